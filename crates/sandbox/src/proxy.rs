@@ -1,0 +1,130 @@
+//! A proxy that makes SQS fail in the ways that no emulator does.
+
+mod exchange;
+mod fault;
+
+use std::{
+    collections::{HashMap, VecDeque},
+    future::pending,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use anyhow::{Result, bail};
+use http::Request;
+use hyper::{body::Incoming, service::service_fn};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::loopback;
+use exchange::{Call, Reply, Upstream};
+pub use fault::Fault;
+
+/// Passes calls on unchanged until told otherwise, and stops when dropped.
+pub struct Proxy {
+    endpoint: String,
+    relay: Arc<Relay>,
+    _server: AbortOnDropHandle<()>,
+}
+
+impl Proxy {
+    pub async fn start(upstream: &str) -> Result<Proxy> {
+        let relay = Arc::new(Relay {
+            upstream: Upstream::new(upstream)?,
+            script: Mutex::default(),
+        });
+        let service = service_fn({
+            let relay = relay.clone();
+            move |request| relay.clone().answer(request)
+        });
+        let (listener, address) = loopback::bind().await?;
+        Ok(Proxy {
+            endpoint: format!("http://{address}"),
+            relay,
+            _server: loopback::serve(listener, service),
+        })
+    }
+
+    pub fn endpoint(&self) -> &str {
+        &self.endpoint
+    }
+
+    /// Spoils the next `times` calls of an action such as `SendMessageBatch`, after any faults
+    /// already waiting for it. `usize::MAX` means always.
+    ///
+    /// # Panics
+    /// If the fault is about batch entries and the action has none.
+    pub fn inject(&self, action: &str, fault: Fault, times: usize) {
+        let needs_batch = matches!(fault, Fault::FailFirstEntry { .. } | Fault::PretendSuccess);
+        assert!(
+            !needs_batch || action.ends_with("Batch"),
+            "{fault:?} needs a batch action, not {action}"
+        );
+        if times > 0 {
+            let mut script = self.relay.script();
+            script
+                .faults
+                .entry(action.into())
+                .or_default()
+                .push_back((fault, times));
+        }
+    }
+
+    /// Forgets the waiting faults. Held calls stay held, and the counts stay as they are.
+    pub fn clear(&self) {
+        self.relay.script().faults.clear();
+    }
+
+    /// How many faults have fired. One that forwards its call counts once the upstream has answered.
+    pub fn hits(&self) -> usize {
+        self.relay.script().hits
+    }
+
+    /// How many calls of an action have arrived, spoilt or not.
+    pub fn calls(&self, action: &str) -> usize {
+        self.relay.script().calls.get(action).copied().unwrap_or(0)
+    }
+}
+
+#[derive(Default)]
+struct Script {
+    faults: HashMap<String, VecDeque<(Fault, usize)>>,
+    calls: HashMap<String, usize>,
+    hits: usize,
+}
+
+impl Script {
+    fn admit(&mut self, action: &str) -> Option<Fault> {
+        *self.calls.entry(action.into()).or_default() += 1;
+        let waiting = self.faults.get_mut(action)?;
+        let (fault, times) = waiting.pop_front()?;
+        if times > 1 {
+            waiting.push_front((fault, times - 1));
+        }
+        Some(fault)
+    }
+}
+
+struct Relay {
+    upstream: Upstream,
+    script: Mutex<Script>,
+}
+
+impl Relay {
+    fn script(&self) -> MutexGuard<'_, Script> {
+        self.script.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// On an error, hyper drops the connection without a reply.
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Reply> {
+        let call = Call::read(request).await?;
+        let Some(fault) = self.script().admit(call.action()) else {
+            return self.upstream.forward(call).await;
+        };
+        let reply = fault.apply(call, &self.upstream).await?;
+        self.script().hits += 1;
+        match (reply, fault) {
+            (Some(reply), _) => Ok(reply),
+            (None, Fault::LoseReply) => bail!("the reply is lost"),
+            (None, _) => pending().await,
+        }
+    }
+}

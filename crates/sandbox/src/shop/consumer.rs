@@ -1,0 +1,101 @@
+//! The receive loop that the shop's services share.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use aws_sdk_sqs::{Client, types::DeleteMessageBatchRequestEntry};
+use tokio::time::{Instant, sleep};
+
+use super::{
+    VISIBILITY_SECONDS,
+    causes::Fixes,
+    message::{self, BATCH_SIZE, Message},
+};
+use crate::QueuePair;
+
+/// Keeps a slow machine from parking a message twice because it reappeared before its delete.
+const PARKING_VISIBILITY_SECONDS: i32 = 30;
+const RETRY_WINDOW: Duration = Duration::from_secs(VISIBILITY_SECONDS as u64 + 1);
+const RETRY_POLL: Duration = Duration::from_millis(100);
+
+/// Whether a body fails depends on nothing but the body and the fixes.
+#[derive(Clone, Copy)]
+pub enum Handler {
+    /// Turns a failure into a dead letter, and deletes the original.
+    Parks(fn(&str, &Fixes) -> Result<(), Message>),
+    /// Says whether it succeeded, and leaves failures for SQS to retry and move.
+    Abandons(fn(&str, &Fixes) -> bool),
+}
+
+pub struct Consumer {
+    pub client: Client,
+    pub pair: QueuePair,
+    pub fixes: Arc<Fixes>,
+    pub handler: Handler,
+}
+
+impl Consumer {
+    pub async fn run(self) {
+        let mut retries_due_until = Instant::now();
+        loop {
+            // A long poll notices an expired message up to a second late, and three such delays
+            // would bring a failed canary back after its watch had ended.
+            let long_poll = Instant::now() >= retries_due_until;
+            match self.consume_batch(long_poll).await {
+                Ok(0) => {}
+                Ok(_abandoned) => retries_due_until = Instant::now() + RETRY_WINDOW,
+                Err(error) => {
+                    tracing::warn!(
+                        queue = self.pair.source,
+                        "a shop consumer failed: {error:#}"
+                    );
+                    sleep(Duration::from_secs(1)).await;
+                }
+            }
+        }
+    }
+
+    /// Returns how many messages it abandoned.
+    async fn consume_batch(&self, long_poll: bool) -> Result<usize> {
+        let parks = matches!(self.handler, Handler::Parks(_));
+        let reply = self
+            .client
+            .receive_message()
+            .queue_url(&self.pair.source)
+            .max_number_of_messages(BATCH_SIZE as i32)
+            .wait_time_seconds(if long_poll { 20 } else { 0 })
+            .set_visibility_timeout(parks.then_some(PARKING_VISIBILITY_SECONDS))
+            .send()
+            .await?;
+        if reply.messages().is_empty() {
+            sleep(RETRY_POLL).await;
+        }
+
+        let (mut dead_letters, mut finished) = (Vec::new(), Vec::new());
+        for received in reply.messages() {
+            let body = received.body().unwrap_or_default();
+            match self.handler {
+                Handler::Parks(handle) => dead_letters.extend(handle(body, &self.fixes).err()),
+                Handler::Abandons(handle) if handle(body, &self.fixes) => {}
+                Handler::Abandons(_) => continue,
+            }
+            let entry = DeleteMessageBatchRequestEntry::builder().id(finished.len().to_string());
+            finished.push(
+                entry
+                    .set_receipt_handle(received.receipt_handle.clone())
+                    .build()?,
+            );
+        }
+        let abandoned = reply.messages().len() - finished.len();
+
+        message::send(&self.client, &self.pair.dlq, &dead_letters).await?;
+        if !finished.is_empty() {
+            let delete = self
+                .client
+                .delete_message_batch()
+                .queue_url(&self.pair.source);
+            delete.set_entries(Some(finished)).send().await?;
+        }
+        Ok(abandoned)
+    }
+}

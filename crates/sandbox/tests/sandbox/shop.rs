@@ -1,0 +1,118 @@
+use std::collections::HashMap;
+
+use aws_sdk_sqs::types::Message;
+use nixie_sandbox::{QueuePair, Shop, Sqs};
+use serde_json::{Value, value::RawValue};
+
+use crate::{drain, eventually};
+
+/// For each queue, a mark of each class, the class's size, and the cause that fixes it.
+const CLASSES: [(&str, &str, usize, Option<&str>); 7] = [
+    ("orders", "HTTP 503 for order", 120, Some("tax")),
+    ("orders", "missing customerId", 40, Some("schema")),
+    ("orders", "DeserializationError", 6, None),
+    ("payments", "refund.requested", 36, Some("refunds")),
+    ("payments", "dispute.opened", 18, None),
+    ("emails", "TypeError", 52, Some("templates")),
+    ("emails", "invoice-pdf", 28, None),
+];
+
+fn body(letter: &Message) -> &str {
+    letter.body().unwrap()
+}
+
+/// What the consumer first received.
+fn original(letter: &Message) -> &str {
+    let fields: HashMap<&str, &RawValue> = serde_json::from_str(body(letter)).unwrap();
+    let inner = fields.get("payload").or(fields.get("requestPayload"));
+    inner.map_or(body(letter), |inner| inner.get())
+}
+
+async fn wait_until_worked_off(sqs: &Sqs, pair: &QueuePair) {
+    eventually("the source is empty", async || {
+        sqs.depth(&pair.source).await.unwrap() == 0
+    })
+    .await;
+}
+
+async fn comes_back(sqs: &Sqs, pair: &QueuePair, payload: &str) -> bool {
+    let mut send = sqs
+        .client()
+        .send_message()
+        .queue_url(&pair.source)
+        .message_body(payload);
+    if pair.source.ends_with(".fifo") {
+        send = send
+            .message_group_id("replay")
+            .message_deduplication_id(fastrand::u64(..).to_string());
+    }
+    send.send().await.unwrap();
+    wait_until_worked_off(sqs, pair).await;
+    drain(sqs, &pair.dlq)
+        .await
+        .iter()
+        .any(|letter| original(letter) == payload)
+}
+
+#[tokio::test]
+async fn the_shop_parks_each_failure_until_its_cause_is_fixed() {
+    let sqs = Sqs::start().await.unwrap();
+    let shop = Shop::open(&sqs).await.unwrap();
+    let pairs: HashMap<_, _> = shop
+        .queues()
+        .into_iter()
+        .map(|queue| (queue.name, queue.pair))
+        .collect();
+
+    let mut letters = Vec::new();
+    for (name, pair) in &pairs {
+        let backlog: usize = CLASSES
+            .iter()
+            .filter(|class| class.0 == name)
+            .map(|class| class.2)
+            .sum();
+        eventually("the backlog is parked", async || {
+            sqs.depth(&pair.dlq).await.unwrap() >= backlog as u64
+        })
+        .await;
+    }
+    for pair in pairs.values() {
+        wait_until_worked_off(&sqs, pair).await;
+        letters.extend(drain(&sqs, &pair.dlq).await);
+    }
+    let class = |mark| {
+        letters
+            .iter()
+            .filter(move |letter| body(letter).contains(mark))
+    };
+    assert_eq!(class("HTTP 503 for order 48113").count(), 1);
+    assert!(class("DeserializationError").all(|letter| original(letter) == body(letter)));
+    for letter in class("invoice-pdf") {
+        let error = &letter.message_attributes().unwrap()["ErrorMessage"];
+        assert!(error.string_value().unwrap().contains("Task timed out"));
+    }
+
+    for (queue, mark, size, cause) in CLASSES {
+        assert!(class(mark).count() >= size, "too few of {mark}");
+        let Some(cause) = cause else { continue };
+        let payload = original(class(mark).next().unwrap());
+        assert!(serde_json::from_str::<Value>(payload).unwrap()["orderId"].is_u64());
+        assert!(
+            comes_back(&sqs, &pairs[queue], payload).await,
+            "{cause} is not yet fixed"
+        );
+        assert!(shop.set_fixed(cause, true));
+        assert!(
+            !comes_back(&sqs, &pairs[queue], payload).await,
+            "{cause} is fixed"
+        );
+    }
+    assert!(shop.causes().iter().all(|cause| cause.fixed));
+    assert!(!shop.set_fixed("weather", true));
+    let invoice = original(class("invoice-pdf").next().unwrap());
+    assert!(
+        comes_back(&sqs, &pairs["emails"], invoice).await,
+        "no fix helps invoices"
+    );
+    shop.close();
+}
