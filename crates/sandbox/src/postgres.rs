@@ -45,6 +45,11 @@ impl Postgres {
         self.cluster.url()
     }
 
+    /// The address of the server that another process is running in `dir`, if there is one.
+    pub fn url_in_use(dir: &Path) -> Option<String> {
+        Cluster::url_in_use(dir)
+    }
+
     /// Ends every connection and returns once the server has gone.
     pub async fn stop(&mut self) -> Result<()> {
         let server = self.server.take();

@@ -1,6 +1,7 @@
 //! The folder that holds a database: `data/`, `socket/`, `lock` and `postgres.log`.
 
 use std::{
+    fmt::Display,
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
 };
@@ -88,8 +89,14 @@ impl Cluster {
     }
 
     pub fn url(&self) -> String {
-        let socket_dir = self.socket_dir.display();
-        format!("postgres://{SUPERUSER}@localhost:{PORT}/postgres?host={socket_dir}")
+        url(self.socket_dir.display())
+    }
+
+    pub fn url_in_use(dir: &Path) -> Option<String> {
+        let held = File::open(dir.join("lock")).ok()?.try_lock_shared().is_err();
+        let pid_file = fs::read_to_string(dir.join("data/postmaster.pid")).ok();
+        // The fifth line is the socket's folder.
+        pid_file.filter(|_| held)?.lines().nth(4).map(url)
     }
 
     /// Works aside and renames, so that an interrupted first run leaves no half-made database.
@@ -154,6 +161,10 @@ impl Drop for Cluster {
         // Closing is not enough while a child of another thread is between fork and exec.
         let _ = self.lock.unlock();
     }
+}
+
+fn url(socket_dir: impl Display) -> String {
+    format!("postgres://{SUPERUSER}@localhost:{PORT}/postgres?host={socket_dir}")
 }
 
 fn lock(dir: &Path) -> Result<File> {

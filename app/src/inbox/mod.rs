@@ -1,0 +1,6 @@
+//! What is broken: the error classes, and each one's page.
+
+mod class;
+mod list;
+
+pub use self::{class::ClassPage, list::InboxPage};

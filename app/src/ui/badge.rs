@@ -1,0 +1,70 @@
+//! States in plain words. None says "succeeded", because Nixie cannot know that.
+
+use leptos::prelude::*;
+use nixie_domain::{MessageState, ReplayState, SendState, Verdict};
+
+pub trait Labelled: Copy {
+    /// The words, and the CSS class of their colour.
+    fn label(self) -> (&'static str, &'static str);
+
+    fn words(self) -> &'static str {
+        self.label().0
+    }
+
+    fn badge(self) -> AnyView {
+        let (words, tone) = self.label();
+        view! { <span class=format!("badge {tone}")>{words}</span> }.into_any()
+    }
+}
+
+impl Labelled for MessageState {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Parked => ("Parked", "bad"),
+            Self::Reserved => ("In a replay", "busy"),
+            Self::Replayed => ("Replayed", "good"),
+            Self::InDoubt => ("In doubt", "warn"),
+            Self::Discarded => ("Discarded", "plain"),
+        }
+    }
+}
+
+impl Labelled for ReplayState {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Pending => ("Awaiting approval", "warn"),
+            Self::Running => ("Running", "busy"),
+            Self::Paused => ("Paused", "warn"),
+            Self::Halted => ("Halted", "bad"),
+            Self::Completed => ("Completed", "good"),
+            Self::Rejected => ("Rejected", "plain"),
+            Self::Cancelled => ("Cancelled", "plain"),
+            Self::Expired => ("Expired", "plain"),
+        }
+    }
+}
+
+impl Labelled for SendState {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Waiting => ("Waiting", "plain"),
+            Self::Sending => ("Sending", "busy"),
+            Self::Sent => ("Sent", "good"),
+            Self::Returned => ("Came back", "bad"),
+            Self::InDoubt => ("In doubt", "warn"),
+            Self::Refused => ("Refused", "bad"),
+            Self::Released => ("Not sent", "plain"),
+        }
+    }
+}
+
+impl Labelled for Verdict {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Passed => ("Passed", "good"),
+            Self::Failed => ("Failed", "bad"),
+            Self::Inconclusive => ("Inconclusive", "warn"),
+            Self::Promoted => ("Promoted", "warn"),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The parts that every page is made of.
+
+mod badge;
+mod form;
+mod links;
+mod loading;
+mod payload;
+mod text;
+mod time;
+
+pub use self::{badge::*, form::*, links::*, loading::*, payload::*, text::*, time::*};

@@ -1,0 +1,146 @@
+//! Who may do what. Call sites say what they do; only [`Actor::may`] says who may.
+
+use crate::{AccountId, Problem, keyword, wire};
+
+keyword! {
+    in "account_role":
+    /// Roles are no ladder: an account has the union of its roles, and an admin cannot approve.
+    pub enum Role { Viewer, Triager, Approver, Auditor, Admin }
+}
+
+wire! {
+    pub struct Actor {
+        /// Null for the command line, which has no account.
+        pub id: Option<AccountId>,
+        pub name: String,
+        pub roles: Vec<Role>,
+        /// How the actor was recognised: `password`, `session`, `token/ID`, `shell` or `process`.
+        pub credential: String,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Read,
+    Note,
+    Discard,
+    Restore,
+    RequestReplay,
+    Approve { own: bool },
+    Reject,
+    Pause,
+    Resume,
+    Promote,
+    Cancel { own: bool },
+    Settle,
+    ReadAudit,
+    ManageAccounts,
+}
+
+impl Action {
+    fn roles(self) -> &'static [Role] {
+        use Action::*;
+        match self {
+            Read => Role::ALL,
+            Note | Discard | Restore | RequestReplay => &[Role::Triager],
+            Pause | Cancel { own: true } => &[Role::Triager, Role::Approver],
+            Approve { .. } | Reject | Resume | Promote | Cancel { own: false } | Settle => &[Role::Approver],
+            ReadAudit => &[Role::Auditor],
+            ManageAccounts => &[Role::Admin],
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Read => "read messages",
+            Self::Note => "write a note",
+            Self::Discard => "discard messages",
+            Self::Restore => "restore messages",
+            Self::RequestReplay => "request a replay",
+            Self::Approve { own: false } => "approve a replay",
+            Self::Approve { own: true } => "approve their own replay",
+            Self::Reject => "reject a replay",
+            Self::Pause => "pause a replay",
+            Self::Resume => "resume a replay",
+            Self::Promote => "promote a replay",
+            Self::Cancel { own: true } => "cancel their own replay",
+            Self::Cancel { own: false } => "cancel someone else's replay",
+            Self::Settle => "settle sends in doubt",
+            Self::ReadAudit => "read the audit trail",
+            Self::ManageAccounts => "manage accounts",
+        }
+    }
+}
+
+impl Actor {
+    /// Whoever runs `nixie` with the database's address. No account name has a colon.
+    pub fn operator() -> Self {
+        Self {
+            id: None,
+            name: "system:cli".into(),
+            roles: vec![Role::Admin, Role::Auditor],
+            credential: "shell".into(),
+        }
+    }
+
+    /// Nixie itself, carrying out what people decided. It may decide nothing.
+    pub fn worker() -> Self {
+        Self { id: None, name: "system:worker".into(), roles: vec![], credential: "process".into() }
+    }
+
+    /// Someone who has not shown who they are.
+    pub fn stranger() -> Self {
+        Self { id: None, name: "system:anonymous".into(), roles: vec![], credential: "none".into() }
+    }
+
+    pub fn may(&self, action: Action) -> Result<(), Problem> {
+        if action == (Action::Approve { own: true }) {
+            let why = "You requested this replay, so someone else has to approve it.";
+            return Err(Problem::Forbidden(why.into()));
+        }
+        if action.roles().iter().any(|role| self.roles.contains(role)) {
+            return Ok(());
+        }
+        let roles: Vec<_> = action.roles().iter().map(Role::to_string).collect();
+        Err(Problem::Forbidden(format!("It takes the {} role to {}.", roles.join(" or "), action.words())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Action::*, *};
+
+    #[test]
+    fn roles_by_action() {
+        let actions = [
+            Read, Note, Discard, Restore, RequestReplay, Approve { own: false }, Approve { own: true },
+            Reject, Pause, Resume, Promote, Cancel { own: true }, Cancel { own: false }, Settle,
+            ReadAudit, ManageAccounts,
+        ];
+        let row = |action: Action| {
+            let allowed = Role::ALL
+                .iter()
+                .filter(|&&role| Actor { roles: vec![role], ..Actor::worker() }.may(action).is_ok());
+            let roles: Vec<_> = allowed.map(Role::to_string).collect();
+            format!("{:<30}{}", action.words(), roles.join(" ")).trim_end().to_owned()
+        };
+        insta::assert_snapshot!(actions.map(row).join("\n"), @r"
+        read messages                 viewer triager approver auditor admin
+        write a note                  triager
+        discard messages              triager
+        restore messages              triager
+        request a replay              triager
+        approve a replay              approver
+        approve their own replay
+        reject a replay               approver
+        pause a replay                triager approver
+        resume a replay               approver
+        promote a replay              approver
+        cancel their own replay       triager approver
+        cancel someone else's replay  approver
+        settle sends in doubt         approver
+        read the audit trail          auditor
+        manage accounts               admin
+        ");
+    }
+}

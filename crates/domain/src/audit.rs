@@ -1,0 +1,140 @@
+use crate::{Role, Timestamp, Verdict, count, wire};
+
+wire! {
+    /// What happened. The tag is an event's `action`, and the rest is its `detail`.
+    #[serde(tag = "action", content = "detail")]
+    pub enum Deed {
+        #[serde(rename = "account.add")]
+        AddAccount { roles: Vec<Role> },
+        #[serde(rename = "account.disable")]
+        DisableAccount {},
+        #[serde(rename = "account.enable")]
+        EnableAccount {},
+        #[serde(rename = "token.create")]
+        CreateToken { token: i64 },
+        #[serde(rename = "session.sign_in")]
+        SignIn {},
+        #[serde(rename = "session.sign_in_failed")]
+        FailSignIn {},
+        #[serde(rename = "session.sign_out")]
+        SignOut {},
+        #[serde(rename = "access.refused")]
+        Refuse { attempt: String },
+        #[serde(rename = "note.add")]
+        Note { note: i64 },
+        #[serde(rename = "message.discard")]
+        Discard { messages: i64, ids_digest: String },
+        #[serde(rename = "message.restore")]
+        Restore { messages: i64, ids_digest: String },
+        #[serde(rename = "replay.request")]
+        Request { queue: String, messages: i64, digest: String },
+        #[serde(rename = "replay.approve")]
+        Approve { digest: String },
+        #[serde(rename = "replay.reject")]
+        Reject {},
+        #[serde(rename = "replay.pause")]
+        Pause {},
+        #[serde(rename = "replay.resume")]
+        Resume {},
+        #[serde(rename = "replay.promote")]
+        Promote {},
+        #[serde(rename = "replay.cancel")]
+        Cancel {},
+        #[serde(rename = "replay.expire")]
+        Expire {},
+        #[serde(rename = "replay.halt")]
+        Halt {},
+        #[serde(rename = "replay.complete")]
+        Complete {},
+        /// A stage ended. It has no verdict if it was cancelled.
+        #[serde(rename = "replay.stage")]
+        Stage { stage: i32, verdict: Option<Verdict>, sent: i64, returned: i64, in_doubt: i64, outcomes_digest: String },
+        #[serde(rename = "replay.settle")]
+        Settle { messages: i64, sent: bool, ids_digest: String },
+    }
+
+    pub struct AuditEvent {
+        pub seq: i64,
+        pub at: Timestamp,
+        pub actor: String,
+        pub credential: String,
+        pub action: String,
+        /// `KIND/ID`, such as `replay/7` or `account/NAME`.
+        pub subject: String,
+        /// JSON, exactly as the chain covers it.
+        pub detail: String,
+        /// What the actor did, in words: "approved replay 7".
+        pub summary: String,
+        pub reason: Option<String>,
+        pub hash: String,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    pub struct AuditFilter {
+        pub actor: Option<String>,
+        pub action: Option<String>,
+        pub subject: Option<String>,
+        /// Oldest first unless true.
+        pub newest_first: Option<bool>,
+    }
+
+    pub struct Verification {
+        /// How many events were found whole, from the first one on.
+        pub events: i64,
+        /// The hash of the last whole event.
+        pub head: String,
+        pub flaw: Option<Flaw>,
+    }
+
+    pub struct Flaw {
+        pub seq: i64,
+        pub why: String,
+    }
+}
+
+impl Deed {
+    /// Completes a sentence that starts with the actor's name.
+    pub fn summary(&self, subject: &str) -> String {
+        let it = subject.replacen('/', " ", 1);
+        let some = |messages: i64| match subject.starts_with("message/") {
+            true => it.clone(),
+            false => format!("{} of {it}", count(messages, "message")),
+        };
+        match self {
+            Self::AddAccount { roles } => {
+                let roles: Vec<_> = roles.iter().map(Role::to_string).collect();
+                format!("added {it} as {}", roles.join(" and "))
+            }
+            Self::DisableAccount {} => format!("disabled {it}"),
+            Self::EnableAccount {} => format!("enabled {it}"),
+            Self::CreateToken { token } => format!("created API token {token} for {it}"),
+            Self::SignIn {} => "signed in".into(),
+            Self::FailSignIn {} => format!("failed to sign in to {it}"),
+            Self::SignOut {} => "signed out".into(),
+            Self::Refuse { attempt } => format!("was not allowed to {attempt}"),
+            Self::Note { .. } => format!("wrote a note on {it}"),
+            Self::Discard { messages, .. } => format!("discarded {}", some(*messages)),
+            Self::Restore { messages, .. } => format!("restored {}", some(*messages)),
+            Self::Request { queue, messages, .. } => {
+                format!("requested {it}: {} from {queue}", count(*messages, "message"))
+            }
+            Self::Approve { .. } => format!("approved {it}"),
+            Self::Reject {} => format!("rejected {it}"),
+            Self::Pause {} => format!("paused {it}"),
+            Self::Resume {} => format!("resumed {it}"),
+            Self::Promote {} => format!("promoted {it} past its watch"),
+            Self::Cancel {} => format!("cancelled {it}"),
+            Self::Expire {} => format!("let {it} expire unapproved"),
+            Self::Halt {} => format!("halted {it}"),
+            Self::Complete {} => format!("completed {it}"),
+            Self::Stage { stage, verdict, sent, returned, in_doubt, .. } => format!(
+                "recorded stage {stage} of {it} as {}: {sent} sent, {returned} came back, {in_doubt} in doubt",
+                verdict.map_or("cut short".into(), |verdict| verdict.to_string())
+            ),
+            Self::Settle { messages, sent, .. } => {
+                format!("settled {} as {}", some(*messages), if *sent { "sent" } else { "not sent" })
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Ids, states, the access policy and the types that cross the wire. No I/O; builds for wasm.
+
+mod access;
+mod audit;
+mod ids;
+mod json;
+mod messages;
+mod paging;
+mod problem;
+mod queues;
+mod replays;
+mod timeline;
+mod words;
+
+pub use access::*;
+pub use audit::*;
+pub use ids::*;
+pub use json::*;
+pub use messages::*;
+pub use paging::*;
+pub use problem::*;
+pub use queues::*;
+pub use replays::*;
+pub use timeline::*;
+pub use words::*;
+
+/// Declares types that cross the wire and appear in the OpenAPI document.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+        $item
+    )*};
+}
+pub(crate) use wire;
+
+/// Declares an enum that has one snake_case spelling in JSON, URLs and, given a type name, Postgres.
+macro_rules! keyword {
+    ($(in $postgres:literal:)? $(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        $crate::wire! {
+            #[derive(Copy, Eq, Hash, PartialOrd, Ord)]
+            #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+            #[serde(rename_all = "snake_case")]
+            #[strum(serialize_all = "snake_case")]
+            $(#[cfg_attr(
+                feature = "server",
+                derive(sqlx::Type),
+                sqlx(type_name = $postgres, rename_all = "snake_case")
+            )])?
+            $(#[$meta])*
+            pub enum $name $variants
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+        }
+    };
+}
+pub(crate) use keyword;

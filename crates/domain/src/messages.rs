@@ -1,0 +1,82 @@
+use crate::{ClassId, MessageId, Timestamp, keyword, wire};
+
+keyword! {
+    in "message_state":
+    pub enum MessageState { Parked, Reserved, Replayed, InDoubt, Discarded }
+}
+
+wire! {
+    pub struct Message {
+        pub id: MessageId,
+        /// The SQS id that it first arrived with.
+        pub sqs_message_id: String,
+        pub queue: String,
+        pub class: ClassId,
+        pub class_title: String,
+        pub state: MessageState,
+        pub business_keys: Vec<String>,
+        /// The start of the masked payload.
+        pub preview: String,
+        /// How often it came back from a replay.
+        pub returns: i32,
+        /// When it last arrived.
+        pub arrived_at: Timestamp,
+    }
+
+    /// A message as it first arrived, with its secrets masked.
+    pub struct MessageDetail {
+        #[serde(flatten)]
+        pub message: Message,
+        pub body: String,
+        pub attributes: Vec<ShownAttribute>,
+        pub system_attributes: Vec<ShownAttribute>,
+        /// The original inside the body, where the body is an envelope around one.
+        pub payload: Option<String>,
+        /// False for an envelope with nothing inside to send again.
+        pub has_original: bool,
+        /// The latest failure that the message tells of.
+        pub failure: Failure,
+    }
+
+    pub struct ShownAttribute {
+        pub name: String,
+        pub data_type: String,
+        pub value: String,
+    }
+
+    pub struct Failure {
+        pub format: String,
+        pub error_type: Option<String>,
+        pub error_text: Option<String>,
+        pub stack: Option<String>,
+        pub attempts: Option<u32>,
+        pub consumer_version: Option<String>,
+        pub origin: Option<String>,
+    }
+
+    /// Picks the messages that meet every condition given.
+    #[derive(Default)]
+    // A misspelt condition must not widen a replay to the whole queue.
+    #[serde(deny_unknown_fields)]
+    pub struct Selection {
+        pub queue: Option<String>,
+        pub class: Option<ClassId>,
+        pub state: Option<MessageState>,
+        /// Whole words and values of the masked text in any letter case, business keys and SQS ids.
+        pub q: Option<String>,
+        pub messages: Option<Vec<MessageId>>,
+        /// Leaves out whatever first arrived after this message.
+        pub through: Option<MessageId>,
+    }
+
+    /// How many messages an action changed.
+    pub struct Changed {
+        pub count: i64,
+    }
+}
+
+impl Selection {
+    pub fn one(id: MessageId) -> Self {
+        Self { messages: Some(vec![id]), ..Self::default() }
+    }
+}

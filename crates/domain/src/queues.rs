@@ -1,0 +1,85 @@
+use crate::{ClassId, MessageState, Timestamp, keyword, wire};
+
+keyword! {
+    /// `stalled`: no process has polled the queue lately. `unconfigured`: it left the config file.
+    pub enum IntakeState { Watching, Failing, Stalled, Unconfigured }
+}
+
+keyword! {
+    #[derive(Default)]
+    pub enum ClassOrder {
+        /// Stable while counts change.
+        #[default]
+        Oldest,
+        /// By the number of messages that are parked, reserved or in doubt.
+        Largest,
+    }
+}
+
+wire! {
+    #[derive(Copy, Default)]
+    pub struct Counts {
+        pub parked: i64,
+        pub reserved: i64,
+        pub replayed: i64,
+        pub in_doubt: i64,
+        pub discarded: i64,
+    }
+
+    pub struct Queue {
+        pub name: String,
+        pub url: String,
+        pub owner: Option<String>,
+        pub counts: Counts,
+        pub intake: IntakeHealth,
+    }
+
+    pub struct IntakeHealth {
+        pub state: IntakeState,
+        pub checked_at: Timestamp,
+        pub problem: Option<String>,
+    }
+
+    /// The messages of one queue that failed for one cause.
+    pub struct Class {
+        pub id: ClassId,
+        pub queue: String,
+        pub title: String,
+        pub format: String,
+        /// False where no error is known, and the messages are grouped by kind of payload.
+        pub has_error: bool,
+        #[serde(flatten)]
+        pub counts: Counts,
+        pub first_seen: Timestamp,
+        pub last_seen: Timestamp,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    pub struct ClassFilter {
+        pub queue: Option<String>,
+        /// Only classes with (true) or without (false) messages parked, reserved or in doubt.
+        pub open: Option<bool>,
+        pub order: Option<ClassOrder>,
+    }
+}
+
+impl Counts {
+    pub fn of(&self, state: MessageState) -> i64 {
+        match state {
+            MessageState::Parked => self.parked,
+            MessageState::Reserved => self.reserved,
+            MessageState::Replayed => self.replayed,
+            MessageState::InDoubt => self.in_doubt,
+            MessageState::Discarded => self.discarded,
+        }
+    }
+
+    pub fn open(&self) -> i64 {
+        self.parked + self.reserved + self.in_doubt
+    }
+
+    pub fn total(&self) -> i64 {
+        self.open() + self.replayed + self.discarded
+    }
+}

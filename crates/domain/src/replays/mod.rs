@@ -1,0 +1,106 @@
+mod plan;
+mod state;
+mod typed;
+
+pub use plan::*;
+pub use state::*;
+pub use typed::*;
+
+use crate::{AccountId, ClassId, MessageId, ReplayId, Timestamp, wire};
+
+wire! {
+    pub struct Replay {
+        pub id: ReplayId,
+        pub queue: String,
+        /// Covers the plan and the bytes of every message in it. An approval names it.
+        pub digest: String,
+        pub state: ReplayState,
+        /// Why the replay is in its state.
+        pub status: Option<String>,
+        pub counts: SendCounts,
+        pub reason: String,
+        pub requester: String,
+        pub requester_id: AccountId,
+        pub requested_at: Timestamp,
+        /// When the request lapses if nobody has approved it.
+        pub expires_at: Timestamp,
+        pub approvals: Vec<Approval>,
+        pub plan: Plan,
+        pub classes: Vec<ClassShare>,
+        /// The number of the stage in hand, from 1.
+        pub stage: i32,
+        pub stages: Vec<Stage>,
+    }
+
+    #[derive(Copy, Default)]
+    pub struct SendCounts {
+        pub total: i64,
+        /// Includes `returned` and excludes `in_doubt`.
+        pub sent: i64,
+        pub returned: i64,
+        pub in_doubt: i64,
+        /// Refused by SQS or released unsent, and parked again.
+        pub not_sent: i64,
+    }
+
+    pub struct Approval {
+        pub approver: String,
+        pub at: Timestamp,
+    }
+
+    pub struct ClassShare {
+        pub class: ClassId,
+        pub title: String,
+        pub messages: i64,
+    }
+
+    pub struct Stage {
+        pub number: i32,
+        pub counts: SendCounts,
+        /// Set once the whole stage has been sent.
+        pub watch_until: Option<Timestamp>,
+        pub verdict: Option<Verdict>,
+        pub verdict_reason: Option<String>,
+    }
+
+    /// One message's part in a replay.
+    pub struct ReplayedMessage {
+        pub message: MessageId,
+        pub business_keys: Vec<String>,
+        pub preview: String,
+        pub stage: i32,
+        pub outcome: SendState,
+        pub detail: Option<String>,
+        pub tried_at: Option<Timestamp>,
+        /// The id that the destination gave it.
+        pub sqs_message_id: Option<String>,
+    }
+
+    /// A person's word on sends whose outcome Nixie cannot know.
+    #[serde(deny_unknown_fields)]
+    pub struct Settlement {
+        /// Every send of the replay that is in doubt, unless given.
+        pub messages: Option<Vec<MessageId>>,
+        /// True counts them as replayed. False parks them again.
+        pub sent: bool,
+        pub reason: String,
+    }
+}
+
+impl SendCounts {
+    pub fn waiting(&self) -> i64 {
+        self.total - self.sent - self.in_doubt - self.not_sent
+    }
+}
+
+impl std::iter::Sum for SendCounts {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            total: a.total + b.total,
+            sent: a.sent + b.sent,
+            returned: a.returned + b.returned,
+            in_doubt: a.in_doubt + b.in_doubt,
+            not_sent: a.not_sent + b.not_sent,
+        })
+    }
+}

@@ -1,0 +1,36 @@
+use crate::{ClassId, MessageId, NoteId, ReplayId, ReplayState, SendState, Timestamp, wire};
+
+pub const MAX_TEXT_BYTES: usize = 64 * 1024;
+
+wire! {
+    /// What a note or a timeline is about.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Topic {
+        Class(ClassId),
+        Message(MessageId),
+    }
+
+    pub struct Note {
+        pub id: NoteId,
+        pub at: Timestamp,
+        pub author: String,
+        pub text: String,
+    }
+
+    pub struct Entry {
+        pub at: Timestamp,
+        #[serde(flatten)]
+        pub what: Happening,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Happening {
+        Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool },
+        Noted { author: String, text: String },
+        /// `action` is the audit trail's: `message.discard`, `message.restore` or `replay.settle`.
+        Decided { actor: String, action: String, reason: Option<String> },
+        Requested { replay: ReplayId, requester: String, reason: String, state: ReplayState, messages: i64 },
+        Tried { replay: ReplayId, outcome: SendState, detail: Option<String> },
+    }
+}

@@ -1,0 +1,86 @@
+//! What SQS says about queues. Nothing here receives or sends.
+
+use std::collections::HashMap;
+
+use aws_sdk_sqs::types::QueueAttributeName::{self, *};
+use futures::{StreamExt, stream};
+use serde_json::Value;
+
+use super::{Fault, Sqs, SqsError};
+
+pub struct QueueFacts {
+    pub url: String,
+    pub arn: String,
+    pub fifo: bool,
+    pub max_message_size: i32,
+    pub visibility_seconds: i64,
+    pub delay_seconds: i64,
+    pub dead_letter_arn: Option<String>,
+    pub max_receive_count: Option<i64>,
+    pub depth: Depth,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Depth {
+    pub visible: i64,
+    pub in_flight: i64,
+    pub delayed: i64,
+}
+
+impl Sqs {
+    pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, SqsError> {
+        let reply = self.client.get_queue_attributes().queue_url(url).attribute_names(All).send().await;
+        let attributes = reply.map_err(|error| SqsError::from(error).about(url))?.attributes;
+        Ok(facts(url, &attributes.unwrap_or_default()))
+    }
+
+    /// None if the ARN names no queue that exists.
+    pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, SqsError> {
+        let ["arn", _, "sqs", _, account, name] = arn.split(':').collect::<Vec<_>>()[..] else { return Ok(None) };
+        match self.client.get_queue_url().queue_name(name).queue_owner_aws_account_id(account).send().await {
+            Ok(reply) => Ok(Some(self.facts(reply.queue_url().unwrap_or_default()).await?)),
+            Err(error) if error.as_service_error().is_some_and(|error| error.is_queue_does_not_exist()) => Ok(None),
+            Err(error) => Err(SqsError::from(error).about(arn)),
+        }
+    }
+
+    /// The queues, among those that Nixie may see, whose redrive policy points at this one.
+    pub(crate) async fn sources_of(&self, dead_letter_url: &str) -> Result<Vec<QueueFacts>, SqsError> {
+        let target = self.facts(dead_letter_url).await?.arn;
+        // Without a page size, SQS cuts the list short and does not say so.
+        let listing = self.client.list_queues().max_results(1000).into_paginator().items().send();
+        let urls = unless_denied(listing.try_collect().await.map_err(SqsError::from))?.unwrap_or_default();
+        let mut queues = stream::iter(urls).map(async |url| self.facts(&url).await).buffered(16);
+        let mut sources = vec![];
+        while let Some(queue) = queues.next().await {
+            sources.extend(unless_denied(queue)?.filter(|queue| queue.dead_letter_arn.as_ref() == Some(&target)));
+        }
+        Ok(sources)
+    }
+}
+
+fn unless_denied<T>(result: Result<T, SqsError>) -> Result<Option<T>, SqsError> {
+    match result {
+        Err(error) if error.fault == Fault::Denied => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+fn facts(url: &str, attributes: &HashMap<QueueAttributeName, String>) -> QueueFacts {
+    let text = |name| attributes.get(&name).map_or("", String::as_str);
+    let number = |name| text(name).parse::<i64>().unwrap_or(0);
+    let redrive: Value = serde_json::from_str(text(RedrivePolicy)).unwrap_or_default();
+    // The count is a number or a string, as its author wrote it.
+    let count = &redrive["maxReceiveCount"];
+    QueueFacts {
+        url: url.into(),
+        arn: text(QueueArn).into(),
+        fifo: text(FifoQueue) == "true",
+        max_message_size: text(MaximumMessageSize).parse().unwrap_or(1 << 20),
+        visibility_seconds: number(VisibilityTimeout),
+        delay_seconds: number(DelaySeconds),
+        dead_letter_arn: redrive["deadLetterTargetArn"].as_str().map(String::from),
+        max_receive_count: count.as_i64().or_else(|| count.as_str()?.parse().ok()),
+        depth: Depth { visible: number(ApproximateNumberOfMessages), in_flight: number(ApproximateNumberOfMessagesNotVisible), delayed: number(ApproximateNumberOfMessagesDelayed) },
+    }
+}

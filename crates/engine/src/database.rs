@@ -1,0 +1,104 @@
+use std::time::Duration;
+
+use nixie_domain::{Action, Actor, Deed};
+use sqlx::{
+    ConnectOptions, Connection, PgPool, Postgres, Transaction,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+use crate::{Accounts, Audit, Error, Result, audit};
+
+pub(crate) type Tx = Transaction<'static, Postgres>;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A commit must be on disk before SQS forgets the message, and a frozen process must not keep
+/// its locks for longer than its leases. Tables grow from nothing to millions of rows faster than
+/// their statistics do, and every query has an index, so the planner is told to use it.
+const SESSION_SETTINGS: &str = "
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+    SET idle_in_transaction_session_timeout = '20s';
+    SET enable_seqscan = off;
+    SET jit = off";
+
+#[derive(Clone)]
+pub struct Database {
+    pool: PgPool,
+}
+
+impl Database {
+    /// Connects and migrates.
+    pub async fn open(url: &str) -> Result<Self> {
+        let malformed = || {
+            Error::Setup(
+                "DATABASE_URL is not a Postgres address; write it as postgres://USER:PASSWORD@HOST:PORT/NAME".into(),
+            )
+        };
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(malformed());
+        }
+        let options = url.parse::<PgConnectOptions>().map_err(|_| malformed())?.disable_statement_logging();
+        let unreachable = |cause: &dyn std::fmt::Display| {
+            Error::Setup(format!(
+                "cannot connect to the Postgres database at {}:{} ({cause}); check DATABASE_URL and that the server is running",
+                options.get_host(),
+                options.get_port()
+            ))
+        };
+        let mut connection = tokio::time::timeout(PATIENCE * 2, options.connect())
+            .await
+            .map_err(|_| unreachable(&"no answer"))?
+            .map_err(|cause| unreachable(&cause))?;
+        sqlx::migrate!("../../migrations").run(&mut connection).await.map_err(|cause| {
+            Error::Setup(format!(
+                "cannot migrate the database ({cause}); DATABASE_URL must name a database that Nixie's user owns and no newer Nixie has used"
+            ))
+        })?;
+        connection.close().await?;
+
+        let pool = PgPoolOptions::new()
+            .max_connections(16)
+            .acquire_timeout(PATIENCE)
+            .after_connect(|connection, _| {
+                Box::pin(async move { sqlx::raw_sql(SESSION_SETTINGS).execute(connection).await.map(drop) })
+            })
+            .connect_lazy_with(options);
+        Ok(Self { pool })
+    }
+
+    pub fn accounts(&self) -> Accounts {
+        Accounts { db: self.clone() }
+    }
+
+    pub fn audit(&self) -> Audit {
+        Audit { db: self.clone() }
+    }
+
+    /// For the session store, which brings its own SQL.
+    pub fn pool(&self) -> &PgPool {
+        &self.pool
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.pool.acquire().await?.ping().await?)
+    }
+
+    /// One consistent snapshot. Queries are planned for their values, so unused filters fall away.
+    pub(crate) async fn read(&self) -> Result<Tx> {
+        let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan";
+        Ok(self.pool.begin_with(begin).await?)
+    }
+
+    pub(crate) async fn write(&self) -> Result<Tx> {
+        Ok(self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+    }
+
+    /// Asks the policy, and puts a refusal on the record.
+    pub(crate) async fn authorize(&self, actor: &Actor, action: Action, subject: &str) -> Result<()> {
+        let Err(refusal) = actor.may(action) else { return Ok(()) };
+        let mut tx = self.write().await?;
+        audit::record(&mut tx, actor, Deed::Refuse { attempt: action.words().into() }, subject, None).await?;
+        tx.commit().await?;
+        Err(refusal.into())
+    }
+}

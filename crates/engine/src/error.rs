@@ -1,0 +1,56 @@
+use nixie_domain::Problem;
+
+use crate::aws::SqsError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Problem),
+    #[error("Postgres: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("{0}")]
+    Sqs(#[from] SqsError),
+    /// What is stored is not what Nixie wrote.
+    #[error("{0}")]
+    Damaged(String),
+    /// Nixie cannot start as it was set up. The text names the cause and the fix.
+    #[error("{0}")]
+    Setup(String),
+}
+
+impl Error {
+    /// Gives the violation of a named constraint its meaning.
+    pub(crate) fn on_constraint(self, name: &str, problem: impl FnOnce() -> Problem) -> Self {
+        match &self {
+            Self::Database(sqlx::Error::Database(cause)) if cause.constraint() == Some(name) => problem().into(),
+            _ => self,
+        }
+    }
+}
+
+/// The one way from an error to what a person is told. Causes go to the log.
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let problem = match &error {
+            Error::Refused(problem) => return problem.clone(),
+            Error::Database(cause) if is_outage(cause) => Problem::database_unavailable(),
+            Error::Sqs(cause) => Problem::Unavailable(format!("{cause}. Nothing was changed.")),
+            _ => Problem::Internal,
+        };
+        tracing::error!(%error, "a request failed");
+        problem
+    }
+}
+
+fn is_outage(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut => true,
+        // SQLSTATE classes: connection, insufficient resources, operator intervention.
+        sqlx::Error::Database(cause) => {
+            cause.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
+        }
+        _ => false,
+    }
+}

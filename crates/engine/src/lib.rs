@@ -1,0 +1,70 @@
+//! Nixie's use cases, SQL, AWS calls and workers. Knows nothing of HTTP or pages.
+
+mod accounts;
+mod audit;
+mod aws;
+mod backoff;
+mod database;
+mod error;
+mod intake;
+mod keys;
+mod queues;
+mod replays;
+mod text;
+mod triage;
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use tokio_util::sync::CancellationToken;
+
+pub use self::{
+    accounts::{Accounts, Pass},
+    audit::Audit,
+    aws::Sqs,
+    database::Database,
+    error::{Error, Result},
+    keys::{Keyring, SecretKey},
+    queues::QueueSettings,
+};
+use crate::queues::Watched;
+
+pub struct Settings {
+    pub queues: Vec<QueueSettings>,
+    /// How long a request waits for approval.
+    pub request_expiry: time::Duration,
+}
+
+/// Every use case that touches messages. Cheap to clone.
+#[derive(Clone)]
+pub struct Engine {
+    db: Database,
+    keys: Arc<Keyring>,
+    sqs: Sqs,
+    watched: Arc<[Watched]>,
+    request_expiry: time::Duration,
+}
+
+impl Engine {
+    pub async fn new(db: Database, keys: Keyring, sqs: Sqs, settings: Settings) -> Result<Self> {
+        let watched = queues::register(&db, settings.queues).await?.into();
+        Ok(Self { db, keys: Arc::new(keys), sqs, watched, request_expiry: settings.request_expiry })
+    }
+
+    pub fn database(&self) -> &Database {
+        &self.db
+    }
+
+    /// Takes messages in and carries replays out until `stop`, then finishes the work in hand.
+    pub async fn work(&self, stop: CancellationToken) {
+        let intakes = self.watched.iter().map(|queue| intake::run(self.clone(), queue.clone(), stop.clone()));
+        let mut workers: Vec<_> = intakes.map(tokio::spawn).collect();
+        workers.push(tokio::spawn(replays::run(self.clone(), stop.clone())));
+        // A process that has lost a worker must not go on looking healthy.
+        join_all(workers.into_iter().map(|worker| async {
+            let _stop_the_rest = stop.clone().drop_guard();
+            worker.await.expect("a worker panicked");
+        }))
+        .await;
+    }
+}

@@ -1,0 +1,116 @@
+//! Knowing a replayed message when it comes back, and halting the replay that sent it.
+
+use std::collections::BTreeSet;
+
+use nixie_domain::ReplayId;
+use nixie_letters::Letter;
+use sqlx::PgConnection;
+use time::{Duration, OffsetDateTime};
+
+use super::{
+    marker,
+    store::{outstanding::{self, Outstanding}, runs},
+};
+use crate::{
+    Result,
+    keys::{Keyring, Purpose},
+    queues,
+};
+
+/// How far the clocks of SQS and Postgres may differ.
+const CLOCK_SKEW: Duration = Duration::minutes(1);
+
+/// What an arrival offers for matching it to a send.
+pub struct Clues {
+    pub(super) sqs_message_id: String,
+    /// The id that an envelope says its original had.
+    pub(super) claimed_id: Option<String>,
+    pub(super) marker: Option<(i64, i64)>,
+    /// Of the body, and of the original inside it.
+    pub(super) payloads: Vec<Vec<u8>>,
+    source_arn: Option<String>,
+    sent_at: Option<OffsetDateTime>,
+}
+
+/// The stored message that an arrival is a return of.
+#[derive(Clone, Copy)]
+pub struct Return {
+    pub replay: i64,
+    pub message: i64,
+    pub queue: i32,
+    pub class: i64,
+}
+
+/// Equal for a payload and for what a consumer makes of it by parsing and writing it again.
+pub(super) fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
+    keys.first().digest(Purpose::Payload, nixie_letters::canonical(body).as_bytes())
+}
+
+impl Clues {
+    pub fn new(keys: &Keyring, sqs_message_id: &str, letter: &Letter, original: Option<&Letter>) -> Self {
+        let inside = original.filter(|original| original.body != letter.body);
+        let millis = letter.system.get("SentTimestamp").and_then(|millis| millis.parse::<i64>().ok());
+        Self {
+            sqs_message_id: sqs_message_id.into(),
+            claimed_id: nixie_letters::claimed_message_id(letter).map(|id| crate::text::storable(&id)),
+            marker: marker::read(keys, letter),
+            payloads: inside.into_iter().chain([letter]).map(|letter| payload_digest(keys, &letter.body)).collect(),
+            source_arn: letter.source_arn().map(String::from),
+            sent_at: millis.and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok()),
+        }
+    }
+
+    fn has_id_of(&self, send: &Outstanding, queue: i32) -> bool {
+        let Some(id) = &send.sqs_message_id else { return false };
+        *id == self.sqs_message_id || send.queue_id == queue && Some(id) == self.claimed_id.as_ref()
+    }
+
+    fn has_marker_of(&self, send: &Outstanding, _queue: i32) -> bool {
+        self.marker == Some((send.replay_id, send.message_id))
+    }
+
+    /// Only within one queue, because a topic gives every subscriber the same payload.
+    fn has_payload_of(&self, send: &Outstanding, queue: i32) -> bool {
+        // What SQS moves keeps its id and attributes, so had it been this send, one of them would show it.
+        let would_have_shown =
+            self.source_arn.as_ref() == Some(&send.destination_arn) && (send.sqs_message_id.is_some() || send.marked);
+        let is_older = self.sent_at.is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
+        self.marker.is_none()
+            && send.queue_id == queue
+            && self.payloads.contains(&send.payload_digest)
+            && !would_have_shown
+            && !is_older
+    }
+}
+
+/// Marks as returned the sends that these arrivals in `queue` are returns of, one arrival to a send.
+pub async fn recognise(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -> Result<Vec<Option<Return>>> {
+    let mut sends = outstanding::find(db, queue, arrivals).await?;
+    let elsewhere: BTreeSet<_> = sends.iter().map(|send| send.queue_id).filter(|&home| home != queue).collect();
+    for &home in &elsewhere {
+        queues::lock(db, home).await?;
+    }
+    if !elsewhere.is_empty() {
+        sends = outstanding::find(db, queue, arrivals).await?;
+    }
+
+    // The surer rules go first for the whole batch, so that a guess never takes a send from them.
+    let mut returns = vec![None; arrivals.len()];
+    for rule in [Clues::has_id_of, Clues::has_marker_of, Clues::has_payload_of] {
+        for (clues, found) in arrivals.iter().zip(&mut returns).filter(|(_, found)| found.is_none()) {
+            *found = sends.iter().position(|send| rule(clues, send, queue)).map(|index| sends.remove(index)).map(|send| {
+                Return { replay: send.replay_id, message: send.message_id, queue: send.queue_id, class: send.class_id }
+            });
+        }
+    }
+    outstanding::mark_returned(db, returns.iter().flatten()).await?;
+    Ok(returns)
+}
+
+pub async fn halt_past_tolerance(db: &mut PgConnection, returns: &[Option<Return>]) -> Result<()> {
+    let replays: BTreeSet<_> = returns.iter().flatten().map(|back| back.replay).collect();
+    for id in replays {
+        runs::lock(db, ReplayId(id)).await?.halt_past_tolerance(db).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! Each message's part in a replay. A trigger moves the message's state along with it.
+//!
+//! ```text
+//! waiting ──▶ sending ──▶ sent ──▶ returned
+//!   │  ▲        │ │ └───▶ in_doubt ──▶ returned, or by a person's word sent | refused
+//!   │  └─retry──┘ └─────▶ refused
+//!   └──▶ released, or in_doubt after a FIFO try whose outcome is unknown
+//! ```
+
+use futures::TryStreamExt;
+use nixie_domain::{ReplayId, SendState};
+use sqlx::{PgConnection, query, query_as, query_scalar};
+
+use super::Run;
+use crate::{Result, audit::Digester, keys::Sealed};
+
+pub struct Waiting {
+    pub message_id: i64,
+    pub destination: i32,
+    pub group_digest: Option<Vec<u8>>,
+    pub content_digest: Vec<u8>,
+    pub size: i32,
+    /// An earlier try may have got through.
+    pub unsure: bool,
+    pub group_failed: bool,
+}
+
+pub struct Intent {
+    pub message: i64,
+    pub marked: bool,
+    pub payload_digest: Vec<u8>,
+}
+
+pub struct Outcome {
+    message: i64,
+    pub state: SendState,
+    sqs_message_id: Option<String>,
+    detail: Option<String>,
+    /// Whether the destination may have the message.
+    maybe_sent: bool,
+}
+
+impl Outcome {
+    pub fn sent(send: &Waiting, sqs_message_id: &str) -> Self {
+        let sqs_message_id = Some(sqs_message_id.into());
+        Self { message: send.message_id, state: SendState::Sent, sqs_message_id, detail: None, maybe_sent: true }
+    }
+
+    /// This try certainly sent nothing. If an earlier one may have, giving up leaves doubt.
+    pub fn unsent(send: &Waiting, state: SendState, why: &str) -> Self {
+        let state = if send.unsure && state != SendState::Waiting { SendState::InDoubt } else { state };
+        Self { message: send.message_id, state, sqs_message_id: None, detail: Some(why.into()), maybe_sent: send.unsure }
+    }
+
+    /// Only FIFO may try again, because SQS drops the second copy.
+    pub fn unknown(send: &Waiting, why: &str) -> Self {
+        let state = if send.group_digest.is_some() { SendState::Waiting } else { SendState::InDoubt };
+        Self { message: send.message_id, state, sqs_message_id: None, detail: Some(why.into()), maybe_sent: true }
+    }
+}
+
+pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Vec<Waiting>> {
+    let waiting = query_as!(
+        Waiting,
+        r#"SELECT message_id, destination, group_digest, content_digest, size, unsure_since IS NOT NULL AS "unsure!",
+               group_digest IS NOT NULL AND EXISTS (
+                   SELECT FROM sends failed
+                   WHERE failed.replay_id = s.replay_id AND failed.group_digest = s.group_digest
+                     AND failed.destination = s.destination AND failed.state IN ('returned', 'in_doubt', 'refused')
+               ) AS "group_failed!"
+           FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
+           ORDER BY message_id LIMIT $3"#,
+        run.id.0, run.stage, rows as i64,
+    );
+    Ok(waiting.fetch_all(db).await?)
+}
+
+/// The first arrival of each message, in the same order.
+pub async fn sealed(db: &mut PgConnection, ascending: &[Waiting]) -> Result<Vec<Sealed>> {
+    let ids: Vec<_> = ascending.iter().map(|send| send.message_id).collect();
+    let sealed =
+        query_as!(Sealed, "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id", &ids);
+    Ok(sealed.fetch_all(db).await?)
+}
+
+pub async fn intend(db: &mut PgConnection, id: ReplayId, intents: &[Intent]) -> Result<()> {
+    let messages: Vec<_> = intents.iter().map(|intent| intent.message).collect();
+    let marked: Vec<_> = intents.iter().map(|intent| intent.marked).collect();
+    let payloads: Vec<_> = intents.iter().map(|intent| intent.payload_digest.as_slice()).collect();
+    query!(
+        "UPDATE sends s SET state = 'sending', tried_at = now(), marked = i.marked, payload_digest = i.payload_digest
+         FROM unnest($2::bigint[], $3::bool[], $4::bytea[]) AS i (message_id, marked, payload_digest)
+         WHERE s.replay_id = $1 AND s.message_id = i.message_id AND s.message_id = ANY($2)",
+        id.0, &messages, &marked, &payloads as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Passes over a send that has left `from`, as one does that came back before its result.
+pub async fn record(db: &mut PgConnection, id: ReplayId, from: SendState, outcomes: &[Outcome]) -> Result<()> {
+    if outcomes.is_empty() {
+        return Ok(());
+    }
+    let messages: Vec<_> = outcomes.iter().map(|outcome| outcome.message).collect();
+    let states: Vec<_> = outcomes.iter().map(|outcome| outcome.state).collect();
+    let ids: Vec<_> = outcomes.iter().map(|outcome| outcome.sqs_message_id.as_deref()).collect();
+    let details: Vec<_> = outcomes.iter().map(|outcome| outcome.detail.as_deref()).collect();
+    let maybe_sent: Vec<_> = outcomes.iter().map(|outcome| outcome.maybe_sent).collect();
+    query!(
+        "UPDATE sends s SET state = o.state, sqs_message_id = o.sqs_message_id, detail = o.detail,
+             payload_digest = CASE WHEN o.maybe_sent THEN payload_digest END,
+             unsure_since = coalesce(unsure_since, CASE WHEN o.maybe_sent AND o.state <> 'sent' THEN tried_at END)
+         FROM unnest($3::bigint[], $4::send_state[], $5::text[], $6::text[], $7::bool[])
+             AS o (message_id, state, sqs_message_id, detail, maybe_sent)
+         WHERE s.replay_id = $1 AND s.message_id = o.message_id AND s.message_id = ANY($3) AND s.state = $2",
+        id.0, from as _, &messages, &states as _, &ids as _, &details as _, &maybe_sent,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Deals with what a dead worker left, and with FIFO retries that SQS may soon not deduplicate:
+/// its window is five minutes, and one is kept in hand for the send itself.
+pub async fn give_up_on_unknown(db: &mut PgConnection, id: ReplayId) -> Result<()> {
+    query!(
+        "UPDATE sends SET unsure_since = coalesce(unsure_since, tried_at),
+             detail = CASE WHEN state = 'sending' THEN 'Nixie stopped before it recorded the answer from SQS.' ELSE detail END,
+             state = CASE WHEN group_digest IS NOT NULL AND coalesce(unsure_since, tried_at) > now() - interval '4 minutes'
+                 THEN 'waiting' ELSE 'in_doubt' END::send_state
+         WHERE replay_id = $1
+           AND (state = 'sending' OR state = 'waiting' AND unsure_since <= now() - interval '4 minutes')",
+        id.0,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn any_unsure(db: &mut PgConnection, id: ReplayId) -> Result<bool> {
+    let any = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM sends WHERE replay_id = $1 AND state = 'waiting' AND unsure_since IS NOT NULL) AS "any!""#,
+        id.0,
+    );
+    Ok(any.fetch_one(db).await?)
+}
+
+pub async fn release_waiting(db: &mut PgConnection, id: ReplayId) -> Result<()> {
+    query!(
+        "UPDATE sends SET state = CASE WHEN unsure_since IS NULL THEN 'released' ELSE 'in_doubt' END::send_state
+         WHERE replay_id = $1 AND state = 'waiting'",
+        id.0,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// The ids of the messages that were settled, ascending. One that was not sent counts as refused,
+/// so that its FIFO group stays stopped.
+pub async fn settle(db: &mut PgConnection, id: ReplayId, messages: Option<&[i64]>, sent: bool) -> Result<Vec<i64>> {
+    let mut settled = query_scalar!(
+        "UPDATE sends SET state = CASE WHEN $3 THEN 'sent' ELSE 'refused' END::send_state,
+             payload_digest = CASE WHEN $3 THEN payload_digest END,
+             detail = detail || CASE WHEN $3 THEN ' Settled as sent.' ELSE ' Settled as not sent.' END
+         WHERE replay_id = $1 AND state = 'in_doubt' AND ($2::bigint[] IS NULL OR message_id = ANY($2))
+         RETURNING message_id",
+        id.0, messages, sent,
+    )
+    .fetch_all(db)
+    .await?;
+    settled.sort_unstable();
+    Ok(settled)
+}
+
+pub async fn outcomes_digest(db: &mut PgConnection, id: ReplayId, stage: i32) -> Result<String> {
+    let mut sends = query!(
+        r#"SELECT message_id, content_digest, state AS "state: SendState", sqs_message_id
+           FROM sends WHERE replay_id = $1 AND stage = $2 AND tried_at IS NOT NULL ORDER BY message_id"#,
+        id.0, stage,
+    )
+    .fetch(db);
+    let mut digester = Digester::new();
+    while let Some(send) = sends.try_next().await? {
+        digester.field(format!("{} {} {}", send.message_id, send.state, send.sqs_message_id.unwrap_or_default()));
+        digester.field(send.content_digest);
+    }
+    Ok(hex::encode(digester.finish()))
+}

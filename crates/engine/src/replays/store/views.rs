@@ -1,0 +1,157 @@
+//! Replays as people see them.
+
+use std::collections::BTreeMap;
+
+use nixie_domain::{
+    AccountId, Approval, ClassId, ClassShare, MessageId, Plan, Replay, ReplayId, ReplayState, ReplayedMessage,
+    SendCounts, SendState, Stage, Timestamp, Verdict,
+};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
+
+use crate::Result;
+
+/// A replay names its largest classes only.
+const CLASSES_SHOWN: i64 = 20;
+
+pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<AccountId>> {
+    Ok(query_scalar!("SELECT requester_id FROM replays WHERE id = $1", id.0).fetch_optional(db).await?.map(AccountId))
+}
+
+pub async fn count_pending(db: &mut PgConnection) -> Result<i64> {
+    Ok(query_scalar!(r#"SELECT count(*) AS "count!" FROM replays WHERE state = 'pending'"#).fetch_one(db).await?)
+}
+
+pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
+    Ok(replays(db, Some(id), None, None, 1).await?.pop().ok_or_else(|| id.not_found())?)
+}
+
+pub async fn replays(
+    db: &mut PgConnection,
+    id: Option<ReplayId>,
+    state: Option<ReplayState>,
+    before: Option<i64>,
+    rows: i64,
+) -> Result<Vec<Replay>> {
+    let rows = query!(
+        r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
+               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage
+           FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
+           WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
+           ORDER BY r.id DESC LIMIT $4"#,
+        id.map_or(0, |id| id.0),
+        id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
+        state as _, rows,
+    )
+    .fetch_all(&mut *db)
+    .await?;
+    let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
+    let mut stages = by_replay(stages(db, &ids).await?);
+    let mut approvals = by_replay(approvals(db, &ids).await?);
+    let mut classes = by_replay(classes(db, &ids).await?);
+    let replays = rows.into_iter().map(|row| {
+        let stages = stages.remove(&row.id).unwrap_or_default();
+        Replay {
+            id: ReplayId(row.id),
+            queue: row.queue,
+            digest: row.digest,
+            state: row.state,
+            status: row.status,
+            counts: stages.iter().map(|stage| stage.counts).sum(),
+            reason: row.reason,
+            requester: row.requester,
+            requester_id: AccountId(row.requester_id),
+            requested_at: Timestamp(row.requested_at),
+            expires_at: Timestamp(row.expires_at),
+            approvals: approvals.remove(&row.id).unwrap_or_default(),
+            plan: row.plan.0,
+            classes: classes.remove(&row.id).unwrap_or_default(),
+            stage: row.stage,
+            stages,
+        }
+    });
+    Ok(replays.collect())
+}
+
+fn by_replay<T>(rows: Vec<(i64, T)>) -> BTreeMap<i64, Vec<T>> {
+    let mut grouped = BTreeMap::<_, Vec<_>>::new();
+    for (replay, row) in rows {
+        grouped.entry(replay).or_default().push(row);
+    }
+    grouped
+}
+
+pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Stage)>> {
+    let rows = query!(
+        r#"SELECT replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until,
+               verdict AS "verdict: Verdict", verdict_reason
+           FROM stages WHERE replay_id = ANY($1) ORDER BY number"#,
+        replays,
+    );
+    let stages = rows.map(|row| {
+        let counts =
+            SendCounts { total: row.size, sent: row.sent, returned: row.returned, in_doubt: row.in_doubt, not_sent: row.not_sent };
+        let watch_until = row.watch_until.map(Timestamp);
+        (row.replay_id, Stage { number: row.number, counts, watch_until, verdict: row.verdict, verdict_reason: row.verdict_reason })
+    });
+    Ok(stages.fetch_all(db).await?)
+}
+
+async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Approval)>> {
+    let rows = query!(
+        "SELECT replay_id, name, approved_at FROM approvals JOIN accounts ON id = approver_id
+         WHERE replay_id = ANY($1) ORDER BY approved_at",
+        replays,
+    );
+    Ok(rows.map(|row| (row.replay_id, Approval { approver: row.name, at: Timestamp(row.approved_at) })).fetch_all(db).await?)
+}
+
+async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, ClassShare)>> {
+    let rows = query!(
+        "SELECT share.replay_id, share.class_id, share.messages, c.title FROM unnest($1::bigint[]) AS replay, LATERAL (
+             SELECT * FROM replay_classes WHERE replay_id = replay ORDER BY messages DESC, class_id LIMIT $2
+         ) share JOIN classes c ON c.id = share.class_id
+         ORDER BY share.messages DESC, share.class_id",
+        replays, CLASSES_SHOWN,
+    );
+    let shares = rows.map(|row| (row.replay_id, ClassShare { class: ClassId(row.class_id), title: row.title, messages: row.messages }));
+    Ok(shares.fetch_all(db).await?)
+}
+
+pub async fn class_shares(db: &mut PgConnection, messages_by_class: &BTreeMap<i64, i64>) -> Result<Vec<ClassShare>> {
+    let (classes, messages): (Vec<i64>, Vec<i64>) = messages_by_class.iter().unzip();
+    let rows = query!(
+        r#"SELECT c.id, c.title, messages AS "messages!"
+           FROM unnest($1::bigint[], $2::bigint[]) AS share (id, messages) JOIN classes c USING (id)
+           ORDER BY messages DESC, c.id LIMIT $3"#,
+        &classes, &messages, CLASSES_SHOWN,
+    );
+    Ok(rows.map(|row| ClassShare { class: ClassId(row.id), title: row.title, messages: row.messages }).fetch_all(db).await?)
+}
+
+pub async fn sends(
+    db: &mut PgConnection,
+    id: ReplayId,
+    outcome: Option<SendState>,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<ReplayedMessage>> {
+    let rows = query!(
+        r#"SELECT s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at, s.sqs_message_id,
+               a.preview, a.business_keys AS "business_keys: Json<Vec<String>>"
+           FROM sends s JOIN arrivals a ON a.id = s.message_id
+           WHERE s.replay_id = $1 AND ($2::send_state IS NULL OR s.state = $2) AND s.message_id > $3
+           ORDER BY s.message_id LIMIT $4"#,
+        id.0, outcome as _, after.unwrap_or(0), rows,
+    );
+    let sends = rows.map(|row| ReplayedMessage {
+        message: MessageId(row.message_id),
+        business_keys: row.business_keys.0,
+        preview: row.preview,
+        stage: row.stage,
+        outcome: row.outcome,
+        detail: row.detail,
+        tried_at: row.tried_at.map(Timestamp),
+        sqs_message_id: row.sqs_message_id,
+    });
+    Ok(sends.fetch_all(db).await?)
+}

@@ -1,0 +1,13 @@
+//! Finding, reading, annotating and discarding messages.
+
+mod classes;
+mod discard;
+mod messages;
+mod selection;
+mod store;
+mod timeline;
+
+pub(crate) use self::{
+    selection::{Picker, term_hashes},
+    store::messages::{link_to_event, move_messages},
+};

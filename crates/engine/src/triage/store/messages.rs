@@ -1,0 +1,95 @@
+use nixie_domain::{ClassId, Message, MessageId, MessageState, Problem, Timestamp};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+
+use crate::{Result, keys::Sealed, triage::Picker};
+
+/// The ids of the matching messages, ascending, each with its queue's.
+pub async fn pick(db: &mut PgConnection, picker: &Picker, after: Option<i64>, rows: i64) -> Result<Vec<(i64, i32)>> {
+    // One short index scan for each state, merged, so that a page costs the same in any class.
+    let rows = query!(
+        r#"SELECT m.id, m.queue_id
+           FROM unnest($3::message_state[]) AS wanted (state), LATERAL (
+               SELECT id, queue_id FROM messages
+               WHERE state = wanted.state
+                 AND ($1::int IS NULL OR queue_id = $1)
+                 AND ($2::bigint IS NULL OR class_id = $2)
+                 AND ($4::bigint[] IS NULL OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> $4)))
+                 AND ($5::bigint[] IS NULL OR id = ANY($5))
+                 AND ($6::bigint IS NULL OR id <= $6)
+                 AND ($7::bigint IS NULL OR id > $7)
+               ORDER BY id LIMIT $8
+           ) m
+           ORDER BY m.id LIMIT $8"#,
+        picker.queue, picker.class,
+        picker.state.as_ref().map_or(MessageState::ALL, std::slice::from_ref) as _,
+        picker.terms.as_deref(), picker.ids.as_deref(), picker.through, after, rows,
+    );
+    Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
+}
+
+/// Each id with its message's state, or with none if there is no such message.
+pub async fn states(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(MessageId, Option<MessageState>)>> {
+    let rows = query!(
+        r#"SELECT id AS "id!", state AS "state?: MessageState"
+           FROM unnest($1::bigint[]) AS id LEFT JOIN messages USING (id)"#,
+        ids,
+    );
+    Ok(rows.map(|row| (MessageId(row.id), row.state)).fetch_all(db).await?)
+}
+
+pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
+    Ok(MessageId(query_scalar!("SELECT max(id) FROM messages").fetch_one(db).await?.unwrap_or(0)))
+}
+
+pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
+    let rows = query!(
+        r#"SELECT m.id, m.class_id, m.state AS "state: MessageState", m.returns, m.arrived_at, q.name AS queue, c.title,
+               a.sqs_message_id, a.preview, a.business_keys AS "business_keys: Json<Vec<String>>"
+           FROM messages m JOIN arrivals a USING (id)
+           JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
+           WHERE m.id = ANY($1) ORDER BY m.id"#,
+        ids,
+    );
+    let messages = rows.map(|row| Message {
+        id: MessageId(row.id),
+        sqs_message_id: row.sqs_message_id,
+        queue: row.queue,
+        class: ClassId(row.class_id),
+        class_title: row.title,
+        state: row.state,
+        business_keys: row.business_keys.0,
+        preview: row.preview,
+        returns: row.returns,
+        arrived_at: Timestamp(row.arrived_at),
+    });
+    Ok(messages.fetch_all(db).await?)
+}
+
+/// The arrival that a replay sends, and the latest one that tells of an error (else the first again).
+pub async fn first_and_telling_arrival(db: &mut PgConnection, message: &Message) -> Result<(Sealed, Sealed)> {
+    let mut arrivals = query_as!(
+        Sealed,
+        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals
+         WHERE id IN ($1, (SELECT max(id) FROM arrivals WHERE message_id = $1 AND has_error)) ORDER BY id",
+        message.id.0,
+    )
+    .fetch_all(db)
+    .await?;
+    let telling = arrivals.pop().ok_or_else(|| message.id.not_found())?;
+    Ok((arrivals.pop().unwrap_or_else(|| telling.clone()), telling))
+}
+
+/// Moves all of the messages or, if one has left `from` since it was picked, fails.
+pub async fn move_messages(db: &mut PgConnection, ids: &[i64], from: MessageState, to: MessageState) -> Result<()> {
+    let moved = query!("UPDATE messages SET state = $3 WHERE id = ANY($1) AND state = $2", ids, from as _, to as _);
+    if moved.execute(db).await?.rows_affected() != ids.len() as u64 {
+        let why = format!("Someone else has just acted on these messages, and not all are still {from}. Look again.");
+        return Err(Problem::Conflict(why).into());
+    }
+    Ok(())
+}
+
+pub async fn link_to_event(db: &mut PgConnection, ids: &[i64], seq: i64) -> Result<()> {
+    query!("INSERT INTO message_events SELECT unnest($1::bigint[]), $2", ids, seq).execute(db).await?;
+    Ok(())
+}

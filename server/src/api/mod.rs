@@ -1,0 +1,61 @@
+//! The JSON API. A handler only translates and calls the engine.
+
+mod audit;
+mod extract;
+mod problem;
+mod replays;
+mod triage;
+
+use axum::{
+    Json, Router,
+    extract::DefaultBodyLimit,
+    routing::{any, get},
+};
+use nixie_domain::Problem;
+use utoipa::{
+    OpenApi,
+    openapi::{
+        self, Content, Ref, ResponseBuilder,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+use utoipa_axum::router::OpenApiRouter;
+
+use self::problem::{ApiError, ProblemDocument};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Nixie", version = "1"),
+    servers((url = "/api/v1")),
+    security(("token" = [])),
+    components(schemas(ProblemDocument, nixie_domain::ClassOrder)),
+)]
+struct Document;
+
+pub fn routes() -> Router {
+    let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .merge(triage::routes())
+        .merge(replays::routes())
+        .merge(audit::routes())
+        .split_for_parts();
+    add_what_all_routes_share(&mut document);
+    let unknown = async || ApiError(Problem::NotFound("The API has no such route. See /api/v1/openapi.json.".into()));
+    let routes = routes
+        .route("/openapi.json", get(Json(document)))
+        .route("/{*unknown}", any(unknown))
+        .method_not_allowed_fallback(problem::wrong_method)
+        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES));
+    Router::new().nest("/api/v1", routes)
+}
+
+fn add_what_all_routes_share(document: &mut openapi::OpenApi) {
+    let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", token);
+    let problem = ResponseBuilder::new()
+        .description("401 without a valid token, 403 for a missing role, 404, 409 for a stale digest or a wrong state, 422 for bad input, 503 in an outage")
+        .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("ProblemDocument"))))
+        .build();
+    for operation in document.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post]).flatten() {
+        operation.responses.responses.insert("default".into(), problem.clone().into());
+    }
+}

@@ -1,0 +1,50 @@
+//! The real product, on services that last as long as the process.
+
+use std::net::Ipv4Addr;
+
+use anyhow::Result;
+use nixie_domain::{Actor, Role};
+use nixie_engine::{Database, Engine, Keyring, QueueSettings, SecretKey, Settings, Sqs};
+use nixie_sandbox::{Postgres, REGION, Shop, ShopQueue};
+
+use crate::{
+    config::DEFAULT_REQUEST_EXPIRY_HOURS,
+    service,
+    web::{self, demo::PASSWORD},
+};
+
+const USUAL_PORT: u16 = 8080;
+
+pub async fn run(port: Option<u16>) -> Result<()> {
+    let stop = service::stop_signal()?;
+    let listen = |port| service::listen((Ipv4Addr::LOCALHOST, port).into());
+    let listener = match listen(port.unwrap_or(USUAL_PORT)).await {
+        Err(_) if port.is_none() => listen(0).await?,
+        listener => listener?,
+    };
+    service::start_log("warn");
+
+    let emulator = nixie_sandbox::Sqs::start().await?;
+    let shop = Shop::open(&emulator).await?;
+    let postgres = Postgres::temporary().await?;
+    let db = Database::open(&postgres.url()).await?;
+    for &role in Role::ALL {
+        db.accounts().add(&Actor::operator(), role.into(), &[role], PASSWORD.into()).await?;
+    }
+    let keys = Keyring::unlock(&db, SecretKey::generate(), vec![]).await?;
+    let settings = Settings {
+        queues: shop.queues().into_iter().map(settings_for).collect(),
+        request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
+    };
+    let engine = Engine::new(db, keys, Sqs::emulated(emulator.endpoint(), REGION), settings).await?;
+    let site = web::demo::site(&engine, shop)?;
+
+    println!("Nixie's demo is at http://{}", listener.local_addr()?);
+    println!("Sign in there with one click, or by a role's name with the password {PASSWORD}.");
+    println!("Ctrl-C stops it, and nothing is kept.");
+    service::run(engine, listener, site, stop).await
+}
+
+fn settings_for(queue: ShopQueue) -> QueueSettings {
+    QueueSettings { name: queue.name, url: queue.pair.dlq, owner: Some(queue.owner), source: None, business_keys: queue.business_keys }
+}

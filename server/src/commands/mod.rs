@@ -1,0 +1,88 @@
+mod accounts;
+mod demo;
+mod serve;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Parser, Subcommand};
+use nixie_domain::{Actor, count};
+use nixie_engine::{Database, Keyring};
+use nixie_sandbox::Postgres;
+
+use crate::environment;
+
+/// Triage and safely replay Amazon SQS dead letters.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    /// The config file
+    #[arg(long, global = true, env = "NIXIE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use a private Postgres with its data in DIR, in place of DATABASE_URL
+    #[arg(long, global = true, value_name = "DIR")]
+    local_db: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the pages, the API and the workers
+    Serve,
+    /// Try Nixie on a private Postgres, an embedded SQS and a small failing shop
+    Demo {
+        /// The port on 127.0.0.1 [default: 8080, or any free port]
+        #[arg(long)]
+        port: Option<u16>,
+    },
+    /// Manage local accounts
+    #[command(subcommand)]
+    User(accounts::User),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(accounts::Token),
+    /// Check the audit trail
+    #[command(subcommand)]
+    Audit(Audit),
+}
+
+#[derive(Subcommand)]
+enum Audit {
+    /// Exit with 1 and name the first bad event if the trail was changed
+    Verify,
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<()> {
+        match &self.command {
+            Command::Serve => serve::run(self.config.as_deref(), self.local_db.as_deref()).await,
+            Command::Demo { port } => demo::run(*port).await,
+            Command::User(command) => command.run(&self.database().await?.0).await,
+            Command::Token(command) => command.run(&self.database().await?.0).await,
+            Command::Audit(Audit::Verify) => verify(&self.database().await?.0).await,
+        }
+    }
+
+    /// For commands that read no payload. They need no key, but refuse a wrong one.
+    async fn database(&self) -> Result<(Database, Option<Postgres>)> {
+        let keys = environment::secret_keys()?;
+        let (db, postgres) = match self.local_db.as_deref().and_then(Postgres::url_in_use) {
+            Some(url) => (Database::open(&url).await?, None),
+            None => environment::database(self.local_db.as_deref()).await?,
+        };
+        if let Some((current, old)) = keys {
+            Keyring::unlock(&db, current, old).await?;
+        }
+        Ok((db, postgres))
+    }
+}
+
+async fn verify(db: &Database) -> Result<()> {
+    let verification = db.audit().verify(&Actor::operator()).await?;
+    if let Some(flaw) = verification.flaw {
+        bail!("the audit trail was changed at event {}: {}", flaw.seq, flaw.why);
+    }
+    println!("The audit trail is whole: {}. Last hash: {}", count(verification.events, "event"), verification.head);
+    Ok(())
+}

@@ -1,0 +1,23 @@
+use std::path::Path;
+
+use anyhow::Result;
+use axum::Router;
+use nixie_engine::{Engine, Keyring, Sqs};
+
+use crate::{config::Config, environment, misuse, service, web};
+
+pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
+    let stop = service::stop_signal()?;
+    let config = Config::load(config.ok_or_else(|| misuse("no config file is named; pass --config FILE or set NIXIE_CONFIG"))?)?;
+    let no_key = "NIXIE_SECRET_KEY is not set; make a key with `openssl rand -base64 32`, and keep it safe: stored messages cannot be read without it";
+    let (current, old) = environment::secret_keys()?.ok_or_else(|| misuse(no_key))?;
+    let (db, _postgres) = environment::database(local_db).await?;
+    let keys = Keyring::unlock(&db, current, old).await?;
+    let sqs = Sqs::from_env().await?;
+    let listener = service::listen(config.listen).await?;
+
+    service::start_log("info");
+    let engine = Engine::new(db, keys, sqs, config.settings).await?;
+    let site = web::site(&engine, config.public_url.as_ref(), Router::new())?;
+    service::run(engine, listener, site, stop).await
+}

@@ -1,0 +1,32 @@
+//! The `nixie` binary: commands, configuration, HTTP, sessions and the JSON API.
+#![recursion_limit = "256"]
+
+mod api;
+mod commands;
+mod config;
+mod environment;
+mod service;
+mod web;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use nixie_domain::Problem;
+use nixie_engine::Error;
+
+/// A wrong call or config. The text names the cause and the fix.
+fn misuse(text: impl Into<String>) -> anyhow::Error {
+    Error::Setup(text.into()).into()
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let Err(error) = commands::Cli::parse().run().await else { return ExitCode::SUCCESS };
+    let (status, text) = match error.downcast_ref() {
+        Some(error @ (Error::Setup(_) | Error::Refused(Problem::Invalid(_)))) => (2, error.to_string()),
+        Some(error) => (1, error.to_string()),
+        None => (1, format!("{error:#}")),
+    };
+    eprintln!("nixie: {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+    ExitCode::from(status)
+}

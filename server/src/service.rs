@@ -1,0 +1,59 @@
+//! A running Nixie: HTTP and workers, until a signal says to finish.
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::Result;
+use axum::Router;
+use nixie_engine::Engine;
+use tokio::{
+    net::TcpListener,
+    signal::unix::{SignalKind, signal},
+};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use crate::{misuse, web};
+
+/// How long open requests may take after a signal. Workers always finish.
+const DRAIN: Duration = Duration::from_secs(10);
+
+/// One JSON object a line, on standard error. `RUST_LOG` overrides `level`.
+pub fn start_log(level: &str) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| format!("warn,nixie={level}").into());
+    tracing_subscriber::fmt().json().flatten_event(true).with_span_list(false).with_env_filter(filter).with_writer(std::io::stderr).init();
+}
+
+/// Cancelled by SIGTERM or Ctrl-C.
+pub fn stop_signal() -> Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stop.cancel();
+        });
+    }
+    Ok(stop)
+}
+
+pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|cause| misuse(format!("cannot listen on {address} ({cause}); choose another address")))
+}
+
+pub async fn run(engine: Engine, listener: TcpListener, site: Router, stop: CancellationToken) -> Result<()> {
+    tracing::info!(address = %listener.local_addr()?, "listening");
+    let http = async {
+        let drained = async {
+            stop.cancelled().await;
+            tokio::time::sleep(DRAIN).await;
+        };
+        tokio::select! {
+            served = axum::serve(listener, site).with_graceful_shutdown(stop.clone().cancelled_owned()) => served,
+            () = drained => Ok(()),
+        }
+    };
+    let tidy = stop.run_until_cancelled(web::tidy_forever(engine.database()));
+    let (served, (), _) = tokio::join!(http, engine.work(stop.clone()), tidy);
+    tracing::info!("stopped");
+    Ok(served?)
+}

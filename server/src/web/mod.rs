@@ -1,0 +1,87 @@
+//! Routes and the layers around them.
+
+mod assets;
+pub mod demo;
+mod forms;
+mod pages;
+mod sessions;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use axum::{
+    Extension, Router,
+    extract::Request,
+    http::{HeaderValue, StatusCode, header},
+    middleware::{Next, from_fn},
+    response::Response,
+    routing::get,
+};
+use nixie_engine::Engine;
+use tower_http::{
+    csrf::CsrfLayer,
+    request_id::{MakeRequestUuid, PropagateRequestIdLayer, RequestId, SetRequestIdLayer},
+};
+use tracing::Instrument;
+use url::Url;
+
+pub use self::{pages::status_of, sessions::tidy_forever};
+use crate::api;
+
+/// `extra` routes get sessions and CSRF protection, as pages do.
+pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<Router> {
+    let csrf = match public_url {
+        Some(url) => CsrfLayer::new().add_trusted_origin(url.origin().ascii_serialization())?,
+        None => CsrfLayer::new(),
+    };
+    let https = public_url.is_some_and(|url| url.scheme() == "https");
+    let for_people = pages::routes()
+        .merge(sessions::routes())
+        .merge(extra)
+        .layer(from_fn(sessions::recognise))
+        .layer(sessions::layer(engine.database(), https))
+        .layer(csrf);
+    let site = Router::new()
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(ready))
+        .merge(assets::routes())
+        .merge(api::routes())
+        .merge(for_people)
+        .layer(Extension(engine.clone()))
+        .layer(from_fn(add_safe_headers))
+        .layer(from_fn(log))
+        .layer(PropagateRequestIdLayer::x_request_id())
+        .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid));
+    Ok(site)
+}
+
+/// An unreachable queue leaves Nixie ready, because its pages are where that shows.
+async fn ready(Extension(engine): Extension<Engine>) -> (StatusCode, &'static str) {
+    match engine.database().ping().await {
+        Ok(()) => (StatusCode::OK, "ready\n"),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),
+    }
+}
+
+async fn add_safe_headers(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    for (name, value) in [
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONTENT_SECURITY_POLICY, pages::POLICY),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Leaves out the query string, which may hold a search for a customer's data.
+async fn log(Extension(id): Extension<RequestId>, request: Request, next: Next) -> Response {
+    let (id, method, path) = (id.header_value().to_str().ok(), request.method(), request.uri().path());
+    let span = tracing::warn_span!("request", id, %method, path);
+    let started = Instant::now();
+    let response = next.run(request).instrument(span.clone()).await;
+    tracing::info!(parent: span, status = response.status().as_u16(), ms = started.elapsed().as_millis() as u64, "answered");
+    response
+}

@@ -1,0 +1,83 @@
+//! The HTML document around the app.
+
+use axum::{
+    Router,
+    http::{StatusCode, header},
+    middleware::from_fn,
+    response::{Html, IntoResponse, Response},
+};
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_axum::{LeptosRoutes, ResponseOptions, generate_route_list};
+use leptos_meta::MetaTags;
+use nixie_app::App;
+use nixie_domain::Problem;
+
+use super::{assets, forms, sessions};
+
+/// Allows no script. A page adds its own by nonce.
+pub const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub fn routes() -> Router {
+    let options = LeptosOptions::builder().output_name("nixie").site_pkg_dir(assets::FOLDER).build();
+    let document = {
+        let options = options.clone();
+        move || document(options.clone())
+    };
+    Router::new()
+        .leptos_routes(&options, generate_route_list(App), document)
+        .with_state(options)
+        .route_layer(from_fn(forms::translate))
+        .route_layer(from_fn(sessions::send_strangers_to_sign_in))
+        .fallback(async || trouble(Problem::NotFound("Nixie has no page at this address.".into()), "/"))
+}
+
+fn document(options: LeptosOptions) -> impl IntoView {
+    if let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), use_nonce()) {
+        let policy = format!("{POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'");
+        response.insert_header(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"));
+    }
+    let scripts = (!assets::WASM.is_empty()).then(|| view! { <HydrationScripts options /> });
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>{head()} {scripts} <MetaTags /></head>
+            <body><App /></body>
+        </html>
+    }
+}
+
+fn head() -> impl IntoView {
+    view! {
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <link rel="stylesheet" href=format!("/{}/nixie.css", assets::FOLDER) />
+        <link rel="icon" href=format!("/{}/icon.svg", assets::FOLDER) />
+    }
+}
+
+/// A page for a problem that arose outside the app. `back` is where to try again.
+pub fn trouble(problem: Problem, back: &str) -> Response {
+    let refused_form = matches!(problem, Problem::Invalid(_) | Problem::Conflict(_));
+    let page = view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>{head()} <title>{format!("{} · Nixie", problem.title())}</title></head>
+            <body>
+                <main class="alone">
+                    <div class="empty" role="alert">
+                        <h1>{problem.title()}</h1>
+                        <p>{problem.to_string()}</p>
+                        {refused_form.then(|| view! { <p>"Your browser's Back button returns to what you typed."</p> })}
+                        <a class="button" href=back.to_owned()>"Continue"</a>
+                    </div>
+                </main>
+            </body>
+        </html>
+    };
+    (status_of(&problem), Html(page.to_html())).into_response()
+}
+
+pub fn status_of(problem: &Problem) -> StatusCode {
+    StatusCode::from_u16(problem.status()).expect("a problem has a real status")
+}

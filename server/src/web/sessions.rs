@@ -1,0 +1,88 @@
+//! Who is at the browser.
+
+use axum::{
+    Extension, Router,
+    extract::Request,
+    http::Method,
+    middleware::Next,
+    response::{IntoResponse, Redirect, Response},
+    routing::post,
+};
+use nixie_app::request::PASS;
+use nixie_domain::{Actor, Problem};
+use nixie_engine::{Database, Engine};
+use tower_sessions::{ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite};
+use tower_sessions_sqlx_store::PostgresStore;
+use url::form_urlencoded::byte_serialize;
+
+use super::{forms, pages::trouble};
+
+/// Counted from the sign-in, because nothing else writes to a session.
+const LIFETIME: time::Duration = time::Duration::hours(12);
+const TIDY_EVERY: std::time::Duration = std::time::Duration::from_mins(10);
+
+pub fn layer(db: &Database, https: bool) -> SessionManagerLayer<PostgresStore> {
+    SessionManagerLayer::new(PostgresStore::new(db.pool().clone()))
+        .with_name("nixie")
+        .with_secure(https)
+        .with_same_site(SameSite::Lax)
+        .with_expiry(Expiry::OnInactivity(LIFETIME))
+}
+
+pub fn routes() -> Router {
+    Router::new().route("/sign-out", post(sign_out))
+}
+
+/// Attaches the [`Actor`]. The account is read on every request, so disabling it works at once.
+pub async fn recognise(Extension(engine): Extension<Engine>, session: Session, mut request: Request, next: Next) -> Response {
+    let holder = async {
+        match session.get(PASS).await.map_err(|_| Problem::database_unavailable())? {
+            Some(pass) => Ok(engine.database().accounts().holder_of(pass).await?),
+            None => Ok(None),
+        }
+    };
+    match holder.await {
+        Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
+        Ok(None) => {}
+        Err(problem) => return forms::refuse(request.method(), request.headers(), problem),
+    }
+    next.run(request).await
+}
+
+/// A courtesy, not a guard: every use case needs an actor.
+pub async fn send_strangers_to_sign_in(request: Request, next: Next) -> Response {
+    let uri = request.uri();
+    if request.method() == Method::POST || uri.path() == "/sign-in" || request.extensions().get::<Actor>().is_some() {
+        return next.run(request).await;
+    }
+    match uri.path_and_query().map_or("/", |path| path.as_str()) {
+        "/" => Redirect::to("/sign-in"),
+        path => Redirect::to(&format!("/sign-in?next={}", byte_serialize(path.as_bytes()).collect::<String>())),
+    }
+    .into_response()
+}
+
+async fn sign_out(Extension(engine): Extension<Engine>, actor: Option<Extension<Actor>>, session: Session) -> Response {
+    let end = async {
+        session.flush().await.map_err(|_| Problem::database_unavailable())?;
+        if let Some(actor) = actor {
+            engine.database().accounts().sign_out(&actor).await?;
+        }
+        Ok(Redirect::to("/sign-in"))
+    };
+    end.await.map_err(|problem| trouble(problem, "/")).into_response()
+}
+
+pub async fn tidy_forever(db: &Database) {
+    let sessions = PostgresStore::new(db.pool().clone());
+    loop {
+        let tidy = async {
+            sessions.delete_expired().await?;
+            anyhow::Ok(db.accounts().tidy().await?)
+        };
+        if let Err(error) = tidy.await {
+            tracing::warn!(%error, "cannot clear away old sessions");
+        }
+        tokio::time::sleep(TIDY_EVERY).await;
+    }
+}
