@@ -1,0 +1,77 @@
+//! Splits JSON that is known to be valid.
+
+/// Brackets, strings with their quotes, numbers and literals. Commas and colons are passed over.
+pub struct Tokens<'a> {
+    text: &'a str,
+    position: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, position: 0 }
+    }
+
+    /// Where the latest token or value ended.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Whether the latest token was the key of a member.
+    pub fn is_after_key(&self) -> bool {
+        self.text[self.position..]
+            .trim_ascii_start()
+            .starts_with(':')
+    }
+
+    /// The whole of the next value, or `None` at the end of an array or object.
+    pub fn next_value(&mut self) -> Option<&'a str> {
+        let mut token = self.next()?;
+        let start = self.position - token.len();
+        let mut depth = 0_usize;
+        loop {
+            match token {
+                "{" | "[" => depth += 1,
+                "}" | "]" => depth = depth.checked_sub(1)?,
+                _ => {}
+            }
+            if depth == 0 {
+                return Some(&self.text[start..self.position]);
+            }
+            token = self.next()?;
+        }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let bytes = self.text.as_bytes();
+        let mut start = self.position;
+        while matches!(bytes.get(start)?, 0..=b' ' | b',' | b':') {
+            start += 1;
+        }
+        let mut end = start + 1;
+        match bytes[start] {
+            b'{' | b'[' | b'}' | b']' => {}
+            b'"' => {
+                while *bytes.get(end)? != b'"' {
+                    end += if bytes[end] == b'\\' { 2 } else { 1 };
+                }
+                end += 1;
+            }
+            _ => {
+                while !matches!(bytes.get(end), None | Some(0..=b' ' | b',' | b'}' | b']')) {
+                    end += 1;
+                }
+            }
+        }
+        self.position = end;
+        Some(&self.text[start..end])
+    }
+}
+
+/// What stands between the quotes of a string token, still escaped.
+pub fn string_content(token: &str) -> Option<&str> {
+    token.strip_prefix('"')?.strip_suffix('"')
+}

@@ -1,0 +1,297 @@
+//! Values after a telling key in free text: `key=value`, `key: value`, reprs and broken JSON.
+
+use super::{
+    Secret, is_plain_word,
+    keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
+};
+
+/// What a validator or a person writes after `password:` when no value follows.
+const PROSE: [&str; 20] = [
+    "required",
+    "missing",
+    "invalid",
+    "expired",
+    "must",
+    "should",
+    "cannot",
+    "is",
+    "not",
+    "no",
+    "too",
+    "the",
+    "this",
+    "field",
+    "expected",
+    "string",
+    "value",
+    "incorrect",
+    "failed",
+    "revoked",
+];
+const NO_VALUE: [&str; 7] = ["", "null", "none", "nil", "undefined", "true", "false"];
+const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs"];
+const AUTH_SCHEMES: [&str; 9] = [
+    "bearer",
+    "basic",
+    "digest",
+    "oauth",
+    "token",
+    "apikey",
+    "negotiate",
+    "ntlm",
+    "bot",
+];
+
+pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+    let mut position = 0;
+    while let Some(found) = text.as_bytes()[position..]
+        .iter()
+        .position(|byte| matches!(byte, b':' | b'='))
+    {
+        let separator = position + found;
+        position = separator + 1;
+        if let Some(secret) =
+            Key::before(text, separator).and_then(|key| key.secret(text, separator))
+        {
+            position = secret.span.end;
+            secrets.push(secret);
+        }
+    }
+}
+
+struct Key<'a> {
+    /// In lower case.
+    name: String,
+    /// The quote that closes it, with any backslashes before that.
+    quote: &'a str,
+    text_before: &'a str,
+}
+
+impl<'a> Key<'a> {
+    fn before(text: &'a str, separator: usize) -> Option<Self> {
+        let quoted = text[..separator]
+            .trim_end_matches([' ', '\t'])
+            .trim_end_matches(']');
+        let head = quoted.trim_end_matches(['"', '\'', '\\']);
+        let word_start = |end: usize| {
+            end - text[..end]
+                .bytes()
+                .rev()
+                .take(MAX_KEY_BYTES)
+                .take_while(|&byte| is_key_byte(byte))
+                .count()
+        };
+        let mut start = word_start(head.len());
+        let ends_a_phrase = ["key", "number", "code"]
+            .iter()
+            .any(|word| head[start..].eq_ignore_ascii_case(word));
+        if ends_a_phrase && head[..start].ends_with(' ') {
+            start = word_start(start - 1);
+        }
+        let (text_before, name) = head.split_at(start);
+        is_telling(name).then(|| Self {
+            name: name.to_ascii_lowercase(),
+            quote: &quoted[head.len()..],
+            text_before,
+        })
+    }
+
+    fn secret(&self, text: &str, separator: usize) -> Option<Secret> {
+        let (sign, after) = text[separator..].split_at(1);
+        let is_label = sign == ":" && self.quote.is_empty();
+        if is_label && (after.starts_with(':') || self.is_only_mentioned()) {
+            return None;
+        }
+        let after = after.strip_prefix(['>', '=']).unwrap_or(after);
+        let value = if self.quote.is_empty() {
+            after.trim_start_matches([' ', '\t'])
+        } else {
+            after.trim_start()
+        };
+        let start = text.len() - value.len();
+        if let Some(quote) = Quote::opening(value) {
+            let length = quote.content_length(&value[quote.len()..]);
+            return (length > 0)
+                .then(|| (start + quote.len()..start + quote.len() + length).into());
+        }
+
+        let length = bare_length(value);
+        let (word, rest) = value.split_at(length);
+        if is_among(word, &NO_VALUE) || is_label && self.introduces_prose(word, rest) {
+            return None;
+        }
+        let quote = if sign == ":" && self.quote.ends_with('"') {
+            self.quote
+        } else {
+            ""
+        };
+        Some(Secret {
+            span: start..start + length + self.continuation(word, rest),
+            quote: quote.into(),
+        })
+    }
+
+    /// In a path, an ARN, a stack frame or a parser's complaint.
+    fn is_only_mentioned(&self) -> bool {
+        let extension = self.name.rsplit_once('.').map(|(_, extension)| extension);
+        self.text_before.ends_with(['/', ':'])
+            || self.text_before.ends_with("nexpected ")
+            || extension.is_some_and(|extension| is_among(extension, &SOURCE_FILES))
+    }
+
+    /// As in `password: required` or `cannot refresh token: connection refused`.
+    fn introduces_prose(&self, word: &str, rest: &str) -> bool {
+        let goes_on = rest
+            .strip_prefix(' ')
+            .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        is_among(word, &PROSE)
+            || is_plain_word(word)
+                && goes_on
+                && !self.is_password()
+                && !is_among(word, &AUTH_SCHEMES)
+    }
+
+    /// How much of `rest` belongs to a value that can have spaces in it.
+    fn continuation(&self, word: &str, rest: &str) -> usize {
+        let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
+        if self.name.contains("cookie") {
+            let mut length = 0;
+            while let Some(pair) = rest[length..]
+                .strip_prefix(';')
+                .map(str::trim_start)
+                .filter(|pair| starts_with_key(pair))
+            {
+                length = rest.len() - pair.len() + bare_length(pair);
+            }
+            length
+        } else if !rest.starts_with(' ') {
+            0
+        } else if is_among(word, &AUTH_SCHEMES) || word.starts_with("AWS4-") {
+            let length = 1 + bare_length(&rest[1..]);
+            let has_parameters = rest[..length].trim_end_matches('=').contains('=');
+            if has_parameters { line() } else { length }
+        } else if word.bytes().all(|byte| byte.is_ascii_digit()) {
+            let digits = rest
+                .find(|c: char| !c.is_ascii_digit() && c != ' ')
+                .unwrap_or(rest.len());
+            rest[..digits].trim_end().len()
+        } else if self.starts_line() && self.is_password() && is_plain_word(word) {
+            line()
+        } else {
+            0
+        }
+    }
+
+    fn is_password(&self) -> bool {
+        self.name.contains("pass") || self.name.ends_with("pwd")
+    }
+
+    fn starts_line(&self) -> bool {
+        matches!(
+            self.text_before
+                .trim_end_matches([' ', '\t'])
+                .bytes()
+                .last(),
+            None | Some(b'\n')
+        )
+    }
+}
+
+/// A quote and the backslashes before it, which tell how many strings it is nested in.
+#[derive(Clone, Copy)]
+struct Quote {
+    mark: u8,
+    backslashes: usize,
+}
+
+impl Quote {
+    fn opening(text: &str) -> Option<Self> {
+        let backslashes = text.bytes().take_while(|&byte| byte == b'\\').count();
+        let mark = *text
+            .as_bytes()
+            .get(backslashes)
+            .filter(|mark| b"\"'`".contains(mark))?;
+        Some(Self { mark, backslashes })
+    }
+
+    fn len(self) -> usize {
+        self.backslashes + 1
+    }
+
+    /// Up to the quote that closes this one, or all of a text that was cut short.
+    fn content_length(self, text: &str) -> usize {
+        let mut backslashes = 0;
+        for (index, byte) in text.bytes().enumerate() {
+            if byte == self.mark && backslashes % (2 * self.len()) == self.backslashes {
+                return index - self.backslashes;
+            }
+            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+        }
+        text.len()
+    }
+}
+
+/// The length of an unquoted value, with any brackets and quotes inside it, as in `Secret('a b')`.
+fn bare_length(text: &str) -> usize {
+    let (mut position, mut depth) = (0, 0_usize);
+    while let Some(char) = text[position..].chars().next() {
+        let rest = &text[position + char.len_utf8()..];
+        let is_string_prefix = matches!(&text[..position], "b" | "u" | "r");
+        if (depth > 0 || is_string_prefix)
+            && let Some(quote) = Quote::opening(&text[position..])
+        {
+            let content = position + quote.len();
+            position = text
+                .len()
+                .min(content + quote.content_length(&text[content..]) + quote.len());
+            continue;
+        }
+        // Punctuation can be part of a password, so it only ends one where no more of it follows.
+        let ends = match char {
+            '{' | '[' | '(' => {
+                depth += 1;
+                false
+            }
+            '}' | ']' | ')' if depth > 0 => {
+                depth -= 1;
+                false
+            }
+            _ if depth > 0 => false,
+            '&' | ';' | ',' => {
+                starts_with_key(rest)
+                    || rest
+                        .chars()
+                        .next()
+                        .is_none_or(|next| next.is_whitespace() || "\"'\\".contains(next))
+            }
+            '}' | ']' | ')' | '"' | '\'' | '.' => !rest.starts_with(char::is_alphanumeric),
+            '<' => rest.starts_with('/'),
+            '\\' => rest.starts_with(['"', 'n', 'r']),
+            _ => char.is_whitespace(),
+        };
+        if ends {
+            break;
+        }
+        // A run of backslashes is passed at once, or looking for a quote after each would be quadratic.
+        position = text.len()
+            - if char == '\\' {
+                rest.trim_start_matches('\\').len()
+            } else {
+                rest.len()
+            };
+    }
+    position
+}
+
+fn starts_with_key(text: &str) -> bool {
+    let length = text
+        .bytes()
+        .take(MAX_KEY_BYTES)
+        .take_while(|&byte| is_key_byte(byte) || byte == b' ')
+        .count();
+    length > 0 && text[length..].starts_with(['=', ':'])
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}

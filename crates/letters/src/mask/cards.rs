@@ -1,0 +1,114 @@
+//! Card numbers: an issuer's prefix, a length that this issuer uses, and a Luhn check digit.
+
+use super::Secret;
+
+const MIN_DIGITS: usize = 13;
+
+/// The ways in which cards are printed, as digits to a group.
+const LAYOUTS: [&[usize]; 5] = [
+    &[4, 4, 4, 4, 3],
+    &[4, 4, 4, 4],
+    &[4, 4, 4, 3],
+    &[4, 6, 5],
+    &[4, 6, 4],
+];
+
+pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+    let bytes = text.as_bytes();
+    let mut position = 0;
+    while position + MIN_DIGITS <= bytes.len() {
+        let (before, rest) = bytes.split_at(position);
+        let digits = count_digits(rest);
+        if digits >= 4
+            && can_precede(before)
+            && let Some(length) = [&[digits][..]]
+                .iter()
+                .chain(&LAYOUTS)
+                .find_map(|layout| card_length(rest, layout))
+        {
+            secrets.push((position..position + length).into());
+        }
+        position += digits + 1;
+    }
+}
+
+pub fn is_card_number(digits: &[u8]) -> bool {
+    digits.len() >= MIN_DIGITS
+        && count_digits(digits) == digits.len()
+        && has_issuer(digits)
+        && passes_luhn(digits)
+}
+
+fn card_length(text: &[u8], layout: &[usize]) -> Option<usize> {
+    let (mut digits, mut rest) = (Vec::new(), text);
+    for &group in layout {
+        if !digits.is_empty() {
+            rest = rest.strip_prefix(b" ").or(rest.strip_prefix(b"-"))?;
+        }
+        if count_digits(rest) != group {
+            return None;
+        }
+        digits.extend(rest.split_off(..group)?);
+    }
+    (can_follow(rest) && is_card_number(&digits)).then_some(text.len() - rest.len())
+}
+
+/// Digits inside an id or a decimal fraction are no card.
+fn can_precede(before: &[u8]) -> bool {
+    match before {
+        [] | [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,
+        [.., b'0'..=b'9', b'.'] => false,
+        [.., last] => !last.is_ascii_alphanumeric() && *last != b'_',
+    }
+}
+
+fn can_follow(after: &[u8]) -> bool {
+    !after.first().is_some_and(u8::is_ascii_alphanumeric)
+}
+
+fn count_digits(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+fn has_issuer(digits: &[u8]) -> bool {
+    let prefix = digits[..4]
+        .iter()
+        .fold(0, |prefix, digit| prefix * 10 + u32::from(digit - b'0'));
+    match prefix {
+        // Visa
+        4000..=4999 => matches!(digits.len(), 13 | 16 | 19),
+        // Mastercard and Mir
+        5100..=5599 | 2221..=2720 | 2200..=2204 => digits.len() == 16,
+        // American Express
+        3400..=3499 | 3700..=3799 => digits.len() == 15,
+        // Diners Club
+        3000..=3059 | 3600..=3699 | 3800..=3999 => matches!(digits.len(), 14 | 16),
+        // JCB, Discover, UnionPay and Maestro
+        3528..=3589
+        | 6011
+        | 6440..=6599
+        | 6200..=6299
+        | 5018
+        | 5020
+        | 5038
+        | 5893
+        | 6304
+        | 6759
+        | 6761..=6763 => {
+            matches!(digits.len(), 16..=19)
+        }
+        _ => false,
+    }
+}
+
+fn passes_luhn(digits: &[u8]) -> bool {
+    let weighted = digits
+        .iter()
+        .rev()
+        .zip([1, 2].into_iter().cycle())
+        .map(|(digit, weight)| u32::from(digit - b'0') * weight);
+    weighted
+        .map(|product| product / 10 + product % 10)
+        .sum::<u32>()
+        .is_multiple_of(10)
+}

@@ -1,0 +1,102 @@
+//! Values that look like a credential wherever they stand.
+
+use std::sync::LazyLock;
+
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::{Secret, is_plain_word};
+
+/// Nothing below matches less than this.
+const MIN_BYTES: usize = 6;
+
+type Check = fn(&str) -> bool;
+const ALWAYS: Check = |_| true;
+
+/// The secret is a pattern's group if it has one, else all of its match.
+const CREDENTIALS: [(&str, Check); 22] = [
+    (
+        r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)",
+        ALWAYS,
+    ),
+    (r"eyJ[\w-]{6,}\.[\w-]*(?:\.[\w-]*){1,3}", ALWAYS),
+    (r"(?i)bearer(?: +|%20)([\w.~+/-]{5,}[\w~+/-]=*)", |token| {
+        !token.split('-').all(is_plain_word)
+    }),
+    (r"(?i)basic +([a-z0-9+/]{4,}=*)", is_user_and_password),
+    // Passwords in URLs, in Go's MySQL and Oracle's connection strings, on command lines and in prose.
+    (r#"://[^\s:/"]*:([^\s/"]+)@"#, ALWAYS),
+    (r#"://[^\s:/"@]*:([^\s/"@\d][^\s"@:]*)@"#, ALWAYS),
+    (r#"\w:([^\s:"]+)@(?:tcp|unix)\("#, ALWAYS),
+    (r#"jdbc:oracle:\w+:\w+/([^\s"@]+)@"#, ALWAYS),
+    (
+        r"--(?:password|token|secret|api-key) +([^\s-]\S*)",
+        |word| !matches!(word, "is" | "must" | "option" | "flag"),
+    ),
+    (
+        r"(?i)pass(?:word|phrase) (?:is|was) (\S{5,}[^\s.,;:)])",
+        |word| word.contains(|c: char| c.is_ascii_digit()),
+    ),
+    (r"nixie_[0-9a-fA-F]{64}", ALWAYS),
+    // AWS, Google, GitHub, GitLab, Slack, Stripe, OpenAI and Anthropic, SendGrid, and others alike.
+    (r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", ALWAYS),
+    (
+        r"AIza[\w-]{35,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
+        ALWAYS,
+    ),
+    (r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}", ALWAYS),
+    (r"glpat-[\w-]{20,}", ALWAYS),
+    (r"(?:xox[abeoprs]|xapp)-[\w-]{10,}", ALWAYS),
+    (r"hooks\.slack\.com/services/([\w/]{20,})", ALWAYS),
+    (r"(?:\b|\\[nrt])([sr]k_(?:live|test)_\w{8,})", ALWAYS),
+    (r"whsec_[\w+/=]{16,}", ALWAYS),
+    (r"(?:\b|\\[nrt])(sk-[\w-]{20,})", |key| {
+        key.contains(|c: char| c.is_ascii_uppercase())
+            || key.split('-').any(|part| part.len() >= 20)
+    }),
+    (r"SG\.[\w-]{16,}\.[\w-]{16,}", ALWAYS),
+    (
+        r"(?:npm|hf|shpat|shpss|dop_v1)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|hvs\.[\w-]{24,}",
+        ALWAYS,
+    ),
+];
+
+/// One pass with this clears most text. Hits are then sought a pattern at a time, so they can overlap.
+static ANY: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        &CREDENTIALS
+            .map(|(pattern, _)| format!("(?:{pattern})"))
+            .join("|"),
+    )
+});
+static EACH: LazyLock<[(Regex, Check); CREDENTIALS.len()]> =
+    LazyLock::new(|| CREDENTIALS.map(|(pattern, check)| (compile(pattern), check)));
+
+pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+    if text.len() < MIN_BYTES || !ANY.is_match(text.as_bytes()) {
+        return;
+    }
+    for (regex, check) in EACH.iter() {
+        let matches = regex.captures_iter(text.as_bytes());
+        let spans = matches.filter_map(|groups| Some(groups.get(1).or(groups.get(0))?.range()));
+        secrets.extend(
+            spans
+                .filter(|span| text.get(span.clone()).is_some_and(check))
+                .map(Secret::from),
+        );
+    }
+}
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern)
+        .unicode(false)
+        .build()
+        .expect("a valid pattern")
+}
+
+fn is_user_and_password(base64: &str) -> bool {
+    let decoded = BASE64_STANDARD_NO_PAD
+        .decode(base64.trim_end_matches('='))
+        .unwrap_or_default();
+    !is_plain_word(base64) && str::from_utf8(&decoded).is_ok_and(|text| text.contains(':'))
+}

@@ -1,0 +1,48 @@
+//! The names under which a value is a secret.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+/// Of a longer key, only the end is looked at.
+pub const MAX_KEY_BYTES: usize = 64;
+
+const TELLING: &str = r"
+    # Anywhere in the key.
+    pass(word|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
+    # At its end, or before a word that only says in what form the value comes.
+    | ( token | (^|access|refresh|auth|api|device)tokens | jwt | bearer | cookies? | credentials? | pwd
+      | authori[sz]ation | (access|account|auth|encryption|master|signing|ssh|subscription)key
+      | (card|security)code | amzsignature | (db|user|smtp|admin)pass
+      ) (value|string|header|hash|key|raw|base64|b64|pem|json|\d+)* $
+    # All of it.
+    | ^(pass|pin|auth|sig)$";
+
+/// Endings that say something about a secret without holding it, as in `passwordChangedAt`.
+const DESCRIBING: &str = r"
+    ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
+    | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
+    | requested | reset
+    ) $";
+
+/// Letter case and separators make no difference: `X-Api-Key` is `api_key` is `apiKey`.
+pub fn is_telling(key: &str) -> bool {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [TELLING, DESCRIBING].map(|pattern| {
+            RegexBuilder::new(pattern)
+                .unicode(false)
+                .ignore_whitespace(true)
+                .build()
+                .expect("a valid pattern")
+        })
+    });
+    let [telling, describing] = &*PATTERNS;
+    let mut letters =
+        key.as_bytes()[key.len().saturating_sub(MAX_KEY_BYTES)..].to_ascii_lowercase();
+    letters.retain(u8::is_ascii_alphanumeric);
+    telling.is_match(&letters) && !describing.is_match(&letters)
+}
+
+pub fn is_key_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}

@@ -1,0 +1,39 @@
+//! Makes text fit to store and to show.
+
+use md5::{Digest, Md5};
+
+/// The start of `text`, free of the NUL that Postgres refuses.
+pub fn bounded(text: &str, max_bytes: usize) -> String {
+    let end = text.floor_char_boundary(max_bytes);
+    let mut start = text[..end].replace('\0', " ");
+    if end < text.len() {
+        start.push('…');
+    }
+    start
+}
+
+/// The start of `text`, with one space for each run of whitespace or control characters.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let mut chars = words
+        .filter(|word| !word.is_empty())
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
+    let mut line = String::with_capacity(max_chars);
+    line.extend(chars.by_ref().take(max_chars));
+    if chars.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+/// Sixteen hex digits that are the same on every machine and in every release.
+pub fn digest(parts: &[&str]) -> String {
+    let mut md5 = Md5::new();
+    for part in parts {
+        md5.update((part.len() as u64).to_be_bytes());
+        md5.update(part);
+    }
+    hex::encode(&md5.finalize()[..8])
+}

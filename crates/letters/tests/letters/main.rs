@@ -1,0 +1,68 @@
+mod canonical;
+mod classes;
+mod limits;
+mod masking;
+mod originals;
+mod properties;
+mod readers;
+mod samples;
+mod search;
+
+use nixie_letters::{Attribute, AttributeValue, Letter, Reading, query_terms, read};
+use serde_json::json;
+
+const POSITION: &str = r#""original":{"topic":"orders","partition":2,"offset":7}"#;
+
+fn letter(body: impl ToString) -> Letter {
+    Letter {
+        body: body.to_string(),
+        ..Letter::default()
+    }
+}
+
+fn text(value: &str) -> Attribute {
+    Attribute {
+        data_type: "String".into(),
+        value: AttributeValue::Text(value.into()),
+    }
+}
+
+fn with_attributes(mut letter: Letter, attributes: &[(&str, &str)]) -> Letter {
+    letter.attributes.extend(
+        attributes
+            .iter()
+            .map(|&(name, value)| (name.into(), text(value))),
+    );
+    letter
+}
+
+fn moved_from(queue: &str, mut letter: Letter) -> Letter {
+    letter.system.insert(
+        "DeadLetterQueueSourceArn".into(),
+        format!("arn:aws:sqs:eu-west-1:123456789012:{queue}"),
+    );
+    letter
+}
+
+/// A context envelope around the JSON text `payload`.
+fn envelope(payload: &str) -> Letter {
+    letter(format!(
+        r#"{{{POSITION},"error":"boom","payload":{payload}}}"#
+    ))
+}
+
+fn reading(letter: &Letter) -> Reading {
+    read(letter, &[])
+}
+
+fn failure(error: &str) -> Reading {
+    reading(&letter(format!(
+        r#"{{{POSITION},"error":{}}}"#,
+        json!(error)
+    )))
+}
+
+fn finds(reading: &Reading, query: &str) -> bool {
+    let terms = query_terms(query);
+    !terms.is_empty() && terms.iter().all(|term| reading.terms.contains(term))
+}

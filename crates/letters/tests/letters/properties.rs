@@ -1,0 +1,136 @@
+use nixie_letters::{canonical, claimed_message_id, mask, original, read};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+use crate::{POSITION, envelope, failure, letter, with_attributes};
+
+/// Text made of the pieces that the scanners react to.
+fn awkward_text() -> impl Strategy<Value = String> {
+    let pieces = select(vec![
+        "{",
+        "}",
+        "[",
+        "]",
+        "(",
+        ")",
+        "\"",
+        "'",
+        "\\",
+        "\\\"",
+        "\\u0000",
+        "\\ud800",
+        "\\u",
+        ":",
+        "=",
+        ",",
+        ";",
+        " ",
+        "\n",
+        "\0",
+        "<",
+        ">",
+        "</",
+        "é",
+        "注",
+        "“",
+        "”",
+        "😀",
+        "password",
+        "token",
+        "cookie",
+        "API key",
+        "Bearer ",
+        "password is ",
+        "://",
+        "@",
+        "_",
+        "-",
+        ".",
+        "b",
+        "1e9",
+        "4242424242424242",
+        "null",
+    ]);
+    vec(
+        prop_oneof![8 => pieces.prop_map(String::from), 1 => ".{0,3}"],
+        0..24,
+    )
+    .prop_map(|pieces| pieces.concat())
+}
+
+fn json_value() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        awkward_text().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        Just(Value::Null)
+    ];
+    leaf.prop_recursive(4, 16, 3, |inner| {
+        let key = prop_oneof![Just("secret".to_owned()), awkward_text()];
+        prop_oneof![
+            vec(inner.clone(), 0..3).prop_map(Value::from),
+            vec((key, inner.clone()), 0..3).prop_map(Value::from_iter),
+            inner.prop_map(|value| value.to_string().into()),
+        ]
+    })
+}
+
+const HIDING_PLACES: [&str; 9] = [
+    r#"{"a":[{"apiKey":"§"}]}"#,
+    r#"{"Secret":{"a":["§"]}}"#,
+    r#"cut: {"access_token":"§"#,
+    "https://example.com/?a=1&token=§&b=2",
+    "postgres://app:§@db/shop",
+    "Authorization: Bearer §",
+    "{'PASSWORD': '§'}",
+    "<Password>§</Password>",
+    "login failed, password: §",
+];
+
+const IDS: &str = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|01[0-9A-HJKMNP-TV-Z]{24}|[0-9a-f]{12,40}|[1-9][0-9]{3,29}\
+    |(ord|cus)_[A-Z0-9][A-Za-z0-9]{5,13}|[A-Z]{3}-[0-9]{7}|[a-z]{3,8}@example\\.com";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(48113), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn anything_can_be_read(text in awkward_text()) {
+        let quoted = json!(text).to_string();
+        let lambda = with_attributes(letter(&text), &[("RequestID", "r"), ("ErrorCode", &text), ("ErrorMessage", &text)]);
+        for letter in [letter(&text), letter(&quoted), envelope(&text), envelope(&quoted), lambda] {
+            let reading = read(&letter, &[text.clone(), String::new()]);
+            let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys);
+            prop_assert!(strings.chain(reading.terms).all(|string| !string.contains('\0')));
+            let _ = (original(&letter), claimed_message_id(&letter), canonical(&letter.body));
+        }
+    }
+
+    #[test]
+    fn masked_json_is_json(value in json_value()) {
+        let json = json!([value]).to_string();
+        prop_assert!(serde_json::from_str::<Value>(&mask(&json)).is_ok(), "{}", mask(&json));
+    }
+
+    #[test]
+    fn layout_does_not_change_the_canonical_form(value in json_value()) {
+        let (compact, pretty) = (format!("{value}"), format!("{value:#}"));
+        prop_assert_eq!(canonical(&compact), canonical(&pretty));
+    }
+
+    #[test]
+    fn a_planted_secret_never_survives(secret in "[a-zA-Z0-9]{6,20}7zq", place in select(&HIDING_PLACES[..]), wrappers in 0..4) {
+        let text = (0..wrappers).fold(place.replace('§', &secret), |inner, _| json!({ "inner": inner }).to_string());
+        let quoted = json!(text);
+        let body = format!(r#"{{{POSITION},"error":{{"name":{quoted},"message":{quoted},"stack":{quoted}}},"payload":{quoted}}}"#);
+        for letter in [with_attributes(letter(&text), &[("note", &text)]), letter(body)] {
+            let shown = format!("{:?} {}", read(&letter, &["/inner".into(), String::new()]), mask(&letter.body));
+            prop_assert!(!shown.to_lowercase().contains(&secret.to_lowercase()), "{shown}");
+        }
+    }
+
+    #[test]
+    fn fingerprints_ignore_planted_ids(id in IDS, other in IDS, millis in 0..100_000) {
+        let error = |id: &str, millis| failure(&format!("quote for {id} failed after {millis} ms: HTTP 503, key '{id}'"));
+        let (one, other) = (error(&id, millis), error(&other, 1));
+        prop_assert_eq!(one.fingerprint, other.fingerprint, "{} and {}", one.title, other.title);
+    }
+}

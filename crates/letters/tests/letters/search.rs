@@ -1,0 +1,73 @@
+use serde_json::json;
+
+use crate::{envelope, finds, letter, reading, with_attributes};
+
+#[test]
+fn whole_words_and_values_find_a_message_and_parts_do_not() {
+    let payload = json!({
+        "orderId": 48113, "ref": "ord_4PZqrA", "email": "Big.Buyer+x@example.com", "sku": "SKU-10442", "quantity": 12,
+        "trace": "ae5b5d1c-42d8-413b-8b8a-d16e2ad99343", "note": "Zürich\nΟΔΟΣ Москва हिन्दी 注文77123が失敗", "path": "C:\\temp\\new",
+        "password": "hunter2", "inner": json!({ "line": "first\nsecond" }).to_string(),
+    });
+    let reading = reading(&with_attributes(
+        envelope(&payload.to_string()),
+        &[("tenant", "north"), ("apiKey", "opensesame")],
+    ));
+    for query in [
+        "48113",
+        "ORD_4pzqra",
+        "big.buyer+x@example.com",
+        "example.com",
+        "SKU-10442",
+        "10442",
+        "ae5b5d1c-42d8-413b-8b8a-d16e2ad99343",
+        "ZÜRICH",
+        "οδος",
+        "москва",
+        "हिन्दी",
+        "注文",
+        "77123",
+        "temp",
+        "second",
+        "boom",
+        "north",
+        " \"48113\", boom ",
+    ] {
+        assert!(finds(&reading, query), "{query} should match");
+    }
+    for query in [
+        "4811",
+        "ord_4PZ",
+        "buyer+x@example.com",
+        "SKU-12",
+        "rich",
+        "моск",
+        "हिन",
+        "文注",
+        "nsecond",
+        "48113 absent",
+        "hunter2",
+        "opensesame",
+        "?!",
+    ] {
+        assert!(!finds(&reading, query), "{query} should not match");
+    }
+}
+
+#[test]
+fn escapes_are_decoded_also_in_json_that_was_cut_short() {
+    for body in [
+        r#"{"city":"Z\u00fcrich\nnorth"}"#,
+        r#"{"city":"Z\u00fcrich\nnorth"#,
+    ] {
+        assert!(finds(&reading(&letter(body)), "zürich north"), "{body}");
+    }
+}
+
+#[test]
+fn a_long_word_is_found_only_whole() {
+    let word = "x".repeat(3000);
+    let reading = reading(&letter(format!("{word} a a")));
+    assert!(finds(&reading, &word) && !finds(&reading, &word[1..]));
+    assert_eq!(reading.terms.len(), 2);
+}
