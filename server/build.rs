@@ -14,20 +14,36 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const STYLES: [&str; 5] = ["tokens", "base", "frame", "controls", "content"];
 
 fn main() -> Result<()> {
-    for input in ["app", "crates/domain", "crates/hydrate", "style", "Cargo.lock"] {
+    for input in [
+        "app",
+        "crates/domain",
+        "crates/hydrate",
+        "style",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed=../{input}");
     }
     println!("cargo::rerun-if-env-changed=NIXIE_WASM");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
-    let styles = STYLES.iter().map(|name| fs::read_to_string(format!("../style/{name}.css")));
-    fs::write(out.join("nixie.css"), styles.collect::<Result<String, _>>()?)?;
+    let styles = STYLES
+        .iter()
+        .map(|name| fs::read_to_string(format!("../style/{name}.css")));
+    fs::write(
+        out.join("nixie.css"),
+        styles.collect::<Result<String, _>>()?,
+    )?;
 
     // Checks and lints go without the wasm. Pages then work as plain forms.
     let release = env::var("PROFILE")? == "release";
     if release || env::var_os("NIXIE_WASM").is_some() {
         let wasm = compile(&out, release)?;
-        Bindgen::new().input_path(wasm).out_name("nixie").web(true)?.remove_name_section(release).generate(&out)?;
+        Bindgen::new()
+            .input_path(wasm)
+            .out_name("nixie")
+            .web(true)?
+            .remove_name_section(release)
+            .generate(&out)?;
     } else {
         fs::write(out.join("nixie.js"), "")?;
         fs::write(out.join("nixie_bg.wasm"), "")?;
@@ -37,22 +53,52 @@ fn main() -> Result<()> {
     for asset in ["nixie.css", "nixie.js", "nixie_bg.wasm"] {
         fs::read(out.join(asset))?.hash(&mut hasher);
     }
-    println!("cargo::rustc-env=NIXIE_ASSETS=assets/{:016x}", hasher.finish());
+    println!(
+        "cargo::rustc-env=NIXIE_ASSETS=assets/{:016x}",
+        hasher.finish()
+    );
     Ok(())
 }
 
 fn compile(out: &Path, release: bool) -> Result<PathBuf> {
     // Cargo holds a lock on its own target folder, so the inner build needs another.
-    let target_dir = out.ancestors().nth(3).context("OUT_DIR is not inside a target folder")?.join("wasm");
-    let (profile, folder) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
+    let target_dir = out
+        .ancestors()
+        .nth(3)
+        .context("OUT_DIR is not inside a target folder")?
+        .join("wasm");
+    let (profile, folder) = if release {
+        ("wasm-release", "wasm-release")
+    } else {
+        ("dev", "debug")
+    };
     // Both sides must agree on this, or their pages differ. The server's other flags are not for wasm.
-    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg=erase_components" } else { "" };
+    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() {
+        "--cfg=erase_components"
+    } else {
+        ""
+    };
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--package", "nixie-hydrate", "--target", TARGET, "--profile", profile, "--target-dir"])
+        .args([
+            "build",
+            "--package",
+            "nixie-hydrate",
+            "--target",
+            TARGET,
+            "--profile",
+            profile,
+            "--target-dir",
+        ])
         .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
-    ensure!(status.success(), "the wasm did not build; if its target is missing, run `rustup target add {TARGET}`");
-    Ok(target_dir.join(TARGET).join(folder).join("nixie_hydrate.wasm"))
+    ensure!(
+        status.success(),
+        "the wasm did not build; if its target is missing, run `rustup target add {TARGET}`"
+    );
+    Ok(target_dir
+        .join(TARGET)
+        .join(folder)
+        .join("nixie_hydrate.wasm"))
 }

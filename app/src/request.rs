@@ -30,6 +30,12 @@ pub async fn begin_session(session: &Session, pass: Pass) -> Result<(), Problem>
 
 /// `next` if it is a path on this site, else the inbox.
 pub fn local_path(next: &str) -> &str {
-    let plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    if plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
+    let plain = next
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if plain && next.starts_with('/') && !next.starts_with("//") {
+        next
+    } else {
+        "/"
+    }
 }

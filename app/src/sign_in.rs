@@ -11,8 +11,14 @@ use crate::{
 async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
     use crate::request::{attached, begin_session, local_path};
 
-    let (engine, session) = attached::<nixie_engine::Engine>().zip(attached()).ok_or(nixie_domain::Problem::Internal)?;
-    let pass = engine.database().accounts().sign_in(&name, password.into()).await?;
+    let (engine, session) = attached::<nixie_engine::Engine>()
+        .zip(attached())
+        .ok_or(nixie_domain::Problem::Internal)?;
+    let pass = engine
+        .database()
+        .accounts()
+        .sign_in(&name, password.into())
+        .await?;
     begin_session(&session, pass).await?;
     leptos_axum::redirect(local_path(&next));
     Ok(())

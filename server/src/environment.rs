@@ -14,12 +14,15 @@ fn variable(name: &str) -> Option<String> {
 
 /// The current key and the earlier ones, if a current one is set.
 pub fn secret_keys() -> Result<Option<(SecretKey, Vec<SecretKey>)>> {
-    let Some(current) = variable("NIXIE_SECRET_KEY") else { return Ok(None) };
+    let Some(current) = variable("NIXIE_SECRET_KEY") else {
+        return Ok(None);
+    };
     let old = variable("NIXIE_OLD_SECRET_KEYS").unwrap_or_default();
     let old = old.split(',').filter(|key| !key.trim().is_empty());
     Ok(Some((
         SecretKey::parse("NIXIE_SECRET_KEY", &current)?,
-        old.map(|key| SecretKey::parse("a key in NIXIE_OLD_SECRET_KEYS", key)).collect::<Result<_, _>>()?,
+        old.map(|key| SecretKey::parse("a key in NIXIE_OLD_SECRET_KEYS", key))
+            .collect::<Result<_, _>>()?,
     )))
 }
 
@@ -27,8 +30,13 @@ pub fn secret_keys() -> Result<Option<(SecretKey, Vec<SecretKey>)>> {
 pub async fn database(local: Option<&Path>) -> Result<(Database, Option<Postgres>)> {
     let Some(dir) = local else {
         let unset = "DATABASE_URL is not set; set it to postgres://USER:PASSWORD@HOST:PORT/NAME, or pass --local-db DIR";
-        return Ok((Database::open(&variable("DATABASE_URL").ok_or_else(|| misuse(unset))?).await?, None));
+        return Ok((
+            Database::open(&variable("DATABASE_URL").ok_or_else(|| misuse(unset))?).await?,
+            None,
+        ));
     };
-    let postgres = Postgres::start(dir).await.map_err(|error| misuse(format!("--local-db: {error:#}")))?;
+    let postgres = Postgres::start(dir)
+        .await
+        .map_err(|error| misuse(format!("--local-db: {error:#}")))?;
     Ok((Database::open(&postgres.url()).await?, Some(postgres)))
 }

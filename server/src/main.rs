@@ -21,12 +21,19 @@ fn misuse(text: impl Into<String>) -> anyhow::Error {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Err(error) = commands::Cli::parse().run().await else { return ExitCode::SUCCESS };
+    let Err(error) = commands::Cli::parse().run().await else {
+        return ExitCode::SUCCESS;
+    };
     let (status, text) = match error.downcast_ref() {
-        Some(error @ (Error::Setup(_) | Error::Refused(Problem::Invalid(_)))) => (2, error.to_string()),
+        Some(error @ (Error::Setup(_) | Error::Refused(Problem::Invalid(_)))) => {
+            (2, error.to_string())
+        }
         Some(error) => (1, error.to_string()),
         None => (1, format!("{error:#}")),
     };
-    eprintln!("nixie: {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+    eprintln!(
+        "nixie: {}",
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    );
     ExitCode::from(status)
 }

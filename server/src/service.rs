@@ -19,8 +19,15 @@ const DRAIN: Duration = Duration::from_secs(10);
 
 /// One JSON object a line, on standard error. `RUST_LOG` overrides `level`.
 pub fn start_log(level: &str) {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| format!("warn,nixie={level}").into());
-    tracing_subscriber::fmt().json().flatten_event(true).with_span_list(false).with_env_filter(filter).with_writer(std::io::stderr).init();
+    let filter =
+        EnvFilter::try_from_default_env().unwrap_or_else(|_| format!("warn,nixie={level}").into());
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_span_list(false)
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .init();
 }
 
 /// Cancelled by SIGTERM or Ctrl-C.
@@ -37,10 +44,19 @@ pub fn stop_signal() -> Result<CancellationToken> {
 }
 
 pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(address).await.map_err(|cause| misuse(format!("cannot listen on {address} ({cause}); choose another address")))
+    TcpListener::bind(address).await.map_err(|cause| {
+        misuse(format!(
+            "cannot listen on {address} ({cause}); choose another address"
+        ))
+    })
 }
 
-pub async fn run(engine: Engine, listener: TcpListener, site: Router, stop: CancellationToken) -> Result<()> {
+pub async fn run(
+    engine: Engine,
+    listener: TcpListener,
+    site: Router,
+    stop: CancellationToken,
+) -> Result<()> {
     tracing::info!(address = %listener.local_addr()?, "listening");
     let http = async {
         let drained = async {

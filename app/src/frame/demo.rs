@@ -22,11 +22,21 @@ pub struct DemoCause {
 pub fn Banner(demo: Demo, current: String) -> impl IntoView {
     let location = use_location();
     let next = Signal::derive(move || {
-        format!("{}?{}", location.pathname.get(), location.search.get().trim_start_matches('?')).trim_end_matches('?').to_owned()
+        format!(
+            "{}?{}",
+            location.pathname.get(),
+            location.search.get().trim_start_matches('?')
+        )
+        .trim_end_matches('?')
+        .to_owned()
     });
     let cause = move |cause: DemoCause| {
         let (tone, words, hint) = match cause.fixed {
-            true => ("good", format!("Fixed: {}", cause.remedy), "Click to break it again".into()),
+            true => (
+                "good",
+                format!("Fixed: {}", cause.remedy),
+                "Click to break it again".into(),
+            ),
             false => ("bad", cause.remedy, cause.problem),
         };
         view! {
@@ -48,7 +58,10 @@ pub fn Banner(demo: Demo, current: String) -> impl IntoView {
 }
 
 #[component]
-pub fn RoleButtons(#[prop(into)] next: Signal<String>, #[prop(optional)] current: String) -> impl IntoView {
+pub fn RoleButtons(
+    #[prop(into)] next: Signal<String>,
+    #[prop(optional)] current: String,
+) -> impl IntoView {
     let button = |role: &Role| {
         let role = role.to_string();
         view! { <button class="small" name="role" value=role.clone() aria-current=(role == current).then_some("true")>{role.clone()}</button> }

@@ -32,7 +32,13 @@ async fn load_desk() -> Answer<Desk> {
     let (engine, actor) = crate::request::asker()?;
     Ok(Desk {
         demo: crate::request::attached(),
-        queues: engine.queues(&actor, &nixie_domain::Paging::new(nixie_domain::MAX_PAGE_SIZE, None)).await?.items,
+        queues: engine
+            .queues(
+                &actor,
+                &nixie_domain::Paging::new(nixie_domain::MAX_PAGE_SIZE, None),
+            )
+            .await?
+            .items,
         pending_replays: engine.pending_replays(&actor).await?,
         actor,
     })
@@ -75,8 +81,10 @@ pub fn Frame() -> impl IntoView {
 fn Sections(desk: Desk) -> impl IntoView {
     let path = use_location().pathname;
     let current = move |is: fn(&str) -> bool| move || is(&path.read()).then_some("page");
-    let pending = (desk.pending_replays > 0).then(|| view! {
-        <span class="badge warn" title="Awaiting approval">{number(desk.pending_replays)}</span>
+    let pending = (desk.pending_replays > 0).then(|| {
+        view! {
+            <span class="badge warn" title="Awaiting approval">{number(desk.pending_replays)}</span>
+        }
     });
     let audit = match desk.actor.may(Action::ReadAudit) {
         Ok(()) => view! { <a href="/audit" aria-current=current(|path| path == "/audit")>"Audit trail"</a> }.into_any(),

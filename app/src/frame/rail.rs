@@ -35,7 +35,9 @@ pub fn IntakeProblems(queues: Vec<Queue>) -> impl IntoView {
             }
             IntakeState::Watching | IntakeState::Unconfigured => return None,
         };
-        Some(view! { <p class="notice bad" role="status"><strong>"Intake of " {queue.name} " is not working. "</strong>{why}</p> })
+        Some(
+            view! { <p class="notice bad" role="status"><strong>"Intake of " {queue.name} " is not working. "</strong>{why}</p> },
+        )
     };
     queues.into_iter().filter_map(notice).collect_view()
 }

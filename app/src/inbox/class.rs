@@ -1,12 +1,18 @@
 use leptos::{prelude::*, server_fn::codec::Json};
-use nixie_domain::{Action, Actor, Class, Entry, Failure, Message, MessageId, MessageState, Page, Selection, Topic, count};
+use nixie_domain::{
+    Action, Actor, Class, Entry, Failure, Message, MessageId, MessageState, Page, Selection, Topic,
+    count,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Answer,
-    messages::{Triage, FailureView, MessageTable, Timeline},
+    messages::{FailureView, MessageTable, Timeline, Triage},
     replays::new_replay_link,
-    ui::{ActionLink, Changes, Empty, Labelled, PageTitle, Pager, When, fact, here_with, link, loaded, path_id, query, query_as, tab},
+    ui::{
+        ActionLink, Changes, Empty, Labelled, PageTitle, Pager, When, fact, here_with, link,
+        loaded, path_id, query, query_as, tab,
+    },
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,22 +29,51 @@ pub struct ClassView {
 }
 
 #[server(prefix = "/forms", endpoint = "class", input = Json)]
-async fn load_class(id: String, state: Option<MessageState>, cursor: Option<String>, before: Option<String>) -> Answer<ClassView> {
+async fn load_class(
+    id: String,
+    state: Option<MessageState>,
+    cursor: Option<String>,
+    before: Option<String>,
+) -> Answer<ClassView> {
     use nixie_domain::Paging;
 
     let (engine, actor) = crate::request::asker()?;
     let through = engine.newest_message(&actor).await?;
     let class = engine.class(&actor, id.parse()?).await?;
-    let first_with_messages = MessageState::ALL.iter().copied().find(|&state| class.counts.of(state) > 0);
-    let state = state.or(first_with_messages).unwrap_or(MessageState::Parked);
-    let all = Selection { class: Some(class.id), ..Selection::default() };
-    let sample = match engine.messages(&actor, &all, &Paging::new(1, None)).await?.items.first() {
+    let first_with_messages = MessageState::ALL
+        .iter()
+        .copied()
+        .find(|&state| class.counts.of(state) > 0);
+    let state = state
+        .or(first_with_messages)
+        .unwrap_or(MessageState::Parked);
+    let all = Selection {
+        class: Some(class.id),
+        ..Selection::default()
+    };
+    let sample = match engine
+        .messages(&actor, &all, &Paging::new(1, None))
+        .await?
+        .items
+        .first()
+    {
         Some(message) => Some(engine.message(&actor, message.id).await?.failure),
         None => None,
     };
     Ok(ClassView {
-        messages: engine.messages(&actor, &Selection { state: Some(state), ..all }, &Paging::new(25, cursor)).await?,
-        timeline: engine.timeline(&actor, Topic::Class(class.id), &Paging::new(20, before)).await?,
+        messages: engine
+            .messages(
+                &actor,
+                &Selection {
+                    state: Some(state),
+                    ..all
+                },
+                &Paging::new(25, cursor),
+            )
+            .await?,
+        timeline: engine
+            .timeline(&actor, Topic::Class(class.id), &Paging::new(20, before))
+            .await?,
         actor,
         class,
         state,
@@ -50,63 +85,98 @@ async fn load_class(id: String, state: Option<MessageState>, cursor: Option<Stri
 #[component]
 pub fn ClassPage() -> impl IntoView {
     let changes = expect_context::<Changes>();
-    let (id, state, cursor, before) = (path_id(), query_as("state"), query("cursor"), query("before"));
+    let (id, state, cursor, before) = (
+        path_id(),
+        query_as("state"),
+        query("cursor"),
+        query("before"),
+    );
     let page = Resource::new(
-        move || (id.get(), state.get(), cursor.get(), before.get(), changes.get()),
+        move || {
+            (
+                id.get(),
+                state.get(),
+                cursor.get(),
+                before.get(),
+                changes.get(),
+            )
+        },
         |(id, state, cursor, before, _)| load_class(id, state, cursor, before),
     );
     let triage = Triage::new();
-    loaded(page, move |ClassView { actor, class, state, messages, sample, timeline, through }| {
-        let counts = class.counts;
-        let selection = Selection { class: Some(class.id), through: Some(through), ..Selection::default() };
-        let tabs = MessageState::ALL.iter().map(|&each| {
-            tab(here_with("state", Some(each.to_string())), each.words(), Some(counts.of(each)), each == state)
-        });
-        let grouping = match class.has_error {
-            true => "Grouped by their error, apart from ids, numbers and times.",
-            false => "These carry no error, so they are grouped by source and kind of payload. They may have failed for different reasons.",
-        };
-        let list = match messages.items.is_empty() {
+    loaded(
+        page,
+        move |ClassView {
+                  actor,
+                  class,
+                  state,
+                  messages,
+                  sample,
+                  timeline,
+                  through,
+              }| {
+            let counts = class.counts;
+            let selection = Selection {
+                class: Some(class.id),
+                through: Some(through),
+                ..Selection::default()
+            };
+            let tabs = MessageState::ALL.iter().map(|&each| {
+                tab(
+                    here_with("state", Some(each.to_string())),
+                    each.words(),
+                    Some(counts.of(each)),
+                    each == state,
+                )
+            });
+            let grouping = match class.has_error {
+                true => "Grouped by their error, apart from ids, numbers and times.",
+                false => {
+                    "These carry no error, so they are grouped by source and kind of payload. They may have failed for different reasons."
+                }
+            };
+            let list = match messages.items.is_empty() {
             true => view! { <Empty title="No messages">"None of this class's messages is " {state.words().to_lowercase()} "."</Empty> }.into_any(),
             false => view! { <MessageTable messages=messages.items /> }.into_any(),
         };
-        view! {
-            <PageTitle text=class.title.clone() />
-            <header class="heading">
-                <p class="crumbs"><a href="/">"Inbox"</a> " / " <a href=link("/", &[("queue", Some(class.queue.clone()))])>{class.queue.clone()}</a></p>
-                <h1 class="error">{class.title}</h1>
-                <p class="quiet">{grouping}</p>
-            </header>
-            <div class="columns">
-                <div>
-                    {sample.filter(|_| class.has_error).map(|failure| view! { <FailureView heading="Example error" failure /> })}
-                    <nav class="tabs" aria-label="Message states">{tabs.collect_view()}</nav>
-                    {list}
-                    <Pager next=messages.next />
+            view! {
+                <PageTitle text=class.title.clone() />
+                <header class="heading">
+                    <p class="crumbs"><a href="/">"Inbox"</a> " / " <a href=link("/", &[("queue", Some(class.queue.clone()))])>{class.queue.clone()}</a></p>
+                    <h1 class="error">{class.title}</h1>
+                    <p class="quiet">{grouping}</p>
+                </header>
+                <div class="columns">
+                    <div>
+                        {sample.filter(|_| class.has_error).map(|failure| view! { <FailureView heading="Example error" failure /> })}
+                        <nav class="tabs" aria-label="Message states">{tabs.collect_view()}</nav>
+                        {list}
+                        <Pager next=messages.next />
+                    </div>
+                    <div class="side">
+                        <section class="card" aria-label="Actions">
+                            <dl class="facts">
+                                {fact("First seen", view! { <When at=class.first_seen /> })}
+                                {fact("Last seen", view! { <When at=class.last_seen /> })}
+                            </dl>
+                            {(counts.parked > 0).then(|| view! {
+                                <ActionLink
+                                    href=new_replay_link(&selection)
+                                    words=format!("Replay {}…", count(counts.parked, "message"))
+                                    allowed=actor.may(Action::RequestReplay)
+                                />
+                                {triage.discard_form(&actor, &selection, count(counts.parked, "message"))}
+                            })}
+                            {(counts.discarded > 0).then(|| triage.restore_form(&actor, &selection, count(counts.discarded, "message")))}
+                        </section>
+                        <section class="card" aria-label="Notes and replays">
+                            <h2>"Notes and replays"</h2>
+                            {triage.note_form(&actor, Topic::Class(class.id))}
+                            <Timeline entries=timeline />
+                        </section>
+                    </div>
                 </div>
-                <div class="side">
-                    <section class="card" aria-label="Actions">
-                        <dl class="facts">
-                            {fact("First seen", view! { <When at=class.first_seen /> })}
-                            {fact("Last seen", view! { <When at=class.last_seen /> })}
-                        </dl>
-                        {(counts.parked > 0).then(|| view! {
-                            <ActionLink
-                                href=new_replay_link(&selection)
-                                words=format!("Replay {}…", count(counts.parked, "message"))
-                                allowed=actor.may(Action::RequestReplay)
-                            />
-                            {triage.discard_form(&actor, &selection, count(counts.parked, "message"))}
-                        })}
-                        {(counts.discarded > 0).then(|| triage.restore_form(&actor, &selection, count(counts.discarded, "message")))}
-                    </section>
-                    <section class="card" aria-label="Notes and replays">
-                        <h2>"Notes and replays"</h2>
-                        {triage.note_form(&actor, Topic::Class(class.id))}
-                        <Timeline entries=timeline />
-                    </section>
-                </div>
-            </div>
-        }
-    })
+            }
+        },
+    )
 }

@@ -20,13 +20,22 @@ pub fn InboxPage() -> impl IntoView {
     let classes = Resource::new(
         move || (queue.get(), all(), cursor.get(), changes.get()),
         |(queue, all, cursor, _)| {
-            load_inbox(ClassFilter { queue, open: (!all).then_some(true), order: Some(ClassOrder::Largest) }, Paging::new(50, cursor))
+            load_inbox(
+                ClassFilter {
+                    queue,
+                    open: (!all).then_some(true),
+                    order: Some(ClassOrder::Largest),
+                },
+                Paging::new(50, cursor),
+            )
         },
     );
     loaded(classes, move |page| {
         let (queue, all) = (queue.get_untracked(), untrack(all));
         let about = match queue {
-            Some(_) => "Nixie moves this queue's dead letters out of SQS. Postgres holds the only copy, and depth alarms on the queue stay quiet.",
+            Some(_) => {
+                "Nixie moves this queue's dead letters out of SQS. Postgres holds the only copy, and depth alarms on the queue stay quiet."
+            }
             None => "Dead letters from every queue, grouped by why they failed.",
         };
         let title = queue.unwrap_or_else(|| "Inbox".into());
@@ -59,7 +68,9 @@ fn table(classes: Vec<Class>) -> AnyView {
 }
 
 fn row(class: Class) -> impl IntoView {
-    let others = MessageState::ALL.iter().filter(|&&state| state != MessageState::Parked && class.counts.of(state) > 0);
+    let others = MessageState::ALL
+        .iter()
+        .filter(|&&state| state != MessageState::Parked && class.counts.of(state) > 0);
     let others = others.map(|&state| {
         let (words, tone) = state.label();
         view! { <span class=format!("badge {tone}")>{format!("{} {}", number(class.counts.of(state)), words.to_lowercase())}</span> }

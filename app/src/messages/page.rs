@@ -1,12 +1,18 @@
 use leptos::{prelude::*, server_fn::codec::Json};
-use nixie_domain::{Action, Actor, Entry, Happening, MessageDetail, MessageState, Page, Selection, ShownAttribute, Topic, count};
+use nixie_domain::{
+    Action, Actor, Entry, Happening, MessageDetail, MessageState, Page, Selection, ShownAttribute,
+    Topic, count,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{FailureView, Timeline, Triage, name_of};
 use crate::{
     error::Answer,
     replays::new_replay_link,
-    ui::{ActionLink, Changes, Labelled, PageTitle, Payload, Verbatim, When, fact, link, loaded, path_id, query},
+    ui::{
+        ActionLink, Changes, Labelled, PageTitle, Payload, Verbatim, When, fact, link, loaded,
+        path_id, query,
+    },
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,7 +27,13 @@ async fn load_message(id: String, before: Option<String>) -> Answer<MessageView>
     let ((engine, actor), id) = (crate::request::asker()?, id.parse()?);
     Ok(MessageView {
         detail: engine.message(&actor, id).await?,
-        timeline: engine.timeline(&actor, Topic::Message(id), &nixie_domain::Paging::new(50, before)).await?,
+        timeline: engine
+            .timeline(
+                &actor,
+                Topic::Message(id),
+                &nixie_domain::Paging::new(50, before),
+            )
+            .await?,
         actor,
     })
 }
@@ -29,13 +41,33 @@ async fn load_message(id: String, before: Option<String>) -> Answer<MessageView>
 #[component]
 pub fn MessagePage() -> impl IntoView {
     let (changes, id, before) = (expect_context::<Changes>(), path_id(), query("before"));
-    let page = Resource::new(move || (id.get(), before.get(), changes.get()), |(id, before, _)| load_message(id, before));
+    let page = Resource::new(
+        move || (id.get(), before.get(), changes.get()),
+        |(id, before, _)| load_message(id, before),
+    );
     let triage = Triage::new();
-    loaded(page, move |MessageView { actor, detail, timeline }| {
-        let story = story(&detail, &timeline.items);
-        let MessageDetail { message, body, attributes, system_attributes, payload, has_original, failure } = detail;
-        let (name, selection) = (name_of(message.id, &message.business_keys), Selection::one(message.id));
-        let actions = match message.state {
+    loaded(
+        page,
+        move |MessageView {
+                  actor,
+                  detail,
+                  timeline,
+              }| {
+            let story = story(&detail, &timeline.items);
+            let MessageDetail {
+                message,
+                body,
+                attributes,
+                system_attributes,
+                payload,
+                has_original,
+                failure,
+            } = detail;
+            let (name, selection) = (
+                name_of(message.id, &message.business_keys),
+                Selection::one(message.id),
+            );
+            let actions = match message.state {
             MessageState::Parked => view! {
                 <ActionLink href=new_replay_link(&selection) words="Replay this message…" allowed=actor.may(Action::RequestReplay) />
                 {triage.discard_form(&actor, &selection, "this message".into())}
@@ -44,43 +76,44 @@ pub fn MessagePage() -> impl IntoView {
             MessageState::Discarded => triage.restore_form(&actor, &selection, "this message".into()),
             _ => ().into_any(),
         };
-        view! {
-            <PageTitle text=name.clone() />
-            <header class="heading">
-                <p class="crumbs">
-                    <a href=link("/", &[("queue", Some(message.queue.clone()))])>{message.queue.clone()}</a> " / "
-                    <a href=format!("/classes/{}", message.class)>{message.class_title}</a>
-                </p>
-                <h1>{name} " " {message.state.badge()}</h1>
-                <p class="story">{story}</p>
-            </header>
-            <div class="columns">
-                <div>
-                    <FailureView heading="Why it failed" failure />
-                    <section class="card" aria-label="Payload">
-                        <h2>"Payload"</h2>
-                        {(!has_original).then(|| view! { <p class="notice warn">"This is a report of a failure. It does not hold the payload that failed."</p> })}
-                        <Payload text=payload.unwrap_or_else(|| body.clone()) />
-                        <p class="quiet">"Secrets are masked here. A replay sends the real bytes."</p>
-                        <details><summary>"The body as it arrived"</summary><Verbatim text=body /></details>
-                        {attribute_table("Message attributes", attributes)}
-                        {attribute_table("SQS attributes", system_attributes)}
-                    </section>
+            view! {
+                <PageTitle text=name.clone() />
+                <header class="heading">
+                    <p class="crumbs">
+                        <a href=link("/", &[("queue", Some(message.queue.clone()))])>{message.queue.clone()}</a> " / "
+                        <a href=format!("/classes/{}", message.class)>{message.class_title}</a>
+                    </p>
+                    <h1>{name} " " {message.state.badge()}</h1>
+                    <p class="story">{story}</p>
+                </header>
+                <div class="columns">
+                    <div>
+                        <FailureView heading="Why it failed" failure />
+                        <section class="card" aria-label="Payload">
+                            <h2>"Payload"</h2>
+                            {(!has_original).then(|| view! { <p class="notice warn">"This is a report of a failure. It does not hold the payload that failed."</p> })}
+                            <Payload text=payload.unwrap_or_else(|| body.clone()) />
+                            <p class="quiet">"Secrets are masked here. A replay sends the real bytes."</p>
+                            <details><summary>"The body as it arrived"</summary><Verbatim text=body /></details>
+                            {attribute_table("Message attributes", attributes)}
+                            {attribute_table("SQS attributes", system_attributes)}
+                        </section>
+                    </div>
+                    <div class="side">
+                        <section class="card" aria-label="Actions">
+                            <dl class="facts">{fact("SQS id", view! { <code>{message.sqs_message_id}</code> })}</dl>
+                            {actions}
+                        </section>
+                        <section class="card" aria-label="History">
+                            <h2>"History"</h2>
+                            {triage.note_form(&actor, Topic::Message(message.id))}
+                            <Timeline entries=timeline />
+                        </section>
+                    </div>
                 </div>
-                <div class="side">
-                    <section class="card" aria-label="Actions">
-                        <dl class="facts">{fact("SQS id", view! { <code>{message.sqs_message_id}</code> })}</dl>
-                        {actions}
-                    </section>
-                    <section class="card" aria-label="History">
-                        <h2>"History"</h2>
-                        {triage.note_form(&actor, Topic::Message(message.id))}
-                        <Timeline entries=timeline />
-                    </section>
-                </div>
-            </div>
-        }
-    })
+            }
+        },
+    )
 }
 
 /// The whole answer in a sentence or two.
@@ -89,9 +122,14 @@ fn story(detail: &MessageDetail, history: &[Entry]) -> AnyView {
     let failed = match (message.returns, detail.failure.attempts) {
         (0, None) => "Failed and was parked ".into(),
         (0, Some(attempts)) => format!("Failed {} and was parked ", count(attempts.into(), "time")),
-        (returns, _) => format!("Was replayed and came back {}, most recently ", count(returns.into(), "time")),
+        (returns, _) => format!(
+            "Was replayed and came back {}, most recently ",
+            count(returns.into(), "time")
+        ),
     };
-    let tried = history.iter().find(|entry| matches!(entry.what, Happening::Tried { .. }));
+    let tried = history
+        .iter()
+        .find(|entry| matches!(entry.what, Happening::Tried { .. }));
     let tried = tried.map(|entry| view! { " " <When at=entry.at /> });
     let now = match message.state {
         MessageState::Parked => "It waits for a replay.".into_any(),
@@ -104,8 +142,14 @@ fn story(detail: &MessageDetail, history: &[Entry]) -> AnyView {
 }
 
 fn attribute_table(title: &'static str, attributes: Vec<ShownAttribute>) -> Option<impl IntoView> {
-    let row = |ShownAttribute { name, data_type, value }| view! {
-        <tr><th scope="row">{name}</th><td class="quiet">{data_type}</td><td><code>{value}</code></td></tr>
+    let row = |ShownAttribute {
+                   name,
+                   data_type,
+                   value,
+               }| {
+        view! {
+            <tr><th scope="row">{name}</th><td class="quiet">{data_type}</td><td><code>{value}</code></td></tr>
+        }
     };
     (!attributes.is_empty()).then(|| view! {
         <details>

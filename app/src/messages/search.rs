@@ -15,15 +15,37 @@ async fn search(selection: Selection, paging: Paging) -> Answer<Page<Message>> {
 
 #[component]
 pub fn SearchPage() -> impl IntoView {
-    let (q, state, cursor) = (query("q"), query_as::<MessageState>("state"), query("cursor"));
+    let (q, state, cursor) = (
+        query("q"),
+        query_as::<MessageState>("state"),
+        query("cursor"),
+    );
     let found = Resource::new(
-        move || (Selection { q: q.get(), state: state.get(), ..Selection::default() }, Paging::new(50, cursor.get())),
+        move || {
+            (
+                Selection {
+                    q: q.get(),
+                    state: state.get(),
+                    ..Selection::default()
+                },
+                Paging::new(50, cursor.get()),
+            )
+        },
         |(selection, paging)| search(selection, paging),
     );
     loaded(found, move |page| {
-        let title = q.get_untracked().map_or("All messages".into(), |q| format!("Messages with “{q}”"));
+        let title = q
+            .get_untracked()
+            .map_or("All messages".into(), |q| format!("Messages with “{q}”"));
         let state = state.get_untracked();
-        let tabs = MessageState::ALL.iter().map(|&each| tab(here_with("state", Some(each.to_string())), each.words(), None, state == Some(each)));
+        let tabs = MessageState::ALL.iter().map(|&each| {
+            tab(
+                here_with("state", Some(each.to_string())),
+                each.words(),
+                None,
+                state == Some(each),
+            )
+        });
         let results = match page.items.is_empty() {
             false => view! { <MessageTable messages=page.items with_class=true /> }.into_any(),
             true => view! {

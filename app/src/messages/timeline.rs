@@ -22,14 +22,27 @@ pub fn Timeline(entries: Page<Entry>) -> impl IntoView {
 
 /// What happened in a line, and anything that someone said about it.
 fn told(what: Happening) -> (AnyView, Option<String>) {
-    let link = |id: ReplayId| view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> };
+    let link =
+        |id: ReplayId| view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> };
     match what {
-        Happening::Arrived { class, class_title, came_back, .. } => {
+        Happening::Arrived {
+            class,
+            class_title,
+            came_back,
+            ..
+        } => {
             let verb = if came_back { "Came back" } else { "Parked" };
             (view! { <strong>{verb}</strong> " in " <a href=format!("/classes/{class}")>{class_title}</a> }.into_any(), None)
         }
-        Happening::Noted { author, text } => (view! { <strong>{author}</strong> " wrote a note" }.into_any(), Some(text)),
-        Happening::Decided { actor, action, reason } => {
+        Happening::Noted { author, text } => (
+            view! { <strong>{author}</strong> " wrote a note" }.into_any(),
+            Some(text),
+        ),
+        Happening::Decided {
+            actor,
+            action,
+            reason,
+        } => {
             let verb = match action.as_str() {
                 "message.discard" => " discarded it",
                 "message.restore" => " restored it",
@@ -37,10 +50,23 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             };
             (view! { <strong>{actor}</strong> {verb} }.into_any(), reason)
         }
-        Happening::Requested { replay, requester, reason, state, messages } => {
+        Happening::Requested {
+            replay,
+            requester,
+            reason,
+            state,
+            messages,
+        } => {
             let size = format!(" of {} ", count(messages, "message"));
             (view! { <strong>{requester}</strong> " requested " {link(replay)} {size} {state.badge()} }.into_any(), Some(reason))
         }
-        Happening::Tried { replay, outcome, detail } => (view! { "Tried in " {link(replay)} " " {outcome.badge()} }.into_any(), detail),
+        Happening::Tried {
+            replay,
+            outcome,
+            detail,
+        } => (
+            view! { "Tried in " {link(replay)} " " {outcome.badge()} }.into_any(),
+            detail,
+        ),
     }
 }

@@ -11,21 +11,27 @@ use crate::{
 #[server(prefix = "/forms", endpoint = "note")]
 async fn add_note(topic: String, text: String) -> Answer<()> {
     let (engine, actor) = crate::request::asker()?;
-    engine.add_note(&actor, crate::ui::hidden(&topic)?, &text).await?;
+    engine
+        .add_note(&actor, crate::ui::hidden(&topic)?, &text)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "discard")]
 async fn discard(selection: String, reason: String) -> Answer<()> {
     let (engine, actor) = crate::request::asker()?;
-    engine.discard(&actor, &crate::ui::hidden(&selection)?, &reason).await?;
+    engine
+        .discard(&actor, &crate::ui::hidden(&selection)?, &reason)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "restore")]
 async fn restore(selection: String) -> Answer<()> {
     let (engine, actor) = crate::request::asker()?;
-    engine.restore(&actor, &crate::ui::hidden(&selection)?, "").await?;
+    engine
+        .restore(&actor, &crate::ui::hidden(&selection)?, "")
+        .await?;
     Ok(())
 }
 
@@ -38,7 +44,11 @@ pub struct Triage {
 
 impl Triage {
     pub fn new() -> Self {
-        Self { note: Mutation::new(), discard: Mutation::new(), restore: Mutation::new() }
+        Self {
+            note: Mutation::new(),
+            discard: Mutation::new(),
+            restore: Mutation::new(),
+        }
     }
 
     pub fn note_form(self, actor: &Actor, topic: Topic) -> AnyView {
@@ -55,7 +65,8 @@ impl Triage {
     }
 
     pub fn discard_form(self, actor: &Actor, selection: &Selection, what: String) -> AnyView {
-        let (discard, allowed, selection) = (self.discard, actor.may(Action::Discard), selection.clone());
+        let (discard, allowed, selection) =
+            (self.discard, actor.may(Action::Discard), selection.clone());
         view! {
             <details>
                 <summary>"Discard…"</summary>
@@ -72,7 +83,8 @@ impl Triage {
     }
 
     pub fn restore_form(self, actor: &Actor, selection: &Selection, what: String) -> AnyView {
-        let (restore, allowed, selection) = (self.restore, actor.may(Action::Restore), selection.clone());
+        let (restore, allowed, selection) =
+            (self.restore, actor.may(Action::Restore), selection.clone());
         view! {
             <ActionForm action=restore.action attr:class="stack">
                 <Hidden name="selection" value=selection />

@@ -25,7 +25,17 @@ async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answe
 #[server(prefix = "/forms", endpoint = "settle")]
 async fn settle(id: ReplayId, sent: bool, reason: String) -> Answer<()> {
     let (engine, actor) = crate::request::asker()?;
-    engine.settle(&actor, id, &nixie_domain::Settlement { messages: None, sent, reason }).await?;
+    engine
+        .settle(
+            &actor,
+            id,
+            &nixie_domain::Settlement {
+                messages: None,
+                sent,
+                reason,
+            },
+        )
+        .await?;
     Ok(())
 }
 
@@ -38,12 +48,18 @@ pub struct Decisions {
 
 impl Decisions {
     pub fn new() -> Self {
-        Self { approve: Mutation::new(), control: Mutation::new(), settle: Mutation::new() }
+        Self {
+            approve: Mutation::new(),
+            control: Mutation::new(),
+            settle: Mutation::new(),
+        }
     }
 
     pub fn approval(self, actor: &Actor, replay: &Replay) -> AnyView {
         let (approve, id, digest) = (self.approve, replay.id, replay.digest.clone());
-        let allowed = actor.may(Action::Approve { own: actor.id == Some(replay.requester_id) });
+        let allowed = actor.may(Action::Approve {
+            own: actor.id == Some(replay.requester_id),
+        });
         let words = format!("Approve and send {}", count(replay.counts.total, "message"));
         view! {
             <section class="card" aria-label="Decision">
@@ -64,13 +80,23 @@ impl Decisions {
         let advice = (replay.state == ReplayState::Halted).then(|| view! {
             <p>"The unsent messages stay reserved. Cancel to park them again, fix the cause, then request a new replay."</p>
         });
-        let form = replay.state.is_live().then(|| self.control_form(actor, replay))?;
+        let form = replay
+            .state
+            .is_live()
+            .then(|| self.control_form(actor, replay))?;
         Some(view! { <section class="card" aria-label="Controls"><h2>"Controls"</h2>{advice} {form}</section> }.into_any())
     }
 
     fn control_form(self, actor: &Actor, replay: &Replay) -> AnyView {
-        let (form, id, own) = (self.control, replay.id, actor.id == Some(replay.requester_id));
-        let watching = replay.stages.iter().any(|stage| stage.number == replay.stage && stage.watch_until.is_some());
+        let (form, id, own) = (
+            self.control,
+            replay.id,
+            actor.id == Some(replay.requester_id),
+        );
+        let watching = replay
+            .stages
+            .iter()
+            .any(|stage| stage.number == replay.stage && stage.watch_until.is_some());
         // Each control keeps its own element, so that one never turns into another under the pointer.
         let button = |&control: &Control| {
             let words = match control {
@@ -90,11 +116,16 @@ impl Decisions {
                 </div>
             })
         };
+        let placeholder = match replay.state {
+            ReplayState::Pending => "Needed to reject",
+            ReplayState::Halted => "Optional",
+            _ => "Needed to skip a watch",
+        };
         let buttons = Control::ALL.iter().map(button).collect_view();
         view! {
             <ActionForm action=form.action node_ref=form.form attr:class="stack">
                 <input type="hidden" name="id" value=id.to_string() />
-                <TextBox label="Reason" name="reason" placeholder="Needed to reject, or to skip a watch" />
+                <TextBox label="Reason" name="reason" placeholder />
                 {form.outcome()}
                 <div class="controls">{buttons}</div>
             </ActionForm>
@@ -105,19 +136,21 @@ impl Decisions {
     pub fn settlement(self, actor: &Actor, replay: &Replay) -> Option<AnyView> {
         let (settle, id, allowed) = (self.settle, replay.id, actor.may(Action::Settle));
         let in_doubt = count(replay.counts.in_doubt, "send");
-        let form = move || view! {
-            <section class="card" aria-label="Sends in doubt">
-                <h2>{format!("{in_doubt} in doubt")}</h2>
-                <p>"SQS may or may not have taken these, so Nixie will not send them again by itself. Check with the consumer, then say which it was."</p>
-                <ActionForm action=settle.action node_ref=settle.form attr:class="stack">
-                    <input type="hidden" name="id" value=id.to_string() />
-                    <label class="tick"><input type="radio" name="sent" value="true" required /> "They arrived: count them as replayed"</label>
-                    <label class="tick"><input type="radio" name="sent" value="false" /> "They did not arrive: park them again"</label>
-                    <TextBox label="How you know" name="reason" required=true />
-                    {settle.outcome()}
-                    {settle.button("Settle", "", allowed)}
-                </ActionForm>
-            </section>
+        let form = move || {
+            view! {
+                <section class="card" aria-label="Sends in doubt">
+                    <h2>{format!("{in_doubt} in doubt")}</h2>
+                    <p>"SQS may or may not have taken these, so Nixie will not send them again by itself. Check with the consumer, then say which it was."</p>
+                    <ActionForm action=settle.action node_ref=settle.form attr:class="stack">
+                        <input type="hidden" name="id" value=id.to_string() />
+                        <label class="tick"><input type="radio" name="sent" value="true" required /> "They arrived: count them as replayed"</label>
+                        <label class="tick"><input type="radio" name="sent" value="false" /> "They did not arrive: park them again"</label>
+                        <TextBox label="How you know" name="reason" required=true />
+                        {settle.outcome()}
+                        {settle.button("Settle", "", allowed)}
+                    </ActionForm>
+                </section>
+            }
         };
         (replay.counts.in_doubt > 0).then(|| form().into_any())
     }

@@ -6,8 +6,17 @@ use crate::ui::{Clock, Labelled};
 #[component]
 pub fn Progress(replay: Replay) -> impl IntoView {
     let counts = replay.counts;
-    let unjudged = replay.stages.iter().filter(|stage| stage.verdict.is_none()).count();
-    let left = (replay.state == ReplayState::Running).then(|| format!(", about {} left", span(replay.plan.seconds_for(counts.waiting(), unjudged))));
+    let unjudged = replay
+        .stages
+        .iter()
+        .filter(|stage| stage.verdict.is_none())
+        .count();
+    let left = (replay.state == ReplayState::Running).then(|| {
+        format!(
+            ", about {} left",
+            span(replay.plan.seconds_for(counts.waiting(), unjudged))
+        )
+    });
     view! {
         <progress max=counts.total value=counts.sent aria-label="Messages sent"></progress>
         <p class="quiet">{tally(counts)} {left}</p>
@@ -34,12 +43,18 @@ pub fn Ladder(replay: Replay) -> impl IntoView {
             number if number == last => "The rest",
             _ => "Ramp",
         };
-        let watch = stage.watch_until.filter(|_| running && stage.verdict.is_none()).map(|until| {
-            move || match clock.seconds_until(until) {
-                ..=0 => "Checking that the consumer reached this stage.".into(),
-                seconds => format!("Watching for messages that come back: {} left.", span(seconds)),
-            }
-        });
+        let watch = stage
+            .watch_until
+            .filter(|_| running && stage.verdict.is_none())
+            .map(|until| {
+                move || match clock.seconds_until(until) {
+                    ..=0 => "Checking that the consumer reached this stage.".into(),
+                    seconds => format!(
+                        "Watching for messages that come back: {} left.",
+                        span(seconds)
+                    ),
+                }
+            });
         view! {
             <li class=tone>
                 <div><strong>{name}</strong> {format!(", {} ", count(stage.counts.total, "message"))} <span class=format!("badge {tone}")>{words}</span></div>
@@ -52,8 +67,16 @@ pub fn Ladder(replay: Replay) -> impl IntoView {
 }
 
 fn tally(counts: SendCounts) -> String {
-    let mut words = format!("{} of {} sent, {} came back", number(counts.sent), number(counts.total), number(counts.returned));
-    for (value, what) in [(counts.in_doubt, "in doubt"), (counts.not_sent, "parked again unsent")] {
+    let mut words = format!(
+        "{} of {} sent, {} came back",
+        number(counts.sent),
+        number(counts.total),
+        number(counts.returned)
+    );
+    for (value, what) in [
+        (counts.in_doubt, "in doubt"),
+        (counts.not_sent, "parked again unsent"),
+    ] {
         if value > 0 {
             words += &format!(", {} {what}", number(value));
         }

@@ -3,7 +3,9 @@ use nixie_domain::{Page, Paging, Replay, ReplayState, count, number};
 
 use crate::{
     error::Answer,
-    ui::{Changes, Empty, Labelled, PageTitle, Pager, When, here_with, loaded, query, query_as, tab},
+    ui::{
+        Changes, Empty, Labelled, PageTitle, Pager, When, here_with, loaded, query, query_as, tab,
+    },
 };
 
 #[server(prefix = "/forms", endpoint = "replays", input = Json)]
@@ -14,12 +16,28 @@ async fn load_replays(state: Option<ReplayState>, paging: Paging) -> Answer<Page
 
 #[component]
 pub fn ReplaysPage() -> impl IntoView {
-    let (changes, state, cursor) = (expect_context::<Changes>(), query_as::<ReplayState>("state"), query("cursor"));
-    let page = Resource::new(move || (state.get(), cursor.get(), changes.get()), |(state, cursor, _)| load_replays(state, Paging::new(50, cursor)));
+    let (changes, state, cursor) = (
+        expect_context::<Changes>(),
+        query_as::<ReplayState>("state"),
+        query("cursor"),
+    );
+    let page = Resource::new(
+        move || (state.get(), cursor.get(), changes.get()),
+        |(state, cursor, _)| load_replays(state, Paging::new(50, cursor)),
+    );
     loaded(page, move |page| {
         let state = state.get_untracked();
-        let tabs = ReplayState::ALL.iter().filter(|each| each.is_live() || **each == ReplayState::Completed);
-        let tabs = tabs.map(|&each| tab(here_with("state", Some(each.to_string())), each.words(), None, state == Some(each)));
+        let tabs = ReplayState::ALL
+            .iter()
+            .filter(|each| each.is_live() || **each == ReplayState::Completed);
+        let tabs = tabs.map(|&each| {
+            tab(
+                here_with("state", Some(each.to_string())),
+                each.words(),
+                None,
+                state == Some(each),
+            )
+        });
         let list = match page.items.is_empty() {
             true => view! { <Empty title="No replays here">"To ask for one, open an error class in the " <a href="/">"inbox"</a> "."</Empty> }.into_any(),
             false => view! {

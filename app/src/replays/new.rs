@@ -1,6 +1,7 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use nixie_domain::{
-    DEFAULT_RATE, DEFAULT_STAGES, Omission, Plan, Preview, Problem, ReplayRequest, Selection, SendMode, TypedPace, count,
+    DEFAULT_RATE, DEFAULT_STAGES, Omission, Plan, Preview, Problem, ReplayRequest, Selection,
+    SendMode, TypedPace, count,
 };
 
 use super::plan::{PlanFacts, Warnings};
@@ -10,10 +11,18 @@ use crate::{
 };
 
 #[server(prefix = "/forms", endpoint = "preview-replay", input = Json)]
-async fn preview_replay(class: Option<String>, message: Option<String>, through: Option<String>, send: SendMode) -> Answer<(Selection, Preview)> {
+async fn preview_replay(
+    class: Option<String>,
+    message: Option<String>,
+    through: Option<String>,
+    send: SendMode,
+) -> Answer<(Selection, Preview)> {
     let (engine, actor) = crate::request::asker()?;
     if class.is_none() && message.is_none() {
-        return Err(Problem::invalid("Start a replay from the page of an error class or a message.").into());
+        return Err(Problem::invalid(
+            "Start a replay from the page of an error class or a message.",
+        )
+        .into());
     }
     let selection = Selection {
         class: class.map(|id| id.parse()).transpose()?,
@@ -21,9 +30,19 @@ async fn preview_replay(class: Option<String>, message: Option<String>, through:
         through: through.map(|id| id.parse()).transpose()?,
         ..Selection::default()
     };
-    let request = ReplayRequest { selection, send: Some(send), ..ReplayRequest::default() };
+    let request = ReplayRequest {
+        selection,
+        send: Some(send),
+        ..ReplayRequest::default()
+    };
     let preview = engine.preview_replay(&actor, &request).await?;
-    Ok((Selection { through: Some(preview.through), ..request.selection }, preview))
+    Ok((
+        Selection {
+            through: Some(preview.through),
+            ..request.selection
+        },
+        preview,
+    ))
 }
 
 #[server(prefix = "/forms", endpoint = "request-replay")]
@@ -37,7 +56,14 @@ async fn request_replay(
 ) -> Answer<()> {
     let (engine, actor) = crate::request::asker()?;
     let selection = crate::ui::hidden(&selection)?;
-    let request = ReplayRequest { selection, send: Some(send), reason, cause_fixed, consumer_idempotent, ..pace.parse()? };
+    let request = ReplayRequest {
+        selection,
+        send: Some(send),
+        reason,
+        cause_fixed,
+        consumer_idempotent,
+        ..pace.parse()?
+    };
     let replay = engine.request_replay(&actor, &request).await?;
     leptos_axum::redirect(&format!("/replays/{}", replay.id));
     Ok(())
@@ -45,21 +71,28 @@ async fn request_replay(
 
 pub fn new_replay_link(selection: &Selection) -> String {
     let message = selection.messages.iter().flatten().next();
-    link("/replays/new", &[
-        ("class", selection.class.map(String::from)),
-        ("message", message.copied().map(String::from)),
-        ("through", selection.through.map(String::from)),
-    ])
+    link(
+        "/replays/new",
+        &[
+            ("class", selection.class.map(String::from)),
+            ("message", message.copied().map(String::from)),
+            ("through", selection.through.map(String::from)),
+        ],
+    )
 }
 
 #[component]
 pub fn NewReplayPage() -> impl IntoView {
-    let chosen = StoredValue::new(["class", "message", "through"].map(|name| query(name).get_untracked()));
+    let chosen =
+        StoredValue::new(["class", "message", "through"].map(|name| query(name).get_untracked()));
     let send = RwSignal::new(SendMode::default());
-    let preview = Resource::new(move || send.get(), move |send| {
-        let [class, message, through] = chosen.get_value();
-        preview_replay(class, message, through, send)
-    });
+    let preview = Resource::new(
+        move || send.get(),
+        move |send| {
+            let [class, message, through] = chosen.get_value();
+            preview_replay(class, message, through, send)
+        },
+    );
     let pace = RwSignal::new(TypedPace {
         stages: DEFAULT_STAGES.map(|size| size.to_string()).join(", "),
         tolerance_percent: "0".into(),
@@ -69,9 +102,16 @@ pub fn NewReplayPage() -> impl IntoView {
     let request = Mutation::<RequestReplay>::new();
     loaded(preview, move |(selection, preview)| {
         let (total, watch) = (preview.plan.total(), preview.plan.observe_seconds);
-        let needs_choice = preview.plan.send == SendMode::Verbatim || preview.plan.left_out.iter().any(|out| out.why == Omission::NoOriginal);
+        let needs_choice = preview.plan.send == SendMode::Verbatim
+            || preview
+                .plan
+                .left_out
+                .iter()
+                .any(|out| out.why == Omission::NoOriginal);
         let approvers = match preview.approvers.join(", ") {
-            names if names.is_empty() => "No other account has the approver role, so nobody can approve this yet.".into(),
+            names if names.is_empty() => {
+                "No other account has the approver role, so nobody can approve this yet.".into()
+            }
             names => format!("Nothing is sent until one of these approves: {names}."),
         };
         let title = format!("Replay {} from {}", count(total, "message"), preview.queue);
@@ -109,8 +149,12 @@ fn summary(preview: &Preview, pace: &TypedPace) -> AnyView {
     let paced = |request: ReplayRequest| Plan {
         stages: request.stage_sizes(preview.plan.total()),
         tolerance: request.tolerance.unwrap_or(preview.plan.tolerance),
-        observe_seconds: request.observe_seconds.unwrap_or(preview.plan.observe_seconds),
-        rate_per_second: request.rate_per_second.unwrap_or(preview.plan.rate_per_second),
+        observe_seconds: request
+            .observe_seconds
+            .unwrap_or(preview.plan.observe_seconds),
+        rate_per_second: request
+            .rate_per_second
+            .unwrap_or(preview.plan.rate_per_second),
         ..preview.plan.clone()
     };
     match pace.parse().map(paced) {
@@ -122,11 +166,13 @@ fn summary(preview: &Preview, pace: &TypedPace) -> AnyView {
 
 #[component]
 fn SendChoice(send: RwSignal<SendMode>) -> impl IntoView {
-    let choice = move |mode: SendMode, words: &'static str| view! {
-        <label class="tick">
-            <input type="radio" name="send" value=mode.to_string() checked=send.get_untracked() == mode on:change=move |_| send.set(mode) />
-            {words}
-        </label>
+    let choice = move |mode: SendMode, words: &'static str| {
+        view! {
+            <label class="tick">
+                <input type="radio" name="send" value=mode.to_string() checked=send.get_untracked() == mode on:change=move |_| send.set(mode) />
+                {words}
+            </label>
+        }
     };
     view! {
         <div class="stack">
@@ -138,16 +184,21 @@ fn SendChoice(send: RwSignal<SendMode>) -> impl IntoView {
 
 #[component]
 fn PaceFields(pace: RwSignal<TypedPace>, watch: i64) -> impl IntoView {
-    let field = move |label: &'static str, name: &'static str, placeholder: String, part: fn(&mut TypedPace) -> &mut String| view! {
-        <label>
-            {label}
-            <input
-                name=format!("pace[{name}]")
-                placeholder=placeholder
-                value=part(&mut pace.get_untracked()).clone()
-                on:input=move |event| pace.update(|pace| *part(pace) = event_target_value(&event))
-            />
-        </label>
+    let field = move |label: &'static str,
+                      name: &'static str,
+                      placeholder: String,
+                      part: fn(&mut TypedPace) -> &mut String| {
+        view! {
+            <label>
+                {label}
+                <input
+                    name=format!("pace[{name}]")
+                    placeholder=placeholder
+                    value=part(&mut pace.get_untracked()).clone()
+                    on:input=move |event| pace.update(|pace| *part(pace) = event_target_value(&event))
+                />
+            </label>
+        }
     };
     view! {
         <div class="fields">

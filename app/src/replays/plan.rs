@@ -7,10 +7,24 @@ use crate::ui::fact;
 
 #[component]
 pub fn Warnings(plan: Plan) -> impl IntoView {
-    let left_out = plan.left_out.iter().map(|out| format!("{} left out: {}", count(out.messages, "message"), out.why.words()));
-    let verbatim = (plan.send == SendMode::Verbatim).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into());
-    let unwatched = (plan.observe_seconds == 0 && plan.total() > 0).then(|| "Stages are not watched, so a failure may show only after everything has been sent.".into());
-    left_out.chain(verbatim).chain(unwatched).map(|words| view! { <p class="notice warn">{words}</p> }).collect_view()
+    let left_out = plan.left_out.iter().map(|out| {
+        format!(
+            "{} left out: {}",
+            count(out.messages, "message"),
+            out.why.words()
+        )
+    });
+    let verbatim = (plan.send == SendMode::Verbatim).then(|| {
+        "Envelopes are sent as they are, so the consumer must be able to read them.".into()
+    });
+    let unwatched = (plan.observe_seconds == 0 && plan.total() > 0).then(|| {
+        "Stages are not watched, so a failure may show only after everything has been sent.".into()
+    });
+    left_out
+        .chain(verbatim)
+        .chain(unwatched)
+        .map(|words| view! { <p class="notice warn">{words}</p> })
+        .collect_view()
 }
 
 #[component]
@@ -29,7 +43,10 @@ pub fn PlanFacts(plan: Plan, classes: Vec<ClassShare>) -> impl IntoView {
     };
     let halts = match plan.tolerance {
         0.0 => "As soon as one message comes back".into(),
-        _ => format!("When more than {} of the sent messages come back", plan.tolerance_in_words()),
+        _ => format!(
+            "When more than {} of the sent messages come back",
+            plan.tolerance_in_words()
+        ),
     };
     view! {
         <dl class="facts">

@@ -38,7 +38,12 @@ impl<S: ServerFn<Error = PageError, Output = ()> + Clone + Send + Sync> Mutation
         view! { <Outcome of=self.action.value().into() /> }.into_any()
     }
 
-    pub fn button(self, words: impl Into<String>, class: &'static str, allowed: Result<(), Problem>) -> AnyView {
+    pub fn button(
+        self,
+        words: impl Into<String>,
+        class: &'static str,
+        allowed: Result<(), Problem>,
+    ) -> AnyView {
         let (pending, refused) = (self.action.pending(), allowed.is_err());
         view! {
             <div class="actions">
@@ -52,18 +57,25 @@ impl<S: ServerFn<Error = PageError, Output = ()> + Clone + Send + Sync> Mutation
 
 #[component]
 pub fn Outcome(of: Signal<Option<Answer<()>>>) -> impl IntoView {
-    move || of.get()?.err().map(|PageError(problem)| view! { <p class="notice bad" role="alert">{problem.to_string()}</p> })
+    move || {
+        of.get()?.err().map(|PageError(problem)| view! { <p class="notice bad" role="alert">{problem.to_string()}</p> })
+    }
 }
 
 /// Why the control beside it is disabled.
 #[component]
 pub fn Refusal(of: Result<(), Problem>) -> impl IntoView {
-    of.err().map(|problem| view! { <span class="refusal">{problem.to_string()}</span> })
+    of.err()
+        .map(|problem| view! { <span class="refusal">{problem.to_string()}</span> })
 }
 
 /// A link to a form, or the same disabled with its reason.
 #[component]
-pub fn ActionLink(href: String, #[prop(into)] words: String, allowed: Result<(), Problem>) -> impl IntoView {
+pub fn ActionLink(
+    href: String,
+    #[prop(into)] words: String,
+    allowed: Result<(), Problem>,
+) -> impl IntoView {
     let control = match allowed {
         Ok(()) => view! { <a class="button primary" href=href>{words}</a> }.into_any(),
         Err(_) => view! { <button class="primary" disabled>{words}</button> }.into_any(),
@@ -91,5 +103,6 @@ pub fn Hidden<T: serde::Serialize>(name: &'static str, value: T) -> impl IntoVie
 
 #[cfg(feature = "ssr")]
 pub fn hidden<T: serde::de::DeserializeOwned>(field: &str) -> Answer<T> {
-    serde_json::from_str(field).map_err(|error| PageError::from_server_fn_error(ServerFnErrorErr::Args(error.to_string())))
+    serde_json::from_str(field)
+        .map_err(|error| PageError::from_server_fn_error(ServerFnErrorErr::Args(error.to_string())))
 }

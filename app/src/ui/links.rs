@@ -15,7 +15,9 @@ pub fn query(name: &'static str) -> Memo<Option<String>> {
 }
 
 /// A parameter that counts as absent unless it is a `T`.
-pub fn query_as<T: FromStr + PartialEq + Send + Sync + 'static>(name: &'static str) -> Memo<Option<T>> {
+pub fn query_as<T: FromStr + PartialEq + Send + Sync + 'static>(
+    name: &'static str,
+) -> Memo<Option<T>> {
     let text = query(name);
     Memo::new(move |_| text.get()?.parse().ok())
 }
@@ -26,7 +28,9 @@ pub fn path_id() -> Memo<String> {
 }
 
 pub fn link(path: &str, parameters: &[(&str, Option<String>)]) -> String {
-    let given = parameters.iter().filter_map(|(name, value)| Some(format!("{name}={}", Url::escape(value.as_ref()?))));
+    let given = parameters
+        .iter()
+        .filter_map(|(name, value)| Some(format!("{name}={}", Url::escape(value.as_ref()?))));
     match given.collect::<Vec<_>>().join("&") {
         query if query.is_empty() => path.into(),
         query => format!("{path}?{query}"),
@@ -40,7 +44,10 @@ pub fn here_with(name: &'static str, value: Option<String>) -> String {
     query.remove("cursor");
     query.remove(name);
     let kept: Vec<_> = query.into_iter().collect();
-    let mut parameters: Vec<_> = kept.iter().map(|(name, value)| (&**name, Some(value.clone()))).collect();
+    let mut parameters: Vec<_> = kept
+        .iter()
+        .map(|(name, value)| (&**name, Some(value.clone())))
+        .collect();
     parameters.push((name, value));
     link(&location.pathname.get_untracked(), &parameters)
 }
@@ -52,7 +59,10 @@ pub fn tab(href: String, words: &'static str, count: Option<i64>, current: bool)
 }
 
 #[component]
-pub fn Pager(next: Option<String>, #[prop(default = "cursor")] parameter: &'static str) -> impl IntoView {
+pub fn Pager(
+    next: Option<String>,
+    #[prop(default = "cursor")] parameter: &'static str,
+) -> impl IntoView {
     let on_later_page = query(parameter).get_untracked().is_some();
     (on_later_page || next.is_some()).then(|| view! {
         <div class="pager">

@@ -27,33 +27,56 @@ impl Changes {
                     self.announce();
                 }
             };
-            let timer = set_interval_with_handle(tick, every);
-            let timer = timer.ok();
+            let timer = set_interval_with_handle(tick, every).ok();
             on_cleanup(move || timer.iter().for_each(|timer| timer.clear()));
         });
     }
 }
 
 /// Shows a resource, or why it could not be loaded. A reload updates the elements in place.
-pub fn loaded<T, V>(resource: Resource<Answer<T>>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
+pub fn loaded<T, V>(
+    resource: Resource<Answer<T>>,
+    show: impl Fn(T) -> V + Clone + Send + Sync + 'static,
+) -> AnyView
 where
     T: Clone + Send + Sync + 'static,
     V: IntoView + 'static,
 {
+    let last = StoredValue::new(None);
     let answer = move || {
-        resource.get().map(|answer| match answer {
-            Ok(data) => show(data).into_any(),
-            Err(PageError(problem)) => view! { <Trouble problem /> }.into_any(),
-        })
+        let (problem, data) = match resource.get()? {
+            Ok(data) => (None, Some(data)),
+            // What was typed into the page must outlast an outage or the end of a session.
+            Err(PageError(problem @ (Problem::Unavailable(_) | Problem::Unauthenticated(_)))) => {
+                (Some(problem), last.get_value())
+            }
+            Err(PageError(problem)) => (Some(problem), None),
+        };
+        last.set_value(data.clone());
+        let problem = problem.map(|problem| match data {
+            Some(_) => view! { <Stale problem /> }.into_any(),
+            None => view! { <Trouble problem /> }.into_any(),
+        });
+        Some((problem, data.map(|data| show(data).into_any())))
     };
     view! { <Transition fallback=|| view! { <p class="loading">"Loading…"</p> }>{answer}</Transition> }.into_any()
+}
+
+#[component]
+fn Stale(problem: Problem) -> impl IntoView {
+    let sign_in = matches!(problem, Problem::Unauthenticated(_))
+        .then(|| view! { " " <a href="/sign-in" target="_blank">"Sign in in a new tab"</a> });
+    view! { <p class="notice warn" role="alert"><strong>"This page is out of date. "</strong>{problem.to_string()} {sign_in}</p> }
 }
 
 /// Stands in for a whole page, and gives it its HTTP status.
 #[component]
 pub fn Trouble(problem: Problem) -> impl IntoView {
     #[cfg(feature = "ssr")]
-    if let (Some(response), Ok(status)) = (use_context::<leptos_axum::ResponseOptions>(), problem.status().try_into()) {
+    if let (Some(response), Ok(status)) = (
+        use_context::<leptos_axum::ResponseOptions>(),
+        problem.status().try_into(),
+    ) {
         response.set_status(status);
     }
     let (href, way_out) = match problem {

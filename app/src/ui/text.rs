@@ -4,7 +4,11 @@ use leptos_meta::Title;
 /// The only use of [`Title`], which the server writes into the page unescaped.
 #[component]
 pub fn PageTitle(#[prop(into)] text: String) -> impl IntoView {
-    let text = if cfg!(feature = "ssr") { text.replace('&', "&amp;").replace('<', "&lt;") } else { text };
+    let text = if cfg!(feature = "ssr") {
+        text.replace('&', "&amp;").replace('<', "&lt;")
+    } else {
+        text
+    };
     view! { <Title text=format!("{text} · Nixie") /> }
 }
 

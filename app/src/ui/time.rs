@@ -17,7 +17,9 @@ impl Clock {
             tick();
             set_interval(tick, Duration::from_secs(1));
             // Browser tests wait for this.
-            _ = document().body().map(|body| body.set_attribute("data-live", ""));
+            _ = document()
+                .body()
+                .map(|body| body.set_attribute("data-live", ""));
         });
     }
 
@@ -29,7 +31,13 @@ impl Clock {
 
 pub fn utc(at: Timestamp) -> String {
     let at = at.0.to_offset(UtcOffset::UTC);
-    format!("{} {:02}:{:02}:{:02} UTC", at.date(), at.hour(), at.minute(), at.second())
+    format!(
+        "{} {:02}:{:02}:{:02} UTC",
+        at.date(),
+        at.hour(),
+        at.minute(),
+        at.second()
+    )
 }
 
 /// A relative time, with the exact one on hover.
@@ -42,7 +50,11 @@ pub fn When(at: Timestamp) -> impl IntoView {
         behind => format!("{} ago", span(-behind)),
     };
     let exact = move || match clock.0.get() {
-        Some(_) => format!("{}\n{}", Date::new(&(at.0.unix_timestamp() as f64 * 1000.0).into()).to_string(), utc(at)),
+        Some(_) => format!(
+            "{}\n{}",
+            Date::new(&(at.0.unix_timestamp() as f64 * 1000.0).into()).to_string(),
+            utc(at)
+        ),
         None => utc(at),
     };
     view! { <time datetime=utc(at).replace(" UTC", "Z") title=exact>{words}</time> }

@@ -44,7 +44,9 @@ impl Action {
             Read => Role::ALL,
             Note | Discard | Restore | RequestReplay => &[Role::Triager],
             Pause | Cancel { own: true } => &[Role::Triager, Role::Approver],
-            Approve { .. } | Reject | Resume | Promote | Cancel { own: false } | Settle => &[Role::Approver],
+            Approve { .. } | Reject | Resume | Promote | Cancel { own: false } | Settle => {
+                &[Role::Approver]
+            }
             ReadAudit => &[Role::Auditor],
             ManageAccounts => &[Role::Admin],
         }
@@ -85,12 +87,22 @@ impl Actor {
 
     /// Nixie itself, carrying out what people decided. It may decide nothing.
     pub fn worker() -> Self {
-        Self { id: None, name: "system:worker".into(), roles: vec![], credential: "process".into() }
+        Self {
+            id: None,
+            name: "system:worker".into(),
+            roles: vec![],
+            credential: "process".into(),
+        }
     }
 
     /// Someone who has not shown who they are.
     pub fn stranger() -> Self {
-        Self { id: None, name: "system:anonymous".into(), roles: vec![], credential: "none".into() }
+        Self {
+            id: None,
+            name: "system:anonymous".into(),
+            roles: vec![],
+            credential: "none".into(),
+        }
     }
 
     pub fn may(&self, action: Action) -> Result<(), Problem> {
@@ -102,7 +114,11 @@ impl Actor {
             return Ok(());
         }
         let roles: Vec<_> = action.roles().iter().map(Role::to_string).collect();
-        Err(Problem::Forbidden(format!("It takes the {} role to {}.", roles.join(" or "), action.words())))
+        Err(Problem::Forbidden(format!(
+            "It takes the {} role to {}.",
+            roles.join(" or "),
+            action.words()
+        )))
     }
 }
 
@@ -113,16 +129,36 @@ mod tests {
     #[test]
     fn roles_by_action() {
         let actions = [
-            Read, Note, Discard, Restore, RequestReplay, Approve { own: false }, Approve { own: true },
-            Reject, Pause, Resume, Promote, Cancel { own: true }, Cancel { own: false }, Settle,
-            ReadAudit, ManageAccounts,
+            Read,
+            Note,
+            Discard,
+            Restore,
+            RequestReplay,
+            Approve { own: false },
+            Approve { own: true },
+            Reject,
+            Pause,
+            Resume,
+            Promote,
+            Cancel { own: true },
+            Cancel { own: false },
+            Settle,
+            ReadAudit,
+            ManageAccounts,
         ];
         let row = |action: Action| {
-            let allowed = Role::ALL
-                .iter()
-                .filter(|&&role| Actor { roles: vec![role], ..Actor::worker() }.may(action).is_ok());
+            let allowed = Role::ALL.iter().filter(|&&role| {
+                Actor {
+                    roles: vec![role],
+                    ..Actor::worker()
+                }
+                .may(action)
+                .is_ok()
+            });
             let roles: Vec<_> = allowed.map(Role::to_string).collect();
-            format!("{:<30}{}", action.words(), roles.join(" ")).trim_end().to_owned()
+            format!("{:<30}{}", action.words(), roles.join(" "))
+                .trim_end()
+                .to_owned()
         };
         insta::assert_snapshot!(actions.map(row).join("\n"), @r"
         read messages                 viewer triager approver auditor admin

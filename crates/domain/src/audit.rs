@@ -116,8 +116,13 @@ impl Deed {
             Self::Note { .. } => format!("wrote a note on {it}"),
             Self::Discard { messages, .. } => format!("discarded {}", some(*messages)),
             Self::Restore { messages, .. } => format!("restored {}", some(*messages)),
-            Self::Request { queue, messages, .. } => {
-                format!("requested {it}: {} from {queue}", count(*messages, "message"))
+            Self::Request {
+                queue, messages, ..
+            } => {
+                format!(
+                    "requested {it}: {} from {queue}",
+                    count(*messages, "message")
+                )
             }
             Self::Approve { .. } => format!("approved {it}"),
             Self::Reject {} => format!("rejected {it}"),
@@ -128,12 +133,23 @@ impl Deed {
             Self::Expire {} => format!("let {it} expire unapproved"),
             Self::Halt {} => format!("halted {it}"),
             Self::Complete {} => format!("completed {it}"),
-            Self::Stage { stage, verdict, sent, returned, in_doubt, .. } => format!(
+            Self::Stage {
+                stage,
+                verdict,
+                sent,
+                returned,
+                in_doubt,
+                ..
+            } => format!(
                 "recorded stage {stage} of {it} as {}: {sent} sent, {returned} came back, {in_doubt} in doubt",
                 verdict.map_or("cut short".into(), |verdict| verdict.to_string())
             ),
             Self::Settle { messages, sent, .. } => {
-                format!("settled {} as {}", some(*messages), if *sent { "sent" } else { "not sent" })
+                format!(
+                    "settled {} as {}",
+                    some(*messages),
+                    if *sent { "sent" } else { "not sent" }
+                )
             }
         }
     }

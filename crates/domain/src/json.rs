@@ -18,7 +18,10 @@ pub fn indent_json(text: &str) -> Option<String> {
         if character.is_whitespace() {
             continue;
         }
-        let (opened, closes) = (matches!(previous, '{' | '['), matches!(character, '}' | ']'));
+        let (opened, closes) = (
+            matches!(previous, '{' | '['),
+            matches!(character, '}' | ']'),
+        );
         depth = depth + usize::from(opened) - usize::from(closes);
         if opened != closes || previous == ',' {
             laid_out.push('\n');
@@ -42,7 +45,8 @@ mod tests {
     #[test]
     fn numbers_keep_their_digits_and_keys_their_order() {
         let laid_out = indent_json(r#"{"z":123456789012345678901234567890, "a":[1.10,{}]}"#);
-        let expected = "{\n  \"z\": 123456789012345678901234567890,\n  \"a\": [\n    1.10,\n    {}\n  ]\n}";
+        let expected =
+            "{\n  \"z\": 123456789012345678901234567890,\n  \"a\": [\n    1.10,\n    {}\n  ]\n}";
         assert_eq!(laid_out.as_deref(), Some(expected));
         assert_eq!(indent_json("{not json"), None);
     }
@@ -55,7 +59,10 @@ mod tests {
 
     fn values() -> impl Strategy<Value = Value> {
         let text = r#"[a"\\{}\[\],: ]{0,6}"#;
-        let leaf = prop_oneof![any::<i64>().prop_map(Value::from), text.prop_map(Value::from)];
+        let leaf = prop_oneof![
+            any::<i64>().prop_map(Value::from),
+            text.prop_map(Value::from)
+        ];
         leaf.prop_recursive(4, 24, 4, move |inner| {
             prop_oneof![
                 prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),

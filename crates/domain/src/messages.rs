@@ -77,6 +77,9 @@ wire! {
 
 impl Selection {
     pub fn one(id: MessageId) -> Self {
-        Self { messages: Some(vec![id]), ..Self::default() }
+        Self {
+            messages: Some(vec![id]),
+            ..Self::default()
+        }
     }
 }

@@ -24,7 +24,10 @@ wire! {
 
 impl Paging {
     pub fn new(limit: i64, cursor: Option<String>) -> Self {
-        Self { limit: Some(limit), cursor }
+        Self {
+            limit: Some(limit),
+            cursor,
+        }
     }
 
     /// How many rows to fetch: one more than the page holds, to learn whether another follows.
@@ -44,7 +47,9 @@ impl Paging {
             key.ok()?.try_into().ok()
         };
         let cursor = self.cursor.as_deref().filter(|cursor| !cursor.is_empty());
-        cursor.map(|cursor| parse(cursor).ok_or_else(Self::unknown_cursor)).transpose()
+        cursor
+            .map(|cursor| parse(cursor).ok_or_else(Self::unknown_cursor))
+            .transpose()
     }
 
     pub fn unknown_cursor() -> Problem {
@@ -55,7 +60,11 @@ impl Paging {
         Ok(self.after()?.map(|[id]| id))
     }
 
-    pub fn page<T, const N: usize>(&self, mut items: Vec<T>, key: impl Fn(&T) -> [i64; N]) -> Page<T> {
+    pub fn page<T, const N: usize>(
+        &self,
+        mut items: Vec<T>,
+        key: impl Fn(&T) -> [i64; N],
+    ) -> Page<T> {
         let more = items.len() as i64 > self.size();
         items.truncate(self.size() as usize);
         let last = items.last().filter(|_| more);

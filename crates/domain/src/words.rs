@@ -15,7 +15,11 @@ pub fn number(value: i64) -> String {
 
 /// "1 message", "2,000 messages".
 pub fn count(value: i64, noun: &str) -> String {
-    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(value),
+        if value == 1 { "" } else { "s" }
+    )
 }
 
 /// A length of time in its most telling unit: "45 seconds", "83 minutes", "3 days".
@@ -35,7 +39,10 @@ mod tests {
 
     #[test]
     fn numbers_and_spans_read_naturally() {
-        assert_eq!([0, 999, 1000, -1_234_567].map(number), ["0", "999", "1,000", "-1,234,567"]);
+        assert_eq!(
+            [0, 999, 1000, -1_234_567].map(number),
+            ["0", "999", "1,000", "-1,234,567"]
+        );
         assert_eq!(
             [-3, 1, 5000, 7200, 260_000].map(span),
             ["0 seconds", "1 second", "83 minutes", "2 hours", "3 days"]

@@ -5,6 +5,8 @@ const LONGEST: Duration = Duration::from_secs(10);
 
 /// How long to wait after this many failures in a row: doubling, with jitter.
 pub fn after(failures: u32) -> Duration {
-    let ceiling = FIRST.saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1))).min(LONGEST);
+    let ceiling = FIRST
+        .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)))
+        .min(LONGEST);
     ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
 }

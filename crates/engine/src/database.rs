@@ -37,7 +37,10 @@ impl Database {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(malformed());
         }
-        let options = url.parse::<PgConnectOptions>().map_err(|_| malformed())?.disable_statement_logging();
+        let options = url
+            .parse::<PgConnectOptions>()
+            .map_err(|_| malformed())?
+            .disable_statement_logging();
         let unreachable = |cause: &dyn std::fmt::Display| {
             Error::Setup(format!(
                 "cannot connect to the Postgres database at {}:{} ({cause}); check DATABASE_URL and that the server is running",
@@ -60,7 +63,12 @@ impl Database {
             .max_connections(16)
             .acquire_timeout(PATIENCE)
             .after_connect(|connection, _| {
-                Box::pin(async move { sqlx::raw_sql(SESSION_SETTINGS).execute(connection).await.map(drop) })
+                Box::pin(async move {
+                    sqlx::raw_sql(SESSION_SETTINGS)
+                        .execute(connection)
+                        .await
+                        .map(drop)
+                })
             })
             .connect_lazy_with(options);
         Ok(Self { pool })
@@ -90,14 +98,33 @@ impl Database {
     }
 
     pub(crate) async fn write(&self) -> Result<Tx> {
-        Ok(self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+        Ok(self
+            .pool
+            .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED")
+            .await?)
     }
 
     /// Asks the policy, and puts a refusal on the record.
-    pub(crate) async fn authorize(&self, actor: &Actor, action: Action, subject: &str) -> Result<()> {
-        let Err(refusal) = actor.may(action) else { return Ok(()) };
+    pub(crate) async fn authorize(
+        &self,
+        actor: &Actor,
+        action: Action,
+        subject: &str,
+    ) -> Result<()> {
+        let Err(refusal) = actor.may(action) else {
+            return Ok(());
+        };
         let mut tx = self.write().await?;
-        audit::record(&mut tx, actor, Deed::Refuse { attempt: action.words().into() }, subject, None).await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::Refuse {
+                attempt: action.words().into(),
+            },
+            subject,
+            None,
+        )
+        .await?;
         tx.commit().await?;
         Err(refusal.into())
     }

@@ -24,7 +24,9 @@ impl Error {
     /// Gives the violation of a named constraint its meaning.
     pub(crate) fn on_constraint(self, name: &str, problem: impl FnOnce() -> Problem) -> Self {
         match &self {
-            Self::Database(sqlx::Error::Database(cause)) if cause.constraint() == Some(name) => problem().into(),
+            Self::Database(sqlx::Error::Database(cause)) if cause.constraint() == Some(name) => {
+                problem().into()
+            }
             _ => self,
         }
     }
@@ -48,9 +50,11 @@ fn is_outage(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut => true,
         // SQLSTATE classes: connection, insufficient resources, operator intervention.
-        sqlx::Error::Database(cause) => {
-            cause.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
-        }
+        sqlx::Error::Database(cause) => cause.code().is_some_and(|code| {
+            ["08", "53", "57"]
+                .iter()
+                .any(|class| code.starts_with(class))
+        }),
         _ => false,
     }
 }

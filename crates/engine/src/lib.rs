@@ -48,7 +48,13 @@ pub struct Engine {
 impl Engine {
     pub async fn new(db: Database, keys: Keyring, sqs: Sqs, settings: Settings) -> Result<Self> {
         let watched = queues::register(&db, settings.queues).await?.into();
-        Ok(Self { db, keys: Arc::new(keys), sqs, watched, request_expiry: settings.request_expiry })
+        Ok(Self {
+            db,
+            keys: Arc::new(keys),
+            sqs,
+            watched,
+            request_expiry: settings.request_expiry,
+        })
     }
 
     pub fn database(&self) -> &Database {
@@ -57,7 +63,10 @@ impl Engine {
 
     /// Takes messages in and carries replays out until `stop`, then finishes the work in hand.
     pub async fn work(&self, stop: CancellationToken) {
-        let intakes = self.watched.iter().map(|queue| intake::run(self.clone(), queue.clone(), stop.clone()));
+        let intakes = self
+            .watched
+            .iter()
+            .map(|queue| intake::run(self.clone(), queue.clone(), stop.clone()));
         let mut workers: Vec<_> = intakes.map(tokio::spawn).collect();
         workers.push(tokio::spawn(replays::run(self.clone(), stop.clone())));
         // A process that has lost a worker must not go on looking healthy.

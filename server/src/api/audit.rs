@@ -8,13 +8,25 @@ use super::{
 };
 
 pub fn routes() -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(list_audit_events)).routes(routes!(verify_audit))
+    OpenApiRouter::new()
+        .routes(routes!(list_audit_events))
+        .routes(routes!(verify_audit))
 }
 
 /// List the audit trail
 #[utoipa::path(get, path = "/audit", params(AuditFilter, Paging), responses((status = OK, body = Page<AuditEvent>)))]
-async fn list_audit_events(Asker(engine, actor): Asker, Params(filter): Params<AuditFilter>, Params(paging): Params<Paging>) -> Answer<Page<AuditEvent>> {
-    Ok(Json(engine.database().audit().events(&actor, &filter, &paging).await?))
+async fn list_audit_events(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<AuditFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<AuditEvent>> {
+    Ok(Json(
+        engine
+            .database()
+            .audit()
+            .events(&actor, &filter, &paging)
+            .await?,
+    ))
 }
 
 /// Check the whole chain

@@ -39,7 +39,11 @@ pub fn routes() -> Router {
         .merge(audit::routes())
         .split_for_parts();
     add_what_all_routes_share(&mut document);
-    let unknown = async || ApiError(Problem::NotFound("The API has no such route. See /api/v1/openapi.json.".into()));
+    let unknown = async || {
+        ApiError(Problem::NotFound(
+            "The API has no such route. See /api/v1/openapi.json.".into(),
+        ))
+    };
     let routes = routes
         .route("/openapi.json", get(Json(document)))
         .route("/{*unknown}", any(unknown))
@@ -50,12 +54,24 @@ pub fn routes() -> Router {
 
 fn add_what_all_routes_share(document: &mut openapi::OpenApi) {
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("token", token);
+    document
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", token);
     let problem = ResponseBuilder::new()
         .description("401 without a valid token, 403 for a missing role, 404, 409 for a stale digest or a wrong state, 422 for bad input, 503 in an outage")
         .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("ProblemDocument"))))
         .build();
-    for operation in document.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post]).flatten() {
-        operation.responses.responses.insert("default".into(), problem.clone().into());
+    for operation in document
+        .paths
+        .paths
+        .values_mut()
+        .flat_map(|path| [&mut path.get, &mut path.post])
+        .flatten()
+    {
+        operation
+            .responses
+            .responses
+            .insert("default".into(), problem.clone().into());
     }
 }

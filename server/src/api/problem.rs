@@ -34,9 +34,21 @@ pub struct ProblemDocument {
 
 fn document(status: StatusCode, detail: String) -> Response {
     let title = status.canonical_reason().unwrap_or_default();
-    let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-    let document = ProblemDocument { r#type: "about:blank", title, status: status.as_u16(), detail };
-    (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], challenge, Json(document)).into_response()
+    let challenge =
+        (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+    let document = ProblemDocument {
+        r#type: "about:blank",
+        title,
+        status: status.as_u16(),
+        detail,
+    };
+    (
+        status,
+        [(header::CONTENT_TYPE, MEDIA_TYPE)],
+        challenge,
+        Json(document),
+    )
+        .into_response()
 }
 
 impl IntoResponse for ApiError {
@@ -46,5 +58,8 @@ impl IntoResponse for ApiError {
 }
 
 pub async fn wrong_method() -> Response {
-    document(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See /api/v1/openapi.json.".into())
+    document(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "This route takes another method. See /api/v1/openapi.json.".into(),
+    )
 }

@@ -1,5 +1,8 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Control, Page, Paging, Preview, Replay, ReplayId, ReplayRequest, ReplayState, ReplayedMessage, SendState, Settlement};
+use nixie_domain::{
+    Control, Page, Paging, Preview, Replay, ReplayId, ReplayRequest, ReplayState, ReplayedMessage,
+    SendState, Settlement,
+};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -45,19 +48,32 @@ struct Consent {
 
 /// List replays, newest first
 #[utoipa::path(get, path = "/replays", params(ReplayFilter, Paging), responses((status = OK, body = Page<Replay>)))]
-async fn list_replays(Asker(engine, actor): Asker, Params(filter): Params<ReplayFilter>, Params(paging): Params<Paging>) -> Answer<Page<Replay>> {
+async fn list_replays(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<ReplayFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Replay>> {
     Ok(Json(engine.replays(&actor, filter.state, &paging).await?))
 }
 
 /// Freeze a plan, reserve its messages and wait for approval
 #[utoipa::path(post, path = "/replays", request_body = ReplayRequest, responses((status = CREATED, body = Replay)))]
-async fn request_replay(Asker(engine, actor): Asker, Body(request): Body<ReplayRequest>) -> Created<Replay> {
-    Ok((StatusCode::CREATED, Json(engine.request_replay(&actor, &request).await?)))
+async fn request_replay(
+    Asker(engine, actor): Asker,
+    Body(request): Body<ReplayRequest>,
+) -> Created<Replay> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.request_replay(&actor, &request).await?),
+    ))
 }
 
 /// Show what a request would do, and change nothing
 #[utoipa::path(post, path = "/replays/preview", request_body = ReplayRequest, responses((status = OK, body = Preview)))]
-async fn preview_replay(Asker(engine, actor): Asker, Body(request): Body<ReplayRequest>) -> Answer<Preview> {
+async fn preview_replay(
+    Asker(engine, actor): Asker,
+    Body(request): Body<ReplayRequest>,
+) -> Answer<Preview> {
     Ok(Json(engine.preview_replay(&actor, &request).await?))
 }
 
@@ -75,13 +91,23 @@ async fn list_replayed_messages(
     Params(filter): Params<SendFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<ReplayedMessage>> {
-    Ok(Json(engine.replayed_messages(&actor, id, filter.outcome, &paging).await?))
+    Ok(Json(
+        engine
+            .replayed_messages(&actor, id, filter.outcome, &paging)
+            .await?,
+    ))
 }
 
 /// Approve someone else's request, which starts it
 #[utoipa::path(post, path = "/replays/{id}/approve", params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Replay)))]
-async fn approve_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>, Body(consent): Body<Consent>) -> Answer<Replay> {
-    Ok(Json(engine.approve_replay(&actor, id, &consent.digest).await?))
+async fn approve_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(consent): Body<Consent>,
+) -> Answer<Replay> {
+    Ok(Json(
+        engine.approve_replay(&actor, id, &consent.digest).await?,
+    ))
 }
 
 macro_rules! controls {
@@ -103,6 +129,10 @@ controls! {
 
 /// Say whether sends in doubt reached their destination
 #[utoipa::path(post, path = "/replays/{id}/settle", params(("id" = String, Path)), request_body = Settlement, responses((status = OK, body = Replay)))]
-async fn settle_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>, Body(settlement): Body<Settlement>) -> Answer<Replay> {
+async fn settle_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(settlement): Body<Settlement>,
+) -> Answer<Replay> {
     Ok(Json(engine.settle(&actor, id, &settlement).await?))
 }

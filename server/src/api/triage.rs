@@ -1,6 +1,7 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{
-    Changed, Class, ClassFilter, ClassId, Entry, Message, MessageDetail, MessageId, MessageState, Note, Page, Paging, Queue, Selection, Topic,
+    Changed, Class, ClassFilter, ClassId, Entry, Message, MessageDetail, MessageId, MessageState,
+    Note, Page, Paging, Queue, Selection, Topic,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -63,13 +64,20 @@ struct SelectionWithReason {
 
 /// List the dead-letter queues
 #[utoipa::path(get, path = "/queues", params(Paging), responses((status = OK, body = Page<Queue>)))]
-async fn list_queues(Asker(engine, actor): Asker, Params(paging): Params<Paging>) -> Answer<Page<Queue>> {
+async fn list_queues(
+    Asker(engine, actor): Asker,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Queue>> {
     Ok(Json(engine.queues(&actor, &paging).await?))
 }
 
 /// List error classes
 #[utoipa::path(get, path = "/classes", params(ClassFilter, Paging), responses((status = OK, body = Page<Class>)))]
-async fn list_classes(Asker(engine, actor): Asker, Params(filter): Params<ClassFilter>, Params(paging): Params<Paging>) -> Answer<Page<Class>> {
+async fn list_classes(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<ClassFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Class>> {
     Ok(Json(engine.classes(&actor, &filter, &paging).await?))
 }
 
@@ -81,21 +89,61 @@ async fn get_class(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<C
 
 /// List a class's notes and replays, newest first
 #[utoipa::path(get, path = "/classes/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
-async fn get_class_timeline(Asker(engine, actor): Asker, Id(id): Id<ClassId>, Params(paging): Params<Paging>) -> Answer<Page<Entry>> {
-    Ok(Json(engine.timeline(&actor, Topic::Class(id), &paging).await?))
+async fn get_class_timeline(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Entry>> {
+    Ok(Json(
+        engine.timeline(&actor, Topic::Class(id), &paging).await?,
+    ))
 }
 
 /// Write a note on a class
 #[utoipa::path(post, path = "/classes/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
-async fn note_class(Asker(engine, actor): Asker, Id(id): Id<ClassId>, Body(note): Body<NewNote>) -> Created<Note> {
-    Ok((StatusCode::CREATED, Json(engine.add_note(&actor, Topic::Class(id), &note.text).await?)))
+async fn note_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(note): Body<NewNote>,
+) -> Created<Note> {
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            engine
+                .add_note(&actor, Topic::Class(id), &note.text)
+                .await?,
+        ),
+    ))
 }
 
 /// List or search messages, oldest first
 #[utoipa::path(get, path = "/messages", params(MessageFilter, Paging), responses((status = OK, body = Page<Message>)))]
-async fn list_messages(Asker(engine, actor): Asker, Params(filter): Params<MessageFilter>, Params(paging): Params<Paging>) -> Answer<Page<Message>> {
-    let MessageFilter { queue, class, state, q } = filter;
-    Ok(Json(engine.messages(&actor, &Selection { queue, class, state, q, ..Selection::default() }, &paging).await?))
+async fn list_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Message>> {
+    let MessageFilter {
+        queue,
+        class,
+        state,
+        q,
+    } = filter;
+    Ok(Json(
+        engine
+            .messages(
+                &actor,
+                &Selection {
+                    queue,
+                    class,
+                    state,
+                    q,
+                    ..Selection::default()
+                },
+                &paging,
+            )
+            .await?,
+    ))
 }
 
 /// Read a message, with its secrets masked
@@ -106,36 +154,83 @@ async fn get_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>) -> Answ
 
 /// List a message's history, newest first
 #[utoipa::path(get, path = "/messages/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
-async fn get_message_timeline(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Params(paging): Params<Paging>) -> Answer<Page<Entry>> {
-    Ok(Json(engine.timeline(&actor, Topic::Message(id), &paging).await?))
+async fn get_message_timeline(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Entry>> {
+    Ok(Json(
+        engine.timeline(&actor, Topic::Message(id), &paging).await?,
+    ))
 }
 
 /// Write a note on a message
 #[utoipa::path(post, path = "/messages/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
-async fn note_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Body(note): Body<NewNote>) -> Created<Note> {
-    Ok((StatusCode::CREATED, Json(engine.add_note(&actor, Topic::Message(id), &note.text).await?)))
+async fn note_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(note): Body<NewNote>,
+) -> Created<Note> {
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            engine
+                .add_note(&actor, Topic::Message(id), &note.text)
+                .await?,
+        ),
+    ))
 }
 
 /// Discard the parked messages of a selection
 #[utoipa::path(post, path = "/messages/discard", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
-async fn discard_messages(Asker(engine, actor): Asker, Body(body): Body<SelectionWithReason>) -> Answer<Changed> {
-    Ok(Json(engine.discard(&actor, &body.selection, &body.reason).await?))
+async fn discard_messages(
+    Asker(engine, actor): Asker,
+    Body(body): Body<SelectionWithReason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .discard(&actor, &body.selection, &body.reason)
+            .await?,
+    ))
 }
 
 /// Park the discarded messages of a selection again
 #[utoipa::path(post, path = "/messages/restore", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
-async fn restore_messages(Asker(engine, actor): Asker, Body(body): Body<SelectionWithReason>) -> Answer<Changed> {
-    Ok(Json(engine.restore(&actor, &body.selection, &body.reason).await?))
+async fn restore_messages(
+    Asker(engine, actor): Asker,
+    Body(body): Body<SelectionWithReason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .restore(&actor, &body.selection, &body.reason)
+            .await?,
+    ))
 }
 
 /// Discard one parked message
 #[utoipa::path(post, path = "/messages/{id}/discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
-async fn discard_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Body(body): Body<Reason>) -> Answer<Changed> {
-    Ok(Json(engine.discard(&actor, &Selection::one(id), &body.reason).await?))
+async fn discard_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .discard(&actor, &Selection::one(id), &body.reason)
+            .await?,
+    ))
 }
 
 /// Park one discarded message again
 #[utoipa::path(post, path = "/messages/{id}/restore", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
-async fn restore_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Body(body): Body<Reason>) -> Answer<Changed> {
-    Ok(Json(engine.restore(&actor, &Selection::one(id), &body.reason).await?))
+async fn restore_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .restore(&actor, &Selection::one(id), &body.reason)
+            .await?,
+    ))
 }

@@ -34,7 +34,8 @@ pub enum Token {
 }
 
 fn role() -> impl TypedValueParser<Value = Role> {
-    PossibleValuesParser::new(Role::ALL.iter().map(<&str>::from)).try_map(|role| role.parse::<Role>())
+    PossibleValuesParser::new(Role::ALL.iter().map(<&str>::from))
+        .try_map(|role| role.parse::<Role>())
 }
 
 impl User {
@@ -43,7 +44,9 @@ impl User {
         match self {
             Self::Add { name, roles, .. } => {
                 let password = io::stdin().lines().next().transpose()?.unwrap_or_default();
-                accounts.add(&operator, name, roles, password.into()).await?;
+                accounts
+                    .add(&operator, name, roles, password.into())
+                    .await?;
                 println!("Added {name}.");
             }
             Self::Disable { name } => {
@@ -62,7 +65,13 @@ impl User {
 impl Token {
     pub async fn run(&self, db: &Database) -> Result<()> {
         let Self::Create { name } = self;
-        println!("{}", db.accounts().create_token(&Actor::operator(), name).await?.expose_secret());
+        println!(
+            "{}",
+            db.accounts()
+                .create_token(&Actor::operator(), name)
+                .await?
+                .expose_secret()
+        );
         Ok(())
     }
 }

@@ -29,14 +29,22 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let postgres = Postgres::temporary().await?;
     let db = Database::open(&postgres.url()).await?;
     for &role in Role::ALL {
-        db.accounts().add(&Actor::operator(), role.into(), &[role], PASSWORD.into()).await?;
+        db.accounts()
+            .add(&Actor::operator(), role.into(), &[role], PASSWORD.into())
+            .await?;
     }
     let keys = Keyring::unlock(&db, SecretKey::generate(), vec![]).await?;
     let settings = Settings {
         queues: shop.queues().into_iter().map(settings_for).collect(),
         request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
     };
-    let engine = Engine::new(db, keys, Sqs::emulated(emulator.endpoint(), REGION), settings).await?;
+    let engine = Engine::new(
+        db,
+        keys,
+        Sqs::emulated(emulator.endpoint(), REGION),
+        settings,
+    )
+    .await?;
     let site = web::demo::site(&engine, shop)?;
 
     println!("Nixie's demo is at http://{}", listener.local_addr()?);
@@ -46,5 +54,11 @@ pub async fn run(port: Option<u16>) -> Result<()> {
 }
 
 fn settings_for(queue: ShopQueue) -> QueueSettings {
-    QueueSettings { name: queue.name, url: queue.pair.dlq, owner: Some(queue.owner), source: None, business_keys: queue.business_keys }
+    QueueSettings {
+        name: queue.name,
+        url: queue.pair.dlq,
+        owner: Some(queue.owner),
+        source: None,
+        business_keys: queue.business_keys,
+    }
 }

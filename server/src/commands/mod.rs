@@ -81,8 +81,16 @@ impl Cli {
 async fn verify(db: &Database) -> Result<()> {
     let verification = db.audit().verify(&Actor::operator()).await?;
     if let Some(flaw) = verification.flaw {
-        bail!("the audit trail was changed at event {}: {}", flaw.seq, flaw.why);
+        bail!(
+            "the audit trail was changed at event {}: it {}",
+            flaw.seq,
+            flaw.why
+        );
     }
-    println!("The audit trail is whole: {}. Last hash: {}", count(verification.events, "event"), verification.head);
+    println!(
+        "The audit trail is whole: {}. Last hash: {}",
+        count(verification.events, "event"),
+        verification.head
+    );
     Ok(())
 }

@@ -17,8 +17,13 @@ pub fn routes() -> Router {
         ("nixie_bg.wasm", "application/wasm", WASM),
         ("icon.svg", "image/svg+xml", ICON),
     ];
-    files.into_iter().fold(Router::new(), |router, (name, media_type, bytes)| {
-        let headers = [(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
-        router.route(&format!("/{FOLDER}/{name}"), get((headers, bytes)))
-    })
+    files
+        .into_iter()
+        .fold(Router::new(), |router, (name, media_type, bytes)| {
+            let headers = [
+                (header::CONTENT_TYPE, media_type),
+                (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+            ];
+            router.route(&format!("/{FOLDER}/{name}"), get((headers, bytes)))
+        })
 }

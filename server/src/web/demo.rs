@@ -23,13 +23,28 @@ use super::pages::trouble;
 pub const PASSWORD: &str = "nixie-demo";
 
 pub fn site(engine: &Engine, shop: Shop) -> Result<Router> {
-    let controls = Router::new().route("/demo/sign-in", post(sign_in)).route("/demo/fix", post(fix)).with_state(shop.clone());
+    let controls = Router::new()
+        .route("/demo/sign-in", post(sign_in))
+        .route("/demo/fix", post(fix))
+        .with_state(shop.clone());
     Ok(super::site(engine, None, controls)?.layer(map_request_with_state(shop, attach)))
 }
 
 async fn attach(State(shop): State<Shop>, mut request: Request) -> Request {
-    let shown = |Cause { id, problem, remedy, fixed }| DemoCause { id: id.into(), problem: problem.into(), remedy: remedy.into(), fixed };
-    request.extensions_mut().insert(Demo { causes: shop.causes().into_iter().map(shown).collect() });
+    let shown = |Cause {
+                     id,
+                     problem,
+                     remedy,
+                     fixed,
+                 }| DemoCause {
+        id: id.into(),
+        problem: problem.into(),
+        remedy: remedy.into(),
+        fixed,
+    };
+    request.extensions_mut().insert(Demo {
+        causes: shop.causes().into_iter().map(shown).collect(),
+    });
     request
 }
 
@@ -39,13 +54,24 @@ struct SignIn {
     next: String,
 }
 
-async fn sign_in(Extension(engine): Extension<Engine>, session: Session, Form(form): Form<SignIn>) -> Response {
+async fn sign_in(
+    Extension(engine): Extension<Engine>,
+    session: Session,
+    Form(form): Form<SignIn>,
+) -> Response {
     let begin = async {
-        let pass = engine.database().accounts().sign_in(form.role.into(), PASSWORD.into()).await?;
+        let pass = engine
+            .database()
+            .accounts()
+            .sign_in(form.role.into(), PASSWORD.into())
+            .await?;
         begin_session(&session, pass).await?;
         Ok(Redirect::to(local_path(&form.next)))
     };
-    begin.await.map_err(|problem| trouble(problem, "/")).into_response()
+    begin
+        .await
+        .map_err(|problem| trouble(problem, "/"))
+        .into_response()
 }
 
 #[derive(Deserialize)]

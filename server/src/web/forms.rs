@@ -16,7 +16,10 @@ use super::pages::{status_of, trouble};
 const MAX_BYTES: usize = 8 << 20;
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }
 
 /// Whether the browser will show the answer, rather than hand it to the wasm.
@@ -56,7 +59,8 @@ pub async fn translate(request: Request, next: Next) -> Response {
 
 async fn call(request: Request, next: Next) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
-    let too_large = |_| Problem::invalid("That is too much text. A note or a reason holds at most 64 KiB.");
+    let too_large =
+        |_| Problem::invalid("That is too much text. A note or a reason holds at most 64 KiB.");
     let body = to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
     // Otherwise Leptos answers a plain form by putting its error into a URL, where anyone can forge one.
     parts.headers.remove(header::ACCEPT);
@@ -64,6 +68,8 @@ async fn call(request: Request, next: Next) -> Result<Response, Problem> {
     if !response.status().is_server_error() {
         return Ok(response);
     }
-    let body = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    let body = to_bytes(response.into_body(), usize::MAX)
+        .await
+        .unwrap_or_default();
     Err(serde_json::from_slice(&body).unwrap_or(Problem::Internal))
 }

@@ -59,7 +59,10 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
 async fn ready(Extension(engine): Extension<Engine>) -> (StatusCode, &'static str) {
     match engine.database().ping().await {
         Ok(()) => (StatusCode::OK, "ready\n"),
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),
+        Err(_) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the database cannot be reached\n",
+        ),
     }
 }
 
@@ -71,17 +74,28 @@ async fn add_safe_headers(request: Request, next: Next) -> Response {
         (header::REFERRER_POLICY, "same-origin"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
 
 /// Leaves out the query string, which may hold a search for a customer's data.
 async fn log(Extension(id): Extension<RequestId>, request: Request, next: Next) -> Response {
-    let (id, method, path) = (id.header_value().to_str().ok(), request.method(), request.uri().path());
+    let (id, method, path) = (
+        id.header_value().to_str().ok(),
+        request.method(),
+        request.uri().path(),
+    );
     let span = tracing::warn_span!("request", id, %method, path);
     let started = Instant::now();
     let response = next.run(request).instrument(span.clone()).await;
-    tracing::info!(parent: span, status = response.status().as_u16(), ms = started.elapsed().as_millis() as u64, "answered");
+    let (status, ms) = (
+        response.status().as_u16(),
+        started.elapsed().as_millis() as u64,
+    );
+    span.in_scope(|| tracing::info!(status, ms, "answered"));
     response
 }

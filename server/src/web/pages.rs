@@ -15,11 +15,13 @@ use nixie_domain::Problem;
 use super::{assets, forms, sessions};
 
 /// Allows no script. A page adds its own by nonce.
-pub const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+pub const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub fn routes() -> Router {
-    let options = LeptosOptions::builder().output_name("nixie").site_pkg_dir(assets::FOLDER).build();
+    let options = LeptosOptions::builder()
+        .output_name("nixie")
+        .site_pkg_dir(assets::FOLDER)
+        .build();
     let document = {
         let options = options.clone();
         move || document(options.clone())
@@ -29,13 +31,21 @@ pub fn routes() -> Router {
         .with_state(options)
         .route_layer(from_fn(forms::translate))
         .route_layer(from_fn(sessions::send_strangers_to_sign_in))
-        .fallback(async || trouble(Problem::NotFound("Nixie has no page at this address.".into()), "/"))
+        .fallback(async || {
+            trouble(
+                Problem::NotFound("Nixie has no page at this address.".into()),
+                "/",
+            )
+        })
 }
 
 fn document(options: LeptosOptions) -> impl IntoView {
     if let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), use_nonce()) {
         let policy = format!("{POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'");
-        response.insert_header(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"));
+        response.insert_header(
+            header::CONTENT_SECURITY_POLICY,
+            policy.try_into().expect("a nonce is base64"),
+        );
     }
     let scripts = (!assets::WASM.is_empty()).then(|| view! { <HydrationScripts options /> });
     view! {

@@ -34,9 +34,18 @@ pub fn routes() -> Router {
 }
 
 /// Attaches the [`Actor`]. The account is read on every request, so disabling it works at once.
-pub async fn recognise(Extension(engine): Extension<Engine>, session: Session, mut request: Request, next: Next) -> Response {
+pub async fn recognise(
+    Extension(engine): Extension<Engine>,
+    session: Session,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let holder = async {
-        match session.get(PASS).await.map_err(|_| Problem::database_unavailable())? {
+        match session
+            .get(PASS)
+            .await
+            .map_err(|_| Problem::database_unavailable())?
+        {
             Some(pass) => Ok(engine.database().accounts().holder_of(pass).await?),
             None => Ok(None),
         }
@@ -52,25 +61,40 @@ pub async fn recognise(Extension(engine): Extension<Engine>, session: Session, m
 /// A courtesy, not a guard: every use case needs an actor.
 pub async fn send_strangers_to_sign_in(request: Request, next: Next) -> Response {
     let uri = request.uri();
-    if request.method() == Method::POST || uri.path() == "/sign-in" || request.extensions().get::<Actor>().is_some() {
+    if request.method() == Method::POST
+        || uri.path() == "/sign-in"
+        || request.extensions().get::<Actor>().is_some()
+    {
         return next.run(request).await;
     }
     match uri.path_and_query().map_or("/", |path| path.as_str()) {
         "/" => Redirect::to("/sign-in"),
-        path => Redirect::to(&format!("/sign-in?next={}", byte_serialize(path.as_bytes()).collect::<String>())),
+        path => Redirect::to(&format!(
+            "/sign-in?next={}",
+            byte_serialize(path.as_bytes()).collect::<String>()
+        )),
     }
     .into_response()
 }
 
-async fn sign_out(Extension(engine): Extension<Engine>, actor: Option<Extension<Actor>>, session: Session) -> Response {
+async fn sign_out(
+    Extension(engine): Extension<Engine>,
+    actor: Option<Extension<Actor>>,
+    session: Session,
+) -> Response {
     let end = async {
-        session.flush().await.map_err(|_| Problem::database_unavailable())?;
+        session
+            .flush()
+            .await
+            .map_err(|_| Problem::database_unavailable())?;
         if let Some(actor) = actor {
             engine.database().accounts().sign_out(&actor).await?;
         }
         Ok(Redirect::to("/sign-in"))
     };
-    end.await.map_err(|problem| trouble(problem, "/")).into_response()
+    end.await
+        .map_err(|problem| trouble(problem, "/"))
+        .into_response()
 }
 
 pub async fn tidy_forever(db: &Database) {

@@ -87,13 +87,22 @@ wire! {
 impl ReplayRequest {
     pub fn check_settings(&self) -> Result<(), Problem> {
         let stages = self.stages.as_deref().unwrap_or_default();
-        let why = if !self.tolerance.is_none_or(|share| (0.0..=1.0).contains(&share)) {
+        let why = if !self
+            .tolerance
+            .is_none_or(|share| (0.0..=1.0).contains(&share))
+        {
             "The tolerance is a share of the sent messages, from 0 to 1 (0% to 100%)."
         } else if stages.len() > MAX_STAGES || stages.iter().any(|&size| size < 1) {
             "A replay has at most 100 stages before the rest, each of at least 1 message."
-        } else if !self.observe_seconds.is_none_or(|seconds| (0..=MAX_WATCH_SECONDS).contains(&seconds)) {
+        } else if !self
+            .observe_seconds
+            .is_none_or(|seconds| (0..=MAX_WATCH_SECONDS).contains(&seconds))
+        {
             "The watch time is from 0 to 1,209,600 seconds (14 days)."
-        } else if !self.rate_per_second.is_none_or(|rate| rate.is_finite() && rate >= 0.001) {
+        } else if !self
+            .rate_per_second
+            .is_none_or(|rate| rate.is_finite() && rate >= 0.001)
+        {
             "The rate is at least 0.001 messages a second."
         } else {
             return Ok(());
@@ -121,7 +130,8 @@ impl Plan {
 
     /// How long it takes, at best, to send `messages` and watch `stages`.
     pub fn seconds_for(&self, messages: i64, stages: usize) -> i64 {
-        (messages as f64 / self.rate_per_second).ceil() as i64 + self.observe_seconds * stages as i64
+        (messages as f64 / self.rate_per_second).ceil() as i64
+            + self.observe_seconds * stages as i64
     }
 
     /// "none", "2.5%".
@@ -161,7 +171,11 @@ mod tests {
     use super::*;
 
     fn sizes(stages: Option<Vec<i64>>, total: i64) -> Vec<i64> {
-        ReplayRequest { stages, ..Default::default() }.stage_sizes(total)
+        ReplayRequest {
+            stages,
+            ..Default::default()
+        }
+        .stage_sizes(total)
     }
 
     #[test]

@@ -37,7 +37,10 @@ impl Control {
 impl ReplayState {
     /// Whether the replay still holds messages in reserve.
     pub fn is_live(self) -> bool {
-        matches!(self, Self::Pending | Self::Running | Self::Paused | Self::Halted)
+        matches!(
+            self,
+            Self::Pending | Self::Running | Self::Paused | Self::Halted
+        )
     }
 
     pub fn after(self, control: Control) -> Result<Self, Problem> {
@@ -47,7 +50,9 @@ impl ReplayState {
             (Self::Paused, Control::Resume) => Ok(Self::Running),
             (Self::Running | Self::Paused, Control::Promote) => Ok(Self::Running),
             (state, Control::Cancel) if state.is_live() => Ok(Self::Cancelled),
-            _ => Err(Problem::Conflict(format!("You cannot {control} a replay that is {self}."))),
+            _ => Err(Problem::Conflict(format!(
+                "You cannot {control} a replay that is {self}."
+            ))),
         }
     }
 }

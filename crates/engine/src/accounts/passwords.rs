@@ -10,7 +10,9 @@ const SHORTEST: usize = 8;
 
 pub async fn hash(password: SecretString) -> Result<String, Problem> {
     if password.expose_secret().chars().count() < SHORTEST {
-        return Err(Problem::Invalid(format!("A password has at least {SHORTEST} characters.")));
+        return Err(Problem::Invalid(format!(
+            "A password has at least {SHORTEST} characters."
+        )));
     }
     Ok(slowly(move || hash_now(&password)).await)
 }
@@ -18,7 +20,9 @@ pub async fn hash(password: SecretString) -> Result<String, Problem> {
 /// Takes as long without a hash as with one, so that time does not tell which accounts exist.
 pub async fn matches(password: SecretString, hash: Option<String>) -> bool {
     slowly(move || match hash.as_deref().map(PasswordHash::new) {
-        Some(Ok(hash)) => Argon2::default().verify_password(password.expose_secret().as_bytes(), &hash).is_ok(),
+        Some(Ok(hash)) => Argon2::default()
+            .verify_password(password.expose_secret().as_bytes(), &hash)
+            .is_ok(),
         _ => {
             std::hint::black_box(hash_now(&password));
             false
@@ -37,5 +41,7 @@ async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) ->
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await;
     let work = move || (work(), turn).0;
-    tokio::task::spawn_blocking(work).await.expect("hashing does not panic")
+    tokio::task::spawn_blocking(work)
+        .await
+        .expect("hashing does not panic")
 }

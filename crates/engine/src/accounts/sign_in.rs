@@ -17,16 +17,28 @@ impl Accounts {
         let mut db = self.db.pool().acquire().await?;
         let account = store::named(&mut db, name.trim()).await?;
         // Counted before the password is checked, so that guesses made at once gain nothing.
-        let attempts = sha256(&account.as_ref().map_or(name.trim(), |account| &account.name).to_lowercase());
+        let attempts = sha256(
+            &account
+                .as_ref()
+                .map_or(name.trim(), |account| &account.name)
+                .to_lowercase(),
+        );
         if !store::count_attempt(&mut db, &attempts).await? {
             let why = "Too many failed sign-ins for this name. Wait a few minutes, then try again.";
             return Err(Problem::Throttled(why.into()).into());
         }
         drop(db);
 
-        let hash = account.as_ref().filter(|account| !account.disabled).map(|account| account.password_hash.clone());
+        let hash = account
+            .as_ref()
+            .filter(|account| !account.disabled)
+            .map(|account| account.password_hash.clone());
         let matches = passwords::matches(password, hash).await;
-        let wrong = || Problem::Unauthenticated("That name and password do not match an active account.".into());
+        let wrong = || {
+            Problem::Unauthenticated(
+                "That name and password do not match an active account.".into(),
+            )
+        };
         let account = account.ok_or_else(wrong)?;
 
         let mut tx = self.db.write().await?;
@@ -38,17 +50,32 @@ impl Accounts {
         };
         audit::record(&mut tx, &actor, deed, &subject(&account.name), None).await?;
         tx.commit().await?;
-        let pass = Pass { account: AccountId(account.id), epoch: account.session_epoch };
+        let pass = Pass {
+            account: AccountId(account.id),
+            epoch: account.session_epoch,
+        };
         Ok(matches.then_some(pass).ok_or_else(wrong)?)
     }
 
     pub async fn holder_of(&self, pass: Pass) -> Result<Option<Actor>> {
-        store::holder_of(&mut *self.db.pool().acquire().await?, pass.account, pass.epoch).await
+        store::holder_of(
+            &mut *self.db.pool().acquire().await?,
+            pass.account,
+            pass.epoch,
+        )
+        .await
     }
 
     pub async fn sign_out(&self, actor: &Actor) -> Result<()> {
         let mut tx = self.db.write().await?;
-        audit::record(&mut tx, actor, Deed::SignOut {}, &subject(&actor.name), None).await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::SignOut {},
+            &subject(&actor.name),
+            None,
+        )
+        .await?;
         Ok(tx.commit().await?)
     }
 

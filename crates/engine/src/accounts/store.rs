@@ -14,18 +14,38 @@ pub struct Account {
 
 impl Account {
     pub fn actor(&self, credential: &str) -> Actor {
-        actor(self.id, self.name.clone(), self.roles.clone(), credential.into())
+        actor(
+            self.id,
+            self.name.clone(),
+            self.roles.clone(),
+            credential.into(),
+        )
     }
 }
 
 fn actor(id: i64, name: String, roles: Vec<Role>, credential: String) -> Actor {
-    Actor { id: Some(AccountId(id)), name, roles, credential }
+    Actor {
+        id: Some(AccountId(id)),
+        name,
+        roles,
+        credential,
+    }
 }
 
-pub async fn add(db: &mut PgConnection, name: &str, password_hash: &str, roles: &[Role]) -> Result<()> {
-    query!("INSERT INTO accounts (name, password_hash, roles) VALUES ($1, $2, $3)", name, password_hash, roles as _)
-        .execute(db)
-        .await?;
+pub async fn add(
+    db: &mut PgConnection,
+    name: &str,
+    password_hash: &str,
+    roles: &[Role],
+) -> Result<()> {
+    query!(
+        "INSERT INTO accounts (name, password_hash, roles) VALUES ($1, $2, $3)",
+        name,
+        password_hash,
+        roles as _
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -58,13 +78,21 @@ pub async fn holder_of(db: &mut PgConnection, id: AccountId, epoch: i32) -> Resu
     let row = query!(
         r#"SELECT name, roles AS "roles: Vec<Role>" FROM accounts
            WHERE id = $1 AND session_epoch = $2 AND NOT disabled"#,
-        id.0, epoch,
+        id.0,
+        epoch,
     );
-    Ok(row.fetch_optional(db).await?.map(|row| actor(id.0, row.name, row.roles, "session".into())))
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| actor(id.0, row.name, row.roles, "session".into())))
 }
 
 pub async fn add_token(db: &mut PgConnection, account: i64, hash: &[u8]) -> Result<i64> {
-    let id = query_scalar!("INSERT INTO api_tokens (account_id, hash) VALUES ($1, $2) RETURNING id", account, hash);
+    let id = query_scalar!(
+        "INSERT INTO api_tokens (account_id, hash) VALUES ($1, $2) RETURNING id",
+        account,
+        hash
+    );
     Ok(id.fetch_one(db).await?)
 }
 
@@ -75,7 +103,10 @@ pub async fn bearer_of(db: &mut PgConnection, hash: &[u8]) -> Result<Option<Acto
            WHERE t.hash = $1 AND NOT a.disabled"#,
         hash,
     );
-    Ok(row.fetch_optional(db).await?.map(|row| actor(row.id, row.name, row.roles, format!("token/{}", row.token))))
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| actor(row.id, row.name, row.roles, format!("token/{}", row.token))))
 }
 
 /// False if the name must wait: five tries are free, then 30 seconds, doubling up to 16 minutes.
@@ -90,11 +121,18 @@ pub async fn count_attempt(db: &mut PgConnection, name_digest: &[u8]) -> Result<
 }
 
 pub async fn forget_attempts(db: &mut PgConnection, name_digest: &[u8]) -> Result<()> {
-    query!("DELETE FROM sign_in_attempts WHERE name_digest = $1", name_digest).execute(db).await?;
+    query!(
+        "DELETE FROM sign_in_attempts WHERE name_digest = $1",
+        name_digest
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 pub async fn forget_old_attempts(db: &mut PgConnection) -> Result<()> {
-    query!("DELETE FROM sign_in_attempts WHERE last_at < now() - interval '1 hour'").execute(db).await?;
+    query!("DELETE FROM sign_in_attempts WHERE last_at < now() - interval '1 hour'")
+        .execute(db)
+        .await?;
     Ok(())
 }

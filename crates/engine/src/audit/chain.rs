@@ -85,10 +85,16 @@ impl Link {
         } else if reason.map(|(salt, text)| reason_digest(salt, text)) != event.reason_digest {
             "had its reason changed or removed"
         } else {
-            *self = Self { seq: event.seq, hash: event.hash.clone() };
+            *self = Self {
+                seq: event.seq,
+                hash: event.hash.clone(),
+            };
             return Ok(());
         };
-        Err(Flaw { seq: expected.min(event.seq), why: why.into() })
+        Err(Flaw {
+            seq: expected.min(event.seq),
+            why: why.into(),
+        })
     }
 
     pub fn check_is(&self, head: &Link) -> Result<(), Flaw> {
@@ -98,6 +104,9 @@ impl Link {
             std::cmp::Ordering::Equal => (self.seq, "was changed"),
             std::cmp::Ordering::Greater => (head.seq + 1, "was inserted"),
         };
-        Err(Flaw { seq, why: why.into() })
+        Err(Flaw {
+            seq,
+            why: why.into(),
+        })
     }
 }

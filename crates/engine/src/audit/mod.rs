@@ -3,7 +3,9 @@
 mod chain;
 mod store;
 
-use nixie_domain::{Action, Actor, AuditEvent, AuditFilter, Deed, Page, Paging, Timestamp, Verification};
+use nixie_domain::{
+    Action, Actor, AuditEvent, AuditFilter, Deed, Page, Paging, Timestamp, Verification,
+};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use sqlx::PgConnection;
@@ -28,8 +30,9 @@ pub(crate) async fn record(
         action: String,
         detail: Box<RawValue>,
     }
-    let Parts { action, detail } =
-        serde_json::to_string(&deed).and_then(|json| serde_json::from_str(&json)).expect("a deed has both parts");
+    let Parts { action, detail } = serde_json::to_string(&deed)
+        .and_then(|json| serde_json::from_str(&json))
+        .expect("a deed has both parts");
     let (previous, at) = store::lock_head(db).await?;
     let salt = reason.map(|_| random::<16>().to_vec());
     let mut event = Event {
@@ -40,7 +43,10 @@ pub(crate) async fn record(
         action,
         subject: storable(subject),
         detail: detail.get().into(),
-        reason_digest: salt.as_deref().zip(reason).map(|(salt, text)| chain::reason_digest(salt, text)),
+        reason_digest: salt
+            .as_deref()
+            .zip(reason)
+            .map(|(salt, text)| chain::reason_digest(salt, text)),
         hash: vec![],
         salt,
         reason: reason.map(String::from),
@@ -55,7 +61,12 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub async fn events(&self, actor: &Actor, filter: &AuditFilter, paging: &Paging) -> Result<Page<AuditEvent>> {
+    pub async fn events(
+        &self,
+        actor: &Actor,
+        filter: &AuditFilter,
+        paging: &Paging,
+    ) -> Result<Page<AuditEvent>> {
         self.db.authorize(actor, Action::ReadAudit, "audit").await?;
         let mut tx = self.db.read().await?;
         let events = store::events(&mut tx, filter, paging.after_id()?, paging.rows()?).await?;
@@ -69,20 +80,29 @@ impl Audit {
         let head = store::head(&mut tx).await?;
         let (mut whole, mut after) = (Link::default(), None);
         let flaw = loop {
-            let events = store::events(&mut tx, &AuditFilter::default(), after, VERIFY_CHUNK).await?;
-            let Some(last) = events.last() else { break whole.check_is(&head).err() };
+            let events =
+                store::events(&mut tx, &AuditFilter::default(), after, VERIFY_CHUNK).await?;
+            let Some(last) = events.last() else {
+                break whole.check_is(&head).err();
+            };
             after = Some(last.seq);
             if let Err(flaw) = events.iter().try_for_each(|event| whole.extend(event)) {
                 break Some(flaw);
             }
         };
-        Ok(Verification { events: whole.seq, head: hex::encode(whole.hash), flaw })
+        Ok(Verification {
+            events: whole.seq,
+            head: hex::encode(whole.hash),
+            flaw,
+        })
     }
 }
 
 fn shown(event: Event) -> AuditEvent {
     let deed = serde_json::from_str::<serde_json::Value>(&event.detail).and_then(|detail| {
-        serde_json::from_value::<Deed>(serde_json::json!({ "action": event.action, "detail": detail }))
+        serde_json::from_value::<Deed>(
+            serde_json::json!({ "action": event.action, "detail": detail }),
+        )
     });
     AuditEvent {
         // A newer Nixie on the same database may have written an action that this one lacks.

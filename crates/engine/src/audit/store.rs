@@ -7,7 +7,10 @@ use crate::{Result, text::storable};
 
 /// A head that someone deleted reads as the empty chain's, which no event follows.
 pub async fn head(db: &mut PgConnection) -> Result<Link> {
-    Ok(query_as!(Link, "SELECT seq, hash FROM audit_head").fetch_optional(db).await?.unwrap_or_default())
+    Ok(query_as!(Link, "SELECT seq, hash FROM audit_head")
+        .fetch_optional(db)
+        .await?
+        .unwrap_or_default())
 }
 
 /// The time is read once the lock is held, so that it rises with `seq`.
@@ -18,7 +21,13 @@ pub async fn lock_head(db: &mut PgConnection) -> Result<(Link, OffsetDateTime)> 
     )
     .fetch_one(db)
     .await?;
-    Ok((Link { seq: row.seq, hash: row.hash }, row.now))
+    Ok((
+        Link {
+            seq: row.seq,
+            hash: row.hash,
+        },
+        row.now,
+    ))
 }
 
 pub async fn append(db: &mut PgConnection, event: &Event) -> Result<()> {
@@ -38,9 +47,19 @@ pub async fn append(db: &mut PgConnection, event: &Event) -> Result<()> {
     Ok(())
 }
 
-pub async fn events(db: &mut PgConnection, filter: &AuditFilter, after: Option<i64>, rows: i64) -> Result<Vec<Event>> {
-    let [actor, action, subject] = [&filter.actor, &filter.action, &filter.subject]
-        .map(|wanted| wanted.as_deref().map(str::trim).filter(|wanted| !wanted.is_empty()).map(storable));
+pub async fn events(
+    db: &mut PgConnection,
+    filter: &AuditFilter,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<Event>> {
+    let [actor, action, subject] = [&filter.actor, &filter.action, &filter.subject].map(|wanted| {
+        wanted
+            .as_deref()
+            .map(str::trim)
+            .filter(|wanted| !wanted.is_empty())
+            .map(storable)
+    });
     let events = query_as!(
         Event,
         r#"SELECT e.seq, at, actor, credential, action, subject, detail, reason_digest, hash,
@@ -52,7 +71,12 @@ pub async fn events(db: &mut PgConnection, filter: &AuditFilter, after: Option<i
              AND ($4::bigint IS NULL OR CASE WHEN $5 THEN e.seq < $4 ELSE e.seq > $4 END)
            ORDER BY CASE WHEN $5 THEN e.seq END DESC, CASE WHEN NOT $5 THEN e.seq END
            LIMIT $6"#,
-        actor, action, subject, after, filter.newest_first.unwrap_or(false), rows,
+        actor,
+        action,
+        subject,
+        after,
+        filter.newest_first.unwrap_or(false),
+        rows,
     );
     Ok(events.fetch_all(db).await?)
 }

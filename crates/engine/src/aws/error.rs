@@ -31,29 +31,45 @@ pub struct SqsError {
 impl SqsError {
     pub(super) fn new(fault: Fault, text: &str) -> Self {
         // SQS can quote a parameter's value back.
-        Self { fault, text: storable(&nixie_letters::mask(text.trim_end_matches('.'))) }
+        Self {
+            fault,
+            text: storable(&nixie_letters::mask(text.trim_end_matches('.'))),
+        }
     }
 
     pub(crate) fn about(self, queue: &str) -> Self {
-        Self { text: format!("{queue}: {}", self.text), ..self }
+        Self {
+            text: format!("{queue}: {}", self.text),
+            ..self
+        }
     }
 
     fn answered(code: &str, message: Option<&str>, otherwise: Fault) -> Self {
         let fault = match code {
             _ if code.contains("Throttl") || code == "OverLimit" => Fault::Transient,
-            _ if code.to_uppercase().starts_with("KMS") || code.starts_with("AccessDenied") => Fault::Denied,
-            "InvalidMessageContents" | "InvalidParameterValue" | "MissingParameter" => Fault::BadMessage,
+            _ if code.to_uppercase().starts_with("KMS") || code.starts_with("AccessDenied") => {
+                Fault::Denied
+            }
+            "InvalidMessageContents" | "InvalidParameterValue" | "MissingParameter" => {
+                Fault::BadMessage
+            }
             _ if code.ends_with("BatchRequestTooLong") => Fault::BadMessage,
             _ => otherwise,
         };
-        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+        let message = message
+            .map(|message| format!(": {message}"))
+            .unwrap_or_default();
         Self::new(fault, &format!("SQS answered {code}{message}"))
     }
 }
 
 impl From<&BatchResultErrorEntry> for SqsError {
     fn from(entry: &BatchResultErrorEntry) -> Self {
-        let otherwise = if entry.sender_fault { Fault::BadMessage } else { Fault::Transient };
+        let otherwise = if entry.sender_fault {
+            Fault::BadMessage
+        } else {
+            Fault::Transient
+        };
         Self::answered(&entry.code, entry.message(), otherwise)
     }
 }
@@ -64,20 +80,39 @@ impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E>> for SqsError {
         if let (Some(code), Some(status)) = (error.code(), status) {
             let answer = Self::answered(code, error.message(), Fault::Denied);
             // Only a 4xx proves that nothing happened, and a timeout's does not. SQS also throttles with a 503.
-            let refused = status.is_client_error() && status.as_u16() != 408 || answer.fault == Fault::Transient;
-            return if refused { answer } else { Self { fault: Fault::Unknown, ..answer } };
+            let refused = status.is_client_error() && status.as_u16() != 408
+                || answer.fault == Fault::Transient;
+            return if refused {
+                answer
+            } else {
+                Self {
+                    fault: Fault::Unknown,
+                    ..answer
+                }
+            };
         }
-        let causes: Vec<_> = successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source()).collect();
+        let causes: Vec<_> = successors(Some(&error as &(dyn Error + 'static)), |&cause| {
+            cause.source()
+        })
+        .collect();
         let root = causes.last().expect("the error itself is a cause");
         let never_connected = |cause: &&(dyn Error + 'static)| {
-            cause.downcast_ref::<hyper_util::client::legacy::Error>().is_some_and(|error| error.is_connect())
+            cause
+                .downcast_ref::<hyper_util::client::legacy::Error>()
+                .is_some_and(|error| error.is_connect())
         };
         if causes.iter().any(|cause| cause.is::<CredentialsError>()) {
-            Self::new(Fault::Denied, &format!("Nixie has no AWS credentials ({root})"))
+            Self::new(
+                Fault::Denied,
+                &format!("Nixie has no AWS credentials ({root})"),
+            )
         } else if causes.iter().any(never_connected) {
             Self::new(Fault::Transient, &format!("SQS cannot be reached ({root})"))
         } else if let Some(status) = status {
-            Self::new(Fault::Unknown, &format!("SQS's answer (HTTP {status}) could not be read"))
+            Self::new(
+                Fault::Unknown,
+                &format!("SQS's answer (HTTP {status}) could not be read"),
+            )
         } else {
             Self::new(Fault::Unknown, &format!("SQS did not answer ({root})"))
         }

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use aws_sdk_sqs::{
     Client,
-    config::{BehaviorVersion, Builder, Credentials, Region, retry::RetryConfig, timeout::TimeoutConfig},
+    config::{
+        BehaviorVersion, Builder, Credentials, Region, retry::RetryConfig, timeout::TimeoutConfig,
+    },
 };
 use md5::{Digest, Md5};
 
@@ -38,7 +40,9 @@ impl Sqs {
     pub async fn from_env() -> Result<Self> {
         let shared = aws_config::load_defaults(BehaviorVersion::latest()).await;
         if shared.region().is_none() {
-            return Err(Error::Setup("no AWS region is set; set AWS_REGION to the queues' region".into()));
+            return Err(Error::Setup(
+                "no AWS region is set; set AWS_REGION to the queues' region".into(),
+            ));
         }
         Ok(Self::new(Builder::from(&shared)))
     }
@@ -56,8 +60,16 @@ impl Sqs {
 
     fn new(config: Builder) -> Self {
         let client = |patience: Duration, retry: RetryConfig| {
-            let timeouts = TimeoutConfig::builder().connect_timeout(Duration::from_secs(3)).operation_timeout(patience);
-            Client::from_conf(config.clone().timeout_config(timeouts.build()).retry_config(retry).build())
+            let timeouts = TimeoutConfig::builder()
+                .connect_timeout(Duration::from_secs(3))
+                .operation_timeout(patience);
+            Client::from_conf(
+                config
+                    .clone()
+                    .timeout_config(timeouts.build())
+                    .retry_config(retry)
+                    .build(),
+            )
         };
         Self {
             client: client(PATIENCE, RetryConfig::standard()),

@@ -29,31 +29,77 @@ pub struct Depth {
 
 impl Sqs {
     pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, SqsError> {
-        let reply = self.client.get_queue_attributes().queue_url(url).attribute_names(All).send().await;
-        let attributes = reply.map_err(|error| SqsError::from(error).about(url))?.attributes;
+        let reply = self
+            .client
+            .get_queue_attributes()
+            .queue_url(url)
+            .attribute_names(All)
+            .send()
+            .await;
+        let attributes = reply
+            .map_err(|error| SqsError::from(error).about(url))?
+            .attributes;
         Ok(facts(url, &attributes.unwrap_or_default()))
     }
 
     /// None if the ARN names no queue that exists.
     pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, SqsError> {
-        let ["arn", _, "sqs", _, account, name] = arn.split(':').collect::<Vec<_>>()[..] else { return Ok(None) };
-        match self.client.get_queue_url().queue_name(name).queue_owner_aws_account_id(account).send().await {
-            Ok(reply) => Ok(Some(self.facts(reply.queue_url().unwrap_or_default()).await?)),
-            Err(error) if error.as_service_error().is_some_and(|error| error.is_queue_does_not_exist()) => Ok(None),
+        let ["arn", _, "sqs", _, account, name] = arn.split(':').collect::<Vec<_>>()[..] else {
+            return Ok(None);
+        };
+        match self
+            .client
+            .get_queue_url()
+            .queue_name(name)
+            .queue_owner_aws_account_id(account)
+            .send()
+            .await
+        {
+            Ok(reply) => Ok(Some(
+                self.facts(reply.queue_url().unwrap_or_default()).await?,
+            )),
+            Err(error)
+                if error
+                    .as_service_error()
+                    .is_some_and(|error| error.is_queue_does_not_exist()) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(SqsError::from(error).about(arn)),
         }
     }
 
+    /// Whether a queue has a dead-letter queue and is not one itself.
+    pub(crate) async fn is_a_source(&self, url: &str) -> Result<bool, SqsError> {
+        Ok(self.facts(url).await?.dead_letter_arn.is_some()
+            && self.sources_of(url).await?.is_empty())
+    }
+
     /// The queues, among those that Nixie may see, whose redrive policy points at this one.
-    pub(crate) async fn sources_of(&self, dead_letter_url: &str) -> Result<Vec<QueueFacts>, SqsError> {
+    pub(crate) async fn sources_of(
+        &self,
+        dead_letter_url: &str,
+    ) -> Result<Vec<QueueFacts>, SqsError> {
         let target = self.facts(dead_letter_url).await?.arn;
         // Without a page size, SQS cuts the list short and does not say so.
-        let listing = self.client.list_queues().max_results(1000).into_paginator().items().send();
-        let urls = unless_denied(listing.try_collect().await.map_err(SqsError::from))?.unwrap_or_default();
-        let mut queues = stream::iter(urls).map(async |url| self.facts(&url).await).buffered(16);
+        let listing = self
+            .client
+            .list_queues()
+            .max_results(1000)
+            .into_paginator()
+            .items()
+            .send();
+        let urls =
+            unless_denied(listing.try_collect().await.map_err(SqsError::from))?.unwrap_or_default();
+        let mut queues = stream::iter(urls)
+            .map(async |url| self.facts(&url).await)
+            .buffered(16);
         let mut sources = vec![];
         while let Some(queue) = queues.next().await {
-            sources.extend(unless_denied(queue)?.filter(|queue| queue.dead_letter_arn.as_ref() == Some(&target)));
+            sources.extend(
+                unless_denied(queue)?
+                    .filter(|queue| queue.dead_letter_arn.as_ref() == Some(&target)),
+            );
         }
         Ok(sources)
     }
@@ -81,6 +127,10 @@ fn facts(url: &str, attributes: &HashMap<QueueAttributeName, String>) -> QueueFa
         delay_seconds: number(DelaySeconds),
         dead_letter_arn: redrive["deadLetterTargetArn"].as_str().map(String::from),
         max_receive_count: count.as_i64().or_else(|| count.as_str()?.parse().ok()),
-        depth: Depth { visible: number(ApproximateNumberOfMessages), in_flight: number(ApproximateNumberOfMessagesNotVisible), delayed: number(ApproximateNumberOfMessagesDelayed) },
+        depth: Depth {
+            visible: number(ApproximateNumberOfMessages),
+            in_flight: number(ApproximateNumberOfMessagesNotVisible),
+            delayed: number(ApproximateNumberOfMessagesDelayed),
+        },
     }
 }

@@ -16,7 +16,11 @@ pub struct Received {
 }
 
 impl Sqs {
-    pub(crate) async fn receive(&self, url: &str, wait: Duration) -> Result<Vec<Received>, SqsError> {
+    pub(crate) async fn receive(
+        &self,
+        url: &str,
+        wait: Duration,
+    ) -> Result<Vec<Received>, SqsError> {
         let reply = self
             .receiver
             .receive_message()
@@ -29,37 +33,79 @@ impl Sqs {
             .send()
             .await?;
         // None of the batch is taken, so that a FIFO group keeps its order. SQS delivers it again.
-        let damaged = || SqsError::new(super::Fault::Transient, "A message from SQS did not match its checksum");
-        reply.messages.unwrap_or_default().into_iter().map(|message| received(message).ok_or_else(damaged)).collect()
+        let damaged = || {
+            SqsError::new(
+                super::Fault::Transient,
+                "A message from SQS did not match its checksum",
+            )
+        };
+        reply
+            .messages
+            .unwrap_or_default()
+            .into_iter()
+            .map(|message| received(message).ok_or_else(damaged))
+            .collect()
     }
 
     /// Deletes up to ten messages. Fails if any of them is still there.
     pub(crate) async fn delete(&self, url: &str, receipts: Vec<String>) -> Result<(), SqsError> {
         let entries = receipts.into_iter().enumerate().map(|(index, receipt)| {
-            let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string()).receipt_handle(receipt);
+            let entry = DeleteMessageBatchRequestEntry::builder()
+                .id(index.to_string())
+                .receipt_handle(receipt);
             entry.build().expect("both fields are set")
         });
-        let reply = self.client.delete_message_batch().queue_url(url).set_entries(Some(entries.collect())).send().await?;
-        reply.failed.first().map_or(Ok(()), |entry| Err(entry.into()))
+        let reply = self
+            .client
+            .delete_message_batch()
+            .queue_url(url)
+            .set_entries(Some(entries.collect()))
+            .send()
+            .await?;
+        reply
+            .failed
+            .first()
+            .map_or(Ok(()), |entry| Err(entry.into()))
     }
 }
 
 fn received(message: Message) -> Option<Received> {
     let body = message.body?;
-    if message.md5_of_body.is_some_and(|digest| !is_md5_of(&digest, &body)) {
+    if message
+        .md5_of_body
+        .is_some_and(|digest| !is_md5_of(&digest, &body))
+    {
         return None;
     }
-    let attributes = message.message_attributes.unwrap_or_default().into_iter().map(|(name, attribute)| {
-        let value = match attribute.binary_value {
-            Some(bytes) => AttributeValue::Binary(bytes.into_inner()),
-            None => AttributeValue::Text(attribute.string_value.unwrap_or_default()),
-        };
-        (name, Attribute { data_type: attribute.data_type, value })
-    });
-    let system = message.attributes.unwrap_or_default().into_iter().map(|(name, value)| (name.as_str().into(), value));
+    let attributes = message
+        .message_attributes
+        .unwrap_or_default()
+        .into_iter()
+        .map(|(name, attribute)| {
+            let value = match attribute.binary_value {
+                Some(bytes) => AttributeValue::Binary(bytes.into_inner()),
+                None => AttributeValue::Text(attribute.string_value.unwrap_or_default()),
+            };
+            (
+                name,
+                Attribute {
+                    data_type: attribute.data_type,
+                    value,
+                },
+            )
+        });
+    let system = message
+        .attributes
+        .unwrap_or_default()
+        .into_iter()
+        .map(|(name, value)| (name.as_str().into(), value));
     Some(Received {
         sqs_message_id: message.message_id?,
         receipt: message.receipt_handle?,
-        letter: Letter { body, attributes: attributes.collect(), system: system.collect() },
+        letter: Letter {
+            body,
+            attributes: attributes.collect(),
+            system: system.collect(),
+        },
     })
 }

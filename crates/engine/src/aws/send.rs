@@ -43,20 +43,40 @@ impl Sqs {
             Err(error) => return vec![Err(error); batch.len()],
             outcomes => vec![outcomes],
         };
-        outcomes.into_iter().flat_map(|outcome| outcome.unwrap_or_else(|error| vec![Err(error)])).collect()
+        outcomes
+            .into_iter()
+            .flat_map(|outcome| outcome.unwrap_or_else(|error| vec![Err(error)]))
+            .collect()
     }
 
     async fn send_once(&self, url: &str, batch: &[&Outgoing]) -> Result<Vec<Delivery>, SqsError> {
-        let entries = batch.iter().enumerate().map(|(index, outgoing)| entry(index, outgoing)).collect();
-        let reply = self.sender.send_message_batch().queue_url(url).set_entries(Some(entries)).send().await?;
+        let entries = batch
+            .iter()
+            .enumerate()
+            .map(|(index, outgoing)| entry(index, outgoing))
+            .collect();
+        let reply = self
+            .sender
+            .send_message_batch()
+            .queue_url(url)
+            .set_entries(Some(entries))
+            .send()
+            .await?;
         let outcome = |(index, outgoing): (usize, &&Outgoing)| {
             let id = index.to_string();
             match reply.successful.iter().find(|entry| entry.id == id) {
-                Some(sent) if is_md5_of(&sent.md5_of_message_body, &outgoing.letter.body) => Ok(sent.message_id.clone()),
-                Some(_) => Err(SqsError::new(Fault::Unknown, "SQS took a body with another checksum")),
+                Some(sent) if is_md5_of(&sent.md5_of_message_body, &outgoing.letter.body) => {
+                    Ok(sent.message_id.clone())
+                }
+                Some(_) => Err(SqsError::new(
+                    Fault::Unknown,
+                    "SQS took a body with another checksum",
+                )),
                 None => Err(match reply.failed.iter().find(|entry| entry.id == id) {
                     Some(failed) => failed.into(),
-                    None => SqsError::new(Fault::Unknown, "SQS's answer did not mention the message"),
+                    None => {
+                        SqsError::new(Fault::Unknown, "SQS's answer did not mention the message")
+                    }
                 }),
             }
         };
@@ -65,7 +85,13 @@ impl Sqs {
 }
 
 /// The trace header stays behind: Lambda counts loops in it, and would drop a much-replayed message.
-fn entry(index: usize, Outgoing { letter, deduplication_id }: &Outgoing) -> SendMessageBatchRequestEntry {
+fn entry(
+    index: usize,
+    Outgoing {
+        letter,
+        deduplication_id,
+    }: &Outgoing,
+) -> SendMessageBatchRequestEntry {
     let mut entry = SendMessageBatchRequestEntry::builder()
         .id(index.to_string())
         .message_body(&letter.body)

@@ -28,8 +28,15 @@ pub struct Content {
 
 impl Arrival {
     pub fn new(keys: &Keyring, business_keys: &[String], received: Received) -> Self {
-        let Received { sqs_message_id, receipt, letter } = received;
-        let content = |letter: &Letter| Content { digest: keys.first().content_digest(letter), size: letter.size() as i32 };
+        let Received {
+            sqs_message_id,
+            receipt,
+            letter,
+        } = received;
+        let content = |letter: &Letter| Content {
+            digest: keys.first().content_digest(letter),
+            size: letter.size() as i32,
+        };
         let original = nixie_letters::original(&letter);
         let mut reading = nixie_letters::read(&letter, business_keys);
         let mut terms = std::mem::take(&mut reading.terms);
@@ -39,7 +46,9 @@ impl Arrival {
             reading,
             terms: term_hashes(&terms),
             source_arn: letter.source_arn().map(String::from),
-            group_digest: letter.group_id().map(|group| keys.first().digest(Purpose::Group, group.as_bytes())),
+            group_digest: letter
+                .group_id()
+                .map(|group| keys.first().digest(Purpose::Group, group.as_bytes())),
             verbatim: content(&letter),
             original: original.as_ref().map(content),
             clues: Clues::new(keys, &sqs_message_id, &letter, original.as_ref()),

@@ -13,11 +13,19 @@ pub struct Health {
 
 impl Health {
     pub fn new(db: Database, queue: Watched) -> Self {
-        Self { db, queue, reported: None }
+        Self {
+            db,
+            queue,
+            reported: None,
+        }
     }
 
     pub async fn report(&mut self, problem: Option<String>) {
-        if self.reported.as_ref().is_some_and(|(at, last)| *last == problem && at.elapsed() < HEARTBEAT) {
+        if self
+            .reported
+            .as_ref()
+            .is_some_and(|(at, last)| *last == problem && at.elapsed() < HEARTBEAT)
+        {
             return;
         }
         let queue = &self.queue.settings.name;
@@ -25,7 +33,12 @@ impl Health {
             tracing::warn!(queue, problem, "intake is failing");
         }
         let report = async {
-            queues::report_health(&mut *self.db.pool().acquire().await?, self.queue.id, problem.as_deref()).await
+            queues::report_health(
+                &mut *self.db.pool().acquire().await?,
+                self.queue.id,
+                problem.as_deref(),
+            )
+            .await
         };
         match report.await {
             Ok(()) => self.reported = Some((Instant::now(), problem)),

@@ -16,8 +16,13 @@ impl Engine {
     async fn take_in(&self, queue: i32, arrivals: &[&Arrival]) -> Result<()> {
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, queue).await?;
-        let mut seen: HashSet<_> = store::known(&mut tx, queue, arrivals).await?.into_iter().collect();
-        let fresh = arrivals.iter().filter(|arrival| seen.insert(arrival.sealed.sqs_message_id.clone()));
+        let mut seen: HashSet<_> = store::known(&mut tx, queue, arrivals)
+            .await?
+            .into_iter()
+            .collect();
+        let fresh = arrivals
+            .iter()
+            .filter(|arrival| seen.insert(arrival.sealed.sqs_message_id.clone()));
         let fresh: Vec<&Arrival> = fresh.copied().collect();
         if fresh.is_empty() {
             return Ok(());
@@ -28,7 +33,12 @@ impl Engine {
         store::insert(&mut tx, queue, &fresh, &returns).await?;
         replays::halt_past_tolerance(&mut tx, &returns).await?;
         tx.commit().await?;
-        tracing::debug!(queue, taken_in = fresh.len(), came_back = returns.iter().flatten().count(), "committed");
+        tracing::debug!(
+            queue,
+            taken_in = fresh.len(),
+            came_back = returns.iter().flatten().count(),
+            "committed"
+        );
         Ok(())
     }
 }

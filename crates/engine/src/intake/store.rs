@@ -6,17 +6,27 @@ use sqlx::{PgConnection, query, query_scalar};
 use super::Arrival;
 use crate::{Result, replays::Return};
 
-pub async fn known(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival]) -> Result<Vec<String>> {
+pub async fn known(
+    db: &mut PgConnection,
+    queue: i32,
+    arrivals: &[&Arrival],
+) -> Result<Vec<String>> {
     let ids = column(arrivals, |arrival| arrival.sealed.sqs_message_id.as_str());
     let known = query_scalar!(
         "SELECT sqs_message_id FROM arrivals WHERE sqs_message_id = ANY($2) AND queue_id = $1",
-        queue, &ids as _,
+        queue,
+        &ids as _,
     );
     Ok(known.fetch_all(db).await?)
 }
 
 /// Stores each arrival as a new message, or as the next chapter of the one it is a return of.
-pub async fn insert(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], returns: &[Option<Return>]) -> Result<()> {
+pub async fn insert(
+    db: &mut PgConnection,
+    queue: i32,
+    arrivals: &[&Arrival],
+    returns: &[Option<Return>],
+) -> Result<()> {
     // Ids rise in the order of arrival, which is the order of a replay.
     let ids = query_scalar!(
         r#"SELECT nextval('arrivals_id_seq') AS "id!" FROM generate_series(1, $1::int) ORDER BY 1"#,
@@ -24,7 +34,11 @@ pub async fn insert(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], re
     )
     .fetch_all(&mut *db)
     .await?;
-    let messages: Vec<_> = ids.iter().zip(returns).map(|(&id, back)| back.map_or(id, |back| back.message)).collect();
+    let messages: Vec<_> = ids
+        .iter()
+        .zip(returns)
+        .map(|(&id, back)| back.map_or(id, |back| back.message))
+        .collect();
     let classes = classes(db, queue, arrivals, returns).await?;
 
     query!(
@@ -38,7 +52,15 @@ pub async fn insert(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], re
 
     // An array of arrays must be rectangular, so the terms travel as array literals.
     let terms = column(arrivals, |arrival| {
-        format!("{{{}}}", arrival.terms.iter().map(i64::to_string).collect::<Vec<_>>().join(","))
+        format!(
+            "{{{}}}",
+            arrival
+                .terms
+                .iter()
+                .map(i64::to_string)
+                .collect::<Vec<_>>()
+                .join(",")
+        )
     });
     query!(
         "INSERT INTO arrivals (queue_id, terms, id, message_id, class_id, sqs_message_id, key_id, sealed, source_arn,
@@ -73,9 +95,22 @@ pub async fn insert(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], re
 
 /// Each arrival's class, made if it is new. A message that came back stays in its own queue, and
 /// in its own class unless it now tells of an error.
-async fn classes(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], returns: &[Option<Return>]) -> Result<Vec<i64>> {
-    let kept = |arrival: &Arrival, back: &Option<Return>| back.filter(|_| !arrival.reading.has_error).map(|back| back.class);
-    let key = |arrival: &Arrival, back: &Option<Return>| (back.map_or(queue, |back| back.queue), arrival.reading.fingerprint.clone());
+async fn classes(
+    db: &mut PgConnection,
+    queue: i32,
+    arrivals: &[&Arrival],
+    returns: &[Option<Return>],
+) -> Result<Vec<i64>> {
+    let kept = |arrival: &Arrival, back: &Option<Return>| {
+        back.filter(|_| !arrival.reading.has_error)
+            .map(|back| back.class)
+    };
+    let key = |arrival: &Arrival, back: &Option<Return>| {
+        (
+            back.map_or(queue, |back| back.queue),
+            arrival.reading.fingerprint.clone(),
+        )
+    };
     let pairs = || arrivals.iter().zip(returns);
     let wanted: BTreeMap<_, _> = pairs()
         .filter(|(arrival, back)| kept(arrival, back).is_none())
@@ -106,8 +141,13 @@ async fn classes(db: &mut PgConnection, queue: i32, arrivals: &[&Arrival], retur
     )
     .fetch_all(db)
     .await?;
-    let ids: HashMap<_, _> = rows.into_iter().map(|row| ((row.queue_id, row.fingerprint), row.id)).collect();
-    Ok(pairs().map(|(arrival, back)| kept(arrival, back).unwrap_or_else(|| ids[&key(arrival, back)])).collect())
+    let ids: HashMap<_, _> = rows
+        .into_iter()
+        .map(|row| ((row.queue_id, row.fingerprint), row.id))
+        .collect();
+    Ok(pairs()
+        .map(|(arrival, back)| kept(arrival, back).unwrap_or_else(|| ids[&key(arrival, back)]))
+        .collect())
 }
 
 fn column<'a, Row, Cell>(rows: &[&'a Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {

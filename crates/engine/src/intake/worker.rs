@@ -34,6 +34,7 @@ pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
         failures: 0,
         undeleted: None,
     };
+    intake.wait_until_safe().await;
     while !intake.stop.is_cancelled() || !intake.polls.is_empty() {
         intake.step().await;
     }
@@ -56,10 +57,26 @@ struct Intake {
 }
 
 impl Intake {
+    /// One wrong URL in the config must not drain a live queue.
+    async fn wait_until_safe(&mut self) {
+        while !self.stop.is_cancelled() {
+            let problem = match self.engine.sqs.is_a_source(&self.queue.settings.url).await {
+                Ok(false) => return,
+                Ok(true) => "This is a source queue: it has a redrive policy, and no queue sends dead letters to it. \
+                             Nixie will not receive from it. Put its dead-letter queue's URL in the config"
+                    .into(),
+                Err(error) => error.to_string(),
+            };
+            self.back_off(problem).await;
+        }
+    }
+
     async fn step(&mut self) {
         self.open_polls();
         let first = self.polls.join_next().await;
-        let polls = first.into_iter().chain(std::iter::from_fn(|| self.polls.try_join_next()));
+        let polls = first
+            .into_iter()
+            .chain(std::iter::from_fn(|| self.polls.try_join_next()));
         let (mut batches, mut failure) = (vec![], None);
         for poll in polls {
             match poll.expect("reading a message cannot fail") {
@@ -90,15 +107,30 @@ impl Intake {
     }
 
     fn adapt_to(&mut self, batch: &Batch) {
-        let bytes: usize = batch.iter().map(|arrival| arrival.verbatim.size as usize).sum();
-        let wanted = if batch.len() >= 5 { self.width + 1 } else { self.width / 2 };
+        let bytes: usize = batch
+            .iter()
+            .map(|arrival| arrival.verbatim.size as usize)
+            .sum();
+        let wanted = if batch.len() >= 5 {
+            self.width + 1
+        } else {
+            self.width / 2
+        };
         self.width = wanted.min(BYTES_IN_HAND / bytes.max(1)).clamp(1, MAX_POLLS);
     }
 
     fn open_polls(&mut self) {
         while self.polls.len() < self.width && !self.stop.is_cancelled() {
-            let (engine, queue, stop) = (self.engine.clone(), self.queue.settings.clone(), self.stop.clone());
-            let wait = if self.proven && self.width == 1 { LONGEST_POLL } else { QUICK_POLL };
+            let (engine, queue, stop) = (
+                self.engine.clone(),
+                self.queue.settings.clone(),
+                self.stop.clone(),
+            );
+            let wait = if self.proven && self.width == 1 {
+                LONGEST_POLL
+            } else {
+                QUICK_POLL
+            };
             self.polls.spawn(async move {
                 let given_up = async {
                     stop.cancelled().await;
@@ -108,7 +140,10 @@ impl Intake {
                     received = engine.sqs.receive(&queue.url, wait) => received?,
                     () = given_up => vec![],
                 };
-                Ok(received.into_iter().map(|one| Arrival::new(&engine.keys, &queue.business_keys, one)).collect())
+                Ok(received
+                    .into_iter()
+                    .map(|one| Arrival::new(&engine.keys, &queue.business_keys, one))
+                    .collect())
             });
         }
     }
@@ -121,7 +156,10 @@ impl Intake {
             if self.stop.is_cancelled() {
                 return false;
             }
-            self.back_off(format!("Messages cannot be stored, so they stay in SQS. {error}")).await;
+            self.back_off(format!(
+                "Messages cannot be stored, so they stay in SQS. {error}"
+            ))
+            .await;
         }
         true
     }
@@ -136,15 +174,20 @@ impl Intake {
             }
             let (sqs, queue) = (self.engine.sqs.clone(), self.queue.settings.clone());
             let receipts = batch.into_iter().map(|arrival| arrival.receipt).collect();
-            self.deletes.spawn(async move { sqs.delete(&queue.url, receipts).await });
+            self.deletes
+                .spawn(async move { sqs.delete(&queue.url, receipts).await });
         }
     }
 
     /// A message that was not deleted comes again and is recognised, so only a denial needs a person.
     fn note_delete(&mut self, result: Result<(), SqsError>) {
         match result {
-            Err(error) if error.fault == crate::aws::Fault::Denied => self.undeleted = Some((Instant::now(), error)),
-            Err(error) => tracing::warn!(queue = self.queue.settings.name, %error, "a stored message stays in SQS for now"),
+            Err(error) if error.fault == crate::aws::Fault::Denied => {
+                self.undeleted = Some((Instant::now(), error))
+            }
+            Err(error) => {
+                tracing::warn!(queue = self.queue.settings.name, %error, "a stored message stays in SQS for now")
+            }
             Ok(()) => self.undeleted = None,
         }
     }
@@ -153,14 +196,21 @@ impl Intake {
         while let Some(done) = self.deletes.try_join_next() {
             self.note_delete(done.expect("deleting does not panic"));
         }
-        let (_, error) = self.undeleted.as_ref().filter(|(at, _)| at.elapsed() < VISIBILITY * 3)?;
-        Some(format!("Messages are stored, but cannot be deleted from SQS. {error}"))
+        let (_, error) = self
+            .undeleted
+            .as_ref()
+            .filter(|(at, _)| at.elapsed() < VISIBILITY * 3)?;
+        Some(format!(
+            "Messages are stored, but cannot be deleted from SQS. {error}"
+        ))
     }
 
     async fn back_off(&mut self, problem: String) {
         (self.width, self.proven) = (1, false);
         self.failures += 1;
         self.health.report(Some(problem)).await;
-        self.stop.run_until_cancelled(sleep(backoff::after(self.failures))).await;
+        self.stop
+            .run_until_cancelled(sleep(backoff::after(self.failures)))
+            .await;
     }
 }

@@ -56,14 +56,19 @@ impl SecretKey {
 
     /// Stands for a letter's body and attributes, which are all that a replay sends.
     pub(crate) fn content_digest(&self, letter: &Letter) -> Vec<u8> {
-        let content = postcard::to_stdvec(&(&letter.body, &letter.attributes)).expect("a letter encodes");
+        let content =
+            postcard::to_stdvec(&(&letter.body, &letter.attributes)).expect("a letter encodes");
         self.digest(Purpose::Content, &content)
     }
 
     /// Each record has its own cipher key, so no number of records wears the secret key out.
     fn cipher(&self, salt: &[u8]) -> (LessSafeKey, Nonce) {
-        let key = UnboundKey::new(&AES_256_GCM, &self.digest(Purpose::Sealing, salt)).expect("32 bytes");
-        (LessSafeKey::new(key), Nonce::assume_unique_for_key([0; NONCE_LEN]))
+        let key =
+            UnboundKey::new(&AES_256_GCM, &self.digest(Purpose::Sealing, salt)).expect("32 bytes");
+        (
+            LessSafeKey::new(key),
+            Nonce::assume_unique_for_key([0; NONCE_LEN]),
+        )
     }
 }
 
@@ -86,7 +91,10 @@ impl Keyring {
         let mut known = store::lock_all(&mut tx).await?;
         let mut take_id = |key: &SecretKey| known.remove(&fingerprint(key));
         let current_id = take_id(&current);
-        let mut keys: Vec<_> = old.into_iter().filter_map(|key| Some((take_id(&key)?, key))).collect();
+        let mut keys: Vec<_> = old
+            .into_iter()
+            .filter_map(|key| Some((take_id(&key)?, key)))
+            .collect();
         if !known.is_empty() {
             return Err(Error::Setup(
                 "NIXIE_SECRET_KEY does not match this database; set the key it was created with, \
@@ -109,7 +117,12 @@ impl Keyring {
 
     /// The key that the database was created with, for digests that must stay equal across keys.
     pub(crate) fn first(&self) -> &SecretKey {
-        &self.0.iter().min_by_key(|(id, _)| id).expect("a keyring has a key").1
+        &self
+            .0
+            .iter()
+            .min_by_key(|(id, _)| id)
+            .expect("a keyring has a key")
+            .1
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &SecretKey> {
@@ -121,8 +134,14 @@ impl Keyring {
         let mut text = zstd::bulk::compress(&plain, 1).expect("compressing in memory works");
         let salt = random::<SALT_LEN>();
         let (cipher, nonce) = self.current().cipher(&salt);
-        cipher.seal_in_place_append_tag(nonce, Aad::from(sqs_message_id), &mut text).expect("a letter is short enough");
-        Sealed { key_id: self.0[0].0, sqs_message_id: sqs_message_id.into(), bytes: [&salt[..], &text].concat() }
+        cipher
+            .seal_in_place_append_tag(nonce, Aad::from(sqs_message_id), &mut text)
+            .expect("a letter is short enough");
+        Sealed {
+            key_id: self.0[0].0,
+            sqs_message_id: sqs_message_id.into(),
+            bytes: [&salt[..], &text].concat(),
+        }
     }
 
     pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
@@ -138,7 +157,11 @@ impl Keyring {
             let compressed = cipher.open_in_place(nonce, Aad::from(id), text).ok()?;
             postcard::from_bytes(&zstd::decode_all(&*compressed).ok()?).ok()
         };
-        open().ok_or_else(|| Error::Damaged(format!("the stored bytes of message {id} have been changed")))
+        open().ok_or_else(|| {
+            Error::Damaged(format!(
+                "the stored bytes of message {id} have been changed"
+            ))
+        })
     }
 }
 
@@ -149,13 +172,22 @@ mod tests {
     #[test]
     fn a_sealed_letter_opens_only_unchanged_and_in_its_own_row() {
         let keys = Keyring(vec![(1, SecretKey::generate())]);
-        let letter = Letter { body: "order 48113".into(), ..Letter::default() };
+        let letter = Letter {
+            body: "order 48113".into(),
+            ..Letter::default()
+        };
         assert_eq!(keys.open(keys.seal("a", &letter)).unwrap(), letter);
 
-        let moved = Sealed { sqs_message_id: "b".into(), ..keys.seal("a", &letter) };
+        let moved = Sealed {
+            sqs_message_id: "b".into(),
+            ..keys.seal("a", &letter)
+        };
         let mut changed = keys.seal("a", &letter);
         changed.bytes[SALT_LEN] ^= 1;
-        let cut = Sealed { bytes: vec![0; 3], ..keys.seal("a", &letter) };
+        let cut = Sealed {
+            bytes: vec![0; 3],
+            ..keys.seal("a", &letter)
+        };
         for sealed in [moved, changed, cut] {
             assert!(matches!(keys.open(sealed), Err(Error::Damaged(_))));
         }

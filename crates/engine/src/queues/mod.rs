@@ -32,7 +32,10 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
     let mut watched = vec![];
     for settings in queues {
         let id = store::register(&mut db, &settings.name, &settings.url).await?;
-        watched.push(Watched { id, settings: Arc::new(settings) });
+        watched.push(Watched {
+            id,
+            settings: Arc::new(settings),
+        });
     }
     Ok(watched)
 }
@@ -40,20 +43,33 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
 impl Engine {
     pub async fn queues(&self, actor: &Actor, paging: &Paging) -> Result<Page<Queue>> {
         self.db.authorize(actor, Action::Read, "queues").await?;
-        let rows = store::list(&mut *self.db.read().await?, paging.after_id()?, paging.rows()?).await?;
+        let rows = store::list(
+            &mut *self.db.read().await?,
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [i64::from(*id)]);
         let with_settings = |(id, mut queue): (i32, Queue)| {
             match self.settings_of(id) {
                 Some(settings) => queue.owner.clone_from(&settings.owner),
-                None if queue.intake.state == IntakeState::Stalled => queue.intake.state = IntakeState::Unconfigured,
+                None if queue.intake.state == IntakeState::Stalled => {
+                    queue.intake.state = IntakeState::Unconfigured
+                }
                 None => {}
             }
             queue
         };
-        Ok(Page { items: items.into_iter().map(with_settings).collect(), next })
+        Ok(Page {
+            items: items.into_iter().map(with_settings).collect(),
+            next,
+        })
     }
 
     pub(crate) fn settings_of(&self, queue: i32) -> Option<&QueueSettings> {
-        self.watched.iter().find(|watched| watched.id == queue).map(|watched| &*watched.settings)
+        self.watched
+            .iter()
+            .find(|watched| watched.id == queue)
+            .map(|watched| &*watched.settings)
     }
 }

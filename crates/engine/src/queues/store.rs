@@ -17,33 +17,50 @@ pub async fn register(db: &mut PgConnection, name: &str, url: &str) -> Result<i3
                INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
            )
            SELECT id AS "id!" FROM known UNION ALL TABLE written"#,
-        name, url,
+        name,
+        url,
     );
     Ok(id.fetch_one(db).await?)
 }
 
 /// Every transaction that changes a queue's messages or replays starts here, so they take turns.
 pub async fn lock(db: &mut PgConnection, queue: i32) -> Result<()> {
-    query!("SELECT id FROM queues WHERE id = $1 FOR NO KEY UPDATE", queue).fetch_one(db).await?;
+    query!(
+        "SELECT id FROM queues WHERE id = $1 FOR NO KEY UPDATE",
+        queue
+    )
+    .fetch_one(db)
+    .await?;
     Ok(())
 }
 
 pub async fn id_named(db: &mut PgConnection, name: Option<&str>) -> Result<Option<i32>> {
     let Some(name) = name else { return Ok(None) };
-    let id = query_scalar!("SELECT id FROM queues WHERE name = $1", storable(name)).fetch_optional(db).await?;
+    let id = query_scalar!("SELECT id FROM queues WHERE name = $1", storable(name))
+        .fetch_optional(db)
+        .await?;
     Ok(Some(id.ok_or_else(|| Problem::not_found("queue", name))?))
 }
 
 pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {
-    Ok(query_scalar!("SELECT name FROM queues WHERE id = $1", queue).fetch_one(db).await?)
+    Ok(
+        query_scalar!("SELECT name FROM queues WHERE id = $1", queue)
+            .fetch_one(db)
+            .await?,
+    )
 }
 
-pub async fn list(db: &mut PgConnection, after: Option<i64>, rows: i64) -> Result<Vec<(i32, Queue)>> {
+pub async fn list(
+    db: &mut PgConnection,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i32, Queue)>> {
     let rows = query!(
         r#"SELECT q.*, h.checked_at, h.problem, now() AS "now!"
            FROM queues q JOIN intake_health h ON h.queue_id = q.id
            WHERE q.id > $1::bigint ORDER BY q.id LIMIT $2"#,
-        after.unwrap_or(0), rows,
+        after.unwrap_or(0),
+        rows,
     )
     .fetch_all(db)
     .await?;
@@ -56,7 +73,16 @@ pub async fn list(db: &mut PgConnection, after: Option<i64>, rows: i64) -> Resul
             discarded: row.discarded,
         };
         let intake = judge(row.checked_at, row.problem, row.now);
-        (row.id, Queue { name: row.name, url: row.url, owner: None, counts, intake })
+        (
+            row.id,
+            Queue {
+                name: row.name,
+                url: row.url,
+                owner: None,
+                counts,
+                intake,
+            },
+        )
     });
     Ok(queues.collect())
 }
@@ -74,9 +100,13 @@ pub async fn health(db: &mut PgConnection, queue: i32) -> Result<(String, Intake
 }
 
 pub async fn report_health(db: &mut PgConnection, queue: i32, problem: Option<&str>) -> Result<()> {
-    query!("UPDATE intake_health SET checked_at = now(), problem = $2 WHERE queue_id = $1", queue, problem)
-        .execute(db)
-        .await?;
+    query!(
+        "UPDATE intake_health SET checked_at = now(), problem = $2 WHERE queue_id = $1",
+        queue,
+        problem
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -86,5 +116,9 @@ fn judge(checked_at: OffsetDateTime, problem: Option<String>, now: OffsetDateTim
         Some(_) => IntakeState::Failing,
         None => IntakeState::Watching,
     };
-    IntakeHealth { state, checked_at: Timestamp(checked_at), problem }
+    IntakeHealth {
+        state,
+        checked_at: Timestamp(checked_at),
+        problem,
+    }
 }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use nixie_domain::Destination;
 
-use crate::{Sqs, aws::{QueueFacts, SqsError}};
+use crate::{
+    Sqs,
+    aws::{QueueFacts, SqsError},
+};
 
 /// What AWS recommends, for a source that has no redrive policy to say.
 const USUAL_RECEIVE_COUNT: i64 = 5;
@@ -19,11 +22,20 @@ pub struct Router<'a> {
 
 impl<'a> Router<'a> {
     pub fn new(sqs: &'a Sqs, dead_letter_url: &'a str, configured_source: Option<&'a str>) -> Self {
-        Self { sqs, dead_letter_url, configured_source, found: vec![], routes: HashMap::new() }
+        Self {
+            sqs,
+            dead_letter_url,
+            configured_source,
+            found: vec![],
+            routes: HashMap::new(),
+        }
     }
 
     /// The queue for messages that SQS moved from `source_arn`, or that came some other way.
-    pub async fn route(&mut self, source_arn: &Option<String>) -> Result<Option<&QueueFacts>, SqsError> {
+    pub async fn route(
+        &mut self,
+        source_arn: &Option<String>,
+    ) -> Result<Option<&QueueFacts>, SqsError> {
         if !self.routes.contains_key(source_arn) {
             let index = self.look_up(source_arn.as_deref()).await?.map(|queue| {
                 self.found.push(queue);

@@ -14,26 +14,42 @@ const NAME: &str = "nixie.replay";
 /// Names one send. Also its FIFO deduplication id: new for each replay, the same for each retry.
 pub fn text(key: &SecretKey, replay: ReplayId, message: i64) -> String {
     let send = format!("{replay}.{message}");
-    format!("{send}.{}", hex::encode(&key.digest(Purpose::Marker, send.as_bytes())[..16]))
+    format!(
+        "{send}.{}",
+        hex::encode(&key.digest(Purpose::Marker, send.as_bytes())[..16])
+    )
 }
 
 /// Adds the marker if it fits, and says whether it did.
 pub fn add(letter: &mut Letter, marker: String, max_size: usize) -> bool {
-    let attribute = Attribute { data_type: "String".into(), value: AttributeValue::Text(marker) };
+    let attribute = Attribute {
+        data_type: "String".into(),
+        value: AttributeValue::Text(marker),
+    };
     let earlier = letter.attributes.insert(NAME.into(), attribute);
     let fits = letter.attributes.len() <= MAX_ATTRIBUTES && letter.size() <= max_size;
     if !fits {
         letter.attributes.remove(NAME);
-        letter.attributes.extend(earlier.map(|earlier| (NAME.into(), earlier)));
+        letter
+            .attributes
+            .extend(earlier.map(|earlier| (NAME.into(), earlier)));
     }
     fits
 }
 
 /// The replay and message that a letter's marker names, if Nixie signed it.
 pub fn read(keys: &Keyring, letter: &Letter) -> Option<(i64, i64)> {
-    let AttributeValue::Text(marker) = &letter.attributes.get(NAME)?.value else { return None };
+    let AttributeValue::Text(marker) = &letter.attributes.get(NAME)?.value else {
+        return None;
+    };
     let mut numbers = marker.split('.').map(str::parse);
     let (replay, message) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
-    let signed_with = |key| verify_slices_are_equal(text(key, ReplayId(replay), message).as_bytes(), marker.as_bytes()).is_ok();
+    let signed_with = |key| {
+        verify_slices_are_equal(
+            text(key, ReplayId(replay), message).as_bytes(),
+            marker.as_bytes(),
+        )
+        .is_ok()
+    };
     keys.all().any(signed_with).then_some((replay, message))
 }

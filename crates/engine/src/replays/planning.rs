@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    Action, Actor, DEFAULT_RATE, Deed, LeftOut, MessageId, MessageState, Omission, Plan, Preview, Problem, Replay,
-    ReplayRequest, count,
+    Action, Actor, DEFAULT_RATE, Deed, LeftOut, MessageId, MessageState, Omission, Plan, Preview,
+    Problem, Replay, ReplayRequest, count,
 };
 
 use super::{
@@ -30,7 +30,9 @@ pub(super) struct Draft {
 
 impl Engine {
     pub async fn preview_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
-        self.db.authorize(actor, Action::RequestReplay, "replays").await?;
+        self.db
+            .authorize(actor, Action::RequestReplay, "replays")
+            .await?;
         let draft = self.draft(request).await?;
         let mut tx = self.db.read().await?;
         Ok(Preview {
@@ -43,7 +45,9 @@ impl Engine {
     }
 
     pub async fn request_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Replay> {
-        self.db.authorize(actor, Action::RequestReplay, "replays").await?;
+        self.db
+            .authorize(actor, Action::RequestReplay, "replays")
+            .await?;
         let reason = text::required("reason", &request.reason)?;
         if !request.cause_fixed || !request.consumer_idempotent {
             let why = "A replay needs your word that the cause is fixed (cause_fixed) and that the consumer is \
@@ -52,17 +56,42 @@ impl Engine {
         }
         let draft = self.draft(request).await?;
         if draft.messages.is_empty() {
-            let reasons = draft.plan.left_out.iter().map(|out| format!(" {}: {}", count(out.messages, "message"), out.why.words()));
-            return Err(Problem::Invalid(format!("Nothing is left to replay.{}", reasons.collect::<String>())).into());
+            let reasons = draft
+                .plan
+                .left_out
+                .iter()
+                .map(|out| format!(" {}: {}", count(out.messages, "message"), out.why.words()));
+            return Err(Problem::Invalid(format!(
+                "Nothing is left to replay.{}",
+                reasons.collect::<String>()
+            ))
+            .into());
         }
 
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, draft.queue).await?;
-        triage::move_messages(&mut tx, &draft.messages, MessageState::Parked, MessageState::Reserved).await?;
-        let id = plans::insert(&mut tx, &draft, accounts::id_of(actor)?, &reason, self.request_expiry).await?;
+        triage::move_messages(
+            &mut tx,
+            &draft.messages,
+            MessageState::Parked,
+            MessageState::Reserved,
+        )
+        .await?;
+        let id = plans::insert(
+            &mut tx,
+            &draft,
+            accounts::id_of(actor)?,
+            &reason,
+            self.request_expiry,
+        )
+        .await?;
         let digest = plans::digest(&mut tx, id).await?;
         plans::set_digest(&mut tx, id, &digest).await?;
-        let deed = Deed::Request { queue: draft.queue_name, messages: draft.plan.total(), digest };
+        let deed = Deed::Request {
+            queue: draft.queue_name,
+            messages: draft.plan.total(),
+            digest,
+        };
         audit::record(&mut tx, actor, deed, &subject(id), Some(&reason)).await?;
         let replay = views::replay(&mut tx, id).await?;
         tx.commit().await?;
@@ -72,11 +101,14 @@ impl Engine {
     async fn draft(&self, request: &ReplayRequest) -> Result<Draft> {
         request.check_settings()?;
         let mut tx = self.db.read().await?;
-        let picked = triage::Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
+        let picked =
+            triage::Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
         let (url, _) = queues::health(&mut tx, picked.queue).await?;
         drop(tx);
 
-        let source = self.settings_of(picked.queue).and_then(|settings| settings.source.as_deref());
+        let source = self
+            .settings_of(picked.queue)
+            .and_then(|settings| settings.source.as_deref());
         let mut router = Router::new(&self.sqs, &url, source);
         let mut draft = Draft {
             queue: picked.queue,
@@ -97,7 +129,8 @@ impl Engine {
         };
         let mut left_out = BTreeMap::new();
         for chunk in picked.ids.chunks(CHUNK) {
-            let candidates = plans::candidates(&mut *self.db.read().await?, chunk, draft.plan.send).await?;
+            let candidates =
+                plans::candidates(&mut *self.db.read().await?, chunk, draft.plan.send).await?;
             for candidate in candidates {
                 let omission = match candidate.size {
                     None => Omission::NoOriginal,
@@ -114,9 +147,14 @@ impl Engine {
                 *left_out.entry(omission).or_default() += 1;
             }
         }
-        draft.plan.left_out = left_out.into_iter().map(|(why, messages)| LeftOut { why, messages }).collect();
+        draft.plan.left_out = left_out
+            .into_iter()
+            .map(|(why, messages)| LeftOut { why, messages })
+            .collect();
         draft.plan.stages = request.stage_sizes(draft.messages.len() as i64);
-        draft.plan.observe_seconds = request.observe_seconds.unwrap_or(draft.plan.observe_seconds);
+        draft.plan.observe_seconds = request
+            .observe_seconds
+            .unwrap_or(draft.plan.observe_seconds);
         Ok(draft)
     }
 }
@@ -124,10 +162,13 @@ impl Engine {
 impl Draft {
     fn include(&mut self, candidate: &plans::Candidate, queue: &crate::aws::QueueFacts) {
         let known = &mut self.plan.destinations;
-        let index = known.iter().position(|known| known.arn == queue.arn).unwrap_or_else(|| {
-            known.push(destination(queue));
-            known.len() - 1
-        });
+        let index = known
+            .iter()
+            .position(|known| known.arn == queue.arn)
+            .unwrap_or_else(|| {
+                known.push(destination(queue));
+                known.len() - 1
+            });
         known[index].messages += 1;
         self.plan.observe_seconds = self.plan.observe_seconds.max(watch_seconds(queue));
         self.messages.push(candidate.id);

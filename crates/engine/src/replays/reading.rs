@@ -1,13 +1,27 @@
-use nixie_domain::{Action, Actor, Page, Paging, Replay, ReplayId, ReplayState, ReplayedMessage, SendState};
+use nixie_domain::{
+    Action, Actor, Page, Paging, Replay, ReplayId, ReplayState, ReplayedMessage, SendState,
+};
 
 use super::{store::views, subject};
 use crate::{Engine, Result};
 
 impl Engine {
     /// Newest first.
-    pub async fn replays(&self, actor: &Actor, state: Option<ReplayState>, paging: &Paging) -> Result<Page<Replay>> {
+    pub async fn replays(
+        &self,
+        actor: &Actor,
+        state: Option<ReplayState>,
+        paging: &Paging,
+    ) -> Result<Page<Replay>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        let replays = views::replays(&mut *self.db.read().await?, None, state, paging.after_id()?, paging.rows()?).await?;
+        let replays = views::replays(
+            &mut *self.db.read().await?,
+            None,
+            state,
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
         Ok(paging.page(replays, |replay| [replay.id.0]))
     }
 
@@ -26,7 +40,9 @@ impl Engine {
     ) -> Result<Page<ReplayedMessage>> {
         self.db.authorize(actor, Action::Read, &subject(id)).await?;
         let mut tx = self.db.read().await?;
-        views::requester(&mut tx, id).await?.ok_or_else(|| id.not_found())?;
+        views::requester(&mut tx, id)
+            .await?
+            .ok_or_else(|| id.not_found())?;
         let sends = views::sends(&mut tx, id, outcome, paging.after_id()?, paging.rows()?).await?;
         Ok(paging.page(sends, |send| [send.message.0]))
     }

@@ -9,7 +9,10 @@ use time::{Duration, OffsetDateTime};
 
 use super::{
     marker,
-    store::{outstanding::{self, Outstanding}, runs},
+    store::{
+        outstanding::{self, Outstanding},
+        runs,
+    },
 };
 use crate::{
     Result,
@@ -43,25 +46,42 @@ pub struct Return {
 
 /// Equal for a payload and for what a consumer makes of it by parsing and writing it again.
 pub(super) fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
-    keys.first().digest(Purpose::Payload, nixie_letters::canonical(body).as_bytes())
+    keys.first()
+        .digest(Purpose::Payload, nixie_letters::canonical(body).as_bytes())
 }
 
 impl Clues {
-    pub fn new(keys: &Keyring, sqs_message_id: &str, letter: &Letter, original: Option<&Letter>) -> Self {
+    pub fn new(
+        keys: &Keyring,
+        sqs_message_id: &str,
+        letter: &Letter,
+        original: Option<&Letter>,
+    ) -> Self {
         let inside = original.filter(|original| original.body != letter.body);
-        let millis = letter.system.get("SentTimestamp").and_then(|millis| millis.parse::<i64>().ok());
+        let millis = letter
+            .system
+            .get("SentTimestamp")
+            .and_then(|millis| millis.parse::<i64>().ok());
         Self {
             sqs_message_id: sqs_message_id.into(),
-            claimed_id: nixie_letters::claimed_message_id(letter).map(|id| crate::text::storable(&id)),
+            claimed_id: nixie_letters::claimed_message_id(letter)
+                .map(|id| crate::text::storable(&id)),
             marker: marker::read(keys, letter),
-            payloads: inside.into_iter().chain([letter]).map(|letter| payload_digest(keys, &letter.body)).collect(),
+            payloads: inside
+                .into_iter()
+                .chain([letter])
+                .map(|letter| payload_digest(keys, &letter.body))
+                .collect(),
             source_arn: letter.source_arn().map(String::from),
-            sent_at: millis.and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok()),
+            sent_at: millis
+                .and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok()),
         }
     }
 
     fn has_id_of(&self, send: &Outstanding, queue: i32) -> bool {
-        let Some(id) = &send.sqs_message_id else { return false };
+        let Some(id) = &send.sqs_message_id else {
+            return false;
+        };
         *id == self.sqs_message_id || send.queue_id == queue && Some(id) == self.claimed_id.as_ref()
     }
 
@@ -72,9 +92,11 @@ impl Clues {
     /// Only within one queue, because a topic gives every subscriber the same payload.
     fn has_payload_of(&self, send: &Outstanding, queue: i32) -> bool {
         // What SQS moves keeps its id and attributes, so had it been this send, one of them would show it.
-        let would_have_shown =
-            self.source_arn.as_ref() == Some(&send.destination_arn) && (send.sqs_message_id.is_some() || send.marked);
-        let is_older = self.sent_at.is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
+        let would_have_shown = self.source_arn.as_ref() == Some(&send.destination_arn)
+            && (send.sqs_message_id.is_some() || send.marked);
+        let is_older = self
+            .sent_at
+            .is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
         self.marker.is_none()
             && send.queue_id == queue
             && self.payloads.contains(&send.payload_digest)
@@ -84,9 +106,17 @@ impl Clues {
 }
 
 /// Marks as returned the sends that these arrivals in `queue` are returns of, one arrival to a send.
-pub async fn recognise(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -> Result<Vec<Option<Return>>> {
+pub async fn recognise(
+    db: &mut PgConnection,
+    queue: i32,
+    arrivals: &[&Clues],
+) -> Result<Vec<Option<Return>>> {
     let mut sends = outstanding::find(db, queue, arrivals).await?;
-    let elsewhere: BTreeSet<_> = sends.iter().map(|send| send.queue_id).filter(|&home| home != queue).collect();
+    let elsewhere: BTreeSet<_> = sends
+        .iter()
+        .map(|send| send.queue_id)
+        .filter(|&home| home != queue)
+        .collect();
     for &home in &elsewhere {
         queues::lock(db, home).await?;
     }
@@ -96,11 +126,26 @@ pub async fn recognise(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -
 
     // The surer rules go first for the whole batch, so that a guess never takes a send from them.
     let mut returns = vec![None; arrivals.len()];
-    for rule in [Clues::has_id_of, Clues::has_marker_of, Clues::has_payload_of] {
-        for (clues, found) in arrivals.iter().zip(&mut returns).filter(|(_, found)| found.is_none()) {
-            *found = sends.iter().position(|send| rule(clues, send, queue)).map(|index| sends.remove(index)).map(|send| {
-                Return { replay: send.replay_id, message: send.message_id, queue: send.queue_id, class: send.class_id }
-            });
+    for rule in [
+        Clues::has_id_of,
+        Clues::has_marker_of,
+        Clues::has_payload_of,
+    ] {
+        for (clues, found) in arrivals
+            .iter()
+            .zip(&mut returns)
+            .filter(|(_, found)| found.is_none())
+        {
+            *found = sends
+                .iter()
+                .position(|send| rule(clues, send, queue))
+                .map(|index| sends.remove(index))
+                .map(|send| Return {
+                    replay: send.replay_id,
+                    message: send.message_id,
+                    queue: send.queue_id,
+                    class: send.class_id,
+                });
         }
     }
     outstanding::mark_returned(db, returns.iter().flatten()).await?;
@@ -110,7 +155,10 @@ pub async fn recognise(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -
 pub async fn halt_past_tolerance(db: &mut PgConnection, returns: &[Option<Return>]) -> Result<()> {
     let replays: BTreeSet<_> = returns.iter().flatten().map(|back| back.replay).collect();
     for id in replays {
-        runs::lock(db, ReplayId(id)).await?.halt_past_tolerance(db).await?;
+        runs::lock(db, ReplayId(id))
+            .await?
+            .halt_past_tolerance(db)
+            .await?;
     }
     Ok(())
 }

@@ -36,7 +36,13 @@ struct Send {
 }
 
 impl Engine {
-    pub(super) async fn send_wave(&self, mut tx: Tx, run: Run, lease: Lease, stop: &CancellationToken) -> Result<()> {
+    pub(super) async fn send_wave(
+        &self,
+        mut tx: Tx,
+        run: Run,
+        lease: Lease,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         let wave = self.intend(&mut tx, &run).await?;
         leases::renew(&mut tx, lease).await?;
         tx.commit().await?;
@@ -49,7 +55,9 @@ impl Engine {
         let mut failures = 0;
         loop {
             match self.record_wave(lease, &deliveries, paid_until).await {
-                Err(error) if failures < 5 || !stop.is_cancelled() => tracing::warn!(%error, "cannot record a wave yet"),
+                Err(error) if failures < 5 || !stop.is_cancelled() => {
+                    tracing::warn!(%error, "cannot record a wave yet")
+                }
                 done => return done,
             }
             failures += 1;
@@ -60,12 +68,25 @@ impl Engine {
     /// Chooses the next messages, and marks them as being sent.
     async fn intend(&self, tx: &mut Tx, run: &Run) -> Result<Vec<Send>> {
         // After a setback one message tests the way, so that an outage puts little in doubt.
-        let size = if run.setbacks > 0 { 1 } else { ((run.plan.rate_per_second * WAVE_SECONDS) as usize).clamp(1, MAX_WAVE) };
-        let ordered = run.plan.destinations.iter().any(|destination| destination.fifo);
-        let waiting = sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
-        let (stopped, ready): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|send| send.group_failed);
+        let size = if run.setbacks > 0 {
+            1
+        } else {
+            ((run.plan.rate_per_second * WAVE_SECONDS) as usize).clamp(1, MAX_WAVE)
+        };
+        let ordered = run
+            .plan
+            .destinations
+            .iter()
+            .any(|destination| destination.fifo);
+        let waiting =
+            sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
+        let (stopped, ready): (Vec<_>, Vec<_>) =
+            waiting.into_iter().partition(|send| send.group_failed);
         let why = "An earlier message of its FIFO group failed.";
-        let mut unsent: Vec<_> = stopped.iter().map(|send| Outcome::unsent(send, SendState::Released, why)).collect();
+        let mut unsent: Vec<_> = stopped
+            .iter()
+            .map(|send| Outcome::unsent(send, SendState::Released, why))
+            .collect();
 
         let chosen = choose(ready, size);
         let sealed = sends::sealed(tx, &chosen).await?;
@@ -77,22 +98,30 @@ impl Engine {
                 Err(Error::Damaged(_)) => None,
                 Err(error) => return Err(error),
             };
-            let approved = letter.filter(|letter| self.keys.first().content_digest(letter) == waiting.content_digest);
+            let approved = letter.filter(|letter| {
+                self.keys.first().content_digest(letter) == waiting.content_digest
+            });
             let Some(mut letter) = approved else {
                 let why = "Its stored bytes are not the ones that were approved.";
                 unsent.push(Outcome::unsent(&waiting, SendState::Refused, why));
                 continue;
             };
             let destination = &run.plan.destinations[waiting.destination as usize];
-            let [marker, deduplication_id] =
-                [self.keys.current(), self.keys.first()].map(|key| marker::text(key, run.id, waiting.message_id));
+            let [marker, deduplication_id] = [self.keys.current(), self.keys.first()]
+                .map(|key| marker::text(key, run.id, waiting.message_id));
             intents.push(Intent {
                 message: waiting.message_id,
                 marked: marker::add(&mut letter, marker, destination.max_message_size as usize),
                 payload_digest: payload_digest(&self.keys, &letter.body),
             });
             let deduplication_id = destination.fifo.then_some(deduplication_id);
-            wave.push(Send { waiting, outgoing: Outgoing { letter, deduplication_id } });
+            wave.push(Send {
+                waiting,
+                outgoing: Outgoing {
+                    letter,
+                    deduplication_id,
+                },
+            });
         }
         sends::record(tx, run.id, SendState::Waiting, &unsent).await?;
         sends::intend(tx, run.id, &intents).await?;
@@ -101,11 +130,18 @@ impl Engine {
     }
 
     /// Batches overlap, but each starts only when the rate has paid for those before it.
-    async fn send_paced<'a>(&self, plan: &Plan, wave: &'a [Send], started: Instant) -> Vec<(&'a Waiting, Delivery)> {
+    async fn send_paced<'a>(
+        &self,
+        plan: &Plan,
+        wave: &'a [Send],
+        started: Instant,
+    ) -> Vec<(&'a Waiting, Delivery)> {
         let by_destination = wave.chunk_by(|a, b| a.waiting.destination == b.waiting.destination);
         let mut before = 0;
         let mut sending = vec![];
-        for batch in by_destination.flat_map(|sends| batches(sends, |send| send.outgoing.letter.size())) {
+        for batch in
+            by_destination.flat_map(|sends| batches(sends, |send| send.outgoing.letter.size()))
+        {
             let start = started + pace(plan, before);
             before += batch.len();
             sending.push(async move {
@@ -113,43 +149,81 @@ impl Engine {
                 let url = &plan.destinations[batch[0].waiting.destination as usize].url;
                 let outgoing: Vec<_> = batch.iter().map(|send| &send.outgoing).collect();
                 let deliveries = self.sqs.send(url, &outgoing).await;
-                batch.iter().map(|send| &send.waiting).zip(deliveries).collect::<Vec<_>>()
+                batch
+                    .iter()
+                    .map(|send| &send.waiting)
+                    .zip(deliveries)
+                    .collect::<Vec<_>>()
             });
         }
         join_all(sending).await.into_iter().flatten().collect()
     }
 
-    async fn record_wave(&self, lease: Lease, deliveries: &[(&Waiting, Delivery)], paid_until: Instant) -> Result<()> {
+    async fn record_wave(
+        &self,
+        lease: Lease,
+        deliveries: &[(&Waiting, Delivery)],
+        paid_until: Instant,
+    ) -> Result<()> {
         let mut tx = self.db.write().await?;
         // Whoever took the lease over has put these sends in doubt, and a person may be acting on that.
-        let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else { return Ok(()) };
-        let outcomes: Vec<_> = deliveries.iter().map(|(send, delivery)| outcome(send, delivery)).collect();
+        let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
+            return Ok(());
+        };
+        let outcomes: Vec<_> = deliveries
+            .iter()
+            .map(|(send, delivery)| outcome(send, delivery))
+            .collect();
         sends::record(&mut tx, run.id, SendState::Sending, &outcomes).await?;
 
-        let errors = || deliveries.iter().filter_map(|(_, delivery)| delivery.as_ref().err());
+        let errors = || {
+            deliveries
+                .iter()
+                .filter_map(|(_, delivery)| delivery.as_ref().err())
+        };
         let setback = errors().find(|error| error.fault != Fault::BadMessage);
-        let left_doubt = outcomes.iter().any(|outcome| outcome.state == SendState::InDoubt);
+        let left_doubt = outcomes
+            .iter()
+            .any(|outcome| outcome.state == SendState::InDoubt);
         (run.setbacks, run.doubts) = match setback {
             Some(_) => (run.setbacks + 1, run.doubts + i32::from(left_doubt)),
             None => (0, 0),
         };
         let wait = paid_until.saturating_duration_since(Instant::now());
-        let wait = if setback.is_some() { wait.max(backoff::after(run.setbacks as u32)) } else { wait };
-        let status = setback.map(|error| format!("{error}. Nixie is backing off before its next send."));
+        let wait = if setback.is_some() {
+            wait.max(backoff::after(run.setbacks as u32))
+        } else {
+            wait
+        };
+        let status =
+            setback.map(|error| format!("{error}. Nixie is backing off before its next send."));
         runs::note_wave(&mut tx, &run, wait, status.as_deref()).await?;
 
         let pause = match errors().find(|error| error.fault == Fault::Denied) {
             Some(denial) => Some(format!("{denial}. Mend that, then resume.")),
-            None => setback.filter(|_| run.doubts >= DOUBTS_BEFORE_PAUSE).map(|error| {
-                format!("Sends keep ending in doubt: {error}. Resume when SQS answers again.")
-            }),
+            None => setback
+                .filter(|_| run.doubts >= DOUBTS_BEFORE_PAUSE)
+                .map(|error| {
+                    format!("Sends keep ending in doubt: {error}. Resume when SQS answers again.")
+                }),
         };
         if pause.is_some() && run.state == ReplayState::Running {
-            run.conclude(&mut tx, ReplayState::Paused, Deed::Pause {}, pause.as_deref()).await?;
+            run.conclude(
+                &mut tx,
+                ReplayState::Paused,
+                Deed::Pause {},
+                pause.as_deref(),
+            )
+            .await?;
         }
         // After a stage's last wave, its watch starts at once.
         let more = runs::stage(&mut tx, &run).await?.counts.waiting() > 0;
-        leases::release(&mut tx, lease, Some(if more { wait } else { Duration::ZERO })).await?;
+        leases::release(
+            &mut tx,
+            lease,
+            Some(if more { wait } else { Duration::ZERO }),
+        )
+        .await?;
         Ok(tx.commit().await?)
     }
 }
@@ -163,7 +237,9 @@ fn choose(waiting: Vec<Waiting>, size: usize) -> Vec<Waiting> {
     let mut groups = HashSet::new();
     let mut room = MAX_WAVE_BYTES;
     let heads = waiting.into_iter().filter(|send| {
-        send.group_digest.clone().is_none_or(|group| groups.insert((send.destination, group)))
+        send.group_digest
+            .clone()
+            .is_none_or(|group| groups.insert((send.destination, group)))
     });
     let fitting = heads.take(size).take_while(|send| {
         room -= i64::from(send.size);

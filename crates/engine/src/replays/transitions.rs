@@ -11,7 +11,12 @@ use crate::{Result, audit};
 
 impl Run {
     /// A replay that is over lets go of the messages it has not sent.
-    pub async fn enter(&mut self, db: &mut PgConnection, state: ReplayState, status: Option<&str>) -> Result<()> {
+    pub async fn enter(
+        &mut self,
+        db: &mut PgConnection,
+        state: ReplayState,
+        status: Option<&str>,
+    ) -> Result<()> {
         runs::set_state(db, self.id, state, status).await?;
         self.state = state;
         if !state.is_live() {
@@ -21,21 +26,41 @@ impl Run {
     }
 
     /// A change that Nixie makes by itself, with its reason on the record.
-    pub async fn conclude(&mut self, db: &mut PgConnection, state: ReplayState, deed: Deed, why: Option<&str>) -> Result<()> {
+    pub async fn conclude(
+        &mut self,
+        db: &mut PgConnection,
+        state: ReplayState,
+        deed: Deed,
+        why: Option<&str>,
+    ) -> Result<()> {
         self.enter(db, state, why).await?;
         audit::record(db, &Actor::worker(), deed, &subject(self.id), why).await?;
         Ok(())
     }
 
     /// Gives the stage in hand its verdict, and does what follows from it.
-    pub async fn judge(&mut self, db: &mut PgConnection, verdict: Verdict, why: &str) -> Result<()> {
+    pub async fn judge(
+        &mut self,
+        db: &mut PgConnection,
+        verdict: Verdict,
+        why: &str,
+    ) -> Result<()> {
         runs::set_verdict(db, self, verdict, why).await?;
         self.record_stage(db, Some(verdict)).await?;
         match verdict {
-            Verdict::Failed => self.conclude(db, ReplayState::Halted, Deed::Halt {}, Some(why)).await,
-            Verdict::Inconclusive => self.conclude(db, ReplayState::Paused, Deed::Pause {}, Some(why)).await,
-            Verdict::Passed | Verdict::Promoted if self.stage as usize == self.plan.stages.len() => {
-                self.conclude(db, ReplayState::Completed, Deed::Complete {}, None).await
+            Verdict::Failed => {
+                self.conclude(db, ReplayState::Halted, Deed::Halt {}, Some(why))
+                    .await
+            }
+            Verdict::Inconclusive => {
+                self.conclude(db, ReplayState::Paused, Deed::Pause {}, Some(why))
+                    .await
+            }
+            Verdict::Passed | Verdict::Promoted
+                if self.stage as usize == self.plan.stages.len() =>
+            {
+                self.conclude(db, ReplayState::Completed, Deed::Complete {}, None)
+                    .await
             }
             Verdict::Passed | Verdict::Promoted => runs::next_stage(db, self).await,
         }
@@ -51,16 +76,31 @@ impl Run {
         if self.plan.tolerates(returned, sent) {
             return Ok(());
         }
-        let (returned, sent, tolerance) = (number(returned), number(sent), self.plan.tolerance_in_words());
+        let (returned, sent, tolerance) = (
+            number(returned),
+            number(sent),
+            self.plan.tolerance_in_words(),
+        );
         let why = format!("{returned} of {sent} sent came back, and the plan allows {tolerance}.");
         self.judge(db, Verdict::Failed, &why).await
     }
 
     /// One event stands for a whole stage, which keeps the chain off the sending path.
-    pub async fn record_stage(&self, db: &mut PgConnection, verdict: Option<Verdict>) -> Result<()> {
+    pub async fn record_stage(
+        &self,
+        db: &mut PgConnection,
+        verdict: Option<Verdict>,
+    ) -> Result<()> {
         let (stage, counts) = (self.stage, runs::stage(db, self).await?.counts);
         let outcomes_digest = sends::outcomes_digest(db, self.id, stage).await?;
-        let deed = Deed::Stage { stage, verdict, sent: counts.sent, returned: counts.returned, in_doubt: counts.in_doubt, outcomes_digest };
+        let deed = Deed::Stage {
+            stage,
+            verdict,
+            sent: counts.sent,
+            returned: counts.returned,
+            in_doubt: counts.in_doubt,
+            outcomes_digest,
+        };
         audit::record(db, &Actor::worker(), deed, &subject(self.id), None).await?;
         Ok(())
     }

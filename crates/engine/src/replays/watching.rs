@@ -37,24 +37,46 @@ impl Engine {
         }
         if overdue >= Duration::ZERO && doubt.is_none() {
             doubt = match (intake.state, intake.problem) {
-                (IntakeState::Watching, _) => self.look_at_dead_letters(&dead_letter_url, overdue).await,
-                (_, problem) => Some(blind(&problem.unwrap_or_else(|| "No Nixie process is polling it".into()), GRACE)),
+                (IntakeState::Watching, _) => {
+                    self.look_at_dead_letters(&dead_letter_url, overdue).await
+                }
+                (_, problem) => Some(blind(
+                    &problem.unwrap_or_else(|| "No Nixie process is polling it".into()),
+                    GRACE,
+                )),
             };
         }
 
         let mut tx = self.db.write().await?;
-        let Some(mut latest) = runs::lock_leased(&mut tx, lease).await? else { return Ok(()) };
+        let Some(mut latest) = runs::lock_leased(&mut tx, lease).await? else {
+            return Ok(());
+        };
         let stage = runs::stage(&mut tx, &latest).await?;
         let mut next = Duration::ZERO;
-        if latest.state == ReplayState::Running && latest.stage == run.stage && stage.watch_until.map(|at| at.0) == Some(until) {
+        if latest.state == ReplayState::Running
+            && latest.stage == run.stage
+            && stage.watch_until.map(|at| at.0) == Some(until)
+        {
             runs::set_worked_off(&mut tx, &latest, &worked_off).await?;
             match doubt {
                 _ if overdue < -half => next = -overdue - half,
-                Some(_) if overdue.is_negative() => next = (half / 10_i32).clamp(SOON, Duration::seconds(5)).min(-overdue),
+                Some(_) if overdue.is_negative() => {
+                    next = (half / 10_i32)
+                        .clamp(SOON, Duration::seconds(5))
+                        .min(-overdue)
+                }
                 None if overdue.is_negative() => next = -overdue,
                 Some(doubt) if overdue < doubt.patience => next = SOON,
-                Some(doubt) => latest.judge(&mut tx, Verdict::Inconclusive, &doubt.why).await?,
-                None => latest.judge(&mut tx, Verdict::Passed, &passed(stage.counts)).await?,
+                Some(doubt) => {
+                    latest
+                        .judge(&mut tx, Verdict::Inconclusive, &doubt.why)
+                        .await?
+                }
+                None => {
+                    latest
+                        .judge(&mut tx, Verdict::Passed, &passed(stage.counts))
+                        .await?
+                }
             }
         }
         leases::release(&mut tx, lease, Some(next.unsigned_abs())).await?;
@@ -69,8 +91,15 @@ impl Engine {
                 continue;
             }
             match self.sqs.facts(&destination.url).await {
-                Ok(queue) if queue.depth.visible == 0 && queue.delay_seconds * 2 <= run.plan.observe_seconds => worked_off.push(index),
-                Ok(queue) if queue.depth.visible + queue.depth.delayed == 0 => worked_off.push(index),
+                Ok(queue)
+                    if queue.depth.visible == 0
+                        && queue.delay_seconds * 2 <= run.plan.observe_seconds =>
+                {
+                    worked_off.push(index)
+                }
+                Ok(queue) if queue.depth.visible + queue.depth.delayed == 0 => {
+                    worked_off.push(index)
+                }
                 Ok(queue) => {
                     why = Some(format!(
                         "{} still holds {}, so its consumer may not have reached this stage. Is it running?",
@@ -78,31 +107,55 @@ impl Engine {
                         count(queue.depth.visible + queue.depth.delayed, "message"),
                     ));
                 }
-                Err(error) => why = Some(format!("Whether the consumer reached this stage was not checked. {error}.")),
+                Err(error) => {
+                    why = Some(format!(
+                        "Whether the consumer reached this stage was not checked. {error}."
+                    ))
+                }
             }
         }
-        why.map(|why| Doubt { why, patience: GRACE })
+        why.map(|why| Doubt {
+            why,
+            patience: GRACE,
+        })
     }
 
     /// A return could be waiting in the dead-letter queue, or be hidden by a process that died with it.
     async fn look_at_dead_letters(&self, url: &str, overdue: Duration) -> Option<Doubt> {
         let patience = GRACE + VISIBILITY;
         match self.sqs.facts(url).await.map(|queue| queue.depth) {
-            Ok(Depth { visible: 0, in_flight, .. }) if in_flight == 0 || overdue >= patience => None,
-            Ok(depth) => Some(blind(&format!("It is {} behind", count(depth.visible, "message")), patience)),
+            Ok(Depth {
+                visible: 0,
+                in_flight,
+                ..
+            }) if in_flight == 0 || overdue >= patience => None,
+            Ok(depth) => Some(blind(
+                &format!("It is {} behind", count(depth.visible, "message")),
+                patience,
+            )),
             Err(error) => Some(blind(&error.to_string(), GRACE)),
         }
     }
 }
 
 fn blind(cause: &str, patience: Duration) -> Doubt {
-    Doubt { why: format!("Intake cannot see all of the dead-letter queue, so a return could go unnoticed. {cause}."), patience }
+    Doubt {
+        why: format!(
+            "Intake cannot see all of the dead-letter queue, so a return could go unnoticed. {cause}."
+        ),
+        patience,
+    }
 }
 
 fn passed(counts: SendCounts) -> String {
     match counts {
         SendCounts { sent: 0, .. } => "No send was confirmed, so this stage tested nothing.".into(),
-        SendCounts { returned: 0, .. } => "Nothing came back, and the destination worked the stage off.".into(),
-        SendCounts { returned, .. } => format!("{} came back, which is within the tolerance.", number(returned)),
+        SendCounts { returned: 0, .. } => {
+            "Nothing came back, and the destination worked the stage off.".into()
+        }
+        SendCounts { returned, .. } => format!(
+            "{} came back, which is within the tolerance.",
+            number(returned)
+        ),
     }
 }

@@ -39,7 +39,11 @@ pub async fn run(engine: Engine, stop: CancellationToken) {
 }
 
 /// Starts a step for each replay that is due, and says how long until the next one is.
-async fn claim_due(engine: &Engine, steps: &mut JoinSet<()>, stop: &CancellationToken) -> Result<Duration> {
+async fn claim_due(
+    engine: &Engine,
+    steps: &mut JoinSet<()>,
+    stop: &CancellationToken,
+) -> Result<Duration> {
     let mut db = engine.db.pool().acquire().await?;
     while steps.len() < MAX_STEPS {
         let Some(lease) = leases::claim(&mut db).await? else {
@@ -60,7 +64,9 @@ async fn claim_due(engine: &Engine, steps: &mut JoinSet<()>, stop: &Cancellation
 impl Engine {
     async fn step(&self, lease: Lease, stop: &CancellationToken) -> Result<()> {
         let mut tx = self.db.write().await?;
-        let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else { return Ok(()) };
+        let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
+            return Ok(());
+        };
         sends::give_up_on_unknown(&mut tx, run.id).await?;
         run.halt_past_tolerance(&mut tx).await?;
 
@@ -68,14 +74,26 @@ impl Engine {
             ReplayState::Running if runs::stage(&mut tx, &run).await?.counts.waiting() == 0 => {
                 return self.watch(tx, run, lease).await;
             }
-            ReplayState::Running if run.now < run.next_send_at => Some((run.next_send_at - run.now).unsigned_abs()),
+            ReplayState::Running if run.now < run.next_send_at => {
+                Some((run.next_send_at - run.now).unsigned_abs())
+            }
             ReplayState::Running => return self.send_wave(tx, run, lease, stop).await,
-            ReplayState::Pending if run.now < run.expires_at => Some((run.expires_at - run.now).unsigned_abs()),
+            ReplayState::Pending if run.now < run.expires_at => {
+                Some((run.expires_at - run.now).unsigned_abs())
+            }
             ReplayState::Pending => {
-                run.conclude(&mut tx, ReplayState::Expired, Deed::Expire {}, Some("Nobody approved it in time.")).await?;
+                run.conclude(
+                    &mut tx,
+                    ReplayState::Expired,
+                    Deed::Expire {},
+                    Some("Nobody approved it in time."),
+                )
+                .await?;
                 None
             }
-            state if state.is_live() => sends::any_unsure(&mut tx, run.id).await?.then_some(UNSURE_CHECK),
+            state if state.is_live() => sends::any_unsure(&mut tx, run.id)
+                .await?
+                .then_some(UNSURE_CHECK),
             _ => {
                 // A wave that was under way when the replay ended may have left some waiting.
                 sends::release_waiting(&mut tx, run.id).await?;

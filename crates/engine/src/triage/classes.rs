@@ -4,7 +4,12 @@ use super::store::classes::{self, Listing};
 use crate::{Engine, Result, queues};
 
 impl Engine {
-    pub async fn classes(&self, actor: &Actor, filter: &ClassFilter, paging: &Paging) -> Result<Page<Class>> {
+    pub async fn classes(
+        &self,
+        actor: &Actor,
+        filter: &ClassFilter,
+        paging: &Paging,
+    ) -> Result<Page<Class>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let mut tx = self.db.read().await?;
         let listing = Listing {
@@ -19,8 +24,16 @@ impl Engine {
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {
-        self.db.authorize(actor, Action::Read, &format!("class/{id}")).await?;
-        let listing = Listing { id: Some(id.0), ..Listing::default() };
-        Ok(classes::list(&mut *self.db.read().await?, &listing, 1).await?.pop().ok_or_else(|| id.not_found())?)
+        self.db
+            .authorize(actor, Action::Read, &format!("class/{id}"))
+            .await?;
+        let listing = Listing {
+            id: Some(id.0),
+            ..Listing::default()
+        };
+        Ok(classes::list(&mut *self.db.read().await?, &listing, 1)
+            .await?
+            .pop()
+            .ok_or_else(|| id.not_found())?)
     }
 }

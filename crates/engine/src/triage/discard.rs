@@ -5,18 +5,52 @@ use crate::{Engine, Result, audit, queues, text};
 
 impl Engine {
     /// Sets parked messages aside. Their bytes are kept.
-    pub async fn discard(&self, actor: &Actor, selection: &Selection, reason: &str) -> Result<Changed> {
-        self.db.authorize(actor, Action::Discard, "messages").await?;
+    pub async fn discard(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        reason: &str,
+    ) -> Result<Changed> {
+        self.db
+            .authorize(actor, Action::Discard, "messages")
+            .await?;
         let reason = text::required("reason", reason)?;
-        let deed = |messages, ids_digest| Deed::Discard { messages, ids_digest };
-        self.shift(actor, selection, [MessageState::Parked, MessageState::Discarded], deed, Some(reason)).await
+        let deed = |messages, ids_digest| Deed::Discard {
+            messages,
+            ids_digest,
+        };
+        self.shift(
+            actor,
+            selection,
+            [MessageState::Parked, MessageState::Discarded],
+            deed,
+            Some(reason),
+        )
+        .await
     }
 
-    pub async fn restore(&self, actor: &Actor, selection: &Selection, reason: &str) -> Result<Changed> {
-        self.db.authorize(actor, Action::Restore, "messages").await?;
+    pub async fn restore(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        reason: &str,
+    ) -> Result<Changed> {
+        self.db
+            .authorize(actor, Action::Restore, "messages")
+            .await?;
         let reason = text::optional("reason", reason)?;
-        let deed = |messages, ids_digest| Deed::Restore { messages, ids_digest };
-        self.shift(actor, selection, [MessageState::Discarded, MessageState::Parked], deed, reason).await
+        let deed = |messages, ids_digest| Deed::Restore {
+            messages,
+            ids_digest,
+        };
+        self.shift(
+            actor,
+            selection,
+            [MessageState::Discarded, MessageState::Parked],
+            deed,
+            reason,
+        )
+        .await
     }
 
     async fn shift(

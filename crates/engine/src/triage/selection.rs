@@ -15,7 +15,12 @@ const MAX_QUERY_BYTES: usize = 4096;
 pub fn term_hashes(terms: &[String]) -> Vec<i64> {
     let hash = |term: &String| {
         let digest = digest(&SHA256, term.as_bytes());
-        i64::from_be_bytes(*digest.as_ref().first_chunk().expect("a digest has 32 bytes"))
+        i64::from_be_bytes(
+            *digest
+                .as_ref()
+                .first_chunk()
+                .expect("a digest has 32 bytes"),
+        )
     };
     terms.iter().map(hash).collect()
 }
@@ -39,7 +44,11 @@ pub struct Picked {
 
 impl Picker {
     pub async fn new(db: &mut PgConnection, selection: &Selection) -> Result<Self> {
-        let query = selection.q.as_deref().map(str::trim).filter(|query| !query.is_empty());
+        let query = selection
+            .q
+            .as_deref()
+            .map(str::trim)
+            .filter(|query| !query.is_empty());
         if query.is_some_and(|query| query.len() > MAX_QUERY_BYTES) {
             return Err(Problem::invalid("A search is at most 4,096 bytes long.").into());
         }
@@ -47,7 +56,10 @@ impl Picker {
         let ids = match &terms {
             // A search with no word in it finds nothing, rather than everything.
             Some(terms) if terms.is_empty() => Some(vec![]),
-            _ => selection.messages.as_ref().map(|ids| ids.iter().map(|id| id.0).collect()),
+            _ => selection
+                .messages
+                .as_ref()
+                .map(|ids| ids.iter().map(|id| id.0).collect()),
         };
         Ok(Self {
             queue: queues::id_named(db, selection.queue.as_deref()).await?,
@@ -61,16 +73,26 @@ impl Picker {
 
     /// Everything that an action on messages in `state` would touch. A filter passes over messages
     /// in other states; naming one by id is an error.
-    pub async fn pick(db: &mut PgConnection, selection: &Selection, state: MessageState) -> Result<Picked> {
+    pub async fn pick(
+        db: &mut PgConnection,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Picked> {
         if selection.state.is_some_and(|asked| asked != state) {
             return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
         }
-        let picker = Self { state: Some(state), ..Self::new(db, selection).await? };
+        let picker = Self {
+            state: Some(state),
+            ..Self::new(db, selection).await?
+        };
         for row in store::messages::states(db, picker.ids.as_deref().unwrap_or_default()).await? {
             match row {
                 (id, None) => return Err(id.not_found().into()),
                 (id, Some(found)) if found != state => {
-                    return Err(Problem::Conflict(format!("Message {id} is {found}, not {state}.")).into());
+                    return Err(Problem::Conflict(format!(
+                        "Message {id} is {found}, not {state}."
+                    ))
+                    .into());
                 }
                 _ => {}
             }
@@ -80,13 +102,22 @@ impl Picker {
         let queues: BTreeSet<_> = rows.iter().map(|&(_, queue)| queue).collect();
         let why = match queues.first() {
             None => format!("No {state} message matches the selection."),
-            Some(_) if queues.len() > 1 => "The selection spans several queues. Choose one queue.".into(),
+            Some(_) if queues.len() > 1 => {
+                "The selection spans several queues. Choose one queue.".into()
+            }
             Some(_) if rows.len() > MAX_REPLAY_SIZE => {
-                format!("One action covers at most {} messages. Narrow the selection.", number(MAX_REPLAY_SIZE as i64))
+                format!(
+                    "One action covers at most {} messages. Narrow the selection.",
+                    number(MAX_REPLAY_SIZE as i64)
+                )
             }
             Some(&queue) => {
                 let ids = rows.into_iter().map(|(id, _)| id).collect();
-                return Ok(Picked { queue, queue_name: queues::name_of(db, queue).await?, ids });
+                return Ok(Picked {
+                    queue,
+                    queue_name: queues::name_of(db, queue).await?,
+                    ids,
+                });
             }
         };
         Err(Problem::Invalid(why).into())

@@ -8,24 +8,49 @@ use crate::{Engine, Result, accounts, audit, text};
 
 impl Engine {
     pub async fn add_note(&self, actor: &Actor, topic: Topic, typed: &str) -> Result<Note> {
-        self.db.authorize(actor, Action::Note, &subject(topic)).await?;
+        self.db
+            .authorize(actor, Action::Note, &subject(topic))
+            .await?;
         let text = text::required("note", typed)?;
         let mut tx = self.db.write().await?;
-        let (id, at) = timeline::add_note(&mut tx, topic, accounts::id_of(actor)?, &text).await.map_err(|error| {
-            error
-                .on_constraint("note_class_exists", || not_found(topic))
-                .on_constraint("note_message_exists", || not_found(topic))
-        })?;
-        audit::record(&mut tx, actor, Deed::Note { note: id.0 }, &subject(topic), Some(&text)).await?;
+        let (id, at) = timeline::add_note(&mut tx, topic, accounts::id_of(actor)?, &text)
+            .await
+            .map_err(|error| {
+                error
+                    .on_constraint("note_class_exists", || not_found(topic))
+                    .on_constraint("note_message_exists", || not_found(topic))
+            })?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::Note { note: id.0 },
+            &subject(topic),
+            Some(&text),
+        )
+        .await?;
         tx.commit().await?;
-        Ok(Note { id, at, author: actor.name.clone(), text })
+        Ok(Note {
+            id,
+            at,
+            author: actor.name.clone(),
+            text,
+        })
     }
 
     /// What has happened to a class or a message, newest first.
-    pub async fn timeline(&self, actor: &Actor, topic: Topic, paging: &Paging) -> Result<Page<Entry>> {
-        self.db.authorize(actor, Action::Read, &subject(topic)).await?;
+    pub async fn timeline(
+        &self,
+        actor: &Actor,
+        topic: Topic,
+        paging: &Paging,
+    ) -> Result<Page<Entry>> {
+        self.db
+            .authorize(actor, Action::Read, &subject(topic))
+            .await?;
         let rows = paging.rows()?;
-        let before = paging.after_id()?.map(|micros| OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros) * 1000));
+        let before = paging
+            .after_id()?
+            .map(|micros| OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros) * 1000));
         let before = before.transpose().map_err(|_| Paging::unknown_cursor())?;
         let mut tx = self.db.read().await?;
         let mut entries = timeline::notes(&mut tx, topic, before, rows).await?;
@@ -46,7 +71,9 @@ impl Engine {
         }
         entries.retain(|entry| before.is_none_or(|before| entry.at.0 < before));
         entries.sort_by_key(|entry| Reverse(entry.at));
-        Ok(paging.page(entries, |entry| [(entry.at.0.unix_timestamp_nanos() / 1000) as i64]))
+        Ok(paging.page(entries, |entry| {
+            [(entry.at.0.unix_timestamp_nanos() / 1000) as i64]
+        }))
     }
 }
 

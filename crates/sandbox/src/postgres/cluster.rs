@@ -93,7 +93,10 @@ impl Cluster {
     }
 
     pub fn url_in_use(dir: &Path) -> Option<String> {
-        let held = File::open(dir.join("lock")).ok()?.try_lock_shared().is_err();
+        let held = File::open(dir.join("lock"))
+            .ok()?
+            .try_lock_shared()
+            .is_err();
         let pid_file = fs::read_to_string(dir.join("data/postmaster.pid")).ok();
         // The fifth line is the socket's folder.
         pid_file.filter(|_| held)?.lines().nth(4).map(url)

@@ -23,11 +23,16 @@ pub async fn claim(db: &mut PgConnection) -> Result<Option<Lease>> {
          RETURNING id",
         token, LEASE_SECONDS,
     );
-    Ok(id.fetch_optional(db).await?.map(|id| Lease { replay: ReplayId(id), token }))
+    Ok(id.fetch_optional(db).await?.map(|id| Lease {
+        replay: ReplayId(id),
+        token,
+    }))
 }
 
 pub async fn until_next(db: &mut PgConnection) -> Result<Option<Duration>> {
-    let seconds = query_scalar!("SELECT date_part('epoch', min(due_at) - now()) FROM replays").fetch_one(db).await?;
+    let seconds = query_scalar!("SELECT date_part('epoch', min(due_at) - now()) FROM replays")
+        .fetch_one(db)
+        .await?;
     Ok(seconds.map(|seconds| Duration::from_secs_f64(seconds.max(0.0))))
 }
 

@@ -22,11 +22,22 @@ pub struct Outstanding {
 
 /// Every send that one of these arrivals might be a return of, latest first. A payload counts for
 /// as long as SQS could have kept the send.
-pub async fn find(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -> Result<Vec<Outstanding>> {
-    let ids = arrivals.iter().flat_map(|clues| [Some(&clues.sqs_message_id), clues.claimed_id.as_ref()]);
+pub async fn find(
+    db: &mut PgConnection,
+    queue: i32,
+    arrivals: &[&Clues],
+) -> Result<Vec<Outstanding>> {
+    let ids = arrivals
+        .iter()
+        .flat_map(|clues| [Some(&clues.sqs_message_id), clues.claimed_id.as_ref()]);
     let ids: Vec<_> = ids.flatten().map(String::as_str).collect();
-    let (replays, messages): (Vec<_>, Vec<_>) = arrivals.iter().filter_map(|clues| clues.marker).unzip();
-    let payloads: Vec<_> = arrivals.iter().flat_map(|clues| &clues.payloads).map(Vec::as_slice).collect();
+    let (replays, messages): (Vec<_>, Vec<_>) =
+        arrivals.iter().filter_map(|clues| clues.marker).unzip();
+    let payloads: Vec<_> = arrivals
+        .iter()
+        .flat_map(|clues| &clues.payloads)
+        .map(Vec::as_slice)
+        .collect();
     let found = query_as!(
         Outstanding,
         r#"WITH found AS (
@@ -49,13 +60,21 @@ pub async fn find(db: &mut PgConnection, queue: i32, arrivals: &[&Clues]) -> Res
            FROM found, LATERAL (SELECT queue_id, class_id FROM messages WHERE id = message_id LIMIT 1) m
            WHERE payload_digest IS NOT NULL
            ORDER BY tried_at DESC, message_id"#,
-        queue, &ids as _, &replays, &messages, &payloads as _,
+        queue,
+        &ids as _,
+        &replays,
+        &messages,
+        &payloads as _,
     );
     Ok(found.fetch_all(db).await?)
 }
 
-pub async fn mark_returned(db: &mut PgConnection, returns: impl Iterator<Item = &Return>) -> Result<()> {
-    let (replays, messages): (Vec<_>, Vec<_>) = returns.map(|back| (back.replay, back.message)).unzip();
+pub async fn mark_returned(
+    db: &mut PgConnection,
+    returns: impl Iterator<Item = &Return>,
+) -> Result<()> {
+    let (replays, messages): (Vec<_>, Vec<_>) =
+        returns.map(|back| (back.replay, back.message)).unzip();
     if !messages.is_empty() {
         query!(
             "UPDATE sends SET state = 'returned', payload_digest = NULL, detail = NULL

@@ -27,7 +27,9 @@ pub struct Run {
 }
 
 pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
-    let queue = query_scalar!("SELECT queue_id FROM replays WHERE id = $1", id.0).fetch_optional(&mut *db).await?;
+    let queue = query_scalar!("SELECT queue_id FROM replays WHERE id = $1", id.0)
+        .fetch_optional(&mut *db)
+        .await?;
     queues::lock(db, queue.ok_or_else(|| id.not_found())?).await?;
     let row = query!(
         r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
@@ -59,7 +61,12 @@ pub async fn lock_leased(db: &mut PgConnection, lease: Lease) -> Result<Option<R
 }
 
 /// A worker looks at the replay next, unless one is already at it.
-pub async fn set_state(db: &mut PgConnection, id: ReplayId, state: ReplayState, status: Option<&str>) -> Result<()> {
+pub async fn set_state(
+    db: &mut PgConnection,
+    id: ReplayId,
+    state: ReplayState,
+    status: Option<&str>,
+) -> Result<()> {
     query!(
         "UPDATE replays SET state = $2, status = $3, doubts = 0, due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
          WHERE id = $1",
@@ -71,7 +78,12 @@ pub async fn set_state(db: &mut PgConnection, id: ReplayId, state: ReplayState, 
 }
 
 /// Keeps the run's `setbacks` and `doubts`, and how long the rate holds the next wave back.
-pub async fn note_wave(db: &mut PgConnection, run: &Run, wait: Duration, status: Option<&str>) -> Result<()> {
+pub async fn note_wave(
+    db: &mut PgConnection,
+    run: &Run,
+    wait: Duration,
+    status: Option<&str>,
+) -> Result<()> {
     query!(
         "UPDATE replays SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4),
              status = CASE WHEN state = 'running' THEN $5 ELSE status END
@@ -85,13 +97,22 @@ pub async fn note_wave(db: &mut PgConnection, run: &Run, wait: Duration, status:
 
 pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {
     let stages = views::stages(db, &[run.id.0]).await?;
-    let in_hand = stages.into_iter().map(|(_, stage)| stage).find(|stage| stage.number == run.stage);
+    let in_hand = stages
+        .into_iter()
+        .map(|(_, stage)| stage)
+        .find(|stage| stage.number == run.stage);
     in_hand.ok_or_else(|| Error::Damaged(format!("replay {} has no stage {}", run.id, run.stage)))
 }
 
 pub async fn next_stage(db: &mut PgConnection, run: &mut Run) -> Result<()> {
     run.stage += 1;
-    query!("UPDATE replays SET stage = $2, status = NULL WHERE id = $1", run.id.0, run.stage).execute(db).await?;
+    query!(
+        "UPDATE replays SET stage = $2, status = NULL WHERE id = $1",
+        run.id.0,
+        run.stage
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -100,7 +121,10 @@ pub async fn returned_of_sent(db: &mut PgConnection, id: ReplayId) -> Result<(i6
         r#"SELECT sum(returned)::bigint AS "returned!", sum(sent + sending)::bigint AS "sent!" FROM stages WHERE replay_id = $1"#,
         id.0,
     );
-    Ok(row.map(|row| (row.returned, row.sent)).fetch_one(db).await?)
+    Ok(row
+        .map(|row| (row.returned, row.sent))
+        .fetch_one(db)
+        .await?)
 }
 
 /// When the watch ends, counted from the first call, and the destinations seen worked off so far.
@@ -108,9 +132,14 @@ pub async fn start_watch(db: &mut PgConnection, run: &Run) -> Result<(OffsetDate
     let row = query!(
         r#"UPDATE stages SET watch_until = coalesce(watch_until, $3) WHERE replay_id = $1 AND number = $2
            RETURNING watch_until AS "watch_until!", worked_off"#,
-        run.id.0, run.stage, run.now + time::Duration::seconds(run.plan.observe_seconds),
+        run.id.0,
+        run.stage,
+        run.now + time::Duration::seconds(run.plan.observe_seconds),
     );
-    Ok(row.map(|row| (row.watch_until, row.worked_off)).fetch_one(db).await?)
+    Ok(row
+        .map(|row| (row.watch_until, row.worked_off))
+        .fetch_one(db)
+        .await?)
 }
 
 pub async fn watch_again(db: &mut PgConnection, run: &Run) -> Result<()> {
@@ -125,16 +154,29 @@ pub async fn watch_again(db: &mut PgConnection, run: &Run) -> Result<()> {
 }
 
 pub async fn set_worked_off(db: &mut PgConnection, run: &Run, destinations: &[i32]) -> Result<()> {
-    query!("UPDATE stages SET worked_off = $3 WHERE replay_id = $1 AND number = $2", run.id.0, run.stage, destinations)
-        .execute(db)
-        .await?;
+    query!(
+        "UPDATE stages SET worked_off = $3 WHERE replay_id = $1 AND number = $2",
+        run.id.0,
+        run.stage,
+        destinations
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
-pub async fn set_verdict(db: &mut PgConnection, run: &Run, verdict: Verdict, why: &str) -> Result<()> {
+pub async fn set_verdict(
+    db: &mut PgConnection,
+    run: &Run,
+    verdict: Verdict,
+    why: &str,
+) -> Result<()> {
     query!(
         "UPDATE stages SET verdict = $3, verdict_reason = $4 WHERE replay_id = $1 AND number = $2",
-        run.id.0, run.stage, verdict as _, why,
+        run.id.0,
+        run.stage,
+        verdict as _,
+        why,
     )
     .execute(db)
     .await?;

@@ -43,19 +43,45 @@ pub struct Outcome {
 impl Outcome {
     pub fn sent(send: &Waiting, sqs_message_id: &str) -> Self {
         let sqs_message_id = Some(sqs_message_id.into());
-        Self { message: send.message_id, state: SendState::Sent, sqs_message_id, detail: None, maybe_sent: true }
+        Self {
+            message: send.message_id,
+            state: SendState::Sent,
+            sqs_message_id,
+            detail: None,
+            maybe_sent: true,
+        }
     }
 
     /// This try certainly sent nothing. If an earlier one may have, giving up leaves doubt.
     pub fn unsent(send: &Waiting, state: SendState, why: &str) -> Self {
-        let state = if send.unsure && state != SendState::Waiting { SendState::InDoubt } else { state };
-        Self { message: send.message_id, state, sqs_message_id: None, detail: Some(why.into()), maybe_sent: send.unsure }
+        let state = if send.unsure && state != SendState::Waiting {
+            SendState::InDoubt
+        } else {
+            state
+        };
+        Self {
+            message: send.message_id,
+            state,
+            sqs_message_id: None,
+            detail: Some(why.into()),
+            maybe_sent: send.unsure,
+        }
     }
 
     /// Only FIFO may try again, because SQS drops the second copy.
     pub fn unknown(send: &Waiting, why: &str) -> Self {
-        let state = if send.group_digest.is_some() { SendState::Waiting } else { SendState::InDoubt };
-        Self { message: send.message_id, state, sqs_message_id: None, detail: Some(why.into()), maybe_sent: true }
+        let state = if send.group_digest.is_some() {
+            SendState::Waiting
+        } else {
+            SendState::InDoubt
+        };
+        Self {
+            message: send.message_id,
+            state,
+            sqs_message_id: None,
+            detail: Some(why.into()),
+            maybe_sent: true,
+        }
     }
 }
 
@@ -70,7 +96,9 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
                ) AS "group_failed!"
            FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
            ORDER BY message_id LIMIT $3"#,
-        run.id.0, run.stage, rows as i64,
+        run.id.0,
+        run.stage,
+        rows as i64,
     );
     Ok(waiting.fetch_all(db).await?)
 }
@@ -78,15 +106,21 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
 /// The first arrival of each message, in the same order.
 pub async fn sealed(db: &mut PgConnection, ascending: &[Waiting]) -> Result<Vec<Sealed>> {
     let ids: Vec<_> = ascending.iter().map(|send| send.message_id).collect();
-    let sealed =
-        query_as!(Sealed, "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id", &ids);
+    let sealed = query_as!(
+        Sealed,
+        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id",
+        &ids
+    );
     Ok(sealed.fetch_all(db).await?)
 }
 
 pub async fn intend(db: &mut PgConnection, id: ReplayId, intents: &[Intent]) -> Result<()> {
     let messages: Vec<_> = intents.iter().map(|intent| intent.message).collect();
     let marked: Vec<_> = intents.iter().map(|intent| intent.marked).collect();
-    let payloads: Vec<_> = intents.iter().map(|intent| intent.payload_digest.as_slice()).collect();
+    let payloads: Vec<_> = intents
+        .iter()
+        .map(|intent| intent.payload_digest.as_slice())
+        .collect();
     query!(
         "UPDATE sends s SET state = 'sending', tried_at = now(), marked = i.marked, payload_digest = i.payload_digest
          FROM unnest($2::bigint[], $3::bool[], $4::bytea[]) AS i (message_id, marked, payload_digest)
@@ -99,14 +133,25 @@ pub async fn intend(db: &mut PgConnection, id: ReplayId, intents: &[Intent]) -> 
 }
 
 /// Passes over a send that has left `from`, as one does that came back before its result.
-pub async fn record(db: &mut PgConnection, id: ReplayId, from: SendState, outcomes: &[Outcome]) -> Result<()> {
+pub async fn record(
+    db: &mut PgConnection,
+    id: ReplayId,
+    from: SendState,
+    outcomes: &[Outcome],
+) -> Result<()> {
     if outcomes.is_empty() {
         return Ok(());
     }
     let messages: Vec<_> = outcomes.iter().map(|outcome| outcome.message).collect();
     let states: Vec<_> = outcomes.iter().map(|outcome| outcome.state).collect();
-    let ids: Vec<_> = outcomes.iter().map(|outcome| outcome.sqs_message_id.as_deref()).collect();
-    let details: Vec<_> = outcomes.iter().map(|outcome| outcome.detail.as_deref()).collect();
+    let ids: Vec<_> = outcomes
+        .iter()
+        .map(|outcome| outcome.sqs_message_id.as_deref())
+        .collect();
+    let details: Vec<_> = outcomes
+        .iter()
+        .map(|outcome| outcome.detail.as_deref())
+        .collect();
     let maybe_sent: Vec<_> = outcomes.iter().map(|outcome| outcome.maybe_sent).collect();
     query!(
         "UPDATE sends s SET state = o.state, sqs_message_id = o.sqs_message_id, detail = o.detail,
@@ -160,7 +205,12 @@ pub async fn release_waiting(db: &mut PgConnection, id: ReplayId) -> Result<()> 
 
 /// The ids of the messages that were settled, ascending. One that was not sent counts as refused,
 /// so that its FIFO group stays stopped.
-pub async fn settle(db: &mut PgConnection, id: ReplayId, messages: Option<&[i64]>, sent: bool) -> Result<Vec<i64>> {
+pub async fn settle(
+    db: &mut PgConnection,
+    id: ReplayId,
+    messages: Option<&[i64]>,
+    sent: bool,
+) -> Result<Vec<i64>> {
     let mut settled = query_scalar!(
         "UPDATE sends SET state = CASE WHEN $3 THEN 'sent' ELSE 'refused' END::send_state,
              payload_digest = CASE WHEN $3 THEN payload_digest END,
@@ -184,7 +234,12 @@ pub async fn outcomes_digest(db: &mut PgConnection, id: ReplayId, stage: i32) ->
     .fetch(db);
     let mut digester = Digester::new();
     while let Some(send) = sends.try_next().await? {
-        digester.field(format!("{} {} {}", send.message_id, send.state, send.sqs_message_id.unwrap_or_default()));
+        digester.field(format!(
+            "{} {} {}",
+            send.message_id,
+            send.state,
+            send.sqs_message_id.unwrap_or_default()
+        ));
         digester.field(send.content_digest);
     }
     Ok(hex::encode(digester.finish()))

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    AccountId, Approval, ClassId, ClassShare, MessageId, Plan, Replay, ReplayId, ReplayState, ReplayedMessage,
-    SendCounts, SendState, Stage, Timestamp, Verdict,
+    AccountId, Approval, ClassId, ClassShare, MessageId, Plan, Replay, ReplayId, ReplayState,
+    ReplayedMessage, SendCounts, SendState, Stage, Timestamp, Verdict,
 };
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
@@ -14,15 +14,27 @@ use crate::Result;
 const CLASSES_SHOWN: i64 = 20;
 
 pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<AccountId>> {
-    Ok(query_scalar!("SELECT requester_id FROM replays WHERE id = $1", id.0).fetch_optional(db).await?.map(AccountId))
+    Ok(
+        query_scalar!("SELECT requester_id FROM replays WHERE id = $1", id.0)
+            .fetch_optional(db)
+            .await?
+            .map(AccountId),
+    )
 }
 
 pub async fn count_pending(db: &mut PgConnection) -> Result<i64> {
-    Ok(query_scalar!(r#"SELECT count(*) AS "count!" FROM replays WHERE state = 'pending'"#).fetch_one(db).await?)
+    Ok(
+        query_scalar!(r#"SELECT count(*) AS "count!" FROM replays WHERE state = 'pending'"#)
+            .fetch_one(db)
+            .await?,
+    )
 }
 
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
-    Ok(replays(db, Some(id), None, None, 1).await?.pop().ok_or_else(|| id.not_found())?)
+    Ok(replays(db, Some(id), None, None, 1)
+        .await?
+        .pop()
+        .ok_or_else(|| id.not_found())?)
 }
 
 pub async fn replays(
@@ -88,10 +100,24 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
         replays,
     );
     let stages = rows.map(|row| {
-        let counts =
-            SendCounts { total: row.size, sent: row.sent, returned: row.returned, in_doubt: row.in_doubt, not_sent: row.not_sent };
+        let counts = SendCounts {
+            total: row.size,
+            sent: row.sent,
+            returned: row.returned,
+            in_doubt: row.in_doubt,
+            not_sent: row.not_sent,
+        };
         let watch_until = row.watch_until.map(Timestamp);
-        (row.replay_id, Stage { number: row.number, counts, watch_until, verdict: row.verdict, verdict_reason: row.verdict_reason })
+        (
+            row.replay_id,
+            Stage {
+                number: row.number,
+                counts,
+                watch_until,
+                verdict: row.verdict,
+                verdict_reason: row.verdict_reason,
+            },
+        )
     });
     Ok(stages.fetch_all(db).await?)
 }
@@ -102,7 +128,18 @@ async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, A
          WHERE replay_id = ANY($1) ORDER BY approved_at",
         replays,
     );
-    Ok(rows.map(|row| (row.replay_id, Approval { approver: row.name, at: Timestamp(row.approved_at) })).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| {
+            (
+                row.replay_id,
+                Approval {
+                    approver: row.name,
+                    at: Timestamp(row.approved_at),
+                },
+            )
+        })
+        .fetch_all(db)
+        .await?)
 }
 
 async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, ClassShare)>> {
@@ -113,19 +150,40 @@ async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Cla
          ORDER BY share.messages DESC, share.class_id",
         replays, CLASSES_SHOWN,
     );
-    let shares = rows.map(|row| (row.replay_id, ClassShare { class: ClassId(row.class_id), title: row.title, messages: row.messages }));
+    let shares = rows.map(|row| {
+        (
+            row.replay_id,
+            ClassShare {
+                class: ClassId(row.class_id),
+                title: row.title,
+                messages: row.messages,
+            },
+        )
+    });
     Ok(shares.fetch_all(db).await?)
 }
 
-pub async fn class_shares(db: &mut PgConnection, messages_by_class: &BTreeMap<i64, i64>) -> Result<Vec<ClassShare>> {
+pub async fn class_shares(
+    db: &mut PgConnection,
+    messages_by_class: &BTreeMap<i64, i64>,
+) -> Result<Vec<ClassShare>> {
     let (classes, messages): (Vec<i64>, Vec<i64>) = messages_by_class.iter().unzip();
     let rows = query!(
         r#"SELECT c.id, c.title, messages AS "messages!"
            FROM unnest($1::bigint[], $2::bigint[]) AS share (id, messages) JOIN classes c USING (id)
            ORDER BY messages DESC, c.id LIMIT $3"#,
-        &classes, &messages, CLASSES_SHOWN,
+        &classes,
+        &messages,
+        CLASSES_SHOWN,
     );
-    Ok(rows.map(|row| ClassShare { class: ClassId(row.id), title: row.title, messages: row.messages }).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| ClassShare {
+            class: ClassId(row.id),
+            title: row.title,
+            messages: row.messages,
+        })
+        .fetch_all(db)
+        .await?)
 }
 
 pub async fn sends(
@@ -141,7 +199,10 @@ pub async fn sends(
            FROM sends s JOIN arrivals a ON a.id = s.message_id
            WHERE s.replay_id = $1 AND ($2::send_state IS NULL OR s.state = $2) AND s.message_id > $3
            ORDER BY s.message_id LIMIT $4"#,
-        id.0, outcome as _, after.unwrap_or(0), rows,
+        id.0,
+        outcome as _,
+        after.unwrap_or(0),
+        rows,
     );
     let sends = rows.map(|row| ReplayedMessage {
         message: MessageId(row.message_id),

@@ -47,5 +47,8 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
 }
 
 pub async fn exists(db: &mut PgConnection, id: ClassId) -> Result<bool> {
-    Ok(query!("SELECT id FROM classes WHERE id = $1", id.0).fetch_optional(db).await?.is_some())
+    Ok(query!("SELECT id FROM classes WHERE id = $1", id.0)
+        .fetch_optional(db)
+        .await?
+        .is_some())
 }

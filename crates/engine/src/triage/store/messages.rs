@@ -4,7 +4,12 @@ use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use crate::{Result, keys::Sealed, triage::Picker};
 
 /// The ids of the matching messages, ascending, each with its queue's.
-pub async fn pick(db: &mut PgConnection, picker: &Picker, after: Option<i64>, rows: i64) -> Result<Vec<(i64, i32)>> {
+pub async fn pick(
+    db: &mut PgConnection,
+    picker: &Picker,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i64, i32)>> {
     // One short index scan for each state, merged, so that a page costs the same in any class.
     let rows = query!(
         r#"SELECT m.id, m.queue_id
@@ -20,25 +25,44 @@ pub async fn pick(db: &mut PgConnection, picker: &Picker, after: Option<i64>, ro
                ORDER BY id LIMIT $8
            ) m
            ORDER BY m.id LIMIT $8"#,
-        picker.queue, picker.class,
-        picker.state.as_ref().map_or(MessageState::ALL, std::slice::from_ref) as _,
-        picker.terms.as_deref(), picker.ids.as_deref(), picker.through, after, rows,
+        picker.queue,
+        picker.class,
+        picker
+            .state
+            .as_ref()
+            .map_or(MessageState::ALL, std::slice::from_ref) as _,
+        picker.terms.as_deref(),
+        picker.ids.as_deref(),
+        picker.through,
+        after,
+        rows,
     );
     Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
 }
 
 /// Each id with its message's state, or with none if there is no such message.
-pub async fn states(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(MessageId, Option<MessageState>)>> {
+pub async fn states(
+    db: &mut PgConnection,
+    ids: &[i64],
+) -> Result<Vec<(MessageId, Option<MessageState>)>> {
     let rows = query!(
         r#"SELECT id AS "id!", state AS "state?: MessageState"
            FROM unnest($1::bigint[]) AS id LEFT JOIN messages USING (id)"#,
         ids,
     );
-    Ok(rows.map(|row| (MessageId(row.id), row.state)).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| (MessageId(row.id), row.state))
+        .fetch_all(db)
+        .await?)
 }
 
 pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
-    Ok(MessageId(query_scalar!("SELECT max(id) FROM messages").fetch_one(db).await?.unwrap_or(0)))
+    Ok(MessageId(
+        query_scalar!("SELECT max(id) FROM messages")
+            .fetch_one(db)
+            .await?
+            .unwrap_or(0),
+    ))
 }
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
@@ -66,7 +90,10 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
 }
 
 /// The arrival that a replay sends, and the latest one that tells of an error (else the first again).
-pub async fn first_and_telling_arrival(db: &mut PgConnection, message: &Message) -> Result<(Sealed, Sealed)> {
+pub async fn first_and_telling_arrival(
+    db: &mut PgConnection,
+    message: &Message,
+) -> Result<(Sealed, Sealed)> {
     let mut arrivals = query_as!(
         Sealed,
         "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals
@@ -80,16 +107,34 @@ pub async fn first_and_telling_arrival(db: &mut PgConnection, message: &Message)
 }
 
 /// Moves all of the messages or, if one has left `from` since it was picked, fails.
-pub async fn move_messages(db: &mut PgConnection, ids: &[i64], from: MessageState, to: MessageState) -> Result<()> {
-    let moved = query!("UPDATE messages SET state = $3 WHERE id = ANY($1) AND state = $2", ids, from as _, to as _);
+pub async fn move_messages(
+    db: &mut PgConnection,
+    ids: &[i64],
+    from: MessageState,
+    to: MessageState,
+) -> Result<()> {
+    let moved = query!(
+        "UPDATE messages SET state = $3 WHERE id = ANY($1) AND state = $2",
+        ids,
+        from as _,
+        to as _
+    );
     if moved.execute(db).await?.rows_affected() != ids.len() as u64 {
-        let why = format!("Someone else has just acted on these messages, and not all are still {from}. Look again.");
+        let why = format!(
+            "Someone else has just acted on these messages, and not all are still {from}. Look again."
+        );
         return Err(Problem::Conflict(why).into());
     }
     Ok(())
 }
 
 pub async fn link_to_event(db: &mut PgConnection, ids: &[i64], seq: i64) -> Result<()> {
-    query!("INSERT INTO message_events SELECT unnest($1::bigint[]), $2", ids, seq).execute(db).await?;
+    query!(
+        "INSERT INTO message_events SELECT unnest($1::bigint[]), $2",
+        ids,
+        seq
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }

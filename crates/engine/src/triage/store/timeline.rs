@@ -1,5 +1,6 @@
 use nixie_domain::{
-    AccountId, ClassId, Entry, Happening, MessageId, NoteId, ReplayId, ReplayState, SendState, Timestamp, Topic,
+    AccountId, ClassId, Entry, Happening, MessageId, NoteId, ReplayId, ReplayState, SendState,
+    Timestamp, Topic,
 };
 use sqlx::{PgConnection, query};
 use time::OffsetDateTime;
@@ -7,7 +8,10 @@ use time::OffsetDateTime;
 use crate::Result;
 
 fn entry(at: OffsetDateTime, what: Happening) -> Entry {
-    Entry { at: Timestamp(at), what }
+    Entry {
+        at: Timestamp(at),
+        what,
+    }
 }
 
 fn columns(topic: Topic) -> (Option<i64>, Option<i64>) {
@@ -17,37 +21,84 @@ fn columns(topic: Topic) -> (Option<i64>, Option<i64>) {
     }
 }
 
-pub async fn add_note(db: &mut PgConnection, topic: Topic, author: AccountId, text: &str) -> Result<(NoteId, Timestamp)> {
+pub async fn add_note(
+    db: &mut PgConnection,
+    topic: Topic,
+    author: AccountId,
+    text: &str,
+) -> Result<(NoteId, Timestamp)> {
     let (class, message) = columns(topic);
     let row = query!(
         "INSERT INTO notes (class_id, message_id, author_id, text) VALUES ($1, $2, $3, $4) RETURNING id, created_at",
-        class, message, author.0, text,
+        class,
+        message,
+        author.0,
+        text,
     );
-    Ok(row.map(|row| (NoteId(row.id), Timestamp(row.created_at))).fetch_one(db).await?)
+    Ok(row
+        .map(|row| (NoteId(row.id), Timestamp(row.created_at)))
+        .fetch_one(db)
+        .await?)
 }
 
-pub async fn notes(db: &mut PgConnection, topic: Topic, before: Option<OffsetDateTime>, rows: i64) -> Result<Vec<Entry>> {
+pub async fn notes(
+    db: &mut PgConnection,
+    topic: Topic,
+    before: Option<OffsetDateTime>,
+    rows: i64,
+) -> Result<Vec<Entry>> {
     let (class, message) = columns(topic);
     let rows = query!(
         "SELECT n.created_at, n.text, a.name FROM notes n JOIN accounts a ON a.id = n.author_id
          WHERE (class_id = $1 OR message_id = $2) AND ($3::timestamptz IS NULL OR n.created_at < $3)
          ORDER BY n.created_at DESC LIMIT $4",
-        class, message, before, rows,
+        class,
+        message,
+        before,
+        rows,
     );
-    Ok(rows.map(|row| entry(row.created_at, Happening::Noted { author: row.name, text: row.text })).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| {
+            entry(
+                row.created_at,
+                Happening::Noted {
+                    author: row.name,
+                    text: row.text,
+                },
+            )
+        })
+        .fetch_all(db)
+        .await?)
 }
 
-pub async fn replays_of_class(db: &mut PgConnection, id: ClassId, before: Option<OffsetDateTime>, rows: i64) -> Result<Vec<Entry>> {
+pub async fn replays_of_class(
+    db: &mut PgConnection,
+    id: ClassId,
+    before: Option<OffsetDateTime>,
+    rows: i64,
+) -> Result<Vec<Entry>> {
     let rows = query!(
         r#"SELECT r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name, c.messages
            FROM replay_classes c JOIN replays r ON r.id = c.replay_id JOIN accounts a ON a.id = r.requester_id
            WHERE c.class_id = $1 AND ($2::timestamptz IS NULL OR r.requested_at < $2)
            ORDER BY r.requested_at DESC LIMIT $3"#,
-        id.0, before, rows,
+        id.0,
+        before,
+        rows,
     );
     let entries = rows.map(|row| {
-        let (replay, requester, reason, state) = (ReplayId(row.id), row.name, row.reason, row.state);
-        entry(row.requested_at, Happening::Requested { replay, requester, reason, state, messages: row.messages })
+        let (replay, requester, reason, state) =
+            (ReplayId(row.id), row.name, row.reason, row.state);
+        entry(
+            row.requested_at,
+            Happening::Requested {
+                replay,
+                requester,
+                reason,
+                state,
+                messages: row.messages,
+            },
+        )
     });
     Ok(entries.fetch_all(db).await?)
 }
@@ -61,9 +112,28 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
         id.0,
     );
     let entries = rows.fetch_all(db).await?.into_iter().flat_map(|row| {
-        let (replay, requester, reason, state) = (ReplayId(row.id), row.name, row.reason, row.state);
-        let requested = entry(row.requested_at, Happening::Requested { replay, requester, reason, state, messages: 1 });
-        let tried = row.tried_at.map(|at| entry(at, Happening::Tried { replay, outcome: row.outcome, detail: row.detail }));
+        let (replay, requester, reason, state) =
+            (ReplayId(row.id), row.name, row.reason, row.state);
+        let requested = entry(
+            row.requested_at,
+            Happening::Requested {
+                replay,
+                requester,
+                reason,
+                state,
+                messages: 1,
+            },
+        );
+        let tried = row.tried_at.map(|at| {
+            entry(
+                at,
+                Happening::Tried {
+                    replay,
+                    outcome: row.outcome,
+                    detail: row.detail,
+                },
+            )
+        });
         [Some(requested), tried]
     });
     Ok(entries.flatten().collect())
@@ -76,8 +146,17 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
         id.0,
     );
     let entries = rows.map(|row| {
-        let (sqs_message_id, class, class_title) = (row.sqs_message_id, ClassId(row.class_id), row.title);
-        entry(row.arrived_at, Happening::Arrived { sqs_message_id, class, class_title, came_back: row.id != id.0 })
+        let (sqs_message_id, class, class_title) =
+            (row.sqs_message_id, ClassId(row.class_id), row.title);
+        entry(
+            row.arrived_at,
+            Happening::Arrived {
+                sqs_message_id,
+                class,
+                class_title,
+                came_back: row.id != id.0,
+            },
+        )
     });
     Ok(entries.fetch_all(db).await?)
 }
@@ -89,6 +168,15 @@ pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry
            WHERE m.message_id = $1"#,
         id.0,
     );
-    let entries = rows.map(|row| entry(row.at, Happening::Decided { actor: row.actor, action: row.action, reason: row.reason }));
+    let entries = rows.map(|row| {
+        entry(
+            row.at,
+            Happening::Decided {
+                actor: row.actor,
+                action: row.action,
+                reason: row.reason,
+            },
+        )
+    });
     Ok(entries.fetch_all(db).await?)
 }

@@ -1,0 +1,309 @@
+use std::collections::BTreeSet;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+const EVERYONE: &str = "viewer triager approver auditor admin";
+
+fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
+    let get = |path, roles| (Method::GET, path, Value::Null, roles);
+    let post = |path, body, roles| (Method::POST, path, body, roles);
+    let selection = || json!({ "selection": { "queue": "none" } });
+    vec![
+        get("/queues", EVERYONE),
+        get("/classes", EVERYONE),
+        get("/classes/{id}", EVERYONE),
+        get("/classes/{id}/timeline", EVERYONE),
+        get("/messages", EVERYONE),
+        get("/messages/{id}", EVERYONE),
+        get("/messages/{id}/timeline", EVERYONE),
+        get("/replays", EVERYONE),
+        get("/replays/{id}", EVERYONE),
+        get("/replays/{id}/messages", EVERYONE),
+        get("/audit", "auditor"),
+        get("/audit/verify", "auditor"),
+        post("/classes/{id}/notes", json!({}), "triager"),
+        post("/messages/{id}/notes", json!({}), "triager"),
+        post("/messages/{id}/discard", json!({}), "triager"),
+        post("/messages/{id}/restore", json!({}), "triager"),
+        post("/messages/discard", selection(), "triager"),
+        post("/messages/restore", selection(), "triager"),
+        post("/replays", selection(), "triager"),
+        post("/replays/preview", selection(), "triager"),
+        post(
+            "/replays/{id}/approve",
+            json!({ "digest": "stale" }),
+            "approver",
+        ),
+        post("/replays/{id}/reject", json!({}), "approver"),
+        post("/replays/{id}/pause", json!({}), "triager approver"),
+        post("/replays/{id}/resume", json!({}), "approver"),
+        post("/replays/{id}/promote", json!({}), "approver"),
+        post(
+            "/replays/{id}/settle",
+            json!({ "sent": true, "reason": "" }),
+            "approver",
+        ),
+        post("/replays/{id}/cancel", json!({}), "approver"),
+    ]
+}
+
+/// Each server function with arguments that it can read: a form, or JSON.
+fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
+    vec![
+        ("desk", "{}", EVERYONE),
+        ("inbox", r#"{"filter":{},"paging":{}}"#, EVERYONE),
+        ("class", r#"{"id":"1"}"#, EVERYONE),
+        ("message", r#"{"id":"1"}"#, EVERYONE),
+        ("search", r#"{"selection":{},"paging":{}}"#, EVERYONE),
+        ("replays", r#"{"paging":{}}"#, EVERYONE),
+        ("replay", r#"{"id":"1"}"#, EVERYONE),
+        (
+            "audit",
+            r#"{"filter":{},"paging":{},"verify":true}"#,
+            "auditor",
+        ),
+        (
+            "preview-replay",
+            r#"{"class":"1","send":"original"}"#,
+            "triager",
+        ),
+        ("note", "topic=%7B%22class%22:%221%22%7D&text=x", "triager"),
+        ("discard", "selection=%7B%7D&reason=x", "triager"),
+        ("restore", "selection=%7B%7D", "triager"),
+        (
+            "request-replay",
+            "selection=%7B%7D&send=original&reason=x&pace[stages]=&pace[tolerance_percent]=&pace[observe_seconds]=&pace[rate_per_second]=",
+            "triager",
+        ),
+        ("approve-replay", "id=1&digest=stale", "approver"),
+        ("control-replay", "id=1&control=resume&reason=x", "approver"),
+        ("settle", "id=1&sent=true&reason=x", "approver"),
+    ]
+}
+
+/// Class, message and replay 1 exist, and the replay is someone else's.
+async fn busy_world() -> World {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    world.request_as("both", json!({})).await.ok();
+    world
+}
+
+#[tokio::test]
+async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
+    let world = busy_world().await;
+    let document = world.get("/openapi.json").await;
+    let paths = document["paths"].as_object().unwrap().iter();
+    let documented: BTreeSet<_> = paths
+        .flat_map(|(path, methods)| {
+            methods
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(move |method| format!("{method} {path}"))
+        })
+        .collect();
+    assert_eq!(
+        documented,
+        api_routes()
+            .iter()
+            .map(|(method, path, ..)| format!("{} {path}", method.as_str().to_lowercase()))
+            .collect()
+    );
+
+    for (method, path, body, roles) in api_routes() {
+        let call = |caller: Caller| {
+            Reply::to(
+                caller
+                    .request(method.clone(), &path.replace("{id}", "1"))
+                    .json(&body),
+            )
+        };
+        call(Caller::new(world.url(), "nixie_unknown"))
+            .await
+            .refused(401, "token");
+        for role in EVERYONE.split(' ') {
+            let reply = call(world.acting(role)).await;
+            assert_eq!(
+                reply.status != 403,
+                roles.contains(role),
+                "{role} at {method} {path}: {}",
+                reply.text
+            );
+            assert!(
+                reply.status < 500,
+                "{role} at {method} {path}: {}",
+                reply.text
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_server_function_refuses_the_roles_that_may_not_use_it() {
+    let world = busy_world().await;
+    // Using the app links its server functions in.
+    nixie_app::request::local_path("/");
+    let mounted: BTreeSet<_> = leptos::server_fn::axum::server_fn_paths()
+        .map(|(path, _)| path.trim_start_matches("/forms/"))
+        .collect();
+    assert_eq!(
+        mounted,
+        server_functions()
+            .iter()
+            .map(|(name, ..)| *name)
+            .chain(["sign-in", "is-demo"])
+            .collect()
+    );
+
+    for role in EVERYONE.split(' ').chain(["stranger"]) {
+        let browser = if role == "stranger" {
+            Browser::new(&world)
+        } else {
+            Browser::signed_in(&world, role).await
+        };
+        for (name, body, roles) in server_functions() {
+            let reply = Reply::to(browser.post(&format!("/forms/{name}")).body(body)).await;
+            match role {
+                "stranger" => assert_eq!(reply.status, 401, "{name}: {}", reply.text),
+                _ => assert_eq!(
+                    reply.status != 403,
+                    roles.contains(role),
+                    "{role} at {name}: {}",
+                    reply.text
+                ),
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn disabling_an_account_ends_its_sessions_for_good_and_stops_its_tokens() {
+    let world = World::start().await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    assert_eq!(browser.open("/replays").await.status, 200);
+    assert_eq!(
+        browser.open("/api/v1/queues").await.status,
+        401,
+        "a cookie is no token"
+    );
+
+    assert_eq!(
+        Finished::run(&mut world.command("user disable viewer"), "")
+            .await
+            .status,
+        0
+    );
+    assert_eq!(
+        browser.open("/replays").await.header("location"),
+        "/sign-in?next=%2Freplays"
+    );
+    world
+        .acting("viewer")
+        .get("/queues")
+        .await
+        .refused(401, "disabled");
+    assert_eq!(
+        Browser::new(&world)
+            .sign_in("viewer", PASSWORD, "/")
+            .await
+            .status,
+        401
+    );
+
+    assert_eq!(
+        Finished::run(&mut world.command("user enable viewer"), "")
+            .await
+            .status,
+        0
+    );
+    world.get("/queues").await;
+    assert_eq!(browser.open("/replays").await.status, 303);
+}
+
+#[tokio::test]
+async fn sign_in_is_throttled_whether_or_not_the_account_exists() {
+    let world = World::start().await;
+    let browser = Browser::new(&world);
+    for name in ["viewer", "nobody"] {
+        for _ in 0..5 {
+            assert_eq!(
+                browser.sign_in(name, "a wrong guess", "/").await.status,
+                401
+            );
+        }
+        assert_eq!(
+            browser
+                .sign_in(&name.to_uppercase(), PASSWORD, "/")
+                .await
+                .status,
+            429
+        );
+    }
+    Browser::signed_in(&world, "triager").await;
+    world
+        .sql("UPDATE sign_in_attempts SET last_at = last_at - interval '31 seconds'")
+        .await;
+    Browser::signed_in(&world, "viewer").await;
+}
+
+#[tokio::test]
+async fn a_session_starts_afresh_stays_on_this_site_and_ends_at_sign_out() {
+    let world = World::start().await;
+    let browser = Browser::new(&world);
+    let mut cookies = BTreeSet::new();
+    for (next, expected) in [
+        ("/audit?actor=x", "/audit?actor=x"),
+        ("//example.com", "/"),
+        ("/\\example.com", "/"),
+        ("https://example.com", "/"),
+        ("/\n", "/"),
+    ] {
+        let reply = browser.sign_in("viewer", PASSWORD, next).await;
+        assert_eq!(reply.header("location"), expected);
+        assert!(
+            reply
+                .header("set-cookie")
+                .contains("HttpOnly; SameSite=Lax")
+        );
+        assert!(cookies.insert(reply.header("set-cookie").to_owned()));
+    }
+    assert_eq!(
+        browser.submit("/sign-out", &[]).await.header("location"),
+        "/sign-in"
+    );
+    for cookie in cookies {
+        let replayed = Browser::new(&world)
+            .post("/forms/desk")
+            .header("cookie", cookie.split(';').next().unwrap())
+            .body("{}");
+        assert_eq!(Reply::to(replayed).await.status, 401);
+    }
+}
+
+#[tokio::test]
+async fn a_form_from_another_site_is_refused() {
+    let world = busy_world().await;
+    let browser = Browser::signed_in(&world, "approver").await;
+    let cancel = |name, value| {
+        Reply::to(
+            browser
+                .post("/forms/control-replay")
+                .header(name, value)
+                .body("id=1&control=cancel&reason="),
+        )
+    };
+    for (name, value) in [
+        ("sec-fetch-site", "cross-site"),
+        ("sec-fetch-site", "same-site"),
+        ("origin", "https://example.com"),
+    ] {
+        assert_eq!(cancel(name, value).await.status, 403);
+    }
+    assert_eq!(world.counts().await, "reserved 1");
+    assert_eq!(cancel("sec-fetch-site", "same-origin").await.status, 303);
+    assert_eq!(world.counts().await, "parked 1");
+}

@@ -1,0 +1,181 @@
+use serde_json::json;
+use tokio::process::Command;
+
+use crate::world::*;
+
+const OTHER_KEY: &str = "ZmVkY2JhOTg3NjU0MzIxMGZlZGNiYTk4NzY1NDMyMTA=";
+
+async fn refuses_to_start(command: &mut Command, words: &str) {
+    let finished = Finished::run(command, "").await;
+    assert!(
+        finished.status == 2
+            && finished.error.lines().count() == 1
+            && finished.error.contains(words),
+        "{words}: {finished:?}"
+    );
+    assert!(!finished.error.contains("hunter2"));
+}
+
+#[tokio::test]
+async fn a_wrong_config_stops_start_up_with_its_line() {
+    let world = World::prepare("orders").await;
+    let queue = "[[queues]]\nname = 'a'\nurl = 'http://127.0.0.1/1/a'\n";
+    for (config, words) in [
+        ("\nlisten = 8080".into(), "line 2: invalid type"),
+        (
+            "listen = '8080'".into(),
+            "line 1: `listen` is an address and a port",
+        ),
+        (
+            "public_url = 'nixie.example.com'".into(),
+            "line 1: `public_url`",
+        ),
+        ("[[queues]\n".into(), "line 1"),
+        (
+            format!("{queue}intake = 'move'\nbusines_keys = []"),
+            "line 5: unknown field `busines_keys`",
+        ),
+        (queue.into(), "line 2: this queue has no `intake`"),
+        (format!("{queue}intake = 'drain'"), "line 4"),
+        (
+            format!("{queue}intake = 'move'\nbusiness_keys = ['orderId']"),
+            "line 5: `business_keys` are JSON Pointers",
+        ),
+        (
+            format!("{queue}intake = 'move'\nsource = 'arn:aws:sqs:eu-west-1:1:a'"),
+            "line 5: write a queue's URL",
+        ),
+        (
+            format!("{queue}intake = 'move'\nsource = 'http://127.0.0.1/1/a'"),
+            "line 3: this is a `source`",
+        ),
+        (
+            format!("{queue}intake = 'move'\n{queue}intake = 'move'"),
+            "line 6: another queue has this name",
+        ),
+    ] {
+        world.write_config(&config);
+        refuses_to_start(&mut world.command("serve"), words).await;
+    }
+    refuses_to_start(
+        &mut world.command("serve --config missing.toml"),
+        "missing.toml",
+    )
+    .await;
+    refuses_to_start(
+        world.command("serve").env_remove("NIXIE_CONFIG"),
+        "--config",
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn a_wrong_key_or_database_stops_start_up_with_the_fix() {
+    let world = World::start().await;
+    let no_server = format!(
+        "postgres://nixie:hunter2@localhost/nixie?host={}",
+        world.folder.path().display()
+    );
+    for (variable, value, words) in [
+        ("NIXIE_SECRET_KEY", "", "openssl rand"),
+        ("NIXIE_SECRET_KEY", "hunter2", "not 32 bytes"),
+        (
+            "NIXIE_SECRET_KEY",
+            OTHER_KEY,
+            "does not match this database",
+        ),
+        ("DATABASE_URL", "", "DATABASE_URL is not set"),
+        (
+            "DATABASE_URL",
+            "mysql://nixie:hunter2@localhost",
+            "not a Postgres address",
+        ),
+        ("DATABASE_URL", &no_server, "check DATABASE_URL"),
+        ("AWS_REGION", "", "AWS_REGION"),
+    ] {
+        let mut command = world.command("serve");
+        refuses_to_start(
+            if value.is_empty() {
+                command.env_remove(variable)
+            } else {
+                command.env(variable, value)
+            },
+            words,
+        )
+        .await;
+    }
+    world.write_config(&format!(
+        "listen = '{}'",
+        world.url().trim_start_matches("http://")
+    ));
+    refuses_to_start(&mut world.command("serve"), "cannot listen").await;
+}
+
+#[tokio::test]
+async fn messages_sealed_under_an_old_key_still_replay() {
+    let mut world = World::start().await;
+    world.park(&orders(0..2)).await;
+    world.kill().await;
+    world.nixie = Some(
+        Nixie::start(
+            world
+                .command("serve")
+                .env("NIXIE_SECRET_KEY", OTHER_KEY)
+                .env("NIXIE_OLD_SECRET_KEYS", KEY),
+        )
+        .await,
+    );
+    world.park(&orders(2..4)).await;
+    let consumer = world.source.accept_all();
+    world.replay(json!({})).await;
+    consumer.expect(&orders(0..4)).await;
+}
+
+#[tokio::test]
+async fn a_new_account_and_its_token_work_beside_a_local_database() {
+    let mut world = World::prepare("orders").await;
+    // Postgres drops root, and has to get through this folder.
+    std::fs::set_permissions(
+        &world.folder,
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+    let local = |arguments: &str| {
+        let mut command = world.command(&format!("{arguments} --local-db data"));
+        command.env_remove("DATABASE_URL");
+        command
+    };
+    let add = async |name: &str, password| {
+        Finished::run(
+            &mut local(&format!(
+                "user add {name} --role triager --role auditor --password-stdin"
+            )),
+            password,
+        )
+        .await
+    };
+    assert_eq!(add("support", "correct horse\r\n").await.status, 0);
+
+    let nixie = Nixie::start(&mut local("serve")).await;
+    assert_eq!(add("Support", "correct horse").await.status, 1);
+    assert_eq!(add("second", "short\n").await.status, 2);
+    assert_eq!(
+        Finished::run(&mut local("token create nobody"), "")
+            .await
+            .status,
+        1
+    );
+    let token = Finished::run(&mut local("token create support"), "")
+        .await
+        .out;
+    assert_eq!(
+        Caller::new(&nixie.url, token.strip_suffix('\n').unwrap())
+            .list("/audit")
+            .await
+            .len(),
+        2
+    );
+    world.nixie = Some(nixie);
+    Browser::signed_in(&world, "support").await;
+    assert_eq!(world.nixie.take().unwrap().terminate().await, Some(0));
+}

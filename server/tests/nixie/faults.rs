@@ -1,0 +1,190 @@
+//! Under each fault, the destination's own record shows nothing lost and nothing doubled.
+
+use nixie_sandbox::Fault;
+use serde_json::json;
+
+use crate::world::*;
+
+const SEND: &str = "SendMessageBatch";
+
+#[tokio::test]
+async fn a_kill_between_send_and_commit_leaves_doubt_and_the_replay_goes_on() {
+    let mut world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..12)).await;
+    world.proxy.inject(SEND, Fault::HoldReply, 1);
+    let replay = world.replay(json!({ "stages": [2] })).await;
+    world.until_hits(1).await;
+    world.kill().await;
+
+    world.end_leases().await;
+    world.serve().await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [10, 0, 2]
+    );
+    consumer.expect(&orders(0..12)).await;
+    assert_eq!(world.counts().await, "replayed 10, in_doubt 2");
+    world
+        .request(json!({}))
+        .await
+        .refused(422, "No parked message");
+}
+
+#[tokio::test]
+async fn a_lost_reply_or_a_server_error_is_never_sent_again_and_a_person_settles_it() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..6)).await;
+    world.proxy.inject(SEND, Fault::LoseReply, 1);
+    world.proxy.inject(SEND, Fault::ServerError, 1);
+    let replay = world.replay(json!({ "stages": [1, 1] })).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [4, 0, 2]
+    );
+    consumer
+        .expect(&[orders(0..1), orders(2..6)].concat())
+        .await;
+
+    let doubts = world
+        .list(&format!("{}/messages?outcome=in_doubt", path_of(&replay)))
+        .await;
+    let (approver, settle) = (
+        world.acting("approver"),
+        format!("{}/settle", path_of(&replay)),
+    );
+    approver.post(&settle, json!({ "messages": [doubts[0]["message"]], "sent": true, "reason": "In the consumer's log" })).await.ok();
+    approver
+        .post(
+            &settle,
+            json!({ "messages": [doubts[0]["message"]], "sent": false, "reason": "Again" }),
+        )
+        .await
+        .refused(409, "not in doubt");
+    approver
+        .post(
+            &settle,
+            json!({ "sent": false, "reason": "Not in the consumer's log" }),
+        )
+        .await
+        .ok();
+    assert_eq!(world.counts().await, "parked 1, replayed 5");
+    world.replay(json!({})).await;
+    consumer.expect(&orders(0..6)).await;
+}
+
+#[tokio::test]
+async fn an_outage_pauses_the_replay_before_much_is_in_doubt() {
+    let world = World::start().await;
+    world.park(&orders(0..50)).await;
+    world.proxy.inject(SEND, Fault::ServerError, usize::MAX);
+    let replay = world.replay(json!({ "rate_per_second": 10 })).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "paused").await),
+        [0, 0, 4]
+    );
+}
+
+#[tokio::test]
+async fn definite_refusals_are_tried_again() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..30)).await;
+    world.proxy.inject(SEND, Fault::Throttle, 4);
+    world.proxy.inject(
+        SEND,
+        Fault::FailFirstEntry {
+            sender_fault: false,
+        },
+        2,
+    );
+    let replay = world.replay(json!({})).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [30, 0, 0]
+    );
+    assert_eq!(world.proxy.hits(), 6);
+    consumer.expect(&orders(0..30)).await;
+}
+
+#[tokio::test]
+async fn an_entry_that_sqs_will_never_take_is_parked_again() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..5)).await;
+    world
+        .proxy
+        .inject(SEND, Fault::FailFirstEntry { sender_fault: true }, 1);
+    world
+        .until_state(&world.replay(json!({})).await, "completed")
+        .await;
+    consumer.expect(&orders(1..5)).await;
+    assert_eq!(world.counts().await, "parked 1, replayed 4");
+}
+
+#[tokio::test]
+async fn a_denied_send_pauses_for_a_person() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..5)).await;
+    world.proxy.inject(SEND, Fault::Deny, 1);
+    let replay = world.replay(json!({})).await;
+    assert!(text(&world.until_state(&replay, "paused").await["status"]).contains("AccessDenied"));
+    world.control(&replay, "resume").await.ok();
+    consumer.expect(&orders(0..5)).await;
+}
+
+#[tokio::test]
+async fn redelivery_after_a_delete_and_a_replay_is_no_new_message_and_no_return() {
+    let world = World::prepare("orders").await;
+    let consumer = world.source.accept_all();
+    world.dlq.send(&orders(0..5)).await;
+    world
+        .proxy
+        .inject("DeleteMessageBatch", Fault::PretendSuccess, 1);
+    let world = world.serving().await;
+    world.until_counts("parked 5").await;
+    let replay = world.replay(json!({})).await;
+    world.dlq.until_depth(0).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [5, 0, 0]
+    );
+    assert_eq!(
+        (world.proxy.hits(), &*world.counts().await),
+        (1, "replayed 5")
+    );
+    consumer.expect(&orders(0..5)).await;
+}
+
+#[tokio::test]
+async fn sigterm_during_a_replay_leaves_no_doubt() {
+    let mut world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..300)).await;
+    let replay = world.replay(json!({ "rate_per_second": 100 })).await;
+    consumer.until_received(1).await;
+    assert_eq!(world.nixie.take().unwrap().terminate().await, Some(0));
+    world.serve().await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [300, 0, 0]
+    );
+    consumer.expect(&orders(0..300)).await;
+}
+
+#[tokio::test]
+async fn bytes_that_changed_in_the_database_are_not_sent() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..2)).await;
+    let replay = world.request(json!({})).await.ok();
+    world
+        .sql("UPDATE arrivals SET sealed = (SELECT sealed FROM arrivals WHERE id = 2) WHERE id = 1")
+        .await;
+    world.approve(&replay).await.ok();
+    world.until_state(&replay, "completed").await;
+    consumer.expect(&orders(1..2)).await;
+    assert_eq!(world.counts().await, "parked 1, replayed 1");
+}

@@ -1,0 +1,113 @@
+//! Pages as a browser without JavaScript gets them.
+
+use serde_json::json;
+
+use crate::world::*;
+
+const MARKUP: &str = "</title></textarea></script><img src=x onerror=alert(1)>\"'";
+
+#[tokio::test]
+async fn markup_stays_text_on_every_page() {
+    let world = World::start().await;
+    world
+        .park(&[letter(json!({ "orderId": MARKUP }))
+            .failed_with(MARKUP)
+            .with("note", "String", MARKUP)])
+        .await;
+    for path in ["/classes/1/notes", "/messages/1/notes"] {
+        world
+            .acting("triager")
+            .post(path, json!({ "text": MARKUP }))
+            .await
+            .ok();
+    }
+    let check = async |name: &str, paths: &[&str]| {
+        let browser = Browser::signed_in(&world, name).await;
+        for path in paths {
+            let page = browser.open(path).await;
+            assert!(
+                page.status == 200 && page.text.contains("&lt;/title"),
+                "{path}: {}",
+                page.text
+            );
+            assert!(
+                !page.text.contains("<img") && page.text.matches("</title>").count() == 1,
+                "{path}: {}",
+                page.text
+            );
+        }
+    };
+    check(
+        "triager",
+        &[
+            "/",
+            "/classes/1",
+            "/messages/1",
+            "/replays/new?class=1",
+            &format!("/search?q={MARKUP}"),
+        ],
+    )
+    .await;
+    world.request(json!({ "reason": MARKUP })).await.ok();
+    check("auditor", &["/replays", "/replays/1", "/audit"]).await;
+}
+
+#[tokio::test]
+async fn pages_have_true_statuses_and_a_policy_that_allows_only_their_own_scripts() {
+    let world = World::start().await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    for (path, status) in [
+        ("/", 200),
+        ("/audit", 403),
+        ("/classes/9", 404),
+        ("/messages/x", 404),
+        ("/replays/9", 404),
+        ("/nothing", 404),
+    ] {
+        let page = browser.open(path).await;
+        assert_eq!(page.status, status, "{path}");
+        let policy = page.header("content-security-policy");
+        assert!(
+            policy.contains("default-src 'none'") && !policy.contains("unsafe-inline"),
+            "{path}: {policy}"
+        );
+        let nonce = policy
+            .split("'nonce-")
+            .nth(1)
+            .and_then(|rest| rest.split('\'').next())
+            .unwrap_or_default();
+        assert_eq!(
+            page.text.matches("<script").count(),
+            page.text.matches(&format!("nonce=\"{nonce}\"")).count(),
+            "{path}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn serve_has_no_demo_controls_or_password() {
+    let world = World::start().await;
+    let browser = Browser::new(&world);
+    assert!(!browser.open("/sign-in").await.text.contains("/demo/"));
+    assert_eq!(
+        browser
+            .submit("/demo/sign-in", &[("role", "admin"), ("next", "/")])
+            .await
+            .status,
+        404
+    );
+    assert_eq!(
+        browser
+            .submit(
+                "/demo/fix",
+                &[("id", "tax"), ("fixed", "true"), ("next", "/")]
+            )
+            .await
+            .status,
+        404
+    );
+    assert_eq!(
+        browser.sign_in("admin", "nixie-demo", "/").await.status,
+        401
+    );
+}

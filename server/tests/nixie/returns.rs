@@ -1,0 +1,169 @@
+//! A bad replay stops itself, and a message that comes back is the same message.
+
+use serde_json::json;
+
+use crate::world::*;
+
+#[tokio::test]
+async fn a_canary_that_sqs_moves_back_halts_the_replay() {
+    let world = World::start().await;
+    let consumer = world.source.consume(|_| false);
+    world.park(&orders(0..20)).await;
+    let replay = world
+        .replay(json!({ "stages": [1], "observe_seconds": 600 }))
+        .await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "halted").await),
+        [1, 1, 0]
+    );
+    assert_eq!(
+        (consumer.received().len(), &*world.counts().await),
+        (1, "parked 1, reserved 19")
+    );
+    world
+        .control(&replay, "resume")
+        .await
+        .refused(409, "halted");
+
+    let history = world
+        .list(&format!(
+            "/messages/{}/timeline",
+            text(&world.list("/messages").await[0]["id"])
+        ))
+        .await;
+    assert_eq!(
+        history
+            .iter()
+            .map(|entry| text(&entry["kind"]))
+            .collect::<Vec<_>>(),
+        ["arrived", "tried", "requested", "arrived"]
+    );
+    world.control(&replay, "cancel").await.ok();
+    assert_eq!(world.counts().await, "parked 20");
+}
+
+#[tokio::test]
+async fn a_canary_that_its_consumer_wraps_anew_halts_the_replay_and_absorbs_one_arrival() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    let payload = letter(r#"{ "total": 5, "orderId": 1 }"#);
+    world
+        .park(&[
+            payload.failed_with("tax is down"),
+            orders(2..3)[0].failed_with("tax is down"),
+        ])
+        .await;
+    let replay = world
+        .replay(json!({ "stages": [1], "observe_seconds": 600 }))
+        .await;
+    consumer.until_received(1).await;
+
+    let rewritten = letter(r#"{"orderId":1,"total":5}"#).failed_with("missing customerId");
+    world.park(&[rewritten.clone(), rewritten]).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "halted").await),
+        [1, 1, 0]
+    );
+    assert_eq!(world.counts().await, "parked 2, reserved 1");
+    let first = &world.list("/messages").await[0];
+    assert_eq!(
+        (&first["returns"], text(&first["class_title"])),
+        (&json!(1), "missing customerId")
+    );
+}
+
+#[tokio::test]
+async fn only_a_marker_that_nixie_signed_counts() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..1)).await;
+    let replay = world.replay(json!({ "observe_seconds": 600 })).await;
+    let sent = consumer.until_received(1).await.remove(0);
+
+    world
+        .park(&[letter("forged").with("nixie.replay", "String", format!("1.1.{}", "0".repeat(32)))])
+        .await;
+    assert_eq!(world.counts().await, "parked 1, replayed 1");
+    world
+        .park(&[Letter {
+            body: "changed by its consumer".into(),
+            ..sent
+        }])
+        .await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "halted").await),
+        [1, 1, 0]
+    );
+    assert_eq!(world.counts().await, "parked 2");
+}
+
+#[tokio::test]
+async fn returns_within_the_tolerance_or_after_the_end_halt_nothing() {
+    let world = World::start().await;
+    let letters = orders(0..10);
+    let poison = letters[3].body.clone();
+    let _consumer = world.source.consume(move |letter| letter.body != poison);
+    world.park(&letters).await;
+    let replay = world
+        .replay(json!({ "tolerance": 0.1, "observe_seconds": 1 }))
+        .await;
+    world
+        .until_replay(&replay, |replay| {
+            replay["state"] == "completed" && outcomes(replay) == [10, 1, 0]
+        })
+        .await;
+
+    world.park(&[letters[4].failed_with("late")]).await;
+    let replay = world.get(&path_of(&replay)).await;
+    assert_eq!(
+        (text(&replay["state"]), outcomes(&replay)),
+        ("completed", [10, 2, 0])
+    );
+    assert_eq!(world.counts().await, "parked 2, replayed 8");
+}
+
+#[tokio::test]
+async fn a_late_return_from_an_earlier_stage_halts_the_replay() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..200)).await;
+    let replay = world
+        .replay(json!({ "stages": [1], "rate_per_second": 2 }))
+        .await;
+    let canary = consumer.until_received(2).await.remove(0);
+    world.park(&[canary.failed_with("late")]).await;
+    let replay = world.until_state(&replay, "halted").await;
+    assert_eq!(replay["stages"][0]["counts"]["returned"], 1);
+}
+
+#[tokio::test]
+async fn a_stopped_consumer_is_no_clean_canary() {
+    let world = World::start().await;
+    world.park(&orders(0..5)).await;
+    let replay = world
+        .replay(json!({ "stages": [1, 1], "observe_seconds": 1 }))
+        .await;
+    let paused = world.until_state(&replay, "paused").await;
+    assert_eq!(
+        (text(&paused["stages"][0]["verdict"]), outcomes(&paused)),
+        ("inconclusive", [1, 0, 0])
+    );
+    assert!(text(&paused["status"]).contains("Is it running?"));
+
+    world.control(&replay, "resume").await.ok();
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "paused").await),
+        [1, 0, 0],
+        "resuming watches the stage again"
+    );
+    world.control(&replay, "promote").await.ok();
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "paused").await),
+        [2, 0, 0]
+    );
+
+    let consumer = world.source.accept_all();
+    world.control(&replay, "resume").await.ok();
+    world.until_state(&replay, "completed").await;
+    consumer.expect(&orders(0..5)).await;
+}

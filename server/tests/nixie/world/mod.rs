@@ -1,0 +1,278 @@
+//! What every test starts from: a queue pair named `orders`, an account for each role, and a running Nixie.
+
+mod browser;
+mod caller;
+mod process;
+mod queue;
+
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
+
+use nixie_domain::{Actor, Role};
+use nixie_engine::Database;
+use nixie_sandbox::{Postgres, Proxy, REGION, Sqs};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::process::Command;
+
+pub use self::{
+    browser::Browser,
+    caller::{Caller, Reply},
+    process::{Finished, Nixie},
+    queue::{Letter, Queue, letter, orders},
+};
+
+pub const KEY: &str = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=";
+pub const PASSWORD: &str = "correct horse";
+
+pub struct World {
+    // Declared first, so that it is gone before its database.
+    pub nixie: Option<Nixie>,
+    pub source: Queue,
+    pub dlq: Queue,
+    pub sqs: Sqs,
+    /// Between Nixie and SQS. The test's own calls go round it.
+    pub proxy: Proxy,
+    pub db: Database,
+    pub postgres: Postgres,
+    pub folder: TempDir,
+    tokens: Vec<(&'static str, String)>,
+}
+
+impl World {
+    pub async fn start() -> Self {
+        Self::prepare("orders").await.serving().await
+    }
+
+    /// Nixie is not running yet. A source that ends in `.fifo` makes a FIFO pair.
+    pub async fn prepare(source: &str) -> Self {
+        let sqs = Sqs::start().await.unwrap();
+        let pair = sqs.create_pair(source, 1, 1).await.unwrap();
+        let postgres = Postgres::temporary().await.unwrap();
+        let db = Database::open(&postgres.url()).await.unwrap();
+        let mut tokens = vec![];
+        let accounts = Role::ALL.iter().map(|&role| (role.into(), vec![role]));
+        for (name, roles) in accounts.chain([("both", vec![Role::Triager, Role::Approver])]) {
+            db.accounts()
+                .add(&Actor::operator(), name, &roles, PASSWORD.into())
+                .await
+                .unwrap();
+            let token = db
+                .accounts()
+                .create_token(&Actor::operator(), name)
+                .await
+                .unwrap();
+            tokens.push((name, token.expose_secret().into()));
+        }
+        let world = Self {
+            nixie: None,
+            source: Queue::new(&sqs, pair.source),
+            dlq: Queue::new(&sqs, pair.dlq),
+            proxy: Proxy::start(sqs.endpoint()).await.unwrap(),
+            folder: TempDir::new().unwrap(),
+            sqs,
+            db,
+            postgres,
+            tokens,
+        };
+        world.configure("", "");
+        world
+    }
+
+    /// Writes the config, with more lines at its top and after the `orders` queue's own.
+    pub fn configure(&self, top: &str, more: &str) {
+        let queue = format!(
+            "name = 'orders'\nurl = '{}'\nintake = 'move'\nbusiness_keys = ['/orderId']",
+            self.dlq.url
+        );
+        self.write_config(&format!(
+            "listen = '127.0.0.1:0'\n{top}\n[[queues]]\n{queue}\n{more}"
+        ));
+    }
+
+    pub fn write_config(&self, text: &str) {
+        fs::write(self.folder.path().join("nixie.toml"), text).unwrap();
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nixie"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(&self.folder)
+            .kill_on_drop(true)
+            .env_clear()
+            .envs([
+                ("PATH", &*std::env::var("PATH").unwrap()),
+                ("NIXIE_CONFIG", "nixie.toml"),
+                ("NIXIE_SECRET_KEY", KEY),
+                ("DATABASE_URL", &self.postgres.url()),
+                ("AWS_ENDPOINT_URL", self.proxy.endpoint()),
+                ("AWS_REGION", REGION),
+                ("AWS_ACCESS_KEY_ID", "dummy"),
+                ("AWS_SECRET_ACCESS_KEY", "dummy"),
+                ("AWS_EC2_METADATA_DISABLED", "true"),
+            ]);
+        command
+    }
+
+    pub async fn serving(mut self) -> Self {
+        self.serve().await;
+        self
+    }
+
+    pub async fn serve(&mut self) {
+        self.nixie = Some(Nixie::start(&mut self.command("serve")).await);
+    }
+
+    /// As `kill -9` does.
+    pub async fn kill(&mut self) {
+        self.nixie.take().unwrap().kill().await;
+    }
+
+    pub fn url(&self) -> &str {
+        &self.nixie.as_ref().unwrap().url
+    }
+
+    /// The API as the account of this name: a role's, or `both` for a triager who is an approver too.
+    pub fn acting(&self, name: &str) -> Caller {
+        Caller::new(
+            self.url(),
+            &self
+                .tokens
+                .iter()
+                .find(|(each, _)| *each == name)
+                .unwrap()
+                .1,
+        )
+    }
+
+    pub async fn get(&self, path: &str) -> Value {
+        self.acting("viewer").get(path).await.ok()
+    }
+
+    pub async fn list(&self, path: &str) -> Vec<Value> {
+        self.acting("viewer").list(path).await
+    }
+
+    pub async fn sql(&self, statements: &str) {
+        sqlx::raw_sql(sqlx::AssertSqlSafe(statements))
+            .execute(self.db.pool())
+            .await
+            .unwrap();
+    }
+
+    /// The nonzero counts of `orders`, such as "parked 2, replayed 1".
+    pub async fn counts(&self) -> String {
+        let counts = &self.get("/queues").await["items"][0]["counts"];
+        let states = ["parked", "reserved", "replayed", "in_doubt", "discarded"]
+            .into_iter()
+            .filter(|state| counts[state] != 0);
+        states
+            .map(|state| format!("{state} {}", counts[state]))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    pub async fn until_counts(&self, expected: &str) {
+        until(async || self.counts().await, |counts| counts == expected).await;
+    }
+
+    /// Sends letters straight to the dead-letter queue, and waits until Nixie has moved them.
+    pub async fn park(&self, letters: &[Letter]) {
+        self.dlq.send(letters).await;
+        self.dlq.until_depth(0).await;
+    }
+
+    /// Asks as the triager for all of `orders`, in one unwatched stage unless `settings` say otherwise.
+    pub async fn request(&self, settings: Value) -> Reply {
+        self.request_as("triager", settings).await
+    }
+
+    pub async fn request_as(&self, name: &str, settings: Value) -> Reply {
+        let mut request = json!({
+            "selection": { "queue": "orders" }, "reason": "Fixed in 1.8.3", "cause_fixed": true, "consumer_idempotent": true,
+            "stages": [], "observe_seconds": 0, "rate_per_second": 1000,
+        });
+        request
+            .as_object_mut()
+            .unwrap()
+            .extend(settings.as_object().unwrap().clone());
+        self.acting(name).post("/replays", request).await
+    }
+
+    pub async fn approve(&self, replay: &Value) -> Reply {
+        self.acting("approver")
+            .post(
+                &format!("{}/approve", path_of(replay)),
+                json!({ "digest": replay["digest"] }),
+            )
+            .await
+    }
+
+    /// Requests and approves.
+    pub async fn replay(&self, settings: Value) -> Value {
+        self.approve(&self.request(settings).await.ok()).await.ok()
+    }
+
+    pub async fn control(&self, replay: &Value, control: &str) -> Reply {
+        self.acting("approver")
+            .post(
+                &format!("{}/{control}", path_of(replay)),
+                json!({ "reason": "Agreed" }),
+            )
+            .await
+    }
+
+    pub async fn until_replay(&self, replay: &Value, holds: impl Fn(&Value) -> bool) -> Value {
+        until(async || self.get(&path_of(replay)).await, holds).await
+    }
+
+    pub async fn until_state(&self, replay: &Value, state: &str) -> Value {
+        self.until_replay(replay, |replay| replay["state"] == state)
+            .await
+    }
+
+    pub async fn until_hits(&self, faults: usize) {
+        until(async || self.proxy.hits(), |&hits| hits >= faults).await;
+    }
+
+    /// Passes the time until a dead worker's leases end.
+    pub async fn end_leases(&self) {
+        self.sql("UPDATE replays SET due_at = now() WHERE lease IS NOT NULL")
+            .await;
+    }
+}
+
+pub fn text(value: &Value) -> &str {
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
+}
+
+pub fn path_of(replay: &Value) -> String {
+    format!("/replays/{}", text(&replay["id"]))
+}
+
+/// A replay's sent, returned and in-doubt counts.
+pub fn outcomes(replay: &Value) -> [u64; 3] {
+    ["sent", "returned", "in_doubt"].map(|count| replay["counts"][count].as_u64().unwrap())
+}
+
+/// Looks again and again until it sees what `holds`. The deadline only ends a test that has hung.
+pub async fn until<T: std::fmt::Debug>(look: impl AsyncFn() -> T, holds: impl Fn(&T) -> bool) -> T {
+    let started = Instant::now();
+    loop {
+        let seen = look().await;
+        if holds(&seen) {
+            return seen;
+        }
+        assert!(
+            started.elapsed() < Duration::from_secs(90),
+            "gave up waiting, and last saw {seen:#?}"
+        );
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
