@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { test as base, expect } from "@playwright/test";
+
+type Fixtures = {
+  /** Declares that one request of this test is answered with this status, which Chromium logs as an error. */
+  expectFailedRequest: (status: number) => void;
+};
+
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
+  baseURL: async ({}, use) => {
+    const binary = process.env.NIXIE_BIN;
+    if (!binary) throw new Error("Set NIXIE_BIN to the nixie binary, or run ./dev browser.");
+    const demo = spawn(binary, ["demo", "--port", "0"], {
+      env: {
+        ...process.env,
+        AWS_ACCESS_KEY_ID: "dummy",
+        AWS_SECRET_ACCESS_KEY: "dummy",
+        AWS_EC2_METADATA_DISABLED: "true",
+        AWS_PROFILE: undefined,
+        AWS_SESSION_TOKEN: undefined,
+      },
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    const exit = once(demo, "exit");
+    try {
+      const [line] = await Promise.race([once(createInterface(demo.stdout), "line"), exit]);
+      const url = String(line).match(/http:\S+/)?.[0];
+      if (!url) throw new Error(`The demo gave no address, only: ${line}`);
+      await use(url);
+    } finally {
+      demo.kill("SIGTERM");
+    }
+    expect(await exit, "the demo's exit code and signal").toEqual([0, null]);
+  },
+
+  expectFailedRequest: [
+    async ({ context }, use) => {
+      const errors: string[] = [];
+      context.on("weberror", (error) => errors.push(String(error.error())));
+      context.on("console", (message) => {
+        if (message.type() === "error") errors.push(`${message.text()} at ${message.location().url}`);
+      });
+      let declared: number | undefined;
+      await use((status) => {
+        declared = status;
+      });
+      const expected = declared ? [expect.stringContaining(`the server responded with a status of ${declared}`)] : [];
+      expect(errors, "console and page errors").toEqual(expected);
+    },
+    { auto: true },
+  ],
+});

@@ -1,0 +1,98 @@
+import { expect, type Page, test } from "@playwright/test";
+
+type Role = "viewer" | "triager" | "approver" | "auditor" | "admin";
+type ErrorClass = { title: string; backlog: number };
+
+/** Error classes of the demo's shop, and how many messages each starts with. More trickle in. */
+export const classes = {
+  tax: { title: "TaxServiceError", backlog: 120 },
+  guests: { title: "missing customerId", backlog: 40 },
+  truncated: { title: "DeserializationError", backlog: 6 },
+  refunds: { title: "refund.requested", backlog: 36 },
+} satisfies Record<string, ErrorClass>;
+
+export const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name });
+export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const heading = (page: Page) => page.getByRole("heading", { level: 1 });
+export const rows = (page: Page) => page.getByRole("row").filter({ has: page.getByRole("cell") });
+export const stages = (page: Page) => page.getByRole("list", { name: "Stages" }).getByRole("listitem");
+
+/** Waits for the wasm to take over, so that the next step tests the live page and not the plain form. */
+export async function hydrated(page: Page) {
+  if (test.info().tags.includes("@no-script")) return;
+  await page.locator("body[data-live]").waitFor();
+}
+
+export async function visit(page: Page, path: string) {
+  await page.goto(path);
+  await hydrated(page);
+}
+
+/** Signs in with one click, and stays on the current page if there is one. */
+export async function actAs(page: Page, role: Role) {
+  if (page.url() === "about:blank") await visit(page, "/");
+  await button(page, role).click();
+  await expect(page.getByRole("banner")).toContainText(role);
+  await hydrated(page);
+}
+
+export async function fixShop(page: Page, remedy: string) {
+  await button(page, remedy).click();
+  await expect(button(page, `Fixed: ${remedy}`)).toBeVisible();
+  await hydrated(page);
+}
+
+/** Waits on the inbox until the whole backlog of a class is parked. */
+export async function awaitBacklog(page: Page, { title, backlog }: ErrorClass) {
+  const parked = rows(page).filter({ hasText: title }).getByRole("cell").nth(1);
+  const count = async () => Number((await parked.allTextContents())[0] ?? 0);
+  await expect
+    .poll(async () => {
+      if ((await count()) < backlog) await visit(page, "/");
+      return count();
+    })
+    .toBeGreaterThanOrEqual(backlog);
+}
+
+export async function openClass(page: Page, errorClass: ErrorClass) {
+  await awaitBacklog(page, errorClass);
+  await link(page, errorClass.title).click();
+  await expect(heading(page)).toContainText(errorClass.title);
+}
+
+export async function search(page: Page, words: string) {
+  await page.getByRole("searchbox").fill(words);
+  await page.getByRole("searchbox").press("Enter");
+  await expect(heading(page)).toHaveText(`Messages with “${words}”`);
+}
+
+export async function addNote(page: Page, text: string) {
+  await page.getByRole("textbox", { name: "Note" }).fill(text);
+  await button(page, "Add note").click();
+}
+
+export async function startRequest(page: Page) {
+  await link(page, /^Replay .+…$/).click();
+  await expect(region(page, "What will happen")).toBeVisible();
+}
+
+export async function submitRequest(page: Page, reason: string) {
+  await page.getByRole("textbox", { name: "Reason" }).fill(reason);
+  await page.getByRole("checkbox", { name: "The cause is fixed" }).check();
+  await page.getByRole("checkbox", { name: "The consumer is idempotent" }).check();
+  await button(page, "Request replay").click();
+  await expect(heading(page)).toContainText("Awaiting approval");
+}
+
+/** Goes from the page of a class or a message to that of its pending replay. */
+export async function requestReplay(page: Page, reason: string) {
+  await startRequest(page);
+  await submitRequest(page, reason);
+}
+
+export async function approve(page: Page) {
+  await actAs(page, "approver");
+  await button(page, "Approve and send").click();
+  await expect(region(page, "The request")).toContainText(/Approved by\s*approver/);
+}

@@ -1,0 +1,133 @@
+import { expect } from "@playwright/test";
+import { test } from "../support/fixtures";
+import {
+  actAs,
+  approve,
+  button,
+  classes,
+  fixShop,
+  heading,
+  link,
+  openClass,
+  region,
+  requestReplay,
+  rows,
+  search,
+  stages,
+  startRequest,
+  submitRequest,
+} from "../support/steps";
+
+test("an approved replay halts at the canary before the fix, and completes in stages after it", async ({ page }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.tax);
+
+  await test.step("the requester cannot approve", async () => {
+    await requestReplay(page, "The tax service looks healthy");
+    await expect(button(page, "Approve and send")).toBeDisabled();
+    await expect(region(page, "Decision")).toContainText(
+      "You requested this replay, so someone else has to approve it.",
+    );
+  });
+
+  await test.step("the canary comes back, and nothing else is sent", async () => {
+    await approve(page);
+    await expect(heading(page)).toContainText("Halted");
+    await expect(page.getByRole("status")).toContainText("1 of 1 sent came back");
+    await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
+    await button(page, "Cancel replay").click();
+    await expect(heading(page)).toContainText("Cancelled");
+    await expect(region(page, "Progress")).toContainText(/1 of \d+ sent, 1 came back, \d+ parked again unsent/);
+  });
+
+  await test.step("after the fix every stage passes", async () => {
+    await fixShop(page, "Restore the tax service");
+    await actAs(page, "triager");
+    await link(page, classes.tax.title).click();
+    await requestReplay(page, "The tax service is restored");
+    await approve(page);
+    await expect(heading(page)).toContainText("Completed");
+    await expect(stages(page)).toHaveText([
+      /^Canary, 1 message Passed/,
+      /^Ramp, 10 messages Passed/,
+      /^The rest, \d+ messages Passed/,
+    ]);
+    await expect(region(page, "Progress")).toContainText(/(\d{3}) of \1 sent, 0 came back/);
+  });
+
+  await search(page, "48113");
+  await link(page, "48113").click();
+  await expect(page.getByText(/It was replayed .+ and has not come back\.$/)).toBeVisible();
+});
+
+test("a rejection needs a reason, and parks the messages again", async ({ page, expectFailedRequest }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.guests);
+  await requestReplay(page, "Guest orders should pass now");
+  await actAs(page, "approver");
+
+  expectFailedRequest(422);
+  await button(page, "Reject").click();
+  await expect(page.getByRole("alert")).toContainText("reason");
+  await page.getByRole("textbox", { name: "Reason" }).fill("1.8.3 is not deployed yet");
+  await button(page, "Reject").click();
+  await expect(heading(page)).toContainText("Rejected");
+  await expect(page.getByRole("status")).toContainText("1.8.3 is not deployed yet");
+
+  await link(page, classes.guests.title).click();
+  await expect(link(page, /^Parked 4\d$/)).toBeVisible();
+  await expect(link(page, "In a replay 0")).toBeVisible();
+});
+
+test("the requester may pause a replay, and only an approver may resume it", async ({ page }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.guests);
+  await fixShop(page, "Deploy consumer 1.8.3");
+  await startRequest(page);
+  // A long watch keeps the replay running however slow the machine is.
+  await page.getByText("Stages and pace").click();
+  await page.getByRole("textbox", { name: "Seconds to watch each stage" }).fill("600");
+  await expect(region(page, "What will happen")).toContainText("each watched for 10 minutes");
+  await submitRequest(page, "1.8.3 accepts guest orders");
+  await approve(page);
+  await expect(stages(page).first()).toContainText("Watching");
+
+  await actAs(page, "triager");
+  await button(page, "Pause").click();
+  await expect(heading(page)).toContainText("Paused");
+  await expect(button(page, "Resume")).toBeDisabled();
+
+  await actAs(page, "approver");
+  await button(page, "Resume").click();
+  await expect(heading(page)).toContainText("Running");
+  await expect(stages(page)).toHaveText([/Watching\s*1 of 1 sent/, /Not started/, /Not started/]);
+});
+
+test("envelopes that hold no payload can only be replayed verbatim", async ({ page }) => {
+  const preview = region(page, "What will happen");
+  await actAs(page, "triager");
+  await openClass(page, classes.truncated);
+  await startRequest(page);
+  await expect(preview).toContainText("left out: the envelope holds no payload to resend");
+  await expect(preview).toContainText("Nothing is left to replay.");
+
+  await page.getByRole("radio", { name: "Verbatim" }).check();
+  await expect(heading(page)).toHaveText(/^Replay [1-9]\d* messages from orders$/);
+  await submitRequest(page, "The consumer can read envelopes now");
+  await expect(region(page, "The plan")).toContainText("Each dead letter as it arrived, envelope and all");
+});
+
+test("a FIFO replay halts when SQS moves its canary back", async ({ page }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.refunds);
+  await requestReplay(page, "The refund handler was restarted");
+  await expect(region(page, "The plan")).toContainText(/payments\.fifo gets \d+, in the order of each group/);
+  await approve(page);
+  await expect(heading(page)).toContainText("Halted");
+  await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
+
+  await link(page, "Came back 1").click();
+  await expect(rows(page)).toHaveCount(1);
+  await rows(page).getByRole("link").click();
+  await expect(page.getByText(/^Was replayed and came back 1 time/)).toBeVisible();
+});
