@@ -26,7 +26,6 @@ CREATE TABLE api_tokens (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
--- Keyed by a digest of the typed name, which is sometimes a password.
 CREATE TABLE sign_in_attempts (
     name_digest bytea PRIMARY KEY,
     attempts integer NOT NULL,

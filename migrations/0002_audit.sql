@@ -14,7 +14,7 @@ CREATE INDEX ON audit_events (subject, seq);
 CREATE INDEX ON audit_events (lower(actor), seq);
 CREATE INDEX ON audit_events (action, seq);
 
--- Free text stands beside the chain, so that erasing it leaves the chain valid.
+-- Free text stands beside the chain, so that no hash depends on more than its digest.
 CREATE TABLE audit_reasons (
     seq bigint PRIMARY KEY,
     salt bytea NOT NULL,

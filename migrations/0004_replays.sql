@@ -91,10 +91,11 @@ CREATE TABLE sends (
 CREATE UNIQUE INDEX message_is_in_one_live_replay ON sends (message_id)
     WHERE state IN ('waiting', 'sending', 'in_doubt');
 CREATE INDEX ON sends (message_id);
+CREATE INDEX ON sends (replay_id, state, message_id) WHERE state IN ('returned', 'in_doubt', 'refused');
 CREATE INDEX ON sends (replay_id, state, stage, message_id);
 CREATE INDEX ON sends (replay_id, unsure_since) WHERE state = 'waiting' AND unsure_since IS NOT NULL;
 CREATE INDEX ON sends (replay_id, group_digest)
-    WHERE group_digest IS NOT NULL AND state IN ('returned', 'in_doubt', 'refused');
+    WHERE group_digest IS NOT NULL AND state IN ('returned', 'in_doubt', 'refused', 'released');
 CREATE INDEX ON sends (sqs_message_id) WHERE sqs_message_id IS NOT NULL;
 CREATE INDEX ON sends (payload_digest, tried_at) WHERE payload_digest IS NOT NULL;
 

@@ -112,7 +112,7 @@ fn row(event: AuditEvent) -> impl IntoView {
             <td>
                 <div><strong>{event.actor}</strong> " " {event.summary}</div>
                 {event.reason.map(|reason| view! { <p class="words">{reason}</p> })}
-                <div class="meta">{filtered("action", &event.action)} {filtered("subject", &event.subject)} <span>"by " {event.credential}</span> {page}</div>
+                <div class="meta">{filtered("action", &event.action)} {filtered("subject", &event.subject)} <span>"Credential: " {event.credential}</span> {page}</div>
             </td>
             <td class="stamp">{utc(event.at)}</td>
         </tr>

@@ -63,7 +63,7 @@ pub fn Frame() -> impl IntoView {
             <div class="desk">
                 <header class="top">
                     <Form action="/search" attr:role="search">
-                        <input type="search" name="q" aria-label="Search messages" placeholder="Search by order id, message id or any word" value=q />
+                        <input type="search" name="q" aria-label="Search messages" placeholder="Search by order id, message id or any word" value=q prop:value=move || q.get().unwrap_or_default() />
                     </Form>
                     {part(|desk| view! { <Account actor=desk.actor /> }.into_any())}
                 </header>

@@ -44,8 +44,8 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             reason,
         } => {
             let verb = match action.as_str() {
-                "message.discard" => " discarded it",
-                "message.restore" => " restored it",
+                "message.discard" => " chose to discard",
+                "message.restore" => " chose to restore",
                 _ => " settled its send in doubt",
             };
             (view! { <strong>{actor}</strong> {verb} }.into_any(), reason)

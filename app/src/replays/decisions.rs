@@ -5,7 +5,7 @@ use nixie_domain::{Action, Actor, Control, Replay, ReplayId, ReplayState, count}
 
 use crate::{
     error::Answer,
-    ui::{Mutation, Refusal, TextBox},
+    ui::{Mutation, Refusal, TextBox, once},
 };
 
 #[server(prefix = "/forms", endpoint = "approve-replay")]
@@ -111,7 +111,7 @@ impl Decisions {
             let (disabled, pending) = (allowed.is_err() || untimely, form.action.pending());
             replay.state.after(control).is_ok().then(|| view! {
                 <div class="actions">
-                    <button name="control" value=control.to_string() disabled=move || disabled || pending.get()>{words}</button>
+                    <button name="control" value=control.to_string() disabled=disabled on:click=once(pending)>{words}</button>
                     <Refusal of=allowed />
                 </div>
             })

@@ -100,6 +100,11 @@ pub fn NewReplayPage() -> impl IntoView {
         rate_per_second: DEFAULT_RATE.to_string(),
     });
     let request = Mutation::<RequestReplay>::new();
+    Effect::watch(
+        move || send.get(),
+        move |_, _, _| request.action.value().set(None),
+        false,
+    );
     loaded(preview, move |(selection, preview)| {
         let (total, watch) = (preview.plan.total(), preview.plan.observe_seconds);
         let needs_choice = preview.plan.send == SendMode::Verbatim
@@ -112,7 +117,7 @@ pub fn NewReplayPage() -> impl IntoView {
             names if names.is_empty() => {
                 "No other account has the approver role, so nobody can approve this yet.".into()
             }
-            names => format!("Nothing is sent until one of these approves: {names}."),
+            names => format!("Nothing is sent without approval. Who can approve: {names}."),
         };
         let title = format!("Replay {} from {}", count(total, "message"), preview.queue);
         view! {

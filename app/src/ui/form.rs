@@ -47,7 +47,7 @@ impl<S: ServerFn<Error = PageError, Output = ()> + Clone + Send + Sync> Mutation
         let (pending, refused) = (self.action.pending(), allowed.is_err());
         view! {
             <div class="actions">
-                <button class=class disabled=move || refused || pending.get()>{words.into()}</button>
+                <button class=class disabled=refused aria-busy=move || pending.get().to_string() on:click=once(pending)>{words.into()}</button>
                 <Refusal of=allowed />
             </div>
         }
@@ -105,4 +105,13 @@ pub fn Hidden<T: serde::Serialize>(name: &'static str, value: T) -> impl IntoVie
 pub fn hidden<T: serde::de::DeserializeOwned>(field: &str) -> Answer<T> {
     serde_json::from_str(field)
         .map_err(|error| PageError::from_server_fn_error(ServerFnErrorErr::Args(error.to_string())))
+}
+
+/// Stops a second click while the first is on its way. Disabling the button would drop the focus.
+pub fn once(pending: Memo<bool>) -> impl Fn(leptos::ev::MouseEvent) {
+    move |click| {
+        if pending.get_untracked() {
+            click.prevent_default();
+        }
+    }
 }

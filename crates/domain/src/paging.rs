@@ -53,7 +53,9 @@ impl Paging {
     }
 
     pub fn unknown_cursor() -> Problem {
-        Problem::invalid("That cursor is not the `next` of a page of this list.")
+        Problem::invalid(
+            "That cursor does not belong to this list. Start again from its first page.",
+        )
     }
 
     pub fn after_id(&self) -> Result<Option<i64>, Problem> {

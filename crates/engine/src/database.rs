@@ -105,12 +105,7 @@ impl Database {
     }
 
     /// Asks the policy, and puts a refusal on the record.
-    pub(crate) async fn authorize(
-        &self,
-        actor: &Actor,
-        action: Action,
-        subject: &str,
-    ) -> Result<()> {
+    pub async fn authorize(&self, actor: &Actor, action: Action, subject: &str) -> Result<()> {
         let Err(refusal) = actor.may(action) else {
             return Ok(());
         };

@@ -8,7 +8,7 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{header, request::Parts},
 };
-use nixie_domain::{Actor, Problem};
+use nixie_domain::{Action, Actor, Problem};
 use nixie_engine::Engine;
 use serde::de::DeserializeOwned;
 
@@ -18,6 +18,7 @@ use super::problem::ApiError;
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
 /// The engine, and the account behind the request's token. A session's cookie counts for nothing here.
+#[derive(Clone)]
 pub struct Asker(pub Engine, pub Actor);
 
 impl<S: Sync> FromRequestParts<S> for Asker {
@@ -50,7 +51,9 @@ impl<S: Sync> FromRequestParts<S> for Asker {
             .bearer_of(token.trim())
             .await?
             .ok_or_else(unknown)?;
-        Ok(Self(engine, actor))
+        let asker = Self(engine, actor);
+        parts.extensions.insert(asker.clone());
+        Ok(asker)
     }
 }
 
@@ -93,19 +96,36 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     }
 }
 
-/// A JSON body, whatever its content type. No body counts as `{}`.
+/// What a body asks for, so that a role which may not ask hears that before any fault in the body.
+pub trait Asks: DeserializeOwned + Send {
+    const FOR: Action;
+}
+
+/// A JSON body, whatever its content type. No body counts as `{}`. It follows an [`Asker`].
 pub struct Body<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<S: Send + Sync, T: Asks> FromRequest<S> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
-        let unread =
-            |_| Problem::invalid("The body was cut short, or is larger than the limit of 32 MiB.");
-        let bytes = Bytes::from_request(request, state).await.map_err(unread)?;
-        let json = Json::from_bytes(if bytes.is_empty() { b"{}" } else { &bytes });
-        Ok(Self(
-            json.map_err(|error| Problem::Invalid(error.body_text()))?.0,
-        ))
+    async fn from_request(mut request: Request, state: &S) -> Result<Self, ApiError> {
+        let Asker(engine, actor) = request.extensions_mut().remove().ok_or(Problem::Internal)?;
+        let why = match Bytes::from_request(request, state).await {
+            Ok(bytes) => match Json::from_bytes(if bytes.is_empty() { b"{}" } else { &bytes }) {
+                Ok(Json(body)) => return Ok(Self(body)),
+                Err(error) => error.body_text(),
+            },
+            Err(_) => "The body was cut short, or is larger than the limit of 32 MiB.".into(),
+        };
+        engine.database().authorize(&actor, T::FOR, "api").await?;
+        Err(Problem::Invalid(why).into())
     }
 }
+
+macro_rules! asks {
+    ($($body:ty => $action:expr),* $(,)?) => {$(
+        impl $crate::api::extract::Asks for $body {
+            const FOR: nixie_domain::Action = $action;
+        }
+    )*};
+}
+pub(super) use asks;

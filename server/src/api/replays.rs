@@ -1,14 +1,14 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{
-    Control, Page, Paging, Preview, Replay, ReplayId, ReplayRequest, ReplayState, ReplayedMessage,
-    SendState, Settlement,
+    Action, Control, Page, Paging, Preview, Replay, ReplayId, ReplayRequest, ReplayState,
+    ReplayedMessage, SendState, Settlement,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Params},
+    extract::{Asker, Body, Id, Params, asks},
     problem::{Answer, Created},
     triage::Reason,
 };
@@ -45,6 +45,8 @@ struct Consent {
     /// The `digest` of the replay as the approver read it.
     digest: String,
 }
+
+asks!(ReplayRequest => Action::RequestReplay, Consent => Action::Approve { own: false }, Settlement => Action::Settle);
 
 /// List replays, newest first
 #[utoipa::path(get, path = "/replays", params(ReplayFilter, Paging), responses((status = OK, body = Page<Replay>)))]

@@ -1,14 +1,14 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{
-    Changed, Class, ClassFilter, ClassId, Entry, Message, MessageDetail, MessageId, MessageState,
-    Note, Page, Paging, Queue, Selection, Topic,
+    Action, Changed, Class, ClassFilter, ClassId, Entry, Message, MessageDetail, MessageId,
+    MessageState, Note, Page, Paging, Queue, Selection, Topic,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Params},
+    extract::{Asker, Body, Id, Params, asks},
     problem::{Answer, Created},
 };
 
@@ -61,6 +61,8 @@ struct SelectionWithReason {
     #[serde(default)]
     reason: String,
 }
+
+asks!(NewNote => Action::Note, Reason => Action::Read, SelectionWithReason => Action::Discard);
 
 /// List the dead-letter queues
 #[utoipa::path(get, path = "/queues", params(Paging), responses((status = OK, body = Page<Queue>)))]

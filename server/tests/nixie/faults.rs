@@ -38,7 +38,7 @@ async fn a_lost_reply_or_a_server_error_is_never_sent_again_and_a_person_settles
     world.park(&orders(0..6)).await;
     world.proxy.inject(SEND, Fault::LoseReply, 1);
     world.proxy.inject(SEND, Fault::ServerError, 1);
-    let replay = world.replay(json!({ "stages": [1, 1] })).await;
+    let replay = world.replay(json!({ "stages": [1] })).await;
     assert_eq!(
         outcomes(&world.until_state(&replay, "completed").await),
         [4, 0, 2]
@@ -187,4 +187,58 @@ async fn bytes_that_changed_in_the_database_are_not_sent() {
     world.until_state(&replay, "completed").await;
     consumer.expect(&orders(1..2)).await;
     assert_eq!(world.counts().await, "parked 1, replayed 1");
+}
+
+#[tokio::test]
+async fn a_canary_in_doubt_is_replaced_before_the_rest_is_sent() {
+    let world = World::start().await;
+    let _consumer = world.source.consume(|_| false);
+    world.park(&orders(0..20)).await;
+    world.proxy.inject(SEND, Fault::ServerError, 1);
+    let replay = world
+        .replay(json!({ "stages": [1], "observe_seconds": 600 }))
+        .await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "halted").await),
+        [1, 1, 1]
+    );
+}
+
+#[tokio::test]
+async fn a_send_that_was_wrongly_settled_is_still_the_same_message_when_it_comes_back() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    world.proxy.inject(SEND, Fault::LoseReply, 1);
+    let replay = world.replay(json!({})).await;
+    world.until_counts("in_doubt 1").await;
+    let settlement = json!({ "sent": false, "reason": "Not in the log" });
+    world
+        .acting("approver")
+        .post(&format!("{}/settle", path_of(&replay)), settlement)
+        .await
+        .ok();
+    let _consumer = world.source.consume(|_| false);
+    world
+        .until_replay(&replay, |replay| outcomes(replay) == [1, 1, 0])
+        .await;
+    assert_eq!(world.counts().await, "parked 1");
+}
+
+#[tokio::test]
+async fn an_entry_that_keeps_failing_does_not_hold_the_rest_up_for_ever() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..3)).await;
+    let replay = world.request(json!({})).await.ok();
+    world.sql("UPDATE replays SET setbacks = 10").await;
+    world.proxy.inject(
+        SEND,
+        Fault::FailFirstEntry {
+            sender_fault: false,
+        },
+        1,
+    );
+    world.approve(&replay).await.ok();
+    world.until_counts("parked 1, replayed 2").await;
+    consumer.expect(&orders(1..3)).await;
 }

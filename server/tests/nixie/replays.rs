@@ -110,13 +110,8 @@ async fn an_envelope_goes_back_as_the_payload_inside_it() {
 
 #[tokio::test]
 async fn each_message_goes_back_to_its_own_source_and_never_where_it_claims() {
-    let world = World::prepare("orders").await;
-    let other = Queue::new(
-        &world.sqs,
-        world.sqs.create_pair("other", 1, 1).await.unwrap().source,
-    );
-    other.set("RedrivePolicy", r#"{"deadLetterTargetArn":"arn:aws:sqs:us-east-1:000000000000:orders-dlq","maxReceiveCount":1}"#).await;
-    let mut world = world.serving().await;
+    let mut world = World::start().await;
+    let other = world.second_source().await;
     let failing = other.consume(|_| false);
     other.send(&orders(0..2)).await;
     let claiming = letter(json!({ "source": other.url })).with(
@@ -301,6 +296,7 @@ async fn a_bad_request_names_its_cause_and_reserves_nothing() {
         (json!({ "stages": [0] }), 422, "stages"),
         (json!({ "rate_per_second": 0 }), 422, "rate"),
         (json!({ "observe_seconds": -1 }), 422, "watch"),
+        (json!({ "selection": {} }), 422, "selection is empty"),
         (json!({ "send": "edited" }), 422, "send"),
         (
             json!({ "selection": { "queue": "orders", "clas": "1" } }),

@@ -167,3 +167,52 @@ async fn a_stopped_consumer_is_no_clean_canary() {
     world.until_state(&replay, "completed").await;
     consumer.expect(&orders(0..5)).await;
 }
+
+#[tokio::test]
+async fn another_queues_message_is_no_return_for_having_our_payload_or_marker() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..1)).await;
+    let replay = world.replay(json!({})).await;
+    let sent = consumer.until_received(1).await.remove(0);
+
+    let other = world.second_source().await;
+    let _failing = other.consume(|_| false);
+    other
+        .send(&[
+            orders(0..1).remove(0),
+            Letter {
+                body: "a downstream event".into(),
+                ..sent
+            },
+        ])
+        .await;
+    world.until_counts("parked 2, replayed 1").await;
+    assert_eq!(outcomes(&world.get(&path_of(&replay)).await), [1, 0, 0]);
+}
+
+#[tokio::test]
+async fn a_consumer_that_dies_holding_the_canary_has_not_worked_it_off() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let replay = world.replay(json!({ "observe_seconds": 6 })).await;
+    let take = world
+        .sqs
+        .client()
+        .receive_message()
+        .queue_url(&world.source.url);
+    assert_eq!(
+        take.wait_time_seconds(20)
+            .visibility_timeout(4)
+            .send()
+            .await
+            .unwrap()
+            .messages()
+            .len(),
+        1
+    );
+    assert_eq!(
+        world.until_state(&replay, "paused").await["stages"][0]["verdict"],
+        "inconclusive"
+    );
+}

@@ -156,7 +156,7 @@ impl Omission {
                 "the envelope holds no payload to resend. To send the envelope itself, choose verbatim."
             }
             Self::NoDestination => {
-                "no source queue is known. Set `source` for this queue in the config file."
+                "no source queue is known, or it no longer exists. If none is known, set `source` in the config file."
             }
             Self::TooLarge => "larger than the destination accepts. Raise its MaximumMessageSize.",
             Self::NoGroup => "the destination is a FIFO queue, and the message has no group id.",

@@ -17,12 +17,11 @@ impl Accounts {
         let mut db = self.db.pool().acquire().await?;
         let account = store::named(&mut db, name.trim()).await?;
         // Counted before the password is checked, so that guesses made at once gain nothing.
-        let attempts = sha256(
-            &account
-                .as_ref()
-                .map_or(name.trim(), |account| &account.name)
-                .to_lowercase(),
-        );
+        let attempts = match &account {
+            Some(account) => sha256(&account.name),
+            // An unknown name is sometimes a password, so too little is kept to guess it from.
+            None => sha256(&name.trim().to_lowercase())[..2].into(),
+        };
         if !store::count_attempt(&mut db, &attempts).await? {
             let why = "Too many failed sign-ins for this name. Wait a few minutes, then try again.";
             return Err(Problem::Throttled(why.into()).into());

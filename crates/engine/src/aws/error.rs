@@ -13,6 +13,8 @@ use crate::text::storable;
 pub enum Fault {
     /// Certainly not carried out, and worth trying again.
     Transient,
+    /// SQS failed this entry of a batch through its own fault. Worth trying again, but not for ever.
+    Stumbled,
     /// Certainly not carried out, because of the message itself.
     BadMessage,
     /// Certainly not carried out, and a person has to mend something first.
@@ -68,7 +70,7 @@ impl From<&BatchResultErrorEntry> for SqsError {
         let otherwise = if entry.sender_fault {
             Fault::BadMessage
         } else {
-            Fault::Transient
+            Fault::Stumbled
         };
         Self::answered(&entry.code, entry.message(), otherwise)
     }

@@ -56,11 +56,13 @@ impl Engine {
         }
         let draft = self.draft(request).await?;
         if draft.messages.is_empty() {
-            let reasons = draft
-                .plan
-                .left_out
-                .iter()
-                .map(|out| format!(" {}: {}", count(out.messages, "message"), out.why.words()));
+            let reasons = draft.plan.left_out.iter().map(|out| {
+                format!(
+                    " {} left out: {}",
+                    count(out.messages, "message"),
+                    out.why.words()
+                )
+            });
             return Err(Problem::Invalid(format!(
                 "Nothing is left to replay.{}",
                 reasons.collect::<String>()

@@ -85,23 +85,33 @@ impl Clues {
         *id == self.sqs_message_id || send.queue_id == queue && Some(id) == self.claimed_id.as_ref()
     }
 
-    fn has_marker_of(&self, send: &Outstanding, _queue: i32) -> bool {
+    /// A consumer may copy the marker onto a message of its own, which must not be taken for ours.
+    fn has_marker_of(&self, send: &Outstanding, queue: i32) -> bool {
+        let (same_queue, same_payload) = (
+            send.queue_id == queue,
+            self.payloads.contains(&send.payload_digest),
+        );
         self.marker == Some((send.replay_id, send.message_id))
+            && match &self.source_arn {
+                Some(source) => *source == send.destination_arn || same_queue && same_payload,
+                None => same_queue || same_payload,
+            }
     }
 
-    /// Only within one queue, because a topic gives every subscriber the same payload.
+    /// Only within one queue and source, because a topic gives every subscriber the same payload.
     fn has_payload_of(&self, send: &Outstanding, queue: i32) -> bool {
         // What SQS moves keeps its id and attributes, so had it been this send, one of them would show it.
-        let would_have_shown = self.source_arn.as_ref() == Some(&send.destination_arn)
-            && (send.sqs_message_id.is_some() || send.marked);
+        let would_have_shown = send.sqs_message_id.is_some() || send.marked;
+        let is_another = |source: &String| *source != send.destination_arn || would_have_shown;
         let is_older = self
             .sent_at
             .is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
         self.marker.is_none()
             && send.queue_id == queue
             && self.payloads.contains(&send.payload_digest)
-            && !would_have_shown
+            && !self.source_arn.as_ref().is_some_and(is_another)
             && !is_older
+            && !send.denied
     }
 }
 

@@ -29,6 +29,7 @@ const MAX_WAVE_BYTES: i64 = 16 << 20;
 /// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
 const LOOKAHEAD: usize = 20;
 const DOUBTS_BEFORE_PAUSE: i32 = 3;
+const MAX_STUMBLES: i32 = 10;
 
 struct Send {
     waiting: Waiting,
@@ -172,7 +173,7 @@ impl Engine {
         };
         let outcomes: Vec<_> = deliveries
             .iter()
-            .map(|(send, delivery)| outcome(send, delivery))
+            .map(|(send, delivery)| outcome(send, delivery, run.setbacks))
             .collect();
         sends::record(&mut tx, run.id, SendState::Sending, &outcomes).await?;
 
@@ -181,7 +182,13 @@ impl Engine {
                 .iter()
                 .filter_map(|(_, delivery)| delivery.as_ref().err())
         };
-        let setback = errors().find(|error| error.fault != Fault::BadMessage);
+        let failed = outcomes
+            .iter()
+            .filter(|outcome| outcome.state != SendState::Sent);
+        let setback = errors()
+            .zip(failed)
+            .find(|(_, outcome)| outcome.state != SendState::Refused)
+            .map(|(error, _)| error);
         let left_doubt = outcomes
             .iter()
             .any(|outcome| outcome.state == SendState::InDoubt);
@@ -248,15 +255,18 @@ fn choose(waiting: Vec<Waiting>, size: usize) -> Vec<Waiting> {
     fitting.collect()
 }
 
-fn outcome(send: &Waiting, delivery: &Delivery) -> Outcome {
+fn outcome(send: &Waiting, delivery: &Delivery, setbacks: i32) -> Outcome {
     let error = match delivery {
         Ok(id) => return Outcome::sent(send, id),
         Err(error) => error,
     };
     let why = format!("{error}.");
     match error.fault {
+        Fault::Stumbled if setbacks < MAX_STUMBLES => {
+            Outcome::unsent(send, SendState::Waiting, &why)
+        }
         Fault::Transient | Fault::Denied => Outcome::unsent(send, SendState::Waiting, &why),
-        Fault::BadMessage => Outcome::unsent(send, SendState::Refused, &why),
+        Fault::BadMessage | Fault::Stumbled => Outcome::unsent(send, SendState::Refused, &why),
         Fault::Unknown => Outcome::unknown(send, &why),
     }
 }

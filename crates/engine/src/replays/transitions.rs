@@ -38,6 +38,12 @@ impl Run {
         Ok(())
     }
 
+    /// A stage with no confirmed send has tested nothing, so it takes a message from the next.
+    pub async fn has_more_to_send(&self, db: &mut PgConnection) -> Result<bool> {
+        let counts = runs::stage(db, self).await?.counts;
+        Ok(counts.waiting() > 0 || counts.sent == 0 && runs::draw_replacement(db, self).await?)
+    }
+
     /// Gives the stage in hand its verdict, and does what follows from it.
     pub async fn judge(
         &mut self,

@@ -33,7 +33,9 @@ impl Engine {
         let overdue = run.now - until;
         let mut doubt = None;
         if overdue >= -half {
-            doubt = self.look_at_destinations(&run, &mut worked_off).await;
+            doubt = self
+                .look_at_destinations(&run, &mut worked_off, !overdue.is_negative())
+                .await;
         }
         if overdue >= Duration::ZERO && doubt.is_none() {
             doubt = match (intake.state, intake.problem) {
@@ -84,28 +86,42 @@ impl Engine {
     }
 
     /// A destination with nothing visible has handed every message of the stage to its consumer.
-    async fn look_at_destinations(&self, run: &Run, worked_off: &mut Vec<i32>) -> Option<Doubt> {
+    /// One that dies holding them lets them show again, so until the watch has ended none may be in flight.
+    async fn look_at_destinations(
+        &self,
+        run: &Run,
+        worked_off: &mut Vec<i32>,
+        ended: bool,
+    ) -> Option<Doubt> {
         let mut why = None;
         for (index, destination) in (0..).zip(&run.plan.destinations) {
             if worked_off.contains(&index) {
                 continue;
             }
             match self.sqs.facts(&destination.url).await {
-                Ok(queue)
-                    if queue.depth.visible == 0
-                        && queue.delay_seconds * 2 <= run.plan.observe_seconds =>
-                {
-                    worked_off.push(index)
-                }
-                Ok(queue) if queue.depth.visible + queue.depth.delayed == 0 => {
-                    worked_off.push(index)
-                }
                 Ok(queue) => {
-                    why = Some(format!(
-                        "{} still holds {}, so its consumer may not have reached this stage. Is it running?",
-                        destination.name,
-                        count(queue.depth.visible + queue.depth.delayed, "message"),
-                    ));
+                    let Depth {
+                        visible,
+                        in_flight,
+                        delayed,
+                    } = queue.depth;
+                    let ours_may_be_delayed = queue.delay_seconds * 2 > run.plan.observe_seconds;
+                    match visible + if ours_may_be_delayed { delayed } else { 0 } {
+                        0 if in_flight == 0 || ended => worked_off.push(index),
+                        0 => {
+                            why = Some(format!(
+                                "The consumer of {} is still at work.",
+                                destination.name
+                            ))
+                        }
+                        held => {
+                            why = Some(format!(
+                                "{} still holds {}, so its consumer may not have reached this stage. Is it running?",
+                                destination.name,
+                                count(held, "message"),
+                            ));
+                        }
+                    }
                 }
                 Err(error) => {
                     why = Some(format!(

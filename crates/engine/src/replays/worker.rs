@@ -71,7 +71,7 @@ impl Engine {
         run.halt_past_tolerance(&mut tx).await?;
 
         let next = match run.state {
-            ReplayState::Running if runs::stage(&mut tx, &run).await?.counts.waiting() == 0 => {
+            ReplayState::Running if !run.has_more_to_send(&mut tx).await? => {
                 return self.watch(tx, run, lease).await;
             }
             ReplayState::Running if run.now < run.next_send_at => {

@@ -78,6 +78,23 @@ impl Picker {
         selection: &Selection,
         state: MessageState,
     ) -> Result<Picked> {
+        let Selection {
+            queue,
+            class,
+            q,
+            messages,
+            ..
+        } = selection;
+        if queue.is_none()
+            && class.is_none()
+            && messages.is_none()
+            && q.as_deref().is_none_or(|q| q.trim().is_empty())
+        {
+            return Err(Problem::invalid(
+                "The selection is empty. Name a queue, a class, a search or messages.",
+            )
+            .into());
+        }
         if selection.state.is_some_and(|asked| asked != state) {
             return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
         }

@@ -57,6 +57,7 @@ impl Engine {
         let exists = match topic {
             Topic::Class(id) => {
                 entries.extend(timeline::replays_of_class(&mut tx, id, before, rows).await?);
+                entries.extend(timeline::decisions_on_class(&mut tx, id, before, rows).await?);
                 classes::exists(&mut tx, id).await?
             }
             Topic::Message(id) => {

@@ -93,6 +93,17 @@ impl World {
         ));
     }
 
+    /// A queue named `other` that shares the dead-letter queue of `orders`.
+    pub async fn second_source(&self) -> Queue {
+        let other = Queue::new(
+            &self.sqs,
+            self.sqs.create_pair("other", 1, 1).await.unwrap().source,
+        );
+        let policy = json!({ "deadLetterTargetArn": "arn:aws:sqs:us-east-1:000000000000:orders-dlq", "maxReceiveCount": 1 });
+        other.set("RedrivePolicy", &policy.to_string()).await;
+        other
+    }
+
     pub fn write_config(&self, text: &str) {
         fs::write(self.folder.path().join("nixie.toml"), text).unwrap();
     }

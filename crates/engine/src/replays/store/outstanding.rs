@@ -15,6 +15,8 @@ pub struct Outstanding {
     pub class_id: i64,
     pub sqs_message_id: Option<String>,
     pub marked: bool,
+    /// A person has said that it was not sent.
+    pub denied: bool,
     pub payload_digest: Vec<u8>,
     pub destination_arn: String,
     pub first_tried_at: OffsetDateTime,
@@ -54,6 +56,7 @@ pub async fn find(
                ) s
            )
            SELECT replay_id AS "replay_id!", message_id AS "message_id!", sqs_message_id, marked AS "marked!",
+               state = 'refused' AS "denied!",
                payload_digest AS "payload_digest!", coalesce(unsure_since, tried_at) AS "first_tried_at!",
                m.queue_id, m.class_id,
                (SELECT plan -> 'destinations' -> destination ->> 'arn' FROM replays WHERE id = replay_id) AS "destination_arn!"

@@ -92,7 +92,7 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
                group_digest IS NOT NULL AND EXISTS (
                    SELECT FROM sends failed
                    WHERE failed.replay_id = s.replay_id AND failed.group_digest = s.group_digest
-                     AND failed.destination = s.destination AND failed.state IN ('returned', 'in_doubt', 'refused')
+                     AND failed.destination = s.destination AND failed.state IN ('returned', 'in_doubt', 'refused', 'released')
                ) AS "group_failed!"
            FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
            ORDER BY message_id LIMIT $3"#,
@@ -204,7 +204,7 @@ pub async fn release_waiting(db: &mut PgConnection, id: ReplayId) -> Result<()> 
 }
 
 /// The ids of the messages that were settled, ascending. One that was not sent counts as refused,
-/// so that its FIFO group stays stopped.
+/// so that its FIFO group stays stopped, and is still recognised if it comes back after all.
 pub async fn settle(
     db: &mut PgConnection,
     id: ReplayId,
@@ -213,7 +213,6 @@ pub async fn settle(
 ) -> Result<Vec<i64>> {
     let mut settled = query_scalar!(
         "UPDATE sends SET state = CASE WHEN $3 THEN 'sent' ELSE 'refused' END::send_state,
-             payload_digest = CASE WHEN $3 THEN payload_digest END,
              detail = detail || CASE WHEN $3 THEN ' Settled as sent.' ELSE ' Settled as not sent.' END
          WHERE replay_id = $1 AND state = 'in_doubt' AND ($2::bigint[] IS NULL OR message_id = ANY($2))
          RETURNING message_id",

@@ -180,3 +180,31 @@ pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry
     });
     Ok(entries.fetch_all(db).await?)
 }
+
+pub async fn decisions_on_class(
+    db: &mut PgConnection,
+    id: ClassId,
+    before: Option<OffsetDateTime>,
+    rows: i64,
+) -> Result<Vec<Entry>> {
+    let rows = query!(
+        r#"SELECT e.at, e.actor, e.action, r.text AS "reason?" FROM audit_events e LEFT JOIN audit_reasons r USING (seq)
+           WHERE e.subject = 'class/' || $1::bigint AND e.action NOT IN ('note.add', 'access.refused')
+             AND ($2::timestamptz IS NULL OR e.at < $2)
+           ORDER BY e.seq DESC LIMIT $3"#,
+        id.0,
+        before,
+        rows,
+    );
+    let entries = rows.map(|row| {
+        entry(
+            row.at,
+            Happening::Decided {
+                actor: row.actor,
+                action: row.action,
+                reason: row.reason,
+            },
+        )
+    });
+    Ok(entries.fetch_all(db).await?)
+}
