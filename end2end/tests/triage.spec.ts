@@ -96,12 +96,12 @@ test("a message is discarded with a reason, and restored", async ({ page }) => {
   await page.getByRole("textbox", { name: "Reason for discarding" }).fill("The customer ordered again");
   await button(page, "Discard this message").click();
   await expect(heading(page)).toHaveText("48113 Discarded");
-  await expect(history.first()).toContainText(/triager discarded it.*The customer ordered again/);
+  await expect(history.first()).toContainText(/triager chose to discard.*The customer ordered again/);
   await expect(link(page, "Replay this message")).toBeHidden();
 
   await button(page, "Restore this message").click();
   await expect(heading(page)).toHaveText("48113 Parked");
-  await expect(history.first()).toContainText("triager restored it");
+  await expect(history.first()).toContainText("triager chose to restore");
 });
 
 test("a viewer pages through payments, but sees no secret and may change nothing", async ({ page }) => {
