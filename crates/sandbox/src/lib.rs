@@ -1,13 +1,18 @@
-//! Everything Nixie needs to run without a cloud: a private Postgres, an embedded SQS, a proxy
-//! that makes SQS misbehave, and the demo's failing shop. None of it knows about Nixie's own code.
+//! Everything Nixie needs to run without a cloud: a private Postgres, an embedded SQS, doubles of
+//! Lambda and CloudWatch, a proxy that makes them misbehave, and the demo's failing shop. None of
+//! it knows about Nixie's own code.
 
+mod cloud;
+mod exchange;
 mod ids;
 mod loopback;
 mod postgres;
+mod protocol;
 mod proxy;
 mod shop;
 mod sqs;
 
+pub use cloud::Cloud;
 pub use postgres::Postgres;
 pub use proxy::{Fault, Proxy};
 pub use shop::{Cause, Shop, ShopQueue};

@@ -1,6 +1,5 @@
-//! A proxy that makes SQS fail in the ways that no emulator does.
+//! A proxy that makes AWS fail in the ways that no emulator does.
 
-mod exchange;
 mod fault;
 
 use std::{
@@ -14,8 +13,11 @@ use http::Request;
 use hyper::{body::Incoming, service::service_fn};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::loopback;
-use exchange::{Call, Reply, Upstream};
+use crate::{
+    exchange::{Call, Upstream},
+    loopback,
+    protocol::Reply,
+};
 pub use fault::Fault;
 
 /// Passes calls on unchanged until told otherwise, and stops when dropped.
@@ -47,8 +49,8 @@ impl Proxy {
         &self.endpoint
     }
 
-    /// Spoils the next `times` calls of an action such as `SendMessageBatch`, after any faults
-    /// already waiting for it. `usize::MAX` means always.
+    /// Spoils the next `times` calls of an action such as `SendMessageBatch`, `Invoke` or
+    /// `GetMetricStatistics`, after any faults already waiting for it. `usize::MAX` means always.
     ///
     /// # Panics
     /// If the fault is about batch entries and the action has none.

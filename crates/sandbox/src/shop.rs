@@ -37,6 +37,8 @@ pub struct ShopQueue {
     pub name: String,
     pub owner: String,
     pub pair: QueuePair,
+    /// Has a consumer of its own, with the same handler and fixes, and no live traffic.
+    pub staging: Option<QueuePair>,
     /// JSON Pointers into the payload.
     pub business_keys: Vec<String>,
 }
@@ -44,19 +46,25 @@ pub struct ShopQueue {
 impl Shop {
     /// Returns at once. About 300 dead letters follow within seconds, then a trickle.
     pub async fn open(sqs: &Sqs) -> Result<Shop> {
-        let orders = ShopQueue::create(sqs, "orders", "checkout").await?;
+        let staging = create_pair(sqs, "orders-staging").await?;
+        let orders = ShopQueue {
+            staging: Some(staging.clone()),
+            ..ShopQueue::create(sqs, "orders", "checkout").await?
+        };
         let payments = ShopQueue::create(sqs, "payments.fifo", "payments").await?;
         let emails = ShopQueue::create(sqs, "emails", "growth").await?;
 
         let fixes = Arc::<Fixes>::default();
-        let consume = |queue: &ShopQueue, handler| {
-            let consumer = Consumer {
-                client: sqs.client().clone(),
-                pair: queue.pair.clone(),
-                fixes: fixes.clone(),
-                handler,
-            };
-            tokio::spawn(consumer.run())
+        let consumer = |pair: &QueuePair, handler| Consumer {
+            client: sqs.client().clone(),
+            pair: pair.clone(),
+            fixes: fixes.clone(),
+            handler,
+            switched: false,
+        };
+        let checkout = Consumer {
+            switched: true,
+            ..consumer(&orders.pair, orders::HANDLER)
         };
         let traffic = Traffic {
             client: sqs.client().clone(),
@@ -65,9 +73,10 @@ impl Shop {
             emails: emails.pair.source.clone(),
         };
         let tasks = [
-            consume(&orders, orders::HANDLER),
-            consume(&payments, payments::HANDLER),
-            consume(&emails, emails::HANDLER),
+            tokio::spawn(checkout.run()),
+            tokio::spawn(consumer(&staging, orders::HANDLER).run()),
+            tokio::spawn(consumer(&payments.pair, payments::HANDLER).run()),
+            tokio::spawn(consumer(&emails.pair, emails::HANDLER).run()),
             tokio::spawn(traffic.run()),
         ];
         Ok(Shop {
@@ -101,10 +110,14 @@ impl ShopQueue {
         Ok(ShopQueue {
             name: name.trim_end_matches(".fifo").into(),
             owner: owner.into(),
-            pair: sqs
-                .create_pair(name, VISIBILITY_SECONDS, MAX_RECEIVE_COUNT)
-                .await?,
+            pair: create_pair(sqs, name).await?,
+            staging: None,
             business_keys: vec!["/orderId".into()],
         })
     }
+}
+
+async fn create_pair(sqs: &Sqs, name: &str) -> Result<QueuePair> {
+    sqs.create_pair(name, VISIBILITY_SECONDS, MAX_RECEIVE_COUNT)
+        .await
 }

@@ -7,7 +7,7 @@ use aws_sdk_sqs::{
     Client, Config,
     config::{BehaviorVersion, Credentials, Region, retry::RetryConfig},
     operation::create_queue::builders::CreateQueueFluentBuilder,
-    types::QueueAttributeName as Attribute,
+    types::{Message, QueueAttributeName as Attribute},
 };
 use rustack_sqs_core::{config::SqsConfig, handler::RustackSqsHandler, provider::RustackSqs};
 use rustack_sqs_http::service::{SqsHttpConfig, SqsHttpService};
@@ -105,19 +105,42 @@ impl Sqs {
 
     /// Counts visible, in-flight and delayed messages.
     pub async fn depth(&self, url: &str) -> Result<u64> {
-        let reply = self
-            .client
-            .get_queue_attributes()
-            .queue_url(url)
-            .attribute_names(Attribute::ApproximateNumberOfMessages)
-            .attribute_names(Attribute::ApproximateNumberOfMessagesNotVisible)
-            .attribute_names(Attribute::ApproximateNumberOfMessagesDelayed)
-            .send()
-            .await
-            .with_context(|| format!("cannot read the depth of {url}"))?;
-        let counts = reply.attributes.unwrap_or_default().into_values();
-        counts.map(|count| Ok(count.parse::<u64>()?)).sum()
+        depth(&self.client, url).await
     }
+}
+
+pub(crate) async fn depth(client: &Client, url: &str) -> Result<u64> {
+    let reply = client
+        .get_queue_attributes()
+        .queue_url(url)
+        .attribute_names(Attribute::ApproximateNumberOfMessages)
+        .attribute_names(Attribute::ApproximateNumberOfMessagesNotVisible)
+        .attribute_names(Attribute::ApproximateNumberOfMessagesDelayed)
+        .send()
+        .await
+        .with_context(|| format!("cannot read the depth of {url}"))?;
+    let counts = reply.attributes.unwrap_or_default().into_values();
+    counts.map(|count| Ok(count.parse::<u64>()?)).sum()
+}
+
+pub(crate) async fn url_of(client: &Client, arn: &str) -> Result<String> {
+    let name = arn
+        .strip_prefix(&format!("arn:aws:sqs:{REGION}:{ACCOUNT}:"))
+        .with_context(|| format!("{arn} is no queue of the sandbox"))?;
+    let reply = client.get_queue_url().queue_name(name).send().await?;
+    reply.queue_url.context("the emulator named no queue URL")
+}
+
+/// Makes a received message visible again.
+pub(crate) async fn release(client: &Client, url: &str, message: &Message) -> Result<()> {
+    client
+        .change_message_visibility()
+        .queue_url(url)
+        .set_receipt_handle(message.receipt_handle.clone())
+        .visibility_timeout(0)
+        .send()
+        .await?;
+    Ok(())
 }
 
 async fn create(mut request: CreateQueueFluentBuilder, name: &str) -> Result<String> {

@@ -1,21 +1,25 @@
 //! What each fault does to a call.
 
 use anyhow::{Context, Result};
-use http::StatusCode;
 use http_body_util::BodyExt;
 use rustack_sqs_core::message::{md5_of_body, md5_of_message_attributes};
 use serde_json::{Value, json};
 
-use super::exchange::{Call, Reply, Upstream, refusal, success};
-use crate::ids::uuid;
+use crate::{
+    exchange::{Call, Upstream},
+    ids::uuid,
+    protocol::{Refusal, Reply, Service},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
-    /// 400 `RequestThrottled`, not forwarded.
+    /// Not forwarded. 400 `RequestThrottled` from SQS, 429 `TooManyRequestsException` from Lambda,
+    /// 400 `Throttling` from CloudWatch.
     Throttle,
-    /// 403 `AccessDenied`, not forwarded.
+    /// Not forwarded. 403 `AccessDenied`, or from Lambda `AccessDeniedException`.
     Deny,
-    /// 500 `InternalError`, not forwarded.
+    /// Not forwarded. 500 `InternalError` from SQS, `ServiceException` from Lambda,
+    /// `InternalServiceError` from CloudWatch.
     ServerError,
     /// Forwarded, then the connection is dropped.
     LoseReply,
@@ -34,22 +38,11 @@ pub enum Fault {
 impl Fault {
     /// Returns the reply that the caller gets, if any.
     pub(super) async fn apply(self, call: Call, upstream: &Upstream) -> Result<Option<Reply>> {
+        let service = call.service();
         let reply = match self {
-            Fault::Throttle => refusal(
-                StatusCode::BAD_REQUEST,
-                "RequestThrottled",
-                "Rate exceeded.",
-            ),
-            Fault::Deny => refusal(
-                StatusCode::FORBIDDEN,
-                "AccessDenied",
-                "Access to the resource is denied.",
-            ),
-            Fault::ServerError => refusal(
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "InternalError",
-                "Internal error.",
-            ),
+            Fault::Throttle => service.refuse(Refusal::throttled(service)),
+            Fault::Deny => service.refuse(Refusal::denied(service)),
+            Fault::ServerError => service.refuse(Refusal::internal(service, "Internal error.")),
             Fault::LoseReply | Fault::HoldReply => {
                 return upstream.forward(call).await.map(|_| None);
             }
@@ -90,7 +83,7 @@ async fn fail_first_entry(
         failed.extend(outcome["Failed"].as_array().into_iter().flatten().cloned());
     }
     outcome["Failed"] = failed.into();
-    success(&outcome)
+    Service::Sqs.reply(&outcome)
 }
 
 fn pretend_success(call: &Call) -> Result<Reply> {
@@ -99,7 +92,7 @@ fn pretend_success(call: &Call) -> Result<Reply> {
         .as_array()
         .context("the batch has no entries")?;
     let successful: Vec<_> = entries.iter().map(receipt).collect();
-    success(&json!({ "Successful": successful, "Failed": [] }))
+    Service::Sqs.reply(&json!({ "Successful": successful, "Failed": [] }))
 }
 
 /// A send's receipt has true digests, so that a caller who checks them is fooled too.

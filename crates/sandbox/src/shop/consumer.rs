@@ -4,19 +4,20 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use aws_sdk_sqs::{Client, types::DeleteMessageBatchRequestEntry};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{
     VISIBILITY_SECONDS,
     causes::Fixes,
     message::{self, BATCH_SIZE, Message},
 };
-use crate::QueuePair;
+use crate::{QueuePair, sqs::release};
 
 /// Keeps a slow machine from parking a message twice because it reappeared before its delete.
 const PARKING_VISIBILITY_SECONDS: i32 = 30;
 const RETRY_WINDOW: Duration = Duration::from_secs(VISIBILITY_SECONDS as u64 + 1);
 const RETRY_POLL: Duration = Duration::from_millis(100);
+const SLOW_HANDLING_TIME: Duration = Duration::from_millis(125);
 
 /// Whether a body fails depends on nothing but the body and the fixes.
 #[derive(Clone, Copy)]
@@ -32,15 +33,22 @@ pub struct Consumer {
     pub pair: QueuePair,
     pub fixes: Arc<Fixes>,
     pub handler: Handler,
+    /// Whether the `consumer` and `speed` causes act on it.
+    pub switched: bool,
 }
 
 impl Consumer {
     pub async fn run(self) {
         let mut retries_due_until = Instant::now();
         loop {
+            if self.is_stopped() {
+                sleep(RETRY_POLL).await;
+                continue;
+            }
             // A long poll notices an expired message up to a second late, and three such delays
-            // would bring a failed canary back after its watch had ended.
-            let long_poll = Instant::now() >= retries_due_until;
+            // would bring a failed canary back after its watch had ended. It would also
+            // stay open after a stop.
+            let long_poll = !self.switched && Instant::now() >= retries_due_until;
             match self.consume_batch(long_poll).await {
                 Ok(0) => {}
                 Ok(_abandoned) => retries_due_until = Instant::now() + RETRY_WINDOW,
@@ -55,20 +63,38 @@ impl Consumer {
         }
     }
 
+    fn is_stopped(&self) -> bool {
+        self.switched && !self.fixes.consumer.is_fixed()
+    }
+
+    fn is_slow(&self) -> bool {
+        self.switched && !self.fixes.speed.is_fixed()
+    }
+
     /// Returns how many messages it abandoned.
     async fn consume_batch(&self, long_poll: bool) -> Result<usize> {
         let parks = matches!(self.handler, Handler::Parks(_));
+        let (slow, started) = (self.is_slow(), Instant::now());
         let reply = self
             .client
             .receive_message()
             .queue_url(&self.pair.source)
-            .max_number_of_messages(BATCH_SIZE as i32)
+            .max_number_of_messages(if slow { 1 } else { BATCH_SIZE as i32 })
             .wait_time_seconds(if long_poll { 20 } else { 0 })
             .set_visibility_timeout(parks.then_some(PARKING_VISIBILITY_SECONDS))
             .send()
             .await?;
         if reply.messages().is_empty() {
             sleep(RETRY_POLL).await;
+        } else if slow {
+            sleep_until(started + SLOW_HANDLING_TIME).await;
+        }
+        // A stop may have overtaken the receive.
+        if self.is_stopped() {
+            for received in reply.messages() {
+                release(&self.client, &self.pair.source, received).await?;
+            }
+            return Ok(0);
         }
 
         let (mut dead_letters, mut finished) = (Vec::new(), Vec::new());

@@ -1,3 +1,6 @@
+mod functions;
+mod metrics;
+mod moves;
 mod postgres;
 mod proxy;
 mod shop;

@@ -1,7 +1,10 @@
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use aws_sdk_sqs::types::Message;
-use nixie_sandbox::{QueuePair, Shop, Sqs};
+use nixie_sandbox::{QueuePair, Shop, ShopQueue, Sqs};
 use serde_json::{Value, value::RawValue};
 
 use crate::{drain, eventually};
@@ -115,4 +118,68 @@ async fn the_shop_parks_each_failure_until_its_cause_is_fixed() {
         "no fix helps invoices"
     );
     shop.close();
+}
+
+const TAXED_ORDER: &str = r#"{"orderId":1,"customerId":"c","shipTo":{"country":"US"}}"#;
+
+/// Returns once the opening backlog of orders is parked and cleared away.
+async fn quiet_orders(sqs: &Sqs) -> (Shop, ShopQueue) {
+    let shop = Shop::open(sqs).await.unwrap();
+    let orders = shop.queues().remove(0);
+    eventually("the backlog is parked", async || {
+        sqs.depth(&orders.pair.dlq).await.unwrap() >= 166
+    })
+    .await;
+    wait_until_worked_off(sqs, &orders.pair).await;
+    drain(sqs, &orders.pair.dlq).await;
+    (shop, orders)
+}
+
+async fn place_orders(sqs: &Sqs, pair: &QueuePair, count: u64) {
+    for _ in 0..count {
+        let send = sqs.client().send_message().queue_url(&pair.source);
+        send.message_body(TAXED_ORDER).send().await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn staging_shares_the_fixes_but_not_the_stop() {
+    let sqs = Sqs::start().await.unwrap();
+    let shop = Shop::open(&sqs).await.unwrap();
+    let staging = shop.queues().remove(0).staging.unwrap();
+    assert!(staging.dlq.ends_with("/orders-staging-dlq"));
+    shop.set_fixed("consumer", false);
+    assert!(comes_back(&sqs, &staging, TAXED_ORDER).await);
+    shop.set_fixed("tax", true);
+    assert!(!comes_back(&sqs, &staging, TAXED_ORDER).await);
+}
+
+#[tokio::test]
+async fn a_stopped_consumer_takes_nothing_until_it_is_started() {
+    let sqs = Sqs::start().await.unwrap();
+    let (shop, orders) = quiet_orders(&sqs).await;
+    assert!(shop.set_fixed("consumer", false));
+    place_orders(&sqs, &orders.pair, 5).await;
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    let waiting = drain(&sqs, &orders.pair.source).await;
+    assert_eq!(
+        waiting
+            .iter()
+            .filter(|order| body(order) == TAXED_ORDER)
+            .count(),
+        5
+    );
+    shop.set_fixed("consumer", true);
+    assert!(comes_back(&sqs, &orders.pair, TAXED_ORDER).await);
+}
+
+#[tokio::test]
+async fn a_slow_consumer_handles_eight_messages_a_second() {
+    let sqs = Sqs::start().await.unwrap();
+    let (shop, orders) = quiet_orders(&sqs).await;
+    assert!(shop.set_fixed("speed", false));
+    let started = Instant::now();
+    place_orders(&sqs, &orders.pair, 17).await;
+    wait_until_worked_off(&sqs, &orders.pair).await;
+    assert!(started.elapsed() >= Duration::from_secs(2));
 }

@@ -1,0 +1,121 @@
+//! One endpoint for SQS, Lambda and CloudWatch, which answers what the emulator cannot.
+
+mod functions;
+mod metrics;
+mod move_task;
+mod moves;
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::Result;
+use http::Request;
+use hyper::{body::Incoming, service::service_fn};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    Sqs,
+    exchange::{Call, Upstream},
+    loopback,
+    protocol::{Refusal, Reply, Service},
+};
+use functions::Functions;
+use metrics::Metrics;
+use moves::Moves;
+
+/// Passes ordinary SQS calls on. It stops, and its move tasks with it, when dropped.
+pub struct Cloud {
+    endpoint: String,
+    services: Arc<Services>,
+    _server: AbortOnDropHandle<()>,
+}
+
+impl Cloud {
+    pub async fn start(sqs: &Sqs) -> Result<Cloud> {
+        let services = Arc::new(Services {
+            sqs: Upstream::new(sqs.endpoint())?,
+            moves: Moves::new(sqs.client().clone()),
+            functions: Functions::default(),
+            metrics: Metrics::default(),
+        });
+        let service = service_fn({
+            let services = services.clone();
+            move |request| services.clone().answer(request)
+        });
+        let (listener, address) = loopback::bind().await?;
+        Ok(Cloud {
+            endpoint: format!("http://{address}"),
+            services,
+            _server: loopback::serve(listener, service),
+        })
+    }
+
+    pub fn endpoint(&self) -> &str {
+        &self.endpoint
+    }
+
+    /// An `Err` from the handler is a function error. Adding a name again replaces only its handler.
+    pub fn add_function(
+        &self,
+        name: &str,
+        handler: impl Fn(&str) -> Result<String, String> + Send + Sync + 'static,
+    ) {
+        self.services.functions.add(name, Arc::new(handler));
+    }
+
+    /// The exact payloads, oldest first. One counts from the moment that the function starts.
+    pub fn invocations(&self, name: &str) -> Vec<String> {
+        self.services.functions.invocations(name)
+    }
+
+    /// How long later invocations wait before their handler runs.
+    pub fn set_function_time(&self, name: &str, time: Duration) {
+        self.services.functions.set_time(name, time);
+    }
+
+    /// Sets the datapoint of `ApproximateAgeOfOldestMessage` at one time. Those at other times stay.
+    pub fn set_oldest_age(&self, queue_name: &str, at: SystemTime, seconds: f64) {
+        self.services
+            .metrics
+            .set_oldest_age(queue_name, at, seconds);
+    }
+}
+
+struct Services {
+    sqs: Upstream,
+    moves: Moves,
+    functions: Functions,
+    metrics: Metrics,
+}
+
+impl Services {
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Reply> {
+        let call = Call::read(request).await?;
+        let service = call.service();
+        self.route(call).await.or_else(|error| {
+            let internal = |error| Refusal::internal(service, format!("{error:#}"));
+            service.refuse(error.downcast().unwrap_or_else(internal))
+        })
+    }
+
+    async fn route(&self, call: Call) -> Result<Reply> {
+        match (call.service(), call.action()) {
+            (Service::Sqs, "StartMessageMoveTask") => self.moves.start(&call).await,
+            (Service::Sqs, "ListMessageMoveTasks") => self.moves.list(&call).await,
+            (Service::Sqs, "CancelMessageMoveTask") => self.moves.cancel(&call),
+            (Service::Sqs, _) => self.sqs.forward(call).await,
+            (Service::Lambda, _) => self.functions.invoke(&call).await,
+            (Service::CloudWatch, "GetMetricStatistics") => self.metrics.statistics(&call),
+            (Service::CloudWatch, action) => {
+                let message = format!("The sandbox does not implement {action}.");
+                Err(Refusal::bad_request("InvalidAction", message).into())
+            }
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

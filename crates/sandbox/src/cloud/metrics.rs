@@ -1,0 +1,120 @@
+//! CloudWatch's `GetMetricStatistics`, for the one metric that SQS itself does not report.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Mutex,
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::lock;
+use crate::{
+    exchange::Call,
+    protocol::{Refusal, Reply, Service},
+};
+
+/// CBOR's tag 1: seconds since the epoch.
+type Timestamp = ciborium::tag::Required<f64, 1>;
+
+#[derive(Default)]
+pub struct Metrics {
+    oldest_ages: Mutex<HashMap<String, BTreeMap<SystemTime, f64>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Query {
+    namespace: String,
+    metric_name: String,
+    #[serde(default)]
+    dimensions: Vec<Dimension>,
+    start_time: Timestamp,
+    end_time: Timestamp,
+    period: i32,
+    statistics: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Dimension {
+    name: String,
+    value: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Statistics<'a> {
+    label: &'a str,
+    datapoints: Vec<Datapoint>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Datapoint {
+    timestamp: Timestamp,
+    maximum: f64,
+    unit: &'static str,
+}
+
+impl Metrics {
+    pub fn set_oldest_age(&self, queue_name: &str, at: SystemTime, seconds: f64) {
+        let mut ages = lock(&self.oldest_ages);
+        ages.entry(queue_name.into())
+            .or_default()
+            .insert(at, seconds);
+    }
+
+    pub fn statistics(&self, call: &Call) -> Result<Reply> {
+        let query = Query::read(call)?;
+        let ages = lock(&self.oldest_ages);
+        let series = query.queue_name().and_then(|name| ages.get(name));
+        let datapoints = series.into_iter().flatten().filter_map(|(at, &maximum)| {
+            let at = at.duration_since(UNIX_EPOCH).ok()?.as_secs_f64();
+            query.covers(at).then_some(Datapoint {
+                timestamp: ciborium::tag::Required(at),
+                maximum,
+                unit: "Seconds",
+            })
+        });
+        Service::CloudWatch.reply(&Statistics {
+            label: &query.metric_name,
+            datapoints: datapoints.collect(),
+        })
+    }
+}
+
+impl Query {
+    fn read(call: &Call) -> Result<Query, Refusal> {
+        let query: Query = ciborium::from_reader(&call.body[..])
+            .map_err(|error| Refusal::bad_request("MissingParameter", error.to_string()))?;
+        let problem = if query.start_time.0 >= query.end_time.0 {
+            "The parameter StartTime must be less than parameter EndTime."
+        } else if query.period <= 0 || query.period % 60 != 0 {
+            "The parameter Period must be a multiple of 60."
+        } else if query.statistics != ["Maximum"] {
+            "The sandbox implements only the statistic Maximum."
+        } else {
+            return Ok(query);
+        };
+        Err(Refusal::invalid(problem))
+    }
+
+    /// Any other metric is not an error to CloudWatch, only one without data.
+    fn queue_name(&self) -> Option<&str> {
+        let [dimension] = &self.dimensions[..] else {
+            return None;
+        };
+        let known = self.namespace == "AWS/SQS"
+            && self.metric_name == "ApproximateAgeOfOldestMessage"
+            && dimension.name == "QueueName";
+        known.then_some(&dimension.value)
+    }
+
+    /// CloudWatch rounds both a sample's time and the start down to the minute.
+    fn covers(&self, at: f64) -> bool {
+        let minute = |seconds: f64| (seconds / 60.0).floor() * 60.0;
+        (minute(self.start_time.0)..self.end_time.0).contains(&minute(at))
+    }
+}

@@ -1,0 +1,95 @@
+//! Calls read whole, and the loopback endpoint that they are passed on to.
+
+use std::net::IpAddr;
+
+use anyhow::{Context, Result};
+use http::{Request, Response, Uri, header, request::Parts};
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper_util::{
+    client::legacy::{Client, connect::HttpConnector},
+    rt::TokioExecutor,
+};
+
+use crate::protocol::{Reply, Service};
+
+pub struct Call {
+    head: Parts,
+    pub body: Bytes,
+}
+
+impl Call {
+    pub async fn read(request: Request<Incoming>) -> Result<Call> {
+        let (mut head, body) = request.into_parts();
+        // A fault may shorten the body.
+        head.headers.remove(header::CONTENT_LENGTH);
+        let body = body.collect().await?.to_bytes();
+        Ok(Call { head, body })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.head.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn service(&self) -> Service {
+        if self.function().is_some() {
+            Service::Lambda
+        } else if self.header("smithy-protocol") == Some("rpc-v2-cbor") {
+            Service::CloudWatch
+        } else {
+            Service::Sqs
+        }
+    }
+
+    pub fn action(&self) -> &str {
+        let action = match self.service() {
+            Service::Lambda => Some("Invoke"),
+            Service::CloudWatch => self.head.uri.path().rsplit('/').next(),
+            Service::Sqs => self.header("x-amz-target"),
+        };
+        action.unwrap_or_default().trim_start_matches("AmazonSQS.")
+    }
+
+    /// The name or ARN that an `Invoke` addresses, still percent-encoded.
+    pub fn function(&self) -> Option<&str> {
+        let path = self.head.uri.path();
+        path.strip_prefix("/2015-03-31/functions/")?
+            .strip_suffix("/invocations")
+    }
+}
+
+pub struct Upstream {
+    uri: Uri,
+    client: Client<HttpConnector, Full<Bytes>>,
+}
+
+impl Upstream {
+    pub fn new(endpoint: &str) -> Result<Upstream> {
+        let uri = endpoint.parse().ok().filter(is_loopback_http).with_context(|| {
+            format!("the fault proxy cannot front {endpoint}; give it an endpoint like http://127.0.0.1:PORT")
+        })?;
+        let mut connector = HttpConnector::new();
+        connector.set_nodelay(true);
+        let client = Client::builder(TokioExecutor::new()).build(connector);
+        Ok(Upstream { uri, client })
+    }
+
+    pub async fn forward(&self, call: Call) -> Result<Reply> {
+        let mut uri = self.uri.clone().into_parts();
+        uri.path_and_query = call.head.uri.path_and_query().cloned();
+        let mut request = Request::builder()
+            .method(call.head.method)
+            .uri(uri)
+            .body(Full::new(call.body))?;
+        *request.headers_mut() = call.head.headers;
+        let (parts, body) = self.client.request(request).await?.into_parts();
+        let body = Full::new(body.collect().await?.to_bytes());
+        Ok(Response::from_parts(parts, body))
+    }
+}
+
+fn is_loopback_http(uri: &Uri) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    uri.scheme_str() == Some("http")
+        && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))
+}

@@ -1,0 +1,127 @@
+//! How each service words its replies and refusals.
+
+use anyhow::Result;
+use http::{Response, StatusCode, header::CONTENT_TYPE};
+use http_body_util::Full;
+use hyper::body::Bytes;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::ids::uuid;
+
+pub type Reply = Response<Full<Bytes>>;
+
+#[derive(Clone, Copy)]
+pub enum Service {
+    Sqs,
+    Lambda,
+    CloudWatch,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{code}: {message}")]
+pub struct Refusal {
+    status: StatusCode,
+    code: &'static str,
+    message: String,
+}
+
+impl Refusal {
+    fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Refusal {
+        Refusal {
+            status,
+            code,
+            message: message.into(),
+        }
+    }
+
+    pub fn bad_request(code: &'static str, message: impl Into<String>) -> Refusal {
+        Refusal::new(StatusCode::BAD_REQUEST, code, message)
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Refusal {
+        Refusal::bad_request("InvalidParameterValue", message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Refusal {
+        Refusal::new(StatusCode::NOT_FOUND, "ResourceNotFoundException", message)
+    }
+
+    pub fn throttled(service: Service) -> Refusal {
+        let (status, code) = match service {
+            Service::Sqs => (StatusCode::BAD_REQUEST, "RequestThrottled"),
+            Service::Lambda => (StatusCode::TOO_MANY_REQUESTS, "TooManyRequestsException"),
+            Service::CloudWatch => (StatusCode::BAD_REQUEST, "Throttling"),
+        };
+        Refusal::new(status, code, "Rate exceeded.")
+    }
+
+    pub fn denied(service: Service) -> Refusal {
+        let code = match service {
+            Service::Sqs | Service::CloudWatch => "AccessDenied",
+            Service::Lambda => "AccessDeniedException",
+        };
+        Refusal::new(
+            StatusCode::FORBIDDEN,
+            code,
+            "Access to the resource is denied.",
+        )
+    }
+
+    pub fn internal(service: Service, message: impl Into<String>) -> Refusal {
+        let code = match service {
+            Service::Sqs => "InternalError",
+            Service::Lambda => "ServiceException",
+            Service::CloudWatch => "InternalServiceError",
+        };
+        Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, code, message)
+    }
+}
+
+impl Service {
+    pub fn reply(self, body: &impl Serialize) -> Result<Reply> {
+        let reply = Response::builder().header("x-amzn-requestid", uuid());
+        let mut bytes = Vec::new();
+        let reply = match self {
+            Service::Sqs => {
+                serde_json::to_writer(&mut bytes, body)?;
+                reply.header(CONTENT_TYPE, "application/x-amz-json-1.0")
+            }
+            Service::Lambda => {
+                serde_json::to_writer(&mut bytes, body)?;
+                reply.header(CONTENT_TYPE, "application/json")
+            }
+            Service::CloudWatch => {
+                ciborium::into_writer(body, &mut bytes)?;
+                reply
+                    .header(CONTENT_TYPE, "application/cbor")
+                    .header("smithy-protocol", "rpc-v2-cbor")
+            }
+        };
+        Ok(reply.body(bytes.into())?)
+    }
+
+    pub fn refuse(self, refusal: Refusal) -> Result<Reply> {
+        let Refusal {
+            status,
+            code,
+            message,
+        } = refusal;
+        let blame = if status.is_client_error() {
+            "Sender"
+        } else {
+            "Receiver"
+        };
+        let query_error = ("x-amzn-query-error", format!("{code};{blame}"));
+        let (namespace, (header, value)) = match self {
+            Service::Sqs => ("sqs", query_error),
+            Service::Lambda => ("lambda", ("x-amzn-errortype", code.into())),
+            Service::CloudWatch => ("cloudwatch", query_error),
+        };
+        let kind = format!("com.amazonaws.{namespace}#{code}");
+        let mut reply = self.reply(&json!({ "__type": kind, "message": message }))?;
+        *reply.status_mut() = status;
+        reply.headers_mut().insert(header, value.parse()?);
+        Ok(reply)
+    }
+}
