@@ -1,12 +1,18 @@
 //! Reads dead letters, fingerprints their errors, masks their secrets and makes their search terms.
+//! Also edits their bodies and reads lists of their business keys.
 //!
-//! Everything here is a pure function, and broken input is ordinary data: nothing fails.
+//! Everything here is a pure function, and a broken letter is ordinary data. Only what a person
+//! supplies can be refused, and the error is then one sentence for that person.
 
 mod canonical;
 mod class;
+mod edit;
+mod function;
 mod json;
+mod key_list;
 mod letter;
 mod mask;
+mod nature;
 mod original;
 mod readers;
 mod reading;
@@ -15,8 +21,12 @@ mod text;
 
 pub use canonical::canonical;
 pub use class::FINGERPRINT_VERSION;
+pub use edit::{Patch, editable, rewrite};
+pub use function::same_function;
+pub use key_list::read_keys;
 pub use letter::{Attribute, AttributeValue, Letter};
 pub use mask::{mask, mask_attribute};
+pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original};
 pub use reading::{Reading, read};
 pub use terms::query_terms;

@@ -33,7 +33,8 @@ pub struct Reading {
     pub consumer_version: Option<String>,
     /// The queue, function, stream or position that the letter says it came from.
     pub origin: Option<String>,
-    pub business_keys: Vec<String>,
+    /// Each JSON Pointer that found a value, and that value.
+    pub business_keys: Vec<(String, String)>,
     /// The start of the payload, on one line.
     pub preview: String,
     /// What [`query_terms`](crate::query_terms) are looked up in.
@@ -92,13 +93,13 @@ pub fn read(letter: &Letter, business_key_pointers: &[String]) -> Reading {
     }
 }
 
-fn business_keys(payload: Json, pointers: &[String]) -> Vec<String> {
-    let values = pointers
-        .iter()
-        .filter_map(|pointer| payload.pointer(pointer));
-    let keys = values
-        .filter(|value| value.raw() != "null")
-        .map(|value| bounded(&value.text(), MAX_FIELD_BYTES));
-    keys.filter(|key| !key.is_empty() && key != MASKED)
-        .collect()
+fn business_keys(payload: Json, pointers: &[String]) -> Vec<(String, String)> {
+    let keys = pointers.iter().filter_map(|pointer| {
+        let value = payload
+            .pointer(pointer)
+            .filter(|value| value.raw() != "null")?;
+        let key = bounded(&value.text(), MAX_FIELD_BYTES);
+        (!key.is_empty() && key != MASKED).then(|| (pointer.clone(), key))
+    });
+    keys.collect()
 }

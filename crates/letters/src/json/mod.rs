@@ -11,6 +11,12 @@ pub use tokens::{Tokens, string_content};
 
 pub const MAX_DEPTH: usize = 128;
 
+/// Why `text` is not JSON, with the line and column and without any of the text.
+pub fn syntax_error(text: &str) -> String {
+    let error = serde_json::from_str::<IgnoredAny>(text).err();
+    error.map(|error| error.to_string()).unwrap_or_default()
+}
+
 /// The exact text of one valid JSON value.
 #[derive(Clone, Copy)]
 pub struct Json<'a>(&'a str);
@@ -72,8 +78,26 @@ impl<'a> Json<'a> {
 
     /// Empty unless this is an object.
     pub fn members(self) -> Object<'a> {
+        Object(self.entries().collect())
+    }
+
+    /// Every member as it is written, nulls and repeated keys included.
+    pub fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
         let mut children = self.children('{');
-        Object(std::iter::from_fn(|| Some((children.next()?.text(), children.next()?))).collect())
+        std::iter::from_fn(move || Some((children.next()?.text(), children.next()?)))
+    }
+
+    /// The text without whitespace between its tokens.
+    pub fn compact(self) -> String {
+        let (mut tokens, mut compact, mut end) = (self.tokens(), String::new(), 0);
+        while let Some(token) = tokens.next() {
+            compact.extend([
+                self.0[end..tokens.position() - token.len()].trim_ascii(),
+                token,
+            ]);
+            end = tokens.position();
+        }
+        compact
     }
 
     /// The value at an RFC 6901 JSON Pointer.

@@ -1,13 +1,14 @@
 //! Splits JSON that is known to be valid.
 
 /// Brackets, strings with their quotes, numbers and literals. Commas and colons are passed over.
+#[derive(Clone)]
 pub struct Tokens<'a> {
     text: &'a str,
     position: usize,
 }
 
 impl<'a> Tokens<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         Self { text, position: 0 }
     }
 

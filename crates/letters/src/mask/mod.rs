@@ -17,7 +17,7 @@ pub const MASKED: &str = "[masked]";
 
 /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let secrets = find(text, 0);
+    let secrets = secrets(text);
     if secrets.is_empty() {
         return text.into();
     }
@@ -70,10 +70,10 @@ pub fn mask_letter(letter: &Letter) -> Letter {
     }
 }
 
-struct Secret {
-    span: Range<usize>,
+pub struct Secret {
+    pub span: Range<usize>,
     /// Goes around the mask where that takes the place of a JSON value which was not a string.
-    quote: String,
+    pub quote: String,
 }
 
 impl From<Range<usize>> for Secret {
@@ -85,7 +85,12 @@ impl From<Range<usize>> for Secret {
     }
 }
 
-/// The secrets in order and without overlap. `nesting` counts the JSON strings around `text`.
+/// In order and without overlap.
+pub fn secrets(text: &str) -> Vec<Secret> {
+    find(text, 0)
+}
+
+/// `nesting` counts the JSON strings around `text`.
 fn find(text: &str, nesting: usize) -> Vec<Secret> {
     if let Some(json) = Json::parse_delimited(text) {
         let indent = text.len() - text.trim_ascii_start().len();

@@ -26,7 +26,7 @@ fn nul_and_lone_surrogates_are_read() {
     );
     let reading = read(&letter(body), &["/id".into()]);
     assert_eq!(reading.title, "E: a b \u{fffd}");
-    assert_eq!(reading.business_keys, ["1 2"]);
+    assert_eq!(reading.business_keys, [("/id".into(), "1 2".into())]);
     assert!(!format!("{reading:?}").contains("\\0"));
 }
 

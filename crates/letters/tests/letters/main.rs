@@ -1,17 +1,31 @@
 mod canonical;
 mod classes;
+mod key_lists;
 mod limits;
 mod masking;
+mod natures;
 mod originals;
+mod patches;
 mod properties;
 mod readers;
+mod rewrites;
 mod samples;
 mod search;
 
 use nixie_letters::{Attribute, AttributeValue, Letter, Reading, query_terms, read};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 const POSITION: &str = r#""original":{"topic":"orders","partition":2,"offset":7}"#;
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(48113),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 fn letter(body: impl ToString) -> Letter {
     Letter {

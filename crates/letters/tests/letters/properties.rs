@@ -1,8 +1,8 @@
-use nixie_letters::{canonical, claimed_message_id, mask, original, read};
-use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use nixie_letters::{canonical, claimed_message_id, editable, mask, original, read, rewrite};
+use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
-use crate::{POSITION, envelope, failure, letter, with_attributes};
+use crate::{POSITION, envelope, failure, letter, seeded, with_attributes};
 
 /// Text made of the pieces that the scanners react to.
 fn awkward_text() -> impl Strategy<Value = String> {
@@ -90,7 +90,7 @@ const IDS: &str = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|01[0-9A-HJKMNP-TV-Z
     |(ord|cus)_[A-Z0-9][A-Za-z0-9]{5,13}|[A-Z]{3}-[0-9]{7}|[a-z]{3,8}@example\\.com";
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(48113), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn anything_can_be_read(text in awkward_text()) {
@@ -98,7 +98,7 @@ proptest! {
         let lambda = with_attributes(letter(&text), &[("RequestID", "r"), ("ErrorCode", &text), ("ErrorMessage", &text)]);
         for letter in [letter(&text), letter(&quoted), envelope(&text), envelope(&quoted), lambda] {
             let reading = read(&letter, &[text.clone(), String::new()]);
-            let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys);
+            let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys.into_iter().map(|(_, key)| key));
             prop_assert!(strings.chain(reading.terms).all(|string| !string.contains('\0')));
             let _ = (original(&letter), claimed_message_id(&letter), canonical(&letter.body));
         }
@@ -125,6 +125,23 @@ proptest! {
             let shown = format!("{:?} {}", read(&letter, &["/inner".into(), String::new()]), mask(&letter.body));
             prop_assert!(!shown.to_lowercase().contains(&secret.to_lowercase()), "{shown}");
         }
+    }
+
+    #[test]
+    fn an_unchanged_draft_is_the_body(text in awkward_text(), value in json_value()) {
+        for body in [format!("{text}."), format!("{value}"), format!("{value:#}")] {
+            let body = body.replace(|char| matches!(char, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}'), "");
+            prop_assert_eq!(rewrite(&body, &editable(&body)), Ok(body));
+        }
+    }
+
+    #[test]
+    fn no_rewrite_shows_a_secret(place in select(&HIDING_PLACES[..]), at in 0..40_usize, cut in 0..6_usize, typed in awkward_text()) {
+        let body = place.replace('§', "Xy7zq");
+        let mut edited = editable(&body);
+        edited.replace_range(at.min(edited.len())..(at + cut).min(edited.len()), &typed);
+        let shown = rewrite(&body, &edited).map_or_else(|error| error, |body| mask(&body).into());
+        prop_assert!(!shown.contains("7zq"), "{shown}");
     }
 
     #[test]

@@ -147,7 +147,10 @@ fn business_keys_and_the_preview_come_from_the_payload() {
         let reading = read(&letter, &pointers);
         assert_eq!(
             reading.business_keys,
-            ["123456789012345678901234567890", "é"]
+            [
+                ("/id".into(), "123456789012345678901234567890".into()),
+                ("/a~1b/1".into(), "é".into())
+            ]
         );
         assert_eq!(
             reading.preview,

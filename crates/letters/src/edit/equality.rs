@@ -1,0 +1,49 @@
+//! Equality as JSON Patch's `test` defines it: layout, key order and spelling make no difference.
+
+use std::collections::BTreeMap;
+
+use crate::json::Json;
+
+pub fn equal(one: Json, other: Json) -> bool {
+    let mut pending = vec![(one, other)];
+    while let Some((one, other)) = pending.pop() {
+        let alike = if one.is_object() && other.is_object() {
+            let [one, other] = [one, other].map(|json| BTreeMap::from_iter(json.entries()));
+            pending.extend(one.values().copied().zip(other.values().copied()));
+            one.keys().eq(other.keys())
+        } else if one.is_array() && other.is_array() {
+            pending.extend(one.items().zip(other.items()));
+            one.items().count() == other.items().count()
+        } else if one.is_string() && other.is_string() {
+            one.text() == other.text()
+        } else {
+            one.raw() == other.raw() || number(one).is_some_and(|one| Some(one) == number(other))
+        };
+        if !alike {
+            return false;
+        }
+    }
+    true
+}
+
+/// Sign, significant digits and exponent, because floats take long ids for equal.
+fn number(json: Json) -> Option<(bool, String, i128)> {
+    let unsigned = json.raw().trim_start_matches('-');
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) {
+        return None;
+    }
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let digits = digits.trim_end_matches('0');
+    if digits.is_empty() {
+        return Some(Default::default());
+    }
+    let exponent =
+        i128::from(exponent.parse::<i64>().ok()?) + whole.len() as i128 - digits.len() as i128;
+    Some((
+        json.raw().starts_with('-'),
+        digits.trim_start_matches('0').into(),
+        exponent,
+    ))
+}

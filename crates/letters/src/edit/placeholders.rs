@@ -1,0 +1,124 @@
+//! Editing by hand, with numbered placeholders standing in for the secrets.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{check_result, check_size};
+use crate::{
+    json::{Json, syntax_error},
+    mask::{MASKED, Secret, secrets},
+};
+
+/// Loose enough to notice one that was mistyped.
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\[ ?masked[ :]{0,3}\d{0,9} ?\]").expect("a valid pattern"));
+
+/// The body with `[masked:1]`, `[masked:2]` and so on for its secrets. Valid JSON stays valid.
+pub fn editable(body: &str) -> String {
+    Draft::of(body).text
+}
+
+/// The body that `edited`, a changed [`editable`], stands for.
+pub fn rewrite(body: &str, edited: &str) -> Result<String, String> {
+    if edited != body && edited.trim().is_empty() {
+        return Err("The body cannot be empty.".into());
+    }
+    let draft = Draft::of(body);
+    let edited = draft.in_own_layout(edited)?;
+    let is_changed = edited != draft.text;
+    let (real, public) = draft.restore(&edited)?;
+    check_result(&real, &public)?;
+    let must_be_json = is_changed && Json::parse(&edited).or(Json::parse(body)).is_some();
+    if must_be_json && Json::parse(&real).is_none() {
+        return Err("With its masked values put back, the body would not be valid JSON.".into());
+    }
+    Ok(real)
+}
+
+struct Draft<'a> {
+    body: &'a str,
+    text: String,
+    secrets: HashMap<String, Secret>,
+    /// What looks like a placeholder in the body itself, and how often.
+    literals: HashMap<&'a str, usize>,
+}
+
+impl<'a> Draft<'a> {
+    fn of(body: &'a str) -> Self {
+        let mut literals = HashMap::new();
+        for literal in PLACEHOLDER.find_iter(body) {
+            *literals.entry(literal.as_str()).or_default() += 1;
+        }
+        let names = (1_usize..)
+            .map(|number| format!("[masked:{number}]"))
+            .filter(|name| !literals.contains_key(name.as_str()));
+        let (mut text, mut position, mut named) = (String::new(), 0, HashMap::new());
+        for (secret, name) in secrets(body).into_iter().zip(names) {
+            text.extend([
+                &body[position..secret.span.start],
+                &secret.quote,
+                &name,
+                &secret.quote,
+            ]);
+            position = secret.span.end;
+            named.insert(name, secret);
+        }
+        text.push_str(&body[position..]);
+        Self {
+            body,
+            text,
+            secrets: named,
+            literals,
+        }
+    }
+
+    /// Undoes what the editor and the browser did: indentation and CRLF.
+    fn in_own_layout(&self, edited: &str) -> Result<String, String> {
+        let edited = if self.text.contains('\r') {
+            edited.into()
+        } else {
+            edited.replace("\r\n", "\n")
+        };
+        let Some(before) = Json::parse(self.body).and(Json::parse(&self.text)) else {
+            return Ok(edited);
+        };
+        let after = Json::parse(&edited)
+            .ok_or_else(|| format!("The body must stay valid JSON: {}.", syntax_error(&edited)))?;
+        Ok(if before.compact() == before.raw() {
+            self.text.replacen(before.raw(), &after.compact(), 1)
+        } else {
+            edited
+        })
+    }
+
+    /// `edited` with the secrets in it, and with plain masks in their place.
+    fn restore(mut self, edited: &str) -> Result<(String, String), String> {
+        let (mut real, mut public, mut position) = (String::new(), String::new(), 0);
+        let fits =
+            |bytes| check_size(bytes).map_err(|problem| format!("The edit failed: {problem}."));
+        for found in PLACEHOLDER.find_iter(edited) {
+            let name = found.as_str();
+            let Some(Secret { span, quote }) = self.secrets.get(name) else {
+                let left = self.literals.get_mut(name).filter(|left| **left > 0);
+                *left.ok_or_else(|| format!("{name} stands for no value of this message, so keep the numbered placeholder or type a new value."))? -= 1;
+                continue;
+            };
+            let before = edited[position..found.start()]
+                .strip_suffix(quote)
+                .filter(|_| edited[found.end()..].starts_with(quote))
+                .ok_or_else(|| {
+                    format!(
+                        "{name} stands for a whole value, so it must stay alone between its quotes."
+                    )
+                })?;
+            real.extend([before, &self.body[span.clone()]]);
+            public.extend([before, quote, MASKED, quote]);
+            position = found.end() + quote.len();
+            fits(real.len())?;
+        }
+        let rest = &edited[position..];
+        fits(real.len() + rest.len())?;
+        Ok((real + rest, public + rest))
+    }
+}
