@@ -1,10 +1,13 @@
 CREATE TYPE message_state AS ENUM ('parked', 'reserved', 'replayed', 'in_doubt', 'discarded');
 
+CREATE TYPE intake_mode AS ENUM ('move', 'copy');
+
 -- A transaction that changes a queue's messages or replays locks the queue's row first.
 CREATE TABLE queues (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL UNIQUE,
     url text NOT NULL,
+    mode intake_mode NOT NULL,
     parked bigint NOT NULL DEFAULT 0,
     reserved bigint NOT NULL DEFAULT 0,
     replayed bigint NOT NULL DEFAULT 0,
@@ -15,7 +18,19 @@ CREATE TABLE queues (
 CREATE TABLE intake_health (
     queue_id integer PRIMARY KEY REFERENCES queues,
     checked_at timestamptz NOT NULL,
-    problem text
+    problem text,
+
+    -- The rest is for `copy` intake. One process sweeps at a time, and none while AWS redrives.
+    sweeping_until timestamptz NOT NULL DEFAULT '-infinity',
+    resting_until timestamptz NOT NULL DEFAULT '-infinity',
+    redriving boolean NOT NULL DEFAULT false,
+    -- Asks for a sweep that starts after this.
+    sweep_wanted_at timestamptz,
+    -- When the last finished sweep started, and what a change from would call for another.
+    swept_from timestamptz,
+    swept_depth bigint,
+    swept_settled bigint,
+    partial boolean NOT NULL DEFAULT false
 );
 
 CREATE TABLE classes (
@@ -26,6 +41,10 @@ CREATE TABLE classes (
     title text NOT NULL,
     format text NOT NULL,
     has_error boolean NOT NULL,
+    -- Whether its error looks like one that retrying does not cure. Null if that is unclear.
+    permanent boolean,
+    held_by bigint REFERENCES accounts,
+    hold_reason text,
     first_seen timestamptz NOT NULL DEFAULT now(),
     last_seen timestamptz NOT NULL DEFAULT now(),
     parked bigint NOT NULL DEFAULT 0,
@@ -63,6 +82,13 @@ CREATE TABLE arrivals (
     key_id smallint NOT NULL,
     sealed bytea NOT NULL,
     source_arn text,
+    format text NOT NULL,
+    -- Where the message says it came from. It is only the sender's word.
+    origin text,
+    -- When it was first sent, if SQS says.
+    sent_at timestamptz,
+    -- Tells the body again after AWS has redriven it under a new id.
+    payload_digest bytea NOT NULL,
     -- A keyed digest of the message group id, which its sender chose.
     group_digest bytea,
     -- What each way of replaying would send. Null where an envelope holds no original.
@@ -72,6 +98,7 @@ CREATE TABLE arrivals (
     original_size integer,
     has_error boolean NOT NULL,
     preview text NOT NULL,
+    -- [{"pointer", "value"}]
     business_keys jsonb NOT NULL,
     -- Hashes of the search terms of the masked text.
     terms bigint[] NOT NULL,
@@ -80,6 +107,54 @@ CREATE TABLE arrivals (
 ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
 CREATE INDEX ON arrivals (message_id, id);
 CREATE INDEX ON arrivals USING gin (terms);
+
+-- Under `copy` intake, the arrivals that Nixie has left in SQS. A partial sweep leaves some unseen.
+CREATE TYPE copy_state AS ENUM ('present', 'unseen', 'vanished');
+CREATE TABLE copies (
+    arrival_id bigint PRIMARY KEY REFERENCES arrivals,
+    message_id bigint NOT NULL,
+    queue_id integer NOT NULL,
+    state copy_state NOT NULL DEFAULT 'present'
+);
+CREATE INDEX ON copies (message_id);
+CREATE INDEX ON copies (queue_id);
+
+-- The arrival of a message that SQS may still hold.
+CREATE FUNCTION copy_of(message bigint) RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT max(arrival_id) FROM copies WHERE message_id = message AND state <> 'vanished');
+
+CREATE FUNCTION has_vanished(message bigint) RETURNS boolean LANGUAGE sql STABLE
+RETURN (SELECT coalesce(bool_and(state = 'vanished'), false) FROM copies WHERE message_id = message);
+
+CREATE TABLE key_lists (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id integer NOT NULL REFERENCES queues,
+    pointer text NOT NULL,
+    -- Null until the whole upload has been read.
+    report jsonb
+);
+
+CREATE TABLE listed_keys (
+    list_id bigint NOT NULL REFERENCES key_lists ON DELETE CASCADE,
+    key text NOT NULL,
+    position bigint NOT NULL,
+    matched boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (list_id, key)
+);
+CREATE INDEX ON listed_keys (list_id, position) WHERE NOT matched;
+
+CREATE FUNCTION key_values(keys jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN jsonb_path_query_array(keys, '$[*].value');
+
+CREATE FUNCTION key_at(keys jsonb, pointer text) RETURNS text LANGUAGE sql STABLE
+RETURN jsonb_path_query_first(keys, '$[*] ? (@.pointer == $p).value', jsonb_build_object('p', pointer)) #>> '{}';
+
+CREATE FUNCTION is_listed(message bigint, list bigint) RETURNS boolean LANGUAGE sql STABLE STRICT
+RETURN EXISTS (
+    SELECT FROM listed_keys WHERE list_id = list AND key = (
+        SELECT key_at(a.business_keys, l.pointer) FROM arrivals a, key_lists l WHERE a.id = message AND l.id = list
+    )
+);
 
 CREATE TABLE notes (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -14,21 +14,41 @@ CREATE TABLE replays (
     -- Frozen with the replay's sends under `digest`.
     plan jsonb NOT NULL,
     digest text NOT NULL,
+    -- Kept while it is pending, to ask again with less. It is sealed because an edit can hold secrets.
+    request_key_id smallint,
+    request bytea,
+    break_glass_reason text,
+    reviewer_id bigint REFERENCES accounts,
 
     state replay_state NOT NULL DEFAULT 'pending',
     -- Why the replay is in its state, in words for a person.
     status text,
-    stage integer NOT NULL DEFAULT 1,
+    -- 0 is the rehearsal.
+    stage integer NOT NULL,
+    -- The plan's, unless someone has slowed it.
+    rate double precision NOT NULL,
     -- When a worker should look next. While `lease` is set, when that lease ends.
     due_at timestamptz,
     lease bigint,
     next_send_at timestamptz NOT NULL DEFAULT now(),
     -- Waves in a row that met trouble, and those among them that left doubt.
     setbacks integer NOT NULL DEFAULT 0,
-    doubts integer NOT NULL DEFAULT 0
+    doubts integer NOT NULL DEFAULT 0,
+    -- From asking AWS for a move task until its outcome is recorded. `moved` is null until AWS confirms.
+    redrive_since timestamptz,
+    redrive_moved bigint
 );
+CREATE INDEX ON replays (id) WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL;
 CREATE INDEX ON replays (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX ON replays (state, id);
+
+-- The last wave into each destination, from any replay or process.
+CREATE TABLE paces (
+    destination text PRIMARY KEY,
+    sent_at timestamptz NOT NULL DEFAULT now(),
+    messages integer NOT NULL DEFAULT 0,
+    rate double precision NOT NULL DEFAULT 1
+);
 
 CREATE TABLE approvals (
     replay_id bigint NOT NULL REFERENCES replays,
@@ -56,6 +76,8 @@ CREATE TABLE stages (
     returned bigint NOT NULL DEFAULT 0,
     in_doubt bigint NOT NULL DEFAULT 0,
     not_sent bigint NOT NULL DEFAULT 0,
+    -- When its last send was over.
+    sent_at timestamptz,
     watch_until timestamptz,
     -- The destinations that were seen with nothing visible late in the watch.
     worked_off integer[] NOT NULL DEFAULT '{}',
@@ -64,7 +86,17 @@ CREATE TABLE stages (
     PRIMARY KEY (replay_id, number)
 );
 
--- One message's part in one replay.
+-- A changed letter. Its original stays in `arrivals`.
+CREATE TABLE edits (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    message_id bigint NOT NULL REFERENCES messages,
+    key_id smallint NOT NULL,
+    sealed bytea NOT NULL,
+    content_digest bytea NOT NULL,
+    size integer NOT NULL
+);
+
+-- One message's part in one replay. In stage 0 it is a copy, which has no say in the message's state.
 CREATE TABLE sends (
     replay_id bigint NOT NULL REFERENCES replays,
     message_id bigint NOT NULL REFERENCES messages,
@@ -73,6 +105,7 @@ CREATE TABLE sends (
     destination integer NOT NULL,
     -- Set only where the destination is FIFO.
     group_digest bytea,
+    edit_id bigint REFERENCES edits,
     content_digest bytea NOT NULL,
     size integer NOT NULL,
 
@@ -86,10 +119,12 @@ CREATE TABLE sends (
     marked boolean NOT NULL DEFAULT false,
     -- Set for as long as the destination may have the message and it has not come back.
     payload_digest bytea,
-    PRIMARY KEY (replay_id, message_id)
+    PRIMARY KEY (replay_id, message_id, stage)
 );
 CREATE UNIQUE INDEX message_is_in_one_live_replay ON sends (message_id)
-    WHERE state IN ('waiting', 'sending', 'in_doubt');
+    WHERE state IN ('waiting', 'sending', 'in_doubt') AND stage > 0;
+CREATE INDEX ON sends (edit_id) WHERE edit_id IS NOT NULL;
+CREATE INDEX ON sends (replay_id, message_id) WHERE state = 'in_doubt';
 CREATE INDEX ON sends (message_id);
 CREATE INDEX ON sends (replay_id, state, message_id) WHERE state IN ('returned', 'in_doubt', 'refused');
 CREATE INDEX ON sends (replay_id, state, stage, message_id);
@@ -113,7 +148,8 @@ BEGIN
     -- Planned afresh each time: a plan kept from a wave of one would crawl through a million.
     EXECUTE 'UPDATE messages m SET state = message_state_of(after.state)
         FROM after JOIN before USING (replay_id, message_id)
-        WHERE m.id = after.message_id AND message_state_of(after.state) <> message_state_of(before.state)';
+        WHERE m.id = after.message_id AND after.stage > 0 AND before.stage > 0
+            AND message_state_of(after.state) <> message_state_of(before.state)';
 
     UPDATE stages s SET
         sending = s.sending + d.sending, sent = s.sent + d.sent, returned = s.returned + d.returned,

@@ -43,6 +43,9 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/replays") view=replays::ReplaysPage ssr=Async />
                     <Route path=path!("/replays/new") view=replays::NewReplayPage ssr=Async />
                     <Route path=path!("/replays/:id") view=replays::ReplayPage ssr=Async />
+                    <Route path=path!("/in-doubt") view=replays::DoubtsPage ssr=Async />
+                    <Route path=path!("/key-lists/new") view=replays::NewKeyListPage ssr=Async />
+                    <Route path=path!("/key-lists/:id") view=replays::KeyListPage ssr=Async />
                     <Route path=path!("/audit") view=audit::AuditPage ssr=Async />
                 </ParentRoute>
             </Routes>

@@ -15,8 +15,9 @@ pub(crate) fn attached<T: Clone + Send + Sync + 'static>() -> Option<T> {
 
 /// The engine, and who is asking it.
 pub(crate) fn asker() -> Result<(Engine, Actor), Problem> {
-    let ended = || Problem::Unauthenticated("Your session has ended. Sign in again.".into());
-    attached().zip(attached()).ok_or_else(ended)
+    attached()
+        .zip(attached())
+        .ok_or_else(Problem::session_ended)
 }
 
 /// Starts a new session, so that an id from before the sign-in is worth nothing.

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod environment;
 mod service;
+mod transfer;
 mod web;
 
 use std::process::ExitCode;

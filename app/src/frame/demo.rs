@@ -15,6 +15,7 @@ pub struct DemoCause {
     pub id: String,
     pub problem: String,
     pub remedy: String,
+    pub breakage: String,
     pub fixed: bool,
 }
 
@@ -32,11 +33,7 @@ pub fn Banner(demo: Demo, current: String) -> impl IntoView {
     });
     let cause = move |cause: DemoCause| {
         let (tone, words, hint) = match cause.fixed {
-            true => (
-                "good",
-                format!("Fixed: {}", cause.remedy),
-                "Click to break it again".into(),
-            ),
+            true => ("good", cause.breakage, "This works now".into()),
             false => ("bad", cause.remedy, cause.problem),
         };
         view! {
@@ -52,7 +49,7 @@ pub fn Banner(demo: Demo, current: String) -> impl IntoView {
     view! {
         <section class="demo" aria-label="Demo controls">
             <div><strong>"Demo"</strong> "Act as" <RoleButtons next current /></div>
-            <div>"Fix the shop" {demo.causes.into_iter().map(cause).collect_view()}</div>
+            <div>"The shop" {demo.causes.into_iter().map(cause).collect_view()}</div>
         </section>
     }
 }

@@ -23,7 +23,8 @@ use crate::{
 pub struct Desk {
     actor: Actor,
     queues: Vec<Queue>,
-    pending_replays: i64,
+    /// How many replays wait for an approval, and for a review.
+    waiting: (i64, i64),
     demo: Option<Demo>,
 }
 
@@ -39,7 +40,7 @@ async fn load_desk() -> Answer<Desk> {
             )
             .await?
             .items,
-        pending_replays: engine.pending_replays(&actor).await?,
+        waiting: engine.waiting_replays(&actor).await?,
         actor,
     })
 }
@@ -81,11 +82,22 @@ pub fn Frame() -> impl IntoView {
 fn Sections(desk: Desk) -> impl IntoView {
     let path = use_location().pathname;
     let current = move |is: fn(&str) -> bool| move || is(&path.read()).then_some("page");
-    let pending = (desk.pending_replays > 0).then(|| {
-        view! {
-            <span class="badge warn" title="Awaiting approval">{number(desk.pending_replays)}</span>
-        }
-    });
+    let badge = |count: i64, tone: &str, title: &'static str| {
+        (count > 0).then(
+            || view! { <span class=format!("badge {tone}") title=title>{number(count)}</span> },
+        )
+    };
+    let (pending, unreviewed) = (
+        badge(desk.waiting.0, "warn", "Awaiting approval"),
+        badge(desk.waiting.1, "bad", "Awaiting review"),
+    );
+    let unreviewed = unreviewed
+        .map(|count| view! { <a href="/replays?state=unreviewed">"Break glass " {count}</a> });
+    let in_doubt = badge(
+        desk.queues.iter().map(|queue| queue.counts.in_doubt).sum(),
+        "warn",
+        "Awaiting a person's word",
+    );
     let audit = match desk.actor.may(Action::ReadAudit) {
         Ok(()) => view! { <a href="/audit" aria-current=current(|path| path == "/audit")>"Audit trail"</a> }.into_any(),
         Err(why) => view! { <a role="link" aria-disabled="true" title=why.to_string()>"Audit trail"</a> }.into_any(),
@@ -94,6 +106,8 @@ fn Sections(desk: Desk) -> impl IntoView {
         <nav aria-label="Sections">
             <a href="/" aria-current=current(|path| path == "/" || path.starts_with("/classes"))>"Inbox"</a>
             <a href="/replays" aria-current=current(|path| path.starts_with("/replays"))>"Replays " {pending}</a>
+            {unreviewed}
+            <a href="/in-doubt" aria-current=current(|path| path == "/in-doubt")>"In doubt " {in_doubt}</a>
             {audit}
         </nav>
     }

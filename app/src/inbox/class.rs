@@ -1,7 +1,7 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use nixie_domain::{
-    Action, Actor, Class, Entry, Failure, Message, MessageId, MessageState, Page, Selection, Topic,
-    count,
+    Action, Actor, Class, Entry, Failure, Message, MessageId, MessageState, Page, Problem,
+    Selection, Topic, count,
 };
 use serde::{Deserialize, Serialize};
 
@@ -116,6 +116,11 @@ pub fn ClassPage() -> impl IntoView {
                   through,
               }| {
             let counts = class.counts;
+            let hold_form = triage.hold_form(&actor, &class);
+            let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
+                Err(Problem::Conflict("This class is on hold.".into()))
+            });
+            let hold = class.hold.map(|hold| view! { <p class="notice warn" role="status"><strong>{format!("On hold by {}: ", hold.by)}</strong>{hold.reason}</p> });
             let selection = Selection {
                 class: Some(class.id),
                 through: Some(through),
@@ -146,6 +151,7 @@ pub fn ClassPage() -> impl IntoView {
                     <h1 class="error">{class.title}</h1>
                     <p class="quiet">{grouping}</p>
                 </header>
+            {hold}
                 <div class="columns">
                     <div>
                         {sample.filter(|_| class.has_error).map(|failure| view! { <FailureView heading="Example error" failure /> })}
@@ -161,13 +167,15 @@ pub fn ClassPage() -> impl IntoView {
                             </dl>
                             {(counts.parked > 0).then(|| view! {
                                 <ActionLink
-                                    href=new_replay_link(&selection)
+                                    href=new_replay_link(&selection, &[])
                                     words=format!("Replay {}…", count(counts.parked, "message"))
-                                    allowed=actor.may(Action::RequestReplay)
+                                    allowed=actor.may(Action::RequestReplay).and(not_held)
                                 />
                                 {triage.discard_form(&actor, &selection, count(counts.parked, "message"))}
                             })}
                             {(counts.discarded > 0).then(|| triage.restore_form(&actor, &selection, count(counts.discarded, "message")))}
+                        {hold_form}
+                        <a href=format!("/files/messages.jsonl?class={}", class.id) download>"Export as JSON Lines"</a>
                         </section>
                         <section class="card" aria-label="Notes and replays">
                             <h2>"Notes and replays"</h2>

@@ -1,15 +1,29 @@
 use leptos::{prelude::*, server_fn::codec::Json};
-use nixie_domain::{Class, ClassFilter, ClassOrder, MessageState, Page, Paging, number};
+use nixie_domain::{
+    Action, Actor, Class, ClassFilter, ClassOrder, IntakeMode, MessageState, Page, Paging, Queue,
+    Selection, number,
+};
 
 use crate::{
     error::Answer,
-    ui::{Changes, Empty, Labelled, PageTitle, Pager, When, here_with, loaded, query, tab},
+    replays::new_replay_link,
+    ui::{
+        ActionLink, Changes, Empty, Labelled, PageTitle, Pager, When, here_with, loaded, query, tab,
+    },
 };
 
 #[server(prefix = "/forms", endpoint = "inbox", input = Json)]
-async fn load_inbox(filter: ClassFilter, paging: Paging) -> Answer<Page<Class>> {
+async fn load_inbox(
+    filter: ClassFilter,
+    paging: Paging,
+) -> Answer<(Actor, Option<Queue>, Page<Class>)> {
     let (engine, actor) = crate::request::asker()?;
-    Ok(engine.classes(&actor, &filter, &paging).await?)
+    let classes = engine.classes(&actor, &filter, &paging).await?;
+    let queue = match &filter.queue {
+        Some(name) => Some(engine.queue(&actor, name).await?),
+        None => None,
+    };
+    Ok((actor, queue, classes))
 }
 
 #[component]
@@ -30,18 +44,25 @@ pub fn InboxPage() -> impl IntoView {
             )
         },
     );
-    loaded(classes, move |page| {
-        let (queue, all) = (queue.get_untracked(), untrack(all));
-        let about = match queue {
-            Some(_) => {
+    loaded(classes, move |(actor, queue, page)| {
+        let all = untrack(all);
+        let title = queue
+            .as_ref()
+            .map_or("Inbox".into(), |queue| queue.name.clone());
+        let about = match queue.as_ref().map(|queue| queue.intake.mode) {
+            Some(IntakeMode::Move) => {
                 "Nixie moves this queue's dead letters out of SQS. Postgres holds the only copy, and depth alarms on the queue stay quiet."
+            }
+            Some(IntakeMode::Copy) => {
+                "Nixie copies this queue's dead letters, and deletes each from SQS once it is replayed or discarded. Looking raises their receive counts."
             }
             None => "Dead letters from every queue, grouped by why they failed.",
         };
-        let title = queue.unwrap_or_else(|| "Inbox".into());
+        let actions = queue.map(|queue| queue_actions(&actor, queue));
         view! {
             <PageTitle text=title.clone() />
             <header class="heading"><h1>{title}</h1><p class="quiet">{about}</p></header>
+            {actions}
             <nav class="tabs" aria-label="Classes to show">
                 {tab(here_with("show", None), "Open", None, !all)}
                 {tab(here_with("show", Some("all".into())), "All", None, all)}
@@ -50,6 +71,26 @@ pub fn InboxPage() -> impl IntoView {
             <Pager next=page.next />
         }
     })
+}
+
+fn queue_actions(actor: &Actor, queue: Queue) -> AnyView {
+    let (whole, allowed) = (
+        Selection {
+            queue: Some(queue.name),
+            ..Selection::default()
+        },
+        actor.may(Action::RequestReplay),
+    );
+    let native = (queue.intake.mode == IntakeMode::Copy && allowed.is_ok()).then(|| view! {
+        <a href=new_replay_link(&whole, &[("native", Some("1".into()))])>"Have AWS redrive the whole queue…"</a>
+    });
+    let replay = (queue.counts.parked > 0).then(|| view! {
+        <div class="actions"><ActionLink href=new_replay_link(&whole, &[]) words=format!("Replay all {}…", number(queue.counts.parked)) allowed /> {native}</div>
+    });
+    let partial = queue.intake.partial.then(|| view! {
+        <p class="notice warn" role="status">"This view is partial: the queue holds more than Nixie could see. A FIFO queue shows only the head of each group."</p>
+    });
+    (partial, replay).into_any()
 }
 
 fn table(classes: Vec<Class>) -> AnyView {
@@ -80,7 +121,7 @@ fn row(class: Class) -> impl IntoView {
         <tr>
             <td>
                 <a class="subject" href=format!("/classes/{}", class.id)>{class.title}</a>
-                <div class="meta"><span class="tag">{class.queue}</span>{others}</div>
+                <div class="meta"><span class="tag">{class.queue}</span>{class.hold.map(|_| view! { <span class="badge warn">"On hold"</span> })}{others}</div>
             </td>
             <td class="figure strong">{number(class.counts.parked)}</td>
             <td class="time"><When at=class.first_seen /></td>

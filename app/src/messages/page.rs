@@ -69,7 +69,10 @@ pub fn MessagePage() -> impl IntoView {
             );
             let actions = match message.state {
             MessageState::Parked => view! {
-                <ActionLink href=new_replay_link(&selection) words="Replay this message…" allowed=actor.may(Action::RequestReplay) />
+                <ActionLink href=new_replay_link(&selection, &[]) words="Replay this message…" allowed=actor.may(Action::RequestReplay) />
+                {(has_original && actor.may(Action::RequestReplay).is_ok()).then(|| view! {
+                    <a href=new_replay_link(&selection, &[("edit", Some("1".into()))])>"Edit and replay…"</a>
+                })}
                 {triage.discard_form(&actor, &selection, "this message".into())}
             }
             .into_any(),
@@ -86,12 +89,14 @@ pub fn MessagePage() -> impl IntoView {
                     <h1>{name} " " {message.state.badge()}</h1>
                     <p class="story">{story}</p>
                 </header>
+            {message.vanished.then(|| view! { <p class="notice warn">"Its SQS copy has gone, and Nixie did not delete it. It expired, or someone else moved it, perhaps back to its source."</p> })}
                 <div class="columns">
                     <div>
                         <FailureView heading="Why it failed" failure />
                         <section class="card" aria-label="Payload">
                             <h2>"Payload"</h2>
-                            {(!has_original).then(|| view! { <p class="notice warn">"This is a report of a failure. It does not hold the payload that failed."</p> })}
+                            {(!has_original).then(|| view! { <p class="notice warn">"This only reports a failure, or points to records in a stream. It does not hold the payload that failed, so there is nothing to resend. "
+                            <a href=format!("/files/messages.jsonl?message={}", message.id) download>"Export it"</a> " to fetch the payload from its origin."</p> })}
                             <Payload text=payload.unwrap_or_else(|| body.clone()) />
                             <p class="quiet">"Secrets are masked here. A replay sends the real bytes."</p>
                             <details><summary>"The body as it arrived"</summary><Verbatim text=body /></details>

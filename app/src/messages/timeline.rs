@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use nixie_domain::{Entry, Happening, Page, ReplayId, count};
 
-use crate::ui::{Labelled, Pager, When};
+use crate::ui::{Labelled, Pager, When, break_glass_badge};
 
 #[component]
 pub fn Timeline(entries: Page<Entry>) -> impl IntoView {
@@ -46,6 +46,8 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             let verb = match action.as_str() {
                 "message.discard" => " chose to discard",
                 "message.restore" => " chose to restore",
+                "class.hold" => " put it on hold",
+                "class.release" => " released the hold",
                 _ => " settled its send in doubt",
             };
             (view! { <strong>{actor}</strong> {verb} }.into_any(), reason)
@@ -56,9 +58,10 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             reason,
             state,
             messages,
+            break_glass,
         } => {
             let size = format!(" of {} ", count(messages, "message"));
-            (view! { <strong>{requester}</strong> " requested " {link(replay)} {size} {state.badge()} }.into_any(), Some(reason))
+            (view! { <strong>{requester}</strong> " requested " {link(replay)} {size} {state.badge()} {break_glass_badge(break_glass)} }.into_any(), Some(reason))
         }
         Happening::Tried {
             replay,

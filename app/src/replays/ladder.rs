@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::{Replay, ReplayState, SendCounts, Stage, count, number, span};
+use nixie_domain::{Replay, ReplayState, Stage, count, span};
 
 use crate::ui::{Clock, Labelled};
 
@@ -14,19 +14,22 @@ pub fn Progress(replay: Replay) -> impl IntoView {
     let left = (replay.state == ReplayState::Running).then(|| {
         format!(
             ", about {} left",
-            span(replay.plan.seconds_for(counts.waiting(), unjudged))
+            span(
+                replay
+                    .plan
+                    .seconds_for(counts.waiting(), replay.rate_per_second, unjudged)
+            )
         )
     });
     view! {
         <progress max=counts.total value=counts.sent aria-label="Messages sent"></progress>
-        <p class="quiet">{tally(counts)} {left}</p>
+        <p class="quiet">{counts.words()} {left}</p>
     }
 }
 
 #[component]
 pub fn Ladder(replay: Replay) -> impl IntoView {
     let clock = expect_context::<Clock>();
-    let last = replay.stages.len() as i32;
     let rung = |stage: Stage| {
         let in_hand = stage.number == replay.stage;
         let running = in_hand && replay.state == ReplayState::Running;
@@ -37,12 +40,7 @@ pub fn Ladder(replay: Replay) -> impl IntoView {
             _ if in_hand => replay.state.label(),
             _ => ("Not started", "plain"),
         };
-        let name = match stage.number {
-            _ if last == 1 => "Everything",
-            1 => "Canary",
-            number if number == last => "The rest",
-            _ => "Ramp",
-        };
+        let name = replay.name_of(&stage);
         let watch = stage
             .watch_until
             .filter(|_| running && stage.verdict.is_none())
@@ -58,28 +56,10 @@ pub fn Ladder(replay: Replay) -> impl IntoView {
         view! {
             <li class=tone>
                 <div><strong>{name}</strong> {format!(", {} ", count(stage.counts.total, "message"))} <span class=format!("badge {tone}")>{words}</span></div>
-                {(stage.number <= replay.stage).then(|| view! { <p class="quiet">{tally(stage.counts)}</p> })}
+                {(stage.number <= replay.stage).then(|| view! { <p class="quiet">{stage.counts.words()}</p> })}
                 <p>{watch} {stage.verdict_reason}</p>
             </li>
         }
     };
-    view! { <ol class="ladder" aria-label="Stages">{replay.stages.iter().cloned().map(rung).collect_view()}</ol> }
-}
-
-fn tally(counts: SendCounts) -> String {
-    let mut words = format!(
-        "{} of {} sent, {} came back",
-        number(counts.sent),
-        number(counts.total),
-        number(counts.returned)
-    );
-    for (value, what) in [
-        (counts.in_doubt, "in doubt"),
-        (counts.not_sent, "parked again unsent"),
-    ] {
-        if value > 0 {
-            words += &format!(", {} {what}", number(value));
-        }
-    }
-    words
+    view! { <ol class="ladder" aria-label="Stages">{replay.all_stages().cloned().map(rung).collect_view()}</ol> }
 }

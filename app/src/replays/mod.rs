@@ -1,6 +1,9 @@
 //! Asking for a replay, approving it, and watching it run.
 
-mod decisions;
+mod applied;
+mod approval;
+mod controls;
+mod doubts;
 mod ladder;
 mod list;
 mod new;
@@ -9,6 +12,8 @@ mod plan;
 mod sends;
 
 pub use self::{
+    applied::{KeyListPage, NewKeyListPage},
+    doubts::DoubtsPage,
     list::ReplaysPage,
     new::{NewReplayPage, new_replay_link},
     page::ReplayPage,

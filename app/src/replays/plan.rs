@@ -1,62 +1,65 @@
-//! A plan in words, the same for whoever requests it and whoever approves it.
+//! A plan, the same for whoever requests it and whoever approves it.
 
 use leptos::prelude::*;
-use nixie_domain::{ClassShare, Plan, SendMode, count, number, span};
+use nixie_domain::{ClassShare, Difference, Edit, Plan, Warning, count, number};
 
 use crate::ui::fact;
 
-#[component]
-pub fn Warnings(plan: Plan) -> impl IntoView {
-    let left_out = plan.left_out.iter().map(|out| {
-        format!(
-            "{} left out: {}",
-            count(out.messages, "message"),
-            out.why.words()
-        )
-    });
-    let verbatim = (plan.send == SendMode::Verbatim).then(|| {
-        "Envelopes are sent as they are, so the consumer must be able to read them.".into()
-    });
-    let unwatched = (plan.observe_seconds == 0 && plan.total() > 0).then(|| {
-        "Stages are not watched, so a failure may show only after everything has been sent.".into()
-    });
-    left_out
-        .chain(verbatim)
-        .chain(unwatched)
+/// `control` gives a warning its way to leave those messages out.
+pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
+    let cautions = plan
+        .cautions()
+        .into_iter()
         .map(|words| view! { <p class="notice warn">{words}</p> })
-        .collect_view()
+        .collect_view();
+    let warnings = plan.warnings.iter().map(|&warning| {
+        let tone = if warning.left_out { "plain" } else { "warn" };
+        view! { <div class=format!("notice split {tone}")><span>{warning.words()}</span>{control(warning)}</div> }
+    });
+    (cautions, warnings.collect_view()).into_any()
 }
 
 #[component]
-pub fn PlanFacts(plan: Plan, classes: Vec<ClassShare>) -> impl IntoView {
+pub fn PlanFacts(plan: Plan, classes: Vec<ClassShare>, rate: f64) -> impl IntoView {
     let classes = classes.into_iter().map(|share| view! {
         <div>{number(share.messages)} " × " <a href=format!("/classes/{}", share.class)>{share.title}</a></div>
     });
     let destinations = plan.destinations.iter().map(|to| {
-        let order = if to.fifo { ", in the order of each group" } else { "" };
-        view! { <div><strong>{to.name.clone()}</strong> {format!(" gets {}{order}", number(to.messages))} <code class="clipped">{to.arn.clone()}</code></div> }
+        let gets = match number(to.messages) {
+            messages if to.function => format!(", a Lambda function, is invoked with {messages}"),
+            messages if to.fifo => format!(" gets {messages}, in the order of each group"),
+            messages => format!(" gets {messages}"),
+        };
+        view! { <div><strong>{to.name.clone()}</strong> {gets} <code class="clipped">{to.arn.clone()}</code></div> }
     });
-    let stages: Vec<_> = plan.stages.iter().copied().map(number).collect();
-    let what = match plan.send {
-        SendMode::Original => "What the consumer first received, byte for byte",
-        SendMode::Verbatim => "Each dead letter as it arrived, envelope and all",
-    };
-    let halts = match plan.tolerance {
-        0.0 => "As soon as one message comes back".into(),
-        _ => format!(
-            "When more than {} of the sent messages come back",
-            plan.tolerance_in_words()
-        ),
-    };
     view! {
         <dl class="facts">
             {fact("Messages", classes.collect_view())}
             {fact("Destination", destinations.collect_view())}
-            {fact("Sends", what)}
-            {fact("Stages", format!("{}, each watched for {}", stages.join(", then "), span(plan.observe_seconds)))}
-            {fact("Pace", format!("At most {} a second", plan.rate_per_second))}
-            {fact("Halts", halts)}
-            {fact("Takes", format!("About {}", span(plan.seconds_for(plan.total(), plan.stages.len()))))}
+            {plan.terms(rate).into_iter().map(|(name, value)| fact(name, value)).collect_view()}
         </dl>
+    }
+}
+
+#[component]
+pub fn Differences(edit: Edit, differences: Vec<Difference>) -> impl IntoView {
+    let one = |Difference { message, diff }| {
+        let line = |line: &str| {
+            let tone = match line.chars().next() {
+                Some('+') => "good",
+                Some('-') => "bad",
+                _ => "",
+            };
+            view! { <span class=tone>{line.to_owned()}</span> }
+        };
+        let lines = match diff.is_empty() {
+            true => view! { <p class="quiet">"Only masked secrets or whitespace differ."</p> }.into_any(),
+            false => view! { <pre class="diff" tabindex="0"><code>{diff.lines().map(line).collect_view()}</code></pre> }.into_any(),
+        };
+        view! { <a href=format!("/messages/{message}")>{format!("Message {message}")}</a> {lines} }
+    };
+    view! {
+        <p><strong>{format!("The edit changes {}: ", count(edit.messages, "message"))}</strong>{edit.steps.join("; ")}</p>
+        {differences.into_iter().map(one).collect_view()}
     }
 }

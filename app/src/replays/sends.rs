@@ -1,30 +1,42 @@
 use leptos::prelude::*;
-use nixie_domain::{Page, ReplayedMessage, SendCounts, SendState};
+use nixie_domain::{Page, Replay, ReplayedMessage, SendFilter};
 
 use crate::{
     messages::name_of,
     ui::{Empty, Labelled, Pager, When, here_with, tab},
 };
 
+/// What the `show` parameter asks for.
+pub fn filter_named(show: Option<String>) -> SendFilter {
+    let show = show.unwrap_or_default();
+    SendFilter {
+        outcome: show.parse().ok(),
+        rehearsal: show == "rehearsal",
+    }
+}
+
 /// The messages of a replay, and what became of each.
 #[component]
-pub fn Sends(
-    sends: Page<ReplayedMessage>,
-    outcome: Option<SendState>,
-    counts: SendCounts,
-) -> impl IntoView {
+pub fn Sends(sends: Page<ReplayedMessage>, filter: SendFilter, replay: Replay) -> impl IntoView {
+    let counts = replay.counts;
+    let copies = replay
+        .rehearsal
+        .map(|stage| (Some("rehearsal"), "Rehearsal copies", stage.counts.total));
     let tabs = [
-        (SendState::Returned, counts.returned),
-        (SendState::InDoubt, counts.in_doubt),
+        (None, "Messages", counts.total),
+        (Some("returned"), "Came back", counts.returned),
+        (Some("in_doubt"), "In doubt", counts.in_doubt),
     ];
-    let tabs = tabs.map(|(each, count)| {
+    let tabs = tabs.into_iter().chain(copies).map(|(show, words, count)| {
+        let show = show.map(String::from);
         tab(
-            here_with("outcome", Some(each.to_string())),
-            each.words(),
+            here_with("show", show.clone()),
+            words,
             Some(count),
-            outcome == Some(each),
+            filter == filter_named(show),
         )
     });
+    let tabs = tabs.collect_view();
     let row = |send: ReplayedMessage| {
         view! {
             <tr>
@@ -50,7 +62,7 @@ pub fn Sends(
         .into_any(),
     };
     view! {
-        <nav class="tabs" aria-label="Outcomes">{tab(here_with("outcome", None), "Messages", Some(counts.total), outcome.is_none())} {tabs}</nav>
+        <nav class="tabs" aria-label="Outcomes">{tabs}</nav>
         {list}
         <Pager next=sends.next />
     }

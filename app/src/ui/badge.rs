@@ -68,3 +68,7 @@ impl Labelled for Verdict {
         }
     }
 }
+
+pub fn break_glass_badge(broken: bool) -> Option<AnyView> {
+    broken.then(|| view! { " " <span class="badge bad">"Break glass"</span> }.into_any())
+}

@@ -83,16 +83,23 @@ pub fn ActionLink(
     view! { <div class="actions">{control} <Refusal of=allowed /></div> }
 }
 
-/// The only `<textarea>`. It takes no text, because the server would write that unescaped.
+/// The only `<textarea>`. The server would write its children unescaped, so `text` is escaped here.
 #[component]
 pub fn TextBox(
     label: &'static str,
     name: &'static str,
+    #[prop(optional)] text: String,
     #[prop(optional)] placeholder: &'static str,
     #[prop(optional)] required: bool,
     #[prop(optional)] disabled: bool,
+    #[prop(optional)] code: bool,
 ) -> impl IntoView {
-    view! { <label>{label} <textarea name=name rows="2" placeholder=placeholder required=required disabled=disabled></textarea></label> }
+    view! {
+        <label>
+            {label}
+            <textarea name=name rows="2" class:code=code placeholder=placeholder required=required disabled=disabled inner_html=super::escape(&text)></textarea>
+        </label>
+    }
 }
 
 /// Carries a value through a form as JSON, for [`hidden`] to read.

@@ -8,4 +8,5 @@ mod payload;
 mod text;
 mod time;
 
+use self::text::escape;
 pub use self::{badge::*, form::*, links::*, loading::*, payload::*, text::*, time::*};

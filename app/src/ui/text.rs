@@ -5,7 +5,7 @@ use leptos_meta::Title;
 #[component]
 pub fn PageTitle(#[prop(into)] text: String) -> impl IntoView {
     let text = if cfg!(feature = "ssr") {
-        text.replace('&', "&amp;").replace('<', "&lt;")
+        escape(&text)
     } else {
         text
     };
@@ -33,4 +33,9 @@ pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
 /// One row of a `<dl class="facts">`.
 pub fn fact(name: &'static str, value: impl IntoView + 'static) -> AnyView {
     view! { <div><dt>{name}</dt><dd>{value}</dd></div> }.into_any()
+}
+
+/// For the two elements whose content is text, and which Leptos does not escape.
+pub(super) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
 }

@@ -25,13 +25,26 @@ pub enum Action {
     Note,
     Discard,
     Restore,
+    Hold,
     RequestReplay,
-    Approve { own: bool },
+    Approve {
+        own: bool,
+    },
+    /// Approving one's own request, which a queue's policy may have `allowed`.
+    BreakGlass {
+        allowed: bool,
+    },
+    Review {
+        own: bool,
+    },
     Reject,
     Pause,
+    Slow,
     Resume,
     Promote,
-    Cancel { own: bool },
+    Cancel {
+        own: bool,
+    },
     Settle,
     ReadAudit,
     ManageAccounts,
@@ -42,11 +55,16 @@ impl Action {
         use Action::*;
         match self {
             Read => Role::ALL,
-            Note | Discard | Restore | RequestReplay => &[Role::Triager],
-            Pause | Cancel { own: true } => &[Role::Triager, Role::Approver],
-            Approve { .. } | Reject | Resume | Promote | Cancel { own: false } | Settle => {
-                &[Role::Approver]
-            }
+            Note | Discard | Restore | Hold | RequestReplay => &[Role::Triager],
+            Pause | Slow | Cancel { own: true } => &[Role::Triager, Role::Approver],
+            Approve { .. }
+            | BreakGlass { .. }
+            | Review { .. }
+            | Reject
+            | Resume
+            | Promote
+            | Cancel { own: false }
+            | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
             ManageAccounts => &[Role::Admin],
         }
@@ -61,6 +79,11 @@ impl Action {
             Self::RequestReplay => "request a replay",
             Self::Approve { own: false } => "approve a replay",
             Self::Approve { own: true } => "approve their own replay",
+            Self::BreakGlass { .. } => "break glass",
+            Self::Review { own: false } => "review a break glass",
+            Self::Review { own: true } => "review their own break glass",
+            Self::Slow => "slow a replay",
+            Self::Hold => "hold or release a class",
             Self::Reject => "reject a replay",
             Self::Pause => "pause a replay",
             Self::Resume => "resume a replay",
@@ -106,8 +129,19 @@ impl Actor {
     }
 
     pub fn may(&self, action: Action) -> Result<(), Problem> {
-        if action == (Action::Approve { own: true }) {
-            let why = "You requested this replay, so someone else has to approve it.";
+        let never = match action {
+            Action::Approve { own: true } => {
+                Some("You requested this replay, so someone else has to approve it.")
+            }
+            Action::Review { own: true } => {
+                Some("You broke the glass, so someone else has to review it.")
+            }
+            Action::BreakGlass { allowed: false } => {
+                Some("This queue does not allow break glass, so someone else has to approve.")
+            }
+            _ => None,
+        };
+        if let Some(why) = never {
             return Err(Problem::Forbidden(why.into()));
         }
         if action.roles().iter().any(|role| self.roles.contains(role)) {
@@ -145,6 +179,12 @@ mod tests {
             Settle,
             ReadAudit,
             ManageAccounts,
+            Hold,
+            Slow,
+            BreakGlass { allowed: true },
+            BreakGlass { allowed: false },
+            Review { own: false },
+            Review { own: true },
         ];
         let row = |action: Action| {
             let allowed = Role::ALL.iter().filter(|&&role| {
@@ -177,6 +217,12 @@ mod tests {
         settle sends in doubt         approver
         read the audit trail          auditor
         manage accounts               admin
+        hold or release a class       triager
+        slow a replay                 triager approver
+        break glass                   approver
+        break glass
+        review a break glass          approver
+        review their own break glass
         ");
     }
 }

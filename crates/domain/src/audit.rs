@@ -1,4 +1,4 @@
-use crate::{Role, Timestamp, Verdict, count, wire};
+use crate::{REHEARSAL, ReplayId, Role, Timestamp, Verdict, count, wire};
 
 wire! {
     /// What happened. The tag is an event's `action`, and the rest is its `detail`.
@@ -26,6 +26,25 @@ wire! {
         Discard { messages: i64, ids_digest: String },
         #[serde(rename = "message.restore")]
         Restore { messages: i64, ids_digest: String },
+        #[serde(rename = "message.export")]
+        Export {},
+        #[serde(rename = "class.hold")]
+        Hold {},
+        #[serde(rename = "class.release")]
+        Release {},
+        #[serde(rename = "key_list.add")]
+        AddKeyList { queue: String, keys: i64 },
+        #[serde(rename = "replay.break_glass")]
+        BreakGlass { digest: String },
+        #[serde(rename = "replay.review")]
+        Review {},
+        #[serde(rename = "replay.set_rate")]
+        SetRate { rate_per_second: f64 },
+        #[serde(rename = "replay.pause_all")]
+        PauseAll { replays: Vec<ReplayId> },
+        /// Nixie asked AWS to move a whole dead-letter queue, which held this many known messages.
+        #[serde(rename = "replay.redrive")]
+        Redrive { messages: i64 },
         #[serde(rename = "replay.request")]
         Request { queue: String, messages: i64, digest: String },
         #[serde(rename = "replay.approve")]
@@ -125,6 +144,25 @@ impl Deed {
                 )
             }
             Self::Approve { .. } => format!("approved {it}"),
+            Self::Export {} => format!("exported masked messages of {it}"),
+            Self::Hold {} => format!("put {it} on hold"),
+            Self::Release {} => format!("released the hold on {it}"),
+            Self::AddKeyList { queue, keys } => format!(
+                "listed {} of {queue} as already applied",
+                count(*keys, "key")
+            ),
+            Self::BreakGlass { .. } => format!("broke glass, and approved their own {it}"),
+            Self::Review {} => format!("reviewed the break glass of {it}"),
+            Self::SetRate { rate_per_second } => {
+                format!("set the rate of {it} to {rate_per_second} a second")
+            }
+            Self::PauseAll { replays } => {
+                format!("paused every running replay ({})", replays.len())
+            }
+            Self::Redrive { messages } => format!(
+                "asked AWS to redrive the queue of {it}, with {} known",
+                count(*messages, "message")
+            ),
             Self::Reject {} => format!("rejected {it}"),
             Self::Pause {} => format!("paused {it}"),
             Self::Resume {} => format!("resumed {it}"),
@@ -141,7 +179,12 @@ impl Deed {
                 in_doubt,
                 ..
             } => format!(
-                "recorded stage {stage} of {it} as {}: {sent} sent, {returned} came back, {in_doubt} in doubt",
+                "recorded {} of {it} as {}: {sent} sent, {returned} came back, {in_doubt} in doubt",
+                if *stage == REHEARSAL {
+                    "the rehearsal".into()
+                } else {
+                    format!("stage {stage}")
+                },
                 verdict.map_or("cut short".into(), |verdict| verdict.to_string())
             ),
             Self::Settle { messages, sent, .. } => {

@@ -1,4 +1,4 @@
-use crate::{ClassId, MessageId, Timestamp, keyword, wire};
+use crate::{ClassId, KeyListId, MessageId, ReplayId, Timestamp, keyword, wire};
 
 keyword! {
     in "message_state":
@@ -19,6 +19,8 @@ wire! {
         pub preview: String,
         /// How often it came back from a replay.
         pub returns: i32,
+        /// Under `copy` intake: its SQS copy has gone, and Nixie did not delete it.
+        pub vanished: bool,
         /// When it last arrived.
         pub arrived_at: Timestamp,
     }
@@ -65,6 +67,10 @@ wire! {
         /// Whole words and values of the masked text in any letter case, business keys and SQS ids.
         pub q: Option<String>,
         pub messages: Option<Vec<MessageId>>,
+        /// The messages that were in this replay.
+        pub replay: Option<ReplayId>,
+        /// The messages whose business key is in this list.
+        pub key_list: Option<KeyListId>,
         /// Leaves out whatever first arrived after this message.
         pub through: Option<MessageId>,
     }
@@ -76,6 +82,17 @@ wire! {
 }
 
 impl Selection {
+    /// Whether it would take everything there is.
+    pub fn is_open_ended(&self) -> bool {
+        let q = self.q.clone().filter(|q| !q.trim().is_empty());
+        Self {
+            q,
+            state: None,
+            through: None,
+            ..self.clone()
+        } == Self::default()
+    }
+
     pub fn one(id: MessageId) -> Self {
         Self {
             messages: Some(vec![id]),

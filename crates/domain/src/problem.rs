@@ -32,6 +32,10 @@ impl Problem {
         Self::Invalid(why.into())
     }
 
+    pub fn session_ended() -> Self {
+        Self::Unauthenticated("Your session has ended. Sign in again.".into())
+    }
+
     pub fn database_unavailable() -> Self {
         Self::Unavailable(
             "Nixie cannot reach its database. It keeps trying, and new dead letters wait in SQS \

@@ -1,8 +1,14 @@
-use crate::{ClassId, MessageState, Timestamp, keyword, wire};
+use crate::{ClassId, MessageState, Policy, Timestamp, keyword, wire};
 
 keyword! {
     /// `stalled`: no process has polled the queue lately. `unconfigured`: it left the config file.
     pub enum IntakeState { Watching, Failing, Stalled, Unconfigured }
+}
+
+keyword! {
+    in "intake_mode":
+    /// `move`: Postgres holds the only copy. `copy`: SQS keeps one until the message is replayed or discarded.
+    pub enum IntakeMode { Move, Copy }
 }
 
 keyword! {
@@ -30,12 +36,17 @@ wire! {
         pub name: String,
         pub url: String,
         pub owner: Option<String>,
+        pub business_keys: Vec<String>,
+        pub policy: Policy,
         pub counts: Counts,
         pub intake: IntakeHealth,
     }
 
     pub struct IntakeHealth {
+        pub mode: IntakeMode,
         pub state: IntakeState,
+        /// Under `copy`: whether the last sweep saw only some of the queue.
+        pub partial: bool,
         pub checked_at: Timestamp,
         pub problem: Option<String>,
     }
@@ -52,6 +63,13 @@ wire! {
         pub counts: Counts,
         pub first_seen: Timestamp,
         pub last_seen: Timestamp,
+        /// While it is set, nothing of the class is replayed.
+        pub hold: Option<Hold>,
+    }
+
+    pub struct Hold {
+        pub by: String,
+        pub reason: String,
     }
 
     #[derive(Default)]

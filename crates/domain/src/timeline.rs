@@ -28,9 +28,9 @@ wire! {
     pub enum Happening {
         Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool },
         Noted { author: String, text: String },
-        /// `action` is the audit trail's: `message.discard`, `message.restore` or `replay.settle`.
+        /// `action` is the audit trail's, such as `message.discard` or `class.hold`.
         Decided { actor: String, action: String, reason: Option<String> },
-        Requested { replay: ReplayId, requester: String, reason: String, state: ReplayState, messages: i64 },
+        Requested { replay: ReplayId, requester: String, reason: String, state: ReplayState, messages: i64, break_glass: bool },
         Tried { replay: ReplayId, outcome: SendState, detail: Option<String> },
     }
 }

@@ -1,6 +1,6 @@
 use nixie_domain::Problem;
 
-use crate::aws::SqsError;
+use crate::aws::AwsError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,7 +11,7 @@ pub enum Error {
     #[error("Postgres: {0}")]
     Database(#[from] sqlx::Error),
     #[error("{0}")]
-    Sqs(#[from] SqsError),
+    Aws(#[from] AwsError),
     /// What is stored is not what Nixie wrote.
     #[error("{0}")]
     Damaged(String),
@@ -38,7 +38,7 @@ impl From<Error> for Problem {
         let problem = match &error {
             Error::Refused(problem) => return problem.clone(),
             Error::Database(cause) if is_outage(cause) => Problem::database_unavailable(),
-            Error::Sqs(cause) => Problem::Unavailable(format!("{cause}. Nothing was changed.")),
+            Error::Aws(cause) => Problem::Unavailable(format!("{cause}. Nothing was changed.")),
             _ => Problem::Internal,
         };
         tracing::error!(%error, "a request failed");

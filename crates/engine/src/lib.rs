@@ -7,6 +7,7 @@ mod backoff;
 mod database;
 mod error;
 mod intake;
+mod key_lists;
 mod keys;
 mod queues;
 mod replays;
@@ -21,11 +22,11 @@ use tokio_util::sync::CancellationToken;
 pub use self::{
     accounts::{Accounts, Pass},
     audit::Audit,
-    aws::Sqs,
+    aws::Aws,
     database::Database,
     error::{Error, Result},
     keys::{Keyring, SecretKey},
-    queues::QueueSettings,
+    queues::{QueueSettings, Staging},
 };
 use crate::queues::Watched;
 
@@ -40,18 +41,18 @@ pub struct Settings {
 pub struct Engine {
     db: Database,
     keys: Arc<Keyring>,
-    sqs: Sqs,
+    aws: Aws,
     watched: Arc<[Watched]>,
     request_expiry: time::Duration,
 }
 
 impl Engine {
-    pub async fn new(db: Database, keys: Keyring, sqs: Sqs, settings: Settings) -> Result<Self> {
+    pub async fn new(db: Database, keys: Keyring, aws: Aws, settings: Settings) -> Result<Self> {
         let watched = queues::register(&db, settings.queues).await?.into();
         Ok(Self {
             db,
             keys: Arc::new(keys),
-            sqs,
+            aws,
             watched,
             request_expiry: settings.request_expiry,
         })

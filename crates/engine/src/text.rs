@@ -21,3 +21,9 @@ pub fn required(what: &str, typed: &str) -> Result<String, Problem> {
 pub fn storable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }
+
+/// The masked start of text from elsewhere.
+pub fn excerpt(text: &str) -> String {
+    let masked = nixie_letters::mask(text);
+    storable(&masked[..masked.floor_char_boundary(600)])
+}

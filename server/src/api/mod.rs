@@ -1,7 +1,9 @@
 //! The JSON API. A handler only translates and calls the engine.
 
 mod audit;
+mod decisions;
 mod extract;
+mod key_lists;
 mod problem;
 mod replays;
 mod triage;
@@ -36,6 +38,8 @@ pub fn routes() -> Router {
     let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(triage::routes())
         .merge(replays::routes())
+        .merge(decisions::routes())
+        .merge(key_lists::routes())
         .merge(audit::routes())
         .split_for_parts();
     add_what_all_routes_share(&mut document);

@@ -1,7 +1,7 @@
-use axum::{Json, http::StatusCode};
+use axum::{Json, http::StatusCode, response::Response};
 use nixie_domain::{
-    Action, Changed, Class, ClassFilter, ClassId, Entry, Message, MessageDetail, MessageId,
-    MessageState, Note, Page, Paging, Queue, Selection, Topic,
+    Action, Changed, Class, ClassFilter, ClassId, Entry, KeyListId, Message, MessageDetail,
+    MessageId, MessageState, Note, Page, Paging, Queue, ReplayId, Selection, Topic,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -9,7 +9,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     extract::{Asker, Body, Id, Params, asks},
-    problem::{Answer, Created},
+    problem::{Answer, ApiError, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -19,6 +19,9 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(get_class))
         .routes(routes!(get_class_timeline))
         .routes(routes!(note_class))
+        .routes(routes!(hold_class))
+        .routes(routes!(release_class))
+        .routes(routes!(export_messages))
         .routes(routes!(list_messages))
         .routes(routes!(get_message))
         .routes(routes!(get_message_timeline))
@@ -37,6 +40,33 @@ struct MessageFilter {
     state: Option<MessageState>,
     /// Whole words and values of the masked text in any letter case, business keys and SQS ids.
     q: Option<String>,
+    /// The messages that were in this replay.
+    replay: Option<ReplayId>,
+    /// The messages whose business key is in this list.
+    key_list: Option<KeyListId>,
+}
+
+impl From<MessageFilter> for Selection {
+    fn from(
+        MessageFilter {
+            queue,
+            class,
+            state,
+            q,
+            replay,
+            key_list,
+        }: MessageFilter,
+    ) -> Self {
+        Self {
+            queue,
+            class,
+            state,
+            q,
+            replay,
+            key_list,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -48,7 +78,7 @@ struct NewNote {
 
 #[derive(Deserialize, ToSchema)]
 pub struct Reason {
-    /// Needed to discard, reject and promote.
+    /// Needed to discard, hold, reject, promote and review.
     #[serde(default)]
     pub reason: String,
 }
@@ -125,26 +155,8 @@ async fn list_messages(
     Params(filter): Params<MessageFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Message>> {
-    let MessageFilter {
-        queue,
-        class,
-        state,
-        q,
-    } = filter;
     Ok(Json(
-        engine
-            .messages(
-                &actor,
-                &Selection {
-                    queue,
-                    class,
-                    state,
-                    q,
-                    ..Selection::default()
-                },
-                &paging,
-            )
-            .await?,
+        engine.messages(&actor, &filter.into(), &paging).await?,
     ))
 }
 
@@ -235,4 +247,33 @@ async fn restore_message(
             .restore(&actor, &Selection::one(id), &body.reason)
             .await?,
     ))
+}
+
+/// Keep a class from being replayed, and pause the replays that are sending it
+#[utoipa::path(post, path = "/classes/{id}/hold", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
+async fn hold_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Reason>,
+) -> Answer<Class> {
+    Ok(Json(engine.hold(&actor, id, &body.reason).await?))
+}
+
+/// Release the hold on a class
+#[utoipa::path(post, path = "/classes/{id}/release", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
+async fn release_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Reason>,
+) -> Answer<Class> {
+    Ok(Json(engine.release_hold(&actor, id, &body.reason).await?))
+}
+
+/// Download masked messages as JSON Lines
+#[utoipa::path(get, path = "/messages/export", params(MessageFilter), responses((status = OK, body = MessageDetail, content_type = "application/jsonl")))]
+async fn export_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+) -> Result<Response, ApiError> {
+    Ok(crate::transfer::export(&engine, &actor, &filter.into()).await?)
 }

@@ -1,10 +1,7 @@
 use std::io;
 
 use anyhow::Result;
-use clap::{
-    Subcommand,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
+use clap::Subcommand;
 use nixie_domain::{Actor, Role};
 use nixie_engine::Database;
 use secrecy::ExposeSecret;
@@ -15,7 +12,7 @@ pub enum User {
     Add {
         name: String,
         /// Give it once for each role
-        #[arg(long = "role", value_name = "ROLE", required = true, value_parser = role())]
+        #[arg(long = "role", value_name = "ROLE", required = true, value_parser = super::keyword(Role::ALL))]
         roles: Vec<Role>,
         /// Read the password from the first line of standard input
         #[arg(long, required = true)]
@@ -31,11 +28,6 @@ pub enum User {
 pub enum Token {
     /// Print a new API token, which acts as the account NAME
     Create { name: String },
-}
-
-fn role() -> impl TypedValueParser<Value = Role> {
-    PossibleValuesParser::new(Role::ALL.iter().map(<&str>::from))
-        .try_map(|role| role.parse::<Role>())
 }
 
 impl User {

@@ -3,8 +3,8 @@
 use std::net::Ipv4Addr;
 
 use anyhow::Result;
-use nixie_domain::{Actor, Role};
-use nixie_engine::{Database, Engine, Keyring, QueueSettings, SecretKey, Settings, Sqs};
+use nixie_domain::{Actor, Capacity, IntakeMode, Role};
+use nixie_engine::{Aws, Database, Engine, Keyring, QueueSettings, SecretKey, Settings, Staging};
 use nixie_sandbox::{Postgres, REGION, Shop, ShopQueue};
 
 use crate::{
@@ -41,7 +41,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let engine = Engine::new(
         db,
         keys,
-        Sqs::emulated(emulator.endpoint(), REGION),
+        Aws::emulated(emulator.endpoint(), REGION),
         settings,
     )
     .await?;
@@ -54,11 +54,19 @@ pub async fn run(port: Option<u16>) -> Result<()> {
 }
 
 fn settings_for(queue: ShopQueue) -> QueueSettings {
+    let staging = queue.staging.map(|pair| Staging {
+        url: pair.source,
+        dead_letter_url: pair.dlq,
+    });
     QueueSettings {
-        name: queue.name,
-        url: queue.pair.dlq,
         owner: Some(queue.owner),
-        source: None,
         business_keys: queue.business_keys,
+        staging,
+        capacity: Some(Capacity {
+            workers: 20.0,
+            seconds_per_message: 0.25,
+            live_per_day: 400_000.0,
+        }),
+        ..QueueSettings::new(queue.name, queue.pair.dlq, IntakeMode::Move)
     }
 }

@@ -1,11 +1,15 @@
 mod accounts;
 mod demo;
+mod replay;
 mod serve;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::{Parser, Subcommand};
+use clap::{
+    Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use nixie_domain::{Actor, count};
 use nixie_engine::{Database, Keyring};
 use nixie_sandbox::Postgres;
@@ -36,6 +40,8 @@ enum Command {
         #[arg(long)]
         port: Option<u16>,
     },
+    /// Request, approve and watch replays through a running Nixie's API
+    Replay(Box<replay::Arguments>),
     /// Manage local accounts
     #[command(subcommand)]
     User(accounts::User),
@@ -58,6 +64,7 @@ impl Cli {
         match &self.command {
             Command::Serve => serve::run(self.config.as_deref(), self.local_db.as_deref()).await,
             Command::Demo { port } => demo::run(*port).await,
+            Command::Replay(arguments) => arguments.run().await,
             Command::User(command) => command.run(&self.database().await?.0).await,
             Command::Token(command) => command.run(&self.database().await?.0).await,
             Command::Audit(Audit::Verify) => verify(&self.database().await?.0).await,
@@ -93,4 +100,16 @@ async fn verify(db: &Database) -> Result<()> {
         verification.head
     );
     Ok(())
+}
+
+/// Takes one of an enum's spellings, and lists them in the help.
+fn keyword<T: Copy + Into<&'static str> + Send + Sync>(
+    all: &'static [T],
+) -> impl TypedValueParser<Value = T> {
+    let named = |name: String| {
+        *all.iter()
+            .find(|&&each| each.into() == name)
+            .expect("clap has checked it")
+    };
+    PossibleValuesParser::new(all.iter().map(|&each| each.into())).map(named)
 }

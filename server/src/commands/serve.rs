@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use axum::Router;
-use nixie_engine::{Engine, Keyring, Sqs};
+use nixie_engine::{Aws, Engine, Keyring};
 
 use crate::{config::Config, environment, misuse, service, web};
 
@@ -15,11 +15,11 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let (current, old) = environment::secret_keys()?.ok_or_else(|| misuse(no_key))?;
     let (db, _postgres) = environment::database(local_db).await?;
     let keys = Keyring::unlock(&db, current, old).await?;
-    let sqs = Sqs::from_env().await?;
+    let aws = Aws::from_env().await?;
     let listener = service::listen(config.listen).await?;
 
     service::start_log("info");
-    let engine = Engine::new(db, keys, sqs, config.settings).await?;
+    let engine = Engine::new(db, keys, aws, config.settings).await?;
     let site = web::site(&engine, config.public_url.as_ref(), Router::new())?;
     service::run(engine, listener, site, stop).await
 }

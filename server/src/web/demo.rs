@@ -35,11 +35,13 @@ async fn attach(State(shop): State<Shop>, mut request: Request) -> Request {
                      id,
                      problem,
                      remedy,
+                     breakage,
                      fixed,
                  }| DemoCause {
         id: id.into(),
         problem: problem.into(),
         remedy: remedy.into(),
+        breakage: breakage.into(),
         fixed,
     };
     request.extensions_mut().insert(Demo {

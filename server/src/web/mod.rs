@@ -2,6 +2,7 @@
 
 mod assets;
 pub mod demo;
+mod files;
 mod forms;
 mod pages;
 mod sessions;
@@ -37,6 +38,7 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
     let https = public_url.is_some_and(|url| url.scheme() == "https");
     let for_people = pages::routes()
         .merge(sessions::routes())
+        .merge(files::routes())
         .merge(extra)
         .layer(from_fn(sessions::recognise))
         .layer(sessions::layer(engine.database(), https))

@@ -38,6 +38,24 @@ async fn a_wrong_config_stops_start_up_with_its_line() {
         (queue.into(), "line 2: this queue has no `intake`"),
         (format!("{queue}intake = 'drain'"), "line 4"),
         (
+            format!("{queue}intake = 'copy'\nstale_after = '7'"),
+            "line 5: `stale_after`",
+        ),
+        (
+            format!("{queue}intake = 'copy'\npolicy = {{ require_rehearsal = true }}"),
+            "line 5: `require_rehearsal` needs",
+        ),
+        (
+            format!("{queue}intake = 'copy'\n[queues.policy]\naprovers = 2"),
+            "line 6: unknown field `aprovers`",
+        ),
+        (
+            format!(
+                "{queue}intake = 'copy'\nstaging = {{ url = 'http://127.0.0.1/1/s', dlq = 'http://127.0.0.1/1/a' }}"
+            ),
+            "line 5: Nixie takes this queue in",
+        ),
+        (
             format!("{queue}intake = 'move'\nbusiness_keys = ['orderId']"),
             "line 5: `business_keys` are JSON Pointers",
         ),

@@ -47,6 +47,15 @@ async fn a_lost_reply_or_a_server_error_is_never_sent_again_and_a_person_settles
         .expect(&[orders(0..1), orders(2..6)].concat())
         .await;
 
+    assert_eq!(
+        world
+            .list("/in-doubt?limit=1")
+            .await
+            .iter()
+            .map(|send| text(&send["destination"]))
+            .collect::<Vec<_>>(),
+        ["orders", "orders"]
+    );
     let doubts = world
         .list(&format!("{}/messages?outcome=in_doubt", path_of(&replay)))
         .await;

@@ -44,6 +44,7 @@ async fn markup_stays_text_on_every_page() {
             "/classes/1",
             "/messages/1",
             "/replays/new?class=1",
+            "/replays/new?message=1&edit=1",
             &format!("/search?q={MARKUP}"),
         ],
     )

@@ -95,7 +95,7 @@ async fn an_envelope_goes_back_as_the_payload_inside_it() {
     let replay = world.replay(json!({})).await;
     assert_eq!(
         replay["plan"]["left_out"],
-        json!([{ "why": "no_original", "messages": 1 }])
+        json!([{ "why": "no_original", "messages": 1, "example": null }])
     );
     consumer
         .expect(&[payload.clone(), letter("plain\ntext")])
@@ -125,7 +125,7 @@ async fn each_message_goes_back_to_its_own_source_and_never_where_it_claims() {
     let replay = world.request(json!({})).await.ok();
     assert_eq!(
         replay["plan"]["left_out"],
-        json!([{ "why": "no_destination", "messages": 1 }])
+        json!([{ "why": "no_destination", "messages": 1, "example": null }])
     );
     world.control(&replay, "cancel").await.ok();
 
@@ -297,7 +297,7 @@ async fn a_bad_request_names_its_cause_and_reserves_nothing() {
         (json!({ "rate_per_second": 0 }), 422, "rate"),
         (json!({ "observe_seconds": -1 }), 422, "watch"),
         (json!({ "selection": {} }), 422, "selection is empty"),
-        (json!({ "send": "edited" }), 422, "send"),
+        (json!({ "send": "twice" }), 422, "send"),
         (
             json!({ "selection": { "queue": "orders", "clas": "1" } }),
             422,

@@ -1,5 +1,8 @@
 //! A bad replay stops itself, and a message that comes back is the same message.
 
+use std::time::SystemTime;
+
+use nixie_sandbox::Fault;
 use serde_json::json;
 
 use crate::world::*;
@@ -215,4 +218,70 @@ async fn a_consumer_that_dies_holding_the_canary_has_not_worked_it_off() {
         world.until_state(&replay, "paused").await["stages"][0]["verdict"],
         "inconclusive"
     );
+}
+
+#[tokio::test]
+async fn an_intake_that_cannot_see_passes_nothing() {
+    let mut world = World::start().await;
+    let _consumer = world.source.accept_all();
+    world.park(&orders(0..5)).await;
+    world.kill().await;
+    world
+        .proxy
+        .inject("ReceiveMessage", Fault::Deny, usize::MAX);
+    world.serve().await;
+    let replay = world
+        .replay(json!({ "stages": [1], "observe_seconds": 1 }))
+        .await;
+    let paused = world.until_status(&replay, "Intake cannot see").await;
+    assert_eq!(
+        (text(&paused["state"]), outcomes(&paused)),
+        ("paused", [1, 0, 0])
+    );
+}
+
+#[tokio::test]
+async fn a_busy_destination_passes_only_once_its_oldest_message_is_younger_than_the_send() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let replay = world.replay(json!({})).await;
+    world
+        .until_replay(&replay, |replay| outcomes(replay)[0] == 1)
+        .await;
+    world
+        .cloud
+        .set_oldest_age("orders", SystemTime::now(), 300.0);
+    world.until_state(&replay, "paused").await;
+
+    world.cloud.set_oldest_age("orders", SystemTime::now(), 0.5);
+    world.control(&replay, "resume").await.ok();
+    world.until_state(&replay, "completed").await;
+}
+
+#[tokio::test]
+async fn the_canary_tries_each_class_and_source() {
+    let world = World::start().await;
+    let other = world.second_source().await;
+    let failing = (world.source.consume(|_| false), other.consume(|_| false));
+    world.source.send(&orders(0..10)).await;
+    world.until_counts("parked 10").await;
+    world
+        .source
+        .send(&[letter(json!({ "type": "refund" }))])
+        .await;
+    other.send(&orders(10..15)).await;
+    world.until_counts("parked 16").await;
+    drop(failing);
+
+    let (here, there) = (world.source.accept_all(), other.accept_all());
+    world
+        .replay(json!({ "stages": [3], "observe_seconds": 600 }))
+        .await;
+    assert!(
+        here.until_received(2)
+            .await
+            .iter()
+            .any(|letter| letter.body.contains("refund"))
+    );
+    assert_eq!(there.until_received(1).await.len(), 1);
 }

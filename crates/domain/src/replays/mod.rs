@@ -1,10 +1,19 @@
+mod capacity;
 mod plan;
+mod policy;
+mod request;
 mod state;
 mod typed;
+mod warnings;
+mod words;
 
+pub use capacity::*;
 pub use plan::*;
+pub use policy::*;
+pub use request::*;
 pub use state::*;
 pub use typed::*;
+pub use warnings::*;
 
 use crate::{AccountId, ClassId, MessageId, ReplayId, Timestamp, wire};
 
@@ -25,11 +34,41 @@ wire! {
         /// When the request lapses if nobody has approved it.
         pub expires_at: Timestamp,
         pub approvals: Vec<Approval>,
+        /// Set if the requester approved it themselves.
+        pub break_glass: Option<BreakGlass>,
         pub plan: Plan,
+        /// The plan's rate, unless someone has slowed it.
+        pub rate_per_second: f64,
         pub classes: Vec<ClassShare>,
-        /// The number of the stage in hand, from 1.
+        /// The number of the stage in hand, from 1; 0 is the rehearsal.
         pub stage: i32,
         pub stages: Vec<Stage>,
+        /// Its copies are not in `counts`.
+        pub rehearsal: Option<Stage>,
+    }
+
+    pub struct BreakGlass {
+        pub reason: String,
+        /// The second person who has looked at it since.
+        pub reviewer: Option<String>,
+    }
+
+    #[derive(Copy, Default)]
+    #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    pub struct ReplayFilter {
+        pub state: Option<ReplayState>,
+        /// Only replays that broke glass and still wait for a review.
+        #[serde(default)]
+        pub unreviewed: bool,
+    }
+
+    #[derive(Copy, Default)]
+    #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    pub struct SendFilter {
+        pub outcome: Option<SendState>,
+        /// The rehearsal's copies, in place of the real sends.
+        #[serde(default)]
+        pub rehearsal: bool,
     }
 
     #[derive(Copy, Default)]
@@ -65,7 +104,9 @@ wire! {
 
     /// One message's part in a replay.
     pub struct ReplayedMessage {
+        pub replay: ReplayId,
         pub message: MessageId,
+        pub destination: String,
         pub business_keys: Vec<String>,
         pub preview: String,
         pub stage: i32,
@@ -84,6 +125,13 @@ wire! {
         /// True counts them as replayed. False parks them again.
         pub sent: bool,
         pub reason: String,
+    }
+}
+
+impl Replay {
+    /// The rehearsal first, if there is one.
+    pub fn all_stages(&self) -> impl Iterator<Item = &Stage> {
+        self.rehearsal.iter().chain(&self.stages)
     }
 }
 

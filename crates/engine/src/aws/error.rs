@@ -25,12 +25,12 @@ pub enum Fault {
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{text}")]
-pub struct SqsError {
+pub struct AwsError {
     pub fault: Fault,
     text: String,
 }
 
-impl SqsError {
+impl AwsError {
     pub(super) fn new(fault: Fault, text: &str) -> Self {
         // SQS can quote a parameter's value back.
         Self {
@@ -48,24 +48,29 @@ impl SqsError {
 
     fn answered(code: &str, message: Option<&str>, otherwise: Fault) -> Self {
         let fault = match code {
-            _ if code.contains("Throttl") || code == "OverLimit" => Fault::Transient,
+            _ if code.contains("Throttl")
+                || ["OverLimit", "TooManyRequestsException"].contains(&code) =>
+            {
+                Fault::Transient
+            }
             _ if code.to_uppercase().starts_with("KMS") || code.starts_with("AccessDenied") => {
                 Fault::Denied
             }
             "InvalidMessageContents" | "InvalidParameterValue" | "MissingParameter" => {
                 Fault::BadMessage
             }
+            "InvalidRequestContentException" | "RequestTooLargeException" => Fault::BadMessage,
             _ if code.ends_with("BatchRequestTooLong") => Fault::BadMessage,
             _ => otherwise,
         };
         let message = message
             .map(|message| format!(": {message}"))
             .unwrap_or_default();
-        Self::new(fault, &format!("SQS answered {code}{message}"))
+        Self::new(fault, &format!("AWS answered {code}{message}"))
     }
 }
 
-impl From<&BatchResultErrorEntry> for SqsError {
+impl From<&BatchResultErrorEntry> for AwsError {
     fn from(entry: &BatchResultErrorEntry) -> Self {
         let otherwise = if entry.sender_fault {
             Fault::BadMessage
@@ -76,7 +81,7 @@ impl From<&BatchResultErrorEntry> for SqsError {
     }
 }
 
-impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E>> for SqsError {
+impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E>> for AwsError {
     fn from(error: SdkError<E>) -> Self {
         let status = error.raw_response().map(|response| response.status());
         if let (Some(code), Some(status)) = (error.code(), status) {
@@ -109,14 +114,14 @@ impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E>> for SqsError {
                 &format!("Nixie has no AWS credentials ({root})"),
             )
         } else if causes.iter().any(never_connected) {
-            Self::new(Fault::Transient, &format!("SQS cannot be reached ({root})"))
+            Self::new(Fault::Transient, &format!("AWS cannot be reached ({root})"))
         } else if let Some(status) = status {
             Self::new(
                 Fault::Unknown,
-                &format!("SQS's answer (HTTP {status}) could not be read"),
+                &format!("AWS's answer (HTTP {status}) could not be read"),
             )
         } else {
-            Self::new(Fault::Unknown, &format!("SQS did not answer ({root})"))
+            Self::new(Fault::Unknown, &format!("AWS did not answer ({root})"))
         }
     }
 }

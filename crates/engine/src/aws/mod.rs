@@ -1,41 +1,46 @@
 //! The only code that names an AWS SDK.
 
 mod error;
+mod functions;
+mod metrics;
+mod move_tasks;
 mod queues;
 mod receive;
 mod send;
 
 use std::time::Duration;
 
-use aws_sdk_sqs::{
-    Client,
-    config::{
-        BehaviorVersion, Builder, Credentials, Region, retry::RetryConfig, timeout::TimeoutConfig,
-    },
-};
+use aws_config::{BehaviorVersion, Region, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
+use aws_sdk_sqs::Client;
 use md5::{Digest, Md5};
 
 pub(crate) use self::{
-    error::{Fault, SqsError},
-    queues::{Depth, QueueFacts},
+    error::{AwsError, Fault},
+    functions::MAX_EVENT_BYTES,
+    move_tasks::MoveTask,
+    queues::{Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
-    send::{Delivery, MAX_ATTRIBUTES, Outgoing, batches},
+    send::{Delivery, MAX_ATTRIBUTES, Outgoing, Taken, batches},
 };
 use crate::{Error, Result};
 
-/// Two sends in a row must fit inside a replay's lease.
 const PATIENCE: Duration = Duration::from_secs(8);
+const LONGEST_INVOCATION: Duration = Duration::from_mins(15);
 
 #[derive(Clone)]
-pub struct Sqs {
+pub struct Aws {
     client: Client,
     /// Waits out a long poll.
     receiver: Client,
     /// Never retries: only the caller knows whether a second send is safe.
     sender: Client,
+    /// Never retries either.
+    lambda: aws_sdk_lambda::Client,
+    cloudwatch: aws_sdk_cloudwatch::Client,
 }
 
-impl Sqs {
+impl Aws {
     /// Finds the region, credentials and endpoint as any AWS tool does.
     pub async fn from_env() -> Result<Self> {
         let shared = aws_config::load_defaults(BehaviorVersion::latest()).await;
@@ -44,37 +49,43 @@ impl Sqs {
                 "no AWS region is set; set AWS_REGION to the queues' region".into(),
             ));
         }
-        Ok(Self::new(Builder::from(&shared)))
+        Ok(Self::new(&shared))
     }
 
     /// For an emulator. Reads nothing from the environment, so it cannot reach a real account.
     pub fn emulated(endpoint: &str, region: &'static str) -> Self {
-        Self::new(
-            Builder::new()
-                .behavior_version_latest()
-                .endpoint_url(endpoint)
-                .region(Region::from_static(region))
-                .credentials_provider(Credentials::new("dummy", "dummy", None, None, "emulator")),
-        )
+        let dummy = Credentials::new("dummy", "dummy", None, None, "emulator");
+        let config = SdkConfig::builder()
+            .behavior_version(BehaviorVersion::latest())
+            .endpoint_url(endpoint)
+            .region(Region::from_static(region))
+            .credentials_provider(SharedCredentialsProvider::new(dummy));
+        Self::new(&config.build())
     }
 
-    fn new(config: Builder) -> Self {
-        let client = |patience: Duration, retry: RetryConfig| {
+    fn new(shared: &SdkConfig) -> Self {
+        let config = |patience: Duration, retry: RetryConfig| {
             let timeouts = TimeoutConfig::builder()
                 .connect_timeout(Duration::from_secs(3))
                 .operation_timeout(patience);
-            Client::from_conf(
-                config
-                    .clone()
-                    .timeout_config(timeouts.build())
-                    .retry_config(retry)
-                    .build(),
-            )
+            shared
+                .to_builder()
+                .timeout_config(timeouts.build())
+                .retry_config(retry)
+                .build()
         };
         Self {
-            client: client(PATIENCE, RetryConfig::standard()),
-            receiver: client(LONGEST_POLL + PATIENCE, RetryConfig::disabled()),
-            sender: client(PATIENCE, RetryConfig::disabled()),
+            client: Client::new(&config(PATIENCE, RetryConfig::standard())),
+            receiver: Client::new(&config(LONGEST_POLL + PATIENCE, RetryConfig::disabled())),
+            sender: Client::new(&config(PATIENCE, RetryConfig::disabled())),
+            lambda: aws_sdk_lambda::Client::new(&config(
+                LONGEST_INVOCATION + PATIENCE,
+                RetryConfig::disabled(),
+            )),
+            cloudwatch: aws_sdk_cloudwatch::Client::new(&config(
+                PATIENCE / 4,
+                RetryConfig::disabled(),
+            )),
         }
     }
 }

@@ -6,7 +6,7 @@ use aws_sdk_sqs::types::QueueAttributeName::{self, *};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use super::{Fault, Sqs, SqsError};
+use super::{Aws, AwsError, Fault};
 
 pub struct QueueFacts {
     pub url: String,
@@ -27,8 +27,8 @@ pub struct Depth {
     pub delayed: i64,
 }
 
-impl Sqs {
-    pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, SqsError> {
+impl Aws {
+    pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, AwsError> {
         let reply = self
             .client
             .get_queue_attributes()
@@ -37,13 +37,13 @@ impl Sqs {
             .send()
             .await;
         let attributes = reply
-            .map_err(|error| SqsError::from(error).about(url))?
+            .map_err(|error| AwsError::from(error).about(url))?
             .attributes;
         Ok(facts(url, &attributes.unwrap_or_default()))
     }
 
     /// None if the ARN names no queue that exists.
-    pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, SqsError> {
+    pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, AwsError> {
         let ["arn", _, "sqs", _, account, name] = arn.split(':').collect::<Vec<_>>()[..] else {
             return Ok(None);
         };
@@ -65,12 +65,12 @@ impl Sqs {
             {
                 Ok(None)
             }
-            Err(error) => Err(SqsError::from(error).about(arn)),
+            Err(error) => Err(AwsError::from(error).about(arn)),
         }
     }
 
     /// Whether a queue has a dead-letter queue and is not one itself.
-    pub(crate) async fn is_a_source(&self, url: &str) -> Result<bool, SqsError> {
+    pub(crate) async fn is_a_source(&self, url: &str) -> Result<bool, AwsError> {
         Ok(self.facts(url).await?.dead_letter_arn.is_some()
             && self.sources_of(url).await?.is_empty())
     }
@@ -79,7 +79,7 @@ impl Sqs {
     pub(crate) async fn sources_of(
         &self,
         dead_letter_url: &str,
-    ) -> Result<Vec<QueueFacts>, SqsError> {
+    ) -> Result<Vec<QueueFacts>, AwsError> {
         let target = self.facts(dead_letter_url).await?.arn;
         // Without a page size, SQS cuts the list short and does not say so.
         let listing = self
@@ -90,7 +90,7 @@ impl Sqs {
             .items()
             .send();
         let urls =
-            unless_denied(listing.try_collect().await.map_err(SqsError::from))?.unwrap_or_default();
+            unless_denied(listing.try_collect().await.map_err(AwsError::from))?.unwrap_or_default();
         let mut queues = stream::iter(urls)
             .map(async |url| self.facts(&url).await)
             .buffered(16);
@@ -105,7 +105,7 @@ impl Sqs {
     }
 }
 
-fn unless_denied<T>(result: Result<T, SqsError>) -> Result<Option<T>, SqsError> {
+fn unless_denied<T>(result: Result<T, AwsError>) -> Result<Option<T>, AwsError> {
     match result {
         Err(error) if error.fault == Fault::Denied => Ok(None),
         result => result.map(Some),
@@ -133,4 +133,8 @@ fn facts(url: &str, attributes: &HashMap<QueueAttributeName, String>) -> QueueFa
             delayed: number(ApproximateNumberOfMessagesDelayed),
         },
     }
+}
+
+pub fn queue_name(url: &str) -> &str {
+    url.rsplit('/').next().unwrap_or_default()
 }

@@ -1,9 +1,12 @@
 use std::time::Duration;
 
-use aws_sdk_sqs::types::{DeleteMessageBatchRequestEntry, Message, MessageSystemAttributeName};
+use aws_sdk_sqs::types::{
+    ChangeMessageVisibilityBatchRequestEntry, DeleteMessageBatchRequestEntry, Message,
+    MessageSystemAttributeName,
+};
 use nixie_letters::{Attribute, AttributeValue, Letter};
 
-use super::{Sqs, SqsError, is_md5_of};
+use super::{Aws, AwsError, is_md5_of};
 
 pub const LONGEST_POLL: Duration = Duration::from_secs(20);
 /// How long a dead process keeps the messages it had received from the others.
@@ -15,26 +18,27 @@ pub struct Received {
     pub letter: Letter,
 }
 
-impl Sqs {
+impl Aws {
     pub(crate) async fn receive(
         &self,
         url: &str,
         wait: Duration,
-    ) -> Result<Vec<Received>, SqsError> {
+        visibility: Duration,
+    ) -> Result<Vec<Received>, AwsError> {
         let reply = self
             .receiver
             .receive_message()
             .queue_url(url)
             .max_number_of_messages(10)
             .wait_time_seconds(wait.as_secs() as i32)
-            .visibility_timeout(VISIBILITY.as_secs() as i32)
+            .visibility_timeout(visibility.as_secs() as i32)
             .message_attribute_names("All")
             .message_system_attribute_names(MessageSystemAttributeName::All)
             .send()
             .await?;
         // None of the batch is taken, so that a FIFO group keeps its order. SQS delivers it again.
         let damaged = || {
-            SqsError::new(
+            AwsError::new(
                 super::Fault::Transient,
                 "A message from SQS did not match its checksum",
             )
@@ -47,8 +51,28 @@ impl Sqs {
             .collect()
     }
 
+    /// Lets up to ten received messages show again at once.
+    pub(crate) async fn release(&self, url: &str, receipts: &[String]) -> Result<(), AwsError> {
+        let entries = receipts.iter().enumerate().map(|(index, receipt)| {
+            let entry = ChangeMessageVisibilityBatchRequestEntry::builder()
+                .id(index.to_string())
+                .receipt_handle(receipt);
+            entry
+                .visibility_timeout(0)
+                .build()
+                .expect("both fields are set")
+        });
+        self.client
+            .change_message_visibility_batch()
+            .queue_url(url)
+            .set_entries(Some(entries.collect()))
+            .send()
+            .await?;
+        Ok(())
+    }
+
     /// Deletes up to ten messages. Fails if any of them is still there.
-    pub(crate) async fn delete(&self, url: &str, receipts: Vec<String>) -> Result<(), SqsError> {
+    pub(crate) async fn delete(&self, url: &str, receipts: Vec<String>) -> Result<(), AwsError> {
         let entries = receipts.into_iter().enumerate().map(|(index, receipt)| {
             let entry = DeleteMessageBatchRequestEntry::builder()
                 .id(index.to_string())

@@ -5,7 +5,7 @@ use aws_sdk_sqs::{
 use futures::future::join_all;
 use nixie_letters::{AttributeValue, Letter};
 
-use super::{Fault, Sqs, SqsError, is_md5_of};
+use super::{Aws, AwsError, Fault, is_md5_of};
 
 pub const MAX_ATTRIBUTES: usize = 10;
 const MAX_BATCH_ENTRIES: usize = 10;
@@ -17,8 +17,18 @@ pub struct Outgoing {
     pub deduplication_id: Option<String>,
 }
 
-/// The id that the destination gave a message, or why it gave none.
-pub type Delivery = Result<String, SqsError>;
+/// What a destination did with a message that reached it.
+#[derive(Clone)]
+pub enum Taken {
+    /// A queue gave it this id.
+    Queued(String),
+    /// A function handled it.
+    Handled,
+    /// A function failed on it, with this masked error.
+    Failed(String),
+}
+
+pub type Delivery = Result<Taken, AwsError>;
 
 /// Cuts `items` into runs that SQS accepts as one batch.
 pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
@@ -32,7 +42,7 @@ pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<
     })
 }
 
-impl Sqs {
+impl Aws {
     /// Sends one batch, and gives each entry's own outcome in order.
     pub(crate) async fn send(&self, url: &str, batch: &[&Outgoing]) -> Vec<Delivery> {
         let outcomes = match self.send_once(url, batch).await {
@@ -49,7 +59,7 @@ impl Sqs {
             .collect()
     }
 
-    async fn send_once(&self, url: &str, batch: &[&Outgoing]) -> Result<Vec<Delivery>, SqsError> {
+    async fn send_once(&self, url: &str, batch: &[&Outgoing]) -> Result<Vec<Delivery>, AwsError> {
         let entries = batch
             .iter()
             .enumerate()
@@ -66,16 +76,16 @@ impl Sqs {
             let id = index.to_string();
             match reply.successful.iter().find(|entry| entry.id == id) {
                 Some(sent) if is_md5_of(&sent.md5_of_message_body, &outgoing.letter.body) => {
-                    Ok(sent.message_id.clone())
+                    Ok(Taken::Queued(sent.message_id.clone()))
                 }
-                Some(_) => Err(SqsError::new(
+                Some(_) => Err(AwsError::new(
                     Fault::Unknown,
                     "SQS took a body with another checksum",
                 )),
                 None => Err(match reply.failed.iter().find(|entry| entry.id == id) {
                     Some(failed) => failed.into(),
                     None => {
-                        SqsError::new(Fault::Unknown, "SQS's answer did not mention the message")
+                        AwsError::new(Fault::Unknown, "SQS's answer did not mention the message")
                     }
                 }),
             }

@@ -27,6 +27,11 @@ pub struct Content {
 }
 
 impl Arrival {
+    pub fn business_keys(&self) -> serde_json::Value {
+        let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
+        self.reading.business_keys.iter().map(key).collect()
+    }
+
     pub fn new(keys: &Keyring, business_keys: &[String], received: Received) -> Self {
         let Received {
             sqs_message_id,

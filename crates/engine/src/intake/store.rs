@@ -1,21 +1,16 @@
 use std::collections::{BTreeMap, HashMap};
 
-use nixie_letters::FINGERPRINT_VERSION;
+use nixie_letters::{FINGERPRINT_VERSION, Reading};
 use sqlx::{PgConnection, query, query_scalar};
 
 use super::Arrival;
 use crate::{Result, replays::Return};
 
-pub async fn known(
-    db: &mut PgConnection,
-    queue: i32,
-    arrivals: &[&Arrival],
-) -> Result<Vec<String>> {
-    let ids = column(arrivals, |arrival| arrival.sealed.sqs_message_id.as_str());
+pub async fn known(db: &mut PgConnection, queue: i32, ids: &[String]) -> Result<Vec<String>> {
     let known = query_scalar!(
         "SELECT sqs_message_id FROM arrivals WHERE sqs_message_id = ANY($2) AND queue_id = $1",
         queue,
-        &ids as _,
+        ids,
     );
     Ok(known.fetch_all(db).await?)
 }
@@ -65,11 +60,12 @@ pub async fn insert(
     query!(
         "INSERT INTO arrivals (queue_id, terms, id, message_id, class_id, sqs_message_id, key_id, sealed, source_arn,
              group_digest, verbatim_digest, verbatim_size, original_digest, original_size, preview, business_keys,
-             has_error)
+             has_error, format, origin, sent_at, payload_digest)
          SELECT $1, unnest($2::text[])::bigint[], unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[]),
              unnest($6::text[]), unnest($7::smallint[]), unnest($8::bytea[]), unnest($9::text[]), unnest($10::bytea[]),
              unnest($11::bytea[]), unnest($12::int[]), unnest($13::bytea[]), unnest($14::int[]), unnest($15::text[]),
-             unnest($16::jsonb[]), unnest($17::bool[])",
+             unnest($16::jsonb[]), unnest($17::bool[]), unnest($18::text[]), unnest($19::text[]),
+             unnest($20::timestamptz[]), unnest($21::bytea[])",
         queue,
         &terms,
         &ids,
@@ -85,8 +81,12 @@ pub async fn insert(
         &column(arrivals, |arrival| arrival.original.as_ref().map(|content| content.digest.as_slice())) as _,
         &column(arrivals, |arrival| arrival.original.as_ref().map(|content| content.size)) as _,
         &column(arrivals, |arrival| arrival.reading.preview.as_str()) as _,
-        &column(arrivals, |arrival| serde_json::json!(arrival.reading.business_keys)),
+        &column(arrivals, |arrival| arrival.business_keys()),
         &column(arrivals, |arrival| arrival.reading.has_error),
+        &column(arrivals, |arrival| arrival.reading.format) as _,
+        &column(arrivals, |arrival| arrival.reading.origin.as_deref()) as _,
+        &column(arrivals, |arrival| arrival.clues.sent_at) as _,
+        &column(arrivals, |arrival| arrival.clues.body_digest()) as _,
     )
     .execute(db)
     .await?;
@@ -120,13 +120,13 @@ async fn classes(
     let (queues, fingerprints): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
     let rows = query!(
         r#"WITH wanted AS (
-               SELECT * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::bool[])
-                   AS wanted (queue_id, fingerprint, title, format, has_error)
+               SELECT * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::bool[], $7::bool[])
+                   AS wanted (queue_id, fingerprint, title, format, has_error, permanent)
            ), known AS (
                SELECT c.id, queue_id, fingerprint FROM wanted JOIN classes c USING (queue_id, fingerprint)
                WHERE fingerprint_version = $1
            ), made AS (
-               INSERT INTO classes (fingerprint_version, queue_id, fingerprint, title, format, has_error)
+               INSERT INTO classes (fingerprint_version, queue_id, fingerprint, title, format, has_error, permanent)
                SELECT $1, wanted.* FROM wanted LEFT JOIN known USING (queue_id, fingerprint) WHERE known.id IS NULL
                RETURNING id, queue_id, fingerprint
            )
@@ -138,6 +138,7 @@ async fn classes(
         &column(&readings, |reading| reading.title.as_str()) as _,
         &column(&readings, |reading| reading.format) as _,
         &column(&readings, |reading| reading.has_error),
+        &column(&readings, permanent) as _,
     )
     .fetch_all(db)
     .await?;
@@ -152,4 +153,9 @@ async fn classes(
 
 fn column<'a, Row, Cell>(rows: &[&'a Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
     rows.iter().copied().map(cell).collect()
+}
+
+fn permanent(reading: &Reading) -> Option<bool> {
+    nixie_letters::nature(reading.error_type.as_deref(), reading.error_text.as_deref())
+        .map(|nature| nature.permanent)
 }

@@ -1,24 +1,16 @@
 //! The dead-letter queues that Nixie knows, and how well it can see them.
 
+mod settings;
 mod store;
 
 use std::sync::Arc;
 
-use nixie_domain::{Action, Actor, IntakeState, Page, Paging, Queue};
+use nixie_domain::{Action, Actor, IntakeMode, IntakeState, Page, Paging, Queue};
+use sqlx::PgConnection;
 
+pub use self::settings::{QueueSettings, Staging};
 pub(crate) use self::store::{health, id_named, lock, name_of, report_health};
 use crate::{Database, Engine, Result};
-
-pub struct QueueSettings {
-    /// The queue's identity in the database.
-    pub name: String,
-    pub url: String,
-    pub owner: Option<String>,
-    /// Where messages that name no source go back to.
-    pub source: Option<String>,
-    /// JSON Pointers into the payload.
-    pub business_keys: Vec<String>,
-}
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -31,7 +23,7 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
     let mut db = db.pool().acquire().await?;
     let mut watched = vec![];
     for settings in queues {
-        let id = store::register(&mut db, &settings.name, &settings.url).await?;
+        let id = store::register(&mut db, &settings).await?;
         watched.push(Watched {
             id,
             settings: Arc::new(settings),
@@ -52,7 +44,13 @@ impl Engine {
         let Page { items, next } = paging.page(rows, |(id, _)| [i64::from(*id)]);
         let with_settings = |(id, mut queue): (i32, Queue)| {
             match self.settings_of(id) {
-                Some(settings) => queue.owner.clone_from(&settings.owner),
+                Some(settings) => {
+                    (queue.owner, queue.business_keys, queue.policy) = (
+                        settings.owner.clone(),
+                        settings.business_keys.clone(),
+                        settings.policy,
+                    )
+                }
                 None if queue.intake.state == IntakeState::Stalled => {
                     queue.intake.state = IntakeState::Unconfigured
                 }
@@ -66,10 +64,38 @@ impl Engine {
         })
     }
 
-    pub(crate) fn settings_of(&self, queue: i32) -> Option<&QueueSettings> {
+    pub async fn queue(&self, actor: &Actor, name: &str) -> Result<Queue> {
+        let id = id_named(&mut *self.db.read().await?, Some(name))
+            .await?
+            .expect("a name was given");
+        Ok(self
+            .queues(actor, &Paging::new(1, Some((id - 1).to_string())))
+            .await?
+            .items
+            .remove(0))
+    }
+
+    pub(crate) fn settings_of(&self, queue: i32) -> Option<&Arc<QueueSettings>> {
         self.watched
             .iter()
             .find(|watched| watched.id == queue)
-            .map(|watched| &*watched.settings)
+            .map(|watched| &watched.settings)
+    }
+
+    /// A queue that has left the config keeps its messages, and they can still go back to their sources.
+    pub(crate) async fn settings_or_defaults(
+        &self,
+        db: &mut PgConnection,
+        queue: i32,
+    ) -> Result<Arc<QueueSettings>> {
+        if let Some(settings) = self.settings_of(queue) {
+            return Ok(settings.clone());
+        }
+        let url = health(db, queue).await?.0;
+        Ok(Arc::new(QueueSettings::new(
+            name_of(db, queue).await?,
+            url,
+            IntakeMode::Move,
+        )))
     }
 }

@@ -1,4 +1,6 @@
-use nixie_domain::{Counts, IntakeHealth, IntakeState, Problem, Queue, Timestamp};
+use nixie_domain::{
+    Counts, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
+};
 use sqlx::{PgConnection, query, query_scalar};
 use time::{Duration, OffsetDateTime};
 
@@ -7,18 +9,19 @@ use crate::{Result, text::storable};
 /// Two long polls.
 const STALLED_AFTER: Duration = Duration::seconds(45);
 
-pub async fn register(db: &mut PgConnection, name: &str, url: &str) -> Result<i32> {
+pub async fn register(db: &mut PgConnection, settings: &super::QueueSettings) -> Result<i32> {
     // Writes only what is new, so that a start never waits for a busy queue's lock.
     let id = query_scalar!(
-        r#"WITH known AS (SELECT id FROM queues WHERE name = $1 AND url = $2), written AS (
-               INSERT INTO queues (name, url) SELECT $1, $2 WHERE NOT EXISTS (TABLE known)
-               ON CONFLICT (name) DO UPDATE SET url = $2 RETURNING id
+        r#"WITH known AS (SELECT id FROM queues WHERE name = $1 AND url = $2 AND mode = $3), written AS (
+               INSERT INTO queues (name, url, mode) SELECT $1, $2, $3 WHERE NOT EXISTS (TABLE known)
+               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3 RETURNING id
            ), starting AS (
                INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
            )
            SELECT id AS "id!" FROM known UNION ALL TABLE written"#,
-        name,
-        url,
+        settings.name,
+        settings.url,
+        settings.intake as _,
     );
     Ok(id.fetch_one(db).await?)
 }
@@ -56,7 +59,8 @@ pub async fn list(
     rows: i64,
 ) -> Result<Vec<(i32, Queue)>> {
     let rows = query!(
-        r#"SELECT q.*, h.checked_at, h.problem, now() AS "now!"
+        r#"SELECT q.id, q.name, q.url, q.parked, q.reserved, q.replayed, q.in_doubt, q.discarded,
+               q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!"
            FROM queues q JOIN intake_health h ON h.queue_id = q.id
            WHERE q.id > $1::bigint ORDER BY q.id LIMIT $2"#,
         after.unwrap_or(0),
@@ -72,13 +76,15 @@ pub async fn list(
             in_doubt: row.in_doubt,
             discarded: row.discarded,
         };
-        let intake = judge(row.checked_at, row.problem, row.now);
+        let intake = judge(row.mode, row.partial, row.checked_at, row.problem, row.now);
         (
             row.id,
             Queue {
                 name: row.name,
                 url: row.url,
                 owner: None,
+                business_keys: vec![],
+                policy: Policy::default(),
                 counts,
                 intake,
             },
@@ -90,13 +96,16 @@ pub async fn list(
 /// The queue's URL, and how well intake sees it.
 pub async fn health(db: &mut PgConnection, queue: i32) -> Result<(String, IntakeHealth)> {
     let row = query!(
-        r#"SELECT q.url, h.checked_at, h.problem, now() AS "now!"
+        r#"SELECT q.url, q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!"
            FROM queues q JOIN intake_health h ON h.queue_id = q.id WHERE q.id = $1"#,
         queue,
     )
     .fetch_one(db)
     .await?;
-    Ok((row.url, judge(row.checked_at, row.problem, row.now)))
+    Ok((
+        row.url,
+        judge(row.mode, row.partial, row.checked_at, row.problem, row.now),
+    ))
 }
 
 pub async fn report_health(db: &mut PgConnection, queue: i32, problem: Option<&str>) -> Result<()> {
@@ -110,13 +119,21 @@ pub async fn report_health(db: &mut PgConnection, queue: i32, problem: Option<&s
     Ok(())
 }
 
-fn judge(checked_at: OffsetDateTime, problem: Option<String>, now: OffsetDateTime) -> IntakeHealth {
+fn judge(
+    mode: IntakeMode,
+    partial: bool,
+    checked_at: OffsetDateTime,
+    problem: Option<String>,
+    now: OffsetDateTime,
+) -> IntakeHealth {
     let state = match problem {
         _ if now - checked_at > STALLED_AFTER => IntakeState::Stalled,
         Some(_) => IntakeState::Failing,
         None => IntakeState::Watching,
     };
     IntakeHealth {
+        mode,
+        partial: partial && mode == IntakeMode::Copy,
         state,
         checked_at: Timestamp(checked_at),
         problem,

@@ -1,58 +1,17 @@
 //! What people decide about a replay.
 
 use nixie_domain::{
-    Action, Actor, Control, Deed, Problem, Replay, ReplayId, ReplayState, Settlement, Verdict,
+    Action, Actor, Changed, Control, Deed, Problem, REHEARSAL, Replay, ReplayId, ReplayState,
+    Settlement, Verdict, check_rate,
 };
 
 use super::{
-    store::{Run, plans, runs, sends, views},
+    store::{Run, runs, sends, views},
     subject,
 };
-use crate::{Engine, Error, Result, accounts, audit, database::Tx, text, triage};
+use crate::{Engine, Result, audit, database::Tx, text, triage};
 
 impl Engine {
-    pub async fn approve_replay(
-        &self,
-        actor: &Actor,
-        id: ReplayId,
-        digest: &str,
-    ) -> Result<Replay> {
-        let (mut tx, mut run) = self
-            .decide(actor, id, |own| Action::Approve { own })
-            .await?;
-        let conflict = match run.state {
-            ReplayState::Pending if run.now >= run.expires_at => {
-                Some("This request has expired. Ask for a new one.".into())
-            }
-            ReplayState::Pending if digest != run.digest => Some(
-                "That digest is not this plan's. Read the plan again before you approve it.".into(),
-            ),
-            ReplayState::Pending => None,
-            state => Some(format!("You cannot approve a replay that is {state}.")),
-        };
-        if let Some(why) = conflict {
-            return Err(Problem::Conflict(why).into());
-        }
-        if plans::digest(&mut tx, id).await? != digest {
-            return Err(Error::Damaged(format!(
-                "the plan of replay {id} has been changed since it was requested"
-            )));
-        }
-        plans::add_approval(&mut tx, id, accounts::id_of(actor)?, digest).await?;
-        run.enter(&mut tx, ReplayState::Running, None).await?;
-        audit::record(
-            &mut tx,
-            actor,
-            Deed::Approve {
-                digest: digest.into(),
-            },
-            &subject(id),
-            None,
-        )
-        .await?;
-        conclude(tx, id).await
-    }
-
     pub async fn control_replay(
         &self,
         actor: &Actor,
@@ -79,7 +38,21 @@ impl Engine {
             Control::Promote => (Deed::Promote {}, None),
             Control::Cancel => (Deed::Cancel {}, Some(by("Cancelled"))),
         };
+        if after == ReplayState::Running {
+            run.check_not_held(&mut tx).await?;
+        }
         let stage = runs::stage(&mut tx, &run).await?;
+        if control == Control::Promote
+            && stage.number == REHEARSAL
+            && self
+                .settings_of(run.queue_id)
+                .is_some_and(|queue| queue.policy.require_rehearsal)
+        {
+            return Err(Problem::Conflict(
+                "This queue's policy requires a rehearsal, so its watch cannot be skipped.".into(),
+            )
+            .into());
+        }
         if control == Control::Promote && stage.watch_until.is_none() {
             let why =
                 "Promoting skips a stage's watch, and this stage has not been sent in full yet.";
@@ -102,6 +75,78 @@ impl Engine {
             _ => {}
         }
         conclude(tx, id).await
+    }
+
+    /// Slowing needs no new approval. Going back up, to the approved rate at most, is like resuming.
+    pub async fn set_replay_rate(
+        &self,
+        actor: &Actor,
+        id: ReplayId,
+        rate: f64,
+        reason: &str,
+    ) -> Result<Replay> {
+        let (mut tx, run) = self.decide(actor, id, |_| Action::Slow).await?;
+        check_rate(rate)?;
+        let reason = text::optional("reason", reason)?;
+        if !matches!(run.state, ReplayState::Running | ReplayState::Paused) || run.plan.native {
+            return Err(Problem::Conflict(
+                "Only a staged replay that is running or paused has a rate to change.".into(),
+            )
+            .into());
+        }
+        if rate > run.plan.rate_per_second {
+            return Err(Problem::Invalid(format!(
+                "The approved rate is {} a second. More needs a new plan.",
+                run.plan.rate_per_second
+            ))
+            .into());
+        }
+        if rate > run.rate && actor.may(Action::Resume).is_err() {
+            drop(tx);
+            return Err(self
+                .db
+                .authorize(actor, Action::Resume, &subject(id))
+                .await
+                .expect_err("the policy has refused it"));
+        }
+        runs::set_rate(&mut tx, id, rate).await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::SetRate {
+                rate_per_second: rate,
+            },
+            &subject(id),
+            reason.as_deref(),
+        )
+        .await?;
+        conclude(tx, id).await
+    }
+
+    /// The emergency brake. Each replay is then resumed on its own.
+    pub async fn pause_all_replays(&self, actor: &Actor, reason: &str) -> Result<Changed> {
+        self.db.authorize(actor, Action::Pause, "replays").await?;
+        let reason = text::optional("reason", reason)?;
+        let why = reason
+            .as_ref()
+            .map_or(".".into(), |reason| format!(": {reason}"));
+        let mut tx = self.db.write().await?;
+        let replays = runs::pause_all(
+            &mut tx,
+            &format!("Paused with every other replay by {}{why}", actor.name),
+        )
+        .await?;
+        let count = replays.len() as i64;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::PauseAll { replays },
+            "replays",
+            reason.as_deref(),
+        )
+        .await?;
+        tx.commit().await?;
+        Ok(Changed { count })
     }
 
     /// Takes a person's word on whether sends in doubt reached their destination.
@@ -142,7 +187,7 @@ impl Engine {
     }
 
     /// Authorizes a decision, which may depend on whose replay it is, and locks the replay for it.
-    async fn decide(
+    pub(super) async fn decide(
         &self,
         actor: &Actor,
         id: ReplayId,
@@ -162,7 +207,7 @@ impl Engine {
     }
 }
 
-async fn conclude(mut tx: Tx, id: ReplayId) -> Result<Replay> {
+pub(super) async fn conclude(mut tx: Tx, id: ReplayId) -> Result<Replay> {
     let replay = views::replay(&mut tx, id).await?;
     tx.commit().await?;
     Ok(replay)

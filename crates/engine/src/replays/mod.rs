@@ -1,10 +1,15 @@
 //! A replay is a release: planned, approved by someone else, sent in stages and watched.
 
+mod approval;
 mod decisions;
-mod destinations;
+mod evidence;
 mod marker;
+mod outcomes;
+mod pacing;
 mod planning;
 mod reading;
+mod redrive;
+mod rehearsal;
 mod returns;
 mod sending;
 mod store;
@@ -16,6 +21,7 @@ use nixie_domain::ReplayId;
 
 pub(crate) use self::{
     returns::{Clues, Return, halt_past_tolerance, recognise},
+    store::runs::pause_those_of_class,
     worker::run,
 };
 

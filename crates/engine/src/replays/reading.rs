@@ -1,8 +1,13 @@
 use nixie_domain::{
-    Action, Actor, Page, Paging, Replay, ReplayId, ReplayState, ReplayedMessage, SendState,
+    Action, Actor, Difference, Page, Paging, Replay, ReplayFilter, ReplayId, ReplayedMessage,
+    SendFilter, SendState,
 };
 
-use super::{store::views, subject};
+use super::{
+    planning::{content, difference},
+    store::{edits, views},
+    subject,
+};
 use crate::{Engine, Result};
 
 impl Engine {
@@ -10,14 +15,14 @@ impl Engine {
     pub async fn replays(
         &self,
         actor: &Actor,
-        state: Option<ReplayState>,
+        filter: ReplayFilter,
         paging: &Paging,
     ) -> Result<Page<Replay>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
         let replays = views::replays(
             &mut *self.db.read().await?,
             None,
-            state,
+            filter,
             paging.after_id()?,
             paging.rows()?,
         )
@@ -30,26 +35,96 @@ impl Engine {
         views::replay(&mut *self.db.read().await?, id).await
     }
 
-    /// In the order of sending.
+    /// Oldest first.
     pub async fn replayed_messages(
         &self,
         actor: &Actor,
         id: ReplayId,
-        outcome: Option<SendState>,
+        filter: SendFilter,
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
-        self.db.authorize(actor, Action::Read, &subject(id)).await?;
-        let mut tx = self.db.read().await?;
-        views::requester(&mut tx, id)
-            .await?
-            .ok_or_else(|| id.not_found())?;
-        let sends = views::sends(&mut tx, id, outcome, paging.after_id()?, paging.rows()?).await?;
-        Ok(paging.page(sends, |send| [send.message.0]))
+        self.replay(actor, id).await?;
+        self.sends(Some(id), filter, paging).await
     }
 
-    /// How many requests wait for an approver.
-    pub async fn pending_replays(&self, actor: &Actor) -> Result<i64> {
+    /// The sends of every replay that wait for a person's word.
+    pub async fn sends_in_doubt(
+        &self,
+        actor: &Actor,
+        paging: &Paging,
+    ) -> Result<Page<ReplayedMessage>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        views::count_pending(&mut *self.db.read().await?).await
+        self.sends(
+            None,
+            SendFilter {
+                outcome: Some(SendState::InDoubt),
+                rehearsal: false,
+            },
+            paging,
+        )
+        .await
+    }
+
+    async fn sends(
+        &self,
+        id: Option<ReplayId>,
+        filter: SendFilter,
+        paging: &Paging,
+    ) -> Result<Page<ReplayedMessage>> {
+        let sends = views::sends(
+            &mut *self.db.read().await?,
+            id,
+            filter,
+            paging.after()?,
+            paging.rows()?,
+        )
+        .await?;
+        Ok(paging.page(sends, |send| [send.replay.0, send.message.0]))
+    }
+
+    /// How each edited message differs from its original, made from the very bytes that are sent.
+    pub async fn differences(
+        &self,
+        actor: &Actor,
+        id: ReplayId,
+        paging: &Paging,
+    ) -> Result<Page<Difference>> {
+        let send = self.replay(actor, id).await?.plan.send;
+        let edited = edits::of_replay(
+            &mut *self.db.read().await?,
+            id,
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
+        let Page { items, next } = paging.page(edited, |(message, _)| [*message]);
+        let mut differences = vec![];
+        for chunk in items.chunks(10) {
+            let wanted: Vec<_> = chunk
+                .iter()
+                .flat_map(|&(message, edit)| [(message, None), (message, edit)])
+                .collect();
+            let stored = edits::stored(&mut *self.db.read().await?, &wanted).await?;
+            let bodies = stored
+                .into_iter()
+                .map(|stored| Ok(content(&self.keys, stored, send)?.unwrap_or_default().body));
+            let bodies = bodies.collect::<Result<Vec<_>>>()?;
+            differences.extend(
+                chunk
+                    .iter()
+                    .zip(bodies.chunks(2))
+                    .map(|((message, _), pair)| difference(*message, &pair[0], &pair[1])),
+            );
+        }
+        Ok(Page {
+            items: differences,
+            next,
+        })
+    }
+
+    /// How many replays wait for an approval, and how many for a review.
+    pub async fn waiting_replays(&self, actor: &Actor) -> Result<(i64, i64)> {
+        self.db.authorize(actor, Action::Read, "replays").await?;
+        views::count_waiting(&mut *self.db.read().await?).await
     }
 }

@@ -32,7 +32,7 @@ pub struct Clues {
     /// Of the body, and of the original inside it.
     pub(super) payloads: Vec<Vec<u8>>,
     source_arn: Option<String>,
-    sent_at: Option<OffsetDateTime>,
+    pub sent_at: Option<OffsetDateTime>,
 }
 
 /// The stored message that an arrival is a return of.
@@ -78,6 +78,10 @@ impl Clues {
         }
     }
 
+    pub fn body_digest(&self) -> &[u8] {
+        self.payloads.last().expect("the body's comes last")
+    }
+
     fn has_id_of(&self, send: &Outstanding, queue: i32) -> bool {
         let Some(id) = &send.sqs_message_id else {
             return false;
@@ -120,8 +124,9 @@ pub async fn recognise(
     db: &mut PgConnection,
     queue: i32,
     arrivals: &[&Clues],
+    rehearsal: bool,
 ) -> Result<Vec<Option<Return>>> {
-    let mut sends = outstanding::find(db, queue, arrivals).await?;
+    let mut sends = outstanding::find(db, queue, arrivals, rehearsal).await?;
     let elsewhere: BTreeSet<_> = sends
         .iter()
         .map(|send| send.queue_id)
@@ -131,7 +136,7 @@ pub async fn recognise(
         queues::lock(db, home).await?;
     }
     if !elsewhere.is_empty() {
-        sends = outstanding::find(db, queue, arrivals).await?;
+        sends = outstanding::find(db, queue, arrivals, rehearsal).await?;
     }
 
     // The surer rules go first for the whole batch, so that a guess never takes a send from them.
@@ -158,7 +163,7 @@ pub async fn recognise(
                 });
         }
     }
-    outstanding::mark_returned(db, returns.iter().flatten()).await?;
+    outstanding::mark_returned(db, returns.iter().flatten(), rehearsal).await?;
     Ok(returns)
 }
 

@@ -1,38 +1,36 @@
 //! One wave of sends: commit the intent, send, commit each entry's outcome.
 
-use std::{collections::HashSet, time::Duration};
+use std::collections::HashSet;
 
 use futures::future::join_all;
-use nixie_domain::{Deed, Plan, ReplayState, SendMode, SendState};
+use nixie_domain::{Destination, SendState};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     marker,
+    pacing::Allowance,
+    planning::content,
     returns::payload_digest,
     store::{
-        Lease, Run, leases, runs,
+        Lease, Run, edits, paces,
         sends::{self, Intent, Outcome, Waiting},
     },
 };
 use crate::{
     Engine, Error, Result,
-    aws::{Delivery, Fault, Outgoing, batches},
+    aws::{Delivery, Outgoing, batches},
     backoff,
     database::Tx,
 };
 
-/// A wave is this much sending at the plan's rate, which bounds what one crash leaves in doubt.
-const WAVE_SECONDS: f64 = 0.2;
-const MAX_WAVE: usize = 500;
 const MAX_WAVE_BYTES: i64 = 16 << 20;
 /// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
 const LOOKAHEAD: usize = 20;
-const DOUBTS_BEFORE_PAUSE: i32 = 3;
-const MAX_STUMBLES: i32 = 10;
 
-struct Send {
+struct Send<'a> {
     waiting: Waiting,
+    destination: &'a Destination,
     outgoing: Outgoing,
 }
 
@@ -42,20 +40,24 @@ impl Engine {
         mut tx: Tx,
         run: Run,
         lease: Lease,
+        allowance: Allowance,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let wave = self.intend(&mut tx, &run).await?;
-        leases::renew(&mut tx, lease).await?;
+        let wave = self.intend(&mut tx, &run, allowance.messages).await?;
+        paces::charge(&mut tx, &run, wave.len(), allowance.rate).await?;
         tx.commit().await?;
 
         let started = Instant::now();
-        let deliveries = self.send_paced(&run.plan, &wave, started).await;
-        let paid_until = started + pace(&run.plan, wave.len());
+        let deliveries = self.send_paced(&wave, allowance, started).await;
+        let paid_until = started + allowance.time_for(wave.len());
 
         // Only this process knows these outcomes, so it does not give them up for a short outage.
         let mut failures = 0;
         loop {
-            match self.record_wave(lease, &deliveries, paid_until).await {
+            match self
+                .record_wave(lease, &deliveries, allowance.rate, paid_until)
+                .await
+            {
                 Err(error) if failures < 5 || !stop.is_cancelled() => {
                     tracing::warn!(%error, "cannot record a wave yet")
                 }
@@ -67,18 +69,9 @@ impl Engine {
     }
 
     /// Chooses the next messages, and marks them as being sent.
-    async fn intend(&self, tx: &mut Tx, run: &Run) -> Result<Vec<Send>> {
-        // After a setback one message tests the way, so that an outage puts little in doubt.
-        let size = if run.setbacks > 0 {
-            1
-        } else {
-            ((run.plan.rate_per_second * WAVE_SECONDS) as usize).clamp(1, MAX_WAVE)
-        };
-        let ordered = run
-            .plan
-            .destinations
-            .iter()
-            .any(|destination| destination.fifo);
+    async fn intend<'a>(&self, tx: &mut Tx, run: &'a Run, size: usize) -> Result<Vec<Send<'a>>> {
+        let destinations = run.plan.destinations_in(run.stage);
+        let ordered = destinations.iter().any(|destination| destination.fifo);
         let waiting =
             sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
         let (stopped, ready): (Vec<_>, Vec<_>) =
@@ -90,14 +83,19 @@ impl Engine {
             .collect();
 
         let chosen = choose(ready, size);
-        let sealed = sends::sealed(tx, &chosen).await?;
+        let stored = edits::stored(
+            tx,
+            &chosen
+                .iter()
+                .map(|send| (send.message_id, send.edit_id))
+                .collect::<Vec<_>>(),
+        )
+        .await?;
         let (mut wave, mut intents) = (vec![], vec![]);
-        for (waiting, sealed) in chosen.into_iter().zip(sealed) {
-            let letter = match self.keys.open(sealed) {
-                Ok(letter) if run.plan.send == SendMode::Verbatim => Some(letter),
-                Ok(letter) => nixie_letters::original(&letter),
+        for (waiting, stored) in chosen.into_iter().zip(stored) {
+            let letter = match content(&self.keys, stored, run.plan.send) {
                 Err(Error::Damaged(_)) => None,
-                Err(error) => return Err(error),
+                letter => letter?,
             };
             let approved = letter.filter(|letter| {
                 self.keys.first().content_digest(letter) == waiting.content_digest
@@ -107,25 +105,29 @@ impl Engine {
                 unsent.push(Outcome::unsent(&waiting, SendState::Refused, why));
                 continue;
             };
-            let destination = &run.plan.destinations[waiting.destination as usize];
+            let destination = &destinations[waiting.destination as usize];
             let [marker, deduplication_id] = [self.keys.current(), self.keys.first()]
                 .map(|key| marker::text(key, run.id, waiting.message_id));
+            // A function's failure comes in its answer, never through a queue.
+            let queued = !destination.function;
             intents.push(Intent {
                 message: waiting.message_id,
-                marked: marker::add(&mut letter, marker, destination.max_message_size as usize),
-                payload_digest: payload_digest(&self.keys, &letter.body),
+                marked: queued
+                    && marker::add(&mut letter, marker, destination.max_message_size as usize),
+                payload_digest: queued.then(|| payload_digest(&self.keys, &letter.body)),
             });
             let deduplication_id = destination.fifo.then_some(deduplication_id);
             wave.push(Send {
                 waiting,
+                destination,
                 outgoing: Outgoing {
                     letter,
                     deduplication_id,
                 },
             });
         }
-        sends::record(tx, run.id, SendState::Waiting, &unsent).await?;
-        sends::intend(tx, run.id, &intents).await?;
+        sends::record(tx, run, SendState::Waiting, &unsent).await?;
+        sends::intend(tx, run, &intents).await?;
         wave.sort_by_key(|send| send.waiting.destination);
         Ok(wave)
     }
@@ -133,23 +135,30 @@ impl Engine {
     /// Batches overlap, but each starts only when the rate has paid for those before it.
     async fn send_paced<'a>(
         &self,
-        plan: &Plan,
-        wave: &'a [Send],
+        wave: &'a [Send<'a>],
+        allowance: Allowance,
         started: Instant,
     ) -> Vec<(&'a Waiting, Delivery)> {
-        let by_destination = wave.chunk_by(|a, b| a.waiting.destination == b.waiting.destination);
+        let by_destination = wave.chunk_by(|a, b| {
+            !a.destination.function && a.waiting.destination == b.waiting.destination
+        });
         let mut before = 0;
         let mut sending = vec![];
         for batch in
             by_destination.flat_map(|sends| batches(sends, |send| send.outgoing.letter.size()))
         {
-            let start = started + pace(plan, before);
+            let start = started + allowance.time_for(before);
             before += batch.len();
             sending.push(async move {
                 sleep_until(start).await;
-                let url = &plan.destinations[batch[0].waiting.destination as usize].url;
-                let outgoing: Vec<_> = batch.iter().map(|send| &send.outgoing).collect();
-                let deliveries = self.sqs.send(url, &outgoing).await;
+                let (to, outgoing): (_, Vec<_>) = (
+                    batch[0].destination,
+                    batch.iter().map(|send| &send.outgoing).collect(),
+                );
+                let deliveries = match to.function {
+                    true => vec![self.aws.invoke(&to.url, &outgoing[0].letter.body).await],
+                    false => self.aws.send(&to.url, &outgoing).await,
+                };
                 batch
                     .iter()
                     .map(|send| &send.waiting)
@@ -159,84 +168,6 @@ impl Engine {
         }
         join_all(sending).await.into_iter().flatten().collect()
     }
-
-    async fn record_wave(
-        &self,
-        lease: Lease,
-        deliveries: &[(&Waiting, Delivery)],
-        paid_until: Instant,
-    ) -> Result<()> {
-        let mut tx = self.db.write().await?;
-        // Whoever took the lease over has put these sends in doubt, and a person may be acting on that.
-        let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
-            return Ok(());
-        };
-        let outcomes: Vec<_> = deliveries
-            .iter()
-            .map(|(send, delivery)| outcome(send, delivery, run.setbacks))
-            .collect();
-        sends::record(&mut tx, run.id, SendState::Sending, &outcomes).await?;
-
-        let errors = || {
-            deliveries
-                .iter()
-                .filter_map(|(_, delivery)| delivery.as_ref().err())
-        };
-        let failed = outcomes
-            .iter()
-            .filter(|outcome| outcome.state != SendState::Sent);
-        let setback = errors()
-            .zip(failed)
-            .find(|(_, outcome)| outcome.state != SendState::Refused)
-            .map(|(error, _)| error);
-        let left_doubt = outcomes
-            .iter()
-            .any(|outcome| outcome.state == SendState::InDoubt);
-        (run.setbacks, run.doubts) = match setback {
-            Some(_) => (run.setbacks + 1, run.doubts + i32::from(left_doubt)),
-            None => (0, 0),
-        };
-        let wait = paid_until.saturating_duration_since(Instant::now());
-        let wait = if setback.is_some() {
-            wait.max(backoff::after(run.setbacks as u32))
-        } else {
-            wait
-        };
-        let status =
-            setback.map(|error| format!("{error}. Nixie is backing off before its next send."));
-        runs::note_wave(&mut tx, &run, wait, status.as_deref()).await?;
-
-        let pause = match errors().find(|error| error.fault == Fault::Denied) {
-            Some(denial) => Some(format!("{denial}. Mend that, then resume.")),
-            None => setback
-                .filter(|_| run.doubts >= DOUBTS_BEFORE_PAUSE)
-                .map(|error| {
-                    format!("Sends keep ending in doubt: {error}. Resume when SQS answers again.")
-                }),
-        };
-        if pause.is_some() && run.state == ReplayState::Running {
-            run.conclude(
-                &mut tx,
-                ReplayState::Paused,
-                Deed::Pause {},
-                pause.as_deref(),
-            )
-            .await?;
-        }
-        // After a stage's last wave, its watch starts at once.
-        let more = runs::stage(&mut tx, &run).await?.counts.waiting() > 0;
-        leases::release(
-            &mut tx,
-            lease,
-            Some(if more { wait } else { Duration::ZERO }),
-        )
-        .await?;
-        Ok(tx.commit().await?)
-    }
-}
-
-fn pace(plan: &Plan, messages: usize) -> Duration {
-    Duration::from_secs_f64(messages as f64 / plan.rate_per_second)
 }
 
 /// A batch can partly fail and batches overlap, so a wave holds only the head of each FIFO group.
@@ -253,20 +184,4 @@ fn choose(waiting: Vec<Waiting>, size: usize) -> Vec<Waiting> {
         room >= 0
     });
     fitting.collect()
-}
-
-fn outcome(send: &Waiting, delivery: &Delivery, setbacks: i32) -> Outcome {
-    let error = match delivery {
-        Ok(id) => return Outcome::sent(send, id),
-        Err(error) => error,
-    };
-    let why = format!("{error}.");
-    match error.fault {
-        Fault::Stumbled if setbacks < MAX_STUMBLES => {
-            Outcome::unsent(send, SendState::Waiting, &why)
-        }
-        Fault::Transient | Fault::Denied => Outcome::unsent(send, SendState::Waiting, &why),
-        Fault::BadMessage | Fault::Stumbled => Outcome::unsent(send, SendState::Refused, &why),
-        Fault::Unknown => Outcome::unknown(send, &why),
-    }
 }

@@ -1,6 +1,6 @@
 //! Changes of a locked replay's state that people and workers share.
 
-use nixie_domain::{Actor, Deed, ReplayState, Verdict, number};
+use nixie_domain::{Actor, Deed, Problem, REHEARSAL, ReplayState, Verdict, number};
 use sqlx::PgConnection;
 
 use super::{
@@ -38,10 +38,32 @@ impl Run {
         Ok(())
     }
 
+    /// Stops for a person, unless it has stopped already.
+    pub async fn pause(&mut self, db: &mut PgConnection, why: &str) -> Result<()> {
+        if self.state != ReplayState::Running {
+            return Ok(());
+        }
+        self.conclude(db, ReplayState::Paused, Deed::Pause {}, Some(why))
+            .await
+    }
+
+    pub async fn check_not_held(&self, db: &mut PgConnection) -> Result<()> {
+        match runs::held_class(db, self.id).await? {
+            Some(title) => Err(Problem::Conflict(format!(
+                "The class “{title}” is on hold. Release it first."
+            ))
+            .into()),
+            None => Ok(()),
+        }
+    }
+
     /// A stage with no confirmed send has tested nothing, so it takes a message from the next.
     pub async fn has_more_to_send(&self, db: &mut PgConnection) -> Result<bool> {
         let counts = runs::stage(db, self).await?.counts;
-        Ok(counts.waiting() > 0 || counts.sent == 0 && runs::draw_replacement(db, self).await?)
+        Ok(counts.waiting() > 0
+            || counts.sent == 0
+                && self.stage != REHEARSAL
+                && runs::draw_replacement(db, self).await?)
     }
 
     /// Gives the stage in hand its verdict, and does what follows from it.
@@ -58,17 +80,23 @@ impl Run {
                 self.conclude(db, ReplayState::Halted, Deed::Halt {}, Some(why))
                     .await
             }
-            Verdict::Inconclusive => {
-                self.conclude(db, ReplayState::Paused, Deed::Pause {}, Some(why))
-                    .await
-            }
+            Verdict::Inconclusive => self.pause(db, why).await,
             Verdict::Passed | Verdict::Promoted
                 if self.stage as usize == self.plan.stages.len() =>
             {
                 self.conclude(db, ReplayState::Completed, Deed::Complete {}, None)
                     .await
             }
-            Verdict::Passed | Verdict::Promoted => runs::next_stage(db, self).await,
+            Verdict::Promoted => runs::next_stage(db, self).await,
+            Verdict::Passed => {
+                let judged = self.stage;
+                runs::next_stage(db, self).await?;
+                match judged {
+                    REHEARSAL => self.pause(db, "The rehearsal passed. Nothing has gone to production yet. Resume to start.").await,
+                    _ if self.plan.pause_between_stages => self.pause(db, &format!("Stage {judged} passed. Resume to start the next.")).await,
+                    _ => Ok(()),
+                }
+            }
         }
     }
 
@@ -78,7 +106,7 @@ impl Run {
         if !matches!(self.state, ReplayState::Running | ReplayState::Paused) {
             return Ok(());
         }
-        let (returned, sent) = runs::returned_of_sent(db, self.id).await?;
+        let (returned, sent) = runs::returned_of_sent(db, self).await?;
         if self.plan.tolerates(returned, sent) {
             return Ok(());
         }
@@ -88,6 +116,11 @@ impl Run {
             self.plan.tolerance_in_words(),
         );
         let why = format!("{returned} of {sent} sent came back, and the plan allows {tolerance}.");
+        let why = if self.stage == REHEARSAL {
+            format!("The rehearsal failed, and nothing went to production. {why}")
+        } else {
+            why
+        };
         self.judge(db, Verdict::Failed, &why).await
     }
 

@@ -1,52 +1,32 @@
 //! Watching a stage that has been sent. Silence alone passes nothing: a stopped consumer is silent too.
 
-use nixie_domain::{IntakeState, ReplayState, SendCounts, Verdict, count, number};
+use nixie_domain::{REHEARSAL, ReplayState, SendCounts, Verdict, number};
 use time::Duration;
 
-use super::store::{Lease, Run, leases, runs};
-use crate::{
-    Engine, Result,
-    aws::{Depth, VISIBILITY},
-    database::Tx,
-    queues,
+use super::{
+    evidence::Doubt,
+    store::{Lease, Run, leases, runs},
 };
+use crate::{Engine, Result, database::Tx};
 
-/// How long after the watch evidence is still waited for.
-const GRACE: Duration = Duration::seconds(3);
 const SOON: Duration = Duration::milliseconds(500);
-
-/// Why a stage cannot pass yet.
-struct Doubt {
-    why: String,
-    /// How long after the watch this makes the verdict inconclusive.
-    patience: Duration,
-}
 
 impl Engine {
     pub(super) async fn watch(&self, mut tx: Tx, run: Run, lease: Lease) -> Result<()> {
-        let (until, mut worked_off) = runs::start_watch(&mut tx, &run).await?;
-        let (dead_letter_url, intake) = queues::health(&mut tx, run.queue_id).await?;
+        let mut watch = runs::start_watch(&mut tx, &run).await?;
         tx.commit().await?;
 
         // Only the second half counts, because SQS's numbers lag behind a send.
-        let half = Duration::seconds(run.plan.observe_seconds) / 2_i32;
-        let overdue = run.now - until;
+        let half = Duration::seconds(run.plan.observe_seconds_in(run.stage)) / 2_i32;
+        let overdue = run.now - watch.until;
         let mut doubt = None;
         if overdue >= -half {
-            doubt = self
-                .look_at_destinations(&run, &mut worked_off, !overdue.is_negative())
-                .await;
+            doubt = self.look_at_destinations(&run, &mut watch).await;
         }
-        if overdue >= Duration::ZERO && doubt.is_none() {
-            doubt = match (intake.state, intake.problem) {
-                (IntakeState::Watching, _) => {
-                    self.look_at_dead_letters(&dead_letter_url, overdue).await
-                }
-                (_, problem) => Some(blind(
-                    &problem.unwrap_or_else(|| "No Nixie process is polling it".into()),
-                    GRACE,
-                )),
-            };
+        if run.stage == REHEARSAL {
+            doubt = doubt.or(self.collect_copies(&run).await?);
+        } else if !overdue.is_negative() && doubt.is_none() {
+            doubt = self.look_at_intake(&run, &watch).await?;
         }
 
         let mut tx = self.db.write().await?;
@@ -57,22 +37,33 @@ impl Engine {
         let mut next = Duration::ZERO;
         if latest.state == ReplayState::Running
             && latest.stage == run.stage
-            && stage.watch_until.map(|at| at.0) == Some(until)
+            && stage.watch_until.map(|at| at.0) == Some(watch.until)
         {
-            runs::set_worked_off(&mut tx, &latest, &worked_off).await?;
+            runs::set_worked_off(&mut tx, &latest, &watch.worked_off).await?;
+            // Nothing but a look finds a rehearsal's returns.
+            let keeps_looking = doubt.is_some() || run.stage == REHEARSAL;
             match doubt {
-                _ if overdue < -half => next = -overdue - half,
-                Some(_) if overdue.is_negative() => {
+                _ if overdue.is_negative() && keeps_looking => {
                     next = (half / 10_i32)
                         .clamp(SOON, Duration::seconds(5))
                         .min(-overdue)
                 }
-                None if overdue.is_negative() => next = -overdue,
-                Some(doubt) if overdue < doubt.patience => next = SOON,
-                Some(doubt) => {
+                _ if overdue < -half => next = -overdue - half,
+                _ if overdue.is_negative() => next = -overdue,
+                Some(Doubt { patience, .. }) if overdue < patience => {
+                    next = SOON.max(overdue / 10_i32)
+                }
+                Some(Doubt { why, .. }) => {
+                    latest.judge(&mut tx, Verdict::Inconclusive, &why).await?
+                }
+                None if run.stage == REHEARSAL && stage.counts.sent == 0 => {
                     latest
-                        .judge(&mut tx, Verdict::Inconclusive, &doubt.why)
-                        .await?
+                        .judge(
+                            &mut tx,
+                            Verdict::Inconclusive,
+                            "No copy is known to have reached the staging queue.",
+                        )
+                        .await?;
                 }
                 None => {
                     latest
@@ -83,83 +74,6 @@ impl Engine {
         }
         leases::release(&mut tx, lease, Some(next.unsigned_abs())).await?;
         Ok(tx.commit().await?)
-    }
-
-    /// A destination with nothing visible has handed every message of the stage to its consumer.
-    /// One that dies holding them lets them show again, so until the watch has ended none may be in flight.
-    async fn look_at_destinations(
-        &self,
-        run: &Run,
-        worked_off: &mut Vec<i32>,
-        ended: bool,
-    ) -> Option<Doubt> {
-        let mut why = None;
-        for (index, destination) in (0..).zip(&run.plan.destinations) {
-            if worked_off.contains(&index) {
-                continue;
-            }
-            match self.sqs.facts(&destination.url).await {
-                Ok(queue) => {
-                    let Depth {
-                        visible,
-                        in_flight,
-                        delayed,
-                    } = queue.depth;
-                    let ours_may_be_delayed = queue.delay_seconds * 2 > run.plan.observe_seconds;
-                    match visible + if ours_may_be_delayed { delayed } else { 0 } {
-                        0 if in_flight == 0 || ended => worked_off.push(index),
-                        0 => {
-                            why = Some(format!(
-                                "The consumer of {} is still at work.",
-                                destination.name
-                            ))
-                        }
-                        held => {
-                            why = Some(format!(
-                                "{} still holds {}, so its consumer may not have reached this stage. Is it running?",
-                                destination.name,
-                                count(held, "message"),
-                            ));
-                        }
-                    }
-                }
-                Err(error) => {
-                    why = Some(format!(
-                        "Whether the consumer reached this stage was not checked. {error}."
-                    ))
-                }
-            }
-        }
-        why.map(|why| Doubt {
-            why,
-            patience: GRACE,
-        })
-    }
-
-    /// A return could be waiting in the dead-letter queue, or be hidden by a process that died with it.
-    async fn look_at_dead_letters(&self, url: &str, overdue: Duration) -> Option<Doubt> {
-        let patience = GRACE + VISIBILITY;
-        match self.sqs.facts(url).await.map(|queue| queue.depth) {
-            Ok(Depth {
-                visible: 0,
-                in_flight,
-                ..
-            }) if in_flight == 0 || overdue >= patience => None,
-            Ok(depth) => Some(blind(
-                &format!("It is {} behind", count(depth.visible, "message")),
-                patience,
-            )),
-            Err(error) => Some(blind(&error.to_string(), GRACE)),
-        }
-    }
-}
-
-fn blind(cause: &str, patience: Duration) -> Doubt {
-    Doubt {
-        why: format!(
-            "Intake cannot see all of the dead-letter queue, so a return could go unnoticed. {cause}."
-        ),
-        patience,
     }
 }
 

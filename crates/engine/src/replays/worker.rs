@@ -1,6 +1,6 @@
 //! Claims replays that are due, and takes each one step further.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use nixie_domain::{Deed, ReplayState};
 use tokio::{task::JoinSet, time::sleep};
@@ -10,6 +10,7 @@ use super::store::{Lease, leases, runs, sends};
 use crate::{Engine, Result, backoff};
 
 const MAX_STEPS: usize = 8;
+const RENEW_EVERY: Duration = Duration::from_secs(4);
 const IDLE: Duration = Duration::from_millis(250);
 /// How often a replay that is not running is checked for FIFO sends that can no longer be retried.
 const UNSURE_CHECK: Duration = Duration::from_secs(15);
@@ -53,7 +54,11 @@ async fn claim_due(
         };
         let (engine, stop) = (engine.clone(), stop.clone());
         steps.spawn(async move {
-            if let Err(error) = engine.step(lease, &stop).await {
+            let stepped = tokio::select! {
+                stepped = engine.step(lease, &stop) => stepped,
+                never = engine.keep(lease) => match never {},
+            };
+            if let Err(error) = stepped {
                 tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
             }
         });
@@ -62,11 +67,26 @@ async fn claim_due(
 }
 
 impl Engine {
+    /// A step can take long, as an invoked function does. Only a dead or frozen process loses its lease.
+    async fn keep(&self, lease: Lease) -> Infallible {
+        loop {
+            sleep(RENEW_EVERY).await;
+            let renewed =
+                async { leases::renew(&mut *self.db.pool().acquire().await?, lease).await };
+            if let Err(error) = renewed.await {
+                tracing::warn!(replay = %lease.replay, %error, "cannot renew a lease");
+            }
+        }
+    }
+
     async fn step(&self, lease: Lease, stop: &CancellationToken) -> Result<()> {
         let mut tx = self.db.write().await?;
         let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
             return Ok(());
         };
+        if run.redrive_since.is_some() {
+            return self.follow_redrive(tx, run, lease).await;
+        }
         sends::give_up_on_unknown(&mut tx, run.id).await?;
         run.halt_past_tolerance(&mut tx).await?;
 
@@ -77,7 +97,10 @@ impl Engine {
             ReplayState::Running if run.now < run.next_send_at => {
                 Some((run.next_send_at - run.now).unsigned_abs())
             }
-            ReplayState::Running => return self.send_wave(tx, run, lease, stop).await,
+            ReplayState::Running if run.plan.native => {
+                return self.start_redrive(tx, run, lease).await;
+            }
+            ReplayState::Running => return self.send_when_allowed(tx, run, lease, stop).await,
             ReplayState::Pending if run.now < run.expires_at => {
                 Some((run.expires_at - run.now).unsigned_abs())
             }

@@ -52,7 +52,7 @@ impl Engine {
     }
 }
 
-fn masked(message: Message, first: &Letter, telling: &Letter) -> MessageDetail {
+pub(super) fn masked(message: Message, first: &Letter, telling: &Letter) -> MessageDetail {
     let original = nixie_letters::original(first);
     let reading = nixie_letters::read(telling, &[]);
     let attributes = first

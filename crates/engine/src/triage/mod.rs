@@ -2,6 +2,8 @@
 
 mod classes;
 mod discard;
+mod export;
+mod holds;
 mod messages;
 mod selection;
 mod store;

@@ -7,7 +7,7 @@ use nixie_domain::{MAX_REPLAY_SIZE, MessageState, Problem, Selection, number};
 use sqlx::PgConnection;
 
 use super::store;
-use crate::{Result, queues};
+use crate::{Result, key_lists, queues};
 
 const MAX_QUERY_BYTES: usize = 4096;
 
@@ -32,6 +32,8 @@ pub struct Picker {
     pub(super) state: Option<MessageState>,
     pub(super) terms: Option<Vec<i64>>,
     pub(super) ids: Option<Vec<i64>>,
+    pub(super) replay: Option<i64>,
+    pub(super) key_list: Option<i64>,
     pub(super) through: Option<i64>,
 }
 
@@ -61,8 +63,15 @@ impl Picker {
                 .as_ref()
                 .map(|ids| ids.iter().map(|id| id.0).collect()),
         };
+        let mut queue = queues::id_named(db, selection.queue.as_deref()).await?;
+        if let Some(list) = selection.key_list {
+            let its_own = key_lists::queue_of(db, list).await?;
+            key_lists::check_is_for(db, list, *queue.get_or_insert(its_own)).await?;
+        }
         Ok(Self {
-            queue: queues::id_named(db, selection.queue.as_deref()).await?,
+            queue,
+            replay: selection.replay.map(|id| id.0),
+            key_list: selection.key_list.map(|id| id.0),
             class: selection.class.map(|class| class.0),
             state: selection.state,
             terms,
@@ -78,18 +87,7 @@ impl Picker {
         selection: &Selection,
         state: MessageState,
     ) -> Result<Picked> {
-        let Selection {
-            queue,
-            class,
-            q,
-            messages,
-            ..
-        } = selection;
-        if queue.is_none()
-            && class.is_none()
-            && messages.is_none()
-            && q.as_deref().is_none_or(|q| q.trim().is_empty())
-        {
+        if selection.is_open_ended() {
             return Err(Problem::invalid(
                 "The selection is empty. Name a queue, a class, a search or messages.",
             )

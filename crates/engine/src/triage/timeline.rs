@@ -58,7 +58,7 @@ impl Engine {
             Topic::Class(id) => {
                 entries.extend(timeline::replays_of_class(&mut tx, id, before, rows).await?);
                 entries.extend(timeline::decisions_on_class(&mut tx, id, before, rows).await?);
-                classes::exists(&mut tx, id).await?
+                classes::queue_of(&mut tx, id).await?.is_some()
             }
             Topic::Message(id) => {
                 entries.extend(timeline::arrivals(&mut tx, id).await?);

@@ -4,7 +4,7 @@ use serde_json::Value;
 /// The API, with one token.
 pub struct Caller {
     base: String,
-    token: String,
+    pub token: String,
 }
 
 #[derive(Debug)]

@@ -28,6 +28,7 @@ pub async fn find(
     db: &mut PgConnection,
     queue: i32,
     arrivals: &[&Clues],
+    rehearsal: bool,
 ) -> Result<Vec<Outstanding>> {
     let ids = arrivals
         .iter()
@@ -46,11 +47,11 @@ pub async fn find(
                SELECT * FROM sends WHERE sqs_message_id = ANY($2)
                UNION
                SELECT s.* FROM unnest($3::bigint[], $4::bigint[]) AS marker (replay, message),
-                   LATERAL (SELECT * FROM sends WHERE replay_id = replay AND message_id = message LIMIT 1) s
+                   LATERAL (SELECT * FROM sends WHERE replay_id = replay AND message_id = message LIMIT 2) s
                UNION
                SELECT s.* FROM (SELECT DISTINCT unnest($5::bytea[])) AS payload (digest), LATERAL (
                    SELECT * FROM sends
-                   WHERE payload_digest = digest AND tried_at > now() - interval '14 days'
+                   WHERE payload_digest = digest AND (stage = 0) = $6 AND tried_at > now() - interval '14 days'
                      AND (SELECT queue_id FROM replays WHERE id = replay_id) = $1
                    ORDER BY tried_at DESC LIMIT cardinality($2)
                ) s
@@ -59,15 +60,17 @@ pub async fn find(
                state = 'refused' AS "denied!",
                payload_digest AS "payload_digest!", coalesce(unsure_since, tried_at) AS "first_tried_at!",
                m.queue_id, m.class_id,
-               (SELECT plan -> 'destinations' -> destination ->> 'arn' FROM replays WHERE id = replay_id) AS "destination_arn!"
+               (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> destination END ->> 'arn'
+                FROM replays WHERE id = replay_id) AS "destination_arn!"
            FROM found, LATERAL (SELECT queue_id, class_id FROM messages WHERE id = message_id LIMIT 1) m
-           WHERE payload_digest IS NOT NULL
+           WHERE payload_digest IS NOT NULL AND (stage = 0) = $6
            ORDER BY tried_at DESC, message_id"#,
         queue,
         &ids as _,
         &replays,
         &messages,
         &payloads as _,
+        rehearsal,
     );
     Ok(found.fetch_all(db).await?)
 }
@@ -75,14 +78,18 @@ pub async fn find(
 pub async fn mark_returned(
     db: &mut PgConnection,
     returns: impl Iterator<Item = &Return>,
+    rehearsal: bool,
 ) -> Result<()> {
     let (replays, messages): (Vec<_>, Vec<_>) =
         returns.map(|back| (back.replay, back.message)).unzip();
     if !messages.is_empty() {
         query!(
             "UPDATE sends SET state = 'returned', payload_digest = NULL, detail = NULL
-             WHERE message_id = ANY($2) AND (replay_id, message_id) IN (SELECT unnest($1::bigint[]), unnest($2::bigint[]))",
-            &replays, &messages,
+             WHERE message_id = ANY($2) AND (stage = 0) = $3
+               AND (replay_id, message_id) IN (SELECT unnest($1::bigint[]), unnest($2::bigint[]))",
+            &replays,
+            &messages,
+            rehearsal,
         )
         .execute(db)
         .await?;

@@ -1,34 +1,24 @@
 //! Writing a plan down, and the digest that freezes it.
 
 use futures::TryStreamExt;
-use nixie_domain::{AccountId, ReplayId, SendMode};
+use nixie_domain::{AccountId, Plan, REHEARSAL, ReplayId, SendMode};
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 
-use crate::{Result, audit::Digester, replays::planning::Draft};
+use crate::{
+    Result,
+    audit::Digester,
+    keys::Sealed,
+    replays::planning::{Draft, Entry},
+};
 
-pub struct Candidate {
-    pub id: i64,
-    pub class_id: i64,
-    pub source_arn: Option<String>,
-    pub has_group: bool,
-    /// None if there is nothing to send.
-    pub size: Option<i32>,
-}
+const CHUNK: usize = 10_000;
 
-pub async fn candidates(
-    db: &mut PgConnection,
-    ids: &[i64],
-    send: SendMode,
-) -> Result<Vec<Candidate>> {
-    let candidates = query_as!(
-        Candidate,
-        r#"SELECT id, m.class_id, source_arn, group_digest IS NOT NULL AS "has_group!",
-               CASE WHEN $2 THEN verbatim_size ELSE original_size END AS size
-           FROM messages m JOIN arrivals USING (id) WHERE id = ANY($1) ORDER BY id"#,
-        ids,
-        send == SendMode::Verbatim,
-    );
-    Ok(candidates.fetch_all(db).await?)
+pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<i32>> {
+    Ok(
+        query_scalar!("SELECT queue_id FROM replays WHERE id = $1", id.0)
+            .fetch_optional(db)
+            .await?,
+    )
 }
 
 pub async fn insert(
@@ -39,44 +29,86 @@ pub async fn insert(
     expiry: time::Duration,
 ) -> Result<ReplayId> {
     let (classes, shares): (Vec<i64>, Vec<i64>) = draft.classes.iter().unzip();
+    let plan = &draft.plan;
+    let rehearsal = plan
+        .rehearsal
+        .as_ref()
+        .map(|rehearsal| &rehearsal.destination);
+    let stages = rehearsal
+        .map(|staging| (REHEARSAL, staging.messages))
+        .into_iter()
+        .chain((1..).zip(plan.stages.iter().copied()));
+    let (numbers, sizes): (Vec<i32>, Vec<i64>) = stages.unzip();
     let id = query_scalar!(
         r#"WITH replay AS (
-               INSERT INTO replays (queue_id, requester_id, reason, plan, digest, expires_at, due_at)
-               VALUES ($1, $2, $3, $4, '', now() + make_interval(secs => $5), now() + make_interval(secs => $5))
+               INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
+               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $10, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
                RETURNING id
            ), staged AS (
-               INSERT INTO stages (replay_id, size, number)
-               SELECT id, stage.* FROM replay, unnest($6::bigint[]) WITH ORDINALITY AS stage
+               INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
            ), shared AS (
-               INSERT INTO replay_classes SELECT id, unnest($7::bigint[]), unnest($8::bigint[]) FROM replay
+               INSERT INTO replay_classes SELECT id, unnest($8::bigint[]), unnest($9::bigint[]) FROM replay
            )
            SELECT id AS "id!" FROM replay"#,
-        draft.queue, requester.0, reason, Json(&draft.plan) as _, expiry.as_seconds_f64(), &draft.plan.stages, &classes, &shares,
-    )
-    .fetch_one(&mut *db)
-    .await?;
+        draft.queue,
+        requester.0,
+        reason,
+        Json(plan) as _,
+        expiry.as_seconds_f64(),
+        &numbers,
+        &sizes,
+        &classes,
+        &shares,
+        plan.rate_per_second,
+    );
+    let id = ReplayId(id.fetch_one(&mut *db).await?);
 
-    let stages: Vec<i32> = (1..)
-        .zip(&draft.plan.stages)
-        .flat_map(|(number, &size)| std::iter::repeat_n(number, size as usize))
-        .collect();
-    let fifo: Vec<_> = draft
-        .plan
-        .destinations
-        .iter()
-        .map(|destination| destination.fifo)
-        .collect();
+    if let Some(staging) = rehearsal {
+        let fit = draft
+            .entries
+            .iter()
+            .filter(|entry| entry.has_group || !staging.fifo)
+            .take(staging.messages as usize);
+        add_sends(db, id, plan, REHEARSAL, &fit.copied().collect::<Vec<_>>()).await?;
+    }
+    let mut rest = &draft.entries[..];
+    for (number, &size) in (1..).zip(&plan.stages) {
+        for chunk in rest
+            .split_off(..size as usize)
+            .expect("the stages add up")
+            .chunks(CHUNK)
+        {
+            add_sends(db, id, plan, number, chunk).await?;
+        }
+    }
+    Ok(id)
+}
+
+async fn add_sends(
+    db: &mut PgConnection,
+    id: ReplayId,
+    plan: &Plan,
+    stage: i32,
+    entries: &[Entry],
+) -> Result<()> {
     query!(
-        "INSERT INTO sends (replay_id, message_id, stage, destination, group_digest, content_digest, size)
-         SELECT $1, id, stage, destination, CASE WHEN ($5::bool[])[destination + 1] THEN group_digest END,
-             CASE WHEN $6 THEN verbatim_digest ELSE original_digest END,
-             CASE WHEN $6 THEN verbatim_size ELSE original_size END
-         FROM unnest($2::bigint[], $3::int[], $4::int[]) AS chosen (id, stage, destination) JOIN arrivals USING (id)",
-        id, &draft.messages, &stages, &draft.destinations, &fifo, draft.plan.send == SendMode::Verbatim,
+        "INSERT INTO sends (replay_id, stage, message_id, destination, edit_id, group_digest, content_digest, size)
+         SELECT $1, $2, message, destination, edit, CASE WHEN ($6::bool[])[destination + 1] THEN group_digest END,
+             coalesce(e.content_digest, CASE WHEN $7 THEN verbatim_digest ELSE original_digest END),
+             coalesce(e.size, CASE WHEN $7 THEN verbatim_size ELSE original_size END)
+         FROM unnest($3::bigint[], $4::int[], $5::bigint[]) AS chosen (message, destination, edit)
+         JOIN arrivals a ON a.id = message LEFT JOIN edits e ON e.id = edit",
+        id.0,
+        stage,
+        &entries.iter().map(|entry| entry.message).collect::<Vec<_>>(),
+        &entries.iter().map(|entry| if stage == REHEARSAL { 0 } else { entry.destination }).collect::<Vec<_>>(),
+        &entries.iter().map(|entry| entry.edit).collect::<Vec<_>>() as _,
+        &plan.destinations_in(stage).iter().map(|destination| destination.fifo).collect::<Vec<_>>(),
+        plan.send == SendMode::Verbatim,
     )
     .execute(db)
     .await?;
-    Ok(ReplayId(id))
+    Ok(())
 }
 
 /// Computed from what is stored, so that an approval can check that it still is what was requested.
@@ -97,7 +129,7 @@ pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
         digester.field(field);
     }
     let mut sends =
-        query!("SELECT message_id, stage, destination, content_digest FROM sends WHERE replay_id = $1 ORDER BY message_id", id.0)
+        query!("SELECT message_id, stage, destination, content_digest FROM sends WHERE replay_id = $1 ORDER BY message_id, stage", id.0)
             .fetch(db);
     while let Some(send) = sends.try_next().await? {
         digester.field(format!(
@@ -109,26 +141,30 @@ pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
     Ok(hex::encode(digester.finish()))
 }
 
-pub async fn set_digest(db: &mut PgConnection, id: ReplayId, digest: &str) -> Result<()> {
-    query!("UPDATE replays SET digest = $2 WHERE id = $1", id.0, digest)
-        .execute(db)
-        .await?;
-    Ok(())
-}
-
-pub async fn add_approval(
+pub async fn seal(
     db: &mut PgConnection,
     id: ReplayId,
-    approver: AccountId,
     digest: &str,
+    request: &Sealed,
 ) -> Result<()> {
     query!(
-        "INSERT INTO approvals (replay_id, approver_id, digest) VALUES ($1, $2, $3)",
+        "UPDATE replays SET digest = $2, request_key_id = $3, request = $4 WHERE id = $1",
         id.0,
-        approver.0,
-        digest
+        digest,
+        request.key_id,
+        request.bytes
     )
     .execute(db)
     .await?;
     Ok(())
+}
+
+pub async fn request(db: &mut PgConnection, id: ReplayId) -> Result<Option<Sealed>> {
+    let sealed = query_as!(
+        Sealed,
+        r#"SELECT request_key_id AS "key_id!", 'replay/' || id AS "sqs_message_id!", request AS "bytes!"
+           FROM replays WHERE id = $1 AND request IS NOT NULL"#,
+        id.0,
+    );
+    Ok(sealed.fetch_optional(db).await?)
 }

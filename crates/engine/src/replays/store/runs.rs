@@ -2,21 +2,25 @@
 
 use std::time::Duration;
 
-use nixie_domain::{Plan, ReplayId, ReplayState, Stage, Verdict};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use nixie_domain::{AccountId, ClassId, Plan, REHEARSAL, ReplayId, ReplayState, Stage, Verdict};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use time::OffsetDateTime;
 
-use super::{Lease, views};
+use super::{Lease, plans, views};
 use crate::{Error, Result, queues};
 
 /// A replay that this transaction has locked.
 pub struct Run {
     pub id: ReplayId,
     pub queue_id: i32,
+    pub requester: AccountId,
     pub state: ReplayState,
     pub plan: Plan,
     pub digest: String,
     pub stage: i32,
+    pub rate: f64,
+    pub redrive_since: Option<OffsetDateTime>,
+    pub redrive_moved: Option<i64>,
     pub setbacks: i32,
     pub doubts: i32,
     pub expires_at: OffsetDateTime,
@@ -27,13 +31,11 @@ pub struct Run {
 }
 
 pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
-    let queue = query_scalar!("SELECT queue_id FROM replays WHERE id = $1", id.0)
-        .fetch_optional(&mut *db)
-        .await?;
+    let queue = plans::queue_of(db, id).await?;
     queues::lock(db, queue.ok_or_else(|| id.not_found())?).await?;
     let row = query!(
         r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
-               expires_at, next_send_at, lease, clock_timestamp() AS "now!"
+               requester_id, rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!"
            FROM replays WHERE id = $1 FOR NO KEY UPDATE"#,
         id.0,
     )
@@ -42,6 +44,10 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
     Ok(Run {
         id,
         queue_id: row.queue_id,
+        requester: AccountId(row.requester_id),
+        rate: row.rate,
+        redrive_since: row.redrive_since,
+        redrive_moved: row.redrive_moved,
         state: row.state,
         plan: row.plan.0,
         digest: row.digest,
@@ -68,7 +74,8 @@ pub async fn set_state(
     status: Option<&str>,
 ) -> Result<()> {
     query!(
-        "UPDATE replays SET state = $2, status = $3, doubts = 0, due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
+        "UPDATE replays SET state = $2, status = $3, doubts = 0, request_key_id = NULL, request = NULL,
+             due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
          WHERE id = $1",
         id.0, state as _, status,
     )
@@ -77,22 +84,73 @@ pub async fn set_state(
     Ok(())
 }
 
-/// Keeps the run's `setbacks` and `doubts`, and how long the rate holds the next wave back.
-pub async fn note_wave(
-    db: &mut PgConnection,
-    run: &Run,
-    wait: Duration,
-    status: Option<&str>,
-) -> Result<()> {
+/// What a running replay is waiting for. A replay in any other state keeps the reason for that.
+pub async fn set_status(db: &mut PgConnection, id: ReplayId, status: Option<&str>) -> Result<()> {
+    query!("UPDATE replays SET status = $2 WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2", id.0, status).execute(db).await?;
+    Ok(())
+}
+
+/// Keeps the run's `setbacks` and `doubts`, and how long it backs off.
+pub async fn note_wave(db: &mut PgConnection, run: &Run, rest: Duration) -> Result<()> {
     query!(
-        "UPDATE replays SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4),
-             status = CASE WHEN state = 'running' THEN $5 ELSE status END
-         WHERE id = $1",
-        run.id.0, run.setbacks, run.doubts, wait.as_secs_f64(), status,
+        "UPDATE replays SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4) WHERE id = $1",
+        run.id.0, run.setbacks, run.doubts, rest.as_secs_f64(),
     )
     .execute(db)
     .await?;
     Ok(())
+}
+
+pub async fn set_rate(db: &mut PgConnection, id: ReplayId, rate: f64) -> Result<()> {
+    query!("UPDATE replays SET rate = $2 WHERE id = $1", id.0, rate)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// Takes no queue's lock, so that nothing can keep the brake waiting for long.
+pub async fn pause_all(db: &mut PgConnection, status: &str) -> Result<Vec<ReplayId>> {
+    pause_running(db, None, status).await
+}
+
+pub async fn pause_those_of_class(
+    db: &mut PgConnection,
+    class: ClassId,
+    status: &str,
+) -> Result<Vec<ReplayId>> {
+    pause_running(db, Some(class), status).await
+}
+
+async fn pause_running(
+    db: &mut PgConnection,
+    class: Option<ClassId>,
+    status: &str,
+) -> Result<Vec<ReplayId>> {
+    let paused = query_scalar!(
+        "UPDATE replays SET state = 'paused', status = $2, due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
+         WHERE id = ANY(ARRAY(
+             SELECT id FROM replays r WHERE state = 'running' AND ($1::bigint IS NULL
+                 OR EXISTS (SELECT FROM replay_classes WHERE replay_id = r.id AND class_id = $1))
+             ORDER BY id FOR NO KEY UPDATE
+         )) RETURNING id",
+        class.map(|class| class.0),
+        status,
+    );
+    Ok(paused
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(ReplayId)
+        .collect())
+}
+
+/// The title of one of the replay's classes that is on hold.
+pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<String>> {
+    let title = query_scalar!(
+        "SELECT title FROM replay_classes JOIN classes c ON c.id = class_id WHERE replay_id = $1 AND held_by IS NOT NULL LIMIT 1",
+        id.0,
+    );
+    Ok(title.fetch_optional(db).await?)
 }
 
 pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {
@@ -116,10 +174,13 @@ pub async fn next_stage(db: &mut PgConnection, run: &mut Run) -> Result<()> {
     Ok(())
 }
 
-pub async fn returned_of_sent(db: &mut PgConnection, id: ReplayId) -> Result<(i64, i64)> {
+/// A rehearsal is judged apart from the real stages.
+pub async fn returned_of_sent(db: &mut PgConnection, run: &Run) -> Result<(i64, i64)> {
     let row = query!(
-        r#"SELECT sum(returned)::bigint AS "returned!", sum(sent + sending)::bigint AS "sent!" FROM stages WHERE replay_id = $1"#,
-        id.0,
+        r#"SELECT sum(returned)::bigint AS "returned!", sum(sent + sending)::bigint AS "sent!" 
+           FROM stages WHERE replay_id = $1 AND (number = 0) = $2"#,
+        run.id.0,
+        run.stage == REHEARSAL,
     );
     Ok(row
         .map(|row| (row.returned, row.sent))
@@ -127,26 +188,37 @@ pub async fn returned_of_sent(db: &mut PgConnection, id: ReplayId) -> Result<(i6
         .await?)
 }
 
-/// When the watch ends, counted from the first call, and the destinations seen worked off so far.
-pub async fn start_watch(db: &mut PgConnection, run: &Run) -> Result<(OffsetDateTime, Vec<i32>)> {
-    let row = query!(
-        r#"UPDATE stages SET watch_until = coalesce(watch_until, $3) WHERE replay_id = $1 AND number = $2
-           RETURNING watch_until AS "watch_until!", worked_off"#,
+pub struct Watch {
+    pub sent_at: OffsetDateTime,
+    pub until: OffsetDateTime,
+    /// The destinations that have been seen to work the stage off.
+    pub worked_off: Vec<i32>,
+}
+
+/// The watch is counted from the first call.
+pub async fn start_watch(db: &mut PgConnection, run: &Run) -> Result<Watch> {
+    let watch = query_as!(
+        Watch,
+        r#"UPDATE stages SET sent_at = coalesce(sent_at, $3), watch_until = coalesce(watch_until, $4)
+           WHERE replay_id = $1 AND number = $2
+           RETURNING sent_at AS "sent_at!", watch_until AS "until!", worked_off"#,
         run.id.0,
         run.stage,
-        run.now + time::Duration::seconds(run.plan.observe_seconds),
+        run.now,
+        end_of_watch(run),
     );
-    Ok(row
-        .map(|row| (row.watch_until, row.worked_off))
-        .fetch_one(db)
-        .await?)
+    Ok(watch.fetch_one(db).await?)
+}
+
+fn end_of_watch(run: &Run) -> OffsetDateTime {
+    run.now + time::Duration::seconds(run.plan.observe_seconds_in(run.stage))
 }
 
 pub async fn watch_again(db: &mut PgConnection, run: &Run) -> Result<()> {
     query!(
         "UPDATE stages SET watch_until = $3, worked_off = '{}', verdict = NULL, verdict_reason = NULL
          WHERE replay_id = $1 AND number = $2",
-        run.id.0, run.stage, run.now + time::Duration::seconds(run.plan.observe_seconds),
+        run.id.0, run.stage, end_of_watch(run),
     )
     .execute(db)
     .await?;

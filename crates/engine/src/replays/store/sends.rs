@@ -8,16 +8,17 @@
 //! ```
 
 use futures::TryStreamExt;
-use nixie_domain::{ReplayId, SendState};
+use nixie_domain::{REHEARSAL, ReplayId, SendState};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use super::Run;
-use crate::{Result, audit::Digester, keys::Sealed};
+use crate::{Result, audit::Digester, replays::Return};
 
 pub struct Waiting {
     pub message_id: i64,
     pub destination: i32,
     pub group_digest: Option<Vec<u8>>,
+    pub edit_id: Option<i64>,
     pub content_digest: Vec<u8>,
     pub size: i32,
     /// An earlier try may have got through.
@@ -28,7 +29,7 @@ pub struct Waiting {
 pub struct Intent {
     pub message: i64,
     pub marked: bool,
-    pub payload_digest: Vec<u8>,
+    pub payload_digest: Option<Vec<u8>>,
 }
 
 pub struct Outcome {
@@ -41,8 +42,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn sent(send: &Waiting, sqs_message_id: &str) -> Self {
-        let sqs_message_id = Some(sqs_message_id.into());
+    pub fn sent(send: &Waiting, sqs_message_id: Option<&str>) -> Self {
+        let sqs_message_id = sqs_message_id.map(String::from);
         Self {
             message: send.message_id,
             state: SendState::Sent,
@@ -52,7 +53,7 @@ impl Outcome {
         }
     }
 
-    /// This try certainly sent nothing. If an earlier one may have, giving up leaves doubt.
+    /// This try left nothing at the destination. If an earlier one may have, giving up leaves doubt.
     pub fn unsent(send: &Waiting, state: SendState, why: &str) -> Self {
         let state = if send.unsure && state != SendState::Waiting {
             SendState::InDoubt
@@ -88,11 +89,12 @@ impl Outcome {
 pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Vec<Waiting>> {
     let waiting = query_as!(
         Waiting,
-        r#"SELECT message_id, destination, group_digest, content_digest, size, unsure_since IS NOT NULL AS "unsure!",
+        r#"SELECT message_id, destination, group_digest, edit_id, content_digest, size, unsure_since IS NOT NULL AS "unsure!",
                group_digest IS NOT NULL AND EXISTS (
                    SELECT FROM sends failed
                    WHERE failed.replay_id = s.replay_id AND failed.group_digest = s.group_digest
-                     AND failed.destination = s.destination AND failed.state IN ('returned', 'in_doubt', 'refused', 'released')
+                     AND failed.destination = s.destination AND (failed.stage = 0) = (s.stage = 0)
+                     AND failed.state IN ('returned', 'in_doubt', 'refused', 'released')
                ) AS "group_failed!"
            FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
            ORDER BY message_id LIMIT $3"#,
@@ -103,29 +105,17 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
     Ok(waiting.fetch_all(db).await?)
 }
 
-/// The first arrival of each message, in the same order.
-pub async fn sealed(db: &mut PgConnection, ascending: &[Waiting]) -> Result<Vec<Sealed>> {
-    let ids: Vec<_> = ascending.iter().map(|send| send.message_id).collect();
-    let sealed = query_as!(
-        Sealed,
-        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id",
-        &ids
-    );
-    Ok(sealed.fetch_all(db).await?)
-}
-
-pub async fn intend(db: &mut PgConnection, id: ReplayId, intents: &[Intent]) -> Result<()> {
+pub async fn intend(db: &mut PgConnection, run: &Run, intents: &[Intent]) -> Result<()> {
     let messages: Vec<_> = intents.iter().map(|intent| intent.message).collect();
     let marked: Vec<_> = intents.iter().map(|intent| intent.marked).collect();
     let payloads: Vec<_> = intents
         .iter()
-        .map(|intent| intent.payload_digest.as_slice())
+        .map(|intent| intent.payload_digest.as_deref())
         .collect();
     query!(
         "UPDATE sends s SET state = 'sending', tried_at = now(), marked = i.marked, payload_digest = i.payload_digest
          FROM unnest($2::bigint[], $3::bool[], $4::bytea[]) AS i (message_id, marked, payload_digest)
-         WHERE s.replay_id = $1 AND s.message_id = i.message_id AND s.message_id = ANY($2)",
-        id.0, &messages, &marked, &payloads as _,
+         WHERE s.replay_id = $1 AND s.message_id = i.message_id AND s.message_id = ANY($2) AND s.stage = $5", run.id.0, &messages, &marked, &payloads as _, run.stage,
     )
     .execute(db)
     .await?;
@@ -135,7 +125,7 @@ pub async fn intend(db: &mut PgConnection, id: ReplayId, intents: &[Intent]) -> 
 /// Passes over a send that has left `from`, as one does that came back before its result.
 pub async fn record(
     db: &mut PgConnection,
-    id: ReplayId,
+    run: &Run,
     from: SendState,
     outcomes: &[Outcome],
 ) -> Result<()> {
@@ -159,8 +149,39 @@ pub async fn record(
              unsure_since = coalesce(unsure_since, CASE WHEN o.maybe_sent AND o.state <> 'sent' THEN tried_at END)
          FROM unnest($3::bigint[], $4::send_state[], $5::text[], $6::text[], $7::bool[])
              AS o (message_id, state, sqs_message_id, detail, maybe_sent)
-         WHERE s.replay_id = $1 AND s.message_id = o.message_id AND s.message_id = ANY($3) AND s.state = $2",
-        id.0, from as _, &messages, &states as _, &ids as _, &details as _, &maybe_sent,
+         WHERE s.replay_id = $1 AND s.message_id = o.message_id AND s.message_id = ANY($3) AND s.state = $2
+           AND (s.stage = 0) = $8", run.id.0, from as _, &messages, &states as _, &ids as _, &details as _, &maybe_sent, run.stage == REHEARSAL,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// A function's error is a return that never arrives through a queue.
+pub async fn count_returns(db: &mut PgConnection, outcomes: &[Outcome]) -> Result<()> {
+    let failed = outcomes
+        .iter()
+        .filter(|outcome| outcome.state == SendState::Returned);
+    let failed: Vec<_> = failed.map(|outcome| outcome.message).collect();
+    if !failed.is_empty() {
+        query!(
+            "UPDATE messages SET returns = returns + 1, arrived_at = now() WHERE id = ANY($1)",
+            &failed
+        )
+        .execute(db)
+        .await?;
+    }
+    Ok(())
+}
+
+/// Keeps why each of a rehearsal's copies came back, since the copy itself is not kept.
+pub async fn explain_copies(db: &mut PgConnection, errors: &[(Return, String)]) -> Result<()> {
+    query!(
+        "UPDATE sends s SET detail = e.title FROM unnest($1::bigint[], $2::bigint[], $3::text[]) AS e (replay, message, title)
+         WHERE s.replay_id = e.replay AND s.message_id = e.message AND s.stage = 0",
+        &errors.iter().map(|(back, _)| back.replay).collect::<Vec<_>>(),
+        &errors.iter().map(|(back, _)| back.message).collect::<Vec<_>>(),
+        &errors.iter().map(|(_, title)| title.as_str()).collect::<Vec<_>>() as _,
     )
     .execute(db)
     .await?;
@@ -172,7 +193,7 @@ pub async fn record(
 pub async fn give_up_on_unknown(db: &mut PgConnection, id: ReplayId) -> Result<()> {
     query!(
         "UPDATE sends SET unsure_since = coalesce(unsure_since, tried_at),
-             detail = CASE WHEN state = 'sending' THEN 'Nixie stopped before it recorded the answer from SQS.' ELSE detail END,
+             detail = CASE WHEN state = 'sending' THEN 'Nixie stopped before it recorded the answer from AWS.' ELSE detail END,
              state = CASE WHEN group_digest IS NOT NULL AND coalesce(unsure_since, tried_at) > now() - interval '4 minutes'
                  THEN 'waiting' ELSE 'in_doubt' END::send_state
          WHERE replay_id = $1
@@ -214,7 +235,7 @@ pub async fn settle(
     let mut settled = query_scalar!(
         "UPDATE sends SET state = CASE WHEN $3 THEN 'sent' ELSE 'refused' END::send_state,
              detail = detail || CASE WHEN $3 THEN ' Settled as sent.' ELSE ' Settled as not sent.' END
-         WHERE replay_id = $1 AND state = 'in_doubt' AND ($2::bigint[] IS NULL OR message_id = ANY($2))
+         WHERE replay_id = $1 AND state = 'in_doubt' AND stage > 0 AND ($2::bigint[] IS NULL OR message_id = ANY($2))
          RETURNING message_id",
         id.0, messages, sent,
     )

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    AccountId, Approval, ClassId, ClassShare, MessageId, Plan, Replay, ReplayId, ReplayState,
-    ReplayedMessage, SendCounts, SendState, Stage, Timestamp, Verdict,
+    AccountId, Approval, BreakGlass, ClassId, ClassShare, MessageId, Plan, Replay, ReplayFilter,
+    ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
+    Verdict,
 };
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
@@ -22,16 +23,19 @@ pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<Acc
     )
 }
 
-pub async fn count_pending(db: &mut PgConnection) -> Result<i64> {
-    Ok(
-        query_scalar!(r#"SELECT count(*) AS "count!" FROM replays WHERE state = 'pending'"#)
-            .fetch_one(db)
-            .await?,
-    )
+pub async fn count_waiting(db: &mut PgConnection) -> Result<(i64, i64)> {
+    let row = query!(
+        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending') AS "pending!",
+               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL) AS "unreviewed!""#
+    );
+    Ok(row
+        .map(|row| (row.pending, row.unreviewed))
+        .fetch_one(db)
+        .await?)
 }
 
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
-    Ok(replays(db, Some(id), None, None, 1)
+    Ok(replays(db, Some(id), ReplayFilter::default(), None, 1)
         .await?
         .pop()
         .ok_or_else(|| id.not_found())?)
@@ -40,19 +44,21 @@ pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
 pub async fn replays(
     db: &mut PgConnection,
     id: Option<ReplayId>,
-    state: Option<ReplayState>,
+    filter: ReplayFilter,
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<Replay>> {
     let rows = query!(
         r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
-               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage
+               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate,
+               r.break_glass_reason, (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer
            FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
            WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
+             AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
            ORDER BY r.id DESC LIMIT $4"#,
         id.map_or(0, |id| id.0),
         id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
-        state as _, rows,
+        filter.state as _, rows, filter.unreviewed,
     )
     .fetch_all(&mut *db)
     .await?;
@@ -61,7 +67,8 @@ pub async fn replays(
     let mut approvals = by_replay(approvals(db, &ids).await?);
     let mut classes = by_replay(classes(db, &ids).await?);
     let replays = rows.into_iter().map(|row| {
-        let stages = stages.remove(&row.id).unwrap_or_default();
+        let mut stages = stages.remove(&row.id).unwrap_or_default();
+        let rehearsal = row.plan.rehearsal.is_some().then(|| stages.remove(0));
         Replay {
             id: ReplayId(row.id),
             queue: row.queue,
@@ -79,6 +86,12 @@ pub async fn replays(
             classes: classes.remove(&row.id).unwrap_or_default(),
             stage: row.stage,
             stages,
+            rehearsal,
+            rate_per_second: row.rate,
+            break_glass: row.break_glass_reason.map(|reason| BreakGlass {
+                reason,
+                reviewer: row.reviewer,
+            }),
         }
     });
     Ok(replays.collect())
@@ -186,26 +199,35 @@ pub async fn class_shares(
         .await?)
 }
 
+/// Of one replay, or else of all. Ascending by replay and message.
 pub async fn sends(
     db: &mut PgConnection,
-    id: ReplayId,
-    outcome: Option<SendState>,
-    after: Option<i64>,
+    id: Option<ReplayId>,
+    filter: SendFilter,
+    after: Option<[i64; 2]>,
     rows: i64,
 ) -> Result<Vec<ReplayedMessage>> {
+    let [after_replay, after_message] = after.unwrap_or_default();
     let rows = query!(
-        r#"SELECT s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at, s.sqs_message_id,
-               a.preview, a.business_keys AS "business_keys: Json<Vec<String>>"
+        r#"SELECT s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at, s.sqs_message_id,
+               a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
+               (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> s.destination END ->> 'name'
+                FROM replays WHERE id = s.replay_id) AS "destination!"
            FROM sends s JOIN arrivals a ON a.id = s.message_id
-           WHERE s.replay_id = $1 AND ($2::send_state IS NULL OR s.state = $2) AND s.message_id > $3
-           ORDER BY s.message_id LIMIT $4"#,
-        id.0,
-        outcome as _,
-        after.unwrap_or(0),
+           WHERE ($1::bigint IS NULL OR s.replay_id = $1) AND ($2::send_state IS NULL OR s.state = $2)
+             AND (s.replay_id, s.message_id) > ($3, $4) AND CASE WHEN $6 THEN s.stage = 0 ELSE s.stage > 0 END
+           ORDER BY s.replay_id, s.message_id LIMIT $5"#,
+        id.map(|id| id.0),
+        filter.outcome as _,
+        after_replay,
+        after_message,
         rows,
+        filter.rehearsal,
     );
     let sends = rows.map(|row| ReplayedMessage {
+        replay: ReplayId(row.replay_id),
         message: MessageId(row.message_id),
+        destination: row.destination,
         business_keys: row.business_keys.0,
         preview: row.preview,
         stage: row.stage,

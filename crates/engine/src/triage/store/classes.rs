@@ -1,5 +1,5 @@
-use nixie_domain::{Class, ClassId, Counts, Timestamp};
-use sqlx::{PgConnection, query};
+use nixie_domain::{AccountId, Class, ClassId, Counts, Hold, Timestamp};
+use sqlx::{PgConnection, query, query_scalar};
 
 use crate::Result;
 
@@ -15,7 +15,8 @@ pub struct Listing {
 
 pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result<Vec<Class>> {
     let rows = query!(
-        "SELECT c.*, q.name AS queue FROM classes c JOIN queues q ON q.id = c.queue_id
+        "SELECT c.*, q.name AS queue, (SELECT name FROM accounts WHERE id = c.held_by) AS holder
+         FROM classes c JOIN queues q ON q.id = c.queue_id
          WHERE ($1::bigint IS NULL OR c.id = $1)
            AND ($2::int IS NULL OR c.queue_id = $2)
            AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
@@ -42,13 +43,33 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
         },
         first_seen: Timestamp(row.first_seen),
         last_seen: Timestamp(row.last_seen),
+        hold: row
+            .holder
+            .zip(row.hold_reason)
+            .map(|(by, reason)| Hold { by, reason }),
     });
     Ok(classes.collect())
 }
 
-pub async fn exists(db: &mut PgConnection, id: ClassId) -> Result<bool> {
-    Ok(query!("SELECT id FROM classes WHERE id = $1", id.0)
-        .fetch_optional(db)
-        .await?
-        .is_some())
+pub async fn queue_of(db: &mut PgConnection, id: ClassId) -> Result<Option<i32>> {
+    Ok(
+        query_scalar!("SELECT queue_id FROM classes WHERE id = $1", id.0)
+            .fetch_optional(db)
+            .await?,
+    )
+}
+
+/// False if the class is already held, or already free.
+pub async fn set_hold(
+    db: &mut PgConnection,
+    id: ClassId,
+    hold: Option<(AccountId, &str)>,
+) -> Result<bool> {
+    let changed = query!(
+        "UPDATE classes SET held_by = $2, hold_reason = $3 WHERE id = $1 AND (held_by IS NULL) <> ($2::bigint IS NULL)",
+        id.0,
+        hold.map(|(by, _)| by.0),
+        hold.map(|(_, reason)| reason),
+    );
+    Ok(changed.execute(db).await?.rows_affected() == 1)
 }

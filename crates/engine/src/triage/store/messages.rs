@@ -22,6 +22,8 @@ pub async fn pick(
                  AND ($5::bigint[] IS NULL OR id = ANY($5))
                  AND ($6::bigint IS NULL OR id <= $6)
                  AND ($7::bigint IS NULL OR id > $7)
+                 AND ($9::bigint IS NULL OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE replay_id = $9)))
+                 AND ($10::bigint IS NULL OR is_listed(id, $10))
                ORDER BY id LIMIT $8
            ) m
            ORDER BY m.id LIMIT $8"#,
@@ -36,6 +38,8 @@ pub async fn pick(
         picker.through,
         after,
         rows,
+        picker.replay,
+        picker.key_list,
     );
     Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
 }
@@ -68,7 +72,8 @@ pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
     let rows = query!(
         r#"SELECT m.id, m.class_id, m.state AS "state: MessageState", m.returns, m.arrived_at, q.name AS queue, c.title,
-               a.sqs_message_id, a.preview, a.business_keys AS "business_keys: Json<Vec<String>>"
+               a.sqs_message_id, a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
+               m.state IN ('parked', 'reserved') AND has_vanished(m.id) AS "vanished!"
            FROM messages m JOIN arrivals a USING (id)
            JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
            WHERE m.id = ANY($1) ORDER BY m.id"#,
@@ -84,6 +89,7 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
         business_keys: row.business_keys.0,
         preview: row.preview,
         returns: row.returns,
+        vanished: row.vanished,
         arrived_at: Timestamp(row.arrived_at),
     });
     Ok(messages.fetch_all(db).await?)
@@ -104,6 +110,17 @@ pub async fn first_and_telling_arrival(
     .await?;
     let telling = arrivals.pop().ok_or_else(|| message.id.not_found())?;
     Ok((arrivals.pop().unwrap_or_else(|| telling.clone()), telling))
+}
+
+/// In the order of the ascending messages.
+pub async fn first_arrivals(db: &mut PgConnection, messages: &[Message]) -> Result<Vec<Sealed>> {
+    let ids: Vec<_> = messages.iter().map(|message| message.id.0).collect();
+    let sealed = query_as!(
+        Sealed,
+        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id",
+        &ids
+    );
+    Ok(sealed.fetch_all(db).await?)
 }
 
 /// Moves all of the messages or, if one has left `from` since it was picked, fails.

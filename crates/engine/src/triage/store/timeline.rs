@@ -78,7 +78,8 @@ pub async fn replays_of_class(
     rows: i64,
 ) -> Result<Vec<Entry>> {
     let rows = query!(
-        r#"SELECT r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name, c.messages
+        r#"SELECT r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name,
+               r.break_glass_reason IS NOT NULL AS "break_glass!", c.messages
            FROM replay_classes c JOIN replays r ON r.id = c.replay_id JOIN accounts a ON a.id = r.requester_id
            WHERE c.class_id = $1 AND ($2::timestamptz IS NULL OR r.requested_at < $2)
            ORDER BY r.requested_at DESC LIMIT $3"#,
@@ -92,6 +93,7 @@ pub async fn replays_of_class(
         entry(
             row.requested_at,
             Happening::Requested {
+                break_glass: row.break_glass,
                 replay,
                 requester,
                 reason,
@@ -106,9 +108,10 @@ pub async fn replays_of_class(
 pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>> {
     let rows = query!(
         r#"SELECT r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name,
+               r.break_glass_reason IS NOT NULL AS "break_glass!",
                s.state AS "outcome: SendState", s.tried_at, s.detail
            FROM sends s JOIN replays r ON r.id = s.replay_id JOIN accounts a ON a.id = r.requester_id
-           WHERE s.message_id = $1"#,
+           WHERE s.message_id = $1 AND s.stage > 0"#,
         id.0,
     );
     let entries = rows.fetch_all(db).await?.into_iter().flat_map(|row| {
@@ -117,6 +120,7 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
         let requested = entry(
             row.requested_at,
             Happening::Requested {
+                break_glass: row.break_glass,
                 replay,
                 requester,
                 reason,
@@ -189,7 +193,7 @@ pub async fn decisions_on_class(
 ) -> Result<Vec<Entry>> {
     let rows = query!(
         r#"SELECT e.at, e.actor, e.action, r.text AS "reason?" FROM audit_events e LEFT JOIN audit_reasons r USING (seq)
-           WHERE e.subject = 'class/' || $1::bigint AND e.action NOT IN ('note.add', 'access.refused')
+           WHERE e.subject = 'class/' || $1::bigint AND e.action NOT IN ('note.add', 'access.refused', 'message.export')
              AND ($2::timestamptz IS NULL OR e.at < $2)
            ORDER BY e.seq DESC LIMIT $3"#,
         id.0,

@@ -1,0 +1,223 @@
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Caution, KeyListId, Problem, Selection, keyword, wire};
+
+pub const MAX_REPLAY_SIZE: usize = 1_000_000;
+pub const DEFAULT_STAGES: [i64; 2] = [1, 10];
+pub const DEFAULT_RATE: f64 = 50.0;
+pub const DEFAULT_REHEARSAL: i64 = 10;
+pub const MAX_WATCH_SECONDS: i64 = 14 * 24 * 3600;
+const MAX_STAGES: usize = 100;
+const MAX_REHEARSAL: i64 = 1000;
+
+keyword! {
+    #[derive(Default)]
+    pub enum SendMode {
+        /// What the consumer first received: for an envelope, the payload inside it.
+        #[default]
+        Original,
+        /// The dead letter as it arrived.
+        Verbatim,
+        /// The edit that a message last came back from, else the original.
+        Edited,
+    }
+}
+
+wire! {
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct ReplayRequest {
+        /// Picks parked messages only, from one queue.
+        pub selection: Selection,
+        #[serde(default)]
+        pub reason: String,
+        #[serde(default)]
+        pub cause_fixed: bool,
+        #[serde(default)]
+        pub consumer_idempotent: bool,
+        /// `original` unless given.
+        pub send: Option<SendMode>,
+        /// The share of sent messages that may come back, from 0 (the default) to 1.
+        pub tolerance: Option<f64>,
+        /// The sizes of the stages before the rest; `[1, 10]` unless given.
+        pub stages: Option<Vec<i64>>,
+        /// How long to watch each stage; from the destination's settings unless given.
+        pub observe_seconds: Option<i64>,
+        /// 50 unless given, or the queue's ceiling if that is lower.
+        pub rate_per_second: Option<f64>,
+        /// A configured queue or function, by name. Unless given, each message goes to its own source.
+        pub destination: Option<String>,
+        /// How many copies go to the staging queue first; none unless given or required.
+        pub rehearsal: Option<i64>,
+        /// Sending waits while a destination holds this many visible messages.
+        pub max_backlog: Option<i64>,
+        /// Whether a person has to start each stage after the first.
+        #[serde(default)]
+        pub pause_between_stages: bool,
+        /// The warnings whose messages stay parked.
+        #[serde(default)]
+        pub leave_out: Vec<Caution>,
+        /// A key list. Messages with a key in it stay parked.
+        pub already_applied: Option<KeyListId>,
+        /// An RFC 6902 JSON Patch for every message.
+        #[cfg_attr(feature = "server", schema(value_type = Option<Vec<Object>>))]
+        pub patch: Option<JsonText>,
+        /// A new body for one message: the preview's `editable`, changed.
+        pub body: Option<String>,
+        /// Has AWS redrive the whole dead-letter queue, which needs `copy` intake.
+        #[serde(default)]
+        pub native: bool,
+    }
+
+    /// An approver's yes.
+    #[derive(Default)]
+    pub struct Consent {
+        /// The `digest` of the replay as the approver read it.
+        pub digest: String,
+        /// Approves one's own request, where the queue allows that.
+        #[serde(default)]
+        pub break_glass: bool,
+        /// Needed to break glass.
+        #[serde(default)]
+        pub reason: String,
+    }
+}
+
+/// JSON that keeps its exact text, and so its numbers' digits.
+#[derive(Clone, Debug, Serialize)]
+pub struct JsonText(Box<RawValue>);
+
+impl JsonText {
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl<'de> Deserialize<'de> for JsonText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Deserialize::deserialize(deserializer).map(Self)
+    }
+}
+
+impl PartialEq for JsonText {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+pub fn check_rate(rate: f64) -> Result<(), Problem> {
+    let fine = rate.is_finite() && rate >= 0.001;
+    fine.then_some(())
+        .ok_or_else(|| Problem::invalid("The rate is at least 0.001 messages a second."))
+}
+
+impl ReplayRequest {
+    pub fn check_settings(&self) -> Result<(), Problem> {
+        self.rate_per_second.map(check_rate).transpose()?;
+        let stages = self.stages.as_deref().unwrap_or_default();
+        let why = if !self
+            .tolerance
+            .is_none_or(|share| (0.0..=1.0).contains(&share))
+        {
+            "The tolerance is a share of the sent messages, from 0 to 1 (0% to 100%)."
+        } else if stages.len() > MAX_STAGES || stages.iter().any(|&size| size < 1) {
+            "A replay has at most 100 stages before the rest, each of at least 1 message."
+        } else if !self
+            .observe_seconds
+            .is_none_or(|seconds| (0..=MAX_WATCH_SECONDS).contains(&seconds))
+        {
+            "The watch time is from 0 to 1,209,600 seconds (14 days)."
+        } else if !self
+            .rehearsal
+            .is_none_or(|copies| (0..=MAX_REHEARSAL).contains(&copies))
+        {
+            "A rehearsal sends 0 to 1,000 copies."
+        } else if self.max_backlog.is_some_and(|bound| bound < 1) {
+            "The backlog bound is at least 1 message."
+        } else if self.patch.is_some() && self.body.is_some() {
+            "Give a patch or a new body, not both."
+        } else if self.native && !self.suits_native() {
+            "AWS's redrive moves the whole queue as it is. It takes a queue, a destination, a watch time and a whole \
+             rate of 1 to 500 a second, and no filter, stage, edit, rehearsal or backlog bound."
+        } else {
+            return Ok(());
+        };
+        Err(Problem::invalid(why))
+    }
+
+    fn suits_native(&self) -> bool {
+        let plain = Self {
+            selection: Selection {
+                queue: self.selection.queue.clone(),
+                ..Selection::default()
+            },
+            send: self.send.filter(|&send| send == SendMode::Verbatim),
+            stages: self.stages.clone().filter(Vec::is_empty),
+            rate_per_second: self
+                .rate_per_second
+                .filter(|rate| rate.fract() == 0.0 && *rate <= 500.0),
+            rehearsal: self.rehearsal.filter(|&copies| copies == 0),
+            max_backlog: None,
+            leave_out: vec![],
+            already_applied: None,
+            patch: None,
+            body: None,
+            ..self.clone()
+        };
+        *self == plain
+    }
+
+    /// Cuts `total` messages into the requested stages and the rest.
+    pub fn stage_sizes(&self, total: i64) -> Vec<i64> {
+        let wanted =
+            self.stages
+                .as_deref()
+                .unwrap_or(if self.native { &[] } else { &DEFAULT_STAGES });
+        let mut left = total;
+        let sizes = wanted.iter().chain(&[i64::MAX]).map(|&size| {
+            let size = size.min(left);
+            left -= size;
+            size
+        });
+        sizes.filter(|&size| size > 0).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn sizes(stages: Option<Vec<i64>>, total: i64) -> Vec<i64> {
+        ReplayRequest {
+            stages,
+            ..Default::default()
+        }
+        .stage_sizes(total)
+    }
+
+    #[test]
+    fn stages_shrink_to_fit_the_selection() {
+        assert_eq!(sizes(None, 120), [1, 10, 109]);
+        assert_eq!(sizes(None, 11), [1, 10]);
+        assert_eq!(sizes(None, 3), [1, 2]);
+        assert_eq!(sizes(Some(vec![]), 7), [7]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn every_message_is_in_one_stage(stages in prop::collection::vec(1..50_i64, 0..8), total in 0..200_i64) {
+            let sizes = sizes(Some(stages), total);
+            prop_assert_eq!(sizes.iter().sum::<i64>(), total);
+            prop_assert!(sizes.iter().all(|&size| size > 0));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a plan tells about the messages that it should not, or cannot, send.
+
+use crate::{count, keyword, wire};
+
+keyword! {
+    /// A reason to think twice. The requester decides.
+    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished }
+}
+
+keyword! {
+    /// Why a selected message cannot be in a plan.
+    pub enum Omission { Held, AlreadyApplied, NoOriginal, StreamPointer, EditFails, NoDestination, TooLarge, NoGroup, NotInSqs }
+}
+
+wire! {
+    #[derive(Copy)]
+    pub struct Warning {
+        pub caution: Caution,
+        pub messages: i64,
+        /// Whether the request left these messages out.
+        pub left_out: bool,
+    }
+
+    pub struct LeftOut {
+        pub why: Omission,
+        pub messages: i64,
+        /// The first such message's own cause.
+        pub example: Option<String>,
+    }
+}
+
+impl Warning {
+    pub fn words(self) -> String {
+        let what = match self.caution {
+            Caution::Stale => "older than this queue's limit, so the work may no longer be wanted.",
+            Caution::ReplayedBefore => "replayed before, and came back.",
+            Caution::DuplicateKey => "the same business key as an earlier message in this plan.",
+            Caution::Permanent => "an error that retrying does not cure, and no sign of a fix.",
+            Caution::StillFailing => "in a class that had a new failure in the last five minutes.",
+            Caution::OrderChanges => {
+                "order will change. These follow whatever their FIFO group has handled since."
+            }
+            Caution::Vanished => {
+                "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."
+            }
+        };
+        format!(
+            "{}{}: {what}",
+            count(self.messages, "message"),
+            if self.left_out { " left out" } else { "" }
+        )
+    }
+}
+
+impl LeftOut {
+    pub fn words(&self) -> String {
+        let what = match self.why {
+            Omission::Held => "their class is on hold.",
+            Omission::AlreadyApplied => "already applied, by the list of keys.",
+            Omission::NoOriginal => {
+                "the envelope holds no payload to resend. To send the envelope itself, choose verbatim."
+            }
+            Omission::StreamPointer => {
+                "only a pointer to records in a stream, with no payload to resend. Export the pointers and read the \
+                 records from the stream, or choose verbatim to send the pointers themselves."
+            }
+            Omission::EditFails => "the edit does not apply.",
+            Omission::NoDestination => {
+                "no source is known, or it no longer exists. Choose a destination, or set `source` or `functions` in the config file."
+            }
+            Omission::TooLarge => {
+                "larger than the destination accepts. Raise its MaximumMessageSize."
+            }
+            Omission::NoGroup => {
+                "the destination is a FIFO queue, and the message has no group id."
+            }
+            Omission::NotInSqs => "no longer in SQS, so only Nixie's own replay can send them.",
+        };
+        let example = self
+            .example
+            .as_ref()
+            .map(|example| format!(" {example}"))
+            .unwrap_or_default();
+        format!(
+            "{} left out: {what}{example}",
+            count(self.messages, "message")
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! A replay in words, the same on a page and in a terminal.
+
+use crate::{Plan, REHEARSAL, Replay, SendCounts, SendMode, Stage, count, number, span};
+
+impl Replay {
+    pub fn title(&self) -> String {
+        format!(
+            "Replay {}: {} from {}",
+            self.id,
+            count(self.counts.total, "message"),
+            self.queue
+        )
+    }
+
+    pub fn name_of(&self, stage: &Stage) -> &'static str {
+        match stage.number {
+            REHEARSAL => "Rehearsal",
+            _ if self.stages.len() == 1 => "Everything",
+            1 => "Canary",
+            number if number as usize == self.stages.len() => "The rest",
+            _ => "Ramp",
+        }
+    }
+}
+
+impl SendCounts {
+    pub fn words(self) -> String {
+        let mut words = format!(
+            "{} of {} sent, {} came back",
+            number(self.sent),
+            number(self.total),
+            number(self.returned)
+        );
+        for (value, what) in [(self.in_doubt, "in doubt"), (self.not_sent, "not sent")] {
+            if value > 0 {
+                words += &format!(", {} {what}", number(value));
+            }
+        }
+        words
+    }
+}
+
+impl Plan {
+    /// What an approver must know besides the `warnings`, which are about particular messages.
+    pub fn cautions(&self) -> Vec<String> {
+        let queued = self
+            .destinations
+            .iter()
+            .any(|destination| !destination.function);
+        let cautions = [
+            self.native.then(|| {
+                "This is AWS's own redrive, the one exception to a frozen, staged plan. It moves the whole queue as it is, \
+                 with whatever has arrived by then. There is no canary, and it cannot halt itself."
+                    .into()
+            }),
+            self.rehearsal.as_ref().map(|rehearsal| {
+                let staging = &rehearsal.destination;
+                format!("The rehearsal puts real data into {}: unmasked copies of {}.", staging.name, count(staging.messages, "message"))
+            }),
+            (self.send == SendMode::Verbatim && self.total() > 0).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into()),
+            (self.observe_seconds == 0 && queued).then(|| "Stages are not watched, so a failure may show only after everything has been sent.".into()),
+        ];
+        cautions
+            .into_iter()
+            .flatten()
+            .chain(self.left_out.iter().map(|out| out.words()))
+            .collect()
+    }
+
+    /// The rest of the plan, as names and values. `rate` is the one in force.
+    pub fn terms(&self, rate: f64) -> Vec<(&'static str, String)> {
+        let what = match self.send {
+            _ if self.edit.as_ref().is_some_and(|edit| edit.messages > 0) => {
+                "Edited messages. The originals are kept"
+            }
+            SendMode::Original | SendMode::Edited => {
+                "What the consumer first received, byte for byte"
+            }
+            SendMode::Verbatim => "Each dead letter as it arrived, envelope and all",
+        };
+        let mut terms = vec![("Sends", what.into())];
+        terms.extend(self.rehearsal.as_ref().map(|rehearsal| {
+            let (staging, watch) = (&rehearsal.destination, span(rehearsal.observe_seconds));
+            (
+                "Rehearses",
+                format!(
+                    "With {} on {}, watched for {watch}. Then it waits for a person",
+                    number(staging.messages),
+                    staging.name
+                ),
+            )
+        }));
+        let sizes: Vec<_> = self.stages.iter().copied().map(number).collect();
+        let pause = if self.pause_between_stages {
+            ". A person starts each after the first"
+        } else {
+            ""
+        };
+        terms.push((
+            "Stages",
+            format!(
+                "{}, each watched for {}{pause}",
+                sizes.join(", then "),
+                span(self.observe_seconds)
+            ),
+        ));
+        let slowed = if rate < self.rate_per_second {
+            format!(", slowed from {}", self.rate_per_second)
+        } else {
+            String::new()
+        };
+        terms.push(("Pace", format!("At most {rate} a second{slowed}")));
+        terms.extend(self.max_backlog.map(|bound| {
+            (
+                "Waits",
+                format!(
+                    "While a destination holds {} or more",
+                    count(bound, "message")
+                ),
+            )
+        }));
+        terms.extend((!self.native).then(|| match self.tolerance {
+            0.0 => ("Halts", "As soon as one message comes back".into()),
+            _ => (
+                "Halts",
+                format!(
+                    "When more than {} of the sent messages come back",
+                    self.tolerance_in_words()
+                ),
+            ),
+        }));
+        terms.extend(
+            (self.approvers > 1).then(|| ("Needs", count(self.approvers.into(), "approver"))),
+        );
+        let rehearsing = self
+            .rehearsal
+            .as_ref()
+            .map_or(0, |rehearsal| rehearsal.observe_seconds);
+        terms.push((
+            "Takes",
+            format!(
+                "About {}",
+                span(rehearsing + self.seconds_for(self.total(), rate, self.stages.len()))
+            ),
+        ));
+        terms
+    }
+}

@@ -1,0 +1,133 @@
+//! What Nixie has left in SQS under `copy` intake, and whose turn it is to sweep.
+
+use std::time::Duration;
+
+use sqlx::{PgConnection, query, query_as, query_scalar};
+use time::OffsetDateTime;
+
+use crate::Result;
+
+pub struct Turn {
+    queue: i32,
+    started: OffsetDateTime,
+    /// How many messages were replayed or discarded by then.
+    settled: i64,
+}
+
+/// A sweep is due when the depth has changed, copies can go, someone has asked, or five minutes have passed.
+pub async fn take_turn(db: &mut PgConnection, queue: i32, depth: i64) -> Result<Option<Turn>> {
+    let turn = query_as!(
+        Turn,
+        r#"UPDATE intake_health h SET sweeping_until = now() + interval '20 seconds' FROM queues q
+           WHERE q.id = $1 AND h.queue_id = $1 AND NOT redriving AND now() > greatest(sweeping_until, resting_until)
+             AND (swept_depth IS DISTINCT FROM $2 OR swept_settled <> q.replayed + q.discarded
+                 OR sweep_wanted_at >= swept_from OR swept_from < now() - interval '5 minutes')
+           RETURNING q.id AS queue, now() AS "started!", q.replayed + q.discarded AS "settled!""#,
+        queue,
+        depth,
+    );
+    Ok(turn.fetch_optional(db).await?)
+}
+
+/// Records that SQS holds these arrivals, and gives the ids of those that it no longer has to:
+/// their message was replayed or discarded, or has come back as a later arrival.
+pub async fn note_seen(
+    db: &mut PgConnection,
+    queue: i32,
+    sqs_message_ids: &[String],
+) -> Result<Vec<String>> {
+    let spent = query_scalar!(
+        "WITH seen AS (
+             SELECT id, message_id, sqs_message_id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)
+         ), noted AS (
+             INSERT INTO copies SELECT id, message_id, $1 FROM seen
+             ON CONFLICT (arrival_id) DO UPDATE SET state = 'present' WHERE copies.state <> 'present'
+         ), renewed AS (
+             UPDATE intake_health SET sweeping_until = now() + interval '20 seconds' WHERE queue_id = $1
+         )
+         SELECT sqs_message_id FROM seen
+         WHERE (SELECT state IN ('replayed', 'discarded') FROM messages WHERE id = seen.message_id)
+            OR EXISTS (SELECT FROM arrivals later WHERE later.message_id = seen.message_id AND later.id > seen.id)",
+        queue,
+        sqs_message_ids,
+    );
+    Ok(spent.fetch_all(db).await?)
+}
+
+pub async fn forget(db: &mut PgConnection, queue: i32, deleted: &[String]) -> Result<()> {
+    query!(
+        "DELETE FROM copies WHERE arrival_id = ANY(ARRAY(SELECT id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)))",
+        queue,
+        deleted,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Only a sweep that saw everything can tell that a copy has vanished.
+pub async fn finish(
+    db: &mut PgConnection,
+    turn: &Turn,
+    left: &[&str],
+    depth: i64,
+    partial: bool,
+) -> Result<()> {
+    query!(
+        "UPDATE copies SET state = CASE WHEN $3 THEN 'unseen' ELSE 'vanished' END::copy_state
+         WHERE arrival_id = ANY(ARRAY(
+             SELECT arrival_id FROM copies WHERE queue_id = $1 AND (state = 'present' OR state = 'unseen' AND NOT $3)
+             EXCEPT SELECT id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)
+         ))",
+        turn.queue,
+        left as _,
+        partial,
+    )
+    .execute(&mut *db)
+    .await?;
+    query!(
+        "DELETE FROM copies c WHERE queue_id = $1 AND state = 'vanished'
+           AND (SELECT state = 'replayed' FROM messages WHERE id = c.message_id)",
+        turn.queue,
+    )
+    .execute(&mut *db)
+    .await?;
+    query!(
+        "UPDATE intake_health SET swept_from = $2, swept_settled = $3, swept_depth = $4, partial = $5 WHERE queue_id = $1",
+        turn.queue,
+        turn.started,
+        turn.settled,
+        depth,
+        partial,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn end_turn(db: &mut PgConnection, queue: i32, rest: Duration) -> Result<()> {
+    query!(
+        "UPDATE intake_health SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2)
+         WHERE queue_id = $1",
+        queue,
+        rest.as_secs_f64(),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Whether a sweep that started after `moment` has finished. If none has, this asks for one.
+pub async fn swept_since(
+    db: &mut PgConnection,
+    queue: i32,
+    moment: OffsetDateTime,
+) -> Result<bool> {
+    let swept = query_scalar!(
+        r#"UPDATE intake_health SET sweep_wanted_at = greatest(sweep_wanted_at, $2) WHERE queue_id = $1
+           RETURNING coalesce(swept_from > $2, false) AS "swept!""#,
+        queue,
+        moment,
+    );
+    Ok(swept.fetch_one(db).await?)
+}

@@ -1,0 +1,118 @@
+//! `copy` intake: sweep, commit what is new, and delete only what has been replayed or discarded.
+
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
+
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::{Arrival, Sweep, copies, health::Health, store};
+use crate::{Engine, Error, Result, backoff, queues::Watched};
+
+/// Asking for the depth raises no receive count, so that is what happens while nothing changes.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
+    let mut health = Health::new(engine.db.clone(), queue.clone());
+    let mut failures = 0;
+    while !stop.is_cancelled() {
+        let problem = engine.sweep_if_due(&queue, &mut health, &stop).await.err();
+        failures = if problem.is_some() { failures + 1 } else { 0 };
+        health.report(problem.map(|error| error.to_string())).await;
+        stop.run_until_cancelled(sleep(LOOK_EVERY.max(backoff::after(failures))))
+            .await;
+    }
+}
+
+impl Engine {
+    async fn sweep_if_due(
+        &self,
+        queue: &Watched,
+        health: &mut Health,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let facts = self.aws.facts(&queue.settings.url).await?;
+        if facts.dead_letter_arn.is_some() {
+            return Err(Error::Setup(
+                "This queue has its own redrive policy, so each sweep would push its messages nearer to being moved out \
+                 of it. Remove that policy, or use intake = \"move\""
+                    .into(),
+            ));
+        }
+        let depth = facts.depth.visible + facts.depth.in_flight;
+        let Some(turn) =
+            copies::take_turn(&mut *self.db.pool().acquire().await?, queue.id, depth).await?
+        else {
+            return Ok(());
+        };
+
+        let (started, mut sweep) = (
+            Instant::now(),
+            Sweep::new(&self.aws, &queue.settings.url, depth),
+        );
+        let swept = async {
+            while !stop.is_cancelled() {
+                if !self.copy_more(queue, &mut sweep).await? {
+                    // After more arrivals than expected, the queue holds at least what was seen of it.
+                    let remaining = sweep.left().len() + sweep.unseen();
+                    let mut tx = self.db.write().await?;
+                    copies::finish(
+                        &mut tx,
+                        &turn,
+                        &sweep.left(),
+                        remaining as i64,
+                        sweep.unseen() > 0,
+                    )
+                    .await?;
+                    return Ok(tx.commit().await?);
+                }
+                health.report(None).await;
+            }
+            Ok(())
+        };
+        let swept: Result<()> = swept.await;
+        sweep.release().await;
+        // Resting as long as it took leaves the messages visible to others for half of the time.
+        copies::end_turn(
+            &mut *self.db.pool().acquire().await?,
+            queue.id,
+            started.elapsed(),
+        )
+        .await?;
+        swept
+    }
+
+    /// False once there is nothing more to see.
+    async fn copy_more(&self, queue: &Watched, sweep: &mut Sweep<'_>) -> Result<bool> {
+        let received = sweep.next().await?;
+        if received.is_empty() {
+            return Ok(false);
+        }
+        let ids: Vec<_> = received
+            .iter()
+            .map(|one| one.sqs_message_id.clone())
+            .collect();
+        let known: HashSet<_> = store::known(&mut *self.db.pool().acquire().await?, queue.id, &ids)
+            .await?
+            .into_iter()
+            .collect();
+        let fresh = received
+            .into_iter()
+            .filter(|one| !known.contains(&one.sqs_message_id));
+        let arrivals: Vec<_> = fresh
+            .map(|one| Arrival::new(&self.keys, &queue.settings.business_keys, one))
+            .collect();
+        if !arrivals.is_empty() {
+            self.take_in(queue.id, &arrivals.iter().collect::<Vec<_>>())
+                .await?;
+        }
+
+        let spent =
+            copies::note_seen(&mut *self.db.pool().acquire().await?, queue.id, &ids).await?;
+        sweep.delete(&spent).await?;
+        copies::forget(&mut *self.db.pool().acquire().await?, queue.id, &spent).await?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,151 @@
+//! Lists of business keys that have already taken effect, so that their messages are not sent again.
+
+mod store;
+
+use std::io::Read;
+
+use nixie_domain::{
+    Action, Actor, Deed, KeyList, KeyListId, KeyListOptions, Page, Paging, Problem,
+};
+use sqlx::PgConnection;
+use tokio::sync::mpsc;
+
+use crate::{Engine, Result, audit, queues, text};
+
+const CHUNK: usize = 10_000;
+
+impl Engine {
+    /// Reads a CSV file or a plain list, on a thread of its own.
+    pub async fn add_key_list(
+        &self,
+        actor: &Actor,
+        options: &KeyListOptions,
+        file: impl Read + Send + 'static,
+    ) -> Result<KeyList> {
+        self.db
+            .authorize(actor, Action::RequestReplay, "key_lists")
+            .await?;
+        let mut db = self.db.pool().acquire().await?;
+        let queue = queues::id_named(&mut db, Some(&options.queue))
+            .await?
+            .expect("a name was given");
+        let pointer = choose_key(
+            self.settings_of(queue)
+                .map_or(&[], |settings| &settings.business_keys),
+            options.key.as_deref(),
+        )?;
+        let id = store::add(&mut db, queue, &pointer).await?;
+        drop(db);
+
+        let filled = async {
+            let column = self
+                .fill(id, &pointer, options.column.clone(), file)
+                .await?;
+            let mut tx = self.db.write().await?;
+            let list =
+                store::match_and_finish(&mut tx, id, column.as_deref().map(text::excerpt)).await?;
+            let deed = Deed::AddKeyList {
+                queue: list.queue.clone(),
+                keys: list.keys,
+            };
+            audit::record(&mut tx, actor, deed, &format!("key_list/{id}"), None).await?;
+            tx.commit().await?;
+            Ok(list)
+        };
+        let list = filled.await;
+        if list.is_err() {
+            store::remove(&mut *self.db.pool().acquire().await?, id).await?;
+        }
+        list
+    }
+
+    /// Gives the name of the column that was read.
+    async fn fill(
+        &self,
+        id: KeyListId,
+        pointer: &str,
+        column: Option<String>,
+        file: impl Read + Send + 'static,
+    ) -> Result<Option<String>> {
+        // `/order/id` may be headed "id" or "order id".
+        let names = [
+            pointer.rsplit('/').next().unwrap_or_default().into(),
+            pointer.replace('/', " ").trim().into(),
+        ];
+        let (sender, mut chunks) = mpsc::channel(1);
+        let reading = tokio::task::spawn_blocking(move || {
+            let mut chunk = vec![];
+            let column = nixie_letters::read_keys(file, column.as_deref(), &names, |key| {
+                chunk.push(text::excerpt(&key));
+                chunk.len() < CHUNK || sender.blocking_send(std::mem::take(&mut chunk)).is_ok()
+            });
+            _ = sender.blocking_send(chunk);
+            column
+        });
+        let mut position = 0;
+        while let Some(keys) = chunks.recv().await {
+            store::add_keys(&mut *self.db.pool().acquire().await?, id, position, &keys).await?;
+            position += keys.len() as i64;
+        }
+        Ok(reading
+            .await
+            .expect("reading does not panic")
+            .map_err(Problem::Invalid)?)
+    }
+
+    pub async fn key_list(&self, actor: &Actor, id: KeyListId) -> Result<KeyList> {
+        self.db
+            .authorize(actor, Action::Read, &format!("key_list/{id}"))
+            .await?;
+        Ok(store::find(&mut *self.db.read().await?, id).await?.1)
+    }
+
+    /// In the order of the file.
+    pub async fn unmatched_keys(
+        &self,
+        actor: &Actor,
+        id: KeyListId,
+        paging: &Paging,
+    ) -> Result<Page<String>> {
+        self.key_list(actor, id).await?;
+        let rows = store::unmatched(
+            &mut *self.db.read().await?,
+            id,
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
+        let Page { items, next } = paging.page(rows, |(position, _)| [*position]);
+        Ok(Page {
+            items: items.into_iter().map(|(_, key)| key).collect(),
+            next,
+        })
+    }
+}
+
+/// The queue that a list is for.
+pub(crate) async fn queue_of(db: &mut PgConnection, id: KeyListId) -> Result<i32> {
+    Ok(store::find(db, id).await?.0)
+}
+
+pub(crate) async fn check_is_for(db: &mut PgConnection, id: KeyListId, queue: i32) -> Result<()> {
+    let fits = queue_of(db, id).await? == queue;
+    Ok(fits
+        .then_some(())
+        .ok_or_else(|| Problem::Invalid(format!("Key list {id} is for another queue.")))?)
+}
+
+/// An order number must never match a customer number that happens to equal it.
+fn choose_key(configured: &[String], asked: Option<&str>) -> Result<String, Problem> {
+    match (configured, asked) {
+        ([], _) => Err(Problem::invalid(
+            "This queue has no `business_keys` in the config file, so there is nothing to match.",
+        )),
+        ([only], None) => Ok(only.clone()),
+        (_, Some(asked)) if configured.iter().any(|key| key == asked) => Ok(asked.into()),
+        _ => Err(Problem::Invalid(format!(
+            "Say which `key` the list is of: {}.",
+            configured.join(" or ")
+        ))),
+    }
+}

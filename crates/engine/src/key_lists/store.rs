@@ -1,0 +1,115 @@
+use nixie_domain::{KeyList, KeyListId};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
+
+use crate::Result;
+
+pub async fn add(db: &mut PgConnection, queue: i32, pointer: &str) -> Result<KeyListId> {
+    let id = query_scalar!(
+        "INSERT INTO key_lists (queue_id, pointer) VALUES ($1, $2) RETURNING id",
+        queue,
+        pointer
+    );
+    Ok(KeyListId(id.fetch_one(db).await?))
+}
+
+pub async fn add_keys(
+    db: &mut PgConnection,
+    id: KeyListId,
+    before: i64,
+    keys: &[String],
+) -> Result<()> {
+    query!(
+        "INSERT INTO listed_keys SELECT $1, key, $2 + place FROM unnest($3::text[]) WITH ORDINALITY AS listed (key, place)
+         ON CONFLICT DO NOTHING",
+        id.0,
+        before,
+        keys,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn remove(db: &mut PgConnection, id: KeyListId) -> Result<()> {
+    query!("DELETE FROM key_lists WHERE id = $1", id.0)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// Goes through the queue's messages once, and keeps what it found as the list's report.
+pub async fn match_and_finish(
+    db: &mut PgConnection,
+    id: KeyListId,
+    column: Option<String>,
+) -> Result<KeyList> {
+    let row = query!(
+        r#"WITH list AS (
+               SELECT l.*, q.name FROM key_lists l JOIN queues q ON q.id = l.queue_id WHERE l.id = $1
+           ), known AS MATERIALIZED (
+               SELECT key, m.state = 'parked' AS parked,
+                   (SELECT ctid FROM listed_keys k WHERE list_id = $1 AND k.key = found.key) AS listed
+               FROM list JOIN messages m USING (queue_id) JOIN arrivals a ON a.id = m.id, key_at(a.business_keys, pointer) AS found (key)
+           ), matched AS (
+               UPDATE listed_keys SET matched = true WHERE ctid = ANY(ARRAY(SELECT listed FROM known WHERE listed IS NOT NULL))
+               RETURNING 1
+           )
+           SELECT name, pointer, (SELECT count(*) FROM listed_keys WHERE list_id = $1) AS "keys!",
+               (SELECT count(*) FROM matched) AS "matched!",
+               (SELECT count(listed) FROM known WHERE parked) AS "matching_parked!",
+               (SELECT count(*) FROM known WHERE parked AND key IS NULL) AS "unchecked_parked!"
+           FROM list"#,
+        id.0,
+    )
+    .fetch_one(&mut *db)
+    .await?;
+    let list = KeyList {
+        id,
+        queue: row.name,
+        key: row.pointer,
+        column,
+        keys: row.keys,
+        unmatched: row.keys - row.matched,
+        matching_parked: row.matching_parked,
+        unchecked_parked: row.unchecked_parked,
+    };
+    query!(
+        "UPDATE key_lists SET report = $2 WHERE id = $1",
+        id.0,
+        Json(&list) as _
+    )
+    .execute(db)
+    .await?;
+    Ok(list)
+}
+
+/// A finished list, with its queue's id.
+pub async fn find(db: &mut PgConnection, id: KeyListId) -> Result<(i32, KeyList)> {
+    let row = query!(
+        r#"SELECT queue_id, report AS "report!: Json<KeyList>" FROM key_lists WHERE id = $1 AND report IS NOT NULL"#,
+        id.0
+    );
+    Ok(row
+        .map(|row| (row.queue_id, row.report.0))
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| id.not_found())?)
+}
+
+pub async fn unmatched(
+    db: &mut PgConnection,
+    id: KeyListId,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i64, String)>> {
+    let rows = query!(
+        "SELECT position, key FROM listed_keys WHERE list_id = $1 AND NOT matched AND position > $2 ORDER BY position LIMIT $3",
+        id.0,
+        after.unwrap_or(0),
+        rows,
+    );
+    Ok(rows
+        .map(|row| (row.position, row.key))
+        .fetch_all(db)
+        .await?)
+}

@@ -1,0 +1,47 @@
+use nixie_domain::{Capacity, IntakeMode, Policy};
+
+pub struct QueueSettings {
+    /// The queue's identity in the database.
+    pub name: String,
+    pub url: String,
+    pub intake: IntakeMode,
+    pub owner: Option<String>,
+    /// Where messages that name no source go back to.
+    pub source: Option<String>,
+    /// JSON Pointers into the payload.
+    pub business_keys: Vec<String>,
+    /// The URLs of other queues that a replay may be sent to.
+    pub destinations: Vec<String>,
+    /// The names or ARNs of the Lambda functions that a replay may invoke.
+    pub functions: Vec<String>,
+    pub staging: Option<Staging>,
+    pub stale_after: Option<std::time::Duration>,
+    pub capacity: Option<Capacity>,
+    pub policy: Policy,
+}
+
+/// Where a rehearsal's copies go, and where they come back.
+pub struct Staging {
+    pub url: String,
+    pub dead_letter_url: String,
+}
+
+impl QueueSettings {
+    /// With nothing optional set.
+    pub fn new(name: String, url: String, intake: IntakeMode) -> Self {
+        Self {
+            name,
+            url,
+            intake,
+            owner: None,
+            source: None,
+            business_keys: vec![],
+            destinations: vec![],
+            functions: vec![],
+            staging: None,
+            stale_after: None,
+            capacity: None,
+            policy: Policy::default(),
+        }
+    }
+}

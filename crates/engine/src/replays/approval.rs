@@ -1,0 +1,105 @@
+//! Saying yes to a plan.
+
+use nixie_domain::{Action, Actor, Consent, Deed, Problem, Replay, ReplayId, ReplayState};
+
+use super::{
+    decisions::conclude,
+    store::{approvals, plans},
+    subject,
+};
+use crate::{Engine, Error, Result, accounts, audit, text};
+
+impl Engine {
+    /// Starts the replay once the plan has all the approvals it needs, or at once by breaking glass.
+    pub async fn approve_replay(
+        &self,
+        actor: &Actor,
+        id: ReplayId,
+        consent: &Consent,
+    ) -> Result<Replay> {
+        let queue = plans::queue_of(&mut *self.db.read().await?, id).await?;
+        let policy = queue
+            .and_then(|queue| self.settings_of(queue))
+            .map(|settings| settings.policy)
+            .unwrap_or_default();
+        let action = |own| {
+            if own && consent.break_glass {
+                Action::BreakGlass {
+                    allowed: policy.break_glass,
+                }
+            } else {
+                Action::Approve { own }
+            }
+        };
+        let (mut tx, mut run) = self.decide(actor, id, action).await?;
+        let approver = accounts::id_of(actor)?;
+        if consent.break_glass && approver != run.requester {
+            return Err(Problem::invalid(
+                "Break glass is for approving your own request. Approve this one without it.",
+            )
+            .into());
+        }
+        let reason = consent
+            .break_glass
+            .then(|| text::required("reason", &consent.reason))
+            .transpose()?;
+
+        let conflict = match run.state {
+            ReplayState::Pending if run.now >= run.expires_at => {
+                Some("This request has expired. Ask for a new one.".into())
+            }
+            ReplayState::Pending if consent.digest != run.digest => Some(
+                "That digest is not this plan's. Read the plan again before you approve it.".into(),
+            ),
+            // The policy may have become stricter since the request.
+            ReplayState::Pending => policy
+                .objection_to(&run.plan)
+                .map(|objection| objection + " Ask for a new replay."),
+            state => Some(format!("You cannot approve a replay that is {state}.")),
+        };
+        if let Some(why) = conflict {
+            return Err(Problem::Conflict(why).into());
+        }
+        run.check_not_held(&mut tx).await?;
+        if plans::digest(&mut tx, id).await? != run.digest {
+            return Err(Error::Damaged(format!(
+                "the plan of replay {id} has been changed since it was requested"
+            )));
+        }
+
+        let given = approvals::add(&mut tx, id, approver, &run.digest)
+            .await
+            .map_err(|error| {
+                error.on_constraint("approvals_pkey", || {
+                    Problem::Conflict(
+                        "You have approved this already. It needs another person.".into(),
+                    )
+                })
+            })?;
+        let digest = run.digest.clone();
+        if let Some(reason) = &reason {
+            approvals::break_glass(&mut tx, id, reason).await?;
+        }
+        if reason.is_some() || given >= i64::from(run.plan.approvers) {
+            run.enter(&mut tx, ReplayState::Running, None).await?;
+        }
+        let deed = if reason.is_some() {
+            Deed::BreakGlass { digest }
+        } else {
+            Deed::Approve { digest }
+        };
+        audit::record(&mut tx, actor, deed, &subject(id), reason.as_deref()).await?;
+        conclude(tx, id).await
+    }
+
+    /// A second person's look at a replay that broke glass.
+    pub async fn review_replay(&self, actor: &Actor, id: ReplayId, reason: &str) -> Result<Replay> {
+        let (mut tx, _) = self.decide(actor, id, |own| Action::Review { own }).await?;
+        let reason = text::required("reason", reason)?;
+        if !approvals::review(&mut tx, id, accounts::id_of(actor)?).await? {
+            return Err(Problem::Conflict("This replay does not wait for a review.".into()).into());
+        }
+        audit::record(&mut tx, actor, Deed::Review {}, &subject(id), Some(&reason)).await?;
+        conclude(tx, id).await
+    }
+}

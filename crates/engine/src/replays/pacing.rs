@@ -1,0 +1,104 @@
+//! How much may be sent now, so that a replay never buries live traffic.
+
+use std::time::Duration;
+
+use nixie_domain::{ReplayState, count, number};
+use tokio_util::sync::CancellationToken;
+
+use super::store::{Lease, Run, leases, paces, runs};
+use crate::{Engine, Result, database::Tx};
+
+/// A wave is this much sending at the rate, which bounds what one crash leaves in doubt.
+const WAVE_SECONDS: f64 = 0.2;
+const MAX_WAVE: usize = 500;
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+/// The size and speed of the next wave.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub messages: usize,
+    pub rate: f64,
+}
+
+impl Allowance {
+    pub fn time_for(self, messages: usize) -> Duration {
+        Duration::from_secs_f64(messages as f64 / self.rate)
+    }
+}
+
+impl Engine {
+    pub(super) async fn send_when_allowed(
+        &self,
+        mut tx: Tx,
+        mut run: Run,
+        lease: Lease,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let mut room = Ok(MAX_WAVE);
+        if let Some(bound) = run.plan.max_backlog {
+            tx.commit().await?;
+            room = self.room_below(bound, &run).await;
+            tx = self.db.write().await?;
+            let Some(latest) = runs::lock_leased(&mut tx, lease).await? else {
+                return Ok(());
+            };
+            run = latest;
+        }
+        let wait = match room {
+            _ if run.state != ReplayState::Running => Duration::ZERO,
+            Err(why) => {
+                runs::set_status(&mut tx, run.id, Some(&why)).await?;
+                LOOK_AGAIN
+            }
+            Ok(room) => {
+                let rate = paces::shared_rate(&mut tx, &run).await?;
+                let paid = paces::lock(&mut tx, &run, rate).await?;
+                if paid <= run.now {
+                    // After a setback one message tests the way, so that an outage puts little in doubt.
+                    let messages = if run.setbacks > 0 {
+                        1
+                    } else {
+                        ((rate * WAVE_SECONDS) as usize).clamp(1, room)
+                    };
+                    return self
+                        .send_wave(tx, run, lease, Allowance { messages, rate }, stop)
+                        .await;
+                }
+                (paid - run.now).unsigned_abs().min(LOOK_AGAIN)
+            }
+        };
+        leases::release(&mut tx, lease, Some(wait)).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// How many more messages the fullest destination may be given, or why none.
+    async fn room_below(&self, bound: i64, run: &Run) -> Result<usize, String> {
+        let mut room = MAX_WAVE;
+        for destination in run
+            .plan
+            .destinations_in(run.stage)
+            .iter()
+            .filter(|destination| !destination.function)
+        {
+            let unknown = |error| {
+                format!("The backlog guard is waiting, because it cannot see the backlog. {error}.")
+            };
+            let depth = self
+                .aws
+                .facts(&destination.url)
+                .await
+                .map_err(unknown)?
+                .depth;
+            let backlog = depth.visible + depth.delayed;
+            if backlog >= bound {
+                let (name, backlog) = (&destination.name, count(backlog, "message"));
+                return Err(format!(
+                    "The backlog guard is waiting: {name} holds {backlog}, and the bound is {}.",
+                    number(bound)
+                ));
+            }
+            room = room.min((bound - backlog) as usize);
+        }
+        Ok(room)
+    }
+}

@@ -1,0 +1,272 @@
+//! Going through a selection, and deciding for each message whether it is sent, as what, and where.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use nixie_domain::{
+    DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
+    Problem, Rehearsal, ReplayRequest, SendMode,
+};
+
+use super::{
+    cautions::Cautions,
+    edits::Editor,
+    routing::{Route, Router},
+    spread::Spread,
+};
+use crate::{
+    Engine, QueueSettings, Result, key_lists,
+    replays::store::candidates::{self, Candidate},
+    triage,
+};
+
+const CHUNK: usize = 10_000;
+/// Editing holds the messages' bytes.
+const EDITING_CHUNK: usize = 25;
+
+/// A plan that reserves nothing yet.
+pub struct Draft {
+    pub queue: i32,
+    pub settings: Arc<QueueSettings>,
+    pub plan: Plan,
+    /// The stages take them in this order.
+    pub entries: Vec<Entry>,
+    pub classes: BTreeMap<i64, i64>,
+    pub(super) through: MessageId,
+    pub(super) kinds: i64,
+    pub(super) edited_before: i64,
+    pub(super) editable: Option<String>,
+    pub(super) differences: Vec<Difference>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub message: i64,
+    /// An index into the plan's destinations.
+    pub destination: i32,
+    pub edit: Option<i64>,
+    pub has_group: bool,
+    rank: u32,
+}
+
+impl Engine {
+    /// With `new_edits`, edited letters are stored, and their ids put there.
+    pub(super) async fn draft(
+        &self,
+        request: &ReplayRequest,
+        new_edits: Option<&mut Vec<i64>>,
+    ) -> Result<Draft> {
+        request.check_settings()?;
+        let mut tx = self.db.read().await?;
+        let picked =
+            triage::Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
+        let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
+        if let Some(list) = request.already_applied {
+            key_lists::check_is_for(&mut tx, list, picked.queue).await?;
+        }
+        drop(tx);
+        if request.native && settings.intake != IntakeMode::Copy {
+            return Err(Problem::invalid("AWS can redrive only messages that are still in SQS, which needs intake = \"copy\".").into());
+        }
+
+        let mut plan = settings_of(request, &settings);
+        let mut router = Router::new(&self.aws, &settings, request)?;
+        let mut editor = Editor::new(self, request, plan.send, picked.ids.len(), new_edits)?;
+        let (mut cautions, mut spread) = (Cautions::new(request, &settings), Spread::default());
+        let (mut entries, mut classes, mut left_out) = (vec![], BTreeMap::new(), BTreeMap::new());
+        let mut edited_before = 0;
+        for chunk in picked.ids.chunks(if editor.reads_bytes() {
+            EDITING_CHUNK
+        } else {
+            CHUNK
+        }) {
+            let mut tx = self.db.read().await?;
+            let mut chunk =
+                candidates::load(&mut tx, chunk, plan.send, request.already_applied).await?;
+            cautions.learn_classes(&mut tx, &chunk).await?;
+            drop(tx);
+            editor.edit(&mut chunk).await?;
+            for candidate in chunk {
+                edited_before += i64::from(candidate.edited_before);
+                let route = match admit(&candidate, request, &mut router).await? {
+                    Ok(route) => route,
+                    Err(why) => {
+                        let example = candidate
+                            .edit_failure
+                            .filter(|_| why == Omission::EditFails);
+                        left_out
+                            .entry(why)
+                            .or_insert(LeftOut {
+                                why,
+                                messages: 0,
+                                example,
+                            })
+                            .messages += 1;
+                        continue;
+                    }
+                };
+                let ordered = route.destination.fifo || settings.url.ends_with(".fifo");
+                if cautions.leaves_out(&candidate, ordered) {
+                    continue;
+                }
+                editor.count(&candidate);
+                *classes.entry(candidate.class_id).or_default() += 1;
+                entries.push(Entry {
+                    message: candidate.id,
+                    destination: add_to(&mut plan, route, request),
+                    edit: candidate.edit_id,
+                    has_group: candidate.group_digest.is_some(),
+                    rank: spread.rank(
+                        (candidate.class_id, candidate.source_arn),
+                        candidate.group_digest.filter(|_| ordered),
+                    ),
+                });
+            }
+        }
+        entries.sort_by_key(|entry| entry.rank);
+
+        plan.stages = request.stage_sizes(entries.len() as i64);
+        plan.left_out = left_out.into_values().collect();
+        plan.warnings = cautions.warnings();
+        plan.rehearsal = self.rehearsal(request, &settings, &plan, &entries).await?;
+        if plan.native && plan.destinations.len() > 1 && router.needed_settings() {
+            let why = "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.";
+            return Err(Problem::invalid(why).into());
+        }
+        let (edit, editable, differences) = editor.finish();
+        Ok(Draft {
+            queue: picked.queue,
+            through: MessageId(*picked.ids.last().expect("a pick is never empty")),
+            plan: Plan { edit, ..plan },
+            kinds: spread.kinds() as i64,
+            settings,
+            entries,
+            classes,
+            edited_before,
+            editable,
+            differences,
+        })
+    }
+
+    async fn rehearsal(
+        &self,
+        request: &ReplayRequest,
+        settings: &QueueSettings,
+        plan: &Plan,
+        entries: &[Entry],
+    ) -> Result<Option<Rehearsal>> {
+        let copies = request
+            .rehearsal
+            .unwrap_or(if settings.policy.require_rehearsal {
+                DEFAULT_REHEARSAL
+            } else {
+                0
+            });
+        if copies == 0 || entries.is_empty() || plan.native {
+            return Ok(None);
+        }
+        let staging = settings
+            .staging
+            .as_ref()
+            .ok_or_else(|| Problem::invalid("This queue has no `staging` queue to rehearse on."))?;
+        let Route {
+            mut destination,
+            watch_seconds,
+        } = Route::to_queue(&self.aws.facts(&staging.url).await?);
+        destination.messages = copies.min(
+            entries
+                .iter()
+                .filter(|entry| entry.has_group || !destination.fifo)
+                .count() as i64,
+        );
+        let why = if plan
+            .destinations
+            .iter()
+            .any(|real| real.arn == destination.arn)
+        {
+            "The staging queue is also this replay's destination, so a rehearsal would send messages twice."
+        } else if destination.messages == 0 {
+            "The staging queue is a FIFO queue, and none of these messages has a group id."
+        } else {
+            let observe_seconds = request
+                .observe_seconds
+                .unwrap_or(watch_seconds.max(settings.policy.min_observe_seconds));
+            return Ok(Some(Rehearsal {
+                destination,
+                dead_letter_url: staging.dead_letter_url.clone(),
+                observe_seconds,
+            }));
+        };
+        Err(Problem::invalid(why).into())
+    }
+}
+
+/// What the request leaves open comes from the queue's policy.
+fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
+    let policy = settings.policy;
+    let rate_per_second = request.rate_per_second.unwrap_or(policy.default_rate());
+    Plan {
+        send: if request.native {
+            SendMode::Verbatim
+        } else {
+            request.send.unwrap_or_default()
+        },
+        tolerance: request.tolerance.unwrap_or(0.0),
+        observe_seconds: request
+            .observe_seconds
+            .unwrap_or(policy.min_observe_seconds),
+        rate_per_second: if request.native {
+            rate_per_second.floor().max(1.0)
+        } else {
+            rate_per_second
+        },
+        max_backlog: request
+            .max_backlog
+            .or(policy.max_backlog)
+            .filter(|_| !request.native),
+        pause_between_stages: request.pause_between_stages || policy.pause_between_stages,
+        approvers: policy.approvers,
+        native: request.native,
+        ..Plan::default()
+    }
+}
+
+/// Where a message can go, or why it cannot.
+async fn admit<'a>(
+    candidate: &Candidate,
+    request: &ReplayRequest,
+    router: &'a mut Router<'_>,
+) -> Result<Result<&'a Route, Omission>> {
+    Ok(Err(match candidate.size {
+        _ if candidate.held => Omission::Held,
+        _ if candidate.applied => Omission::AlreadyApplied,
+        _ if request.native && !candidate.in_sqs => Omission::NotInSqs,
+        None if candidate.is_stream_pointer() => Omission::StreamPointer,
+        None => Omission::NoOriginal,
+        _ if candidate.edit_failure.is_some() => Omission::EditFails,
+        Some(size) => match router.route(candidate).await? {
+            None => Omission::NoDestination,
+            Some(route) if size > route.destination.max_message_size => Omission::TooLarge,
+            Some(route) if route.destination.fifo && candidate.group_digest.is_none() => {
+                Omission::NoGroup
+            }
+            Some(route) => return Ok(Ok(route)),
+        },
+    }))
+}
+
+/// Counts one more message for a destination, and gives its index.
+fn add_to(plan: &mut Plan, route: &Route, request: &ReplayRequest) -> i32 {
+    let known = &mut plan.destinations;
+    let index = known
+        .iter()
+        .position(|known| known.arn == route.destination.arn)
+        .unwrap_or_else(|| {
+            known.push(route.destination.clone());
+            known.len() - 1
+        });
+    known[index].messages += 1;
+    if request.observe_seconds.is_none() {
+        plan.observe_seconds = plan.observe_seconds.max(route.watch_seconds);
+    }
+    index as i32
+}

@@ -1,0 +1,195 @@
+//! Where each message goes. An address inside a message counts only if it is configured.
+
+use std::collections::HashMap;
+
+use nixie_domain::{Destination, Problem, ReplayRequest};
+
+use crate::{
+    Aws, QueueSettings, Result,
+    aws::{MAX_EVENT_BYTES, QueueFacts, queue_name},
+    replays::store::candidates::Candidate,
+};
+
+/// What AWS recommends, for a source that has no redrive policy to say.
+const USUAL_RECEIVE_COUNT: i64 = 5;
+
+pub struct Route {
+    pub destination: Destination,
+    /// Long enough for a message to fail every receive and be moved, and a margin.
+    pub watch_seconds: i64,
+}
+
+impl Route {
+    pub fn to_queue(queue: &QueueFacts) -> Self {
+        let to_fail =
+            queue.visibility_seconds * queue.max_receive_count.unwrap_or(USUAL_RECEIVE_COUNT);
+        let destination = Destination {
+            name: queue_name(&queue.url).into(),
+            url: queue.url.clone(),
+            arn: queue.arn.clone(),
+            fifo: queue.fifo,
+            function: false,
+            max_message_size: queue.max_message_size,
+            messages: 0,
+        };
+        Self {
+            destination,
+            watch_seconds: queue.delay_seconds + to_fail + (to_fail / 2).clamp(5, 60),
+        }
+    }
+
+    /// A function answers at once, so there is nothing to watch for.
+    fn to_function(function: &str) -> Self {
+        let destination = Destination {
+            name: function_name(function).into(),
+            url: function.into(),
+            arn: function.into(),
+            fifo: false,
+            function: true,
+            max_message_size: MAX_EVENT_BYTES,
+            messages: 0,
+        };
+        Self {
+            destination,
+            watch_seconds: 0,
+        }
+    }
+}
+
+fn function_name(function: &str) -> &str {
+    function
+        .split_once(":function:")
+        .map_or(function, |(_, name)| name)
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Way {
+    Queue(String),
+    Function(String),
+    /// Back to the queue that SQS moved it from.
+    Source(String),
+    /// To the only queue whose redrive policy names this one.
+    OnlySource,
+}
+
+/// What a request can name as its destination.
+pub fn choices(settings: &QueueSettings) -> impl Iterator<Item = (&str, Way)> {
+    let queues = settings
+        .source
+        .iter()
+        .chain(&settings.destinations)
+        .map(|url| (queue_name(url), Way::Queue(url.clone())));
+    queues.chain(
+        settings
+            .functions
+            .iter()
+            .map(|function| (function_name(function), Way::Function(function.clone()))),
+    )
+}
+
+pub struct Router<'a> {
+    aws: &'a Aws,
+    settings: &'a QueueSettings,
+    chosen: Option<Way>,
+    /// AWS's own redrive cannot invoke a function.
+    functions: &'a [String],
+    routes: HashMap<Way, Option<Route>>,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(aws: &'a Aws, settings: &'a QueueSettings, request: &ReplayRequest) -> Result<Self> {
+        let usable =
+            || choices(settings).filter(|(_, way)| !request.native || matches!(way, Way::Queue(_)));
+        let choose = |asked: &str| {
+            usable()
+                .find(|(name, _)| *name == asked)
+                .map(|(_, way)| way)
+                .ok_or_else(|| {
+                    let names: Vec<_> = usable().map(|(name, _)| name).collect();
+                    let names = if names.is_empty() {
+                        "none".into()
+                    } else {
+                        names.join(", ")
+                    };
+                    Problem::Invalid(format!(
+                        "“{asked}” is not a configured destination of this queue. It has: {names}."
+                    ))
+                })
+        };
+        let chosen = request.destination.as_deref().map(choose).transpose()?;
+        let functions = if request.native {
+            &[][..]
+        } else {
+            &settings.functions
+        };
+        Ok(Self {
+            aws,
+            settings,
+            chosen,
+            functions,
+            routes: HashMap::new(),
+        })
+    }
+
+    pub async fn route(&mut self, candidate: &Candidate) -> Result<Option<&Route>> {
+        let Some(way) = self.way_of(candidate) else {
+            return Ok(None);
+        };
+        if !self.routes.contains_key(&way) {
+            let route = self.look_up(&way).await?;
+            self.routes.insert(way.clone(), route);
+        }
+        Ok(self.routes[&way].as_ref())
+    }
+
+    /// Whether any message went by the config, for want of a source of its own.
+    pub fn needed_settings(&self) -> bool {
+        self.routes.keys().any(|way| !matches!(way, Way::Source(_)))
+    }
+
+    fn way_of(&self, candidate: &Candidate) -> Option<Way> {
+        let named = |function: &&String| {
+            candidate
+                .origin
+                .as_ref()
+                .is_some_and(|arn| nixie_letters::same_function(function, arn))
+        };
+        match (
+            &candidate.source_arn,
+            candidate.format.as_str(),
+            self.functions,
+        ) {
+            _ if self.chosen.is_some() => self.chosen.clone(),
+            (Some(arn), ..) => Some(Way::Source(arn.clone())),
+            (_, "lambda-destination", [_, ..]) => self
+                .functions
+                .iter()
+                .find(named)
+                .cloned()
+                .map(Way::Function),
+            // Such a letter does not name its function, so with several a person has to.
+            (_, "lambda-async-dlq", [only, others @ ..]) => {
+                others.is_empty().then(|| Way::Function(only.clone()))
+            }
+            _ => Some(
+                self.settings
+                    .source
+                    .clone()
+                    .map_or(Way::OnlySource, Way::Queue),
+            ),
+        }
+    }
+
+    async fn look_up(&self, way: &Way) -> Result<Option<Route>> {
+        let queue = match way {
+            Way::Function(function) => return Ok(Some(Route::to_function(function))),
+            Way::Queue(url) => Some(self.aws.facts(url).await?),
+            Way::Source(arn) => self.aws.facts_by_arn(arn).await?,
+            Way::OnlySource => {
+                let mut sources = self.aws.sources_of(&self.settings.url).await?;
+                sources.pop().filter(|_| sources.is_empty())
+            }
+        };
+        Ok(queue.as_ref().map(Route::to_queue))
+    }
+}

@@ -1,0 +1,89 @@
+//! What planning needs to know about messages, without their bytes.
+
+use nixie_domain::{KeyListId, SendMode};
+use sqlx::{PgConnection, query_as};
+
+use crate::Result;
+
+pub struct Candidate {
+    pub id: i64,
+    pub class_id: i64,
+    pub format: String,
+    pub origin: Option<String>,
+    pub source_arn: Option<String>,
+    pub group_digest: Option<Vec<u8>>,
+    /// None if there is nothing to send.
+    pub size: Option<i32>,
+    pub age_seconds: f64,
+    pub returns: i32,
+    /// Stands for all of its business keys together.
+    pub keys_hash: Option<i64>,
+    pub held: bool,
+    pub applied: bool,
+    pub in_sqs: bool,
+    pub vanished: bool,
+    /// Whether it last came back from an edit.
+    pub edited_before: bool,
+    /// Whether this plan sends an edit, which has an id once it is stored.
+    pub edited: bool,
+    pub edit_id: Option<i64>,
+    pub edit_failure: Option<String>,
+}
+
+impl Candidate {
+    pub fn is_stream_pointer(&self) -> bool {
+        ["lambda-stream-destination", "lambda-kafka-destination"].contains(&self.format.as_str())
+    }
+}
+
+/// Ascending.
+pub async fn load(
+    db: &mut PgConnection,
+    ids: &[i64],
+    send: SendMode,
+    applied: Option<KeyListId>,
+) -> Result<Vec<Candidate>> {
+    let candidates = query_as!(
+        Candidate,
+        r#"SELECT m.id, m.class_id, a.format, a.origin, a.source_arn, a.group_digest, m.returns,
+               CASE WHEN $3 AND e.id IS NOT NULL THEN e.size WHEN $2 THEN a.verbatim_size ELSE a.original_size END AS size,
+               date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
+               jsonb_hash_extended(nullif(a.business_keys, '[]'), 0) AS keys_hash,
+               c.held_by IS NOT NULL AS "held!", coalesce(is_listed(m.id, $4), false) AS "applied!",
+               q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!", q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",
+               e.id IS NOT NULL AS "edited_before!", $3 AND e.id IS NOT NULL AS "edited!",
+               CASE WHEN $3 THEN e.id END AS edit_id, NULL::text AS edit_failure
+           FROM messages m JOIN arrivals a USING (id) JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
+           LEFT JOIN edits e ON e.id = CASE WHEN m.returns > 0 THEN (
+               SELECT edit_id FROM sends WHERE message_id = m.id AND stage > 0 AND state = 'returned' ORDER BY replay_id DESC LIMIT 1
+           ) END
+           WHERE m.id = ANY($1) ORDER BY m.id"#,
+        ids,
+        send == SendMode::Verbatim,
+        send == SendMode::Edited,
+        applied.map(|list| list.0),
+    );
+    Ok(candidates.fetch_all(db).await?)
+}
+
+pub struct ClassSigns {
+    pub id: i64,
+    pub permanent: bool,
+    /// Whether a replay of it has completed with nothing of it arriving since it was requested.
+    pub replayed_since: bool,
+    pub still_failing: bool,
+}
+
+pub async fn class_signs(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<ClassSigns>> {
+    let signs = query_as!(
+        ClassSigns,
+        r#"SELECT id, permanent IS TRUE AS "permanent!", last_seen > now() - interval '5 minutes' AS "still_failing!",
+               EXISTS (
+                   SELECT FROM replay_classes s JOIN replays r ON r.id = s.replay_id
+                   WHERE s.class_id = c.id AND r.state = 'completed' AND r.requested_at > c.last_seen AND r.plan -> 'edit' = 'null'
+               ) AS "replayed_since!"
+           FROM classes c WHERE id = ANY($1)"#,
+        ids,
+    );
+    Ok(signs.fetch_all(db).await?)
+}

@@ -1,0 +1,95 @@
+//! The sealed bytes behind a send: an edit, or else the message's first arrival.
+
+use nixie_domain::ReplayId;
+use nixie_letters::Letter;
+use sqlx::{PgConnection, query, query_scalar};
+
+use crate::{Keyring, Result, keys::Sealed};
+
+pub struct Stored {
+    pub sealed: Sealed,
+    pub is_edit: bool,
+}
+
+pub struct NewEdit {
+    message: i64,
+    sealed: Sealed,
+    digest: Vec<u8>,
+    size: i32,
+}
+
+impl NewEdit {
+    pub fn new(keys: &Keyring, message: i64, letter: &Letter) -> Self {
+        let sealed = keys.seal(&format!("edit/{message}"), letter);
+        Self {
+            message,
+            sealed,
+            digest: keys.first().content_digest(letter),
+            size: letter.size() as i32,
+        }
+    }
+}
+
+/// For each pair of a message and its edit, in the same order.
+pub async fn stored(db: &mut PgConnection, wanted: &[(i64, Option<i64>)]) -> Result<Vec<Stored>> {
+    let (messages, edits): (Vec<_>, Vec<_>) = wanted.iter().copied().unzip();
+    let rows = query!(
+        r#"SELECT edit IS NOT NULL AS "is_edit!", s.key_id AS "key_id!", s.name AS "name!", s.sealed AS "sealed!"
+           FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS wanted (message, edit, place), LATERAL (
+               SELECT key_id, sqs_message_id AS name, sealed FROM arrivals WHERE id = message AND edit IS NULL
+               UNION ALL SELECT key_id, 'edit/' || message, sealed FROM edits WHERE id = edit
+           ) s ORDER BY place"#,
+        &messages,
+        &edits as _,
+    );
+    let stored = rows.map(|row| Stored {
+        is_edit: row.is_edit,
+        sealed: Sealed {
+            key_id: row.key_id,
+            sqs_message_id: row.name,
+            bytes: row.sealed,
+        },
+    });
+    Ok(stored.fetch_all(db).await?)
+}
+
+/// The new ids, in the same order as the ascending messages.
+pub async fn insert(db: &mut PgConnection, edits: &[NewEdit]) -> Result<Vec<i64>> {
+    let ids = query_scalar!(
+        "WITH made AS (
+             INSERT INTO edits (message_id, key_id, sealed, content_digest, size)
+             SELECT * FROM unnest($1::bigint[], $2::smallint[], $3::bytea[], $4::bytea[], $5::int[]) RETURNING id, message_id
+         ) SELECT id FROM made ORDER BY message_id",
+        &edits.iter().map(|edit| edit.message).collect::<Vec<_>>(),
+        &edits.iter().map(|edit| edit.sealed.key_id).collect::<Vec<_>>(),
+        &edits.iter().map(|edit| edit.sealed.bytes.as_slice()).collect::<Vec<_>>() as _,
+        &edits.iter().map(|edit| edit.digest.as_slice()).collect::<Vec<_>>() as _,
+        &edits.iter().map(|edit| edit.size).collect::<Vec<_>>(),
+    );
+    Ok(ids.fetch_all(db).await?)
+}
+
+pub async fn drop_unused(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query!("DELETE FROM edits e WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM sends WHERE edit_id = e.id)", ids).execute(db).await?;
+    Ok(())
+}
+
+/// A replay's edited messages with their edits, ascending.
+pub async fn of_replay(
+    db: &mut PgConnection,
+    id: ReplayId,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i64, Option<i64>)>> {
+    let rows = query!(
+        "SELECT message_id, edit_id FROM sends WHERE replay_id = $1 AND message_id > $2 AND stage > 0 AND edit_id IS NOT NULL
+         ORDER BY message_id LIMIT $3",
+        id.0,
+        after.unwrap_or(0),
+        rows,
+    );
+    Ok(rows
+        .map(|row| (row.message_id, row.edit_id))
+        .fetch_all(db)
+        .await?)
+}

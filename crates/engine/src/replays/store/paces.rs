@@ -1,0 +1,63 @@
+//! One clock for each destination, which every replay and process shares.
+
+use nixie_domain::REHEARSAL;
+use sqlx::{PgConnection, query, query_scalar};
+use time::{Duration, OffsetDateTime};
+
+use super::Run;
+use crate::Result;
+
+fn destinations(run: &Run) -> Vec<&str> {
+    run.plan
+        .destinations_in(run.stage)
+        .iter()
+        .map(|destination| destination.arn.as_str())
+        .collect()
+}
+
+/// The lowest rate among the replays that are sending to any of this one's destinations.
+pub async fn shared_rate(db: &mut PgConnection, run: &Run) -> Result<f64> {
+    let lowest = query_scalar!(
+        "SELECT min(rate) FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
+         WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
+             r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
+         ) ?| $1",
+        &destinations(run) as _,
+        REHEARSAL,
+    );
+    Ok(lowest
+        .fetch_one(db)
+        .await?
+        .map_or(run.rate, |lowest| lowest.min(run.rate)))
+}
+
+/// Locks the clocks, and says when the last wave will have been paid for.
+pub async fn lock(db: &mut PgConnection, run: &Run, rate: f64) -> Result<OffsetDateTime> {
+    let waves = query!(
+        "INSERT INTO paces (destination) SELECT unnest($1::text[]) ORDER BY 1
+         ON CONFLICT (destination) DO UPDATE SET rate = paces.rate RETURNING sent_at, messages, rate",
+        &destinations(run) as _,
+    );
+    // Paid at the higher rate, so that a crawl which has ended holds nobody up.
+    let paid = waves
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .filter(|wave| wave.messages > 0);
+    let paid = paid.map(|wave| {
+        wave.sent_at + Duration::seconds_f64(f64::from(wave.messages) / rate.max(wave.rate))
+    });
+    Ok(paid.max().unwrap_or(run.now))
+}
+
+pub async fn charge(db: &mut PgConnection, run: &Run, messages: usize, rate: f64) -> Result<()> {
+    query!(
+        "UPDATE paces SET sent_at = clock_timestamp(), messages = $2, rate = $3 WHERE destination = ANY($1)",
+        &destinations(run) as _,
+        messages as i32,
+        rate,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! What people decide about a replay.
+
+use axum::{Json, http::StatusCode};
+use nixie_domain::{Action, Caution, Changed, Consent, Control, Replay, ReplayId, Settlement};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, asks},
+    problem::{Answer, Created},
+    triage::Reason,
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(approve_replay))
+        .routes(routes!(reject_replay))
+        .routes(routes!(pause_replay))
+        .routes(routes!(resume_replay))
+        .routes(routes!(promote_replay))
+        .routes(routes!(cancel_replay))
+        .routes(routes!(set_replay_rate))
+        .routes(routes!(revise_replay))
+        .routes(routes!(review_replay))
+        .routes(routes!(settle_replay))
+        .routes(routes!(pause_all_replays))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewRate {
+    /// At most the approved rate.
+    rate_per_second: f64,
+    #[serde(default)]
+    reason: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Revision {
+    leave_out: Caution,
+}
+
+asks!(Consent => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
+
+/// Approve a request. The last approval that it needs starts it
+#[utoipa::path(post, path = "/replays/{id}/approve", params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Replay)))]
+async fn approve_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(consent): Body<Consent>,
+) -> Answer<Replay> {
+    Ok(Json(engine.approve_replay(&actor, id, &consent).await?))
+}
+
+macro_rules! controls {
+    ($($handler:ident $control:ident $path:tt $summary:tt)*) => {$(
+        #[utoipa::path(post, path = $path, summary = $summary, params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Replay)))]
+        async fn $handler(Asker(engine, actor): Asker, Id(id): Id<ReplayId>, Body(body): Body<Reason>) -> Answer<Replay> {
+            Ok(Json(engine.control_replay(&actor, id, Control::$control, &body.reason).await?))
+        }
+    )*};
+}
+
+controls! {
+    reject_replay Reject "/replays/{id}/reject" "Turn a request down, and park its messages again"
+    pause_replay Pause "/replays/{id}/pause" "Stop sending for now"
+    resume_replay Resume "/replays/{id}/resume" "Go on with a paused replay"
+    promote_replay Promote "/replays/{id}/promote" "Skip the watch of the stage in hand"
+    cancel_replay Cancel "/replays/{id}/cancel" "End a replay, and park its unsent messages again"
+}
+
+/// Say whether sends in doubt reached their destination
+#[utoipa::path(post, path = "/replays/{id}/settle", params(("id" = String, Path)), request_body = Settlement, responses((status = OK, body = Replay)))]
+async fn settle_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(settlement): Body<Settlement>,
+) -> Answer<Replay> {
+    Ok(Json(engine.settle(&actor, id, &settlement).await?))
+}
+
+/// Slow a replay, which needs no new approval
+#[utoipa::path(post, path = "/replays/{id}/rate", params(("id" = String, Path)), request_body = NewRate, responses((status = OK, body = Replay)))]
+async fn set_replay_rate(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(body): Body<NewRate>,
+) -> Answer<Replay> {
+    Ok(Json(
+        engine
+            .set_replay_rate(&actor, id, body.rate_per_second, &body.reason)
+            .await?,
+    ))
+}
+
+/// Cancel a pending request, and ask again without the messages of one warning
+#[utoipa::path(post, path = "/replays/{id}/revise", params(("id" = String, Path)), request_body = Revision, responses((status = CREATED, body = Replay)))]
+async fn revise_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(body): Body<Revision>,
+) -> Created<Replay> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.revise_replay(&actor, id, body.leave_out).await?),
+    ))
+}
+
+/// Record a second person's review of a break glass
+#[utoipa::path(post, path = "/replays/{id}/review", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Replay)))]
+async fn review_replay(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ReplayId>,
+    Body(body): Body<Reason>,
+) -> Answer<Replay> {
+    Ok(Json(engine.review_replay(&actor, id, &body.reason).await?))
+}
+
+/// Pause every running replay
+#[utoipa::path(post, path = "/replays/pause-all", request_body = Reason, responses((status = OK, body = Changed)))]
+async fn pause_all_replays(
+    Asker(engine, actor): Asker,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(engine.pause_all_replays(&actor, &body.reason).await?))
+}

@@ -1,0 +1,54 @@
+use axum::{Json, extract::Request, http::StatusCode};
+use nixie_domain::{Action, KeyList, KeyListId, KeyListOptions, Page, Paging};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Id, Params},
+    problem::{Answer, ApiError, Created},
+};
+use crate::transfer;
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(add_key_list))
+        .routes(routes!(get_key_list))
+        .routes(routes!(list_unmatched_keys))
+}
+
+/// Upload the business keys that have already taken effect, as CSV or a plain list
+#[utoipa::path(post, path = "/key-lists", params(KeyListOptions), request_body(content = String, content_type = "text/csv"), responses((status = CREATED, body = KeyList)))]
+async fn add_key_list(
+    Asker(engine, actor): Asker,
+    options: Result<Params<KeyListOptions>, ApiError>,
+    request: Request,
+) -> Created<KeyList> {
+    engine
+        .database()
+        .authorize(&actor, Action::RequestReplay, "key_lists")
+        .await?;
+    transfer::check_length(request.headers())?;
+    let list = transfer::upload_keys(
+        &engine,
+        &actor,
+        &options?.0,
+        request.into_body().into_data_stream(),
+    )
+    .await?;
+    Ok((StatusCode::CREATED, Json(list)))
+}
+
+/// Read what a key list matched
+#[utoipa::path(get, path = "/key-lists/{id}", params(("id" = String, Path)), responses((status = OK, body = KeyList)))]
+async fn get_key_list(Asker(engine, actor): Asker, Id(id): Id<KeyListId>) -> Answer<KeyList> {
+    Ok(Json(engine.key_list(&actor, id).await?))
+}
+
+/// List the keys that matched nothing
+#[utoipa::path(get, path = "/key-lists/{id}/unmatched", params(("id" = String, Path), Paging), responses((status = OK, body = Page<String>)))]
+async fn list_unmatched_keys(
+    Asker(engine, actor): Asker,
+    Id(id): Id<KeyListId>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<String>> {
+    Ok(Json(engine.unmatched_keys(&actor, id, &paging).await?))
+}

@@ -1,0 +1,136 @@
+//! `nixie replay`, for deploy pipelines. It knows only the API.
+
+mod client;
+mod request;
+mod show;
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::{Args, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
+use nixie_domain::{Consent, Replay, ReplayState};
+use serde_json::json;
+use url::Url;
+
+use self::client::Client;
+
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+/// A Nixie that is restarting must not fail the pipeline that watches it.
+const FAILED_LOOKS_BEFORE_GIVING_UP: u32 = 120;
+
+#[derive(Args)]
+#[command(after_help = "The API token comes from NIXIE_TOKEN.")]
+pub struct Arguments {
+    /// Where Nixie is
+    #[arg(
+        long,
+        global = true,
+        env = "NIXIE_URL",
+        default_value = "http://127.0.0.1:8080"
+    )]
+    url: Url,
+    /// Print the replay as the API gives it
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Ask for a replay, which then waits for approval
+    Request(Box<request::Request>),
+    /// Print a replay's plan and progress
+    Show { id: String },
+    /// Approve the plan that has this digest
+    Approve {
+        id: String,
+        /// As `show` prints it
+        #[arg(long)]
+        digest: String,
+        /// Approve your own request for this reason, where the queue allows it
+        #[arg(long, value_name = "REASON")]
+        break_glass: Option<String>,
+    },
+    /// End a replay, and park its unsent messages again
+    Cancel {
+        id: String,
+        #[arg(long, default_value = "")]
+        reason: String,
+    },
+    /// Follow a replay to its end. Exits with 1 unless it completes with nothing in doubt
+    Watch { id: String },
+}
+
+impl Arguments {
+    pub async fn run(&self) -> Result<()> {
+        let client = Client::new(&self.url)?;
+        let replay = match &self.command {
+            Command::Request(request) => client.post(&[], &request.to_api()?).await?,
+            Command::Show { id } => client.get(id).await?,
+            Command::Approve {
+                id,
+                digest,
+                break_glass,
+            } => {
+                let consent = Consent {
+                    digest: digest.clone(),
+                    break_glass: break_glass.is_some(),
+                    reason: break_glass.clone().unwrap_or_default(),
+                };
+                client.post(&[id, "approve"], &consent).await?
+            }
+            Command::Cancel { id, reason } => {
+                client
+                    .post(&[id, "cancel"], &json!({ "reason": reason }))
+                    .await?
+            }
+            Command::Watch { id } => watch(&client, id).await?,
+        };
+        println!(
+            "{}",
+            if self.json {
+                serde_json::to_string_pretty(&replay)?
+            } else {
+                show::describe(&replay, &self.url)
+            }
+        );
+        match (&self.command, replay.state, replay.counts.in_doubt) {
+            (Command::Watch { .. }, ReplayState::Completed, doubts @ 1..) => {
+                bail!("replay {} completed with {doubts} in doubt", replay.id)
+            }
+            (Command::Watch { .. }, state, _) if state != ReplayState::Completed => {
+                bail!("replay {} is {state}", replay.id)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Waits through approval and pauses. A halted replay has ended, as far as a pipeline can tell.
+async fn watch(client: &Client, id: &str) -> Result<Replay> {
+    let mut replay = client.get(id).await?;
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
+        "{bar:30} {human_pos}/{human_len} {wide_msg}",
+    )?);
+    let mut failures = 0;
+    while replay.state.is_live() && replay.state != ReplayState::Halted {
+        let doing = show::doing(&replay);
+        // A log has no use for a bar, and gets a line for each change.
+        if bar.is_hidden() && bar.message() != doing {
+            eprintln!("{}/{} {doing}", replay.counts.sent, replay.counts.total);
+        }
+        bar.set_length(replay.counts.total as u64);
+        bar.set_position(replay.counts.sent as u64);
+        bar.set_message(doing);
+        tokio::time::sleep(LOOK_EVERY).await;
+        match client.get(id).await {
+            Ok(latest) => (replay, failures) = (latest, 0),
+            Err(error) if failures == FAILED_LOOKS_BEFORE_GIVING_UP => return Err(error),
+            Err(_) => failures += 1,
+        }
+    }
+    bar.finish_and_clear();
+    Ok(replay)
+}

@@ -1,0 +1,117 @@
+use std::{fs, path::PathBuf};
+
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+use nixie_domain::{
+    Caution, ClassId, JsonText, KeyListId, MessageId, ReplayRequest, Selection, SendMode,
+};
+
+use crate::{commands::keyword, misuse};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("selection").required(true).multiple(true)))]
+pub struct Request {
+    /// The parked messages of this queue
+    #[arg(long, group = "selection")]
+    queue: Option<String>,
+    /// The parked messages of this error class
+    #[arg(long, group = "selection", value_name = "ID")]
+    class: Option<ClassId>,
+    /// The parked messages that this search finds
+    #[arg(long, group = "selection", value_name = "WORDS")]
+    search: Option<String>,
+    /// These messages
+    #[arg(long, group = "selection", value_name = "ID", value_delimiter = ',')]
+    message: Option<Vec<MessageId>>,
+
+    /// What was wrong, and what has changed
+    #[arg(long)]
+    reason: String,
+    /// Your word that the cause is fixed
+    #[arg(long, required = true)]
+    cause_fixed: bool,
+    /// Your word that handling a message twice does no harm
+    #[arg(long, required = true)]
+    consumer_idempotent: bool,
+
+    #[arg(long, value_parser = keyword(SendMode::ALL))]
+    send: Option<SendMode>,
+    /// A configured queue or function, in place of each message's source
+    #[arg(long, value_name = "NAME")]
+    destination: Option<String>,
+    /// The sizes of the stages before the rest; none for one stage [default: 1,10]
+    #[arg(long, value_name = "SIZES", value_delimiter = ',', num_args = 0..=1)]
+    stages: Option<Vec<i64>>,
+    /// Messages a second
+    #[arg(long)]
+    rate: Option<f64>,
+    /// The share of sent messages that may come back, from 0 to 1
+    #[arg(long, value_name = "SHARE")]
+    tolerance: Option<f64>,
+    #[arg(long, value_name = "SECONDS")]
+    observe_seconds: Option<i64>,
+    /// Wait while the destination holds this many messages
+    #[arg(long, value_name = "MESSAGES")]
+    max_backlog: Option<i64>,
+    /// Send this many copies to the staging queue first
+    #[arg(long, value_name = "COPIES")]
+    rehearsal: Option<i64>,
+    #[arg(long)]
+    pause_between_stages: bool,
+    /// Leave the messages of these warnings parked
+    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(Caution::ALL))]
+    leave_out: Vec<Caution>,
+    /// Leave the messages of this key list parked
+    #[arg(long, value_name = "ID")]
+    already_applied: Option<KeyListId>,
+    /// A JSON Patch to apply to every message
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// Have AWS redrive the whole queue, unstaged
+    #[arg(long)]
+    native: bool,
+}
+
+impl Request {
+    pub fn to_api(&self) -> Result<ReplayRequest> {
+        let patch = self.patch.as_ref().map(|path| {
+            let read = || {
+                anyhow::Ok(JsonText::parse(
+                    fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
+                )?)
+            };
+            read().map_err(|cause| {
+                misuse(format!(
+                    "cannot read a JSON Patch from {}: {cause}",
+                    path.display()
+                ))
+            })
+        });
+        Ok(ReplayRequest {
+            selection: Selection {
+                queue: self.queue.clone(),
+                class: self.class,
+                q: self.search.clone(),
+                messages: self.message.clone(),
+                ..Selection::default()
+            },
+            reason: self.reason.clone(),
+            cause_fixed: self.cause_fixed,
+            consumer_idempotent: self.consumer_idempotent,
+            send: self.send,
+            tolerance: self.tolerance,
+            stages: self.stages.clone(),
+            observe_seconds: self.observe_seconds,
+            rate_per_second: self.rate,
+            destination: self.destination.clone(),
+            rehearsal: self.rehearsal,
+            max_backlog: self.max_backlog,
+            pause_between_stages: self.pause_between_stages,
+            leave_out: self.leave_out.clone(),
+            already_applied: self.already_applied,
+            patch: patch.transpose()?,
+            body: None,
+            native: self.native,
+        })
+    }
+}

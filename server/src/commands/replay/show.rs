@@ -1,0 +1,97 @@
+use nixie_domain::{Replay, count};
+use url::Url;
+
+/// Text from a message or a person must not steer a terminal, or pass for a line of its own in a log.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn doing(replay: &Replay) -> String {
+    let stage = replay
+        .all_stages()
+        .find(|stage| stage.number == replay.stage)
+        .map_or("", |stage| replay.name_of(stage));
+    let status = replay
+        .status
+        .as_ref()
+        .map(|status| format!(". {status}"))
+        .unwrap_or_default();
+    plain(&format!(
+        "{}, {}{status}",
+        replay.state,
+        stage.to_lowercase()
+    ))
+}
+
+pub fn describe(replay: &Replay, site: &Url) -> String {
+    let plan = &replay.plan;
+    let mut lines = vec![("State", replay.state.to_string())];
+    lines.extend(replay.status.clone().map(|status| ("Status", status)));
+    lines.push(("Reason", format!("{}: {}", replay.requester, replay.reason)));
+    lines.extend(replay.break_glass.as_ref().map(|glass| {
+        let review = glass
+            .reviewer
+            .as_ref()
+            .map_or("not reviewed yet".into(), |reviewer| {
+                format!("reviewed by {reviewer}")
+            });
+        ("Break glass", format!("{} ({review})", glass.reason))
+    }));
+    lines.extend(
+        plan.cautions()
+            .into_iter()
+            .chain(plan.warnings.iter().map(|warning| warning.words()))
+            .map(|words| ("Warning", words)),
+    );
+    lines.extend(plan.edit.iter().map(|edit| {
+        (
+            "Edit",
+            format!(
+                "{} changed: {}",
+                count(edit.messages, "message"),
+                edit.steps.join("; ")
+            ),
+        )
+    }));
+    lines.extend(
+        replay
+            .classes
+            .iter()
+            .map(|share| ("Class", format!("{} × {}", share.messages, share.title))),
+    );
+    lines.extend(
+        plan.destinations
+            .iter()
+            .map(|to| ("Destination", format!("{} to {}", to.messages, to.arn))),
+    );
+    lines.extend(plan.terms(replay.rate_per_second));
+    lines.extend(replay.all_stages().map(|stage| {
+        let verdict = stage
+            .verdict
+            .map(|verdict| format!(": {verdict}"))
+            .unwrap_or_default();
+        (
+            replay.name_of(stage),
+            format!("{}{verdict}", stage.counts.words()),
+        )
+    }));
+    lines.extend(
+        replay
+            .approvals
+            .iter()
+            .map(|approval| ("Approved by", approval.approver.clone())),
+    );
+    lines.push(("Digest", replay.digest.clone()));
+    lines.push((
+        "Page",
+        format!(
+            "{}/replays/{}",
+            site.origin().ascii_serialization(),
+            replay.id
+        ),
+    ));
+    let lines = lines
+        .into_iter()
+        .map(|(name, value)| format!("\n  {name:<12} {}", plain(&value)));
+    plain(&replay.title()) + &lines.collect::<String>()
+}

@@ -1,0 +1,206 @@
+//! One `[[queues]]` table.
+
+use std::collections::HashSet;
+
+use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, check_rate};
+use nixie_engine::{QueueSettings, Staging};
+use serde::Deserialize;
+use toml::Spanned;
+use url::Url;
+
+use super::{Mistake, require, web_address};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Queue {
+    name: Spanned<String>,
+    url: Spanned<String>,
+    intake: Option<IntakeMode>,
+    owner: Option<String>,
+    source: Option<Spanned<String>>,
+    #[serde(default)]
+    business_keys: Vec<Spanned<String>>,
+    #[serde(default)]
+    destinations: Vec<Spanned<String>>,
+    #[serde(default)]
+    functions: Vec<Spanned<String>>,
+    staging: Option<StagingPair>,
+    stale_after: Option<Spanned<String>>,
+    capacity: Option<Spanned<Capacity>>,
+    policy: Option<Spanned<Policy>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StagingPair {
+    url: Spanned<String>,
+    dlq: Spanned<String>,
+}
+
+fn queue_address(text: &Spanned<String>) -> Result<Url, Mistake> {
+    let rule = "write a queue's URL, such as \"https://sqs.eu-west-1.amazonaws.com/123456789012/orders-dlq\", not its name or ARN";
+    web_address(text)
+        .filter(|url| !url.path().ends_with('/'))
+        .ok_or_else(|| Mistake(text.span(), rule.into()))
+}
+
+pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, Mistake> {
+    let live = queues
+        .iter()
+        .flat_map(|queue| queue.source.iter().chain(&queue.destinations));
+    let mut sent_to = live.map(queue_address).collect::<Result<HashSet<_>, _>>()?;
+    let stagings: Vec<_> = queues
+        .iter()
+        .filter_map(|queue| queue.staging.as_ref())
+        .collect();
+    for StagingPair { url, .. } in &stagings {
+        require(
+            !sent_to.contains(&queue_address(url)?),
+            url,
+            "this is a real destination too; a rehearsal needs a queue of its own",
+        )?;
+    }
+    sent_to.extend(
+        stagings
+            .iter()
+            .filter_map(|staging| web_address(&staging.url)),
+    );
+
+    let (mut names, mut urls) = (HashSet::new(), HashSet::new());
+    let never_a_source = "this is a `source` or a destination, and Nixie never receives from one; name its dead-letter queue";
+    for Queue { name, url, .. } in &queues {
+        require(
+            names.insert(name.as_ref()),
+            name,
+            "another queue has this name; give each its own",
+        )?;
+        require(!sent_to.contains(&queue_address(url)?), url, never_a_source)?;
+        require(
+            urls.insert(queue_address(url)?),
+            url,
+            "another queue has this URL; list each dead-letter queue once",
+        )?;
+    }
+    for StagingPair { dlq, .. } in stagings {
+        require(!sent_to.contains(&queue_address(dlq)?), dlq, never_a_source)?;
+        require(
+            !urls.contains(&queue_address(dlq)?),
+            dlq,
+            "Nixie takes this queue in, and would store a rehearsal's copies as real messages",
+        )?;
+    }
+    queues.into_iter().map(Queue::into_settings).collect()
+}
+
+impl Queue {
+    fn into_settings(self) -> Result<QueueSettings, Mistake> {
+        let name = self.name.as_ref();
+        require(
+            (1..=80).contains(&name.trim().chars().count()) && !name.contains(char::is_control),
+            &self.name,
+            "a queue's `name` has 1 to 80 characters",
+        )?;
+        let choose = "this queue has no `intake`; add intake = \"move\" to move its messages into Postgres, or \"copy\" to leave them in SQS too";
+        let intake = self
+            .intake
+            .ok_or_else(|| Mistake(self.name.span(), choose.into()))?;
+        for pointer in &self.business_keys {
+            require(
+                pointer.as_ref().starts_with('/'),
+                pointer,
+                "`business_keys` are JSON Pointers, which start with a slash, such as \"/orderId\"",
+            )?;
+        }
+        for function in &self.functions {
+            let fits =
+                |character: char| character.is_ascii_alphanumeric() || "-_.:$".contains(character);
+            require(
+                !function.as_ref().is_empty() && function.as_ref().chars().all(fits),
+                function,
+                "`functions` are Lambda functions' names or ARNs",
+            )?;
+        }
+        let mut names = HashSet::new();
+        for url in self.source.iter().chain(&self.destinations) {
+            require(
+                names.insert(url.as_ref().rsplit('/').next()),
+                url,
+                "a request names its destination, and another one has this name",
+            )?;
+        }
+        if let Some(capacity) = &self.capacity {
+            require(
+                capacity.as_ref().is_sound(),
+                capacity,
+                "`workers` and `seconds_per_message` are above 0, and `live_per_day` is at least 0",
+            )?;
+        }
+        if let Some(policy) = &self.policy {
+            check_policy(policy, self.staging.is_some())?;
+        }
+        let stale_after = self.stale_after.map(|age| {
+            humantime::parse_duration(age.as_ref()).map_err(|_| {
+                Mistake(
+                    age.span(),
+                    "`stale_after` is a time with its unit, such as \"36h\" or \"7 days\"".into(),
+                )
+            })
+        });
+        let plain =
+            |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
+        Ok(QueueSettings {
+            name: self.name.into_inner(),
+            url: self.url.into_inner(),
+            intake,
+            owner: self.owner,
+            source: self.source.map(Spanned::into_inner),
+            business_keys: plain(self.business_keys),
+            destinations: plain(self.destinations),
+            functions: plain(self.functions),
+            staging: self.staging.map(|pair| Staging {
+                url: pair.url.into_inner(),
+                dead_letter_url: pair.dlq.into_inner(),
+            }),
+            stale_after: stale_after.transpose()?,
+            capacity: self.capacity.map(Spanned::into_inner),
+            policy: self.policy.map(Spanned::into_inner).unwrap_or_default(),
+        })
+    }
+}
+
+fn check_policy(table: &Spanned<Policy>, has_staging: bool) -> Result<(), Mistake> {
+    let policy = table.as_ref();
+    [
+        (policy.approvers >= 1, "`approvers` is at least 1"),
+        (
+            !policy.require_rehearsal || has_staging,
+            "`require_rehearsal` needs the queue's `staging`",
+        ),
+        (
+            policy
+                .max_rate_per_second
+                .is_none_or(|rate| check_rate(rate).is_ok()),
+            "`max_rate_per_second` is at least 0.001",
+        ),
+        (
+            (0..=MAX_WATCH_SECONDS).contains(&policy.min_observe_seconds),
+            "`min_observe_seconds` is from 0 to 1209600",
+        ),
+        (
+            policy
+                .max_tolerance
+                .is_none_or(|share| (0.0..=1.0).contains(&share)),
+            "`max_tolerance` is from 0 to 1",
+        ),
+        (
+            policy.max_canary.is_none_or(|size| size >= 1),
+            "`max_canary` is at least 1",
+        ),
+        (
+            policy.max_backlog.is_none_or(|bound| bound >= 1),
+            "`max_backlog` is at least 1",
+        ),
+    ]
+    .into_iter()
+    .try_for_each(|(holds, rule)| require(holds, table, rule))
+}

@@ -1,0 +1,154 @@
+//! AWS's own redrive, against a loopback server that follows its API model.
+
+use nixie_sandbox::Fault;
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+/// Messages that SQS itself has moved, so that they name their source.
+async fn dead_lettered(count: u32) -> World {
+    let world = World::with("intake = 'copy'").await;
+    let _failing = world.source.consume(|_| false);
+    world.source.send(&orders(0..count)).await;
+    world.until_counts(&format!("parked {count}")).await;
+    world
+}
+
+fn native(rate: u32) -> Value {
+    json!({ "native": true, "rate_per_second": rate })
+}
+
+#[tokio::test]
+async fn copies_are_reserved_and_count_as_replayed_once_they_have_left() {
+    let world = dead_lettered(10).await;
+    let consumer = world.source.accept_all();
+    let replay = world.request(native(100)).await.ok();
+    world.dlq.send(&orders(10..11)).await;
+    world.until_counts("parked 1, reserved 10").await;
+    assert_eq!(world.proxy.calls("StartMessageMoveTask"), 0);
+
+    world.approve(&replay).await.ok();
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [11, 0, 0]
+    );
+    consumer.expect(&orders(0..11)).await;
+    assert_eq!(
+        (
+            world.proxy.calls("SendMessageBatch"),
+            &*world.counts().await
+        ),
+        (0, "replayed 11")
+    );
+    assert_eq!(
+        world
+            .acting("auditor")
+            .list("/audit?action=replay.redrive")
+            .await
+            .len(),
+        1
+    );
+}
+
+#[tokio::test]
+async fn pause_resume_and_cancel_account_for_what_moved() {
+    let world = dead_lettered(60).await;
+    let consumer = world.source.accept_all();
+    let replay = world.replay(native(2)).await;
+    consumer.until_received(1).await;
+    world.control(&replay, "pause").await.ok();
+    let moved = outcomes(
+        &world
+            .until_replay(&replay, |replay| outcomes(replay)[0] > 0)
+            .await,
+    )[0] as usize;
+    assert_eq!(consumer.received().len(), moved);
+
+    world.control(&replay, "resume").await.ok();
+    consumer.until_received(moved + 1).await;
+    world.control(&replay, "cancel").await.ok();
+    let counts = until(
+        async || world.counts().await,
+        |counts| !counts.contains("reserved"),
+    )
+    .await;
+    let moved = consumer.received().len();
+    assert_eq!(
+        (counts, world.dlq.depth().await),
+        (
+            format!("parked {}, replayed {moved}", 60 - moved),
+            60 - moved as u64
+        )
+    );
+}
+
+#[tokio::test]
+async fn a_lost_reply_and_a_crash_start_no_second_task() {
+    let mut world = dead_lettered(5).await;
+    let consumer = world.source.accept_all();
+    world
+        .proxy
+        .inject("StartMessageMoveTask", Fault::HoldReply, 1);
+    let replay = world.replay(native(1)).await;
+    world.until_hits(1).await;
+    world.kill().await;
+    world.end_leases().await;
+    world.serve().await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [5, 0, 0]
+    );
+    consumer.expect(&orders(0..5)).await;
+    assert_eq!(world.proxy.calls("StartMessageMoveTask"), 1);
+}
+
+#[tokio::test]
+async fn what_comes_back_under_a_new_id_is_the_same_message() {
+    let world = dead_lettered(3).await;
+    let _failing = world.source.consume(|_| false);
+    let replay = world
+        .replay(json!({ "native": true, "rate_per_second": 100, "observe_seconds": 600 }))
+        .await;
+    world
+        .until_replay(&replay, |replay| {
+            replay["state"] == "halted" && outcomes(replay) == [3, 3, 0]
+        })
+        .await;
+    assert_eq!(world.counts().await, "parked 3");
+}
+
+#[tokio::test]
+async fn it_is_refused_where_it_would_send_what_must_not_be_sent() {
+    let world = dead_lettered(3).await;
+    for settings in [
+        json!({ "stages": [1] }),
+        json!({ "rate_per_second": 501 }),
+        json!({ "selection": { "class": "1" } }),
+    ] {
+        let mut request = native(5);
+        request
+            .as_object_mut()
+            .unwrap()
+            .extend(settings.as_object().unwrap().clone());
+        world.request(request).await.refused(422, "whole queue");
+    }
+    let other = world
+        .request(json!({ "selection": { "messages": ["1"] } }))
+        .await
+        .ok();
+    world
+        .request(native(5))
+        .await
+        .refused(409, "1 message that must not be sent");
+    world.control(&other, "cancel").await.ok();
+
+    world.proxy.inject("StartMessageMoveTask", Fault::Deny, 1);
+    let replay = world.replay(native(5)).await;
+    world.until_status(&replay, "AccessDenied").await;
+    world.control(&replay, "cancel").await.ok();
+    assert_eq!(world.counts().await, "parked 3");
+
+    let moving = World::start().await;
+    moving.park(&orders(0..1)).await;
+    moving.request(native(5)).await.refused(422, "copy");
+}
