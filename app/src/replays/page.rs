@@ -132,13 +132,13 @@ pub fn ReplayPage() -> impl IntoView {
                 <div class="columns">
                     <div>
                         {progress}
-                        {edit}
-                        <section class="card" aria-label="The plan">
+                            <section class="card" aria-label="The plan">
                             <h2>"The plan"</h2>
                             {warnings(&replay.plan, |warning| approvals.leave_out(&actor, &replay, warning))}
                             {approvals.revise.outcome()}
                             <PlanFacts plan=replay.plan.clone() classes=replay.classes.clone() rate=replay.rate_per_second />
                         </section>
+                        {edit}
                     </div>
                     <div class="side">
                         {(!pending).then(|| controls.card(&actor, &replay))}

@@ -112,3 +112,51 @@ async fn serve_has_no_demo_controls_or_password() {
         401
     );
 }
+
+#[tokio::test]
+async fn sends_in_doubt_are_listed_and_settled_singly_or_together() {
+    let world = World::start().await;
+    world.park(&orders(48_113..48_116)).await;
+    world
+        .proxy
+        .inject("SendMessageBatch", nixie_sandbox::Fault::LoseReply, 2);
+    for messages in [json!(["1", "2"]), json!(["3"])] {
+        let replay = world
+            .replay(json!({ "selection": { "messages": messages } }))
+            .await;
+        world
+            .until_replay(&replay, |replay| outcomes(replay)[2] > 0)
+            .await;
+    }
+    let browser = Browser::signed_in(&world, "approver").await;
+    let page = browser.open("/in-doubt").await.text;
+    assert!(
+        [
+            "48113",
+            r#"name="chosen[m3]" value="2""#,
+            "Sent to orders",
+            "AWS did not answer"
+        ]
+        .iter()
+        .all(|words| page.contains(words)),
+        "{page}"
+    );
+
+    let settle = async |fields: &[(&str, &str)]| {
+        browser
+            .submit(
+                "/forms/settle",
+                &[fields, &[("reason", "In the log")]].concat(),
+            )
+            .await
+            .status
+    };
+    assert_eq!(settle(&[("sent", "true")]).await, 422);
+    assert_eq!(
+        settle(&[("chosen[m1]", "1"), ("chosen[m3]", "2"), ("sent", "true")]).await,
+        303
+    );
+    assert_eq!(world.counts().await, "replayed 2, in_doubt 1");
+    assert_eq!(settle(&[("whole", "1"), ("sent", "false")]).await, 303);
+    assert_eq!(world.counts().await, "parked 1, replayed 2");
+}

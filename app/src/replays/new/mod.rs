@@ -154,13 +154,18 @@ pub fn NewReplayPage() -> impl IntoView {
             names if names.is_empty() => "No other account has the approver role yet.".into(),
             names => format!("Nothing is sent without approval. Who can approve: {names}."),
         };
-        let title = match request.native {
-            true => format!("Have AWS redrive all of {}", preview.queue),
-            false => format!(
-                "Replay {} from {}",
-                count(preview.plan.total(), "message"),
-                preview.queue
-            ),
+        let (native, queue, first_total) =
+            (request.native, preview.queue.clone(), preview.plan.total());
+        let title = move || {
+            let total = latest
+                .get()
+                .flatten()
+                .and_then(Result::ok)
+                .map_or(first_total, |preview| preview.plan.total());
+            match native {
+                true => format!("Have AWS redrive all of {queue}"),
+                false => format!("Replay {} from {queue}", count(total, "message")),
+            }
         };
         let options = view! { <Options request=request.clone() preview=preview.clone() first=first_typed.clone() typed editing /> };
         let summary = move || {
@@ -172,7 +177,7 @@ pub fn NewReplayPage() -> impl IntoView {
         };
         view! {
             <PageTitle text="New replay" />
-            <header class="heading"><p class="crumbs"><a href="/replays">"Replays"</a> " / New"</p><h1>{title}</h1></header>
+            <header class="heading"><p class="crumbs"><a href="/replays">"Replays"</a> " / New"</p><h1><Transition>{title}</Transition></h1></header>
             <ActionForm action=mutation.action node_ref=mutation.form attr:class="columns even" on:input=move |_| _ = read() on:change=settle>
                 <section class="card" aria-label="What will happen"><h2>"What will happen"</h2><Transition>{summary}</Transition></section>
                 <section class="card" aria-label="Request">

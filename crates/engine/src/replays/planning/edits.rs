@@ -1,6 +1,6 @@
 //! Changing messages before they are sent. The original is never touched.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use nixie_domain::{Difference, Edit, MessageId, Problem, ReplayRequest, SendMode, indent_json};
 use nixie_letters::{Letter, Patch, mask};
@@ -25,10 +25,13 @@ pub fn content(keys: &Keyring, stored: Stored, send: SendMode) -> Result<Option<
     })
 }
 
+/// Without the commas that end JSON's lines, which would make an untouched neighbour look changed.
+fn lay_out(text: Cow<str>) -> String {
+    indent_json(&text).map_or_else(|| text.into(), |json| json.replace(",\n", "\n")) + "\n"
+}
+
 pub fn difference(message: i64, before: &str, after: &str) -> Difference {
-    let [before, after] = [before, after]
-        .map(mask)
-        .map(|text| indent_json(&text).unwrap_or_else(|| text.into()) + "\n");
+    let [before, after] = [before, after].map(mask).map(lay_out);
     let diff = similar::TextDiff::configure()
         .timeout(Duration::from_millis(200))
         .diff_lines(&before, &after);
