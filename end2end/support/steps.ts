@@ -14,6 +14,7 @@ export const classes = {
 export const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name });
 export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name });
 export const heading = (page: Page) => page.getByRole("heading", { level: 1 });
 export const rows = (page: Page) => page.getByRole("row").filter({ has: page.getByRole("cell") });
 export const stages = (page: Page) => page.getByRole("list", { name: "Stages" }).getByRole("listitem");
@@ -29,17 +30,25 @@ export async function visit(page: Page, path: string) {
   await hydrated(page);
 }
 
-/** Signs in with one click, and stays on the current page if there is one. */
+/**
+ * Signs in with one click, and returns to the current page if there is one. It avoids the banner's buttons, because
+ * a refresh that the old page sends during the switch is answered by clearing the new session's cookie.
+ */
 export async function actAs(page: Page, role: Role) {
-  if (page.url() === "about:blank") await visit(page, "/");
+  const { pathname, search } = new URL(page.url());
+  const next = page.url() === "about:blank" ? "/" : pathname + search;
+  await page.goto(`/sign-in?${new URLSearchParams({ next })}`);
   await button(page, role).click();
   await expect(page.getByRole("banner")).toContainText(role);
   await hydrated(page);
 }
 
-export async function fixShop(page: Page, remedy: string) {
-  await button(page, remedy).click();
-  await expect(button(page, `Fixed: ${remedy}`)).toBeVisible();
+/** Presses a remedy or a breakage in the demo's banner, which then offers the opposite. */
+export async function switchShop(page: Page, words: string) {
+  const banner = region(page, "Demo controls");
+  await banner.getByRole("button", { name: words }).click();
+  await expect(banner.getByRole("button", { name: words })).toBeHidden();
+  await expect(banner).toBeVisible();
   await hydrated(page);
 }
 
@@ -77,12 +86,20 @@ export async function startRequest(page: Page) {
   await expect(region(page, "What will happen")).toBeVisible();
 }
 
+/** Fills in the form's "Stages and pace". Unless told otherwise, the watch is short and there is one stage. */
+export async function setPace(page: Page, { stages = "", watchSeconds = 2 } = {}) {
+  await page.getByText("Stages and pace").click();
+  await textbox(page, "Stages before the rest").fill(stages);
+  await textbox(page, "Seconds to watch each stage").fill(String(watchSeconds));
+}
+
 export async function submitRequest(page: Page, reason: string) {
   await page.getByRole("textbox", { name: "Reason" }).fill(reason);
   await page.getByRole("checkbox", { name: "The cause is fixed" }).check();
   await page.getByRole("checkbox", { name: "The consumer is idempotent" }).check();
   await button(page, "Request replay").click();
   await expect(heading(page)).toContainText("Awaiting approval");
+  await expect(page).toHaveURL(/\/replays\/\d+$/);
 }
 
 /** Goes from the page of a class or a message to that of its pending replay. */
@@ -93,6 +110,6 @@ export async function requestReplay(page: Page, reason: string) {
 
 export async function approve(page: Page) {
   await actAs(page, "approver");
-  await button(page, "Approve and send").click();
+  await button(page, /^Approve and (send|rehearse)/).click();
   await expect(region(page, "The request")).toContainText(/Approved by\s*approver/);
 }

@@ -5,7 +5,6 @@ import {
   approve,
   button,
   classes,
-  fixShop,
   heading,
   link,
   openClass,
@@ -13,9 +12,11 @@ import {
   requestReplay,
   rows,
   search,
+  setPace,
   stages,
   startRequest,
   submitRequest,
+  switchShop,
 } from "../support/steps";
 
 test("an approved replay halts at the canary before the fix, and completes in stages after it", async ({ page }) => {
@@ -37,14 +38,16 @@ test("an approved replay halts at the canary before the fix, and completes in st
     await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
     await button(page, "Cancel replay").click();
     await expect(heading(page)).toContainText("Cancelled");
-    await expect(region(page, "Progress")).toContainText(/1 of \d+ sent, 1 came back, \d+ parked again unsent/);
+    await expect(region(page, "Progress")).toContainText(/1 of \d+ sent, 1 came back, \d+ not sent/);
   });
 
   await test.step("after the fix every stage passes", async () => {
-    await fixShop(page, "Restore the tax service");
+    await switchShop(page, "Restore the tax service");
     await actAs(page, "triager");
     await link(page, classes.tax.title).click();
-    await requestReplay(page, "The tax service is restored");
+    await startRequest(page);
+    await setPace(page, { stages: "1, 10" });
+    await submitRequest(page, "The tax service is restored");
     await approve(page);
     await expect(heading(page)).toContainText("Completed");
     await expect(stages(page)).toHaveText([
@@ -82,11 +85,10 @@ test("a rejection needs a reason, and parks the messages again", async ({ page, 
 test("the requester may pause a replay, and only an approver may resume it", async ({ page }) => {
   await actAs(page, "triager");
   await openClass(page, classes.guests);
-  await fixShop(page, "Deploy consumer 1.8.3");
+  await switchShop(page, "Deploy consumer 1.8.3");
   await startRequest(page);
   // A long watch keeps the replay running however slow the machine is.
-  await page.getByText("Stages and pace").click();
-  await page.getByRole("textbox", { name: "Seconds to watch each stage" }).fill("600");
+  await setPace(page, { stages: "1, 10", watchSeconds: 600 });
   await expect(region(page, "What will happen")).toContainText("each watched for 10 minutes");
   await submitRequest(page, "1.8.3 accepts guest orders");
   await approve(page);
@@ -112,7 +114,7 @@ test("envelopes that hold no payload can only be replayed verbatim", async ({ pa
   await expect(preview).toContainText("Nothing is left to replay.");
 
   await page.getByRole("radio", { name: "Verbatim" }).check();
-  await expect(heading(page)).toHaveText(/^Replay [1-9]\d* messages from orders$/);
+  await expect(preview).toContainText(/orders gets [1-9]/);
   await submitRequest(page, "The consumer can read envelopes now");
   await expect(region(page, "The plan")).toContainText("Each dead letter as it arrived, envelope and all");
 });

@@ -1,6 +1,18 @@
 import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
-import { actAs, addNote, approve, classes, fixShop, heading, openClass, region, requestReplay } from "../support/steps";
+import {
+  actAs,
+  addNote,
+  button,
+  classes,
+  heading,
+  openClass,
+  region,
+  setPace,
+  startRequest,
+  submitRequest,
+  switchShop,
+} from "../support/steps";
 
 test.use({ javaScriptEnabled: false });
 
@@ -10,9 +22,12 @@ test("the main job works without JavaScript", { tag: "@no-script" }, async ({ pa
   await addNote(page, "1.8.2 rejects guest orders");
   await expect(region(page, "Notes and replays").getByRole("listitem")).toContainText("1.8.2 rejects guest orders");
 
-  await fixShop(page, "Deploy consumer 1.8.3");
-  await requestReplay(page, "1.8.3 accepts them");
-  await approve(page);
+  await switchShop(page, "Deploy consumer 1.8.3");
+  await startRequest(page);
+  await setPace(page, { stages: "1" });
+  await submitRequest(page, "1.8.3 accepts them");
+  await region(page, "Demo controls").getByRole("button", { name: "approver" }).click();
+  await button(page, "Approve and send").click();
   await expect
     .poll(async () => {
       await page.reload();

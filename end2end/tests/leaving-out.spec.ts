@@ -1,0 +1,140 @@
+import { expect } from "@playwright/test";
+import { test } from "../support/fixtures";
+import {
+  actAs,
+  approve,
+  button,
+  classes,
+  heading,
+  hydrated,
+  link,
+  openClass,
+  region,
+  requestReplay,
+  rows,
+  search,
+  startRequest,
+  submitRequest,
+  textbox,
+  visit,
+} from "../support/steps";
+
+test("a warning's messages are left out with one click, on the form and on the request", async ({ page }) => {
+  const warning = (name: string) => region(page, name).locator(".notice", { hasText: "replayed before" });
+  const planned = async () => Number((await heading(page).innerText()).match(/(\d+) messages/)?.[1]);
+  await actAs(page, "triager");
+  await openClass(page, classes.guests);
+
+  await test.step("a canary comes back", async () => {
+    await requestReplay(page, "Guest orders may pass now");
+    await approve(page);
+    await expect(heading(page)).toContainText("Halted");
+    await button(page, "Cancel replay").click();
+    await expect(heading(page)).toContainText("Cancelled");
+    await actAs(page, "triager");
+  });
+  const all = await planned();
+
+  await test.step("on the form", async () => {
+    await link(page, "Replay what is parked again…").click();
+    const notice = warning("What will happen");
+    await expect(notice).toContainText("1 message: replayed before");
+    await notice.getByRole("checkbox", { name: "Leave out" }).check();
+    await expect(notice).toContainText("1 message left out: replayed before");
+    await expect(region(page, "What will happen")).toContainText(`orders gets ${all - 1}`);
+    await notice.getByRole("checkbox", { name: "Leave out" }).uncheck();
+    await expect(region(page, "What will happen")).toContainText(`orders gets ${all}`);
+    await submitRequest(page, "A second try");
+  });
+
+  await test.step("on the request, which is replaced", async () => {
+    await expect(heading(page)).toContainText(`Replay 2: ${all} messages`);
+    await warning("The plan").getByRole("button", { name: "Leave out" }).click();
+    await expect(heading(page)).toHaveText(`Replay 3: ${all - 1} messages from orders Awaiting approval`);
+    await expect(warning("The plan")).toContainText("1 message left out: replayed before");
+    await visit(page, "/replays/2");
+    await expect(heading(page)).toContainText("Cancelled");
+  });
+});
+
+test("keys that already took effect are left out or discarded, and those that match nothing are reported", async ({
+  page,
+}) => {
+  const unmatched = region(page, "Keys that match nothing");
+  const openKeyForm = async () => {
+    await startRequest(page);
+    await link(page, "Did some of these take effect already?").click();
+    await expect(heading(page)).toHaveText("Which already took effect?");
+  };
+  await actAs(page, "triager");
+  await openClass(page, classes.tax);
+  const classPage = page.url();
+  const [first, second, third] = await rows(page).getByRole("link").allTextContents();
+
+  await test.step("an uploaded CSV", async () => {
+    const csv = `status,orderId\r\npaid,${first}\r\n"paid, late",${second}\r\npaid,12345678901234567890\r\n`;
+    await openKeyForm();
+    await page
+      .getByLabel("A CSV file or a plain list")
+      .setInputFiles({ name: "paid.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
+    await button(page, "Match the keys").click();
+    await expect(heading(page)).toHaveText("3 keys matched 2 parked messages in orders");
+    await expect(region(page, "Actions")).toContainText(/From column\s*orderId/);
+    await expect(unmatched.locator("pre")).toHaveText("12345678901234567890");
+    await hydrated(page);
+    await button(page, "Discard those that match").click();
+    await expect(page.getByRole("status")).toHaveText("They are discarded, and can be restored.");
+    await visit(page, classPage);
+    await expect(link(page, "Discarded 2")).toBeVisible();
+  });
+
+  await test.step("a pasted list", async () => {
+    await openKeyForm();
+    await textbox(page, "Or paste the keys").fill(`${third}\n00${third}\n`);
+    await button(page, "Match the keys").click();
+    await expect(heading(page)).toHaveText("2 keys matched 1 parked message in orders");
+    await expect(unmatched.locator("pre")).toHaveText(`00${third}`);
+    await hydrated(page);
+    await startRequest(page);
+    await expect(region(page, "What will happen")).toContainText("1 message left out: already applied");
+    await submitRequest(page, "The rest were never charged");
+    await expect(region(page, "The plan")).toContainText("1 message left out: already applied");
+    await search(page, `${third}`);
+    await expect(rows(page)).toHaveText([/Parked/]);
+  });
+});
+
+test("a hold blocks a new request and the approval of an earlier one, until it is released", async ({
+  page,
+  expectFailedRequest,
+}) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.guests);
+  const classPage = page.url();
+  await rows(page).getByRole("link").first().click();
+  await expect(region(page, "Payload")).toBeVisible();
+  await requestReplay(page, "One guest is waiting");
+  await link(page, classes.guests.title).click();
+
+  await page.getByText("Hold…").click();
+  await textbox(page, "Why").fill("Finance is checking these");
+  await button(page, "Hold this class").click();
+  await expect(page.getByRole("status")).toHaveText("On hold by triager: Finance is checking these");
+  await expect(button(page, /^Replay \d+/)).toBeDisabled();
+  await expect(region(page, "Actions")).toContainText("This class is on hold.");
+
+  await visit(page, "/replays/1");
+  await actAs(page, "approver");
+  expectFailedRequest(409);
+  await button(page, "Approve and send").click();
+  await expect(page.getByRole("alert")).toContainText("is on hold. Release it first.");
+  await expect(heading(page)).toContainText("Awaiting approval");
+
+  await actAs(page, "triager");
+  await visit(page, classPage);
+  await page.getByText("Release the hold…").click();
+  await button(page, "Release this class").click();
+  await expect(link(page, /^Replay \d+ messages…$/)).toBeVisible();
+  await visit(page, "/replays/1");
+  await approve(page);
+});
