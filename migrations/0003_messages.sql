@@ -8,6 +8,8 @@ CREATE TABLE queues (
     name text NOT NULL UNIQUE,
     url text NOT NULL,
     mode intake_mode NOT NULL,
+    -- As last configured, so that a process without the queue in its config is no way round it.
+    policy jsonb NOT NULL,
     parked bigint NOT NULL DEFAULT 0,
     reserved bigint NOT NULL DEFAULT 0,
     replayed bigint NOT NULL DEFAULT 0,

@@ -108,6 +108,8 @@ CREATE TABLE sends (
     edit_id bigint REFERENCES edits,
     content_digest bytea NOT NULL,
     size integer NOT NULL,
+    -- Whether the plan warned that its SQS copy had gone.
+    vanished boolean NOT NULL DEFAULT false,
 
     state send_state NOT NULL DEFAULT 'waiting',
     detail text,

@@ -1,7 +1,7 @@
 //! Steering a replay that exists.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Control, Replay, ReplayId, ReplayState, Selection};
+use nixie_domain::{Action, Actor, Control, Problem, Replay, ReplayId, ReplayState, Selection};
 
 use super::new_replay_link;
 use crate::{
@@ -74,8 +74,12 @@ impl Controls {
                 Control::Promote => "Skip this watch",
                 Control::Cancel => "Cancel replay",
             };
-            let allowed = actor.may(control.action(own));
-            let disabled = allowed.is_err() || control == Control::Promote && !watching;
+            let early = (control == Control::Promote && !watching)
+                .then(|| Problem::Conflict("No watch has begun.".into()));
+            let allowed = actor
+                .may(control.action(own))
+                .and(early.map_or(Ok(()), Err));
+            let disabled = allowed.is_err();
             replay.state.after(control).is_ok().then(|| view! {
                 <div class="actions">
                     <button name="control" value=control.to_string() disabled=disabled on:click=once(form.action.pending())>{words}</button>

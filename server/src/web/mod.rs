@@ -42,6 +42,7 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
         .merge(extra)
         .layer(from_fn(sessions::recognise))
         .layer(sessions::layer(engine.database(), https))
+        .layer(from_fn(sessions::keep_cookie))
         .layer(csrf);
     let site = Router::new()
         .route("/healthz", get("ok\n"))

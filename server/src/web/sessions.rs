@@ -3,7 +3,7 @@
 use axum::{
     Extension, Router,
     extract::Request,
-    http::Method,
+    http::{Method, header::SET_COOKIE},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
     routing::post,
@@ -56,6 +56,21 @@ pub async fn recognise(
         Err(problem) => return forms::refuse(request.method(), request.headers(), problem),
     }
     next.run(request).await
+}
+
+/// The session layer answers a dead session's cookie by clearing it. If that request overlapped a
+/// sign-in, the browser would lose its new cookie.
+pub async fn keep_cookie(request: Request, next: Next) -> Response {
+    let signs_out = request.uri().path() == "/sign-out";
+    let mut response = next.run(request).await;
+    let clears = response
+        .headers()
+        .get(SET_COOKIE)
+        .is_some_and(|cookie| cookie.as_bytes().starts_with(b"nixie=;"));
+    if clears && !signs_out {
+        response.headers_mut().remove(SET_COOKIE);
+    }
+    response
 }
 
 /// A courtesy, not a guard: every use case needs an actor.

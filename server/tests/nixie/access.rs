@@ -301,7 +301,8 @@ async fn a_session_starts_afresh_stays_on_this_site_and_ends_at_sign_out() {
             .post("/forms/desk")
             .header("cookie", cookie.split(';').next().unwrap())
             .body("{}");
-        assert_eq!(Reply::to(replayed).await.status, 401);
+        let reply = Reply::to(replayed).await;
+        assert_eq!((reply.status, reply.header("set-cookie")), (401, ""));
     }
 }
 

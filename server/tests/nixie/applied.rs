@@ -37,6 +37,12 @@ async fn listed_keys_are_left_out_or_discarded_and_the_unmatched_are_reported() 
 
     let replay = world.replay(json!({ "already_applied": list["id"] })).await;
     assert_eq!(replay["plan"]["left_out"][0]["messages"], 2);
+    assert!(
+        replay["plan"]["warnings"]
+            .as_array()
+            .unwrap()
+            .contains(&json!({ "caution": "unchecked", "messages": 1, "left_out": false }))
+    );
     consumer
         .expect(&[letter(bodies[2]), letter(bodies[3])])
         .await;

@@ -160,3 +160,43 @@ async fn a_quiet_queue_is_not_swept_again_and_its_messages_are_released() {
         .await;
     assert_eq!(visible.unwrap().messages().len(), 3);
 }
+
+#[tokio::test]
+async fn a_message_that_vanishes_after_the_request_is_not_sent() {
+    let world = World::with(COPY).await;
+    world.dlq.send(&orders(0..1)).await;
+    world.until_counts("parked 1").await;
+    let replay = world.request(json!({})).await.ok();
+    world.dlq.accept_all().until_received(1).await;
+    until(
+        async || world.get("/messages/1").await,
+        |message| message["vanished"] == true,
+    )
+    .await;
+    world.approve(&replay).await.ok();
+    world.until_counts("parked 1").await;
+    assert_eq!(world.source.depth().await, 0);
+}
+
+#[tokio::test]
+async fn messages_that_a_lost_reply_hid_are_found_when_they_show_again() {
+    let world = World::prepare("orders").await;
+    world.configure("", COPY);
+    world.dlq.send(&orders(0..5)).await;
+    world.proxy.inject("ReceiveMessage", Fault::LoseReply, 1);
+    world.serving().await.until_counts("parked 5").await;
+}
+
+#[tokio::test]
+async fn an_equal_body_that_was_hidden_behind_its_group_is_no_return() {
+    let world = World::prepare("orders.fifo").await;
+    world.configure("", COPY);
+    world.dlq.send(&vec![letter("tick").in_group("a"); 2]).await;
+    // The second has to be older than the send by more than a commit can take.
+    tokio::time::sleep(std::time::Duration::from_secs(5)).await;
+    let world = world.serving().await;
+    let _consumer = world.source.accept_all();
+    world.until_counts("parked 1").await;
+    world.replay(json!({})).await;
+    world.until_counts("parked 1, replayed 1").await;
+}

@@ -205,7 +205,7 @@ async fn a_canary_in_doubt_is_replaced_before_the_rest_is_sent() {
     world.park(&orders(0..20)).await;
     world.proxy.inject(SEND, Fault::ServerError, 1);
     let replay = world
-        .replay(json!({ "stages": [1], "observe_seconds": 600 }))
+        .replay(json!({ "stages": [1, 1], "observe_seconds": 600 }))
         .await;
     assert_eq!(
         outcomes(&world.until_state(&replay, "halted").await),

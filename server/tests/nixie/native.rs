@@ -152,3 +152,16 @@ async fn it_is_refused_where_it_would_send_what_must_not_be_sent() {
     moving.park(&orders(0..1)).await;
     moving.request(native(5)).await.refused(422, "copy");
 }
+
+#[tokio::test]
+async fn a_later_arrival_from_another_source_stops_it_from_starting() {
+    let world = dead_lettered(1).await;
+    let replay = world.request(native(5)).await.ok();
+    let other = world.second_source().await;
+    let _failing = other.consume(|_| false);
+    other.send(&orders(1..2)).await;
+    world.until_counts("parked 1, reserved 1").await;
+    world.approve(&replay).await.ok();
+    world.until_status(&replay, "not in the plan").await;
+    assert_eq!(world.proxy.calls("StartMessageMoveTask"), 0);
+}

@@ -37,6 +37,14 @@ async fn floors_and_ceilings_shape_the_defaults_and_refuse_the_rest() {
         .approve(&replay)
         .await
         .refused(409, "requires 2 approvers");
+
+    world.kill().await;
+    world.write_config("listen = '127.0.0.1:0'");
+    world.serve().await;
+    world
+        .approve(&replay)
+        .await
+        .refused(409, "requires 2 approvers");
 }
 
 #[tokio::test]

@@ -98,3 +98,14 @@ async fn a_required_rehearsal_cannot_be_left_out_or_skipped() {
         .refused(409, "cannot be skipped");
     assert_eq!(world.source.depth().await, 0);
 }
+
+#[tokio::test]
+async fn a_staging_queue_that_fails_into_another_queue_is_refused() {
+    let (world, staging, _) = with_staging("").await;
+    world.pair("elsewhere").await;
+    staging.set("RedrivePolicy", r#"{"deadLetterTargetArn":"arn:aws:sqs:us-east-1:000000000000:elsewhere-dlq","maxReceiveCount":1}"#).await;
+    world
+        .request(json!({ "rehearsal": 1 }))
+        .await
+        .refused(422, "would not see a copy fail");
+}

@@ -18,7 +18,9 @@ pub fn summary(preview: Answer<Preview>, typed: &TypedRequest) -> AnyView {
             return view! { <p class="notice bad" role="status">{problem.to_string()}</p> {kept.collect_view()} }.into_any();
         }
     };
-    let leave_out = |Warning { caution, .. }| {
+    let leave_out = |Warning {
+                         caution, messages, ..
+                     }| {
         let ticked = typed.leave_out.values().any(|&each| each == caution);
         let tick = view! {
             <label class="tick">
@@ -26,7 +28,9 @@ pub fn summary(preview: Answer<Preview>, typed: &TypedRequest) -> AnyView {
                 "Leave out"
             </label>
         };
-        (!plan.native).then_some(tick).into_any()
+        (!plan.native && (ticked || messages < plan.total()))
+            .then_some(tick)
+            .into_any()
     };
     let objection = preview
         .policy

@@ -10,6 +10,8 @@ wire! {
         pub send: SendMode,
         pub edit: Option<Edit>,
         pub destinations: Vec<Destination>,
+        /// Whether the requester chose the destination, in place of each message's source.
+        pub redirected: bool,
         pub rehearsal: Option<Rehearsal>,
         /// The size of every stage, the last one included.
         pub stages: Vec<i64>,

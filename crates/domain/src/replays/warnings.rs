@@ -4,7 +4,7 @@ use crate::{count, keyword, wire};
 
 keyword! {
     /// A reason to think twice. The requester decides.
-    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished }
+    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked }
 }
 
 keyword! {
@@ -39,6 +39,9 @@ impl Warning {
             Caution::StillFailing => "in a class that had a new failure in the last five minutes.",
             Caution::OrderChanges => {
                 "order will change. These follow whatever their FIFO group has handled since."
+            }
+            Caution::Unchecked => {
+                "not checked against the list of keys, because the key is missing or masked."
             }
             Caution::Vanished => {
                 "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."

@@ -15,13 +15,16 @@ pub struct Turn {
 }
 
 /// A sweep is due when the depth has changed, copies can go, someone has asked, or five minutes have passed.
+/// After a partial one it is due sooner, because hidden messages show again without changing the depth.
 pub async fn take_turn(db: &mut PgConnection, queue: i32, depth: i64) -> Result<Option<Turn>> {
     let turn = query_as!(
         Turn,
         r#"UPDATE intake_health h SET sweeping_until = now() + interval '20 seconds' FROM queues q
            WHERE q.id = $1 AND h.queue_id = $1 AND NOT redriving AND now() > greatest(sweeping_until, resting_until)
              AND (swept_depth IS DISTINCT FROM $2 OR swept_settled <> q.replayed + q.discarded
-                 OR sweep_wanted_at >= swept_from OR swept_from < now() - interval '5 minutes')
+                 OR sweep_wanted_at >= swept_from OR now() - swept_from > CASE
+                     WHEN NOT partial THEN interval '5 minutes' WHEN q.url LIKE '%.fifo' THEN '30 seconds' ELSE '5 seconds'
+                 END)
            RETURNING q.id AS queue, now() AS "started!", q.replayed + q.discarded AS "settled!""#,
         queue,
         depth,
@@ -92,8 +95,12 @@ pub async fn finish(
     )
     .execute(&mut *db)
     .await?;
+    // A return that was seen after its earlier copy has left two, which another sweep must tidy.
     query!(
-        "UPDATE intake_health SET swept_from = $2, swept_settled = $3, swept_depth = $4, partial = $5 WHERE queue_id = $1",
+        "UPDATE intake_health SET swept_from = $2, swept_settled = $3, partial = $5, swept_depth = CASE WHEN NOT EXISTS (
+             SELECT FROM copies WHERE queue_id = $1 AND state = 'present' GROUP BY message_id HAVING count(*) > 1
+         ) THEN $4::bigint END
+         WHERE queue_id = $1",
         turn.queue,
         turn.started,
         turn.settled,

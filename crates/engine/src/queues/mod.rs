@@ -92,10 +92,10 @@ impl Engine {
             return Ok(settings.clone());
         }
         let url = health(db, queue).await?.0;
-        Ok(Arc::new(QueueSettings::new(
-            name_of(db, queue).await?,
-            url,
-            IntakeMode::Move,
-        )))
+        let plain = QueueSettings::new(name_of(db, queue).await?, url, IntakeMode::Move);
+        Ok(Arc::new(QueueSettings {
+            policy: store::policy(db, queue).await?,
+            ..plain
+        }))
     }
 }

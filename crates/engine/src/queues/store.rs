@@ -1,7 +1,7 @@
 use nixie_domain::{
     Counts, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
 };
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
 use crate::{Result, text::storable};
@@ -12,9 +12,9 @@ const STALLED_AFTER: Duration = Duration::seconds(45);
 pub async fn register(db: &mut PgConnection, settings: &super::QueueSettings) -> Result<i32> {
     // Writes only what is new, so that a start never waits for a busy queue's lock.
     let id = query_scalar!(
-        r#"WITH known AS (SELECT id FROM queues WHERE name = $1 AND url = $2 AND mode = $3), written AS (
-               INSERT INTO queues (name, url, mode) SELECT $1, $2, $3 WHERE NOT EXISTS (TABLE known)
-               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3 RETURNING id
+        r#"WITH known AS (SELECT id FROM queues WHERE name = $1 AND url = $2 AND mode = $3 AND policy = $4), written AS (
+               INSERT INTO queues (name, url, mode, policy) SELECT $1, $2, $3, $4 WHERE NOT EXISTS (TABLE known)
+               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4 RETURNING id
            ), starting AS (
                INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
            )
@@ -22,6 +22,7 @@ pub async fn register(db: &mut PgConnection, settings: &super::QueueSettings) ->
         settings.name,
         settings.url,
         settings.intake as _,
+        Json(settings.policy) as _,
     );
     Ok(id.fetch_one(db).await?)
 }
@@ -43,6 +44,16 @@ pub async fn id_named(db: &mut PgConnection, name: Option<&str>) -> Result<Optio
         .fetch_optional(db)
         .await?;
     Ok(Some(id.ok_or_else(|| Problem::not_found("queue", name))?))
+}
+
+pub async fn policy(db: &mut PgConnection, queue: i32) -> Result<Policy> {
+    Ok(query_scalar!(
+        r#"SELECT policy AS "policy: Json<Policy>" FROM queues WHERE id = $1"#,
+        queue
+    )
+    .fetch_one(db)
+    .await?
+    .0)
 }
 
 pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {

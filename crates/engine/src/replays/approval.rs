@@ -1,6 +1,6 @@
 //! Saying yes to a plan.
 
-use nixie_domain::{Action, Actor, Consent, Deed, Problem, Replay, ReplayId, ReplayState};
+use nixie_domain::{Action, Actor, Consent, Deed, Policy, Problem, Replay, ReplayId, ReplayState};
 
 use super::{
     decisions::conclude,
@@ -17,11 +17,12 @@ impl Engine {
         id: ReplayId,
         consent: &Consent,
     ) -> Result<Replay> {
-        let queue = plans::queue_of(&mut *self.db.read().await?, id).await?;
-        let policy = queue
-            .and_then(|queue| self.settings_of(queue))
-            .map(|settings| settings.policy)
-            .unwrap_or_default();
+        let mut tx = self.db.read().await?;
+        let policy = match plans::queue_of(&mut tx, id).await? {
+            Some(queue) => self.settings_or_defaults(&mut tx, queue).await?.policy,
+            None => Policy::default(),
+        };
+        drop(tx);
         let action = |own| {
             if own && consent.break_glass {
                 Action::BreakGlass {

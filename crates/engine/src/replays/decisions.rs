@@ -45,8 +45,10 @@ impl Engine {
         if control == Control::Promote
             && stage.number == REHEARSAL
             && self
-                .settings_of(run.queue_id)
-                .is_some_and(|queue| queue.policy.require_rehearsal)
+                .settings_or_defaults(&mut tx, run.queue_id)
+                .await?
+                .policy
+                .require_rehearsal
         {
             return Err(Problem::Conflict(
                 "This queue's policy requires a rehearsal, so its watch cannot be skipped.".into(),

@@ -14,7 +14,7 @@ use crate::{
 pub const GRACE: Duration = Duration::seconds(3);
 const LONGEST_SWEEP: Duration = Duration::minutes(25);
 /// How far SQS's counts can lag behind.
-const LAG: Duration = Duration::seconds(75);
+pub const LAG: Duration = Duration::seconds(75);
 
 /// Why a stage cannot pass yet.
 pub struct Doubt {
@@ -113,7 +113,7 @@ impl Engine {
             match queues::health(&mut db, run.queue_id).await?.1.partial {
                 false => None,
                 true if url.ends_with(".fifo") => Some(blind(
-                    "A FIFO queue shows only the head of each group",
+                    "A FIFO queue shows only the head of each group. Unless it empties, a person has to skip this watch",
                     GRACE * 2_i32,
                 )),
                 true => Some(blind("Its sweep saw fewer messages than it holds", LAG)),

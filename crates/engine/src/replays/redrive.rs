@@ -5,6 +5,7 @@ use std::time::Duration;
 use nixie_domain::{Actor, Deed, ReplayState, count, number};
 
 use super::{
+    evidence::LAG,
     store::{Lease, Run, leases, redrives, runs},
     subject,
 };
@@ -30,7 +31,8 @@ impl Engine {
         let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
             return Ok(());
         };
-        let chosen = !redrives::all_have_sources(&mut tx, &run).await?;
+        let strays = redrives::strays(&mut tx, &run).await?;
+        let chosen = run.plan.redirected || strays.sourceless;
         let source = match (
             ready,
             redrives::obstacle(&mut tx, run.queue_id, run.id).await?,
@@ -41,8 +43,8 @@ impl Engine {
                 Err("Another move task is running on this queue.".into())
             }
             (_, Some(obstacle)) => Err(obstacle),
-            _ if chosen && run.plan.destinations.len() > 1 => {
-                Err("Some messages are from none of the plan's destinations.".into())
+            _ if strays.foreign && !run.plan.redirected || chosen && run.plan.destinations.len() > 1 => {
+                Err("Messages have arrived from a queue that is not in the plan. Cancel, and ask again.".into())
             }
             (Ok((source, _)), None) => Ok(source),
         };
@@ -157,7 +159,9 @@ async fn conclude_after_sweep(
     lease: Lease,
     ended: time::OffsetDateTime,
 ) -> Result<()> {
-    if intake::swept_since(&mut tx, run.queue_id, ended).await? {
+    let swept = intake::swept_since(&mut tx, run.queue_id, ended).await?;
+    // While SQS's counts lag, an emptied queue looks like one that hides its messages.
+    if swept && (!queues::health(&mut tx, run.queue_id).await?.1.partial || run.now > ended + LAG) {
         redrives::conclude(&mut tx, run.id, run.redrive_moved).await?;
         runs::set_status(&mut tx, run.id, None).await?;
         if let left @ 1.. = runs::stage(&mut tx, &run).await?.counts.waiting() {

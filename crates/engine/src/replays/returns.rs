@@ -33,6 +33,8 @@ pub struct Clues {
     pub(super) payloads: Vec<Vec<u8>>,
     source_arn: Option<String>,
     pub sent_at: Option<OffsetDateTime>,
+    /// How long it waited for its first receive, by SQS's clock alone.
+    least_age: Duration,
 }
 
 /// The stored message that an arrival is a return of.
@@ -58,10 +60,16 @@ impl Clues {
         original: Option<&Letter>,
     ) -> Self {
         let inside = original.filter(|original| original.body != letter.body);
-        let millis = letter
-            .system
-            .get("SentTimestamp")
-            .and_then(|millis| millis.parse::<i64>().ok());
+        let millis = |name| {
+            letter
+                .system
+                .get(name)
+                .and_then(|millis| millis.parse::<i64>().ok())
+        };
+        let (sent, first_received) = (
+            millis("SentTimestamp"),
+            millis("ApproximateFirstReceiveTimestamp"),
+        );
         Self {
             sqs_message_id: sqs_message_id.into(),
             claimed_id: nixie_letters::claimed_message_id(letter)
@@ -73,7 +81,12 @@ impl Clues {
                 .map(|letter| payload_digest(keys, &letter.body))
                 .collect(),
             source_arn: letter.source_arn().map(String::from),
-            sent_at: millis
+            least_age: first_received
+                .zip(sent)
+                .map_or(Duration::ZERO, |(received, sent)| {
+                    Duration::milliseconds(received.saturating_sub(sent))
+                }),
+            sent_at: sent
                 .and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok()),
         }
     }
@@ -107,9 +120,10 @@ impl Clues {
         // What SQS moves keeps its id and attributes, so had it been this send, one of them would show it.
         let would_have_shown = send.sqs_message_id.is_some() || send.marked;
         let is_another = |source: &String| *source != send.destination_arn || would_have_shown;
-        let is_older = self
-            .sent_at
-            .is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
+        let is_older = self.least_age > send.now - send.first_tried_at
+            || self
+                .sent_at
+                .is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
         self.marker.is_none()
             && send.queue_id == queue
             && self.payloads.contains(&send.payload_digest)
@@ -169,11 +183,13 @@ pub async fn recognise(
 
 pub async fn halt_past_tolerance(db: &mut PgConnection, returns: &[Option<Return>]) -> Result<()> {
     let replays: BTreeSet<_> = returns.iter().flatten().map(|back| back.replay).collect();
+    // A halt takes the audit trail's lock, which comes after all others.
+    let mut locked = vec![];
     for id in replays {
-        runs::lock(db, ReplayId(id))
-            .await?
-            .halt_past_tolerance(db)
-            .await?;
+        locked.push(runs::lock(db, ReplayId(id)).await?);
+    }
+    for mut run in locked {
+        run.halt_past_tolerance(db).await?;
     }
     Ok(())
 }

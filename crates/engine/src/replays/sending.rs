@@ -74,13 +74,23 @@ impl Engine {
         let ordered = destinations.iter().any(|destination| destination.fifo);
         let waiting =
             sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
-        let (stopped, ready): (Vec<_>, Vec<_>) =
-            waiting.into_iter().partition(|send| send.group_failed);
-        let why = "An earlier message of its FIFO group failed.";
-        let mut unsent: Vec<_> = stopped
-            .iter()
-            .map(|send| Outcome::unsent(send, SendState::Released, why))
-            .collect();
+        let (stopped, mut ready): (Vec<_>, Vec<_>) = waiting
+            .into_iter()
+            .partition(|send| send.group_failed || send.vanished);
+        let release = |send: &Waiting| {
+            let why = match send.vanished {
+                true => {
+                    "Its SQS copy has gone since the plan was made, so someone else may have sent it."
+                }
+                false => "An earlier message of its FIFO group failed.",
+            };
+            Outcome::unsent(send, SendState::Released, why)
+        };
+        let mut unsent: Vec<_> = stopped.iter().map(release).collect();
+        if ordered && stopped.iter().any(|send| send.vanished) {
+            // The next wave will see which groups that has stopped.
+            ready.clear();
+        }
 
         let chosen = choose(ready, size);
         let stored = edits::stored(

@@ -63,6 +63,7 @@ impl<'a> Cautions<'a> {
             Caution::Permanent => class.permanent && !class.replayed_since && !candidate.edited,
             Caution::StillFailing => class.still_failing,
             Caution::OrderChanges => ordered,
+            Caution::Unchecked => candidate.unchecked,
             Caution::Vanished => candidate.vanished,
         };
         let mut found: Vec<_> = Caution::ALL.iter().copied().filter(applies).collect();

@@ -132,6 +132,17 @@ impl Engine {
             let why = "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.";
             return Err(Problem::invalid(why).into());
         }
+        let moved_anyway = plan
+            .left_out
+            .iter()
+            .find(|out| plan.native && out.why != Omission::NotInSqs);
+        if let Some(out) = moved_anyway {
+            return Err(Problem::Invalid(format!(
+                "AWS can leave nothing out, and Nixie would have to. {}",
+                out.words()
+            ))
+            .into());
+        }
         let (edit, editable, differences) = editor.finish();
         Ok(Draft {
             queue: picked.queue,
@@ -168,10 +179,14 @@ impl Engine {
             .staging
             .as_ref()
             .ok_or_else(|| Problem::invalid("This queue has no `staging` queue to rehearse on."))?;
+        let (queue, dead_letters) = (
+            self.aws.facts(&staging.url).await?,
+            self.aws.facts(&staging.dead_letter_url).await?,
+        );
         let Route {
             mut destination,
             watch_seconds,
-        } = Route::to_queue(&self.aws.facts(&staging.url).await?);
+        } = Route::to_queue(&queue);
         destination.messages = copies.min(
             entries
                 .iter()
@@ -184,6 +199,11 @@ impl Engine {
             .any(|real| real.arn == destination.arn)
         {
             "The staging queue is also this replay's destination, so a rehearsal would send messages twice."
+        } else if queue
+            .dead_letter_arn
+            .is_some_and(|real| real != dead_letters.arn)
+        {
+            "The staging queue's redrive policy names another queue than `staging.dlq`, so Nixie would not see a copy fail."
         } else if destination.messages == 0 {
             "The staging queue is a FIFO queue, and none of these messages has a group id."
         } else {
@@ -226,6 +246,7 @@ fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
         pause_between_stages: request.pause_between_stages || policy.pause_between_stages,
         approvers: policy.approvers,
         native: request.native,
+        redirected: request.destination.is_some(),
         ..Plan::default()
     }
 }

@@ -190,7 +190,10 @@ impl Engine {
                     .await?;
                 audit::record(&mut tx, actor, Deed::Cancel {}, &subject(id), Some(&status)).await?;
                 tx.commit().await?;
-                return self.request_replay(actor, &request).await;
+                return self.request_replay(actor, &request).await.map_err(|error| {
+    let why = Problem::from(error);
+    Problem::Conflict(format!("Replay {id} is cancelled and its messages are parked, but the new request failed. {why}")).into()
+});
             }
         };
         Err(Problem::Conflict(why.into()).into())

@@ -20,6 +20,8 @@ pub struct Candidate {
     pub keys_hash: Option<i64>,
     pub held: bool,
     pub applied: bool,
+    /// Whether it lacks the key that the list of applied ones is of.
+    pub unchecked: bool,
     pub in_sqs: bool,
     pub vanished: bool,
     /// Whether it last came back from an edit.
@@ -50,6 +52,7 @@ pub async fn load(
                date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
                jsonb_hash_extended(nullif(a.business_keys, '[]'), 0) AS keys_hash,
                c.held_by IS NOT NULL AS "held!", coalesce(is_listed(m.id, $4), false) AS "applied!",
+               $4 IS NOT NULL AND key_at(a.business_keys, (SELECT pointer FROM key_lists WHERE id = $4)) IS NULL AS "unchecked!",
                q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!", q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",
                e.id IS NOT NULL AS "edited_before!", $3 AND e.id IS NOT NULL AS "edited!",
                CASE WHEN $3 THEN e.id END AS edit_id, NULL::text AS edit_failure

@@ -20,6 +20,7 @@ pub struct Outstanding {
     pub payload_digest: Vec<u8>,
     pub destination_arn: String,
     pub first_tried_at: OffsetDateTime,
+    pub now: OffsetDateTime,
 }
 
 /// Every send that one of these arrivals might be a return of, latest first. A payload counts for
@@ -59,7 +60,7 @@ pub async fn find(
            SELECT replay_id AS "replay_id!", message_id AS "message_id!", sqs_message_id, marked AS "marked!",
                state = 'refused' AS "denied!",
                payload_digest AS "payload_digest!", coalesce(unsure_since, tried_at) AS "first_tried_at!",
-               m.queue_id, m.class_id,
+               clock_timestamp() AS "now!", m.queue_id, m.class_id,
                (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> destination END ->> 'arn'
                 FROM replays WHERE id = replay_id) AS "destination_arn!"
            FROM found, LATERAL (SELECT queue_id, class_id FROM messages WHERE id = message_id LIMIT 1) m

@@ -1,7 +1,7 @@
 //! Nixie's copies while AWS moves the messages themselves.
 
 use nixie_domain::{ReplayId, count};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_scalar};
 use time::OffsetDateTime;
 
 use super::Run;
@@ -54,7 +54,11 @@ pub async fn sweeps_allowed_at(
 pub async fn intend(db: &mut PgConnection, run: &Run) -> Result<i64> {
     query!(
         "WITH later AS (
-             UPDATE messages SET state = 'reserved' WHERE queue_id = $2 AND state = 'parked' AND copy_of(id) IS NOT NULL RETURNING id
+             UPDATE messages SET state = 'reserved' WHERE queue_id = $2 AND state = 'parked' AND copy_of(id) IS NOT NULL
+             RETURNING id, class_id
+         ), shared AS (
+             INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM later GROUP BY class_id
+             ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
          ), joined AS (
              INSERT INTO sends (replay_id, message_id, stage, destination, content_digest, size)
              SELECT $1, id, 1, coalesce(array_position($3, source_arn), 1) - 1, verbatim_digest, verbatim_size
@@ -90,10 +94,17 @@ pub async fn intend(db: &mut PgConnection, run: &Run) -> Result<i64> {
     Ok(sending as i64)
 }
 
-/// Whether each known message has a source of its own, which is where AWS sends it by default.
-pub async fn all_have_sources(db: &mut PgConnection, run: &Run) -> Result<bool> {
-    let all = query_scalar!(
-        r#"SELECT coalesce(bool_and(coalesce(a.source_arn = ANY($2), false)), true) AS "all!"
+pub struct Strays {
+    /// Whether a known message was moved from a queue that is not in the plan.
+    pub foreign: bool,
+    /// Whether one names no source, which AWS cannot send anywhere by itself.
+    pub sourceless: bool,
+}
+
+pub async fn strays(db: &mut PgConnection, run: &Run) -> Result<Strays> {
+    let strays = query_as!(
+        Strays,
+        r#"SELECT bool_or(a.source_arn <> ALL($2)) IS TRUE AS "foreign!", bool_or(a.source_arn IS NULL) IS TRUE AS "sourceless!"
            FROM copies c JOIN arrivals a ON a.id = c.arrival_id WHERE c.queue_id = $1 AND c.state <> 'vanished'"#,
         run.queue_id,
         &run.plan
@@ -102,7 +113,7 @@ pub async fn all_have_sources(db: &mut PgConnection, run: &Run) -> Result<bool> 
             .map(|destination| destination.arn.clone())
             .collect::<Vec<_>>(),
     );
-    Ok(all.fetch_one(db).await?)
+    Ok(strays.fetch_one(db).await?)
 }
 
 pub async fn set_moved(db: &mut PgConnection, id: ReplayId, moved: i64) -> Result<()> {

@@ -24,6 +24,8 @@ pub struct Waiting {
     /// An earlier try may have got through.
     pub unsure: bool,
     pub group_failed: bool,
+    /// Its SQS copy has gone since the plan was made.
+    pub vanished: bool,
 }
 
 pub struct Intent {
@@ -95,7 +97,8 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
                    WHERE failed.replay_id = s.replay_id AND failed.group_digest = s.group_digest
                      AND failed.destination = s.destination AND (failed.stage = 0) = (s.stage = 0)
                      AND failed.state IN ('returned', 'in_doubt', 'refused', 'released')
-               ) AS "group_failed!"
+               ) AS "group_failed!",
+               stage > 0 AND NOT vanished AND has_vanished(message_id) AS "vanished!"
            FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
            ORDER BY message_id LIMIT $3"#,
         run.id.0,
