@@ -28,5 +28,5 @@ pub use letter::{Attribute, AttributeValue, Letter};
 pub use mask::{mask, mask_attribute};
 pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original};
-pub use reading::{Reading, read};
+pub use reading::{Failure, Reading, read};
 pub use terms::query_terms;

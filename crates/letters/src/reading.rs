@@ -103,3 +103,11 @@ fn business_keys(payload: Json, pointers: &[String]) -> Vec<(String, String)> {
     });
     keys.collect()
 }
+
+/// An error told apart from its message, in the clear.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Failure {
+    pub error_type: Option<String>,
+    pub error_text: Option<String>,
+    pub stack: Option<String>,
+}
