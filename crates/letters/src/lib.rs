@@ -6,14 +6,17 @@
 
 mod canonical;
 mod class;
+mod dump;
 mod edit;
 mod function;
 mod json;
 mod key_list;
 mod letter;
+mod logs;
 mod mask;
 mod nature;
 mod original;
+mod pieces;
 mod readers;
 mod reading;
 mod terms;
@@ -21,10 +24,12 @@ mod text;
 
 pub use canonical::canonical;
 pub use class::FINGERPRINT_VERSION;
+pub use dump::{Unreadable, read_dump};
 pub use edit::{Patch, editable, rewrite};
 pub use function::same_function;
 pub use key_list::read_keys;
 pub use letter::{Attribute, AttributeValue, Letter};
+pub use logs::{LogSummary, Logged, read_log, read_log_events};
 pub use mask::{mask, mask_attribute};
 pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original};

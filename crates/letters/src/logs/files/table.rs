@@ -1,0 +1,64 @@
+//! CSV from the CloudWatch console, from Logs Insights or from a database.
+
+use std::io::Read;
+
+use csv::{ByteRecord, ReaderBuilder};
+
+use super::{Each, record, too_long, unreadable};
+use crate::{logs::fields::plain_name, pieces::MAX_PIECE_BYTES};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const TELLING_COLUMNS: [&str; 3] = ["message", "messageid", "exception"];
+const MAX_HEADER_BYTES: usize = 4096;
+
+pub struct Header {
+    delimiter: u8,
+    names: Vec<String>,
+}
+
+impl Header {
+    pub fn of(line: &str) -> Option<Self> {
+        let is_name = |name: &String| pattern!(r"^[@A-Za-z0-9_. -]*$").is_match(name);
+        let is_telling = |name: &String| TELLING_COLUMNS.contains(&plain_name(name).as_str());
+        if line.len() > MAX_HEADER_BYTES || line.starts_with("  ") {
+            return None;
+        }
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            let cells = line.split(char::from(delimiter));
+            let names: Vec<_> = cells
+                .map(|cell| cell.trim().trim_matches('"').to_owned())
+                .collect();
+            let is_header = names.iter().all(is_name)
+                && names.iter().any(is_telling)
+                && (names.len() > 1 || names[0].ends_with("message"));
+            is_header.then_some(Self { delimiter, names })
+        })
+    }
+
+    pub fn read_rows(self, rows: impl Read, line: u64, each: &mut Each) -> Result<(), String> {
+        let mut rows = ReaderBuilder::new()
+            .delimiter(self.delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(rows.take(0));
+        let mut row = ByteRecord::new();
+        loop {
+            let line = line + rows.position().line();
+            rows.get_mut().set_limit(MAX_PIECE_BYTES as u64);
+            if !rows.read_byte_record(&mut row).map_err(unreadable)? {
+                return Ok(());
+            }
+            if rows.get_ref().limit() == 0 {
+                return Err(too_long(line));
+            }
+            let cells = self.names.iter().zip(&row);
+            let cells: std::collections::BTreeMap<_, _> = cells
+                .filter(|(name, cell)| !name.is_empty() && !cell.trim_ascii().is_empty())
+                .map(|(name, cell)| (name.into(), String::from_utf8_lossy(cell)))
+                .collect();
+            if !cells.is_empty() {
+                record::read_row(cells, each)?;
+            }
+        }
+    }
+}

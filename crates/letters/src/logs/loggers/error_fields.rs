@@ -1,0 +1,201 @@
+//! The error in a JSON entry, in the fields of Powertools, pino, structlog, ECS and their like.
+
+use std::borrow::Cow;
+
+use crate::{
+    Failure,
+    json::Json,
+    logs::{
+        fields::Fields,
+        streams::plain_text,
+        traces::{self, MAX_CAUSES, Thrown},
+    },
+};
+
+const ERROR_KEYS: [&str; 8] = [
+    "error",
+    "err",
+    "exception",
+    "excinfo",
+    "exc",
+    "thrown",
+    "x",
+    "e",
+];
+/// Where loggers put what the caller passed. An `error` elsewhere may be a payload's own.
+const CONTEXT_KEYS: [&str; 11] = [
+    "message",
+    "context",
+    "ctx",
+    "extra",
+    "meta",
+    "metadata",
+    "data",
+    "fields",
+    "properties",
+    "attributes",
+    "details",
+];
+/// Beside the error, or flattened.
+const TYPE_PATHS: [&str; 8] = [
+    "errorname",
+    "errortype",
+    "errorclass",
+    "errname",
+    "errtype",
+    "exceptionname",
+    "exceptiontype",
+    "exceptionclass",
+];
+const MESSAGE_PATHS: [&str; 5] = [
+    "errormessage",
+    "errormsg",
+    "errmessage",
+    "exceptionmessage",
+    "stacktracevalue",
+];
+const STACK_PATHS: [&str; 6] = [
+    "errorstack",
+    "errorstacktrace",
+    "errstack",
+    "stack",
+    "stacktrace",
+    "traceback",
+];
+/// Within the error.
+const TYPE_KEYS: [&str; 7] = [
+    "name",
+    "type",
+    "class",
+    "errortype",
+    "exctype",
+    "exceptionclass",
+    "classname",
+];
+const MESSAGE_KEYS: [&str; 5] = [
+    "message",
+    "errormessage",
+    "msg",
+    "excvalue",
+    "exceptionmessage",
+];
+const STACK_KEYS: [&str; 3] = ["stack", "stacktrace", "trace"];
+const CAUSE_KEYS: [&str; 3] = ["cause", "innerexception", "previous"];
+const CODE_KEYS: [&str; 3] = ["statuscode", "status", "code"];
+
+/// The value that the caller passed as the error, whether or not anything is left of it.
+pub fn value<'a>(fields: &Fields<'a>) -> Option<Json<'a>> {
+    let is_nested = |path: &str| {
+        let parent = ERROR_KEYS.iter().find_map(|key| path.strip_suffix(key));
+        parent.is_some_and(|parent| CONTEXT_KEYS.contains(&parent))
+    };
+    let nested = fields.iter().filter(|(path, _)| is_nested(path));
+    // Lambda's JSON format makes a lone argument the message.
+    let lone = fields.all(&["message"]);
+    let lone = lone.filter(|message| message.members().has("errorType"));
+    let mut values = fields
+        .all(&ERROR_KEYS)
+        .chain(nested.map(|field| field.1))
+        .chain(lone);
+    values.find(|value| value.is_object() || value.is_string() || value.items().next().is_some())
+}
+
+pub fn failure(fields: &Fields) -> Option<Failure> {
+    failure_among(value(fields), fields)
+}
+
+/// For a value that is known to be an error.
+pub fn failure_of(error: Json) -> Option<Failure> {
+    failure_among(Some(error), &Fields::of(error))
+}
+
+fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
+    let printed = value.filter(|value| value.is_string()).map(Json::text);
+    let printed = printed.filter(|text| !traces::chain(&plain_text(text)).is_empty());
+    let errors = value.filter(|_| printed.is_none()).map(with_causes);
+    let errors = errors.unwrap_or_default();
+    let stack = printed
+        .or_else(|| own_stack(*errors.first()?))
+        .or_else(|| fields.all(&STACK_PATHS).find_map(lines));
+    let mut stack = stack.map(|stack| plain_text(&stack).into_owned());
+    let traced = traces::chain(stack.as_deref().unwrap_or_default());
+
+    let mut top = errors.first().copied().map(thrown).unwrap_or_default();
+    let text = |paths| fields.text(paths).map(Cow::into_owned);
+    top.name = top.name.or_else(|| text(&TYPE_PATHS));
+    top.message = top.message.or_else(|| text(&MESSAGE_PATHS));
+    let mut chain = if traced.len() > errors.len().max(1) || is_unwrapped(&top, &traced) {
+        // The stack is the better source: pino, for one, runs the causes into the message.
+        traced
+    } else {
+        let Thrown { name, message } = traced.into_iter().next().unwrap_or_default();
+        (top.name, top.message) = (top.name.or(name), top.message.or(message));
+        let causes = errors.iter().skip(1).copied();
+        if let Some(stack) = &mut stack {
+            let stacks = causes.clone().filter_map(own_stack);
+            stack.extend(stacks.map(|cause| format!("\nCaused by: {cause}")));
+        }
+        std::iter::once(top).chain(causes.map(thrown)).collect()
+    };
+    if let Some(&error) = errors.first() {
+        let own = Fields::of(error);
+        if let Some(code) = own.text(&CODE_KEYS) {
+            chain[0].qualify(&code);
+        }
+        // As in an envelope, an unknown layout is its own text.
+        let known = [&TYPE_KEYS[..], &MESSAGE_KEYS, &STACK_KEYS, &["location"]].concat();
+        let says_more = own.iter().any(|(path, _)| !known.contains(&path));
+        if chain[0].message.is_none() && stack.is_none() && says_more {
+            chain[0].message = Some(error.compact());
+        }
+    }
+    traces::failure(chain, stack.as_deref())
+}
+
+/// Whether reading the stack has taken a Java framework's wrapper off the error that is stated.
+fn is_unwrapped(stated: &Thrown, traced: &[Thrown]) -> bool {
+    let traced = traced.first().and_then(|top| top.name.as_ref());
+    let names = stated.name.as_ref().zip(traced);
+    names.is_some_and(|(stated, traced)| traced.contains('.') && stated != traced)
+}
+
+fn with_causes(error: Json) -> Vec<Json> {
+    if error.is_array() {
+        // structlog lists the exception and then what led to it.
+        let is_cause = |item: &Json| item.members().text("is_cause").as_deref() == Some("true");
+        let causes = error.items().skip(1).take_while(is_cause);
+        return error
+            .items()
+            .take(1)
+            .chain(causes.take(MAX_CAUSES))
+            .collect();
+    }
+    let chain = std::iter::successors(Some(error), |&error| Fields::of(error).get(&CAUSE_KEYS));
+    chain.take(1 + MAX_CAUSES).collect()
+}
+
+fn thrown(error: Json) -> Thrown {
+    let fields = Fields::of(error);
+    let itself = || (!error.is_object()).then(|| error.text());
+    let message = fields.text(&MESSAGE_KEYS).or_else(itself);
+    Thrown {
+        name: fields.text(&TYPE_KEYS).map(Cow::into_owned),
+        message: message.as_deref().and_then(traces::telling).map(Into::into),
+    }
+}
+
+fn own_stack(error: Json<'_>) -> Option<Cow<'_, str>> {
+    Fields::of(error).all(&STACK_KEYS).find_map(lines)
+}
+
+/// A string, or an array of its lines.
+fn lines(stack: Json<'_>) -> Option<Cow<'_, str>> {
+    if stack.is_string() {
+        return Some(stack.text());
+    }
+    let lines = stack.items().filter(|line| line.is_string());
+    let lines: Vec<_> = lines
+        .map(|line| line.text().trim_end().to_owned())
+        .collect();
+    (!lines.is_empty()).then(|| lines.join("\n").into())
+}

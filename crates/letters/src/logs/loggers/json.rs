@@ -1,0 +1,43 @@
+//! An entry that is one JSON object. Its message is a label, and never the error's text.
+
+use super::{Around, Finding, Subject, celery, error_fields, ids, text};
+use crate::logs::{clock, fields::Fields, level::Level, streams::plain_text};
+
+/// Of entries within the messages of other entries.
+const MAX_DEPTH: u8 = 2;
+const LEVEL_KEYS: [&str; 6] = ["levelname", "level", "loglevel", "severity", "lvl", "l"];
+const LABEL_KEYS: [&str; 6] = ["message", "msg", "event", "renderedmessage", "m", "mt"];
+const TIME_KEYS: [&str; 6] = ["timestamp", "time", "ts", "t", "datetime", "failedat"];
+
+pub fn read(fields: &Fields, around: Around) -> Option<Finding> {
+    let (level, label) = (level(fields).or(around.level), fields.text(&LABEL_KEYS));
+    let label = plain_text(label.as_deref().unwrap_or_default());
+    let mut ids = ids::in_fields(fields);
+    if ids.is_empty() {
+        ids = around.ids;
+    }
+    let failure = error_fields::failure(fields);
+    if failure.is_none() && error_fields::value(fields).is_none() {
+        // Lambda's JSON format has all that `console.error` printed in the message.
+        let depth = Some(around.depth).filter(|&depth| depth <= MAX_DEPTH)?;
+        return text::read(&label, Around { level, ids, depth });
+    }
+    if ids.is_empty() {
+        ids = celery::task_id(&label).map_or_else(|| ids::in_text(&label), |id| vec![id]);
+    }
+    let is_failure = match &failure {
+        Some(failure) => Level::admits(level, &label, failure),
+        None => level != Some(Level::Info),
+    };
+    is_failure.then(|| Finding::new(Subject::Messages(ids), failure))
+}
+
+pub fn time(fields: &Fields) -> Option<i64> {
+    let mut times = fields.all(&TIME_KEYS);
+    times.find_map(|time| clock::of_value(&time.text()))
+}
+
+fn level(fields: &Fields) -> Option<Level> {
+    let mut levels = fields.all(&LEVEL_KEYS);
+    levels.find_map(|level| Level::named(&level.text()))
+}

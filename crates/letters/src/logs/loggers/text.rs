@@ -1,0 +1,101 @@
+//! An entry in text: a line that names the message, with the error in it or in a trace below.
+//! Spring Cloud AWS and Python's `logging` write these.
+
+use serde_json::value::RawValue;
+
+use super::{Around, Finding, Subject, celery, ids, inspect, json};
+use crate::{
+    Failure,
+    json::Json,
+    logs::{
+        fields::Fields,
+        level::{Level, sounds_like_failure},
+        traces,
+    },
+};
+
+pub fn read(entry: &str, around: Around) -> Option<Finding> {
+    let (line, below) = entry.split_once('\n').unwrap_or((entry, ""));
+    if let Some(finding) = celery::read(line, below) {
+        return Some(finding);
+    }
+    let (header, object) = split_at_json(entry, line).unzip();
+    let header = header.unwrap_or(line);
+    let level = around.level.or(Level::of_line(header));
+    let fields = object.map(Fields::of);
+    let ids = || {
+        let properties = if line.ends_with('{') { entry } else { line };
+        let in_fields = fields.iter().flat_map(ids::in_fields).collect();
+        let mut lists = [in_fields, around.ids.clone()].into_iter();
+        let known = lists.find(|ids: &Vec<_>| !ids.is_empty());
+        known.unwrap_or_else(|| ids::in_text(properties))
+    };
+
+    let stated = fields.as_ref().and_then(|fields| {
+        let around = Around {
+            level,
+            ids: Some(ids::in_text(header))
+                .filter(|ids| !ids.is_empty())
+                .unwrap_or_else(|| around.ids.clone()),
+            depth: around.depth + 1,
+        };
+        let at = json::time(fields);
+        json::read(fields, around).map(|finding| Finding { at, ..finding })
+    });
+    if stated.as_ref().is_some_and(|it| it.failure.is_some()) {
+        return stated;
+    }
+
+    let is_alarmed = match level {
+        Some(Level::Info) => false,
+        Some(_) => true,
+        None => sounds_like_failure(header),
+    };
+    // A trace below a calm line was written by something else.
+    let failure = inspect::failure(entry)
+        .or_else(|| starting_in(line, entry))
+        .filter(|failure| Level::admits(level, header, failure))
+        .or_else(|| is_alarmed.then(|| traces::find(below))?)
+        .or_else(|| (level == Some(Level::Error)).then(|| said_in(header))?);
+    if failure.is_none() && (stated.is_some() || level != Some(Level::Error)) {
+        return stated;
+    }
+    Some(Finding::new(Subject::Messages(ids()), failure))
+}
+
+/// The text before a JSON object that starts on the first line, and that object.
+fn split_at_json<'a>(entry: &'a str, line: &str) -> Option<(&'a str, Json<'a>)> {
+    let (header, rest) = entry.split_at(line.find('{')?);
+    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
+    let object = Json::parse(values.next()?.ok()?.get())?;
+    object.entries().next()?;
+    // After an id or an exception's name, the object may be a part of the error's text.
+    let may_be_quoted =
+        header.split(' ').any(traces::is_heading) || ids::in_text(header).len() == 1;
+    let stands_apart = rest.trim_end() == object.raw() && !header.ends_with(": ");
+    (!may_be_quoted || stands_apart).then_some((header, object))
+}
+
+/// A trace that starts within the first line, as after `console.error(label, id, error)`.
+fn starting_in(line: &str, entry: &str) -> Option<Failure> {
+    let heading = pattern!(
+        r"(?:^|[ \t])([A-Za-z0-9_$.]*(?:Error|Exception)(?: \[[A-Za-z0-9_]+\])?: |Traceback \(most)"
+    );
+    let trace = &entry[heading.captures(line)?.get(1)?.start()..];
+    // A heading further down has the frames, and the line only repeats it.
+    let second = trace.lines().nth(1);
+    traces::read(trace).filter(|_| !second.is_some_and(traces::is_heading))
+}
+
+/// As in `error="no such order"`, or `message <id> failed: no such order`.
+fn said_in(line: &str) -> Option<Failure> {
+    let said = pattern!(format!(
+        r#" (?:error|err)=(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([^ ]+))|{}["'\]]?(?: failed)?: (.+)"#,
+        ids::UUID
+    ));
+    let text = said.captures(line)?.iter().skip(1).flatten().next()?;
+    Some(Failure {
+        error_text: Some(traces::telling(text.as_str())?.replace("\\\"", "\"")),
+        ..Failure::default()
+    })
+}

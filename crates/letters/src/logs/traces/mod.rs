@@ -1,0 +1,120 @@
+//! Reads an exception and its causes out of the text that a runtime prints for it.
+
+mod frames;
+mod php;
+mod python;
+
+pub use python::OPENING as PYTHON_OPENING;
+
+use crate::Failure;
+
+/// As many as a context envelope keeps.
+pub const MAX_CAUSES: usize = 4;
+/// A type's name, qualified in any language's way, and what Node adds in brackets.
+const TYPE: &str = r"([A-Za-z_$][A-Za-z0-9_$.\\+`<>]*)(?: \[([A-Za-z0-9_]+)\]| \([0-9A-Fa-fx]+\))?";
+
+#[derive(Default)]
+pub struct Thrown {
+    pub name: Option<String>,
+    pub message: Option<String>,
+}
+
+impl Thrown {
+    /// From `Type: message`, a type alone or a message alone.
+    pub fn of(text: &str) -> Self {
+        let text = text.trim();
+        let heading = pattern!(format!(r"^{TYPE}(?::[ \n]|:?$)")).captures(text);
+        let message = &text[heading.as_ref().map_or(0, |heading| heading[0].len())..];
+        let name = heading.map(|heading| {
+            // In brackets is the error's `name` where that is not its class, or else a code.
+            let own = heading.get(2).map(|name| name.as_str());
+            let own = own.filter(|name| name.contains(char::is_lowercase));
+            own.unwrap_or(&heading[1]).to_owned()
+        });
+        Self {
+            name,
+            message: (!message.is_empty()).then(|| message.into()),
+        }
+    }
+
+    /// Adds a status or code that the message leaves out, since a 403 is not a 503.
+    pub fn qualify(&mut self, code: &str) {
+        if let Some(message) = self.message.as_mut().filter(|text| !text.contains(code)) {
+            *message += &format!(" (code {code})");
+        }
+    }
+}
+
+/// The exception that `text` starts with and then its causes, or nothing if it has no frames.
+pub fn chain(text: &str) -> Vec<Thrown> {
+    let readers = [python::chain, php::chain, frames::chain];
+    let chain = readers.iter().find_map(|read| read(text));
+    chain.unwrap_or_default()
+}
+
+pub fn read(text: &str) -> Option<Failure> {
+    failure(chain(text), Some(text))
+}
+
+/// The first trace that starts a line of `text`.
+pub fn find(text: &str) -> Option<Failure> {
+    let mut rest = text;
+    loop {
+        let (line, below) = rest.split_once('\n').unwrap_or((rest, ""));
+        let is_above_frames = below.lines().next().is_some_and(is_frame);
+        if line.starts_with(PYTHON_OPENING) || is_heading(line) || is_above_frames {
+            return read(rest).or_else(|| failure(vec![Thrown::of(line)], None));
+        }
+        rest = Some(below).filter(|below| !below.is_empty())?;
+    }
+}
+
+/// Spelled as a context envelope spells an error with causes.
+pub fn failure(chain: Vec<Thrown>, stack: Option<&str>) -> Option<Failure> {
+    let mut chain = chain.into_iter();
+    let Thrown { name, message } = chain.next()?;
+    let causes = chain.filter_map(|cause| cause.message.or(cause.name));
+    let causes = causes.map(|cause| format!("Caused by: {cause}"));
+    let lines: Vec<_> = message.into_iter().chain(causes.take(MAX_CAUSES)).collect();
+    (name.is_some() || !lines.is_empty()).then(|| Failure {
+        error_type: name,
+        error_text: (!lines.is_empty()).then(|| lines.join("\n")),
+        stack: stack.map(|stack| stack.trim_end().into()),
+    })
+}
+
+/// None for what a logger prints in place of an error that is absent or that it cannot show.
+pub fn telling(text: &str) -> Option<&str> {
+    let empty = pattern!(
+        r"(?i-u)^\s*(?:|-|0|\{\}|\[object Object\]|undefined|null|<?nil>?|false|(?:NoneType: )?None)\s*$"
+    );
+    (!empty.is_match(text)).then_some(text)
+}
+
+/// Whether a line starts with what can only be the name of an exception.
+pub fn is_heading(line: &str) -> bool {
+    let heading = pattern!(
+        r"^(?:[A-Za-z0-9_$.\\]*(?:Error|Exception)|(?:[a-z][a-z0-9_]*\.){2,}[A-Z][A-Za-z0-9_$]*)(?: \[[A-Za-z0-9_]+\]| \([0-9A-Fa-fx]+\))?(?::|$)"
+    );
+    heading.is_match(line)
+}
+
+/// A frame of JavaScript, Java or .NET.
+pub fn is_frame(line: &str) -> bool {
+    let content = line.trim_start();
+    content.len() < line.len()
+        && (content.starts_with("at ") || pattern!(r"^\.\.\. [0-9]+ ").is_match(content))
+}
+
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// Takes up to `spaces` from the start of every line.
+pub fn dedent<'a>(lines: impl IntoIterator<Item = &'a str>, spaces: usize) -> String {
+    let lines = lines.into_iter();
+    let lines: Vec<_> = lines
+        .map(|line| &line[indent(line).min(spaces)..])
+        .collect();
+    lines.join("\n")
+}

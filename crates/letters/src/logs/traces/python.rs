@@ -1,0 +1,29 @@
+//! Python: frames and then a heading, with each cause above the exception that it led to.
+
+use super::Thrown;
+
+pub const OPENING: &str = "Traceback (most recent call last):";
+const CAUSED: &str = "\nThe above exception was the direct cause of the following exception:";
+/// What comes before this was only being handled, and need not be the cause.
+const HAPPENED_DURING: &str =
+    "\nDuring handling of the above exception, another exception occurred:";
+
+pub fn chain(text: &str) -> Option<Vec<Thrown>> {
+    if !text.trim_start().starts_with(OPENING) && !text.contains(CAUSED) {
+        return None;
+    }
+    let last = text.rsplit(HAPPENED_DURING).next()?;
+    Some(last.rsplit(CAUSED).filter_map(thrown).collect())
+}
+
+fn thrown(traceback: &str) -> Option<Thrown> {
+    // Loguru marks one frame with an arrow.
+    let is_above = |line: &&str| pattern!(r"^(?:$|\s|> File )").is_match(line) || *line == OPENING;
+    let lines = traceback.lines().skip_while(is_above);
+    let heading: Vec<_> = lines.take_while(|line| *line != OPENING).collect();
+    heading.first()?;
+    let Thrown { name, message } = Thrown::of(&heading.join("\n"));
+    // Only a traceback adds the module to the class's name.
+    let name = name.and_then(|name| Some(name.rsplit('.').next()?.into()));
+    Some(Thrown { name, message })
+}
