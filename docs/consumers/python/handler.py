@@ -6,6 +6,7 @@ import traceback
 from typing import Any
 
 import boto3
+
 from orders import ValidationError, process_order
 
 Record = dict[str, Any]

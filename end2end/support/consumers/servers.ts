@@ -52,6 +52,7 @@ const ADDRESS = /127\.0\.0\.1:\d+(?=\D)/;
 /** MiniStack, because the demo's emulator never puts two messages of one FIFO group in a batch. */
 export async function startSqs(): Promise<Server> {
   const args = ["-m", "hypercorn", "ministack.app:app", "--workers", "0", "--bind", "127.0.0.1:0"];
+  // By default it opens more ports, on every interface, and removes Docker containers.
   const env = { ...isolated, IOT_MTLS_ENABLED: "0", SFTP_ENABLED: "0", DOCKER_HOST: "unix:///nonexistent" };
   const { found, stop } = await start(program("NIXIE_PYTHON"), args, { env }, ADDRESS);
   return { url: `http://${found}`, stop };
