@@ -1,11 +1,8 @@
 // The example consumers in docs/consumers. Every scenario runs against each language.
 
-import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { isolated, program, startNixie } from "../support/consumers/servers";
-import { type Shop, test } from "../support/consumers/shop";
+import { test } from "../support/consumers/nixie";
+import type { Shop } from "../support/consumers/shop";
 
 const order = (orderId: string) => JSON.stringify({ orderId });
 const expireLeases = (shop: Shop) => shop.db.query("UPDATE leases SET expires_at = expires_at - interval '60 seconds'");
@@ -77,6 +74,17 @@ for (const language of ["TypeScript", "Python"] as const) {
       expect(await shop.invoices()).toEqual(["a:2"]);
     });
 
+    test("logs the true cause when it cannot release its lease, and retries once that expires", async ({ shop }) => {
+      const messageId = await shop.queue.send(order("a"));
+      const delivery = await stalledDelivery(shop);
+      await shop.dropConnections();
+      expect(await delivery.finish()).toEqual({ failed: [messageId], log: [failure(messageId, "503")] });
+
+      await expireLeases(shop);
+      expect(await shop.deliver()).toEqual({ failed: [], log: [] });
+      expect(await shop.invoices()).toEqual(["a:100"]);
+    });
+
     for (const [attempt, least, most] of [
       [1, 15, 30],
       [3, 60, 120],
@@ -127,45 +135,21 @@ for (const language of ["TypeScript", "Python"] as const) {
       });
     }
 
-    test("parks what Nixie reads as one class for each cause", async ({ shop, services, request }, info) => {
+    test("parks what Nixie reads as one class for each cause", async ({ shop, nixie }) => {
       const bodies = ["{}", "null", '{"orderId": 7}', "<order/>"];
       for (const body of bodies) await shop.queue.send(body);
       await shop.deliver();
 
-      const config = info.outputPath("nixie.toml");
-      writeFileSync(
-        config,
-        `listen = "127.0.0.1:0"\nqueues = [{ name = "orders", url = "${shop.dlq.url}", intake = "move" }]`,
-      );
-      await shop.db.query(`CREATE DATABASE "${language}"`);
-      const env = {
-        ...isolated,
-        AWS_ENDPOINT_URL: services.sqs.url,
-        DATABASE_URL: services.postgres.url.replace("/postgres?", `/${language}?`),
-        NIXIE_CONFIG: config,
-        NIXIE_SECRET_KEY: randomBytes(32).toString("base64"),
-      };
-      const run = (command: string, input = "") =>
-        execFileSync(program("NIXIE_BIN"), command.split(" "), { env, input });
-      run("user add support --role triager --password-stdin", `${randomBytes(16).toString("hex")}\n`);
-      const headers = { authorization: `Bearer ${run("token create support").toString().trim()}` };
-
-      const nixie = await startNixie(env);
-      try {
-        const get = async (path: string) => (await request.get(`${nixie.url}/api/v1${path}`, { headers })).json();
-        await expect.poll(async () => (await get("/messages")).items).toHaveLength(bodies.length);
-        const titles: Record<string, string> = {};
-        for (const { id } of (await get("/messages")).items) {
-          const message = await get(`/messages/${id}`);
-          expect(message.failure).toMatchObject({ format: "context-envelope", error_type: "ValidationError" });
-          titles[message.payload] = message.class_title;
-        }
-        const causes = ["missing orderId", "missing orderId", "missing orderId", "the body is not JSON"];
-        expect(bodies.map((body) => titles[body])).toEqual(causes.map((cause) => expect.stringContaining(cause)));
-        expect((await get("/classes")).items).toHaveLength(2);
-      } finally {
-        await nixie.stop();
+      await expect.poll(async () => (await nixie.get("/messages")).items).toHaveLength(bodies.length);
+      const titles: Record<string, string> = {};
+      for (const { id } of (await nixie.get("/messages")).items) {
+        const message = await nixie.get(`/messages/${id}`);
+        expect(message.failure).toMatchObject({ format: "context-envelope", error_type: "ValidationError" });
+        titles[message.payload] = message.class_title;
       }
+      const causes = ["missing orderId", "missing orderId", "missing orderId", "the body is not JSON"];
+      expect(bodies.map((body) => titles[body])).toEqual(causes.map((cause) => expect.stringContaining(cause)));
+      expect((await nixie.get("/classes")).items).toHaveLength(2);
     });
 
     test.describe("on a FIFO queue", () => {

@@ -43,7 +43,11 @@ final class Orders {
           throw new IllegalStateException("another consumer took over the lease");
         }
       } catch (Exception error) {
-        select(db, "SELECT release_lease(?, ?)", orderId, holder);
+        try {
+          select(db, "SELECT release_lease(?, ?)", orderId, holder);
+        } catch (SQLException ignored) {
+          // The lease expires anyway, so a failure here must not hide the cause.
+        }
         throw error;
       }
     }

@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import suppress
 from urllib.parse import urlencode
 from urllib.request import urlopen
 from uuid import uuid4
@@ -26,7 +27,9 @@ def process_order(body: str) -> None:
             if not written:
                 raise RuntimeError("another consumer took over the lease")
         except Exception:
-            db.execute("SELECT release_lease(%s, %s)", lease)
+            # The lease expires anyway, so a failure here must not hide the cause.
+            with suppress(psycopg.Error):
+                db.execute("SELECT release_lease(%s, %s)", lease)
             raise
 
 

@@ -22,7 +22,8 @@ export async function processOrder(body: string) {
       const { rows } = await db.query("SELECT write_invoice($1, $2, $3) AS written", [...lease, taxCents]);
       if (!rows[0].written) throw new Error("another consumer took over the lease");
     } catch (error) {
-      await db.query("SELECT release_lease($1, $2)", lease);
+      // The lease expires anyway, so a failure here must not hide the cause.
+      await db.query("SELECT release_lease($1, $2)", lease).catch(() => {});
       throw error;
     }
   } finally {

@@ -26,10 +26,10 @@ export const runtimes = {
     });
     return [process.execPath, outfile];
   },
-  Python() {
+  Python(scratch: string) {
     const script =
       "import json, sys; from handler import handler; print(json.dumps(handler(json.loads(sys.argv[1]), None)))";
-    return [program("NIXIE_PYTHON"), "-B", "-c", script];
+    return [program("NIXIE_PYTHON"), "-X", `pycache_prefix=${scratch}`, "-c", script];
   },
 };
 

@@ -47,7 +47,7 @@ async function start(command: string, args: string[], options: SpawnOptions, rea
   return { found, stop };
 }
 
-const ADDRESS = /127\.0\.0\.1:\d+(?=\D)/;
+const ADDRESS = /(?<=(?:Running on|listening).*)127\.0\.0\.1:\d+(?=\D)/;
 
 /** MiniStack, because the demo's emulator never puts two messages of one FIFO group in a batch. */
 export async function startSqs(): Promise<Server> {
@@ -77,12 +77,7 @@ export async function startPostgres(): Promise<Server> {
 }
 
 export async function startNixie(env: NodeJS.ProcessEnv): Promise<Server> {
-  const { found, stop } = await start(
-    program("NIXIE_BIN"),
-    ["serve"],
-    { env },
-    /(?<=listening.*)127\.0\.0\.1:\d+(?=\D)/,
-  );
+  const { found, stop } = await start(program("NIXIE_BIN"), ["serve"], { env }, ADDRESS);
   return { url: `http://${found}`, stop };
 }
 

@@ -48,6 +48,12 @@ export class Shop {
     return rows.map((row) => row.invoice);
   }
 
+  /** Ends the consumer's database connections, as a failover would. */
+  async dropConnections() {
+    await this.db.query(`SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
+      WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`);
+  }
+
   taxService: RequestListener = async (request, response) => {
     const cents = await this.tax(new URLSearchParams(request.url?.split("?")[1]).get("orderId") ?? "");
     response.writeHead(cents === undefined ? 503 : 200).end(cents?.toString());
@@ -77,7 +83,7 @@ export const test = base.extend<{ language: Language; fifo: boolean; shop: Shop 
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
     async ({}, use) => {
       const scratch = mkdtempSync(join(tmpdir(), "nixie-handler-"));
-      const commands = { TypeScript: runtimes.TypeScript(scratch), Python: runtimes.Python() };
+      const commands = { TypeScript: runtimes.TypeScript(scratch), Python: runtimes.Python(scratch) };
       const sqs = await startSqs();
       try {
         const postgres = await startPostgres();
