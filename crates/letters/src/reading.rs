@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use crate::{
-    Letter,
+    AttributeValue, Letter,
     class::Class,
     json::Json,
-    mask::{MASKED, mask_letter},
+    mask::{MASKED, Mask},
     readers,
     terms::letter_terms,
     text::{bounded, one_line},
@@ -88,9 +88,28 @@ pub fn read(letter: &Letter, business_key_pointers: &[String]) -> Reading {
             .map(|json| business_keys(json, business_key_pointers))
             .unwrap_or_default(),
         preview: one_line(payload, MAX_LINE_CHARS),
-        terms: letter_terms(letter),
+        terms: letter_terms(texts(letter)),
         error_text: report.error_text.map(Cow::into_owned),
     }
+}
+
+fn mask_letter(letter: &Letter) -> Letter {
+    let (mask, mut masked) = (Mask::default(), letter.clone());
+    masked.body = mask.text(&letter.body).into();
+    for (name, attribute) in &mut masked.attributes {
+        attribute.value = AttributeValue::Text(mask.attribute(name, attribute));
+    }
+    for value in masked.system.values_mut() {
+        *value = mask.text(value).into();
+    }
+    masked
+}
+
+fn texts(masked: &Letter) -> impl Iterator<Item = &str> {
+    let names = masked.attributes.keys().map(String::as_str);
+    let values = names.clone().filter_map(|name| masked.text_attribute(name));
+    let clear_names = names.filter(|name| crate::mask(name) == *name);
+    values.chain(clear_names).chain([masked.body.as_str()])
 }
 
 fn business_keys(payload: Json, pointers: &[String]) -> Vec<(String, String)> {

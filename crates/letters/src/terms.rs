@@ -8,7 +8,6 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use crate::{
-    Letter,
     json::{Json, string_content, unescape},
     mask::mask,
     text::digest,
@@ -22,12 +21,10 @@ pub fn query_terms(query: &str) -> Vec<String> {
     terms(query)
 }
 
-pub fn letter_terms(masked: &Letter) -> Vec<String> {
-    let mut text = String::with_capacity(masked.size());
-    push_decoded(&masked.body, &mut text);
-    for name in masked.attributes.keys() {
-        push_decoded(&mask(name), &mut text);
-        push_decoded(masked.text_attribute(name).unwrap_or_default(), &mut text);
+pub(crate) fn letter_terms<'a>(masked_texts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut text = String::new();
+    for masked in masked_texts {
+        push_decoded(masked, &mut text);
     }
     terms(&text)
 }

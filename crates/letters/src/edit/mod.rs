@@ -8,7 +8,7 @@ mod splice;
 pub use patch::Patch;
 pub use placeholders::{editable, rewrite};
 
-use crate::mask;
+use crate::Mask;
 
 const MAX_RESULT_BYTES: usize = 8 << 20;
 
@@ -23,7 +23,7 @@ fn check_size(bytes: usize) -> Result<(), String> {
 }
 
 /// `public` is the same edit made without the secrets, so whatever follows from it may be shown.
-fn check_result(real: &str, public: &str) -> Result<(), String> {
+fn check_result(body: &str, real: &str, public: &str, mask: &Mask) -> Result<(), String> {
     if real.is_empty() {
         return Err("The body cannot be empty.".into());
     }
@@ -36,8 +36,9 @@ fn check_result(real: &str, public: &str) -> Result<(), String> {
     if !real.chars().all(sqs_accepts) {
         return Err("A masked value holds a character that SQS does not accept.".into());
     }
-    let shown = mask(real);
-    if shown != public && shown != mask(public) {
+    let mask = mask.after_edit(body, real);
+    let shown = mask.text(real);
+    if shown != public && shown != mask.text(public) {
         return Err("This would put a masked value where it is no longer masked.".into());
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{check_result, equality::equal, splice};
 use crate::{
     json::{Json, MAX_DEPTH, syntax_error},
-    mask::{MASKED, mask},
+    mask::{MASKED, Mask, mask},
     text::one_line,
 };
 
@@ -38,8 +38,8 @@ impl Patch {
     }
 
     /// Every byte that no operation touches stays as it is.
-    pub fn apply(&self, body: &str) -> Result<String, String> {
-        let masked = mask(body);
+    pub fn apply(&self, body: &str, mask: &Mask) -> Result<String, String> {
+        let masked = mask.text(body);
         if Json::parse(body).and(Json::parse(&masked)).is_none() {
             return Err("The body is not JSON, so a patch cannot change it.".into());
         }
@@ -50,7 +50,7 @@ impl Patch {
         } else {
             self.run(body)?
         };
-        check_result(&real, &public)?;
+        check_result(body, &real, &public, mask)?;
         Ok(real)
     }
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{check_result, check_size};
 use crate::{
     json::{Json, syntax_error},
-    mask::{MASKED, Secret, secrets},
+    mask::{MASKED, Mask, Secret},
 };
 
 /// Loose enough to notice one that was mistyped.
@@ -15,20 +15,20 @@ static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)\[ ?masked[ :]{0,3}\d{0,9} ?\]").expect("a valid pattern"));
 
 /// The body with `[masked:1]`, `[masked:2]` and so on for its secrets. Valid JSON stays valid.
-pub fn editable(body: &str) -> String {
-    Draft::of(body).text
+pub fn editable(body: &str, mask: &Mask) -> String {
+    Draft::of(body, mask).text
 }
 
 /// The body that `edited`, a changed [`editable`], stands for.
-pub fn rewrite(body: &str, edited: &str) -> Result<String, String> {
+pub fn rewrite(body: &str, edited: &str, mask: &Mask) -> Result<String, String> {
     if edited != body && edited.trim().is_empty() {
         return Err("The body cannot be empty.".into());
     }
-    let draft = Draft::of(body);
+    let draft = Draft::of(body, mask);
     let edited = draft.in_own_layout(edited)?;
     let is_changed = edited != draft.text;
     let (real, public) = draft.restore(&edited)?;
-    check_result(&real, &public)?;
+    check_result(body, &real, &public, mask)?;
     let must_be_json = is_changed && Json::parse(&edited).or(Json::parse(body)).is_some();
     if must_be_json && Json::parse(&real).is_none() {
         return Err("With its masked values put back, the body would not be valid JSON.".into());
@@ -45,7 +45,7 @@ struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn of(body: &'a str) -> Self {
+    fn of(body: &'a str, mask: &Mask) -> Self {
         let mut literals = HashMap::new();
         for literal in PLACEHOLDER.find_iter(body) {
             *literals.entry(literal.as_str()).or_default() += 1;
@@ -54,7 +54,7 @@ impl<'a> Draft<'a> {
             .map(|number| format!("[masked:{number}]"))
             .filter(|name| !literals.contains_key(name.as_str()));
         let (mut text, mut position, mut named) = (String::new(), 0, HashMap::new());
-        for (secret, name) in secrets(body).into_iter().zip(names) {
+        for (secret, name) in mask.secrets(body).into_iter().zip(names) {
             text.extend([
                 &body[position..secret.span.start],
                 &secret.quote,

@@ -5,6 +5,8 @@ use super::{
     keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
 };
 
+const MAX_SETTING_BYTES: usize = 128;
+
 /// What a validator or a person writes after `password:` when no value follows.
 const PROSE: [&str; 20] = [
     "required",
@@ -110,12 +112,22 @@ impl<'a> Key<'a> {
         };
         let start = text.len() - value.len();
         if let Some(quote) = Quote::opening(value) {
-            let length = quote.content_length(&value[quote.len()..]);
+            let content = &value[quote.len()..];
+            let mut length = quote.content_length(content);
+            // Connection strings and SQL write a quote inside quotes twice.
+            while sign == "=" && content[length..].starts_with(&value[..quote.len()].repeat(2)) {
+                length += 2 * quote.len();
+                length += quote.content_length(&content[length..]);
+            }
             return (length > 0)
                 .then(|| (start + quote.len()..start + quote.len() + length).into());
         }
 
         let length = bare_length(value);
+        let length = match sign {
+            "=" => length.max(self.setting_length(value)),
+            _ => length,
+        };
         let (word, rest) = value.split_at(length);
         if is_among(word, &NO_VALUE) || is_label && self.introduces_prose(word, rest) {
             return None;
@@ -129,6 +141,21 @@ impl<'a> Key<'a> {
             span: start..start + length + self.continuation(word, rest),
             quote: quote.into(),
         })
+    }
+
+    /// In a connection string, a password runs to the next semicolon, whatever it has in it.
+    fn setting_length(&self, value: &str) -> usize {
+        if !self.is_password() {
+            return 0;
+        }
+        let end = value
+            .bytes()
+            .take(MAX_SETTING_BYTES)
+            .position(|byte| matches!(byte, b';' | b'=' | b'\n' | b'"'));
+        let is_among_settings =
+            |end| self.text_before.ends_with(';') || starts_with_key(&value[end + 1..]);
+        end.filter(|&end| value[end..].starts_with(';') && is_among_settings(end))
+            .unwrap_or(0)
     }
 
     /// In a path, an ARN, a stack frame or a parser's complaint.

@@ -24,6 +24,7 @@ pub fn find(text: &str, secrets: &mut Vec<Secret>) {
             && let Some(length) = [&[digits][..]]
                 .iter()
                 .chain(&LAYOUTS)
+                .filter(|layout| layout.len() > 1 || digits >= MIN_DIGITS)
                 .find_map(|layout| card_length(rest, layout))
         {
             secrets.push((position..position + length).into());
@@ -43,7 +44,8 @@ fn card_length(text: &[u8], layout: &[usize]) -> Option<usize> {
     let (mut digits, mut rest) = (Vec::new(), text);
     for &group in layout {
         if !digits.is_empty() {
-            rest = rest.strip_prefix(b" ").or(rest.strip_prefix(b"-"))?;
+            // A form writes a space as a plus.
+            rest.split_off_first().filter(|gap| b" -+".contains(gap))?;
         }
         if count_digits(rest) != group {
             return None;

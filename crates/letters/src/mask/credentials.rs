@@ -14,17 +14,17 @@ type Check = fn(&str) -> bool;
 const ALWAYS: Check = |_| true;
 
 /// The secret is a pattern's group if it has one, else all of its match.
-const CREDENTIALS: [(&str, Check); 22] = [
+const CREDENTIALS: [(&str, Check); 27] = [
     (
         r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)",
         ALWAYS,
     ),
     (r"eyJ[\w-]{6,}\.[\w-]*(?:\.[\w-]*){1,3}", ALWAYS),
-    (r"(?i)bearer(?: +|%20)([\w.~+/-]{5,}[\w~+/-]=*)", |token| {
+    (r"(?i)bearer[ +]+([\w.~+/-]{5,}[\w~+/-]=*)", |token| {
         !token.split('-').all(is_plain_word)
     }),
     (r"(?i)basic +([a-z0-9+/]{4,}=*)", is_user_and_password),
-    // Passwords in URLs, in Go's MySQL and Oracle's connection strings, on command lines and in prose.
+    // Passwords in URLs, in Go's MySQL and Oracle's connection strings, on command lines, in SQL and in prose.
     (r#"://[^\s:/"]*:([^\s/"]+)@"#, ALWAYS),
     (r#"://[^\s:/"@]*:([^\s/"@\d][^\s"@:]*)@"#, ALWAYS),
     (r#"\w:([^\s:"]+)@(?:tcp|unix)\("#, ALWAYS),
@@ -37,9 +37,13 @@ const CREDENTIALS: [(&str, Check); 22] = [
         r"(?i)pass(?:word|phrase) (?:is|was) (\S{5,}[^\s.,;:)])",
         |word| word.contains(|c: char| c.is_ascii_digit()),
     ),
+    (r"(?:PASSWORD|(?i:identified by)) '([^']+)'", ALWAYS),
     (r"nixie_[0-9a-fA-F]{64}", ALWAYS),
-    // AWS, Google, GitHub, GitLab, Slack, Stripe, OpenAI and Anthropic, SendGrid, and others alike.
+    // AWS, Azure, Google, GitHub, GitLab, Slack, Stripe, OpenAI and Anthropic, SendGrid, and others alike.
     (r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", ALWAYS),
+    (r"(?:AKIA|ASIA)[A-Z0-9]{16}[\s,:;]+([A-Za-z0-9+/]{40,})", ALWAYS),
+    (r"[\w~.-]{3}\dQ~[\w~.-]{31,}", ALWAYS),
+    (r"[A-Za-z0-9+/]+\+AS[bt][A-Za-z0-9+/]{6}==?", ALWAYS),
     (
         r"AIza[\w-]{35,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
         ALWAYS,
@@ -49,6 +53,7 @@ const CREDENTIALS: [(&str, Check); 22] = [
     (r"(?:xox[abeoprs]|xapp)-[\w-]{10,}", ALWAYS),
     (r"hooks\.slack\.com/services/([\w/]{20,})", ALWAYS),
     (r"(?:\b|\\[nrt])([sr]k_(?:live|test)_\w{8,})", ALWAYS),
+    (r"[sr]k_(?:live|test)_[A-Za-z0-9]{24,}", ALWAYS),
     (r"whsec_[\w+/=]{16,}", ALWAYS),
     (r"(?:\b|\\[nrt])(sk-[\w-]{20,})", |key| {
         key.contains(|c: char| c.is_ascii_uppercase())

@@ -12,17 +12,20 @@ const TELLING: &str = r"
     pass(word|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
     # At its end, or before a word that only says in what form the value comes.
     | ( token | (^|access|refresh|auth|api|device)tokens | jwt | bearer | cookies? | credentials? | pwd
-      | authori[sz]ation | (access|account|auth|encryption|master|signing|ssh|subscription)key
-      | (card|security)code | amzsignature | (db|user|smtp|admin)pass
+      | authori[sz]ation | (access|account|app|auth|encryption|functions|hmac|master|shared|signing|ssh|subscription)key
+      | (card|security)code | (amz|goog|access)signature | (basic|proxy|^x)auth | (card|user)pin
+      | (admin|auth|db|ftp|key|mail|mongo|pg|proxy|redis|root|smtp|sql|store|user)(pass|pw)
       ) (value|string|header|hash|key|raw|base64|b64|pem|json|\d+)* $
     # All of it.
-    | ^(pass|pin|auth|sig)$";
+    | ^(pass|pw|pin|otp|auth|sig)$";
 
 /// Endings that say something about a secret without holding it, as in `passwordChangedAt`.
 const DESCRIBING: &str = r"
     ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
     | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
     | requested | reset
+    # These tokens only mark a page or a request.
+    | (next|page|paging|pagination|continuation|idempotency|clientrequest|deduplication)token
     ) $";
 
 /// Letter case and separators make no difference: `X-Api-Key` is `api_key` is `apiKey`.
@@ -37,10 +40,12 @@ pub fn is_telling(key: &str) -> bool {
         })
     });
     let [telling, describing] = &*PATTERNS;
-    let mut letters =
-        key.as_bytes()[key.len().saturating_sub(MAX_KEY_BYTES)..].to_ascii_lowercase();
-    letters.retain(u8::is_ascii_alphanumeric);
-    telling.is_match(&letters) && !describing.is_match(&letters)
+    let (mut letters, mut length) = ([0; MAX_KEY_BYTES], 0);
+    for byte in &key.as_bytes()[key.len().saturating_sub(MAX_KEY_BYTES)..] {
+        letters[length] = byte.to_ascii_lowercase();
+        length += usize::from(byte.is_ascii_alphanumeric());
+    }
+    telling.is_match(&letters[..length]) && !describing.is_match(&letters[..length])
 }
 
 pub fn is_key_byte(byte: u8) -> bool {

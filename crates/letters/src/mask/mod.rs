@@ -1,72 +1,88 @@
 //! Replaces secrets with `[masked]`, and leaves every other byte as it is.
 
 mod assignments;
+mod binary;
 mod cards;
+mod configured;
 mod credentials;
+mod encoded;
+mod escaped;
 mod json;
 mod keys;
+mod php;
+mod pointers;
+mod search;
 mod xml;
 
-use std::{borrow::Cow, cmp::Reverse, ops::Range};
+use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use crate::{Attribute, AttributeValue, Letter, json::Json};
+use self::{configured::Configured, search::Search};
+use crate::{Attribute, AttributeValue};
+
+/// Raised when a built-in rule changes, so that stored messages are read again.
+pub const MASKING_VERSION: i16 = 1;
 
 pub const MASKED: &str = "[masked]";
 
-/// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
+/// Masks by the built-in rules alone.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let secrets = secrets(text);
-    if secrets.is_empty() {
-        return text.into();
-    }
-    let mut masked = String::with_capacity(text.len());
-    let mut position = 0;
-    for Secret { span, quote } in secrets {
-        masked.extend([&text[position..span.start], &quote, MASKED, &quote]);
-        position = span.end;
-    }
-    masked.push_str(&text[position..]);
-    if masked == text {
-        text.into()
-    } else {
-        masked.into()
-    }
+    Mask::default().text(text)
 }
 
-/// An attribute's value for display, masked by its name and by its content. Binary is base64.
-pub fn mask_attribute(name: &str, attribute: &Attribute) -> String {
-    match &attribute.value {
-        _ if keys::is_telling(name) => MASKED.into(),
-        AttributeValue::Text(text) => mask(text).into_owned(),
-        AttributeValue::Binary(bytes) if find(&String::from_utf8_lossy(bytes), 0).is_empty() => {
-            BASE64_STANDARD.encode(bytes)
+/// The built-in rules and one letter's configured secrets. Has no `Debug`, because it holds those.
+#[derive(Clone, Default)]
+pub struct Mask(Configured);
+
+impl Mask {
+    /// Learns the values at the JSON Pointers in `documents`: the clear body and its decoded layers.
+    pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(Configured::new(pointers, documents))
+    }
+
+    /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let secrets = self.secrets(text);
+        if secrets.is_empty() {
+            return text.into();
         }
-        AttributeValue::Binary(_) => MASKED.into(),
+        let mut masked = String::with_capacity(text.len());
+        let mut position = 0;
+        for Secret { span, quote } in secrets {
+            masked.extend([&text[position..span.start], &quote, MASKED, &quote]);
+            position = span.end;
+        }
+        masked.push_str(&text[position..]);
+        if masked == text {
+            text.into()
+        } else {
+            masked.into()
+        }
     }
-}
 
-/// The letter with its body and its attributes' values masked, and those values as text.
-pub fn mask_letter(letter: &Letter) -> Letter {
-    let attributes = letter.attributes.iter().map(|(name, attribute)| {
-        let value = AttributeValue::Text(mask_attribute(name, attribute));
-        (
-            name.clone(),
-            Attribute {
-                data_type: attribute.data_type.clone(),
-                value,
-            },
-        )
-    });
-    let system = letter
-        .system
-        .iter()
-        .map(|(name, value)| (name.clone(), mask(value).into_owned()));
-    Letter {
-        body: mask(&letter.body).into_owned(),
-        attributes: attributes.collect(),
-        system: system.collect(),
+    /// An attribute's value for display, masked by its name and by its content. Binary is base64.
+    pub fn attribute(&self, name: &str, attribute: &Attribute) -> String {
+        match &attribute.value {
+            _ if keys::is_telling(name) => MASKED.into(),
+            AttributeValue::Text(text) => self.text(text).into_owned(),
+            AttributeValue::Binary(bytes)
+                if encoded::holds_secret(&mut Search::new(&self.0), bytes) =>
+            {
+                MASKED.into()
+            }
+            AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
+        }
+    }
+
+    /// In order and without overlap.
+    pub(crate) fn secrets(&self, text: &str) -> Vec<Secret> {
+        Search::new(&self.0).whole(text)
+    }
+
+    /// The mask that `edited` gets if it is sent in place of `body` and parked again.
+    pub(crate) fn after_edit(&self, body: &str, edited: &str) -> Self {
+        Self(self.0.after_edit(body, edited))
     }
 }
 
@@ -76,6 +92,15 @@ pub struct Secret {
     pub quote: String,
 }
 
+impl Secret {
+    fn shifted(self, offset: usize) -> Self {
+        Self {
+            span: offset + self.span.start..offset + self.span.end,
+            ..self
+        }
+    }
+}
+
 impl From<Range<usize>> for Secret {
     fn from(span: Range<usize>) -> Self {
         Self {
@@ -83,33 +108,6 @@ impl From<Range<usize>> for Secret {
             quote: String::new(),
         }
     }
-}
-
-/// In order and without overlap.
-pub fn secrets(text: &str) -> Vec<Secret> {
-    find(text, 0)
-}
-
-/// `nesting` counts the JSON strings around `text`.
-fn find(text: &str, nesting: usize) -> Vec<Secret> {
-    if let Some(json) = Json::parse_delimited(text) {
-        let indent = text.len() - text.trim_ascii_start().len();
-        return json::find(json, indent, nesting);
-    }
-    let mut secrets = Vec::new();
-    assignments::find(text, &mut secrets);
-    xml::find(text, &mut secrets);
-    credentials::find(text, &mut secrets);
-    cards::find(text, &mut secrets);
-    secrets.sort_by_key(|secret| (secret.span.start, Reverse(secret.span.end)));
-    secrets.dedup_by(|next, kept| {
-        let overlaps = next.span.start < kept.span.end;
-        if overlaps {
-            kept.span.end = kept.span.end.max(next.span.end);
-        }
-        overlaps
-    });
-    secrets
 }
 
 /// A word as prose would write it, which a generated credential hardly ever is.

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use nixie_letters::{Attribute, AttributeValue, mask, mask_attribute};
+use nixie_letters::{Attribute, AttributeValue, Mask, mask};
 
 use crate::text;
 
@@ -145,6 +145,6 @@ fn attributes_are_masked_by_name_and_by_value() {
         ("signingKey", binary(&[0, 255]), "[masked]"),
         ("blob", binary(b"\xff password=a"), "[masked]"),
     ] {
-        assert_eq!(mask_attribute(name, &attribute), shown);
+        assert_eq!(Mask::default().attribute(name, &attribute), shown);
     }
 }

@@ -1,11 +1,11 @@
-use nixie_letters::{Patch, mask};
+use nixie_letters::{Mask, Patch, mask};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
 use crate::seeded;
 
 fn apply(body: &str, operations: &str) -> Result<String, String> {
-    Patch::parse(&format!("[{operations}]"))?.apply(body)
+    Patch::parse(&format!("[{operations}]"))?.apply(body, &Mask::default())
 }
 
 #[test]
@@ -164,7 +164,7 @@ proptest! {
     fn no_patch_shows_a_secret(steps in vec((select(&OPS[..]), SECRET_PATH, SECRET_PATH), 1..3)) {
         let body = r#"{"pin":"7zq","auth":{"a":"7zq"},"a":{"name":"password","value":"7zq"}}"#;
         let steps = steps.iter().map(|(op, from, path)| json!({ "op": op, "from": from, "path": path, "value": {} }));
-        let outcome = Patch::parse(&Value::from_iter(steps).to_string()).unwrap().apply(body);
+        let outcome = Patch::parse(&Value::from_iter(steps).to_string()).unwrap().apply(body, &Mask::default());
         let shown = outcome.map_or_else(|error| error, |body| mask(&body).into());
         prop_assert!(!shown.contains("7zq"), "{shown}");
     }

@@ -1,4 +1,4 @@
-use nixie_letters::{canonical, claimed_message_id, editable, mask, original, read, rewrite};
+use nixie_letters::{Mask, canonical, claimed_message_id, editable, mask, original, read, rewrite};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
@@ -131,16 +131,16 @@ proptest! {
     fn an_unchanged_draft_is_the_body(text in awkward_text(), value in json_value()) {
         for body in [format!("{text}."), format!("{value}"), format!("{value:#}")] {
             let body = body.replace(|char| matches!(char, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}'), "");
-            prop_assert_eq!(rewrite(&body, &editable(&body)), Ok(body));
+            prop_assert_eq!(rewrite(&body, &editable(&body, &Mask::default()), &Mask::default()), Ok(body));
         }
     }
 
     #[test]
     fn no_rewrite_shows_a_secret(place in select(&HIDING_PLACES[..]), at in 0..40_usize, cut in 0..6_usize, typed in awkward_text()) {
         let body = place.replace('§', "Xy7zq");
-        let mut edited = editable(&body);
+        let mut edited = editable(&body, &Mask::default());
         edited.replace_range(at.min(edited.len())..(at + cut).min(edited.len()), &typed);
-        let shown = rewrite(&body, &edited).map_or_else(|error| error, |body| mask(&body).into());
+        let shown = rewrite(&body, &edited, &Mask::default()).map_or_else(|error| error, |body| mask(&body).into());
         prop_assert!(!shown.contains("7zq"), "{shown}");
     }
 

@@ -1,15 +1,15 @@
-use nixie_letters::{editable, rewrite};
+use nixie_letters::{Mask, editable, rewrite};
 
 const BODY: &str = r#"{"n":1.10,"token":"a\u0062c","pin":1234,"auth":{"a": 1}}"#;
 
 #[test]
 fn placeholders_are_numbered_past_those_in_the_body() {
     assert_eq!(
-        editable(BODY),
+        editable(BODY, &Mask::default()),
         r#"{"n":1.10,"token":"[masked:1]","pin":"[masked:2]","auth":"[masked:3]"}"#
     );
     assert_eq!(
-        editable("[masked:1] token=x1"),
+        editable("[masked:1] token=x1", &Mask::default()),
         "[masked:1] token=[masked:2]"
     );
 }
@@ -26,7 +26,10 @@ fn secrets_and_layout_come_back() {
         ("was [masked]", "is [masked]", "is [masked]"),
     ];
     for (body, edited, expected) in cases {
-        assert_eq!(rewrite(body, edited).as_deref(), Ok(expected));
+        assert_eq!(
+            rewrite(body, edited, &Mask::default()).as_deref(),
+            Ok(expected)
+        );
     }
 }
 
@@ -45,7 +48,7 @@ fn a_refusal_says_why() {
         (r#"{"token": x1, "a": 1}"#, r#"{"token": "[masked:1]", "a": 2}"#, "not be valid JSON"),
     ];
     for (body, edited, reason) in cases {
-        let error = rewrite(body, edited).unwrap_err();
+        let error = rewrite(body, edited, &Mask::default()).unwrap_err();
         assert!(error.contains(reason), "{error}");
     }
 }

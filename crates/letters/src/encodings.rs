@@ -1,0 +1,64 @@
+//! Takes off base64 and gzip, within the limits on decoding.
+
+use std::io::Read;
+
+use base64::{
+    Engine, alphabet,
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+};
+use flate2::bufread::MultiGzDecoder;
+
+/// For all the gzip in one letter together.
+pub const MAX_INFLATED_BYTES: usize = 16 << 20;
+pub const MAX_WRAPPERS: usize = 8;
+
+/// Either alphabet, with or without padding and line breaks.
+pub fn decode_base64(text: impl AsRef<[u8]>) -> Option<Vec<u8>> {
+    const CONFIG: GeneralPurposeConfig =
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    const STANDARD: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, CONFIG);
+    const URL_SAFE: GeneralPurpose = GeneralPurpose::new(&alphabet::URL_SAFE, CONFIG);
+
+    let text = text.as_ref().trim_ascii();
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(byte);
+    if text.is_empty() || !text.iter().all(is_digit) {
+        return None;
+    }
+    let mut digits = text.to_vec();
+    digits.retain(|byte| !byte.is_ascii_whitespace());
+    let decoded = STANDARD.decode(&digits);
+    decoded.or_else(|_| URL_SAFE.decode(&digits)).ok()
+}
+
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0x1f, 0x8b, 0x08])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InflateError {
+    /// Not gzip, cut short or corrupt.
+    Broken,
+    OverBudget,
+}
+
+/// Inflates gzip until `MAX_INFLATED_BYTES` are spent. Failed tries count too.
+#[derive(Default)]
+pub struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    pub fn inflate(&mut self, gzip: &[u8]) -> Result<Vec<u8>, InflateError> {
+        let left = MAX_INFLATED_BYTES.saturating_sub(self.spent);
+        let mut inflated = Vec::new();
+        let outcome = MultiGzDecoder::new(gzip)
+            .take(left as u64 + 1)
+            .read_to_end(&mut inflated);
+        self.spent += inflated.len();
+        match outcome {
+            _ if inflated.len() > left => Err(InflateError::OverBudget),
+            Ok(_) => Ok(inflated),
+            Err(_) => Err(InflateError::Broken),
+        }
+    }
+}

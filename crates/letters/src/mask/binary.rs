@@ -1,0 +1,50 @@
+//! Secrets in decoded bytes, which can be text or a binary envelope with text in it.
+
+use super::{
+    keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
+    search::Search,
+};
+
+const MIN_STRETCH: usize = 7;
+
+/// Most ids and hashes decode to bytes that have none.
+pub fn has_text(bytes: &[u8]) -> bool {
+    let mut stretches = bytes.split(|byte| !matches!(byte, b' '..=b'~'));
+    stretches.any(|stretch| stretch.len() >= MIN_STRETCH) || str::from_utf8(bytes).is_ok()
+}
+
+pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+    let is_control = |char: char| char.is_ascii_control() && !char.is_ascii_whitespace();
+    if let Ok(text) = str::from_utf8(bytes)
+        && !text.contains(is_control)
+    {
+        return !search.whole(text).is_empty();
+    }
+    // A JSON payload that follows its 32-bit length is read as JSON.
+    let after_length = memchr::memrchr(0, bytes).map_or(0, |last| last + 1);
+    let is_json = matches!(bytes.get(after_length), Some(b'{' | b'['));
+    let (head, payload) = bytes.split_at(if is_json { after_length } else { bytes.len() });
+    has_telling_header(head)
+        || [head, payload]
+            .iter()
+            .any(|part| !search.find(&String::from_utf8_lossy(part)).is_empty())
+}
+
+/// A telling name after a byte that gives its length, and then a value that is not empty.
+fn has_telling_header(bytes: &[u8]) -> bool {
+    bytes.iter().enumerate().any(|(index, &prefix)| {
+        // MessagePack keeps a short string's length in the low bits.
+        let length = usize::from(match prefix {
+            0xa0..=0xbf => prefix & 0x1f,
+            _ => prefix,
+        });
+        let Some((name, [next, ..])) = bytes[index + 1..].split_at_checked(length) else {
+            return false;
+        };
+        (3..=MAX_KEY_BYTES).contains(&length)
+            && !is_key_byte(prefix)
+            && *next != 0
+            && name.iter().copied().all(is_key_byte)
+            && str::from_utf8(name).is_ok_and(is_telling)
+    })
+}

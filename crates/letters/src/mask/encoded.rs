@@ -1,0 +1,96 @@
+//! Runs of base64 from which a secret can be decoded. Such a run is masked as a whole.
+
+use std::io::Read;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::{Secret, binary, search::Search};
+use crate::encodings::{InflateError, decode_base64, is_gzip};
+
+/// Enough for `pwd=abc`.
+const MIN_DIGITS: usize = 10;
+/// A run this long can be base64 behind a prefix, or with its start cut off.
+const MIN_SHIFTED_DIGITS: usize = 32;
+/// Ruby, PEM and MIME break base64 into lines of these lengths.
+const LINE_LENGTHS: [usize; 3] = [60, 64, 76];
+
+pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    while start + MIN_DIGITS <= bytes.len() {
+        let end = start + run_length(&bytes[start..]);
+        if end - start >= MIN_DIGITS && run_holds_secret(search, &bytes[start..end]) {
+            let padding = bytes[end..].iter().take_while(|&&byte| byte == b'=');
+            secrets.push((start..end + padding.take(2).count()).into());
+        }
+        start = end + 1;
+    }
+}
+
+/// Whether decoded bytes hold a secret, or may because a limit keeps them from being checked.
+pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+    let Some(start) = gzip_start(bytes) else {
+        return binary::holds_secret(search, bytes);
+    };
+    let (head, gzip) = bytes.split_at(start);
+    let (inflated, uninflated) = match search.budget.inflate(gzip) {
+        Ok(inflated) => (inflated, head),
+        Err(InflateError::Broken) => (salvage(gzip), bytes),
+        Err(InflateError::OverBudget) => return true,
+    };
+    binary::holds_secret(search, uninflated)
+        || search.unwrapped(|search| holds_secret(search, &inflated))
+}
+
+fn gzip_start(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(0x1f, bytes).find(|&at| is_gzip(&bytes[at..]))
+}
+
+/// What inflates before the break. The failed try has shown that this fits the budget.
+fn salvage(gzip: &[u8]) -> Vec<u8> {
+    let mut start = Vec::new();
+    MultiGzDecoder::new(gzip).read_to_end(&mut start).ok();
+    start
+}
+
+fn run_length(text: &[u8]) -> usize {
+    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
+    let (mut length, mut line_start) = (0, 0);
+    loop {
+        let line = text[line_start..].iter().take_while(is_digit).count();
+        if line == 0 {
+            return length;
+        }
+        length = line_start + line;
+        line_start = match text[length..] {
+            _ if !LINE_LENGTHS.contains(&line) => return length,
+            [b'\n', ..] => length + 1,
+            [b'\r', b'\n', ..] => length + 2,
+            _ => return length,
+        };
+    }
+}
+
+fn run_holds_secret(search: &mut Search, run: &[u8]) -> bool {
+    // Hex, ULIDs and most names keep to one letter case, which base64 of a secret does not.
+    if !run.iter().any(u8::is_ascii_uppercase) || !run.iter().any(u8::is_ascii_lowercase) {
+        return false;
+    }
+    // A prefix can bring in the other alphabet's digits.
+    let digits = run.iter().filter_map(|&byte| match byte {
+        b'\r' | b'\n' => None,
+        b'-' => Some(b'+'),
+        b'_' => Some(b'/'),
+        _ => Some(byte),
+    });
+    let digits: Vec<u8> = digits.collect();
+    let can_be_shifted = digits.len() >= MIN_SHIFTED_DIGITS && run.iter().any(u8::is_ascii_digit);
+    (0..if can_be_shifted { 4 } else { 1 }).any(|shift| {
+        let digits = &digits[shift..];
+        let whole_groups = &digits[..digits.len() / 4 * 4];
+        decode_base64(digits)
+            .or_else(|| decode_base64(whole_groups))
+            .filter(|bytes| binary::has_text(bytes) || gzip_start(bytes).is_some())
+            .is_some_and(|bytes| search.unwrapped(|search| holds_secret(search, &bytes)))
+    })
+}

@@ -1,0 +1,95 @@
+//! JSON Pointers in which `*` is any index or key, and which reach through JSON held in a string.
+
+use std::borrow::Cow;
+
+use super::{Secret, json, search::MAX_ESCAPINGS};
+use crate::json::Json;
+
+/// How far into an envelope its payload is looked for, and how many copies of it.
+const MAX_PAYLOAD_DEPTH: usize = 16;
+const MAX_PAYLOAD_COPIES: usize = 4;
+
+pub type Steps = Vec<String>;
+
+pub struct Place {
+    pub secret: Secret,
+    /// As JSON, without the escapes of any strings around it.
+    pub value: String,
+}
+
+pub fn parse(pointer: &str) -> Option<Steps> {
+    let mut steps = pointer.split('/');
+    let unescaped = |step: &str| step.replace("~1", "/").replace("~0", "~");
+    (steps.next() == Some("")).then(|| steps.map(unescaped).collect())
+}
+
+/// In order. A null or an empty string has nothing to hide.
+pub fn places(json: Json, steps: &[String]) -> Vec<Place> {
+    find(json, steps, 0)
+}
+
+fn find(json: Json, steps: &[String], escapings: usize) -> Vec<Place> {
+    let raw = json.raw();
+    let (step, rest) = match steps.split_first() {
+        _ if matches!(raw, "null" | "\"\"") => return Vec::new(),
+        Some(split) if escapings <= MAX_ESCAPINGS => split,
+        _ => {
+            return vec![Place {
+                secret: json::whole(raw, raw.len()),
+                value: raw.into(),
+            }];
+        }
+    };
+    if !json.is_string() {
+        let named = children(json).filter(|(name, _)| step == "*" || name == step);
+        return named
+            .flat_map(|(_, child)| within(raw, child, find(child, rest, escapings)))
+            .collect();
+    }
+    let text = json.text();
+    let Some(inner) = Json::parse_delimited(&text) else {
+        return Vec::new();
+    };
+    let (secrets, values): (Vec<_>, Vec<_>) =
+        within(&text, inner, find(inner, steps, escapings + 1))
+            .map(|place| (place.secret, place.value))
+            .unzip();
+    let places = json::in_string(raw, secrets).zip(values);
+    places
+        .map(|(secret, value)| Place { secret, value })
+        .collect()
+}
+
+/// Moves the places of `part`, a slice of `text`, to where they stand in `text`.
+fn within(text: &str, part: Json, places: Vec<Place>) -> impl Iterator<Item = Place> + use<> {
+    let offset = part.raw().as_ptr().addr() - text.as_ptr().addr();
+    places.into_iter().map(move |place| Place {
+        secret: place.secret.shifted(offset),
+        ..place
+    })
+}
+
+/// Where an envelope has this payload as one of its values.
+pub fn paths_to(payload: Json, envelope: Json) -> Vec<Steps> {
+    paths(payload.raw(), envelope, MAX_PAYLOAD_DEPTH)
+}
+
+fn paths(payload: &str, json: Json, depth: usize) -> Vec<Steps> {
+    if json.raw() == payload {
+        return vec![Steps::new()];
+    }
+    if depth == 0 || json.raw().len() < payload.len() {
+        return Vec::new();
+    }
+    let found = children(json).flat_map(|(name, child)| {
+        let below = paths(payload, child, depth - 1).into_iter();
+        below.map(move |path| [vec![name.to_string()], path].concat())
+    });
+    found.take(MAX_PAYLOAD_COPIES).collect()
+}
+
+fn children<'a>(json: Json<'a>) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    let indexes = (0_usize..).map(|index| index.to_string().into());
+    let items = json.items().zip(indexes).map(|(item, index)| (index, item));
+    json.entries().chain(items)
+}

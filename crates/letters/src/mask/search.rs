@@ -1,0 +1,143 @@
+//! Runs the rules over a text, and over all that can be decoded from it.
+
+use std::cmp::Reverse;
+
+use super::{
+    Secret, assignments, cards, configured::Configured, credentials, encoded, escaped, json, php,
+    xml,
+};
+use crate::{
+    encodings::{Budget, MAX_WRAPPERS},
+    json::Json,
+};
+
+/// Text that still has escapes after this many were taken off is masked unread.
+pub const MAX_ESCAPINGS: usize = 8;
+
+/// Each kind of byte that some rule cannot do without, as a bit.
+const SEPARATOR: u8 = 1;
+const SEMICOLON: u8 = 2;
+const TAG: u8 = 4;
+const ESCAPE: u8 = 8;
+const DIGIT: u8 = 16;
+const CAPITAL: u8 = 32;
+const KINDS: [u8; 256] = {
+    let (mut kinds, mut byte) = ([0; 256], 0);
+    while byte < kinds.len() {
+        kinds[byte] = match byte as u8 {
+            b':' | b'=' => SEPARATOR,
+            b';' => SEMICOLON,
+            b'<' => TAG,
+            b'\\' | b'%' => ESCAPE,
+            b'0'..=b'9' => DIGIT,
+            b'A'..=b'Z' => CAPITAL,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
+pub struct Search<'a> {
+    pub configured: &'a Configured,
+    pub budget: Budget,
+    /// Taken off since the latest wrapper.
+    escapings: usize,
+    wrappers: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(configured: &'a Configured) -> Self {
+        Self {
+            configured,
+            budget: Budget::default(),
+            escapings: 0,
+            wrappers: 0,
+        }
+    }
+
+    /// For a text that stands alone, which can be a configured value of any length.
+    pub fn whole(&mut self, text: &str) -> Vec<Secret> {
+        if self.configured.has_value(text) && Json::parse_delimited(text).is_none() {
+            return vec![(0..text.len()).into()];
+        }
+        self.find(text)
+    }
+
+    /// In order and without overlap.
+    pub fn find(&mut self, text: &str) -> Vec<Secret> {
+        let mut secrets = Vec::new();
+        if let Some(json) = Json::parse_delimited(text) {
+            let indent = text.len() - text.trim_ascii_start().len();
+            json::find(self, json, indent, &mut secrets);
+            let places = self.configured.places(json);
+            secrets.extend(places.map(|place| place.secret.shifted(indent)));
+        } else {
+            self.find_in_prose(text, &mut secrets);
+        }
+        if secrets.len() > 1 {
+            merge(&mut secrets);
+        }
+        secrets
+    }
+
+    /// The secrets in a text that has had its escapes taken off, or `None` past the limit.
+    pub fn unescaped(&mut self, text: &str) -> Option<Vec<Secret>> {
+        if self.escapings == MAX_ESCAPINGS {
+            return None;
+        }
+        self.escapings += 1;
+        let secrets = self.find(text);
+        self.escapings -= 1;
+        Some(secrets)
+    }
+
+    /// Looks into one more wrapper. Past the limit, it is taken to hold a secret.
+    pub fn unwrapped(&mut self, holds_secret: impl FnOnce(&mut Self) -> bool) -> bool {
+        if self.wrappers == MAX_WRAPPERS {
+            return true;
+        }
+        let outside = (self.escapings, self.wrappers);
+        (self.escapings, self.wrappers) = (0, self.wrappers + 1);
+        let found = holds_secret(self);
+        (self.escapings, self.wrappers) = outside;
+        found
+    }
+
+    fn find_in_prose(&mut self, text: &str, secrets: &mut Vec<Secret>) {
+        let kinds = text
+            .bytes()
+            .fold(0, |kinds, byte| kinds | KINDS[usize::from(byte)]);
+        let has = |kind| kinds & kind != 0;
+        if has(SEPARATOR) {
+            assignments::find(text, secrets);
+        }
+        if has(SEMICOLON) {
+            php::find(text, secrets);
+        }
+        if has(TAG) {
+            xml::find(text, secrets);
+        }
+        if has(DIGIT) {
+            cards::find(text, secrets);
+        }
+        credentials::find(text, secrets);
+        self.configured.find_echoes(text, secrets);
+        // Base64 is decoded once, where no escapes are left to break it up.
+        let had_escapes = has(ESCAPE) && escaped::find(self, text, secrets);
+        if has(CAPITAL) && !had_escapes {
+            encoded::find(self, text, secrets);
+        }
+    }
+}
+
+fn merge(secrets: &mut Vec<Secret>) {
+    secrets.sort_by_key(|secret| (secret.span.start, Reverse(secret.span.end)));
+    secrets.dedup_by(|next, kept| {
+        let overlaps = next.span.start < kept.span.end;
+        if overlaps {
+            kept.span.end = kept.span.end.max(next.span.end);
+        }
+        overlaps
+    });
+}
