@@ -3,6 +3,8 @@ mod classes;
 mod key_lists;
 mod limits;
 mod masking;
+mod masking_encoded;
+mod masking_pointers;
 mod natures;
 mod originals;
 mod patches;

@@ -5,7 +5,7 @@ use nixie_letters::{Attribute, AttributeValue, Mask, mask};
 use crate::text;
 
 /// In each case, what stands between « and » is the secret.
-fn assert_masks(cases: &[&str]) {
+pub fn assert_masks(cases: &[&str]) {
     let wrong = cases.iter().filter_map(|case| {
         let pieces = case.split(['«', '»']).enumerate();
         let expected: String = pieces
@@ -46,6 +46,30 @@ fn values_under_telling_keys_are_masked() {
         "<secret>«<![CDATA[a]]>»</secret><id>1</id>",
         "she said her password is «Tr0ub4dor».",
         "psql --password «hunter2» -h db",
+    ]);
+}
+
+#[test]
+fn escapes_hide_no_secret() {
+    assert_masks(&[
+        "redirect=https%3A%2F%2Fapp%3A«hunter2»%40db%2Fshop&page=2",
+        "payload=%7B%22password%22%3A%22«a%20b»%22%2C%22id%22%3A1%7D",
+        "next=%252Flogin%253Ftoken%253D«a1b2»",
+        "note=«4242+4242+4242+4242»&id=1",
+        r"b'{\'password\': \'«a b»\', \'id\': 1}'",
+        r"got {\u0022apiKey\u0022:\u0022«a1»\u0022}",
+    ]);
+}
+
+#[test]
+fn php_values_are_masked_by_their_key() {
+    assert_masks(&[
+        r#"a:2:{s:8:"password";s:5:"«a";b}»";s:2:"id";i:7;}"#,
+        "O:4:\"User\":2:{s:12:\"\0User\0apiKey\";s:2:\"«é»\";s:6:\"\0*\0pin\";i:«1234»;}",
+        r#"O:4:\"User\":1:{s:11:\"\0User\0token\";s:3:\"«a\'b»\";}"#,
+        r#"a:2:{s:11:"credentials";a:1:{«i:0;s:1:"}";»}s:2:"id";i:7;}"#,
+        r#"a:1:{s:5:"token";s:40:"«cut sho»"#,
+        r#"a:2:{s:5:"token";N;s:2:"id";i:7;}"#,
     ]);
 }
 
