@@ -28,6 +28,15 @@ pub enum AttributeValue {
     Binary(Vec<u8>),
 }
 
+impl Attribute {
+    pub(crate) fn text(text: String) -> Self {
+        Self {
+            data_type: "String".into(),
+            value: AttributeValue::Text(text),
+        }
+    }
+}
+
 impl Letter {
     /// The bytes that SQS counts against its message and batch limits.
     pub fn size(&self) -> usize {
@@ -57,5 +66,45 @@ impl Letter {
             AttributeValue::Text(text) => Some(text),
             AttributeValue::Binary(_) => None,
         }
+    }
+
+    /// An attribute's text, unless it is blank. A bridge may have sent it as bytes.
+    pub(crate) fn header(&self, name: &str) -> Option<String> {
+        let text = match &self.attributes.get(name)?.value {
+            AttributeValue::Text(text) => text.into(),
+            AttributeValue::Binary(bytes) => String::from_utf8_lossy(bytes),
+        };
+        (!text.trim().is_empty()).then(|| text.into())
+    }
+
+    pub(crate) fn count(&self, name: &str) -> Option<u32> {
+        self.header(name)?.parse().ok()
+    }
+
+    pub(crate) fn has_attribute_like(&self, prefix: &str) -> bool {
+        self.attributes.keys().any(|name| name.starts_with(prefix))
+    }
+
+    pub(crate) fn with_body(&self, body: impl Into<String>) -> Self {
+        Self {
+            body: body.into(),
+            attributes: self.attributes.clone(),
+            system: self.system.clone(),
+        }
+    }
+
+    /// With another value for a text attribute, which keeps its data type.
+    pub(crate) fn with_attribute(&self, name: &str, text: String) -> Self {
+        let mut letter = self.clone();
+        if let Some(attribute) = letter.attributes.get_mut(name) {
+            attribute.value = AttributeValue::Text(text);
+        }
+        letter
+    }
+
+    pub(crate) fn without_attributes(&self, is_dropped: impl Fn(&str) -> bool) -> Self {
+        let mut letter = self.clone();
+        letter.attributes.retain(|name, _| !is_dropped(name));
+        letter
     }
 }

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use crate::{
-    AttributeValue, Letter,
+    AttributeValue, Letter, Remark,
     class::Class,
     json::Json,
     mask::{MASKED, Mask},
-    readers,
+    readers::{Opened, Report},
     terms::letter_terms,
     text::{bounded, one_line},
 };
@@ -15,12 +15,25 @@ use crate::{
 const MAX_LINE_CHARS: usize = 200;
 const MAX_FIELD_BYTES: usize = 512;
 const MAX_TEXT_BYTES: usize = 32 * 1024;
+const MAX_ALIASES: usize = 8;
+const MAX_ALIAS_BYTES: usize = 128;
+/// Of each decoded text, which can be many times the size of its letter.
+const MAX_SEARCHED_BYTES: usize = 1 << 20;
+
+/// A queue's JSON Pointers into its payloads.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pointers {
+    pub business_keys: Vec<String>,
+    pub masked: Vec<String>,
+}
 
 /// Every string here is masked, free of NUL and bounded in length.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reading {
     /// Who parked the letter, as a slug such as `context-envelope`.
     pub format: &'static str,
+    /// Each `sns`, `base64` or `gzip` that was taken off, outermost first.
+    pub wrappers: Vec<&'static str>,
     /// Equal for the letters of one class.
     pub fingerprint: String,
     pub title: String,
@@ -33,6 +46,12 @@ pub struct Reading {
     pub consumer_version: Option<String>,
     /// The queue, function, stream or position that the letter says it came from.
     pub origin: Option<String>,
+    /// Other ids by which a log may name this message.
+    pub aliases: Vec<String>,
+    /// The queue name or function ARN to go back to. It is only the sender's word.
+    pub claimed_destination: Option<String>,
+    /// Where there is no [`original`](crate::original), the first says why.
+    pub remarks: Vec<Remark>,
     /// Each JSON Pointer that found a value, and that value.
     pub business_keys: Vec<(String, String)>,
     /// The start of the payload, on one line.
@@ -41,61 +60,124 @@ pub struct Reading {
     pub terms: Vec<String>,
 }
 
-/// Reads any letter. The JSON Pointers name the business keys in its payload.
-pub fn read(letter: &Letter, business_key_pointers: &[String]) -> Reading {
+/// An error told apart from its message, in the clear.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Failure {
+    pub error_type: Option<String>,
+    pub error_text: Option<String>,
+    pub stack: Option<String>,
+}
+
+/// Reads any letter.
+pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
+    let opened = Opened::new(letter);
+    let mask = opened.mask(&pointers.masked);
+    let masked = mask_letter(letter, &mask);
+    let payload = match opened.innermost() {
+        clear if clear == letter.body => Cow::from(&masked.body),
+        // Masking is the dearest step, and a part of a body with no secret is on show anyway.
+        clear if masked.body == letter.body && letter.body.contains(clear) => clear.into(),
+        clear => mask.text(clear),
+    };
     // Masking can happen to mend broken JSON, which must not change the class.
-    let was_json = Json::parse(&letter.body).is_some();
-    // Nothing below sees the clear letter, so nothing below can leak it.
-    let letter = &mask_letter(letter);
-    let body = Json::parse(&letter.body).filter(|_| was_json);
+    let payload_json = Json::parse(&payload).filter(|_| opened.is_json);
 
-    let mut report = readers::read(letter, body);
-    report.error_text = report
-        .error_text
-        .map(|text| bounded(&text, MAX_TEXT_BYTES).into());
-    let payload = report.payload.as_deref().unwrap_or(&letter.body);
-    let payload_json = if payload == letter.body {
-        body
-    } else {
-        Json::parse(payload)
+    let report = mask_error(&opened.report, &mask);
+    let mut class = match &opened.report.kind {
+        _ if report.has_error() => Class::of_error(&report),
+        Some(kind) => Class::of_kind(&masked, &field(kind, &mask)),
+        None => Class::of_payload(&with_labels(&masked, &opened, &mask), payload_json),
     };
-
-    let mut class = if report.has_error() {
-        Class::of_error(&report)
-    } else {
-        Class::of_payload(letter, payload_json)
-    };
-    if body.is_some_and(Json::is_too_deep) {
-        class = class.too_deep();
+    if let Some(limit) = opened.limit {
+        class = limit.name_in(class);
     }
 
-    let field =
-        |text: &Option<Cow<str>>| text.as_deref().map(|text| bounded(text, MAX_FIELD_BYTES));
+    let decoded = opened
+        .decoded()
+        .map(|text| bounded(&mask.text(text), MAX_SEARCHED_BYTES));
+    let decoded: Vec<_> = decoded.collect();
+    let shown = |text: &Option<String>| text.as_deref().map(|text| field(text, &mask));
     Reading {
-        format: report.format,
-        fingerprint: class.fingerprint,
-        title: one_line(&class.title, MAX_LINE_CHARS),
-        has_error: report.has_error(),
-        error_type: field(&report.error_type),
-        stack: report
-            .stack
-            .as_deref()
-            .map(|stack| bounded(stack, MAX_TEXT_BYTES)),
-        attempts: report.attempts,
-        consumer_version: field(&report.consumer_version),
-        origin: field(&report.origin),
+        format: opened.report.format,
+        attempts: opened.report.attempts,
+        consumer_version: shown(&opened.report.consumer_version),
+        origin: shown(&opened.report.origin),
+        aliases: aliases(&opened.report.aliases, &mask),
+        claimed_destination: shown(&opened.report.claimed_destination),
         business_keys: payload_json
-            .map(|json| business_keys(json, business_key_pointers))
+            .map(|json| business_keys(&opened, json, &pointers.business_keys))
             .unwrap_or_default(),
-        preview: one_line(payload, MAX_LINE_CHARS),
-        terms: letter_terms(texts(letter)),
-        error_text: report.error_text.map(Cow::into_owned),
+        preview: one_line(&payload, MAX_LINE_CHARS),
+        terms: letter_terms(texts(&masked).chain(decoded.iter().map(String::as_str))),
+        remarks: opened.report.remarks.clone(),
+        wrappers: opened.wrappers.clone(),
+        ..of_error(report, class)
     }
 }
 
-fn mask_letter(letter: &Letter) -> Letter {
-    let (mask, mut masked) = (Mask::default(), letter.clone());
-    masked.body = mask.text(&letter.body).into();
+/// Masks and classes an error as if a letter had carried it.
+pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
+    let Failure {
+        error_type,
+        error_text,
+        stack,
+    } = failure.clone();
+    let report = mask_error(
+        &Report {
+            error_type,
+            error_text,
+            stack,
+            ..Report::default()
+        },
+        mask,
+    );
+    let class = Class::of_error(&report);
+    let texts = [&report.error_type, &report.error_text, &report.stack];
+    Reading {
+        terms: letter_terms(texts.into_iter().flatten().map(String::as_str)),
+        ..of_error(report, class)
+    }
+}
+
+/// The built-in rules, and the values that `pointers` name in any layer of this letter.
+pub fn mask_for(letter: &Letter, pointers: &[String]) -> Mask {
+    if pointers.is_empty() {
+        return Mask::default();
+    }
+    Opened::new(letter).mask(pointers)
+}
+
+fn of_error(masked: Report, class: Class) -> Reading {
+    Reading {
+        fingerprint: class.fingerprint,
+        title: one_line(&class.title, MAX_LINE_CHARS),
+        has_error: masked.has_error(),
+        error_type: masked.error_type,
+        error_text: masked.error_text,
+        stack: masked.stack,
+        ..Reading::default()
+    }
+}
+
+/// Texts are cut only after masking, because half a secret may not look like one.
+fn mask_error(clear: &Report, mask: &Mask) -> Report {
+    let masked =
+        |text: &Option<String>, max_bytes| Some(bounded(&mask.text(text.as_ref()?), max_bytes));
+    Report {
+        error_type: masked(&clear.error_type, MAX_FIELD_BYTES),
+        error_text: masked(&clear.error_text, MAX_TEXT_BYTES),
+        qualifier: masked(&clear.qualifier, MAX_FIELD_BYTES),
+        stack: masked(&clear.stack, MAX_TEXT_BYTES),
+        ..Report::default()
+    }
+}
+
+fn field(clear: &str, mask: &Mask) -> String {
+    bounded(&mask.text(clear), MAX_FIELD_BYTES)
+}
+
+fn mask_letter(letter: &Letter, mask: &Mask) -> Letter {
+    let mut masked = letter.with_body(mask.text(&letter.body));
     for (name, attribute) in &mut masked.attributes {
         attribute.value = AttributeValue::Text(mask.attribute(name, attribute));
     }
@@ -105,6 +187,18 @@ fn mask_letter(letter: &Letter) -> Letter {
     masked
 }
 
+/// An event type can also be among the attributes that a wrapper carries.
+fn with_labels(masked: &Letter, opened: &Opened, mask: &Mask) -> Letter {
+    let mut labelled = masked.with_body("");
+    for (name, attribute) in &opened.report.attributes {
+        if matches!(&attribute.value, AttributeValue::Text(text) if text.len() <= MAX_FIELD_BYTES) {
+            let label = crate::Attribute::text(mask.attribute(name, attribute));
+            labelled.attributes.insert(name.clone(), label);
+        }
+    }
+    labelled
+}
+
 fn texts(masked: &Letter) -> impl Iterator<Item = &str> {
     let names = masked.attributes.keys().map(String::as_str);
     let values = names.clone().filter_map(|name| masked.text_attribute(name));
@@ -112,21 +206,23 @@ fn texts(masked: &Letter) -> impl Iterator<Item = &str> {
     values.chain(clear_names).chain([masked.body.as_str()])
 }
 
-fn business_keys(payload: Json, pointers: &[String]) -> Vec<(String, String)> {
+/// An id that was masked or cut would match the wrong log lines, so it is left out.
+fn aliases(ids: &[String], mask: &Mask) -> Vec<String> {
+    let is_whole = |id: &&String| id.len() <= MAX_ALIAS_BYTES && field(id, mask) == **id;
+    ids.iter()
+        .filter(is_whole)
+        .take(MAX_ALIASES)
+        .cloned()
+        .collect()
+}
+
+fn business_keys(opened: &Opened, payload: Json, pointers: &[String]) -> Vec<(String, String)> {
     let keys = pointers.iter().filter_map(|pointer| {
-        let value = payload
-            .pointer(pointer)
-            .filter(|value| value.raw() != "null")?;
-        let key = bounded(&value.text(), MAX_FIELD_BYTES);
+        let value = opened
+            .inward(pointer)
+            .find_map(|rest| payload.pointer(rest))?;
+        let key = bounded(&value.unless_null()?.text(), MAX_FIELD_BYTES);
         (!key.is_empty() && key != MASKED).then(|| (pointer.clone(), key))
     });
     keys.collect()
-}
-
-/// An error told apart from its message, in the clear.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Failure {
-    pub error_type: Option<String>,
-    pub error_text: Option<String>,
-    pub stack: Option<String>,
 }

@@ -59,7 +59,11 @@ impl Class {
 
     /// For a letter that carries no error.
     pub fn of_payload(letter: &Letter, payload: Option<Json>) -> Self {
-        let kind = payload_kind::describe(letter, payload);
+        Self::of_kind(letter, &payload_kind::describe(letter, payload))
+    }
+
+    /// The same, where a framework names the task, job or event type.
+    pub fn of_kind(letter: &Letter, kind: &str) -> Self {
         let source = letter.source_arn().unwrap_or_default();
         let title = match source.rsplit(':').next().unwrap_or_default() {
             "" => format!("No error known: {kind}"),

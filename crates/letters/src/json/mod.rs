@@ -1,11 +1,14 @@
 //! JSON as slices of its own text, so that numbers keep their digits and nothing recurses.
 
+mod cut;
 mod escapes;
+mod object;
 mod tokens;
 
 use std::borrow::Cow;
 
 pub use escapes::{decoded_chars, unescape};
+pub use object::Object;
 use serde::de::IgnoredAny;
 pub use tokens::{Tokens, string_content};
 
@@ -15,6 +18,17 @@ pub const MAX_DEPTH: usize = 128;
 pub fn syntax_error(text: &str) -> String {
     let error = serde_json::from_str::<IgnoredAny>(text).err();
     error.map(|error| error.to_string()).unwrap_or_default()
+}
+
+/// A string's content or another value's text, at a JSON Pointer. A null counts as absent.
+pub fn value_at(json: &str, pointer: &str) -> Option<String> {
+    Some(
+        Json::parse(json)?
+            .pointer(pointer)?
+            .unless_null()?
+            .text()
+            .into(),
+    )
 }
 
 /// The exact text of one valid JSON value.
@@ -55,20 +69,37 @@ impl<'a> Json<'a> {
     }
 
     pub fn is_too_deep(self) -> bool {
+        let mut openers = memchr::memchr2_iter(b'{', b'[', self.0.as_bytes());
         let mut depth = 0;
-        self.tokens().any(|token| {
-            match token {
-                "{" | "[" => depth += 1,
-                "}" | "]" => depth -= 1,
-                _ => {}
-            }
-            depth > MAX_DEPTH
-        })
+        openers.nth(MAX_DEPTH).is_some()
+            && self.tokens().any(|token| {
+                match token {
+                    "{" | "[" => depth += 1,
+                    "}" | "]" => depth -= 1,
+                    _ => {}
+                }
+                depth > MAX_DEPTH
+            })
+    }
+
+    pub fn unless_null(self) -> Option<Self> {
+        (self.0 != "null").then_some(self)
     }
 
     /// A string's content, or the text of any other value.
     pub fn text(self) -> Cow<'a, str> {
         string_content(self.0).map_or(self.0.into(), unescape)
+    }
+
+    /// Like `text`, but `None` for a string that cannot be what SQS delivered: an empty one, or
+    /// one with a lone surrogate.
+    pub fn as_body(self) -> Option<String> {
+        if !self.is_string() {
+            return Some(self.0.into());
+        }
+        serde_json::from_str(self.0)
+            .ok()
+            .filter(|content: &String| !content.is_empty())
     }
 
     /// Empty unless this is an array.
@@ -119,58 +150,5 @@ impl<'a> Json<'a> {
     fn children(self, opener: char) -> impl Iterator<Item = Json<'a>> {
         let mut tokens = Tokens::new(self.0.strip_prefix(opener).unwrap_or_default());
         std::iter::from_fn(move || tokens.next_value().map(Json))
-    }
-}
-
-/// The members of an object. One whose value is null counts as absent.
-#[derive(Default)]
-pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
-
-impl<'a> Object<'a> {
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(key, _)| key.as_ref())
-    }
-
-    /// Of two members with one key the last counts, as it does for most parsers.
-    pub fn get(&self, key: &str) -> Option<Json<'a>> {
-        let &(_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
-        (value.0 != "null").then_some(value)
-    }
-
-    pub fn has(&self, key: &str) -> bool {
-        self.get(key).is_some()
-    }
-
-    /// Empty unless there is an object under `key`.
-    pub fn object(&self, key: &str) -> Object<'a> {
-        self.get(key).map(Json::members).unwrap_or_default()
-    }
-
-    /// The string, number or boolean under `key`, unless it is blank.
-    pub fn text(&self, key: &str) -> Option<Cow<'a, str>> {
-        let scalar = self
-            .get(key)
-            .filter(|value| !value.is_object() && !value.is_array())?;
-        Some(scalar.text()).filter(|text| !text.trim().is_empty())
-    }
-
-    pub fn first_text(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        keys.iter().find_map(|key| self.text(key))
-    }
-
-    /// The first text under any of `keys`, where an array stands for its lines.
-    pub fn first_lines(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        self.first_text(keys).or_else(|| {
-            let array = keys.iter().find_map(|key| self.get(key))?;
-            let lines: Vec<_> = array
-                .items()
-                .map(|line| line.text().trim_end().to_owned())
-                .collect();
-            (!lines.is_empty()).then(|| lines.join("\n").into())
-        })
-    }
-
-    pub fn count(&self, key: &str) -> Option<u32> {
-        self.text(key)?.parse().ok()
     }
 }

@@ -1,23 +1,26 @@
 //! A Lambda function's dead-letter queue: the event, with three attributes added.
 
-use super::Report;
-use crate::{Letter, json::Object};
+use super::{Original, Report};
+use crate::{Letter, Remark, json::Object};
 
 const ATTRIBUTES: [&str; 3] = ["RequestID", "ErrorCode", "ErrorMessage"];
 /// The invoke's status when it was the function that failed, and not Lambda.
 const FUNCTION_RAN: &str = "200";
 
-pub fn read<'a>(letter: &'a Letter, _: &Object<'a>) -> Option<Report<'a>> {
-    let [Some(_), Some(status), Some(message)] = ATTRIBUTES.map(|name| letter.text_attribute(name))
+pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
+    let [Some(request_id), Some(status), Some(message)] =
+        ATTRIBUTES.map(|name| letter.text_attribute(name))
     else {
         return None;
     };
+    let event = letter.without_attributes(|name| ATTRIBUTES.contains(&name));
     Some(Report {
         format: "lambda-async-dlq",
         error_text: Some(message.into()),
         qualifier: (status != FUNCTION_RAN).then(|| format!("status {status}")),
-        payload: Some(letter.body.as_str().into()),
-        added_attributes: &ATTRIBUTES,
+        aliases: vec![request_id.into()],
+        original: Original::without_headers(Some(event), Remark::DropsLambdaAttributes),
+        remarks: vec![Remark::FunctionNotNamed],
         ..Report::default()
     })
 }

@@ -1,27 +1,24 @@
 //! Lambda's pointer to a batch that failed in Kinesis, DynamoDB or Kafka. The records are not in it.
 
-use super::{Report, function_name};
-use crate::{Letter, json::Object};
+use super::{
+    Original, Payload, Report,
+    addresses::{function_name, position, shard_position},
+};
+use crate::{Letter, Remark, json::Object};
 
-/// The key of the batch, the key of the stream's ARN within it, and the format.
-const STREAMS: [(&str, &str, &str); 3] = [
-    ("KinesisBatchInfo", "streamArn", "lambda-stream-destination"),
-    (
-        "DDBStreamBatchInfo",
-        "streamArn",
-        "lambda-stream-destination",
-    ),
-    (
-        "KafkaBatchInfo",
-        "eventSourceArn",
-        "lambda-kafka-destination",
-    ),
-];
-
-pub fn read<'a>(_: &'a Letter, body: &Object<'a>) -> Option<Report<'a>> {
-    let (batch, stream_arn, format) = STREAMS.into_iter().find(|(batch, ..)| body.has(batch))?;
+pub fn read(_: &Letter, body: &Object) -> Option<Report> {
+    let (format, origin) = if body.has("KafkaBatchInfo") {
+        (
+            "lambda-kafka-destination",
+            kafka_position(&body.object("KafkaBatchInfo")),
+        )
+    } else if body.has("KinesisBatchInfo") || body.has("DDBStreamBatchInfo") {
+        ("lambda-stream-destination", shard_position(body))
+    } else {
+        return None;
+    };
     let request = body.object("requestContext");
-    let (condition, function_arn) = (request.text("condition")?, request.text("functionArn")?);
+    let (condition, function_arn) = (request.string("condition")?, request.string("functionArn")?);
     Some(Report {
         format,
         error_text: Some(condition),
@@ -31,8 +28,31 @@ pub fn read<'a>(_: &'a Letter, body: &Object<'a>) -> Option<Report<'a>> {
             function_name(&function_arn).unwrap_or(&function_arn)
         )),
         attempts: request.count("approximateInvokeCount"),
-        consumer_version: body.object("responseContext").text("executedVersion"),
-        origin: body.object(batch).text(stream_arn).or(Some(function_arn)),
+        consumer_version: body.object("responseContext").string("executedVersion"),
+        origin: origin.or(Some(function_arn)),
+        payload: Payload::Absent,
+        aliases: Vec::from_iter(request.string("requestId")),
+        original: Original::Lacking([Remark::StreamPointer, Remark::KeepsEnvelope]),
         ..Report::default()
     })
+}
+
+fn kafka_position(batch: &Object) -> Option<String> {
+    let cluster = (
+        "cluster",
+        batch.first_string(&["eventSourceArn", "bootstrapServers"]),
+    );
+    let partitions = batch
+        .get("recordsInfo")
+        .into_iter()
+        .flat_map(|all| all.entries());
+    let ranges = partitions.flat_map(|(partition, records)| {
+        let records = records.members();
+        [
+            ("partition", Some(partition.into())),
+            ("from", records.string("firstRecordOffset")),
+            ("to", records.string("lastRecordOffset")),
+        ]
+    });
+    position([cluster].into_iter().chain(ranges))
 }

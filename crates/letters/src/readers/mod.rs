@@ -1,65 +1,75 @@
-//! One reader for each way in which a message gets parked.
+//! One reader for each way in which a message gets parked or wrapped.
 //!
-//! A reader knows nothing of masking, limits or classes. It asks for more than one telling field
-//! before it claims a letter, because a payload mistaken for an envelope would be replayed in part.
+//! A reader looks at one layer, in the clear, and knows nothing of masking, limits or classes. It
+//! must be sure before it claims a letter, because a payload mistaken for an envelope would be
+//! replayed in part.
 
+mod addresses;
+mod base64_text;
+mod celery;
+mod cloudevents;
 mod context_envelope;
+mod eventbridge_pipes;
+mod eventbridge_rule;
+mod eventbridge_scheduler;
+mod extended_client;
+mod gzip_base64;
+mod kafka_connect;
 mod lambda_async_dlq;
 mod lambda_destination;
 mod lambda_stream;
-mod plain;
+mod laravel;
+mod limit;
+mod masstransit;
+mod nservicebus;
+mod opened;
+mod rebus;
+mod report;
+mod s3_notification;
+mod sns;
+mod spring_cloud_aws;
+mod spring_kafka;
+mod symfony_json;
+mod symfony_php;
+mod symfony_stamps;
+mod wolverine;
 
-use std::borrow::Cow;
+pub use opened::Opened;
+use report::Payload;
+pub use report::{Original, Report};
 
-use crate::{
-    Letter,
-    json::{Json, Object},
-};
+use crate::{Letter, json::Object};
 
 /// The object has the members of the body, and is empty if the body is not a JSON object.
-type Reader = for<'a> fn(&'a Letter, &Object<'a>) -> Option<Report<'a>>;
+type Reader = fn(&Letter, &Object) -> Option<Report>;
 
-/// Outermost first: a letter with Lambda's attributes can have any body.
-const READERS: [Reader; 4] = [
+/// The first that claims a layer reads it.
+const READERS: &[Reader] = &[
+    // These add their attributes to any body, also to one of the formats below.
     lambda_async_dlq::read,
+    eventbridge_scheduler::read,
+    eventbridge_rule::read,
+    kafka_connect::read,
+    spring_kafka::read,
+    masstransit::read,
+    nservicebus::read,
+    symfony_php::read,
+    symfony_json::read,
+    wolverine::read,
+    // These are known by their body.
+    sns::read,
     lambda_destination::read,
     lambda_stream::read,
+    eventbridge_pipes::read,
     context_envelope::read,
+    rebus::read,
+    celery::read,
+    laravel::read,
+    cloudevents::read,
+    s3_notification::read,
+    extended_client::read,
+    gzip_base64::read,
+    base64_text::read,
+    // Its attributes say only who sent the body.
+    spring_cloud_aws::read,
 ];
-
-/// What a letter says about its own failure.
-#[derive(Default)]
-pub struct Report<'a> {
-    pub format: &'static str,
-    pub error_type: Option<Cow<'a, str>>,
-    pub error_text: Option<Cow<'a, str>>,
-    /// Tells failures apart where their type and text do not, and so is part of the class.
-    pub qualifier: Option<String>,
-    pub stack: Option<Cow<'a, str>>,
-    pub attempts: Option<u32>,
-    pub consumer_version: Option<Cow<'a, str>>,
-    pub origin: Option<Cow<'a, str>>,
-    /// The SQS id of the message inside.
-    pub message_id: Option<Cow<'a, str>>,
-    /// The body that the consumer received.
-    pub payload: Option<Cow<'a, str>>,
-    /// The attributes that the consumer did not receive.
-    pub added_attributes: &'static [&'static str],
-}
-
-impl Report<'_> {
-    pub fn has_error(&self) -> bool {
-        self.error_type.is_some() || self.error_text.is_some()
-    }
-}
-
-pub fn read<'a>(letter: &'a Letter, body: Option<Json<'a>>) -> Report<'a> {
-    let members = body.map(Json::members).unwrap_or_default();
-    let report = READERS.iter().find_map(|read| read(letter, &members));
-    report.unwrap_or_else(|| plain::read(letter, body))
-}
-
-/// The name in a Lambda function's ARN, without its version or alias.
-fn function_name(arn: &str) -> Option<&str> {
-    arn.split_once(":function:")?.1.split(':').next()
-}

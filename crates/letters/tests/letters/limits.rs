@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use nixie_letters::{canonical, mask, original, read};
 use serde_json::json;
 
-use crate::{POSITION, envelope, failure, finds, letter, reading};
+use crate::{POSITION, envelope, failure, finds, keyed, letter, reading};
 
 const MIB: usize = 1 << 20;
 
@@ -24,7 +24,7 @@ fn nul_and_lone_surrogates_are_read() {
     let body = format!(
         r#"{{{POSITION},"error":"a\u0000b \ud800","errorClass":"\u0000E","payload":{{"id":"1\u00002","\udc00":1}}}}"#
     );
-    let reading = read(&letter(body), &["/id".into()]);
+    let reading = read(&letter(body), &keyed(&["/id"]));
     assert_eq!(reading.title, "E: a b \u{fffd}");
     assert_eq!(reading.business_keys, [("/id".into(), "1 2".into())]);
     assert!(!format!("{reading:?}").contains("\\0"));
@@ -35,7 +35,7 @@ fn every_string_is_bounded() {
     let long = "é ".repeat(40_000);
     let error = json!({ "name": long, "message": long, "stack": long, "code": long });
     let body = json!({ "original": { "topic": long }, "error": error, "consumerVersion": long, "payload": { "id": long } });
-    let reading = read(&letter(body), &["/id".into()]);
+    let reading = read(&letter(body), &keyed(&["/id"]));
     assert_eq!(
         (
             reading.title.chars().count(),

@@ -5,16 +5,20 @@ mod limits;
 mod masking;
 mod masking_encoded;
 mod masking_pointers;
+mod mutations;
 mod natures;
 mod originals;
 mod patches;
+mod producers;
 mod properties;
 mod readers;
+mod replays;
 mod rewrites;
 mod samples;
 mod search;
+mod wrappers;
 
-use nixie_letters::{Attribute, AttributeValue, Letter, Reading, query_terms, read};
+use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading, query_terms, read};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
@@ -68,7 +72,14 @@ fn envelope(payload: &str) -> Letter {
 }
 
 fn reading(letter: &Letter) -> Reading {
-    read(letter, &[])
+    read(letter, &Pointers::default())
+}
+
+fn keyed(business_keys: &[&str]) -> Pointers {
+    Pointers {
+        business_keys: business_keys.iter().map(|&key| key.into()).collect(),
+        masked: Vec::new(),
+    }
 }
 
 fn failure(error: &str) -> Reading {

@@ -97,7 +97,7 @@ proptest! {
         let quoted = json!(text).to_string();
         let lambda = with_attributes(letter(&text), &[("RequestID", "r"), ("ErrorCode", &text), ("ErrorMessage", &text)]);
         for letter in [letter(&text), letter(&quoted), envelope(&text), envelope(&quoted), lambda] {
-            let reading = read(&letter, &[text.clone(), String::new()]);
+            let reading = read(&letter, &crate::keyed(&[&text, ""]));
             let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys.into_iter().map(|(_, key)| key));
             prop_assert!(strings.chain(reading.terms).all(|string| !string.contains('\0')));
             let _ = (original(&letter), claimed_message_id(&letter), canonical(&letter.body));
@@ -122,7 +122,7 @@ proptest! {
         let quoted = json!(text);
         let body = format!(r#"{{{POSITION},"error":{{"name":{quoted},"message":{quoted},"stack":{quoted}}},"payload":{quoted}}}"#);
         for letter in [with_attributes(letter(&text), &[("note", &text)]), letter(body)] {
-            let shown = format!("{:?} {}", read(&letter, &["/inner".into(), String::new()]), mask(&letter.body));
+            let shown = format!("{:?} {}", read(&letter, &crate::keyed(&["/inner", ""])), mask(&letter.body));
             prop_assert!(!shown.to_lowercase().contains(&secret.to_lowercase()), "{shown}");
         }
     }

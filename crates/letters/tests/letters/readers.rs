@@ -1,7 +1,7 @@
 use nixie_letters::read;
 use serde_json::json;
 
-use crate::{POSITION, envelope, letter, moved_from, reading, with_attributes};
+use crate::{POSITION, envelope, keyed, letter, moved_from, reading, with_attributes};
 
 #[test]
 fn an_envelope_can_hold_its_error_as_an_object() {
@@ -137,14 +137,13 @@ fn business_keys_and_the_preview_come_from_the_payload() {
     let payload = "{\"id\": 123456789012345678901234567890,\n \"a/b\": [null, \"\\u00e9\"], \"token\": \"t\"}";
     let pointers = [
         "/id", "/a~1b/1", "/a~1b/0", "/token", "/absent", "/error", "id",
-    ]
-    .map(String::from);
+    ];
     for letter in [
         letter(payload),
         envelope(payload),
         envelope(&json!(payload).to_string()),
     ] {
-        let reading = read(&letter, &pointers);
+        let reading = read(&letter, &keyed(&pointers));
         assert_eq!(
             reading.business_keys,
             [

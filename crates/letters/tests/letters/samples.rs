@@ -6,17 +6,7 @@ use serde_json::Value;
 
 use crate::{letter, reading};
 
-const FORMATS: [&str; 7] = [
-    "context-envelope",
-    "lambda-async-dlq",
-    "lambda-destination",
-    "lambda-stream-destination",
-    "lambda-kafka-destination",
-    "plain-json",
-    "plain-text",
-];
-
-fn samples() -> impl Iterator<Item = (Value, Letter)> {
+pub fn samples() -> impl Iterator<Item = (Value, Letter)> {
     include_str!("dead-letters.jsonl").lines().map(|line| {
         let sample: Value = serde_json::from_str(line).unwrap();
         let mut letter = letter(sample["Body"].as_str().unwrap());
@@ -38,19 +28,14 @@ fn samples() -> impl Iterator<Item = (Value, Letter)> {
     })
 }
 
-fn has_reader((sample, _): &(Value, Letter)) -> bool {
-    FORMATS.iter().any(|format| sample["format"] == *format)
+pub fn sample(name: &str) -> Letter {
+    let found = samples().find(|(sample, _)| sample["name"] == name);
+    found.expect("a sample of that name").1
 }
 
 #[test]
 fn each_sample_reads_as_labelled() {
-    for format in FORMATS {
-        assert!(
-            samples().any(|(sample, _)| sample["format"] == format),
-            "no sample of {format}"
-        );
-    }
-    for (sample, letter) in samples().filter(has_reader) {
+    for (sample, letter) in samples() {
         let (reading, expect, name) = (reading(&letter), &sample["expect"], &sample["name"]);
         assert_eq!(sample["format"], reading.format, "{name}");
         assert_eq!(
@@ -81,7 +66,7 @@ fn samples_share_a_class_only_within_a_group() {
             reading(&letter).fingerprint,
         )
     };
-    let classes: Vec<_> = samples().filter(has_reader).map(class).collect();
+    let classes: Vec<_> = samples().map(class).collect();
     for (group, fingerprint) in &classes {
         for (other_group, other) in &classes {
             assert_eq!(
@@ -90,17 +75,6 @@ fn samples_share_a_class_only_within_a_group() {
                 "{group} and {other_group}"
             );
         }
-    }
-}
-
-#[test]
-fn formats_without_a_reader_are_plain() {
-    for (sample, letter) in samples().filter(|sample| !has_reader(sample)) {
-        assert!(
-            reading(&letter).format.starts_with("plain-"),
-            "{}",
-            sample["name"]
-        );
     }
 }
 

@@ -1,0 +1,239 @@
+//! Takes a letter apart layer by layer, and makes one report of what the layers say.
+
+use std::{borrow::Cow, mem::take};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use super::{Original, Payload, READERS, Report, limit::Limit};
+use crate::{
+    Letter, Mask, Remark,
+    encodings::{Budget, InflateError, MAX_WRAPPERS, is_gzip},
+    json::{Json, value_at},
+};
+
+/// Envelopes nest too, and are not wrappers. This leaves room for one in each wrapper.
+const MAX_LAYERS: usize = 2 * MAX_WRAPPERS + 2;
+
+/// Holds the letter's secrets in the clear.
+pub struct Opened<'a> {
+    pub report: Report,
+    pub wrappers: Vec<&'static str>,
+    pub limit: Option<Limit>,
+    /// Whether the innermost layer is the payload, and not a record that has none.
+    pub has_payload: bool,
+    /// Of the innermost layer.
+    pub is_json: bool,
+    /// The letter's body, and then each text inside the one before it.
+    layers: Vec<Cow<'a, str>>,
+    /// Whether a layer has said what a replay sends.
+    is_decided: bool,
+    budget: Budget,
+}
+
+impl<'a> Opened<'a> {
+    pub fn new(letter: &'a Letter) -> Self {
+        let mut opened = Self {
+            report: Report::default(),
+            wrappers: Vec::new(),
+            limit: None,
+            has_payload: true,
+            is_json: false,
+            layers: Vec::new(),
+            is_decided: false,
+            budget: Budget::default(),
+        };
+        let mut next = Some(Cow::Borrowed(letter));
+        while let Some(layer) = next {
+            next = opened.open(&layer).map(Cow::Owned);
+            opened.layers.push(match layer {
+                Cow::Borrowed(letter) => letter.body.as_str().into(),
+                Cow::Owned(letter) => letter.body.into(),
+            });
+        }
+        opened.conclude(letter);
+        opened
+    }
+
+    pub fn innermost(&self) -> &str {
+        self.layers.last().expect("the body is a layer")
+    }
+
+    /// The texts that cannot be seen in the body.
+    pub fn decoded(&self) -> impl Iterator<Item = &str> {
+        let inner = self
+            .layers
+            .windows(2)
+            .filter(|pair| !pair[0].contains(&*pair[1]));
+        inner
+            .map(|pair| &*pair[1])
+            .chain(self.report.decoded.iter().map(String::as_str))
+    }
+
+    pub fn mask(&self, pointers: &[String]) -> Mask {
+        let layers = self.layers.iter().map(|layer| &**layer);
+        let inward = pointers.iter().flat_map(|pointer| self.inward(pointer));
+        let pointers: Vec<_> = inward.map(String::from).collect();
+        Mask::new(
+            &pointers,
+            layers.chain(self.report.decoded.iter().map(String::as_str)),
+        )
+    }
+
+    /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
+    /// into a CloudEvent's payload.
+    pub fn inward<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
+        let whole = [pointer];
+        let rests = self.layers.windows(2).filter_map(move |pair| {
+            let mut splits = pointer
+                .match_indices('/')
+                .skip(1)
+                .map(|(at, _)| pointer.split_at(at));
+            let leads_in = |head| value_at(&pair[0], head).is_some_and(|value| value == pair[1]);
+            (_, pointer) = splits.find(|(head, _)| leads_in(head))?;
+            Some(pointer)
+        });
+        whole.into_iter().chain(rests)
+    }
+
+    /// Reads one layer, and gives the next.
+    fn open(&mut self, layer: &Letter) -> Option<Letter> {
+        let json = Json::parse(&layer.body);
+        self.is_json = json.is_some();
+        if json.is_some_and(Json::is_too_deep) {
+            self.limit = Some(Limit::Depth);
+        }
+        let members = json.map(Json::members).unwrap_or_default();
+        let mut report = READERS.iter().find_map(|read| read(layer, &members))?;
+        if self.layers.len() == MAX_LAYERS {
+            return self.stop_at(Limit::Wrappers);
+        }
+
+        let (payload, wrapper_name) = (take(&mut report.payload), report.wrapper_name);
+        // Another reader has had the attributes, unless this layer only carries them.
+        let mut inner = if report.is_wrapper {
+            layer.with_body("")
+        } else {
+            Letter::default()
+        };
+        inner.attributes.extend(report.attributes.clone());
+        self.add(report);
+        inner.body = match payload {
+            Payload::Body if layer.attributes.is_empty() => return None,
+            Payload::Body => layer.body.clone(),
+            Payload::Inner(bytes) => self.unwrap(wrapper_name, bytes)?,
+            Payload::Absent => {
+                self.has_payload = false;
+                return None;
+            }
+        };
+        Some(inner)
+    }
+
+    /// A payload's bytes as text. Binary becomes base64, which is how the readers know it.
+    fn unwrap(&mut self, wrapper_name: Option<&'static str>, mut bytes: Vec<u8>) -> Option<String> {
+        if let Some(name) = wrapper_name {
+            self.enter(name)?;
+        }
+        if is_gzip(&bytes) {
+            self.enter("gzip")?;
+            bytes = match self.budget.inflate(&bytes) {
+                Ok(inflated) => inflated,
+                Err(InflateError::OverBudget) => return self.stop_at(Limit::Inflated),
+                Err(InflateError::Broken) => {
+                    self.report
+                        .kind
+                        .get_or_insert("gzip that is cut short or corrupt".into());
+                    return None;
+                }
+            };
+        }
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|binary| BASE64_STANDARD.encode(binary.as_bytes()));
+        // .NET writes a byte order mark, which JSON does not allow.
+        Some(
+            text.strip_prefix('\u{feff}')
+                .map(String::from)
+                .unwrap_or(text),
+        )
+    }
+
+    fn enter(&mut self, wrapper: &'static str) -> Option<()> {
+        if self.wrappers.len() == MAX_WRAPPERS {
+            return self.stop_at(Limit::Wrappers);
+        }
+        self.wrappers.push(wrapper);
+        Some(())
+    }
+
+    fn stop_at<T>(&mut self, limit: Limit) -> Option<T> {
+        self.limit = Some(limit);
+        None
+    }
+
+    /// The outermost layer names the format, the outermost error counts, and the first layer
+    /// that is no wrapper decides on the replay.
+    fn add(&mut self, mut inner: Report) {
+        let whole = &mut self.report;
+        if whole.format.is_empty() {
+            whole.format = inner.format;
+        }
+        if !whole.has_error() {
+            whole.origin = if inner.has_error() {
+                inner.origin.or(whole.origin.take())
+            } else {
+                whole.origin.take().or(inner.origin)
+            };
+            whole.attempts = inner.attempts.or(whole.attempts);
+            whole.consumer_version = inner.consumer_version.or(whole.consumer_version.take());
+            (whole.error_type, whole.error_text) = (inner.error_type, inner.error_text);
+            (whole.qualifier, whole.stack) = (inner.qualifier, inner.stack);
+        }
+        if self.is_decided {
+            inner.remarks.retain(|remark| remark.is_about_content());
+        } else if !inner.is_wrapper {
+            self.is_decided = true;
+            whole.remarks = match &inner.original {
+                Original::Itself => take(&mut whole.remarks),
+                Original::Changed(_, remarks) if !self.wrappers.is_empty() => {
+                    [&[Remark::Unwrapped], &remarks[..]].concat()
+                }
+                Original::Changed(_, remarks) | Original::Lacking(remarks) => remarks.into(),
+            };
+            whole.original = inner.original;
+            whole.message_id = inner.message_id;
+            whole.claimed_destination = inner.claimed_destination;
+        }
+        whole.kind = whole.kind.take().or(inner.kind);
+        whole.attributes.extend(inner.attributes);
+        extend_distinct(&mut whole.decoded, inner.decoded);
+        extend_distinct(&mut whole.aliases, inner.aliases);
+        extend_distinct(&mut whole.remarks, inner.remarks);
+    }
+
+    fn conclude(&mut self, letter: &Letter) {
+        let report = &mut self.report;
+        if report.format.is_empty() {
+            report.format = if self.is_json {
+                "plain-json"
+            } else {
+                "plain-text"
+            };
+        }
+        if let Some(source) = letter.source_arn() {
+            // It goes back whole to that queue.
+            report.remarks.retain(|remark| remark.is_about_content());
+            report.claimed_destination = None;
+            if !report.has_error() || report.origin.is_none() {
+                report.origin = Some(source.into());
+            }
+        }
+    }
+}
+
+fn extend_distinct<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A message in Rebus's error queue, with all its failures as text in one header.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Original, Payload, Report, addresses::queue_name};
+use crate::{Letter, Remark, encodings::decode_base64, json::Object};
+
+const FAILURE_HEADERS: [&str; 3] = [
+    "rbs2-error-details",
+    "rbs2-source-queue",
+    "rbs2-delivery-count",
+];
+const FIRST_FRAME: &str = "\n   at ";
+
+pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
+    let json = body.get("headers")?;
+    let headers = json.members();
+    headers.keys().find(|name| name.starts_with("rbs2-"))?;
+
+    let cut = json.cut_from(&letter.body, |name| FAILURE_HEADERS.contains(&name));
+    let queue = headers.string("rbs2-source-queue");
+    Some(Report {
+        format: "rebus",
+        payload: Payload::of(body.string("body").and_then(decode_base64)),
+        kind: headers
+            .text("rbs2-msg-type")
+            .and_then(|name| name.split(',').next().map(String::from)),
+        aliases: Vec::from_iter(headers.string("rbs2-msg-id")),
+        original: Original::without_headers(
+            cut.map(|cut| letter.with_body(cut)),
+            Remark::DropsRebusHeaders,
+        ),
+        claimed_destination: queue.as_deref().and_then(queue_name),
+        origin: queue,
+        remarks: Vec::from_iter(
+            headers
+                .has("rbs2-time-to-be-received")
+                .then_some(Remark::MayHaveExpired),
+        ),
+        ..headers
+            .text("rbs2-error-details")
+            .map(|details| failure(&details))
+            .unwrap_or_default()
+    })
+}
+
+/// From `N unhandled exceptions: <time>: <Type>: <text>`, with a blank line before each further time.
+fn failure(details: &str) -> Report {
+    let (count, list) = details.split_once(" unhandled exception").unzip();
+    let attempts = count.and_then(|count| count.rsplit(' ').next()?.parse().ok());
+    let exceptions = exceptions(list.filter(|_| attempts.is_some()).unwrap_or(details));
+    // The header may be cut short, and only an exception that reaches its frames has all its text.
+    let whole = exceptions
+        .iter()
+        .rfind(|exception| exception.contains(FIRST_FRAME));
+    let Some(&exception) = whole.or(exceptions.first()) else {
+        return Report {
+            error_text: Some(details.into()),
+            attempts,
+            ..Report::default()
+        };
+    };
+    let heading = exception
+        .split(FIRST_FRAME)
+        .next()
+        .unwrap_or_default()
+        .trim_end();
+    let (name, text) = heading.split_once(": ").unzip();
+    Report {
+        error_type: name
+            .unwrap_or(heading)
+            .split_whitespace()
+            .next()
+            .map(String::from),
+        error_text: text.map(String::from),
+        stack: whole.map(|_| exception.into()),
+        attempts,
+        ..Report::default()
+    }
+}
+
+/// Each without its time, which is spelled as the consumer's culture has it.
+fn exceptions(list: &str) -> Vec<&str> {
+    static TIME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ",
+        )
+        .expect("a valid pattern")
+    });
+    TIME.split(list).skip(1).map(str::trim_end).collect()
+}

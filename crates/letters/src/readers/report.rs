@@ -1,0 +1,89 @@
+//! What one layer of a letter says about itself.
+
+use std::collections::BTreeMap;
+
+use crate::{Attribute, Letter, Remark};
+
+#[derive(Default)]
+pub struct Report {
+    /// Empty for an encoding that leaves the naming to what is inside it.
+    pub format: &'static str,
+    /// A wrapper only carries its payload, so the layer inside it decides on the replay.
+    pub is_wrapper: bool,
+    /// As it is listed. Gzip is not, because it is listed wherever a payload is inflated.
+    pub wrapper_name: Option<&'static str>,
+
+    pub error_type: Option<String>,
+    pub error_text: Option<String>,
+    /// Tells failures apart where their type and text do not, and so is part of the class.
+    pub qualifier: Option<String>,
+    pub stack: Option<String>,
+    pub attempts: Option<u32>,
+    pub consumer_version: Option<String>,
+    pub origin: Option<String>,
+
+    pub payload: Payload,
+    /// The attributes that a wrapper carries for its payload.
+    pub attributes: BTreeMap<String, Attribute>,
+    /// The task, job or event type, which makes the class where there is no error.
+    pub kind: Option<String>,
+    /// Text that only this reader can decode, other than the payload, for search.
+    pub decoded: Vec<String>,
+    pub aliases: Vec<String>,
+
+    pub original: Original,
+    /// The SQS id of the message inside.
+    pub message_id: Option<String>,
+    pub claimed_destination: Option<String>,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Default)]
+pub enum Payload {
+    /// The layer's own body.
+    #[default]
+    Body,
+    Inner(Vec<u8>),
+    Absent,
+}
+
+/// What a replay sends.
+#[derive(Default)]
+pub enum Original {
+    #[default]
+    Itself,
+    /// The remarks tell of the change, and of what a verbatim send does instead.
+    Changed(Letter, [Remark; 2]),
+    /// The remarks tell why, and what a verbatim send does.
+    Lacking([Remark; 2]),
+}
+
+impl Report {
+    pub fn has_error(&self) -> bool {
+        self.error_type.is_some() || self.error_text.is_some()
+    }
+}
+
+impl Payload {
+    pub fn of(inner: Option<impl Into<Vec<u8>>>) -> Self {
+        let bytes = inner.map(Into::into).filter(|bytes| !bytes.is_empty());
+        bytes.map_or(Self::Absent, Self::Inner)
+    }
+}
+
+impl Original {
+    /// `letter` is `None` where there were no failure headers to drop.
+    pub fn without_headers(letter: Option<Letter>, change: Remark) -> Self {
+        letter.map_or(Self::Itself, |letter| {
+            Self::Changed(letter, [change, Remark::KeepsFailureHeaders])
+        })
+    }
+
+    /// The body that a record of a failure holds, with the record's attributes.
+    pub fn inside(record: &Letter, body: Option<&str>, change: Remark) -> Self {
+        match body {
+            Some(body) => Self::Changed(record.with_body(body), [change, Remark::KeepsEnvelope]),
+            None => Self::Lacking([Remark::NoPayload, Remark::KeepsEnvelope]),
+        }
+    }
+}
