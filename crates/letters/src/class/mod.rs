@@ -2,15 +2,27 @@
 //!
 //! A class is what gets replayed, so where a rule is in doubt it keeps the text and splits.
 
+mod cause;
+mod chain;
 mod codes;
+mod frames;
 mod ids;
+mod paths;
 mod payload_kind;
+mod phrases;
 mod quotes;
+mod records;
+mod rewrite;
 mod shapes;
+mod skeleton;
+mod spelling;
 mod statements;
 mod template;
+mod validators;
 
-use template::{skeleton, template};
+use cause::Cause;
+use skeleton::skeleton;
+use template::template;
 
 use crate::{
     Letter,
@@ -20,7 +32,7 @@ use crate::{
 };
 
 /// Goes up with every change that gives some letter another fingerprint.
-pub const FINGERPRINT_VERSION: i16 = 1;
+pub const FINGERPRINT_VERSION: i16 = 2;
 
 const MAX_LABEL_BYTES: usize = 512;
 
@@ -31,28 +43,21 @@ pub struct Class {
 
 impl Class {
     pub fn of_error(report: &Report) -> Self {
-        let error_type = report.error_type.as_deref().unwrap_or_default().trim();
-        let text = report.error_text.as_deref().unwrap_or_default();
-        let text = text
-            .strip_prefix(error_type)
-            .and_then(|rest| rest.strip_prefix(": "))
-            .unwrap_or(text);
-        let text = statements::summary(text);
+        let [error_type, text, stack] = [&report.error_type, &report.error_text, &report.stack]
+            .map(|part| part.as_deref().unwrap_or_default());
+        let cause = Cause::new(error_type, text, stack);
         let qualifier = bounded(
             report.qualifier.as_deref().unwrap_or_default(),
             MAX_LABEL_BYTES,
         );
 
-        let mut title = match (error_type, text.as_str()) {
-            ("", "") => "An error with no text".into(),
-            (only, "") | ("", only) => only.into(),
-            _ => format!("{error_type}: {text}"),
-        };
+        let (name, skeleton) = cause.identity();
+        let mut title = cause.title();
         if !qualifier.is_empty() {
             title = format!("{title} ({qualifier})");
         }
         Self {
-            fingerprint: digest(&["error", error_type, &skeleton(&text), &qualifier]),
+            fingerprint: digest(&["error", name, &skeleton, &qualifier]),
             title,
         }
     }
@@ -100,14 +105,4 @@ use pattern;
 fn compile(pattern: &str) -> regex::Regex {
     regex::Regex::new(&format!("(?x){}", pattern.replace(r"\b", r"(?-u:\b)")))
         .expect("a valid pattern")
-}
-
-/// The text just around a span, which is all that a rule may look at to stay linear.
-fn context(text: &str, span: std::ops::Range<usize>) -> (&str, &str) {
-    const BYTES: usize = 48;
-    let (start, end) = (
-        text.ceil_char_boundary(span.start.saturating_sub(BYTES)),
-        text.floor_char_boundary(span.end + BYTES),
-    );
-    (&text[start..span.start], &text[span.end..end])
 }

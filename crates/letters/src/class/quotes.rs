@@ -1,68 +1,119 @@
 //! Tells quoted data, which varies, from a quoted name or inner error, which is the diagnosis.
+//!
+//! The words around a quote decide before its content does, since they are the same in every message.
 
-use super::{context, pattern};
+use std::borrow::Cow;
 
-pub fn mark(text: &str) -> String {
-    // An apostrophe inside a word neither opens a quote nor closes one.
-    let quotes = pattern!(
-        r#" "([^"\\]|\\.)*" | (?-u:\B) ' ([^'] | \b'\b)* ' (?-u:\B) | `[^`]*` | “[^“”]*” | ‘[^‘’]*’ "#
-    );
-    let mut marked = String::with_capacity(text.len());
-    let mut position = 0;
-    for quote in quotes.find_iter(text) {
-        let width = quote.as_str().ceil_char_boundary(1);
-        let content = quote.start() + width..quote.end() - width;
-        let (before, after) = context(text, quote.range());
-        if is_data(&text[content.clone()], before, after) {
-            marked.extend([&text[position..content.start], "<value>"]);
-            position = content.end;
-        }
-    }
-    marked.push_str(&text[position..]);
-    marked
+use super::{
+    pattern,
+    rewrite::{Span, replace},
+};
+
+/// An inner error can quote in turn.
+const MAX_DEPTH: usize = 2;
+
+pub fn mark(text: &str) -> Cow<'_, str> {
+    mark_within(text, MAX_DEPTH)
 }
 
-fn is_data(content: &str, before: &str, after: &str) -> bool {
-    let before_name_or_error = pattern!(
-        r#"(?i-u) ( field | column | property | attribute | key | table | relation | constraint | index | reading
-        | service | queue | function | method | command | parameter | argument | header | for\ user | expected
-        | error | message | msg | reason | details? | description | cause | code | status ) ["':=\ ]* $"#
+fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
+    // An apostrophe inside a word neither opens a quote nor closes one. Ruby writes `name'.
+    let quotes = pattern!(
+        r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([^'\\] | \\. | \b'\b)* ' (?-u:\B) | `[^`'\ ]*' | `[^`]*` | “[^“”]*” | ‘[^‘’]*’ "#
     );
+    let list = pattern!(r#"["'`] (,\ ? | ,?\ (and|or)\ | \ ?\|\ ?) $"#);
+    let mut was_data = None;
+    let spans = quotes.find_iter(text).map(|quote| quote.range());
+    replace(text, spans, |quote| {
+        let opening = quote.text.ceil_char_boundary(1 + usize::from(quote.text.starts_with(['b', 'u'])));
+        let closing = quote.text.floor_char_boundary(quote.text.len() - 1);
+        let content = Span { text: &quote.text[opening..closing], ..quote };
+        let is_data = !is_key(content)
+            && was_data.filter(|_| list.is_match(quote.before)).unwrap_or_else(|| is_data(content));
+        was_data = Some(is_data);
+        let marked = match is_data {
+            true => "<value>".into(),
+            false if depth > 0 && content.text.contains(' ') => mark_within(content.text, depth - 1),
+            false => return None,
+        };
+        Some([&quote.text[..opening], &marked, &quote.text[closing..]].concat().into())
+    })
+}
+
+pub fn tells_of_trouble(text: &str) -> bool {
+    pattern!(
+        r"(?i-u) error | exception | fail | \bnot?\b | n't | cannot | unable | denied | refused | invalid | time[d\ ]*out | missing
+        | unavailable | exceeded | expired | forbidden | unauthori | \bbad\b | \btoo\b | reset | closed | declined | insufficient
+        | required | \bmust\b | unknown | duplicate"
+    )
+    .is_match(text)
+}
+
+fn is_key(quote: Span) -> bool {
+    (quote.after.starts_with(':') || quote.after.starts_with("=>")) && quote.before.trim_end().ends_with(['{', ','])
+}
+
+fn is_data(quote: Span) -> bool {
+    by_context(quote).unwrap_or_else(|| by_content(quote))
+}
+
+fn by_context(Span { before, text, after }: Span) -> Option<bool> {
     let before_data = pattern!(
-        r#"(?i-u) ( \b ( value | input | string | literal | text | got | received | found | given | parse | parsing | convert
-          | time\ data | id | user(name)? | customer | product | item | sku | coupon | voucher | title | city | address | email
-          | (postal|zip|promo|coupon|discount)\ code )
-        | base\ [0-9]+ | to\ float | syntax\ for\ (type\ )? [a-z\ ]+ | for\ enum\ [a-z_]+ ) ["':=\ ]* $"#
+        r#"(?i-u) ( \b ( values? | input | string | literal | text | got | received | given | provided | was | actual | parse | parsing | convert
+          | data | id | user(name)? | customer | product | item | sku | coupon | voucher | city | address | email | character
+          | (unrecognized|unexpected)\ token | (postal|zip|promo|coupon|discount|country|currency)\ code | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
+        | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+ | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
     );
     let after_data = pattern!(
-        r"^\ (is\ not\ (a\ valid|of\ type|one\ of|a\ ') | is\ too\ (long|short) | does\ not\ match)"
+        r"^\ (is\ not\ (a\ valid|valid\ JSON|of\ type|one\ of|a\ ') | is\ too\ (long|short) | does\ not\ match | could\ not\ be\ (parsed|converted\ to\ System))"
     );
-    let trouble = pattern!(
-        r"(?i-u) error | fail | \bnot?\b | n't | cannot | unable | denied | refused | invalid | time[d\ ]*out | missing
-        | unavailable | exceeded | expired | forbidden | unauthori | \bbad\b | \btoo\b | reset | closed | declined | insufficient"
-    );
-
     let after_name = pattern!(
-        r"^\ (is\ )? (required | missing | a\ required | null | undefined | not\ allowed | must\ )"
+        r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function)) | must\ | object\b | field\b | column\b | property\b | tag\b)"
     );
-    let code = pattern!(
-        r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $ | [A-Za-z] \( .* \) $"
+    let before_name = pattern!(
+        r#"(?i-u) ( field | column | propert(y|ie) | attribute | key | table | relation | constraint | index | reading | setting | service
+        | queue | topic | function | method | command | param(eter)? | argument | header | module | package | class | type | variable | bean
+        | schema | database | collection | bucket | stream | template | flag | role | permission | scope | policy | action | event | handler
+        | route | endpoint | host | element | member | named | symbol | constant | operator | operation | resource | provider | gateway
+        | sequence | view | trigger | procedure | model | entity | struct | enum | secret | option | step | task | rule | claim | codec | object
+        | object\ name | (for|failed\ for)\ user | expected | format | path | error | message | msg | reason | detail | description | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
+    );
+    let type_name = pattern!(r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $");
+    let before_type = pattern!(r"(got|received|was|actual|convert) :?\ $");
+    let member = pattern!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
+    let telling_member = pattern!(
+        r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|title|description|status|param|field|path|name) ["'] \ ? (:|=>) \ ? \[? $"#
     );
 
-    let is_key = after.starts_with(':') && before.trim_end().ends_with(['{', ',']);
-    let is_phrase = content.contains(' ') || !content.is_ascii();
-    let is_sentence = content.split(' ').count() > 4 || before.is_empty() && after.is_empty();
-    if is_key
-        || after_name.is_match(after)
-        || code.is_match(content)
-        || is_phrase && trouble.is_match(content)
-    {
-        false
+    if member.is_match(before) {
+        Some(!(telling_member.is_match(before) || text.contains(' ') && tells_of_trouble(text)))
+    } else if before_type.is_match(before) && type_name.is_match(text) || before.ends_with("for user ") {
+        Some(false)
     } else if before_data.is_match(before) {
-        true
-    } else if before_name_or_error.is_match(before) {
-        false
+        Some(!(after_name.is_match(after) && before.to_ascii_lowercase().ends_with("input ")))
+    } else if before_name.is_match(before) || after_name.is_match(after) {
+        Some(false)
     } else {
-        after_data.is_match(after) || content.is_empty() || is_phrase && !is_sentence
+        after_data.is_match(after).then_some(true)
+    }
+}
+
+/// Programs have few nouns for their own parts and businesses have many, so a word after an unknown
+/// noun is data.
+fn by_content(Span { before, text, after }: Span) -> bool {
+    let identifier = pattern!(
+        r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $ | ^ [a-z0-9]+:// | ^/"
+    );
+    let no_noun = pattern!(
+        r"(?i-u) ( ^ | [^a-z\ ] | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because|missing|find|read|load|resolve|call|[a-z]+ed) ) \ * $"
+    );
+    let is_whole = before.is_empty() && after.is_empty();
+    if is_whole || identifier.is_match(text) {
+        false
+    } else if text.contains(' ') {
+        !tells_of_trouble(text)
+    } else {
+        let is_proper_noun = before.ends_with(' ') && text.starts_with(char::is_uppercase) && !before.ends_with("issing ");
+        text.chars().count() < 2 || is_proper_noun || !no_noun.is_match(before)
     }
 }

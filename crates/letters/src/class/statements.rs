@@ -1,66 +1,44 @@
-//! Splits an error text into the things it states, and leaves out its stack frames.
-
-use std::collections::HashSet;
+//! Splits an error text into the things it states.
 
 use super::{pattern, template};
-use crate::json::Json;
+
+/// Past these, an error is echoing its input.
+const MAX_STATEMENTS: usize = 64;
+const MAX_STATEMENT_BYTES: usize = 4096;
 
 /// The template of each distinct statement, so that one bad array item or ten make one class.
 pub fn summary(text: &str) -> String {
-    let mut seen = HashSet::new();
-    let statements = validator_issues(text).unwrap_or_else(|| paragraphs(text));
-    let mut templates: Vec<_> = statements
-        .iter()
-        .map(|statement| template(statement))
-        .collect();
-    templates.retain(|template| seen.insert(template.clone()));
+    let mut templates = Vec::new();
+    for statement in paragraphs(text).iter().take(MAX_STATEMENTS) {
+        let template = template(&statement[..statement.floor_char_boundary(MAX_STATEMENT_BYTES)]);
+        if !template.is_empty() && !templates.contains(&template) {
+            templates.push(template);
+        }
+    }
     templates.join("; ")
-}
-
-/// Zod and Ajv write a JSON array of issues, each with a path.
-fn validator_issues(text: &str) -> Option<Vec<String>> {
-    let issues = Json::parse_delimited(text)?.items().map(|issue| {
-        let issue = issue.members();
-        let path = match issue.get("path").or(issue.get("instancePath"))? {
-            steps if steps.is_array() => steps
-                .items()
-                .map(Json::text)
-                .collect::<Vec<_>>()
-                .join(".")
-                .into(),
-            path => path.text(),
-        };
-        Some(format!(
-            "{path}: {} ({})",
-            issue.text("message")?,
-            issue.first_text(&["code", "keyword"])?
-        ))
-    });
-    issues
-        .collect::<Option<Vec<_>>>()
-        .filter(|issues| !issues.is_empty())
 }
 
 /// Each line, with the indented lines below it.
 fn paragraphs(text: &str) -> Vec<String> {
-    let frame = pattern!(
-        r#"^\s+ at\ .* ( \) | :[0-9]+ | :line\ [0-9]+ | \] ) \s*$
-        | ^\s+ File\ ".*",\ line\ [0-9]+ | ^\s+ \.\.\.\ [0-9]+\ (more|common) | ^Traceback\ \(most
-        | ^\s+ For\ further\ information\ visit\ "#
+    // What databases and parsers add below an error: the query, the row, the place in the input.
+    let echo = pattern!(
+        r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters: | \(Background\ on
+        | (DETAIL|Detail):\ +(Key\ \( | Failing\ row | Process\ [0-9] | Token\ | Reason\ code) | Process\ [0-9]+\ waits
+        | The\ statement\ has\ been\ terminated | Did\ you\ mean | [\^~]+ $ )"
     );
     let mut paragraphs: Vec<String> = Vec::new();
-    let mut after_python_frame = false;
+    let mut in_echo = false;
     for line in text.lines() {
-        let is_source_code = after_python_frame && line.starts_with("    ");
-        let is_frame = frame.is_match(line);
-        after_python_frame = is_source_code || is_frame && line.starts_with("  File");
-        let words = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let content = line.trim();
+        let is_indented = line.starts_with([' ', '\t']);
+        in_echo = !paragraphs.is_empty() && (echo.is_match(content) || in_echo && is_indented);
+        if in_echo || content.is_empty() {
+            continue;
+        }
+        let continues = is_indented && !content.starts_with(['-', '*']) || content.starts_with(['}', ']']);
         match paragraphs.last_mut() {
-            _ if is_frame || is_source_code || words.is_empty() => {}
-            Some(paragraph) if line.starts_with([' ', '\t']) && !words.starts_with(['-', '*']) => {
-                paragraph.extend([" ", &words])
-            }
-            _ => paragraphs.push(words),
+            Some(paragraph) if continues => paragraph.extend([" ", content]),
+            _ => paragraphs.push(content.into()),
         }
     }
     paragraphs

@@ -2,46 +2,39 @@
 
 use std::borrow::Cow;
 
-use regex::NoExpand;
-
-use super::{codes, context, ids, pattern, quotes, shapes};
+use super::{
+    codes, ids, paths, pattern, phrases, quotes, records,
+    rewrite::{Span, replace},
+    shapes,
+};
 
 pub fn template(text: &str) -> String {
-    let text = shapes::mark(text);
+    let text = phrases::mark(text);
+    let text = records::mark(&text);
+    let text = shapes::mark(&text);
+    let text = paths::mark(&text);
     let text = quotes::mark(&text);
-    mark_words(&text)
+    replace(&text, ids::words(&text), |word| mark_word(word, &text)).into()
 }
 
-/// A template with all marks alike and each run of them as one. A hex id can happen to be all digits,
-/// and a list can have any length, and neither is another cause.
-pub fn skeleton(template: &str) -> Cow<'_, str> {
-    let marks = pattern!(
-        r#"( ["']? (<(id|n|time|email|ip|value)> | \[masked\]) ["']? )
-           ( [-.,:/_+=\ ]{0,2} ["']? <(id|n|time|email|ip|value)> ["']? )*"#
-    );
-    marks.replace_all(template, NoExpand("<>"))
-}
-
-fn mark_words(text: &str) -> String {
-    // Plain words, which are most, match nothing here.
-    let candidates = pattern!(
-        r"\b [A-Z]{2,6} (-[A-Z0-9]+)* -[A-Z]*[0-9][A-Z0-9]* (-[A-Z0-9]+)* \b
-        | (?-u:\B) -[0-9]+ ([.,][0-9]+)* \b
-        | \b ([0-9]+[hm])* [0-9]+ ([.,][0-9]+)* [0-9A-Za-z_µ]*
-        | \b [A-Za-z]* [0-9_] [0-9A-Za-z_]*
-        | \b [A-Za-z]{8,} \b"
-    );
-    let mut marked = String::with_capacity(text.len());
-    let mut position = 0;
-    for word in candidates.find_iter(text) {
-        let (before, after) = context(text, word.range());
-        if let Some(mark) =
-            ids::mark(word.as_str()).filter(|_| !codes::is_code(word.as_str(), before, after))
-        {
-            marked.extend([&text[position..word.start()], &mark]);
-            position = word.end();
-        }
+fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
+    match ids::mark(word.text) {
+        Some(_) if is_schema_name(word) || codes::is_code(word, statement) => None,
+        None if is_letter_code(word) => Some("<id>".into()),
+        mark => mark,
     }
-    marked.push_str(&text[position..]);
-    marked
+}
+
+/// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, and each is one constraint for good.
+fn is_schema_name(word: Span) -> bool {
+    let kind = pattern!(r#"(?i-u) (constraint|column|field|property|unique\ index|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#);
+    word.text.starts_with(|c: char| c.is_ascii_alphabetic()) && kind.is_match(word.before)
+}
+
+/// A booking reference or a coupon can be all capitals, just as a constant is.
+fn is_letter_code(word: Span) -> bool {
+    let noun = pattern!(
+        r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice) (\ code)? [:\ \#]+ $"
+    );
+    word.text.len() >= 5 && word.text.bytes().all(|byte| byte.is_ascii_uppercase()) && noun.is_match(word.before)
 }

@@ -1,0 +1,75 @@
+//! An error reduced to its root cause, as one line with the variable parts marked.
+
+use super::{chain, frames::without_frames, pattern, skeleton::skeleton, statements, validators};
+use crate::text::bounded;
+
+const MAX_TYPE_BYTES: usize = 512;
+/// These add nothing to the text, and only some runtimes report them.
+const EMPTY_TYPES: [&str; 4] = ["Error", "Exception", "Sandbox.Timedout", "errorString"];
+
+pub struct Cause {
+    error_type: String,
+    summary: String,
+}
+
+impl Cause {
+    pub fn new(error_type: &str, text: &str, stack: &str) -> Self {
+        let outer = || Self::of_one(error_type, if text.is_empty() { with_heading(stack) } else { text });
+        let Some(root) = chain::root(stack).filter(|_| stack.contains('\n')).or_else(|| chain::root(text)) else {
+            return outer();
+        };
+        let mut cause = Self::of_one("", root);
+        let context = if cause.summary.is_empty() {
+            // A bare `NullPointerException` could be from anywhere.
+            Some(outer().summary)
+        } else {
+            chain::callee(&cause.summary, text).or_else(|| chain::callee(&cause.summary, stack))
+        };
+        match context {
+            Some(context) if cause.summary.is_empty() => cause.summary = context,
+            Some(context) => cause.summary += &format!(" ({context})"),
+            None => {}
+        }
+        cause
+    }
+
+    /// A type at the start of the text counts as if it had been reported apart.
+    fn of_one(error_type: &str, text: &str) -> Self {
+        let leading_type = pattern!(
+            r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s | :?$)"
+        );
+        let (mut error_type, mut text) = (error_type.trim(), without_frames(text));
+        text = text.strip_prefix(error_type).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(text);
+        while let Some(inner) = leading_type.find(text) {
+            let name = inner.as_str().trim_end().trim_end_matches(':');
+            if !EMPTY_TYPES.contains(&name) || error_type.is_empty() {
+                error_type = name;
+            }
+            text = text[inner.end()..].trim_start();
+        }
+        Self {
+            error_type: bounded(error_type, MAX_TYPE_BYTES),
+            summary: validators::summary(text).unwrap_or_else(|| statements::summary(text)),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match (self.error_type.as_str(), self.summary.as_str()) {
+            ("", "") => "An error with no text".into(),
+            (only, "") | ("", only) => only.into(),
+            (error_type, summary) => format!("{error_type}: {summary}"),
+        }
+    }
+
+    /// The type without its package, which one logger prints and another does not, and the text's skeleton.
+    pub fn identity(&self) -> (&str, String) {
+        let says_nothing = EMPTY_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();
+        let name = self.error_type.rsplit(['.', '\\', ':']).next().filter(|_| !says_nothing);
+        (name.unwrap_or_default(), skeleton(&self.summary))
+    }
+}
+
+/// A stack stands in for a missing text, unless it begins with its first frame.
+fn with_heading(stack: &str) -> &str {
+    if stack.starts_with([' ', '\t', '#']) { "" } else { stack }
+}

@@ -1,0 +1,81 @@
+//! Finds the root cause in the ways that runtimes print a chain of exceptions.
+
+use super::{frames, pattern, template};
+
+/// The root cause's type and text, perhaps with its frames. `None` if `text` is no chain.
+pub fn root(text: &str) -> Option<&str> {
+    let printed = root_first(text).or_else(|| root_last(text));
+    let root = quoted_root(printed.unwrap_or(text)).or(printed)?.trim();
+    (!root.is_empty()).then_some(root)
+}
+
+/// Python and PHP.
+fn root_first(text: &str) -> Option<&str> {
+    let link = pattern!(
+        r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above | \r?\nNext\ )"
+    );
+    let lookup = pattern!(
+        r"(?m) ^ [A-Za-z_.]* (KeyError | IndexError | AttributeError | StopIteration | DoesNotExist) \b"
+    );
+    let mut start = 0;
+    for link in link.find_iter(text) {
+        let exception = &text[start..link.start()];
+        // Python code often tries a lookup and does its real work in the `except`.
+        if !link.as_str().starts_with("\nDuring") || !lookup.is_match(exception) {
+            return Some(frames::from_traceback(exception));
+        }
+        start = link.end();
+    }
+    (start > 0).then(|| frames::from_traceback(&text[start..]))
+}
+
+/// Java, Node, Rust, .NET and Ruby.
+fn root_last(text: &str) -> Option<&str> {
+    // An indented `Caused by` in Java belongs to a suppressed exception.
+    let link = pattern!(
+        r"(^|\n|[!-~]\ \(?) [Cc]aused\ by: | \n\ *caused\ by: | \[cause\]: | nested\ exception\ is\  | \ --->\ (\(Inner)?"
+    );
+    let last = link.find_iter(text).take_while(|link| !link.as_str().ends_with("(Inner")).last();
+    let Some(last) = last else {
+        let ruby = pattern!(r"\n [^\s:]+ : [0-9]+ :in\ [`']");
+        return ruby.find_iter(text).last().map(|root| &text[root.start()..]);
+    };
+    let root = &text[last.end()..];
+    // Rust's anyhow numbers the causes under one heading.
+    let numbered = pattern!(r"\n\ + [0-9]{1,2}:\ ");
+    match numbered.find_iter(root).last() {
+        Some(number) if root.starts_with('\n') => Some(&root[number.end()..]),
+        _ => Some(root),
+    }
+}
+
+/// A root that its wrappers repeat after a colon. Go's have no type, so only those count that say
+/// by themselves what failed: `connection refused` alone could be any service.
+fn quoted_root(text: &str) -> Option<&str> {
+    let root = pattern!(
+        r#"[:;]\ ( ([a-z][a-z0-9]*\.)+ [A-Z][A-Za-z0-9$]* (Exception|Error) (:\ |\r?$)
+        | (pq|json|yaml|x509):\  | strconv\.[A-Za-z]+:\  | parsing\ time\ " | (Get|Post|Put|Patch|Delete)\ "http
+        | ERROR:\ [a-z] | Error\ [0-9]{4}\ \( | operation\ error\ [A-Z] )"#
+    );
+    let first_line = text.trim_start().lines().next()?;
+    let start = root.find_iter(first_line).last()?.start();
+    Some(&text.trim_start()[start + 2..])
+}
+
+/// The service that the wrappers name, where the root is a failed call that does not say to whom.
+pub fn callee(root: &str, chain: &str) -> Option<String> {
+    let failed_call = pattern!(
+        r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http | not\ known"
+    );
+    let service = pattern!(
+        r"https?:// (?<url> [A-Za-z0-9.-]+ ) | host=' (?<pool> [^']+ ) | \b (?<name> [a-z]+ [-\ ]service ) \b
+        | (\ to\ | \() (?<address> [a-z0-9][a-z0-9.-]+ : [0-9]{2,5} ) [\ )]"
+    );
+    if !failed_call.is_match(root) || root.contains("://") || root.contains("<ip>") {
+        return None;
+    }
+    let mut lines = chain.lines().filter(|line| !line.starts_with("    ") && !frames::is_frame(line));
+    let found = lines.find_map(|line| service.captures(line))?;
+    let name = template(found.iter().skip(1).flatten().find(|name| name.len() > 5)?.as_str());
+    (!root.contains(&name)).then_some(name)
+}
