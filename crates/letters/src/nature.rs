@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-/// An error says what it is early on; what follows is mostly payload and stack.
+use crate::class::Cause;
+
+/// An error says what it is early on; what follows is mostly payload.
 const MAX_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,93 +31,102 @@ const fn permanent(reason: &'static str) -> Nature {
     }
 }
 
-/// What `§` stands for in a rule: the words without which a number is no HTTP status.
-const STATUS: &str =
-    r"(http(/[\d.]+)?(.?error)?|status(.?code)?|response.code|returned|responded(.with)?)\W{1,4}";
-
-/// Of the rules that match, the first gives the reason.
-const RULES: [(Nature, &str); 12] = [
-    (
-        transient("throttling"),
-        r"throttl | rate.?(limit|exceeded) | too.?many.?(requests|connections|clients) | slow.?down
-        | (throughput|requestlimit)exceeded | §429\b",
-    ),
-    (
-        transient("a deadlock or a lock conflict"),
-        r"deadlock | lock.wait | could.not.(serialize.access|obtain.lock) | database.is.locked
-        | transactionconflict | optimisticlock",
-    ),
-    (
-        transient("a timeout"),
-        r"timed.?out | timeout(error|exception|expired) | (^|\s|read|connect|request)timeout($|[\s:,.])
-        | deadline.?exceeded | §408\b",
-    ),
-    (
-        transient("a connection failure"),
-        r"\be(conn(refused|reset|aborted)|pipe|ai_again|(host|net)unreach)\b | broken.?pipe | socket.hang.up
-        | connect(ion)?.?(refused|reset|closed|aborted|lost|terminated|fail|error|exception)
-        | (could.not|unable.to|failed.to|cannot).connect | network.?(error|is.unreachable) | no.route.to.host",
-    ),
-    (
-        transient("a failure of another service"),
-        r"§5(0[0234]|0[7-9]|[1-9]\d)\b | \b5\d\d.server.error | internal.?(server.?error|failure) | bad.?gateway
-        | (service|temporarily).?unavailable | try.again.later",
-    ),
-    (
-        permanent("a constraint violation"),
-        r"(unique|key|check|null).?(constraint|violation) | constraint.?(violation|failed) | duplicate.(key|entry)
-        | integrity.?(error|violation)",
-    ),
-    (
-        permanent("a validation error"),
-        r"validation.?(error|exception|failed) | failed.validation | zoderror | is.required | required.(field|property)
-        | missing.(required|field) | (illegal|invalid).?(argument|parameter) | \bvalueerror",
-    ),
-    (
-        permanent("a parsing error"),
-        r"(pars(e|ing)|syntax|decode|mapping|format).?(error|exception) | (cannot|could.not|failed.to|unable.to).(parse|decode)
-        | deseriali[sz] | unmarshal | malformed | unexpected.(token|end.of.json) | (invalid|not.valid).json",
-    ),
-    (
-        permanent("a missing value"),
-        r"null.?(pointer|reference) | nil.pointer | nonetype | nilclass | \bkeyerror | of.(undefined|null)\b",
-    ),
-    (
-        permanent("a type error"),
-        r"\b(type|attribute)error | (class|invalid)cast | type.?mismatch | invalid.type | is.not.a.function",
-    ),
-    // 401, 403 and 409 are left out: credentials, grants and races change by themselves.
-    (
-        permanent("a request that another service refuses"),
-        r"§4(0[0256]|1\d|22|31|51)\b | bad.?request | unprocessable | (payload|entity).too.large",
-    ),
-    (
-        permanent("a request for something that is not there"),
-        r"§404\b | \b404.(client.error|not.found)",
-    ),
+/// The first rule that matches decides, so the surer signs come first. The rules see an error's
+/// template, where a number that is left is a code, and where quoted data cannot mislead them.
+#[rustfmt::skip]
+const RULES: &[(Nature, &str)] = &[
+    (permanent("an error that its consumer calls final"),
+        r"(non|not|un).?(retry?i?able|recoverable) | permanent.?(error|exception|failure) | poison"),
+    // These name a field or a key, which may be called anything, even `timeout`.
+    (permanent("a missing value"),
+        r"null.?(pointer|reference) | nil.pointer | nonetype | nilclass | for.nil\b | \bkeyerror | of.(undefined|null)\b | on.null\b
+        | argumentnull | undefined.(array.key|index|property) | \bis.(undefined|nil)\b"),
+    (permanent("a validation error"),
+        r"^ \S* (validation(failed)?(error|exception) | (zod|vali|struct)error | recordinvalid) | validation.failed | failed.validation"),
+    (transient("throttling"),
+        r"throttl | rate.?(limit|exceeded) | too.?many.?requests | slow.?down | (throughput|requestlimit).?exceeded
+        | resource.?exhausted | \b429\b"),
+    (transient("a deadlock or a lock conflict"),
+        r"deadlock | lock.?(wait|timeout|not.?available) | (could.not|cannot|failed.to|unable.to).?(serialize.access|(obtain|acquire).*(lock|lease))
+        | serializationfailure | is.locked.by | (database|table).is.locked | sqlite_busy | \b(40001|40P01|55P03)\b"),
+    (transient("a race with another writer"),
+        r"(transaction|write|version).?conflict | optimistic.?(lock|concurrency) | stale.?(object|data|state) | concurrency.?(error|exception)
+        | (modified|updated).concurrently | concurrent.update | rebalanc | lease.*(lost|expired)"),
+    (transient("a timeout"),
+        r"timed.?out | timeout(error|exception|expired) | (^|\s|read|connect|request|gateway)timeout($|[\s:,.;)]) | deadline.?exceeded
+        | execution.expired | \b(408|57014)\b"),
+    (permanent("a certificate that is not trusted"),
+        r"certificate.(verify.failed|has.expired|signed.by|is.not.valid) | self.signed | pkix.path | x509: | cert_has_expired"),
+    (transient("a connection failure"),
+        r"\be(conn(refused|reset|aborted)|pipe|(host|net)unreach)\b | broken.?pipe | socket.?(hang.up|error|exception) | fetch.failed
+        | connect(ion)?.{0,5}(refused|reset|closed|aborted|lost|terminated|fail|error|exception) | (lost|closed|bad).(the.)?connection
+        | (could.not|unable.to|failed.to|cannot|can't|couldn't).(connect|reach) | network.?(error|is.unreachable) | no.route.to.host
+        | disconnected | other.side.closed | gone.away | link.failure | ended.prematurely | end.of.file.from.server | \x22:.eof$
+        | failed.to.respond | \bsqlstate\W{1,3}08"),
+    (transient("a failed DNS lookup"),
+        r"\b(eai_again|enotfound)\b | unknownhost | no.such.host | name.?resolution | service.not.known | resolve.host"),
+    (transient("a shortage of connections, files or disk"),
+        r"too.many.(connections|clients|open.files) | pool.*(exhausted|full|limit) | connection.slots | no.space.left | disk.(is.)?full
+        | \be(mfile|nospc|again|busy)\b | rejectedexecution | \boom.command"),
+    (permanent("an address that a mail server refuses"),
+        r"\b5\.[0-7]\.\d{1,2}\b | \b55[0-4]\b | messagerejected"),
+    (transient("a failure of another service"),
+        r"\b(50[0234]|50[7-9]|52\d|421)\b | \b4\.[0-7]\.\d{1,2}\b | internal.?(server|failure|error) | bad.?gateway
+        | (service|temporarily|\d|code.=).?unavailable | is.unavailable | temporary.(failure|error) | try.again | overloaded | maintenance
+        | circuit.*open | (is|are).(shutting.down|starting.up|in.recovery) | administrator.command | not.?(the.)?(leader|primary|master)
+        | read.?only.(transaction|replica) | \b(clusterdown|loading.redis)\b | retry?i?able | \btransient"),
+    (transient("credentials that have expired"),
+        r"expiredtoken | security.token.*expired"),
+    (permanent("refused credentials or a missing permission"),
+        r"\b40[137]\b | access.?(is.)?denied | (un|not.?)authori[sz]ed | unauthenticated | forbidden | permission | \beacces\b
+        | (authentication|login).failed | invalid.(api.key|credentials|token|signature) | signature.?(mismatch|doesnotmatch|verification)"),
+    (permanent("a consumer that runs out of memory or stack"),
+        r"out.?of.?memory | memoryerror | memory.(limit|size) | signal:.killed | oomkilled | stack.?(overflow|size|level) | recursion"),
+    (permanent("a constraint violation"),
+        r"(unique|key|check|null).?(constraint|violation) | constraint.?(violation|failed) | duplicate | integrity.?(error|violation)
+        | conditional.?(check|request).?failed | \bsqlstate\W{1,3}2[23]"),
+    (permanent("code that does not fit its database or its set-up"),
+        r"(relation|column|table).\S+.does.?n.t.exist | (no.such|unknown|undefined|invalid).?(table|column) | sql.?(syntax|grammar)
+        | (module|class).?(def)?.?(not.?)?found | no.module.named | cannot.find.module | importerror | is.not.(set|configured)\b
+        | no.handler | not.?implemented"),
+    (permanent("a parsing error"),
+        r"(pars(e|er|ing)|syntax|decode|encode|mapping|format|json|xml|yaml).?(error|exception) | deseriali[sz] | unmarshal | malformed | unparse?able
+        | (cannot|could.not|failed.to|unable.to).(be.)?(parse|decode|convert) | unexpected.(token|character|end.of) | (invalid|not.valid).json
+        | corrupt | serialization.error"),
+    (permanent("a type error"),
+        r"\b(type|attribute|name|reference|nomethod)error | (class|invalid)cast | type.?mismatch | is.not.a.function | interface.conversion"),
+    (permanent("a calculation or an index that is out of range"),
+        r"by.zero | zerodivision | arithmetic | overflow | out.?of.?(range|bounds) | \b(index|range)error | contains.(no|more.than.one).element"),
+    (permanent("a request that another service refuses"),
+        r"\b4(0[02569]|1[1-7]|22|31)\b | bad.?request | unprocessable | declined"),
+    (permanent("something that is too large"),
+        r"too.?(large|long|big) | (over|exceed(s|ed)?).the.(limit|maximum) | size.?exceeded"),
+    (permanent("a request for something that is not there"),
+        r"\b(404|410)\b | not.?found | does.?n.t.?exist | no.?such | \benoent\b | nonexistent | (could.?n.t|cannot).find | no.rows"),
+    (permanent("a validation error"),
+        r"validation | \brequired\b | \bmissing\b | invalid | illegal.?(argument|character) | not.(a.)?valid | \b(value|argument)(error|exception)
+        | must.(be|have|not|match) | expected.*(got|received|but) | unsupported | not.(supported|allowed) | unrecognized"),
+    (permanent("a business rule that refuses the message"),
+        r"insufficient | already | (has|is|was).(expired|cancell?ed|closed|frozen|suspended|discontinued) | no.longer | out.?of.?stock | not.?enough"),
 ];
 
-/// `None` where no rule matches, or where rules of both kinds do.
+/// Judges the root cause, and failing that its wrappers. `None` where no rule matches either.
 pub fn nature(error_type: Option<&str>, error_text: Option<&str>) -> Option<Nature> {
+    let [error_type, text] = [error_type, error_text].map(Option::unwrap_or_default);
+    let root = Cause::new(error_type, text, "");
+    judge(&root.title()).or_else(|| judge(&Cause::of_one(error_type, text).title()))
+}
+
+fn judge(error: &str) -> Option<Nature> {
     static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-        RegexSetBuilder::new(RULES.map(|(_, pattern)| pattern.replace('§', STATUS)))
+        RegexSetBuilder::new(RULES.iter().map(|(_, pattern)| pattern))
             .unicode(false)
             .case_insensitive(true)
             .ignore_whitespace(true)
             .build()
             .expect("valid patterns")
     });
-    let error = [error_type, error_text]
-        .map(|part| part.map_or("", |part| &part[..part.floor_char_boundary(MAX_BYTES)]))
-        .join(": ");
-    // Node reports any network failure as a TypeError.
-    let error = error.replace("TypeError: fetch failed", "network error");
-    let mut natures = PATTERNS
-        .matches(error.as_bytes())
-        .into_iter()
-        .map(|rule| RULES[rule].0);
-    let first = natures.next()?;
-    natures
-        .all(|other| other.permanent == first.permanent)
-        .then_some(first)
+    let start = &error.as_bytes()[..error.len().min(MAX_BYTES)];
+    let rule = PATTERNS.matches(start).into_iter().next()?;
+    Some(RULES[rule].0)
 }

@@ -34,7 +34,7 @@ impl Cause {
     }
 
     /// A type at the start of the text counts as if it had been reported apart.
-    fn of_one(error_type: &str, text: &str) -> Self {
+    pub fn of_one(error_type: &str, text: &str) -> Self {
         let leading_type = pattern!(
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s | :?$)"
         );

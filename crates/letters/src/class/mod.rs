@@ -20,7 +20,7 @@ mod statements;
 mod template;
 mod validators;
 
-use cause::Cause;
+pub use cause::Cause;
 use skeleton::skeleton;
 use template::template;
 
