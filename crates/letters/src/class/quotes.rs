@@ -105,7 +105,7 @@ fn by_content(Span { before, text, after }: Span) -> bool {
         r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $ | ^ [a-z0-9]+:// | ^/"
     );
     let no_noun = pattern!(
-        r"(?i-u) ( ^ | [^a-z\ ] | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because|missing|find|read|load|resolve|call|[a-z]+ed) ) \ * $"
+        r"(?i-u) ( ^ | (?u:[^a-z\ ]) | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because|missing|find|read|load|resolve|call|[a-z]+ed) ) \ * $"
     );
     let is_whole = before.is_empty() && after.is_empty();
     if is_whole || identifier.is_match(text) {

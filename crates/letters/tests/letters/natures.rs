@@ -16,9 +16,9 @@ fn errors_are_transient_permanent_or_unknown() {
         (Some("json.decoder.JSONDecodeError"), "Expecting value", Some(true)),
         (None, "violates foreign key constraint", Some(true)),
         (None, "HTTP 422", Some(true)),
-        (None, "HTTP 403", None),
+        (None, "HTTP 403", Some(true)),
         (None, "order 503 has 400 items", None),
-        (Some("SyntaxError"), "Unexpected token < in 502 Bad Gateway", None),
+        (Some("SyntaxError"), "Unexpected token < in 502 Bad Gateway", Some(false)),
     ];
     for (error_type, text, permanent) in cases {
         assert_eq!(
