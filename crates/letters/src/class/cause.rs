@@ -14,8 +14,20 @@ pub struct Cause {
 
 impl Cause {
     pub fn new(error_type: &str, text: &str, stack: &str) -> Self {
-        let outer = || Self::of_one(error_type, if text.is_empty() { with_heading(stack) } else { text });
-        let Some(root) = chain::root(stack).filter(|_| stack.contains('\n')).or_else(|| chain::root(text)) else {
+        let outer = || {
+            Self::of_one(
+                error_type,
+                if text.is_empty() {
+                    with_heading(stack)
+                } else {
+                    text
+                },
+            )
+        };
+        let Some(root) = chain::root(stack)
+            .filter(|_| stack.contains('\n'))
+            .or_else(|| chain::root(text))
+        else {
             return outer();
         };
         let mut cause = Self::of_one("", root);
@@ -39,7 +51,10 @@ impl Cause {
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s | :?$)"
         );
         let (mut error_type, mut text) = (error_type.trim(), without_frames(text));
-        text = text.strip_prefix(error_type).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(text);
+        text = text
+            .strip_prefix(error_type)
+            .and_then(|rest| rest.strip_prefix(": "))
+            .unwrap_or(text);
         while let Some(inner) = leading_type.find(text) {
             let name = inner.as_str().trim_end().trim_end_matches(':');
             if !EMPTY_TYPES.contains(&name) || error_type.is_empty() {
@@ -63,13 +78,22 @@ impl Cause {
 
     /// The type without its package, which one logger prints and another does not, and the text's skeleton.
     pub fn identity(&self) -> (&str, String) {
-        let says_nothing = EMPTY_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();
-        let name = self.error_type.rsplit(['.', '\\', ':']).next().filter(|_| !says_nothing);
+        let says_nothing =
+            EMPTY_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();
+        let name = self
+            .error_type
+            .rsplit(['.', '\\', ':'])
+            .next()
+            .filter(|_| !says_nothing);
         (name.unwrap_or_default(), skeleton(&self.summary))
     }
 }
 
 /// A stack stands in for a missing text, unless it begins with its first frame.
 fn with_heading(stack: &str) -> &str {
-    if stack.starts_with([' ', '\t', '#']) { "" } else { stack }
+    if stack.starts_with([' ', '\t', '#']) {
+        ""
+    } else {
+        stack
+    }
 }

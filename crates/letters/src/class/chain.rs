@@ -35,10 +35,16 @@ fn root_last(text: &str) -> Option<&str> {
     let link = pattern!(
         r"(^|\n|[!-~]\ \(?) [Cc]aused\ by: | \n\ *caused\ by: | \[cause\]: | nested\ exception\ is\  | \ --->\ (\(Inner)?"
     );
-    let last = link.find_iter(text).take_while(|link| !link.as_str().ends_with("(Inner")).last();
+    let last = link
+        .find_iter(text)
+        .take_while(|link| !link.as_str().ends_with("(Inner"))
+        .last();
     let Some(last) = last else {
         let ruby = pattern!(r"\n [^\s:]+ : [0-9]+ :in\ [`']");
-        return ruby.find_iter(text).last().map(|root| &text[root.start()..]);
+        return ruby
+            .find_iter(text)
+            .last()
+            .map(|root| &text[root.start()..]);
     };
     let root = &text[last.end()..];
     // Rust's anyhow numbers the causes under one heading.
@@ -74,8 +80,17 @@ pub fn callee(root: &str, chain: &str) -> Option<String> {
     if !failed_call.is_match(root) || root.contains("://") || root.contains("<ip>") {
         return None;
     }
-    let mut lines = chain.lines().filter(|line| !line.starts_with("    ") && !frames::is_frame(line));
+    let mut lines = chain
+        .lines()
+        .filter(|line| !line.starts_with("    ") && !frames::is_frame(line));
     let found = lines.find_map(|line| service.captures(line))?;
-    let name = template(found.iter().skip(1).flatten().find(|name| name.len() > 5)?.as_str());
+    let name = template(
+        found
+            .iter()
+            .skip(1)
+            .flatten()
+            .find(|name| name.len() > 5)?
+            .as_str(),
+    );
     (!root.contains(&name)).then_some(name)
 }

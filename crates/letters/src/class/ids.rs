@@ -16,12 +16,21 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = end + bytes[end..].iter().position(u8::is_ascii_alphanumeric)?;
             end = start + 1;
-            end += bytes[end..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+            end += bytes[end..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase())
+                .count();
             let plain_end = end;
             while let Some(byte) = bytes.get(end) {
                 let joins = match byte {
-                    b'-' => is(end + 1, |next| next.is_ascii_alphanumeric() || b"_-".contains(next)),
-                    b'.' | b',' => is(start, u8::is_ascii_digit) && is(end - 1, u8::is_ascii_digit) && is(end + 1, u8::is_ascii_digit),
+                    b'-' => is(end + 1, |next| {
+                        next.is_ascii_alphanumeric() || b"_-".contains(next)
+                    }),
+                    b'.' | b',' => {
+                        is(start, u8::is_ascii_digit)
+                            && is(end - 1, u8::is_ascii_digit)
+                            && is(end + 1, u8::is_ascii_digit)
+                    }
                     _ => byte.is_ascii_alphanumeric() || *byte == b'_',
                 };
                 if !joins {
@@ -38,7 +47,9 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// What takes the place of `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
-    let number = pattern!(r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $");
+    let number = pattern!(
+        r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
+    );
     if word.starts_with(|c: char| c.is_ascii_digit()) && number.is_match(word) {
         return Some("<n>".into());
     }
@@ -59,8 +70,15 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     for piece in word.split_inclusive(['_', '-']) {
         let part = piece.trim_end_matches(['_', '-']);
         // The end of a pod's name can be all letters.
-        follows_id = is_generated(part) || follows_id && (rare_pairs(part) > 1 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y']));
-        if follows_id && word.len() >= 20 && part.len() < word.len() && is_mixed_case(part) && !is_camel_case(prefix) {
+        follows_id = is_generated(part)
+            || follows_id
+                && (rare_pairs(part) > 1 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y']));
+        if follows_id
+            && word.len() >= 20
+            && part.len() < word.len()
+            && is_mixed_case(part)
+            && !is_camel_case(prefix)
+        {
             return Some("<id>".into());
         }
         marked.extend([if follows_id { "<id>" } else { part }, &piece[part.len()..]]);
@@ -70,29 +88,42 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
 
 /// `SKU-40217`, `MUG-BLUE-XL`
 fn is_reference(word: &str) -> bool {
-    word.contains('-') && !word.bytes().any(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    word.contains('-')
+        && !word
+            .bytes()
+            .any(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 /// `ord_8Kx2mQ`, and the one in two hundred of its kind that has only small letters.
 fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
     let schema_object = pattern!(r"^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw)$");
     let abbreviation = pattern!(r"^(ord|cus|cust|usr|acct|inv|txn|pi|pm|ch|evt|req|shp)$");
-    let is_prefix = (2..=8).contains(&prefix.len()) && prefix.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_prefix =
+        (2..=8).contains(&prefix.len()) && prefix.bytes().all(|byte| byte.is_ascii_lowercase());
     if !is_prefix || rest.len() < 4 || rest.contains(['_', '-']) || schema_object.is_match(prefix) {
         return false;
     }
     if rest.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        let tolerated = if abbreviation.is_match(prefix) { 0 } else { 1 + rest.len() / 8 };
+        let tolerated = if abbreviation.is_match(prefix) {
+            0
+        } else {
+            1 + rest.len() / 8
+        };
         return rest.len() >= 6 && prefix.len() <= 4 && rare_pairs(rest) > tolerated;
     }
-    let is_field = prefix.len() > 3 && rest.starts_with(|c: char| c.is_ascii_lowercase()) && is_camel_case(rest);
+    let is_field = prefix.len() > 3
+        && rest.starts_with(|c: char| c.is_ascii_lowercase())
+        && is_camel_case(rest);
     is_generated(rest) || !is_field && !rest.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 fn is_generated(word: &str) -> bool {
     if !word.bytes().any(|byte| byte.is_ascii_digit()) {
         return is_hex_id(word)
-            || word.len() >= 8 && is_mixed_case(word) && !is_camel_case(word) && rare_pairs(word) > 1
+            || word.len() >= 8
+                && is_mixed_case(word)
+                && !is_camel_case(word)
+                && rare_pairs(word) > 1
             || word.len() >= 12 && rare_pairs(word) * 3 >= word.len();
     }
     let term = pattern!(
@@ -101,15 +132,23 @@ fn is_generated(word: &str) -> bool {
         | (line|address|street|phone|name|key|psycopg|boto|urllib|sqlite|mysql|jinja) [0-9]"
     );
     let is_words = |rest: &str| {
-        rest.is_empty() || rest.len() > 3 && rest.bytes().all(|byte| byte.is_ascii_alphabetic()) && is_camel_case(rest)
+        rest.is_empty()
+            || rest.len() > 3
+                && rest.bytes().all(|byte| byte.is_ascii_alphabetic())
+                && is_camel_case(rest)
     };
-    !term.find(word).is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
+    !term
+        .find(word)
+        .is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
 }
 
 fn is_hex_id(word: &str) -> bool {
-    word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) && !["decade", "facade"].contains(&word)
+    word.len() >= 6
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && !["decade", "facade"].contains(&word)
 }
 
 fn is_mixed_case(word: &str) -> bool {
-    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && word.bytes().any(|byte| byte.is_ascii_lowercase())
+    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+        && word.bytes().any(|byte| byte.is_ascii_lowercase())
 }

@@ -25,17 +25,22 @@ fn mark_path(path: &str) -> String {
     let root = pattern!(
         r"^ ( (s3|gs)://[^/]+/ | /tmp/ | /var/folders/ | ([a-z]+://[^/]+ | [A-Z]:)? [/\\]? ([^/\\]+[/\\])? )"
     );
-    let is_store = ["s3://", "gs://", "/tmp/", "/var/folders/"].iter().any(|store| path.starts_with(store));
+    let is_store = ["s3://", "gs://", "/tmp/", "/var/folders/"]
+        .iter()
+        .any(|store| path.starts_with(store));
     if is_store || document.is_match(path) && !own_file.is_match(path) {
         let root = root.find(path).map_or("", |root| root.as_str());
         return format!("{root}<value>");
     }
 
-    let owners = pattern!(r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus)[/\\]$");
+    let owners =
+        pattern!(r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus)[/\\]$");
     let action = pattern!(r"^(search|batch|bulk|me|new|import|export|lookup|sync)[/\\]?$");
     let file = pattern!(r"\.[a-z]{2,5}$");
     let host_end = path.find("://").map_or(0, |scheme| {
-        path[scheme + 3..].find('/').map_or(path.len(), |slash| scheme + 3 + slash)
+        path[scheme + 3..]
+            .find('/')
+            .map_or(path.len(), |slash| scheme + 3 + slash)
     });
     let mut marked = String::from(&path[..host_end]);
     let (mut previous, mut has_varied) = ("", false);

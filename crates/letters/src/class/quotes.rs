@@ -25,18 +25,31 @@ fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
     let mut was_data = None;
     let spans = quotes.find_iter(text).map(|quote| quote.range());
     replace(text, spans, |quote| {
-        let opening = quote.text.ceil_char_boundary(1 + usize::from(quote.text.starts_with(['b', 'u'])));
+        let opening = quote
+            .text
+            .ceil_char_boundary(1 + usize::from(quote.text.starts_with(['b', 'u'])));
         let closing = quote.text.floor_char_boundary(quote.text.len() - 1);
-        let content = Span { text: &quote.text[opening..closing], ..quote };
+        let content = Span {
+            text: &quote.text[opening..closing],
+            ..quote
+        };
         let is_data = !is_key(content)
-            && was_data.filter(|_| list.is_match(quote.before)).unwrap_or_else(|| is_data(content));
+            && was_data
+                .filter(|_| list.is_match(quote.before))
+                .unwrap_or_else(|| is_data(content));
         was_data = Some(is_data);
         let marked = match is_data {
             true => "<value>".into(),
-            false if depth > 0 && content.text.contains(' ') => mark_within(content.text, depth - 1),
+            false if depth > 0 && content.text.contains(' ') => {
+                mark_within(content.text, depth - 1)
+            }
             false => return None,
         };
-        Some([&quote.text[..opening], &marked, &quote.text[closing..]].concat().into())
+        Some(
+            [&quote.text[..opening], &marked, &quote.text[closing..]]
+                .concat()
+                .into(),
+        )
     })
 }
 
@@ -50,14 +63,21 @@ pub fn tells_of_trouble(text: &str) -> bool {
 }
 
 fn is_key(quote: Span) -> bool {
-    (quote.after.starts_with(':') || quote.after.starts_with("=>")) && quote.before.trim_end().ends_with(['{', ','])
+    (quote.after.starts_with(':') || quote.after.starts_with("=>"))
+        && quote.before.trim_end().ends_with(['{', ','])
 }
 
 fn is_data(quote: Span) -> bool {
     by_context(quote).unwrap_or_else(|| by_content(quote))
 }
 
-fn by_context(Span { before, text, after }: Span) -> Option<bool> {
+fn by_context(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> Option<bool> {
     let before_data = pattern!(
         r#"(?i-u) ( \b ( values? | input | string | literal | text | got | received | given | provided | was | actual | parse | parsing | convert
           | data | id | user(name)? | customer | product | item | sku | coupon | voucher | city | address | email | character
@@ -78,7 +98,9 @@ fn by_context(Span { before, text, after }: Span) -> Option<bool> {
         | sequence | view | trigger | procedure | model | entity | struct | enum | secret | option | step | task | rule | claim | codec | object
         | object\ name | (for|failed\ for)\ user | expected | format | path | error | message | msg | reason | detail | description | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
     );
-    let type_name = pattern!(r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $");
+    let type_name = pattern!(
+        r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $"
+    );
     let before_type = pattern!(r"(got|received|was|actual|convert) :?\ $");
     let member = pattern!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
     let telling_member = pattern!(
@@ -87,7 +109,9 @@ fn by_context(Span { before, text, after }: Span) -> Option<bool> {
 
     if member.is_match(before) {
         Some(!(telling_member.is_match(before) || text.contains(' ') && tells_of_trouble(text)))
-    } else if before_type.is_match(before) && type_name.is_match(text) || before.ends_with("for user ") {
+    } else if before_type.is_match(before) && type_name.is_match(text)
+        || before.ends_with("for user ")
+    {
         Some(false)
     } else if before_data.is_match(before) {
         Some(!(after_name.is_match(after) && before.to_ascii_lowercase().ends_with("input ")))
@@ -100,7 +124,13 @@ fn by_context(Span { before, text, after }: Span) -> Option<bool> {
 
 /// Programs have few nouns for their own parts and businesses have many, so a word after an unknown
 /// noun is data.
-fn by_content(Span { before, text, after }: Span) -> bool {
+fn by_content(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> bool {
     let identifier = pattern!(
         r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $ | ^ [a-z0-9]+:// | ^/"
     );
@@ -113,7 +143,9 @@ fn by_content(Span { before, text, after }: Span) -> bool {
     } else if text.contains(' ') {
         !tells_of_trouble(text)
     } else {
-        let is_proper_noun = before.ends_with(' ') && text.starts_with(char::is_uppercase) && !before.ends_with("issing ");
+        let is_proper_noun = before.ends_with(' ')
+            && text.starts_with(char::is_uppercase)
+            && !before.ends_with("issing ");
         text.chars().count() < 2 || is_proper_noun || !no_noun.is_match(before)
     }
 }

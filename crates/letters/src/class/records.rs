@@ -5,9 +5,13 @@ use std::{borrow::Cow, ops::Range};
 use super::{pattern, quotes, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    let diagnosis = pattern!(r#"(?i-u) \b (err|code|message|msg|reason|details?|title|status_?code) ["']? \ ? [:=]"#);
+    let diagnosis = pattern!(
+        r#"(?i-u) \b (err|code|message|msg|reason|details?|title|status_?code) ["']? \ ? [:=]"#
+    );
     replace(text, outermost_braces(text), |record| {
-        let is_echo = record.text.contains([':', '=']) && !diagnosis.is_match(record.text) && !quotes::tells_of_trouble(record.text);
+        let is_echo = record.text.contains([':', '='])
+            && !diagnosis.is_match(record.text)
+            && !quotes::tells_of_trouble(record.text);
         is_echo.then_some("{<value>}".into())
     })
 }

@@ -14,17 +14,24 @@ pub struct Rewrites {
 
 impl Rewrites {
     pub fn new(rules: &[(&str, &'static str)]) -> Self {
-        let rules: Vec<_> = rules.iter().map(|&(pattern, replacement)| (compile(pattern), replacement)).collect();
-        let all = RegexSet::new(rules.iter().map(|(regex, _)| regex.as_str())).expect("valid patterns");
+        let rules: Vec<_> = rules
+            .iter()
+            .map(|&(pattern, replacement)| (compile(pattern), replacement))
+            .collect();
+        let all =
+            RegexSet::new(rules.iter().map(|(regex, _)| regex.as_str())).expect("valid patterns");
         Self { all, rules }
     }
 
     /// Applies in order each rule that matches `text` as it is given.
     pub fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.all.matches(text).iter().fold(text.into(), |text, rule| {
-            let (regex, replacement) = &self.rules[rule];
-            regex.replace_all(&text, *replacement).into_owned().into()
-        })
+        self.all
+            .matches(text)
+            .iter()
+            .fold(text.into(), |text, rule| {
+                let (regex, replacement) = &self.rules[rule];
+                regex.replace_all(&text, *replacement).into_owned().into()
+            })
     }
 }
 

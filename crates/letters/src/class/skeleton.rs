@@ -24,14 +24,22 @@ pub fn skeleton(template: &str) -> String {
     }
 
     let mut seen = HashSet::new();
-    let clauses = plain.split([';', ',', ':']).map(|clause| clause.trim_matches([' ', '.', '[', ']']));
-    let distinct: Vec<_> = clauses.filter(|clause| !clause.is_empty() && seen.insert(*clause)).collect();
+    let clauses = plain
+        .split([';', ',', ':'])
+        .map(|clause| clause.trim_matches([' ', '.', '[', ']']));
+    let distinct: Vec<_> = clauses
+        .filter(|clause| !clause.is_empty() && seen.insert(*clause))
+        .collect();
     distinct.join(";")
 }
 
 /// Splits off the first word without its ending, since `1 retry` becomes `2 retries`.
 fn singular(text: &str) -> (&str, &str) {
-    let letters = text.bytes().skip(1).take_while(u8::is_ascii_lowercase).count();
+    let letters = text
+        .bytes()
+        .skip(1)
+        .take_while(u8::is_ascii_lowercase)
+        .count();
     if !text.starts_with(' ') {
         return ("", text);
     }

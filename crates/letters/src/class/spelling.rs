@@ -2,15 +2,40 @@
 
 /// For each letter from a to z, those that commonly follow it in English.
 const FOLLOWERS: [&str; 26] = [
-    "bcdfgiklmnprstuvwxyz", "aceijlmoprstuy", "acehiklorstuy", "abdegilmorstuvy", "abcdefghiklmnopqrstuvwxy",
-    "aefilorstuy", "aeghilmnorstu", "aeimortuy", "abcdefgklmnopqrstvxz", "aeosu", "aeilnsuw", "abcdefilnopstuvy",
-    "abeilmopstuy", "abcdefghiklmnoprstuvy", "abcdefgiklmnoprstuvwxy", "adehiloprstuy", "lu", "abcdefgiklmnoprstuvwy",
-    "acefghiklmnopqstuwy", "acdefhilmoprstuwy", "abcdefgilmnoprst", "aeio", "aehilnors", "aceimpt", "aeilmnopstw", "aeio",
+    "bcdfgiklmnprstuvwxyz",
+    "aceijlmoprstuy",
+    "acehiklorstuy",
+    "abdegilmorstuvy",
+    "abcdefghiklmnopqrstuvwxy",
+    "aefilorstuy",
+    "aeghilmnorstu",
+    "aeimortuy",
+    "abcdefgklmnopqrstvxz",
+    "aeosu",
+    "aeilnsuw",
+    "abcdefilnopstuvy",
+    "abeilmopstuy",
+    "abcdefghiklmnoprstuvy",
+    "abcdefgiklmnoprstuvwxy",
+    "adehiloprstuy",
+    "lu",
+    "abcdefgiklmnoprstuvwy",
+    "acefghiklmnopqstuwy",
+    "acdefhilmoprstuwy",
+    "abcdefgilmnoprst",
+    "aeio",
+    "aehilnors",
+    "aceimpt",
+    "aeilmnopstw",
+    "aeio",
 ];
 
 /// How many neighbouring letters seldom stand together. Half of all random pairs are such.
 pub fn rare_pairs(letters: &str) -> usize {
-    let pairs = letters.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphabetic));
+    let pairs = letters
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair.iter().all(u8::is_ascii_alphabetic));
     let is_rare = |pair: &&[u8]| {
         let followers = FOLLOWERS[usize::from(pair[0].to_ascii_lowercase() - b'a')];
         !followers.as_bytes().contains(&pair[1].to_ascii_lowercase())
@@ -25,10 +50,15 @@ pub fn is_camel_case(word: &str) -> bool {
         let is_acronym = hump.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_word = match hump.len() {
             1 => false,
-            2 => ["id", "by", "to", "of", "at", "in", "on", "or", "is", "as", "no", "up", "db", "io", "ip"]
-                .iter()
-                .any(|word| hump.eq_ignore_ascii_case(word)),
-            length => is_acronym && length <= 5 && word.len() >= 10 || rare_pairs(hump) * 5 <= length,
+            2 => [
+                "id", "by", "to", "of", "at", "in", "on", "or", "is", "as", "no", "up", "db", "io",
+                "ip",
+            ]
+            .iter()
+            .any(|word| hump.eq_ignore_ascii_case(word)),
+            length => {
+                is_acronym && length <= 5 && word.len() >= 10 || rare_pairs(hump) * 5 <= length
+            }
         };
         humps += 1;
         odd += usize::from(!is_word);
@@ -39,8 +69,15 @@ pub fn is_camel_case(word: &str) -> bool {
 fn humps_of(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let capitals = word.bytes().take_while(u8::is_ascii_uppercase).count();
-        let small = word[capitals..].bytes().take_while(|byte| !byte.is_ascii_uppercase()).count();
-        let length = if capitals > 1 && small > 0 { capitals - 1 } else { capitals + small };
+        let small = word[capitals..]
+            .bytes()
+            .take_while(|byte| !byte.is_ascii_uppercase())
+            .count();
+        let length = if capitals > 1 && small > 0 {
+            capitals - 1
+        } else {
+            capitals + small
+        };
         let (hump, rest) = word.split_at(length);
         word = rest;
         (length > 0).then_some(hump)

@@ -35,7 +35,8 @@ fn paragraphs(text: &str) -> Vec<String> {
         if in_echo || content.is_empty() {
             continue;
         }
-        let continues = is_indented && !content.starts_with(['-', '*']) || content.starts_with(['}', ']']);
+        let continues =
+            is_indented && !content.starts_with(['-', '*']) || content.starts_with(['}', ']']);
         match paragraphs.last_mut() {
             Some(paragraph) if continues => paragraph.extend([" ", content]),
             _ => paragraphs.push(content.into()),

@@ -27,7 +27,9 @@ fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
 
 /// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, and each is one constraint for good.
 fn is_schema_name(word: Span) -> bool {
-    let kind = pattern!(r#"(?i-u) (constraint|column|field|property|unique\ index|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#);
+    let kind = pattern!(
+        r#"(?i-u) (constraint|column|field|property|unique\ index|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#
+    );
     word.text.starts_with(|c: char| c.is_ascii_alphabetic()) && kind.is_match(word.before)
 }
 
@@ -36,5 +38,7 @@ fn is_letter_code(word: Span) -> bool {
     let noun = pattern!(
         r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice) (\ code)? [:\ \#]+ $"
     );
-    word.text.len() >= 5 && word.text.bytes().all(|byte| byte.is_ascii_uppercase()) && noun.is_match(word.before)
+    word.text.len() >= 5
+        && word.text.bytes().all(|byte| byte.is_ascii_uppercase())
+        && noun.is_match(word.before)
 }

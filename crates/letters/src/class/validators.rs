@@ -9,7 +9,9 @@ use crate::json::Json;
 
 /// Each distinct `path: code`, sorted. `None` if `text` is from no known validator.
 pub fn summary(text: &str) -> Option<String> {
-    let (subject, issues) = issue_array(text).or_else(|| pydantic(text)).or_else(|| jsonschema(text))?;
+    let (subject, issues) = issue_array(text)
+        .or_else(|| pydantic(text))
+        .or_else(|| jsonschema(text))?;
     let issues: BTreeSet<_> = issues.iter().map(Issue::describe).collect();
     let issues = Vec::from_iter(issues).join("; ");
     match subject {
@@ -27,7 +29,9 @@ struct Issue {
 
 impl Issue {
     fn describe(&self) -> String {
-        let steps = pattern!(r#"[^\s./\[\]'",>]+"#).find_iter(&self.path).map(|step| step.as_str());
+        let steps = pattern!(r#"[^\s./\[\]'",>]+"#)
+            .find_iter(&self.path)
+            .map(|step| step.as_str());
         let steps: Vec<_> = steps.filter(|&step| step != "-").map(template).collect();
         if steps.is_empty() {
             self.code.clone()
@@ -47,8 +51,13 @@ fn issue_array(text: &str) -> Option<(&str, Vec<Issue>)> {
         let (item, after) = rest.split_at(values.byte_offset());
         rest = after.trim_start().trim_start_matches(',');
         let item = Json::parse(item)?.members();
-        let path = ["path", "instancePath", "dataPath", "loc"].iter().find_map(|key| item.get(key))?;
-        let missing = item.object("params").text("missingProperty").unwrap_or_default();
+        let path = ["path", "instancePath", "dataPath", "loc"]
+            .iter()
+            .find_map(|key| item.get(key))?;
+        let missing = item
+            .object("params")
+            .text("missingProperty")
+            .unwrap_or_default();
         Some(Issue {
             path: format!("{}/{missing}", path.text()),
             code: item.first_text(&["code", "keyword", "type"])?.into(),
@@ -62,7 +71,10 @@ fn pydantic(text: &str) -> Option<(&str, Vec<Issue>)> {
     let heading = pattern!(r"[0-9]\ validation\ errors?\ for\ (\S+) \s*\n").captures(text)?;
     let mut path = "";
     let issues = text[heading.get(0)?.end()..].lines().filter_map(|line| {
-        let Some((_, code)) = line.split_once(" [type=").or_else(|| line.split_once(" (type=")) else {
+        let Some((_, code)) = line
+            .split_once(" [type=")
+            .or_else(|| line.split_once(" (type="))
+        else {
             if !line.starts_with(' ') {
                 path = line;
             }
@@ -80,7 +92,16 @@ fn jsonschema(text: &str) -> Option<(&str, Vec<Issue>)> {
     let (message, rest) = text.split_once("Failed validating '")?;
     let (code, rest) = rest.split_once('\'')?;
     let place = rest.split_once("On instance").unwrap_or(("", rest)).1;
-    let missing = message.split_once(" is a required property").unwrap_or_default().0;
+    let missing = message
+        .split_once(" is a required property")
+        .unwrap_or_default()
+        .0;
     let path = format!("{}/{missing}", place.split(':').next()?);
-    Some(("", vec![Issue { path, code: code.into() }]))
+    Some((
+        "",
+        vec![Issue {
+            path,
+            code: code.into(),
+        }],
+    ))
 }

@@ -12,10 +12,7 @@ fn an_envelope_can_hold_its_error_as_an_object() {
     let reading = reading(&letter(format!(
         r#"{{{POSITION},"error":{error},"consumerVersion":"1.2","attempts":"3"}}"#
     )));
-    assert_eq!(
-        reading.title,
-        "TypeError: fetch failed; Caused by: connect ECONNREFUSED <ip>:443"
-    );
+    assert_eq!(reading.title, "connect ECONNREFUSED <ip>:443");
     assert_eq!(reading.stack.as_deref(), error["stack"].as_str());
     assert_eq!(
         reading.origin.unwrap(),
