@@ -3,18 +3,16 @@
 use std::borrow::Cow;
 
 use crate::{
-    AttributeValue, Letter, Remark,
+    Attribute, AttributeValue, Letter, Remark,
     class::Class,
+    failure::{mask_error, of_error},
     json::Json,
     mask::{MASKED, Mask},
-    readers::{Opened, Report},
+    readers::Opened,
     terms::letter_terms,
-    text::{bounded, one_line},
+    text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
 };
 
-const MAX_LINE_CHARS: usize = 200;
-const MAX_FIELD_BYTES: usize = 512;
-const MAX_TEXT_BYTES: usize = 32 * 1024;
 const MAX_ALIASES: usize = 8;
 const MAX_ALIAS_BYTES: usize = 128;
 /// Of each decoded text, which can be many times the size of its letter.
@@ -60,14 +58,6 @@ pub struct Reading {
     pub terms: Vec<String>,
 }
 
-/// An error told apart from its message, in the clear.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Failure {
-    pub error_type: Option<String>,
-    pub error_text: Option<String>,
-    pub stack: Option<String>,
-}
-
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let opened = Opened::new(letter);
@@ -92,9 +82,13 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         class = limit.name_in(class);
     }
 
-    let decoded = opened
-        .decoded()
-        .map(|text| bounded(&mask.text(text), MAX_SEARCHED_BYTES));
+    let decoded = opened.decoded().map(|text| {
+        if text == opened.innermost() {
+            bounded(&payload, MAX_SEARCHED_BYTES)
+        } else {
+            bounded(&mask.text(text), MAX_SEARCHED_BYTES)
+        }
+    });
     let decoded: Vec<_> = decoded.collect();
     let shown = |text: &Option<String>| text.as_deref().map(|text| field(text, &mask));
     Reading {
@@ -115,61 +109,12 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     }
 }
 
-/// Masks and classes an error as if a letter had carried it.
-pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
-    let Failure {
-        error_type,
-        error_text,
-        stack,
-    } = failure.clone();
-    let report = mask_error(
-        &Report {
-            error_type,
-            error_text,
-            stack,
-            ..Report::default()
-        },
-        mask,
-    );
-    let class = Class::of_error(&report);
-    let texts = [&report.error_type, &report.error_text, &report.stack];
-    Reading {
-        terms: letter_terms(texts.into_iter().flatten().map(String::as_str)),
-        ..of_error(report, class)
-    }
-}
-
 /// The built-in rules, and the values that `pointers` name in any layer of this letter.
 pub fn mask_for(letter: &Letter, pointers: &[String]) -> Mask {
     if pointers.is_empty() {
         return Mask::default();
     }
     Opened::new(letter).mask(pointers)
-}
-
-fn of_error(masked: Report, class: Class) -> Reading {
-    Reading {
-        fingerprint: class.fingerprint,
-        title: one_line(&class.title, MAX_LINE_CHARS),
-        has_error: masked.has_error(),
-        error_type: masked.error_type,
-        error_text: masked.error_text,
-        stack: masked.stack,
-        ..Reading::default()
-    }
-}
-
-/// Texts are cut only after masking, because half a secret may not look like one.
-fn mask_error(clear: &Report, mask: &Mask) -> Report {
-    let masked =
-        |text: &Option<String>, max_bytes| Some(bounded(&mask.text(text.as_ref()?), max_bytes));
-    Report {
-        error_type: masked(&clear.error_type, MAX_FIELD_BYTES),
-        error_text: masked(&clear.error_text, MAX_TEXT_BYTES),
-        qualifier: masked(&clear.qualifier, MAX_FIELD_BYTES),
-        stack: masked(&clear.stack, MAX_TEXT_BYTES),
-        ..Report::default()
-    }
 }
 
 fn field(clear: &str, mask: &Mask) -> String {
@@ -192,7 +137,7 @@ fn with_labels(masked: &Letter, opened: &Opened, mask: &Mask) -> Letter {
     let mut labelled = masked.with_body("");
     for (name, attribute) in &opened.report.attributes {
         if matches!(&attribute.value, AttributeValue::Text(text) if text.len() <= MAX_FIELD_BYTES) {
-            let label = crate::Attribute::text(mask.attribute(name, attribute));
+            let label = Attribute::text(mask.attribute(name, attribute));
             labelled.attributes.insert(name.clone(), label);
         }
     }

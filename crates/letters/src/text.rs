@@ -2,6 +2,9 @@
 
 use md5::{Digest, Md5};
 
+pub const MAX_LINE_CHARS: usize = 200;
+pub const MAX_FIELD_BYTES: usize = 512;
+
 /// The start of `text`, free of the NUL that Postgres refuses.
 pub fn bounded(text: &str, max_bytes: usize) -> String {
     let end = text.floor_char_boundary(max_bytes);

@@ -13,6 +13,9 @@ use serde::de::IgnoredAny;
 pub use tokens::{Tokens, string_content};
 
 pub const MAX_DEPTH: usize = 128;
+/// More than an SQS message has room for. Only inflated text is cut off, where a list of all its
+/// members would take many times its size.
+const MAX_MEMBERS: usize = 1 << 18;
 
 /// Why `text` is not JSON, with the line and column and without any of the text.
 pub fn syntax_error(text: &str) -> String {
@@ -109,7 +112,7 @@ impl<'a> Json<'a> {
 
     /// Empty unless this is an object.
     pub fn members(self) -> Object<'a> {
-        Object(self.entries().collect())
+        Object(self.entries().take(MAX_MEMBERS).collect())
     }
 
     /// Every member as it is written, nulls and repeated keys included.
@@ -141,8 +144,9 @@ impl<'a> Json<'a> {
             if json.is_array() {
                 json.items().nth(step.parse().ok()?)
             } else {
-                json.members()
-                    .get(&step.replace("~1", "/").replace("~0", "~"))
+                let key = step.replace("~1", "/").replace("~0", "~");
+                let (_, value) = json.entries().filter(|(name, _)| *name == key).last()?;
+                value.unless_null()
             }
         })
     }

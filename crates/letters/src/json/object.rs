@@ -52,11 +52,11 @@ impl<'a> Object<'a> {
     pub fn first_lines(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
         self.first_text(keys).or_else(|| {
             let array = keys.iter().find_map(|key| self.get(key))?;
-            let lines: Vec<_> = array
-                .items()
-                .map(|line| line.text().trim_end().to_owned())
-                .collect();
-            (!lines.is_empty()).then(|| lines.join("\n").into())
+            let mut lines = String::new();
+            for line in array.items() {
+                lines.extend([line.text().trim_end(), "\n"]);
+            }
+            lines.pop().map(|_| lines.into())
         })
     }
 

@@ -6,6 +6,9 @@ use super::{
 };
 use crate::{Letter, Remark, json::Object};
 
+/// More would not fit in an origin.
+const MAX_PARTITIONS: usize = 16;
+
 pub fn read(_: &Letter, body: &Object) -> Option<Report> {
     let (format, origin) = if body.has("KafkaBatchInfo") {
         (
@@ -46,13 +49,15 @@ fn kafka_position(batch: &Object) -> Option<String> {
         .get("recordsInfo")
         .into_iter()
         .flat_map(|all| all.entries());
-    let ranges = partitions.flat_map(|(partition, records)| {
-        let records = records.members();
-        [
-            ("partition", Some(partition.into())),
-            ("from", records.string("firstRecordOffset")),
-            ("to", records.string("lastRecordOffset")),
-        ]
-    });
+    let ranges = partitions
+        .take(MAX_PARTITIONS)
+        .flat_map(|(partition, records)| {
+            let records = records.members();
+            [
+                ("partition", Some(partition.into())),
+                ("from", records.string("firstRecordOffset")),
+                ("to", records.string("lastRecordOffset")),
+            ]
+        });
     position([cluster].into_iter().chain(ranges))
 }

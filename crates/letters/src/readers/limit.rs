@@ -6,9 +6,15 @@ use crate::{
     text::digest,
 };
 
+/// Envelopes nest too, and are not wrappers. This leaves room for one in each wrapper.
+pub const MAX_LAYERS: usize = 2 * MAX_WRAPPERS + 2;
+/// Of all layers together, since each can be a copy of nearly all that was inflated.
+pub const MAX_LAYER_BYTES: usize = 3 * MAX_INFLATED_BYTES;
+
 #[derive(Clone, Copy)]
 pub enum Limit {
     Inflated,
+    Decoded,
     Wrappers,
     Depth,
 }
@@ -22,6 +28,13 @@ impl Limit {
                 format!(
                     "Inflates past the limit of {} MiB",
                     MAX_INFLATED_BYTES >> 20
+                ),
+            ),
+            Self::Decoded => (
+                "too much",
+                format!(
+                    "Decodes past the limit of {} MiB for all layers",
+                    MAX_LAYER_BYTES >> 20
                 ),
             ),
             Self::Wrappers => (

@@ -4,15 +4,15 @@ use std::{borrow::Cow, mem::take};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::{Original, Payload, READERS, Report, limit::Limit};
+use super::{
+    Payload, READERS, Report,
+    limit::{Limit, MAX_LAYER_BYTES, MAX_LAYERS},
+};
 use crate::{
-    Letter, Mask, Remark,
+    Letter, Mask,
     encodings::{Budget, InflateError, MAX_WRAPPERS, is_gzip},
     json::{Json, value_at},
 };
-
-/// Envelopes nest too, and are not wrappers. This leaves room for one in each wrapper.
-const MAX_LAYERS: usize = 2 * MAX_WRAPPERS + 2;
 
 /// Holds the letter's secrets in the clear.
 pub struct Opened<'a> {
@@ -25,21 +25,22 @@ pub struct Opened<'a> {
     pub is_json: bool,
     /// The letter's body, and then each text inside the one before it.
     layers: Vec<Cow<'a, str>>,
-    /// Whether a layer has said what a replay sends.
-    is_decided: bool,
     budget: Budget,
 }
 
 impl<'a> Opened<'a> {
     pub fn new(letter: &'a Letter) -> Self {
         let mut opened = Self {
-            report: Report::default(),
+            // SQS is the first wrapper.
+            report: Report {
+                is_wrapper: true,
+                ..Report::default()
+            },
             wrappers: Vec::new(),
             limit: None,
             has_payload: true,
             is_json: false,
             layers: Vec::new(),
-            is_decided: false,
             budget: Budget::default(),
         };
         let mut next = Some(Cow::Borrowed(letter));
@@ -107,6 +108,10 @@ impl<'a> Opened<'a> {
         if self.layers.len() == MAX_LAYERS {
             return self.stop_at(Limit::Wrappers);
         }
+        let kept: usize = self.layers.iter().map(|text| text.len()).sum();
+        if kept + layer.body.len() > MAX_LAYER_BYTES {
+            return self.stop_at(Limit::Decoded);
+        }
 
         let (payload, wrapper_name) = (take(&mut report.payload), report.wrapper_name);
         // Another reader has had the attributes, unless this layer only carries them.
@@ -116,7 +121,7 @@ impl<'a> Opened<'a> {
             Letter::default()
         };
         inner.attributes.extend(report.attributes.clone());
-        self.add(report);
+        self.report.absorb(report, !self.wrappers.is_empty());
         inner.body = match payload {
             Payload::Body if layer.attributes.is_empty() => return None,
             Payload::Body => layer.body.clone(),
@@ -170,46 +175,6 @@ impl<'a> Opened<'a> {
         None
     }
 
-    /// The outermost layer names the format, the outermost error counts, and the first layer
-    /// that is no wrapper decides on the replay.
-    fn add(&mut self, mut inner: Report) {
-        let whole = &mut self.report;
-        if whole.format.is_empty() {
-            whole.format = inner.format;
-        }
-        if !whole.has_error() {
-            whole.origin = if inner.has_error() {
-                inner.origin.or(whole.origin.take())
-            } else {
-                whole.origin.take().or(inner.origin)
-            };
-            whole.attempts = inner.attempts.or(whole.attempts);
-            whole.consumer_version = inner.consumer_version.or(whole.consumer_version.take());
-            (whole.error_type, whole.error_text) = (inner.error_type, inner.error_text);
-            (whole.qualifier, whole.stack) = (inner.qualifier, inner.stack);
-        }
-        if self.is_decided {
-            inner.remarks.retain(|remark| remark.is_about_content());
-        } else if !inner.is_wrapper {
-            self.is_decided = true;
-            whole.remarks = match &inner.original {
-                Original::Itself => take(&mut whole.remarks),
-                Original::Changed(_, remarks) if !self.wrappers.is_empty() => {
-                    [&[Remark::Unwrapped], &remarks[..]].concat()
-                }
-                Original::Changed(_, remarks) | Original::Lacking(remarks) => remarks.into(),
-            };
-            whole.original = inner.original;
-            whole.message_id = inner.message_id;
-            whole.claimed_destination = inner.claimed_destination;
-        }
-        whole.kind = whole.kind.take().or(inner.kind);
-        whole.attributes.extend(inner.attributes);
-        extend_distinct(&mut whole.decoded, inner.decoded);
-        extend_distinct(&mut whole.aliases, inner.aliases);
-        extend_distinct(&mut whole.remarks, inner.remarks);
-    }
-
     fn conclude(&mut self, letter: &Letter) {
         let report = &mut self.report;
         if report.format.is_empty() {
@@ -226,14 +191,6 @@ impl<'a> Opened<'a> {
             if !report.has_error() || report.origin.is_none() {
                 report.origin = Some(source.into());
             }
-        }
-    }
-}
-
-fn extend_distinct<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
-    for item in more {
-        if !list.contains(&item) {
-            list.push(item);
         }
     }
 }

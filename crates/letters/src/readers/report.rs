@@ -62,6 +62,46 @@ impl Report {
     pub fn has_error(&self) -> bool {
         self.error_type.is_some() || self.error_text.is_some()
     }
+
+    /// Adds the next layer's report. The outermost layer names the format, the outermost error
+    /// counts, and the first layer that is no wrapper decides on the replay.
+    pub(super) fn absorb(&mut self, mut inner: Self, is_wrapped: bool) {
+        if self.format.is_empty() {
+            self.format = inner.format;
+        }
+        if !self.has_error() {
+            if inner.has_error() || self.origin.is_none() {
+                self.origin = inner.origin.or(self.origin.take());
+            }
+            self.attempts = inner.attempts.or(self.attempts);
+            self.consumer_version = inner.consumer_version.or(self.consumer_version.take());
+            (self.error_type, self.error_text) = (inner.error_type, inner.error_text);
+            (self.qualifier, self.stack) = (inner.qualifier, inner.stack);
+        }
+        if !self.is_wrapper {
+            inner.remarks.retain(|remark| remark.is_about_content());
+        } else if !inner.is_wrapper {
+            // What was said of sending the wrappers holds only if they are sent.
+            match &inner.original {
+                Original::Itself => {}
+                Original::Changed(_, remarks) if is_wrapped => {
+                    self.remarks = [&[Remark::Unwrapped], &remarks[..]].concat()
+                }
+                Original::Changed(_, remarks) | Original::Lacking(remarks) => {
+                    self.remarks = remarks.into()
+                }
+            }
+            self.is_wrapper = false;
+            self.original = inner.original;
+            self.message_id = inner.message_id;
+            self.claimed_destination = inner.claimed_destination;
+        }
+        self.kind = self.kind.take().or(inner.kind);
+        self.attributes.extend(inner.attributes);
+        extend_distinct(&mut self.decoded, inner.decoded);
+        extend_distinct(&mut self.aliases, inner.aliases);
+        extend_distinct(&mut self.remarks, inner.remarks);
+    }
 }
 
 impl Payload {
@@ -84,6 +124,14 @@ impl Original {
         match body {
             Some(body) => Self::Changed(record.with_body(body), [change, Remark::KeepsEnvelope]),
             None => Self::Lacking([Remark::NoPayload, Remark::KeepsEnvelope]),
+        }
+    }
+}
+
+fn extend_distinct<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
         }
     }
 }

@@ -1,13 +1,14 @@
 //! What is read from each producer besides its error, and the variants that have no sample.
 
-use nixie_letters::{Attribute, AttributeValue, Letter, Remark, original, payload, read};
+use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Remark, original, payload, read};
+use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
 
 use crate::{
     envelope, finds, keyed, letter, reading,
     samples::sample,
-    with_attributes,
-    wrappers::{base64, gzip},
+    seeded, with_attributes,
+    wrappers::{base64, gzip, nestings, wrapped},
 };
 
 #[test]
@@ -382,6 +383,40 @@ fn php_that_is_broken_or_too_deep_is_left_as_it_is() {
         (reading(&cut).format, original(&cut)),
         ("symfony-php", None)
     );
+}
+
+/// A Symfony envelope around a PHP value, with slashes added.
+fn symfony(message: &str) -> Letter {
+    let class = r"Symfony\Component\Messenger\Envelope";
+    let php = format!("O:36:\"{class}\":1:{{s:45:\"\0{class}\0message\";{message}}}");
+    letter(
+        php.replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('\0', r"\0"),
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn no_producers_encoding_lets_a_secret_through(wrappers in nestings(), secret in "[a-z]{8}7zq", key in select(&["apiKey", "member"][..])) {
+        let inner = json!({ key: secret, "id": 48113 }).to_string();
+        let php = format!("O:1:\"J\":2:{{s:9:\"\0J\0{key}\";s:11:\"{secret}\";s:2:\"id\";i:48113;}}");
+        for bare in [
+            letter(json!({ "Headers": { "NServiceBus.MessageId": "m" }, "Body": base64(&inner) })),
+            letter(json!({ "headers": { "rbs2-msg-id": "m" }, "body": base64(gzip(&inner)) })),
+            letter(json!({ "headers": { "task": "t", "kwargsrepr": format!("{{'{key}': '{secret}'}}") }, "body": base64(&inner) })),
+            letter(json!({ "specversion": "1.0", "id": "1", "source": "s", "type": "t", "data_base64": base64(&inner) })),
+            wolverine(&[("message-type", "Renew"), (key, &secret)], &inner),
+            laravel(&php),
+            symfony(&php),
+        ] {
+            let parked = letter(wrapped(&bare.body, &wrappers));
+            let reading = read(&parked, &Pointers { masked: vec!["/member".into()], ..keyed(&["/apiKey", "/member"]) });
+            prop_assert!(finds(&reading, "48113") && !format!("{reading:?}").contains("7zq"), "{reading:?}");
+        }
+    }
 }
 
 #[test]
