@@ -53,7 +53,17 @@ fn a_letter_past_a_limit_is_classed_and_replayable_within_the_cap() {
     let bomb = BASE64_STANDARD.encode(mebibyte.repeat(700));
     let event =
         |data| format!(r#"{{"specversion":"1.0","id":"1","source":"s","type":"t","data":{data}}}"#);
+    // Each of these events holds the next, and so all of the padding.
+    let nested = (0..5).fold("[|]".to_owned(), |inner, _| event(inner));
+    let (start, end) = nested.split_once('|').unwrap();
+    let padded = [
+        gzip(start.as_bytes()),
+        mebibyte.repeat(10),
+        gzip(end.as_bytes()),
+    ]
+    .concat();
     for (body, limit) in [
+        (BASE64_STANDARD.encode(padded), "48 MiB"),
         (
             json!({ "Type": "Notification", "TopicArn": "t", "Message": bomb }).to_string(),
             "16 MiB",
