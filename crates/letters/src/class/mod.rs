@@ -75,7 +75,7 @@ impl Class {
             queue => format!("No error known, from {queue}: {kind}"),
         };
         Self {
-            fingerprint: digest(&["no error", source, &skeleton(&kind)]),
+            fingerprint: digest(&["no error", source, &skeleton(kind)]),
             title,
         }
     }
