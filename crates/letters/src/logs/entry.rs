@@ -52,6 +52,7 @@ impl Entry {
                 self.may_go_on_freely = self.is_python;
             } else if traces::is_heading(line.trim_start_matches("Caused by: "))
                 || line.starts_with("[ERROR] ")
+                || line.contains("] raised unexpected: ")
             {
                 self.may_go_on_freely = true;
             }
@@ -61,7 +62,7 @@ impl Entry {
 
 fn is_continuation(line: &str) -> bool {
     let marker = pattern!(
-        r"^(?:[ \t\xA0}\]]|$|> File |[Cc]aused by: |Traceback \(most|The above exception|During handling of|Stack trace:|#[0-9]+ |Next )"
+        r"^(?:[ \t}\]]|$|> File |[Cc]aused by: |Traceback \(most|The above exception|During handling of|Stack trace:|#[0-9]+ |Next )"
     );
     // Spring pads its shorter levels with a space.
     let is_padded_level = line.starts_with(" INFO ") || line.starts_with(" WARN ");

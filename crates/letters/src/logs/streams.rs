@@ -45,7 +45,7 @@ impl Streams {
     pub fn push(&mut self, event: Event) {
         let mut stream = self.take(event.stream);
         let text = plain_text(event.text);
-        let text = text.trim_end_matches('\n');
+        let text = text.trim_end();
         let entry = stream.entry.as_mut();
         if !entry.is_some_and(|entry| entry.absorb(text, event.at)) {
             self.close_entry(&mut stream);
@@ -152,7 +152,7 @@ impl Streams {
 }
 
 fn cut(failure: Failure) -> Failure {
-    let cut = |text: Option<String>| text.map(|text| bounded(&text, MAX_TEXT_BYTES));
+    let cut = |text: Option<String>| text.map(|text| bounded(&plain_text(&text), MAX_TEXT_BYTES));
     Failure {
         error_type: cut(failure.error_type),
         error_text: cut(failure.error_text),
@@ -160,11 +160,12 @@ fn cut(failure: Failure) -> Failure {
     }
 }
 
-/// Without colours, and with `\n` where Lambda or Windows wrote `\r`.
+/// Without colours, and without the `\r` and no-break spaces that Lambda writes.
 pub fn plain_text(text: &str) -> Cow<'_, str> {
     let text = pattern!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "");
-    if text.contains('\r') {
-        return text.replace("\r\n", "\n").replace('\r', "\n").into();
+    if text.contains('\r') || text.contains('\u{a0}') {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        return text.replace('\u{a0}', " ").into();
     }
     text
 }

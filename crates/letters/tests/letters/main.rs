@@ -1,7 +1,9 @@
 mod canonical;
 mod classes;
+mod dumps;
 mod key_lists;
 mod limits;
+mod logs;
 mod masking;
 mod masking_encoded;
 mod masking_pointers;

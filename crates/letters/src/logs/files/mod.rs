@@ -46,11 +46,11 @@ fn read_text(file: &mut dyn Read, each: &mut Each) -> Result<(), String> {
             Content::Record(text) => record::read(&text, each)?,
             Content::Text(line) => {
                 if piece.line <= MAX_TITLE_LINES
-                    && let Some(header) = table::Header::of(&line)
+                    && let Some(header) = table::Header::of(&line, piece.line == 1)
                 {
                     return header.read_rows(pieces.into_rest(), piece.line, each);
                 }
-                each(prefix::event(&plain_text(&line)))?;
+                prefix::event(&plain_text(&line)).map_or(Ok(()), &mut *each)?;
             }
             Content::TooLong => return Err(too_long(piece.line)),
         }

@@ -1,11 +1,14 @@
 //! CSV from the CloudWatch console, from Logs Insights or from a database.
 
-use std::io::Read;
+use std::{collections::BTreeMap, io::Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::{Each, record, too_long, unreadable};
-use crate::{logs::fields::plain_name, pieces::MAX_PIECE_BYTES};
+use crate::{
+    logs::{fields::plain_name, loggers::unescape, streams::plain_text},
+    pieces::MAX_PIECE_BYTES,
+};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const TELLING_COLUMNS: [&str; 3] = ["message", "messageid", "exception"];
@@ -17,7 +20,8 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn of(line: &str) -> Option<Self> {
+    /// A lone `message` further down is a line of some error's text.
+    pub fn of(line: &str, is_first: bool) -> Option<Self> {
         let is_name = |name: &String| pattern!(r"^[@A-Za-z0-9_. -]*$").is_match(name);
         let is_telling = |name: &String| TELLING_COLUMNS.contains(&plain_name(name).as_str());
         if line.len() > MAX_HEADER_BYTES || line.starts_with("  ") {
@@ -30,7 +34,7 @@ impl Header {
                 .collect();
             let is_header = names.iter().all(is_name)
                 && names.iter().any(is_telling)
-                && (names.len() > 1 || names[0].ends_with("message"));
+                && (names.len() > 1 || is_first && names[0].ends_with("message"));
             is_header.then_some(Self { delimiter, names })
         })
     }
@@ -52,13 +56,25 @@ impl Header {
                 return Err(too_long(line));
             }
             let cells = self.names.iter().zip(&row);
-            let cells: std::collections::BTreeMap<_, _> = cells
+            let cells: BTreeMap<_, _> = cells
                 .filter(|(name, cell)| !name.is_empty() && !cell.trim_ascii().is_empty())
-                .map(|(name, cell)| (name.into(), String::from_utf8_lossy(cell)))
+                .map(|(name, cell)| (name.clone(), self.text(cell)))
                 .collect();
             if !cells.is_empty() {
                 record::read_row(cells, each)?;
             }
+        }
+    }
+
+    /// The `mysql` client separates cells with tabs, and escapes the line breaks of a PHP trace.
+    fn text(&self, cell: &[u8]) -> String {
+        let text = String::from_utf8_lossy(cell);
+        let is_escaped =
+            self.delimiter == b'\t' && !text.starts_with('{') && text.contains(r"\nStack trace:\n");
+        if is_escaped {
+            unescape(&text)
+        } else {
+            plain_text(&text).into()
         }
     }
 }

@@ -12,16 +12,7 @@ use crate::{
     },
 };
 
-const ERROR_KEYS: [&str; 8] = [
-    "error",
-    "err",
-    "exception",
-    "excinfo",
-    "exc",
-    "thrown",
-    "x",
-    "e",
-];
+const ERROR_KEYS: [&str; 5] = ["error", "err", "exception", "excinfo", "e"];
 /// Where loggers put what the caller passed. An `error` elsewhere may be a payload's own.
 const CONTEXT_KEYS: [&str; 11] = [
     "message",
@@ -93,11 +84,19 @@ pub fn value<'a>(fields: &Fields<'a>) -> Option<Json<'a>> {
     // Lambda's JSON format makes a lone argument the message.
     let lone = fields.all(&["message"]);
     let lone = lone.filter(|message| message.members().has("errorType"));
-    let mut values = fields
+    let values = fields
         .all(&ERROR_KEYS)
         .chain(nested.map(|field| field.1))
         .chain(lone);
-    values.find(|value| value.is_object() || value.is_string() || value.items().next().is_some())
+    let values =
+        values.filter(|it| it.is_object() || it.is_string() || it.items().next().is_some());
+    // Python's loggers put the traceback beside the `str` of an error that was also passed.
+    values.min_by_key(|&value| printed_trace(value).is_none())
+}
+
+fn printed_trace(value: Json<'_>) -> Option<Cow<'_, str>> {
+    let text = value.is_string().then(|| value.text());
+    text.filter(|text| !traces::chain(&plain_text(text)).is_empty())
 }
 
 pub fn failure(fields: &Fields) -> Option<Failure> {
@@ -110,8 +109,7 @@ pub fn failure_of(error: Json) -> Option<Failure> {
 }
 
 fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
-    let printed = value.filter(|value| value.is_string()).map(Json::text);
-    let printed = printed.filter(|text| !traces::chain(&plain_text(text)).is_empty());
+    let printed = value.and_then(printed_trace);
     let errors = value.filter(|_| printed.is_none()).map(with_causes);
     let errors = errors.unwrap_or_default();
     let stack = printed
@@ -135,18 +133,26 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
             let stacks = causes.clone().filter_map(own_stack);
             stack.extend(stacks.map(|cause| format!("\nCaused by: {cause}")));
         }
-        std::iter::once(top).chain(causes.map(thrown)).collect()
+        std::iter::once(top).chain(causes.map(cause)).collect()
     };
     if let Some(&error) = errors.first() {
         let own = Fields::of(error);
-        if let Some(code) = own.text(&CODE_KEYS) {
-            chain[0].qualify(&code);
-        }
         // As in an envelope, an unknown layout is its own text.
-        let known = [&TYPE_KEYS[..], &MESSAGE_KEYS, &STACK_KEYS, &["location"]].concat();
+        let known = [
+            &TYPE_KEYS[..],
+            &MESSAGE_KEYS,
+            &STACK_KEYS,
+            &CODE_KEYS,
+            &["location"],
+        ]
+        .concat();
         let says_more = own.iter().any(|(path, _)| !known.contains(&path));
         if chain[0].message.is_none() && stack.is_none() && says_more {
             chain[0].message = Some(error.compact());
+        }
+        // Monolog gives every exception a code, which is usually 0.
+        if let Some(code) = own.text(&CODE_KEYS).as_deref().and_then(traces::telling) {
+            chain[0].qualify(code);
         }
     }
     traces::failure(chain, stack.as_deref())
@@ -181,6 +187,16 @@ fn thrown(error: Json) -> Thrown {
     Thrown {
         name: fields.text(&TYPE_KEYS).map(Cow::into_owned),
         message: message.as_deref().and_then(traces::telling).map(Into::into),
+    }
+}
+
+/// Node's AggregateError has a code and no message.
+fn cause(error: Json) -> Thrown {
+    let Thrown { name, message } = thrown(error);
+    let code = || Some(Fields::of(error).text(&CODE_KEYS)?.into());
+    Thrown {
+        name,
+        message: message.or_else(code),
     }
 }
 

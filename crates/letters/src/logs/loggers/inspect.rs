@@ -60,7 +60,7 @@ fn string(text: &str) -> Option<String> {
     Some(unescape(&escaped))
 }
 
-/// Undoes the escapes that JavaScript and Python share.
+/// Undoes the escapes that JavaScript, Python and MySQL share.
 pub fn unescape(text: &str) -> String {
     let unescaped = pattern!(r#"\\[nrt'"`\\]"#).replace_all(text, |escape: &regex::Captures| {
         match &escape[0][1..] {

@@ -1,13 +1,13 @@
 //! An entry that is one JSON object. Its message is a label, and never the error's text.
 
 use super::{Around, Finding, Subject, celery, error_fields, ids, text};
-use crate::logs::{clock, fields::Fields, level::Level, streams::plain_text};
+use crate::logs::{clock, fields::Fields, level::Level, streams::plain_text, traces::is_frame};
 
 /// Of entries within the messages of other entries.
 const MAX_DEPTH: u8 = 2;
-const LEVEL_KEYS: [&str; 6] = ["levelname", "level", "loglevel", "severity", "lvl", "l"];
-const LABEL_KEYS: [&str; 6] = ["message", "msg", "event", "renderedmessage", "m", "mt"];
-const TIME_KEYS: [&str; 6] = ["timestamp", "time", "ts", "t", "datetime", "failedat"];
+const LEVEL_KEYS: [&str; 4] = ["levelname", "level", "loglevel", "severity"];
+const LABEL_KEYS: [&str; 4] = ["message", "msg", "event", "text"];
+const TIME_KEYS: [&str; 5] = ["timestamp", "time", "ts", "datetime", "failedat"];
 
 pub fn read(fields: &Fields, around: Around) -> Option<Finding> {
     let (level, label) = (level(fields).or(around.level), fields.text(&LABEL_KEYS));
@@ -17,10 +17,15 @@ pub fn read(fields: &Fields, around: Around) -> Option<Finding> {
         ids = around.ids;
     }
     let failure = error_fields::failure(fields);
-    if failure.is_none() && error_fields::value(fields).is_none() {
-        // Lambda's JSON format has all that `console.error` printed in the message.
+    let has_error = failure.is_some() || error_fields::value(fields).is_some();
+    // Lambda's JSON format has all that `console.error` printed in the message, causes too.
+    if !has_error || label.lines().any(is_frame) {
         let depth = Some(around.depth).filter(|&depth| depth <= MAX_DEPTH)?;
-        return text::read(&label, Around { level, ids, depth });
+        let ids = ids.clone();
+        let printed = text::read(&label, Around { level, ids, depth });
+        if !has_error || printed.as_ref().is_some_and(|it| it.failure.is_some()) {
+            return printed;
+        }
     }
     if ids.is_empty() {
         ids = celery::task_id(&label).map_or_else(|| ids::in_text(&label), |id| vec![id]);

@@ -9,6 +9,7 @@ mod lambda;
 mod text;
 
 pub use ids::in_text as ids_in;
+pub use inspect::unescape;
 
 use super::{clock, fields::Fields, level::Level};
 use crate::{Failure, json::Json};
@@ -53,7 +54,12 @@ struct Around {
 
 /// None for an entry that tells of no failure.
 pub fn read(entry: &str) -> Option<Finding> {
-    let Some(object) = Json::parse_delimited(entry).filter(|json| json.is_object()) else {
+    // Python's `json` writes these, though JSON has no such numbers.
+    let finite = pattern!(r#"(": ?)(?:NaN|-?Infinity)([,}])"#).replace_all(entry, "${1}null${2}");
+    let Some(object) = Json::parse_delimited(entry)
+        .or_else(|| Json::parse_delimited(&finite))
+        .filter(|json| json.is_object())
+    else {
         let finding = lambda::read_text(entry).or_else(|| text::read(entry, Around::default()))?;
         let at = finding.at.or_else(|| clock::near_start(entry));
         return Some(Finding { at, ..finding });

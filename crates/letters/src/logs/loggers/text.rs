@@ -24,7 +24,8 @@ pub fn read(entry: &str, around: Around) -> Option<Finding> {
     let level = around.level.or(Level::of_line(header));
     let fields = object.map(Fields::of);
     let ids = || {
-        let properties = if line.ends_with('{') { entry } else { line };
+        let has_properties = line.ends_with('{') || pattern!("^    [A-Za-z_]+: ").is_match(below);
+        let properties = if has_properties { entry } else { line };
         let in_fields = fields.iter().flat_map(ids::in_fields).collect();
         let mut lists = [in_fields, around.ids.clone()].into_iter();
         let known = lists.find(|ids: &Vec<_>| !ids.is_empty());

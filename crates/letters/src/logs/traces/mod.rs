@@ -39,8 +39,10 @@ impl Thrown {
 
     /// Adds a status or code that the message leaves out, since a 403 is not a 503.
     pub fn qualify(&mut self, code: &str) {
-        if let Some(message) = self.message.as_mut().filter(|text| !text.contains(code)) {
-            *message += &format!(" (code {code})");
+        match &mut self.message {
+            Some(message) if message.contains(code) => {}
+            Some(message) => *message += &format!(" (code {code})"),
+            None => self.message = Some(code.into()),
         }
     }
 }
@@ -62,8 +64,9 @@ pub fn find(text: &str) -> Option<Failure> {
     loop {
         let (line, below) = rest.split_once('\n').unwrap_or((rest, ""));
         let is_above_frames = below.lines().next().is_some_and(is_frame);
-        if line.starts_with(PYTHON_OPENING) || is_heading(line) || is_above_frames {
-            return read(rest).or_else(|| failure(vec![Thrown::of(line)], None));
+        if line.starts_with(PYTHON_OPENING) || is_heading(line.trim_start()) || is_above_frames {
+            let trace = dedent(rest.lines(), indent(line));
+            return read(&trace).or_else(|| failure(vec![Thrown::of(line)], None));
         }
         rest = Some(below).filter(|below| !below.is_empty())?;
     }
