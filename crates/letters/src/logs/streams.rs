@@ -21,6 +21,16 @@ pub struct Event<'a> {
     pub stream: Option<&'a str>,
 }
 
+impl<'a> Event<'a> {
+    pub fn bare(text: &'a str) -> Self {
+        Self {
+            text,
+            at: None,
+            stream: None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Streams {
     /// The latest first.
@@ -48,8 +58,11 @@ impl Streams {
         let text = text.trim_end();
         let entry = stream.entry.as_mut();
         if !entry.is_some_and(|entry| entry.absorb(text, event.at)) {
+            // `aws logs tail --format json` puts an event's time on a line of its own.
+            let blank = stream.entry.as_ref().filter(|entry| entry.text.is_empty());
+            let at = event.at.or(blank.and_then(|blank| blank.at));
             self.close_entry(&mut stream);
-            stream.entry = Some(Entry::new(text, event.at));
+            stream.entry = Some(Entry::new(text, at));
             if text.len() > MAX_ENTRY_BYTES {
                 self.close_entry(&mut stream);
             }

@@ -15,12 +15,11 @@ pub fn event(line: &str) -> Option<Event<'_>> {
         }
         _ => line,
     };
-    let bare = Event {
-        text,
-        at: None,
-        stream: None,
-    };
-    Some(listed(text).or_else(|| timed(text)).unwrap_or(bare))
+    Some(
+        listed(text)
+            .or_else(|| timed(text))
+            .unwrap_or(Event::bare(text)),
+    )
 }
 
 /// From `aws logs filter-log-events --output text`.

@@ -11,20 +11,14 @@ use crate::{
 const TEXT_KEYS: [&str; 2] = ["message", "log"];
 const TIME_KEYS: [&str; 2] = ["timestamp", "time"];
 const STREAM_KEYS: [&str; 2] = ["logstreamname", "logstream"];
-/// What else CloudWatch Logs, Docker and FireLens say about an event.
-const OTHER_KEYS: [&str; 13] = [
-    "containerid",
-    "containername",
-    "ecscluster",
-    "ecstaskarn",
-    "ecstaskdefinition",
+/// What else CloudWatch Logs and Docker say about an event.
+const OTHER_KEYS: [&str; 7] = [
     "eventid",
     "id",
     "ingestiontime",
     "loggroup",
     "loggroupname",
     "ptr",
-    "source",
     "stream",
 ];
 
@@ -38,25 +32,20 @@ pub fn read(text: &str, each: &mut Each) -> Result<(), String> {
         let cells = cells.filter_map(|cell| Some((cell.text("field")?, cell.text("value")?)));
         return read_row(cells.collect(), each);
     }
-    let is_event = json.entries().any(|(key, _)| key == "@message")
-        || json
-            .entries()
-            .all(|(key, _)| is_event_key(&plain_name(&key)));
+    if !is_event(json) {
+        return each(Event::bare(&json.text()));
+    }
+    // Logs Insights lists an entry's own fields too, and its `@log` is the group.
     let find = |keys: &[&str]| {
-        let mut entries = is_event.then(|| json.entries())?;
         let is_wanted = |key: &str| key != "@log" && keys.contains(&plain_name(key).as_str());
-        let wanted = entries.by_ref().filter(|(key, _)| is_wanted(key));
-        Some(
-            wanted
-                .min_by_key(|(key, _)| !key.starts_with('@'))?
-                .1
-                .text(),
-        )
+        let wanted = json.entries().filter(|(key, _)| is_wanted(key));
+        let (_, value) = wanted.min_by_key(|(key, _)| !key.starts_with('@'))?;
+        Some(value.text())
     };
     // Logs Insights writes UTC without saying so.
     let at = |time: &str| clock::of_value(time).or_else(|| clock::of_value(&format!("{time}Z")));
     each(Event {
-        text: &find(&TEXT_KEYS).unwrap_or_else(|| json.text()),
+        text: &find(&TEXT_KEYS).unwrap_or_default(),
         at: find(&TIME_KEYS).as_deref().and_then(at),
         stream: find(&STREAM_KEYS).as_deref(),
     })
@@ -70,7 +59,9 @@ pub fn read_row<T: Ord + serde::Serialize>(
     read(&serde_json::to_string(&cells).unwrap_or_default(), each)
 }
 
-fn is_event_key(key: &str) -> bool {
+fn is_event(json: Json) -> bool {
     let known = [&TEXT_KEYS[..], &TIME_KEYS, &STREAM_KEYS, &OTHER_KEYS];
-    known.iter().any(|keys| keys.contains(&key))
+    let is_known = |key: String| known.iter().any(|keys| keys.contains(&key.as_str()));
+    let members = json.members();
+    members.has("@message") || json.is_object() && members.keys().map(plain_name).all(is_known)
 }

@@ -158,11 +158,13 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
     traces::failure(chain, stack.as_deref())
 }
 
-/// Whether reading the stack has taken a Java framework's wrapper off the error that is stated.
+/// Whether reading the stack has taken a Java wrapper or a Python group off the stated error.
 fn is_unwrapped(stated: &Thrown, traced: &[Thrown]) -> bool {
     let traced = traced.first().and_then(|top| top.name.as_ref());
     let names = stated.name.as_ref().zip(traced);
-    names.is_some_and(|(stated, traced)| traced.contains('.') && stated != traced)
+    names.is_some_and(|(stated, traced)| {
+        stated != traced && (traced.contains('.') || stated.ends_with("ExceptionGroup"))
+    })
 }
 
 fn with_causes(error: Json) -> Vec<Json> {

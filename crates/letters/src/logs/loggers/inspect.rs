@@ -1,10 +1,13 @@
 //! `console.error(label, { messageId, error })`, which Node prints as an inspected object.
 
+use regex::{Captures, Match};
+
 use crate::{
     Failure,
     logs::traces::{self, Thrown, dedent, indent, is_frame},
 };
 
+const MAX_KEYS: usize = 16;
 const STRING: &str = r#"'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)*`"#;
 
 pub fn failure(entry: &str) -> Option<Failure> {
@@ -15,9 +18,19 @@ pub fn failure(entry: &str) -> Option<Failure> {
 }
 
 fn within(object: &str) -> Option<Failure> {
-    let key = pattern!(r"[{,]\s+(?:error|err|e|exception|reason|errorMessage): ").find(object)?;
-    let value = &object[key.end()..];
-    let spaces = indent(object[..key.end()].lines().next_back()?);
+    let keys = pattern!(r"[{,]\s+(?:error|err|e|exception|reason|errorMessage): ");
+    let line_up_to = |key: &Match| object[..key.end()].lines().next_back().unwrap_or_default();
+    // The outermost, since a payload that was logged too can have an `error` of its own.
+    let rank = |key: &Match| {
+        let line = line_up_to(key);
+        let opened = line
+            .matches('{')
+            .count()
+            .saturating_sub(line.matches('}').count());
+        (indent(line) / 2 + opened, line.ends_with(" reason: "))
+    };
+    let key = keys.find_iter(object).take(MAX_KEYS).min_by_key(rank)?;
+    let (value, spaces) = (&object[key.end()..], indent(line_up_to(&key)));
     let stated = |name, message, within| {
         let stack = member(within, "stack");
         let traced = stack.as_deref().map(traces::chain).unwrap_or_default();
@@ -29,7 +42,12 @@ fn within(object: &str) -> Option<Failure> {
             .or_else(|| stated(None, Some(traces::telling(&text)?.into()), object));
     }
     if value.starts_with('{') {
-        return stated(member(value, "name"), member(value, "message"), value);
+        let itself = || Some(traces::telling(value.split_inclusive('}').next()?)?.into());
+        return stated(
+            member(value, "name"),
+            member(value, "message").or_else(itself),
+            value,
+        );
     }
     // An Error without frames is put in brackets.
     if let Some(bare) =
@@ -62,7 +80,7 @@ fn string(text: &str) -> Option<String> {
 
 /// Undoes the escapes that JavaScript, Python and MySQL share.
 pub fn unescape(text: &str) -> String {
-    let unescaped = pattern!(r#"\\[nrt'"`\\]"#).replace_all(text, |escape: &regex::Captures| {
+    let unescaped = pattern!(r#"\\[nrt'"`\\]"#).replace_all(text, |escape: &Captures| {
         match &escape[0][1..] {
             "n" => "\n",
             "r" => "\r",

@@ -6,7 +6,7 @@ use crate::logs::{clock, fields::Fields, level::Level, streams::plain_text, trac
 /// Of entries within the messages of other entries.
 const MAX_DEPTH: u8 = 2;
 const LEVEL_KEYS: [&str; 4] = ["levelname", "level", "loglevel", "severity"];
-const LABEL_KEYS: [&str; 4] = ["message", "msg", "event", "text"];
+const LABEL_KEYS: [&str; 5] = ["message", "msg", "event", "text", "log"];
 const TIME_KEYS: [&str; 5] = ["timestamp", "time", "ts", "datetime", "failedat"];
 
 pub fn read(fields: &Fields, around: Around) -> Option<Finding> {

@@ -8,7 +8,6 @@ pub use python::OPENING as PYTHON_OPENING;
 
 use crate::Failure;
 
-/// As many as a context envelope keeps.
 pub const MAX_CAUSES: usize = 4;
 /// A type's name, qualified in any language's way, and what Node adds in brackets.
 const TYPE: &str = r"([A-Za-z_$][A-Za-z0-9_$.\\+`<>]*)(?: \[([A-Za-z0-9_]+)\]| \([0-9A-Fa-fx]+\))?";
@@ -64,7 +63,8 @@ pub fn find(text: &str) -> Option<Failure> {
     loop {
         let (line, below) = rest.split_once('\n').unwrap_or((rest, ""));
         let is_above_frames = below.lines().next().is_some_and(is_frame);
-        if line.starts_with(PYTHON_OPENING) || is_heading(line.trim_start()) || is_above_frames {
+        let is_python = line.starts_with(PYTHON_OPENING) || line.contains(python::GROUP_OPENING);
+        if is_python || is_heading(line.trim_start()) || is_above_frames {
             let trace = dedent(rest.lines(), indent(line));
             return read(&trace).or_else(|| failure(vec![Thrown::of(line)], None));
         }
@@ -72,11 +72,13 @@ pub fn find(text: &str) -> Option<Failure> {
     }
 }
 
-/// Spelled as a context envelope spells an error with causes.
+/// Causes follow the message, as they do in a Java trace.
 pub fn failure(chain: Vec<Thrown>, stack: Option<&str>) -> Option<Failure> {
     let mut chain = chain.into_iter();
     let Thrown { name, message } = chain.next()?;
-    let causes = chain.filter_map(|cause| cause.message.or(cause.name));
+    let causes =
+        chain.map(|cause| Vec::from_iter(cause.name.into_iter().chain(cause.message)).join(": "));
+    let causes = causes.filter(|cause| !cause.is_empty());
     let causes = causes.map(|cause| format!("Caused by: {cause}"));
     let lines: Vec<_> = message.into_iter().chain(causes.take(MAX_CAUSES)).collect();
     (name.is_some() || !lines.is_empty()).then(|| Failure {

@@ -8,12 +8,25 @@ const CAUSED: &str = "\nThe above exception was the direct cause of the followin
 const HAPPENED_DURING: &str =
     "\nDuring handling of the above exception, another exception occurred:";
 
+pub const GROUP_OPENING: &str = "+ Exception Group Traceback";
+
 pub fn chain(text: &str) -> Option<Vec<Thrown>> {
+    if text.trim_start().starts_with(GROUP_OPENING) {
+        return first_of_group(text);
+    }
     if !text.trim_start().starts_with(OPENING) && !text.contains(CAUSED) {
         return None;
     }
     let last = text.rsplit(HAPPENED_DURING).next()?;
     Some(last.rsplit(CAUSED).filter_map(thrown).collect())
+}
+
+/// A group's own message only counts its members.
+fn first_of_group(text: &str) -> Option<Vec<Thrown>> {
+    let (_, members) = text.rsplit_once("-- 1 --")?;
+    let lines = members.lines().skip(1).map(str::trim_start);
+    let lines = lines.map_while(|line| line.strip_prefix("| ").or(line.strip_prefix('|')));
+    Some(vec![thrown(&Vec::from_iter(lines).join("\n"))?])
 }
 
 fn thrown(traceback: &str) -> Option<Thrown> {

@@ -18,6 +18,14 @@ fn assert_each_tells(cases: &[(&str, &[&str])]) {
 fn json_entries_are_read_however_their_keys_are_spelled() {
     assert_each_tells(&[
         (
+            r#"{"messageId":"m-1","exception_name":"ExceptionGroup","exception":"+ Exception Group Traceback\n  +-+---- 1 ----\n    | ValueError: bad sku"}"#,
+            &["m-1 | ValueError | bad sku"],
+        ),
+        (
+            r#"{"container_name":"web","log":"{\"messageId\":\"m-1\",\"error\":\"boom\"}"}"#,
+            &["m-1 | - | boom"],
+        ),
+        (
             r#"{"messageId": "m-1", "price": NaN, "error": "\u001b[31mboom\u001b[0m"}"#,
             &["m-1 | - | boom"],
         ),
@@ -79,6 +87,28 @@ fn json_entries_are_read_however_their_keys_are_spelled() {
 #[test]
 fn text_entries_are_read_with_or_without_a_trace() {
     assert_each_tells(&[
+        (
+            "failed {\n  messageId: 'm-1',\n  body: { error: 'its own' },\n  error: 'boom'\n}",
+            &["m-1 | - | boom"],
+        ),
+        (
+            "failed { messageId: 'm-1', reason: 'retry', body: { error: 'its own' }, error: 'boom' }",
+            &["m-1 | - | boom"],
+        ),
+        (
+            "failed { messageId: 'm-1', error: { status: 429 } }",
+            &["m-1 | - | { status: 429 }"],
+        ),
+        (
+            "ERROR message_id=m-1\n  + Exception Group Traceback (most recent call last):\n  | ExceptionGroup: in a TaskGroup (1 sub-exception)\n  +-+---------------- 1 ----------------\n    | ValueError: bad sku\n    +------------------------------------",
+            &["m-1 | ValueError | bad sku"],
+        ),
+        (
+            "ERROR MessageId=m-1\nSystem.InvalidOperationException: no order\n ---> System.TimeoutException: late\n   at Shop.Db.Load()\n   --- End of inner exception stack trace ---\n   at Shop.Orders.Handle()",
+            &[
+                "m-1 | System.InvalidOperationException | no order\nCaused by: System.TimeoutException: late",
+            ],
+        ),
         (
             "ERROR message_id=m-1\nValueError: 1 error\nmessage\nERROR message_id=m-2 error=boom",
             &["m-1 | ValueError | 1 error", "m-2 | - | boom"],

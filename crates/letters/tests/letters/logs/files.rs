@@ -57,6 +57,12 @@ fn exports(events: &[String]) -> Vec<(&'static str, String)> {
             "tail",
             lines(&format!("2026-03-02T10:15:00.250000+00:00 {STREAM} "), "\n"),
         ),
+        ("tail --format json", events.iter().map(|text| {
+            let indented = serde_json::from_str(text).map(|entry| format!("\n{}", pretty(entry)));
+            let text = indented.as_ref().unwrap_or(text).trim_end();
+            format!("2026-03-02T10:15:00.250000+00:00 {STREAM} {text}\n")
+        }).collect()),
+        ("Docker's file", events.iter().map(|text| json!({"log": text, "stream": "stdout", "time": "2026-03-02T10:15:00.250000001Z"}).to_string() + "\n").collect()),
         ("tail --format short", lines("2026-03-02T10:15:00 ", "\n")),
         ("an export to S3", lines("2026-03-02T10:15:00.250Z ", "\n")),
         (

@@ -1,6 +1,6 @@
 //! Each language's loggers were given the same four errors, with one success among them.
 
-use nixie_letters::LogSummary;
+use nixie_letters::{LogSummary, Logged, Mask, read_failure};
 
 use super::{failures, recorded, summary, told};
 
@@ -16,7 +16,7 @@ const JAVASCRIPT: [&str; 4] = [
     "message": "Invalid input: expected number, received string"
   }
 ]"#,
-    "#3 | Error | could not save the order\nCaused by: pool is exhausted",
+    "#3 | Error | could not save the order\nCaused by: RangeError: pool is exhausted",
     "#4 | PaymentError | gateway refused (code 503)",
 ];
 const PYTHON: [&str; 4] = [
@@ -25,10 +25,11 @@ const PYTHON: [&str; 4] = [
 quantity
   Input should be a valid integer, unable to parse string as an integer [type=int_parsing, input_value='two', input_type=str]
     For further information visit https://errors.pydantic.dev/2.14/v/int_parsing",
-    "#3 | RuntimeError | could not save the order\nCaused by: pool is exhausted",
+    "#3 | RuntimeError | could not save the order\nCaused by: TimeoutError: pool is exhausted",
     "#4 | PaymentError | gateway refused",
 ];
-const CAUSE: &str = "\nCaused by: pool is exhausted";
+const CAUSE: &str = "\nCaused by: RangeError: pool is exhausted";
+const PYTHON_CAUSE: &str = "\nCaused by: TimeoutError: pool is exhausted";
 const CODE: &str = " (code 503)";
 
 /// `unlogged` is what that logger leaves out.
@@ -79,14 +80,14 @@ fn python_loggers_tell_the_same_errors() {
     for (name, unlogged) in [
         ("powertools-python.log", &[][..]),
         ("logging-text.log", &[]),
-        ("logging-json.log", &[CAUSE]),
+        ("logging-json.log", &[PYTHON_CAUSE]),
         ("python-json-logger.log", &[]),
         ("structlog.log", &[]),
         ("structlog-dict.log", &[]),
         ("loguru.log", &[]),
         ("celery.log", &[]),
-        ("python-runtime-text.log", &[CAUSE]),
-        ("python-runtime-json.log", &[CAUSE]),
+        ("python-runtime-text.log", &[PYTHON_CAUSE]),
+        ("python-runtime-json.log", &[PYTHON_CAUSE]),
     ] {
         assert_reads(name, &PYTHON, unlogged);
     }
@@ -97,7 +98,7 @@ fn springs_wrappers_are_taken_off_the_listeners_exception() {
     let errors = [
         r#"#1 | java.lang.NullPointerException | Cannot invoke "String.length()" because "sku" is null"#,
         r#"#2 | java.lang.NumberFormatException | For input string: "two""#,
-        "#3 | java.lang.IllegalStateException | could not save the order\nCaused by: pool is exhausted",
+        "#3 | java.lang.IllegalStateException | could not save the order\nCaused by: java.sql.SQLException: pool is exhausted",
         "#4 | java.lang.RuntimeException | ERROR: duplicate key value violates unique constraint \"orders_pkey\"\n  Detail: Key (id)=(7) already exists.",
     ];
     assert_reads("spring.log", &errors, &[]);
@@ -108,7 +109,7 @@ fn laravels_failed_jobs_are_read_by_uuid() {
     let errors = [
         "#1 | DivisionByZeroError | Division by zero",
         r#"#2 | App\Jobs\PaymentError | gateway said "no", twice"#,
-        "#3 | RuntimeException | could not save the order\nCaused by: pool is exhausted",
+        "#3 | RuntimeException | could not save the order\nCaused by: OverflowException: pool is exhausted",
     ];
     for name in ["failed_jobs.csv", "failed_jobs.json", "failed_jobs.tsv"] {
         assert_reads(name, &errors, &[]);
@@ -154,6 +155,55 @@ fn a_stack_keeps_its_frames() {
         assert!(
             stack.as_ref().is_some_and(|stack| stack.contains(frame)),
             "{name}: {stack:?}"
+        );
+    }
+}
+
+fn classes(log: &str) -> Vec<String> {
+    let class = |logged: Logged| read_failure(&logged.failure, &Mask::default()).fingerprint;
+    failures(log).into_iter().map(class).collect()
+}
+
+#[test]
+fn an_error_has_one_class_whichever_logger_wrote_it() {
+    for (first, others) in [
+        (
+            "powertools-typescript.log",
+            [
+                "console-text.log",
+                "console-json.log",
+                "console-arguments.log",
+                "pino.log",
+            ],
+        ),
+        (
+            "powertools-python.log",
+            [
+                "logging-text.log",
+                "structlog-dict.log",
+                "loguru.log",
+                "celery.log",
+            ],
+        ),
+    ] {
+        for name in others {
+            assert_eq!(
+                classes(&recorded(name)),
+                classes(&recorded(first)),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_status_that_only_a_property_tells_splits_a_class() {
+    for name in ["powertools-typescript.log", "console-text.log"] {
+        let log = recorded(name);
+        assert_ne!(
+            classes(&log)[3],
+            classes(&log.replace("503", "403"))[3],
+            "{name}"
         );
     }
 }
