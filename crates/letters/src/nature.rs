@@ -54,7 +54,7 @@ const RULES: &[(Nature, &str)] = &[
         | (modified|updated).concurrently | concurrent.update | rebalanc | lease.*(lost|expired)"),
     (transient("a timeout"),
         r"timed.?out | timeout(error|exception|expired) | (^|\s|read|connect|request|gateway)timeout($|[\s:,.;)]) | deadline.?exceeded
-        | execution.expired | \b(408|57014)\b"),
+        | execution.expired | time.?limit.?exceeded | \b(408|57014)\b"),
     (permanent("a certificate that is not trusted"),
         r"certificate.(verify.failed|has.expired|signed.by|is.not.valid) | self.signed | pkix.path | x509: | cert_has_expired"),
     (transient("a connection failure"),
@@ -62,7 +62,7 @@ const RULES: &[(Nature, &str)] = &[
         | connect(ion)?.{0,5}(refused|reset|closed|aborted|lost|terminated|fail|error|exception) | (lost|closed|bad).(the.)?connection
         | (could.not|unable.to|failed.to|cannot|can't|couldn't).(connect|reach) | network.?(error|is.unreachable) | no.route.to.host
         | disconnected | other.side.closed | gone.away | link.failure | ended.prematurely | end.of.file.from.server | \x22:.eof$
-        | failed.to.respond | \bsqlstate\W{1,3}08"),
+        | terminated.the.handshake | failed.to.respond | \bsqlstate\W{1,3}08"),
     (transient("a failed DNS lookup"),
         r"\b(eai_again|enotfound)\b | unknownhost | no.such.host | name.?resolution | service.not.known | resolve.host"),
     (transient("a shortage of connections, files or disk"),
@@ -83,7 +83,7 @@ const RULES: &[(Nature, &str)] = &[
     (permanent("a consumer that runs out of memory or stack"),
         r"out.?of.?memory | memoryerror | memory.(limit|size) | signal:.killed | oomkilled | stack.?(overflow|size|level) | recursion"),
     (permanent("a constraint violation"),
-        r"(unique|key|check|null).?(constraint|violation) | constraint.?(violation|failed) | duplicate | integrity.?(error|violation)
+        r"(unique|key|check|null|exclusion).?(constraint|violation) | constraint.?(violation|failed) | duplicate | integrity.?(error|violation)
         | conditional.?(check|request).?failed | \bsqlstate\W{1,3}2[23]"),
     (permanent("code that does not fit its database or its set-up"),
         r"(relation|column|table).\S+.does.?n.t.exist | (no.such|unknown|undefined|invalid).?(table|column) | sql.?(syntax|grammar)
@@ -92,22 +92,22 @@ const RULES: &[(Nature, &str)] = &[
     (permanent("a parsing error"),
         r"(pars(e|er|ing)|syntax|decode|encode|mapping|format|json|xml|yaml).?(error|exception) | deseriali[sz] | unmarshal | malformed | unparse?able
         | (cannot|could.not|failed.to|unable.to).(be.)?(parse|decode|convert) | unexpected.(token|character|end.of) | (invalid|not.valid).json
-        | corrupt | serialization.error"),
+        | corrupt | error.converting | scannererror | serialization.error"),
     (permanent("a type error"),
-        r"\b(type|attribute|name|reference|nomethod)error | (class|invalid)cast | type.?mismatch | is.not.a.function | interface.conversion"),
+        r"\b(type|attribute|name|reference|nomethod)error | (class|invalid)cast | type.?mismatch | is.not.a.function | interface.conversion | assertion"),
     (permanent("a calculation or an index that is out of range"),
         r"by.zero | zerodivision | arithmetic | overflow | out.?of.?(range|bounds) | \b(index|range)error | contains.(no|more.than.one).element"),
     (permanent("a request that another service refuses"),
         r"\b4(0[02569]|1[1-7]|22|31)\b | bad.?request | unprocessable | declined"),
     (permanent("something that is too large"),
-        r"too.?(large|long|big) | (over|exceed(s|ed)?).the.(limit|maximum) | size.?exceeded"),
+        r"too.?(large|long|big) | (over|exceed(s|ed)?).the.(limit|maximum) | size.?exceeded | would.be.truncated | (longer|greater|larger).than"),
     (permanent("a request for something that is not there"),
         r"\b(404|410)\b | not.?found | does.?n.t.?exist | no.?such | \benoent\b | nonexistent | (could.?n.t|cannot).find | no.rows"),
     (permanent("a validation error"),
         r"validation | \brequired\b | \bmissing\b | invalid | illegal.?(argument|character) | not.(a.)?valid | \b(value|argument)(error|exception)
-        | must.(be|have|not|match) | expected.*(got|received|but) | unsupported | not.(supported|allowed) | unrecognized"),
+        | must.(be|have|not|match) | expected.*(got|received|but) | unsupported | not.(supported|allowed) | unrecognized | incorrect | unknown.(variant|field|type|event|currency|tenant|user)"),
     (permanent("a business rule that refuses the message"),
-        r"insufficient | already | (has|is|was).(expired|cancell?ed|closed|frozen|suspended|discontinued) | no.longer | out.?of.?stock | not.?enough"),
+        r"insufficient | already | (has|is|was).(expired|cancell?ed|closed|frozen|suspended|discontinued) | expired | lapsed | no.longer | out.?of.?stock | not.?enough"),
 ];
 
 /// Judges the root cause, and failing that its wrappers. `None` where no rule matches either.

@@ -4,9 +4,19 @@ use super::{frames, pattern, template};
 
 /// The root cause's type and text, perhaps with its frames. `None` if `text` is no chain.
 pub fn root(text: &str) -> Option<&str> {
-    let printed = root_first(text).or_else(|| root_last(text));
+    let printed = first_of_group(text).or_else(|| root_first(text)).or_else(|| root_last(text));
     let root = quoted_root(printed.unwrap_or(text)).or(printed)?.trim();
     (!root.is_empty()).then_some(root)
+}
+
+/// Python's `ExceptionGroup`, and the one-line form of .NET's `AggregateException`.
+fn first_of_group(text: &str) -> Option<&str> {
+    if let Some(members) = text.strip_prefix("One or more errors occurred. (").filter(|_| !text.contains("--->")) {
+        return members.split(") (").next().map(|first| first.strip_suffix(')').unwrap_or(first));
+    }
+    let members = pattern!(r"\+-\+-{16}\ 1\ -{16}").find(text)?;
+    let mut lines = text[members.end()..].lines().filter_map(|line| line.trim_start().strip_prefix("| "));
+    lines.find(|line| !line.starts_with(' ') && !line.contains("Traceback (") && !line.starts_with("ExceptionGroup"))
 }
 
 /// Python and PHP.
@@ -15,12 +25,12 @@ fn root_first(text: &str) -> Option<&str> {
         r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above | \r?\nNext\ )"
     );
     let lookup = pattern!(
-        r"(?m) ^ [A-Za-z_.]* (KeyError | IndexError | AttributeError | StopIteration | DoesNotExist) \b"
+        r"(?m) ^ KeyError: .* [0-9] | ^ StopIteration"
     );
     let mut start = 0;
     for link in link.find_iter(text) {
         let exception = &text[start..link.start()];
-        // Python code often tries a lookup and does its real work in the `except`.
+        // Python code often looks an id up in a cache and does its real work in the `except`.
         if !link.as_str().starts_with("\nDuring") || !lookup.is_match(exception) {
             return Some(frames::from_traceback(exception));
         }
@@ -40,7 +50,7 @@ fn root_last(text: &str) -> Option<&str> {
         .take_while(|link| !link.as_str().ends_with("(Inner"))
         .last();
     let Some(last) = last else {
-        let ruby = pattern!(r"\n [^\s:]+ : [0-9]+ :in\ [`']");
+        let ruby = pattern!(r"\n [^\s:]+ : [0-9]+ :in\ [`'] [^'\n]* ':\ ");
         return ruby
             .find_iter(text)
             .last()

@@ -8,6 +8,7 @@ pub fn is_frame(line: &str) -> bool {
     pattern!(
         r"^\s+ at\ [^\[] .* ( \) | :[0-9]+ | :line\ [0-9]+ | \] | \{ ) \s*$ | ^at\ [^\ ]+ \( .* \)
         | ^\s+ ( \.\.\.\ [0-9]+\  | from\ [^\ ]+:[0-9]+:in\  | Suppressed:\  )
+        | ^\s* ( File\ \x22 .* \x22,\ line\ [0-9] | [^\s:]+ : [0-9]+ :in\ [`'] [^']* ' $ )
         | ^\s* ( Stack\ (back)?trace: | ---\ End\ of\ | goroutine\ [0-9]+\ \[ | \#0\ [/{\[] )"
     )
     .is_match(line)

@@ -1,11 +1,16 @@
 //! Tells a generated word such as `ord_8Kx2mQ` from a name such as `address_line2` or `S3Client`.
+//!
+//! One id taken for a name splits its class, while two causes merge only if both of their names are
+//! taken for ids. So a word in doubt is an id.
 
 use std::{borrow::Cow, ops::Range};
 
 use super::{
     pattern,
-    spelling::{is_camel_case, rare_pairs},
+    spelling::{is_camel_case, is_mixed_case, is_random, rare_pairs},
 };
+
+const ID: &str = "<id>";
 
 /// Each run of letters, digits, underscores and inner hyphens, but for plain words, which are most.
 pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -16,21 +21,12 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = end + bytes[end..].iter().position(u8::is_ascii_alphanumeric)?;
             end = start + 1;
-            end += bytes[end..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_lowercase())
-                .count();
+            end += bytes[end..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
             let plain_end = end;
             while let Some(byte) = bytes.get(end) {
                 let joins = match byte {
-                    b'-' => is(end + 1, |next| {
-                        next.is_ascii_alphanumeric() || b"_-".contains(next)
-                    }),
-                    b'.' | b',' => {
-                        is(start, u8::is_ascii_digit)
-                            && is(end - 1, u8::is_ascii_digit)
-                            && is(end + 1, u8::is_ascii_digit)
-                    }
+                    b'-' => is(end + 1, |next| next.is_ascii_alphanumeric() || b"_-".contains(next)),
+                    b'.' | b',' => is(start, u8::is_ascii_digit) && is(end - 1, u8::is_ascii_digit) && is(end + 1, u8::is_ascii_digit),
                     _ => byte.is_ascii_alphanumeric() || *byte == b'_',
                 };
                 if !joins {
@@ -38,7 +34,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
                 }
                 end += 1;
             }
-            if end > plain_end || is(start, u8::is_ascii_digit) || is_hex_id(&text[start..end]) {
+            if end > plain_end || is(start, u8::is_ascii_digit) || is_random(&text[start..end]) {
                 return Some(start..end);
             }
         }
@@ -47,108 +43,92 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// What takes the place of `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
-    let number = pattern!(
-        r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
-    );
+    let number = pattern!(r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $");
     if word.starts_with(|c: char| c.is_ascii_digit()) && number.is_match(word) {
         return Some("<n>".into());
     }
     let Some((prefix, rest)) = word.split_once(['_', '-']) else {
-        return is_generated(word).then_some("<id>".into());
+        return is_generated(word).then_some(ID.into());
     };
     let known = pattern!(
-        r"(?i-u) ^ (utf|sha|iso|aes|rfc|tls|latin|x) - | (line|address|street|phone|name|key|ibfk|fk|chk|check|field) _[0-9] $"
+        r"(?i-u) ^ (utf|sha|iso|aes|rfc|tls|latin|ascii|base|x|yyyy) - [a-z0-9-]{1,16} $
+        | ^ (us|eu|ap|sa|ca|me|af) - [a-z]+ - [0-9] $
+        | (line|address|street|phone|name|key|ibfk|fk|chk|check|field) _[0-9] $"
     );
     if known.is_match(word) {
         return None;
     }
-    if is_prefixed_id(prefix, rest) || is_reference(word) {
-        return Some("<id>".into());
+    if is_reference(word) || is_nano_id(word) {
+        return Some(ID.into());
+    }
+    if is_prefixed_id(prefix, rest) {
+        let is_abbreviation = word[prefix.len()..].starts_with('_') && prefix.len() <= 4;
+        return Some(match is_abbreviation {
+            true => ID.into(),
+            false => [&word[..=prefix.len()], ID].concat().into(),
+        });
     }
 
     let (mut marked, mut follows_id) = (String::new(), false);
     for piece in word.split_inclusive(['_', '-']) {
         let part = piece.trim_end_matches(['_', '-']);
         // The end of a pod's name can be all letters.
-        follows_id = is_generated(part)
-            || follows_id
-                && (rare_pairs(part) > 1 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y']));
-        if follows_id
-            && word.len() >= 20
-            && part.len() < word.len()
-            && is_mixed_case(part)
-            && !is_camel_case(prefix)
-        {
-            return Some("<id>".into());
-        }
-        marked.extend([if follows_id { "<id>" } else { part }, &piece[part.len()..]]);
+        let is_suffix = || part.len() > 3 && rare_pairs(part) > 0 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+        follows_id = is_generated(part) || follows_id && is_suffix();
+        marked.extend([if follows_id { ID } else { part }, &piece[part.len()..]]);
     }
     (marked != word).then(|| marked.into())
 }
 
 /// `SKU-40217`, `MUG-BLUE-XL`
 fn is_reference(word: &str) -> bool {
-    word.contains('-')
-        && !word
-            .bytes()
-            .any(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    word.contains('-') && !word.bytes().any(|byte| byte.is_ascii_lowercase() || byte == b'_')
+}
+
+/// `V1StGXR8_Z5jdHi6B-myT`, whose hyphens and underscores are as random as the rest.
+fn is_nano_id(word: &str) -> bool {
+    let named = pattern!(r"^ ([a-z]{2,4}_)? [A-Za-z][a-z]{2,} [-_]");
+    let mut parts = word.split(['_', '-']);
+    word.len() >= 20
+        && !named.find(word).is_some_and(|name| rare_pairs(name.as_str()) == 0 || word.len() > 22)
+        && rare_pairs(word) > 1
+        && parts.any(|part| is_mixed_case(part) && is_generated(part))
 }
 
 /// `ord_8Kx2mQ`, and the one in two hundred of its kind that has only small letters.
 fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
-    let schema_object = pattern!(r"^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw)$");
+    let schema_object = pattern!(r"(?i-u) ^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw|get|set|err|is|has|max|min|no|non|not)$");
     let abbreviation = pattern!(r"^(ord|cus|cust|usr|acct|inv|txn|pi|pm|ch|evt|req|shp)$");
-    let is_prefix =
-        (2..=8).contains(&prefix.len()) && prefix.bytes().all(|byte| byte.is_ascii_lowercase());
-    if !is_prefix || rest.len() < 4 || rest.contains(['_', '-']) || schema_object.is_match(prefix) {
+    let is_word = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if prefix.len() > 12 || !is_word(prefix) || rest.contains(['_', '-']) || schema_object.is_match(prefix) {
         return false;
     }
-    if rest.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        let tolerated = if abbreviation.is_match(prefix) {
-            0
-        } else {
-            1 + rest.len() / 8
-        };
-        return rest.len() >= 6 && prefix.len() <= 4 && rare_pairs(rest) > tolerated;
+    if !is_word(rest) {
+        return (rest.len() >= 4 || prefix.len() <= 4) && is_generated(rest);
     }
-    let is_field = prefix.len() > 3
-        && rest.starts_with(|c: char| c.is_ascii_lowercase())
-        && is_camel_case(rest);
-    is_generated(rest) || !is_field && !rest.bytes().any(|byte| byte.is_ascii_digit())
+    let is_short = prefix.len() <= 4 && prefix.bytes().all(|byte| byte.is_ascii_lowercase());
+    if is_mixed_case(rest) {
+        let is_field = rest.starts_with(char::is_lowercase) && prefix.len() > 3 || prefix.starts_with(char::is_uppercase);
+        return rest.len() >= 4 && !(is_field && is_camel_case(rest));
+    }
+    let is_shouted = prefix.starts_with(char::is_lowercase) && !rest.contains(char::is_lowercase);
+    let doubts = rare_pairs(rest) + usize::from(is_shouted) + usize::from(is_short) + usize::from(abbreviation.is_match(prefix) && rest.starts_with(char::is_uppercase));
+    rest.len() >= 6 && doubts >= 2 + rest.len() / 9
 }
 
 fn is_generated(word: &str) -> bool {
     if !word.bytes().any(|byte| byte.is_ascii_digit()) {
-        return is_hex_id(word)
-            || word.len() >= 8
-                && is_mixed_case(word)
-                && !is_camel_case(word)
-                && rare_pairs(word) > 1
-            || word.len() >= 12 && rare_pairs(word) * 3 >= word.len();
+        return is_random(word);
     }
     let term = pattern!(
         r"(?i-u) (sha|md|utf|base|u?int|float|aes|[rhe]s|ipv|tls|http|oauth|route) (512|384|256|128|64|53|32|16|[124568]) (mb4)?
-        | (^|aws|amazon) (s3|ec2|k8s|x509|i18n|log4j|2fa|3ds|[iuf](8|16|32|64)|v[0-9]{1,2}) | (?-i: [vV][0-9]$)
-        | (line|address|street|phone|name|key|psycopg|boto|urllib|sqlite|mysql|jinja) [0-9]"
+        | (?-i: S3|EC2) | (^|aws|amazon) (s3|ec2|k8s|x509|i18n|log4j|2fa|3ds|[iuf](8|16|32|64)|v[0-9]{1,2}) | (?-i: [vV][0-9]$)
+        | (line|address|street|phone|name|key|psycopg|boto|urllib|sqlite|mysql|jinja|auth|neo) [0-9]"
     );
     let is_words = |rest: &str| {
         rest.is_empty()
-            || rest.len() > 3
-                && rest.bytes().all(|byte| byte.is_ascii_alphabetic())
-                && is_camel_case(rest)
+            || rest.len() > 4 && rest.bytes().all(|byte| byte.is_ascii_alphabetic()) && is_camel_case(rest) && !is_random(rest)
+            || ["Hash", "Error", "Url", "Uri", "Path", "Key", "Api", "is", "to"].contains(&rest)
     };
-    !term
-        .find(word)
-        .is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
-}
-
-fn is_hex_id(word: &str) -> bool {
-    word.len() >= 6
-        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && !["decade", "facade"].contains(&word)
-}
-
-fn is_mixed_case(word: &str) -> bool {
-    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
-        && word.bytes().any(|byte| byte.is_ascii_lowercase())
+    !term.find(word).is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
 }

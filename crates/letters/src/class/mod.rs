@@ -7,6 +7,7 @@ mod chain;
 mod codes;
 mod frames;
 mod ids;
+mod parties;
 mod paths;
 mod payload_kind;
 mod phrases;

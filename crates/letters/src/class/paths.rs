@@ -2,57 +2,59 @@
 
 use std::borrow::Cow;
 
-use super::{ids, pattern, rewrite::replace};
+use super::{
+    ids, pattern,
+    rewrite::replace,
+    spelling::{is_camel_case, is_mixed_case, rare_pairs},
+};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     if !text.contains(['/', '\\', '.']) {
         return text.into();
     }
+    // A file's name can have spaces, where a quote or an extension shows its end.
     let path = pattern!(
-        r#"[^\s"'`()\[\]{},;=]* ( [/\\] [^\s"'`()\[\]{},;]* [^\s"'`()\[\]{},;.:]
-        | \.(?i-u: pdf|csv|jpe?g|png|gif|webp|heic|xlsx?|docx?|zip|mp[34]) \b )"#
+        r#"[^\s"'`“”()\[\]{},;=]* ( [/\\] [^\s"'`“”()\[\]{},;]* ( (\ [^\s"'`“”/\\:,;]+){1,2} \.DOCUMENT \b | [^\s"'`“”()\[\]{},;.:] ) | \.DOCUMENT \b )"#
+            .replace("DOCUMENT", DOCUMENT)
+            .as_str()
     );
     let spans = path.find_iter(text).map(|path| path.range());
-    replace(text, spans, |path| Some(mark_path(path.text).into()))
+    replace(text, spans, |path| {
+        let path = path.text.split('?').next()?;
+        Some(mark_data_file(path).unwrap_or_else(|| mark_route(path)).into())
+    })
 }
 
-fn mark_path(path: &str) -> String {
-    let path = path.split('?').next().unwrap_or(path);
-    let own_file = pattern!(r"^(\./|/)? (etc|opt|usr|var/task|config|templates?|schemas?) /");
-    let document = pattern!(
-        r"(?i-u) \. (pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro|tmp) $"
-    );
-    let root = pattern!(
-        r"^ ( (s3|gs)://[^/]+/ | /tmp/ | /var/folders/ | ([a-z]+://[^/]+ | [A-Z]:)? [/\\]? ([^/\\]+[/\\])? )"
-    );
-    let is_store = ["s3://", "gs://", "/tmp/", "/var/folders/"]
-        .iter()
-        .any(|store| path.starts_with(store));
-    if is_store || document.is_match(path) && !own_file.is_match(path) {
-        let root = root.find(path).map_or("", |root| root.as_str());
-        return format!("{root}<value>");
-    }
+const DOCUMENT: &str = "(?i-u:pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro|tmp)";
 
-    let owners =
-        pattern!(r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus)[/\\]$");
-    let action = pattern!(r"^(search|batch|bulk|me|new|import|export|lookup|sync)[/\\]?$");
+/// Of a file that came with the message, only the store or the first folder is kept.
+fn mark_data_file(path: &str) -> Option<String> {
+    let own_file = pattern!(r"^(\./|/)? (etc|opt|usr|var/task) / | (^|[/\\]) (config|templates?|schemas?|assets|fonts|node_modules) [/\\]");
+    let document = pattern!(&format!(r"\.{DOCUMENT}$ | ^((s3|gs)://[^/]+|/tmp|/var/(folders|tmp|spool)|/mnt)/."));
+    let file = pattern!(r"\.[a-z][a-z0-9]{1,5}$ | ^/(app|var|srv|data|home)/");
+    let data_folder = pattern!(r"(^|[/\\]) (data|uploads?|exports?|imports?|inbox|incoming|storage|media|attachments) [/\\]");
+    let root = pattern!(r"^ ( (s3|gs)://[^/]+/ | ([a-z]+://[^/]+/ | ([A-Z]:)? [/\\]+) ([^/\\<]+[/\\]+)? )");
+    let varies = || data_folder.is_match(path) || path.split(['/', '\\']).any(is_variable);
+    let is_data = document.is_match(path) || !path.contains("://") && file.is_match(path) && varies();
+    (is_data && !own_file.is_match(path)).then(|| format!("{}<value>", root.find(path).map_or("", |root| root.as_str())))
+}
+
+fn mark_route(path: &str) -> String {
+    let owners = pattern!(r"^(home|users?|tenants?|customers|accounts|orgs|profiles|products|skus|merchants|shops|stores|workspaces|teams|coupons)[/\\]$");
+    let action = pattern!(r"^(search|batch|bulk|me|new|import|export|lookup|sync|create|update|delete|list|validate|verify)[/\\]?$");
     let file = pattern!(r"\.[a-z]{2,5}$");
     let host_end = path.find("://").map_or(0, |scheme| {
-        path[scheme + 3..]
-            .find('/')
-            .map_or(path.len(), |slash| scheme + 3 + slash)
+        path[scheme + 3..].find('/').map_or(path.len(), |slash| scheme + 3 + slash)
     });
     let mut marked = String::from(&path[..host_end]);
+    let is_deep = path.matches('/').count() > 1;
     let (mut previous, mut has_varied) = ("", false);
     for step in path[host_end..].split_inclusive(['/', '\\']) {
         let name = step.trim_end_matches(['/', '\\']);
-        let is_variable = !name.contains(':')
-            && (name.contains(['%', '<'])
-                || ids::words(name).any(|word| ids::mark(&name[word]).is_some())
-                || owners.is_match(previous) && !action.is_match(step)
-                || has_varied && file.is_match(step));
         // What comes before the first slash may be a host, or no path at all, as in `HTTP/1.1`.
-        if is_variable && !previous.is_empty() && !previous.ends_with("HTTP/") {
+        let is_step = !previous.is_empty() && !previous.ends_with("HTTP/") && !name.contains(':');
+        
+        if is_step && (is_variable(name) || is_deep && is_code(name) || owners.is_match(previous) && !action.is_match(step) || has_varied && file.is_match(step)) {
             marked.extend(["<id>", &step[name.len()..]]);
             has_varied = true;
         } else {
@@ -61,4 +63,14 @@ fn mark_path(path: &str) -> String {
         previous = step;
     }
     marked
+}
+
+fn is_variable(step: &str) -> bool {
+    step.contains(['%', '<']) || ids::words(step).any(|word| ids::mark(&step[word]).is_some())
+}
+
+/// A route's own steps are plain words, so less doubt makes an id here than in a sentence.
+fn is_code(step: &str) -> bool {
+    let is_capitals = step.len() > 1 && step.bytes().all(|byte| byte.is_ascii_uppercase());
+    is_capitals || step.bytes().all(|byte| byte.is_ascii_alphabetic()) && if is_mixed_case(step) { !is_camel_case(step) } else { step.len() > 5 && rare_pairs(step) > 1 }
 }

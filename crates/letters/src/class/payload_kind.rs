@@ -33,8 +33,8 @@ pub fn describe(letter: &Letter, payload: Option<Json>) -> String {
         event_type.filter(|name| name.len() <= MAX_NAME_BYTES),
         payload,
     ) {
-        (Some(name), Some(_)) => template(&name),
-        (Some(name), None) => format!("{}, not JSON", template(&name)),
+        (Some(name), Some(_)) => without_ids(&name),
+        (Some(name), None) => format!("{}, not JSON", without_ids(&name)),
         (None, Some(json)) if json.is_array() => {
             match json.items().next().filter(|first| first.is_object()) {
                 Some(first) => format!("JSON array of {}", keys(first)),
@@ -49,15 +49,15 @@ pub fn describe(letter: &Letter, payload: Option<Json>) -> String {
 
 /// Only the top level, since optional fields further down would split one kind into many.
 fn keys(object: Json) -> String {
-    // A key can itself be an id.
-    let name = |key: &str| {
-        let key = bounded(key, MAX_NAME_BYTES);
-        if key.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            key
-        } else {
-            template(&key)
-        }
-    };
+    let name = |key: &str| without_ids(&bounded(key, MAX_NAME_BYTES));
     let names: BTreeSet<_> = object.members().keys().map(name).collect();
     format!("{{{}}}", Vec::from_iter(names).join(", "))
+}
+
+/// A key or a type can itself hold an id, but `ORDER-PAID` is no reference here.
+fn without_ids(name: &str) -> String {
+    match name.contains(|c: char| c.is_ascii_digit()) {
+        true => template(name),
+        false => name.into(),
+    }
 }

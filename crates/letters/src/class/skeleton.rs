@@ -1,17 +1,17 @@
 //! What of a template goes into a fingerprint.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::pattern;
 
-/// A hex id can happen to be all digits, a list can have any length, and an amount any unit. None of
-/// that is another cause, so each run of marks counts as one, and a repeated clause counts once.
+/// A hex id can happen to be all digits, a list can have any length and order, and an amount any
+/// unit. None of that is another cause, so each run of marks counts as one, and a repeated clause
+/// counts once.
 pub fn skeleton(template: &str) -> String {
     let marks = pattern!(
-        r#"[-+$€£¥\#"']* ((USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|BRL)\ )? (<(id|n|time|email|ip|value)> | \[masked\])
-        ( ([-.,:/_+=$€£\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) (<(id|n|time|email|ip|value)> | \[masked\]) )* ["']?
-        ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days?
-              | USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|BRL ) \b )?"#
+        &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
+        ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
+            .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\] | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
     );
     let mut plain = String::with_capacity(template.len());
     for (number, between) in marks.split(template).enumerate() {
@@ -23,23 +23,28 @@ pub fn skeleton(template: &str) -> String {
         }
     }
 
-    let mut seen = HashSet::new();
-    let clauses = plain
-        .split([';', ',', ':'])
-        .map(|clause| clause.trim_matches([' ', '.', '[', ']']));
-    let distinct: Vec<_> = clauses
-        .filter(|clause| !clause.is_empty() && seen.insert(*clause))
-        .collect();
-    distinct.join(";")
+    Vec::from_iter(clauses(&plain)).concat()
+}
+
+/// A one-word label stays with its clause, so that `from: A, to: B` is not `from: B, to: A`.
+fn clauses(text: &str) -> BTreeSet<String> {
+    let mut clauses = BTreeSet::new();
+    for statement in text.split([';', ',']) {
+        let mut label = "";
+        for clause in statement.split(':') {
+            let clause = clause.trim_matches([' ', '.', '[', ']', '{', '}']);
+            if !matches!(clause, "" | "<>") {
+                clauses.insert([label, ":", clause, ";"].concat());
+            }
+            label = if clause.contains([' ', '<']) { "" } else { clause };
+        }
+    }
+    clauses
 }
 
 /// Splits off the first word without its ending, since `1 retry` becomes `2 retries`.
 fn singular(text: &str) -> (&str, &str) {
-    let letters = text
-        .bytes()
-        .skip(1)
-        .take_while(u8::is_ascii_lowercase)
-        .count();
+    let letters = text.bytes().skip(1).take_while(u8::is_ascii_lowercase).count();
     if !text.starts_with(' ') {
         return ("", text);
     }

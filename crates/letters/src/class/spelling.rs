@@ -1,5 +1,7 @@
 //! Whether letters were chosen by a person or by chance.
 
+use super::pattern;
+
 /// For each letter from a to z, those that commonly follow it in English.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxyz",
@@ -29,6 +31,29 @@ const FOLLOWERS: [&str; 26] = [
     "aeilmnopstw",
     "aeio",
 ];
+
+/// Whether a word without digits looks drawn by chance.
+pub fn is_random(word: &str) -> bool {
+    if word.len() < 6 {
+        return false;
+    }
+    if word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return !["decade", "facade"].contains(&word);
+    }
+    let rare = rare_pairs(word);
+    if is_mixed_case(word) {
+        !is_camel_case(word) && (rare > 1 || humps_of(word).filter(|hump| hump.len() < 3).count() > 2)
+    } else if word.ends_with(|c: char| c.is_ascii_uppercase()) {
+        let constant = pattern!(r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)");
+        rare >= 2 && rare * 4 >= word.len() && !constant.is_match(word)
+    } else {
+        rare >= 3 && rare * 4 >= word.len()
+    }
+}
+
+pub fn is_mixed_case(word: &str) -> bool {
+    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && word.bytes().any(|byte| byte.is_ascii_lowercase())
+}
 
 /// How many neighbouring letters seldom stand together. Half of all random pairs are such.
 pub fn rare_pairs(letters: &str) -> usize {

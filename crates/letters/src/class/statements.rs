@@ -24,15 +24,17 @@ fn paragraphs(text: &str) -> Vec<String> {
     let echo = pattern!(
         r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters: | \(Background\ on
         | (DETAIL|Detail):\ +(Key\ \( | Failing\ row | Process\ [0-9] | Token\ | Reason\ code) | Process\ [0-9]+\ waits
-        | The\ statement\ has\ been\ terminated | Did\ you\ mean | [\^~]+ $ )"
+        | The\ statement\ has\ been\ terminated | Did\ you\ mean | Require\ stack: | -\ / | For\ more\ information | [-\^~]+ $ | >? \ * [0-9]+\ \| )"
     );
     let mut paragraphs: Vec<String> = Vec::new();
     let mut in_echo = false;
-    for line in text.lines() {
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
         let content = line.trim();
         let is_indented = line.starts_with([' ', '\t']);
         in_echo = !paragraphs.is_empty() && (echo.is_match(content) || in_echo && is_indented);
-        if in_echo || content.is_empty() {
+        let is_pointed_at = !paragraphs.is_empty() && lines.peek().is_some_and(|next| next.trim() == "^");
+        if in_echo || is_pointed_at || content.is_empty() {
             continue;
         }
         let continues =

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    codes, ids, paths, pattern, phrases, quotes, records,
+    codes, ids, parties, paths, pattern, phrases, quotes, records,
     rewrite::{Span, replace},
     shapes,
 };
@@ -14,6 +14,7 @@ pub fn template(text: &str) -> String {
     let text = shapes::mark(&text);
     let text = paths::mark(&text);
     let text = quotes::mark(&text);
+    let text = parties::mark(&text);
     replace(&text, ids::words(&text), |word| mark_word(word, &text)).into()
 }
 
@@ -28,7 +29,7 @@ fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
 /// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, and each is one constraint for good.
 fn is_schema_name(word: Span) -> bool {
     let kind = pattern!(
-        r#"(?i-u) (constraint|column|field|property|unique\ index|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#
+        r#"(?i-u) (constraint|column|field|property|unique\ index|index:|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#
     );
     word.text.starts_with(|c: char| c.is_ascii_alphabetic()) && kind.is_match(word.before)
 }
@@ -36,7 +37,7 @@ fn is_schema_name(word: Span) -> bool {
 /// A booking reference or a coupon can be all capitals, just as a constant is.
 fn is_letter_code(word: Span) -> bool {
     let noun = pattern!(
-        r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice) (\ code)? [:\ \#]+ $"
+        r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice|parcel|locator|token|confirmation) (\ code)? [:\ \#]+ $"
     );
     word.text.len() >= 5
         && word.text.bytes().all(|byte| byte.is_ascii_uppercase())

@@ -5,20 +5,17 @@ use std::collections::BTreeSet;
 use serde::de::IgnoredAny;
 
 use super::{pattern, template};
-use crate::json::Json;
+use crate::{json::Json, text::bounded};
+
+const MAX_ISSUES: usize = 256;
+const MAX_PART_BYTES: usize = 512;
 
 /// Each distinct `path: code`, sorted. `None` if `text` is from no known validator.
 pub fn summary(text: &str) -> Option<String> {
-    let (subject, issues) = issue_array(text)
-        .or_else(|| pydantic(text))
-        .or_else(|| jsonschema(text))?;
-    let issues: BTreeSet<_> = issues.iter().map(Issue::describe).collect();
-    let issues = Vec::from_iter(issues).join("; ");
-    match subject {
-        _ if issues.is_empty() => None,
-        "" => Some(issues),
-        _ => Some(format!("{subject}: {issues}")),
-    }
+    let (subject, issues) = issue_array(text).or_else(|| pydantic(text)).or_else(|| jsonschema(text))?;
+    let issues: BTreeSet<_> = issues.iter().take(MAX_ISSUES).map(Issue::describe).collect();
+    let issues = Vec::from_iter(issues).join(", ");
+    (!issues.is_empty()).then(|| format!("invalid {}: {issues}", bounded(subject, MAX_PART_BYTES)))
 }
 
 struct Issue {
@@ -29,14 +26,13 @@ struct Issue {
 
 impl Issue {
     fn describe(&self) -> String {
-        let steps = pattern!(r#"[^\s./\[\]'",>]+"#)
-            .find_iter(&self.path)
-            .map(|step| step.as_str());
+        let path = bounded(&self.path, MAX_PART_BYTES);
+        let steps = pattern!(r#"[^\s./\[\]'",>]+"#).find_iter(&path).map(|step| step.as_str());
         let steps: Vec<_> = steps.filter(|&step| step != "-").map(template).collect();
-        if steps.is_empty() {
-            self.code.clone()
-        } else {
-            format!("{}: {}", steps.join("."), self.code)
+        let code = template(&bounded(&self.code, MAX_PART_BYTES));
+        match steps.is_empty() {
+            true => code,
+            false => format!("{} ({code})", steps.join(".")),
         }
     }
 }
@@ -50,58 +46,53 @@ fn issue_array(text: &str) -> Option<(&str, Vec<Issue>)> {
         values.next()?.ok()?;
         let (item, after) = rest.split_at(values.byte_offset());
         rest = after.trim_start().trim_start_matches(',');
-        let item = Json::parse(item)?.members();
-        let path = ["path", "instancePath", "dataPath", "loc"]
-            .iter()
-            .find_map(|key| item.get(key))?;
-        let missing = item
-            .object("params")
-            .text("missingProperty")
-            .unwrap_or_default();
-        Some(Issue {
-            path: format!("{}/{missing}", path.text()),
-            code: item.first_text(&["code", "keyword", "type"])?.into(),
-        })
+        json_issue(Json::parse(item)?)
     });
-    Some(("", issues.collect())).filter(|(_, issues): &(_, Vec<_>)| !issues.is_empty())
+    let issues: Vec<_> = issues.collect();
+    (!issues.is_empty()).then_some(("input", issues))
+}
+
+fn json_issue(item: Json) -> Option<Issue> {
+    let item = item.members();
+    let path = ["path", "instancePath", "dataPath", "loc"].iter().find_map(|key| item.get(key))?;
+    // The path of a missing or unknown field ends at its object.
+    let field = item.object("params").first_text(&["missingProperty", "additionalProperty"]);
+    let field = field.or_else(|| item.get("keys").map(Json::text)).unwrap_or_default();
+    let code = item.first_text(&["code", "keyword", "type"])?;
+    // One code stands for all of an application's own checks.
+    let own_check = item.text("message").filter(|_| code == "custom");
+    Some(Issue {
+        path: format!("{}/{field}", path.text()),
+        code: own_check.unwrap_or(code).into(),
+    })
 }
 
 /// A heading, then for each issue a line with its path and an indented one with its type.
 fn pydantic(text: &str) -> Option<(&str, Vec<Issue>)> {
-    let heading = pattern!(r"[0-9]\ validation\ errors?\ for\ (\S+) \s*\n").captures(text)?;
+    let heading = pattern!(r"[0-9]\ validation\ errors?\ for\ \S+ \s*\n").find(text)?;
     let mut path = "";
-    let issues = text[heading.get(0)?.end()..].lines().filter_map(|line| {
-        let Some((_, code)) = line
-            .split_once(" [type=")
-            .or_else(|| line.split_once(" (type="))
-        else {
+    let issues = text[heading.end()..].lines().filter_map(|line| {
+        let Some((message, code)) = line.split_once(" [type=").or_else(|| line.split_once(" (type=")) else {
             if !line.starts_with(' ') {
                 path = line;
             }
             return None;
         };
+        let own_check = ["Value error, ", "Assertion failed, "].iter().find_map(|lead| message.trim_start().strip_prefix(lead));
         Some(Issue {
             path: std::mem::take(&mut path).into(),
-            code: code.split([',', ';', ']', ')']).next()?.into(),
+            code: own_check.or(code.split([',', ';', ']', ')']).next())?.into(),
         })
     });
-    Some((heading.get(1)?.as_str(), issues.collect()))
+    Some((heading.as_str().split_whitespace().last()?, issues.collect()))
 }
 
 fn jsonschema(text: &str) -> Option<(&str, Vec<Issue>)> {
     let (message, rest) = text.split_once("Failed validating '")?;
     let (code, rest) = rest.split_once('\'')?;
     let place = rest.split_once("On instance").unwrap_or(("", rest)).1;
-    let missing = message
-        .split_once(" is a required property")
-        .unwrap_or_default()
-        .0;
-    let path = format!("{}/{missing}", place.split(':').next()?);
-    Some((
-        "",
-        vec![Issue {
-            path,
-            code: code.into(),
-        }],
-    ))
+    let field = pattern!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)").find(message);
+    let field = field.and_then(|field| field.as_str().split('\'').nth(1)).unwrap_or_default();
+    let path = format!("{}/{field}", place.split(':').next()?);
+    Some(("input", vec![Issue { path, code: code.into() }]))
 }
