@@ -66,7 +66,7 @@ fn is_key(quote: Span) -> bool {
 
 fn by_context(Span { before, text, after }: Span) -> Option<bool> {
     let before_data = pattern!(
-        r#"(?i-u) ( \b ( value(\ is|\ of|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got | received | given | provided | was | actual | parse | parsing
+        r#"(?i-u) ( \b ( value(\ is|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got | received | given | provided | was | actual | parse | parsing
           | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher | city | address | email | character
           | title | slug | currency | country | locale | near | information\ in | (unrecognized|unexpected)\ token
           | (postal|zip|promo|coupon|discount|country|currency|voucher)\ code | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
@@ -77,7 +77,7 @@ fn by_context(Span { before, text, after }: Span) -> Option<bool> {
         | does\ not\ (match|appear) | value\ (must|has) | (could|can)\ ?not\ be\ (parsed|converted\ to\ System) | was\ not\ (recognized|in\ a\ correct) )"
     );
     let after_name = pattern!(
-        r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function)) | must\ | with\ value
+        r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function)) | must\ | with\ value | is\ out\ of\ range\.\ It
         | (object|field|column|property|attribute|tag|operator|header|parameter|argument|service|table|queue|key|number) \b)"
     );
     let before_name = pattern!(
