@@ -48,7 +48,8 @@ impl Cause {
     /// A type at the start of the text counts as if it had been reported apart.
     pub fn of_one(error_type: &str, text: &str) -> Self {
         let leading_type = pattern!(
-            r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s | :?$)"
+            r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s
+            | :?$)"
         );
         let (mut error_type, mut text) = (error_type.trim(), without_frames(text));
         text = text

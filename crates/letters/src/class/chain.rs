@@ -4,29 +4,41 @@ use super::{frames, pattern, template};
 
 /// The root cause's type and text, perhaps with its frames. `None` if `text` is no chain.
 pub fn root(text: &str) -> Option<&str> {
-    let printed = first_of_group(text).or_else(|| root_first(text)).or_else(|| root_last(text));
+    let printed = first_of_group(text)
+        .or_else(|| root_first(text))
+        .or_else(|| root_last(text));
     let root = quoted_root(printed.unwrap_or(text)).or(printed)?.trim();
     (!root.is_empty()).then_some(root)
 }
 
 /// Python's `ExceptionGroup`, and the one-line form of .NET's `AggregateException`.
 fn first_of_group(text: &str) -> Option<&str> {
-    if let Some(members) = text.strip_prefix("One or more errors occurred. (").filter(|_| !text.contains("--->")) {
-        return members.split(") (").next().map(|first| first.strip_suffix(')').unwrap_or(first));
+    if let Some(members) = text
+        .strip_prefix("One or more errors occurred. (")
+        .filter(|_| !text.contains("--->"))
+    {
+        return members
+            .split(") (")
+            .next()
+            .map(|first| first.strip_suffix(')').unwrap_or(first));
     }
     let members = pattern!(r"\+-\+-{16}\ 1\ -{16}").find(text)?;
-    let mut lines = text[members.end()..].lines().filter_map(|line| line.trim_start().strip_prefix("| "));
-    lines.find(|line| !line.starts_with(' ') && !line.contains("Traceback (") && !line.starts_with("ExceptionGroup"))
+    let mut lines = text[members.end()..]
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix("| "));
+    lines.find(|line| {
+        !line.starts_with(' ')
+            && !line.contains("Traceback (")
+            && !line.starts_with("ExceptionGroup")
+    })
 }
 
 /// Python and PHP.
 fn root_first(text: &str) -> Option<&str> {
     let link = pattern!(
-        r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above | \r?\nNext\ )"
+        r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above .* | \r?\nNext\ )"
     );
-    let lookup = pattern!(
-        r"(?m) ^ KeyError: .* [0-9] | ^ StopIteration"
-    );
+    let lookup = pattern!(r"(?m) ^ KeyError: .* [0-9] | ^ StopIteration");
     let mut start = 0;
     for link in link.find_iter(text) {
         let exception = &text[start..link.start()];
@@ -43,7 +55,8 @@ fn root_first(text: &str) -> Option<&str> {
 fn root_last(text: &str) -> Option<&str> {
     // An indented `Caused by` in Java belongs to a suppressed exception.
     let link = pattern!(
-        r"(^|\n|[!-~]\ \(?) [Cc]aused\ by: | \n\ *caused\ by: | \[cause\]: | nested\ exception\ is\  | \ --->\ (\(Inner)?"
+        r"(^|\n|[!-~]\ \(?) [Cc]aused\ by: | \n\ *caused\ by: | \[cause\]: | nested\ exception\ is\ 
+        | \ --->\ (\(Inner)?"
     );
     let last = link
         .find_iter(text)
@@ -81,7 +94,8 @@ fn quoted_root(text: &str) -> Option<&str> {
 /// The service that the wrappers name, where the root is a failed call that does not say to whom.
 pub fn callee(root: &str, chain: &str) -> Option<String> {
     let failed_call = pattern!(
-        r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http | not\ known"
+        r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http
+        | not\ known"
     );
     let service = pattern!(
         r"https?:// (?<url> [A-Za-z0-9.-]+ ) | host=' (?<pool> [^']+ ) | \b (?<name> [a-z]+ [-\ ]service ) \b

@@ -5,46 +5,79 @@ use super::{pattern, rewrite::Span};
 const MAX_CODE_BYTES: usize = 12;
 /// With the address marked, these are all that tells Postgres from Redis. Other ports come and go.
 const SERVICE_PORTS: [u16; 30] = [
-    21, 22, 25, 53, 80, 389, 443, 465, 587, 1433, 1521, 2181, 3306, 4222, 5432, 5439, 5671, 5672, 6379, 6380, 6432, 8080, 8443, 9000, 9042, 9092, 9093, 9200, 11211, 27017,
+    21, 22, 25, 53, 80, 389, 443, 465, 587, 1433, 1521, 2181, 3306, 4222, 5432, 5439, 5671, 5672,
+    6379, 6380, 6432, 8080, 8443, 9000, 9042, 9092, 9093, 9200, 11211, 27017,
 ];
 
 /// `statement` is all of the text that `word` stands in.
 pub fn is_code(word: Span, statement: &str) -> bool {
     let unit = pattern!(
-        r"(?i-u) ^\ ? (% | of\ | (ms|s|secs?|(milli)?seconds?|minutes?|bytes?|[kmg]i?b|rows?|items?|records?|times|attempts|results?|characters|units?|cents
+        r"(?i-u) ^\ ? (% | of\ | (ms|s|secs?|(milli)?seconds?|minutes?|bytes?|[kmg]i?b|rows?|items?|records?|times
+        |attempts|results?|characters|units?|cents
         | messages|entries|lines|points|requests|errors)\b)"
     );
     word.text.len() <= MAX_CODE_BYTES
-        && (is_announced(word) || is_vendor_code(word) || is_http_status(word, statement) || is_port(word))
+        && (is_announced(word)
+            || is_vendor_code(word)
+            || is_http_status(word, statement)
+            || is_sql_state(word, statement)
+            || is_port(word))
         && !unit.is_match(word.after)
 }
 
-fn is_announced(Span { before, text, after }: Span) -> bool {
+fn is_announced(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> bool {
     let announcement = pattern!(
-        r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|error|status|exit|return|response|reason|result) code | errno | sql\ ?state | exit(ed)?(\ with)? | signal
+        r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|pg|err|error|status|exit|return|response|reason|result) code
+        | errno | sql\ ?state | exit(ed)?(\ with)? | signal
         | hresult | error\ ?number | \brc ) (\ is|\ was)? ["':=\ (\[\#]* -? $
-        | (error|exception|\berr|smtp) [\ (\[\#=]+ -? $ | (?-i: \b(Msg\ |SQLSTATE\[[0-9A-Z]{5}\]:\ [A-Za-z\ ,]+:\ |varying\(|varchar\() | [a-z]Code ["':=\ ]+ ) $"#
+        | (error|exception|\berr|smtp) [\ (\[\#=]+ -? $
+        | (?-i: \b(Msg\ |SQLSTATE\[[0-9A-Z]{5}\]:\ [A-Za-z\ ,]+:\ |varying\(|varchar\() | [a-z]Code ["':=\ ]+ ) $"#
     );
     let other_code = pattern!(
-        r#"(?i-u) (post(al)?|zip|promo(tion)?|coupon|discount|voucher|gift|card|bar|product|item|tracking|verification|confirmation|booking|room|area|sort
-        |referral|invite|tax|hs|country|customer|account|branch|store|activation|access|pickup|otp|qr|hash|auth(ori[sz]ation)?) [\ _]? code (\ is|\ was)? ["':=\ \#]* $"#
+        r#"(?i-u) (post(al)?|zip|promo(tion)?|coupon|discount|voucher|gift|card|bar|product|item|tracking|verification
+        |confirmation|booking|room|area|sort
+        |referral|invite|tax|hs|country|customer|account|branch|store|activation|access|pickup|otp|qr|hash
+        |auth(ori[sz]ation)?) [\ _]? code (\ is|\ was)? ["':=\ \#]* $"#
     );
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-    let ends_error = || is_number && before.to_ascii_lowercase().ends_with("error: ") && (after.is_empty() || after.starts_with([',', ':']));
-    // No code has six digits, or both cases.
-    let is_data = is_number && text.len() > 5 || !text.starts_with("0x") && text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
-    !is_data && (announcement.is_match(before) && !other_code.is_match(before) || ends_error())
+    let ends_error = || {
+        is_number
+            && before.to_ascii_lowercase().ends_with("error: ")
+            && (after.is_empty() || after.starts_with([',', ':']))
+    };
+    let usual_shape =
+        pattern!(r"^ ( [0-9A-Z.]{1,5} | 0x[0-9A-Fa-f]+ | [A-Za-z]{1,8} [-_]? [0-9]+ ) $");
+    let error_code = pattern!(r#"(?i-u) error [_\ ]? code ["':=\ ]* $"#);
+    (announcement.is_match(before) && !other_code.is_match(before) || ends_error())
+        && (usual_shape.is_match(text) || error_code.is_match(before))
 }
 
-fn is_vendor_code(Span { before, text, after }: Span) -> bool {
+fn is_vendor_code(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> bool {
     let known = pattern!(
-        r"^ ( (ORA|PLS|TNS|ERR|HTTP|SQL|PGRST|AADSTS|TS|CS) [-_]? [0-9]{3,6} | (?i-u:http|status|error|code)_?[0-9]{3} | E[0-9]{3,4} | E11000 | P[12]0[0-9]{2} | [45]xx ) $"
+        r"^ ( (ORA|PLS|TNS|ERR|HTTP|SQL|PGRST|AADSTS|TS|CS) [-_]? [0-9]{3,6} | (?i-u:http|status|error|code)_?[0-9]{3}
+        | E[0-9]{3,4} | E11000 | P[12]0[0-9]{2} | [45]xx ) $"
     );
     if text.starts_with(|c: char| c.is_ascii_digit()) {
         // The `(1062, "…")` of Python's database drivers, PHP's `SQLSTATE[HY000] [2002]` and MySQL's `1213 (40001)`.
-        let is_paired = before.ends_with('(') && (after.starts_with(", \"") || after.starts_with(", '"))
+        let is_paired = before.ends_with('(')
+            && (after.starts_with(", \"") || after.starts_with(", '"))
             || before.ends_with("] [") && before.contains("SQLSTATE");
-        let is_smtp_detail = || pattern!(r"^[45]\.[0-7]\.[0-9]{1,2}$").is_match(text) && pattern!(r"\b[45][0-9]{2}[\ -]$").is_match(before);
+        let is_smtp_detail = || {
+            pattern!(r"^[45]\.[0-7]\.[0-9]{1,2}$").is_match(text)
+                && pattern!(r"\b[45][0-9]{2}[\ -]$").is_match(before)
+        };
         return text.len() <= 5 && is_paired || is_smtp_detail() || known.is_match(text);
     }
     // `PAY-4012: declined`
@@ -54,28 +87,62 @@ fn is_vendor_code(Span { before, text, after }: Span) -> bool {
     known.is_match(text) || leads && label.is_match(text) && !entity.is_match(text)
 }
 
-fn is_http_status(Span { before, text, after }: Span, statement: &str) -> bool {
+fn is_http_status(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+    statement: &str,
+) -> bool {
     let answer = pattern!(
-        r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered|rejected)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\ ) $"
+        r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered
+        |rejected)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
     );
-    let lead_in = pattern!(r"(?i-u) ( :\ | (?u:^|[^a-z]) [(\[] | [-=]>\ | (?u:→)\ | \b(got|received|with|was|gave|said)\ (an?\ )? ) $");
+    let lead_in = pattern!(
+        r"(?i-u) ( :\ | (?u:^|[^a-z]) [(\[] | [-=]>\ | (?u:→)\ | \b(got|received|with|was|gave|said)\ (an?\ )? ) $"
+    );
     let call = pattern!(
-        r"(?i-u) http | \bapi\b | upstream | service | server | gateway | webhook | request | respon | \bcall | endpoint | error\ occurred | provider
+        r"(?i-u) http | \bapi\b | upstream | service | server | gateway | webhook | request | respon | \bcall
+        | endpoint | error\ occurred | provider
         | (?-i: \b(GET|POST|PUT|PATCH|DELETE)\b )"
     );
-    let measure = pattern!(r"(?i-u) \b(id|order|line|row|column|offset|position|size|length|count|amount|total|limit|index|value|quantity|expected\ <?[0-9n]+>?,?\ (but\ )?got) [:\ (\[]+ $");
-    let reason = pattern!(
-        r"^[\ :(,-]+ ( Bad | Unauthori | Payment\ R | Forbidden | Not\ [A-Z] | Method | Request | Conflict | Gone | Precondition | Payload | Locked
-        | Unsupported | Unprocessable | Too\ | Internal | Service | Gateway | Client | Server | response | error | status | [45]\.[0-9]\.[0-9] )"
+    let measure = pattern!(
+        r"(?i-u) \b(id|order|line|row|column|offset|position|size|length|count|amount|total|limit|index|value|quantity
+        |expected\ <?[0-9n]+>?,?\ (but\ )?got) [:\ (\[]+ $"
     );
-    matches!(text.parse(), Ok(301..=308 | 400..=431 | 450..=452 | 499..=511 | 520..=530 | 550..=554))
-        && (answer.is_match(before)
-            || !measure.is_match(before)
-                && (reason.is_match(after) || lead_in.is_match(before) && (after.starts_with(" from ") || call.is_match(statement))))
+    let reason = pattern!(
+        r"^[\ :(,-]+ ( Bad | Unauthori | Payment\ R | Forbidden | Not\ [A-Z] | Method | Request | Conflict | Gone
+        | Precondition | Payload | Locked
+        | Unsupported | Unprocessable | Too\ | Internal | Service | Gateway | Client | Server | response | error
+        | status | [45]\.[0-9]\.[0-9] )"
+    );
+    matches!(
+        text.parse(),
+        Ok(301..=308 | 400..=431 | 450..=452 | 499..=511 | 520..=530 | 550..=554)
+    ) && (answer.is_match(before)
+        || !measure.is_match(before)
+            && (reason.is_match(after)
+                || lead_in.is_match(before)
+                    && (after.starts_with(" from ") || call.is_match(statement))))
+}
+
+fn is_sql_state(Span { before, text, .. }: Span, statement: &str) -> bool {
+    let common = pattern!(
+        r"^(0800[136]|2200[137]|22P02|23000|2350[235]|23514|25P02|28P01|40001|40P01|42501|42601|42703|42P01|53300
+        |55P03|57014|57P01)$"
+    );
+    let database = pattern!(
+        r"(?i-u) sql | postgres | database | \b(db|pg|query|insert|update|constraint|deadlock|serialize)\b"
+    );
+    text.len() == 5
+        && common.is_match(text)
+        && (before.is_empty() || before.ends_with(['(', '[']) || database.is_match(statement))
 }
 
 fn is_port(Span { before, text, .. }: Span) -> bool {
-    let host = pattern!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
+    let host =
+        pattern!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
     let bare_host = pattern!(r"[a-z]:$");
     let source_file = pattern!(r"\.(go|js|ts|py|rb|java|php|cs):$");
     text.parse().is_ok_and(|port| SERVICE_PORTS.contains(&port))

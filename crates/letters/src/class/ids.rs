@@ -21,12 +21,21 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = end + bytes[end..].iter().position(u8::is_ascii_alphanumeric)?;
             end = start + 1;
-            end += bytes[end..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+            end += bytes[end..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase())
+                .count();
             let plain_end = end;
             while let Some(byte) = bytes.get(end) {
                 let joins = match byte {
-                    b'-' => is(end + 1, |next| next.is_ascii_alphanumeric() || b"_-".contains(next)),
-                    b'.' | b',' => is(start, u8::is_ascii_digit) && is(end - 1, u8::is_ascii_digit) && is(end + 1, u8::is_ascii_digit),
+                    b'-' => is(end + 1, |next| {
+                        next.is_ascii_alphanumeric() || b"_-".contains(next)
+                    }),
+                    b'.' | b',' => {
+                        is(start, u8::is_ascii_digit)
+                            && is(end - 1, u8::is_ascii_digit)
+                            && is(end + 1, u8::is_ascii_digit)
+                    }
                     _ => byte.is_ascii_alphanumeric() || *byte == b'_',
                 };
                 if !joins {
@@ -43,7 +52,9 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// What takes the place of `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
-    let number = pattern!(r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $");
+    let number = pattern!(
+        r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
+    );
     if word.starts_with(|c: char| c.is_ascii_digit()) && number.is_match(word) {
         return Some("<n>".into());
     }
@@ -62,7 +73,9 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
         return Some(ID.into());
     }
     if is_prefixed_id(prefix, rest) {
-        let is_abbreviation = word[prefix.len()..].starts_with('_') && prefix.len() <= 4;
+        // A longer prefix, or a small one before a hyphen, may name a service: `payments-7d9f8b`.
+        let is_abbreviation = prefix.len() <= 4 && word[prefix.len()..].starts_with('_')
+            || !prefix.contains(char::is_lowercase);
         return Some(match is_abbreviation {
             true => ID.into(),
             false => [&word[..=prefix.len()], ID].concat().into(),
@@ -73,7 +86,9 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     for piece in word.split_inclusive(['_', '-']) {
         let part = piece.trim_end_matches(['_', '-']);
         // The end of a pod's name can be all letters.
-        let is_suffix = || part.len() > 3 && rare_pairs(part) > 0 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+        let is_suffix = || {
+            part.len() > 3 && rare_pairs(part) > 0 || !part.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+        };
         follows_id = is_generated(part) || follows_id && is_suffix();
         marked.extend([if follows_id { ID } else { part }, &piece[part.len()..]]);
     }
@@ -82,7 +97,10 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
 
 /// `SKU-40217`, `MUG-BLUE-XL`
 fn is_reference(word: &str) -> bool {
-    word.contains('-') && !word.bytes().any(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    word.contains('-')
+        && !word
+            .bytes()
+            .any(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 /// `V1StGXR8_Z5jdHi6B-myT`, whose hyphens and underscores are as random as the rest.
@@ -90,17 +108,25 @@ fn is_nano_id(word: &str) -> bool {
     let named = pattern!(r"^ ([a-z]{2,4}_)? [A-Za-z][a-z]{2,} [-_]");
     let mut parts = word.split(['_', '-']);
     word.len() >= 20
-        && !named.find(word).is_some_and(|name| rare_pairs(name.as_str()) == 0 || word.len() > 22)
+        && !named
+            .find(word)
+            .is_some_and(|name| rare_pairs(name.as_str()) == 0 || word.len() > 22)
         && rare_pairs(word) > 1
         && parts.any(|part| is_mixed_case(part) && is_generated(part))
 }
 
 /// `ord_8Kx2mQ`, and the one in two hundred of its kind that has only small letters.
 fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
-    let schema_object = pattern!(r"(?i-u) ^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw|get|set|err|is|has|max|min|no|non|not)$");
-    let abbreviation = pattern!(r"^(ord|cus|cust|usr|acct|inv|txn|pi|pm|ch|evt|req|shp)$");
+    let schema_object = pattern!(
+        r"(?i-u) ^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw|get|set|err|is|has|max|min|no|non|not)$"
+    );
+
     let is_word = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if prefix.len() > 12 || !is_word(prefix) || rest.contains(['_', '-']) || schema_object.is_match(prefix) {
+    if prefix.len() > 12
+        || !is_word(prefix)
+        || rest.contains(['_', '-'])
+        || schema_object.is_match(prefix)
+    {
         return false;
     }
     if !is_word(rest) {
@@ -108,11 +134,14 @@ fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
     }
     let is_short = prefix.len() <= 4 && prefix.bytes().all(|byte| byte.is_ascii_lowercase());
     if is_mixed_case(rest) {
-        let is_field = rest.starts_with(char::is_lowercase) && prefix.len() > 3 || prefix.starts_with(char::is_uppercase);
+        let is_field = rest.starts_with(char::is_lowercase) && prefix.len() > 3
+            || prefix.starts_with(char::is_uppercase);
         return rest.len() >= 4 && !(is_field && is_camel_case(rest));
     }
     let is_shouted = prefix.starts_with(char::is_lowercase) && !rest.contains(char::is_lowercase);
-    let doubts = rare_pairs(rest) + usize::from(is_shouted) + usize::from(is_short) + usize::from(abbreviation.is_match(prefix) && rest.starts_with(char::is_uppercase));
+    let is_capitalised = is_short && rest.starts_with(char::is_uppercase);
+    let signs = [is_short, is_shouted, is_capitalised];
+    let doubts = rare_pairs(rest) + signs.into_iter().filter(|&sign| sign).count();
     rest.len() >= 6 && doubts >= 2 + rest.len() / 9
 }
 
@@ -121,14 +150,21 @@ fn is_generated(word: &str) -> bool {
         return is_random(word);
     }
     let term = pattern!(
-        r"(?i-u) (sha|md|utf|base|u?int|float|aes|[rhe]s|ipv|tls|http|oauth|route) (512|384|256|128|64|53|32|16|[124568]) (mb4)?
-        | (?-i: S3|EC2) | (^|aws|amazon) (s3|ec2|k8s|x509|i18n|log4j|2fa|3ds|[iuf](8|16|32|64)|v[0-9]{1,2}) | (?-i: [vV][0-9]$)
+        r"(?i-u) (sha|md|utf|base|u?int|float|aes|[rhe]s|ipv|tls|http|oauth|route) (512|384|256|128|64|53|32|16
+        |[124568]) (mb4)?
+        | (?-i: S3|EC2) | (^|aws|amazon) (s3|ec2|k8s|x509|i18n|log4j|2fa|3ds|[iuf](8|16|32|64)|v[0-9]{1,2})
+        | (?-i: [vV][0-9]$)
         | (line|address|street|phone|name|key|psycopg|boto|urllib|sqlite|mysql|jinja|auth|neo) [0-9]"
     );
     let is_words = |rest: &str| {
         rest.is_empty()
-            || rest.len() > 4 && rest.bytes().all(|byte| byte.is_ascii_alphabetic()) && is_camel_case(rest) && !is_random(rest)
-            || ["Hash", "Error", "Url", "Uri", "Path", "Key", "Api", "is", "to"].contains(&rest)
+            || rest.len() > 4
+                && rest.bytes().all(|byte| byte.is_ascii_alphabetic())
+                && is_camel_case(rest)
+                && !is_random(rest)
+            || ["Hash", "Url", "Uri", "Path", "Key", "Api", "is", "to"].contains(&rest)
     };
-    !term.find(word).is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
+    !term
+        .find(word)
+        .is_some_and(|term| is_words(&word[..term.start()]) && is_words(&word[term.end()..]))
 }

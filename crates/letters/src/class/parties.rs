@@ -6,23 +6,34 @@ use super::{pattern, quotes::tells_of_trouble, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     let party = pattern!(
-        r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember|[Dd]river|[Ss]tudent
+        r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
+        |[Dd]river|[Ss]tudent
         |[Tt]enant|[Mm]erchant|[Ww]orkspace|[Oo]rgani[sz]ation|[Ss]eller|[Ss]upplier|[Ww]arehouse|[Cc]ity ) :?\ "
     );
     let name = pattern!(
         r"^ (?: ( [A-ZÀ-Þ][a-zß-ž]+ (?: [-\ ] (?: O'|Mc|van\ |de\ )? [A-ZÀ-Þ][a-zß-ž]+ ){0,2} ) (?: $ | [\ :,;.)'] )
-        | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<] | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
+        | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<]
+        | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
     );
     // Elsewhere a small word after the noun is more often a thing: `could not load user avatar`.
-    let introduces_name = pattern!(r"(?i-u) ( \b(for|unknown|no\ such)\ [a-z]+ :? | (tenant|merchant|workspace|username) :? ) \ $");
+    let introduces_name = pattern!(
+        r"(?i-u) ( \b(for|unknown|no\ such)\ [a-z]+ :? | (tenant|merchant|workspace|username) :? ) \ $"
+    );
     let mut end = 0;
     let names = party.find_iter(text).filter_map(|noun| {
         let rest = &text[noun.end()..text.floor_char_boundary(noun.end() + 64)];
         let before = &text[text.ceil_char_boundary(noun.start().saturating_sub(16))..noun.end()];
-        if noun.start() < end || rest.starts_with(char::is_lowercase) && !introduces_name.is_match(before) {
+        if noun.start() < end
+            || rest.starts_with(char::is_lowercase) && !introduces_name.is_match(before)
+        {
             return None;
         }
-        let name = name.captures(rest)?.iter().flatten().nth(1).filter(|name| !is_common(name.as_str()))?;
+        let name = name
+            .captures(rest)?
+            .iter()
+            .flatten()
+            .nth(1)
+            .filter(|name| !is_common(name.as_str()))?;
         end = noun.end() + name.end();
         Some(noun.end()..end)
     });
@@ -32,11 +43,17 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 /// `user profile not found` is about no user called "profile".
 fn is_common(word: &str) -> bool {
     let common = pattern!(
-        r"(?i-u) ^ ( is|has|was|does|did|with|for|and|or|to|in|on|at|of|the|id|exists|already|unknown|null|undefined|none|nil|inactive|over
-        | account|profile|address|e-?mail|phone|name|record|data|details|info|session|token|password|role|group|plan|card|balance|wallet|credit
-        | config|setting|quota|limit|key|schema|database|db|table|service|api|pool|lookup|sync|status|state|type|number|code|context|header|field
-        | input|list|object|consent|order|cart|invoice|payment|contract|licen[cs]e|domain|access|auth|agent|class|file|feed|stock|tier|queue
-        | request|response|update|import|export|search|cache|index|event|message|model|entity|row|mismatch|conflict|check|portal|gateway|system )s? \b
+        r"(?i-u) ^ ( is|has|was|does|did|with|for|and|or|to|in|on|at|of|the|id|exists|already|unknown|null|undefined
+        |none|nil|inactive|over
+        | account|profile|address|e-?mail|phone|name|record|data|details|info|session|token|password|role|group|plan
+        |card|balance|wallet|credit
+        | config|setting|quota|limit|key|schema|database|db|table|service|api|pool|lookup|sync|status|state|type
+        |number|code|context|header|field
+        | input|list|object|consent|order|cart|invoice|payment|contract|licen[cs]e|domain|access|auth|agent|class|file
+        |feed|stock|tier|queue
+        | request|response|update|import|export|search|cache|index|event|message|model|entity|row|mismatch|conflict
+        |check|portal|gateway|system
+        | login|logout|signup|refund|checkout|support|history|credential|birthday|locale|fee|note|tag|review )s? \b
         | (tion|ment|ing|ed|ity|ences?|_id) $ | [-_](service|api|id) $"
     );
     common.is_match(word) || tells_of_trouble(word)

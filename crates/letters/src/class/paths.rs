@@ -14,37 +14,65 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     }
     // A file's name can have spaces, where a quote or an extension shows its end.
     let path = pattern!(
-        r#"[^\s"'`“”()\[\]{},;=]* ( [/\\] [^\s"'`“”()\[\]{},;]* ( (\ [^\s"'`“”/\\:,;]+){1,2} \.DOCUMENT \b | [^\s"'`“”()\[\]{},;.:] ) | \.DOCUMENT \b )"#
+        r#"[^\s"'`“”()\[\]{},;=]* ( [/\\] [^\s"'`“”()\[\]{},;]* ( (\ [^\s"'`“”/\\:,;]+){1,2} \.DOCUMENT \b
+        | [^\s"'`“”()\[\]{},;.:] ) | \.DOCUMENT \b )"#
             .replace("DOCUMENT", DOCUMENT)
             .as_str()
     );
     let spans = path.find_iter(text).map(|path| path.range());
     replace(text, spans, |path| {
         let path = path.text.split('?').next()?;
-        Some(mark_data_file(path).unwrap_or_else(|| mark_route(path)).into())
+        Some(
+            mark_data_file(path)
+                .unwrap_or_else(|| mark_route(path))
+                .into(),
+        )
     })
 }
 
-const DOCUMENT: &str = "(?i-u:pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro|tmp)";
+const DOCUMENT: &str =
+    "(?i-u:pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro
+|tmp)";
 
 /// Of a file that came with the message, only the store or the first folder is kept.
 fn mark_data_file(path: &str) -> Option<String> {
-    let own_file = pattern!(r"^(\./|/)? (etc|opt|usr|var/task) / | (^|[/\\]) (config|templates?|schemas?|assets|fonts|node_modules) [/\\]");
-    let document = pattern!(&format!(r"\.{DOCUMENT}$ | ^((s3|gs)://[^/]+|/tmp|/var/(folders|tmp|spool)|/mnt)/."));
-    let file = pattern!(r"\.[a-z][a-z0-9]{1,5}$ | ^/(app|var|srv|data|home)/");
-    let data_folder = pattern!(r"(^|[/\\]) (data|uploads?|exports?|imports?|inbox|incoming|storage|media|attachments) [/\\]");
-    let root = pattern!(r"^ ( (s3|gs)://[^/]+/ | ([a-z]+://[^/]+/ | ([A-Z]:)? [/\\]+) ([^/\\<]+[/\\]+)? )");
+    let own_file = pattern!(
+        r"^(\./|/)? (etc|opt|usr|var/task) / | (^|[/\\]) (config|templates?|schemas?|assets|fonts|node_modules) [/\\]"
+    );
+    let document = pattern!(&format!(
+        r"\.{DOCUMENT}$ | ^((s3|gs)://[^/]+|/tmp|/var/(folders|tmp|spool)|/mnt)/."
+    ));
+    let file = pattern!(r"\.[a-z][a-z0-9]{1,5}$ | ^/(app/storage|var|srv|home)/");
+    let data_folder = pattern!(
+        r"(^|[/\\]) (data|uploads?|exports?|imports?|inbox|incoming|storage|media|attachments) [/\\]"
+    );
+    let root = pattern!(
+        r"^ ( (s3|gs)://[^/]+/ | ([a-z]+://[^/]+/ | ([A-Z]:)? [/\\]+) ([^/\\<]+[/\\]+)? )"
+    );
     let varies = || data_folder.is_match(path) || path.split(['/', '\\']).any(is_variable);
-    let is_data = document.is_match(path) || !path.contains("://") && file.is_match(path) && varies();
-    (is_data && !own_file.is_match(path)).then(|| format!("{}<value>", root.find(path).map_or("", |root| root.as_str())))
+    let is_data =
+        document.is_match(path) || !path.contains("://") && file.is_match(path) && varies();
+    (is_data && !own_file.is_match(path)).then(|| {
+        format!(
+            "{}<value>",
+            root.find(path).map_or("", |root| root.as_str())
+        )
+    })
 }
 
 fn mark_route(path: &str) -> String {
-    let owners = pattern!(r"^(home|users?|tenants?|customers|accounts|orgs|profiles|products|skus|merchants|shops|stores|workspaces|teams|coupons)[/\\]$");
-    let action = pattern!(r"^(search|batch|bulk|me|new|import|export|lookup|sync|create|update|delete|list|validate|verify)[/\\]?$");
+    let owners = pattern!(
+        r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus|merchants|shops|stores|workspaces|teams
+        |coupons)[/\\]$"
+    );
+    let action = pattern!(
+        r"^(search|batch|bulk|me|new|import|export|lookup|sync|create|update|delete|list|validate|verify)[/\\]?$"
+    );
     let file = pattern!(r"\.[a-z]{2,5}$");
     let host_end = path.find("://").map_or(0, |scheme| {
-        path[scheme + 3..].find('/').map_or(path.len(), |slash| scheme + 3 + slash)
+        path[scheme + 3..]
+            .find('/')
+            .map_or(path.len(), |slash| scheme + 3 + slash)
     });
     let mut marked = String::from(&path[..host_end]);
     let is_deep = path.matches('/').count() > 1;
@@ -53,8 +81,13 @@ fn mark_route(path: &str) -> String {
         let name = step.trim_end_matches(['/', '\\']);
         // What comes before the first slash may be a host, or no path at all, as in `HTTP/1.1`.
         let is_step = !previous.is_empty() && !previous.ends_with("HTTP/") && !name.contains(':');
-        
-        if is_step && (is_variable(name) || is_deep && is_code(name) || owners.is_match(previous) && !action.is_match(step) || has_varied && file.is_match(step)) {
+
+        if is_step
+            && (is_variable(name)
+                || is_deep && is_code(name)
+                || owners.is_match(previous) && !action.is_match(step)
+                || has_varied && file.is_match(step))
+        {
             marked.extend(["<id>", &step[name.len()..]]);
             has_varied = true;
         } else {
@@ -72,5 +105,11 @@ fn is_variable(step: &str) -> bool {
 /// A route's own steps are plain words, so less doubt makes an id here than in a sentence.
 fn is_code(step: &str) -> bool {
     let is_capitals = step.len() > 1 && step.bytes().all(|byte| byte.is_ascii_uppercase());
-    is_capitals || step.bytes().all(|byte| byte.is_ascii_alphabetic()) && if is_mixed_case(step) { !is_camel_case(step) } else { step.len() > 5 && rare_pairs(step) > 1 }
+    is_capitals
+        || step.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && if is_mixed_case(step) {
+                !is_camel_case(step)
+            } else {
+                step.len() > 5 && rare_pairs(step) > 1
+            }
 }

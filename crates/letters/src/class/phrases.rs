@@ -33,15 +33,20 @@ const PHRASES: &[(&str, &str)] = &[
     (r"\#< ([A-Z][A-Za-z:]*) [\ :] [^A-Z] .* >", "#<$1>"),
     (r"(undefined\ method\ \S+\ for\ ) .+ : ([A-Z][A-Za-z]*) $", "$1$2"),
     (r"(unallowed\ value) \ [^']+ | (\ is) \ <.*> (\ of\ type\ <class)", "$1$2 <value>$3"),
-    (r"(Could\ not\ convert\ string\ to\ [A-Za-z]+:) \ .* (\.\ Path\ ') | (enum\ value) \ [^'\x22]+ (\ for\ )", "$1$3 <value>$2$4"),
+    (r"(Could\ not\ convert\ string\ to\ [A-Za-z]+:) \ .* (\.\ Path\ ')
+        | (enum\ value) \ [^'\x22]+ (\ for\ )", "$1$3 <value>$2$4"),
     (r"\.?\ (Perhaps\ you\ meant | Did\ you\ mean) .*", ""),
     // DynamoDB gives a reason for each item of a transaction.
     (r"(specific\ reasons\ \[) (None,\ )* ([A-Za-z]+) (,\ None)*", "$1$3"),
     (r"(Received\ type\ [a-z]+) \ \(.*\)", "$1"),
-    (r#"(?i-u) ( \b (invalid|malformed|bad|illegal|unparse?able|not\ a\ valid|unknown|unsupported|unrecogni[sz]ed|(not|to)\ parse) \ ([a-z]+\ )?
-        (e-?mail|address|date|time|timestamp|uuid|ur[il]|number|phone|string|value|amount|quantity|price|id|postcode|iban|format|zone|timezone|locale
-        |encoding|charset|currency|country|coupon|sku|(currency|country|postal|zip|promo|coupon)\ code) (\ specified)? \ ? (:\ |\ \() ) (?u: [^\s'"`():]+ (\ [^\s'"`():]+){0,2} (?<end>\)?) ) $"#, "$1<value>$end"),
-    (r"(\ at\ index\ [0-9]+: | already\ been\ added\.\ Key: | Invalid\ regular\ expression: | DecimalError\]\ Invalid\ argument: | operator\ to\ search\ for\ \S+\ in) \ .*", "$1 <value>"),
+    (r#"(?i-u) ( \b (invalid|malformed|bad|illegal|unparse?able|not\ a\ valid|unknown|unsupported|unrecogni[sz]ed|(not
+        |to)\ parse) \ ([a-z]+\ )?
+        (e-?mail|address|date|time|timestamp|uuid|ur[il]|number|phone|string|value|amount|quantity|price|id|postcode
+        |iban|format|zone|timezone|locale
+        |encoding|charset|currency|country|coupon|sku|(currency|country|postal|zip|promo
+        |coupon)\ code) (\ specified)? \ ? (:\ |\ \() ) (?u: [^\s'"`():]+ (\ [^\s'"`():]+){0,2} (?<end>\)?) ) $"#, "$1<value>$end"),
+    (r"(\ at\ index\ [0-9]+: | already\ been\ added\.\ Key: | Invalid\ regular\ expression:
+        | DecimalError\]\ Invalid\ argument: | operator\ to\ search\ for\ \S+\ in) \ .*", "$1 <value>"),
     (r"(Duplicate\ key) \ .* (\ \(attempted\ merging) .*", "$1 <value>"),
     (r"(Cannot\ convert) \ .* (\ to\ a\ BigInt) | (Character) \ . (\ is\ neither)", "$1$3 <value>$2$4"),
     // The id of a call, whatever it looks like

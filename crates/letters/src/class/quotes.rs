@@ -19,17 +19,25 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
     // An apostrophe inside a word neither opens a quote nor closes one. Ruby writes `name'.
     let quotes = pattern!(
-        r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([^'\\] | \\. | \b'\b)* ' (?-u:\B) | `[^`'\ ]*' | `[^`]*` | “[^“”]*” | ‘[^‘’]*’ "#
+        r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([^'\\] | \\. | \b'\b)* ' (?-u:\B) | `[^`'\ ]*' | `[^`]*`
+        | “[^“”]*” | ‘[^‘’]*’ "#
     );
     let list = pattern!(r#"["'`] (,\ ? | ,?\ (and|or)\ | \ ?\|\ ?) $"#);
     let mut was_data = None;
     let spans = quotes.find_iter(text).map(|quote| quote.range());
     replace(text, spans, |quote| {
-        let opening = quote.text.ceil_char_boundary(1 + usize::from(quote.text.starts_with(['b', 'u'])));
+        let opening = quote
+            .text
+            .ceil_char_boundary(1 + usize::from(quote.text.starts_with(['b', 'u'])));
         let closing = quote.text.floor_char_boundary(quote.text.len() - 1);
-        let content = Span { text: &quote.text[opening..closing], ..quote };
+        let content = Span {
+            text: &quote.text[opening..closing],
+            ..quote
+        };
         let is_data = !is_key(content)
-            && (content.text.contains("<value>") && !is_sentence(content.text) && !content.text.contains('/')
+            && (content.text.contains("<value>")
+                && !is_sentence(content.text)
+                && !content.text.contains('/')
                 || was_data
                     .filter(|_| list.is_match(quote.before) && !is_sentence(content.text))
                     .or_else(|| by_context(content))
@@ -37,19 +45,29 @@ fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
         was_data = Some(is_data);
         let marked = match is_data {
             true => "<value>".into(),
-            false if depth > 0 && content.text.contains(' ') => mark_within(content.text, depth - 1),
+            false if depth > 0 && content.text.contains(' ') => {
+                mark_within(content.text, depth - 1)
+            }
             false => return None,
         };
-        Some([&quote.text[..opening], &marked, &quote.text[closing..]].concat().into())
+        Some(
+            [&quote.text[..opening], &marked, &quote.text[closing..]]
+                .concat()
+                .into(),
+        )
     })
 }
 
 pub fn tells_of_trouble(text: &str) -> bool {
     pattern!(
-        r"(?i-u) error | exception | fail | \bnot?(\ |$) | n't | cannot | unable | denied | refused | invalid | time[d\ ]*out | missing
-        | unavailable | exceed | expired | forbidden | unauthori | \bbad\b | \btoo\b | \breset | closed | declined | insufficient
-        | required | \bmust\b | \bshould\b | unknown | duplicate | abort | reject | unexpected | unallowed | unsupported | violat | already
-        | conflict | throttl | \blimit\b | blocked | \blocked | disabled | suspended | mismatch | malformed | unreachable | out\ of\ "
+        r"(?i-u) error | exception | fail | \bnot?(\ |$) | n't | cannot | unable | denied | refused | invalid
+        | time[d\ ]*out | missing
+        | unavailable | exceed | expired | forbidden | unauthori | \bbad\b | \btoo\b | \breset | closed | declined
+        | insufficient
+        | required | \bmust\b | \bshould\b | unknown | duplicate | abort | reject | unexpected | unallowed
+        | unsupported | violat | already
+        | conflict | throttl | \blimit\b | blocked | \blocked | disabled | suspended | mismatch | malformed
+        | unreachable | out\ of\ "
     )
     .is_match(text)
 }
@@ -61,51 +79,90 @@ pub fn is_sentence(text: &str) -> bool {
 }
 
 fn is_key(quote: Span) -> bool {
-    (quote.after.starts_with(':') || quote.after.starts_with("=>")) && quote.before.trim_end().ends_with(['{', ','])
+    (quote.after.starts_with(':') || quote.after.starts_with("=>"))
+        && quote.before.trim_end().ends_with(['{', ','])
 }
 
-fn by_context(Span { before, text, after }: Span) -> Option<bool> {
+fn by_context(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> Option<bool> {
     let before_data = pattern!(
-        r#"(?i-u) ( \b ( value(\ is|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got | received | given | provided | was | actual | parse | parsing
-          | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher | city | address | email | character
-          | title | slug | currency | country | locale | near | information\ in | (unrecognized|unexpected)\ token
-          | (postal|zip|promo|coupon|discount|country|currency|voucher)\ code | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
-        | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+ | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
+        r#"(?i-u) ( \b ( value(\ is|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got
+        | received | given | provided | was | actual | parse | parsing
+          | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher
+          | city | address | email | character
+          | postcode | zip | phone | iban | title | slug | currency | country | locale | near | information\ in
+          | (unrecognized|unexpected)\ token
+          | (postal|zip|promo|coupon|discount|country|currency|voucher)\ code
+          | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
+        | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+
+        | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
     );
     let after_data = pattern!(
-        r"^\ ( is\ not\ (a\ valid|valid\ JSON|of\ type|one\ of|a\ '|in\ list|a\ number|an\ integer|among) | is\ too\ (long|short) | is\ an\ invalid
-        | does\ not\ (match|appear) | value\ (must|has) | (could|can)\ ?not\ be\ (parsed|converted\ to\ System) | was\ not\ (recognized|in\ a\ correct) )"
+        r"^\ ( is\ not\ (a\ valid|valid\ JSON|of\ type|one\ of|a\ '|in\ list|a\ number|an\ integer|among)
+        | is\ too\ (long|short) | is\ an\ invalid
+        | does\ not\ (match|appear) | value\ (must|has) | (could|can)\ ?not\ be\ (parsed|converted\ to\ System)
+        | was\ not\ (recognized|in\ a\ correct) )"
     );
     let after_name = pattern!(
-        r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function)) | must\ | with\ value | is\ out\ of\ range\.\ It
-        | (object|field|column|property|attribute|tag|operator|header|parameter|argument|service|table|queue|key|number) \b)"
+        r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function))
+        | must\ | with\ value | is\ out\ of\ range\.\ It
+        | (object|field|column|property|attribute|tag|operator|header|parameter|argument|service|table|queue|key
+        |number) \b)"
     );
     let before_name = pattern!(
-        r#"(?i-u) ( field | column | propert(y|ie) | attribute | key | table | relation | constraint | index | reading | setting | service
-        | queue | topic | function | method | command | param(eter)? | argument | header | module | package | class | type | variable | bean
-        | schema | database | collection | bucket | stream | template | flag | role | permission | scope | policy | action | event | handler
-        | route | endpoint | host | element | member | named | symbol | constant | operator | operation | resource | provider | gateway
-        | sequence | view | trigger | procedure | model | entity | struct | enum | secret | option | step | task | rule | claim | codec | object
-        | circuit | breaker | bulkhead | limiter | dependency | upstream | downstream | backend | server | cluster | \bapi | \bdb | client | pool
-        | consumer | listener | processor | connector | exchange | channel | plugin | extension | feature | stage | workflow | activity | \bjob
-        | (object|service|field|column|table)\ name | including | references | selector | expected | format | path | error | message | msg | reason | detail | description
+        r#"(?i-u) ( field | column | propert(y|ie) | attribute | key | table | relation | constraint | index | reading
+        | setting | service
+        | queue | topic | function | method | command | param(eter)? | argument | header | module | package | class
+        | type | variable | bean
+        | schema | database | collection | bucket | stream | template | flag | role | permission | scope | policy
+        | action | event | handler
+        | route | endpoint | host | element | member | named | symbol | constant | operator | operation | resource
+        | provider | gateway
+        | sequence | view | trigger | procedure | model | entity | struct | enum | secret | option | step | task
+        | rule | claim | codec | object
+        | circuit | breaker | bulkhead | limiter | dependency | upstream | downstream | backend | server | cluster
+        | \bapi | \bdb | client | pool
+        | consumer | listener | processor | connector | exchange | channel | plugin | extension | feature | stage
+        | workflow | activity | \bjob
+        | \b(prop|arg|var) | relationship | association | namespace | keyspace | section | metric | adapter
+        | serializer | helper | partial | filter
+        | (object|service|field|column|table)\ name | including | references | selector | expected | format | path
+        | error | message | msg | reason | detail | description
         | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
     );
     let before_file = pattern!(r"(?i-u) \b (file(\ ?name)?|attachment|upload) :?\ $");
-    let own_file = pattern!(r"^ [A-Za-z_.-]* \. (json|ya?ml|env|ini|toml|conf|properties|pem|html|hbs|js|py) $");
-    let type_name = pattern!(r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $");
+    let own_file = pattern!(
+        r"^ [A-Za-z_.-]* \. (json|ya?ml|env|ini|toml|conf|properties|pem|html|hbs|js|py) $"
+    );
+    let type_name = pattern!(
+        r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $"
+    );
     let before_type = pattern!(r"(got|received|was|actual|convert) :?\ $");
     let member = pattern!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
     let telling_member = pattern!(
-        r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|description|status|param|field|property|keyword|["'](title|path|loc|service)) ["'] \ ? (:|=>) \ ? \[? $"#
+        r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|description|status|param|field|property|keyword
+        |["'](title|path|loc|service)) ["'] \ ? (:|=>) \ ? \[? $"#
     );
 
     if member.is_match(before) {
-        Some(!(telling_member.is_match(before) || is_sentence(text) || text.ends_with("Error") || text.ends_with("Exception")))
+        Some(
+            !(telling_member.is_match(before)
+                || is_sentence(text)
+                || text.ends_with("Error")
+                || text.ends_with("Exception")),
+        )
     } else if before_type.is_match(before) && type_name.is_match(text) {
         Some(false)
     } else if before_data.is_match(before) {
-        Some(!(after_name.is_match(after) && before.to_ascii_lowercase().ends_with("input ")))
+        let absent = pattern!(r"^\ (is\ )? (missing|required) \b");
+        Some(
+            !(absent.is_match(after) && pattern!(r"(?i-u) (input|value|data)\ $").is_match(before)),
+        )
     } else if before_file.is_match(before) && !text.contains('/') {
         Some(!own_file.is_match(text))
     } else if before_name.is_match(before) || after_name.is_match(after) {
@@ -117,21 +174,33 @@ fn by_context(Span { before, text, after }: Span) -> Option<bool> {
 
 /// Programs have few nouns for their own parts and businesses have many, so a word after an unknown
 /// noun is data.
-fn by_content(Span { before, text, after }: Span) -> bool {
+fn by_content(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> bool {
     let identifier = pattern!(
-        r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $ | ^ [a-z0-9]+:// | ^/
+        r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $
+        | ^ [a-z0-9]+:// | ^/
         | -(service|svc|api|db|gateway) $"
     );
     let no_noun = pattern!(
-        r"(?i-u) ( ^ | (?u:[^a-z\ ]) | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because|missing|find|read|load|resolve|call|reach|[a-z]+ed) ) \ * $"
+        r"(?i-u) ( ^ | (?u:[^a-z\ ]) | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because
+        |missing|find|read|load|resolve|call|reach|[a-z]+ed) ) \ * $"
     );
+    let about_fields =
+        pattern!(r"(?i-u) missing | required | validat | value\ for | field | propert");
     let is_whole = before.is_empty() && after.is_empty();
     if is_whole || identifier.is_match(text) {
         false
     } else if text.contains(' ') {
         !is_sentence(text)
     } else {
-        let is_proper_noun = before.ends_with(' ') && text.starts_with(char::is_uppercase) && !before.ends_with("issing ");
+        let is_proper_noun = before.ends_with(' ')
+            && text.starts_with(char::is_uppercase)
+            && !about_fields.is_match(before);
         text.chars().count() < 2 || is_proper_noun || !no_noun.is_match(before)
     }
 }

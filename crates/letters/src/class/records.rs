@@ -6,11 +6,13 @@ use super::{pattern, quotes, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     let diagnosis = pattern!(
-        r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code) ["']? \ ? [:=] | status ["']? :\ ? [45][0-9]{2} \b"#
+        r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code) ["']? \ ? [:=]
+        | status ["']? :\ ? [45][0-9]{2} \b"#
     );
     replace(text, outermost_braces(text), |record| {
         let is_whole = record.text.len() == text.len();
- let is_echo = !is_whole && record.text.contains([':', '='])
+        let is_echo = !is_whole
+            && record.text.contains([':', '='])
             && !diagnosis.is_match(record.text)
             && !quotes::tells_of_trouble(record.text);
         is_echo.then_some("{<value>}".into())

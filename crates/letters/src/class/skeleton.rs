@@ -11,7 +11,8 @@ pub fn skeleton(template: &str) -> String {
     let marks = pattern!(
         &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
         ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
-            .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\] | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
+            .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\]
+            | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
     );
     let mut plain = String::with_capacity(template.len());
     for (number, between) in marks.split(template).enumerate() {
@@ -29,14 +30,18 @@ pub fn skeleton(template: &str) -> String {
 /// A one-word label stays with its clause, so that `from: A, to: B` is not `from: B, to: A`.
 fn clauses(text: &str) -> BTreeSet<String> {
     let mut clauses = BTreeSet::new();
-    for statement in text.split([';', ',']) {
+    for statement in text.split([';', ',']).flat_map(|part| part.split(". ")) {
         let mut label = "";
         for clause in statement.split(':') {
             let clause = clause.trim_matches([' ', '.', '[', ']', '{', '}']);
             if !matches!(clause, "" | "<>") {
                 clauses.insert([label, ":", clause, ";"].concat());
             }
-            label = if clause.contains([' ', '<']) { "" } else { clause };
+            label = if clause.contains([' ', '<']) {
+                ""
+            } else {
+                clause
+            };
         }
     }
     clauses
@@ -44,7 +49,11 @@ fn clauses(text: &str) -> BTreeSet<String> {
 
 /// Splits off the first word without its ending, since `1 retry` becomes `2 retries`.
 fn singular(text: &str) -> (&str, &str) {
-    let letters = text.bytes().skip(1).take_while(u8::is_ascii_lowercase).count();
+    let letters = text
+        .bytes()
+        .skip(1)
+        .take_while(u8::is_ascii_lowercase)
+        .count();
     if !text.starts_with(' ') {
         return ("", text);
     }

@@ -42,9 +42,12 @@ pub fn is_random(word: &str) -> bool {
     }
     let rare = rare_pairs(word);
     if is_mixed_case(word) {
-        !is_camel_case(word) && (rare > 1 || humps_of(word).filter(|hump| hump.len() < 3).count() > 2)
+        !is_camel_case(word)
+            && (rare > 1 || humps_of(word).filter(|hump| hump.len() < 3).count() > 2)
     } else if word.ends_with(|c: char| c.is_ascii_uppercase()) {
-        let constant = pattern!(r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)");
+        let constant = pattern!(
+            r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)"
+        );
         rare >= 2 && rare * 4 >= word.len() && !constant.is_match(word)
     } else {
         rare >= 3 && rare * 4 >= word.len()
@@ -52,7 +55,8 @@ pub fn is_random(word: &str) -> bool {
 }
 
 pub fn is_mixed_case(word: &str) -> bool {
-    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && word.bytes().any(|byte| byte.is_ascii_lowercase())
+    word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+        && word.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
 /// How many neighbouring letters seldom stand together. Half of all random pairs are such.

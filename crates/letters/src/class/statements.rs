@@ -22,9 +22,11 @@ pub fn summary(text: &str) -> String {
 fn paragraphs(text: &str) -> Vec<String> {
     // What databases and parsers add below an error: the query, the row, the place in the input.
     let echo = pattern!(
-        r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters: | \(Background\ on
+        r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters:
+        | \(Background\ on
         | (DETAIL|Detail):\ +(Key\ \( | Failing\ row | Process\ [0-9] | Token\ | Reason\ code) | Process\ [0-9]+\ waits
-        | The\ statement\ has\ been\ terminated | Did\ you\ mean | Require\ stack: | -\ / | For\ more\ information | [-\^~]+ $ | >? \ * [0-9]+\ \| )"
+        | The\ statement\ has\ been\ terminated | Did\ you\ mean | Require\ stack: | -\ / | For\ more\ information
+        | [-\^~]+ $ | >? \ * [0-9]+\ \| )"
     );
     let mut paragraphs: Vec<String> = Vec::new();
     let mut in_echo = false;
@@ -33,7 +35,8 @@ fn paragraphs(text: &str) -> Vec<String> {
         let content = line.trim();
         let is_indented = line.starts_with([' ', '\t']);
         in_echo = !paragraphs.is_empty() && (echo.is_match(content) || in_echo && is_indented);
-        let is_pointed_at = !paragraphs.is_empty() && lines.peek().is_some_and(|next| next.trim() == "^");
+        let is_pointed_at =
+            !paragraphs.is_empty() && lines.peek().is_some_and(|next| next.trim() == "^");
         if in_echo || is_pointed_at || content.is_empty() {
             continue;
         }

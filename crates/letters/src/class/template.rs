@@ -37,9 +37,13 @@ fn is_schema_name(word: Span) -> bool {
 /// A booking reference or a coupon can be all capitals, just as a constant is.
 fn is_letter_code(word: Span) -> bool {
     let noun = pattern!(
-        r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice|parcel|locator|token|confirmation) (\ code)? [:\ \#]+ $"
+        r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice
+        |parcel|locator|token|confirmation) (\ code)? [:\ \#]+ $"
     );
     word.text.len() >= 5
         && word.text.bytes().all(|byte| byte.is_ascii_uppercase())
+        && !["ED", "ING", "ID"]
+            .iter()
+            .any(|state| word.text.ends_with(state))
         && noun.is_match(word.before)
 }

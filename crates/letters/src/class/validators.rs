@@ -12,8 +12,14 @@ const MAX_PART_BYTES: usize = 512;
 
 /// Each distinct `path: code`, sorted. `None` if `text` is from no known validator.
 pub fn summary(text: &str) -> Option<String> {
-    let (subject, issues) = issue_array(text).or_else(|| pydantic(text)).or_else(|| jsonschema(text))?;
-    let issues: BTreeSet<_> = issues.iter().take(MAX_ISSUES).map(Issue::describe).collect();
+    let (subject, issues) = issue_array(text)
+        .or_else(|| pydantic(text))
+        .or_else(|| jsonschema(text))?;
+    let issues: BTreeSet<_> = issues
+        .iter()
+        .take(MAX_ISSUES)
+        .map(Issue::describe)
+        .collect();
     let issues = Vec::from_iter(issues).join(", ");
     (!issues.is_empty()).then(|| format!("invalid {}: {issues}", bounded(subject, MAX_PART_BYTES)))
 }
@@ -27,7 +33,9 @@ struct Issue {
 impl Issue {
     fn describe(&self) -> String {
         let path = bounded(&self.path, MAX_PART_BYTES);
-        let steps = pattern!(r#"[^\s./\[\]'",>]+"#).find_iter(&path).map(|step| step.as_str());
+        let steps = pattern!(r#"[^\s./\[\]'",>]+"#)
+            .find_iter(&path)
+            .map(|step| step.as_str());
         let steps: Vec<_> = steps.filter(|&step| step != "-").map(template).collect();
         let code = template(&bounded(&self.code, MAX_PART_BYTES));
         match steps.is_empty() {
@@ -54,10 +62,16 @@ fn issue_array(text: &str) -> Option<(&str, Vec<Issue>)> {
 
 fn json_issue(item: Json) -> Option<Issue> {
     let item = item.members();
-    let path = ["path", "instancePath", "dataPath", "loc"].iter().find_map(|key| item.get(key))?;
+    let path = ["path", "instancePath", "dataPath", "loc"]
+        .iter()
+        .find_map(|key| item.get(key))?;
     // The path of a missing or unknown field ends at its object.
-    let field = item.object("params").first_text(&["missingProperty", "additionalProperty"]);
-    let field = field.or_else(|| item.get("keys").map(Json::text)).unwrap_or_default();
+    let field = item
+        .object("params")
+        .first_text(&["missingProperty", "additionalProperty"]);
+    let field = field
+        .or_else(|| item.get("keys").map(Json::text))
+        .unwrap_or_default();
     let code = item.first_text(&["code", "keyword", "type"])?;
     // One code stands for all of an application's own checks.
     let own_check = item.text("message").filter(|_| code == "custom");
@@ -72,27 +86,46 @@ fn pydantic(text: &str) -> Option<(&str, Vec<Issue>)> {
     let heading = pattern!(r"[0-9]\ validation\ errors?\ for\ \S+ \s*\n").find(text)?;
     let mut path = "";
     let issues = text[heading.end()..].lines().filter_map(|line| {
-        let Some((message, code)) = line.split_once(" [type=").or_else(|| line.split_once(" (type=")) else {
+        let Some((message, code)) = line
+            .split_once(" [type=")
+            .or_else(|| line.split_once(" (type="))
+        else {
             if !line.starts_with(' ') {
                 path = line;
             }
             return None;
         };
-        let own_check = ["Value error, ", "Assertion failed, "].iter().find_map(|lead| message.trim_start().strip_prefix(lead));
+        let own_check = ["Value error, ", "Assertion failed, "]
+            .iter()
+            .find_map(|lead| message.trim_start().strip_prefix(lead));
         Some(Issue {
             path: std::mem::take(&mut path).into(),
-            code: own_check.or(code.split([',', ';', ']', ')']).next())?.into(),
+            code: own_check
+                .or(code.split([',', ';', ']', ')']).next())?
+                .into(),
         })
     });
-    Some((heading.as_str().split_whitespace().last()?, issues.collect()))
+    Some((
+        heading.as_str().split_whitespace().last()?,
+        issues.collect(),
+    ))
 }
 
 fn jsonschema(text: &str) -> Option<(&str, Vec<Issue>)> {
     let (message, rest) = text.split_once("Failed validating '")?;
     let (code, rest) = rest.split_once('\'')?;
     let place = rest.split_once("On instance").unwrap_or(("", rest)).1;
-    let field = pattern!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)").find(message);
-    let field = field.and_then(|field| field.as_str().split('\'').nth(1)).unwrap_or_default();
+    let field = pattern!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)")
+        .find(message);
+    let field = field
+        .and_then(|field| field.as_str().split('\'').nth(1))
+        .unwrap_or_default();
     let path = format!("{}/{field}", place.split(':').next()?);
-    Some(("input", vec![Issue { path, code: code.into() }]))
+    Some((
+        "input",
+        vec![Issue {
+            path,
+            code: code.into(),
+        }],
+    ))
 }

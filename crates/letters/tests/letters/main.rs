@@ -1,4 +1,6 @@
+mod accuracy;
 mod canonical;
+mod causes;
 mod classes;
 mod dumps;
 mod key_lists;

@@ -19,6 +19,21 @@ fn errors_are_transient_permanent_or_unknown() {
         (None, "HTTP 403", Some(true)),
         (None, "order 503 has 400 items", None),
         (Some("SyntaxError"), "Unexpected token < in 502 Bad Gateway", Some(false)),
+        (Some("KeyError"), "'timeout'", Some(true)),
+        (None, "product 'Timeout cushion' has no picture", None),
+        (Some("NonRetryableError"), "HTTP 503", Some(true)),
+        (None, "query failed (SQLSTATE 40001)", Some(false)),
+        (Some("ObjectOptimisticLockingFailureException"), "Row was updated", Some(false)),
+        (None, "getaddrinfo EAI_AGAIN tax.internal", Some(false)),
+        (Some("OSError"), "[Errno 28] No space left on device", Some(false)),
+        (Some("ExpiredTokenException"), "The security token is expired", Some(false)),
+        (None, "451 4.7.1 Greylisted", Some(false)),
+        (None, "550 5.1.1 User unknown", Some(true)),
+        (None, "Runtime exited with error: signal: killed", Some(true)),
+        (None, "relation \"refunds\" does not exist", Some(true)),
+        (None, "seat 14C is already held", Some(true)),
+        (Some("ValidationException"), "x\nCaused by: java.net.ConnectException: refused", Some(false)),
+        (Some("TimeoutError"), "x\nCaused by: Interrupted", Some(false)),
     ];
     for (error_type, text, permanent) in cases {
         assert_eq!(
