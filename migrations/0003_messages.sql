@@ -10,6 +10,11 @@ CREATE TABLE queues (
     mode intake_mode NOT NULL,
     -- As last configured, so that a process without the queue in its config is no way round it.
     policy jsonb NOT NULL,
+    business_keys text[] NOT NULL,
+    masked text[] NOT NULL,
+    -- The versions of the built-in rules. When they or the pointers change, `edition` rises and all is read again.
+    readers text NOT NULL,
+    edition integer NOT NULL DEFAULT 1,
     parked bigint NOT NULL DEFAULT 0,
     reserved bigint NOT NULL DEFAULT 0,
     replayed bigint NOT NULL DEFAULT 0,
@@ -40,23 +45,39 @@ CREATE TABLE classes (
     queue_id integer NOT NULL REFERENCES queues,
     fingerprint text NOT NULL,
     fingerprint_version smallint NOT NULL,
+    -- Set where a rule, which may since have gone, gathers its messages.
+    rule_id bigint,
+    -- The queue's edition under which the title was masked.
+    edition integer NOT NULL,
     title text NOT NULL,
     format text NOT NULL,
     has_error boolean NOT NULL,
     -- Whether its error looks like one that retrying does not cure. Null if that is unclear.
     permanent boolean,
+    looks_like text,
+    -- A person's word, which stands above that guess.
+    ruled_permanent boolean,
+    ruled_by bigint REFERENCES accounts,
+    ruling_reason text,
     held_by bigint REFERENCES accounts,
     hold_reason text,
-    first_seen timestamptz NOT NULL DEFAULT now(),
-    last_seen timestamptz NOT NULL DEFAULT now(),
+    -- Set where the hold came along with another class's messages.
+    hold_from bigint REFERENCES classes,
+    -- Merges form a tree, so that each can be undone alone. Its root holds all of the messages.
+    merged_into bigint REFERENCES classes,
+    root_id bigint REFERENCES classes,
+    first_seen timestamptz NOT NULL,
+    last_seen timestamptz NOT NULL,
     parked bigint NOT NULL DEFAULT 0,
     reserved bigint NOT NULL DEFAULT 0,
     replayed bigint NOT NULL DEFAULT 0,
     in_doubt bigint NOT NULL DEFAULT 0,
     discarded bigint NOT NULL DEFAULT 0,
     open bigint NOT NULL GENERATED ALWAYS AS (parked + reserved + in_doubt) STORED,
-    UNIQUE (queue_id, fingerprint_version, fingerprint)
+    UNIQUE (queue_id, fingerprint)
 );
+CREATE INDEX ON classes (root_id) WHERE root_id IS NOT NULL;
+CREATE INDEX ON classes (merged_into) WHERE merged_into IS NOT NULL;
 CREATE INDEX ON classes (open, id);
 CREATE INDEX ON classes (queue_id, open, id);
 
@@ -79,14 +100,19 @@ CREATE TABLE arrivals (
     message_id bigint NOT NULL REFERENCES messages,
     queue_id integer NOT NULL,
     sqs_message_id text NOT NULL,
+    -- Other ids by which a log may name it.
+    aliases text[] NOT NULL,
+    -- As it would be without merges.
     class_id bigint NOT NULL,
     arrived_at timestamptz NOT NULL DEFAULT now(),
     key_id smallint NOT NULL,
     sealed bytea NOT NULL,
     source_arn text,
     format text NOT NULL,
-    -- Where the message says it came from. It is only the sender's word.
-    origin text,
+    -- Where the message says it should go back to. It is only the sender's word.
+    claimed_destination text,
+    -- The slugs of what a plan has to tell about it.
+    remarks text[] NOT NULL,
     -- When it was first sent, if SQS says.
     sent_at timestamptz,
     -- Tells the body again after AWS has redriven it under a new id.
@@ -98,6 +124,7 @@ CREATE TABLE arrivals (
     verbatim_size integer NOT NULL,
     original_digest bytea,
     original_size integer,
+    -- Whether it carries an error, or one was reported for it.
     has_error boolean NOT NULL,
     preview text NOT NULL,
     -- [{"pointer", "value"}]
@@ -109,6 +136,11 @@ CREATE TABLE arrivals (
 ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
 CREATE INDEX ON arrivals (message_id, id);
 CREATE INDEX ON arrivals USING gin (terms);
+CREATE INDEX ON arrivals USING gin (aliases) WITH (fastupdate = off) WHERE aliases <> '{}';
+
+-- The arrival that decides a message's class: its latest with an error, else its first.
+CREATE FUNCTION telling_arrival(message bigint) RETURNS bigint LANGUAGE sql STABLE
+RETURN coalesce((SELECT max(id) FROM arrivals WHERE message_id = message AND has_error), message);
 
 -- Under `copy` intake, the arrivals that Nixie has left in SQS. A partial sweep leaves some unseen.
 CREATE TYPE copy_state AS ENUM ('present', 'unseen', 'vanished');
@@ -170,6 +202,20 @@ CREATE TABLE notes (
 CREATE INDEX ON notes (class_id, id) WHERE class_id IS NOT NULL;
 CREATE INDEX ON notes (message_id, id) WHERE message_id IS NOT NULL;
 
+-- A class's notes follow its messages into other classes.
+CREATE TABLE inherited_notes (
+    class_id bigint NOT NULL REFERENCES classes,
+    note_id bigint NOT NULL REFERENCES notes,
+    PRIMARY KEY (class_id, note_id)
+);
+
+CREATE FUNCTION notes_of_class(class bigint) RETURNS SETOF bigint LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH family AS (SELECT class AS id UNION ALL SELECT id FROM classes WHERE root_id = class)
+    SELECT n.id FROM family JOIN notes n ON n.class_id = family.id
+    UNION SELECT note_id FROM family JOIN inherited_notes n ON n.class_id = family.id;
+END;
+
 -- The messages that one audit event, such as a discard, was about.
 CREATE TABLE message_events (
     message_id bigint NOT NULL REFERENCES messages,
@@ -178,21 +224,21 @@ CREATE TABLE message_events (
 );
 
 -- Counts follow messages in the same transaction, so no page has to count rows.
-CREATE TYPE count_change AS (class_id bigint, state message_state, change bigint, arrived_at timestamptz);
+CREATE TYPE count_change AS (class_id bigint, state message_state, change bigint, first_at timestamptz, last_at timestamptz);
 
 CREATE FUNCTION count_messages() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     changes count_change[] := ARRAY(
-        SELECT (class_id, state, count(*), max(arrived_at))::count_change FROM after GROUP BY class_id, state
+        SELECT (class_id, state, count(*), min(arrived_at), max(arrived_at))::count_change FROM after GROUP BY class_id, state
     );
 BEGIN
     IF TG_OP = 'UPDATE' THEN
         changes := changes || ARRAY(
-            SELECT (class_id, state, -count(*), NULL)::count_change FROM before GROUP BY class_id, state
+            SELECT (class_id, state, -count(*), NULL, NULL)::count_change FROM before GROUP BY class_id, state
         );
     END IF;
     WITH by_class AS (
-        SELECT class_id, max(arrived_at) AS arrived_at,
+        SELECT class_id, min(first_at) AS first_at, max(last_at) AS last_at,
             sum(change * (state = 'parked')::int) AS parked,
             sum(change * (state = 'reserved')::int) AS reserved,
             sum(change * (state = 'replayed')::int) AS replayed,
@@ -201,7 +247,7 @@ BEGIN
         FROM unnest(changes) GROUP BY class_id
     ), counted AS (
         UPDATE classes c SET
-            last_seen = greatest(c.last_seen, d.arrived_at),
+            first_seen = least(c.first_seen, d.first_at), last_seen = greatest(c.last_seen, d.last_at),
             parked = c.parked + d.parked, reserved = c.reserved + d.reserved,
             replayed = c.replayed + d.replayed, in_doubt = c.in_doubt + d.in_doubt,
             discarded = c.discarded + d.discarded

@@ -3,12 +3,14 @@
 
 mod audit;
 mod error;
+mod failures;
 mod frame;
 mod inbox;
 mod messages;
 mod replays;
 #[cfg(feature = "ssr")]
 pub mod request;
+mod rules;
 mod sign_in;
 mod ui;
 
@@ -39,6 +41,9 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("") view=inbox::InboxPage ssr=Async />
                     <Route path=path!("/classes/:id") view=inbox::ClassPage ssr=Async />
                     <Route path=path!("/messages/:id") view=messages::MessagePage ssr=Async />
+                    <Route path=path!("/failures") view=failures::FailuresPage ssr=Async />
+                    <Route path=path!("/rules") view=rules::RulesPage ssr=Async />
+                    <Route path=path!("/rules/new") view=rules::NewRulePage ssr=Async />
                     <Route path=path!("/search") view=messages::SearchPage ssr=Async />
                     <Route path=path!("/replays") view=replays::ReplaysPage ssr=Async />
                     <Route path=path!("/replays/new") view=replays::NewReplayPage ssr=Async />

@@ -152,6 +152,18 @@ for (const language of ["TypeScript", "Python"] as const) {
       expect((await nixie.get("/classes")).items).toHaveLength(2);
     });
 
+    test("logs what gives Nixie the cause of a message that SQS moved", async ({ shop, nixie }) => {
+      await shop.queue.redriveTo(shop.dlq);
+      shop.tax = () => undefined;
+      await shop.queue.send(order("a"));
+      const { log } = await shop.deliver();
+      expect(await shop.queue.receive()).toEqual([]);
+      await expect.poll(async () => (await nixie.get("/messages")).items).toHaveLength(1);
+
+      expect(await nixie.upload(log)).toMatchObject({ failures: 1, moved: 1 });
+      expect((await nixie.get("/messages")).items).toMatchObject([{ class_title: expect.stringContaining("503") }]);
+    });
+
     test.describe("on a FIFO queue", () => {
       test.use({ fifo: true });
 

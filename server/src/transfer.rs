@@ -8,8 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::{SinkExt, Stream, StreamExt, TryStreamExt, channel::mpsc};
-use nixie_domain::{Actor, KeyList, KeyListOptions, MAX_UPLOAD_BYTES, Problem, Selection};
-use nixie_engine::Engine;
+use nixie_domain::{MAX_UPLOAD_BYTES, Problem};
 use tokio_util::io::{StreamReader, SyncIoBridge};
 
 const TOO_LARGE: &str = "An upload holds at most 100 MiB.";
@@ -25,12 +24,14 @@ pub fn check_length(headers: &HeaderMap) -> Result<(), Problem> {
     }
 }
 
-pub async fn upload_keys<E>(
-    engine: &Engine,
-    actor: &Actor,
-    options: &KeyListOptions,
+/// Gives `read` the upload as a file to read on a blocking thread.
+pub async fn upload<T, E, Reading>(
     file: impl Stream<Item = Result<Bytes, E>>,
-) -> Result<KeyList, Problem> {
+    read: impl FnOnce(Box<dyn io::Read + Send>) -> Reading,
+) -> Result<T, Problem>
+where
+    Reading: Future<Output = nixie_engine::Result<T>>,
+{
     let (mut sender, receiver) = mpsc::channel(1);
     let mut size = 0;
     let chunks = file.map(move |chunk| {
@@ -44,32 +45,24 @@ pub async fn upload_keys<E>(
     });
     // The reader hangs up at the first error, which ends this too.
     let feed = async move { _ = sender.send_all(&mut std::pin::pin!(chunks.map(Ok))).await };
-    let (list, ()) = tokio::join!(
-        engine.add_key_list(
-            actor,
-            options,
-            SyncIoBridge::new(StreamReader::new(receiver))
-        ),
+    let (outcome, ()) = tokio::join!(
+        read(Box::new(SyncIoBridge::new(StreamReader::new(receiver)))),
         feed
     );
-    Ok(list?)
+    Ok(outcome?)
 }
 
-pub async fn export(
-    engine: &Engine,
-    actor: &Actor,
-    selection: &Selection,
-) -> Result<Response, Problem> {
-    let lines = engine
-        .export(actor, selection)
-        .await?
-        .map_err(Problem::from);
+/// JSON Lines, to be saved as `NAME.jsonl`.
+pub fn download(
+    name: &str,
+    lines: impl Stream<Item = nixie_engine::Result<String>> + Send + 'static,
+) -> Response {
     let headers = [
-        (header::CONTENT_TYPE, "application/jsonl"),
+        (header::CONTENT_TYPE, "application/jsonl".into()),
         (
             header::CONTENT_DISPOSITION,
-            "attachment; filename=\"messages.jsonl\"",
+            format!("attachment; filename=\"{name}.jsonl\""),
         ),
     ];
-    Ok((headers, Body::from_stream(lines)).into_response())
+    (headers, Body::from_stream(lines.map_err(Problem::from))).into_response()
 }

@@ -104,10 +104,11 @@ fn Sections(desk: Desk) -> impl IntoView {
     };
     view! {
         <nav aria-label="Sections">
-            <a href="/" aria-current=current(|path| path == "/" || path.starts_with("/classes"))>"Inbox"</a>
+            <a href="/" aria-current=current(|path| path == "/" || path.starts_with("/classes") || path.starts_with("/rules"))>"Inbox"</a>
             <a href="/replays" aria-current=current(|path| path.starts_with("/replays"))>"Replays " {pending}</a>
             {unreviewed}
             <a href="/in-doubt" aria-current=current(|path| path == "/in-doubt")>"In doubt " {in_doubt}</a>
+            <a href="/failures" aria-current=current(|path| path == "/failures")>"Failure logs"</a>
             {audit}
         </nav>
     }

@@ -5,6 +5,7 @@ use nixie_domain::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::judging::Judging;
 use crate::{
     error::Answer,
     messages::{FailureView, MessageTable, Timeline, Triage},
@@ -26,6 +27,9 @@ pub struct ClassView {
     timeline: Page<Entry>,
     /// The newest message that the counts cover.
     through: MessageId,
+    /// The largest classes of its queue, and those that were merged into it.
+    others: Vec<Class>,
+    merged: Vec<Class>,
 }
 
 #[server(prefix = "/forms", endpoint = "class", input = Json)]
@@ -35,7 +39,7 @@ async fn load_class(
     cursor: Option<String>,
     before: Option<String>,
 ) -> Answer<ClassView> {
-    use nixie_domain::Paging;
+    use nixie_domain::{ClassFilter, ClassOrder, Paging};
 
     let (engine, actor) = crate::request::asker()?;
     let through = engine.newest_message(&actor).await?;
@@ -60,7 +64,24 @@ async fn load_class(
         Some(message) => Some(engine.message(&actor, message.id).await?.failure),
         None => None,
     };
+    let largest = ClassFilter {
+        queue: Some(class.queue.clone()),
+        order: Some(ClassOrder::Largest),
+        ..ClassFilter::default()
+    };
+    let merged = ClassFilter {
+        merged_into: Some(class.id),
+        ..ClassFilter::default()
+    };
     Ok(ClassView {
+        others: engine
+            .classes(&actor, &largest, &Paging::new(100, None))
+            .await?
+            .items,
+        merged: engine
+            .classes(&actor, &merged, &Paging::new(100, None))
+            .await?
+            .items,
         messages: engine
             .messages(
                 &actor,
@@ -103,7 +124,7 @@ pub fn ClassPage() -> impl IntoView {
         },
         |(id, state, cursor, before, _)| load_class(id, state, cursor, before),
     );
-    let triage = Triage::new();
+    let (triage, judging) = (Triage::new(), Judging::new());
     loaded(
         page,
         move |ClassView {
@@ -114,9 +135,22 @@ pub fn ClassPage() -> impl IntoView {
                   sample,
                   timeline,
                   through,
+                  others,
+                  merged,
               }| {
             let counts = class.counts;
-            let hold_form = triage.hold_form(&actor, &class);
+            let merged_notice = class
+                .merged_into
+                .map(|into| judging.merged_notice(&actor, class.id, into));
+            let stands_alone = class.merged_into.is_none();
+            let hold_form = stands_alone.then(|| triage.hold_form(&actor, &class));
+            let judgements = stands_alone.then(|| {
+                (
+                    judging.nature_card(&actor, &class),
+                    judging.grouping_card(&actor, &class, others, merged),
+                )
+            });
+            let grouping = how_grouped(&class);
             let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
                 Err(Problem::Conflict("This class is on hold.".into()))
             });
@@ -134,12 +168,6 @@ pub fn ClassPage() -> impl IntoView {
                     each == state,
                 )
             });
-            let grouping = match class.has_error {
-                true => "Grouped by their error, apart from ids, numbers and times.",
-                false => {
-                    "These carry no error, so they are grouped by source and kind of payload. They may have failed for different reasons."
-                }
-            };
             let list = match messages.items.is_empty() {
             true => view! { <Empty title="No messages">"None of this class's messages is " {state.words().to_lowercase()} "."</Empty> }.into_any(),
             false => view! { <MessageTable messages=messages.items /> }.into_any(),
@@ -151,7 +179,8 @@ pub fn ClassPage() -> impl IntoView {
                     <h1 class="error">{class.title}</h1>
                     <p class="quiet">{grouping}</p>
                 </header>
-            {hold}
+            {merged_notice}
+                {hold}
                 <div class="columns">
                     <div>
                         {sample.filter(|_| class.has_error).map(|failure| view! { <FailureView heading="Example error" failure /> })}
@@ -182,9 +211,22 @@ pub fn ClassPage() -> impl IntoView {
                             {triage.note_form(&actor, Topic::Class(class.id))}
                             <Timeline entries=timeline />
                         </section>
+                        {judgements}
                     </div>
                 </div>
             }
         },
     )
+}
+
+fn how_grouped(class: &Class) -> AnyView {
+    let queue = [("queue", Some(class.queue.clone()))];
+    match (class.rule, class.has_error) {
+        (Some(_), _) => view! { "Gathered by " <a href=link("/rules", &queue)>"a rule"</a> "." }.into_any(),
+        (None, true) => "Grouped by their error, apart from ids, numbers and times.".into_any(),
+        (None, false) => view! {
+            "These carry no error, so they are grouped by source and kind of payload. They may have failed for different reasons. "
+            <a href=link("/failures", &queue)>"Find the reasons in the consumer's log"</a> "."
+        }.into_any(),
+    }
 }

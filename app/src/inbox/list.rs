@@ -8,7 +8,8 @@ use crate::{
     error::Answer,
     replays::new_replay_link,
     ui::{
-        ActionLink, Changes, Empty, Labelled, PageTitle, Pager, When, here_with, loaded, query, tab,
+        ActionLink, Changes, Empty, Labelled, PageTitle, Pager, When, here_with, link, loaded,
+        query, tab,
     },
 };
 
@@ -39,6 +40,7 @@ pub fn InboxPage() -> impl IntoView {
                     queue,
                     open: (!all).then_some(true),
                     order: Some(ClassOrder::Largest),
+                    merged_into: None,
                 },
                 Paging::new(50, cursor),
             )
@@ -74,6 +76,7 @@ pub fn InboxPage() -> impl IntoView {
 }
 
 fn queue_actions(actor: &Actor, queue: Queue) -> AnyView {
+    let rules = link("/rules", &[("queue", Some(queue.name.clone()))]);
     let (whole, allowed) = (
         Selection {
             queue: Some(queue.name),
@@ -85,12 +88,13 @@ fn queue_actions(actor: &Actor, queue: Queue) -> AnyView {
         <a href=new_replay_link(&whole, &[("native", Some("1".into()))])>"Have AWS redrive the whole queue…"</a>
     });
     let replay = (queue.counts.parked > 0).then(|| view! {
-        <div class="actions"><ActionLink href=new_replay_link(&whole, &[]) words=format!("Replay all {}…", number(queue.counts.parked)) allowed /> {native}</div>
+        <ActionLink href=new_replay_link(&whole, &[]) words=format!("Replay all {}…", number(queue.counts.parked)) allowed /> {native}
     });
     let partial = queue.intake.partial.then(|| view! {
         <p class="notice warn" role="status">"This view is partial: the queue holds more than Nixie could see. A FIFO queue shows only the head of each group."</p>
     });
-    (partial, replay).into_any()
+    view! { {partial} <div class="actions">{replay} <a href=rules>"Grouping rules"</a></div> }
+        .into_any()
 }
 
 fn table(classes: Vec<Class>) -> AnyView {
@@ -121,7 +125,12 @@ fn row(class: Class) -> impl IntoView {
         <tr>
             <td>
                 <a class="subject" href=format!("/classes/{}", class.id)>{class.title}</a>
-                <div class="meta"><span class="tag">{class.queue}</span>{class.hold.map(|_| view! { <span class="badge warn">"On hold"</span> })}{others}</div>
+                <div class="meta">
+                    <span class="tag">{class.queue}</span>
+                    {class.nature.map(|nature| view! { <span class="tag" title=nature.reason.clone()>{nature.word()}</span> })}
+                    {class.hold.map(|_| view! { <span class="badge warn">"On hold"</span> })}
+                    {others}
+                </div>
             </td>
             <td class="figure strong">{number(class.counts.parked)}</td>
             <td class="time"><When at=class.first_seen /></td>

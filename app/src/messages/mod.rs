@@ -1,5 +1,6 @@
 //! What happened to one message, and finding it.
 
+mod contents;
 mod failure;
 mod page;
 mod search;

@@ -1,18 +1,15 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use nixie_domain::{
-    Action, Actor, Entry, Happening, MessageDetail, MessageState, Page, Selection, ShownAttribute,
+    Action, Actor, Entry, Happening, MessageDetail, MessageId, MessageState, Page, Selection,
     Topic, count,
 };
 use serde::{Deserialize, Serialize};
 
-use super::{FailureView, Timeline, Triage, name_of};
+use super::{FailureView, Timeline, Triage, contents::Revealing, name_of};
 use crate::{
     error::Answer,
     replays::new_replay_link,
-    ui::{
-        ActionLink, Changes, Labelled, PageTitle, Payload, Verbatim, When, fact, link, loaded,
-        path_id, query,
-    },
+    ui::{ActionLink, Changes, Labelled, PageTitle, When, fact, link, loaded, path_id, query},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,7 +42,7 @@ pub fn MessagePage() -> impl IntoView {
         move || (id.get(), before.get(), changes.get()),
         |(id, before, _)| load_message(id, before),
     );
-    let triage = Triage::new();
+    let (triage, revealing) = (Triage::new(), Revealing::new(id));
     loaded(
         page,
         move |MessageView {
@@ -56,11 +53,9 @@ pub fn MessagePage() -> impl IntoView {
             let story = story(&detail, &timeline.items);
             let MessageDetail {
                 message,
-                body,
-                attributes,
-                system_attributes,
-                payload,
+                contents,
                 has_original,
+                remarks,
                 failure,
             } = detail;
             let (name, selection) = (
@@ -95,13 +90,8 @@ pub fn MessagePage() -> impl IntoView {
                         <FailureView heading="Why it failed" failure />
                         <section class="card" aria-label="Payload">
                             <h2>"Payload"</h2>
-                            {(!has_original).then(|| view! { <p class="notice warn">"This only reports a failure, or points to records in a stream. It does not hold the payload that failed, so there is nothing to resend. "
-                            <a href=format!("/files/messages.jsonl?message={}", message.id) download>"Export it"</a> " to fetch the payload from its origin."</p> })}
-                            <Payload text=payload.unwrap_or_else(|| body.clone()) />
-                            <p class="quiet">"Secrets are masked here. A replay sends the real bytes."</p>
-                            <details><summary>"The body as it arrived"</summary><Verbatim text=body /></details>
-                            {attribute_table("Message attributes", attributes)}
-                            {attribute_table("SQS attributes", system_attributes)}
+                            {replay_notes(message.id, has_original, remarks)}
+                            {revealing.contents(&actor, message.id, contents)}
                         </section>
                     </div>
                     <div class="side">
@@ -146,20 +136,10 @@ fn story(detail: &MessageDetail, history: &[Entry]) -> AnyView {
     view! { {failed} <When at=message.arrived_at /> ". " {now} }.into_any()
 }
 
-fn attribute_table(title: &'static str, attributes: Vec<ShownAttribute>) -> Option<impl IntoView> {
-    let row = |ShownAttribute {
-                   name,
-                   data_type,
-                   value,
-               }| {
-        view! {
-            <tr><th scope="row">{name}</th><td class="quiet">{data_type}</td><td><code>{value}</code></td></tr>
-        }
-    };
-    (!attributes.is_empty()).then(|| view! {
-        <details>
-            <summary>{format!("{title} ({})", attributes.len())}</summary>
-            <table class="attributes"><tbody>{attributes.into_iter().map(row).collect_view()}</tbody></table>
-        </details>
+fn replay_notes(id: MessageId, has_original: bool, remarks: Vec<String>) -> Option<AnyView> {
+    let export = (!has_original).then(|| view! { " " <a href=format!("/files/messages.jsonl?message={id}") download>"Export it"</a> });
+    let tone = if has_original { "plain" } else { "warn" };
+    (!remarks.is_empty()).then(|| {
+        view! { <p class=format!("notice {tone}")>{remarks.join(" ")} {export}</p> }.into_any()
     })
 }

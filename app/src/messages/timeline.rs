@@ -48,6 +48,11 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
                 "message.restore" => " chose to restore",
                 "class.hold" => " put it on hold",
                 "class.release" => " released the hold",
+                "class.carry_hold" => " carried a hold here with its messages",
+                "class.merge" => " merged it into another class",
+                "class.unmerge" => " undid its merge",
+                "class.overrule" => " ruled on whether it is permanent",
+                "message.reveal" => " revealed its secrets",
                 _ => " settled its send in doubt",
             };
             (view! { <strong>{actor}</strong> {verb} }.into_any(), reason)

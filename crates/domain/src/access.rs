@@ -26,6 +26,11 @@ pub enum Action {
     Discard,
     Restore,
     Hold,
+    Merge,
+    Overrule,
+    ReportFailures,
+    Reveal,
+    ManageRules,
     RequestReplay,
     Approve {
         own: bool,
@@ -55,8 +60,9 @@ impl Action {
         use Action::*;
         match self {
             Read => Role::ALL,
-            Note | Discard | Restore | Hold | RequestReplay => &[Role::Triager],
-            Pause | Slow | Cancel { own: true } => &[Role::Triager, Role::Approver],
+            Note | Discard | Restore | Hold | ReportFailures | RequestReplay => &[Role::Triager],
+            Merge => &[Role::Triager, Role::Admin],
+            Overrule | Pause | Slow | Cancel { own: true } => &[Role::Triager, Role::Approver],
             Approve { .. }
             | BreakGlass { .. }
             | Review { .. }
@@ -64,9 +70,10 @@ impl Action {
             | Resume
             | Promote
             | Cancel { own: false }
+            | Reveal
             | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
-            ManageAccounts => &[Role::Admin],
+            ManageAccounts | ManageRules => &[Role::Admin],
         }
     }
 
@@ -84,6 +91,11 @@ impl Action {
             Self::Review { own: true } => "review their own break glass",
             Self::Slow => "slow a replay",
             Self::Hold => "hold or release a class",
+            Self::Merge => "merge classes or undo it",
+            Self::Overrule => "overrule a class's nature",
+            Self::ReportFailures => "report failures",
+            Self::Reveal => "reveal a message's secrets",
+            Self::ManageRules => "manage rules or regroup",
             Self::Reject => "reject a replay",
             Self::Pause => "pause a replay",
             Self::Resume => "resume a replay",
@@ -185,6 +197,11 @@ mod tests {
             BreakGlass { allowed: false },
             Review { own: false },
             Review { own: true },
+            Merge,
+            Overrule,
+            ReportFailures,
+            Reveal,
+            ManageRules,
         ];
         let row = |action: Action| {
             let allowed = Role::ALL.iter().filter(|&&role| {
@@ -223,6 +240,11 @@ mod tests {
         break glass
         review a break glass          approver
         review their own break glass
+        merge classes or undo it      triager admin
+        overrule a class's nature     triager approver
+        report failures               triager
+        reveal a message's secrets    approver
+        manage rules or regroup       admin
         ");
     }
 }

@@ -1,4 +1,4 @@
-use crate::{REHEARSAL, ReplayId, Role, Timestamp, Verdict, count, wire};
+use crate::{ClassId, REHEARSAL, ReplayId, Role, Timestamp, Verdict, count, wire};
 
 wire! {
     /// What happened. The tag is an event's `action`, and the rest is its `detail`.
@@ -32,6 +32,27 @@ wire! {
         Hold {},
         #[serde(rename = "class.release")]
         Release {},
+        #[serde(rename = "class.carry_hold")]
+        CarryHold { from: ClassId },
+        #[serde(rename = "class.merge")]
+        Merge { into: ClassId, messages: i64 },
+        #[serde(rename = "class.unmerge")]
+        Unmerge { from: ClassId, messages: i64 },
+        /// Null goes back to Nixie's guess.
+        #[serde(rename = "class.overrule")]
+        Overrule { permanent: Option<bool> },
+        #[serde(rename = "message.reveal")]
+        Reveal {},
+        #[serde(rename = "rule.add")]
+        AddRule { queue: String },
+        #[serde(rename = "rule.remove")]
+        RemoveRule { queue: String },
+        #[serde(rename = "queue.regroup")]
+        Regroup {},
+        #[serde(rename = "failure.report")]
+        ReportFailures { failures: i64 },
+        #[serde(rename = "failure.export")]
+        ExportFailures {},
         #[serde(rename = "key_list.add")]
         AddKeyList { queue: String, keys: i64 },
         #[serde(rename = "replay.break_glass")]
@@ -147,6 +168,34 @@ impl Deed {
             Self::Export {} => format!("exported masked messages of {it}"),
             Self::Hold {} => format!("put {it} on hold"),
             Self::Release {} => format!("released the hold on {it}"),
+            Self::CarryHold { from } => {
+                format!("carried the hold on class {from} to {it}, with its messages")
+            }
+            Self::Merge { into, messages } => format!(
+                "merged {it}, with {}, into class {into}",
+                count(*messages, "message")
+            ),
+            Self::Unmerge { from, messages } => format!(
+                "took {it}, with {}, back out of class {from}",
+                count(*messages, "message")
+            ),
+            Self::Overrule {
+                permanent: Some(true),
+            } => format!("called {it} permanent"),
+            Self::Overrule {
+                permanent: Some(false),
+            } => format!("called {it} transient"),
+            Self::Overrule { permanent: None } => {
+                format!("left the nature of {it} to Nixie's guess")
+            }
+            Self::Reveal {} => format!("revealed the secrets of {it}"),
+            Self::AddRule { queue } => format!("added {it} to {queue}"),
+            Self::RemoveRule { queue } => format!("removed {it} from {queue}"),
+            Self::Regroup {} => format!("regrouped {it}"),
+            Self::ReportFailures { failures } => {
+                format!("reported {}", count(*failures, "failure"))
+            }
+            Self::ExportFailures {} => "exported the failures that were never parked".into(),
             Self::AddKeyList { queue, keys } => format!(
                 "listed {} of {queue} as already applied",
                 count(*keys, "key")

@@ -2,6 +2,8 @@
 
 mod access;
 mod audit;
+mod classes;
+mod failures;
 mod ids;
 mod json;
 mod key_lists;
@@ -10,11 +12,14 @@ mod paging;
 mod problem;
 mod queues;
 mod replays;
+mod rules;
 mod timeline;
 mod words;
 
 pub use access::*;
 pub use audit::*;
+pub use classes::*;
+pub use failures::*;
 pub use ids::*;
 pub use json::*;
 pub use key_lists::*;
@@ -23,6 +28,7 @@ pub use paging::*;
 pub use problem::*;
 pub use queues::*;
 pub use replays::*;
+pub use rules::*;
 pub use timeline::*;
 pub use words::*;
 

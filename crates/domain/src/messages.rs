@@ -29,15 +29,22 @@ wire! {
     pub struct MessageDetail {
         #[serde(flatten)]
         pub message: Message,
+        #[serde(flatten)]
+        pub contents: Contents,
+        /// False where there is nothing inside that can be sent again.
+        pub has_original: bool,
+        /// What a replay would change in it, or has to watch for.
+        pub remarks: Vec<String>,
+        /// The latest failure that the message carried, or that was reported for it.
+        pub failure: Failure,
+    }
+
+    pub struct Contents {
         pub body: String,
         pub attributes: Vec<ShownAttribute>,
         pub system_attributes: Vec<ShownAttribute>,
-        /// The original inside the body, where the body is an envelope around one.
+        /// The decoded payload, where the body is an envelope or a wrapper around one.
         pub payload: Option<String>,
-        /// False for an envelope with nothing inside to send again.
-        pub has_original: bool,
-        /// The latest failure that the message tells of.
-        pub failure: Failure,
     }
 
     pub struct ShownAttribute {
@@ -48,6 +55,10 @@ wire! {
 
     pub struct Failure {
         pub format: String,
+        /// Outermost first, such as `sns`, `base64` and `gzip`.
+        pub wrappers: Vec<String>,
+        /// Whether the error comes from a log or a report, and not from the message.
+        pub reported: bool,
         pub error_type: Option<String>,
         pub error_text: Option<String>,
         pub stack: Option<String>,

@@ -1,4 +1,4 @@
-use crate::{ClassId, MessageState, Policy, Timestamp, keyword, wire};
+use crate::{MessageState, Policy, Timestamp, keyword, wire};
 
 keyword! {
     /// `stalled`: no process has polled the queue lately. `unconfigured`: it left the config file.
@@ -9,17 +9,6 @@ keyword! {
     in "intake_mode":
     /// `move`: Postgres holds the only copy. `copy`: SQS keeps one until the message is replayed or discarded.
     pub enum IntakeMode { Move, Copy }
-}
-
-keyword! {
-    #[derive(Default)]
-    pub enum ClassOrder {
-        /// Stable while counts change.
-        #[default]
-        Oldest,
-        /// By the number of messages that are parked, reserved or in doubt.
-        Largest,
-    }
 }
 
 wire! {
@@ -49,36 +38,6 @@ wire! {
         pub partial: bool,
         pub checked_at: Timestamp,
         pub problem: Option<String>,
-    }
-
-    /// The messages of one queue that failed for one cause.
-    pub struct Class {
-        pub id: ClassId,
-        pub queue: String,
-        pub title: String,
-        pub format: String,
-        /// False where no error is known, and the messages are grouped by kind of payload.
-        pub has_error: bool,
-        #[serde(flatten)]
-        pub counts: Counts,
-        pub first_seen: Timestamp,
-        pub last_seen: Timestamp,
-        /// While it is set, nothing of the class is replayed.
-        pub hold: Option<Hold>,
-    }
-
-    pub struct Hold {
-        pub by: String,
-        pub reason: String,
-    }
-
-    #[derive(Default)]
-    #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-    pub struct ClassFilter {
-        pub queue: Option<String>,
-        /// Only classes with (true) or without (false) messages parked, reserved or in doubt.
-        pub open: Option<bool>,
-        pub order: Option<ClassOrder>,
     }
 }
 

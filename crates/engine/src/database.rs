@@ -124,3 +124,8 @@ impl Database {
         Err(refusal.into())
     }
 }
+
+/// One cell of each row, as an array for `unnest`.
+pub fn column<'a, Row, Cell>(rows: &'a [Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
+    rows.iter().map(cell).collect()
+}

@@ -4,8 +4,12 @@ mod accounts;
 mod audit;
 mod aws;
 mod backoff;
+mod chore;
 mod database;
 mod error;
+mod export;
+mod failures;
+mod grouping;
 mod intake;
 mod key_lists;
 mod keys;
@@ -34,6 +38,8 @@ pub struct Settings {
     pub queues: Vec<QueueSettings>,
     /// How long a request waits for approval.
     pub request_expiry: time::Duration,
+    /// How long a failure waits for its message.
+    pub keep_failures_for: std::time::Duration,
 }
 
 /// Every use case that touches messages. Cheap to clone.
@@ -44,6 +50,7 @@ pub struct Engine {
     aws: Aws,
     watched: Arc<[Watched]>,
     request_expiry: time::Duration,
+    keep_failures_for: std::time::Duration,
 }
 
 impl Engine {
@@ -55,6 +62,7 @@ impl Engine {
             aws,
             watched,
             request_expiry: settings.request_expiry,
+            keep_failures_for: settings.keep_failures_for,
         })
     }
 
@@ -69,7 +77,12 @@ impl Engine {
             .iter()
             .map(|queue| intake::run(self.clone(), queue.clone(), stop.clone()));
         let mut workers: Vec<_> = intakes.map(tokio::spawn).collect();
-        workers.push(tokio::spawn(replays::run(self.clone(), stop.clone())));
+        workers.extend([
+            tokio::spawn(replays::run(self.clone(), stop.clone())),
+            tokio::spawn(grouping::run(self.clone(), stop.clone())),
+            tokio::spawn(failures::tidy(self.clone(), stop.clone())),
+            tokio::spawn(failures::read_log_groups(self.clone(), stop.clone())),
+        ]);
         // A process that has lost a worker must not go on looking healthy.
         join_all(workers.into_iter().map(|worker| async {
             let _stop_the_rest = stop.clone().drop_guard();

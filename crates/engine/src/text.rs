@@ -24,6 +24,11 @@ pub fn storable(text: &str) -> String {
 
 /// The masked start of text from elsewhere.
 pub fn excerpt(text: &str) -> String {
+    masked_start(text, 600)
+}
+
+/// Masks before it cuts, because half a secret is not recognised.
+pub fn masked_start(text: &str, bytes: usize) -> String {
     let masked = nixie_letters::mask(text);
-    storable(&masked[..masked.floor_char_boundary(600)])
+    storable(&masked[..masked.floor_char_boundary(bytes)])
 }

@@ -1,6 +1,7 @@
-//! One endpoint for SQS, Lambda and CloudWatch, which answers what the emulator cannot.
+//! One endpoint for SQS, Lambda, CloudWatch and its Logs, which answers what the emulator cannot.
 
 mod functions;
+mod logs;
 mod metrics;
 mod move_task;
 mod moves;
@@ -22,6 +23,7 @@ use crate::{
     protocol::{Refusal, Reply, Service},
 };
 use functions::Functions;
+use logs::Logs;
 use metrics::Metrics;
 use moves::Moves;
 
@@ -39,6 +41,7 @@ impl Cloud {
             moves: Moves::new(sqs.client().clone()),
             functions: Functions::default(),
             metrics: Metrics::default(),
+            logs: Logs::default(),
         });
         let service = service_fn({
             let services = services.clone();
@@ -81,6 +84,21 @@ impl Cloud {
             .metrics
             .set_oldest_age(queue_name, at, seconds);
     }
+
+    /// Adds an event, and its log group if that is new.
+    pub fn log(&self, group: &str, stream: &str, at: SystemTime, text: &str) {
+        self.services.logs.add(group, stream, at, text);
+    }
+
+    /// How many events have been handed out, repeats included.
+    pub fn log_events_served(&self) -> usize {
+        self.services.logs.served()
+    }
+
+    /// Every paging token given so far is refused from now on, as after 24 hours.
+    pub fn expire_log_tokens(&self) {
+        self.services.logs.expire_tokens();
+    }
 }
 
 struct Services {
@@ -88,6 +106,7 @@ struct Services {
     moves: Moves,
     functions: Functions,
     metrics: Metrics,
+    logs: Logs,
 }
 
 impl Services {
@@ -108,7 +127,8 @@ impl Services {
             (Service::Sqs, _) => self.sqs.forward(call).await,
             (Service::Lambda, _) => self.functions.invoke(&call).await,
             (Service::CloudWatch, "GetMetricStatistics") => self.metrics.statistics(&call),
-            (Service::CloudWatch, action) => {
+            (Service::Logs, "FilterLogEvents") => self.logs.filter(&call),
+            (Service::CloudWatch | Service::Logs, action) => {
                 let message = format!("The sandbox does not implement {action}.");
                 Err(Refusal::bad_request("InvalidAction", message).into())
             }

@@ -36,6 +36,11 @@ impl Call {
             Service::Lambda
         } else if self.header("smithy-protocol") == Some("rpc-v2-cbor") {
             Service::CloudWatch
+        } else if self
+            .header("x-amz-target")
+            .is_some_and(|target| target.starts_with("Logs_"))
+        {
+            Service::Logs
         } else {
             Service::Sqs
         }
@@ -45,9 +50,11 @@ impl Call {
         let action = match self.service() {
             Service::Lambda => Some("Invoke"),
             Service::CloudWatch => self.head.uri.path().rsplit('/').next(),
-            Service::Sqs => self.header("x-amz-target"),
+            Service::Sqs | Service::Logs => self
+                .header("x-amz-target")
+                .and_then(|target| target.rsplit('.').next()),
         };
-        action.unwrap_or_default().trim_start_matches("AmazonSQS.")
+        action.unwrap_or_default()
     }
 
     /// The name or ARN that an `Invoke` addresses, still percent-encoded.

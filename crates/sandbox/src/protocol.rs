@@ -16,6 +16,7 @@ pub enum Service {
     Sqs,
     Lambda,
     CloudWatch,
+    Logs,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +53,7 @@ impl Refusal {
             Service::Sqs => (StatusCode::BAD_REQUEST, "RequestThrottled"),
             Service::Lambda => (StatusCode::TOO_MANY_REQUESTS, "TooManyRequestsException"),
             Service::CloudWatch => (StatusCode::BAD_REQUEST, "Throttling"),
+            Service::Logs => (StatusCode::BAD_REQUEST, "ThrottlingException"),
         };
         Refusal::new(status, code, "Rate exceeded.")
     }
@@ -59,7 +61,7 @@ impl Refusal {
     pub fn denied(service: Service) -> Refusal {
         let code = match service {
             Service::Sqs | Service::CloudWatch => "AccessDenied",
-            Service::Lambda => "AccessDeniedException",
+            Service::Lambda | Service::Logs => "AccessDeniedException",
         };
         Refusal::new(
             StatusCode::FORBIDDEN,
@@ -73,6 +75,7 @@ impl Refusal {
             Service::Sqs => "InternalError",
             Service::Lambda => "ServiceException",
             Service::CloudWatch => "InternalServiceError",
+            Service::Logs => "ServiceUnavailableException",
         };
         Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, code, message)
     }
@@ -86,6 +89,10 @@ impl Service {
             Service::Sqs => {
                 serde_json::to_writer(&mut bytes, body)?;
                 reply.header(CONTENT_TYPE, "application/x-amz-json-1.0")
+            }
+            Service::Logs => {
+                serde_json::to_writer(&mut bytes, body)?;
+                reply.header(CONTENT_TYPE, "application/x-amz-json-1.1")
             }
             Service::Lambda => {
                 serde_json::to_writer(&mut bytes, body)?;
@@ -116,6 +123,7 @@ impl Service {
         let (namespace, (header, value)) = match self {
             Service::Sqs => ("sqs", query_error),
             Service::Lambda => ("lambda", ("x-amzn-errortype", code.into())),
+            Service::Logs => ("logs", ("x-amzn-errortype", code.into())),
             Service::CloudWatch => ("cloudwatch", query_error),
         };
         let kind = format!("com.amazonaws.{namespace}#{code}");

@@ -12,6 +12,11 @@ class Api {
   async get(path: string) {
     return (await this.http.get(`/api/v1${path}`)).json();
   }
+
+  async upload(log: object[]) {
+    const data = log.map((line) => JSON.stringify(line)).join("\n");
+    return (await this.http.post("/api/v1/logs", { data, headers: { "content-type": "text/plain" } })).json();
+  }
 }
 
 export const test = base.extend<{ nixie: Api }>({

@@ -25,6 +25,12 @@ export class Queue {
     return this;
   }
 
+  /** SQS then moves a message on its second receive. */
+  async redriveTo(dlq: Queue) {
+    const RedrivePolicy = JSON.stringify({ deadLetterTargetArn: dlq.arn, maxReceiveCount: 1 });
+    await this.sqs.setQueueAttributes({ QueueUrl: this.url, Attributes: { RedrivePolicy } });
+  }
+
   async send(body: string, extras: Partial<SendMessageRequest> = {}) {
     const ordering = this.fifo && { MessageGroupId: "customer-1", MessageDeduplicationId: randomUUID() };
     const sent = await this.sqs.sendMessage({ QueueUrl: this.url, MessageBody: body, ...ordering, ...extras });

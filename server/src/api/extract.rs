@@ -1,6 +1,6 @@
 //! Extractors that refuse with a problem document.
 
-use std::str::FromStr;
+use std::{fmt::Display, str::FromStr};
 
 use axum::{
     Json,
@@ -10,7 +10,8 @@ use axum::{
 };
 use nixie_domain::{Action, Actor, Problem};
 use nixie_engine::Engine;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
+use utoipa::IntoParams;
 
 use super::problem::ApiError;
 
@@ -57,17 +58,19 @@ impl<S: Sync> FromRequestParts<S> for Asker {
     }
 }
 
-/// The id in the path. Ids are opaque, so one that cannot exist is simply not found.
+/// The id or name in the path. Ids are opaque, so one that cannot exist is simply not found.
 pub struct Id<T>(pub T);
 
-impl<S: Send + Sync, T: FromStr<Err = Problem>> FromRequestParts<S> for Id<T> {
+impl<S: Send + Sync, T: FromStr<Err: Display>> FromRequestParts<S> for Id<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
         let id = Path::<String>::from_request_parts(parts, state)
             .await
             .map_err(|error| Problem::NotFound(error.body_text()))?;
-        Ok(Self(id.parse()?))
+        Ok(Self(id.parse().map_err(|why: T::Err| {
+            Problem::NotFound(why.to_string())
+        })?))
     }
 }
 
@@ -94,6 +97,12 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
                 .0,
         ))
     }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OfQueue {
+    pub queue: Option<String>,
 }
 
 /// What a body asks for, so that a role which may not ask hears that before any fault in the body.

@@ -27,13 +27,8 @@ async fn add_key_list(
         .authorize(&actor, Action::RequestReplay, "key_lists")
         .await?;
     transfer::check_length(request.headers())?;
-    let list = transfer::upload_keys(
-        &engine,
-        &actor,
-        &options?.0,
-        request.into_body().into_data_stream(),
-    )
-    .await?;
+    let (Params(options), file) = (options?, request.into_body().into_data_stream());
+    let list = transfer::upload(file, |file| engine.add_key_list(&actor, &options, file)).await?;
     Ok((StatusCode::CREATED, Json(list)))
 }
 

@@ -3,6 +3,8 @@
 mod audit;
 mod decisions;
 mod extract;
+mod failures;
+mod grouping;
 mod key_lists;
 mod problem;
 mod replays;
@@ -37,6 +39,8 @@ struct Document;
 pub fn routes() -> Router {
     let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(triage::routes())
+        .merge(failures::routes())
+        .merge(grouping::routes())
         .merge(replays::routes())
         .merge(decisions::routes())
         .merge(key_lists::routes())

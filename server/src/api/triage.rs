@@ -1,7 +1,7 @@
 use axum::{Json, http::StatusCode, response::Response};
 use nixie_domain::{
-    Action, Changed, Class, ClassFilter, ClassId, Entry, KeyListId, Message, MessageDetail,
-    MessageId, MessageState, Note, Page, Paging, Queue, ReplayId, Selection, Topic,
+    Action, Changed, Class, ClassFilter, ClassId, Contents, Entry, KeyListId, Message,
+    MessageDetail, MessageId, MessageState, Note, Page, Paging, Queue, ReplayId, Selection, Topic,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -18,6 +18,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_classes))
         .routes(routes!(get_class))
         .routes(routes!(get_class_timeline))
+        .routes(routes!(reveal_message))
         .routes(routes!(note_class))
         .routes(routes!(hold_class))
         .routes(routes!(release_class))
@@ -78,7 +79,7 @@ struct NewNote {
 
 #[derive(Deserialize, ToSchema)]
 pub struct Reason {
-    /// Needed to discard, hold, reject, promote and review.
+    /// Needed to discard, hold, reveal, reject, promote and review.
     #[serde(default)]
     pub reason: String,
 }
@@ -275,5 +276,18 @@ async fn export_messages(
     Asker(engine, actor): Asker,
     Params(filter): Params<MessageFilter>,
 ) -> Result<Response, ApiError> {
-    Ok(crate::transfer::export(&engine, &actor, &filter.into()).await?)
+    Ok(crate::transfer::download(
+        "messages",
+        engine.export(&actor, &filter.into()).await?,
+    ))
+}
+
+/// Read one message with its secrets, which is audited
+#[utoipa::path(post, path = "/messages/{id}/reveal", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Contents)))]
+async fn reveal_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Contents> {
+    Ok(Json(engine.reveal(&actor, id, &body.reason).await?))
 }

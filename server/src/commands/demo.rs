@@ -8,7 +8,7 @@ use nixie_engine::{Aws, Database, Engine, Keyring, QueueSettings, SecretKey, Set
 use nixie_sandbox::{Postgres, REGION, Shop, ShopQueue};
 
 use crate::{
-    config::DEFAULT_REQUEST_EXPIRY_HOURS,
+    config::{DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
     service,
     web::{self, demo::PASSWORD},
 };
@@ -37,6 +37,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let settings = Settings {
         queues: shop.queues().into_iter().map(settings_for).collect(),
         request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
+        keep_failures_for: DEFAULT_KEEP_FAILURES_FOR,
     };
     let engine = Engine::new(
         db,

@@ -1,4 +1,5 @@
 mod accounts;
+mod classify;
 mod demo;
 mod replay;
 mod serve;
@@ -40,6 +41,8 @@ enum Command {
         #[arg(long)]
         port: Option<u16>,
     },
+    /// Group a dump of SQS messages by cause, with no config, database or AWS
+    Classify(classify::Arguments),
     /// Request, approve and watch replays through a running Nixie's API
     Replay(Box<replay::Arguments>),
     /// Manage local accounts
@@ -64,6 +67,7 @@ impl Cli {
         match &self.command {
             Command::Serve => serve::run(self.config.as_deref(), self.local_db.as_deref()).await,
             Command::Demo { port } => demo::run(*port).await,
+            Command::Classify(arguments) => arguments.run(),
             Command::Replay(arguments) => arguments.run().await,
             Command::User(command) => command.run(&self.database().await?.0).await,
             Command::Token(command) => command.run(&self.database().await?.0).await,

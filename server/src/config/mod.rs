@@ -7,6 +7,7 @@ use std::{
     net::{SocketAddr, ToSocketAddrs},
     ops::Range,
     path::Path,
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -19,6 +20,8 @@ use crate::misuse;
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 pub const DEFAULT_REQUEST_EXPIRY_HOURS: f64 = 24.0;
+/// Longer than a message can wait in its source and then in its dead-letter queue.
+pub const DEFAULT_KEEP_FAILURES_FOR: Duration = Duration::from_hours(30 * 24);
 
 pub struct Config {
     pub listen: SocketAddr,
@@ -32,6 +35,7 @@ struct File {
     listen: Option<Spanned<String>>,
     public_url: Option<Spanned<String>>,
     request_expiry_hours: Option<Spanned<f64>>,
+    keep_failures_for: Option<Spanned<String>>,
     #[serde(default)]
     queues: Vec<queue::Queue>,
 }
@@ -100,6 +104,8 @@ impl Config {
             settings: Settings {
                 queues: queue::settings(file.queues)?,
                 request_expiry: time::Duration::seconds_f64(hours.into_inner() * 3600.0),
+                keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?
+                    .unwrap_or(DEFAULT_KEEP_FAILURES_FOR),
             },
         })
     }
@@ -109,4 +115,15 @@ fn web_address(text: &Spanned<String>) -> Option<Url> {
     Url::parse(text.as_ref())
         .ok()
         .filter(|url| ["http", "https"].contains(&url.scheme()))
+}
+
+fn duration(key: &str, text: Option<Spanned<String>>) -> Result<Option<Duration>, Mistake> {
+    let Some(text) = text else { return Ok(None) };
+    let rule = format!(
+        "`{key}` is a time with its unit, such as \"36h\" or \"7 days\", of at most 100 years"
+    );
+    let duration = humantime::parse_duration(text.as_ref())
+        .ok()
+        .filter(|duration| duration.as_secs() / 86_400 <= 36_525);
+    duration.map(Some).ok_or_else(|| Mistake(text.span(), rule))
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, require, web_address};
+use super::{Mistake, duration, require, web_address};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,6 +20,11 @@ pub struct Queue {
     source: Option<Spanned<String>>,
     #[serde(default)]
     business_keys: Vec<Spanned<String>>,
+    #[serde(default)]
+    mask: Vec<Spanned<String>>,
+    #[serde(default)]
+    log_groups: Vec<Spanned<String>>,
+    log_filter: Option<String>,
     #[serde(default)]
     destinations: Vec<Spanned<String>>,
     #[serde(default)]
@@ -104,11 +109,25 @@ impl Queue {
         let intake = self
             .intake
             .ok_or_else(|| Mistake(self.name.span(), choose.into()))?;
-        for pointer in &self.business_keys {
+        for (key, pointers) in [("business_keys", &self.business_keys), ("mask", &self.mask)] {
+            for pointer in pointers {
+                require(
+                    pointer.as_ref().starts_with('/'),
+                    pointer,
+                    &format!(
+                        "`{key}` lists JSON Pointers, which start with a slash, such as \"/order/id\""
+                    ),
+                )?;
+            }
+        }
+        for group in &self.log_groups {
+            let fits = |character: char| {
+                character.is_ascii_alphanumeric() || "-_./#:*".contains(character)
+            };
             require(
-                pointer.as_ref().starts_with('/'),
-                pointer,
-                "`business_keys` are JSON Pointers, which start with a slash, such as \"/orderId\"",
+                !group.as_ref().is_empty() && group.as_ref().chars().all(fits),
+                group,
+                "`log_groups` are CloudWatch Logs groups' names or ARNs, such as \"/aws/lambda/orders\"",
             )?;
         }
         for function in &self.functions {
@@ -138,14 +157,6 @@ impl Queue {
         if let Some(policy) = &self.policy {
             check_policy(policy, self.staging.is_some())?;
         }
-        let stale_after = self.stale_after.map(|age| {
-            humantime::parse_duration(age.as_ref()).map_err(|_| {
-                Mistake(
-                    age.span(),
-                    "`stale_after` is a time with its unit, such as \"36h\" or \"7 days\"".into(),
-                )
-            })
-        });
         let plain =
             |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
         Ok(QueueSettings {
@@ -155,13 +166,16 @@ impl Queue {
             owner: self.owner,
             source: self.source.map(Spanned::into_inner),
             business_keys: plain(self.business_keys),
+            masked: plain(self.mask),
+            log_groups: plain(self.log_groups),
+            log_filter: self.log_filter,
             destinations: plain(self.destinations),
             functions: plain(self.functions),
             staging: self.staging.map(|pair| Staging {
                 url: pair.url.into_inner(),
                 dead_letter_url: pair.dlq.into_inner(),
             }),
-            stale_after: stale_after.transpose()?,
+            stale_after: duration("stale_after", self.stale_after)?,
             capacity: self.capacity.map(Spanned::into_inner),
             policy: self.policy.map(Spanned::into_inner).unwrap_or_default(),
         })

@@ -1,34 +1,70 @@
 //! The routes behind the pages' uploads and downloads.
 
+use std::collections::HashMap;
+
 use axum::{
     Extension, Router,
-    extract::{DefaultBodyLimit, Multipart, Query},
+    extract::{DefaultBodyLimit, Multipart, Query, multipart::Field},
     http::{HeaderMap, Method},
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
 };
-use nixie_domain::{Actor, ClassId, KeyListOptions, MessageId, Problem, Selection};
+use nixie_domain::{Actor, ClassId, KeyListOptions, MessageId, Problem, Reported, Selection};
 use nixie_engine::Engine;
 use serde::Deserialize;
 
 use super::forms::refuse;
 use crate::transfer;
 
+const MAX_OPTIONS: usize = 8;
+const MAX_OPTION_BYTES: usize = 4096;
+
 pub fn routes() -> Router {
-    // An upload has its own limit.
     Router::new()
-        .route(
-            "/files/keys",
-            post(upload_keys).layer(DefaultBodyLimit::disable()),
-        )
-        .route("/files/messages.jsonl", get(export))
+        .route("/files/keys", post(upload_keys))
+        .route("/files/logs", post(upload_log))
+        // An upload has its own limit.
+        .layer(DefaultBodyLimit::disable())
+        .route("/files/messages.jsonl", get(export_messages))
+        .route("/files/failures.jsonl", get(export_failures))
 }
 
 fn signed_in(actor: Option<Extension<Actor>>) -> Result<Actor, Problem> {
     Ok(actor.ok_or_else(Problem::session_ended)?.0)
 }
 
-/// The form's options come before its keys, of which the pasted ones count if there is no file.
+/// Gives the form's file or, if none was chosen, its pasted text. The parts before that go into `options`.
+async fn next_part<'a>(
+    form: &'a mut Multipart,
+    options: &mut HashMap<String, String>,
+) -> Result<Option<Field<'a>>, Problem> {
+    let unreadable =
+        |_| Problem::invalid("That form could not be read. Reload the page and try again.");
+    let field = form
+        .next_field()
+        .await
+        .map_err(unreadable)?
+        .filter(|_| options.len() < MAX_OPTIONS);
+    let mut field = field.ok_or_else(|| Problem::invalid("Choose a file, or paste its text."))?;
+    let name = field.name().unwrap_or_default().to_owned();
+    if name == "pasted" || name == "file" && field.file_name().is_some_and(|name| !name.is_empty())
+    {
+        return Ok(Some(field));
+    }
+    let mut bytes = vec![];
+    while let Some(chunk) = field
+        .chunk()
+        .await
+        .map_err(unreadable)?
+        .filter(|_| bytes.len() < MAX_OPTION_BYTES)
+    {
+        bytes.extend(chunk);
+    }
+    let text = String::from_utf8_lossy(&bytes).trim().to_owned();
+    options.extend((!text.is_empty()).then_some((name, text)));
+    Ok(None)
+}
+
 async fn upload_keys(
     Extension(engine): Extension<Engine>,
     actor: Option<Extension<Actor>>,
@@ -36,42 +72,56 @@ async fn upload_keys(
     mut form: Multipart,
 ) -> Response {
     let upload = async {
-        let actor = signed_in(actor)?;
+        let (actor, mut given) = (signed_in(actor)?, HashMap::new());
         transfer::check_length(&headers)?;
-        let unreadable =
-            |_| Problem::invalid("That form could not be read. Reload the page and try again.");
-        let (mut options, mut class) = (KeyListOptions::default(), None);
-        while let Some(mut field) = form.next_field().await.map_err(unreadable)? {
-            let name = field.name().unwrap_or_default().to_owned();
-            if name == "pasted"
-                || name == "file" && field.file_name().is_some_and(|name| !name.is_empty())
-            {
-                let list = transfer::upload_keys(&engine, &actor, &options, field).await?;
-                let class = class
-                    .map(|class: ClassId| format!("?class={class}"))
-                    .unwrap_or_default();
-                return Ok(Redirect::to(&format!("/key-lists/{}{class}", list.id)));
-            }
-            let mut bytes = vec![];
-            while let Some(chunk) = field
-                .chunk()
-                .await
-                .map_err(unreadable)?
-                .filter(|_| bytes.len() < 4096)
-            {
-                bytes.extend(chunk);
-            }
-            let text = Some(String::from_utf8_lossy(&bytes).trim().to_owned())
-                .filter(|text| !text.is_empty());
-            match name.as_str() {
-                "queue" => options.queue = text.unwrap_or_default(),
-                "key" => options.key = text,
-                "column" => options.column = text,
-                "class" => class = text.map(|id| id.parse()).transpose()?,
-                _ => {}
-            }
+        loop {
+            let Some(file) = next_part(&mut form, &mut given).await? else {
+                continue;
+            };
+            let class: Option<ClassId> = given.remove("class").map(|id| id.parse()).transpose()?;
+            let options = KeyListOptions {
+                queue: given.remove("queue").unwrap_or_default(),
+                key: given.remove("key"),
+                column: given.remove("column"),
+            };
+            let list =
+                transfer::upload(file, |file| engine.add_key_list(&actor, &options, file)).await?;
+            let class = class
+                .map(|class| format!("?class={class}"))
+                .unwrap_or_default();
+            return Ok(Redirect::to(&format!("/key-lists/{}{class}", list.id)));
         }
-        Err(Problem::invalid("Choose a file, or paste the keys."))
+    };
+    upload
+        .await
+        .map_err(|problem| refuse(&Method::POST, &headers, problem))
+        .into_response()
+}
+
+async fn upload_log(
+    Extension(engine): Extension<Engine>,
+    actor: Option<Extension<Actor>>,
+    headers: HeaderMap,
+    mut form: Multipart,
+) -> Response {
+    let upload = async {
+        let (actor, mut given) = (signed_in(actor)?, HashMap::new());
+        transfer::check_length(&headers)?;
+        loop {
+            let Some(file) = next_part(&mut form, &mut given).await? else {
+                continue;
+            };
+            let queue = given.get("queue").map(String::as_str);
+            let Reported {
+                failures,
+                moved,
+                without_id,
+                without_error,
+            } = transfer::upload(file, |file| engine.add_log(&actor, queue, file)).await?;
+            return Ok(Redirect::to(&format!(
+                "/failures?read={failures}&moved={moved}&without_id={without_id}&without_error={without_error}"
+            )));
+        }
     };
     upload
         .await
@@ -83,20 +133,47 @@ async fn upload_keys(
 struct Exported {
     class: Option<ClassId>,
     message: Option<MessageId>,
+    queue: Option<String>,
 }
 
-async fn export(
+async fn export_messages(
     Extension(engine): Extension<Engine>,
     actor: Option<Extension<Actor>>,
     headers: HeaderMap,
     Query(what): Query<Exported>,
 ) -> Response {
     let selection = Selection {
+        queue: what.queue,
         class: what.class,
         messages: what.message.map(|id| vec![id]),
         ..Selection::default()
     };
-    let export = async { transfer::export(&engine, &signed_in(actor)?, &selection).await };
+    let export = async {
+        Ok(transfer::download(
+            "messages",
+            engine.export(&signed_in(actor)?, &selection).await?,
+        ))
+    };
+    export
+        .await
+        .map_err(|problem| refuse(&Method::GET, &headers, problem))
+        .into_response()
+}
+
+async fn export_failures(
+    Extension(engine): Extension<Engine>,
+    actor: Option<Extension<Actor>>,
+    headers: HeaderMap,
+    Query(what): Query<Exported>,
+) -> Response {
+    let export = async {
+        Ok(transfer::download(
+            "failures",
+            engine
+                .export_failures(&signed_in(actor)?, what.queue)
+                .await?,
+        ))
+    };
     export
         .await
         .map_err(|problem| refuse(&Method::GET, &headers, problem))

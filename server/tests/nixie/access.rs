@@ -59,6 +59,21 @@ fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
             "approver",
         ),
         post("/replays/{id}/cancel", json!({}), "approver"),
+        get("/failures", EVERYONE),
+        get("/failures/export", EVERYONE),
+        get("/log-groups", EVERYONE),
+        get("/rules", EVERYONE),
+        get("/queues/{name}/regrouping", EVERYONE),
+        post("/failures", json!({}), "triager"),
+        post("/logs", json!({}), "triager"),
+        post("/classes/{id}/merge", json!({}), "triager admin"),
+        post("/classes/{id}/unmerge", json!({}), "triager admin"),
+        post("/classes/{id}/nature", json!({}), "triager approver"),
+        post("/messages/{id}/reveal", json!({}), "approver"),
+        post("/rules", json!({}), "admin"),
+        post("/rules/preview", json!({}), "admin"),
+        post("/rules/{id}/remove", json!({}), "admin"),
+        post("/queues/{name}/regrouping", json!({}), "admin"),
     ]
 }
 
@@ -102,6 +117,28 @@ fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
             "nobody but its requester",
         ),
         ("settle", "whole=1&sent=true&reason=x", "approver"),
+        ("failures", "{}", EVERYONE),
+        ("rules", r#"{"queue":"orders"}"#, EVERYONE),
+        (
+            "overrule",
+            "class=1&nature=permanent&reason=x",
+            "triager approver",
+        ),
+        ("merge", "class=1&into=2&reason=x", "triager admin"),
+        ("unmerge", "class=1", "triager admin"),
+        ("reveal", "id=1&reason=x", "approver"),
+        (
+            "preview-rule",
+            r#"{"rule":{"queue":"orders","when":[]}}"#,
+            "admin",
+        ),
+        (
+            "add-rule",
+            "title=x&rule=%7B%22queue%22:%22orders%22,%22when%22:%5B%5D%7D",
+            "admin",
+        ),
+        ("remove-rule", "id=1", "admin"),
+        ("regroup", "queue=orders", "admin"),
     ]
 }
 
@@ -139,7 +176,10 @@ async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
         let call = |caller: Caller| {
             Reply::to(
                 caller
-                    .request(method.clone(), &path.replace("{id}", "1"))
+                    .request(
+                        method.clone(),
+                        &path.replace("{id}", "1").replace("{name}", "orders"),
+                    )
                     .json(&body),
             )
         };

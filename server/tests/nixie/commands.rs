@@ -57,7 +57,19 @@ async fn a_wrong_config_stops_start_up_with_its_line() {
         ),
         (
             format!("{queue}intake = 'move'\nbusiness_keys = ['orderId']"),
-            "line 5: `business_keys` are JSON Pointers",
+            "line 5: `business_keys` lists JSON Pointers",
+        ),
+        (
+            format!("{queue}intake = 'move'\nmask = ['ssn']"),
+            "line 5: `mask` lists JSON Pointers",
+        ),
+        (
+            format!("{queue}intake = 'move'\nlog_groups = ['my group']"),
+            "line 5: `log_groups`",
+        ),
+        (
+            "keep_failures_for = 'long'".into(),
+            "line 1: `keep_failures_for`",
         ),
         (
             format!("{queue}intake = 'move'\nsource = 'arn:aws:sqs:eu-west-1:1:a'"),

@@ -97,7 +97,8 @@ impl Model {
                 let delivery = rng
                     .choice(self.consumer.received())
                     .filter(|letter| self.failed.insert(send_of(letter)));
-                return world.dlq.send(delivery.as_slice()).await;
+                world.dlq.send(delivery.as_slice()).await;
+                return;
             }
         };
         assert!([200, 201, 409, 422].contains(&reply.status), "{reply:?}");

@@ -207,12 +207,10 @@ fn content(preview: &Preview, editing: bool) -> AnyView {
             ),
         )
     });
-    let stuck = plan.left_out.iter().any(|out| {
-        matches!(
-            out.why,
-            Omission::NoOriginal | Omission::StreamPointer | Omission::NoDestination
-        )
-    });
+    let stuck = plan
+        .left_out
+        .iter()
+        .any(|out| matches!(out.why, Omission::NoOriginal | Omission::NoDestination));
     view! {
         <details open=stuck || preview.edited_before != 0 || send != SendMode::Original>
             <summary>"What is sent, and where"</summary>

@@ -1,4 +1,4 @@
-use crate::{Capacity, ClassShare, LeftOut, MessageId, Policy, SendMode, Warning, wire};
+use crate::{Capacity, ClassShare, LeftOut, MessageId, Policy, Remark, SendMode, Warning, wire};
 
 /// The number of the stage that sends copies to the staging queue.
 pub const REHEARSAL: i32 = 0;
@@ -25,6 +25,7 @@ wire! {
         /// Whether AWS moves the whole dead-letter queue, in place of Nixie's own sends.
         pub native: bool,
         pub warnings: Vec<Warning>,
+        pub remarks: Vec<Remark>,
         pub left_out: Vec<LeftOut>,
     }
 

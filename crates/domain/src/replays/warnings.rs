@@ -9,7 +9,7 @@ keyword! {
 
 keyword! {
     /// Why a selected message cannot be in a plan.
-    pub enum Omission { Held, AlreadyApplied, NoOriginal, StreamPointer, EditFails, NoDestination, TooLarge, NoGroup, NotInSqs }
+    pub enum Omission { Held, AlreadyApplied, NoOriginal, EditFails, NoDestination, TooLarge, NoGroup, NotInSqs }
 }
 
 wire! {
@@ -21,10 +21,16 @@ wire! {
         pub left_out: bool,
     }
 
+    /// A change to some of a plan's messages, or something to watch for in them.
+    pub struct Remark {
+        pub text: String,
+        pub messages: i64,
+    }
+
     pub struct LeftOut {
         pub why: Omission,
         pub messages: i64,
-        /// The first such message's own cause.
+        /// The cause in detail. For edits, that of the first such message.
         pub example: Option<String>,
     }
 }
@@ -60,13 +66,7 @@ impl LeftOut {
         let what = match self.why {
             Omission::Held => "their class is on hold.",
             Omission::AlreadyApplied => "already applied, by the list of keys.",
-            Omission::NoOriginal => {
-                "the envelope holds no payload to resend. To send the envelope itself, choose verbatim."
-            }
-            Omission::StreamPointer => {
-                "only a pointer to records in a stream, with no payload to resend. Export the pointers and read the \
-                 records from the stream, or choose verbatim to send the pointers themselves."
-            }
+            Omission::NoOriginal => "there is no original to send.",
             Omission::EditFails => "the edit does not apply.",
             Omission::NoDestination => {
                 "no source is known, or it no longer exists. Choose a destination, or set `source` or `functions` in the config file."

@@ -63,6 +63,11 @@ impl Plan {
         cautions
             .into_iter()
             .flatten()
+            .chain(
+                self.remarks.iter().map(|remark| {
+                    format!("{}: {}", count(remark.messages, "message"), remark.text)
+                }),
+            )
             .chain(self.left_out.iter().map(|out| out.words()))
             .collect()
     }
@@ -73,9 +78,7 @@ impl Plan {
             _ if self.edit.as_ref().is_some_and(|edit| edit.messages > 0) => {
                 "Edited messages. The originals are kept"
             }
-            SendMode::Original | SendMode::Edited => {
-                "What the consumer first received, byte for byte"
-            }
+            SendMode::Original | SendMode::Edited => "What the consumer first received",
             SendMode::Verbatim => "Each dead letter as it arrived, envelope and all",
         };
         let mut terms = vec![("Sends", what.into())];

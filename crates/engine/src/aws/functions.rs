@@ -1,4 +1,5 @@
 use aws_sdk_lambda::{primitives::Blob, types::InvocationType};
+use nixie_letters::Mask;
 use serde_json::Value;
 
 use super::{Aws, Delivery, Taken};
@@ -9,7 +10,12 @@ pub const MAX_EVENT_BYTES: i32 = 6 << 20;
 
 impl Aws {
     /// Waits for the function's answer, so that its failure is known at once.
-    pub(crate) async fn invoke(&self, function: &str, event: &str) -> Delivery {
+    pub(crate) async fn invoke(
+        &self,
+        function: &str,
+        event: &str,
+        mask: impl FnOnce() -> Mask,
+    ) -> Delivery {
         let request = self
             .lambda
             .invoke()
@@ -27,8 +33,8 @@ impl Aws {
             error["errorType"].as_str().unwrap_or(kind),
             error["errorMessage"].as_str().unwrap_or("no message"),
         );
-        Ok(Taken::Failed(excerpt(&format!(
-            "The function failed. {kind}: {text}"
-        ))))
+        Ok(Taken::Failed(excerpt(
+            &mask().text(&format!("The function failed. {kind}: {text}")),
+        )))
     }
 }

@@ -2,6 +2,7 @@
 
 mod error;
 mod functions;
+mod logs;
 mod metrics;
 mod move_tasks;
 mod queues;
@@ -18,6 +19,7 @@ use md5::{Digest, Md5};
 pub(crate) use self::{
     error::{AwsError, Fault},
     functions::MAX_EVENT_BYTES,
+    logs::LogEvent,
     move_tasks::MoveTask,
     queues::{Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
@@ -38,6 +40,7 @@ pub struct Aws {
     /// Never retries either.
     lambda: aws_sdk_lambda::Client,
     cloudwatch: aws_sdk_cloudwatch::Client,
+    logs: aws_sdk_cloudwatchlogs::Client,
 }
 
 impl Aws {
@@ -80,6 +83,10 @@ impl Aws {
             sender: Client::new(&config(PATIENCE, RetryConfig::disabled())),
             lambda: aws_sdk_lambda::Client::new(&config(
                 LONGEST_INVOCATION + PATIENCE,
+                RetryConfig::disabled(),
+            )),
+            logs: aws_sdk_cloudwatchlogs::Client::new(&config(
+                PATIENCE * 3,
                 RetryConfig::disabled(),
             )),
             cloudwatch: aws_sdk_cloudwatch::Client::new(&config(

@@ -1,63 +1,73 @@
-use nixie_letters::{Letter, Reading};
+use std::sync::Arc;
 
 use crate::{
+    Result,
     aws::Received,
+    failures::Stored,
+    grouping::{Content, Filing, Scheme},
     keys::{Keyring, Purpose, Sealed},
     replays::Clues,
-    triage::term_hashes,
 };
 
 /// A received message, read, masked and sealed. Its clear bytes are gone by the time it is stored.
 pub struct Arrival {
     pub receipt: String,
     pub sealed: Sealed,
-    pub reading: Reading,
-    pub terms: Vec<i64>,
+    pub filing: Filing,
+    /// What the filing assumed. Only the commit knows for sure.
+    pub basis: Basis,
     pub source_arn: Option<String>,
     pub group_digest: Option<Vec<u8>>,
     pub verbatim: Content,
-    pub original: Option<Content>,
     pub clues: Clues,
 }
 
-/// Stands for the bytes that a replay would send, so that planning decrypts nothing.
-pub struct Content {
-    pub digest: Vec<u8>,
-    pub size: i32,
+#[derive(PartialEq)]
+pub struct Basis {
+    pub scheme: Arc<Scheme>,
+    pub failure: Option<Stored>,
 }
 
 impl Arrival {
-    pub fn business_keys(&self) -> serde_json::Value {
-        let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
-        self.reading.business_keys.iter().map(key).collect()
-    }
-
-    pub fn new(keys: &Keyring, business_keys: &[String], received: Received) -> Self {
+    pub fn new(keys: &Keyring, scheme: &Arc<Scheme>, received: Received) -> Self {
         let Received {
             sqs_message_id,
             receipt,
             letter,
         } = received;
-        let content = |letter: &Letter| Content {
-            digest: keys.first().content_digest(letter),
-            size: letter.size() as i32,
-        };
         let original = nixie_letters::original(&letter);
-        let mut reading = nixie_letters::read(&letter, business_keys);
-        let mut terms = std::mem::take(&mut reading.terms);
-        terms.extend(nixie_letters::query_terms(&sqs_message_id));
         Self {
             receipt,
-            reading,
-            terms: term_hashes(&terms),
+            filing: scheme.file(keys, &sqs_message_id, &letter, None),
+            basis: Basis {
+                scheme: scheme.clone(),
+                failure: None,
+            },
             source_arn: letter.source_arn().map(String::from),
-            group_digest: letter
+            // A scheduled send has its group inside its body.
+            group_digest: original
+                .as_ref()
+                .unwrap_or(&letter)
                 .group_id()
                 .map(|group| keys.first().digest(Purpose::Group, group.as_bytes())),
-            verbatim: content(&letter),
-            original: original.as_ref().map(content),
+            verbatim: Content::of(keys, &letter),
             clues: Clues::new(keys, &sqs_message_id, &letter, original.as_ref()),
             sealed: keys.seal(&sqs_message_id, &letter),
         }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.sealed.sqs_message_id
+    }
+
+    pub fn refile(&mut self, keys: &Keyring, basis: Basis) -> Result<()> {
+        if basis != self.basis {
+            let letter = keys.open(self.sealed.clone())?;
+            self.filing = basis
+                .scheme
+                .file(keys, self.id(), &letter, basis.failure.as_ref());
+            self.basis = basis;
+        }
+        Ok(())
     }
 }

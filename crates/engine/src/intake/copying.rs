@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -9,7 +10,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::{Arrival, Sweep, copies, health::Health, store};
-use crate::{Engine, Error, Result, backoff, queues::Watched};
+use crate::{Engine, Error, Result, backoff, grouping, queues::Watched};
 
 /// Asking for the depth raises no receive count, so that is what happens while nothing changes.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -98,14 +99,16 @@ impl Engine {
             .await?
             .into_iter()
             .collect();
+        let scheme =
+            Arc::new(grouping::scheme_of(&mut *self.db.pool().acquire().await?, queue.id).await?);
         let fresh = received
             .into_iter()
             .filter(|one| !known.contains(&one.sqs_message_id));
-        let arrivals: Vec<_> = fresh
-            .map(|one| Arrival::new(&self.keys, &queue.settings.business_keys, one))
+        let mut arrivals: Vec<_> = fresh
+            .map(|one| Arrival::new(&self.keys, &scheme, one))
             .collect();
         if !arrivals.is_empty() {
-            self.take_in(queue.id, &arrivals.iter().collect::<Vec<_>>())
+            self.take_in(queue.id, arrivals.iter_mut().collect())
                 .await?;
         }
 

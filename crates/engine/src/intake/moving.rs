@@ -1,6 +1,9 @@
 //! `move` intake: receive, commit, and only then delete. Polls overlap commits, and everything that has arrived shares one commit.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::{task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
@@ -10,6 +13,7 @@ use crate::{
     Engine,
     aws::{AwsError, LONGEST_POLL, VISIBILITY},
     backoff,
+    grouping::Scheme,
     queues::Watched,
 };
 
@@ -23,6 +27,7 @@ type Batch = Vec<Arrival>;
 pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
     let health = Health::new(engine.db.clone(), queue.clone());
     let mut intake = Intake {
+        scheme: Arc::default(),
         engine,
         queue,
         stop,
@@ -46,6 +51,8 @@ struct Intake {
     queue: Watched,
     stop: CancellationToken,
     health: Health,
+    /// By which the last commit was filed, and so most likely the next.
+    scheme: Arc<Scheme>,
     polls: JoinSet<Result<Batch, AwsError>>,
     deletes: JoinSet<Result<(), AwsError>>,
     /// How many polls to keep open: one while the queue is quiet, since SQS bills by the request.
@@ -91,7 +98,7 @@ impl Intake {
         if self.proven {
             self.open_polls();
         }
-        if !batches.is_empty() && self.commit(&batches).await {
+        if !batches.is_empty() && self.commit(&mut batches).await {
             self.delete(batches).await;
         }
 
@@ -126,6 +133,7 @@ impl Intake {
                 self.queue.settings.clone(),
                 self.stop.clone(),
             );
+            let scheme = self.scheme.clone();
             let wait = if self.proven && self.width == 1 {
                 LONGEST_POLL
             } else {
@@ -142,7 +150,7 @@ impl Intake {
                 };
                 Ok(received
                     .into_iter()
-                    .map(|one| Arrival::new(&engine.keys, &queue.business_keys, one))
+                    .map(|one| Arrival::new(&engine.keys, &scheme, one))
                     .collect())
             });
         }
@@ -150,9 +158,12 @@ impl Intake {
 
     /// Holds on to the batches until they are committed: receiving more would only raise their
     /// receive counts. False if the process is stopping, and SQS must deliver them again.
-    async fn commit(&mut self, batches: &[Batch]) -> bool {
-        let arrivals: Vec<_> = batches.iter().flatten().collect();
-        while let Err(error) = self.engine.take_in(self.queue.id, &arrivals).await {
+    async fn commit(&mut self, batches: &mut [Batch]) -> bool {
+        while let Err(error) = self
+            .engine
+            .take_in(self.queue.id, batches.iter_mut().flatten().collect())
+            .await
+        {
             if self.stop.is_cancelled() {
                 return false;
             }
@@ -161,6 +172,7 @@ impl Intake {
             ))
             .await;
         }
+        self.scheme = batches[0][0].basis.scheme.clone();
         true
     }
 

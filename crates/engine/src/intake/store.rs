@@ -1,10 +1,8 @@
-use std::collections::{BTreeMap, HashMap};
-
-use nixie_letters::{FINGERPRINT_VERSION, Reading};
 use sqlx::{PgConnection, query, query_scalar};
+use time::OffsetDateTime;
 
 use super::Arrival;
-use crate::{Result, replays::Return};
+use crate::{Result, database::column, grouping, replays::Return};
 
 pub async fn known(db: &mut PgConnection, queue: i32, ids: &[String]) -> Result<Vec<String>> {
     let known = query_scalar!(
@@ -38,55 +36,47 @@ pub async fn insert(
 
     query!(
         "INSERT INTO messages AS m (id, queue_id, class_id)
-         SELECT id, $1, class_id FROM unnest($2::bigint[], $3::bigint[]) AS new (id, class_id)
+         SELECT new.id, $1, (SELECT coalesce(root_id, id) FROM classes WHERE id = class) FROM unnest($2::bigint[], $3::bigint[]) AS new (id, class)
          ON CONFLICT (id) DO UPDATE SET class_id = excluded.class_id, returns = m.returns + 1, arrived_at = now()",
         queue, &messages, &classes,
     )
     .execute(&mut *db)
     .await?;
 
-    // An array of arrays must be rectangular, so the terms travel as array literals.
-    let terms = column(arrivals, |arrival| {
-        format!(
-            "{{{}}}",
-            arrival
-                .terms
-                .iter()
-                .map(i64::to_string)
-                .collect::<Vec<_>>()
-                .join(",")
-        )
-    });
+    let filings = column(arrivals, |arrival| &arrival.filing);
     query!(
         "INSERT INTO arrivals (queue_id, terms, id, message_id, class_id, sqs_message_id, key_id, sealed, source_arn,
-             group_digest, verbatim_digest, verbatim_size, original_digest, original_size, preview, business_keys,
-             has_error, format, origin, sent_at, payload_digest)
-         SELECT $1, unnest($2::text[])::bigint[], unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[]),
-             unnest($6::text[]), unnest($7::smallint[]), unnest($8::bytea[]), unnest($9::text[]), unnest($10::bytea[]),
-             unnest($11::bytea[]), unnest($12::int[]), unnest($13::bytea[]), unnest($14::int[]), unnest($15::text[]),
-             unnest($16::jsonb[]), unnest($17::bool[]), unnest($18::text[]), unnest($19::text[]),
-             unnest($20::timestamptz[]), unnest($21::bytea[])",
+             group_digest, verbatim_digest, verbatim_size, original_digest, original_size, preview, has_error, format,
+             claimed_destination, sent_at, payload_digest, aliases, remarks, business_keys)
+         SELECT $1, terms::bigint[], id, message, class, sqs_id, key_id, sealed, source, grouped, digest, size, original_digest,
+             original_size, preview, has_error, format, claimed, sent_at, payload, l.*
+         FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::text[], $7::smallint[], $8::bytea[], $9::text[],
+                 $10::bytea[], $11::bytea[], $12::int[], $13::bytea[], $14::int[], $15::text[], $16::bool[], $17::text[], $18::text[],
+                 $19::timestamptz[], $20::bytea[], $21::jsonb[])
+             AS new (terms, id, message, class, sqs_id, key_id, sealed, source, grouped, digest, size, original_digest,
+                 original_size, preview, has_error, format, claimed, sent_at, payload, lists),
+             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb)",
         queue,
-        &terms,
+        &column(&filings, |filing| filing.terms()),
         &ids,
         &messages,
         &classes,
-        &column(arrivals, |arrival| arrival.sealed.sqs_message_id.as_str()) as _,
+        &column(arrivals, |arrival| arrival.id()) as _,
         &column(arrivals, |arrival| arrival.sealed.key_id),
         &column(arrivals, |arrival| arrival.sealed.bytes.as_slice()) as _,
         &column(arrivals, |arrival| arrival.source_arn.as_deref()) as _,
         &column(arrivals, |arrival| arrival.group_digest.as_deref()) as _,
         &column(arrivals, |arrival| arrival.verbatim.digest.as_slice()) as _,
         &column(arrivals, |arrival| arrival.verbatim.size),
-        &column(arrivals, |arrival| arrival.original.as_ref().map(|content| content.digest.as_slice())) as _,
-        &column(arrivals, |arrival| arrival.original.as_ref().map(|content| content.size)) as _,
-        &column(arrivals, |arrival| arrival.reading.preview.as_str()) as _,
-        &column(arrivals, |arrival| arrival.business_keys()),
-        &column(arrivals, |arrival| arrival.reading.has_error),
-        &column(arrivals, |arrival| arrival.reading.format) as _,
-        &column(arrivals, |arrival| arrival.reading.origin.as_deref()) as _,
+        &column(&filings, |filing| filing.original.as_ref().map(|content| content.digest.as_slice())) as _,
+        &column(&filings, |filing| filing.original.as_ref().map(|content| content.size)) as _,
+        &column(&filings, |filing| filing.reading.preview.as_str()) as _,
+        &column(&filings, |filing| filing.cause.has_error),
+        &column(&filings, |filing| filing.reading.format) as _,
+        &column(&filings, |filing| filing.reading.claimed_destination.as_deref()) as _,
         &column(arrivals, |arrival| arrival.clues.sent_at) as _,
         &column(arrivals, |arrival| arrival.clues.body_digest()) as _,
+        &column(&filings, |filing| filing.lists()),
     )
     .execute(db)
     .await?;
@@ -101,61 +91,16 @@ async fn classes(
     arrivals: &[&Arrival],
     returns: &[Option<Return>],
 ) -> Result<Vec<i64>> {
-    let kept = |arrival: &Arrival, back: &Option<Return>| {
-        back.filter(|_| !arrival.reading.has_error)
-            .map(|back| back.class)
+    let now = OffsetDateTime::now_utc();
+    let causes = arrivals.iter().zip(returns).map(|(arrival, back)| {
+        let cause = &arrival.filing.cause;
+        (back.is_none() || cause.has_error)
+            .then(|| (back.map_or(queue, |back| back.queue), cause, now))
+    });
+    let own = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
+    let class = |(own, back): (Option<i64>, &Option<Return>)| {
+        own.or(back.map(|back| back.class))
+            .expect("one or the other")
     };
-    let key = |arrival: &Arrival, back: &Option<Return>| {
-        (
-            back.map_or(queue, |back| back.queue),
-            arrival.reading.fingerprint.clone(),
-        )
-    };
-    let pairs = || arrivals.iter().zip(returns);
-    let wanted: BTreeMap<_, _> = pairs()
-        .filter(|(arrival, back)| kept(arrival, back).is_none())
-        .map(|(arrival, back)| (key(arrival, back), &arrival.reading))
-        .collect();
-    let (keys, readings): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
-    let (queues, fingerprints): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
-    let rows = query!(
-        r#"WITH wanted AS (
-               SELECT * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::bool[], $7::bool[])
-                   AS wanted (queue_id, fingerprint, title, format, has_error, permanent)
-           ), known AS (
-               SELECT c.id, queue_id, fingerprint FROM wanted JOIN classes c USING (queue_id, fingerprint)
-               WHERE fingerprint_version = $1
-           ), made AS (
-               INSERT INTO classes (fingerprint_version, queue_id, fingerprint, title, format, has_error, permanent)
-               SELECT $1, wanted.* FROM wanted LEFT JOIN known USING (queue_id, fingerprint) WHERE known.id IS NULL
-               RETURNING id, queue_id, fingerprint
-           )
-           SELECT id AS "id!", queue_id AS "queue_id!", fingerprint AS "fingerprint!" FROM known
-           UNION ALL TABLE made"#,
-        FINGERPRINT_VERSION,
-        &queues,
-        &fingerprints,
-        &column(&readings, |reading| reading.title.as_str()) as _,
-        &column(&readings, |reading| reading.format) as _,
-        &column(&readings, |reading| reading.has_error),
-        &column(&readings, permanent) as _,
-    )
-    .fetch_all(db)
-    .await?;
-    let ids: HashMap<_, _> = rows
-        .into_iter()
-        .map(|row| ((row.queue_id, row.fingerprint), row.id))
-        .collect();
-    Ok(pairs()
-        .map(|(arrival, back)| kept(arrival, back).unwrap_or_else(|| ids[&key(arrival, back)]))
-        .collect())
-}
-
-fn column<'a, Row, Cell>(rows: &[&'a Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
-    rows.iter().copied().map(cell).collect()
-}
-
-fn permanent(reading: &Reading) -> Option<bool> {
-    nixie_letters::nature(reading.error_type.as_deref(), reading.error_text.as_deref())
-        .map(|nature| nature.permanent)
+    Ok(own.into_iter().zip(returns).map(class).collect())
 }

@@ -26,9 +26,7 @@ impl Engine {
             .authorize(actor, Action::RequestReplay, "key_lists")
             .await?;
         let mut db = self.db.pool().acquire().await?;
-        let queue = queues::id_named(&mut db, Some(&options.queue))
-            .await?
-            .expect("a name was given");
+        let queue = queues::id_of(&mut db, &options.queue).await?;
         let pointer = choose_key(
             self.settings_of(queue)
                 .map_or(&[], |settings| &settings.business_keys),

@@ -28,6 +28,7 @@ pub(crate) enum Purpose {
     Payload = 3,
     Group = 4,
     Marker = 5,
+    Failure = 6,
 }
 
 pub struct SecretKey(hmac::Key);

@@ -9,8 +9,8 @@ use nixie_domain::{Action, Actor, IntakeMode, IntakeState, Page, Paging, Queue};
 use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
-pub(crate) use self::store::{health, id_named, lock, name_of, report_health};
-use crate::{Database, Engine, Result};
+pub(crate) use self::store::{health, id_named, id_of, lock, name_of, report_health};
+use crate::{Database, Engine, Result, failures, grouping};
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -20,10 +20,15 @@ pub(crate) struct Watched {
 }
 
 pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Result<Vec<Watched>> {
-    let mut db = db.pool().acquire().await?;
     let mut watched = vec![];
     for settings in queues {
-        let id = store::register(&mut db, &settings).await?;
+        let mut tx = db.write().await?;
+        let (id, outdated) = store::register(&mut tx, &settings).await?;
+        if outdated {
+            grouping::start_regrouping(&mut tx, id).await?;
+        }
+        failures::register_log_groups(&mut tx, id, &settings.log_groups).await?;
+        tx.commit().await?;
         watched.push(Watched {
             id,
             settings: Arc::new(settings),
@@ -65,9 +70,7 @@ impl Engine {
     }
 
     pub async fn queue(&self, actor: &Actor, name: &str) -> Result<Queue> {
-        let id = id_named(&mut *self.db.read().await?, Some(name))
-            .await?
-            .expect("a name was given");
+        let id = id_of(&mut *self.db.read().await?, name).await?;
         Ok(self
             .queues(actor, &Paging::new(1, Some((id - 1).to_string())))
             .await?

@@ -10,6 +10,11 @@ pub struct QueueSettings {
     pub source: Option<String>,
     /// JSON Pointers into the payload.
     pub business_keys: Vec<String>,
+    /// JSON Pointers to the payload's secrets, beyond those that Nixie knows by itself.
+    pub masked: Vec<String>,
+    /// The CloudWatch Logs groups of its consumers, and a filter pattern for their events.
+    pub log_groups: Vec<String>,
+    pub log_filter: Option<String>,
     /// The URLs of other queues that a replay may be sent to.
     pub destinations: Vec<String>,
     /// The names or ARNs of the Lambda functions that a replay may invoke.
@@ -36,6 +41,9 @@ impl QueueSettings {
             owner: None,
             source: None,
             business_keys: vec![],
+            masked: vec![],
+            log_groups: vec![],
+            log_filter: None,
             destinations: vec![],
             functions: vec![],
             staging: None,

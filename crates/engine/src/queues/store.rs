@@ -1,6 +1,7 @@
 use nixie_domain::{
     Counts, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
 };
+use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
@@ -9,22 +10,34 @@ use crate::{Result, text::storable};
 /// Two long polls.
 const STALLED_AFTER: Duration = Duration::seconds(45);
 
-pub async fn register(db: &mut PgConnection, settings: &super::QueueSettings) -> Result<i32> {
+/// The queue's id, and whether its stored messages would now be read differently.
+pub async fn register(
+    db: &mut PgConnection,
+    settings: &super::QueueSettings,
+) -> Result<(i32, bool)> {
     // Writes only what is new, so that a start never waits for a busy queue's lock.
-    let id = query_scalar!(
-        r#"WITH known AS (SELECT id FROM queues WHERE name = $1 AND url = $2 AND mode = $3 AND policy = $4), written AS (
-               INSERT INTO queues (name, url, mode, policy) SELECT $1, $2, $3, $4 WHERE NOT EXISTS (TABLE known)
-               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4 RETURNING id
+    let row = query!(
+        r#"WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
+               SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
+           ), written AS (
+               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers)
+               SELECT $1, $2, $3, $4, $5, $6, $7 WHERE NOT EXISTS (TABLE known)
+               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7,
+                   edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
+               RETURNING id, edition
            ), starting AS (
                INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
            )
-           SELECT id AS "id!" FROM known UNION ALL TABLE written"#,
+           SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!" FROM (TABLE known UNION ALL TABLE written) q"#,
         settings.name,
         settings.url,
         settings.intake as _,
         Json(settings.policy) as _,
+        &settings.business_keys,
+        &settings.masked,
+        format!("{FINGERPRINT_VERSION}.{MASKING_VERSION}"),
     );
-    Ok(id.fetch_one(db).await?)
+    Ok(row.map(|row| (row.id, row.outdated)).fetch_one(db).await?)
 }
 
 /// Every transaction that changes a queue's messages or replays starts here, so they take turns.
@@ -38,12 +51,17 @@ pub async fn lock(db: &mut PgConnection, queue: i32) -> Result<()> {
     Ok(())
 }
 
+pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<i32> {
+    let id = query_scalar!("SELECT id FROM queues WHERE name = $1", storable(name));
+    Ok(id
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| Problem::not_found("queue", name))?)
+}
+
 pub async fn id_named(db: &mut PgConnection, name: Option<&str>) -> Result<Option<i32>> {
     let Some(name) = name else { return Ok(None) };
-    let id = query_scalar!("SELECT id FROM queues WHERE name = $1", storable(name))
-        .fetch_optional(db)
-        .await?;
-    Ok(Some(id.ok_or_else(|| Problem::not_found("queue", name))?))
+    id_of(db, name).await.map(Some)
 }
 
 pub async fn policy(db: &mut PgConnection, queue: i32) -> Result<Policy> {

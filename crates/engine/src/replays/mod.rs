@@ -21,7 +21,7 @@ use nixie_domain::ReplayId;
 
 pub(crate) use self::{
     returns::{Clues, Return, halt_past_tolerance, recognise},
-    store::runs::pause_those_of_class,
+    store::{runs::pause_those_of_class, views::class_shares},
     worker::run,
 };
 

@@ -8,7 +8,7 @@ use super::{
     store::{edits, views},
     subject,
 };
-use crate::{Engine, Result};
+use crate::{Engine, Result, grouping, queues};
 
 impl Engine {
     /// Newest first.
@@ -89,7 +89,14 @@ impl Engine {
         id: ReplayId,
         paging: &Paging,
     ) -> Result<Page<Difference>> {
-        let send = self.replay(actor, id).await?.plan.send;
+        let replay = self.replay(actor, id).await?;
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_of(&mut tx, &replay.queue).await?;
+        let (send, masked) = (
+            replay.plan.send,
+            grouping::pointers_of(&mut tx, queue).await?.masked,
+        );
+        drop(tx);
         let edited = edits::of_replay(
             &mut *self.db.read().await?,
             id,
@@ -105,15 +112,15 @@ impl Engine {
                 .flat_map(|&(message, edit)| [(message, None), (message, edit)])
                 .collect();
             let stored = edits::stored(&mut *self.db.read().await?, &wanted).await?;
-            let bodies = stored
+            let letters = stored
                 .into_iter()
-                .map(|stored| Ok(content(&self.keys, stored, send)?.unwrap_or_default().body));
-            let bodies = bodies.collect::<Result<Vec<_>>>()?;
+                .map(|stored| Ok(content(&self.keys, stored, send)?.unwrap_or_default()));
+            let letters = letters.collect::<Result<Vec<_>>>()?;
             differences.extend(
                 chunk
                     .iter()
-                    .zip(bodies.chunks(2))
-                    .map(|((message, _), pair)| difference(*message, &pair[0], &pair[1])),
+                    .zip(letters.chunks(2))
+                    .map(|((message, _), pair)| difference(*message, pair, &masked)),
             );
         }
         Ok(Page {

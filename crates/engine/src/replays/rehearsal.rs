@@ -6,7 +6,7 @@ use super::{
     halt_past_tolerance, recognise,
     store::{Run, sends},
 };
-use crate::{Engine, Error, Result, aws::VISIBILITY, intake::Sweep, queues};
+use crate::{Engine, Error, Result, aws::VISIBILITY, grouping, intake::Sweep, queues};
 
 impl Engine {
     pub(super) async fn collect_copies(&self, run: &Run) -> Result<Option<Doubt>> {
@@ -72,9 +72,10 @@ impl Engine {
             .zip(&returns)
             .filter_map(|(one, back)| Some((one, (*back)?)))
             .collect();
+        let pointers = grouping::pointers_of(&mut tx, run.queue_id).await?;
         let errors: Vec<_> = ours
             .iter()
-            .map(|(one, back)| (*back, nixie_letters::read(&one.letter, &[]).title))
+            .map(|(one, back)| (*back, nixie_letters::read(&one.letter, &pointers).title))
             .collect();
         sends::explain_copies(&mut tx, &errors).await?;
         halt_past_tolerance(&mut tx, &returns).await?;

@@ -22,6 +22,7 @@ use crate::{
     aws::{Delivery, Outgoing, batches},
     backoff,
     database::Tx,
+    grouping,
 };
 
 const MAX_WAVE_BYTES: i64 = 16 << 20;
@@ -44,11 +45,12 @@ impl Engine {
         stop: &CancellationToken,
     ) -> Result<()> {
         let wave = self.intend(&mut tx, &run, allowance.messages).await?;
+        let masked = grouping::pointers_of(&mut tx, run.queue_id).await?.masked;
         paces::charge(&mut tx, &run, wave.len(), allowance.rate).await?;
         tx.commit().await?;
 
         let started = Instant::now();
-        let deliveries = self.send_paced(&wave, allowance, started).await;
+        let deliveries = self.send_paced(&wave, &masked, allowance, started).await;
         let paid_until = started + allowance.time_for(wave.len());
 
         // Only this process knows these outcomes, so it does not give them up for a short outage.
@@ -146,6 +148,7 @@ impl Engine {
     async fn send_paced<'a>(
         &self,
         wave: &'a [Send<'a>],
+        masked: &[String],
         allowance: Allowance,
         started: Instant,
     ) -> Vec<(&'a Waiting, Delivery)> {
@@ -166,7 +169,16 @@ impl Engine {
                     batch.iter().map(|send| &send.outgoing).collect(),
                 );
                 let deliveries = match to.function {
-                    true => vec![self.aws.invoke(&to.url, &outgoing[0].letter.body).await],
+                    true => {
+                        let event = &outgoing[0].letter;
+                        vec![
+                            self.aws
+                                .invoke(&to.url, &event.body, || {
+                                    nixie_letters::mask_for(event, masked)
+                                })
+                                .await,
+                        ]
+                    }
                     false => self.aws.send(&to.url, &outgoing).await,
                 };
                 batch

@@ -1,7 +1,7 @@
-use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, Page, Paging};
+use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, Deed, Page, Paging};
 
 use super::store::classes::{self, Listing};
-use crate::{Engine, Result, queues};
+use crate::{Engine, Result, accounts, audit, queues, text};
 
 impl Engine {
     pub async fn classes(
@@ -16,6 +16,7 @@ impl Engine {
             id: None,
             queue: queues::id_named(&mut tx, filter.queue.as_deref()).await?,
             open: filter.open,
+            merged_into: filter.merged_into.map(|class| class.0),
             largest_first: filter.order == Some(ClassOrder::Largest),
             after: paging.after()?,
         };
@@ -35,5 +36,41 @@ impl Engine {
             .await?
             .pop()
             .ok_or_else(|| id.not_found())?)
+    }
+
+    /// Says whether a class is permanent. None goes back to Nixie's guess.
+    pub async fn overrule(
+        &self,
+        actor: &Actor,
+        id: ClassId,
+        permanent: Option<bool>,
+        reason: &str,
+    ) -> Result<Class> {
+        let subject = format!("class/{id}");
+        self.db.authorize(actor, Action::Overrule, &subject).await?;
+        let reason = match permanent {
+            Some(_) => Some(text::required("reason", reason)?),
+            None => text::optional("reason", reason)?,
+        };
+        let mut tx = self.db.write().await?;
+        classes::lock_unmerged(&mut tx, id).await?;
+        classes::overrule(
+            &mut tx,
+            id,
+            permanent,
+            accounts::id_of(actor)?,
+            reason.as_deref(),
+        )
+        .await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::Overrule { permanent },
+            &subject,
+            reason.as_deref(),
+        )
+        .await?;
+        tx.commit().await?;
+        self.class(actor, id).await
     }
 }

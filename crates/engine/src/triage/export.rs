@@ -1,8 +1,7 @@
-use futures::{Stream, stream};
-use nixie_domain::{Action, Actor, Deed, Paging, Selection};
+use futures::Stream;
+use nixie_domain::{Action, Actor, Deed, Page, Paging, Selection};
 
-use super::{messages::masked, store::messages};
-use crate::{Engine, Result, audit};
+use crate::{Engine, Result, audit, export};
 
 /// This many messages' bytes are in memory at a time.
 const BATCH: i64 = 25;
@@ -30,31 +29,19 @@ impl Engine {
         tx.commit().await?;
 
         let (engine, actor, selection) = (self.clone(), actor.clone(), selection.clone());
-        Ok(stream::try_unfold(
-            Some(Paging::new(BATCH, None)),
-            move |paging| {
-                let (engine, actor, selection) = (engine.clone(), actor.clone(), selection.clone());
-                async move {
-                    let Some(paging) = paging else {
-                        return Ok(None);
-                    };
-                    let page = engine.messages(&actor, &selection, &paging).await?;
-                    let sealed =
-                        messages::first_arrivals(&mut *engine.db.read().await?, &page.items)
-                            .await?;
-                    let mut lines = String::new();
-                    for (message, sealed) in page.items.into_iter().zip(sealed) {
-                        let letter = engine.keys.open(sealed)?;
-                        lines += &(serde_json::to_string(&masked(message, &letter, &letter))
-                            .expect("a message encodes")
-                            + "\n");
-                    }
-                    Ok(Some((
-                        lines,
-                        page.next.map(|next| Paging::new(BATCH, Some(next))),
-                    )))
+        Ok(export::json_lines(BATCH, move |paging| {
+            let (engine, actor, selection) = (engine.clone(), actor.clone(), selection.clone());
+            async move {
+                let Page { items, next } = engine.messages(&actor, &selection, &paging).await?;
+                let (mut db, mut details) = (engine.db.pool().acquire().await?, vec![]);
+                for message in items {
+                    details.push(engine.detail(&mut db, message).await?);
                 }
-            },
-        ))
+                Ok(Page {
+                    items: details,
+                    next,
+                })
+            }
+        }))
     }
 }

@@ -1,7 +1,7 @@
 use nixie_domain::{Action, Actor, Class, ClassId, Deed, Problem};
 
 use super::store::classes;
-use crate::{Engine, Result, accounts, audit, queues, replays, text};
+use crate::{Engine, Result, accounts, audit, replays, text};
 
 impl Engine {
     /// Keeps a class out of new plans, and pauses the replays that are sending it.
@@ -29,10 +29,7 @@ impl Engine {
         reason: Option<String>,
     ) -> Result<Class> {
         let mut tx = self.db.write().await?;
-        let queue = classes::queue_of(&mut tx, id)
-            .await?
-            .ok_or_else(|| id.not_found())?;
-        queues::lock(&mut tx, queue).await?;
+        classes::lock_unmerged(&mut tx, id).await?;
         let hold = Some(accounts::id_of(actor)?)
             .zip(reason.as_deref())
             .filter(|_| held);

@@ -1,6 +1,7 @@
 //! Finding, reading, annotating and discarding messages.
 
 mod classes;
+mod detail;
 mod discard;
 mod export;
 mod holds;
@@ -11,5 +12,5 @@ mod timeline;
 
 pub(crate) use self::{
     selection::{Picker, term_hashes},
-    store::messages::{link_to_event, move_messages},
+    store::messages::{link_to_event, load as load_messages, move_messages},
 };

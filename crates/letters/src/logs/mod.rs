@@ -24,6 +24,7 @@ mod traces;
 
 use std::io::Read;
 
+pub(crate) use loggers::failure_of;
 use streams::{Event, Streams};
 
 use crate::Failure;

@@ -97,7 +97,12 @@ impl Configured {
         let spellings: BTreeSet<_> = (values.iter().map(|value| value.trim()))
             .filter(|value| value.len() >= MIN_ECHO_BYTES)
             // A form writes a space as a plus.
-            .flat_map(|value| [value.to_ascii_lowercase(), value.replace(' ', "+").to_ascii_lowercase()])
+            .flat_map(|value| {
+                [
+                    value.to_ascii_lowercase(),
+                    value.replace(' ', "+").to_ascii_lowercase(),
+                ]
+            })
             .filter(|value| !MASKED.contains(value.as_str()))
             .collect();
         let pieces: BTreeSet<_> = spellings.iter().flat_map(|value| pieces(value)).collect();

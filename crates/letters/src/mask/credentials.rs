@@ -41,7 +41,10 @@ const CREDENTIALS: [(&str, Check); 27] = [
     (r"nixie_[0-9a-fA-F]{64}", ALWAYS),
     // AWS, Azure, Google, GitHub, GitLab, Slack, Stripe, OpenAI and Anthropic, SendGrid, and others alike.
     (r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", ALWAYS),
-    (r"(?:AKIA|ASIA)[A-Z0-9]{16}[\s,:;]+([A-Za-z0-9+/]{40,})", ALWAYS),
+    (
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}[\s,:;]+([A-Za-z0-9+/]{40,})",
+        ALWAYS,
+    ),
     (r"[\w~.-]{3}\dQ~[\w~.-]{31,}", ALWAYS),
     (r"[A-Za-z0-9+/]+\+AS[bt][A-Za-z0-9+/]{6}==?", ALWAYS),
     (

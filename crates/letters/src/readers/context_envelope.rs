@@ -2,8 +2,9 @@
 
 use super::{Original, Payload, Report, addresses::position};
 use crate::{
-    Letter, Remark,
+    Failure, Letter, Remark,
     json::{Json, Object},
+    logs,
 };
 
 const CLASS_KEYS: [&str; 10] = [
@@ -18,12 +19,8 @@ const CLASS_KEYS: [&str; 10] = [
     "exceptionClass",
     "exception_class",
 ];
-const TYPE_KEYS: [&str; 5] = ["name", "type", "class", "errorType", "errorClass"];
-const MESSAGE_KEYS: [&str; 3] = ["message", "errorMessage", "msg"];
-const CODE_KEYS: [&str; 3] = ["statusCode", "status", "code"];
 const STACK_KEYS: [&str; 4] = ["stack", "stackTrace", "stack_trace", "trace"];
 const ID_KEYS: [&str; 4] = ["messageId", "MessageId", "message_id", "originalMessageId"];
-const MAX_CAUSES: usize = 4;
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let error = body
@@ -43,24 +40,26 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         return None;
     }
 
-    let details = error.members();
+    // As in a log, so that an error has one class by either way.
+    let failure = if error.is_object() {
+        logs::failure_of(error).unwrap_or_default()
+    } else {
+        Failure {
+            error_text: body.string("error"),
+            ..Failure::default()
+        }
+    };
     let message_id = original
         .first_string(&ID_KEYS)
         .or_else(|| body.first_string(&ID_KEYS));
     let payload = body.get("payload").and_then(Json::as_body);
     Some(Report {
         format: "context-envelope",
-        error_type: body
-            .first_string(&CLASS_KEYS)
-            .or_else(|| details.first_string(&TYPE_KEYS)),
-        error_text: body.string("error").or_else(|| message(error, &details)),
-        qualifier: details
-            .first_text(&CODE_KEYS)
-            .map(|code| format!("code {code}")),
-        stack: details
-            .first_lines(&STACK_KEYS)
-            .or_else(|| body.first_lines(&STACK_KEYS))
-            .map(String::from),
+        error_type: body.first_string(&CLASS_KEYS).or(failure.error_type),
+        error_text: failure.error_text,
+        stack: failure
+            .stack
+            .or_else(|| body.first_lines(&STACK_KEYS).map(String::from)),
         attempts: body.count("attempts"),
         consumer_version: body.string("consumerVersion"),
         origin: position(["topic", "partition", "offset"].map(|key| (key, original.string(key)))),
@@ -70,23 +69,4 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         payload: Payload::of(payload),
         ..Report::default()
     })
-}
-
-/// With its causes, since `fetch failed` alone could be anything. An unknown layout is its own text.
-fn message(error: Json, details: &Object) -> Option<String> {
-    let Some(mut message) = details.first_string(&MESSAGE_KEYS) else {
-        let says_more = |key| {
-            !TYPE_KEYS.contains(&key) && !MESSAGE_KEYS.contains(&key) && !STACK_KEYS.contains(&key)
-        };
-        return details.keys().any(says_more).then(|| error.text().into());
-    };
-    let causes = std::iter::successors(details.get("cause"), |cause| cause.members().get("cause"));
-    for cause in causes.take(MAX_CAUSES) {
-        let text = cause
-            .members()
-            .first_text(&MESSAGE_KEYS)
-            .unwrap_or_else(|| cause.text());
-        message = format!("{message}\nCaused by: {text}");
-    }
-    Some(message)
 }

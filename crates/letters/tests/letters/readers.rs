@@ -154,3 +154,23 @@ fn business_keys_and_the_preview_come_from_the_payload() {
         );
     }
 }
+
+#[test]
+fn an_error_object_has_one_class_whether_it_is_logged_or_parked() {
+    let cause = json!({ "name": "SocketError", "message": "other side closed" });
+    for error in [
+        json!({ "name": "TypeError", "message": "fetch failed", "cause": cause }),
+        json!({ "name": "TaxError", "message": "no quote", "statusCode": 503 }),
+    ] {
+        let parked = reading(&letter(
+            json!({ "original": { "topic": "orders", "offset": 7 }, "error": error }),
+        ));
+        let line = json!({ "messageId": "0c5e7c0e-5d0b-4c55-8f3c-1f2d3e4a5b6c", "error": error })
+            .to_string();
+        let logged = nixie_letters::read_log_events([(0, line.as_str())]).remove(0);
+        assert_eq!(
+            nixie_letters::read_failure(&logged.failure, &Default::default()).fingerprint,
+            parked.fingerprint
+        );
+    }
+}

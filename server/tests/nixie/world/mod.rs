@@ -212,10 +212,63 @@ impl World {
         until(async || self.counts().await, |counts| counts == expected).await;
     }
 
-    /// Sends letters straight to the dead-letter queue, and waits until Nixie has moved them.
-    pub async fn park(&self, letters: &[Letter]) {
-        self.dlq.send(letters).await;
+    /// Sends letters straight to the dead-letter queue, and waits until Nixie has moved them. Gives their SQS ids.
+    pub async fn park(&self, letters: &[Letter]) -> Vec<String> {
+        let ids = self.dlq.send(letters).await;
         self.dlq.until_depth(0).await;
+        ids
+    }
+
+    /// Each class that has messages, as "2 × title", sorted.
+    pub async fn classes(&self) -> Vec<String> {
+        let line = |class: Value| {
+            let states = ["parked", "reserved", "replayed", "in_doubt", "discarded"];
+            let messages: u64 = states
+                .iter()
+                .map(|state| class[state].as_u64().unwrap())
+                .sum();
+            format!("{messages} × {}", text(&class["title"]))
+        };
+        let mut lines: Vec<_> = self.list("/classes").await.into_iter().map(line).collect();
+        lines.sort();
+        lines
+    }
+
+    pub async fn until_classes(&self, expected: &[&str]) {
+        until(async || self.classes().await, |classes| classes == expected).await;
+    }
+
+    /// The path of the class whose title holds these words.
+    pub async fn class(&self, words: &str) -> String {
+        let classes = self.list("/classes").await;
+        let class = classes
+            .iter()
+            .find(|class| text(&class["title"]).contains(words));
+        format!(
+            "/classes/{}",
+            text(&class.unwrap_or_else(|| panic!("no {words} in {classes:#?}"))["id"])
+        )
+    }
+
+    /// Waits until the latest regrouping of `orders` has finished.
+    pub async fn until_regrouped(&self) -> Value {
+        until(
+            async || self.get("/queues/orders/regrouping").await,
+            |regrouping| regrouping["finished_at"].is_string(),
+        )
+        .await
+    }
+
+    /// Reports as the triager that the messages with these SQS ids failed with this error.
+    pub async fn report(&self, ids: &[String], error: &str) -> Value {
+        let failures: Vec<_> = ids
+            .iter()
+            .map(|id| json!({ "message_id": id, "error_text": error }))
+            .collect();
+        self.acting("triager")
+            .post("/failures", json!({ "failures": failures }))
+            .await
+            .ok()
     }
 
     /// Asks as the triager for all of `orders`, in one unwatched stage unless `settings` say otherwise.

@@ -110,7 +110,9 @@ impl Queue {
         }
     }
 
-    pub async fn send(&self, letters: &[Letter]) {
+    /// Gives their SQS ids.
+    pub async fn send(&self, letters: &[Letter]) -> Vec<String> {
+        let mut ids = vec![];
         for letter in letters {
             let request = self
                 .client
@@ -120,7 +122,7 @@ impl Queue {
             let request = request
                 .set_message_attributes(Some(letter.attributes.clone()))
                 .set_message_group_id(letter.group.clone());
-            request
+            let sent = request
                 .set_message_deduplication_id(
                     letter
                         .group
@@ -130,7 +132,9 @@ impl Queue {
                 .send()
                 .await
                 .unwrap();
+            ids.extend(sent.message_id);
         }
+        ids
     }
 
     /// Counts visible and in-flight messages.

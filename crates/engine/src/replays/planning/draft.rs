@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use nixie_domain::{
     DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
-    Problem, Rehearsal, ReplayRequest, SendMode,
+    Problem, Rehearsal, Remark, ReplayRequest, SendMode,
 };
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
     spread::Spread,
 };
 use crate::{
-    Engine, QueueSettings, Result, key_lists,
+    Engine, QueueSettings, Result, grouping, key_lists,
     replays::store::candidates::{self, Candidate},
     triage,
 };
@@ -22,6 +22,8 @@ use crate::{
 const CHUNK: usize = 10_000;
 /// Editing holds the messages' bytes.
 const EDITING_CHUNK: usize = 25;
+const DIVERTED: &str = "The message names a destination that is not configured, so it goes to the queue's source. \
+                        Check that this is where it belongs, or add that one to `destinations`.";
 
 /// A plan that reserves nothing yet.
 pub struct Draft {
@@ -60,6 +62,7 @@ impl Engine {
         let picked =
             triage::Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
+        let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;
         if let Some(list) = request.already_applied {
             key_lists::check_is_for(&mut tx, list, picked.queue).await?;
         }
@@ -70,10 +73,17 @@ impl Engine {
 
         let mut plan = settings_of(request, &settings);
         let mut router = Router::new(&self.aws, &settings, request)?;
-        let mut editor = Editor::new(self, request, plan.send, picked.ids.len(), new_edits)?;
+        let mut editor = Editor::new(
+            self,
+            request,
+            plan.send,
+            picked.ids.len(),
+            masked,
+            new_edits,
+        )?;
         let (mut cautions, mut spread) = (Cautions::new(request, &settings), Spread::default());
         let (mut entries, mut classes, mut left_out) = (vec![], BTreeMap::new(), BTreeMap::new());
-        let mut edited_before = 0;
+        let (mut edited_before, mut remarks) = (0, BTreeMap::new());
         for chunk in picked.ids.chunks(if editor.reads_bytes() {
             EDITING_CHUNK
         } else {
@@ -87,14 +97,20 @@ impl Engine {
             editor.edit(&mut chunk).await?;
             for candidate in chunk {
                 edited_before += i64::from(candidate.edited_before);
+                let is_diverted = router.diverts(&candidate);
                 let route = match admit(&candidate, request, &mut router).await? {
                     Ok(route) => route,
                     Err(why) => {
-                        let example = candidate
+                        let lack = candidate
+                            .remarks()
+                            .next()
+                            .filter(|_| why == Omission::NoOriginal)
+                            .map(|remark| remark.words());
+                        let example = lack.map(String::from).or(candidate
                             .edit_failure
-                            .filter(|_| why == Omission::EditFails);
+                            .filter(|_| why == Omission::EditFails));
                         left_out
-                            .entry(why)
+                            .entry((why, lack))
                             .or_insert(LeftOut {
                                 why,
                                 messages: 0,
@@ -109,6 +125,15 @@ impl Engine {
                     continue;
                 }
                 editor.count(&candidate);
+                let own = candidate
+                    .remarks()
+                    .filter(|remark| remark.applies(plan.send == SendMode::Verbatim));
+                for text in own
+                    .map(|remark| remark.words())
+                    .chain(is_diverted.then_some(DIVERTED))
+                {
+                    *remarks.entry(text).or_default() += 1;
+                }
                 *classes.entry(candidate.class_id).or_default() += 1;
                 entries.push(Entry {
                     message: candidate.id,
@@ -127,6 +152,13 @@ impl Engine {
         plan.stages = request.stage_sizes(entries.len() as i64);
         plan.left_out = left_out.into_values().collect();
         plan.warnings = cautions.warnings();
+        plan.remarks = remarks
+            .into_iter()
+            .map(|(text, messages)| Remark {
+                text: text.into(),
+                messages,
+            })
+            .collect();
         plan.rehearsal = self.rehearsal(request, &settings, &plan, &entries).await?;
         if plan.native && plan.destinations.len() > 1 && router.needed_settings() {
             let why = "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.";
@@ -261,7 +293,7 @@ async fn admit<'a>(
         _ if candidate.held => Omission::Held,
         _ if candidate.applied => Omission::AlreadyApplied,
         _ if request.native && !candidate.in_sqs => Omission::NotInSqs,
-        None if candidate.is_stream_pointer() => Omission::StreamPointer,
+
         None => Omission::NoOriginal,
         _ if candidate.edit_failure.is_some() => Omission::EditFails,
         Some(size) => match router.route(candidate).await? {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, time::Duration};
 
 use nixie_domain::{Difference, Edit, MessageId, Problem, ReplayRequest, SendMode, indent_json};
-use nixie_letters::{Letter, Patch, mask};
+use nixie_letters::{Letter, Patch, mask_for};
 
 use crate::{
     Engine, Keyring, Result,
@@ -30,8 +30,10 @@ fn lay_out(text: Cow<str>) -> String {
     indent_json(&text).map_or_else(|| text.into(), |json| json.replace(",\n", "\n")) + "\n"
 }
 
-pub fn difference(message: i64, before: &str, after: &str) -> Difference {
-    let [before, after] = [before, after].map(mask).map(lay_out);
+/// Each side is masked for its own secrets and the other's, since an edit can move one.
+pub fn difference(message: i64, letters: &[Letter], masked: &[String]) -> Difference {
+    let [one, other] = [0, 1].map(|side| mask_for(&letters[side], masked));
+    let [before, after] = [0, 1].map(|side| lay_out(other.text(&one.text(&letters[side].body))));
     let diff = similar::TextDiff::configure()
         .timeout(Duration::from_millis(200))
         .diff_lines(&before, &after);
@@ -51,9 +53,11 @@ pub struct Editor<'a> {
     send: SendMode,
     change: Option<Change<'a>>,
     alone: bool,
+    /// The queue's pointers to secrets.
+    masked: Vec<String>,
     new_edits: Option<&'a mut Vec<i64>>,
     /// Of the chunk in hand, until it is known which of its messages are sent.
-    pending: Vec<(i64, [String; 2])>,
+    pending: Vec<(i64, [Letter; 2])>,
     edited: i64,
     editable: Option<String>,
     differences: Vec<Difference>,
@@ -65,6 +69,7 @@ impl<'a> Editor<'a> {
         request: &'a ReplayRequest,
         send: SendMode,
         selected: usize,
+        masked: Vec<String>,
         new_edits: Option<&'a mut Vec<i64>>,
     ) -> Result<Self> {
         let change = match (&request.patch, &request.body) {
@@ -85,6 +90,7 @@ impl<'a> Editor<'a> {
             send,
             change,
             alone: selected == 1,
+            masked,
             new_edits,
             pending: vec![],
             edited: 0,
@@ -110,10 +116,13 @@ impl<'a> Editor<'a> {
             let Some(letter) = content(keys, stored, self.send)? else {
                 continue;
             };
-            self.editable = self.alone.then(|| nixie_letters::editable(&letter.body));
+            let mask = mask_for(&letter, &self.masked);
+            self.editable = self
+                .alone
+                .then(|| nixie_letters::editable(&letter.body, &mask));
             let body = match &self.change {
-                Some(Change::Patch(patch)) => patch.apply(&letter.body),
-                Some(Change::Body(edited)) => nixie_letters::rewrite(&letter.body, edited),
+                Some(Change::Patch(patch)) => patch.apply(&letter.body, &mask),
+                Some(Change::Body(edited)) => nixie_letters::rewrite(&letter.body, edited, &mask),
                 None => continue,
             };
             match body {
@@ -121,8 +130,8 @@ impl<'a> Editor<'a> {
                 Ok(body) => {
                     let edited = Letter {
                         body,
-                        attributes: letter.attributes,
-                        system: letter.system,
+                        attributes: letter.attributes.clone(),
+                        system: letter.system.clone(),
                     };
                     (candidate.size, candidate.edited) = (Some(edited.size() as i32), true);
                     if self.new_edits.is_some() {
@@ -131,8 +140,7 @@ impl<'a> Editor<'a> {
                             &mut candidate.edit_id,
                         ));
                     } else if self.differences.len() < DIFFERENCES_SHOWN {
-                        self.pending
-                            .push((candidate.id, [letter.body, edited.body]));
+                        self.pending.push((candidate.id, [letter, edited]));
                     }
                 }
                 Err(why) => {
@@ -159,7 +167,7 @@ impl<'a> Editor<'a> {
             .find(|(id, _)| *id == candidate.id)
             .filter(|_| self.differences.len() < DIFFERENCES_SHOWN);
         self.differences
-            .extend(change.map(|(id, [before, after])| difference(*id, before, after)));
+            .extend(change.map(|(id, letters)| difference(*id, letters, &self.masked)));
     }
 
     pub fn finish(self) -> (Option<Edit>, Option<String>, Vec<Difference>) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use nixie_domain::{Destination, Problem, ReplayRequest};
+use nixie_letters::Remark;
 
 use crate::{
     Aws, QueueSettings, Result,
@@ -147,36 +148,56 @@ impl<'a> Router<'a> {
         self.routes.keys().any(|way| !matches!(way, Way::Source(_)))
     }
 
-    fn way_of(&self, candidate: &Candidate) -> Option<Way> {
-        let named = |function: &&String| {
-            candidate
-                .origin
-                .as_ref()
-                .is_some_and(|arn| nixie_letters::same_function(function, arn))
+    /// Whether a message names a destination of its own, and would go to the queue's source for want of it.
+    pub fn diverts(&self, candidate: &Candidate) -> bool {
+        self.chosen.is_none()
+            && candidate.source_arn.is_none()
+            && candidate.claimed_destination.is_some()
+            && self.claimed(candidate).is_none()
+    }
+
+    fn claimed(&self, candidate: &Candidate) -> Option<Way> {
+        // Older MassTransit names no input queue, but names its error queue after it.
+        let by_name = || {
+            let name = queue_name(&self.settings.url);
+            name.strip_suffix("_error")
+                .or(name.strip_suffix("_skipped"))
+                .filter(|_| candidate.has(Remark::DropsMassTransitHeaders))
         };
-        match (
-            &candidate.source_arn,
-            candidate.format.as_str(),
-            self.functions,
-        ) {
-            _ if self.chosen.is_some() => self.chosen.clone(),
-            (Some(arn), ..) => Some(Way::Source(arn.clone())),
-            (_, "lambda-destination", [_, ..]) => self
-                .functions
+        let claimed = candidate.claimed_destination.as_deref().or_else(by_name)?;
+        let function = self.functions.iter().find(|function| {
+            claimed.contains(":function:") && nixie_letters::same_function(function, claimed)
+        });
+        let queue = || {
+            self.settings
+                .source
                 .iter()
-                .find(named)
-                .cloned()
-                .map(Way::Function),
-            // Such a letter does not name its function, so with several a person has to.
-            (_, "lambda-async-dlq", [only, others @ ..]) => {
+                .chain(&self.settings.destinations)
+                .find(|url| queue_name(url) == claimed)
+        };
+        function
+            .cloned()
+            .map(Way::Function)
+            .or_else(|| queue().cloned().map(Way::Queue))
+    }
+
+    fn way_of(&self, candidate: &Candidate) -> Option<Way> {
+        match (&candidate.source_arn, self.functions) {
+            _ if self.chosen.is_some() => self.chosen.clone(),
+            (Some(arn), _) => Some(Way::Source(arn.clone())),
+            (_, [_, ..]) if candidate.has(Remark::EventOnly) => self.claimed(candidate),
+            // With several functions, a person has to choose.
+            (_, [only, others @ ..]) if candidate.has(Remark::FunctionNotNamed) => {
                 others.is_empty().then(|| Way::Function(only.clone()))
             }
-            _ => Some(
-                self.settings
-                    .source
-                    .clone()
-                    .map_or(Way::OnlySource, Way::Queue),
-            ),
+            _ => self.claimed(candidate).or_else(|| {
+                Some(
+                    self.settings
+                        .source
+                        .clone()
+                        .map_or(Way::OnlySource, Way::Queue),
+                )
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! What planning needs to know about messages, without their bytes.
 
 use nixie_domain::{KeyListId, SendMode};
+use nixie_letters::Remark;
 use sqlx::{PgConnection, query_as};
 
 use crate::Result;
@@ -8,8 +9,9 @@ use crate::Result;
 pub struct Candidate {
     pub id: i64,
     pub class_id: i64,
-    pub format: String,
-    pub origin: Option<String>,
+    pub claimed_destination: Option<String>,
+    /// The slugs of what the plan has to tell about it.
+    pub remarks: Vec<String>,
     pub source_arn: Option<String>,
     pub group_digest: Option<Vec<u8>>,
     /// None if there is nothing to send.
@@ -33,8 +35,12 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn is_stream_pointer(&self) -> bool {
-        ["lambda-stream-destination", "lambda-kafka-destination"].contains(&self.format.as_str())
+    pub fn remarks(&self) -> impl Iterator<Item = Remark> {
+        self.remarks.iter().filter_map(|slug| slug.parse().ok())
+    }
+
+    pub fn has(&self, remark: Remark) -> bool {
+        self.remarks().any(|own| own == remark)
     }
 }
 
@@ -47,7 +53,7 @@ pub async fn load(
 ) -> Result<Vec<Candidate>> {
     let candidates = query_as!(
         Candidate,
-        r#"SELECT m.id, m.class_id, a.format, a.origin, a.source_arn, a.group_digest, m.returns,
+        r#"SELECT m.id, m.class_id, a.claimed_destination, a.remarks, a.source_arn, a.group_digest, m.returns,
                CASE WHEN $3 AND e.id IS NOT NULL THEN e.size WHEN $2 THEN a.verbatim_size ELSE a.original_size END AS size,
                date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
                jsonb_hash_extended(nullif(a.business_keys, '[]'), 0) AS keys_hash,
@@ -80,7 +86,8 @@ pub struct ClassSigns {
 pub async fn class_signs(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<ClassSigns>> {
     let signs = query_as!(
         ClassSigns,
-        r#"SELECT id, permanent IS TRUE AS "permanent!", last_seen > now() - interval '5 minutes' AS "still_failing!",
+        r#"SELECT id, coalesce(ruled_permanent, permanent) IS TRUE AS "permanent!",
+               last_seen > now() - interval '5 minutes' AS "still_failing!",
                EXISTS (
                    SELECT FROM replay_classes s JOIN replays r ON r.id = s.replay_id
                    WHERE s.class_id = c.id AND r.state = 'completed' AND r.requested_at > c.last_seen AND r.plan -> 'edit' = 'null'

@@ -7,6 +7,7 @@ use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use crate::{
     Result,
     audit::Digester,
+    database::column,
     keys::Sealed,
     replays::planning::{Draft, Entry},
 };
@@ -28,7 +29,6 @@ pub async fn insert(
     reason: &str,
     expiry: time::Duration,
 ) -> Result<ReplayId> {
-    let (classes, shares): (Vec<i64>, Vec<i64>) = draft.classes.iter().unzip();
     let plan = &draft.plan;
     let rehearsal = plan
         .rehearsal
@@ -42,12 +42,12 @@ pub async fn insert(
     let id = query_scalar!(
         r#"WITH replay AS (
                INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
-               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $10, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
+               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $9, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
                RETURNING id
            ), staged AS (
                INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
            ), shared AS (
-               INSERT INTO replay_classes SELECT id, unnest($8::bigint[]), unnest($9::bigint[]) FROM replay
+               INSERT INTO replay_classes SELECT (TABLE replay), class_id, count(*) FROM messages WHERE id = ANY($8) GROUP BY class_id
            )
            SELECT id AS "id!" FROM replay"#,
         draft.queue,
@@ -57,8 +57,7 @@ pub async fn insert(
         expiry.as_seconds_f64(),
         &numbers,
         &sizes,
-        &classes,
-        &shares,
+        &column(&draft.entries, |entry| entry.message),
         plan.rate_per_second,
     );
     let id = ReplayId(id.fetch_one(&mut *db).await?);

@@ -1,5 +1,5 @@
 use nixie_domain::{ClassId, Message, MessageId, MessageState, Problem, Timestamp};
-use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
 
 use crate::{Result, keys::Sealed, triage::Picker};
 
@@ -95,32 +95,33 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
     Ok(messages.fetch_all(db).await?)
 }
 
-/// The arrival that a replay sends, and the latest one that tells of an error (else the first again).
+/// The arrival that a replay sends, and the one that decides its class, with the queue that it arrived in.
 pub async fn first_and_telling_arrival(
     db: &mut PgConnection,
-    message: &Message,
-) -> Result<(Sealed, Sealed)> {
-    let mut arrivals = query_as!(
-        Sealed,
-        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals
-         WHERE id IN ($1, (SELECT max(id) FROM arrivals WHERE message_id = $1 AND has_error)) ORDER BY id",
-        message.id.0,
-    )
-    .fetch_all(db)
-    .await?;
-    let telling = arrivals.pop().ok_or_else(|| message.id.not_found())?;
-    Ok((arrivals.pop().unwrap_or_else(|| telling.clone()), telling))
-}
-
-/// In the order of the ascending messages.
-pub async fn first_arrivals(db: &mut PgConnection, messages: &[Message]) -> Result<Vec<Sealed>> {
-    let ids: Vec<_> = messages.iter().map(|message| message.id.0).collect();
-    let sealed = query_as!(
-        Sealed,
-        "SELECT key_id, sqs_message_id, sealed AS bytes FROM arrivals WHERE id = ANY($1) ORDER BY id",
-        &ids
+    id: MessageId,
+) -> Result<(Sealed, (i32, Sealed))> {
+    let rows = query!(
+        "SELECT queue_id, key_id, sqs_message_id, sealed FROM arrivals WHERE message_id = $1 AND id IN ($1, telling_arrival($1)) ORDER BY id",
+        id.0,
     );
-    Ok(sealed.fetch_all(db).await?)
+    let arrivals = rows.map(|row| {
+        (
+            row.queue_id,
+            Sealed {
+                key_id: row.key_id,
+                sqs_message_id: row.sqs_message_id,
+                bytes: row.sealed,
+            },
+        )
+    });
+    let mut arrivals = arrivals.fetch_all(db).await?;
+    let telling = arrivals.pop().ok_or_else(|| id.not_found())?;
+    Ok((
+        arrivals
+            .pop()
+            .map_or_else(|| telling.1.clone(), |(_, first)| first),
+        telling,
+    ))
 }
 
 /// Moves all of the messages or, if one has left `from` since it was picked, fails.

@@ -50,7 +50,8 @@ pub async fn notes(
     let (class, message) = columns(topic);
     let rows = query!(
         "SELECT n.created_at, n.text, a.name FROM notes n JOIN accounts a ON a.id = n.author_id
-         WHERE (class_id = $1 OR message_id = $2) AND ($3::timestamptz IS NULL OR n.created_at < $3)
+         WHERE (n.id = ANY(ARRAY(SELECT notes_of_class($1))) OR message_id = $2)
+           AND ($3::timestamptz IS NULL OR n.created_at < $3)
          ORDER BY n.created_at DESC LIMIT $4",
         class,
         message,
@@ -145,8 +146,9 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
 
 pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>> {
     let rows = query!(
-        "SELECT a.id, a.arrived_at, a.sqs_message_id, a.class_id, c.title
-         FROM arrivals a JOIN classes c ON c.id = a.class_id WHERE a.message_id = $1",
+        "SELECT a.id, a.arrived_at, a.sqs_message_id, c.id AS class_id, c.title
+         FROM arrivals a JOIN classes own ON own.id = a.class_id JOIN classes c ON c.id = coalesce(own.root_id, own.id)
+         WHERE a.message_id = $1",
         id.0,
     );
     let entries = rows.map(|row| {

@@ -137,7 +137,7 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
     };
     if let Some(&error) = errors.first() {
         let own = Fields::of(error);
-        // As in an envelope, an unknown layout is its own text.
+        // An unknown layout is its own text.
         let known = [
             &TYPE_KEYS[..],
             &MESSAGE_KEYS,

@@ -8,6 +8,7 @@ mod json;
 mod lambda;
 mod text;
 
+pub use error_fields::failure_of;
 pub use ids::in_text as ids_in;
 pub use inspect::unescape;
 

@@ -1,0 +1,119 @@
+use nixie_domain::{FailureReport, Problem};
+use nixie_letters::{Failure, Logged, Mask, Reading};
+use time::OffsetDateTime;
+
+use crate::{Keyring, keys::Purpose, text};
+
+/// AWS's own limit for a MessageId is 100.
+const MAX_ID_BYTES: usize = 128;
+const MAX_CONTEXT_BYTES: usize = 2048;
+
+/// A failure on its way into the database, masked by the built-in rules.
+pub struct Report {
+    pub message_id: String,
+    pub queue: Option<i32>,
+    pub is_invocation: bool,
+    pub failure: Failure,
+    pub context: Option<String>,
+    pub digest: Vec<u8>,
+    /// None for now.
+    pub failed_at: Option<OffsetDateTime>,
+}
+
+#[derive(PartialEq)]
+pub struct Stored {
+    pub id: i64,
+    pub failure: Failure,
+}
+
+impl Stored {
+    /// Only its message says which values the queue's pointers make secret.
+    pub fn masked(&self, mask: &Mask) -> (Self, Reading) {
+        let reading = nixie_letters::read_failure(&self.failure, mask);
+        (
+            Self {
+                id: self.id,
+                failure: failure_of(&reading),
+            },
+            reading,
+        )
+    }
+}
+
+fn failure_of(reading: &Reading) -> Failure {
+    Failure {
+        error_type: reading.error_type.clone(),
+        error_text: reading.error_text.clone(),
+        stack: reading.stack.clone(),
+    }
+}
+
+impl Report {
+    pub fn logged(keys: &Keyring, queue: Option<i32>, logged: Logged) -> Self {
+        let Failure {
+            error_type,
+            error_text,
+            stack,
+        } = &logged.failure;
+        let clear = postcard::to_stdvec(&(error_type, error_text, stack)).expect("text encodes");
+        Self {
+            message_id: text::storable(&logged.id),
+            queue,
+            is_invocation: logged.is_invocation,
+            failure: failure_of(&nixie_letters::read_failure(
+                &logged.failure,
+                &Mask::default(),
+            )),
+            context: Some(text::masked_start(&logged.context, MAX_CONTEXT_BYTES))
+                .filter(|context| !context.is_empty()),
+            digest: keys.first().digest(Purpose::Failure, &clear),
+            failed_at: logged.at.and_then(|millis| {
+                OffsetDateTime::UNIX_EPOCH.checked_add(time::Duration::milliseconds(millis.max(0)))
+            }),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        let Failure {
+            error_type,
+            error_text,
+            stack,
+        } = &self.failure;
+        [error_type, error_text, stack, &self.context]
+            .into_iter()
+            .flatten()
+            .map(String::len)
+            .sum()
+    }
+}
+
+/// `number` counts from 1, for the error.
+pub fn checked(number: usize, report: FailureReport) -> Result<Logged, Problem> {
+    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    let (id, error_type, error_text) = (
+        report.message_id.trim(),
+        given(report.error_type),
+        given(report.error_text),
+    );
+    let why = if !(1..=MAX_ID_BYTES).contains(&id.len()) {
+        format!("needs a `message_id` of 1 to {MAX_ID_BYTES} bytes")
+    } else if error_type.is_none() && error_text.is_none() {
+        "needs an `error_type` or an `error_text`".into()
+    } else {
+        let failure = Failure {
+            error_type,
+            error_text,
+            stack: given(report.stack),
+        };
+        return Ok(Logged {
+            id: id.into(),
+            is_invocation: false,
+            failure,
+            at: None,
+            context: report.context.unwrap_or_default(),
+        });
+    };
+    Err(Problem::Invalid(format!(
+        "Failure {number} {why}. None was stored."
+    )))
+}

@@ -1,0 +1,121 @@
+use std::{collections::HashMap, io::Read};
+
+use nixie_domain::{Action, Actor, Deed, FailureReport, Problem, Reported, count};
+use nixie_letters::Logged;
+use tokio::sync::mpsc;
+
+use super::{
+    report::{Report, checked},
+    store::failures,
+};
+use crate::{Engine, Result, audit, queues};
+
+/// Intake waits while one chunk is stored.
+const CHUNK: usize = 2000;
+const CHUNK_BYTES: usize = 8 << 20;
+
+impl Engine {
+    /// The latest report for an id wins. Stored messages have moved by the time this answers.
+    pub async fn report_failures(
+        &self,
+        actor: &Actor,
+        reports: Vec<FailureReport>,
+    ) -> Result<Reported> {
+        self.db
+            .authorize(actor, Action::ReportFailures, "failures")
+            .await?;
+        let (mut queues, mut failures) = (HashMap::new(), vec![]);
+        for (number, mut report) in (1..).zip(reports) {
+            let name = report.queue.take();
+            if !queues.contains_key(&name) {
+                let queue = queues::id_named(&mut *self.db.read().await?, name.as_deref()).await?;
+                queues.insert(name.clone(), queue);
+            }
+            failures.push((queues[&name], checked(number, report)?));
+        }
+        let each_in_turn = |each: Each| {
+            failures
+                .into_iter()
+                .try_for_each(|(queue, logged)| each(queue, logged))
+        };
+        Ok(self.store_all(actor, each_in_turn).await?.0)
+    }
+
+    /// `queue` is where the logging consumer's dead letters go, if that is known.
+    pub async fn add_log(
+        &self,
+        actor: &Actor,
+        queue: Option<&str>,
+        file: impl Read + Send + 'static,
+    ) -> Result<Reported> {
+        self.db
+            .authorize(actor, Action::ReportFailures, "failures")
+            .await?;
+        let queue = queues::id_named(&mut *self.db.read().await?, queue).await?;
+        let read = move |each: Each| nixie_letters::read_log(file, |logged| each(queue, logged));
+        let (reported, summary) = self.store_all(actor, read).await?;
+        Ok(Reported {
+            without_id: summary.without_id as i64,
+            without_error: summary.without_error as i64,
+            ..reported
+        })
+    }
+
+    /// Masks on a thread of its own, and stores a chunk at a time.
+    async fn store_all<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        read: impl FnOnce(Each) -> Result<T, String> + Send + 'static,
+    ) -> Result<(Reported, T)> {
+        let (keys, (sender, mut chunks)) = (self.keys.clone(), mpsc::channel(1));
+        let reading = tokio::task::spawn_blocking(move || {
+            let (mut chunk, mut bytes) = (vec![], 0);
+            let outcome = read(&mut |queue, logged| {
+                let report = Report::logged(&keys, queue, logged);
+                bytes += report.size();
+                chunk.push(report);
+                if chunk.len() < CHUNK && bytes < CHUNK_BYTES {
+                    return Ok(());
+                }
+                bytes = 0;
+                sender
+                    .blocking_send(std::mem::take(&mut chunk))
+                    .map_err(|error| error.to_string())
+            });
+            if outcome.is_ok() && !chunk.is_empty() {
+                _ = sender.blocking_send(chunk);
+            }
+            outcome
+        });
+
+        let mut reported = Reported::default();
+        while let Some(chunk) = chunks.recv().await {
+            let mut tx = self.db.write().await?;
+            let changed = failures::upsert(&mut tx, &chunk).await?;
+            audit::record(
+                &mut tx,
+                actor,
+                Deed::ReportFailures {
+                    failures: chunk.len() as i64,
+                },
+                "failures",
+                None,
+            )
+            .await?;
+            tx.commit().await?;
+            reported.failures += chunk.len() as i64;
+            reported.moved += self.join(&changed).await?;
+        }
+        match reading.await.expect("reading does not panic") {
+            Ok(outcome) => Ok((reported, outcome)),
+            Err(why) if reported.failures == 0 => Err(Problem::Invalid(why).into()),
+            Err(why) => Err(Problem::Invalid(format!(
+                "{why} The {} before that were stored, and sending them again does no harm.",
+                count(reported.failures, "failure")
+            ))
+            .into()),
+        }
+    }
+}
+
+type Each<'a> = &'a mut dyn FnMut(Option<i32>, Logged) -> Result<(), String>;

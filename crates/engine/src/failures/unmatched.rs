@@ -1,0 +1,56 @@
+//! The failures whose message was never parked.
+
+use futures::Stream;
+use nixie_domain::{Action, Actor, Deed, Page, Paging, UnmatchedFailure};
+
+use super::store::failures;
+use crate::{Engine, Result, audit, export, queues};
+
+impl Engine {
+    /// Those first reported last come first. A failure that names no queue is listed under every queue.
+    pub async fn unmatched_failures(
+        &self,
+        actor: &Actor,
+        queue: Option<&str>,
+        paging: &Paging,
+    ) -> Result<Page<UnmatchedFailure>> {
+        self.db.authorize(actor, Action::Read, "failures").await?;
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_named(&mut tx, queue).await?;
+        let rows = failures::unmatched(&mut tx, queue, paging.after_id()?, paging.rows()?).await?;
+        let Page { items, next } = paging.page(rows, |(id, _)| [*id]);
+        Ok(Page {
+            items: items.into_iter().map(|(_, failure)| failure).collect(),
+            next,
+        })
+    }
+
+    /// As JSON Lines.
+    pub async fn export_failures(
+        &self,
+        actor: &Actor,
+        queue: Option<String>,
+    ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        self.unmatched_failures(actor, queue.as_deref(), &Paging::new(1, None))
+            .await?;
+        let mut tx = self.db.write().await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::ExportFailures {},
+            "failures",
+            queue.as_deref(),
+        )
+        .await?;
+        tx.commit().await?;
+        let (engine, actor) = (self.clone(), actor.clone());
+        Ok(export::json_lines(200, move |paging| {
+            let (engine, actor, queue) = (engine.clone(), actor.clone(), queue.clone());
+            async move {
+                engine
+                    .unmatched_failures(&actor, queue.as_deref(), &paging)
+                    .await
+            }
+        }))
+    }
+}

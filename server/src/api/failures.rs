@@ -1,0 +1,91 @@
+use axum::{Json, extract::Request, response::Response};
+use nixie_domain::{Action, FailureReport, LogGroup, Page, Paging, Reported, UnmatchedFailure};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, OfQueue, Params, asks},
+    problem::{Answer, ApiError},
+};
+use crate::transfer;
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_unmatched_failures, report_failures))
+        .routes(routes!(export_unmatched_failures))
+        .routes(routes!(upload_log))
+        .routes(routes!(list_log_groups))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Failures {
+    failures: Vec<FailureReport>,
+}
+
+asks!(Failures => Action::ReportFailures);
+
+/// Report why messages failed, before or after they are parked
+#[utoipa::path(post, path = "/failures", request_body = Failures, responses((status = OK, body = Reported)))]
+async fn report_failures(
+    Asker(engine, actor): Asker,
+    Body(body): Body<Failures>,
+) -> Answer<Reported> {
+    Ok(Json(engine.report_failures(&actor, body.failures).await?))
+}
+
+/// List the failures whose message was never parked
+#[utoipa::path(get, path = "/failures", params(OfQueue, Paging), responses((status = OK, body = Page<UnmatchedFailure>)))]
+async fn list_unmatched_failures(
+    Asker(engine, actor): Asker,
+    Params(of): Params<OfQueue>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<UnmatchedFailure>> {
+    Ok(Json(
+        engine
+            .unmatched_failures(&actor, of.queue.as_deref(), &paging)
+            .await?,
+    ))
+}
+
+/// Download the failures whose message was never parked, as JSON Lines
+#[utoipa::path(get, path = "/failures/export", params(OfQueue), responses((status = OK, body = UnmatchedFailure, content_type = "application/jsonl")))]
+async fn export_unmatched_failures(
+    Asker(engine, actor): Asker,
+    Params(of): Params<OfQueue>,
+) -> Result<Response, ApiError> {
+    Ok(transfer::download(
+        "failures",
+        engine.export_failures(&actor, of.queue).await?,
+    ))
+}
+
+/// Upload a consumer's log, and report the failures in it
+#[utoipa::path(post, path = "/logs", params(OfQueue), request_body(content = String, content_type = "text/plain"), responses((status = OK, body = Reported)))]
+async fn upload_log(
+    Asker(engine, actor): Asker,
+    Params(of): Params<OfQueue>,
+    request: Request,
+) -> Answer<Reported> {
+    engine
+        .database()
+        .authorize(&actor, Action::ReportFailures, "failures")
+        .await?;
+    transfer::check_length(request.headers())?;
+    let file = request.into_body().into_data_stream();
+    Ok(Json(
+        transfer::upload(file, |file| {
+            engine.add_log(&actor, of.queue.as_deref(), file)
+        })
+        .await?,
+    ))
+}
+
+/// List the configured CloudWatch Logs groups, and how far each has been read
+#[utoipa::path(get, path = "/log-groups", responses((status = OK, body = Page<LogGroup>)))]
+async fn list_log_groups(Asker(engine, actor): Asker) -> Answer<Page<LogGroup>> {
+    Ok(Json(Page {
+        items: engine.log_groups(&actor).await?,
+        next: None,
+    }))
+}

@@ -1,0 +1,129 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{
+    Action, Class, ClassId, NewRule, Page, Paging, Regrouping, Rule, RuleId, RulePreview,
+};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, OfQueue, Params, asks},
+    problem::{Answer, Created},
+    triage::Reason,
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(merge_class))
+        .routes(routes!(unmerge_class))
+        .routes(routes!(overrule_nature))
+        .routes(routes!(list_rules, add_rule))
+        .routes(routes!(preview_rule))
+        .routes(routes!(remove_rule))
+        .routes(routes!(get_regrouping, regroup))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Merge {
+    into: ClassId,
+    #[serde(default)]
+    reason: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Ruling {
+    /// Null goes back to Nixie's guess, and needs no reason.
+    permanent: Option<bool>,
+    #[serde(default)]
+    reason: String,
+}
+
+asks!(Merge => Action::Merge, Ruling => Action::Overrule, NewRule => Action::ManageRules);
+
+/// Merge a class into another of its queue, and answer with that one
+#[utoipa::path(post, path = "/classes/{id}/merge", params(("id" = String, Path)), request_body = Merge, responses((status = OK, body = Class)))]
+async fn merge_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Merge>,
+) -> Answer<Class> {
+    Ok(Json(
+        engine.merge(&actor, id, body.into, &body.reason).await?,
+    ))
+}
+
+/// Undo the merge of a class
+#[utoipa::path(post, path = "/classes/{id}/unmerge", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
+async fn unmerge_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Reason>,
+) -> Answer<Class> {
+    Ok(Json(engine.unmerge(&actor, id, &body.reason).await?))
+}
+
+/// Say whether a class is transient or permanent
+#[utoipa::path(post, path = "/classes/{id}/nature", params(("id" = String, Path)), request_body = Ruling, responses((status = OK, body = Class)))]
+async fn overrule_nature(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Ruling>,
+) -> Answer<Class> {
+    Ok(Json(
+        engine
+            .overrule(&actor, id, body.permanent, &body.reason)
+            .await?,
+    ))
+}
+
+/// List the rules, in the order in which they are tried
+#[utoipa::path(get, path = "/rules", params(OfQueue, Paging), responses((status = OK, body = Page<Rule>)))]
+async fn list_rules(
+    Asker(engine, actor): Asker,
+    Params(of): Params<OfQueue>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Rule>> {
+    Ok(Json(
+        engine.rules(&actor, of.queue.as_deref(), &paging).await?,
+    ))
+}
+
+/// See what a rule would move
+#[utoipa::path(post, path = "/rules/preview", request_body = NewRule, responses((status = OK, body = RulePreview)))]
+async fn preview_rule(
+    Asker(engine, actor): Asker,
+    Body(rule): Body<NewRule>,
+) -> Answer<RulePreview> {
+    Ok(Json(engine.preview_rule(&actor, &rule).await?))
+}
+
+/// Add a rule, and regroup its queue
+#[utoipa::path(post, path = "/rules", request_body = NewRule, responses((status = CREATED, body = Rule)))]
+async fn add_rule(Asker(engine, actor): Asker, Body(rule): Body<NewRule>) -> Created<Rule> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.add_rule(&actor, &rule).await?),
+    ))
+}
+
+/// Remove a rule, and regroup its queue
+#[utoipa::path(post, path = "/rules/{id}/remove", params(("id" = String, Path)), responses((status = OK, body = Rule)))]
+async fn remove_rule(Asker(engine, actor): Asker, Id(id): Id<RuleId>) -> Answer<Rule> {
+    Ok(Json(engine.remove_rule(&actor, id).await?))
+}
+
+/// Read a queue's stored messages again, in the background
+#[utoipa::path(post, path = "/queues/{name}/regrouping", params(("name" = String, Path)), responses((status = OK, body = Regrouping)))]
+async fn regroup(Asker(engine, actor): Asker, Id(queue): Id<String>) -> Answer<Regrouping> {
+    Ok(Json(engine.regroup(&actor, &queue).await?))
+}
+
+/// Read the progress of a queue's latest regrouping, or null if it has had none
+#[utoipa::path(get, path = "/queues/{name}/regrouping", params(("name" = String, Path)), responses((status = OK, body = Option<Regrouping>)))]
+async fn get_regrouping(
+    Asker(engine, actor): Asker,
+    Id(queue): Id<String>,
+) -> Answer<Option<Regrouping>> {
+    Ok(Json(engine.regrouping(&actor, &queue).await?))
+}
