@@ -1,48 +1,18 @@
 //! Values after a telling key in free text: `key=value`, `key: value`, reprs and broken JSON.
 
 use super::{
-    Secret, is_plain_word,
+    Secret,
     keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
+    values::{Quote, bare_length, starts_with_key},
+    words::{is_among, is_plain_word, is_prose},
 };
 
 const MAX_SETTING_BYTES: usize = 128;
 
-/// What a validator or a person writes after `password:` when no value follows.
-const PROSE: [&str; 20] = [
-    "required",
-    "missing",
-    "invalid",
-    "expired",
-    "must",
-    "should",
-    "cannot",
-    "is",
-    "not",
-    "no",
-    "too",
-    "the",
-    "this",
-    "field",
-    "expected",
-    "string",
-    "value",
-    "incorrect",
-    "failed",
-    "revoked",
-];
 const NO_VALUE: [&str; 7] = ["", "null", "none", "nil", "undefined", "true", "false"];
 const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs"];
-const AUTH_SCHEMES: [&str; 9] = [
-    "bearer",
-    "basic",
-    "digest",
-    "oauth",
-    "token",
-    "apikey",
-    "negotiate",
-    "ntlm",
-    "bot",
-];
+#[rustfmt::skip]
+const AUTH_SCHEMES: [&str; 9] = ["bearer", "basic", "digest", "oauth", "token", "apikey", "negotiate", "ntlm", "bot"];
 
 pub fn find(text: &str, secrets: &mut Vec<Secret>) {
     let mut position = 0;
@@ -71,9 +41,11 @@ struct Key<'a> {
 
 impl<'a> Key<'a> {
     fn before(text: &'a str, separator: usize) -> Option<Self> {
+        // Postgres writes `Key (token)=(abc) already exists`.
+        let is_column = text[separator..].starts_with("=(");
         let quoted = text[..separator]
             .trim_end_matches([' ', '\t'])
-            .trim_end_matches(']');
+            .trim_end_matches(if is_column { ')' } else { ']' });
         let head = quoted.trim_end_matches(['"', '\'', '\\']);
         let word_start = |end: usize| {
             end - text[..end]
@@ -171,7 +143,7 @@ impl<'a> Key<'a> {
         let goes_on = rest
             .strip_prefix(' ')
             .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        is_among(word, &PROSE)
+        is_prose(word)
             || is_plain_word(word)
                 && goes_on
                 && !self.is_password()
@@ -222,103 +194,4 @@ impl<'a> Key<'a> {
             None | Some(b'\n')
         )
     }
-}
-
-/// A quote and the backslashes before it, which tell how many strings it is nested in.
-#[derive(Clone, Copy)]
-struct Quote {
-    mark: u8,
-    backslashes: usize,
-}
-
-impl Quote {
-    fn opening(text: &str) -> Option<Self> {
-        let backslashes = text.bytes().take_while(|&byte| byte == b'\\').count();
-        let mark = *text
-            .as_bytes()
-            .get(backslashes)
-            .filter(|mark| b"\"'`".contains(mark))?;
-        Some(Self { mark, backslashes })
-    }
-
-    fn len(self) -> usize {
-        self.backslashes + 1
-    }
-
-    /// Up to the quote that closes this one, or all of a text that was cut short.
-    fn content_length(self, text: &str) -> usize {
-        let mut backslashes = 0;
-        for (index, byte) in text.bytes().enumerate() {
-            if byte == self.mark && backslashes % (2 * self.len()) == self.backslashes {
-                return index - self.backslashes;
-            }
-            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
-        }
-        text.len()
-    }
-}
-
-/// The length of an unquoted value, with any brackets and quotes inside it, as in `Secret('a b')`.
-fn bare_length(text: &str) -> usize {
-    let (mut position, mut depth) = (0, 0_usize);
-    while let Some(char) = text[position..].chars().next() {
-        let rest = &text[position + char.len_utf8()..];
-        let is_string_prefix = matches!(&text[..position], "b" | "u" | "r");
-        if (depth > 0 || is_string_prefix)
-            && let Some(quote) = Quote::opening(&text[position..])
-        {
-            let content = position + quote.len();
-            position = text
-                .len()
-                .min(content + quote.content_length(&text[content..]) + quote.len());
-            continue;
-        }
-        // Punctuation can be part of a password, so it only ends one where no more of it follows.
-        let ends = match char {
-            '{' | '[' | '(' => {
-                depth += 1;
-                false
-            }
-            '}' | ']' | ')' if depth > 0 => {
-                depth -= 1;
-                false
-            }
-            _ if depth > 0 => false,
-            '&' | ';' | ',' => {
-                starts_with_key(rest)
-                    || rest
-                        .chars()
-                        .next()
-                        .is_none_or(|next| next.is_whitespace() || "\"'\\".contains(next))
-            }
-            '}' | ']' | ')' | '"' | '\'' | '.' => !rest.starts_with(char::is_alphanumeric),
-            '<' => rest.starts_with('/'),
-            '\\' => rest.starts_with(['"', 'n', 'r']),
-            _ => char.is_whitespace(),
-        };
-        if ends {
-            break;
-        }
-        // A run of backslashes is passed at once, or looking for a quote after each would be quadratic.
-        position = text.len()
-            - if char == '\\' {
-                rest.trim_start_matches('\\').len()
-            } else {
-                rest.len()
-            };
-    }
-    position
-}
-
-fn starts_with_key(text: &str) -> bool {
-    let length = text
-        .bytes()
-        .take(MAX_KEY_BYTES)
-        .take_while(|&byte| is_key_byte(byte) || byte == b' ')
-        .count();
-    length > 0 && text[length..].starts_with(['=', ':'])
-}
-
-fn is_among(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }

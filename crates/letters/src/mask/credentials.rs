@@ -5,16 +5,26 @@ use std::sync::LazyLock;
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Secret, is_plain_word};
+use super::{
+    Secret,
+    words::{is_among, is_plain_word, is_prose},
+};
 
 /// Nothing below matches less than this.
 const MIN_BYTES: usize = 6;
+
+/// What follows `Bearer` in a challenge, or in a sentence about it.
+#[rustfmt::skip]
+const AFTER_BEARER: [&str; 20] = [
+    "token", "tokens", "auth", "authentication", "authorization", "credentials", "scheme", "header", "prefix",
+    "format", "type", "realm", "error", "scope", "null", "none", "undefined", "bond", "bonds", "shares",
+];
 
 type Check = fn(&str) -> bool;
 const ALWAYS: Check = |_| true;
 
 /// The secret is a pattern's group if it has one, else all of its match.
-const CREDENTIALS: [(&str, Check); 27] = [
+const CREDENTIALS: [(&str, Check); 35] = [
     (
         r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)",
         ALWAYS,
@@ -23,10 +33,19 @@ const CREDENTIALS: [(&str, Check); 27] = [
     (r"(?i)bearer[ +]+([\w.~+/-]{5,}[\w~+/-]=*)", |token| {
         !token.split('-').all(is_plain_word)
     }),
+    (r"Bearer +([\w.~+/-]{3,}[\w~+/-]=*)", |token| {
+        let word = token.split(['-', '=']).next().unwrap_or(token);
+        token.len() >= 16 || !is_prose(word) && !is_among(word, &AFTER_BEARER)
+    }),
     (r"(?i)basic +([a-z0-9+/]{4,}=*)", is_user_and_password),
     // Passwords in URLs, in Go's MySQL and Oracle's connection strings, on command lines, in SQL and in prose.
     (r#"://[^\s:/"]*:([^\s/"]+)@"#, ALWAYS),
     (r#"://[^\s:/"@]*:([^\s/"@\d][^\s"@:]*)@"#, ALWAYS),
+    (r"https?://([\w-]{20,})@", ALWAYS),
+    (
+        r#"curl (?:\S+ +){0,8}(?:-u|--user) +["']?[^\s:]*:([^\s"']+)"#,
+        ALWAYS,
+    ),
     (r#"\w:([^\s:"]+)@(?:tcp|unix)\("#, ALWAYS),
     (r#"jdbc:oracle:\w+:\w+/([^\s"@]+)@"#, ALWAYS),
     (
@@ -37,7 +56,17 @@ const CREDENTIALS: [(&str, Check); 27] = [
         r"(?i)pass(?:word|phrase) (?:is|was) (\S{5,}[^\s.,;:)])",
         |word| word.contains(|c: char| c.is_ascii_digit()),
     ),
+    (r#"(?i)\bpassword ["']([^\s"']{4,})["']"#, ALWAYS),
+    (
+        r#"(?i)(?:token|api[ _-]?key|client[ _]secret)(?: is| was| provided:?)? ["']?([\w+/~-]{12,}=*)"#,
+        is_generated,
+    ),
     (r"(?:PASSWORD|(?i:identified by)) '([^']+)'", ALWAYS),
+    // Password hashes.
+    (
+        r"\$2[aby]\$\d\d\$[\w./]{53}|\$argon2(?:id|i|d)\$[\w+/=,$]{20,}",
+        ALWAYS,
+    ),
     (r"nixie_[0-9a-fA-F]{64}", ALWAYS),
     // AWS, Azure, Google, GitHub, GitLab, Slack, Stripe, OpenAI and Anthropic, SendGrid, and others alike.
     (r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", ALWAYS),
@@ -55,6 +84,11 @@ const CREDENTIALS: [(&str, Check); 27] = [
     (r"glpat-[\w-]{20,}", ALWAYS),
     (r"(?:xox[abeoprs]|xapp)-[\w-]{10,}", ALWAYS),
     (r"hooks\.slack\.com/services/([\w/]{20,})", ALWAYS),
+    (
+        r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})",
+        ALWAYS,
+    ),
+    (r"\d{8}:(AA[\w-]{33})", ALWAYS),
     (r"(?:\b|\\[nrt])([sr]k_(?:live|test)_\w{8,})", ALWAYS),
     (r"[sr]k_(?:live|test)_[A-Za-z0-9]{24,}", ALWAYS),
     (r"whsec_[\w+/=]{16,}", ALWAYS),
@@ -100,6 +134,13 @@ fn compile(pattern: &str) -> Regex {
         .unicode(false)
         .build()
         .expect("a valid pattern")
+}
+
+/// Has letters and digits, and is no UUID, which mostly names a token and is not one.
+fn is_generated(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
+        && word.contains(|c: char| c.is_ascii_alphabetic())
+        && !word.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
 fn is_user_and_password(base64: &str) -> bool {

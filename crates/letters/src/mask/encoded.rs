@@ -1,4 +1,4 @@
-//! Runs of base64 from which a secret can be decoded. Such a run is masked as a whole.
+//! Runs of base64 or hex from which a secret can be decoded. Such a run is masked as a whole.
 
 use std::io::Read;
 
@@ -9,6 +9,7 @@ use crate::encodings::{InflateError, decode_base64, is_gzip};
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
+const MIN_HEX_DIGITS: usize = 14;
 /// A run this long can be base64 behind a prefix, or with its start cut off.
 const MIN_SHIFTED_DIGITS: usize = 32;
 /// Ruby, PEM and MIME break base64 into lines of these lengths.
@@ -19,7 +20,10 @@ pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
     let mut start = 0;
     while start + MIN_DIGITS <= bytes.len() {
         let end = start + run_length(&bytes[start..]);
-        if end - start >= MIN_DIGITS && run_holds_secret(search, &bytes[start..end]) {
+        let run = &bytes[start..end];
+        if run.len() >= MIN_DIGITS
+            && (hex_holds_secret(search, run) || base64_holds_secret(search, run))
+        {
             let padding = bytes[end..].iter().take_while(|&&byte| byte == b'=');
             secrets.push((start..end + padding.take(2).count()).into());
         }
@@ -71,8 +75,16 @@ fn run_length(text: &[u8]) -> usize {
     }
 }
 
-fn run_holds_secret(search: &mut Search, run: &[u8]) -> bool {
-    // Hex, ULIDs and most names keep to one letter case, which base64 of a secret does not.
+fn hex_holds_secret(search: &mut Search, run: &[u8]) -> bool {
+    let digits = run.strip_prefix(b"0x").unwrap_or(run);
+    digits.len() >= MIN_HEX_DIGITS
+        && digits.iter().all(u8::is_ascii_hexdigit)
+        && hex::decode(&digits[..digits.len() / 2 * 2])
+            .is_ok_and(|bytes| decoded_holds_secret(search, &bytes))
+}
+
+fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
+    // ULIDs and most names keep to one letter case, which base64 of a secret does not.
     if !run.iter().any(u8::is_ascii_uppercase) || !run.iter().any(u8::is_ascii_lowercase) {
         return false;
     }
@@ -90,7 +102,11 @@ fn run_holds_secret(search: &mut Search, run: &[u8]) -> bool {
         let whole_groups = &digits[..digits.len() / 4 * 4];
         decode_base64(digits)
             .or_else(|| decode_base64(whole_groups))
-            .filter(|bytes| binary::has_text(bytes) || gzip_start(bytes).is_some())
-            .is_some_and(|bytes| search.unwrapped(|search| holds_secret(search, &bytes)))
+            .is_some_and(|bytes| decoded_holds_secret(search, &bytes))
     })
+}
+
+fn decoded_holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+    (binary::has_text(bytes) || gzip_start(bytes).is_some())
+        && search.unwrapped(|search| holds_secret(search, bytes))
 }

@@ -1,4 +1,4 @@
-//! Secrets behind percent-encoding and backslashes in free text: forms, reprs and broken JSON.
+//! Secrets behind percent-encoding, backslashes and entities: forms, reprs, broken JSON and XML.
 
 use std::ops::Range;
 
@@ -44,12 +44,30 @@ fn chars(mut text: &str) -> impl Iterator<Item = (char, usize)> {
             [b'\\', b'x', ..] => hex_escape(text, r"\x"),
             [b'\\', b'0', ..] => Some(('\0', 2)),
             [b'\\', b'\'', ..] => Some(('\'', 2)),
+            [b'&', ..] => entity(text),
             _ => None,
         };
         let (char, length) = escape.or_else(|| decoded_chars(text).next())?;
         text = &text[length..];
         Some((char, length))
     })
+}
+
+/// Those that hide the syntax around a secret.
+fn entity(text: &str) -> Option<(char, usize)> {
+    const ENTITIES: [(&str, char); 9] = [
+        ("&quot;", '"'),
+        ("&#34;", '"'),
+        ("&apos;", '\''),
+        ("&#39;", '\''),
+        ("&#039;", '\''),
+        ("&#x27;", '\''),
+        ("&lt;", '<'),
+        ("&gt;", '>'),
+        ("&amp;", '&'),
+    ];
+    let (name, char) = ENTITIES.iter().find(|(name, _)| text.starts_with(name))?;
+    Some((*char, name.len()))
 }
 
 /// A character whose UTF-8 bytes are each written as `prefix` and two hex digits.

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::{Secret, cards, escaped::respelled, keys, search::Search};
+use super::{Secret, cards, escaped::respelled, keys, pairs::Pairs, search::Search};
 use crate::json::{Json, decoded_chars, string_content, unescape};
 
 /// `offset` is where `json` starts in the text that the spans refer to.
 pub fn find(search: &mut Search, json: Json, offset: usize, secrets: &mut Vec<Secret>) {
     let mut tokens = json.tokens();
-    // The two tokens before this one, to see through `{"name": "password", "value": …}`.
-    let mut before = ["", ""];
+    let mut pairs = Pairs::default();
     while let Some(token) = tokens.next() {
         let end = offset + tokens.position();
+        let is_key = tokens.is_after_key();
+        let mut is_telling = false;
         if let Some(content) = string_content(token) {
             let text = unescape(content);
             let found = match &text {
@@ -25,20 +26,25 @@ pub fn find(search: &mut Search, json: Json, offset: usize, secrets: &mut Vec<Se
                 }
                 None => secrets.push(whole(token, end)),
             }
-            if tokens.is_after_key()
-                && (keys::is_telling(&text) || is_telling_pair(before, token))
-                && let Some(value) = tokens.next_value()
-                && !matches!(value, "null" | "true" | "false" | "\"\"" | "{}" | "[]")
-            {
-                secrets.push(whole(value, offset + tokens.position()));
-            }
+            is_telling = is_key && keys::is_telling(&text);
         } else if is_number(token)
-            && (cards::is_card_number(token.as_bytes()) || search.configured.is_echoed_in(token))
+            && (cards::is_card_number(token.as_bytes()) || search.known.echoes.are_in(token))
         {
             secrets.push(whole(token, end));
         }
-        before = [before[1], token];
+        let mut hide = |value, end| secrets.extend(has_content(value).then(|| whole(value, end)));
+        if (is_telling || is_key && pairs.names_a_secret(token))
+            && let Some(value) = tokens.next_value()
+        {
+            hide(value, offset + tokens.position());
+        } else if let Some((value, end)) = pairs.pass(token, is_key, end) {
+            hide(value, end);
+        }
     }
+}
+
+fn has_content(value: &str) -> bool {
+    !matches!(value, "null" | "true" | "false" | "\"\"" | "{}" | "[]")
 }
 
 pub fn is_number(token: &str) -> bool {
@@ -68,12 +74,4 @@ pub fn in_string(
         let span = respell(span);
         Secret { span, quote }.shifted(1)
     })
-}
-
-fn is_telling_pair([label, name]: [&str; 2], key: &str) -> bool {
-    key.eq_ignore_ascii_case("\"value\"")
-        && ["\"name\"", "\"key\""]
-            .iter()
-            .any(|known| label.eq_ignore_ascii_case(known))
-        && keys::is_telling(name)
 }

@@ -9,15 +9,17 @@ pub const MAX_KEY_BYTES: usize = 64;
 
 const TELLING: &str = r"
     # Anywhere in the key.
-    pass(word|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
+    pass(wor[dt]|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
     # At its end, or before a word that only says in what form the value comes.
     | ( token | (^|access|refresh|auth|api|device)tokens | jwt | bearer | cookies? | credentials? | pwd
-      | authori[sz]ation | (access|account|app|auth|encryption|functions|hmac|master|shared|signing|ssh|subscription)key
-      | (card|security)code | (amz|goog|access)signature | (basic|proxy|^x)auth | (card|user)pin
+      | authori[sz]ation | ( access | account | admin | app | application | auth | consumer | encryption
+        | functions | hmac | licen[cs]e | master | priv | role | session | shared | signing | ssh | subscription ) key
+      | (backup|card|mfa|otp|recovery|security)codes? | mnemonic | seedphrase
+      | (amz|goog|access)signature | (basic|proxy|^x?)auth | (card|user)pin
       | (admin|auth|db|ftp|key|mail|mongo|pg|proxy|redis|root|smtp|sql|store|user)(pass|pw)
       ) (value|string|header|hash|key|raw|base64|b64|pem|json|\d+)* $
     # All of it.
-    | ^(pass|pw|pin|otp|auth|sig)$";
+    | ^(pass|pw|pin|t?otp|sig)$";
 
 /// Endings that say something about a secret without holding it, as in `passwordChangedAt`.
 const DESCRIBING: &str = r"

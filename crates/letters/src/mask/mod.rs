@@ -3,22 +3,26 @@
 mod assignments;
 mod binary;
 mod cards;
-mod configured;
 mod credentials;
+mod echoes;
 mod encoded;
 mod escaped;
 mod json;
 mod keys;
+mod known;
+mod pairs;
 mod php;
 mod pointers;
 mod search;
+mod values;
+mod words;
 mod xml;
 
 use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use self::{configured::Configured, search::Search};
+use self::{known::Known, search::Search};
 use crate::{Attribute, AttributeValue};
 
 /// Raised when a built-in rule changes, so that stored messages are read again.
@@ -31,14 +35,15 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Mask::default().text(text)
 }
 
-/// The built-in rules and one letter's configured secrets. Has no `Debug`, because it holds those.
+/// The built-in rules and one letter's own secrets. Has no `Debug`, because it holds those.
 #[derive(Clone, Default)]
-pub struct Mask(Configured);
+pub struct Mask(Known);
 
 impl Mask {
-    /// Learns the values at the JSON Pointers in `documents`: the clear body and its decoded layers.
+    /// Learns the secrets in `documents`, the clear body and its decoded layers, to hide them
+    /// wherever else they show. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(Configured::new(pointers, documents))
+        Self(Known::new(pointers, documents))
     }
 
     /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
@@ -80,8 +85,13 @@ impl Mask {
         Search::new(&self.0).whole(text)
     }
 
-    /// The mask that `edited` gets if it is sent in place of `body` and parked again.
+    /// The mask that must still hide the secrets of `body` once `edited` takes its place.
     pub(crate) fn after_edit(&self, body: &str, edited: &str) -> Self {
+        // A copy under an ordinary key would pass for an echo, so echoes count only if `body` has some.
+        let by_place = Self(self.0.without_values());
+        if by_place.text(body) == self.text(body) {
+            return by_place;
+        }
         Self(self.0.after_edit(body, edited))
     }
 }
@@ -108,14 +118,4 @@ impl From<Range<usize>> for Secret {
             quote: String::new(),
         }
     }
-}
-
-/// A word as prose would write it, which a generated credential hardly ever is.
-fn is_plain_word(word: &str) -> bool {
-    let mut letters = word.bytes();
-    word.len() < 16
-        && letters
-            .next()
-            .is_some_and(|first| first.is_ascii_alphabetic())
-        && letters.all(|letter| letter.is_ascii_lowercase())
 }

@@ -1,6 +1,6 @@
 //! JSON Pointers in which `*` is any index or key, and which reach through JSON held in a string.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use super::{Secret, json, search::MAX_ESCAPINGS};
 use crate::json::Json;
@@ -17,7 +17,22 @@ pub struct Place {
     pub value: String,
 }
 
-pub fn parse(pointer: &str) -> Option<Steps> {
+/// A pointer into a payload also holds from the root of each envelope around it.
+pub fn from_each_root(pointers: &[String], documents: &[Json]) -> BTreeSet<Steps> {
+    let mut all = BTreeSet::new();
+    for steps in pointers.iter().filter_map(|pointer| parse(pointer)) {
+        let payloads = (documents.iter()).filter(|&&payload| !places(payload, &steps).is_empty());
+        for payload in payloads {
+            let paths = (documents.iter())
+                .flat_map(|&envelope| paths(payload.raw(), envelope, MAX_PAYLOAD_DEPTH));
+            all.extend(paths.map(|path| [path, steps.clone()].concat()));
+        }
+        all.insert(steps);
+    }
+    all
+}
+
+fn parse(pointer: &str) -> Option<Steps> {
     let mut steps = pointer.split('/');
     let unescaped = |step: &str| step.replace("~1", "/").replace("~0", "~");
     (steps.next() == Some("")).then(|| steps.map(unescaped).collect())
@@ -70,10 +85,6 @@ fn within(text: &str, part: Json, places: Vec<Place>) -> impl Iterator<Item = Pl
 }
 
 /// Where an envelope has this payload as one of its values.
-pub fn paths_to(payload: Json, envelope: Json) -> Vec<Steps> {
-    paths(payload.raw(), envelope, MAX_PAYLOAD_DEPTH)
-}
-
 fn paths(payload: &str, json: Json, depth: usize) -> Vec<Steps> {
     if json.raw() == payload {
         return vec![Steps::new()];

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Secret, assignments, cards, configured::Configured, credentials, encoded, escaped, json, php,
-    xml,
+    Secret, assignments, cards, credentials, encoded, escaped, json, known::Known, php, xml,
 };
 use crate::{
     encodings::{Budget, MAX_WRAPPERS},
@@ -28,7 +27,7 @@ const KINDS: [u8; 256] = {
             b':' | b'=' => SEPARATOR,
             b';' => SEMICOLON,
             b'<' => TAG,
-            b'\\' | b'%' => ESCAPE,
+            b'\\' | b'%' | b'&' => ESCAPE,
             b'0'..=b'9' => DIGIT,
             b'A'..=b'Z' => CAPITAL,
             _ => 0,
@@ -39,26 +38,36 @@ const KINDS: [u8; 256] = {
 };
 
 pub struct Search<'a> {
-    pub configured: &'a Configured,
+    pub known: &'a Known,
     pub budget: Budget,
     /// Taken off since the latest wrapper.
     escapings: usize,
     wrappers: usize,
+    decodes: bool,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(configured: &'a Configured) -> Self {
+    pub fn new(known: &'a Known) -> Self {
         Self {
-            configured,
+            known,
             budget: Budget::default(),
             escapings: 0,
             wrappers: 0,
+            decodes: true,
+        }
+    }
+
+    /// Leaves base64 and hex unread.
+    pub fn without_decoding(known: &'a Known) -> Self {
+        Self {
+            decodes: false,
+            ..Self::new(known)
         }
     }
 
     /// For a text that stands alone, which can be a configured value of any length.
     pub fn whole(&mut self, text: &str) -> Vec<Secret> {
-        if self.configured.has_value(text) && Json::parse_delimited(text).is_none() {
+        if self.known.is_configured_value(text) && Json::parse_delimited(text).is_none() {
             return vec![(0..text.len()).into()];
         }
         self.find(text)
@@ -70,7 +79,7 @@ impl<'a> Search<'a> {
         if let Some(json) = Json::parse_delimited(text) {
             let indent = text.len() - text.trim_ascii_start().len();
             json::find(self, json, indent, &mut secrets);
-            let places = self.configured.places(json);
+            let places = self.known.places(json);
             secrets.extend(places.map(|place| place.secret.shifted(indent)));
         } else {
             self.find_in_prose(text, &mut secrets);
@@ -122,10 +131,10 @@ impl<'a> Search<'a> {
             cards::find(text, secrets);
         }
         credentials::find(text, secrets);
-        self.configured.find_echoes(text, secrets);
+        self.known.echoes.find(text, secrets);
         // Base64 is decoded once, where no escapes are left to break it up.
         let had_escapes = has(ESCAPE) && escaped::find(self, text, secrets);
-        if has(CAPITAL) && !had_escapes {
+        if has(CAPITAL | DIGIT) && !had_escapes && self.decodes {
             encoded::find(self, text, secrets);
         }
     }

@@ -7,6 +7,7 @@ mod key_lists;
 mod limits;
 mod logs;
 mod masking;
+mod masking_echoes;
 mod masking_encoded;
 mod masking_pointers;
 mod mutations;

@@ -45,6 +45,11 @@ fn values_under_telling_keys_are_masked() {
         "<a><wsse:Password Type=\"text\">«a b»</wsse:Password><b token='«c»'/></a>",
         "<secret>«<![CDATA[a]]>»</secret><id>1</id>",
         "she said her password is «Tr0ub4dor».",
+        r#"[{"Value":"«a»","Type":"SecureString","Name":"/prod/db/password"},{"value":1,"name":"retries"}]"#,
+        r#"{"headers":[["Host","example.com"],["Cookie","«a=1»"]],"required":["password","email"]}"#,
+        "Key (api_key)=«(a1)» already exists",
+        "invalid token «9f8e7d6c5b4a39», wrong password '«swordfish»'",
+        "curl -X POST -u ann:«hunter2» https://example.com",
         "psql --password «hunter2» -h db",
     ]);
 }
@@ -57,6 +62,7 @@ fn escapes_hide_no_secret() {
         "next=%252Flogin%253Ftoken%253D«a1b2»",
         "note=«4242+4242+4242+4242»&id=1",
         r"b'{\'password\': \'«a b»\', \'id\': 1}'",
+        "<a>{&quot;token&quot;:&quot;«a b»&quot;}</a>",
         r"got {\u0022apiKey\u0022:\u0022«a1»\u0022}",
     ]);
 }
@@ -121,6 +127,9 @@ fn credentials_are_masked_wherever_they_stand() {
     }
     assert_masks(&[
         "sent Bearer «a1.b2-c3». Then Basic «YW5uOmh1bnRlcjI=» too",
+        "sent Bearer «opensesame» and Bearer «my-own-words»",
+        "https://«0123456789abcdef0123456789abcdef»@errors.example.com/7",
+        &format!("hash «$2b$10${}» differs", "a".repeat(53)),
         "postgres://app:«p@ss:1»@db:5432/shop and redis://:«abc»@cache",
         "amqp://app:«ab/cd»@broker and app:«hunter2»@tcp(db:3306)/shop",
         "paid with «4242424242424242», «5555 5555 5555 4444» 12 and «3782-822463-10005».",
@@ -138,6 +147,9 @@ fn ordinary_text_is_borrowed_as_it_is() {
         "cannot refresh token: connection refused",
         "password: must be at least 8 characters",
         "Bearer token missing, basic authentication is off",
+        "sent Bearer undefined, got Bearer error=\"invalid_request\"",
+        "idempotency key 9f8e7d6c5b4a39, task token ae5b5d1c-42d8-413b-8b8a-d16e2ad99343",
+        r#"[{"name":"Oat cookies","value":3},{"path":["password"],"message":"Required"}]"#,
         "usage: login <password> now",
         "at verify (/app/token.js:12:3) in Token::parse, POST /oauth/token: 503",
         "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db",

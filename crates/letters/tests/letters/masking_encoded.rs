@@ -51,6 +51,7 @@ fn encodings(text: &str) -> Vec<String> {
         base64(gzip(base64(gzip(text)))),
         base64(binary_envelope(&[("attempts", "3")], text.as_bytes())),
         base64(binary_envelope(&[("attempts", "3")], &gzip(text))),
+        hex::encode(text),
         plain,
     ]
 }

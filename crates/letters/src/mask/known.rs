@@ -1,0 +1,152 @@
+//! What one letter tells about its own secrets: where the queue's pointers lead, and their values.
+
+use std::{borrow::Cow, collections::BTreeSet};
+
+use super::{
+    echoes::Echoes,
+    json::is_number,
+    keys::is_telling,
+    pointers::{self, Place, Steps},
+    search::{MAX_ESCAPINGS, Search},
+    words::is_plain_word,
+};
+use crate::json::{Json, string_content, unescape};
+
+/// Of each kind. Later values are hidden where they stand, but not sought elsewhere.
+const MAX_VALUES: usize = 4096;
+
+#[derive(Clone, Default)]
+pub struct Known {
+    /// They start at the root of any JSON text, also of one in a string or an encoding.
+    pointers: BTreeSet<Steps>,
+    values: Values,
+    pub echoes: Echoes,
+}
+
+#[derive(Clone, Default)]
+struct Values {
+    /// The strings and numbers at and below the pointers.
+    configured: BTreeSet<String>,
+    /// What the built-in rules hide, if it cannot be an ordinary word or number.
+    built_in: BTreeSet<String>,
+}
+
+impl Known {
+    pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
+        let documents: Vec<_> = documents.into_iter().map(parsed).collect();
+        let json: Vec<_> = documents.iter().filter_map(|it| it.ok()).collect();
+        let known = Self {
+            pointers: pointers::from_each_root(pointers, &json),
+            ..Self::default()
+        };
+        known.with_values(known.values_in(documents))
+    }
+
+    pub fn without_values(&self) -> Self {
+        self.with_values(Values::default())
+    }
+
+    /// Values that were learned outside `body` are kept.
+    pub fn after_edit(&self, body: &str, edited: &str) -> Self {
+        let [before, after] = [body, edited].map(|text| self.values_in([parsed(text)]));
+        self.with_values(Values {
+            configured: &(&self.values.configured - &before.configured) | &after.configured,
+            built_in: &(&self.values.built_in - &before.built_in) | &after.built_in,
+        })
+    }
+
+    pub fn places(&self, json: Json) -> impl Iterator<Item = Place> {
+        (self.pointers.iter()).flat_map(move |steps| pointers::places(json, steps))
+    }
+
+    pub fn is_configured_value(&self, text: &str) -> bool {
+        self.values.configured.contains(text)
+    }
+
+    fn with_values(&self, values: Values) -> Self {
+        Self {
+            pointers: self.pointers.clone(),
+            echoes: Echoes::of(values.configured.iter().chain(&values.built_in)),
+            values,
+        }
+    }
+
+    fn values_in<'a>(&self, documents: impl IntoIterator<Item = Document<'a>>) -> Values {
+        let mut values = Values::default();
+        for document in documents {
+            match document {
+                Ok(json) => self.collect_values(json, 0, &mut values),
+                Err(text) => {
+                    for secret in Search::without_decoding(&Self::default()).find(text) {
+                        values.add_built_in(&text[secret.span]);
+                    }
+                }
+            }
+        }
+        values
+    }
+
+    fn collect_values(&self, json: Json, escapings: usize, values: &mut Values) {
+        for place in self.places(json) {
+            let leaves = Json::parse(&place.value).into_iter().flat_map(leaves);
+            let room = MAX_VALUES - values.configured.len();
+            let found = leaves.map(|(_, leaf)| leaf).filter(|it| !it.is_empty());
+            values.configured.extend(found.take(room).map(String::from));
+        }
+        for (key, leaf) in leaves(json) {
+            if escapings < MAX_ESCAPINGS
+                && let Some(inner) = Json::parse_delimited(&leaf)
+            {
+                self.collect_values(inner, escapings + 1, values);
+            } else if is_distinctive(&leaf) && is_telling(key) {
+                values.add_built_in(&leaf);
+            }
+        }
+    }
+}
+
+impl Values {
+    fn add_built_in(&mut self, value: &str) {
+        // `Bearer abc` is often quoted without its scheme.
+        let credential = (value.split_once(' '))
+            .filter(|(scheme, rest)| is_plain_word(scheme) && !rest.contains(' '))
+            .map_or(value, |(_, rest)| rest);
+        let mut distinctive = [credential, value]
+            .into_iter()
+            .filter(|it| is_distinctive(it));
+        if self.built_in.len() < MAX_VALUES {
+            self.built_in.extend(distinctive.next().map(String::from));
+        }
+    }
+}
+
+/// JSON, or else plain text.
+type Document<'a> = Result<Json<'a>, &'a str>;
+
+fn parsed(text: &str) -> Document<'_> {
+    Json::parse(text).ok_or(text)
+}
+
+/// Unlike `1234`, `expired` or `not set`, which an error can say for reasons of its own.
+fn is_distinctive(value: &str) -> bool {
+    let is_number = || value.bytes().all(|byte| byte.is_ascii_digit());
+    value.len() >= 6 && (value.len() >= 12 || !is_number()) && !value.split(' ').all(is_plain_word)
+}
+
+/// The decoded strings and the numbers in `json`, each with the key right before it, if any.
+fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+    let mut tokens = json.tokens();
+    std::iter::from_fn(move || {
+        let mut key = "";
+        loop {
+            let token = tokens.next()?;
+            match string_content(token) {
+                Some(content) if tokens.is_after_key() => key = content,
+                Some(content) => return Some((key, unescape(content))),
+                None if is_number(token) => return Some((key, token.into())),
+                None if token == "[" => {}
+                None => key = "",
+            }
+        }
+    })
+}

@@ -1,0 +1,58 @@
+use nixie_letters::{Mask, Patch, editable, rewrite};
+use serde_json::json;
+
+use crate::masking_encoded::base64;
+
+const LOGIN: &str = r#"{"id":"ord_4PZqrA","password":"hunter2","pin":"4811","token":"expired","headers":{"Authorization":["Token 9f8e7d"]}}"#;
+
+#[test]
+fn a_secret_under_a_telling_key_is_masked_wherever_else_it_shows() {
+    for body in [LOGIN, &json!({ "Message": LOGIN }).to_string()] {
+        let mask = Mask::new(&[], [body]);
+        for (clear, masked) in [
+            ("input_value='hunter2'", "input_value='[masked]'"),
+            ("unknown: 9f8e7d", "unknown: [masked]"),
+            (&base64("ann:hunter2"), "[masked]"),
+            (
+                "ord_4PZqrA expired after 4811 ms",
+                "ord_4PZqrA expired after 4811 ms",
+            ),
+        ] {
+            assert_eq!(mask.text(clear), masked);
+        }
+    }
+}
+
+#[test]
+fn a_payload_that_is_not_json_has_echoes_too() {
+    for body in [
+        r#"a:1:{s:8:"password";s:7:"hunter2";}"#,
+        "user=ann&password=hunter2",
+    ] {
+        assert_eq!(Mask::new(&[], [body]).text("bad: hunter2"), "bad: [masked]");
+    }
+}
+
+#[test]
+fn a_copy_under_an_ordinary_key_does_not_pass_for_an_echo() {
+    let copy = Patch::parse(r#"[{"op":"copy","from":"/password","path":"/note"}]"#).unwrap();
+    let refusal = copy.apply(LOGIN, &Mask::new(&[], [LOGIN])).unwrap_err();
+    assert!(refusal.contains("no longer masked"), "{refusal}");
+}
+
+#[test]
+fn an_edit_keeps_an_echo_and_cannot_uncover_it() {
+    let body = r#"{"n":7,"password":"hunter2","note":"was hunter2"}"#;
+    let mask = Mask::new(&[], [body]);
+    let draft = editable(body, &mask);
+    assert_eq!(
+        draft,
+        r#"{"n":7,"password":"[masked:1]","note":"was [masked:2]"}"#
+    );
+    assert_eq!(
+        rewrite(body, &draft.replace('7', "8"), &mask),
+        Ok(body.replace('7', "8"))
+    );
+    let refusal = rewrite(body, &draft.replace("[masked:1]", "new"), &mask).unwrap_err();
+    assert!(refusal.contains("no longer masked"), "{refusal}");
+}
