@@ -14,6 +14,7 @@ pub fn has_text(bytes: &[u8]) -> bool {
 }
 
 pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+    let bytes = without_bom(bytes);
     let is_control = |char: char| char.is_ascii_control() && !char.is_ascii_whitespace();
     if let Ok(text) = str::from_utf8(bytes)
         && !text.contains(is_control)
@@ -22,12 +23,17 @@ pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
     }
     // A JSON payload that follows its 32-bit length is read as JSON.
     let after_length = memchr::memrchr(0, bytes).map_or(0, |last| last + 1);
-    let is_json = matches!(bytes.get(after_length), Some(b'{' | b'['));
+    let is_json = matches!(without_bom(&bytes[after_length..]), [b'{' | b'[', ..]);
     let (head, payload) = bytes.split_at(if is_json { after_length } else { bytes.len() });
     has_telling_header(head)
-        || [head, payload]
+        || [head, without_bom(payload)]
             .iter()
             .any(|part| !search.find(&String::from_utf8_lossy(part)).is_empty())
+}
+
+/// .NET writes a byte order mark, which JSON does not allow.
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// A telling name after a byte that gives its length, and then a value that is not empty.

@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use super::{Secret, binary, search::Search};
-use crate::encodings::{InflateError, decode_base64, is_gzip};
+use crate::encodings::{decode_base64, is_gzip};
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
@@ -33,28 +33,34 @@ pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
 
 /// Whether decoded bytes hold a secret, or may because a limit keeps them from being checked.
 pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
-    let Some(start) = gzip_start(bytes) else {
+    let Some((head, decoder)) = compressed(bytes) else {
         return binary::holds_secret(search, bytes);
     };
-    let (head, gzip) = bytes.split_at(start);
-    let (inflated, uninflated) = match search.budget.inflate(gzip) {
-        Ok(inflated) => (inflated, head),
-        Err(InflateError::Broken) => (salvage(gzip), bytes),
-        Err(InflateError::OverBudget) => return true,
-    };
-    binary::holds_secret(search, uninflated)
+    // What inflates before a break is still read.
+    let mut inflated = Vec::new();
+    let outcome = (decoder.take(search.left_to_inflate as u64 + 1)).read_to_end(&mut inflated);
+    let is_too_large = inflated.len() > search.left_to_inflate;
+    search.left_to_inflate = search.left_to_inflate.saturating_sub(inflated.len());
+    is_too_large
+        || binary::holds_secret(search, if outcome.is_ok() { head } else { bytes })
         || search.unwrapped(|search| holds_secret(search, &inflated))
+}
+
+/// The bytes before the compressed part, and a reader of that part.
+fn compressed(bytes: &[u8]) -> Option<(&[u8], Box<dyn Read + '_>)> {
+    if is_zlib(bytes) {
+        return Some((&[], Box::new(ZlibDecoder::new(bytes))));
+    }
+    let (head, gzip) = bytes.split_at(gzip_start(bytes)?);
+    Some((head, Box::new(MultiGzDecoder::new(gzip))))
+}
+
+fn is_zlib(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..])
 }
 
 fn gzip_start(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(0x1f, bytes).find(|&at| is_gzip(&bytes[at..]))
-}
-
-/// What inflates before the break. The failed try has shown that this fits the budget.
-fn salvage(gzip: &[u8]) -> Vec<u8> {
-    let mut start = Vec::new();
-    MultiGzDecoder::new(gzip).read_to_end(&mut start).ok();
-    start
 }
 
 fn run_length(text: &[u8]) -> usize {
@@ -107,6 +113,6 @@ fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
 }
 
 fn decoded_holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
-    (binary::has_text(bytes) || gzip_start(bytes).is_some())
+    (binary::has_text(bytes) || is_zlib(bytes) || gzip_start(bytes).is_some())
         && search.unwrapped(|search| holds_secret(search, bytes))
 }

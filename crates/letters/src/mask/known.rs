@@ -59,6 +59,12 @@ impl Known {
         (self.pointers.iter()).flat_map(move |steps| pointers::places(json, steps))
     }
 
+    /// For formats whose structure is not followed, where the last name has to do.
+    pub fn ends_a_pointer(&self, name: &str) -> bool {
+        let is_name = |step: &&String| *step != "*" && step.parse::<usize>().is_err();
+        (self.pointers.iter()).any(|steps| steps.iter().rfind(is_name).is_some_and(|it| it == name))
+    }
+
     pub fn is_configured_value(&self, text: &str) -> bool {
         self.values.configured.contains(text)
     }

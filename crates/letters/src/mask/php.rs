@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::{
     MASKED, Secret,
     keys::{is_key_byte, is_telling},
+    known::Known,
 };
 
 const STRING_END: &str = "\";";
 
-pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(known: &Known, text: &str, secrets: &mut Vec<Secret>) {
     let mut position = 0;
     while let Some(found) = text[position..].find(STRING_END) {
         let head = &text[..position + found];
@@ -18,7 +19,7 @@ pub fn find(text: &str, secrets: &mut Vec<Secret>) {
         let (before, name) = head.split_at(head.len() - name_length.count());
         // The name of a private or protected property follows a NUL.
         if (before.ends_with(":\"") || before.ends_with('\0'))
-            && is_telling(name)
+            && (is_telling(name) || known.ends_a_pointer(name))
             && let Some(span) = content(&text[position..]).filter(|span| !span.is_empty())
         {
             secrets.push(Secret::from(span.clone()).shifted(position));

@@ -6,7 +6,7 @@ use super::{
     Secret, assignments, cards, credentials, encoded, escaped, json, known::Known, php, xml,
 };
 use crate::{
-    encodings::{Budget, MAX_WRAPPERS},
+    encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
     json::Json,
 };
 
@@ -39,7 +39,7 @@ const KINDS: [u8; 256] = {
 
 pub struct Search<'a> {
     pub known: &'a Known,
-    pub budget: Budget,
+    pub left_to_inflate: usize,
     /// Taken off since the latest wrapper.
     escapings: usize,
     wrappers: usize,
@@ -50,7 +50,7 @@ impl<'a> Search<'a> {
     pub fn new(known: &'a Known) -> Self {
         Self {
             known,
-            budget: Budget::default(),
+            left_to_inflate: MAX_INFLATED_BYTES,
             escapings: 0,
             wrappers: 0,
             decodes: true,
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
             assignments::find(text, secrets);
         }
         if has(SEMICOLON) {
-            php::find(text, secrets);
+            php::find(self.known, text, secrets);
         }
         if has(TAG) {
             xml::find(text, secrets);

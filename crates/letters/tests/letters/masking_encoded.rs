@@ -4,7 +4,7 @@ use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
 };
-use flate2::{Compression, write::GzEncoder};
+use flate2::{Compression, write::{GzEncoder, ZlibEncoder}};
 use nixie_letters::{Mask, editable, mask, rewrite};
 
 use crate::masking::assert_masks;
@@ -19,6 +19,12 @@ pub fn base64(bytes: impl AsRef<[u8]>) -> String {
 pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zlib(text: &str) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
 }
 
@@ -51,6 +57,7 @@ fn encodings(text: &str) -> Vec<String> {
         base64(gzip(base64(gzip(text)))),
         base64(binary_envelope(&[("attempts", "3")], text.as_bytes())),
         base64(binary_envelope(&[("attempts", "3")], &gzip(text))),
+        base64(zlib(text)),
         hex::encode(text),
         plain,
     ]

@@ -41,7 +41,15 @@ fn a_pointer_into_the_payload_holds_in_its_wrappers() {
         let mask = mask_of(&["/buyer/age"], &[&body, ORDER]);
         assert_eq!(mask.text(&body), wrap(&masked));
         assert_eq!(mask.text(&base64(&body)), "[masked]");
+        assert_eq!(mask.text(&base64(format!("\u{feff}{body}"))), "[masked]");
     }
+}
+
+#[test]
+fn a_pointer_holds_in_php_by_its_last_name() {
+    let php = r#"a:2:{s:2:"id";i:7;s:5:"buyer";a:1:{s:3:"age";i:41;}}"#;
+    let masked = mask_of(&["/buyer/age"], &[php]).text(php);
+    assert_eq!(masked, php.replace("41", "[masked]"));
 }
 
 #[test]
