@@ -62,9 +62,11 @@ fn terms(text: &str) -> Vec<String> {
         }
         terms.extend(Some(&text[start..word.end]).filter(|whole| whole.contains('@')));
     }
+    // Most comparisons end at the first bytes, which are quicker to compare as a number.
+    let mut terms: Vec<_> = terms.into_iter().map(|it| (first_bytes(it), it)).collect();
     terms.sort_unstable();
     terms.dedup();
-    let short = |term: &str| {
+    let short = |(_, term): (u64, &str)| {
         if term.len() > MAX_TERM_BYTES {
             digest(&[term])
         } else {
@@ -74,7 +76,15 @@ fn terms(text: &str) -> Vec<String> {
     terms.into_iter().map(short).collect()
 }
 
+fn first_bytes(term: &str) -> u64 {
+    let bytes = term.bytes().chain(std::iter::repeat(0)).take(8);
+    bytes.fold(0, |number, byte| number << 8 | u64::from(byte))
+}
+
 fn are_joined(text: &str, word: &Range<usize>, next: &Range<usize>) -> bool {
+    if next.start - word.end > 1 {
+        return false;
+    }
     let unspaced = [word, next].map(|word| text[word.clone()].starts_with(is_unspaced));
     matches!(
         (&text[word.end..next.start], unspaced),
@@ -96,10 +106,15 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+#[inline]
 fn is_word_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && is_letter_or_mark(c)
+}
+
+fn is_letter_or_mark(c: char) -> bool {
     static MARK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\p{Mark}").expect("a valid pattern"));
-    c.is_alphanumeric() || c == '_' || !c.is_ascii() && MARK.is_match(c.encode_utf8(&mut [0; 4]))
+    c.is_alphanumeric() || MARK.is_match(c.encode_utf8(&mut [0; 4]))
 }
 
 /// Thai, Lao, kana and Han do not mark where a word ends, so each character counts as one.

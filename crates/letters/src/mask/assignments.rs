@@ -126,8 +126,17 @@ impl<'a> Key<'a> {
             .position(|byte| matches!(byte, b';' | b'=' | b'\n' | b'"'));
         let is_among_settings =
             |end| self.text_before.ends_with(';') || starts_with_key(&value[end + 1..]);
-        end.filter(|&end| value[end..].starts_with(';') && is_among_settings(end))
-            .unwrap_or(0)
+        match end {
+            Some(end) if value[end..].starts_with(';') && is_among_settings(end) => end,
+            None if value.len() < MAX_SETTING_BYTES && self.follows_only_settings() => value.len(),
+            _ => 0,
+        }
+    }
+
+    /// As after `Data Source=db;`, where no sentence can go on after the password.
+    fn follows_only_settings(&self) -> bool {
+        let first_key = self.text_before.split('=').next().unwrap_or_default();
+        self.text_before.ends_with(';') && first_key.split(' ').count() <= 2
     }
 
     /// In a path, an ARN, a stack frame or a parser's complaint.
@@ -144,6 +153,9 @@ impl<'a> Key<'a> {
             .strip_prefix(' ')
             .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
         is_prose(word)
+            || ["Exception", "Error"]
+                .iter()
+                .any(|end| word.trim_end_matches(':').ends_with(end))
             || is_plain_word(word)
                 && goes_on
                 && !self.is_password()

@@ -28,7 +28,19 @@ pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
     has_telling_header(head)
         || [head, without_bom(payload)]
             .iter()
-            .any(|part| !search.find(&String::from_utf8_lossy(part)).is_empty())
+            .any(|part| !search.find(&text_in(part)).is_empty())
+}
+
+/// The stretches of UTF-8 that are long enough to matter, which leaves little of random bytes.
+fn text_in(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        if chunk.valid().len() >= MIN_STRETCH || chunk.invalid().is_empty() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().first().map(|_| char::REPLACEMENT_CHARACTER));
+        }
+    }
+    text
 }
 
 /// .NET writes a byte order mark, which JSON does not allow.

@@ -10,8 +10,9 @@ use super::{
     words::{is_among, is_plain_word, is_prose},
 };
 
-/// Nothing below matches less than this.
+/// Nothing below matches less than this, or fewer letters alone than that.
 const MIN_BYTES: usize = 6;
+const MIN_LETTERS: usize = 20;
 
 /// What follows `Bearer` in a challenge, or in a sentence about it.
 #[rustfmt::skip]
@@ -24,7 +25,7 @@ type Check = fn(&str) -> bool;
 const ALWAYS: Check = |_| true;
 
 /// The secret is a pattern's group if it has one, else all of its match.
-const CREDENTIALS: [(&str, Check); 35] = [
+const CREDENTIALS: &[(&str, Check)] = &[
     (
         r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)",
         ALWAYS,
@@ -41,6 +42,10 @@ const CREDENTIALS: [(&str, Check); 35] = [
     // Passwords in URLs, in Go's MySQL and Oracle's connection strings, on command lines, in SQL and in prose.
     (r#"://[^\s:/"]*:([^\s/"]+)@"#, ALWAYS),
     (r#"://[^\s:/"@]*:([^\s/"@\d][^\s"@:]*)@"#, ALWAYS),
+    (
+        r#"(?:postgres(?:ql)?|mysql|mongodb(?:\+srv)?|rediss?|amqps?)://[^\s:/"@]*:([^\s"@?]+)@"#,
+        ALWAYS,
+    ),
     (r"https?://([\w-]{20,})@", ALWAYS),
     (
         r#"curl (?:\S+ +){0,8}(?:-u|--user) +["']?[^\s:]*:([^\s"']+)"#,
@@ -58,8 +63,19 @@ const CREDENTIALS: [(&str, Check); 35] = [
     ),
     (r#"(?i)\bpassword ["']([^\s"']{4,})["']"#, ALWAYS),
     (
-        r#"(?i)(?:token|api[ _-]?key|client[ _]secret)(?: is| was| provided:?)? ["']?([\w+/~-]{12,}=*)"#,
+        r#"(?i)(?:token|(?:api|access|secret)[ _-]?key|client[ _]secret)(?: is| was| provided:?)? ["']?([\w+/~-]{12,}=*)"#,
         is_generated,
+    ),
+    (r"(?i)\bpassword (\w{6,})", is_generated),
+    (r"(?i)\bsecret ([a-z0-9]{16,})", is_generated),
+    // What Spring and pydantic quote of a field that they refuse.
+    (
+        r"(?i)(?:password|token|secret|api_?key)': rejected value \[([^\]\n]+)\]",
+        |value| value != "null",
+    ),
+    (
+        r"(?i)(?:password|token|secret|api_?key)\n +[^\n]*input_value='([^\n]+)', input_type",
+        ALWAYS,
     ),
     (r"(?:PASSWORD|(?i:identified by)) '([^']+)'", ALWAYS),
     // Password hashes.
@@ -106,16 +122,24 @@ const CREDENTIALS: [(&str, Check); 35] = [
 /// One pass with this clears most text. Hits are then sought a pattern at a time, so they can overlap.
 static ANY: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        &CREDENTIALS
-            .map(|(pattern, _)| format!("(?:{pattern})"))
-            .join("|"),
+        &Vec::from_iter(
+            CREDENTIALS
+                .iter()
+                .map(|(pattern, _)| format!("(?:{pattern})")),
+        )
+        .join("|"),
     )
 });
-static EACH: LazyLock<[(Regex, Check); CREDENTIALS.len()]> =
-    LazyLock::new(|| CREDENTIALS.map(|(pattern, check)| (compile(pattern), check)));
+static EACH: LazyLock<Vec<(Regex, Check)>> = LazyLock::new(|| {
+    CREDENTIALS
+        .iter()
+        .map(|&(pattern, check)| (compile(pattern), check))
+        .collect()
+});
 
 pub fn find(text: &str, secrets: &mut Vec<Secret>) {
-    if text.len() < MIN_BYTES || !ANY.is_match(text.as_bytes()) {
+    let is_word = text.len() < MIN_LETTERS && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if text.len() < MIN_BYTES || is_word || !ANY.is_match(text.as_bytes()) {
         return;
     }
     for (regex, check) in EACH.iter() {

@@ -1,8 +1,8 @@
 //! Finds known secrets again where nothing else gives them away, as in an error that quotes its input.
+//!
+//! Building an Aho-Corasick automaton for each letter would take as long as masking the letter.
 
-use std::collections::BTreeSet;
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::{collections::BTreeSet, ops::Bound};
 
 use super::{MASKED, Secret};
 
@@ -12,11 +12,16 @@ const MIN_BYTES: usize = 4;
 const MIN_EMBEDDED_BYTES: usize = 8;
 /// A longer value is sought in pieces, which keeps the search linear and finds a value cut short.
 const PIECE_BYTES: usize = 32;
-/// Bounds the automaton's memory.
 const MAX_PIECES: usize = 8192;
+const BUCKET_BITS: u32 = 15;
 
 #[derive(Clone, Default)]
-pub struct Echoes(Option<AhoCorasick>);
+pub struct Echoes {
+    /// In lower case.
+    pieces: BTreeSet<Vec<u8>>,
+    /// Whether any piece starts with the bytes of a bucket. This rules out most places at once.
+    starts: Vec<bool>,
+}
 
 impl Echoes {
     pub fn of<'a>(values: impl Iterator<Item = &'a String>) -> Self {
@@ -26,19 +31,15 @@ impl Echoes {
             .filter(|value| !MASKED.contains(value.as_str()))
             // A form writes a space as a plus.
             .flat_map(|value| [value.replace(' ', "+"), value]);
-        let mut sought = BTreeSet::new();
+        let mut echoes = Self::default();
         for spelling in spellings {
-            let room = MAX_PIECES - sought.len();
-            sought.extend(pieces(&spelling).take(room).map(str::to_owned));
+            echoes.starts.resize(1 << BUCKET_BITS, false);
+            for piece in pieces(spelling.as_bytes()).take(MAX_PIECES - echoes.pieces.len()) {
+                echoes.starts[bucket(piece)] = true;
+                echoes.pieces.insert(piece.into());
+            }
         }
-        Self((!sought.is_empty()).then(|| {
-            AhoCorasick::builder()
-                .ascii_case_insensitive(true)
-                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-                .dense_depth(1)
-                .build(sought)
-                .expect("too few pieces to exhaust the state ids")
-        }))
+        echoes
     }
 
     pub fn are_in(&self, text: &str) -> bool {
@@ -48,34 +49,53 @@ impl Echoes {
     }
 
     pub fn find(&self, text: &str, secrets: &mut Vec<Secret>) {
-        let Some(pieces) = &self.0 else { return };
-        if text.len() < pieces.min_pattern_len() {
+        if self.pieces.is_empty() {
             return;
         }
-        let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
         let first = secrets.len();
-        for echo in pieces.find_overlapping_iter(text) {
-            let span = echo.range();
-            let is_embedded = is_word(text.as_bytes()[..span.start].last())
-                || is_word(text.as_bytes().get(span.end));
-            if is_embedded && span.len() < MIN_EMBEDDED_BYTES {
-                continue;
-            }
-            match secrets[first..].last_mut() {
-                Some(last) if span.start <= last.span.end => {
-                    last.span = last.span.start.min(span.start)..span.end;
+        for (start, bytes) in text.as_bytes().windows(MIN_BYTES).enumerate() {
+            if self.starts[bucket(bytes)]
+                && let Some(length) = self.longest_at(text.as_bytes(), start)
+            {
+                let span = text.floor_char_boundary(start)..text.ceil_char_boundary(start + length);
+                match secrets[first..].last_mut().map(|last| &mut last.span) {
+                    Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+                    _ => secrets.push(span.into()),
                 }
-                _ => secrets.push(span.into()),
             }
         }
     }
+
+    fn longest_at(&self, text: &[u8], start: usize) -> Option<usize> {
+        let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+        let mut window = text[start..text.len().min(start + PIECE_BYTES)].to_ascii_lowercase();
+        // Each piece that the window starts with sorts before it, the longer the nearer.
+        while window.len() >= MIN_BYTES {
+            let up_to_window = (Bound::Unbounded, Bound::Included(window.as_slice()));
+            let piece = self.pieces.range::<[u8], _>(up_to_window).next_back()?;
+            let shared = piece
+                .iter()
+                .zip(&window)
+                .take_while(|(a, b)| a == b)
+                .count();
+            let is_embedded = is_word(text[..start].last()) || is_word(text.get(start + shared));
+            if shared == piece.len() && (shared >= MIN_EMBEDDED_BYTES || !is_embedded) {
+                return Some(shared);
+            }
+            window.truncate(shared.min(piece.len() - 1));
+        }
+        None
+    }
+}
+
+/// A hash of the first `MIN_BYTES`, which is the same in either letter case.
+fn bucket(bytes: &[u8]) -> usize {
+    let start = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]) | 0x2020_2020;
+    (start.wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKET_BITS)) as usize
 }
 
 /// They cover the value. The last one overlaps the one before it, so that none is short.
-fn pieces(value: &str) -> impl Iterator<Item = &str> {
-    let last = value.len().saturating_sub(PIECE_BYTES);
-    let starts = (0..last).step_by(PIECE_BYTES).chain([last]);
-    starts.map(|start| {
-        &value[value.floor_char_boundary(start)..value.ceil_char_boundary(start + PIECE_BYTES)]
-    })
+fn pieces(value: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let last = &value[value.len().saturating_sub(PIECE_BYTES)..];
+    value.chunks_exact(PIECE_BYTES).chain([last])
 }

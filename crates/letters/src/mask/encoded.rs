@@ -2,10 +2,14 @@
 
 use std::io::Read;
 
+use base64::{
+    Engine, alphabet,
+    engine::{GeneralPurpose, general_purpose::NO_PAD},
+};
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use super::{Secret, binary, search::Search};
-use crate::encodings::{decode_base64, is_gzip};
+use crate::encodings::is_gzip;
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
@@ -14,6 +18,10 @@ const MIN_HEX_DIGITS: usize = 14;
 const MIN_SHIFTED_DIGITS: usize = 32;
 /// Ruby, PEM and MIME break base64 into lines of these lengths.
 const LINE_LENGTHS: [usize; 3] = [60, 64, 76];
+const CUT_SHORT: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    NO_PAD.with_decode_allow_trailing_bits(true),
+);
 
 pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
     let bytes = text.as_bytes();
@@ -82,7 +90,8 @@ fn run_length(text: &[u8]) -> usize {
 }
 
 fn hex_holds_secret(search: &mut Search, run: &[u8]) -> bool {
-    let digits = run.strip_prefix(b"0x").unwrap_or(run);
+    let after_prefix = run.rsplit(|byte| b"x-_/".contains(byte)).next();
+    let digits = after_prefix.unwrap_or(run);
     digits.len() >= MIN_HEX_DIGITS
         && digits.iter().all(u8::is_ascii_hexdigit)
         && hex::decode(&digits[..digits.len() / 2 * 2])
@@ -103,13 +112,18 @@ fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
     });
     let digits: Vec<u8> = digits.collect();
     let can_be_shifted = digits.len() >= MIN_SHIFTED_DIGITS && run.iter().any(u8::is_ascii_digit);
-    (0..if can_be_shifted { 4 } else { 1 }).any(|shift| {
-        let digits = &digits[shift..];
-        let whole_groups = &digits[..digits.len() / 4 * 4];
-        decode_base64(digits)
-            .or_else(|| decode_base64(whole_groups))
-            .is_some_and(|bytes| decoded_holds_secret(search, &bytes))
-    })
+    for shift in 0..if can_be_shifted { 4 } else { 1 } {
+        // One digit left over is less than a byte.
+        let end = digits.len() - usize::from((digits.len() - shift) % 4 == 1);
+        let bytes = CUT_SHORT.decode(&digits[shift..end]).unwrap_or_default();
+        if decoded_holds_secret(search, &bytes) {
+            return true;
+        }
+        if is_gzip(&bytes) || str::from_utf8(&bytes).is_ok() {
+            break;
+        }
+    }
+    false
 }
 
 fn decoded_holds_secret(search: &mut Search, bytes: &[u8]) -> bool {

@@ -26,8 +26,8 @@ const DESCRIBING: &str = r"
     ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
     | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
     | requested | reset
-    # These tokens only mark a page or a request.
-    | (next|page|paging|pagination|continuation|idempotency|clientrequest|deduplication)token
+    # These tokens only mark a page, a request or a .NET assembly.
+    | (next|page|paging|pagination|continuation|idempotency|clientrequest|deduplication|publickey)token
     ) $";
 
 /// Letter case and separators make no difference: `X-Api-Key` is `api_key` is `apiKey`.

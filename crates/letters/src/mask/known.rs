@@ -1,6 +1,6 @@
 //! What one letter tells about its own secrets: where the queue's pointers lead, and their values.
 
-use std::{borrow::Cow, collections::BTreeSet};
+use std::collections::BTreeSet;
 
 use super::{
     echoes::Echoes,
@@ -14,6 +14,8 @@ use crate::json::{Json, string_content, unescape};
 
 /// Of each kind. Later values are hidden where they stand, but not sought elsewhere.
 const MAX_VALUES: usize = 4096;
+/// Text that is not JSON takes a whole search to learn from, so a compressed one is cut.
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Default)]
 pub struct Known {
@@ -55,8 +57,8 @@ impl Known {
         })
     }
 
-    pub fn places(&self, json: Json) -> impl Iterator<Item = Place> {
-        (self.pointers.iter()).flat_map(move |steps| pointers::places(json, steps))
+    pub fn places(&self, json: Json) -> Vec<Place> {
+        pointers::places(json, &self.pointers)
     }
 
     /// For formats whose structure is not followed, where the last name has to do.
@@ -96,16 +98,19 @@ impl Known {
         for place in self.places(json) {
             let leaves = Json::parse(&place.value).into_iter().flat_map(leaves);
             let room = MAX_VALUES - values.configured.len();
-            let found = leaves.map(|(_, leaf)| leaf).filter(|it| !it.is_empty());
+            let found = leaves
+                .map(|(_, leaf)| unescape(leaf))
+                .filter(|it| !it.is_empty());
             values.configured.extend(found.take(room).map(String::from));
         }
         for (key, leaf) in leaves(json) {
             if escapings < MAX_ESCAPINGS
-                && let Some(inner) = Json::parse_delimited(&leaf)
+                && leaf.starts_with(['{', '[', '\\', ' '])
+                && let Some(inner) = Json::parse_delimited(&unescape(leaf))
             {
                 self.collect_values(inner, escapings + 1, values);
-            } else if is_distinctive(&leaf) && is_telling(key) {
-                values.add_built_in(&leaf);
+            } else if is_distinctive(leaf) && is_telling(key) {
+                values.add_built_in(&unescape(leaf));
             }
         }
     }
@@ -130,7 +135,7 @@ impl Values {
 type Document<'a> = Result<Json<'a>, &'a str>;
 
 fn parsed(text: &str) -> Document<'_> {
-    Json::parse(text).ok_or(text)
+    Json::parse(text).ok_or(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)])
 }
 
 /// Unlike `1234`, `expired` or `not set`, which an error can say for reasons of its own.
@@ -139,8 +144,8 @@ fn is_distinctive(value: &str) -> bool {
     value.len() >= 6 && (value.len() >= 12 || !is_number()) && !value.split(' ').all(is_plain_word)
 }
 
-/// The decoded strings and the numbers in `json`, each with the key right before it, if any.
-fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+/// The strings, still escaped, and the numbers in `json`, each with the key right before it, if any.
+fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     let mut tokens = json.tokens();
     std::iter::from_fn(move || {
         let mut key = "";
@@ -148,8 +153,8 @@ fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
             let token = tokens.next()?;
             match string_content(token) {
                 Some(content) if tokens.is_after_key() => key = content,
-                Some(content) => return Some((key, unescape(content))),
-                None if is_number(token) => return Some((key, token.into())),
+                Some(content) => return Some((key, content)),
+                None if is_number(token) => return Some((key, token)),
                 None if token == "[" => {}
                 None => key = "",
             }

@@ -19,15 +19,18 @@ pub struct Place {
 
 /// A pointer into a payload also holds from the root of each envelope around it.
 pub fn from_each_root(pointers: &[String], documents: &[Json]) -> BTreeSet<Steps> {
-    let mut all = BTreeSet::new();
-    for steps in pointers.iter().filter_map(|pointer| parse(pointer)) {
-        let payloads = (documents.iter()).filter(|&&payload| !places(payload, &steps).is_empty());
-        for payload in payloads {
-            let paths = (documents.iter())
-                .flat_map(|&envelope| paths(payload.raw(), envelope, MAX_PAYLOAD_DEPTH));
-            all.extend(paths.map(|path| [path, steps.clone()].concat()));
+    let given: BTreeSet<_> = pointers.iter().filter_map(|it| parse(it)).collect();
+    let mut all = given.clone();
+    for &payload in documents {
+        let envelopes = documents
+            .iter()
+            .filter(|it| it.raw().len() > payload.raw().len());
+        if envelopes.clone().next().is_none() || places(payload, &given).is_empty() {
+            continue;
         }
-        all.insert(steps);
+        for path in envelopes.flat_map(|&it| paths(payload.raw(), it, MAX_PAYLOAD_DEPTH)) {
+            all.extend(given.iter().map(|steps| [&path[..], steps].concat()));
+        }
     }
     all
 }
@@ -39,34 +42,38 @@ fn parse(pointer: &str) -> Option<Steps> {
 }
 
 /// In order. A null or an empty string has nothing to hide.
-pub fn places(json: Json, steps: &[String]) -> Vec<Place> {
-    find(json, steps, 0)
+pub fn places(json: Json, pointers: &BTreeSet<Steps>) -> Vec<Place> {
+    find(json, &Vec::from_iter(pointers.iter().map(Vec::as_slice)), 0)
 }
 
-fn find(json: Json, steps: &[String], escapings: usize) -> Vec<Place> {
+/// One walk serves all the pointers. Each is what is left of it at `json`.
+fn find(json: Json, pointers: &[&[String]], escapings: usize) -> Vec<Place> {
     let raw = json.raw();
-    let (step, rest) = match steps.split_first() {
-        _ if matches!(raw, "null" | "\"\"") => return Vec::new(),
-        Some(split) if escapings <= MAX_ESCAPINGS => split,
-        _ => {
-            return vec![Place {
-                secret: json::whole(raw, raw.len()),
-                value: raw.into(),
-            }];
-        }
-    };
+    if pointers.is_empty() || matches!(raw, "null" | "\"\"") {
+        return Vec::new();
+    }
+    if pointers.iter().any(|steps| steps.is_empty()) || escapings > MAX_ESCAPINGS {
+        return vec![Place {
+            secret: json::whole(raw, raw.len()),
+            value: raw.into(),
+        }];
+    }
     if !json.is_string() {
-        let named = children(json).filter(|(name, _)| step == "*" || name == step);
-        return named
-            .flat_map(|(_, child)| within(raw, child, find(child, rest, escapings)))
-            .collect();
+        let below = children(json).flat_map(|(name, child)| {
+            let named = pointers
+                .iter()
+                .filter(|steps| steps[0] == "*" || steps[0] == name);
+            let rests: Vec<_> = named.map(|steps| &steps[1..]).collect();
+            within(raw, child, find(child, &rests, escapings))
+        });
+        return below.collect();
     }
     let text = json.text();
     let Some(inner) = Json::parse_delimited(&text) else {
         return Vec::new();
     };
     let (secrets, values): (Vec<_>, Vec<_>) =
-        within(&text, inner, find(inner, steps, escapings + 1))
+        within(&text, inner, find(inner, pointers, escapings + 1))
             .map(|place| (place.secret, place.value))
             .unzip();
     let places = json::in_string(raw, secrets).zip(values);

@@ -12,6 +12,8 @@ use crate::{
 
 /// Text that still has escapes after this many were taken off is masked unread.
 pub const MAX_ESCAPINGS: usize = 8;
+/// So is the text past this much in all, since each layer of escapes is another pass.
+const MAX_UNESCAPED_BYTES: usize = 2 * MAX_INFLATED_BYTES;
 
 /// Each kind of byte that some rule cannot do without, as a bit.
 const SEPARATOR: u8 = 1;
@@ -40,6 +42,7 @@ const KINDS: [u8; 256] = {
 pub struct Search<'a> {
     pub known: &'a Known,
     pub left_to_inflate: usize,
+    left_to_unescape: usize,
     /// Taken off since the latest wrapper.
     escapings: usize,
     wrappers: usize,
@@ -51,6 +54,7 @@ impl<'a> Search<'a> {
         Self {
             known,
             left_to_inflate: MAX_INFLATED_BYTES,
+            left_to_unescape: MAX_UNESCAPED_BYTES,
             escapings: 0,
             wrappers: 0,
             decodes: true,
@@ -79,7 +83,7 @@ impl<'a> Search<'a> {
         if let Some(json) = Json::parse_delimited(text) {
             let indent = text.len() - text.trim_ascii_start().len();
             json::find(self, json, indent, &mut secrets);
-            let places = self.known.places(json);
+            let places = self.known.places(json).into_iter();
             secrets.extend(places.map(|place| place.secret.shifted(indent)));
         } else {
             self.find_in_prose(text, &mut secrets);
@@ -95,6 +99,7 @@ impl<'a> Search<'a> {
         if self.escapings == MAX_ESCAPINGS {
             return None;
         }
+        self.left_to_unescape = self.left_to_unescape.checked_sub(text.len())?;
         self.escapings += 1;
         let secrets = self.find(text);
         self.escapings -= 1;
@@ -141,7 +146,7 @@ impl<'a> Search<'a> {
 }
 
 fn merge(secrets: &mut Vec<Secret>) {
-    secrets.sort_by_key(|secret| (secret.span.start, Reverse(secret.span.end)));
+    secrets.sort_unstable_by_key(|it| (it.span.start, Reverse((it.span.end, it.quote.len()))));
     secrets.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
         if overlaps {

@@ -1,10 +1,12 @@
 //! Tells words from credentials.
 
-/// What a validator or a person writes after `password:` when no value follows.
+/// What an error or a person writes after `password:` when no value follows.
 #[rustfmt::skip]
-const PROSE: [&str; 20] = [
-    "required", "missing", "invalid", "expired", "must", "should", "cannot", "is", "not", "no",
+const PROSE: [&str; 32] = [
+    "required", "missing", "invalid", "expired", "must", "should", "cannot", "is", "not", "no", "yes",
     "too", "the", "this", "field", "expected", "string", "value", "incorrect", "failed", "revoked",
+    "rejected", "timeout", "unauthorized", "forbidden", "denied", "empty", "malformed", "unknown",
+    "unavailable", "throttled", "eof",
 ];
 
 pub fn is_prose(word: &str) -> bool {

@@ -50,6 +50,11 @@ fn values_under_telling_keys_are_masked() {
         "Key (api_key)=«(a1)» already exists",
         "invalid token «9f8e7d6c5b4a39», wrong password '«swordfish»'",
         "curl -X POST -u ann:«hunter2» https://example.com",
+        "Data Source=db;User Id=sa;Password=«two words»",
+        "cannot reach Server=db;Password=«a1» in time",
+        "on field 'password': rejected value [«a b»]; codes",
+        "password\n  String is too short [type=string_too_short, input_value='«a b»', input_type=str]",
+        "tried password «hunter2» and secret key «wJalrXUtnFEMI/K7MDENG»",
         "psql --password «hunter2» -h db",
     ]);
 }
@@ -131,7 +136,7 @@ fn credentials_are_masked_wherever_they_stand() {
         "https://«0123456789abcdef0123456789abcdef»@errors.example.com/7",
         &format!("hash «$2b$10${}» differs", "a".repeat(53)),
         "postgres://app:«p@ss:1»@db:5432/shop and redis://:«abc»@cache",
-        "amqp://app:«ab/cd»@broker and app:«hunter2»@tcp(db:3306)/shop",
+        "amqp://app:«12/cd»@broker and app:«hunter2»@tcp(db:3306)/shop",
         "paid with «4242424242424242», «5555 5555 5555 4444» 12 and «3782-822463-10005».",
     ]);
 }
@@ -150,6 +155,9 @@ fn ordinary_text_is_borrowed_as_it_is() {
         "sent Bearer undefined, got Bearer error=\"invalid_request\"",
         "idempotency key 9f8e7d6c5b4a39, task token ae5b5d1c-42d8-413b-8b8a-d16e2ad99343",
         r#"[{"name":"Oat cookies","value":3},{"path":["password"],"message":"Required"}]"#,
+        "failed to get token: timeout",
+        "failed to get secret: AccessDeniedException: no (using password: YES)",
+        "Shop, Version=8.0.0.0, PublicKeyToken=7cec85d7bea7798e",
         "usage: login <password> now",
         "at verify (/app/token.js:12:3) in Token::parse, POST /oauth/token: 503",
         "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db",

@@ -34,6 +34,18 @@ fn a_payload_that_is_not_json_has_echoes_too() {
 }
 
 #[test]
+fn an_echo_is_found_among_secrets_that_start_alike_and_when_cut_short() {
+    let long = "é9".repeat(30);
+    let body = json!(["ab-cd1", "ab-cd1-x", "ab-cd1-y2", &long].map(|it| json!({ "token": it })));
+    let mask = Mask::new(&[], [body.to_string().as_str()]);
+    assert_eq!(
+        mask.text("AB-CD1-z, ab-cd1-x, ab-cd1-y, xab-cd1-y2x, ab-cd12"),
+        "[masked]-z, [masked], [masked]-y, x[masked]x, ab-cd12"
+    );
+    assert_eq!(mask.text(&format!("got {}…", &long[..60])), "got [masked]…");
+}
+
+#[test]
 fn a_copy_under_an_ordinary_key_does_not_pass_for_an_echo() {
     let copy = Patch::parse(r#"[{"op":"copy","from":"/password","path":"/note"}]"#).unwrap();
     let refusal = copy.apply(LOGIN, &Mask::new(&[], [LOGIN])).unwrap_err();
