@@ -101,7 +101,10 @@ impl<'a> Key<'a> {
             _ => length,
         };
         let (word, rest) = value.split_at(length);
-        if is_among(word, &NO_VALUE) || is_label && self.introduces_prose(word, rest) {
+        if is_among(word, &NO_VALUE)
+            || sign == ":" && is_prose(word)
+            || is_label && self.introduces_prose(word, rest)
+        {
             return None;
         }
         let quote = if sign == ":" && self.quote.ends_with('"') {
@@ -152,10 +155,9 @@ impl<'a> Key<'a> {
         let goes_on = rest
             .strip_prefix(' ')
             .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        is_prose(word)
-            || ["Exception", "Error"]
-                .iter()
-                .any(|end| word.trim_end_matches(':').ends_with(end))
+        ["Exception", "Error"]
+            .iter()
+            .any(|end| word.trim_end_matches(':').ends_with(end))
             || is_plain_word(word)
                 && goes_on
                 && !self.is_password()

@@ -70,7 +70,7 @@ const CREDENTIALS: &[(&str, Check)] = &[
     (r"(?i)\bsecret ([a-z0-9]{16,})", is_generated),
     // What Spring and pydantic quote of a field that they refuse.
     (
-        r"(?i)(?:password|token|secret|api_?key)': rejected value \[([^\]\n]+)\]",
+        r"(?i)(?:password|token|secret|api_?key)': rejected value \[([^\n]+?)\];",
         |value| value != "null",
     ),
     (

@@ -2,7 +2,7 @@ use nixie_letters::{Mask, canonical, claimed_message_id, editable, mask, origina
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
-use crate::{POSITION, envelope, failure, letter, seeded, with_attributes};
+use crate::{envelope, failure, letter, planted::HIDING_PLACES, seeded, with_attributes};
 
 /// Text made of the pieces that the scanners react to.
 fn awkward_text() -> impl Strategy<Value = String> {
@@ -74,18 +74,6 @@ fn json_value() -> impl Strategy<Value = Value> {
     })
 }
 
-const HIDING_PLACES: [&str; 9] = [
-    r#"{"a":[{"apiKey":"§"}]}"#,
-    r#"{"Secret":{"a":["§"]}}"#,
-    r#"cut: {"access_token":"§"#,
-    "https://example.com/?a=1&token=§&b=2",
-    "postgres://app:§@db/shop",
-    "Authorization: Bearer §",
-    "{'PASSWORD': '§'}",
-    "<Password>§</Password>",
-    "login failed, password: §",
-];
-
 const IDS: &str = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|01[0-9A-HJKMNP-TV-Z]{24}|[0-9a-f]{12,40}|[1-9][0-9]{3,29}\
     |(ord|cus)_[A-Z0-9][A-Za-z0-9]{5,13}|[A-Z]{3}-[0-9]{7}|[a-z]{3,8}@example\\.com";
 
@@ -114,17 +102,6 @@ proptest! {
     fn layout_does_not_change_the_canonical_form(value in json_value()) {
         let (compact, pretty) = (format!("{value}"), format!("{value:#}"));
         prop_assert_eq!(canonical(&compact), canonical(&pretty));
-    }
-
-    #[test]
-    fn a_planted_secret_never_survives(secret in "[a-zA-Z0-9]{6,20}7zq", place in select(&HIDING_PLACES[..]), wrappers in 0..4) {
-        let text = (0..wrappers).fold(place.replace('§', &secret), |inner, _| json!({ "inner": inner }).to_string());
-        let quoted = json!(text);
-        let body = format!(r#"{{{POSITION},"error":{{"name":{quoted},"message":{quoted},"stack":{quoted}}},"payload":{quoted}}}"#);
-        for letter in [with_attributes(letter(&text), &[("note", &text)]), letter(body)] {
-            let shown = format!("{:?} {}", read(&letter, &crate::keyed(&["/inner", ""])), mask(&letter.body));
-            prop_assert!(!shown.to_lowercase().contains(&secret.to_lowercase()), "{shown}");
-        }
     }
 
     #[test]
