@@ -124,7 +124,7 @@ async fn a_stream_pointer_says_why_it_cannot_be_replayed_and_is_exported() {
     world
         .request(json!({}))
         .await
-        .refused(422, "Export the pointers");
+        .refused(422, "Export it to get their positions");
     let export = world
         .acting("viewer")
         .get("/messages/export?class=1")

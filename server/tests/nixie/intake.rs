@@ -172,7 +172,8 @@ async fn a_source_queue_in_the_config_is_never_received_from() {
 #[tokio::test]
 async fn no_message_stops_intake_and_each_goes_back_as_it_came() {
     let world = World::start().await;
-    let long_word = std::iter::repeat_with(fastrand::alphanumeric)
+    let mut random = fastrand::Rng::with_seed(1);
+    let long_word = std::iter::repeat_with(|| random.alphanumeric())
         .take(250_000)
         .collect::<String>();
     let letters = [

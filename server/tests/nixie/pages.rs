@@ -26,7 +26,7 @@ async fn markup_stays_text_on_every_page() {
         for path in paths {
             let page = browser.open(path).await;
             assert!(
-                page.status == 200 && page.text.contains("&lt;/title"),
+                page.status == 200 && page.text.contains("&lt;img"),
                 "{path}: {}",
                 page.text
             );

@@ -93,9 +93,11 @@ async fn an_envelope_goes_back_as_the_payload_inside_it() {
         ])
         .await;
     let replay = world.replay(json!({})).await;
+    let why = "The envelope holds no payload, so there is no original to send. \
+        Export it, or send the envelope verbatim to a configured queue.";
     assert_eq!(
         replay["plan"]["left_out"],
-        json!([{ "why": "no_original", "messages": 1, "example": null }])
+        json!([{ "why": "no_original", "messages": 1, "example": why }])
     );
     consumer
         .expect(&[payload.clone(), letter("plain\ntext")])
