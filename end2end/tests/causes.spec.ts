@@ -1,7 +1,19 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
-import { actAs, addNote, button, classes, heading, link, openClass, region, rows, textbox, visit } from "../support/steps";
+import {
+  actAs,
+  addNote,
+  button,
+  classes,
+  heading,
+  link,
+  openClass,
+  region,
+  rows,
+  textbox,
+  visit,
+} from "../support/steps";
 
 test("a consumer's log gives a message its cause, and shows what was never parked", async ({ page }) => {
   await actAs(page, "triager");
@@ -13,9 +25,19 @@ test("a consumer's log gives a message its cause, and shows what was never parke
   const message = page.url();
   const id = (await page.getByRole("main").innerText()).match(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/)?.[0];
 
-  const line = (messageId?: string) => JSON.stringify({ level: "ERROR", message: "refunds.message.failed", messageId, error: { name: "LedgerError", message: "the period is closed" } });
+  const line = (messageId?: string) =>
+    JSON.stringify({
+      level: "ERROR",
+      message: "refunds.message.failed",
+      messageId,
+      error: { name: "LedgerError", message: "the period is closed" },
+    });
   await link(page, "Its consumer's log").click();
-  await page.getByLabel("A log file").setInputFiles({ name: "refunds.log", mimeType: "text/plain", buffer: Buffer.from(`${line(id)}\r\n${line("never-parked")}\r\n`) });
+  await page.getByLabel("A log file").setInputFiles({
+    name: "refunds.log",
+    mimeType: "text/plain",
+    buffer: Buffer.from(`${line(id)}\r\n${line("never-parked")}\r\n`),
+  });
   await button(page, "Read the log").click();
   await expect(page.getByText("Read 2 failures, and moved 1 message")).toBeVisible();
   await expect(rows(page)).toHaveText([/LedgerError.+never-parked/]);
@@ -25,7 +47,9 @@ test("a consumer's log gives a message its cause, and shows what was never parke
 
   await visit(page, message);
   await expect(region(page, "Why it failed")).toContainText("the period is closed");
-  await link(page, /LedgerError/).first().click();
+  await link(page, /LedgerError/)
+    .first()
+    .click();
   await expect(region(page, "Notes and replays")).toContainText("Refunds are stuck");
 });
 
