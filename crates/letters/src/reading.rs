@@ -58,6 +58,13 @@ pub struct Reading {
     pub terms: Vec<String>,
 }
 
+impl Reading {
+    /// A stream pointer has an error, but that only says that the retries ran out.
+    pub fn names_its_cause(&self) -> bool {
+        self.has_error && !self.remarks.contains(&Remark::StreamPointer)
+    }
+}
+
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let opened = Opened::new(letter);
@@ -109,11 +116,8 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     }
 }
 
-/// The built-in rules, and the values that `pointers` name in any layer of this letter.
+/// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
 pub fn mask_for(letter: &Letter, pointers: &[String]) -> Mask {
-    if pointers.is_empty() {
-        return Mask::default();
-    }
     Opened::new(letter).mask(pointers)
 }
 

@@ -114,7 +114,7 @@ impl Remark {
             Self::TransportAlias => (Route, "Symfony names its transport by an alias and not by a queue, so check the destination."),
             Self::OneSubscriber => (Route, "The SNS envelope goes as it is to the destination, which should be the queue that subscribed. It is not published again, because every subscriber would get it."),
             Self::OneTarget => (Route, "The event goes to the destination alone. It is not put on the bus again, because every matching rule would fire."),
-            Self::TargetNotAQueue => (Route, "The rule's target is neither a queue nor a function, so a replay does not reach it."),
+            Self::TargetNotAQueue => (Route, "The rule's target is neither a queue nor a function, so a replay does not reach it. Another target of that rule may already have had this event."),
             Self::NoConsumer => (Route, "MassTransit skipped this because no consumer took its type. It is skipped again unless one does now."),
 
             Self::ObjectNotChecked => (Content, "The payload is in S3, and only the pointer is sent. The object was not checked and may be gone; Nixie never deletes it."),

@@ -237,3 +237,25 @@ async fn a_failure_is_joined_though_the_process_that_stored_it_died() {
     )).await;
     world.until_classes(&["1 × tax service is down"]).await;
 }
+
+#[tokio::test]
+async fn a_function_s_error_replaces_a_stream_pointer_s_condition() {
+    let world = World::start().await;
+    let id = "0c5e7c0e-5d0b-4c55-8f3c-1f2d3e4a5b6c".to_owned();
+    let function = "arn:aws:lambda:us-east-1:000000000000:function:ledger";
+    let request =
+        json!({ "requestId": id, "functionArn": function, "condition": "RetryAttemptsExhausted" });
+    world
+        .park(&[letter(
+            json!({ "requestContext": request, "KinesisBatchInfo": { "shardId": "shardId-1" } }),
+        )])
+        .await;
+    assert_eq!(
+        world.report(&[id], "the period is closed").await["moved"],
+        1
+    );
+    assert_eq!(
+        world.get("/messages/1").await["failure"]["error_text"],
+        "the period is closed"
+    );
+}

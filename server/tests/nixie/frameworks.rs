@@ -117,3 +117,33 @@ async fn a_fault_that_names_no_queue_goes_to_the_one_that_its_error_queue_is_nam
     world.replay(json!({})).await;
     consumer.expect(&[mass_transit()]).await;
 }
+
+#[tokio::test]
+async fn an_event_for_another_kind_of_target_goes_only_where_a_person_sends_it() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    let event = letter(json!({ "detail-type": "Order Packed" }));
+    let undelivered = event
+        .clone()
+        .with(
+            "RULE_ARN",
+            "String",
+            "arn:aws:events:us-east-1:000000000000:rule/packed",
+        )
+        .with(
+            "TARGET_ARN",
+            "String",
+            "arn:aws:states:us-east-1:000000000000:stateMachine:dispatch",
+        );
+    world.park(&[undelivered]).await;
+
+    world
+        .request(json!({}))
+        .await
+        .refused(422, "Choose a destination");
+    let replay = world
+        .replay(json!({ "destination": world.source.url }))
+        .await;
+    assert_remarks(&replay, "may already have had this event");
+    consumer.expect(&[event]).await;
+}

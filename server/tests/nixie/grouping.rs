@@ -360,3 +360,42 @@ async fn a_person_s_word_on_a_class_s_nature_stands_above_the_guess() {
         guess
     );
 }
+
+#[tokio::test]
+async fn undoing_one_merge_keeps_the_hold_that_another_brought() {
+    let world = World::start().await;
+    world.park(&failed(&["red", "blue", "green"])).await;
+    let (red, green) = (world.class("red").await, world.class("green").await);
+    for class in [&red, &world.class("blue").await] {
+        act(&world, class, "hold", json!({ "reason": "Wait" }))
+            .await
+            .ok();
+        merge(&world, class, &green).await.ok();
+    }
+    act(&world, &red, "unmerge", json!({})).await.ok();
+    for class in [red, green] {
+        assert_eq!(world.get(&class).await["hold"]["reason"], "Wait");
+    }
+}
+
+#[tokio::test]
+async fn a_message_that_comes_back_with_a_new_error_keeps_its_hold_and_notes() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&failed(&["red"])).await;
+    let red = world.class("red").await;
+    world.replay(json!({})).await;
+    let sent = consumer.until_received(1).await;
+    act(&world, &red, "hold", json!({ "reason": "Wait" }))
+        .await
+        .ok();
+    act(&world, &red, "notes", json!({ "text": "Ask legal" }))
+        .await
+        .ok();
+
+    world.park(&[sent[0].failed_with("green")]).await;
+    let green = world.class("green").await;
+    assert_eq!(world.counts().await, "parked 1");
+    assert_eq!(world.get(&green).await["hold"]["reason"], "Wait");
+    assert_eq!(notes(&world, &green).await, ["Ask legal"]);
+}

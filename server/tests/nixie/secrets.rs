@@ -114,3 +114,42 @@ async fn an_approver_reveals_one_message_with_a_reason_that_is_audited() {
     );
     assert!(!approver.get("/messages/1").await.text.contains("hunter2"));
 }
+
+#[tokio::test]
+async fn a_secret_that_an_error_quotes_is_masked_with_no_set_up() {
+    let world = World::start().await;
+    let order = letter(json!({ "password": "hunter2x" }));
+    let ids = world
+        .park(&[order.clone(), order.failed_with("cannot use hunter2x")])
+        .await;
+    world.report(&ids[..1], "refused hunter2x").await;
+    for path in [
+        "/messages/1",
+        "/messages/2",
+        "/messages/export?queue=orders",
+    ] {
+        let shown = world.acting("viewer").get(path).await.text;
+        assert!(
+            shown.contains("[masked]") && !shown.contains("hunter2x"),
+            "{shown}"
+        );
+    }
+    assert!(!stored_in_the_clear(&world).await.contains("hunter2x"));
+}
+
+#[tokio::test]
+async fn pointers_mask_a_failure_that_has_no_message() {
+    let world = World::with("mask = ['/customer/taxRef']").await;
+    let payload = json!({ "orderId": 48113, "customer": { "taxRef": SECRET } });
+    let failures = [
+        json!({ "message_id": "a", "queue": "orders", "error_text": format!("no taxpayer {SECRET}"), "context": payload.to_string() }),
+        json!({ "message_id": "b", "error_text": "refused", "context": json!({ "payload": payload }).to_string() }),
+    ];
+    world
+        .acting("triager")
+        .post("/failures", json!({ "failures": failures }))
+        .await
+        .ok();
+    let stored = stored_in_the_clear(&world).await;
+    assert!(stored.contains("48113") && !stored.contains(SECRET));
+}

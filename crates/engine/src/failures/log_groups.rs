@@ -6,11 +6,8 @@ use nixie_domain::{Action, Actor, LogGroup};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    report::Report,
-    store::{
-        cursors::{self, Cursor},
-        failures,
-    },
+    report::{Report, Reporter},
+    store::{cursors, failures},
 };
 use crate::{
     Engine, Result,
@@ -85,7 +82,8 @@ impl Engine {
             }
         };
 
-        let reports = self.reports_in(&cursor, &page.events);
+        let reporter = Reporter::of(&mut *self.db.read().await?, Some(cursor.queue_id)).await?;
+        let reports = self.reports_in(&reporter, &page.events);
         let mut tx = self.db.write().await?;
         let changed = if reports.is_empty() {
             vec![]
@@ -105,7 +103,7 @@ impl Engine {
     }
 
     /// A trace can span several events, but only of one stream.
-    fn reports_in(&self, cursor: &Cursor, events: &[LogEvent]) -> Vec<Report> {
+    fn reports_in(&self, reporter: &Reporter, events: &[LogEvent]) -> Vec<Report> {
         let mut streams = BTreeMap::<_, Vec<_>>::new();
         for event in events {
             streams
@@ -117,7 +115,7 @@ impl Engine {
             .into_values()
             .flat_map(nixie_letters::read_log_events);
         logged
-            .map(|logged| Report::logged(&self.keys, Some(cursor.queue_id), logged))
+            .map(|logged| Report::logged(&self.keys, reporter, logged))
             .collect()
     }
 }

@@ -1,14 +1,40 @@
+use std::sync::Arc;
+
 use nixie_domain::{FailureReport, Problem};
 use nixie_letters::{Failure, Logged, Mask, Reading};
+use sqlx::PgConnection;
 use time::OffsetDateTime;
 
-use crate::{Keyring, keys::Purpose, text};
+use crate::{Keyring, Result, grouping, keys::Purpose, text};
 
 /// AWS's own limit for a MessageId is 100.
 const MAX_ID_BYTES: usize = 128;
 const MAX_CONTEXT_BYTES: usize = 2048;
 
-/// A failure on its way into the database, masked by the built-in rules.
+/// Where a consumer's dead letters go, if that is known, and what is secret there.
+#[derive(Clone)]
+pub struct Reporter {
+    queue: Option<i32>,
+    masked: Arc<[String]>,
+}
+
+impl Reporter {
+    pub async fn of(db: &mut PgConnection, queue: Option<i32>) -> Result<Self> {
+        let masked = grouping::masked_pointers(db, queue).await?.into();
+        Ok(Self { queue, masked })
+    }
+
+    /// A log entry can have the payload as one of its members.
+    fn context_mask(&self, context: &str) -> Mask {
+        let nested = self.masked.iter().map(|pointer| format!("/*{pointer}"));
+        Mask::new(
+            &Vec::from_iter(nested.chain(self.masked.iter().cloned())),
+            [context],
+        )
+    }
+}
+
+/// A failure on its way into the database, masked as far as it can be without its message.
 pub struct Report {
     pub message_id: String,
     pub queue: Option<i32>,
@@ -49,22 +75,22 @@ fn failure_of(reading: &Reading) -> Failure {
 }
 
 impl Report {
-    pub fn logged(keys: &Keyring, queue: Option<i32>, logged: Logged) -> Self {
+    pub fn logged(keys: &Keyring, reporter: &Reporter, logged: Logged) -> Self {
         let Failure {
             error_type,
             error_text,
             stack,
         } = &logged.failure;
         let clear = postcard::to_stdvec(&(error_type, error_text, stack)).expect("text encodes");
+        let texts = [error_text.as_deref().unwrap_or_default(), &logged.context];
+        let mask = Mask::new(&reporter.masked, texts);
+        let context = reporter.context_mask(&logged.context).text(&logged.context);
         Self {
             message_id: text::storable(&logged.id),
-            queue,
+            queue: reporter.queue,
             is_invocation: logged.is_invocation,
-            failure: failure_of(&nixie_letters::read_failure(
-                &logged.failure,
-                &Mask::default(),
-            )),
-            context: Some(text::masked_start(&logged.context, MAX_CONTEXT_BYTES))
+            failure: failure_of(&nixie_letters::read_failure(&logged.failure, &mask)),
+            context: Some(text::masked_start(&context, MAX_CONTEXT_BYTES))
                 .filter(|context| !context.is_empty()),
             digest: keys.first().digest(Purpose::Failure, &clear),
             failed_at: logged.at.and_then(|millis| {

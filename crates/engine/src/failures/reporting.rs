@@ -5,7 +5,7 @@ use nixie_letters::Logged;
 use tokio::sync::mpsc;
 
 use super::{
-    report::{Report, checked},
+    report::{Report, Reporter, checked},
     store::failures,
 };
 use crate::{Engine, Result, audit, queues};
@@ -28,15 +28,14 @@ impl Engine {
         for (number, mut report) in (1..).zip(reports) {
             let name = report.queue.take();
             if !queues.contains_key(&name) {
-                let queue = queues::id_named(&mut *self.db.read().await?, name.as_deref()).await?;
-                queues.insert(name.clone(), queue);
+                queues.insert(name.clone(), self.reporter(name.as_deref()).await?);
             }
-            failures.push((queues[&name], checked(number, report)?));
+            failures.push((queues[&name].clone(), checked(number, report)?));
         }
         let each_in_turn = |each: Each| {
             failures
                 .into_iter()
-                .try_for_each(|(queue, logged)| each(queue, logged))
+                .try_for_each(|(reporter, logged)| each(&reporter, logged))
         };
         Ok(self.store_all(actor, each_in_turn).await?.0)
     }
@@ -51,14 +50,21 @@ impl Engine {
         self.db
             .authorize(actor, Action::ReportFailures, "failures")
             .await?;
-        let queue = queues::id_named(&mut *self.db.read().await?, queue).await?;
-        let read = move |each: Each| nixie_letters::read_log(file, |logged| each(queue, logged));
+        let reporter = self.reporter(queue).await?;
+        let read =
+            move |each: Each| nixie_letters::read_log(file, |logged| each(&reporter, logged));
         let (reported, summary) = self.store_all(actor, read).await?;
         Ok(Reported {
             without_id: summary.without_id as i64,
             without_error: summary.without_error as i64,
             ..reported
         })
+    }
+
+    async fn reporter(&self, queue: Option<&str>) -> Result<Reporter> {
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_named(&mut tx, queue).await?;
+        Reporter::of(&mut tx, queue).await
     }
 
     /// Masks on a thread of its own, and stores a chunk at a time.
@@ -70,8 +76,8 @@ impl Engine {
         let (keys, (sender, mut chunks)) = (self.keys.clone(), mpsc::channel(1));
         let reading = tokio::task::spawn_blocking(move || {
             let (mut chunk, mut bytes) = (vec![], 0);
-            let outcome = read(&mut |queue, logged| {
-                let report = Report::logged(&keys, queue, logged);
+            let outcome = read(&mut |reporter, logged| {
+                let report = Report::logged(&keys, reporter, logged);
                 bytes += report.size();
                 chunk.push(report);
                 if chunk.len() < CHUNK && bytes < CHUNK_BYTES {
@@ -118,4 +124,4 @@ impl Engine {
     }
 }
 
-type Each<'a> = &'a mut dyn FnMut(Option<i32>, Logged) -> Result<(), String>;
+type Each<'a> = &'a mut dyn FnMut(&Reporter, Logged) -> Result<(), String>;

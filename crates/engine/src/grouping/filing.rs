@@ -82,7 +82,7 @@ impl Scheme {
 
         let telling = reported
             .as_ref()
-            .filter(|_| !reading.has_error)
+            .filter(|_| !reading.names_its_cause())
             .map_or(&reading, |(_, told)| told);
         let payload = std::cell::LazyCell::new(|| {
             nixie_letters::payload(letter).map(|payload| mask.text(&payload).into_owned())

@@ -95,14 +95,11 @@ async fn move_all(db: &mut PgConnection, from: ClassId, to: ClassId) -> Result<i
         .iter()
         .map(|one| one.messages)
         .sum();
-    moving::carry_holds(
-        db,
-        &[Move {
-            from: from.0,
-            to: to.0,
-            messages,
-        }],
-    )
-    .await?;
+    let moves = [Move {
+        from: from.0,
+        to: to.0,
+        messages,
+    }];
+    moving::carry_holds(db, &moves).await?.record(db).await?;
     Ok(messages)
 }

@@ -9,10 +9,11 @@ mod store;
 
 pub(crate) use self::{
     filing::{Content, Filing, Scheme},
+    moving::follow_returns,
     regrouping::{refile, run},
     store::{
         classes::class_ids,
         regroupings::start as start_regrouping,
-        schemes::{pointers_of, scheme_of},
+        schemes::{masked_pointers, pointers_of, scheme_of},
     },
 };

@@ -4,19 +4,47 @@ use nixie_domain::{Actor, ClassId, Deed};
 use sqlx::PgConnection;
 
 use super::store::moves::{self, Move};
-use crate::{Result, audit, replays};
+use crate::{
+    Result, audit,
+    replays::{self, Return},
+};
+
+/// The classes, from and to, between which holds were carried. Recording takes the audit trail's lock.
+#[must_use]
+#[derive(Default)]
+pub struct CarriedHolds(Vec<(i64, i64)>);
 
 /// Puts each message into the class that its arrivals now name. Gives how many moved.
 pub async fn follow_arrivals(db: &mut PgConnection, messages: &[i64]) -> Result<i64> {
     let moves = moves::to_their_classes(db, messages).await?;
     moves::inherit_notes(db, &moves).await?;
-    carry_holds(db, &moves).await?;
+    carry_holds(db, &moves).await?.record(db).await?;
     Ok(moves.iter().map(|one| one.messages).sum())
 }
 
+/// For messages that came back, and were stored under the error that they now tell of.
+pub async fn follow_returns(
+    db: &mut PgConnection,
+    returns: &[Option<Return>],
+) -> Result<CarriedHolds> {
+    let places = Vec::from_iter(
+        returns
+            .iter()
+            .flatten()
+            .map(|back| (back.message, back.class)),
+    );
+    if places.is_empty() {
+        return Ok(CarriedHolds::default());
+    }
+    let moves = moves::since(db, &places).await?;
+    moves::inherit_notes(db, &moves).await?;
+    carry_holds(db, &moves).await
+}
+
 /// No move frees a message from a hold, and none lets a replay go on sending a class that is held.
-pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<()> {
+pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<CarriedHolds> {
     let carried = moves::carry_holds(db, moves).await?;
+    moves::pool_holds(db, moves).await?;
     for class in moves::held_targets(db, moves).await? {
         replays::pause_those_of_class(
             db,
@@ -25,11 +53,17 @@ pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<()> {
         )
         .await?;
     }
-    for (from, to) in carried {
-        let deed = Deed::CarryHold {
-            from: ClassId(from),
-        };
-        audit::record(db, &Actor::worker(), deed, &format!("class/{to}"), None).await?;
+    Ok(CarriedHolds(carried))
+}
+
+impl CarriedHolds {
+    pub async fn record(self, db: &mut PgConnection) -> Result<()> {
+        for (from, to) in self.0 {
+            let deed = Deed::CarryHold {
+                from: ClassId(from),
+            };
+            audit::record(db, &Actor::worker(), deed, &format!("class/{to}"), None).await?;
+        }
+        Ok(())
     }
-    Ok(())
 }

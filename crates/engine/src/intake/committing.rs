@@ -47,7 +47,9 @@ impl Engine {
                         .filter_map(|arrival| arrival.filing.failure.as_ref()),
                 )
                 .await?;
+                let holds = grouping::follow_returns(&mut tx, &returns).await?;
                 replays::halt_past_tolerance(&mut tx, &returns).await?;
+                holds.record(&mut tx).await?;
                 tx.commit().await?;
                 tracing::debug!(
                     queue,

@@ -42,11 +42,13 @@ impl Engine {
         let reported = failures::of_arrivals(db, &[(telling_queue, &telling_id, &reading.aliases)])
             .await?
             .remove(0);
-        let reported = reported.filter(|_| !reading.has_error).map(|failure| {
-            failure
-                .masked(&nixie_letters::mask_for(&telling, &pointers.masked))
-                .1
-        });
+        let reported = reported
+            .filter(|_| !reading.names_its_cause())
+            .map(|failure| {
+                failure
+                    .masked(&nixie_letters::mask_for(&telling, &pointers.masked))
+                    .1
+            });
         let error = reported.as_ref().unwrap_or(&reading);
         let failure = Failure {
             format: reading.format.into(),

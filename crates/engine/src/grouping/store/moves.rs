@@ -44,6 +44,19 @@ pub async fn to_their_classes(db: &mut PgConnection, messages: &[i64]) -> Result
     Ok(moves)
 }
 
+/// How messages have moved since each was in the class beside it.
+pub async fn since(db: &mut PgConnection, places: &[(i64, i64)]) -> Result<Vec<Move>> {
+    let moves = query_as!(
+        Move,
+        r#"SELECT old AS "from!", class_id AS "to!", count(*) AS "messages!"
+           FROM unnest($1::bigint[], $2::bigint[]) AS places (message, old) JOIN messages ON id = message
+           WHERE class_id <> old GROUP BY old, class_id"#,
+        &column(places, |place| place.0),
+        &column(places, |place| place.1),
+    );
+    Ok(moves.fetch_all(db).await?)
+}
+
 pub async fn inherit_notes(db: &mut PgConnection, moves: &[Move]) -> Result<()> {
     query!(
         "INSERT INTO inherited_notes SELECT new, notes_of_class(old) FROM unnest($1::bigint[], $2::bigint[]) AS moves (old, new)
@@ -66,6 +79,18 @@ pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<Vec<(i
         &column(moves, |one| one.to),
     );
     Ok(carried.map(|row| (row.old, row.new)).fetch_all(db).await?)
+}
+
+/// A hold that now stands for more than one class outlasts the undoing of any merge.
+pub async fn pool_holds(db: &mut PgConnection, moves: &[Move]) -> Result<()> {
+    query!(
+        "UPDATE classes c SET hold_from = NULL
+         FROM unnest($1::bigint[], $2::bigint[]) AS moves (old, new) JOIN classes held ON held.id = old
+         WHERE c.id = new AND held.held_by IS NOT NULL AND c.hold_from <> coalesce(held.hold_from, held.id)",
+        &column(moves, |one| one.from),
+        &column(moves, |one| one.to),
+    ).execute(db).await?;
+    Ok(())
 }
 
 pub async fn held_targets(db: &mut PgConnection, moves: &[Move]) -> Result<Vec<ClassId>> {

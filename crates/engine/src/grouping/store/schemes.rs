@@ -1,6 +1,6 @@
 use nixie_domain::{AccountId, Condition, Rule, RuleId, Timestamp};
 use nixie_letters::Pointers;
-use sqlx::{PgConnection, query, query_as, types::Json};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 
 use crate::{
     Result,
@@ -15,6 +15,15 @@ pub async fn pointers_of(db: &mut PgConnection, queue: i32) -> Result<Pointers> 
     )
     .fetch_one(db)
     .await?)
+}
+
+/// With no queue, those of all queues.
+pub async fn masked_pointers(db: &mut PgConnection, queue: Option<i32>) -> Result<Vec<String>> {
+    let pointers = query_scalar!(
+        r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues WHERE (id = $1) IS NOT FALSE"#,
+        queue
+    );
+    Ok(pointers.fetch_all(db).await?)
 }
 
 pub async fn scheme_of(db: &mut PgConnection, queue: i32) -> Result<Scheme> {

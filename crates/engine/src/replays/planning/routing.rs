@@ -185,6 +185,8 @@ impl<'a> Router<'a> {
         match (&candidate.source_arn, self.functions) {
             _ if self.chosen.is_some() => self.chosen.clone(),
             (Some(arn), _) => Some(Way::Source(arn.clone())),
+            // The queue's source can be another target of the same rule, which has had the event.
+            _ if candidate.has(Remark::TargetNotAQueue) => None,
             (_, [_, ..]) if candidate.has(Remark::EventOnly) => self.claimed(candidate),
             // With several functions, a person has to choose.
             (_, [only, others @ ..]) if candidate.has(Remark::FunctionNotNamed) => {
