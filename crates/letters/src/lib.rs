@@ -4,6 +4,9 @@
 //! Everything here is a pure function, and a broken letter is ordinary data. Only what a person
 //! supplies can be refused, and the error is then one sentence for that person.
 
+#[macro_use]
+mod pattern;
+
 mod canonical;
 mod class;
 mod dump;

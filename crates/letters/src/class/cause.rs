@@ -1,6 +1,6 @@
 //! An error reduced to its root cause, as one line with the variable parts marked.
 
-use super::{chain, frames::without_frames, pattern, skeleton::skeleton, statements, validators};
+use super::{chain, frames::without_frames, skeleton::skeleton, statements, validators};
 use crate::text::bounded;
 
 const MAX_TYPE_BYTES: usize = 512;
@@ -47,7 +47,7 @@ impl Cause {
 
     /// A type at the start of the text counts as if it had been reported apart.
     pub fn of_one(error_type: &str, text: &str) -> Self {
-        let leading_type = pattern!(
+        let leading_type = verbose!(
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s
             | :?$)"
         );

@@ -1,6 +1,6 @@
 //! Finds the root cause in the ways that runtimes print a chain of exceptions.
 
-use super::{frames, pattern, template};
+use super::{frames, template};
 
 /// The root cause's type and text, perhaps with its frames. `None` if `text` is no chain.
 pub fn root(text: &str) -> Option<&str> {
@@ -22,7 +22,7 @@ fn first_of_group(text: &str) -> Option<&str> {
             .next()
             .map(|first| first.strip_suffix(')').unwrap_or(first));
     }
-    let members = pattern!(r"\+-\+-{16}\ 1\ -{16}").find(text)?;
+    let members = verbose!(r"\+-\+-{16}\ 1\ -{16}").find(text)?;
     let mut lines = text[members.end()..]
         .lines()
         .filter_map(|line| line.trim_start().strip_prefix("| "));
@@ -35,10 +35,10 @@ fn first_of_group(text: &str) -> Option<&str> {
 
 /// Python and PHP.
 fn root_first(text: &str) -> Option<&str> {
-    let link = pattern!(
+    let link = verbose!(
         r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above .* | \r?\nNext\ )"
     );
-    let lookup = pattern!(r"(?m) ^ KeyError: .* [0-9] | ^ StopIteration");
+    let lookup = verbose!(r"(?m) ^ KeyError: .* [0-9] | ^ StopIteration");
     let mut start = 0;
     for link in link.find_iter(text) {
         let exception = &text[start..link.start()];
@@ -54,7 +54,7 @@ fn root_first(text: &str) -> Option<&str> {
 /// Java, Node, Rust, .NET and Ruby.
 fn root_last(text: &str) -> Option<&str> {
     // An indented `Caused by` in Java belongs to a suppressed exception.
-    let link = pattern!(
+    let link = verbose!(
         r"(^|\n|[!-~]\ \(?) [Cc]aused\ by: | \n\ *caused\ by: | \[cause\]: | nested\ exception\ is\ 
         | \ --->\ (\(Inner)?"
     );
@@ -63,7 +63,7 @@ fn root_last(text: &str) -> Option<&str> {
         .take_while(|link| !link.as_str().ends_with("(Inner"))
         .last();
     let Some(last) = last else {
-        let ruby = pattern!(r"\n [^\s:]+ : [0-9]+ :in\ [`'] [^'\n]* ':\ ");
+        let ruby = verbose!(r"\n [^\s:]+ : [0-9]+ :in\ [`'] [^'\n]* ':\ ");
         return ruby
             .find_iter(text)
             .last()
@@ -71,7 +71,7 @@ fn root_last(text: &str) -> Option<&str> {
     };
     let root = &text[last.end()..];
     // Rust's anyhow numbers the causes under one heading.
-    let numbered = pattern!(r"\n\ + [0-9]{1,2}:\ ");
+    let numbered = verbose!(r"\n\ + [0-9]{1,2}:\ ");
     match numbered.find_iter(root).last() {
         Some(number) if root.starts_with('\n') => Some(&root[number.end()..]),
         _ => Some(root),
@@ -81,7 +81,7 @@ fn root_last(text: &str) -> Option<&str> {
 /// A root that its wrappers repeat after a colon. Go's have no type, so only those count that say
 /// by themselves what failed: `connection refused` alone could be any service.
 fn quoted_root(text: &str) -> Option<&str> {
-    let root = pattern!(
+    let root = verbose!(
         r#"[:;]\ ( ([a-z][a-z0-9]*\.)+ [A-Z][A-Za-z0-9$]* (Exception|Error) (:\ |\r?$)
         | (pq|json|yaml|x509):\  | strconv\.[A-Za-z]+:\  | parsing\ time\ " | (Get|Post|Put|Patch|Delete)\ "http
         | ERROR:\ [a-z] | Error\ [0-9]{4}\ \( | operation\ error\ [A-Z] )"#
@@ -93,11 +93,11 @@ fn quoted_root(text: &str) -> Option<&str> {
 
 /// The service that the wrappers name, where the root is a failed call that does not say to whom.
 pub fn callee(root: &str, chain: &str) -> Option<String> {
-    let failed_call = pattern!(
+    let failed_call = verbose!(
         r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http
         | not\ known"
     );
-    let service = pattern!(
+    let service = verbose!(
         r"https?:// (?<url> [A-Za-z0-9.-]+ ) | host=' (?<pool> [^']+ ) | \b (?<name> [a-z]+ [-\ ]service ) \b
         | (\ to\ | \() (?<address> [a-z0-9][a-z0-9.-]+ : [0-9]{2,5} ) [\ )]"
     );

@@ -1,6 +1,6 @@
 //! Numbers that are the diagnosis: an HTTP status, a SQLSTATE, an errno, an exit status, a port.
 
-use super::{pattern, rewrite::Span};
+use super::rewrite::Span;
 
 const MAX_CODE_BYTES: usize = 12;
 /// With the address marked, these are all that tells Postgres from Redis. Other ports come and go.
@@ -11,7 +11,7 @@ const SERVICE_PORTS: [u16; 30] = [
 
 /// `statement` is all of the text that `word` stands in.
 pub fn is_code(word: Span, statement: &str) -> bool {
-    let unit = pattern!(
+    let unit = verbose!(
         r"(?i-u) ^\ ? (% | of\ | (ms|s|secs?|(milli)?seconds?|minutes?|bytes?|[kmg]i?b|rows?|items?|records?|times
         |attempts|results?|characters|units?|cents
         | messages|entries|lines|points|requests|errors)\b)"
@@ -32,14 +32,14 @@ fn is_announced(
         after,
     }: Span,
 ) -> bool {
-    let announcement = pattern!(
+    let announcement = verbose!(
         r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|pg|err|error|status|exit|return|response|reason|result) code
         | errno | sql\ ?state | exit(ed)?(\ with)? | signal
         | hresult | error\ ?number | \brc ) (\ is|\ was)? ["':=\ (\[\#]* -? $
         | (error|exception|\berr|smtp) [\ (\[\#=]+ -? $
         | (?-i: \b(Msg\ |SQLSTATE\[[0-9A-Z]{5}\]:\ [A-Za-z\ ,]+:\ |varying\(|varchar\() | [a-z]Code ["':=\ ]+ ) $"#
     );
-    let other_code = pattern!(
+    let other_code = verbose!(
         r#"(?i-u) (post(al)?|zip|promo(tion)?|coupon|discount|voucher|gift|card|bar|product|item|tracking|verification
         |confirmation|booking|room|area|sort
         |referral|invite|tax|hs|country|customer|account|branch|store|activation|access|pickup|otp|qr|hash
@@ -52,8 +52,8 @@ fn is_announced(
             && (after.is_empty() || after.starts_with([',', ':']))
     };
     let usual_shape =
-        pattern!(r"^ ( [0-9A-Z.]{1,5} | 0x[0-9A-Fa-f]+ | [A-Za-z]{1,8} [-_]? [0-9]+ ) $");
-    let error_code = pattern!(r#"(?i-u) error [_\ ]? code ["':=\ ]* $"#);
+        verbose!(r"^ ( [0-9A-Z.]{1,5} | 0x[0-9A-Fa-f]+ | [A-Za-z]{1,8} [-_]? [0-9]+ ) $");
+    let error_code = verbose!(r#"(?i-u) error [_\ ]? code ["':=\ ]* $"#);
     (announcement.is_match(before) && !other_code.is_match(before) || ends_error())
         && (usual_shape.is_match(text) || error_code.is_match(before))
 }
@@ -65,7 +65,7 @@ fn is_vendor_code(
         after,
     }: Span,
 ) -> bool {
-    let known = pattern!(
+    let known = verbose!(
         r"^ ( (ORA|PLS|TNS|ERR|HTTP|SQL|PGRST|AADSTS|TS|CS) [-_]? [0-9]{3,6} | (?i-u:http|status|error|code)_?[0-9]{3}
         | E[0-9]{3,4} | E11000 | P[12]0[0-9]{2} | [45]xx ) $"
     );
@@ -75,14 +75,21 @@ fn is_vendor_code(
             && (after.starts_with(", \"") || after.starts_with(", '"))
             || before.ends_with("] [") && before.contains("SQLSTATE");
         let is_smtp_detail = || {
-            pattern!(r"^[45]\.[0-7]\.[0-9]{1,2}$").is_match(text)
-                && pattern!(r"\b[45][0-9]{2}[\ -]$").is_match(before)
+            verbose!(r"^[45]\.[0-7]\.[0-9]{1,2}$").is_match(text)
+                && verbose!(r"\b[45][0-9]{2}[\ -]$").is_match(before)
         };
-        return text.len() <= 5 && is_paired || is_smtp_detail() || known.is_match(text);
+        // An API's own code, between the status and the message: `[HTTP 400] 21211: …`.
+        let refines_status = || {
+            verbose!(r"(HTTP|[Ss]tatus) [\ :]+ [45][0-9]{2} [\]),:]? \ [(\[]? $").is_match(before)
+                && verbose!(r"^ ([\])] | \ ?: | \ -\ )").is_match(after)
+        };
+        return text.len() <= 5 && (is_paired || refines_status())
+            || is_smtp_detail()
+            || known.is_match(text);
     }
     // `PAY-4012: declined`
-    let label = pattern!(r"^[A-Z]{2,5}[-_]?[0-9]{3,4}$");
-    let entity = pattern!(r"^(ORD|INV|SKU|PO|REF|TXN|CUS|USR|JOB|REQ|MSG)");
+    let label = verbose!(r"^[A-Z]{2,5}[-_]?[0-9]{3,4}$");
+    let entity = verbose!(r"^(ORD|INV|SKU|PO|REF|TXN|CUS|USR|JOB|REQ|MSG)");
     let leads = matches!(before, "" | "[") && after.starts_with([':', ']']);
     known.is_match(text) || leads && label.is_match(text) && !entity.is_match(text)
 }
@@ -95,23 +102,23 @@ fn is_http_status(
     }: Span,
     statement: &str,
 ) -> bool {
-    let answer = pattern!(
+    let answer = verbose!(
         r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered
         |rejected)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
     );
-    let lead_in = pattern!(
+    let lead_in = verbose!(
         r"(?i-u) ( :\ | (?u:^|[^a-z]) [(\[] | [-=]>\ | (?u:→)\ | \b(got|received|with|was|gave|said)\ (an?\ )? ) $"
     );
-    let call = pattern!(
+    let call = verbose!(
         r"(?i-u) http | \bapi\b | upstream | service | server | gateway | webhook | request | respon | \bcall
         | endpoint | error\ occurred | provider
         | (?-i: \b(GET|POST|PUT|PATCH|DELETE)\b )"
     );
-    let measure = pattern!(
+    let measure = verbose!(
         r"(?i-u) \b(id|order|line|row|column|offset|position|size|length|count|amount|total|limit|index|value|quantity
         |expected\ <?[0-9n]+>?,?\ (but\ )?got) [:\ (\[]+ $"
     );
-    let reason = pattern!(
+    let reason = verbose!(
         r"^[\ :(,-]+ ( Bad | Unauthori | Payment\ R | Forbidden | Not\ [A-Z] | Method | Request | Conflict | Gone
         | Precondition | Payload | Locked
         | Unsupported | Unprocessable | Too\ | Internal | Service | Gateway | Client | Server | response | error
@@ -128,11 +135,11 @@ fn is_http_status(
 }
 
 fn is_sql_state(Span { before, text, .. }: Span, statement: &str) -> bool {
-    let common = pattern!(
+    let common = verbose!(
         r"^(0800[136]|2200[137]|22P02|23000|2350[235]|23514|25P02|28P01|40001|40P01|42501|42601|42703|42P01|53300
         |55P03|57014|57P01)$"
     );
-    let database = pattern!(
+    let database = verbose!(
         r"(?i-u) sql | postgres | database | \b(db|pg|query|insert|update|constraint|deadlock|serialize)\b"
     );
     text.len() == 5
@@ -142,9 +149,9 @@ fn is_sql_state(Span { before, text, .. }: Span, statement: &str) -> bool {
 
 fn is_port(Span { before, text, .. }: Span) -> bool {
     let host =
-        pattern!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
-    let bare_host = pattern!(r"[a-z]:$");
-    let source_file = pattern!(r"\.(go|js|ts|py|rb|java|php|cs):$");
+        verbose!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
+    let bare_host = verbose!(r"[a-z]:$");
+    let source_file = verbose!(r"\.(go|js|ts|py|rb|java|php|cs):$");
     text.parse().is_ok_and(|port| SERVICE_PORTS.contains(&port))
         && (host.is_match(before) || text.len() > 3 && bare_host.is_match(before))
         && !source_file.is_match(before)

@@ -1,11 +1,9 @@
 //! Tells an error's own lines from the stack trace around them.
 
-use super::pattern;
-
 const TRACEBACK: &str = "Traceback (most recent call last):";
 
 pub fn is_frame(line: &str) -> bool {
-    pattern!(
+    verbose!(
         r"^\s+ at\ [^\[] .* ( \) | :[0-9]+ | :line\ [0-9]+ | \] | \{ ) \s*$ | ^at\ [^\ ]+ \( .* \)
         | ^\s+ ( \.\.\.\ [0-9]+\  | from\ [^\ ]+:[0-9]+:in\  | Suppressed:\  )
         | ^\s* ( File\ \x22 .* \x22,\ line\ [0-9] | [^\s:]+ : [0-9]+ :in\ [`'] [^']* ' $ )
@@ -23,7 +21,7 @@ pub fn from_traceback(text: &str) -> &str {
 pub fn without_frames(text: &str) -> &str {
     let mut text = text;
     if let Some((_, traceback)) = text.rsplit_once(TRACEBACK) {
-        let error = pattern!(r"\n\S").find(traceback);
+        let error = verbose!(r"\n\S").find(traceback);
         text = error.map_or(text, |error| &traceback[error.start() + 1..]);
     }
     let lines = text.split_inclusive('\n').enumerate();

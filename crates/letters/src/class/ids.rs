@@ -5,10 +5,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{
-    pattern,
-    spelling::{is_camel_case, is_mixed_case, is_random, rare_pairs},
-};
+use super::spelling::{is_camel_case, is_mixed_case, is_random, rare_pairs};
 
 const ID: &str = "<id>";
 
@@ -52,7 +49,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// What takes the place of `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
-    let number = pattern!(
+    let number = verbose!(
         r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
     );
     if word.starts_with(|c: char| c.is_ascii_digit()) && number.is_match(word) {
@@ -61,7 +58,7 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     let Some((prefix, rest)) = word.split_once(['_', '-']) else {
         return is_generated(word).then_some(ID.into());
     };
-    let known = pattern!(
+    let known = verbose!(
         r"(?i-u) ^ (utf|sha|iso|aes|rfc|tls|latin|ascii|base|x|yyyy) - [a-z0-9-]{1,16} $
         | ^ (us|eu|ap|sa|ca|me|af) - [a-z]+ - [0-9] $
         | (line|address|street|phone|name|key|ibfk|fk|chk|check|field) _[0-9] $"
@@ -105,7 +102,7 @@ fn is_reference(word: &str) -> bool {
 
 /// `V1StGXR8_Z5jdHi6B-myT`, whose hyphens and underscores are as random as the rest.
 fn is_nano_id(word: &str) -> bool {
-    let named = pattern!(r"^ ([a-z]{2,4}_)? [A-Za-z][a-z]{2,} [-_]");
+    let named = verbose!(r"^ ([a-z]{2,4}_)? [A-Za-z][a-z]{2,} [-_]");
     let mut parts = word.split(['_', '-']);
     word.len() >= 20
         && !named
@@ -117,7 +114,7 @@ fn is_nano_id(word: &str) -> bool {
 
 /// `ord_8Kx2mQ`, and the one in two hundred of its kind that has only small letters.
 fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
-    let schema_object = pattern!(
+    let schema_object = verbose!(
         r"(?i-u) ^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw|get|set|err|is|has|max|min|no|non|not)$"
     );
 
@@ -149,7 +146,7 @@ fn is_generated(word: &str) -> bool {
     if !word.bytes().any(|byte| byte.is_ascii_digit()) {
         return is_random(word);
     }
-    let term = pattern!(
+    let term = verbose!(
         r"(?i-u) (sha|md|utf|base|u?int|float|aes|[rhe]s|ipv|tls|http|oauth|route) (512|384|256|128|64|53|32|16
         |[124568]) (mb4)?
         | (?-i: S3|EC2) | (^|aws|amazon) (s3|ec2|k8s|x509|i18n|log4j|2fa|3ds|[iuf](8|16|32|64)|v[0-9]{1,2})

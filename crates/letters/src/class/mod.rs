@@ -5,6 +5,7 @@
 mod cause;
 mod chain;
 mod codes;
+mod colours;
 mod frames;
 mod ids;
 mod parties;
@@ -22,6 +23,7 @@ mod template;
 mod validators;
 
 pub use cause::Cause;
+pub use colours::without_colours;
 use skeleton::skeleton;
 use template::template;
 
@@ -33,7 +35,7 @@ use crate::{
 };
 
 /// Goes up with every change that gives some letter another fingerprint.
-pub const FINGERPRINT_VERSION: i16 = 2;
+pub const FINGERPRINT_VERSION: i16 = 1;
 
 const MAX_LABEL_BYTES: usize = 512;
 
@@ -44,13 +46,15 @@ pub struct Class {
 
 impl Class {
     pub fn of_error(report: &Report) -> Self {
-        let [error_type, text, stack] = [&report.error_type, &report.error_text, &report.stack]
-            .map(|part| part.as_deref().unwrap_or_default());
-        let cause = Cause::new(error_type, text, stack);
-        let qualifier = bounded(
-            report.qualifier.as_deref().unwrap_or_default(),
-            MAX_LABEL_BYTES,
-        );
+        let [error_type, text, stack, qualifier] = [
+            &report.error_type,
+            &report.error_text,
+            &report.stack,
+            &report.qualifier,
+        ]
+        .map(|part| without_colours(part.as_deref().unwrap_or_default()));
+        let cause = Cause::new(&error_type, &text, &stack);
+        let qualifier = bounded(&qualifier, MAX_LABEL_BYTES);
 
         let (name, skeleton) = cause.identity();
         let mut title = cause.title();
@@ -90,20 +94,4 @@ impl Class {
             ),
         }
     }
-}
-
-/// Compiles a pattern on first use. Whitespace and `#` comments in it are ignored.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::class::compile($pattern));
-        &*REGEX
-    }};
-}
-use pattern;
-
-/// Word boundaries are ASCII, because Unicode ones take the regex crate off its fast path.
-fn compile(pattern: &str) -> regex::Regex {
-    regex::Regex::new(&format!("(?x){}", pattern.replace(r"\b", r"(?-u:\b)")))
-        .expect("a valid pattern")
 }

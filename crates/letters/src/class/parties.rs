@@ -2,21 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::{pattern, quotes::tells_of_trouble, rewrite::replace};
+use super::{quotes::tells_of_trouble, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    let party = pattern!(
+    let party = verbose!(
         r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
         |[Dd]river|[Ss]tudent
         |[Tt]enant|[Mm]erchant|[Ww]orkspace|[Oo]rgani[sz]ation|[Ss]eller|[Ss]upplier|[Ww]arehouse|[Cc]ity ) :?\ "
     );
-    let name = pattern!(
+    let name = verbose!(
         r"^ (?: ( [A-ZÀ-Þ][a-zß-ž]+ (?: [-\ ] (?: O'|Mc|van\ |de\ )? [A-ZÀ-Þ][a-zß-ž]+ ){0,2} ) (?: $ | [\ :,;.)'] )
         | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<]
         | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
     );
     // Elsewhere a small word after the noun is more often a thing: `could not load user avatar`.
-    let introduces_name = pattern!(
+    let introduces_name = verbose!(
         r"(?i-u) ( \b(for|unknown|no\ such)\ [a-z]+ :? | (tenant|merchant|workspace|username) :? ) \ $"
     );
     let mut end = 0;
@@ -42,7 +42,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 
 /// `user profile not found` is about no user called "profile".
 fn is_common(word: &str) -> bool {
-    let common = pattern!(
+    let common = verbose!(
         r"(?i-u) ^ ( is|has|was|does|did|with|for|and|or|to|in|on|at|of|the|id|exists|already|unknown|null|undefined
         |none|nil|inactive|over
         | account|profile|address|e-?mail|phone|name|record|data|details|info|session|token|password|role|group|plan

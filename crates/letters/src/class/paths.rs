@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    ids, pattern,
+    ids,
     rewrite::replace,
     spelling::{is_camel_case, is_mixed_case, rare_pairs},
 };
@@ -13,7 +13,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     // A file's name can have spaces, where a quote or an extension shows its end.
-    let path = pattern!(
+    let path = verbose!(
         r#"[^\s"'`“”()\[\]{},;=]* ( [/\\] [^\s"'`“”()\[\]{},;]* ( (\ [^\s"'`“”/\\:,;]+){1,2} \.DOCUMENT \b
         | [^\s"'`“”()\[\]{},;.:] ) | \.DOCUMENT \b )"#
             .replace("DOCUMENT", DOCUMENT)
@@ -36,17 +36,17 @@ const DOCUMENT: &str =
 
 /// Of a file that came with the message, only the store or the first folder is kept.
 fn mark_data_file(path: &str) -> Option<String> {
-    let own_file = pattern!(
+    let own_file = verbose!(
         r"^(\./|/)? (etc|opt|usr|var/task) / | (^|[/\\]) (config|templates?|schemas?|assets|fonts|node_modules) [/\\]"
     );
-    let document = pattern!(&format!(
+    let document = verbose!(&format!(
         r"\.{DOCUMENT}$ | ^((s3|gs)://[^/]+|/tmp|/var/(folders|tmp|spool)|/mnt)/."
     ));
-    let file = pattern!(r"\.[a-z][a-z0-9]{1,5}$ | ^/(app/storage|var|srv|home)/");
-    let data_folder = pattern!(
+    let file = verbose!(r"\.[a-z][a-z0-9]{1,5}$ | ^/(app/storage|var|srv|home)/");
+    let data_folder = verbose!(
         r"(^|[/\\]) (data|uploads?|exports?|imports?|inbox|incoming|storage|media|attachments) [/\\]"
     );
-    let root = pattern!(
+    let root = verbose!(
         r"^ ( (s3|gs)://[^/]+/ | ([a-z]+://[^/]+/ | ([A-Z]:)? [/\\]+) ([^/\\<]+[/\\]+)? )"
     );
     let varies = || data_folder.is_match(path) || path.split(['/', '\\']).any(is_variable);
@@ -61,19 +61,24 @@ fn mark_data_file(path: &str) -> Option<String> {
 }
 
 fn mark_route(path: &str) -> String {
-    let owners = pattern!(
+    let owners = verbose!(
         r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus|merchants|shops|stores|workspaces|teams
-        |coupons)[/\\]$"
+        |coupons|posts|articles|categories|tags)[/\\]$"
     );
-    let action = pattern!(
+    let action = verbose!(
         r"^(search|batch|bulk|me|new|import|export|lookup|sync|create|update|delete|list|validate|verify)[/\\]?$"
     );
-    let file = pattern!(r"\.[a-z]{2,5}$");
+    let file = verbose!(r"\.[a-z]{2,5}$");
     let host_end = path.find("://").map_or(0, |scheme| {
         path[scheme + 3..]
             .find('/')
             .map_or(path.len(), |slash| scheme + 3 + slash)
     });
+    // What is filed under a date is content, never a route.
+    let date = verbose!(r"/ 20[0-9]{2} / [01][0-9] / ([0-3][0-9]/)?");
+    if let Some(date) = date.find_at(path, host_end) {
+        return mark_route(&path[..date.start()]) + "/<time>/<value>";
+    }
     let mut marked = String::from(&path[..host_end]);
     let is_deep = path.matches('/').count() > 1;
     let (mut previous, mut has_varied) = ("", false);

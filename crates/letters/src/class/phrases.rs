@@ -36,6 +36,8 @@ const PHRASES: &[(&str, &str)] = &[
     (r"(Could\ not\ convert\ string\ to\ [A-Za-z]+:) \ .* (\.\ Path\ ')
         | (enum\ value) \ [^'\x22]+ (\ for\ )", "$1$3 <value>$2$4"),
     (r"\.?\ (Perhaps\ you\ meant | Did\ you\ mean) .*", ""),
+    (r"(parse\ ([a-z]+\ )? (string|value|input|text)) \ \( ([^()] | \([^()]*\))* \)", "$1 (<value>)"),
+    (r"(at\ (position|index|offset)\ [0-9]+) \ \(.\)", "$1 (<value>)"),
     // DynamoDB gives a reason for each item of a transaction.
     (r"(specific\ reasons\ \[) (None,\ )* ([A-Za-z]+) (,\ None)*", "$1$3"),
     (r"(Received\ type\ [a-z]+) \ \(.*\)", "$1"),

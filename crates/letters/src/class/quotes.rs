@@ -4,10 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{
-    pattern,
-    rewrite::{Span, replace},
-};
+use super::rewrite::{Span, replace};
 
 /// An inner error can quote in turn.
 const MAX_DEPTH: usize = 2;
@@ -18,11 +15,11 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 
 fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
     // An apostrophe inside a word neither opens a quote nor closes one. Ruby writes `name'.
-    let quotes = pattern!(
+    let quotes = verbose!(
         r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([^'\\] | \\. | \b'\b)* ' (?-u:\B) | `[^`'\ ]*' | `[^`]*`
         | “[^“”]*” | ‘[^‘’]*’ "#
     );
-    let list = pattern!(r#"["'`] (,\ ? | ,?\ (and|or)\ | \ ?\|\ ?) $"#);
+    let list = verbose!(r#"["'`] (,\ ? | ,?\ (and|or)\ | \ ?\|\ ?) $"#);
     let mut was_data = None;
     let spans = quotes.find_iter(text).map(|quote| quote.range());
     replace(text, spans, |quote| {
@@ -59,7 +56,7 @@ fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
 }
 
 pub fn tells_of_trouble(text: &str) -> bool {
-    pattern!(
+    verbose!(
         r"(?i-u) error | exception | fail | \bnot?(\ |$) | n't | cannot | unable | denied | refused | invalid
         | time[d\ ]*out | missing
         | unavailable | exceed | expired | forbidden | unauthori | \bbad\b | \btoo\b | \breset | closed | declined
@@ -74,7 +71,7 @@ pub fn tells_of_trouble(text: &str) -> bool {
 
 /// Whether quoted words are another program's message, and no name of a person or a product.
 pub fn is_sentence(text: &str) -> bool {
-    let verb = pattern!(r"\ (is|are|was|were|has|have)\ ");
+    let verb = verbose!(r"\ (is|are|was|were|has|have)\ ");
     text.contains(' ') && (tells_of_trouble(text) || verb.is_match(text))
 }
 
@@ -90,7 +87,7 @@ fn by_context(
         after,
     }: Span,
 ) -> Option<bool> {
-    let before_data = pattern!(
+    let before_data = verbose!(
         r#"(?i-u) ( \b ( value(\ is|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got
         | received | given | provided | was | actual | parse | parsing
           | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher
@@ -102,19 +99,19 @@ fn by_context(
         | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+
         | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
     );
-    let after_data = pattern!(
+    let after_data = verbose!(
         r"^\ ( is\ not\ (a\ valid|valid\ JSON|of\ type|one\ of|a\ '|in\ list|a\ number|an\ integer|among)
         | is\ too\ (long|short) | is\ an\ invalid
         | does\ not\ (match|appear) | value\ (must|has) | (could|can)\ ?not\ be\ (parsed|converted\ to\ System)
         | was\ not\ (recognized|in\ a\ correct) )"
     );
-    let after_name = pattern!(
+    let after_name = verbose!(
         r"^\ ((is\ )? (required | missing | a\ required | null | undefined | not\ (allowed|defined|a\ function))
         | must\ | with\ value | is\ out\ of\ range\.\ It
         | (object|field|column|property|attribute|tag|operator|header|parameter|argument|service|table|queue|key
         |number) \b)"
     );
-    let before_name = pattern!(
+    let before_name = verbose!(
         r#"(?i-u) ( field | column | propert(y|ie) | attribute | key | table | relation | constraint | index | reading
         | setting | service
         | queue | topic | function | method | command | param(eter)? | argument | header | module | package | class
@@ -135,21 +132,25 @@ fn by_context(
         | error | message | msg | reason | detail | description
         | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
     );
-    let before_file = pattern!(r"(?i-u) \b (file(\ ?name)?|attachment|upload) :?\ $");
-    let own_file = pattern!(
+    let before_file = verbose!(r"(?i-u) \b (file(\ ?name)?|attachment|upload) :?\ $");
+    let own_file = verbose!(
         r"^ [A-Za-z_.-]* \. (json|ya?ml|env|ini|toml|conf|properties|pem|html|hbs|js|py) $"
     );
-    let type_name = pattern!(
+    let type_name = verbose!(
         r"^ (string|number|boolean|object|array|null|undefined|str|int|float|list|dict|NoneType) $"
     );
-    let before_type = pattern!(r"(got|received|was|actual|convert) :?\ $");
-    let member = pattern!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
-    let telling_member = pattern!(
+    let before_type = verbose!(r"(got|received|was|actual|convert) :?\ $");
+    let member = verbose!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
+    let telling_member = verbose!(
         r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|description|status|param|field|property|keyword
         |["'](title|path|loc|service)) ["'] \ ? (:|=>) \ ? \[? $"#
     );
+    let subscripted = verbose!(r"[A-Z][A-Za-z0-9]* \[ $");
 
-    if member.is_match(before) {
+    if subscripted.is_match(before) && after.starts_with(']') && !text.contains(' ') {
+        // `Customer["email"]` is a field, whatever the class is called.
+        Some(false)
+    } else if member.is_match(before) {
         Some(
             !(telling_member.is_match(before)
                 || is_sentence(text)
@@ -159,9 +160,9 @@ fn by_context(
     } else if before_type.is_match(before) && type_name.is_match(text) {
         Some(false)
     } else if before_data.is_match(before) {
-        let absent = pattern!(r"^\ (is\ )? (missing|required) \b");
+        let absent = verbose!(r"^\ (is\ )? (missing|required) \b");
         Some(
-            !(absent.is_match(after) && pattern!(r"(?i-u) (input|value|data)\ $").is_match(before)),
+            !(absent.is_match(after) && verbose!(r"(?i-u) (input|value|data)\ $").is_match(before)),
         )
     } else if before_file.is_match(before) && !text.contains('/') {
         Some(!own_file.is_match(text))
@@ -181,17 +182,17 @@ fn by_content(
         after,
     }: Span,
 ) -> bool {
-    let identifier = pattern!(
+    let identifier = verbose!(
         r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $
         | ^ [a-z0-9]+:// | ^/
         | -(service|svc|api|db|gateway) $"
     );
-    let no_noun = pattern!(
+    let no_noun = verbose!(
         r"(?i-u) ( ^ | (?u:[^a-z\ ]) | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because
         |missing|find|read|load|resolve|call|reach|[a-z]+ed) ) \ * $"
     );
     let about_fields =
-        pattern!(r"(?i-u) missing | required | validat | value\ for | field | propert");
+        verbose!(r"(?i-u) missing | required | validat | value\ for | field | propert");
     let is_whole = before.is_empty() && after.is_empty();
     if is_whole || identifier.is_match(text) {
         false

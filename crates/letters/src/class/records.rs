@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{pattern, quotes, rewrite::replace};
+use super::{quotes, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    let diagnosis = pattern!(
+    let diagnosis = verbose!(
         r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code) ["']? \ ? [:=]
         | status ["']? :\ ? [45][0-9]{2} \b"#
     );

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use regex::{Regex, RegexSet};
 
-use super::compile;
+use crate::pattern::with_verbose_flags;
 
 pub struct Rewrites {
     /// One pass finds the few rules that apply.
@@ -16,7 +16,10 @@ impl Rewrites {
     pub fn new(rules: &[(&str, &'static str)]) -> Self {
         let rules: Vec<_> = rules
             .iter()
-            .map(|&(pattern, replacement)| (compile(pattern), replacement))
+            .map(|&(pattern, replacement)| {
+                let regex = Regex::new(&with_verbose_flags(pattern)).expect("a valid pattern");
+                (regex, replacement)
+            })
             .collect();
         let all =
             RegexSet::new(rules.iter().map(|(regex, _)| regex.as_str())).expect("valid patterns");

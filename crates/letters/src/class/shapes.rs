@@ -17,6 +17,8 @@ const SHAPES: &[(&str, &str)] = &[
     (r"\b [0-9]{1,2}\ (January|February|March|April|May|June|July|August|September|October|November|December) \b
        | \b (Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day \b | \b [0-9]{1,2}/[0-9]{1,2}/[0-9]{4} \b", "<time>"),
     (r"(?i-u) \b [0-9a-f]{2} (:[0-9a-f]{2}){5,} \b", "<id>"),
+    // Node puts no brackets between an IPv6 address and its port.
+    (r"(\b E[A-Z]{4,}\ ) [0-9a-f]* : [0-9a-f]* : [0-9a-f:]* (:[0-9]{2,5}) ([\s,)]|$)", "$1<ip>$2$3"),
     (r"(?i-u) \[? ( \b [0-9a-f]{1,4} (:[0-9a-f]{1,4}){7} \b | \b ([0-9a-f]{1,4}:)+ (:[0-9a-f]{1,4})+ \b
         | \B ::1 \b ) \]?", "<ip>"),
     (r"\b [0-9]{1,2}:[0-9]{2} (:[0-9]{2} (\.[0-9]+)? (\ ?[AP]M)? | \ ?[AaPp][Mm])

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::pattern;
-
 /// A hex id can happen to be all digits, a list can have any length and order, and an amount any
 /// unit. None of that is another cause, so each run of marks counts as one, and a repeated clause
 /// counts once.
 pub fn skeleton(template: &str) -> String {
-    let marks = pattern!(
+    let marks = verbose!(
         &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
         ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
             .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\]

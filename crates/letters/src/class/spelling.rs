@@ -1,7 +1,5 @@
 //! Whether letters were chosen by a person or by chance.
 
-use super::pattern;
-
 /// For each letter from a to z, those that commonly follow it in English.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxyz",
@@ -45,7 +43,7 @@ pub fn is_random(word: &str) -> bool {
         !is_camel_case(word)
             && (rare > 1 || humps_of(word).filter(|hump| hump.len() < 3).count() > 2)
     } else if word.ends_with(|c: char| c.is_ascii_uppercase()) {
-        let constant = pattern!(
+        let constant = verbose!(
             r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)"
         );
         rare >= 2 && rare * 4 >= word.len() && !constant.is_match(word)

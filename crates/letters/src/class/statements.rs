@@ -1,6 +1,6 @@
 //! Splits an error text into the things it states.
 
-use super::{pattern, template};
+use super::template;
 
 /// Past these, an error is echoing its input.
 const MAX_STATEMENTS: usize = 64;
@@ -21,13 +21,15 @@ pub fn summary(text: &str) -> String {
 /// Each line, with the indented lines below it.
 fn paragraphs(text: &str) -> Vec<String> {
     // What databases and parsers add below an error: the query, the row, the place in the input.
-    let echo = pattern!(
+    let echo = verbose!(
         r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters:
         | \(Background\ on
         | (DETAIL|Detail):\ +(Key\ \( | Failing\ row | Process\ [0-9] | Token\ | Reason\ code) | Process\ [0-9]+\ waits
         | The\ statement\ has\ been\ terminated | Did\ you\ mean | Require\ stack: | -\ / | For\ more\ information
         | [-\^~]+ $ | >? \ * [0-9]+\ \| )"
     );
+    // For a deadlock or a lock timeout, only the echo names the table.
+    let table = verbose!(r#"in\ relation\ "[^"]+" $"#);
     let mut paragraphs: Vec<String> = Vec::new();
     let mut in_echo = false;
     let mut lines = text.lines().peekable();
@@ -37,6 +39,9 @@ fn paragraphs(text: &str) -> Vec<String> {
         in_echo = !paragraphs.is_empty() && (echo.is_match(content) || in_echo && is_indented);
         let is_pointed_at =
             !paragraphs.is_empty() && lines.peek().is_some_and(|next| next.trim() == "^");
+        if in_echo && let Some(table) = table.find(content) {
+            paragraphs.push(table.as_str().into());
+        }
         if in_echo || is_pointed_at || content.is_empty() {
             continue;
         }

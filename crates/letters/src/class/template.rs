@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    codes, ids, parties, paths, pattern, phrases, quotes, records,
+    codes, ids, parties, paths, phrases, quotes, records,
     rewrite::{Span, replace},
     shapes,
 };
@@ -28,7 +28,7 @@ fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
 
 /// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, and each is one constraint for good.
 fn is_schema_name(word: Span) -> bool {
-    let kind = pattern!(
+    let kind = verbose!(
         r#"(?i-u) (constraint|column|field|property|unique\ index|index:|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#
     );
     word.text.starts_with(|c: char| c.is_ascii_alphabetic()) && kind.is_match(word.before)
@@ -36,7 +36,7 @@ fn is_schema_name(word: Span) -> bool {
 
 /// A booking reference or a coupon can be all capitals, just as a constant is.
 fn is_letter_code(word: Span) -> bool {
-    let noun = pattern!(
+    let noun = verbose!(
         r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice
         |parcel|locator|token|confirmation) (\ code)? [:\ \#]+ $"
     );

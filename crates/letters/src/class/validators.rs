@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::de::IgnoredAny;
 
-use super::{pattern, template};
+use super::template;
 use crate::{json::Json, text::bounded};
 
 const MAX_ISSUES: usize = 256;
@@ -33,7 +33,7 @@ struct Issue {
 impl Issue {
     fn describe(&self) -> String {
         let path = bounded(&self.path, MAX_PART_BYTES);
-        let steps = pattern!(r#"[^\s./\[\]'",>]+"#)
+        let steps = verbose!(r#"[^\s./\[\]'",>]+"#)
             .find_iter(&path)
             .map(|step| step.as_str());
         let steps: Vec<_> = steps.filter(|&step| step != "-").map(template).collect();
@@ -47,7 +47,7 @@ impl Issue {
 
 /// Zod and Ajv write a JSON array, which may have words before it and may be cut short.
 fn issue_array(text: &str) -> Option<(&str, Vec<Issue>)> {
-    let start = pattern!(r#"\[ \s* \{ \s* ""#).find(text)?.start();
+    let start = verbose!(r#"\[ \s* \{ \s* ""#).find(text)?.start();
     let mut rest = &text[start + 1..];
     let issues = std::iter::from_fn(|| {
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
@@ -83,7 +83,7 @@ fn json_issue(item: Json) -> Option<Issue> {
 
 /// A heading, then for each issue a line with its path and an indented one with its type.
 fn pydantic(text: &str) -> Option<(&str, Vec<Issue>)> {
-    let heading = pattern!(r"[0-9]\ validation\ errors?\ for\ \S+ \s*\n").find(text)?;
+    let heading = verbose!(r"[0-9]\ validation\ errors?\ for\ \S+ \s*\n").find(text)?;
     let mut path = "";
     let issues = text[heading.end()..].lines().filter_map(|line| {
         let Some((message, code)) = line
@@ -115,7 +115,7 @@ fn jsonschema(text: &str) -> Option<(&str, Vec<Issue>)> {
     let (message, rest) = text.split_once("Failed validating '")?;
     let (code, rest) = rest.split_once('\'')?;
     let place = rest.split_once("On instance").unwrap_or(("", rest)).1;
-    let field = pattern!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)")
+    let field = verbose!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)")
         .find(message);
     let field = field
         .and_then(|field| field.as_str().split('\'').nth(1))

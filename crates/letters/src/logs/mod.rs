@@ -3,15 +3,6 @@
 //! `files` turns a file into events, `streams` joins events into entries, `loggers` read an entry
 //! and `traces` read the stack trace in it.
 
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(&$pattern).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-
 mod clock;
 mod context;
 mod entry;

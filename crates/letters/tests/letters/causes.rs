@@ -1,5 +1,6 @@
 //! What a title says of chained errors, validators' errors, ids and codes. The texts are model-written.
 
+use nixie_letters::nature;
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -56,6 +57,27 @@ fn a_number_stays_only_where_it_is_a_code() {
             "550 5.1.1 at <time> via port 25",
         ),
     ]);
+}
+
+#[test]
+fn colours_change_neither_class_nor_title_nor_nature() {
+    for text in [
+        "<TypeError>: order <48113> got HTTP <503>",
+        "<a.Outer: order 7>\n<\tat a.B.c(B.java:1)>\n<Caused by:> a.Inner: column <\"sku\"> is missing",
+        "login of <ann@example.com> <timed out>",
+    ] {
+        let plain = text.replace(['<', '>'], "");
+        for (on, off) in [
+            ("\x1b[31m", "\x1b[0m"),
+            ("\x1b[1;38;5;196m", "\x1b(B\x1b[m\x1b[K"),
+            (r"\u001b[31m", r"\u001b[39m"),
+        ] {
+            let coloured = text.replace('<', on).replace('>', off);
+            assert_eq!(failure(&coloured).title, failure(&plain).title);
+            assert_eq!(failure(&coloured).fingerprint, failure(&plain).fingerprint);
+            assert_eq!(nature(None, Some(&coloured)), nature(None, Some(&plain)));
+        }
+    }
 }
 
 #[test]
@@ -117,6 +139,6 @@ proptest! {
     ) {
         let read = failure(&format!("x{text}"));
         prop_assert!(!read.title.is_empty());
-        nixie_letters::nature(None, Some(&text));
+        nature(None, Some(&text));
     }
 }

@@ -23,6 +23,7 @@ mod replays;
 mod rewrites;
 mod samples;
 mod search;
+mod variables;
 mod wrappers;
 
 use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading, query_terms, read};
