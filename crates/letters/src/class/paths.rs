@@ -22,6 +22,9 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     let spans = path.find_iter(text).map(|path| path.range());
     replace(text, spans, |path| {
         let path = path.text.split('?').next()?;
+        if is_base64(path) {
+            return Some("<id>".into());
+        }
         Some(
             mark_data_file(path)
                 .unwrap_or_else(|| mark_route(path))
@@ -33,6 +36,18 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 const DOCUMENT: &str =
     "(?i-u:pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro
 |tmp)";
+
+/// Base64 can have slashes and no other sign, but its steps are no words.
+fn is_base64(path: &str) -> bool {
+    let word = verbose!(r"(^|/) [A-Z]? [a-z]{3,} ([A-Z][a-z]{2,})* (/|$)");
+    path.len() >= 24
+        && path
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'/')
+        && path.bytes().filter(u8::is_ascii_uppercase).count() * 5 >= path.len()
+        && is_mixed_case(path)
+        && !word.is_match(path)
+}
 
 /// Of a file that came with the message, only the store or the first folder is kept.
 fn mark_data_file(path: &str) -> Option<String> {

@@ -16,12 +16,15 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
     // An apostrophe inside a word neither opens a quote nor closes one. Ruby writes `name'.
     let quotes = verbose!(
-        r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([^'\\] | \\. | \b'\b)* ' (?-u:\B) | `[^`'\ ]*' | `[^`]*`
-        | “[^“”]*” | ‘[^‘’]*’ "#
+        r#" "([^"\\]|\\.)*" | ((?-u:\B) | \b[bu]) ' ([À-ž]'[A-Za-zÀ-ž] | [^'\\] | \\. | \b'(\b|[À-ž]))* ' (?-u:\B)
+        | `[^`'"\ ]*' (?-u:\B) | `[^`]*` | “[^“”]*” | ‘([^‘’] | ’[A-Za-zÀ-ž])*’ | [À-ž]' "#
     );
     let list = verbose!(r#"["'`] (,\ ? | ,?\ (and|or)\ | \ ?\|\ ?) $"#);
     let mut was_data = None;
-    let spans = quotes.find_iter(text).map(|quote| quote.range());
+    let spans = quotes
+        .find_iter(text)
+        .filter(|quote| !quote.as_str().starts_with(|c| ('À'..='ž').contains(&c)))
+        .map(|quote| quote.range());
     replace(text, spans, |quote| {
         let opening = quote
             .text
@@ -143,7 +146,7 @@ fn by_context(
     let member = verbose!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
     let telling_member = verbose!(
         r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|description|status|param|field|property|keyword
-        |["'](title|path|loc|service)) ["'] \ ? (:|=>) \ ? \[? $"#
+        |["'](title|path|loc|service|table|column|constraint|host|topic|queue)) ["'] \ ? (:|=>) \ ? \[? $"#
     );
     let subscripted = verbose!(r"[A-Z][A-Za-z0-9]* \[ $");
 
@@ -189,7 +192,8 @@ fn by_content(
     );
     let no_noun = verbose!(
         r"(?i-u) ( ^ | (?u:[^a-z\ ]) | \b (a|an|the|to|from|for|in|on|of|at|as|by|with|and|or|no|not|is|but|because
-        |missing|find|read|load|resolve|call|reach|[a-z]+ed) ) \ * $"
+        |during|until|before|after|into|via|missing|find|(read|load|call|reach|await|fetch|start|open)(ing)?
+        |resolve|(resolv|invok|execut|runn)ing|[a-z]+ed) ) \ * $"
     );
     let about_fields =
         verbose!(r"(?i-u) missing | required | validat | value\ for | field | propert");
@@ -199,6 +203,11 @@ fn by_content(
     } else if text.contains(' ') {
         !is_sentence(text)
     } else {
+        // An aside belongs to the word before it.
+        let before = before
+            .strip_suffix('(')
+            .filter(|rest| rest.ends_with(' '))
+            .unwrap_or(before);
         let is_proper_noun = before.ends_with(' ')
             && text.starts_with(char::is_uppercase)
             && !about_fields.is_match(before);

@@ -1,4 +1,4 @@
-//! A record in braces is an echo of the payload, unless it tells of trouble as a response body does.
+//! A printed record is an echo of the payload, unless it tells of trouble as a response body does.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -6,30 +6,46 @@ use super::{quotes, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     let diagnosis = verbose!(
-        r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code) ["']? \ ? [:=]
+        r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code|field|table|column|constraint|service|host|topic
+        |queue) ["']? \ ? [:=]
         | status ["']? :\ ? [45][0-9]{2} \b"#
     );
-    replace(text, outermost_braces(text), |record| {
+    // A whole value such as `colour=unknown` is data like any other.
+    let placeholder = verbose!(r#"(?i-u) [:=] \ ? ["']? unknown ["']? [,})\]]"#);
+    replace(text, records(text), |record| {
         let is_whole = record.text.len() == text.len();
         let is_echo = !is_whole
             && record.text.contains([':', '='])
             && !diagnosis.is_match(record.text)
-            && !quotes::tells_of_trouble(record.text);
-        is_echo.then_some("{<value>}".into())
+            && !placeholder.split(record.text).any(quotes::tells_of_trouble);
+        is_echo.then(|| match record.text.as_bytes()[0] {
+            b'(' => "(<value>)".into(),
+            b'[' => "[<value>]".into(),
+            _ => "{<value>}".into(),
+        })
     })
 }
 
+/// The brackets of `{a: 1}`, Java's `Seat[a=1]`, Kotlin's and Python's `Seat(a=1)` and Go's `map[a:1]`.
 /// One that is never closed was cut short, and runs to the end.
-fn outermost_braces(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut braces = memchr::memchr2_iter(b'{', b'}', text.as_bytes());
-    let opens = |position: usize| text.as_bytes()[position] == b'{';
+fn records(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let opening = verbose!(r"\{ | \b [A-Z][A-Za-z]* [(\[] [a-z][A-Za-z0-9_]* = | \b map\[");
+    let mut end = 0;
     std::iter::from_fn(move || {
-        let start = braces.find(|&brace| opens(brace))?;
-        let mut depth = 1;
-        let end = braces.find(|&brace| {
-            depth += if opens(brace) { 1 } else { -1 };
+        let found = opening.find_at(text, end)?;
+        let start = found.start() + found.as_str().find(['{', '(', '['])?;
+        let (open, close) = match text.as_bytes()[start] {
+            b'(' => (b'(', b')'),
+            b'[' => (b'[', b']'),
+            _ => (b'{', b'}'),
+        };
+        let rest = &text.as_bytes()[start..];
+        let mut depth = 0;
+        let last = memchr::memchr2_iter(open, close, rest).find(|&bracket| {
+            depth += if rest[bracket] == open { 1 } else { -1 };
             depth == 0
         });
-        Some(start..end.map_or(text.len(), |end| end + 1))
+        end = last.map_or(text.len(), |last| start + last + 1);
+        Some(start..end)
     })
 }

@@ -10,6 +10,9 @@ const SHAPES: &[(&str, &str)] = &[
     (r"\b [0-9]{4}-[0-9]{2}-[0-9]{2}
        ( [T\ ][0-9]{2}:[0-9]{2} (:[0-9]{2} ([.,][0-9]+)?)? (Z | \ ?[+-][0-9]{2}(:?[0-9]{2})?)? (\[[A-Za-z_/]+\]
        | \ (UTC|GMT|[A-Z]{1,2}[SDE]T)\b)? | \b )", "<time>"),
+    // Access logs, and other dates that have a month's name in the middle
+    (r"\b [0-9]{1,4} [-/.] (?i-u:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) [-/.] [0-9]{2,4}
+       ((:[0-9]{2}){3} (\ [+-][0-9]{4})?)? \b", "<time>"),
     (r"\b ((Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,?\ )? ([0-9]{1,2}[-\ ])?
        (Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|Nov(ember)?
        |Dec(ember)?)

@@ -73,3 +73,77 @@ fn a_slug_under_a_date_or_a_collection_is_data() {
     assert_together(&["GET /posts/big-sale failed", "GET /posts/hello failed"]);
     assert_apart(&["GET /news/2026/01/a failed", "GET /jobs/2026/01/a failed"]);
 }
+
+#[test]
+fn an_apostrophe_beside_an_accent_is_no_quote() {
+    assert_together(&[
+        "bad value 'x' here",
+        "bad value 'l'été' here",
+        "bad value 'José's' here",
+        "bad value 'café' here",
+    ]);
+    assert_together(&[r#"bad value `"x"` here"#, r#"bad value `"it's"` here"#]);
+    assert_together(&["bad value ‘x’ here", "bad value ‘it’s’ here"]);
+    assert_apart(&["José's cart lacks field 'a'", "José's cart lacks field 'b'"]);
+}
+
+#[test]
+fn a_quote_after_a_verb_is_a_name() {
+    assert_apart(&["timeout awaiting 'connect'", "timeout awaiting 'lookup'"]);
+    assert_apart(&["crash during 'commit'", "crash during 'prepare'"]);
+}
+
+#[test]
+fn a_quote_in_an_aside_is_judged_by_the_word_before() {
+    assert_together(&["wrong holder ('Ann')", "wrong holder ('Bo Li')"]);
+}
+
+#[test]
+fn a_date_may_name_its_month_in_the_middle() {
+    assert_together(&[
+        "late at 09/Aug/2026:01:02:03 +0000",
+        "late at 31/Dec/2025:23:00:00 -0500",
+        "late at 2026-Jan-04",
+        "late at 04-FEB-26",
+    ]);
+}
+
+#[test]
+fn base64_with_slashes_is_no_route() {
+    assert_together(&[
+        "stale handle Qm9vT3k4ZXJXcTdMa1pYd0E5/NnxKu",
+        "stale handle Qm9vT3k4ZXJXcTdMa1pYd0E5",
+    ]);
+    assert_apart(&[
+        "no /orders/Qm9vT3k4ZXJXcTdMa1pYd0E5",
+        "no /refunds/Qm9vT3k4ZXJXcTdMa1pYd0E5",
+    ]);
+}
+
+#[test]
+fn a_record_in_any_brackets_is_data() {
+    assert_together(&[
+        "clash: Stay[id=1, guest=Ann Lee, rooms=[1, 2]]",
+        "clash: Stay[id=2, guest=Bo, rooms=[]]",
+    ]);
+    assert_together(&[
+        "clash: Stay(guest=Ann (VIP), floor=top)",
+        "clash: Stay(guest=Bo, floor=unknown)",
+    ]);
+    assert_together(&[
+        "no rate for map[size:large]",
+        "no rate for map[size:small zone:north]",
+    ]);
+}
+
+#[test]
+fn a_record_that_names_a_part_of_the_system_stays() {
+    assert_apart(&[
+        r#"write lost {"table":"carts"}"#,
+        r#"write lost {"table":"stock"}"#,
+    ]);
+    assert_apart(&[
+        "lag on Partition(topic=carts, number=1)",
+        "lag on Partition(topic=stock, number=1)",
+    ]);
+}
