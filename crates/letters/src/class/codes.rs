@@ -36,7 +36,7 @@ fn is_announced(
         r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|pg|err|error|status|exit|return|response|reason|result) code
         | errno | sql\ ?state | exit(ed)?(\ with)? | signal
         | hresult | error\ ?number | \brc ) (\ is|\ was)? ["':=\ (\[\#]* -? $
-        | (error|exception|\berr|smtp) [\ (\[\#=]+ -? $
+        | (error|exception|\berr|smtp|\breason) [\ (\[\#=]+ -? $
         | (?-i: \b(Msg\ |SQLSTATE\[[0-9A-Z]{5}\]:\ [A-Za-z\ ,]+:\ |varying\(|varchar\() | [a-z]Code ["':=\ ]+ ) $"#
     );
     let other_code = verbose!(
@@ -104,7 +104,7 @@ fn is_http_status(
 ) -> bool {
     let answer = verbose!(
         r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered
-        |rejected)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
+        |rejected|refused|denied|bounced|errored|aborted|back)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
     );
     let lead_in = verbose!(
         r"(?i-u) ( :\ | (?u:^|[^a-z]) [(\[] | [-=]>\ | (?u:→)\ | \b(got|received|with|was|gave|said)\ (an?\ )? ) $"
@@ -151,7 +151,7 @@ fn is_port(Span { before, text, .. }: Span) -> bool {
     let host =
         verbose!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
     let bare_host = verbose!(r"[a-z]:$");
-    let source_file = verbose!(r"\.(go|js|ts|py|rb|java|php|cs):$");
+    let source_file = verbose!(r"\.(go|[cm]?js|ts|py|rb|java|kt|scala|php|cs|rs|c|cpp):$");
     text.parse().is_ok_and(|port| SERVICE_PORTS.contains(&port))
         && (host.is_match(before) || text.len() > 3 && bare_host.is_match(before))
         && !source_file.is_match(before)

@@ -11,9 +11,10 @@ pub fn mark(text: &str) -> Cow<'_, str> {
         |[Tt]enant|[Mm]erchant|[Ww]orkspace|[Oo]rgani[sz]ation|[Ss]eller|[Ss]upplier|[Ww]arehouse|[Cc]ity ) :?\ "
     );
     let name = verbose!(
-        r"^ (?: ( [A-ZÀ-Þ][a-zß-ž]+ (?: [-\ ] (?: O'|Mc|van\ |de\ )? [A-ZÀ-Þ][a-zß-ž]+ ){0,2} ) (?: $ | [\ :,;.)'] )
+        &r"^ (?: ( NAME (?: [-\ ] (?: (?:van|von|de[lnr]?|d[aio]|l[ae]|bin|al) [-\ ] )* NAME ){0,3} ) (?: $ | [\ :,;.)'] )
         | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<]
         | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
+            .replace("NAME", "(?: (?:[A-Z]['’]|Ma?c)? [A-ZÀ-ÞĀ-ž][a-zß-ž]+ | [Ͱ-ۿぁ-鿿가-힣]+ )")
     );
     // Elsewhere a small word after the noun is more often a thing: `could not load user avatar`.
     let introduces_name = verbose!(

@@ -95,11 +95,11 @@ fn by_context(
         | received | given | provided | was | actual | parse | parsing
           | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher
           | city | address | email | character
-          | postcode | zip | phone | iban | title | slug | currency | country | locale | near | information\ in
+          | number | serial | barcode | reference | [gu]uid | postcode | zip | phone | iban | title | slug | currency | country | locale | near | information\ in
           | (unrecognized|unexpected)\ token
           | (postal|zip|promo|coupon|discount|country|currency|voucher)\ code
           | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
-        | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+
+        | [0-9]\ (of|x) | \$[0-9]+: | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+
         | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
     );
     let after_data = verbose!(

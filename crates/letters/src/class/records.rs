@@ -11,7 +11,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
         | status ["']? :\ ? [45][0-9]{2} \b"#
     );
     // A whole value such as `colour=unknown` is data like any other.
-    let placeholder = verbose!(r#"(?i-u) [:=] \ ? ["']? unknown ["']? [,})\]]"#);
+    let placeholder = verbose!(r#"(?i-u) (:|=>?) \ ? ["']? unknown ["']? [,})\]]"#);
     replace(text, records(text), |record| {
         let is_whole = record.text.len() == text.len();
         let is_echo = !is_whole

@@ -46,7 +46,7 @@ pub fn is_random(word: &str) -> bool {
         let constant = verbose!(
             r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)"
         );
-        rare >= 2 && rare * 4 >= word.len() && !constant.is_match(word)
+        rare >= 2 && rare * 6 >= word.len() && !constant.is_match(word)
     } else {
         rare >= 3 && rare * 4 >= word.len()
     }

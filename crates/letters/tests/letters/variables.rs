@@ -147,3 +147,45 @@ fn a_record_that_names_a_part_of_the_system_stays() {
         "lag on Partition(topic=stock, number=1)",
     ]);
 }
+
+#[test]
+fn a_name_after_its_noun_may_be_in_any_script() {
+    assert_together(&[
+        "guest Ann has no room",
+        "guest D'Souza has no room",
+        "guest Eva von der Au has no room",
+        "guest Şule Çelik has no room",
+        "guest Иван Петров has no room",
+        "guest 佐藤 花子 has no room",
+    ]);
+}
+
+#[test]
+fn a_quote_after_a_count_or_a_bind_parameter_is_data() {
+    assert_together(&[r#"only 3 of "pens" left"#, r#"only 9 of "n/a" left"#]);
+    assert_together(&[
+        r#"bad argument $1: "soon""#,
+        r#"bad argument $1: "no idea""#,
+    ]);
+    assert_together(&[r#"serial "aBcdeFgh" is taken"#, r#"serial "x" is taken"#]);
+}
+
+#[test]
+fn a_refusal_or_a_reason_announces_a_code() {
+    assert_apart(&["upload denied with 401", "upload denied with 413"]);
+    assert_apart(&["debit bounced, reason R01", "debit bounced, reason R02"]);
+}
+
+#[test]
+fn a_line_of_source_is_no_port() {
+    assert_together(&[
+        "handshake failed (tls.c:443)",
+        "handshake failed (tls.c:444)",
+    ]);
+}
+
+#[test]
+fn a_long_id_may_be_all_capitals() {
+    assert_together(&["scan TRABVOLEMRIN failed", "scan 7RABV0LEMRIN failed"]);
+    assert_apart(&["got UNAUTHENTICATED", "got UNIMPLEMENTED"]);
+}
