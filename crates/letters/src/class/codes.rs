@@ -104,7 +104,8 @@ fn is_http_status(
 ) -> bool {
     let answer = verbose!(
         r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered
-        |rejected|refused|denied|bounced|errored|aborted|back)\ with|upstream) :?\ (an?\ )? | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
+        |rejected|refused|denied|bounced|errored|aborted|back)\ with|upstream) :?\ (an?\ )?
+        | ://[!-~]+\  | \b(failed|error|rejected) (:\ |\ \() ) $"
     );
     let lead_in = verbose!(
         r"(?i-u) ( :\ | (?u:^|[^a-z]) [(\[] | [-=]>\ | (?u:→)\ | \b(got|received|with|was|gave|said)\ (an?\ )? ) $"

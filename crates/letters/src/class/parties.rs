@@ -7,11 +7,13 @@ use super::{quotes::tells_of_trouble, rewrite::replace};
 pub fn mark(text: &str) -> Cow<'_, str> {
     let party = verbose!(
         r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
-        |[Dd]river|[Ss]tudent
+        |[Dd]river|[Ss]tudent|[Aa]pplicant|[Cc]andidate|[Aa]ttendee|[Bb]uyer|[Pp]aye[er]|[Bb]orrower
+        |[Dd]onor|[Pp]layer
         |[Tt]enant|[Mm]erchant|[Ww]orkspace|[Oo]rgani[sz]ation|[Ss]eller|[Ss]upplier|[Ww]arehouse|[Cc]ity ) :?\ "
     );
     let name = verbose!(
-        &r"^ (?: ( NAME (?: [-\ ] (?: (?:van|von|de[lnr]?|d[aio]|l[ae]|bin|al) [-\ ] )* NAME ){0,3} ) (?: $ | [\ :,;.)'] )
+        &r"^ (?: ( NAME (?: [-\ ] (?: (?:van|von|de[lnr]?|d[aio]|l[ae]|bin|al) [-\ ] )* NAME ){0,3} )
+        (?: $ | [\ :,;.)'] )
         | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<]
         | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
             .replace("NAME", "(?: (?:[A-Z]['’]|Ma?c)? [A-ZÀ-ÞĀ-ž][a-zß-ž]+ | [Ͱ-ۿぁ-鿿가-힣]+ )")

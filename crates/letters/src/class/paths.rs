@@ -106,7 +106,7 @@ fn mark_route(path: &str) -> String {
             && (is_variable(name)
                 || is_deep && is_code(name)
                 || owners.is_match(previous) && !action.is_match(step)
-                || has_varied && file.is_match(step))
+                || has_varied && file.is_match(step) && !step.ends_with(".fifo"))
         {
             marked.extend(["<id>", &step[name.len()..]]);
             has_varied = true;

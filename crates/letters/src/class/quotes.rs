@@ -95,11 +95,13 @@ fn by_context(
         | received | given | provided | was | actual | parse | parsing
           | convert | data | id | user(name)? | customer | tenant | product | item(\ named)? | sku | coupon | voucher
           | city | address | email | character
-          | number | serial | barcode | reference | [gu]uid | postcode | zip | phone | iban | title | slug | currency | country | locale | near | information\ in
+          | number | serial | barcode | reference | [gu]uid
+          | postcode | zip | phone | iban | title | slug | currency | country | locale | near | information\ in
           | (unrecognized|unexpected)\ token
           | (postal|zip|promo|coupon|discount|country|currency|voucher)\ code
           | (idempotency|cache|partition|object|dedup[a-z]*)\ key )
-        | [0-9]\ (of|x) | \$[0-9]+: | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\) | (syntax|range)\ for\ (type\ )? [a-z\ ]+
+        | [0-9]\ (of|x) | \$[0-9]+: | base\ [0-9]+ | to\ float | \b(Integer|Float|BigDecimal)\(\)
+        | \b(parse)?(int|integer|float|decimal|date)\( | (syntax|range)\ for\ (type\ )? [a-z\ ]+
         | for\ enum\ [a-z_]+ ) [:=\ (\[]* $"#
     );
     let after_data = verbose!(
@@ -131,7 +133,8 @@ fn by_context(
         | workflow | activity | \bjob
         | \b(prop|arg|var) | relationship | association | namespace | keyspace | section | metric | adapter
         | serializer | helper | partial | filter
-        | (object|service|field|column|table)\ name | including | references | selector | expected | format | path
+        | (object|service|field|column|table)\ name | including | references | violat(ed|ion)
+        | selector | expected | format | path
         | error | message | msg | reason | detail | description
         | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
     );
@@ -187,7 +190,7 @@ fn by_content(
 ) -> bool {
     let identifier = verbose!(
         r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $
-        | ^ [a-z0-9]+:// | ^/
+        | ^ [a-z0-9]+:// | ^ [a-z]+ : [^\ ]+ $ | ^/
         | -(service|svc|api|db|gateway) $"
     );
     let no_noun = verbose!(

@@ -5,6 +5,9 @@ use std::{borrow::Cow, ops::Range};
 use super::{quotes, rewrite::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
+    if memchr::memchr3(b'{', b'[', b'=', text.as_bytes()).is_none() {
+        return text.into();
+    }
     let diagnosis = verbose!(
         r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code|field|table|column|constraint|service|host|topic
         |queue) ["']? \ ? [:=]

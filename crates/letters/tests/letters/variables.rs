@@ -150,6 +150,7 @@ fn a_record_that_names_a_part_of_the_system_stays() {
 
 #[test]
 fn a_name_after_its_noun_may_be_in_any_script() {
+    assert_together(&["payee Ann Lee is barred", "payee Bo is barred"]);
     assert_together(&[
         "guest Ann has no room",
         "guest D'Souza has no room",
@@ -188,4 +189,31 @@ fn a_line_of_source_is_no_port() {
 fn a_long_id_may_be_all_capitals() {
     assert_together(&["scan TRABVOLEMRIN failed", "scan 7RABV0LEMRIN failed"]);
     assert_apart(&["got UNAUTHENTICATED", "got UNIMPLEMENTED"]);
+}
+
+#[test]
+fn a_fifo_queue_is_no_file() {
+    assert_apart(&[
+        "no queue https://sqs.example.com/123456789012/carts.fifo",
+        "no queue https://sqs.example.com/123456789012/stock.fifo",
+    ]);
+}
+
+#[test]
+fn what_is_violated_is_a_name() {
+    assert_apart(&[
+        "constraint violated: `cart_fk (index)`",
+        "constraint violated: `user_fk (index)`",
+    ]);
+}
+
+#[test]
+fn a_quoted_key_keeps_its_namespace() {
+    assert_together(&["lost lease 'cart:17'", "lost lease 'cart:8Kx2mQ'"]);
+    assert_apart(&["lost lease 'cart:17'", "lost lease 'stock:17'"]);
+}
+
+#[test]
+fn what_is_being_converted_is_data() {
+    assert_together(&[r#"float("n/a") failed"#, r#"float("two kilos") failed"#]);
 }
