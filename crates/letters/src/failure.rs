@@ -2,7 +2,7 @@
 
 use crate::{
     Mask, Reading,
-    class::Class,
+    class::{Class, without_colours},
     readers::Report,
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
@@ -56,8 +56,12 @@ pub fn of_error(masked: Report, class: Class) -> Reading {
 
 /// Texts are cut only after masking, because half a secret may not look like one.
 pub fn mask_error(clear: &Report, mask: &Mask) -> Report {
-    let masked =
-        |text: &Option<String>, max_bytes| Some(bounded(&mask.text(text.as_ref()?), max_bytes));
+    let masked = |text: &Option<String>, max_bytes| {
+        Some(bounded(
+            &mask.text(&without_colours(text.as_ref()?)),
+            max_bytes,
+        ))
+    };
     Report {
         error_type: masked(&clear.error_type, MAX_FIELD_BYTES),
         error_text: masked(&clear.error_text, MAX_TEXT_BYTES),

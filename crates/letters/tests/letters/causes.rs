@@ -64,7 +64,7 @@ fn colours_change_neither_class_nor_title_nor_nature() {
     for text in [
         "<TypeError>: order <48113> got HTTP <503>",
         "<a.Outer: order 7>\n<\tat a.B.c(B.java:1)>\n<Caused by:> a.Inner: column <\"sku\"> is missing",
-        "login of <ann@example.com> <timed out>",
+        "login of <ann@example.com> with <password=hunter2> timed out",
     ] {
         let plain = text.replace(['<', '>'], "");
         for (on, off) in [
