@@ -110,7 +110,7 @@ test("envelopes that hold no payload can only be replayed verbatim", async ({ pa
   await actAs(page, "triager");
   await openClass(page, classes.truncated);
   await startRequest(page);
-  await expect(preview).toContainText("left out: the envelope holds no payload to resend");
+  await expect(preview).toContainText("left out: there is no original to send. The envelope holds no payload.");
   await expect(preview).toContainText("Nothing is left to replay.");
 
   await page.getByRole("radio", { name: "Verbatim" }).check();

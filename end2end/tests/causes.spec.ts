@@ -91,6 +91,7 @@ test("an admin previews a rule, adds it and sees the regrouping finish", async (
   await textbox(page, "Title of its class").fill("The disputed order");
   await button(page, "Add this rule").click();
   await expect(region(page, "Regrouping")).toContainText("and moved 1. Finished");
+  await visit(page, "/");
   await openClass(page, { title: "The disputed order", backlog: 1 });
   await expect(rows(page)).toContainText(["48113"]);
 });

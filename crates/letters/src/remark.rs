@@ -83,7 +83,7 @@ impl Remark {
     fn entry(self) -> (Topic, &'static str) {
         use Topic::*;
         match self {
-            Self::NoPayload => (Lack, "The envelope holds no payload, so there is no original to send. Export it, or send the envelope verbatim to a configured queue."),
+            Self::NoPayload => (Lack, "The envelope holds no payload. Export it, or send the envelope verbatim to a configured queue."),
             Self::StreamPointer => (Lack, "This only points at records in a stream, which must be read from there before they expire. Export it to get their positions, or send the pointer verbatim to a configured queue."),
             Self::FromTopic => (Lack, "This came from a Kafka topic, to which Nixie does not publish, and its record key may have been lost in the bridge. Export it, or send it verbatim to a configured queue."),
             Self::ForTopicOrStream => (Lack, "This was meant for a topic or a stream, where every subscriber would get it again. Export it, or send it verbatim to a configured queue."),

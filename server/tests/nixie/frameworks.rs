@@ -120,8 +120,11 @@ async fn a_fault_that_names_no_queue_goes_to_the_one_that_its_error_queue_is_nam
 
 #[tokio::test]
 async fn an_event_for_another_kind_of_target_goes_only_where_a_person_sends_it() {
-    let world = World::start().await;
-    let consumer = world.source.accept_all();
+    let mut world = World::prepare("orders").await;
+    let (dispatch, _) = world.pair("dispatch").await;
+    world.configure("", &format!("destinations = ['{}']", dispatch.url));
+    world.serve().await;
+    let consumer = dispatch.accept_all();
     let event = letter(json!({ "detail-type": "Order Packed" }));
     let undelivered = event
         .clone()
@@ -141,9 +144,7 @@ async fn an_event_for_another_kind_of_target_goes_only_where_a_person_sends_it()
         .request(json!({}))
         .await
         .refused(422, "Choose a destination");
-    let replay = world
-        .replay(json!({ "destination": world.source.url }))
-        .await;
+    let replay = world.replay(json!({ "destination": "dispatch" })).await;
     assert_remarks(&replay, "may already have had this event");
     consumer.expect(&[event]).await;
 }

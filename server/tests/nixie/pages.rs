@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::world::*;
 
-const MARKUP: &str = "</title></textarea></script><img src=x onerror=alert(1)>\"'";
+const MARKUP: &str = "</title></textarea></script> <img src=x onerror=alert(1)>\"'";
 
 #[tokio::test]
 async fn markup_stays_text_on_every_page() {

@@ -93,7 +93,7 @@ async fn an_envelope_goes_back_as_the_payload_inside_it() {
         ])
         .await;
     let replay = world.replay(json!({})).await;
-    let why = "The envelope holds no payload, so there is no original to send. \
+    let why = "The envelope holds no payload. \
         Export it, or send the envelope verbatim to a configured queue.";
     assert_eq!(
         replay["plan"]["left_out"],
