@@ -138,7 +138,9 @@ async fn a_stream_pointer_says_why_it_cannot_be_replayed_and_is_exported() {
             ))
         })
         .collect();
-    assert_eq!(bodies, pointers);
+    // A standard queue keeps no order.
+    assert_eq!(bodies.len(), pointers.len());
+    assert!(pointers.iter().all(|pointer| bodies.contains(pointer)));
     assert_eq!(
         world
             .acting("auditor")

@@ -185,7 +185,10 @@ async fn no_message_stops_intake_and_each_goes_back_as_it_came() {
         letter(long_word),
         letter("<script>alert(1)</script>\r\n\t💌"),
     ];
-    world.park(&letters).await;
+    // One at a time, because a standard queue keeps no order.
+    for letter in letters.chunks(1) {
+        world.park(letter).await;
+    }
     let messages = world.list("/messages").await;
     assert_eq!(messages.len(), letters.len());
     let browser = Browser::signed_in(&world, "viewer").await;
