@@ -28,6 +28,9 @@ test("the main job works without JavaScript", { tag: "@no-script" }, async ({ pa
   await submitRequest(page, "1.8.3 accepts them");
   await region(page, "Demo controls").getByRole("button", { name: "approver" }).click();
   await button(page, "Approve and send").click();
+  // A reload fails while the form's answer is still loading.
+  await expect(region(page, "Progress")).toBeVisible();
+  await page.waitForLoadState();
   await expect
     .poll(async () => {
       await page.reload();
