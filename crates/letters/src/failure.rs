@@ -18,22 +18,30 @@ pub struct Failure {
     pub stack: Option<String>,
 }
 
+impl Failure {
+    /// As it may be stored.
+    pub fn masked(&self, mask: &Mask) -> Self {
+        Self {
+            error_type: masked(&self.error_type, mask, MAX_FIELD_BYTES),
+            error_text: masked(&self.error_text, mask, MAX_TEXT_BYTES),
+            stack: masked(&self.stack, mask, MAX_TEXT_BYTES),
+        }
+    }
+}
+
 /// Masks and classes an error as if a letter had carried it.
 pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
     let Failure {
         error_type,
         error_text,
         stack,
-    } = failure.clone();
-    let report = mask_error(
-        &Report {
-            error_type,
-            error_text,
-            stack,
-            ..Report::default()
-        },
-        mask,
-    );
+    } = failure.masked(mask);
+    let report = Report {
+        error_type,
+        error_text,
+        stack,
+        ..Report::default()
+    };
     let class = Class::of_error(&report);
     let texts = [&report.error_type, &report.error_text, &report.stack];
     Reading {
@@ -54,19 +62,20 @@ pub fn of_error(masked: Report, class: Class) -> Reading {
     }
 }
 
-/// Texts are cut only after masking, because half a secret may not look like one.
 pub fn mask_error(clear: &Report, mask: &Mask) -> Report {
-    let masked = |text: &Option<String>, max_bytes| {
-        Some(bounded(
-            &mask.text(&without_colours(text.as_ref()?)),
-            max_bytes,
-        ))
-    };
     Report {
-        error_type: masked(&clear.error_type, MAX_FIELD_BYTES),
-        error_text: masked(&clear.error_text, MAX_TEXT_BYTES),
-        qualifier: masked(&clear.qualifier, MAX_FIELD_BYTES),
-        stack: masked(&clear.stack, MAX_TEXT_BYTES),
+        error_type: masked(&clear.error_type, mask, MAX_FIELD_BYTES),
+        error_text: masked(&clear.error_text, mask, MAX_TEXT_BYTES),
+        qualifier: masked(&clear.qualifier, mask, MAX_FIELD_BYTES),
+        stack: masked(&clear.stack, mask, MAX_TEXT_BYTES),
         ..Report::default()
     }
+}
+
+/// A text is cut only after masking, because half a secret may not look like one.
+fn masked(clear: &Option<String>, mask: &Mask, max_bytes: usize) -> Option<String> {
+    Some(bounded(
+        &mask.text(&without_colours(clear.as_ref()?)),
+        max_bytes,
+    ))
 }

@@ -89,7 +89,7 @@ impl Report {
             message_id: text::storable(&logged.id),
             queue: reporter.queue,
             is_invocation: logged.is_invocation,
-            failure: failure_of(&nixie_letters::read_failure(&logged.failure, &mask)),
+            failure: logged.failure.masked(&mask),
             context: Some(text::masked_start(&context, MAX_CONTEXT_BYTES))
                 .filter(|context| !context.is_empty()),
             digest: keys.first().digest(Purpose::Failure, &clear),

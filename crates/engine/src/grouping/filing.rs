@@ -62,6 +62,7 @@ impl Scheme {
         keys: &Keyring,
         sqs_message_id: &str,
         letter: &Letter,
+        original: Option<&Letter>,
         failure: Option<&Stored>,
     ) -> Filing {
         let mut reading = nixie_letters::read(letter, &self.pointers);
@@ -115,7 +116,7 @@ impl Scheme {
                 rule: rule.map(|rule| rule.id),
             },
             terms: term_hashes(&terms),
-            original: nixie_letters::original(letter).map(|original| Content::of(keys, &original)),
+            original: original.map(|original| Content::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),
             reading,
         }

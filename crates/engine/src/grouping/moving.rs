@@ -17,8 +17,7 @@ pub struct CarriedHolds(Vec<(i64, i64)>);
 /// Puts each message into the class that its arrivals now name. Gives how many moved.
 pub async fn follow_arrivals(db: &mut PgConnection, messages: &[i64]) -> Result<i64> {
     let moves = moves::to_their_classes(db, messages).await?;
-    moves::inherit_notes(db, &moves).await?;
-    carry_holds(db, &moves).await?.record(db).await?;
+    follow(db, &moves).await?.record(db).await?;
     Ok(moves.iter().map(|one| one.messages).sum())
 }
 
@@ -37,8 +36,15 @@ pub async fn follow_returns(
         return Ok(CarriedHolds::default());
     }
     let moves = moves::since(db, &places).await?;
-    moves::inherit_notes(db, &moves).await?;
-    carry_holds(db, &moves).await
+    follow(db, &moves).await
+}
+
+async fn follow(db: &mut PgConnection, moves: &[Move]) -> Result<CarriedHolds> {
+    if moves.is_empty() {
+        return Ok(CarriedHolds::default());
+    }
+    moves::inherit_notes(db, moves).await?;
+    carry_holds(db, moves).await
 }
 
 /// No move frees a message from a hold, and none lets a replay go on sending a class that is held.

@@ -140,7 +140,11 @@ pub(super) async fn read_again(
         }
         let (id, failure) = (sealed.sqs_message_id.clone(), failures.next().flatten());
         match keys.open(sealed) {
-            Ok(letter) => filed.push((kept, scheme.file(keys, &id, &letter, failure.as_ref()))),
+            Ok(letter) => {
+                let original = nixie_letters::original(&letter);
+                let filing = scheme.file(keys, &id, &letter, original.as_ref(), failure.as_ref());
+                filed.push((kept, filing));
+            }
             Err(Error::Damaged(why)) => tracing::error!(why, "a message cannot be read again"),
             Err(error) => return Err(error),
         }

@@ -38,7 +38,7 @@ impl Arrival {
         let original = nixie_letters::original(&letter);
         Self {
             receipt,
-            filing: scheme.file(keys, &sqs_message_id, &letter, None),
+            filing: scheme.file(keys, &sqs_message_id, &letter, original.as_ref(), None),
             basis: Basis {
                 scheme: scheme.clone(),
                 failure: None,
@@ -63,9 +63,14 @@ impl Arrival {
     pub fn refile(&mut self, keys: &Keyring, basis: Basis) -> Result<()> {
         if basis != self.basis {
             let letter = keys.open(self.sealed.clone())?;
-            self.filing = basis
-                .scheme
-                .file(keys, self.id(), &letter, basis.failure.as_ref());
+            let original = nixie_letters::original(&letter);
+            self.filing = basis.scheme.file(
+                keys,
+                self.id(),
+                &letter,
+                original.as_ref(),
+                basis.failure.as_ref(),
+            );
             self.basis = basis;
         }
         Ok(())

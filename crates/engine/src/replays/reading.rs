@@ -96,14 +96,8 @@ impl Engine {
             replay.plan.send,
             grouping::pointers_of(&mut tx, queue).await?.masked,
         );
+        let edited = edits::of_replay(&mut tx, id, paging.after_id()?, paging.rows()?).await?;
         drop(tx);
-        let edited = edits::of_replay(
-            &mut *self.db.read().await?,
-            id,
-            paging.after_id()?,
-            paging.rows()?,
-        )
-        .await?;
         let Page { items, next } = paging.page(edited, |(message, _)| [*message]);
         let mut differences = vec![];
         for chunk in items.chunks(10) {

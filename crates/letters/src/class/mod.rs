@@ -45,6 +45,7 @@ pub struct Class {
 }
 
 impl Class {
+    /// `report` is masked, and so has no colours.
     pub fn of_error(report: &Report) -> Self {
         let [error_type, text, stack, qualifier] = [
             &report.error_type,
@@ -52,9 +53,9 @@ impl Class {
             &report.stack,
             &report.qualifier,
         ]
-        .map(|part| without_colours(part.as_deref().unwrap_or_default()));
-        let cause = Cause::new(&error_type, &text, &stack);
-        let qualifier = bounded(&qualifier, MAX_LABEL_BYTES);
+        .map(|part| part.as_deref().unwrap_or_default());
+        let cause = Cause::new(error_type, text, stack);
+        let qualifier = bounded(qualifier, MAX_LABEL_BYTES);
 
         let (name, skeleton) = cause.identity();
         let mut title = cause.title();
