@@ -3,9 +3,7 @@
 //! Each word is a term. So is each pair of words joined by `-`, `.`, `@` or `+`, which keeps `SKU-12`
 //! from finding a message that only has `SKU` and `12` somewhere, and so is a whole e-mail address.
 
-use std::{ops::Range, sync::LazyLock};
-
-use regex::Regex;
+use std::ops::Range;
 
 use crate::{
     json::{Json, string_content, unescape},
@@ -112,9 +110,7 @@ fn is_word_char(c: char) -> bool {
 }
 
 fn is_letter_or_mark(c: char) -> bool {
-    static MARK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\p{Mark}").expect("a valid pattern"));
-    c.is_alphanumeric() || MARK.is_match(c.encode_utf8(&mut [0; 4]))
+    c.is_alphanumeric() || pattern!(r"\p{Mark}").is_match(c.encode_utf8(&mut [0; 4]))
 }
 
 /// Thai, Lao, kana and Han do not mark where a word ends, so each character counts as one.

@@ -24,7 +24,7 @@ impl Engine {
         let reason = text::optional("reason", reason)?;
         let mut tx = self.db.write().await?;
         let (source, target) = (
-            locked(&mut tx, id).await?,
+            lock_class(&mut tx, id).await?,
             merges::place(&mut tx, into).await?,
         );
         if id == into || source.queue != target.queue {
@@ -62,7 +62,7 @@ impl Engine {
         self.db.authorize(actor, Action::Merge, &subject).await?;
         let reason = text::optional("reason", reason)?;
         let mut tx = self.db.write().await?;
-        let Some(from) = locked(&mut tx, id).await?.root.map(ClassId) else {
+        let Some(from) = lock_class(&mut tx, id).await?.root.map(ClassId) else {
             return Err(Problem::Conflict("This class is not merged into another.".into()).into());
         };
         merges::set_parent(&mut tx, id, None).await?;
@@ -81,7 +81,8 @@ impl Engine {
     }
 }
 
-async fn locked(db: &mut PgConnection, id: ClassId) -> Result<Place> {
+/// Locks its queue, and gives its place as it is under that lock.
+pub async fn lock_class(db: &mut PgConnection, id: ClassId) -> Result<Place> {
     let queue = merges::place(db, id).await?.queue;
     queues::lock(db, queue).await?;
     merges::place(db, id).await

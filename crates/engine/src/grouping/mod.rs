@@ -9,6 +9,7 @@ mod store;
 
 pub(crate) use self::{
     filing::{Content, Filing, Scheme},
+    merging::lock_class,
     moving::follow_returns,
     regrouping::{refile, run},
     store::{

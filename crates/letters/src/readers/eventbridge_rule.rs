@@ -20,16 +20,11 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let event = letter.without_attributes(|name| ATTRIBUTES.contains(&name));
     let mut report = Report {
         format: "eventbridge-rule",
-        error_type: letter.header("ERROR_CODE"),
-        error_text: letter.header("ERROR_MESSAGE"),
-        attempts: letter
-            .count("RETRY_ATTEMPTS")
-            .map(|retries| retries.saturating_add(1)),
         origin: position([("rule", Some(rule)), ("target", target.clone())]),
         aliases: Vec::from_iter(body.string("id").filter(|_| body.has("detail-type"))),
         original: Original::without_headers(Some(event), Remark::DropsEventBridgeAttributes),
         remarks: vec![Remark::OneTarget],
-        ..Report::default()
+        ..failure(letter)
     };
     match target.as_deref().and_then(service) {
         Some("sqs") => report.claimed_destination = target.as_deref().and_then(queue_name),
@@ -42,4 +37,16 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         None => {}
     }
     Some(report)
+}
+
+/// Scheduler writes these attributes too.
+pub fn failure(letter: &Letter) -> Report {
+    Report {
+        error_type: letter.header("ERROR_CODE"),
+        error_text: letter.header("ERROR_MESSAGE"),
+        attempts: letter
+            .count("RETRY_ATTEMPTS")
+            .map(|retries| retries.saturating_add(1)),
+        ..Report::default()
+    }
 }

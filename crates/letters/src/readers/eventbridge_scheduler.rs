@@ -19,11 +19,6 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let (schedule, target) = (letter.header("SCHEDULE_ARN")?, letter.header("TARGET_ARN"));
     let mut report = Report {
         format: "eventbridge-scheduler",
-        error_type: letter.header("ERROR_CODE"),
-        error_text: letter.header("ERROR_MESSAGE"),
-        attempts: letter
-            .count("RETRY_ATTEMPTS")
-            .map(|retries| retries.saturating_add(1)),
         origin: position([
             ("schedule", Some(schedule)),
             ("target", target.clone()),
@@ -31,7 +26,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         ]),
         aliases: Vec::from_iter(letter.header("EXECUTION_ID")),
         original: Original::Lacking([Remark::ApiRequest, Remark::KeepsEnvelope]),
-        ..Report::default()
+        ..eventbridge_rule::failure(letter)
     };
     let bare = letter.without_attributes(|name| {
         ATTRIBUTES.contains(&name) || eventbridge_rule::ATTRIBUTES.contains(&name)

@@ -1,9 +1,5 @@
 //! A message in Rebus's error queue, with all its failures as text in one header.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Original, Payload, Report, addresses::queue_name};
 use crate::{Letter, Remark, encodings::decode_base64, json::Object};
 
@@ -83,11 +79,7 @@ fn failure(details: &str) -> Report {
 
 /// Each without its time, which is spelled as the consumer's culture has it.
 fn exceptions(list: &str) -> Vec<&str> {
-    static TIME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ",
-        )
-        .expect("a valid pattern")
-    });
-    TIME.split(list).skip(1).map(str::trim_end).collect()
+    let time =
+        pattern!(r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ");
+    time.split(list).skip(1).map(str::trim_end).collect()
 }

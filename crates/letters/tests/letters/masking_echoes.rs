@@ -1,7 +1,7 @@
 use nixie_letters::{Mask, Patch, editable, rewrite};
 use serde_json::json;
 
-use crate::masking_encoded::base64;
+use crate::wrappers::base64;
 
 const LOGIN: &str = r#"{"id":"ord_4PZqrA","password":"hunter2","pin":"4811","token":"expired","headers":{"Authorization":["Token 9f8e7d"]}}"#;
 

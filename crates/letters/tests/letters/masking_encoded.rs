@@ -1,29 +1,16 @@
 use std::io::Write;
 
-use base64::{
-    Engine,
-    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
-};
-use flate2::{
-    Compression,
-    write::{GzEncoder, ZlibEncoder},
-};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use flate2::{Compression, write::ZlibEncoder};
 use nixie_letters::{Mask, editable, mask, rewrite};
 
-use crate::masking::assert_masks;
+use crate::{
+    masking::assert_masks,
+    wrappers::{base64, gzip},
+};
 
 const SECRET: &str = r#"{"orderId":"ord_4PZqrA","note":"???>>>~~~","customer":"ann@example.com","password":"hunter2"}"#;
 const HARMLESS: &str = r#"{"orderId":"ord_4PZqrA","customer":"ann@example.com"}"#;
-
-pub fn base64(bytes: impl AsRef<[u8]>) -> String {
-    BASE64_STANDARD.encode(bytes)
-}
-
-pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes.as_ref()).unwrap();
-    encoder.finish().unwrap()
-}
 
 fn zlib(text: &str) -> Vec<u8> {
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());

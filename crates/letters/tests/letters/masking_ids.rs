@@ -3,9 +3,8 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::{
-    finds, letter,
-    masking_encoded::{base64, gzip},
-    reading, seeded,
+    finds, letter, reading, seeded,
+    wrappers::{base64, gzip},
 };
 
 /// UUIDs, ULIDs, digests, order numbers, idempotency keys, sequence numbers and epoch times.

@@ -1,7 +1,7 @@
 use nixie_letters::{Mask, Patch, editable, rewrite};
 use serde_json::json;
 
-use crate::{masking_encoded::base64, text};
+use crate::{text, wrappers::base64};
 
 const ORDER: &str = r#"{"id":7,"buyer":{"email":"ann@example.com","age":41},"lines":[{"iban":"DE02 1203"},{"iban":null}],"a/b":"x"}"#;
 

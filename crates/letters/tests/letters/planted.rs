@@ -17,9 +17,10 @@ use regex::{Captures, Regex, bytes};
 use serde_json::{Value, json};
 
 use crate::{
-    masking_encoded::{base64, binary_envelope, gzip},
+    masking_encoded::binary_envelope,
     samples::samples,
     seeded,
+    wrappers::{base64, gzip},
 };
 
 pub const HIDING_PLACES: [&str; 14] = [

@@ -293,7 +293,6 @@ async fn admit<'a>(
         _ if candidate.held => Omission::Held,
         _ if candidate.applied => Omission::AlreadyApplied,
         _ if request.native && !candidate.in_sqs => Omission::NotInSqs,
-
         None => Omission::NoOriginal,
         _ if candidate.edit_failure.is_some() => Omission::EditFails,
         Some(size) => match router.route(candidate).await? {

@@ -1,7 +1,7 @@
 use nixie_domain::{AccountId, Class, ClassId, Counts, Hold, Nature, Problem, RuleId, Timestamp};
 use sqlx::{PgConnection, query, query_scalar};
 
-use crate::{Result, queues};
+use crate::{Result, grouping};
 
 #[derive(Default)]
 pub struct Listing {
@@ -88,12 +88,7 @@ pub async fn set_hold(
 
 /// Locks the class's queue. A decision about a merged class would reach no message, so it is refused.
 pub async fn lock_unmerged(db: &mut PgConnection, id: ClassId) -> Result<()> {
-    let queue = queue_of(db, id).await?.ok_or_else(|| id.not_found())?;
-    queues::lock(db, queue).await?;
-    match query_scalar!("SELECT root_id FROM classes WHERE id = $1", id.0)
-        .fetch_one(db)
-        .await?
-    {
+    match grouping::lock_class(db, id).await?.root {
         Some(root) => Err(Problem::Conflict(format!(
             "This class is now part of class {root}. Decide there."
         ))

@@ -1,20 +1,14 @@
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
-use flate2::{Compression, write::GzEncoder};
 use nixie_letters::read_log;
 use serde_json::{Value, json};
 
 use super::{failures, recorded, told, try_reading};
+use crate::wrappers::gzip;
 
 const AT: i64 = 1_772_446_500_250;
 const STREAM: &str = "2026/03/02/[$LATEST]0f3c";
 const ENTRY: &str = "{\"messageId\":\"m-1\",\"error\":\"boom\"}\n";
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(bytes).unwrap();
-    packed.finish().unwrap()
-}
 
 fn pretty(value: Value) -> String {
     serde_json::to_string_pretty(&value).unwrap()
@@ -169,7 +163,7 @@ fn encodings_line_ends_and_gzip_change_nothing() {
             ("with CR", log.replace('\n', "\r").into_bytes()),
             ("by PowerShell", utf16(u16::to_le_bytes)),
             ("big-endian", utf16(u16::to_be_bytes)),
-            ("gzipped", gzip(&utf16(u16::to_le_bytes))),
+            ("gzipped", gzip(utf16(u16::to_le_bytes))),
             ("gzipped in parts", [gzip(start), gzip(end)].concat()),
         ] {
             assert_eq!(failures(file), failures(&log), "{name} {saved}");
@@ -224,7 +218,7 @@ fn a_broken_line_costs_only_itself() {
 
 #[test]
 fn what_cannot_be_read_is_refused_with_the_reason() {
-    let packed = gzip(ENTRY.repeat(9).as_bytes());
+    let packed = gzip(ENTRY.repeat(9));
     let endless = |start: &'static str| Box::new(start.as_bytes().chain(io::repeat(b'x')));
     let cases: [(Box<dyn Read>, &str); 4] = [
         (
