@@ -26,6 +26,8 @@ CREATE TABLE api_tokens (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
+CREATE INDEX ON api_tokens (account_id, id);
+
 CREATE TABLE sign_in_attempts (
     name_digest bytea PRIMARY KEY,
     attempts integer NOT NULL,

@@ -40,6 +40,8 @@ CREATE TABLE intake_health (
     partial boolean NOT NULL DEFAULT false
 );
 
+CREATE TYPE class_status AS ENUM ('open', 'snoozed', 'resolved', 'came_back');
+
 CREATE TABLE classes (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     queue_id integer NOT NULL REFERENCES queues,
@@ -59,6 +61,14 @@ CREATE TABLE classes (
     ruled_permanent boolean,
     ruled_by bigint REFERENCES accounts,
     ruling_reason text,
+    assignee_id bigint REFERENCES accounts,
+    status class_status NOT NULL DEFAULT 'open',
+    -- A snooze ends at this time, or when the class has this many messages.
+    snoozed_until timestamptz,
+    wakes_at_total bigint,
+    fixed_in text,
+    -- What arrived up to this time does not reopen a resolved class.
+    excused_until timestamptz,
     held_by bigint REFERENCES accounts,
     hold_reason text,
     -- Set where the hold came along with another class's messages.
@@ -78,6 +88,8 @@ CREATE TABLE classes (
 );
 CREATE INDEX ON classes (root_id) WHERE root_id IS NOT NULL;
 CREATE INDEX ON classes (merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX ON classes (id) WHERE status = 'snoozed';
+CREATE INDEX ON classes (id) WHERE status = 'resolved' AND last_seen > excused_until;
 CREATE INDEX ON classes (open, id);
 CREATE INDEX ON classes (queue_id, open, id);
 
@@ -90,6 +102,7 @@ CREATE TABLE messages (
     returns integer NOT NULL DEFAULT 0,
     arrived_at timestamptz NOT NULL DEFAULT now()
 );
+CREATE INDEX ON messages (arrived_at);
 CREATE INDEX ON messages (state, id);
 CREATE INDEX ON messages (queue_id, state, id);
 CREATE INDEX ON messages (class_id, state, id);
@@ -129,6 +142,8 @@ CREATE TABLE arrivals (
     preview text NOT NULL,
     -- [{"pointer", "value"}]
     business_keys jsonb NOT NULL,
+    -- NAME=VALUE, for its version, source, kind and short fields.
+    facets text[] NOT NULL,
     -- Hashes of the search terms of the masked text.
     terms bigint[] NOT NULL,
     CONSTRAINT arrival_is_taken_in_once UNIQUE (sqs_message_id, queue_id)
@@ -201,6 +216,14 @@ CREATE TABLE notes (
 );
 CREATE INDEX ON notes (class_id, id) WHERE class_id IS NOT NULL;
 CREATE INDEX ON notes (message_id, id) WHERE message_id IS NOT NULL;
+
+-- What a note said before each correction.
+CREATE TABLE earlier_notes (
+    note_id bigint NOT NULL REFERENCES notes,
+    corrected_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    text text NOT NULL,
+    PRIMARY KEY (note_id, corrected_at)
+);
 
 -- A class's notes follow its messages into other classes.
 CREATE TABLE inherited_notes (

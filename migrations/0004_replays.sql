@@ -41,6 +41,7 @@ CREATE TABLE replays (
 CREATE INDEX ON replays (id) WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL;
 CREATE INDEX ON replays (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX ON replays (state, id);
+CREATE INDEX ON replays (requester_id, id);
 
 -- The last wave into each destination, from any replay or process.
 CREATE TABLE paces (

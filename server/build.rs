@@ -3,6 +3,7 @@
 use std::{
     env, fs,
     hash::{DefaultHasher, Hash, Hasher},
+    io::Read,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -11,11 +12,13 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const STYLES: [&str; 5] = ["tokens", "base", "frame", "controls", "content"];
+const STYLES: [&str; 8] = [
+    "tokens", "base", "frame", "controls", "content", "lists", "code", "charts",
+];
 
 fn main() -> Result<()> {
     for input in [
-        "app",
+        "islands",
         "crates/domain",
         "crates/hydrate",
         "style",
@@ -51,13 +54,31 @@ fn main() -> Result<()> {
 
     let mut hasher = DefaultHasher::new();
     for asset in ["nixie.css", "nixie.js", "nixie_bg.wasm"] {
-        fs::read(out.join(asset))?.hash(&mut hasher);
+        let bytes = fs::read(out.join(asset))?;
+        bytes.hash(&mut hasher);
+        // A debug wasm is many times larger, and would hold up every build.
+        let worth_it = release || !asset.ends_with(".wasm");
+        compress(if worth_it { &bytes } else { &[] }, &out, asset)?;
+    }
+    for asset in ["icon.svg", "inter.woff2"] {
+        fs::read(format!("../style/{asset}"))?.hash(&mut hasher);
     }
     println!(
         "cargo::rustc-env=NIXIE_ASSETS=assets/{:016x}",
         hasher.finish()
     );
     Ok(())
+}
+
+/// Leaves NAME.br and NAME.gz, which are empty if there are no bytes.
+fn compress(bytes: &[u8], out: &Path, name: &str) -> Result<()> {
+    let [mut br, mut gz] = [vec![], vec![]];
+    if !bytes.is_empty() {
+        brotli::CompressorReader::new(bytes, 4096, 11, 22).read_to_end(&mut br)?;
+        flate2::read::GzEncoder::new(bytes, flate2::Compression::best()).read_to_end(&mut gz)?;
+    }
+    fs::write(out.join(format!("{name}.br")), br)?;
+    Ok(fs::write(out.join(format!("{name}.gz")), gz)?)
 }
 
 fn compile(out: &Path, release: bool) -> Result<PathBuf> {

@@ -22,12 +22,12 @@ impl FromServerFnError for PageError {
 
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         Self(match error {
-            ServerFnErrorErr::Args(_) | ServerFnErrorErr::MissingArg(_) | ServerFnErrorErr::Serialization(_) => {
+            ServerFnErrorErr::Args(_)
+            | ServerFnErrorErr::MissingArg(_)
+            | ServerFnErrorErr::Serialization(_) => {
                 Problem::invalid("That form could not be read. Reload the page and try again.")
             }
-            _ => Problem::Unavailable(
-                "Nixie did not answer. Check your connection, and look at the page again before you repeat an action.".into(),
-            ),
+            _ => Problem::Internal,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! What the server attaches to each request for a page or a server function.
 
 use http::request::Parts;
-use leptos::prelude::use_context;
+use leptos::prelude::with_context;
 use nixie_domain::{Actor, Problem};
 use nixie_engine::{Engine, Pass};
 use tower_sessions::Session;
@@ -10,7 +10,16 @@ use tower_sessions::Session;
 pub const PASS: &str = "pass";
 
 pub(crate) fn attached<T: Clone + Send + Sync + 'static>() -> Option<T> {
-    use_context::<Parts>()?.extensions.remove()
+    of_request(|request| request.extensions.get().cloned())
+}
+
+pub(crate) fn of_request<T>(read: impl FnOnce(&Parts) -> T) -> T {
+    with_context(read).expect("every page and server function has a request")
+}
+
+/// Whether this is a refresh that nobody asked for.
+pub(crate) fn is_background() -> bool {
+    of_request(|request| request.headers.contains_key(nixie_islands::BACKGROUND))
 }
 
 /// The engine, and who is asking it.

@@ -1,19 +1,20 @@
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
+use nixie_domain::Problem;
+use nixie_engine::Engine;
 
 use crate::{
+    Demo,
     error::Answer,
-    frame::demo::RoleButtons,
-    ui::{Brand, Outcome, PageTitle, loaded, query},
+    frame::{Screen, alone, demo::role_buttons, screen, trouble},
+    request::{attached, begin_session, local_path},
+    ui::*,
 };
 
 #[server(prefix = "/forms", endpoint = "sign-in")]
 async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
-    use crate::request::{attached, begin_session, local_path};
-
-    let (engine, session) = attached::<nixie_engine::Engine>()
+    let (engine, session) = attached::<Engine>()
         .zip(attached())
-        .ok_or(nixie_domain::Problem::Internal)?;
+        .ok_or(Problem::Internal)?;
     let pass = engine
         .database()
         .accounts()
@@ -24,43 +25,39 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
     Ok(())
 }
 
-#[server(prefix = "/forms", endpoint = "is-demo", input = Json)]
-async fn is_demo() -> Answer<bool> {
-    Ok(crate::request::attached::<crate::Demo>().is_some())
+pub fn page() -> AnyView {
+    Suspend::new(async { alone(form().await.unwrap_or_else(trouble)) }).into_any()
 }
 
-#[component]
-pub fn SignInPage() -> impl IntoView {
-    let action = ServerAction::<SignIn>::new();
-    let next = query("next").get_untracked().unwrap_or_else(|| "/".into());
-    let demo = loaded(Resource::new(|| (), |()| is_demo()), {
-        let next = next.clone();
-        move |demo| {
-            demo.then(|| view! {
-                <section class="card" aria-label="Demo accounts">
-                    <h2>"Try the demo"</h2>
-                    <p class="quiet">"A small shop is failing right now. Start as the triager, who notes failures and asks for replays."</p>
-                    <RoleButtons next=next.clone() />
-                </section>
-            })
-        }
+async fn form() -> Answer<Screen> {
+    let engine: Engine = attached().ok_or(Problem::Internal)?;
+    let first_account = engine.database().accounts().are_none().await?.then(|| view! {
+        <Card title="Add the first account">
+            <p class="quiet">"Nobody can sign in yet. Run this where Nixie runs, and type a password."</p>
+            {verbatim("nixie user add NAME --role admin --role triager --password-stdin".into())}
+        </Card>
     });
-    view! {
-        <PageTitle text="Sign in" />
-        <main class="alone">
-            <Brand />
-            {demo}
+    let next = query("next").unwrap_or_else(|| "/".into());
+    let demo = attached::<Demo>().map(|_| view! {
+        <section class="card" aria-label="Demo accounts">
+            <h2>"Try the demo"</h2>
+            <p class="quiet">"A small shop is failing right now. Start as the triager, who notes failures and asks for replays."</p>
+            {role_buttons(&next, "")}
+        </section>
+    });
+    screen(
+        "Sign in",
+        view! {
+            {brand()} {demo} {first_account}
             <section class="card">
                 <h1>"Sign in"</h1>
-                <ActionForm action attr:class="stack">
-                    <input type="hidden" name="next" value=next />
+                <Form to=SignIn::PATH>
+                    {hidden("next", next)}
                     <label>"Name" <input name="name" autocomplete="username" autocapitalize="none" required /></label>
                     <label>"Password" <input type="password" name="password" autocomplete="current-password" required /></label>
-                    <Outcome of=action.value().into() />
                     <button class="primary">"Sign in"</button>
-                </ActionForm>
+                </Form>
             </section>
-        </main>
-    }
-    .into_any()
+        },
+    )
 }

@@ -5,6 +5,7 @@ mod api;
 mod commands;
 mod config;
 mod environment;
+mod events;
 mod service;
 mod transfer;
 mod web;

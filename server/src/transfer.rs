@@ -52,16 +52,21 @@ where
     Ok(outcome?)
 }
 
-/// JSON Lines, to be saved as `NAME.jsonl`.
+/// CSV or JSON Lines, to be saved under `name`.
 pub fn download(
     name: &str,
     lines: impl Stream<Item = nixie_engine::Result<String>> + Send + 'static,
 ) -> Response {
+    let media_type = if name.ends_with(".csv") {
+        "text/csv; charset=utf-8"
+    } else {
+        "application/jsonl"
+    };
     let headers = [
-        (header::CONTENT_TYPE, "application/jsonl".into()),
+        (header::CONTENT_TYPE, media_type.into()),
         (
             header::CONTENT_DISPOSITION,
-            format!("attachment; filename=\"{name}.jsonl\""),
+            format!("attachment; filename=\"{name}\""),
         ),
     ];
     (headers, Body::from_stream(lines.map_err(Problem::from))).into_response()

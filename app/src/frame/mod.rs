@@ -1,126 +1,143 @@
 //! What surrounds every page: navigation, the rail of queues, search and the account.
 
+mod account;
 pub mod demo;
 mod rail;
 
-use std::time::Duration;
+use leptos::prelude::*;
+use nixie_domain::{Actor, MAX_PAGE_SIZE, Paging, Problem};
+use nixie_engine::Engine;
+use nixie_islands::{Live, SearchBox};
 
-use leptos::{prelude::*, server_fn::codec::Json};
-use leptos_router::{
-    components::{Form, Outlet},
-    hooks::use_location,
-};
-use nixie_domain::{Action, Actor, Queue, Role, number};
-use serde::{Deserialize, Serialize};
-
-use self::demo::{Banner, Demo};
+pub use self::account::Preferences;
 use crate::{
-    error::Answer,
-    ui::{Brand, Changes, query},
+    bulk::task,
+    error::{Answer, PageError},
+    request,
+    ui::{page_title, path, query},
 };
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Desk {
-    actor: Actor,
-    queues: Vec<Queue>,
-    /// How many replays wait for an approval, and for a review.
-    waiting: (i64, i64),
-    demo: Option<Demo>,
+/// What a page puts into the frame.
+pub struct Screen {
+    title: String,
+    body: AnyView,
 }
 
-#[server(prefix = "/forms", endpoint = "desk", input = Json)]
-async fn load_desk() -> Answer<Desk> {
-    let (engine, actor) = crate::request::asker()?;
-    Ok(Desk {
-        demo: crate::request::attached(),
-        queues: engine
-            .queues(
-                &actor,
-                &nixie_domain::Paging::new(nixie_domain::MAX_PAGE_SIZE, None),
-            )
-            .await?
-            .items,
-        waiting: engine.waiting_replays(&actor).await?,
-        actor,
+pub fn screen(title: impl Into<String>, body: impl IntoView + 'static) -> Answer<Screen> {
+    Ok(Screen {
+        title: title.into(),
+        body: body.into_any(),
     })
 }
 
-#[component]
-pub fn Frame() -> impl IntoView {
-    let (changes, path) = (expect_context::<Changes>(), use_location().pathname);
-    let desk = Resource::new(move || (changes.get(), path.get()), |_| load_desk());
-    changes.poll(Duration::from_secs(5), || true);
-    // A page says for itself why it cannot load, so these stay empty.
-    let part = move |show: fn(Desk) -> AnyView| view! { <Transition>{move || desk.get()?.ok().map(show)}</Transition> };
-    let q = query("q");
-    view! {
-        <a class="skip" href="#page">"Skip to the page"</a>
-        {part(|desk| desk.demo.map(|demo| view! { <Banner demo current=desk.actor.name /> }).into_any())}
-        <div class="frame">
-            <aside class="rail">
-                <Brand />
-                {part(|desk| view! { <Sections desk=desk.clone() /> <rail::Queues queues=desk.queues /> }.into_any())}
-            </aside>
-            <div class="desk">
-                <header class="top">
-                    <Form action="/search" attr:role="search">
-                        <input type="search" name="q" aria-label="Search messages" placeholder="Search by order id, message id or any word" value=q prop:value=move || q.get().unwrap_or_default() />
-                    </Form>
-                    {part(|desk| view! { <Account actor=desk.actor /> }.into_any())}
-                </header>
-                <main id="page">
-                    {part(|desk| view! { <rail::IntakeProblems queues=desk.queues /> }.into_any())}
-                    <Outlet />
-                </main>
+pub fn redirect(to: &str) -> Answer<Screen> {
+    leptos_axum::redirect(to);
+    set_status(303);
+    screen("Moved", view! { <a href=to.to_owned()>"Continue"</a> })
+}
+
+pub fn live<Loading>(load: fn(Engine, Actor) -> Loading) -> impl Fn() -> AnyView + Clone + Send
+where
+    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+{
+    move || page(load, false)
+}
+
+pub fn still<Loading>(load: fn(Engine, Actor) -> Loading) -> impl Fn() -> AnyView + Clone + Send
+where
+    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+{
+    move || page(load, true)
+}
+
+fn page<Loading>(load: fn(Engine, Actor) -> Loading, is_still: bool) -> AnyView
+where
+    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+{
+    let framed = async move {
+        let (engine, actor) = request::asker()?;
+        let content = match is_still && request::is_background() {
+            true => screen("", view! { <div id="content" data-kept></div> }),
+            false => {
+                load(engine.clone(), actor.clone())
+                    .await
+                    .and_then(|Screen { title, body }| {
+                        screen(title, view! { <div id="content">{body}</div> })
+                    })
+            }
+        };
+        let listens = content.is_ok();
+        frame(&engine, &actor, content.unwrap_or_else(trouble), listens).await
+    };
+    Suspend::new(async move { framed.await.unwrap_or_else(|error| alone(trouble(error))) })
+        .into_any()
+}
+
+async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) -> Answer<AnyView> {
+    let queues = engine
+        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
+        .await?
+        .items;
+    let waiting = engine.waiting_replays(actor).await?;
+    let tasks = engine.unfinished_tasks(actor).await?;
+    let preferences = Preferences::of_request();
+    let q = query("q")
+        .filter(|_| path() == "/search")
+        .unwrap_or_default();
+    let page = view! {
+        {page_title(&screen.title)}
+        <div id="app" data-theme=preferences.theme data-keys=preferences.keys>
+            <a class="skip" href="#page">"Skip to the page"</a>
+            {demo::banner(&actor.name)}
+            <div class="frame">
+                {rail::rail(actor, &queues, waiting)}
+                <div class="desk">
+                    <header class="top"><SearchBox q />{account::menu(actor, preferences)}</header>
+                    <main id="page" tabindex="-1">
+                        {rail::intake_problems(&queues)}
+                        {task::under_way(tasks)}
+                        {screen.body}
+                    </main>
+                </div>
             </div>
         </div>
+        <Live listens />
+    };
+    Ok(page.into_any())
+}
+
+/// A page with no frame.
+pub fn alone(screen: Screen) -> AnyView {
+    view! {
+        {page_title(&screen.title)}
+        <main class="alone" data-theme=Preferences::of_request().theme>{screen.body}</main>
+        <Live listens=false />
     }
     .into_any()
 }
 
-#[component]
-fn Sections(desk: Desk) -> impl IntoView {
-    let path = use_location().pathname;
-    let current = move |is: fn(&str) -> bool| move || is(&path.read()).then_some("page");
-    let badge = |count: i64, tone: &str, title: &'static str| {
-        (count > 0).then(
-            || view! { <span class=format!("badge {tone}") title=title>{number(count)}</span> },
-        )
+/// Stands in for a page, and gives it its HTTP status.
+pub fn trouble(PageError(problem): PageError) -> Screen {
+    set_status(problem.status());
+    let (href, way_out) = match problem {
+        Problem::Unauthenticated(_) => ("/sign-in", "Sign in"),
+        Problem::Unavailable(_) | Problem::Internal => ("", "Try again"),
+        _ => ("/", "Go to the inbox"),
     };
-    let (pending, unreviewed) = (
-        badge(desk.waiting.0, "warn", "Awaiting approval"),
-        badge(desk.waiting.1, "bad", "Awaiting review"),
-    );
-    let unreviewed = unreviewed
-        .map(|count| view! { <a href="/replays?state=unreviewed">"Break glass " {count}</a> });
-    let in_doubt = badge(
-        desk.queues.iter().map(|queue| queue.counts.in_doubt).sum(),
-        "warn",
-        "Awaiting a person's word",
-    );
-    let audit = match desk.actor.may(Action::ReadAudit) {
-        Ok(()) => view! { <a href="/audit" aria-current=current(|path| path == "/audit")>"Audit trail"</a> }.into_any(),
-        Err(why) => view! { <a role="link" aria-disabled="true" title=why.to_string()>"Audit trail"</a> }.into_any(),
+    let body = view! {
+        <div class="empty" role="alert">
+            <h1>{problem.title()}</h1>
+            <p>{problem.to_string()}</p>
+            <a class="button" href=href>{way_out}</a>
+        </div>
     };
-    view! {
-        <nav aria-label="Sections">
-            <a href="/" aria-current=current(|path| path == "/" || path.starts_with("/classes") || path.starts_with("/rules"))>"Inbox"</a>
-            <a href="/replays" aria-current=current(|path| path.starts_with("/replays"))>"Replays " {pending}</a>
-            {unreviewed}
-            <a href="/in-doubt" aria-current=current(|path| path == "/in-doubt")>"In doubt " {in_doubt}</a>
-            <a href="/failures" aria-current=current(|path| path == "/failures")>"Failure logs"</a>
-            {audit}
-        </nav>
+    Screen {
+        title: problem.title().into(),
+        body: body.into_any(),
     }
 }
 
-#[component]
-fn Account(actor: Actor) -> impl IntoView {
-    let roles: Vec<_> = actor.roles.iter().map(Role::to_string).collect();
-    view! {
-        <form class="account" method="post" action="/sign-out">
-            <span title=format!("Roles: {}", roles.join(", "))>{actor.name}</span>
-            <button class="small">"Sign out"</button>
-        </form>
-    }
+pub fn set_status(status: u16) {
+    expect_context::<leptos_axum::ResponseOptions>()
+        .set_status(status.try_into().expect("a real status"));
 }

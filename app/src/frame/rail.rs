@@ -1,43 +1,93 @@
 use leptos::prelude::*;
-use nixie_domain::{IntakeState, Queue, number};
+use nixie_domain::{Action, Actor, IntakeState, Queue, Waiting, number};
 
-use crate::ui::{When, link, query};
+use crate::ui::{Icon, Labelled, brand, link_to_queue, notice, path, query, when};
 
-#[component]
-pub fn Queues(queues: Vec<Queue>) -> impl IntoView {
-    let chosen = query("queue");
-    let row = |queue: Queue| {
-        let (tone, health) = match queue.intake.state {
-            IntakeState::Watching => ("good", "Being watched"),
-            IntakeState::Failing => ("bad", "Intake is failing"),
-            IntakeState::Stalled => ("warn", "Intake has stalled"),
-            IntakeState::Unconfigured => ("plain", "No longer configured"),
-        };
-        let name = Some(queue.name.clone());
-        view! {
-            <a href=link("/", &[("queue", name.clone())]) aria-current=move || (chosen.get() == name).then_some("true")>
-                <span class=format!("dot {tone}") role="img" aria-label=health title=health></span>
-                <span class="name">{queue.name}</span>
-                <span class="count" title="Parked">{number(queue.counts.parked)}</span>
-            </a>
-        }
+pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting) -> AnyView {
+    let in_doubt = queues.iter().map(|queue| queue.counts.in_doubt).sum();
+    let unreviewed = (waiting.review > 0).then(|| {
+        section(
+            Icon::ALARM,
+            "Break glass",
+            "/replays?state=unreviewed",
+            (waiting.review, "bad"),
+        )
+    });
+    let audit = match actor.may(Action::ReadAudit) {
+        Ok(()) => section(Icon::AUDIT, "Audit trail", "/audit", NO_COUNT),
+        Err(why) => view! { <a role="link" aria-disabled="true" title=why.to_string()>{Icon::AUDIT.view()} "Audit trail"</a> }.into_any(),
     };
-    view! { <nav class="queues" aria-label="Queues"><h2>"Queues"</h2>{queues.into_iter().map(row).collect_view()}</nav> }
+    view! {
+        <aside class="rail" aria-label="Navigation">
+            {brand()}
+            <nav aria-label="Sections">
+                {section(Icon::INBOX, "Inbox", "/", NO_COUNT)}
+                {section(Icon::APPROVALS, "Approvals", "/approvals", (waiting.approval, "warn"))}
+                {section(Icon::REQUESTS, "My requests", "/requests", (waiting.new_outcomes, "busy"))}
+                {section(Icon::REPLAYS, "Replays", "/replays", NO_COUNT)}
+                {unreviewed}
+                {section(Icon::DOUBT, "In doubt", "/in-doubt", (in_doubt, "warn"))}
+                {section(Icon::QUEUES, "Queues", "/queues", NO_COUNT)}
+                {section(Icon::LOGS, "Failure logs", "/failures", NO_COUNT)}
+                {audit}
+                {section(Icon::SETTINGS, "Settings", "/settings", NO_COUNT)}
+            </nav>
+            <nav class="queues" aria-label="Parked by queue"><h2>"Parked by queue"</h2>{queues.iter().map(queue).collect_view()}</nav>
+        </aside>
+    }
+    .into_any()
 }
 
-#[component]
-pub fn IntakeProblems(queues: Vec<Queue>) -> impl IntoView {
-    let notice = |queue: Queue| {
+const NO_COUNT: (i64, &str) = (0, "");
+
+fn section(
+    icon: Icon,
+    words: &'static str,
+    href: &'static str,
+    (count, tone): (i64, &str),
+) -> AnyView {
+    let here = match path().split('/').nth(1).unwrap_or_default() {
+        "classes" | "messages" => "/".into(),
+        "rules" => "/settings".into(),
+        first => format!("/{first}"),
+    };
+    let count = (count > 0).then(|| (" ", crate::ui::badge(number(count), tone)));
+    view! { <a href=href aria-current=(here == href).then_some("page")>{icon.view()} {words} {count}</a> }.into_any()
+}
+
+fn queue(queue: &Queue) -> AnyView {
+    let ((health, tone), chosen) = (
+        queue.intake.state.label(),
+        query("queue").as_ref() == Some(&queue.name),
+    );
+    view! {
+        <a href=link_to_queue("/", &queue.name) aria-current=chosen.then_some("true")>
+            <span class=format!("dot {tone}") role="img" aria-label=health title=health></span>
+            <span class="name">{queue.name.clone()}</span>
+            <span class="count">{number(queue.counts.parked)}</span>
+        </a>
+    }
+    .into_any()
+}
+
+pub fn intake_problems(queues: &[Queue]) -> Vec<AnyView> {
+    let problem = |queue: &Queue| {
         let why = match queue.intake.state {
-            IntakeState::Failing => format!("{}. Nixie keeps trying.", queue.intake.problem?).into_any(),
-            IntakeState::Stalled => {
-                view! { "A Nixie process last polled it " <When at=queue.intake.checked_at /> ". New dead letters wait in SQS." }.into_any()
+            IntakeState::Failing => {
+                format!("{}. Nixie keeps trying.", queue.intake.problem.as_ref()?).into_any()
             }
+            IntakeState::Stalled => (
+                "A Nixie process last polled it ",
+                when(queue.intake.checked_at),
+                ". New dead letters wait in SQS.",
+            )
+                .into_any(),
             IntakeState::Watching | IntakeState::Unconfigured => return None,
         };
-        Some(
-            view! { <p class="notice bad" role="status"><strong>"Intake of " {queue.name} " is not working. "</strong>{why}</p> },
-        )
+        Some(notice(
+            "bad",
+            view! { <strong>{format!("Intake of {} is not working. ", queue.name)}</strong>{why} },
+        ))
     };
-    queues.into_iter().filter_map(notice).collect_view()
+    queues.iter().filter_map(problem).collect()
 }

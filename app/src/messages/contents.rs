@@ -1,89 +1,78 @@
 //! What a message holds: masked, until an approver reveals it.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Contents, MessageId, ShownAttribute};
+use nixie_domain::{Action, Actor, Contents, MessageDetail, MessageId, ShownAttribute};
 
 use crate::{
     error::Answer,
-    ui::{Changes, Outcome, Payload, Refusal, TextBox, Verbatim, once},
+    request::{asker, is_background},
+    ui::*,
 };
 
+/// What was revealed is only in this answer, so leaving or reloading the page hides it again.
 #[server(prefix = "/forms", endpoint = "reveal")]
-async fn reveal(id: MessageId, reason: String) -> Answer<Contents> {
-    let (engine, actor) = crate::request::asker()?;
-    Ok(engine.reveal(&actor, id, &reason).await?)
+async fn reveal(id: MessageId, reason: String) -> Answer<String> {
+    let (engine, actor) = asker()?;
+    let contents = engine.reveal(&actor, id, &reason).await?;
+    let revealed = view! {
+        <div id="contents" class="stack" data-kept>
+            <div class="notice split warn" role="status">
+                <span>"Its secrets are showing, and the audit trail says so."</span>
+                <a class="button small" href=format!("/messages/{id}")>"Hide them"</a>
+            </div>
+            {shown(&contents)}
+        </div>
+    };
+    Ok(revealed.to_html())
 }
 
-/// What was revealed lives only here, so that leaving or reloading the page hides it again.
-#[derive(Clone, Copy)]
-pub struct Revealing(ServerAction<Reveal>);
-
-impl Revealing {
-    pub fn new(message: Memo<String>) -> Self {
-        let (action, changes) = (ServerAction::new(), expect_context::<Changes>());
-        Effect::watch(move || message.get(), move |_, _, _| action.clear(), false);
-        Effect::watch(
-            move || action.version().get(),
-            move |_, _, _| changes.announce(),
-            false,
-        );
-        Self(action)
-    }
-
-    pub fn contents(self, actor: &Actor, id: MessageId, masked: Contents) -> AnyView {
-        let (action, allowed) = (self.0, actor.may(Action::Reveal));
-        let clear = Memo::new(move |_| action.value().get()?.ok());
-        let outcome = Signal::derive(move || action.value().get().map(|answer| answer.map(drop)));
-        view! {
-            {move || clear.read().is_some().then(|| view! {
-                <div class="notice split warn" role="status">
-                    <span>"Its secrets are showing, and the audit trail says so."</span>
-                    <button class="small" on:click=move |_| action.clear()>"Hide them"</button>
-                </div>
-            })}
-            {move || shown(clear.get().unwrap_or_else(|| masked.clone()))}
-            <details hidden=move || clear.read().is_some()>
-                <summary>"Reveal its secrets…"</summary>
-                <ActionForm action attr:class="stack">
-                    <input type="hidden" name="id" value=id.to_string() />
-                    <p class="quiet">"Secrets are masked here, and a replay sends the real bytes. Revealing them is audited."</p>
-                    <TextBox label="Reason for revealing" name="reason" required=true disabled=allowed.is_err() />
-                    <Outcome of=outcome />
-                    <div class="actions"><button disabled=allowed.is_err() on:click=once(action.pending())>"Reveal"</button><Refusal of=allowed /></div>
-                </ActionForm>
-            </details>
-        }
-        .into_any()
-    }
+pub fn card(actor: &Actor, detail: &MessageDetail) -> AnyView {
+    let (id, allowed) = (detail.message.id, actor.may(Action::Reveal));
+    let tone = if detail.has_original { "plain" } else { "warn" };
+    let remarks = (!detail.remarks.is_empty())
+        .then(|| view! { <p class=format!("notice {tone}")>{detail.remarks.join(" ")}</p> });
+    // It never changes, and it can be large.
+    let is_kept = is_background();
+    let masked = (!is_kept).then(|| view! {
+        {shown(&detail.contents)}
+        <details>
+            <summary>"Reveal its secrets…"</summary>
+            <Form to=Reveal::PATH>
+                {hidden("id", id)}
+                <p class="quiet">"Secrets are masked here, and a replay sends the real bytes. Revealing them is audited."</p>
+                <TextBox label="Reason for revealing" name="reason" required=true disabled=allowed.is_err() />
+                {submit("Reveal", "", &allowed)}
+            </Form>
+        </details>
+    });
+    view! { <Card title="Payload"><div id="contents" class="stack" data-kept=is_kept>{masked}</div>{remarks}</Card> }.into_any()
 }
 
-fn shown(
-    Contents {
-        body,
-        attributes,
-        system_attributes,
-        payload,
-    }: Contents,
-) -> AnyView {
+pub fn payload_of(contents: &Contents) -> &str {
+    contents.payload.as_ref().unwrap_or(&contents.body)
+}
+
+fn shown(contents: &Contents) -> AnyView {
     view! {
-        <Payload text=payload.unwrap_or_else(|| body.clone()) />
-        <details><summary>"The body as it arrived"</summary><Verbatim text=body /></details>
-        {attribute_table("Message attributes", attributes)}
-        {attribute_table("SQS attributes", system_attributes)}
+        {payload(payload_of(contents))}
+        <details><summary>"The body as it arrived"</summary>{verbatim(contents.body.clone())}</details>
+        {attribute_table("Message attributes", &contents.attributes)}
+        {attribute_table("SQS attributes", &contents.system_attributes)}
     }
     .into_any()
 }
 
-fn attribute_table(title: &'static str, attributes: Vec<ShownAttribute>) -> Option<impl IntoView> {
+fn attribute_table(title: &str, attributes: &[ShownAttribute]) -> Option<AnyView> {
     let row = |attribute: ShownAttribute| {
         view! {
             <tr><th scope="row">{attribute.name}</th><td class="quiet">{attribute.data_type}</td><td><code>{attribute.value}</code></td></tr>
         }
     };
-    (!attributes.is_empty()).then(|| view! {
+    let table = view! {
         <details>
             <summary>{format!("{title} ({})", attributes.len())}</summary>
-            <table class="attributes"><tbody>{attributes.into_iter().map(row).collect_view()}</tbody></table>
+            <table class="attributes"><tbody>{attributes.iter().cloned().map(row).collect_view()}</tbody></table>
         </details>
-    })
+    };
+    (!attributes.is_empty()).then(|| table.into_any())
 }

@@ -1,22 +1,16 @@
 use leptos::prelude::*;
 use nixie_domain::Failure;
 
-use crate::ui::{Verbatim, fact};
+use crate::ui::*;
 
-#[component]
-pub fn FailureView(heading: &'static str, failure: Failure) -> impl IntoView {
+pub fn card(title: &'static str, failure: Failure) -> AnyView {
     let format = match failure.wrappers.join(", ") {
-        wrappers if wrappers.is_empty() => failure.format,
+        wrappers if wrappers.is_empty() => failure.format.clone(),
         wrappers => format!("{}, in {wrappers}", failure.format),
     };
-    let error = match failure.error_text.or(failure.error_type.clone()) {
-        Some(text) => view! { <Verbatim text /> }.into_any(),
-        None => view! { <p class="quiet">"The message does not say why it failed. " <a href="/failures">"Its consumer's log"</a> " may."</p> }.into_any(),
-    };
     view! {
-        <section class="card" aria-label=heading>
-            <h2>{heading}</h2>
-            {error}
+        <Card title>
+            {error(&failure)}
             <dl class="facts inline">
                 {failure.error_type.map(|name| fact("Type", name))}
                 {failure.attempts.map(|attempts| fact("Attempts", attempts))}
@@ -25,7 +19,15 @@ pub fn FailureView(heading: &'static str, failure: Failure) -> impl IntoView {
                 {fact("Format", format)}
                 {failure.reported.then(|| fact("Error from", "The consumer's log or report"))}
             </dl>
-            {failure.stack.map(|text| view! { <details><summary>"Stack trace"</summary><Verbatim text /></details> })}
-        </section>
+            {failure.stack.map(|text| view! { <details open><summary>"Stack trace"</summary>{stack(&text)}</details> })}
+        </Card>
+    }
+    .into_any()
+}
+
+pub fn error(failure: &Failure) -> AnyView {
+    match failure.error_text.clone().or(failure.error_type.clone()) {
+        Some(text) => view! { <pre class="error" tabindex="0"><code>{text}</code></pre> }.into_any(),
+        None => view! { <p class="quiet">"The message does not say why it failed. " <a href="/failures">"Its consumer's log"</a> " may."</p> }.into_any(),
     }
 }

@@ -1,18 +1,130 @@
-//! What happened to one message, and finding it.
+//! What happened to order 48113?
 
+pub mod compare;
 mod contents;
-mod failure;
-mod page;
-mod search;
-mod table;
-mod timeline;
-mod triage;
+pub mod failure;
+pub mod list;
+mod notes;
+mod preview;
+mod story;
+pub mod timeline;
 
-pub use self::{
-    failure::FailureView,
-    page::MessagePage,
-    search::SearchPage,
-    table::{MessageTable, name_of},
-    timeline::Timeline,
-    triage::Triage,
+use leptos::prelude::*;
+use nixie_domain::{
+    Action, Actor, MessageDetail, MessageId, MessageState, Paging, Selection, Topic,
 };
+use nixie_engine::Engine;
+
+use crate::{
+    error::Answer,
+    frame::{Screen, screen},
+    replays::new_replay_link,
+    request::asker,
+    ui::*,
+};
+
+const VANISHED: &str = "Its SQS copy has gone, and Nixie did not delete it. It expired, or someone else moved it, perhaps back to its source.";
+
+#[server(prefix = "/forms", endpoint = "discard")]
+async fn discard(id: MessageId, reason: String) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine.discard(&actor, &Selection::one(id), &reason).await?;
+    Ok(())
+}
+
+#[server(prefix = "/forms", endpoint = "restore")]
+async fn restore(id: MessageId) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine.restore(&actor, &Selection::one(id), "").await?;
+    Ok(())
+}
+
+/// What people call a message: its business keys, if it has any.
+pub fn name_of(id: MessageId, business_keys: &[String]) -> String {
+    if business_keys.is_empty() {
+        format!("Message {id}")
+    } else {
+        business_keys.join(" · ")
+    }
+}
+
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let detail = engine.message(&actor, path_id()?).await?;
+    let story = story::of(&engine, &actor, &detail).await?;
+    let history = timeline::card(
+        &engine,
+        &actor,
+        Topic::Message(detail.message.id),
+        "History",
+    )
+    .await?;
+    let toolbar = toolbar(&engine, &actor, &detail).await?;
+    let payload = contents::card(&actor, &detail);
+    let MessageDetail {
+        message, failure, ..
+    } = detail;
+    let name = name_of(message.id, &message.business_keys);
+    let (queue, class) = (
+        link_to_queue("/", &message.queue),
+        format!("/classes/{}", message.class),
+    );
+    screen(
+        name.clone(),
+        view! {
+            <header class="heading">
+                {crumbs([(&message.queue, queue), (&message.class_title, class)])}
+                <h1>{name} " " {message.state.badge()}</h1>
+                <p class="story">{story}</p>
+            </header>
+            {toolbar}
+            {message.vanished.then(|| notice("warn", VANISHED))}
+            <div class="columns">
+                <div>{failure::card("Why it failed", failure)} {payload}</div>
+                <div class="side">
+                    {history}
+                    <Card title="Ids">
+                        <dl class="facts">{fact("In SQS", view! { <code>{message.sqs_message_id}</code> })} {fact("In Nixie", message.id.to_string())}</dl>
+                    </Card>
+                </div>
+            </div>
+        },
+    )
+}
+
+async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
+    let (id, one) = (detail.message.id, Selection::one(detail.message.id));
+    let [may_replay, may_discard, may_restore] =
+        [Action::RequestReplay, Action::Discard, Action::Restore].map(|action| actor.may(action));
+    let actions = match detail.message.state {
+        MessageState::Parked => view! {
+            {action_link(new_replay_link(&one, &[]), "Replay this message…", &may_replay)}
+            {(detail.has_original && may_replay.is_ok()).then(|| view! {
+                <a class="button" href=new_replay_link(&one, &[("edit", Some("1".into()))])>"Edit and replay…"</a>
+            })}
+            <Menu label="Discard…">
+                <Form to=Discard::PATH>
+                    {hidden("id", id)}
+                    <p class="quiet">"A discarded message is kept, and can be restored."</p>
+                    <TextBox label="Reason for discarding" name="reason" required=true disabled=may_discard.is_err() />
+                    {submit("Discard this message", "danger", &may_discard)}
+                </Form>
+            </Menu>
+        }
+        .into_any(),
+        MessageState::Discarded => view! { <Form to=Restore::PATH>{hidden("id", id)} {submit("Restore this message", "", &may_restore)}</Form> }.into_any(),
+        _ => ().into_any(),
+    };
+    let class = Selection {
+        class: Some(detail.message.class),
+        ..Selection::default()
+    };
+    let neighbours = engine
+        .messages(actor, &class, &Paging::new(2, None))
+        .await?
+        .items;
+    let compare = neighbours.into_iter().find(|other| other.id != id).map(|other| view! {
+        <a class="button" href=format!("/compare?message={id}&message={}", other.id)>"Compare with another"</a>
+    });
+    let export = view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> };
+    Ok(view! { <section class="toolbar" aria-label="Actions">{actions} {compare} {export}</section> }.into_any())
+}

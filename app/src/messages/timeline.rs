@@ -1,30 +1,50 @@
+//! Notes, replays and changes of status, newest first.
+
 use leptos::prelude::*;
-use nixie_domain::{Entry, Happening, Page, ReplayId, count};
+use nixie_domain::{Actor, Entry, Happening, Paging, ReplayId, Topic, count};
+use nixie_engine::Engine;
 
-use crate::ui::{Labelled, Pager, When, break_glass_badge};
+use super::notes;
+use crate::{error::Answer, ui::*};
 
-#[component]
-pub fn Timeline(entries: Page<Entry>) -> impl IntoView {
-    let item = |entry: Entry| {
-        let (line, words) = told(entry.what);
-        view! {
-            <li>
-                <div>{line} " " <span class="quiet"><When at=entry.at /></span></div>
-                {words.map(|words| view! { <p class="words">{words}</p> })}
-            </li>
-        }
+pub async fn card(
+    engine: &Engine,
+    actor: &Actor,
+    topic: Topic,
+    title: &'static str,
+) -> Answer<AnyView> {
+    let entries = engine
+        .timeline(actor, topic, &Paging::new(20, query("before")))
+        .await?;
+    let (form, items) = (
+        notes::form(actor, topic),
+        entries
+            .items
+            .into_iter()
+            .map(|entry| item(actor, entry))
+            .collect_view(),
+    );
+    let card = view! {
+        <Card title>{form} <ol class="timeline">{items}</ol> <Pager next=entries.next parameter="before" /></Card>
     };
-    view! {
-        <ol class="timeline">{entries.items.into_iter().map(item).collect_view()}</ol>
-        <Pager next=entries.next parameter="before" />
-    }
+    Ok(card.into_any())
 }
 
-/// What happened in a line, and anything that someone said about it.
-fn told(what: Happening) -> (AnyView, Option<String>) {
+fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
     let link =
         |id: ReplayId| view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> };
-    match what {
+    let who = |name: &str| view! { <strong>{if name == Actor::worker().name { "Nixie".into() } else { name.to_owned() }}</strong> };
+    let said = |words: Option<String>| {
+        words
+            .map(|words| view! { <p class="words">{words}</p> })
+            .into_any()
+    };
+    let id = if let Happening::Noted { note, .. } = what {
+        Some(format!("note-{note}"))
+    } else {
+        None
+    };
+    let (line, more) = match what {
         Happening::Arrived {
             class,
             class_title,
@@ -32,31 +52,28 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             ..
         } => {
             let verb = if came_back { "Came back" } else { "Parked" };
-            (view! { <strong>{verb}</strong> " in " <a href=format!("/classes/{class}")>{class_title}</a> }.into_any(), None)
+            let class =
+                view! { <a class="clipped" href=format!("/classes/{class}")>{class_title}</a> };
+            (
+                view! { <strong>{verb}</strong> }.into_any(),
+                class.into_any(),
+            )
         }
-        Happening::Noted { author, text } => (
-            view! { <strong>{author}</strong> " wrote a note" }.into_any(),
-            Some(text),
+        Happening::Noted {
+            note,
+            author,
+            text,
+            earlier,
+        } => (
+            (who(&author), " wrote a note").into_any(),
+            notes::shown(actor, note, &author, text, earlier),
         ),
         Happening::Decided {
             actor,
-            action,
+            summary,
             reason,
-        } => {
-            let verb = match action.as_str() {
-                "message.discard" => " chose to discard",
-                "message.restore" => " chose to restore",
-                "class.hold" => " put it on hold",
-                "class.release" => " released the hold",
-                "class.carry_hold" => " carried a hold here with its messages",
-                "class.merge" => " merged it into another class",
-                "class.unmerge" => " undid its merge",
-                "class.overrule" => " ruled on whether it is permanent",
-                "message.reveal" => " revealed its secrets",
-                _ => " settled its send in doubt",
-            };
-            (view! { <strong>{actor}</strong> {verb} }.into_any(), reason)
-        }
+            ..
+        } => ((who(&actor), " ", summary).into_any(), said(reason)),
         Happening::Requested {
             replay,
             requester,
@@ -66,15 +83,28 @@ fn told(what: Happening) -> (AnyView, Option<String>) {
             break_glass,
         } => {
             let size = format!(" of {} ", count(messages, "message"));
-            (view! { <strong>{requester}</strong> " requested " {link(replay)} {size} {state.badge()} {break_glass_badge(break_glass)} }.into_any(), Some(reason))
+            (
+                (
+                    who(&requester),
+                    " requested ",
+                    link(replay),
+                    size,
+                    state.badge(),
+                    break_glass_badge(break_glass),
+                )
+                    .into_any(),
+                said(Some(reason)),
+            )
         }
         Happening::Tried {
             replay,
             outcome,
             detail,
         } => (
-            view! { "Tried in " {link(replay)} " " {outcome.badge()} }.into_any(),
-            detail,
+            ("Tried in ", link(replay), " ", outcome.badge()).into_any(),
+            said(detail),
         ),
-    }
+    };
+    view! { <li id=id><div>{line} " " <span class="quiet">{when(at)}</span></div>{more}</li> }
+        .into_any()
 }

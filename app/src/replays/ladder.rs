@@ -1,10 +1,9 @@
 use leptos::prelude::*;
 use nixie_domain::{Replay, ReplayState, Stage, count, span};
 
-use crate::ui::{Clock, Labelled};
+use crate::ui::*;
 
-#[component]
-pub fn Progress(replay: Replay) -> impl IntoView {
+pub fn card(replay: &Replay) -> AnyView {
     let counts = replay.counts;
     let unjudged = replay
         .stages
@@ -21,45 +20,48 @@ pub fn Progress(replay: Replay) -> impl IntoView {
             )
         )
     });
+    let rungs = replay
+        .all_stages()
+        .map(|stage| rung(replay, stage))
+        .collect_view();
     view! {
-        <progress max=counts.total value=counts.sent aria-label="Messages sent"></progress>
-        <p class="quiet">{counts.words()} {left}</p>
+        <Card title="Progress">
+            <progress max=counts.total value=counts.sent aria-label="Messages sent"></progress>
+            <p class="quiet">{counts.words()} {left}</p>
+            <ol class="ladder" aria-label="Stages">{rungs}</ol>
+        </Card>
     }
+    .into_any()
 }
 
-#[component]
-pub fn Ladder(replay: Replay) -> impl IntoView {
-    let clock = expect_context::<Clock>();
-    let rung = |stage: Stage| {
-        let in_hand = stage.number == replay.stage;
-        let running = in_hand && replay.state == ReplayState::Running;
-        let (words, tone) = match (stage.verdict, stage.watch_until) {
-            (Some(verdict), _) => verdict.label(),
-            (None, Some(_)) if running => ("Watching", "busy"),
-            (None, None) if running => ("Sending", "busy"),
-            _ if in_hand => replay.state.label(),
-            _ => ("Not started", "plain"),
-        };
-        let name = replay.name_of(&stage);
-        let watch = stage
-            .watch_until
-            .filter(|_| running && stage.verdict.is_none())
-            .map(|until| {
-                move || match clock.seconds_until(until) {
-                    ..=0 => "Checking that the consumer reached this stage.".into(),
-                    seconds => format!(
-                        "Watching for messages that come back: {} left.",
-                        span(seconds)
-                    ),
-                }
-            });
-        view! {
-            <li class=tone>
-                <div><strong>{name}</strong> {format!(", {} ", count(stage.counts.total, "message"))} <span class=format!("badge {tone}")>{words}</span></div>
-                {(stage.number <= replay.stage).then(|| view! { <p class="quiet">{stage.counts.words()}</p> })}
-                <p>{watch} {stage.verdict_reason}</p>
-            </li>
-        }
+fn rung(replay: &Replay, stage: &Stage) -> AnyView {
+    let in_hand = stage.number == replay.stage;
+    let running = in_hand && replay.state == ReplayState::Running;
+    let (words, tone) = match (stage.verdict, stage.watch_until) {
+        (Some(verdict), _) => verdict.label(),
+        (None, Some(_)) if running => ("Watching", "busy"),
+        (None, None) if running => ("Sending", "busy"),
+        _ if in_hand => replay.state.label(),
+        _ => ("Not started", "plain"),
     };
-    view! { <ol class="ladder" aria-label="Stages">{replay.all_stages().cloned().map(rung).collect_view()}</ol> }
+    let watch = stage
+        .watch_until
+        .filter(|_| running && stage.verdict.is_none())
+        .map(|until| match seconds_until(until) {
+            ..=0 => "Checking that the consumer reached this stage.".into_any(),
+            _ => (
+                "Watching for messages that come back: ",
+                time_left(until),
+                " left.",
+            )
+                .into_any(),
+        });
+    view! {
+        <li class=tone>
+            <div><strong>{replay.name_of(stage)}</strong> {format!(", {} ", count(stage.counts.total, "message"))} {badge(words, tone)}</div>
+            {(stage.number <= replay.stage).then(|| view! { <p class="quiet">{stage.counts.words()}</p> })}
+            <p>{watch} {stage.verdict_reason.clone()}</p>
+        </li>
+    }
+    .into_any()
 }

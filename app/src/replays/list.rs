@@ -1,105 +1,136 @@
-use leptos::{prelude::*, server_fn::codec::Json};
-use nixie_domain::{Action, Actor, Page, Paging, Replay, ReplayFilter, ReplayState, count, number};
+//! Every replay, those that wait for approval, and one's own.
+
+use leptos::prelude::*;
+use nixie_domain::{Action, Actor, Replay, ReplayFilter, ReplayState, count, number};
+use nixie_engine::Engine;
 
 use crate::{
     error::Answer,
-    ui::{
-        Changes, Empty, Labelled, Mutation, PageTitle, Pager, TextBox, When, break_glass_badge,
-        here_with, loaded, query, tab,
-    },
+    frame::{Screen, screen},
+    request::asker,
+    ui::*,
 };
-
-#[server(prefix = "/forms", endpoint = "replays", input = Json)]
-async fn load_replays(filter: ReplayFilter, paging: Paging) -> Answer<(Actor, Page<Replay>)> {
-    let (engine, actor) = crate::request::asker()?;
-    let replays = engine.replays(&actor, filter, &paging).await?;
-    Ok((actor, replays))
-}
 
 #[server(prefix = "/forms", endpoint = "pause-all")]
 async fn pause_all(reason: String) -> Answer<()> {
-    let (engine, actor) = crate::request::asker()?;
+    let (engine, actor) = asker()?;
     engine.pause_all_replays(&actor, &reason).await?;
     Ok(())
 }
 
-fn filter_named(state: Option<String>) -> ReplayFilter {
-    let state = state.unwrap_or_default();
-    ReplayFilter {
-        state: state.parse().ok(),
-        unreviewed: state == "unreviewed",
-    }
-}
-
-#[component]
-pub fn ReplaysPage() -> impl IntoView {
-    let (changes, state, cursor) = (expect_context::<Changes>(), query("state"), query("cursor"));
-    let page = Resource::new(
-        move || (filter_named(state.get()), cursor.get(), changes.get()),
-        |(filter, cursor, _)| load_replays(filter, Paging::new(50, cursor)),
-    );
-    let brake = Mutation::<PauseAll>::new();
-    loaded(page, move |(actor, page)| {
-        let states = ReplayState::ALL
-            .iter()
-            .filter(|each| each.is_live() || **each == ReplayState::Completed);
-        let states = states.map(|&each| (Some(each.to_string()), each.words()));
-        let tabs = [(None, "All")]
-            .into_iter()
-            .chain(states)
-            .chain([(Some("unreviewed".into()), "Awaiting review")]);
-        let tabs = tabs.map(|(name, words)| {
-            tab(
-                here_with("state", name.clone()),
-                words,
-                None,
-                state.get_untracked() == name,
-            )
-        });
-        let allowed = actor.may(Action::Pause);
-        let list = match page.items.is_empty() {
-            true => view! { <Empty title="No replays here">"To ask for one, open an error class in the " <a href="/">"inbox"</a> "."</Empty> }.into_any(),
-            false => view! {
-                <table class="list">
-                    <thead><tr><th>"Replay"</th><th class="state">"State"</th><th class="figure">"Sent"</th><th class="time">"Requested"</th></tr></thead>
-                    <tbody>{page.items.into_iter().map(row).collect_view()}</tbody>
-                </table>
-            }
-            .into_any(),
-        };
+pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let shown = query("state");
+    let filter = ReplayFilter {
+        state: query_as("state"),
+        unreviewed: shown.as_deref() == Some("unreviewed"),
+        mine: false,
+    };
+    let states = ReplayState::ALL
+        .iter()
+        .filter(|each| each.is_live() || **each == ReplayState::Completed);
+    let states = states.map(|&each| (Some(each.to_string()), each.words()));
+    let tabs = [(None, "All")]
+        .into_iter()
+        .chain(states)
+        .chain([(Some("unreviewed".into()), "Awaiting review")]);
+    let tabs = tabs
+        .map(|(name, words)| tab(here_with("state", name.clone()), words, None, shown == name))
+        .collect_view();
+    let list = list(&engine, &actor, filter, "No replays here").await?;
+    screen(
+        "Replays",
         view! {
-            <PageTitle text="Replays" />
-            <header class="heading"><h1>"Replays"</h1><p class="quiet">"Each is requested by one person, approved by another, and sent in stages."</p></header>
-            <details class="narrow">
-                <summary>"Pause every replay…"</summary>
-                <ActionForm action=brake.action node_ref=brake.form attr:class="stack">
-                    <TextBox label="Reason" name="reason" placeholder="Each is then resumed on its own" />
-                    {brake.outcome()}
-                    {brake.button("Pause every replay", "danger", allowed)}
-                </ActionForm>
-            </details>
-            <nav class="tabs" aria-label="Replay states">{tabs.collect_view()}</nav>
+            <Heading title="Replays" about="Each is requested by one person, approved by another, and sent in stages.">
+                <Menu label="Pause every replay…">
+                    <Form to=PauseAll::PATH>
+                        <TextBox label="Reason" name="reason" placeholder="Each is then resumed on its own" />
+                        {submit("Pause every replay", "danger", &actor.may(Action::Pause))}
+                    </Form>
+                </Menu>
+            </Heading>
+            <nav class="tabs" aria-label="Replay states">{tabs}</nav>
             {list}
-            <Pager next=page.next />
-        }
-    })
+        },
+    )
 }
 
-fn row(replay: Replay) -> impl IntoView {
-    let counts = replay.counts;
+pub async fn approvals(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let filter = ReplayFilter {
+        state: Some(ReplayState::Pending),
+        ..ReplayFilter::default()
+    };
+    let list = list(&engine, &actor, filter, "Nothing waits for approval").await?;
+    screen(
+        "Approvals",
+        view! { <Heading title="Approvals" about="Nothing of these is sent until an approver has read the plan and said yes." /> {list} },
+    )
+}
+
+pub async fn requests(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let filter = ReplayFilter {
+        mine: true,
+        ..ReplayFilter::default()
+    };
+    let list = list(&engine, &actor, filter, "You have asked for no replay").await?;
+    screen(
+        "My requests",
+        view! { <Heading title="My requests" about="The replays that you asked for. A new outcome is marked until you have opened it." /> {list} },
+    )
+}
+
+async fn list(
+    engine: &Engine,
+    actor: &Actor,
+    filter: ReplayFilter,
+    empty: &'static str,
+) -> Answer<AnyView> {
+    let page = engine.replays(actor, filter, &paging(50)).await?;
+    let columns = [("Replay", ""), ("State", "state"), ("Requested", "time")];
+    let list = match page.items.is_empty() {
+        true => view! { <Empty title=empty>"A replay is requested from a message, or from a class in the " <a href="/">"inbox"</a> "."</Empty> }.into_any(),
+        false => table(&columns, page.items.into_iter().map(|replay| row(actor, replay))),
+    };
+    Ok(view! { {list} <Pager next=page.next /> }.into_any())
+}
+
+fn row(actor: &Actor, replay: Replay) -> AnyView {
+    let (counts, is_new) = (
+        replay.counts,
+        replay.new_outcome && actor.id == Some(replay.requester_id),
+    );
+    let figures = [
+        (counts.sent, "sent"),
+        (counts.returned, "came back"),
+        (counts.in_doubt, "in doubt"),
+    ];
+    let figures = figures.map(|(figure, words)| {
+        (figure > 0)
+            .then(|| view! { <div class="meta">{format!("{} {words}", number(figure))}</div> })
+    });
+    let pending = (replay.state == ReplayState::Pending).then(|| {
+        let warnings = replay.plan.cautions().len()
+            + replay
+                .plan
+                .warnings
+                .iter()
+                .filter(|warning| !warning.left_out)
+                .count();
+        view! {
+            {(warnings > 0).then(|| badge(count(warnings as i64, "warning"), "warn"))}
+            {replay.plan.edit.as_ref().map(|_| badge("Edited", "warn"))}
+            <span>"Expires " {when(replay.expires_at)}</span>
+        }
+    });
     view! {
-        <tr>
+        <tr id=format!("replay-{}", replay.id)>
             <td>
-                <a class="subject" href=format!("/replays/{}", replay.id)>{format!("Replay {}: {}", replay.id, count(counts.total, "message"))}</a>
-                <div class="meta"><span class="tag">{replay.queue}</span><span class="clipped">{format!("{}: {}", replay.requester, replay.reason)}</span></div>
+                <a class="subject" href=format!("/replays/{}", replay.id)>{replay.title()}</a> " " {is_new.then(|| badge("New outcome", "busy"))}
+                <span class="clipped">{format!("{}: {}", replay.requester, cut(&replay.reason, 300))}</span>
+                <div class="meta">{pending}</div>
             </td>
-            <td class="state">
-                {replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())}
-                {(counts.returned > 0).then(|| view! { <div class="meta">{number(counts.returned)} " came back"</div> })}
-                {(counts.in_doubt > 0).then(|| view! { <div class="meta">{number(counts.in_doubt)} " in doubt"</div> })}
-            </td>
-            <td class="figure">{number(counts.sent)}</td>
-            <td class="time"><When at=replay.requested_at /></td>
+            <td class="state">{replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())} {figures}</td>
+            <td class="time">{when(replay.requested_at)}</td>
         </tr>
     }
+    .into_any()
 }

@@ -1,20 +1,104 @@
 //! Asking for a replay, approving it, and watching it run.
 
-mod applied;
+pub mod applied;
 mod approval;
 mod controls;
-mod doubts;
+pub mod doubts;
 mod ladder;
-mod list;
-mod new;
-mod page;
+pub mod list;
+pub mod new;
 mod plan;
 mod sends;
 
-pub use self::{
-    applied::{KeyListPage, NewKeyListPage},
-    doubts::DoubtsPage,
-    list::ReplaysPage,
-    new::{NewReplayPage, new_replay_link},
-    page::ReplayPage,
+use leptos::prelude::*;
+use nixie_domain::{Actor, Paging, Replay, ReplayState};
+use nixie_engine::Engine;
+
+pub use self::new::new_replay_link;
+use crate::{
+    error::Answer,
+    frame::{Screen, screen},
+    ui::*,
 };
+
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let replay = engine.see_replay(&actor, path_id()?).await?;
+    let (pending, edit) = (
+        replay.state == ReplayState::Pending,
+        edit(&engine, &actor, &replay).await?,
+    );
+    let sends = sends::list(&engine, &actor, &replay).await?;
+    let glass_allowed = engine
+        .queue(&actor, &replay.queue)
+        .await?
+        .policy
+        .break_glass;
+    let decision = pending.then(|| {
+        let forms = (
+            approval::form(&actor, &replay, glass_allowed),
+            controls::form(&actor, &replay),
+        );
+        view! { <Card title="Decision">{forms}</Card> }
+    });
+    let warnings = plan::warnings(&replay.plan, |warning| {
+        approval::leave_out(&actor, &replay, warning)
+    });
+    let facts = plan::facts(&replay.plan, &replay.classes, replay.rate_per_second);
+    screen(
+        replay.title(),
+        view! {
+            <header class="heading">
+                {crumbs([("Replays", "/replays".into())])}
+                <h1>{replay.title()} " " {replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())}</h1>
+            </header>
+            {replay.status.clone().map(|status| notice(replay.state.label().1, status))}
+            <div class="columns">
+                <div>
+                    {(!pending && !replay.approvals.is_empty()).then(|| ladder::card(&replay))}
+                    <Card title="The plan">{warnings} {facts}</Card>
+                    {edit}
+                </div>
+                <div class="side sticky">
+                    {(!pending).then(|| controls::card(&actor, &replay))}
+                    {doubts::settle_all(&actor, &replay)}
+                    {approval::review(&actor, &replay)}
+                    {request(replay.clone())}
+                    {decision}
+                </div>
+            </div>
+            {sends}
+        },
+    )
+}
+
+async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<AnyView>> {
+    let Some(edit) = &replay.plan.edit else {
+        return Ok(None);
+    };
+    let page = engine
+        .differences(actor, replay.id, &Paging::new(3, query("edits")))
+        .await?;
+    let differences = plan::differences(edit, page.items);
+    Ok(Some(view! { <Card title="The edit">{differences} <Pager next=page.next parameter="edits" /></Card> }.into_any()))
+}
+
+fn request(replay: Replay) -> AnyView {
+    let approvals = replay
+        .approvals
+        .into_iter()
+        .map(|approval| fact("Approved by", (approval.approver, ", ", when(approval.at))));
+    view! {
+        <section class="card" aria-label="The request">
+            <h2>"The request"</h2>
+            <p class="words">{replay.reason}</p>
+            <p class="quiet">"The requester states that the cause is fixed and that the consumer is idempotent."</p>
+            <dl class="facts">
+                {fact("Requested by", (replay.requester, ", ", when(replay.requested_at)))}
+                {approvals.collect_view()}
+                {(replay.state == ReplayState::Pending).then(|| fact("Expires", when(replay.expires_at)))}
+                {fact("Digest", view! { <code class="clipped" title=replay.digest.clone()>{replay.digest.clone()}</code> })}
+            </dl>
+        </section>
+    }
+    .into_any()
+}

@@ -19,9 +19,8 @@ pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
     (cautions, warnings.collect_view()).into_any()
 }
 
-#[component]
-pub fn PlanFacts(plan: Plan, classes: Vec<ClassShare>, rate: f64) -> impl IntoView {
-    let classes = classes.into_iter().map(|share| view! {
+pub fn facts(plan: &Plan, classes: &[ClassShare], rate: f64) -> AnyView {
+    let classes = classes.iter().cloned().map(|share| view! {
         <div>{number(share.messages)} " × " <a href=format!("/classes/{}", share.class)>{share.title}</a></div>
     });
     let destinations = plan.destinations.iter().map(|to| {
@@ -39,10 +38,10 @@ pub fn PlanFacts(plan: Plan, classes: Vec<ClassShare>, rate: f64) -> impl IntoVi
             {plan.terms(rate).into_iter().map(|(name, value)| fact(name, value)).collect_view()}
         </dl>
     }
+    .into_any()
 }
 
-#[component]
-pub fn Differences(edit: Edit, differences: Vec<Difference>) -> impl IntoView {
+pub fn differences(edit: &Edit, differences: Vec<Difference>) -> AnyView {
     let one = |Difference { message, diff }| {
         let line = |line: &str| {
             let tone = match line.chars().next() {
@@ -61,5 +60,5 @@ pub fn Differences(edit: Edit, differences: Vec<Difference>) -> impl IntoView {
     view! {
         <p><strong>{format!("The edit changes {}: ", count(edit.messages, "message"))}</strong>{edit.steps.join("; ")}</p>
         {differences.into_iter().map(one).collect_view()}
-    }
+    }.into_any()
 }

@@ -1,26 +1,23 @@
+//! The messages of a replay, and what became of each.
+
 use leptos::prelude::*;
-use nixie_domain::{Page, Replay, ReplayedMessage, SendFilter};
+use nixie_domain::{Actor, Replay, ReplayedMessage, SendFilter};
+use nixie_engine::Engine;
 
-use crate::{
-    messages::name_of,
-    ui::{Empty, Labelled, Pager, When, here_with, tab},
-};
+use crate::{error::Answer, messages::name_of, ui::*};
 
-/// What the `show` parameter asks for.
-pub fn filter_named(show: Option<String>) -> SendFilter {
-    let show = show.unwrap_or_default();
-    SendFilter {
-        outcome: show.parse().ok(),
-        rehearsal: show == "rehearsal",
-    }
-}
-
-/// The messages of a replay, and what became of each.
-#[component]
-pub fn Sends(sends: Page<ReplayedMessage>, filter: SendFilter, replay: Replay) -> impl IntoView {
-    let counts = replay.counts;
+pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<AnyView> {
+    let (shown, counts) = (query("show"), replay.counts);
+    let filter = SendFilter {
+        outcome: query_as("show"),
+        rehearsal: shown.as_deref() == Some("rehearsal"),
+    };
+    let sends = engine
+        .replayed_messages(actor, replay.id, filter, &paging(20))
+        .await?;
     let copies = replay
         .rehearsal
+        .as_ref()
         .map(|stage| (Some("rehearsal"), "Rehearsal copies", stage.counts.total));
     let tabs = [
         (None, "Messages", counts.total),
@@ -28,42 +25,41 @@ pub fn Sends(sends: Page<ReplayedMessage>, filter: SendFilter, replay: Replay) -
         (Some("in_doubt"), "In doubt", counts.in_doubt),
     ];
     let tabs = tabs.into_iter().chain(copies).map(|(show, words, count)| {
-        let show = show.map(String::from);
         tab(
-            here_with("show", show.clone()),
+            here_with("show", show.map(String::from)) + "#sends",
             words,
             Some(count),
-            filter == filter_named(show),
+            shown.as_deref() == show,
         )
     });
-    let tabs = tabs.collect_view();
-    let row = |send: ReplayedMessage| {
-        view! {
-            <tr>
-                <td>
-                    <a class="subject" href=format!("/messages/{}", send.message)>{name_of(send.message, &send.business_keys)}</a>
-                    <code class="clipped">{send.preview}</code>
-                    {send.detail.map(|detail| view! { <div class="meta">{detail}</div> })}
-                </td>
-                <td class="figure">{send.stage}</td>
-                <td class="state">{send.outcome.badge()}</td>
-                <td class="time">{send.tried_at.map(|at| view! { <When at /> })}</td>
-            </tr>
-        }
-    };
     let list = match sends.items.is_empty() {
-        true => view! { <Empty title="None">"No message of this replay has that outcome."</Empty> }.into_any(),
-        false => view! {
-            <table class="list">
-                <thead><tr><th>"Message"</th><th class="figure">"Stage"</th><th class="state">"Outcome"</th><th class="time">"Tried"</th></tr></thead>
-                <tbody>{sends.items.into_iter().map(row).collect_view()}</tbody>
-            </table>
-        }
-        .into_any(),
+        true => view! { <Empty title="None">"No message of this replay has that outcome."</Empty> }
+            .into_any(),
+        false => table(
+            &[
+                ("Message", ""),
+                ("Stage", "figure"),
+                ("Outcome", "state"),
+                ("Tried", "time"),
+            ],
+            sends.items.into_iter().map(row),
+        ),
     };
+    Ok(view! { <nav id="sends" class="tabs" aria-label="Outcomes">{tabs.collect_view()}</nav> {list} <Pager next=sends.next anchor="#sends" /> }.into_any())
+}
+
+fn row(send: ReplayedMessage) -> AnyView {
     view! {
-        <nav class="tabs" aria-label="Outcomes">{tabs}</nav>
-        {list}
-        <Pager next=sends.next />
+        <tr id=format!("message-{}", send.message)>
+            <td>
+                <a class="subject" href=format!("/messages/{}", send.message)>{name_of(send.message, &send.business_keys)}</a>
+                <code class="clipped">{send.preview}</code>
+                {send.detail.map(|detail| view! { <div class="meta">{detail}</div> })}
+            </td>
+            <td class="figure">{send.stage}</td>
+            <td class="state">{send.outcome.badge()}</td>
+            <td class="time">{send.tried_at.map(when)}</td>
+        </tr>
     }
+    .into_any()
 }

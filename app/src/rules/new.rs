@@ -1,105 +1,83 @@
 //! A rule is drafted in the URL, so that its preview can be shared, and is added from that preview.
 
-use leptos::{prelude::*, server_fn::codec::Json};
-use leptos_router::{components::Form, hooks::use_query_map, params::ParamsMap};
+use leptos::prelude::*;
 use nixie_domain::{
-    Condition, NewRule, Part, Problem, RulePreview, conditions_in_words, count, number,
+    Action, Actor, Condition, NewRule, Part, Problem, RulePreview, conditions_in_words, count,
+    number,
 };
+use nixie_engine::Engine;
 
 use crate::{
     error::Answer,
-    messages::MessageTable,
-    ui::{Empty, Hidden, Mutation, PageTitle, link, loaded},
+    frame::{Screen, screen},
+    messages::list::subject,
+    request::asker,
+    ui::*,
 };
 
 /// The API takes more.
 const CONDITIONS: usize = 3;
 
-/// A fault in the draft is shown beside the form, and not in place of it.
-#[server(prefix = "/forms", endpoint = "preview-rule", input = Json)]
-async fn preview_rule(rule: NewRule) -> Answer<(NewRule, Option<Result<RulePreview, Problem>>)> {
-    let (engine, actor) = crate::request::asker()?;
-    engine
-        .database()
-        .authorize(&actor, nixie_domain::Action::ManageRules, "rules")
-        .await?;
-    engine.queue(&actor, &rule.queue).await?;
-    let preview = match rule.when.is_empty() {
-        true => None,
-        false => Some(
-            engine
-                .preview_rule(&actor, &rule)
-                .await
-                .map_err(Problem::from),
-        ),
-    };
-    Ok((rule, preview))
-}
-
 #[server(prefix = "/forms", endpoint = "add-rule")]
 async fn add_rule(rule: String, title: String) -> Answer<()> {
-    let (engine, actor) = crate::request::asker()?;
+    let (engine, actor) = asker()?;
     let rule = engine
         .add_rule(
             &actor,
             &NewRule {
                 title,
-                ..crate::ui::hidden(&rule)?
+                ..from_json(&rule)?
             },
         )
         .await?;
-    leptos_axum::redirect(&link("/rules", &[("queue", Some(rule.queue))]));
+    leptos_axum::redirect(&link_to_queue("/rules", &rule.queue));
     Ok(())
 }
 
-fn drafted(query: &ParamsMap) -> NewRule {
-    let given = |name: &str| query.get(name).filter(|value| !value.trim().is_empty());
+fn drafted() -> NewRule {
     let condition = |number: usize| {
         Some(Condition {
-            on: given(&format!("on{number}"))?.parse().ok()?,
-            name: given(&format!("name{number}")),
-            matches: given(&format!("matches{number}"))?,
+            on: query_as(&format!("on{number}"))?,
+            name: query(&format!("name{number}")),
+            matches: query(&format!("matches{number}"))?,
         })
     };
     NewRule {
-        queue: given("queue").unwrap_or_default(),
+        queue: query("queue").unwrap_or_default(),
         title: String::new(),
         when: (1..=CONDITIONS).filter_map(condition).collect(),
     }
 }
 
-#[component]
-pub fn NewRulePage() -> impl IntoView {
-    let (query, add) = (use_query_map(), Mutation::<AddRule>::new());
-    let page = Resource::new(move || drafted(&query.read()), preview_rule);
-    loaded(page, move |(rule, preview)| {
-        let of_queue = [("queue", Some(rule.queue.clone()))];
-        let conditions = (1..=CONDITIONS)
-            .map(|number| condition_fields(number, rule.when.get(number - 1).cloned()))
-            .collect_view();
-        let queue = rule.queue.clone();
-        let preview = match preview {
-            None => view! { <Empty title="Nothing to preview yet">"Give a condition, and see which messages it would move before anything changes."</Empty> }.into_any(),
-            Some(Err(problem)) => view! { <p class="notice bad" role="alert">{problem.to_string()}</p> }.into_any(),
-            Some(Ok(preview)) => outcome(rule, preview, add),
-        };
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    engine
+        .database()
+        .authorize(&actor, Action::ManageRules, "rules")
+        .await?;
+    let rule = drafted();
+    let queue = engine.queue(&actor, &rule.queue).await?.name;
+    let conditions = (1..=CONDITIONS)
+        .map(|number| condition_fields(number, rule.when.get(number - 1).cloned()))
+        .collect_view();
+    // A fault in the draft is shown beside the form, and not in place of it.
+    let preview = match rule.when.is_empty() {
+        true => view! { <Empty title="Nothing to preview yet">"Give a condition, and see which messages it would move before anything changes."</Empty> }.into_any(),
+        false => match engine.preview_rule(&actor, &rule).await {
+            Ok(preview) => outcome(rule, preview),
+            Err(error) => view! { <p class="notice bad" role="alert">{Problem::from(error).to_string()}</p> }.into_any(),
+        },
+    };
+    screen(
+        "Write a rule",
         view! {
-            <PageTitle text="Write a rule" />
-            <header class="heading">
-                <p class="crumbs"><a href=link("/", &of_queue)>{queue.clone()}</a> " / " <a href=link("/rules", &of_queue)>"Grouping rules"</a></p>
-                <h1>"Write a rule"</h1>
-                <p class="quiet">"A message has to meet every condition. Letter case does not matter, * stands for any text, and secrets stay masked."</p>
-            </header>
+            {crumbs([(&queue, link_to_queue("/", &queue)), ("Grouping rules", link_to_queue("/rules", &queue))])}
+            <Heading title="Write a rule" about="A message has to meet every condition. Letter case does not matter, * stands for any text, and secrets stay masked." />
             <div class="columns even">
-                <Form action="/rules/new" attr:class="card">
-                    <input type="hidden" name="queue" value=queue />
-                    {conditions}
-                    <div class="actions"><button>"Preview"</button></div>
-                </Form>
+                <form class="card" action="/rules/new">{hidden("queue", queue)} {conditions} {submit("Preview", "", &Ok(()))}</form>
                 <div>{preview}</div>
             </div>
-        }
-    })
+        },
+    )
 }
 
 fn condition_fields(number: usize, condition: Option<Condition>) -> AnyView {
@@ -113,19 +91,19 @@ fn condition_fields(number: usize, condition: Option<Condition>) -> AnyView {
         (Part::Attribute, "An attribute"),
         (Part::Pointer, "A payload field"),
     ];
-    let options = parts.map(|(part, words)| view! { <option value=part.to_string() selected=part == on prop:selected=part == on>{words}</option> });
-    let name = name.unwrap_or_default();
+    let options = options(parts, Some(on.into()));
+
     view! {
         <div class="fields condition" role="group" aria-label=format!("Condition {number}")>
             <label>{if number == 1 { "When" } else { "And" }} <select name=format!("on{number}")>{options}</select></label>
-            <label class="named">"Named" <input name=format!("name{number}") value=name.clone() prop:value=name placeholder="tenant, or /order/type" /></label>
-            <label>"Matches" <input name=format!("matches{number}") value=matches.clone() prop:value=matches required=number == 1 /></label>
+            <label class="named">"Named" <input name=format!("name{number}") value=name placeholder="tenant, or /order/type" /></label>
+            <label>"Matches" <input name=format!("matches{number}") value=matches required=number == 1 /></label>
         </div>
     }
     .into_any()
 }
 
-fn outcome(rule: NewRule, preview: RulePreview, add: Mutation<AddRule>) -> AnyView {
+fn outcome(rule: NewRule, preview: RulePreview) -> AnyView {
     let RulePreview {
         tried,
         total,
@@ -141,6 +119,7 @@ fn outcome(rule: NewRule, preview: RulePreview, add: Mutation<AddRule>) -> AnyVi
         ),
         false => count(total, "stored message"),
     };
+    let example = |message| view! { <tr><td>{subject(message, true)}<code class="clipped">{message.preview.clone()}</code></td></tr> };
     let classes = classes.into_iter().map(|share| view! {
         <div>{number(share.messages)} " from " <a href=format!("/classes/{}", share.class)>{share.title}</a></div>
     });
@@ -149,14 +128,13 @@ fn outcome(rule: NewRule, preview: RulePreview, add: Mutation<AddRule>) -> AnyVi
             <h2>{format!("It would move {} of {among}", number(moved))}</h2>
             <p class="quiet">{format!("And every later message where {}.", conditions_in_words(&rule.when))}</p>
             {classes.collect_view()}
-            <ActionForm action=add.action attr:class="stack">
-                <Hidden name="rule" value=rule />
+            <Form to=AddRule::PATH>
+                {hidden_json("rule", &rule)}
                 <label>"Title of its class" <input name="title" required maxlength="200" /></label>
-                {add.outcome()}
-                {add.button("Add this rule", "primary", Ok(()))}
-            </ActionForm>
+                {submit("Add this rule", "primary", &Ok(()))}
+            </Form>
         </section>
-        {(!examples.is_empty()).then(|| view! { <MessageTable messages=examples with_class=true /> })}
+        {(!examples.is_empty()).then(|| table(&[("Examples", "")], examples.iter().map(example)))}
     }
     .into_any()
 }

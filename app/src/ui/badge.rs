@@ -1,7 +1,7 @@
 //! States in plain words. None says "succeeded", because Nixie cannot know that.
 
 use leptos::prelude::*;
-use nixie_domain::{MessageState, ReplayState, SendState, Verdict};
+use nixie_domain::{ClassStatus, IntakeState, MessageState, ReplayState, SendState, Verdict};
 
 pub trait Labelled: Copy {
     /// The words, and the CSS class of their colour.
@@ -13,7 +13,33 @@ pub trait Labelled: Copy {
 
     fn badge(self) -> AnyView {
         let (words, tone) = self.label();
-        view! { <span class=format!("badge {tone}")>{words}</span> }.into_any()
+        badge(words, tone)
+    }
+}
+
+pub fn badge(words: impl Into<String>, tone: &str) -> AnyView {
+    view! { <span class=format!("badge {tone}")>{words.into()}</span> }.into_any()
+}
+
+impl Labelled for ClassStatus {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Open => ("Open", "plain"),
+            Self::Snoozed => ("Snoozed", "plain"),
+            Self::Resolved => ("Resolved", "good"),
+            Self::CameBack => ("Came back", "bad"),
+        }
+    }
+}
+
+impl Labelled for IntakeState {
+    fn label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Watching => ("Being watched", "good"),
+            Self::Failing => ("Intake is failing", "bad"),
+            Self::Stalled => ("Intake has stalled", "warn"),
+            Self::Unconfigured => ("No longer configured", "plain"),
+        }
     }
 }
 

@@ -1,86 +1,52 @@
 //! Mutations are real forms, so they work before the wasm arrives.
 
-use leptos::{html, prelude::*, server_fn::ServerFn, web_sys::HtmlFormElement};
+use leptos::prelude::*;
+pub use leptos::server_fn::ServerFn;
 use nixie_domain::Problem;
 
-use super::Changes;
 use crate::error::{Answer, PageError};
 
-/// A form's action. It belongs to the page, so that it outlives each reload of the page's data.
-pub struct Mutation<S: ServerFn<Error = PageError, Output = ()> + 'static> {
-    pub action: ServerAction<S>,
-    pub form: NodeRef<html::Form>,
-}
+/// Whether someone may take an action, or else why not.
+pub type Allowed = Result<(), Problem>;
 
-impl<S: ServerFn<Error = PageError, Output = ()>> Copy for Mutation<S> {}
-
-impl<S: ServerFn<Error = PageError, Output = ()>> Clone for Mutation<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S: ServerFn<Error = PageError, Output = ()> + Clone + Send + Sync> Mutation<S> {
-    /// Success clears the form and reloads the page's data. Failure keeps what was typed.
-    pub fn new() -> Self {
-        let (action, form) = (ServerAction::<S>::new(), NodeRef::<html::Form>::new());
-        let changes = expect_context::<Changes>();
-        Effect::new(move || {
-            if let Some(Ok(())) = action.value().get() {
-                form.get_untracked().as_ref().map(HtmlFormElement::reset);
-                changes.announce();
-            }
-        });
-        Self { action, form }
-    }
-
-    pub fn outcome(self) -> AnyView {
-        view! { <Outcome of=self.action.value().into() /> }.into_any()
-    }
-
-    pub fn button(
-        self,
-        words: impl Into<String>,
-        class: &'static str,
-        allowed: Result<(), Problem>,
-    ) -> AnyView {
-        let (pending, refused) = (self.action.pending(), allowed.is_err());
-        view! {
-            <div class="actions">
-                <button class=class disabled=refused aria-busy=move || pending.get().to_string() on:click=once(pending)>{words.into()}</button>
-                <Refusal of=allowed />
-            </div>
-        }
-        .into_any()
-    }
-}
-
+/// Posts to the server function at `to`.
 #[component]
-pub fn Outcome(of: Signal<Option<Answer<()>>>) -> impl IntoView {
-    move || {
-        of.get()?.err().map(|PageError(problem)| view! { <p class="notice bad" role="alert">{problem.to_string()}</p> })
-    }
+pub fn Form(
+    to: &'static str,
+    #[prop(default = "stack")] class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    view! { <form method="post" action=to class=class>{children()}</form> }
+}
+
+/// A button that opens a small panel.
+#[component]
+pub fn Menu(#[prop(into)] label: String, children: Children) -> impl IntoView {
+    view! { <details class="menu" name="menu"><summary class="button">{label}</summary><div class="panel">{children()}</div></details> }
+}
+
+/// Disabled, with the reason, for someone who may not.
+pub fn submit(words: impl Into<String>, class: &'static str, allowed: &Allowed) -> AnyView {
+    view! { <div class="actions"><button class=class disabled=allowed.is_err()>{words.into()}</button>{refusal(allowed)}</div> }.into_any()
+}
+
+/// For where a reason has no room, and so shows on hover.
+pub fn small_submit(words: &'static str, allowed: &Allowed) -> AnyView {
+    let why = allowed.as_ref().err().map(Problem::to_string);
+    view! { <button class="small" disabled=allowed.is_err() title=why>{words}</button> }.into_any()
 }
 
 /// Why the control beside it is disabled.
-#[component]
-pub fn Refusal(of: Result<(), Problem>) -> impl IntoView {
-    of.err()
-        .map(|problem| view! { <span class="refusal">{problem.to_string()}</span> })
+pub fn refusal(of: &Allowed) -> Option<AnyView> {
+    Some(view! { <span class="refusal">{of.as_ref().err()?.to_string()}</span> }.into_any())
 }
 
 /// A link to a form, or the same disabled with its reason.
-#[component]
-pub fn ActionLink(
-    href: String,
-    #[prop(into)] words: String,
-    allowed: Result<(), Problem>,
-) -> impl IntoView {
-    let control = match allowed {
-        Ok(()) => view! { <a class="button primary" href=href>{words}</a> }.into_any(),
-        Err(_) => view! { <button class="primary" disabled>{words}</button> }.into_any(),
-    };
-    view! { <div class="actions">{control} <Refusal of=allowed /></div> }
+pub fn action_link(href: String, words: impl Into<String>, allowed: &Allowed) -> AnyView {
+    match allowed {
+        Ok(()) => view! { <div class="actions"><a class="button primary" href=href>{words.into()}</a></div> }.into_any(),
+        Err(_) => submit(words, "primary", allowed),
+    }
 }
 
 /// The only `<textarea>`. The server would write its children unescaped, so `text` is escaped here.
@@ -89,7 +55,8 @@ pub fn TextBox(
     label: &'static str,
     name: &'static str,
     #[prop(optional)] text: String,
-    #[prop(optional)] placeholder: &'static str,
+    // Without one, a box cannot be told to be empty.
+    #[prop(default = " ")] placeholder: &'static str,
     #[prop(optional)] required: bool,
     #[prop(optional)] disabled: bool,
     #[prop(optional)] code: bool,
@@ -97,28 +64,47 @@ pub fn TextBox(
     view! {
         <label>
             {label}
-            <textarea name=name rows="2" class:code=code placeholder=placeholder required=required disabled=disabled inner_html=super::escape(&text)></textarea>
+            <textarea name=name rows="2" class:code=code placeholder=placeholder required=required disabled=disabled inner_html=super::text::escape(&text)></textarea>
         </label>
     }
 }
 
-/// Carries a value through a form as JSON, for [`hidden`] to read.
-#[component]
-pub fn Hidden<T: serde::Serialize>(name: &'static str, value: T) -> impl IntoView {
-    view! { <input type="hidden" name=name value=serde_json::to_string(&value).ok() /> }
+pub fn hidden(name: &str, value: impl ToString) -> AnyView {
+    view! { <input type="hidden" name=name.to_owned() value=value.to_string() /> }.into_any()
 }
 
-#[cfg(feature = "ssr")]
-pub fn hidden<T: serde::de::DeserializeOwned>(field: &str) -> Answer<T> {
+/// Carries parameters through a form that is sent by GET.
+pub fn hidden_parameters(parameters: Vec<(&str, Option<String>)>) -> Vec<AnyView> {
+    parameters
+        .into_iter()
+        .filter_map(|(name, value)| Some(hidden(name, value?)))
+        .collect()
+}
+
+/// Carries a value through a form, for [`from_json`] to read.
+pub fn hidden_json(name: &str, value: &impl serde::Serialize) -> AnyView {
+    hidden(
+        name,
+        serde_json::to_string(value).expect("a wire type encodes"),
+    )
+}
+
+pub fn from_json<T: serde::de::DeserializeOwned>(field: &str) -> Answer<T> {
     serde_json::from_str(field)
         .map_err(|error| PageError::from_server_fn_error(ServerFnErrorErr::Args(error.to_string())))
 }
 
-/// Stops a second click while the first is on its way. Disabling the button would drop the focus.
-pub fn once(pending: Memo<bool>) -> impl Fn(leptos::ev::MouseEvent) {
-    move |click| {
-        if pending.get_untracked() {
-            click.prevent_default();
-        }
-    }
+/// Each is a value with its words.
+pub fn options(
+    choices: impl IntoIterator<Item = (impl ToString, impl ToString)>,
+    chosen: Option<&str>,
+) -> Vec<AnyView> {
+    let option = |(value, words): (String, String)| {
+        let selected = chosen == Some(&value);
+        view! { <option value=value selected=selected>{words}</option> }.into_any()
+    };
+    choices
+        .into_iter()
+        .map(|(value, words)| option((value.to_string(), words.to_string())))
+        .collect()
 }

@@ -1,12 +1,17 @@
 //! The parts that every page is made of.
 
 mod badge;
+mod chart;
 mod form;
+mod icon;
 mod links;
-mod loading;
+mod markdown;
 mod payload;
+mod stack;
 mod text;
 mod time;
 
-use self::text::escape;
-pub use self::{badge::*, form::*, links::*, loading::*, payload::*, text::*, time::*};
+pub use self::{
+    badge::*, chart::*, form::*, icon::*, links::*, markdown::*, payload::*, stack::*, text::*,
+    time::*,
+};

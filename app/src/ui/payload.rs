@@ -1,13 +1,80 @@
+//! A payload as a tree that folds. It is the indented text itself, so numbers keep their digits.
+
 use leptos::prelude::*;
-use nixie_domain::indent_json;
+use nixie_domain::{indent_json, number};
+
+/// What is past these is in the raw body alone, so that a page stays quick.
+const MAX_LINES: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
+const MAX_TEXT_BYTES: usize = 64 << 10;
+/// Deeper levels do not fold.
+const MAX_DEPTH: usize = 24;
+/// A longer object or array starts folded.
+const OPEN_LINES: usize = 60;
 
 /// Text in full, in a box that scrolls.
-#[component]
-pub fn Verbatim(text: String) -> impl IntoView {
-    view! { <pre tabindex="0"><code>{text}</code></pre> }
+pub fn verbatim(text: String) -> AnyView {
+    view! { <pre tabindex="0"><code>{text}</code></pre> }.into_any()
 }
 
-#[component]
-pub fn Payload(text: String) -> impl IntoView {
-    view! { <Verbatim text=indent_json(&text).unwrap_or(text) /> }
+pub fn payload(text: &str) -> AnyView {
+    let Some(laid_out) = indent_json(text) else {
+        return verbatim(cut(text, MAX_TEXT_BYTES));
+    };
+    let mut lines = laid_out.lines().map(str::trim_start).take(MAX_LINES);
+    let (tree, _) = branch(&mut lines, 0);
+    let total = laid_out.lines().count();
+    let rest = (total > MAX_LINES).then(|| view! {
+        <p class="quiet">{format!("These are the first {} of {} lines. The body as it arrived has them all.", number(MAX_LINES as i64), number(total as i64))}</p>
+    });
+    view! { <div class="tree" tabindex="0">{tree}</div> {rest} }.into_any()
+}
+
+pub fn cut(text: &str, bytes: usize) -> String {
+    match text.split_at(text.floor_char_boundary(bytes)) {
+        (whole, "") => whole.into(),
+        (start, rest) => format!("{start}… ({} more bytes)", number(rest.len() as i64)),
+    }
+}
+
+/// The lines up to and including the one that closes this level, and how many they are.
+fn branch(lines: &mut dyn Iterator<Item = &str>, depth: usize) -> (Vec<AnyView>, usize) {
+    let (mut views, mut size, mut unfolded) = (vec![], 0, 0);
+    while let Some(text) = lines.next() {
+        let (opens, closes) = (text.ends_with(['{', '[']), text.starts_with(['}', ']']));
+        size += 1;
+        if opens && depth < MAX_DEPTH {
+            let (inner, inner_size) = branch(lines, depth + 1);
+            size += inner_size;
+            views.push(view! { <details open=depth == 0 || OPEN_LINES.ge(&inner_size)><summary>{line(text)}</summary>{inner}</details> }.into_any());
+            continue;
+        }
+        views.push(view! { <div class:end=closes && unfolded == 0>{line(text)}</div> }.into_any());
+        if closes && unfolded == 0 {
+            break;
+        }
+        unfolded = unfolded + usize::from(opens) - usize::from(closes);
+    }
+    (views, size)
+}
+
+fn line(text: &str) -> AnyView {
+    let mut strings = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    let end = strings
+        .next()
+        .filter(Result::is_ok)
+        .map_or(0, |_| strings.byte_offset());
+    let (key, value) = text.split_at(if text[end..].starts_with(": ") {
+        end + 2
+    } else {
+        0
+    });
+    let kind = match value.chars().next() {
+        _ if value.starts_with("\"[masked") => "masked",
+        Some('"') => "string",
+        Some('{' | '[' | '}' | ']') => "quiet",
+        _ => "literal",
+    };
+    let key = (!key.is_empty()).then(|| cut(key, MAX_LINE_BYTES));
+    view! { {key} <span class=kind>{cut(value, MAX_LINE_BYTES)}</span> }.into_any()
 }

@@ -2,27 +2,33 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 /// The only use of [`Title`], which the server writes into the page unescaped.
-#[component]
-pub fn PageTitle(#[prop(into)] text: String) -> impl IntoView {
-    let text = if cfg!(feature = "ssr") {
-        escape(&text)
-    } else {
-        text
-    };
-    view! { <Title text=format!("{text} · Nixie") /> }
+pub fn page_title(text: &str) -> impl IntoView + use<> {
+    view! { <Title text=format!("{} · Nixie", escape(text)) /> }
 }
 
 #[component]
-pub fn Brand() -> impl IntoView {
+pub fn Heading(
+    #[prop(into)] title: String,
+    #[prop(into)] about: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     view! {
-        <a class="brand" href="/">
-            <svg viewBox="0 0 24 24" aria-hidden="true">
-                <rect x="2.5" y="5" width="19" height="14" rx="3" />
-                <path d="m6.5 9.5 5.5 4 5.5-4" />
-            </svg>
-            "Nixie"
-        </a>
+        <header class="heading split">
+            <div><h1>{title}</h1><p class="quiet">{about}</p></div>
+            {children.map(|actions| view! { <div class="toolbar">{actions()}</div> })}
+        </header>
     }
+}
+
+/// The way to this page, as words with their links.
+pub fn crumbs<const N: usize>(steps: [(&str, String); N]) -> AnyView {
+    let steps = steps.map(|(words, href)| view! { <a href=href>{words.to_owned()}</a> });
+    view! { <nav class="crumbs" aria-label="Breadcrumb">{steps}</nav> }.into_any()
+}
+
+#[component]
+pub fn Card(#[prop(into)] title: String, children: Children) -> impl IntoView {
+    view! { <section class="card" aria-label=title.clone()><h2>{title.clone()}</h2>{children()}</section> }
 }
 
 #[component]
@@ -30,9 +36,31 @@ pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
     view! { <div class="empty"><strong>{title}</strong><p>{children()}</p></div> }
 }
 
+pub fn notice(tone: &str, words: impl IntoView + 'static) -> AnyView {
+    view! { <p class=format!("notice {tone}") role="status">{words}</p> }.into_any()
+}
+
 /// One row of a `<dl class="facts">`.
-pub fn fact(name: &'static str, value: impl IntoView + 'static) -> AnyView {
-    view! { <div><dt>{name}</dt><dd>{value}</dd></div> }.into_any()
+pub fn fact(name: &str, value: impl IntoView + 'static) -> AnyView {
+    view! { <div><dt>{name.to_owned()}</dt><dd>{value}</dd></div> }.into_any()
+}
+
+/// A table of `<tr>`s. Each column has a heading and a CSS class. Rows with ids stay put while someone uses them.
+pub fn table(
+    columns: &[(&'static str, &'static str)],
+    rows: impl IntoIterator<Item = impl IntoView + 'static>,
+) -> AnyView {
+    let headings = columns
+        .iter()
+        .map(|&(words, class)| view! { <th class=class><span>{words}</span></th> })
+        .collect_view();
+    view! {
+        <table class="list">
+            <thead><tr>{headings}</tr></thead>
+            <tbody data-steady>{rows.into_iter().collect_view()}</tbody>
+        </table>
+    }
+    .into_any()
 }
 
 /// For the two elements whose content is text, and which Leptos does not escape.

@@ -23,8 +23,13 @@ wire! {
 pub enum Action {
     Read,
     Note,
+    CorrectNote {
+        own: bool,
+    },
     Discard,
     Restore,
+    Assign,
+    SetStatus,
     Hold,
     Merge,
     Overrule,
@@ -53,16 +58,28 @@ pub enum Action {
     Settle,
     ReadAudit,
     ManageAccounts,
+    ManageOwnTokens,
+    ReadConfiguration,
 }
 
 impl Action {
     fn roles(self) -> &'static [Role] {
         use Action::*;
         match self {
-            Read => Role::ALL,
-            Note | Discard | Restore | Hold | ReportFailures | RequestReplay => &[Role::Triager],
+            Read | ManageOwnTokens => Role::ALL,
+            ReadConfiguration => &[Role::Auditor, Role::Admin],
+            Note
+            | CorrectNote { .. }
+            | Assign
+            | Discard
+            | Restore
+            | Hold
+            | ReportFailures
+            | RequestReplay => &[Role::Triager],
             Merge => &[Role::Triager, Role::Admin],
-            Overrule | Pause | Slow | Cancel { own: true } => &[Role::Triager, Role::Approver],
+            SetStatus | Overrule | Pause | Slow | Cancel { own: true } => {
+                &[Role::Triager, Role::Approver]
+            }
             Approve { .. }
             | BreakGlass { .. }
             | Review { .. }
@@ -81,6 +98,12 @@ impl Action {
         match self {
             Self::Read => "read messages",
             Self::Note => "write a note",
+            Self::CorrectNote { own: true } => "correct their own note",
+            Self::CorrectNote { own: false } => "correct someone else's note",
+            Self::Assign => "assign a class",
+            Self::SetStatus => "snooze, resolve or reopen",
+            Self::ManageOwnTokens => "manage their own tokens",
+            Self::ReadConfiguration => "read the configuration",
             Self::Discard => "discard messages",
             Self::Restore => "restore messages",
             Self::RequestReplay => "request a replay",
@@ -142,6 +165,7 @@ impl Actor {
 
     pub fn may(&self, action: Action) -> Result<(), Problem> {
         let never = match action {
+            Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
             Action::Approve { own: true } => {
                 Some("You requested this replay, so someone else has to approve it.")
             }
@@ -202,6 +226,12 @@ mod tests {
             ReportFailures,
             Reveal,
             ManageRules,
+            Assign,
+            SetStatus,
+            CorrectNote { own: true },
+            CorrectNote { own: false },
+            ManageOwnTokens,
+            ReadConfiguration,
         ];
         let row = |action: Action| {
             let allowed = Role::ALL.iter().filter(|&&role| {
@@ -245,6 +275,12 @@ mod tests {
         report failures               triager
         reveal a message's secrets    approver
         manage rules or regroup       admin
+        assign a class                triager
+        snooze, resolve or reopen     triager approver
+        correct their own note        triager
+        correct someone else's note
+        manage their own tokens       viewer triager approver auditor admin
+        read the configuration        auditor admin
         ");
     }
 }

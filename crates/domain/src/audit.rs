@@ -28,6 +28,26 @@ wire! {
         Restore { messages: i64, ids_digest: String },
         #[serde(rename = "message.export")]
         Export {},
+        #[serde(rename = "message.export_keys")]
+        ExportKeys {},
+        #[serde(rename = "audit.export")]
+        ExportAudit {},
+        #[serde(rename = "token.revoke")]
+        RevokeToken { token: i64 },
+        #[serde(rename = "note.correct")]
+        CorrectNote { note: i64 },
+        #[serde(rename = "class.assign")]
+        Assign { assignee: Option<String> },
+        #[serde(rename = "class.snooze")]
+        Snooze { until: Option<Timestamp>, messages: Option<i64> },
+        #[serde(rename = "class.resolve")]
+        Resolve { fixed_in: Option<String> },
+        #[serde(rename = "class.reopen")]
+        Reopen {},
+        #[serde(rename = "class.wake")]
+        Wake {},
+        #[serde(rename = "class.came_back")]
+        CameBack {},
         #[serde(rename = "class.hold")]
         Hold {},
         #[serde(rename = "class.release")]
@@ -134,11 +154,10 @@ wire! {
 }
 
 impl Deed {
-    /// Completes a sentence that starts with the actor's name.
-    pub fn summary(&self, subject: &str) -> String {
-        let it = subject.replacen('/', " ", 1);
+    /// Completes a sentence that starts with the actor's name, and calls the subject `it`.
+    pub fn summary(&self, subject: &str, it: &str) -> String {
         let some = |messages: i64| match subject.starts_with("message/") {
-            true => it.clone(),
+            true => it.into(),
             false => format!("{} of {it}", count(messages, "message")),
         };
         match self {
@@ -166,6 +185,31 @@ impl Deed {
             }
             Self::Approve { .. } => format!("approved {it}"),
             Self::Export {} => format!("exported masked messages of {it}"),
+            Self::ExportKeys {} => format!("exported business keys of {it}"),
+            Self::ExportAudit {} => "exported audit events".into(),
+            Self::RevokeToken { token } => format!("revoked API token {token} of {it}"),
+            Self::CorrectNote { .. } => format!("corrected a note on {it}"),
+            Self::Assign { assignee } => format!(
+                "assigned {it} to {}",
+                assignee.as_deref().unwrap_or("nobody")
+            ),
+            Self::Snooze { until, messages } => {
+                let ends = [
+                    until.map(Timestamp::utc),
+                    messages.map(|more| format!("{} more", crate::number(more))),
+                ];
+                format!(
+                    "snoozed {it} until {}",
+                    Vec::from_iter(ends.into_iter().flatten()).join(" or ")
+                )
+            }
+            Self::Resolve {
+                fixed_in: Some(version),
+            } => format!("resolved {it} as fixed in {version}"),
+            Self::Resolve { fixed_in: None } => format!("resolved {it}"),
+            Self::Reopen {} => format!("reopened {it}"),
+            Self::Wake {} => format!("ended the snooze of {it}"),
+            Self::CameBack {} => format!("reopened {it}, because it came back"),
             Self::Hold {} => format!("put {it} on hold"),
             Self::Release {} => format!("released the hold on {it}"),
             Self::CarryHold { from } => {

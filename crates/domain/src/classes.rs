@@ -8,7 +8,19 @@ keyword! {
         Oldest,
         /// By the number of messages that are parked, reserved or in doubt.
         Largest,
+        /// By the newest arrival.
+        Latest,
     }
+}
+
+keyword! { in "class_status":
+    /// `came_back`: it was resolved, and has failed again.
+    pub enum ClassStatus { Open, Snoozed, Resolved, CameBack }
+}
+
+keyword! {
+    /// A tab of the inbox. `open` needs a message that is parked, reserved or in doubt, and `mine` is not resolved.
+    pub enum ClassTab { Open, Mine, CameBack, Snoozed, Resolved, All }
 }
 
 wire! {
@@ -26,6 +38,14 @@ wire! {
         pub counts: Counts,
         pub first_seen: Timestamp,
         pub last_seen: Timestamp,
+        /// When the oldest of its parked messages first arrived.
+        pub oldest_parked: Option<Timestamp>,
+        pub assignee: Option<String>,
+        pub status: ClassStatus,
+        pub snoozed_until: Option<Timestamp>,
+        /// How many more messages end its snooze.
+        pub snoozed_for: Option<i64>,
+        pub fixed_in: Option<String>,
         /// Null where neither Nixie nor a person has said.
         pub nature: Option<Nature>,
         /// While it is set, nothing of the class is replayed.
@@ -59,6 +79,22 @@ wire! {
         /// The classes that were merged into this one. Otherwise, a class with no messages is not listed.
         pub merged_into: Option<ClassId>,
         pub order: Option<ClassOrder>,
+        pub tab: Option<ClassTab>,
+        /// Any part of the title, in any letter case.
+        pub title: Option<String>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct NewStatus {
+        /// `open`, `snoozed` or `resolved`.
+        pub status: ClassStatus,
+        /// A snooze ends at this time or after this many more messages, whichever is first.
+        pub until: Option<Timestamp>,
+        pub messages: Option<i64>,
+        /// Failures of older consumer versions do not reopen a class that is resolved with this.
+        pub fixed_in: Option<String>,
+        #[serde(default)]
+        pub reason: String,
     }
 }
 

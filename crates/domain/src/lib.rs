@@ -1,7 +1,9 @@
 //! Ids, states, the access policy and the types that cross the wire. No I/O; builds for wasm.
 
 mod access;
+mod accounts;
 mod audit;
+mod causes;
 mod classes;
 mod failures;
 mod ids;
@@ -13,11 +15,16 @@ mod problem;
 mod queues;
 mod replays;
 mod rules;
+mod search;
+mod selection;
+mod tasks;
 mod timeline;
 mod words;
 
 pub use access::*;
+pub use accounts::*;
 pub use audit::*;
+pub use causes::*;
 pub use classes::*;
 pub use failures::*;
 pub use ids::*;
@@ -29,6 +36,9 @@ pub use problem::*;
 pub use queues::*;
 pub use replays::*;
 pub use rules::*;
+pub use search::*;
+pub use selection::*;
+pub use tasks::*;
 pub use timeline::*;
 pub use words::*;
 

@@ -1,4 +1,4 @@
-use crate::{ClassId, KeyListId, MessageId, ReplayId, Timestamp, keyword, wire};
+use crate::{ClassId, MessageId, Timestamp, keyword, wire};
 
 keyword! {
     in "message_state":
@@ -67,47 +67,8 @@ wire! {
         pub origin: Option<String>,
     }
 
-    /// Picks the messages that meet every condition given.
-    #[derive(Default)]
-    // A misspelt condition must not widen a replay to the whole queue.
-    #[serde(deny_unknown_fields)]
-    pub struct Selection {
-        pub queue: Option<String>,
-        pub class: Option<ClassId>,
-        pub state: Option<MessageState>,
-        /// Whole words and values of the masked text in any letter case, business keys and SQS ids.
-        pub q: Option<String>,
-        pub messages: Option<Vec<MessageId>>,
-        /// The messages that were in this replay.
-        pub replay: Option<ReplayId>,
-        /// The messages whose business key is in this list.
-        pub key_list: Option<KeyListId>,
-        /// Leaves out whatever first arrived after this message.
-        pub through: Option<MessageId>,
-    }
-
     /// How many messages an action changed.
     pub struct Changed {
         pub count: i64,
-    }
-}
-
-impl Selection {
-    /// Whether it would take everything there is.
-    pub fn is_open_ended(&self) -> bool {
-        let q = self.q.clone().filter(|q| !q.trim().is_empty());
-        Self {
-            q,
-            state: None,
-            through: None,
-            ..self.clone()
-        } == Self::default()
-    }
-
-    pub fn one(id: MessageId) -> Self {
-        Self {
-            messages: Some(vec![id]),
-            ..Self::default()
-        }
     }
 }

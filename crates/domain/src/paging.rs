@@ -11,6 +11,13 @@ pub struct Page<T> {
     pub next: Option<String>,
 }
 
+/// A list that is whole on one page.
+impl<T> From<Vec<T>> for Page<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self { items, next: None }
+    }
+}
+
 wire! {
     #[derive(Default)]
     #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]

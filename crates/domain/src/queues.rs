@@ -1,4 +1,4 @@
-use crate::{MessageState, Policy, Timestamp, keyword, wire};
+use crate::{MessageState, Policy, ReplayId, SendCounts, Tally, Timestamp, keyword, wire};
 
 keyword! {
     /// `stalled`: no process has polled the queue lately. `unconfigured`: it left the config file.
@@ -31,6 +31,29 @@ wire! {
         pub intake: IntakeHealth,
     }
 
+    /// A table of the config file, as this process runs it.
+    pub struct Configured {
+        /// Null for the top of the file.
+        pub queue: Option<String>,
+        /// Each key with its value.
+        pub settings: Vec<(String, String)>,
+    }
+
+    /// What a live event carries.
+    pub struct Pulse {
+        /// Changes with anything else that a page shows.
+        pub revision: String,
+        pub queues: Vec<Tally>,
+        /// The replays that are running.
+        pub replays: Vec<ReplayProgress>,
+    }
+
+    pub struct ReplayProgress {
+        pub id: ReplayId,
+        pub stage: i32,
+        pub counts: SendCounts,
+    }
+
     pub struct IntakeHealth {
         pub mode: IntakeMode,
         pub state: IntakeState,
@@ -58,5 +81,17 @@ impl Counts {
 
     pub fn total(&self) -> i64 {
         self.open() + self.replayed + self.discarded
+    }
+}
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            parked: a.parked + b.parked,
+            reserved: a.reserved + b.reserved,
+            replayed: a.replayed + b.replayed,
+            in_doubt: a.in_doubt + b.in_doubt,
+            discarded: a.discarded + b.discarded,
+        })
     }
 }

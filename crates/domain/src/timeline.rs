@@ -18,6 +18,11 @@ wire! {
         pub text: String,
     }
 
+    pub struct EarlierNote {
+        pub text: String,
+        pub corrected_at: Timestamp,
+    }
+
     pub struct Entry {
         pub at: Timestamp,
         #[serde(flatten)]
@@ -27,9 +32,10 @@ wire! {
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Happening {
         Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool },
-        Noted { author: String, text: String },
+        /// `text` is Markdown. `earlier` has what it said before each correction, oldest first.
+        Noted { note: NoteId, author: String, text: String, earlier: Vec<EarlierNote> },
         /// `action` is the audit trail's, such as `message.discard` or `class.hold`.
-        Decided { actor: String, action: String, reason: Option<String> },
+        Decided { actor: String, action: String, summary: String, reason: Option<String> },
         Requested { replay: ReplayId, requester: String, reason: String, state: ReplayState, messages: i64, break_glass: bool },
         Tried { replay: ReplayId, outcome: SendState, detail: Option<String> },
     }

@@ -129,3 +129,17 @@ impl Database {
 pub fn column<'a, Row, Cell>(rows: &'a [Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
     rows.iter().map(cell).collect()
 }
+
+/// The [`nixie_domain::Counts`] of a row that has a column for each state.
+macro_rules! counts {
+    ($row:ident) => {
+        nixie_domain::Counts {
+            parked: $row.parked,
+            reserved: $row.reserved,
+            replayed: $row.replayed,
+            in_doubt: $row.in_doubt,
+            discarded: $row.discarded,
+        }
+    };
+}
+pub(crate) use counts;

@@ -4,6 +4,7 @@ mod accounts;
 mod audit;
 mod aws;
 mod backoff;
+mod causes;
 mod chore;
 mod database;
 mod error;
@@ -13,8 +14,11 @@ mod grouping;
 mod intake;
 mod key_lists;
 mod keys;
+mod live;
 mod queues;
 mod replays;
+mod search;
+mod tasks;
 mod text;
 mod triage;
 
@@ -30,6 +34,7 @@ pub use self::{
     database::Database,
     error::{Error, Result},
     keys::{Keyring, SecretKey},
+    live::Beat,
     queues::{QueueSettings, Staging},
 };
 use crate::queues::Watched;
@@ -49,6 +54,7 @@ pub struct Engine {
     keys: Arc<Keyring>,
     aws: Aws,
     watched: Arc<[Watched]>,
+    beat: tokio::sync::watch::Sender<Beat>,
     request_expiry: time::Duration,
     keep_failures_for: std::time::Duration,
 }
@@ -61,6 +67,7 @@ impl Engine {
             keys: Arc::new(keys),
             aws,
             watched,
+            beat: Default::default(),
             request_expiry: settings.request_expiry,
             keep_failures_for: settings.keep_failures_for,
         })
@@ -79,6 +86,9 @@ impl Engine {
         let mut workers: Vec<_> = intakes.map(tokio::spawn).collect();
         workers.extend([
             tokio::spawn(replays::run(self.clone(), stop.clone())),
+            tokio::spawn(live::run(self.clone(), stop.clone())),
+            tokio::spawn(tasks::run(self.clone(), stop.clone())),
+            tokio::spawn(triage::reopen_in_time(self.clone(), stop.clone())),
             tokio::spawn(grouping::run(self.clone(), stop.clone())),
             tokio::spawn(failures::tidy(self.clone(), stop.clone())),
             tokio::spawn(failures::read_log_groups(self.clone(), stop.clone())),

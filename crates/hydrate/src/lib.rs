@@ -1,9 +1,10 @@
 //! The browser's entry point. It is empty on every other target.
 #![cfg(target_arch = "wasm32")]
-#![recursion_limit = "256"]
+
+use nixie_islands as _;
 
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(nixie_app::App);
+    leptos::mount::hydrate_islands();
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::{
     Attribute, AttributeValue, Letter, Remark,
-    class::Class,
+    class::{Class, kind_of},
+    facets::{facets, source},
     failure::{mask_error, of_error},
     json::Json,
     mask::{MASKED, Mask},
@@ -52,6 +53,8 @@ pub struct Reading {
     pub remarks: Vec<Remark>,
     /// Each JSON Pointer that found a value, and that value.
     pub business_keys: Vec<(String, String)>,
+    /// Its version, source, kind and short fields, as `NAME=VALUE`.
+    pub facets: Vec<String>,
     /// The start of the payload, on one line.
     pub preview: String,
     /// What [`query_terms`](crate::query_terms) are looked up in.
@@ -80,10 +83,13 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let payload_json = Json::parse(&payload).filter(|_| opened.is_json);
 
     let report = mask_error(&opened.report, &mask);
-    let mut class = match &opened.report.kind {
-        _ if report.has_error() => Class::of_error(&report),
-        Some(kind) => Class::of_kind(&masked, &field(kind, &mask)),
-        None => Class::of_payload(&with_labels(&masked, &opened, &mask), payload_json),
+    let kind = match &opened.report.kind {
+        Some(kind) => field(kind, &mask),
+        None => kind_of(&with_labels(&masked, &opened, &mask), payload_json),
+    };
+    let mut class = match report.has_error() {
+        true => Class::of_error(&report),
+        false => Class::of_kind(&masked, &kind),
     };
     if let Some(limit) = opened.limit {
         class = limit.name_in(class);
@@ -98,11 +104,24 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     });
     let decoded: Vec<_> = decoded.collect();
     let shown = |text: &Option<String>| text.as_deref().map(|text| field(text, &mask));
+    let (consumer_version, origin) = (
+        shown(&opened.report.consumer_version),
+        shown(&opened.report.origin),
+    );
+    let labels = [
+        ("version", consumer_version.as_deref()),
+        (
+            "source",
+            masked.source_arn().or(origin.as_deref()).map(source),
+        ),
+        ("kind", Some(&kind)),
+    ];
     Reading {
+        facets: facets(labels, payload_json),
         format: opened.report.format,
         attempts: opened.report.attempts,
-        consumer_version: shown(&opened.report.consumer_version),
-        origin: shown(&opened.report.origin),
+        consumer_version,
+        origin,
         aliases: aliases(&opened.report.aliases, &mask),
         claimed_destination: shown(&opened.report.claimed_destination),
         business_keys: payload_json

@@ -7,9 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, asks},
+    extract::{Asker, Body, Id, Reason, asks},
     problem::{Answer, Created},
-    triage::Reason,
 };
 
 pub fn routes() -> OpenApiRouter {

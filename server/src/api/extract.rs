@@ -6,12 +6,12 @@ use axum::{
     Json,
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{header, request::Parts},
+    http::{HeaderMap, header, request::Parts},
 };
 use nixie_domain::{Action, Actor, Problem};
 use nixie_engine::Engine;
 use serde::{Deserialize, de::DeserializeOwned};
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::problem::ApiError;
 
@@ -31,31 +31,33 @@ impl<S: Sync> FromRequestParts<S> for Asker {
             .get::<Engine>()
             .ok_or(Problem::Internal)?
             .clone();
-        let credential = parts
-            .headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let Some((_, token)) =
-            credential.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        else {
-            return Err(Problem::Unauthenticated(
-                "Send `Authorization: Bearer TOKEN`. `nixie token create` makes one.".into(),
-            )
-            .into());
-        };
         let unknown = || {
             Problem::Unauthenticated("That token is not known, or its account is disabled.".into())
         };
         let actor = engine
             .database()
             .accounts()
-            .bearer_of(token.trim())
+            .bearer_of(bearer(&parts.headers)?)
             .await?
             .ok_or_else(unknown)?;
         let asker = Self(engine, actor);
         parts.extensions.insert(asker.clone());
         Ok(asker)
     }
+}
+
+pub fn bearer(headers: &HeaderMap) -> Result<&str, Problem> {
+    let credential = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = credential
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim());
+    token.ok_or_else(|| {
+        Problem::Unauthenticated(
+            "Send `Authorization: Bearer TOKEN`. `nixie token create` makes one.".into(),
+        )
+    })
 }
 
 /// The id or name in the path. Ids are opaque, so one that cannot exist is simply not found.
@@ -104,6 +106,15 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 pub struct OfQueue {
     pub queue: Option<String>,
 }
+
+#[derive(Deserialize, ToSchema)]
+pub struct Reason {
+    /// Needed to discard, hold, reveal, reject, promote and review.
+    #[serde(default)]
+    pub reason: String,
+}
+
+asks!(Reason => Action::Read);
 
 /// What a body asks for, so that a role which may not ask hears that before any fault in the body.
 pub trait Asks: DeserializeOwned + Send {

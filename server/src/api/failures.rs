@@ -55,7 +55,7 @@ async fn export_unmatched_failures(
     Params(of): Params<OfQueue>,
 ) -> Result<Response, ApiError> {
     Ok(transfer::download(
-        "failures",
+        "failures.jsonl",
         engine.export_failures(&actor, of.queue).await?,
     ))
 }

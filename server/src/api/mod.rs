@@ -1,14 +1,20 @@
 //! The JSON API. A handler only translates and calls the engine.
 
+mod accounts;
 mod audit;
+mod classes;
 mod decisions;
 mod extract;
 mod failures;
 mod grouping;
 mod key_lists;
+mod messages;
+mod notes;
 mod problem;
+mod queues;
 mod replays;
-mod triage;
+mod search;
+mod tasks;
 
 use axum::{
     Json, Router,
@@ -32,13 +38,19 @@ use self::problem::{ApiError, ProblemDocument};
     info(title = "Nixie", version = "1"),
     servers((url = "/api/v1")),
     security(("token" = [])),
-    components(schemas(ProblemDocument, nixie_domain::ClassOrder)),
+    components(schemas(ProblemDocument, nixie_domain::ClassOrder, nixie_domain::ClassTab)),
 )]
 struct Document;
 
 pub fn routes() -> Router {
     let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
-        .merge(triage::routes())
+        .merge(queues::routes())
+        .merge(classes::routes())
+        .merge(search::routes())
+        .merge(messages::routes())
+        .merge(notes::routes())
+        .merge(tasks::routes())
+        .merge(accounts::routes())
         .merge(failures::routes())
         .merge(grouping::routes())
         .merge(replays::routes())

@@ -15,6 +15,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_replays, request_replay))
         .routes(routes!(preview_replay))
         .routes(routes!(get_replay))
+        .routes(routes!(see_replay))
         .routes(routes!(list_replayed_messages))
         .routes(routes!(list_differences))
         .routes(routes!(list_sends_in_doubt))
@@ -91,4 +92,10 @@ async fn list_sends_in_doubt(
     Params(paging): Params<Paging>,
 ) -> Answer<Page<ReplayedMessage>> {
     Ok(Json(engine.sends_in_doubt(&actor, &paging).await?))
+}
+
+/// Read a replay and, if you requested it, mark its outcome as seen
+#[utoipa::path(post, path = "/replays/{id}/seen", params(("id" = String, Path)), responses((status = OK, body = Replay)))]
+async fn see_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>) -> Answer<Replay> {
+    Ok(Json(engine.see_replay(&actor, id).await?))
 }

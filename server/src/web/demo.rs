@@ -38,10 +38,10 @@ async fn attach(State(shop): State<Shop>, mut request: Request) -> Request {
                      breakage,
                      fixed,
                  }| DemoCause {
-        id: id.into(),
-        problem: problem.into(),
-        remedy: remedy.into(),
-        breakage: breakage.into(),
+        id,
+        problem,
+        remedy,
+        breakage,
         fixed,
     };
     request.extensions_mut().insert(Demo {

@@ -6,12 +6,13 @@ use axum::{
     extract::Request,
     http::{HeaderMap, HeaderName, Method, Uri, header},
     middleware::Next,
-    response::{IntoResponse, Redirect, Response},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use nixie_app::request::local_path;
 use nixie_domain::Problem;
+use tracing::Instrument;
 
-use super::pages::{status_of, trouble};
+use super::pages::{answer, status_of, trouble};
 
 const MAX_BYTES: usize = 8 << 20;
 
@@ -47,14 +48,29 @@ pub async fn translate(request: Request, next: Next) -> Response {
         return next.run(request).await;
     }
     let headers = request.headers().clone();
-    match call(request, next).await {
-        Ok(response) if wants_page(&headers) => match text(response.headers(), header::LOCATION) {
-            "" => Redirect::to(&referrer(&headers)).into_response(),
-            location => Redirect::to(location).into_response(),
-        },
+    // On a task of its own, so that closing the tab does not abandon a long action.
+    let called = tokio::spawn(call(request, next).in_current_span()).await;
+    match called.unwrap_or(Err(Problem::Internal)) {
+        Ok(response) if wants_page(&headers) => as_page(response, &headers).await,
         Ok(response) => response,
         Err(problem) => refuse(&Method::POST, &headers, problem),
     }
+}
+
+async fn as_page(response: Response, asked: &HeaderMap) -> Response {
+    let (parts, body) = response.into_parts();
+    let html = serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap_or_default());
+    let page = match (html, text(&parts.headers, header::LOCATION)) {
+        (Ok(html), _) => answer(html),
+        (_, "") => Redirect::to(&referrer(asked)).into_response(),
+        (_, location) => Redirect::to(location).into_response(),
+    };
+    let cookies = parts
+        .headers
+        .get_all(header::SET_COOKIE)
+        .into_iter()
+        .map(|cookie| (header::SET_COOKIE, cookie));
+    (AppendHeaders(cookies), page).into_response()
 }
 
 async fn call(request: Request, next: Next) -> Result<Response, Problem> {

@@ -2,10 +2,12 @@
 
 mod assets;
 pub mod demo;
-mod files;
+mod downloads;
 mod forms;
+mod live;
 mod pages;
 mod sessions;
+mod uploads;
 
 use std::time::Instant;
 
@@ -38,7 +40,9 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
     let https = public_url.is_some_and(|url| url.scheme() == "https");
     let for_people = pages::routes()
         .merge(sessions::routes())
-        .merge(files::routes())
+        .merge(uploads::routes())
+        .merge(downloads::routes())
+        .merge(live::routes())
         .merge(extra)
         .layer(from_fn(sessions::recognise))
         .layer(sessions::layer(engine.database(), https))

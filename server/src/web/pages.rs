@@ -15,7 +15,9 @@ use nixie_domain::Problem;
 use super::{assets, forms, sessions};
 
 /// Allows no script. A page adds its own by nonce.
-pub const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+pub const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+const GO_BACK: &str = "Your browser's Back button returns to what you typed.";
 
 pub fn routes() -> Router {
     let options = LeptosOptions::builder()
@@ -47,7 +49,7 @@ fn document(options: LeptosOptions) -> impl IntoView {
             policy.try_into().expect("a nonce is base64"),
         );
     }
-    let scripts = (!assets::WASM.is_empty()).then(|| view! { <HydrationScripts options /> });
+    let scripts = assets::HAS_WASM.then(|| view! { <HydrationScripts options islands=true /> });
     view! {
         <!DOCTYPE html>
         <html lang="en">
@@ -69,23 +71,35 @@ fn head() -> impl IntoView {
 /// A page for a problem that arose outside the app. `back` is where to try again.
 pub fn trouble(problem: Problem, back: &str) -> Response {
     let refused_form = matches!(problem, Problem::Invalid(_) | Problem::Conflict(_));
+    let body = view! {
+        <div class="empty" role="alert">
+            <h1>{problem.title()}</h1>
+            <p>{problem.to_string()}</p>
+            {refused_form.then(|| view! { <p>{GO_BACK}</p> })}
+            <a class="button" href=back.to_owned()>"Continue"</a>
+        </div>
+    };
+    (status_of(&problem), bare(problem.title(), body)).into_response()
+}
+
+/// A page for the HTML that a form was answered with, where no script puts it in its place.
+pub fn answer(html: String) -> Response {
+    bare(
+        "Answer",
+        view! { <div class="stack answer" inner_html=html></div> <p class="quiet">{GO_BACK}</p> },
+    )
+    .into_response()
+}
+
+fn bare(title: &str, body: impl IntoView) -> Html<String> {
     let page = view! {
         <!DOCTYPE html>
         <html lang="en">
-            <head>{head()} <title>{format!("{} · Nixie", problem.title())}</title></head>
-            <body>
-                <main class="alone">
-                    <div class="empty" role="alert">
-                        <h1>{problem.title()}</h1>
-                        <p>{problem.to_string()}</p>
-                        {refused_form.then(|| view! { <p>"Your browser's Back button returns to what you typed."</p> })}
-                        <a class="button" href=back.to_owned()>"Continue"</a>
-                    </div>
-                </main>
-            </body>
+            <head>{head()} <title>{format!("{title} · Nixie")}</title></head>
+            <body><main class="alone">{body}</main></body>
         </html>
     };
-    (status_of(&problem), Html(page.to_html())).into_response()
+    Html(page.to_html())
 }
 
 pub fn status_of(problem: &Problem) -> StatusCode {

@@ -2,8 +2,8 @@
 
 use axum::{
     Extension, Router,
-    extract::Request,
-    http::{Method, header::SET_COOKIE},
+    extract::{FromRequestParts, Request},
+    http::{Method, header::SET_COOKIE, request::Parts},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
     routing::post,
@@ -11,7 +11,9 @@ use axum::{
 use nixie_app::request::PASS;
 use nixie_domain::{Actor, Problem};
 use nixie_engine::{Database, Engine};
-use tower_sessions::{ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite};
+use tower_sessions::{
+    ExpiredDeletion, Expiry, Session, SessionManagerLayer, SessionStore, cookie::SameSite,
+};
 use tower_sessions_sqlx_store::PostgresStore;
 use url::form_urlencoded::byte_serialize;
 
@@ -31,6 +33,38 @@ pub fn layer(db: &Database, https: bool) -> SessionManagerLayer<PostgresStore> {
 
 pub fn routes() -> Router {
     Router::new().route("/sign-out", post(sign_out))
+}
+
+/// Refuses a request that has no session.
+pub struct SignedIn(pub Actor);
+
+impl<S: Sync> FromRequestParts<S> for SignedIn {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Response> {
+        let actor = parts.extensions.get().cloned().map(Self);
+        actor.ok_or_else(|| forms::refuse(&parts.method, &parts.headers, Problem::session_ended()))
+    }
+}
+
+/// Reads the session afresh, for a response that goes on after its request was checked.
+pub async fn still_holds(engine: Engine, session: Session) -> Result<bool, Problem> {
+    let Some(id) = session.id() else {
+        return Ok(false);
+    };
+    let record = PostgresStore::new(engine.database().pool().clone())
+        .load(&id)
+        .await
+        .map_err(|_| Problem::database_unavailable())?;
+    match record.and_then(|mut record| serde_json::from_value(record.data.remove(PASS)?).ok()) {
+        Some(pass) => Ok(engine
+            .database()
+            .accounts()
+            .holder_of(pass)
+            .await?
+            .is_some()),
+        None => Ok(false),
+    }
 }
 
 /// Attaches the [`Actor`]. The account is read on every request, so disabling it works at once.

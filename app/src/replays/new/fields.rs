@@ -66,19 +66,16 @@ fn field(
     view! { <label>{label} <input name=format!("form[{name}]") value=value placeholder=placeholder /></label> }.into_any()
 }
 
-fn hidden(name: &'static str, value: impl ToString) -> AnyView {
-    view! { <input type="hidden" name=format!("form[{name}]") value=value.to_string() /> }
-        .into_any()
+fn hidden(name: &str, value: impl ToString) -> AnyView {
+    crate::ui::hidden(&format!("form[{name}]"), value)
 }
 
-#[component]
-pub fn Options(
-    request: ReplayRequest,
-    preview: Preview,
-    first: TypedRequest,
-    typed: RwSignal<Option<TypedRequest>>,
+pub fn options(
+    request: &ReplayRequest,
+    preview: &Preview,
+    first: &TypedRequest,
     editing: bool,
-) -> impl IntoView {
+) -> AnyView {
     let plan = &preview.plan;
     let rate = field(
         "Messages a second",
@@ -93,7 +90,7 @@ pub fn Options(
         plan.observe_seconds,
     );
     if plan.native {
-        return view! { {hidden("native", true)} {hidden("send", plan.send)} {destination(&preview)} <div class="fields">{rate} {watch}</div> }.into_any();
+        return view! { {hidden("native", true)} {hidden("send", plan.send)} {destination(preview)} <div class="fields">{rate} {watch}</div> }.into_any();
     }
     let (required, total) = (preview.policy.require_rehearsal, plan.total());
     let rehearse = preview
@@ -119,7 +116,7 @@ pub fn Options(
     view! {
         {hidden("already_applied", &first.already_applied)}
         {rehearse}
-        {content(&preview, editing)}
+        {content(preview, editing)}
         <details>
             <summary>"Stages and pace"</summary>
             <div class="stack">
@@ -140,7 +137,7 @@ pub fn Options(
                     {field("Seconds a message", "seconds_per_message", &first.seconds_per_message, 1.2)}
                     {field("Live messages a day", "live_per_day", &first.live_per_day, 100_000)}
                 </div>
-                <p class="quiet" role="status">{move || advice(typed.read().as_ref().unwrap_or(&first), total)}</p>
+                {advice(first, total)}
             </div>
         </details>
         {many.then(|| view! { <p><a href=applied>"Did some of these take effect already?"</a></p> })}
@@ -148,7 +145,12 @@ pub fn Options(
     .into_any()
 }
 
-fn advice(typed: &TypedRequest, messages: i64) -> String {
+pub fn advice(typed: &TypedRequest, messages: i64) -> AnyView {
+    view! { <p id="advice" class="quiet" role="status">{advice_in_words(typed, messages)}</p> }
+        .into_any()
+}
+
+fn advice_in_words(typed: &TypedRequest, messages: i64) -> String {
     let Some(capacity) = typed.capacity() else {
         return "Fill these in for a suggested rate.".into();
     };
@@ -179,16 +181,12 @@ fn destination(preview: &Preview) -> Option<AnyView> {
 
 fn content(preview: &Preview, editing: bool) -> AnyView {
     let (plan, send) = (&preview.plan, preview.plan.send);
-    // Leaving a field is what asks for a new preview, so the button has only to take the focus.
-    let show =
-        || view! { <div class="actions"><button type="button">"Preview the edit"</button></div> };
     if let Some(text) = preview.editable.clone().filter(|_| editing) {
         let text = nixie_domain::indent_json(&text).unwrap_or(text);
         return view! {
             {hidden("send", send)}
             <TextBox label="Payload" name="form[body]" text code=true />
             <p class="quiet">"Leave each [masked:N] where it is, and its real secret is sent. The original is kept."</p>
-            {show()}
             {destination(preview)}
         }
         .into_any();
@@ -220,7 +218,6 @@ fn content(preview: &Preview, editing: bool) -> AnyView {
                 {choice(SendMode::Verbatim, "Verbatim: the dead letter as it arrived, envelope and all".into())}
                 {destination(preview)}
                 <TextBox label="JSON Patch for every message" name="form[patch]" placeholder=PATCH_EXAMPLE code=true />
-                {show()}
             </div>
         </details>
     }

@@ -31,6 +31,8 @@ wire! {
         pub requester: String,
         pub requester_id: AccountId,
         pub requested_at: Timestamp,
+        /// Whether its requester has yet to see it in this state.
+        pub new_outcome: bool,
         /// When the request lapses if nobody has approved it.
         pub expires_at: Timestamp,
         pub approvals: Vec<Approval>,
@@ -60,6 +62,9 @@ wire! {
         /// Only replays that broke glass and still wait for a review.
         #[serde(default)]
         pub unreviewed: bool,
+        /// Only your own requests.
+        #[serde(default)]
+        pub mine: bool,
     }
 
     #[derive(Copy, Default)]
@@ -80,6 +85,15 @@ wire! {
         pub in_doubt: i64,
         /// Refused by SQS or released unsent, and parked again.
         pub not_sent: i64,
+    }
+
+    /// How many replays wait for something.
+    #[derive(Copy)]
+    pub struct Waiting {
+        pub approval: i64,
+        pub review: i64,
+        /// Your own requests with an outcome that you have not seen.
+        pub new_outcomes: i64,
     }
 
     pub struct Approval {

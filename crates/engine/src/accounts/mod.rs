@@ -3,14 +3,15 @@
 mod passwords;
 mod sign_in;
 mod store;
+mod tokens;
 
 use aws_lc_rs::digest::{SHA256, digest};
-use nixie_domain::{AccountId, Action, Actor, Deed, Problem, Role};
+use nixie_domain::{Account, AccountId, Action, Actor, Deed, Problem, Role};
 use secrecy::SecretString;
 
 pub use self::sign_in::Pass;
 pub(crate) use self::store::approvers;
-use crate::{Database, Result, audit, keys::random};
+use crate::{Database, Result, audit};
 
 pub struct Accounts {
     pub(crate) db: Database,
@@ -39,6 +40,9 @@ impl Accounts {
             .copied()
             .filter(|role| roles.contains(role))
             .collect();
+        if roles.is_empty() {
+            return Err(Problem::invalid("An account needs at least one role.").into());
+        }
         let hash = passwords::hash(password).await?;
         let mut tx = self.db.write().await?;
         store::add(&mut tx, name, &hash, &roles)
@@ -68,6 +72,12 @@ impl Accounts {
         let account = store::named(&mut tx, name)
             .await?
             .ok_or_else(|| Problem::not_found("account", name))?;
+        if actor.id == Some(AccountId(account.id)) {
+            return Err(Problem::Conflict(
+                "You cannot disable your own account. Ask another admin.".into(),
+            )
+            .into());
+        }
         store::set_disabled(&mut tx, account.id, disabled).await?;
         let deed = if disabled {
             Deed::DisableAccount {}
@@ -78,31 +88,33 @@ impl Accounts {
         Ok(tx.commit().await?)
     }
 
-    /// Only the token's hash is kept, so this is the one time it can be read.
-    pub async fn create_token(&self, actor: &Actor, name: &str) -> Result<SecretString> {
+    pub async fn list(&self, actor: &Actor) -> Result<Vec<Account>> {
         self.db
-            .authorize(actor, Action::ManageAccounts, &subject(name))
+            .authorize(actor, Action::ManageAccounts, "accounts")
             .await?;
-        let token = format!("nixie_{}", hex::encode(random::<32>()));
-        let mut tx = self.db.write().await?;
-        let account = store::named(&mut tx, name)
-            .await?
-            .ok_or_else(|| Problem::not_found("account", name))?;
-        let id = store::add_token(&mut tx, account.id, &sha256(&token)).await?;
-        audit::record(
-            &mut tx,
-            actor,
-            Deed::CreateToken { token: id },
-            &subject(&account.name),
-            None,
-        )
-        .await?;
-        tx.commit().await?;
-        Ok(token.into())
+        store::list(&mut *self.db.read().await?).await
     }
 
-    pub async fn bearer_of(&self, token: &str) -> Result<Option<Actor>> {
-        store::bearer_of(&mut *self.db.pool().acquire().await?, &sha256(token)).await
+    /// The names of those who triage or approve.
+    pub async fn colleagues(&self, actor: &Actor) -> Result<Vec<String>> {
+        self.db.authorize(actor, Action::Read, "accounts").await?;
+        let works = |account: &Account| {
+            !account.disabled
+                && account
+                    .roles
+                    .iter()
+                    .any(|role| matches!(role, Role::Triager | Role::Approver))
+        };
+        let accounts = store::list(&mut *self.db.read().await?).await?;
+        Ok(accounts
+            .into_iter()
+            .filter(works)
+            .map(|account| account.name)
+            .collect())
+    }
+
+    pub async fn are_none(&self) -> Result<bool> {
+        store::are_none(&mut *self.db.read().await?).await
     }
 }
 
@@ -111,6 +123,16 @@ pub(crate) fn id_of(actor: &Actor) -> Result<AccountId, Problem> {
     actor
         .id
         .ok_or_else(|| Problem::Forbidden("This needs an account.".into()))
+}
+
+/// The id and the exact name of an account that can sign in.
+pub(crate) async fn active(db: &mut sqlx::PgConnection, name: &str) -> Result<(AccountId, String)> {
+    let account = store::named(db, name.trim())
+        .await?
+        .filter(|account| !account.disabled);
+    let account =
+        account.ok_or_else(|| Problem::Invalid(format!("No active account is named “{name}”.")))?;
+    Ok((AccountId(account.id), account.name))
 }
 
 fn subject(name: &str) -> String {

@@ -1,4 +1,4 @@
-use nixie_domain::{AccountId, Actor, Role};
+use nixie_domain::{AccountId, Actor, Role, Timestamp, Token, TokenId};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use crate::{Result, text::storable};
@@ -59,6 +59,21 @@ pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<Account>>
     Ok(account.fetch_optional(db).await?)
 }
 
+pub async fn list(db: &mut PgConnection) -> Result<Vec<nixie_domain::Account>> {
+    let accounts = query_as!(
+        nixie_domain::Account,
+        r#"SELECT name, roles AS "roles: Vec<Role>", disabled FROM accounts ORDER BY lower(name)"#
+    );
+    Ok(accounts.fetch_all(db).await?)
+}
+
+pub async fn are_none(db: &mut PgConnection) -> Result<bool> {
+    Ok(query_scalar!("SELECT min(id) FROM accounts")
+        .fetch_one(db)
+        .await?
+        .is_none())
+}
+
 pub async fn set_disabled(db: &mut PgConnection, id: i64, disabled: bool) -> Result<()> {
     query!("UPDATE accounts SET disabled = $2, session_epoch = session_epoch + $2::bool::int WHERE id = $1", id, disabled)
         .execute(db)
@@ -94,6 +109,29 @@ pub async fn add_token(db: &mut PgConnection, account: i64, hash: &[u8]) -> Resu
         hash
     );
     Ok(id.fetch_one(db).await?)
+}
+
+pub async fn tokens_of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>> {
+    let rows = query!(
+        "SELECT id, created_at FROM api_tokens WHERE account_id = $1 ORDER BY id DESC",
+        account.0
+    );
+    Ok(rows
+        .map(|row| Token {
+            id: TokenId(row.id),
+            created_at: Timestamp(row.created_at),
+        })
+        .fetch_all(db)
+        .await?)
+}
+
+pub async fn remove_token(db: &mut PgConnection, account: AccountId, id: TokenId) -> Result<bool> {
+    let removed = query!(
+        "DELETE FROM api_tokens WHERE id = $1 AND account_id = $2",
+        id.0,
+        account.0
+    );
+    Ok(removed.execute(db).await?.rows_affected() == 1)
 }
 
 pub async fn bearer_of(db: &mut PgConnection, hash: &[u8]) -> Result<Option<Actor>> {

@@ -3,6 +3,7 @@
 mod chain;
 mod store;
 
+use futures::Stream;
 use nixie_domain::{
     Action, Actor, AuditEvent, AuditFilter, Deed, Page, Paging, Timestamp, Verification,
 };
@@ -12,9 +13,10 @@ use sqlx::PgConnection;
 
 pub(crate) use self::chain::{Digester, ids_digest};
 use self::chain::{Event, Link};
-use crate::{Database, Result, keys::random, text::storable};
+use crate::{Database, Result, export, keys::random, text::storable};
 
 const VERIFY_CHUNK: i64 = 2000;
+const EXPORT_BATCH: i64 = 200;
 
 /// Appends an event in the transaction of the change that it describes. Every other append then
 /// waits for that transaction, so this comes after the change's own locks are taken.
@@ -73,6 +75,23 @@ impl Audit {
         Ok(paging.page(events.into_iter().map(shown).collect(), |event| [event.seq]))
     }
 
+    /// The events that match, as JSON Lines.
+    pub async fn export(
+        &self,
+        actor: &Actor,
+        filter: AuditFilter,
+    ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        self.db.authorize(actor, Action::ReadAudit, "audit").await?;
+        let mut tx = self.db.write().await?;
+        record(&mut tx, actor, Deed::ExportAudit {}, "audit", None).await?;
+        tx.commit().await?;
+        let (db, actor) = (self.db.clone(), actor.clone());
+        Ok(export::json_lines(EXPORT_BATCH, move |paging| {
+            let (audit, actor, filter) = (db.audit(), actor.clone(), filter.clone());
+            async move { audit.events(&actor, &filter, &paging).await }
+        }))
+    }
+
     /// Walks the whole chain, and stops at the first event that is not as it was written.
     pub async fn verify(&self, actor: &Actor) -> Result<Verification> {
         self.db.authorize(actor, Action::ReadAudit, "audit").await?;
@@ -98,18 +117,26 @@ impl Audit {
     }
 }
 
-fn shown(event: Event) -> AuditEvent {
-    let deed = serde_json::from_str::<serde_json::Value>(&event.detail).and_then(|detail| {
-        serde_json::from_value::<Deed>(
-            serde_json::json!({ "action": event.action, "detail": detail }),
-        )
+/// What an event's actor did to the subject, which is called `it`.
+pub(crate) fn summary(action: &str, detail: &str, subject: &str, it: &str) -> String {
+    let deed = serde_json::from_str::<serde_json::Value>(detail).and_then(|detail| {
+        serde_json::from_value::<Deed>(serde_json::json!({ "action": action, "detail": detail }))
     });
+    // A newer Nixie on the same database may have written an action that this one lacks.
+    deed.map_or_else(
+        |_| format!("did {action} to {it}"),
+        |deed| deed.summary(subject, it),
+    )
+}
+
+fn shown(event: Event) -> AuditEvent {
     AuditEvent {
-        // A newer Nixie on the same database may have written an action that this one lacks.
-        summary: match deed {
-            Ok(deed) => deed.summary(&event.subject),
-            Err(_) => format!("did {} to {}", event.action, event.subject),
-        },
+        summary: summary(
+            &event.action,
+            &event.detail,
+            &event.subject,
+            &event.subject.replacen('/', " ", 1),
+        ),
         seq: event.seq,
         at: Timestamp(event.at),
         actor: event.actor,

@@ -3,7 +3,11 @@
 use nixie_domain::{Condition, Part, RuleId};
 use nixie_letters::{Letter, Mask, Nature, Pointers, Reading};
 
-use crate::{Keyring, failures::Stored, triage::term_hashes};
+use crate::{
+    Keyring,
+    failures::Stored,
+    search::{is_label, key_term, term_hashes},
+};
 
 /// How a queue's letters are read and grouped.
 #[derive(Default, PartialEq)]
@@ -79,6 +83,14 @@ impl Scheme {
         {
             terms.extend(nixie_letters::query_terms(id));
         }
+        terms.extend(reading.business_keys.iter().map(|(_, key)| key_term(key)));
+        terms.extend(
+            reading
+                .facets
+                .iter()
+                .filter(|facet| is_label(facet))
+                .cloned(),
+        );
         terms.extend(reported.iter().flat_map(|(_, told)| told.terms.clone()));
 
         let telling = reported
@@ -146,6 +158,7 @@ impl Filing {
             .map(|(pointer, value)| serde_json::json!({ "pointer": pointer, "value": value }));
         serde_json::json!({
             "aliases": reading.aliases,
+            "facets": reading.facets,
             "remarks": reading.remarks.iter().map(|&remark| remark.into()).collect::<Vec<&str>>(),
             "business_keys": keys.collect::<Vec<_>>(),
         })

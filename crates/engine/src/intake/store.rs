@@ -47,7 +47,7 @@ pub async fn insert(
     query!(
         "INSERT INTO arrivals (queue_id, terms, id, message_id, class_id, sqs_message_id, key_id, sealed, source_arn,
              group_digest, verbatim_digest, verbatim_size, original_digest, original_size, preview, has_error, format,
-             claimed_destination, sent_at, payload_digest, aliases, remarks, business_keys)
+             claimed_destination, sent_at, payload_digest, aliases, remarks, business_keys, facets)
          SELECT $1, terms::bigint[], id, message, class, sqs_id, key_id, sealed, source, grouped, digest, size, original_digest,
              original_size, preview, has_error, format, claimed, sent_at, payload, l.*
          FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::text[], $7::smallint[], $8::bytea[], $9::text[],
@@ -55,7 +55,7 @@ pub async fn insert(
                  $19::timestamptz[], $20::bytea[], $21::jsonb[])
              AS new (terms, id, message, class, sqs_id, key_id, sealed, source, grouped, digest, size, original_digest,
                  original_size, preview, has_error, format, claimed, sent_at, payload, lists),
-             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb)",
+             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb, facets text[])",
         queue,
         &column(&filings, |filing| filing.terms()),
         &ids,

@@ -1,5 +1,6 @@
 //! The dead-letter queues that Nixie knows, and how well it can see them.
 
+mod configuration;
 mod settings;
 mod store;
 
@@ -9,8 +10,10 @@ use nixie_domain::{Action, Actor, IntakeMode, IntakeState, Page, Paging, Queue};
 use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
-pub(crate) use self::store::{health, id_named, id_of, lock, name_of, report_health};
-use crate::{Database, Engine, Result, failures, grouping};
+pub(crate) use self::store::{
+    health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health,
+};
+use crate::{Database, Engine, Result, aws::queue_name, failures, grouping};
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -76,6 +79,21 @@ impl Engine {
             .await?
             .items
             .remove(0))
+    }
+
+    /// Each queue's name with a source of it: the configured one, and those that recent messages name.
+    pub async fn sources(&self, actor: &Actor) -> Result<Vec<(String, String)>> {
+        self.db.authorize(actor, Action::Read, "queues").await?;
+        let mut sources = store::sources_seen(&mut *self.db.read().await?).await?;
+        sources.extend(self.watched.iter().filter_map(|Watched { settings, .. }| {
+            Some((
+                settings.name.clone(),
+                queue_name(settings.source.as_ref()?).into(),
+            ))
+        }));
+        sources.sort();
+        sources.dedup();
+        Ok(sources)
     }
 
     pub(crate) fn settings_of(&self, queue: i32) -> Option<&Arc<QueueSettings>> {

@@ -1,11 +1,9 @@
-use nixie_domain::{
-    Counts, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
-};
+use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
 use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use crate::{Result, text::storable};
+use crate::{Result, database::counts, text::storable};
 
 /// Two long polls.
 const STALLED_AFTER: Duration = Duration::seconds(45);
@@ -59,6 +57,35 @@ pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<i32> {
         .ok_or_else(|| Problem::not_found("queue", name))?)
 }
 
+/// In any letter case, unless that leaves a choice.
+pub async fn id_as_typed(db: &mut PgConnection, name: &str) -> Result<i32> {
+    let id = query_scalar!(
+        "SELECT id FROM queues WHERE lower(name) = lower($1) ORDER BY name <> $1 LIMIT 1",
+        name
+    );
+    Ok(id
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| Problem::not_found("queue", name))?)
+}
+
+pub async fn names(db: &mut PgConnection) -> Result<Vec<String>> {
+    Ok(query_scalar!("SELECT name FROM queues ORDER BY name")
+        .fetch_all(db)
+        .await?)
+}
+
+/// Each queue's name with a source that the newest messages of its largest classes came from.
+pub async fn sources_seen(db: &mut PgConnection) -> Result<Vec<(String, String)>> {
+    let rows = query!(
+        r#"SELECT DISTINCT q.name, substr(facet, 8) AS "source!" FROM queues q,
+               LATERAL (SELECT id FROM classes WHERE queue_id = q.id ORDER BY open DESC, id DESC LIMIT 5) c,
+               sample_of(c.id, 2) a, unnest(a.facets) AS facet
+           WHERE facet LIKE 'source=%' ORDER BY 1, 2"#
+    );
+    Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
+}
+
 pub async fn id_named(db: &mut PgConnection, name: Option<&str>) -> Result<Option<i32>> {
     let Some(name) = name else { return Ok(None) };
     id_of(db, name).await.map(Some)
@@ -98,13 +125,7 @@ pub async fn list(
     .fetch_all(db)
     .await?;
     let queues = rows.into_iter().map(|row| {
-        let counts = Counts {
-            parked: row.parked,
-            reserved: row.reserved,
-            replayed: row.replayed,
-            in_doubt: row.in_doubt,
-            discarded: row.discarded,
-        };
+        let counts = counts!(row);
         let intake = judge(row.mode, row.partial, row.checked_at, row.problem, row.now);
         (
             row.id,

@@ -21,6 +21,7 @@ use nixie_domain::ReplayId;
 
 pub(crate) use self::{
     returns::{Clues, Return, halt_past_tolerance, recognise},
+    store::views::running,
     store::{runs::pause_those_of_class, views::class_shares},
     worker::run,
 };

@@ -1,6 +1,6 @@
 use nixie_domain::{
     Action, Actor, Difference, Page, Paging, Replay, ReplayFilter, ReplayId, ReplayedMessage,
-    SendFilter, SendState,
+    SendFilter, SendState, Waiting,
 };
 
 use super::{
@@ -23,6 +23,7 @@ impl Engine {
             &mut *self.db.read().await?,
             None,
             filter,
+            actor.id,
             paging.after_id()?,
             paging.rows()?,
         )
@@ -123,9 +124,17 @@ impl Engine {
         })
     }
 
-    /// How many replays wait for an approval, and how many for a review.
-    pub async fn waiting_replays(&self, actor: &Actor) -> Result<(i64, i64)> {
+    /// Reads a replay. If it is the actor's own, its outcome is no longer new.
+    pub async fn see_replay(&self, actor: &Actor, id: ReplayId) -> Result<Replay> {
+        let replay = self.replay(actor, id).await?;
+        if replay.new_outcome && Some(replay.requester_id) == actor.id {
+            views::mark_seen(&mut *self.db.pool().acquire().await?, id, replay.state).await?;
+        }
+        Ok(replay)
+    }
+
+    pub async fn waiting_replays(&self, actor: &Actor) -> Result<Waiting> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        views::count_waiting(&mut *self.db.read().await?).await
+        views::count_waiting(&mut *self.db.read().await?, actor.id).await
     }
 }

@@ -15,13 +15,24 @@ impl Engine {
         let listing = Listing {
             id: None,
             queue: queues::id_named(&mut tx, filter.queue.as_deref()).await?,
-            open: filter.open,
-            merged_into: filter.merged_into.map(|class| class.0),
-            largest_first: filter.order == Some(ClassOrder::Largest),
+            filter: filter.clone(),
+            account: actor.id,
             after: paging.after()?,
         };
         let classes = classes::list(&mut tx, &listing, paging.rows()?).await?;
-        Ok(paging.page(classes, |class| [class.counts.open(), class.id.0]))
+        let key = |class: &Class| match filter.order {
+            Some(ClassOrder::Latest) => (class.last_seen.0.unix_timestamp_nanos() / 1000) as i64,
+            _ => class.counts.open(),
+        };
+        Ok(paging.page(classes, |class| [key(class), class.id.0]))
+    }
+
+    /// How many classes are in each of [`nixie_domain::ClassTab::ALL`].
+    pub async fn count_tabs(&self, actor: &Actor, queue: Option<&str>) -> Result<Vec<i64>> {
+        self.db.authorize(actor, Action::Read, "classes").await?;
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_named(&mut tx, queue).await?;
+        classes::count_tabs(&mut tx, queue, actor.id).await
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {

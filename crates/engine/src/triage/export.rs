@@ -13,21 +13,8 @@ impl Engine {
         actor: &Actor,
         selection: &Selection,
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
-        self.db.authorize(actor, Action::Read, "messages").await?;
-        // A selection that names nothing real is refused before the answer has begun.
-        self.messages(actor, selection, &Paging::new(1, None))
+        self.record_export(actor, selection, Deed::Export {})
             .await?;
-        let subject = selection
-            .class
-            .map_or("messages".into(), |class| format!("class/{class}"));
-        let asked = crate::text::optional(
-            "selection",
-            &serde_json::to_string(selection).expect("a selection encodes"),
-        )?;
-        let mut tx = self.db.write().await?;
-        audit::record(&mut tx, actor, Deed::Export {}, &subject, asked.as_deref()).await?;
-        tx.commit().await?;
-
         let (engine, actor, selection) = (self.clone(), actor.clone(), selection.clone());
         Ok(export::json_lines(BATCH, move |paging| {
             let (engine, actor, selection) = (engine.clone(), actor.clone(), selection.clone());
@@ -43,5 +30,27 @@ impl Engine {
                 })
             }
         }))
+    }
+
+    pub(crate) async fn record_export(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        deed: Deed,
+    ) -> Result<()> {
+        self.db.authorize(actor, Action::Read, "messages").await?;
+        // A selection that names nothing real is refused before the answer has begun.
+        self.messages(actor, selection, &Paging::new(1, None))
+            .await?;
+        let subject = selection
+            .class
+            .map_or("messages".into(), |class| format!("class/{class}"));
+        let asked = crate::text::optional(
+            "selection",
+            &serde_json::to_string(selection).expect("a selection encodes"),
+        )?;
+        let mut tx = self.db.write().await?;
+        audit::record(&mut tx, actor, deed, &subject, asked.as_deref()).await?;
+        Ok(tx.commit().await?)
     }
 }

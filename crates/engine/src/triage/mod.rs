@@ -1,16 +1,18 @@
-//! Finding, reading, annotating and discarding messages.
+//! Reading, annotating and discarding messages, and working on their classes.
 
 mod classes;
 mod detail;
 mod discard;
 mod export;
 mod holds;
-mod messages;
-mod selection;
+mod notes;
+mod status;
 mod store;
 mod timeline;
+mod versions;
 
 pub(crate) use self::{
-    selection::{Picker, term_hashes},
+    discard::{reason_for, record_shift},
+    status::reopen_in_time,
     store::messages::{link_to_event, load as load_messages, move_messages},
 };

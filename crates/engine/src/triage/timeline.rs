@@ -1,42 +1,12 @@
 use std::cmp::Reverse;
 
-use nixie_domain::{Action, Actor, Deed, Entry, Note, Page, Paging, Problem, Topic};
+use nixie_domain::{Action, Actor, Entry, Page, Paging, Problem, Topic};
 use time::OffsetDateTime;
 
-use super::store::{classes, messages, timeline};
-use crate::{Engine, Result, accounts, audit, text};
+use super::store::{classes, messages, notes, timeline};
+use crate::{Engine, Result};
 
 impl Engine {
-    pub async fn add_note(&self, actor: &Actor, topic: Topic, typed: &str) -> Result<Note> {
-        self.db
-            .authorize(actor, Action::Note, &subject(topic))
-            .await?;
-        let text = text::required("note", typed)?;
-        let mut tx = self.db.write().await?;
-        let (id, at) = timeline::add_note(&mut tx, topic, accounts::id_of(actor)?, &text)
-            .await
-            .map_err(|error| {
-                error
-                    .on_constraint("note_class_exists", || not_found(topic))
-                    .on_constraint("note_message_exists", || not_found(topic))
-            })?;
-        audit::record(
-            &mut tx,
-            actor,
-            Deed::Note { note: id.0 },
-            &subject(topic),
-            Some(&text),
-        )
-        .await?;
-        tx.commit().await?;
-        Ok(Note {
-            id,
-            at,
-            author: actor.name.clone(),
-            text,
-        })
-    }
-
     /// What has happened to a class or a message, newest first.
     pub async fn timeline(
         &self,
@@ -53,7 +23,7 @@ impl Engine {
             .map(|micros| OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros) * 1000));
         let before = before.transpose().map_err(|_| Paging::unknown_cursor())?;
         let mut tx = self.db.read().await?;
-        let mut entries = timeline::notes(&mut tx, topic, before, rows).await?;
+        let mut entries = notes::of(&mut tx, topic, before, rows).await?;
         let exists = match topic {
             Topic::Class(id) => {
                 entries.extend(timeline::replays_of_class(&mut tx, id, before, rows).await?);
@@ -78,14 +48,14 @@ impl Engine {
     }
 }
 
-fn subject(topic: Topic) -> String {
+pub(super) fn subject(topic: Topic) -> String {
     match topic {
         Topic::Class(id) => format!("class/{id}"),
         Topic::Message(id) => format!("message/{id}"),
     }
 }
 
-fn not_found(topic: Topic) -> Problem {
+pub(super) fn not_found(topic: Topic) -> Problem {
     match topic {
         Topic::Class(id) => id.not_found(),
         Topic::Message(id) => id.not_found(),

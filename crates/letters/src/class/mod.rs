@@ -24,12 +24,14 @@ mod validators;
 
 pub use cause::Cause;
 pub use colours::without_colours;
+
+pub use payload_kind::describe as kind_of;
 use skeleton::skeleton;
 use template::template;
 
 use crate::{
     Letter,
-    json::{Json, MAX_DEPTH},
+    json::MAX_DEPTH,
     readers::Report,
     text::{bounded, digest},
 };
@@ -69,11 +71,6 @@ impl Class {
     }
 
     /// For a letter that carries no error.
-    pub fn of_payload(letter: &Letter, payload: Option<Json>) -> Self {
-        Self::of_kind(letter, &payload_kind::describe(letter, payload))
-    }
-
-    /// The same, where a framework names the task, job or event type.
     pub fn of_kind(letter: &Letter, kind: &str) -> Self {
         let source = letter.source_arn().unwrap_or_default();
         let title = match source.rsplit(':').next().unwrap_or_default() {

@@ -81,15 +81,15 @@ pub async fn update(
     query!(
         "UPDATE arrivals a SET class_id = coalesce(new.class, class_id), terms = new.terms::bigint[], preview = new.preview,
              has_error = new.has_error, format = new.format, claimed_destination = new.claimed, original_digest = new.digest,
-             original_size = new.size, aliases = l.aliases, remarks = l.remarks, business_keys = l.business_keys
+             original_size = new.size, aliases = l.aliases, remarks = l.remarks, business_keys = l.business_keys, facets = l.facets
          FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[], $5::bool[], $6::text[], $7::text[], $8::bytea[], $9::int[],
                  $10::jsonb[]) AS new (id, class, terms, preview, has_error, format, claimed, digest, size, lists),
-             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb)
+             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb, facets text[])
          WHERE a.id = new.id AND a.id = ANY($1)
            AND (class_id, a.terms, a.preview, a.has_error, a.format, claimed_destination, original_digest, a.aliases, a.remarks,
-                a.business_keys)
+                a.business_keys, a.facets)
                IS DISTINCT FROM (coalesce(new.class, class_id), new.terms::bigint[], new.preview, new.has_error, new.format,
-                new.claimed, new.digest, l.aliases, l.remarks, l.business_keys)",
+                new.claimed, new.digest, l.aliases, l.remarks, l.business_keys, l.facets)",
         &column(filed, |(kept, _)| kept.id),
         classes as _,
         &column(&filings, |filing| filing.terms()),

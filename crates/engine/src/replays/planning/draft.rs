@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Engine, QueueSettings, Result, grouping, key_lists,
     replays::store::candidates::{self, Candidate},
-    triage,
+    search::Picker,
 };
 
 const CHUNK: usize = 10_000;
@@ -59,8 +59,7 @@ impl Engine {
     ) -> Result<Draft> {
         request.check_settings()?;
         let mut tx = self.db.read().await?;
-        let picked =
-            triage::Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
+        let picked = Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
         let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;
         if let Some(list) = request.already_applied {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use nixie_domain::{
     AccountId, Approval, BreakGlass, ClassId, ClassShare, MessageId, Plan, Replay, ReplayFilter,
     ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
-    Verdict,
+    Verdict, Waiting,
 };
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 
 use crate::Result;
 
@@ -23,42 +23,60 @@ pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<Acc
     )
 }
 
-pub async fn count_waiting(db: &mut PgConnection) -> Result<(i64, i64)> {
-    let row = query!(
-        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending') AS "pending!",
-               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL) AS "unreviewed!""#
+pub async fn count_waiting(db: &mut PgConnection, account: Option<AccountId>) -> Result<Waiting> {
+    let waiting = query_as!(
+        Waiting,
+        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending') AS "approval!",
+               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL) AS "review!",
+               (SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r)) AS "new_outcomes!""#,
+        account.map(|account| account.0),
     );
-    Ok(row
-        .map(|row| (row.pending, row.unreviewed))
-        .fetch_one(db)
-        .await?)
+    Ok(waiting.fetch_one(db).await?)
+}
+
+pub async fn mark_seen(db: &mut PgConnection, id: ReplayId, state: ReplayState) -> Result<()> {
+    query!("INSERT INTO seen_outcomes VALUES ($1, $2) ON CONFLICT (replay_id) DO UPDATE SET state = $2", id.0, state as _).execute(db).await?;
+    Ok(())
+}
+
+pub async fn running(db: &mut PgConnection) -> Result<Vec<Replay>> {
+    let filter = ReplayFilter {
+        state: Some(ReplayState::Running),
+        ..ReplayFilter::default()
+    };
+    replays(db, None, filter, None, None, nixie_domain::MAX_PAGE_SIZE).await
 }
 
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
-    Ok(replays(db, Some(id), ReplayFilter::default(), None, 1)
-        .await?
-        .pop()
-        .ok_or_else(|| id.not_found())?)
+    Ok(
+        replays(db, Some(id), ReplayFilter::default(), None, None, 1)
+            .await?
+            .pop()
+            .ok_or_else(|| id.not_found())?,
+    )
 }
 
 pub async fn replays(
     db: &mut PgConnection,
     id: Option<ReplayId>,
     filter: ReplayFilter,
+    asker: Option<AccountId>,
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<Replay>> {
     let rows = query!(
         r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
-               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate,
-               r.break_glass_reason, (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer
+               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate, r.break_glass_reason, has_new_outcome(r) AS "new_outcome!", (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer
            FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
            WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
              AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
+           AND (NOT $6 OR r.requester_id = $7)
            ORDER BY r.id DESC LIMIT $4"#,
         id.map_or(0, |id| id.0),
         id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
         filter.state as _, rows, filter.unreviewed,
+        filter.mine,
+        asker.map(|account| account.0),
     )
     .fetch_all(&mut *db)
     .await?;
@@ -81,6 +99,7 @@ pub async fn replays(
             requester_id: AccountId(row.requester_id),
             requested_at: Timestamp(row.requested_at),
             expires_at: Timestamp(row.expires_at),
+            new_outcome: row.new_outcome,
             approvals: approvals.remove(&row.id).unwrap_or_default(),
             plan: row.plan.0,
             classes: classes.remove(&row.id).unwrap_or_default(),

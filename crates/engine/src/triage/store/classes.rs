@@ -1,33 +1,59 @@
-use nixie_domain::{AccountId, Class, ClassId, Counts, Hold, Nature, Problem, RuleId, Timestamp};
+use nixie_domain::{
+    AccountId, Class, ClassFilter, ClassId, ClassStatus, ClassTab, Hold, Nature, Problem, RuleId,
+    Timestamp,
+};
 use sqlx::{PgConnection, query, query_scalar};
 
-use crate::{Result, grouping};
+use crate::{Result, database::counts, grouping, text::storable};
 
 #[derive(Default)]
 pub struct Listing {
     pub id: Option<i64>,
     pub queue: Option<i32>,
-    pub open: Option<bool>,
-    pub merged_into: Option<i64>,
-    pub largest_first: bool,
-    /// The open count and id of the class before the first one wanted.
+    pub filter: ClassFilter,
+    /// Whose classes are `mine`.
+    pub account: Option<AccountId>,
+    /// The sort key and id of the class before the first one wanted.
     pub after: Option<[i64; 2]>,
 }
 
 pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result<Vec<Class>> {
+    let filter = &listing.filter;
     let rows = query!(
-        "SELECT c.*, q.name AS queue, (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
-             (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler
-         FROM classes c JOIN queues q ON q.id = c.queue_id
-         WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1 WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
-                    ELSE c.open + c.replayed + c.discarded > 0 END
-           AND ($2::int IS NULL OR c.queue_id = $2)
-           AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
-           AND ($6::bigint IS NULL OR CASE WHEN $4 THEN (c.open, c.id) < ($5, $6) ELSE c.id > $6 END)
-         ORDER BY CASE WHEN $4 THEN c.open END DESC, CASE WHEN $4 THEN c.id END DESC, CASE WHEN NOT $4 THEN c.id END
-         LIMIT $7",
-        listing.id, listing.queue, listing.open, listing.largest_first,
-        listing.after.map(|[open, _]| open), listing.after.map(|[_, id]| id), rows, listing.merged_into,
+        r#"SELECT c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
+               c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent, c.ruling_reason,
+               c.hold_reason, c.hold_from, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
+               c.wakes_at_total - (c.open + c.replayed + c.discarded) AS snoozed_for,
+               (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!",
+               (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
+               (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler,
+               (SELECT name FROM accounts WHERE id = c.assignee_id) AS assignee,
+               (SELECT arrived_at FROM arrivals WHERE id = (
+                   SELECT id FROM messages WHERE (class_id, state) >= (c.id, 'parked') AND c.parked > 0
+                   ORDER BY class_id, state, id LIMIT 1)) AS oldest_parked
+           FROM classes c,
+               LATERAL (SELECT CASE $4 WHEN 'largest' THEN c.open WHEN 'latest' THEN (extract(epoch FROM c.last_seen) * 1e6)::bigint END) AS sort (key)
+           WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1
+                      WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
+                      ELSE c.open + c.replayed + c.discarded > 0 END
+             AND ($2::int IS NULL OR c.queue_id = $2)
+             AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
+             AND ($9::text IS NULL OR is_in_tab(c, $9, $10))
+             AND ($11::text IS NULL OR strpos(lower(c.title), lower($11)) > 0)
+             AND ($6::bigint IS NULL OR CASE WHEN $4 = 'oldest' THEN c.id > $6 ELSE (key, c.id) < ($5, $6) END)
+           ORDER BY key DESC, CASE WHEN $4 <> 'oldest' THEN c.id END DESC, CASE WHEN $4 = 'oldest' THEN c.id END
+           LIMIT $7"#,
+        listing.id,
+        listing.queue,
+        filter.open,
+        filter.order.unwrap_or_default().to_string(),
+        listing.after.map(|[key, _]| key),
+        listing.after.map(|[_, id]| id),
+        rows,
+        filter.merged_into.map(|class| class.0),
+        filter.tab.map(|tab| tab.to_string()),
+        listing.account.map(|account| account.0),
+        filter.title.as_deref().map(|title| storable(title.trim())),
     )
     .fetch_all(db)
     .await?;
@@ -37,15 +63,15 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
         title: row.title,
         format: row.format,
         has_error: row.has_error,
-        counts: Counts {
-            parked: row.parked,
-            reserved: row.reserved,
-            replayed: row.replayed,
-            in_doubt: row.in_doubt,
-            discarded: row.discarded,
-        },
+        counts: counts!(row),
         first_seen: Timestamp(row.first_seen),
         last_seen: Timestamp(row.last_seen),
+        oldest_parked: row.oldest_parked.map(Timestamp),
+        assignee: row.assignee,
+        status: row.status,
+        snoozed_until: row.snoozed_until.map(Timestamp),
+        snoozed_for: row.snoozed_for,
+        fixed_in: row.fixed_in,
         rule: row.rule_id.map(RuleId),
         nature: row
             .ruled_permanent
@@ -60,6 +86,24 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
         merged_into: row.merged_into.map(ClassId),
     });
     Ok(classes.collect())
+}
+
+/// One count for each of [`ClassTab::ALL`].
+pub async fn count_tabs(
+    db: &mut PgConnection,
+    queue: Option<i32>,
+    account: Option<AccountId>,
+) -> Result<Vec<i64>> {
+    let counts = query_scalar!(
+        r#"SELECT count(*) FILTER (WHERE is_in_tab(c, tab, $3)) AS "count!"
+           FROM unnest($1::text[]) WITH ORDINALITY AS tabs (tab, place)
+           LEFT JOIN classes c ON c.open + c.replayed + c.discarded > 0 AND ($2::int IS NULL OR c.queue_id = $2)
+           GROUP BY place ORDER BY place"#,
+        &crate::database::column(ClassTab::ALL, ClassTab::to_string),
+        queue,
+        account.map(|account| account.0),
+    );
+    Ok(counts.fetch_all(db).await?)
 }
 
 pub async fn queue_of(db: &mut PgConnection, id: ClassId) -> Result<Option<i32>> {

@@ -1,73 +1,7 @@
 use nixie_domain::{ClassId, Message, MessageId, MessageState, Problem, Timestamp};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, types::Json};
 
-use crate::{Result, keys::Sealed, triage::Picker};
-
-/// The ids of the matching messages, ascending, each with its queue's.
-pub async fn pick(
-    db: &mut PgConnection,
-    picker: &Picker,
-    after: Option<i64>,
-    rows: i64,
-) -> Result<Vec<(i64, i32)>> {
-    // One short index scan for each state, merged, so that a page costs the same in any class.
-    let rows = query!(
-        r#"SELECT m.id, m.queue_id
-           FROM unnest($3::message_state[]) AS wanted (state), LATERAL (
-               SELECT id, queue_id FROM messages
-               WHERE state = wanted.state
-                 AND ($1::int IS NULL OR queue_id = $1)
-                 AND ($2::bigint IS NULL OR class_id = $2)
-                 AND ($4::bigint[] IS NULL OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> $4)))
-                 AND ($5::bigint[] IS NULL OR id = ANY($5))
-                 AND ($6::bigint IS NULL OR id <= $6)
-                 AND ($7::bigint IS NULL OR id > $7)
-                 AND ($9::bigint IS NULL OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE replay_id = $9)))
-                 AND ($10::bigint IS NULL OR is_listed(id, $10))
-               ORDER BY id LIMIT $8
-           ) m
-           ORDER BY m.id LIMIT $8"#,
-        picker.queue,
-        picker.class,
-        picker
-            .state
-            .as_ref()
-            .map_or(MessageState::ALL, std::slice::from_ref) as _,
-        picker.terms.as_deref(),
-        picker.ids.as_deref(),
-        picker.through,
-        after,
-        rows,
-        picker.replay,
-        picker.key_list,
-    );
-    Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
-}
-
-/// Each id with its message's state, or with none if there is no such message.
-pub async fn states(
-    db: &mut PgConnection,
-    ids: &[i64],
-) -> Result<Vec<(MessageId, Option<MessageState>)>> {
-    let rows = query!(
-        r#"SELECT id AS "id!", state AS "state?: MessageState"
-           FROM unnest($1::bigint[]) AS id LEFT JOIN messages USING (id)"#,
-        ids,
-    );
-    Ok(rows
-        .map(|row| (MessageId(row.id), row.state))
-        .fetch_all(db)
-        .await?)
-}
-
-pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
-    Ok(MessageId(
-        query_scalar!("SELECT max(id) FROM messages")
-            .fetch_one(db)
-            .await?
-            .unwrap_or(0),
-    ))
-}
+use crate::{Result, keys::Sealed};
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
     let rows = query!(

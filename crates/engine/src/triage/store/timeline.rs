@@ -1,75 +1,16 @@
 use nixie_domain::{
-    AccountId, ClassId, Entry, Happening, MessageId, NoteId, ReplayId, ReplayState, SendState,
-    Timestamp, Topic,
+    ClassId, Entry, Happening, MessageId, ReplayId, ReplayState, SendState, Timestamp,
 };
 use sqlx::{PgConnection, query};
 use time::OffsetDateTime;
 
-use crate::Result;
+use crate::{Result, audit};
 
 fn entry(at: OffsetDateTime, what: Happening) -> Entry {
     Entry {
         at: Timestamp(at),
         what,
     }
-}
-
-fn columns(topic: Topic) -> (Option<i64>, Option<i64>) {
-    match topic {
-        Topic::Class(id) => (Some(id.0), None),
-        Topic::Message(id) => (None, Some(id.0)),
-    }
-}
-
-pub async fn add_note(
-    db: &mut PgConnection,
-    topic: Topic,
-    author: AccountId,
-    text: &str,
-) -> Result<(NoteId, Timestamp)> {
-    let (class, message) = columns(topic);
-    let row = query!(
-        "INSERT INTO notes (class_id, message_id, author_id, text) VALUES ($1, $2, $3, $4) RETURNING id, created_at",
-        class,
-        message,
-        author.0,
-        text,
-    );
-    Ok(row
-        .map(|row| (NoteId(row.id), Timestamp(row.created_at)))
-        .fetch_one(db)
-        .await?)
-}
-
-pub async fn notes(
-    db: &mut PgConnection,
-    topic: Topic,
-    before: Option<OffsetDateTime>,
-    rows: i64,
-) -> Result<Vec<Entry>> {
-    let (class, message) = columns(topic);
-    let rows = query!(
-        "SELECT n.created_at, n.text, a.name FROM notes n JOIN accounts a ON a.id = n.author_id
-         WHERE (n.id = ANY(ARRAY(SELECT notes_of_class($1))) OR message_id = $2)
-           AND ($3::timestamptz IS NULL OR n.created_at < $3)
-         ORDER BY n.created_at DESC LIMIT $4",
-        class,
-        message,
-        before,
-        rows,
-    );
-    Ok(rows
-        .map(|row| {
-            entry(
-                row.created_at,
-                Happening::Noted {
-                    author: row.name,
-                    text: row.text,
-                },
-            )
-        })
-        .fetch_all(db)
-        .await?)
 }
 
 pub async fn replays_of_class(
@@ -169,7 +110,7 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
 
 pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>> {
     let rows = query!(
-        r#"SELECT e.at, e.actor, e.action, r.text AS "reason?"
+        r#"SELECT e.at, e.actor, e.action, e.detail, r.text AS "reason?"
            FROM message_events m JOIN audit_events e USING (seq) LEFT JOIN audit_reasons r USING (seq)
            WHERE m.message_id = $1"#,
         id.0,
@@ -178,6 +119,7 @@ pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry
         entry(
             row.at,
             Happening::Decided {
+                summary: audit::summary(&row.action, &row.detail, "message/", "this message"),
                 actor: row.actor,
                 action: row.action,
                 reason: row.reason,
@@ -194,8 +136,8 @@ pub async fn decisions_on_class(
     rows: i64,
 ) -> Result<Vec<Entry>> {
     let rows = query!(
-        r#"SELECT e.at, e.actor, e.action, r.text AS "reason?" FROM audit_events e LEFT JOIN audit_reasons r USING (seq)
-           WHERE e.subject = 'class/' || $1::bigint AND e.action NOT IN ('note.add', 'access.refused', 'message.export')
+        r#"SELECT e.at, e.actor, e.action, e.detail, r.text AS "reason?" FROM audit_events e LEFT JOIN audit_reasons r USING (seq)
+           WHERE e.subject = 'class/' || $1::bigint AND e.action NOT IN ('note.add', 'note.correct', 'access.refused', 'message.export', 'message.export_keys')
              AND ($2::timestamptz IS NULL OR e.at < $2)
            ORDER BY e.seq DESC LIMIT $3"#,
         id.0,
@@ -206,6 +148,7 @@ pub async fn decisions_on_class(
         entry(
             row.at,
             Happening::Decided {
+                summary: audit::summary(&row.action, &row.detail, "class/", "this class"),
                 actor: row.actor,
                 action: row.action,
                 reason: row.reason,

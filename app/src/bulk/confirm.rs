@@ -1,0 +1,144 @@
+//! The step between choosing messages and acting on them, which states their exact count.
+
+use leptos::prelude::*;
+use nixie_domain::{
+    Action, Actor, MessageState, NewTask, Problem, Selection, Tally, TaskKind, count, number,
+};
+use nixie_engine::Engine;
+
+use super::{described, download, key_downloads};
+use crate::{
+    error::Answer,
+    frame::{Screen, redirect, screen},
+    replays::new_replay_link,
+    request::asker,
+    ui::*,
+};
+
+#[server(prefix = "/forms", endpoint = "start-task")]
+async fn start_task(
+    kind: TaskKind,
+    selection: String,
+    expected: i64,
+    reason: String,
+) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    let new = NewTask {
+        kind,
+        selection: from_json(&selection)?,
+        expected: Some(expected),
+        reason,
+    };
+    leptos_axum::redirect(&format!(
+        "/tasks/{}",
+        engine.start_task(&actor, &new).await?.id
+    ));
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Act {
+    Replay,
+    Export,
+    Task(TaskKind),
+}
+
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let Ok(name) = path_id::<String>();
+    let (act, verb, state) = match &*name {
+        "replay" => (Act::Replay, "Replay", Some(MessageState::Parked)),
+        "discard" => (
+            Act::Task(TaskKind::Discard),
+            "Discard",
+            Some(MessageState::Parked),
+        ),
+        "restore" => (
+            Act::Task(TaskKind::Restore),
+            "Restore",
+            Some(MessageState::Discarded),
+        ),
+        "export" => (Act::Export, "Export", None),
+        _ => return Err(Problem::not_found("action", name).into()),
+    };
+    let mut selection = selection()?;
+    selection.through = selection
+        .through
+        .or(Some(engine.newest_message(&actor).await?));
+    let mut tallies = engine.tally(&actor, &selection, None).await?;
+    let size =
+        move |tally: &Tally| state.map_or(tally.counts.total(), |state| tally.counts.of(state));
+    let (total, chosen): (i64, i64) = (
+        tallies.iter().map(size).sum(),
+        tallies.iter().map(|tally| tally.counts.total()).sum(),
+    );
+    tallies.retain(|tally| size(tally) > 0);
+    let conditions = described(&engine, &actor, &selection).await?;
+    selection.state = state.or(selection.state);
+
+    let of_queue = |tally: &Tally| {
+        new_replay_link(
+            &Selection {
+                queue: Some(tally.queue.clone()),
+                ..selection.clone()
+            },
+            &[],
+        )
+    };
+    let action = match (act, &tallies[..]) {
+        (_, []) => view! { <p>"There is nothing to do. Someone may have acted on these messages just now."</p> }.into_any(),
+        (Act::Replay, [only]) => return redirect(&of_queue(only)),
+        (Act::Replay, _) => {
+            let allowed = actor.may(Action::RequestReplay);
+            let one = |tally: &Tally| action_link(of_queue(tally), format!("Replay {} from {}…", number(size(tally)), tally.queue), &allowed);
+            view! { <p>"A replay takes one queue, so request one for each."</p> {tallies.iter().map(one).collect_view()} }.into_any()
+        }
+        (Act::Export, _) => view! {
+            <p>"Secrets stay masked, and the export goes into the audit trail."</p>
+            <div class="toolbar">{download("messages.jsonl", "Messages as JSON Lines", &selection)} {key_downloads(&selection)}</div>
+        }
+        .into_any(),
+        (Act::Task(kind), _) => task_form(&actor, kind, selection.clone(), total, format!("{verb} {}", count(total, "message"))),
+    };
+    let queues = Vec::from_iter(
+        tallies
+            .iter()
+            .map(|tally| format!("{} in {}", number(size(tally)), tally.queue)),
+    )
+    .join(", ");
+    let passed_over = state.filter(|_| chosen > total).map(|state| {
+        fact(
+            "Left alone",
+            format!("{} not {state}", number(chosen - total)),
+        )
+    });
+    let title = format!("{verb} {}", count(total, "message"));
+    screen(
+        title.clone(),
+        view! {
+            <Heading title about="Messages that arrive from now on are not included." />
+            <section class="card narrow" aria-label="Confirmation">
+                <dl class="facts">{conditions} {(total > 0).then(|| fact("Messages", queues))} {passed_over}</dl>
+                {action}
+            </section>
+        },
+    )
+}
+
+fn task_form(
+    actor: &Actor,
+    kind: TaskKind,
+    selection: Selection,
+    total: i64,
+    words: String,
+) -> AnyView {
+    let (allowed, discards) = (actor.may(kind.action()), kind == TaskKind::Discard);
+    view! {
+        <Form to=StartTask::PATH>
+            {hidden("kind", kind)} {hidden_json("selection", &selection)} {hidden("expected", total)}
+            <p>{if discards { "A discarded message is kept, and can be restored." } else { "They are parked again, and can then be replayed." }}</p>
+            <TextBox label="Reason" name="reason" required=discards disabled=allowed.is_err() />
+            {submit(words, if discards { "danger" } else { "primary" }, &allowed)}
+        </Form>
+    }
+    .into_any()
+}

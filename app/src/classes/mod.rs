@@ -1,0 +1,171 @@
+//! Why do these fail, and who is affected?
+
+mod common;
+mod judging;
+mod working;
+
+use leptos::prelude::*;
+use nixie_domain::{
+    Actor, Class, ClassId, ClassStatus, Failure, MessageState, Paging, Selection, Topic,
+};
+use nixie_engine::Engine;
+
+use crate::{
+    error::Answer,
+    frame::{Screen, screen},
+    messages::{failure, list, timeline},
+    ui::*,
+};
+
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let through = engine.newest_message(&actor).await?;
+    let class = engine.class(&actor, path_id()?).await?;
+    let whole = Selection {
+        class: Some(class.id),
+        through: Some(through),
+        ..Selection::default()
+    };
+    let example = match class.has_error {
+        true => newest_failure(&engine, &actor, class.id).await?,
+        false => None,
+    };
+    let arrivals = engine
+        .arrivals_of(&actor, &[class.id], query_as("period"))
+        .await?;
+    let profile = engine.profile(&actor, class.id).await?;
+    let history =
+        timeline::card(&engine, &actor, Topic::Class(class.id), "Notes and replays").await?;
+    let (actions, judgements) = match class.merged_into {
+        Some(into) => (judging::merged_notice(&actor, class.id, into), None),
+        None => (
+            working::toolbar(&engine, &actor, &class, &whole).await?,
+            Some(judging::cards(&engine, &actor, &class).await?),
+        ),
+    };
+    // A mistyped filter must not take the rest of the page with it.
+    let messages = messages(&engine, &actor, &class, &whole)
+        .await
+        .unwrap_or_else(|error| notice("bad", error.0.to_string()));
+    screen(
+        class.title.clone(),
+        view! {
+            <header class="heading">
+                {crumbs([("Inbox", "/".into()), (&class.queue, link_to_queue("/", &class.queue))])}
+                <h1 class="error">{title_of(&class.title)}</h1>
+                <div class="meta">
+                    {marks(&class)}
+                    <span>"First seen " {when(class.first_seen)}</span>
+                    <span>"Last seen " {when(class.last_seen)}</span>
+                    <span>{class.assignee.as_ref().map_or("Not assigned".into(), |name| format!("Assigned to {name}"))}</span>
+                </div>
+            </header>
+            {actions}
+            {working::notices(&class)}
+            <div class="columns">
+                <div>
+                    {example.map(|example| failure::card("Latest error", example))}
+                    {common::card(&class, &profile)}
+                    {arrivals.first().map(chart)}
+                    <section id="messages" class="stack" aria-label="Messages">{narrowing()} {messages}</section>
+                </div>
+                <div class="side">{common::affected(&class, profile)} {history} {judgements}</div>
+            </div>
+        },
+    )
+}
+
+async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answer<Option<Failure>> {
+    let all = Selection {
+        class: Some(class),
+        ..Selection::default()
+    };
+    let Some(newest) = engine
+        .messages_in_order(actor, &all, true, &Paging::new(1, None))
+        .await?
+        .items
+        .pop()
+    else {
+        return Ok(None);
+    };
+    Ok(Some(engine.message(actor, newest.id).await?.failure))
+}
+
+async fn messages(
+    engine: &Engine,
+    actor: &Actor,
+    class: &Class,
+    whole: &Selection,
+) -> Answer<AnyView> {
+    let mut shown = Selection {
+        q: query("q"),
+        ..whole.clone()
+    };
+    let counts = match shown.q {
+        Some(_) => list::counts(engine, actor, &shown).await?,
+        None => Some(class.counts),
+    };
+    let first_with_messages = counts.and_then(|counts| {
+        MessageState::ALL
+            .iter()
+            .copied()
+            .find(|&state| counts.of(state) > 0)
+    });
+    shown.state = query_as("state").or(first_with_messages);
+    let empty = view! { <Empty title="No messages">"None of this class's messages is in this state and fits the filter."</Empty> };
+    list::of(engine, actor, &shown, counts, empty.into_any()).await
+}
+
+fn narrowing() -> AnyView {
+    let clear =
+        query("q").map(|_| view! { <a href=here_with("q", None) + "#messages">"Clear"</a> });
+    view! {
+        <div class="split">
+            <h2>"Messages"</h2>
+            <form class="narrowing" action=path() + "#messages">
+                {clear}
+                <input name="q" value=query("q") aria-label="Filter these messages" placeholder="Filter by key, word or version:1.8.2" />
+            </form>
+        </div>
+    }
+    .into_any()
+}
+
+/// The error's type stands out, and the placeholders for what varies step back.
+pub fn title_of(title: &str) -> AnyView {
+    let (name, text) = title
+        .split_once(": ")
+        .filter(|(name, _)| !name.contains(' '))
+        .unwrap_or(("", title));
+    let piece = |piece: &str| {
+        let is_placeholder = |start: &usize| {
+            piece[start + 1..]
+                .strip_suffix('>')
+                .is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_lowercase()))
+        };
+        let (words, placeholder) = piece.split_at(
+            piece
+                .rfind('<')
+                .filter(is_placeholder)
+                .unwrap_or(piece.len()),
+        );
+        (
+            words.to_owned(),
+            (!placeholder.is_empty()).then(|| view! { <var>{placeholder.to_owned()}</var> }),
+        )
+    };
+    let name = (!name.is_empty()).then(|| view! { <strong>{format!("{name}: ")}</strong> });
+    (name, text.split_inclusive('>').map(piece).collect_view()).into_any()
+}
+
+pub fn marks(class: &Class) -> AnyView {
+    let status = (class.status != ClassStatus::Open).then(|| class.status.badge());
+    let nature = class.nature.as_ref().map(
+        |nature| view! { <span class="tag" title=nature.reason.clone()>{nature.word()}</span> },
+    );
+    (
+        status,
+        class.hold.as_ref().map(|_| badge("On hold", "warn")),
+        nature,
+    )
+        .into_any()
+}

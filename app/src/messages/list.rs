@@ -1,0 +1,173 @@
+//! A list of messages, with its tabs, its preview, and what can be done to many.
+
+use leptos::prelude::*;
+use nixie_domain::{Action, Actor, Counts, Message, MessageState, Selection, count, number};
+use nixie_engine::Engine;
+
+use super::{name_of, preview};
+use crate::{error::Answer, ui::*};
+
+/// A page counts no further. A confirmation does.
+const COUNTED: i64 = 10_000;
+
+/// None if there are too many to count quickly.
+pub async fn counts(
+    engine: &Engine,
+    actor: &Actor,
+    selection: &Selection,
+) -> Answer<Option<Counts>> {
+    let tallies = engine.tally(actor, selection, Some(COUNTED)).await?;
+    Ok(
+        Some(tallies.iter().map(|tally| tally.counts).sum::<Counts>())
+            .filter(|counts| counts.total() < COUNTED),
+    )
+}
+
+/// A class lists its oldest first, so that arrivals move no row. `counts` are of every state.
+pub async fn of(
+    engine: &Engine,
+    actor: &Actor,
+    selection: &Selection,
+    counts: Option<Counts>,
+    empty: AnyView,
+) -> Answer<AnyView> {
+    let is_mixed = selection.class.is_none();
+    let (size, anchor) = if is_mixed {
+        (50, "")
+    } else {
+        (25, "#messages")
+    };
+    let page = engine
+        .messages_in_order(actor, selection, is_mixed, &paging(size))
+        .await?;
+    let preview = match query("preview") {
+        Some(id) => Some(preview::drawer(engine, actor, id.parse()?).await?),
+        None => None,
+    };
+    let any = (is_mixed || selection.state.is_none()).then_some(None);
+    let tabs = any
+        .into_iter()
+        .chain(MessageState::ALL.iter().copied().map(Some))
+        .map(|state| {
+            let href = here_with("state", state.map(|state| state.to_string())) + anchor;
+            tab(
+                href,
+                state.map_or("Any state", Labelled::words),
+                counts.map(|counts| in_state(counts, state)),
+                state == selection.state,
+            )
+        });
+    let columns = [
+        ("Select", "pick"),
+        ("Message", ""),
+        ("State", "state"),
+        ("Arrived", "time"),
+    ];
+    let list = match page.items.is_empty() {
+        true => empty,
+        false => view! {
+            <form class="picking" action="/bulk/export">
+                {hidden_parameters(selection.parameters())}
+                {table(&columns, page.items.into_iter().map(|message| row(message, is_mixed)))}
+                {bar(actor, selection.state, counts)}
+            </form>
+        }
+        .into_any(),
+    };
+    let all = view! {
+        <nav class="tabs" aria-label="Message states">{tabs.collect_view()}</nav>
+        {list}
+        <Pager next=page.next anchor />
+        {preview}
+    };
+    Ok(all.into_any())
+}
+
+fn in_state(counts: Counts, state: Option<MessageState>) -> i64 {
+    state.map_or(counts.total(), |state| counts.of(state))
+}
+
+fn row(message: Message, with_class: bool) -> AnyView {
+    let (id, name) = (
+        message.id.to_string(),
+        name_of(message.id, &message.business_keys),
+    );
+    let previewed = (query("preview").as_ref() == Some(&id)).then_some("true");
+    let returns = (message.returns > 0).then(
+        || view! { <div class="meta">"Came back " {count(message.returns.into(), "time")}</div> },
+    );
+    view! {
+        <tr id=format!("message-{id}") aria-current=previewed>
+            <td class="pick"><input type="checkbox" name="message" value=id.clone() aria-label=format!("Select {name}") /></td>
+            <td>
+                {subject(&message, with_class)}
+                <a class="peek" href=here_also("preview", Some(id.clone())) data-switch aria-label="Preview" title="Preview">
+                    <code class="clipped">{message.preview}</code>
+                </a>
+            </td>
+            <td class="state">{message.state.badge()} {returns}</td>
+            <td class="time">{when(message.arrived_at)}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub fn subject(message: &Message, with_class: bool) -> AnyView {
+    let class = with_class.then(|| view! {
+        <span class="tag">{message.queue.clone()}</span><span class="clipped">{message.class_title.clone()}</span>
+    });
+    let name = name_of(message.id, &message.business_keys);
+    view! { <div class="line"><a class="subject" href=format!("/messages/{}", message.id)>{name}</a>{class}</div> }.into_any()
+}
+
+/// Its buttons take the ticked rows, or else everything that matches. The CSS counts the ticks.
+fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> AnyView {
+    let has = |wanted| {
+        state.is_none_or(|state| state == wanted)
+            && counts.is_none_or(|counts| counts.of(wanted) > 0)
+    };
+    let changes = [
+        (
+            "Replay…",
+            "/bulk/replay",
+            MessageState::Parked,
+            Action::RequestReplay,
+        ),
+        (
+            "Discard…",
+            "/bulk/discard",
+            MessageState::Parked,
+            Action::Discard,
+        ),
+        (
+            "Restore…",
+            "/bulk/restore",
+            MessageState::Discarded,
+            Action::Restore,
+        ),
+    ];
+    let button = |(words, to, _, action): (&'static str, &'static str, MessageState, Action)| {
+        let why = actor.may(action).err().map(|why| why.to_string());
+        view! { <button class="small" formaction=to disabled=why.is_some() title=why.clone()>{words}</button> }
+    };
+    let all = counts.map_or("Everything that matches".into(), |counts| {
+        match in_state(counts, state) {
+            1 => "The 1 that matches".into(),
+            matching => format!("All {} that match", number(matching)),
+        }
+    });
+    view! {
+        <div class="bar" role="group" aria-label="Act on many">
+            <strong class="all">{all}</strong>
+            <strong class="ticked">" selected"</strong>
+            <button class="small bare ticked" type="reset">"Clear"</button>
+            <div class="actions">
+                {changes.into_iter().filter(|change| has(change.2)).map(button).collect_view()}
+                <button class="small">"Export…"</button>
+                <button class="small" formaction="/affected">"Who is affected"</button>
+                <button class="small ticked" formaction="/compare">"Compare"</button>
+            </div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,28 @@
+//! A message beside its list.
+
+use leptos::prelude::*;
+use nixie_domain::{Actor, MessageId};
+use nixie_engine::Engine;
+
+use super::{contents::payload_of, failure, name_of, story};
+use crate::{error::Answer, ui::*};
+
+pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<AnyView> {
+    let detail = engine.message(actor, id).await?;
+    let story = story::of(engine, actor, &detail).await?;
+    let drawer = view! {
+        <section id=format!("preview-{id}") class="drawer" aria-label="Preview">
+            <div class="split">
+                <h2>{name_of(id, &detail.message.business_keys)} " " {detail.message.state.badge()}</h2>
+                <div class="actions">
+                    <a class="button small" href=format!("/messages/{id}")>"Open"</a>
+                    <a id="close-preview" class="button small" href=here_also("preview", None) data-switch>"Close"</a>
+                </div>
+            </div>
+            <p>{story}</p>
+            {failure::error(&detail.failure)}
+            {payload(payload_of(&detail.contents))}
+        </section>
+    };
+    Ok(drawer.into_any())
+}

@@ -1,0 +1,70 @@
+//! The running configuration, under the config file's own keys.
+
+use nixie_domain::{Action, Actor, Configured, span};
+use serde_json::{Value, json};
+
+use super::QueueSettings;
+use crate::{Engine, Result};
+
+impl Engine {
+    pub async fn configuration(&self, actor: &Actor) -> Result<Vec<Configured>> {
+        self.db
+            .authorize(actor, Action::ReadConfiguration, "configuration")
+            .await?;
+        let top = json!({
+            "request_expiry_hours": self.request_expiry.as_seconds_f64() / 3600.0,
+            "keep_failures_for": span(self.keep_failures_for.as_secs() as i64),
+        });
+        let queues = self
+            .watched
+            .iter()
+            .map(|watched| table(Some(&watched.settings.name), of_queue(&watched.settings)));
+        Ok([table(None, top)].into_iter().chain(queues).collect())
+    }
+}
+
+fn of_queue(queue: &QueueSettings) -> Value {
+    json!({
+        "url": queue.url,
+        "intake": queue.intake,
+        "owner": queue.owner,
+        "source": queue.source,
+        "business_keys": queue.business_keys,
+        "masked": queue.masked,
+        "log_groups": queue.log_groups,
+        "log_filter": queue.log_filter,
+        "destinations": queue.destinations,
+        "functions": queue.functions,
+        "staging": queue.staging.as_ref().map(|staging| json!({ "url": staging.url, "dlq": staging.dead_letter_url })),
+        "stale_after": queue.stale_after.map(|after| span(after.as_secs() as i64)),
+        "capacity": queue.capacity,
+        "policy": queue.policy,
+    })
+}
+
+fn table(queue: Option<&String>, values: Value) -> Configured {
+    let mut settings = vec![];
+    flatten("", values, &mut settings);
+    Configured {
+        queue: queue.cloned(),
+        settings,
+    }
+}
+
+/// What is not set is left out.
+fn flatten(key: &str, value: Value, settings: &mut Vec<(String, String)>) {
+    match value {
+        Value::Null => {}
+        Value::Array(items) if items.is_empty() => {}
+        Value::Object(members) => {
+            for (name, value) in members {
+                flatten(
+                    format!("{key}.{name}").trim_start_matches('.'),
+                    value,
+                    settings,
+                );
+            }
+        }
+        value => settings.push((key.into(), value.to_string())),
+    }
+}

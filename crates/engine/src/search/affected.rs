@@ -1,0 +1,99 @@
+//! Who is affected: the distinct business keys of a selection.
+
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use nixie_domain::{
+    Action, Actor, Affected, AffectedKey, Deed, MessageState, Page, Paging, Selection,
+};
+use tokio::sync::mpsc;
+
+use super::{Picker, store};
+use crate::{Engine, Result, export};
+
+const BATCH: usize = 1000;
+
+impl Engine {
+    pub async fn affected(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        paging: &Paging,
+    ) -> Result<Affected> {
+        self.db.authorize(actor, Action::Read, "messages").await?;
+        let mut tx = self.db.read().await?;
+        let picker = Picker::new(&mut tx, selection).await?;
+        let before = paging.after_id()?.unwrap_or(0).max(0);
+        let rows: Vec<_> = store::affected(&mut tx, &picker, before, Some(paging.rows()?))
+            .try_collect()
+            .await?;
+        let (keys, without_key) = rows
+            .first()
+            .map_or((0, 0), |row| (row.keys, row.without_key));
+        let numbered = (before..)
+            .zip(rows.into_iter().filter_map(|row| row.key))
+            .collect();
+        let Page { items, next } = paging.page(numbered, |(place, _)| [place + 1]);
+        Ok(Affected {
+            items: items.into_iter().map(|(_, key)| key).collect(),
+            next,
+            keys,
+            without_key,
+        })
+    }
+
+    /// As CSV, or else as JSON Lines.
+    pub async fn export_affected(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        csv: bool,
+    ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        self.record_export(actor, selection, Deed::ExportKeys {})
+            .await?;
+        // One query lasts as long as the download, so its connection must not be one that intake waits for.
+        let mut db = self.db.pool().acquire().await?.detach();
+        let picker = Picker::new(&mut db, selection).await?;
+        let (sender, mut batches) = mpsc::channel(1);
+        tokio::spawn(async move {
+            let mut rows = store::affected(&mut db, &picker, 0, None).try_chunks(BATCH);
+            while let Some(batch) = rows.next().await {
+                let line = |key: AffectedKey| {
+                    if csv {
+                        csv_line(&key)
+                    } else {
+                        export::json_line(&key)
+                    }
+                };
+                let lines = batch.map(|rows| {
+                    rows.into_iter()
+                        .filter_map(|row| row.key)
+                        .map(line)
+                        .collect()
+                });
+                if sender.send(lines.map_err(|error| error.1)).await.is_err() {
+                    break;
+                }
+            }
+        });
+        let states = MessageState::ALL.iter().map(|&state| state.into());
+        let header = csv.then(|| {
+            Ok(export::csv_header(
+                ["key", "field", "messages"].into_iter().chain(states),
+            ))
+        });
+        Ok(stream::iter(header).chain(stream::poll_fn(move |context| batches.poll_recv(context))))
+    }
+}
+
+/// The key comes first: there its quotes hold even in a spreadsheet that splits at semicolons.
+fn csv_line(key: &AffectedKey) -> String {
+    let counts = MessageState::ALL.iter().map(|&state| key.counts.of(state));
+    let figures = [key.messages]
+        .into_iter()
+        .chain(counts)
+        .map(|count| count.to_string());
+    export::csv_line(
+        [key.key.clone(), key.field.clone()]
+            .into_iter()
+            .chain(figures),
+    )
+}

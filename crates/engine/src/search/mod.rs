@@ -1,0 +1,14 @@
+//! Finding messages, and the business keys that they affect.
+
+mod affected;
+mod completing;
+mod listing;
+mod picker;
+mod store;
+mod terms;
+mod understanding;
+
+pub(crate) use self::{
+    picker::Picker,
+    terms::{is_label, key_term, term_hashes},
+};

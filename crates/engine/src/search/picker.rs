@@ -1,0 +1,226 @@
+//! The one meaning of a selection, for lists, exports, discards and replays alike.
+
+use std::collections::BTreeMap;
+
+use nixie_domain::{
+    Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem, Search,
+    Selection, number,
+};
+use sqlx::PgConnection;
+
+use super::{
+    store,
+    terms::{facet_terms, key_term, term_hashes},
+};
+use crate::{Result, key_lists, queues, text::storable};
+
+/// A selection in the database's terms. The schema's `picker` type says what each field means.
+#[derive(Default, sqlx::Type)]
+#[sqlx(type_name = "picker")]
+pub struct Picker {
+    queue: Option<i32>,
+    class: Option<i64>,
+    pub(super) state: Option<MessageState>,
+    ids: Option<Vec<i64>>,
+    through: Option<i64>,
+    replay: Option<i64>,
+    key_list: Option<i64>,
+    words: Option<Vec<i64>>,
+    sent_as: Option<String>,
+    keys: Option<Vec<i64>>,
+    sqs_ids: Option<Vec<String>>,
+    facets: Option<Vec<String>>,
+    facet_terms: Option<Vec<i64>>,
+    lacks: Option<Vec<String>>,
+    younger_seconds: Option<i64>,
+    older_seconds: Option<i64>,
+}
+
+/// Messages of one queue, oldest first.
+pub struct Picked {
+    pub queue: i32,
+    pub ids: Vec<i64>,
+}
+
+pub(super) fn parse(q: &str) -> Result<Search, Problem> {
+    if q.len() > MAX_SEARCH_BYTES {
+        return Err(Problem::invalid("A search is at most 40,000 bytes long."));
+    }
+    Ok(Search::parse(&storable(q)))
+}
+
+pub(super) fn check_key_count(keys: usize) -> Result<(), Problem> {
+    let too_many = || {
+        Problem::Invalid(format!(
+            "A search takes at most 1,000 keys, and this has {}. Search for a part at a time.",
+            number(keys as i64)
+        ))
+    };
+    (keys <= MAX_SEARCH_KEYS).then_some(()).ok_or_else(too_many)
+}
+
+/// False if another value is wanted already, so that nothing can match.
+fn narrow<T: PartialEq + Copy>(wanted: &mut Option<T>, value: T) -> bool {
+    *wanted.get_or_insert(value) == value
+}
+
+impl Picker {
+    pub async fn new(db: &mut PgConnection, selection: &Selection) -> Result<Self> {
+        let mut picker = Self {
+            queue: queues::id_named(db, selection.queue.as_deref()).await?,
+            class: selection.class.map(|id| id.0),
+            state: selection.state,
+            ids: selection
+                .messages
+                .as_ref()
+                .map(|ids| ids.iter().map(|id| id.0).collect()),
+            through: selection.through.map(|id| id.0),
+            replay: selection.replay.map(|id| id.0),
+            key_list: selection.key_list.map(|id| id.0),
+            ..Self::default()
+        };
+        let search = parse(selection.q.as_deref().unwrap_or_default())?;
+        check_key_count(search.values(Filter::Key).count())?;
+        let mut can_match = picker.take_words(&search.words);
+        for (filter, value) in search.filters {
+            can_match &= picker.take_filter(db, filter, value).await?;
+        }
+        if !can_match {
+            picker.ids = Some(vec![]);
+        }
+        // Within a class, looking at each message is quicker than listing every queue's matches.
+        let facets = picker
+            .facets
+            .iter()
+            .flatten()
+            .filter(|_| picker.class.is_none());
+        let terms: Vec<_> = facets.flat_map(|facet| facet_terms(facet)).collect();
+        picker.facet_terms = (!terms.is_empty()).then(|| term_hashes(&terms));
+        if let Some(list) = selection.key_list {
+            let its_own = key_lists::queue_of(db, list).await?;
+            key_lists::check_is_for(db, list, *picker.queue.get_or_insert(its_own)).await?;
+        }
+        Ok(picker)
+    }
+
+    /// Text with no word in it finds nothing, rather than everything.
+    fn take_words(&mut self, words: &[String]) -> bool {
+        let text = words.join(" ");
+        let terms = nixie_letters::query_terms(&text);
+        if !terms.is_empty() {
+            (self.words, self.sent_as) = (Some(term_hashes(&terms)), Some(text.to_lowercase()));
+        }
+        words.is_empty() || !terms.is_empty()
+    }
+
+    async fn take_filter(
+        &mut self,
+        db: &mut PgConnection,
+        filter: Filter,
+        value: String,
+    ) -> Result<bool> {
+        match filter {
+            Filter::Queue => {
+                return Ok(narrow(
+                    &mut self.queue,
+                    queues::id_as_typed(db, &value).await?,
+                ));
+            }
+            Filter::State => return Ok(narrow(&mut self.state, MessageState::named(&value)?)),
+            Filter::Key => {
+                self.keys
+                    .get_or_insert_default()
+                    .extend(term_hashes(&[key_term(&value)]));
+                self.sqs_ids
+                    .get_or_insert_default()
+                    .push(value.to_lowercase());
+            }
+            Filter::Age => match Age::parse(&value)? {
+                Age::Under(seconds) => {
+                    self.younger_seconds =
+                        Some(self.younger_seconds.unwrap_or(seconds).min(seconds))
+                }
+                Age::Over(seconds) => self.older_seconds = self.older_seconds.max(Some(seconds)),
+            },
+            Filter::Version | Filter::Source | Filter::Kind => self
+                .facets
+                .get_or_insert_default()
+                .push(format!("{filter}={value}")),
+            Filter::Field if value.starts_with('/') && value.contains('=') => {
+                self.facets.get_or_insert_default().push(value)
+            }
+            Filter::Lacks if value.starts_with('/') && !value.contains('=') => self
+                .lacks
+                .get_or_insert_with(|| vec![nixie_letters::MORE_FIELDS.into()])
+                .push(value),
+            Filter::Field | Filter::Lacks => {
+                return Err(Problem::Invalid(format!(
+                    "Write field:/shipTo/country=US or lacks:/customerId, not “{filter}:{value}”."
+                ))
+                .into());
+            }
+        }
+        Ok(true)
+    }
+
+    /// Everything that an action on messages in `state` would touch, by queue. Messages in other states
+    /// are passed over, but naming one by id is an error unless the selection itself says the state.
+    pub async fn pick_by_queue(
+        db: &mut PgConnection,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Vec<Picked>> {
+        let mut picker = Self::new(db, selection).await?;
+        let named = picker.ids.clone().filter(|_| picker.state.is_none());
+        if !narrow(&mut picker.state, state) {
+            return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
+        }
+        for row in store::states(db, &named.unwrap_or_default()).await? {
+            match row {
+                (id, None) => return Err(id.not_found().into()),
+                (id, Some(found)) if found != state => {
+                    return Err(Problem::Conflict(format!(
+                        "Message {id} is {found}, not {state}."
+                    ))
+                    .into());
+                }
+                _ => {}
+            }
+        }
+
+        let rows = store::pick(db, &picker, false, None, MAX_REPLAY_SIZE as i64 + 1).await?;
+        let why = match rows.len() {
+            0 => format!("No {state} message matches the selection."),
+            1..=MAX_REPLAY_SIZE => {
+                let mut by_queue = BTreeMap::<_, Vec<_>>::new();
+                for (id, queue) in rows {
+                    by_queue.entry(queue).or_default().push(id);
+                }
+                return Ok(by_queue
+                    .into_iter()
+                    .map(|(queue, ids)| Picked { queue, ids })
+                    .collect());
+            }
+            _ => format!(
+                "One action covers at most {} messages. Narrow the selection.",
+                number(MAX_REPLAY_SIZE as i64)
+            ),
+        };
+        Err(Problem::Invalid(why).into())
+    }
+
+    /// The same, for an action on one queue.
+    pub async fn pick(
+        db: &mut PgConnection,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Picked> {
+        selection.check_is_bounded()?;
+        let several = |_| Problem::invalid("The selection spans several queues. Choose one queue.");
+        let [picked] = Self::pick_by_queue(db, selection, state)
+            .await?
+            .try_into()
+            .map_err(several)?;
+        Ok(picked)
+    }
+}

@@ -1,0 +1,90 @@
+//! Discards and restores of any size. Their messages are fixed when they start, and change a part at a time.
+
+mod store;
+
+use nixie_domain::{Action, Actor, NewTask, Problem, Task, TaskId, count, number};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Engine, Result, chore, queues, search::Picker, triage};
+
+/// This many messages keep intake waiting for the queue's lock, and make one audit event.
+const PART: usize = 5000;
+
+pub async fn run(engine: Engine, stop: CancellationToken) {
+    chore::repeat("carry on a task", &stop, || engine.do_a_part(None)).await;
+}
+
+impl Engine {
+    /// A task of one part is finished by the time this answers.
+    pub async fn start_task(&self, actor: &Actor, new: &NewTask) -> Result<Task> {
+        self.db
+            .authorize(actor, new.kind.action(), "messages")
+            .await?;
+        let reason = triage::reason_for(new.kind, &new.reason)?;
+        if new.expected.is_none() {
+            new.selection.check_is_bounded()?;
+        }
+        let picked = Picker::pick_by_queue(
+            &mut *self.db.read().await?,
+            &new.selection,
+            new.kind.states()[0],
+        )
+        .await?;
+        let total = picked.iter().map(|queue| queue.ids.len() as i64).sum();
+        if let Some(expected) = new.expected.filter(|&expected| expected != total) {
+            let why = format!(
+                "The selection now has {}, not {}. Nothing was changed. Look at it again.",
+                count(total, "message"),
+                number(expected)
+            );
+            return Err(Problem::Conflict(why).into());
+        }
+        let mut tx = self.db.write().await?;
+        let id = store::add(&mut tx, actor, new, reason.as_deref(), total).await?;
+        for queue in &picked {
+            for part in queue.ids.chunks(PART) {
+                store::add_part(&mut tx, id, queue.queue, part).await?;
+            }
+        }
+        tx.commit().await?;
+        // The task stands whatever happens here, and the worker tries again.
+        _ = self.do_a_part(Some(id)).await;
+        self.task(actor, id).await
+    }
+
+    pub async fn task(&self, actor: &Actor, id: TaskId) -> Result<Task> {
+        self.db.authorize(actor, Action::Read, "tasks").await?;
+        Ok(store::list(&mut *self.db.read().await?, Some(id))
+            .await?
+            .pop()
+            .ok_or_else(|| id.not_found())?)
+    }
+
+    pub async fn unfinished_tasks(&self, actor: &Actor) -> Result<Vec<Task>> {
+        self.db.authorize(actor, Action::Read, "tasks").await?;
+        store::list(&mut *self.db.read().await?, None).await
+    }
+
+    /// False if no part is left.
+    async fn do_a_part(&self, of: Option<TaskId>) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        let Some(part) = store::take_part(&mut tx, of).await? else {
+            return Ok(false);
+        };
+        queues::lock(&mut tx, part.queue).await?;
+        let moved = store::shift(&mut tx, &part).await?;
+        if !moved.is_empty() {
+            triage::record_shift(
+                &mut tx,
+                &part.actor,
+                part.kind,
+                (part.queue, part.class),
+                &moved,
+                part.reason.as_deref(),
+            )
+            .await?;
+        }
+        tx.commit().await?;
+        Ok(true)
+    }
+}

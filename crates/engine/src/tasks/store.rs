@@ -1,0 +1,108 @@
+use nixie_domain::{Actor, ClassId, NewTask, Task, TaskId, TaskKind, Timestamp};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
+
+use crate::Result;
+
+pub struct Part {
+    task: i64,
+    messages: Vec<i64>,
+    pub kind: TaskKind,
+    pub actor: Actor,
+    pub reason: Option<String>,
+    pub queue: i32,
+    pub class: Option<ClassId>,
+}
+
+pub async fn add(
+    db: &mut PgConnection,
+    actor: &Actor,
+    new: &NewTask,
+    reason: Option<&str>,
+    total: i64,
+) -> Result<TaskId> {
+    let id = query_scalar!(
+        "INSERT INTO tasks (kind, actor, class_id, reason, total) VALUES ($1, $2, $3, $4, $5) RETURNING id",
+        new.kind as _,
+        Json(actor) as _,
+        new.selection.class.map(|class| class.0),
+        reason,
+        total,
+    );
+    Ok(TaskId(id.fetch_one(db).await?))
+}
+
+pub async fn add_part(
+    db: &mut PgConnection,
+    task: TaskId,
+    queue: i32,
+    messages: &[i64],
+) -> Result<()> {
+    query!(
+        "INSERT INTO task_parts (task_id, queue_id, messages) VALUES ($1, $2, $3)",
+        task.0,
+        queue,
+        messages
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// The part is back for another worker unless this transaction commits.
+pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Option<Part>> {
+    let row = query!(
+        r#"DELETE FROM task_parts p USING tasks t
+           WHERE t.id = p.task_id AND p.id = (
+               SELECT id FROM task_parts WHERE $1::bigint IS NULL OR task_id = $1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+           RETURNING p.task_id, p.queue_id, p.messages, t.kind AS "kind: TaskKind", t.actor AS "actor: Json<Actor>", t.reason, t.class_id"#,
+        of.map(|task| task.0),
+    );
+    let part = row.map(|row| Part {
+        task: row.task_id,
+        messages: row.messages,
+        kind: row.kind,
+        actor: row.actor.0,
+        reason: row.reason,
+        queue: row.queue_id,
+        class: row.class_id.map(ClassId),
+    });
+    Ok(part.fetch_optional(db).await?)
+}
+
+/// Gives the messages that were still in their state, ascending, and counts the rest as skipped.
+pub async fn shift(db: &mut PgConnection, part: &Part) -> Result<Vec<i64>> {
+    let [from, to] = part.kind.states();
+    let moved = query_scalar!(
+        "WITH moved AS (UPDATE messages SET state = $4 WHERE id = ANY($2) AND (state = $3) IS TRUE RETURNING id),
+             counted AS (
+                 UPDATE tasks SET done = done + moves, skipped = skipped + cardinality($2) - moves
+                 FROM (SELECT count(*) FROM moved) AS m (moves) WHERE id = $1)
+         SELECT id FROM moved ORDER BY id",
+        part.task,
+        &part.messages,
+        from as _,
+        to as _,
+    );
+    Ok(moved.fetch_all(db).await?)
+}
+
+/// One task, or else those that are not finished.
+pub async fn list(db: &mut PgConnection, id: Option<TaskId>) -> Result<Vec<Task>> {
+    let rows = query!(
+        r#"SELECT id, kind AS "kind: TaskKind", actor ->> 'name' AS "by!", reason, started_at, total, done, skipped FROM tasks
+           WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END ORDER BY id"#,
+        id.map(|task| task.0),
+    );
+    let tasks = rows.map(|row| Task {
+        id: TaskId(row.id),
+        kind: row.kind,
+        by: row.by,
+        reason: row.reason,
+        started_at: Timestamp(row.started_at),
+        total: row.total,
+        done: row.done,
+        skipped: row.skipped,
+        finished: row.done + row.skipped == row.total,
+    });
+    Ok(tasks.fetch_all(db).await?)
+}

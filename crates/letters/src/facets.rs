@@ -1,0 +1,68 @@
+//! What the letters of a class can be told apart by, each as `NAME=VALUE`.
+//!
+//! The names are `version`, `source`, `kind`, and JSON Pointers with `*` for any index. A field
+//! whose value is long or masked has only its name.
+
+use std::collections::BTreeSet;
+
+use crate::{json::Json, mask::MASKED, text::bounded};
+
+/// Among the facets of a letter whose fields are not all listed, and which therefore lacks none.
+pub const MORE_FIELDS: &str = "...";
+
+const MAX_FIELDS: usize = 64;
+const MAX_DEPTH: usize = 6;
+const MAX_ITEMS: usize = 16;
+const MAX_TEXT_BYTES: usize = 64;
+const MAX_LABEL_BYTES: usize = 200;
+
+/// Everything given is masked already.
+pub(crate) fn facets(labels: [(&str, Option<&str>); 3], payload: Option<Json>) -> Vec<String> {
+    let mut facets = BTreeSet::new();
+    let listed = payload.is_some_and(|payload| list(payload, "", 0, &mut facets));
+    facets.extend((!listed).then(|| MORE_FIELDS.into()));
+    for (name, value) in labels {
+        facets.extend(value.map(|value| format!("{name}={}", bounded(value, MAX_LABEL_BYTES))));
+    }
+    facets.into_iter().collect()
+}
+
+/// The queue, topic or function in an ARN or an origin, without the position in it.
+pub(crate) fn source(origin: &str) -> &str {
+    let place = origin.split(", ").next().unwrap_or_default();
+    let resource = place
+        .strip_prefix("arn:")
+        .and_then(|arn| arn.splitn(5, ':').nth(4));
+    resource.unwrap_or(place)
+}
+
+/// False if something was left out.
+fn list(json: Json, pointer: &str, depth: usize, facets: &mut BTreeSet<String>) -> bool {
+    if facets.len() >= MAX_FIELDS {
+        return false;
+    }
+    if !json.is_object() && !json.is_array() {
+        let value = json.text();
+        facets.insert(
+            match value.len() > MAX_TEXT_BYTES || value.contains(MASKED) {
+                true => pointer.into(),
+                false => format!("{pointer}={}", bounded(&value, MAX_TEXT_BYTES)),
+            },
+        );
+        return true;
+    }
+    if depth == MAX_DEPTH {
+        return false;
+    }
+    let (mut whole, mut items) = (true, json.items());
+    for item in items.by_ref().take(MAX_ITEMS) {
+        whole &= list(item, &format!("{pointer}/*"), depth + 1, facets);
+    }
+    for (key, value) in json.entries() {
+        let step = || key.replace('~', "~0").replace('/', "~1");
+        whole &= key.len() <= MAX_TEXT_BYTES
+            && !key.contains(['=', '\0'])
+            && list(value, &format!("{pointer}/{}", step()), depth + 1, facets);
+    }
+    whole && items.next().is_none()
+}

@@ -1,0 +1,44 @@
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{DomParser, Element, Event, HtmlElement, Node, NodeList, SupportedType};
+
+pub fn nodes(list: NodeList) -> Vec<Node> {
+    (0..list.length())
+        .filter_map(|index| list.item(index))
+        .collect()
+}
+
+pub fn all(selector: &str) -> Vec<HtmlElement> {
+    let found = document().query_selector_all(selector).map(nodes);
+    found
+        .into_iter()
+        .flatten()
+        .map(JsCast::unchecked_into)
+        .collect()
+}
+
+pub fn first(selector: &str) -> Option<HtmlElement> {
+    inside(&document().document_element()?, selector)
+}
+
+pub fn inside(parent: &Element, selector: &str) -> Option<HtmlElement> {
+    Some(parent.query_selector(selector).ok()??.unchecked_into())
+}
+
+/// The element itself, or its nearest ancestor.
+pub fn around(element: &Element, selector: &str) -> Option<HtmlElement> {
+    Some(element.closest(selector).ok()??.unchecked_into())
+}
+
+pub fn around_target(event: &Event, selector: &str) -> Option<HtmlElement> {
+    around(event.target()?.dyn_ref()?, selector)
+}
+
+/// The body of a page, or of one that holds a fragment. Its scripts do not run.
+pub fn parse(html: &str) -> Option<HtmlElement> {
+    DomParser::new()
+        .ok()?
+        .parse_from_string(html, SupportedType::TextHtml)
+        .ok()?
+        .body()
+}

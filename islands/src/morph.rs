@@ -1,0 +1,127 @@
+//! Makes the page match a fresh copy of itself, and leaves alone what a person has done to it.
+//!
+//! A page marks three things:
+//! - `data-kept`: neither copy's content counts, as with a part that the server did not render again.
+//! - `data-added`: the browser put it there, so the fresh copy lacks it.
+//! - `data-steady`: its rows do not move while someone points at them or has picked one.
+
+use std::collections::{HashMap, VecDeque};
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use crate::dom;
+
+pub const IN_USE: &str = "[data-steady]:is(:hover, :focus-within, :has(:checked))";
+/// Set by the browser, and never by the server.
+const OWN_ATTRIBUTES: [&str; 3] = ["open", "aria-busy", "data-live"];
+
+/// With `steady`, lists that are in use keep their rows.
+pub fn morph(old: &Element, new: &Element, steady: bool) {
+    let is_kept = [old, new]
+        .iter()
+        .any(|copy| copy.has_attribute("data-kept"));
+    if is_kept || old.local_name() == "leptos-island" || old.is_equal_node(Some(new)) {
+        return;
+    }
+    copy_attributes(old, new);
+    if steady && old.has_attribute("data-steady") && old.matches(IN_USE).unwrap_or(false) {
+        update_rows(old, new);
+    } else {
+        arrange_children(old, new, steady);
+    }
+}
+
+fn copy_attributes(old: &Element, new: &Element) {
+    let names = old.get_attribute_names().concat(&new.get_attribute_names());
+    for name in names.iter().filter_map(|name| name.as_string()) {
+        let value = new.get_attribute(&name);
+        if value != old.get_attribute(&name) && !OWN_ATTRIBUTES.contains(&&*name) {
+            _ = match value {
+                Some(value) => old.set_attribute(&name, &value),
+                None => old.remove_attribute(&name),
+            };
+        }
+    }
+}
+
+/// A row that has left the list stays, and is marked.
+fn update_rows(old: &Element, new: &Element) {
+    for row in dom::nodes(old.child_nodes())
+        .iter()
+        .filter_map(|row| row.dyn_ref::<Element>())
+    {
+        match new.children().named_item(&row.id()) {
+            Some(fresh) => morph(row, &fresh, true),
+            None => _ = row.class_list().add_1("gone"),
+        }
+    }
+}
+
+fn arrange_children(old: &Element, new: &Element, steady: bool) {
+    let is_added = |node: &Node| {
+        node.dyn_ref::<Element>()
+            .is_some_and(|element| element.has_attribute("data-added"))
+    };
+    let mut spare = HashMap::<_, VecDeque<_>>::new();
+    for node in dom::nodes(old.child_nodes())
+        .into_iter()
+        .filter(|node| !is_added(node))
+    {
+        spare.entry(identity(&node)).or_default().push_back(node);
+    }
+    let reuse = |fresh: Node| {
+        let Some(node) = spare
+            .get_mut(&identity(&fresh))
+            .and_then(VecDeque::pop_front)
+        else {
+            return fresh;
+        };
+        match node.dyn_ref() {
+            Some(element) => morph(element, fresh.unchecked_ref(), steady),
+            None if node.node_value() != fresh.node_value() => {
+                node.set_node_value(fresh.node_value().as_deref())
+            }
+            None => {}
+        }
+        node
+    };
+    let wanted: Vec<_> = dom::nodes(new.child_nodes())
+        .into_iter()
+        .map(reuse)
+        .collect();
+    for node in spare.values().flatten() {
+        _ = old.remove_child(node);
+    }
+
+    let mut place = old.first_child();
+    for node in wanted {
+        while let Some(added) = place.take_if(|node| is_added(node)) {
+            place = added.next_sibling();
+        }
+        match place.as_ref() == Some(&node) {
+            true => place = node.next_sibling(),
+            false => _ = old.insert_before(&node, place.as_ref()),
+        }
+    }
+}
+
+/// Nodes with one identity are paired in order. A form, a button or a fold never turns into another.
+fn identity(node: &Node) -> String {
+    let mut identity = node.node_name();
+    let Some(element) = node.dyn_ref::<Element>() else {
+        return identity;
+    };
+    let label = match &*identity {
+        "BUTTON" | "OPTION" => element.get_attribute("value"),
+        "DETAILS" => element
+            .first_element_child()
+            .and_then(|summary| summary.text_content()),
+        "DIV" | "P" => element.class_list().item(0),
+        "SECTION" => element.get_attribute("aria-label"),
+        _ => None,
+    };
+    let attributes = ["id", "action", "name"].map(|name| element.get_attribute(name));
+    identity.extend(attributes.into_iter().chain([label]).flatten());
+    identity
+}

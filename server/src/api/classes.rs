@@ -1,0 +1,149 @@
+use axum::Json;
+use nixie_domain::{
+    Action, Arrivals, Class, ClassFilter, ClassId, Entry, NewStatus, Page, Paging, Period, Profile,
+    Topic,
+};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, OfQueue, Params, Reason, asks},
+    problem::Answer,
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_classes))
+        .routes(routes!(get_class))
+        .routes(routes!(get_class_timeline))
+        .routes(routes!(hold_class))
+        .routes(routes!(release_class))
+        .routes(routes!(assign_class))
+        .routes(routes!(set_class_status))
+        .routes(routes!(get_class_profile))
+        .routes(routes!(get_class_arrivals))
+        .routes(routes!(get_arrivals))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Assignment {
+    /// An account's name, or null for nobody.
+    assignee: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Over {
+    /// Unless given, the shortest that shows the first arrival.
+    period: Option<Period>,
+}
+
+asks!(Assignment => Action::Assign, NewStatus => Action::SetStatus);
+
+/// List error classes
+#[utoipa::path(get, path = "/classes", params(ClassFilter, Paging), responses((status = OK, body = Page<Class>)))]
+async fn list_classes(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<ClassFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Class>> {
+    Ok(Json(engine.classes(&actor, &filter, &paging).await?))
+}
+
+/// Read an error class
+#[utoipa::path(get, path = "/classes/{id}", params(("id" = String, Path)), responses((status = OK, body = Class)))]
+async fn get_class(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Class> {
+    Ok(Json(engine.class(&actor, id).await?))
+}
+
+/// List a class's notes and replays, newest first
+#[utoipa::path(get, path = "/classes/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
+async fn get_class_timeline(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Entry>> {
+    Ok(Json(
+        engine.timeline(&actor, Topic::Class(id), &paging).await?,
+    ))
+}
+
+/// Keep a class from being replayed, and pause the replays that are sending it
+#[utoipa::path(post, path = "/classes/{id}/hold", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
+async fn hold_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Reason>,
+) -> Answer<Class> {
+    Ok(Json(engine.hold(&actor, id, &body.reason).await?))
+}
+
+/// Release the hold on a class
+#[utoipa::path(post, path = "/classes/{id}/release", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
+async fn release_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Reason>,
+) -> Answer<Class> {
+    Ok(Json(engine.release_hold(&actor, id, &body.reason).await?))
+}
+
+/// Assign a class
+#[utoipa::path(post, path = "/classes/{id}/assign", params(("id" = String, Path)), request_body = Assignment, responses((status = OK, body = Class)))]
+async fn assign_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(body): Body<Assignment>,
+) -> Answer<Class> {
+    Ok(Json(
+        engine.assign(&actor, id, body.assignee.as_deref()).await?,
+    ))
+}
+
+/// Snooze, resolve or reopen a class
+#[utoipa::path(post, path = "/classes/{id}/status", params(("id" = String, Path)), request_body = NewStatus, responses((status = OK, body = Class)))]
+async fn set_class_status(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(new): Body<NewStatus>,
+) -> Answer<Class> {
+    Ok(Json(engine.set_status(&actor, id, &new).await?))
+}
+
+/// Read what a class's messages have in common
+#[utoipa::path(get, path = "/classes/{id}/profile", params(("id" = String, Path)), responses((status = OK, body = Profile)))]
+async fn get_class_profile(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Profile> {
+    Ok(Json(engine.profile(&actor, id).await?))
+}
+
+/// Read a class's arrivals over time
+#[utoipa::path(get, path = "/classes/{id}/arrivals", params(("id" = String, Path), Over), responses((status = OK, body = Arrivals)))]
+async fn get_class_arrivals(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Params(over): Params<Over>,
+) -> Answer<Arrivals> {
+    engine.class(&actor, id).await?;
+    Ok(Json(
+        engine
+            .arrivals_of(&actor, &[id], over.period)
+            .await?
+            .remove(0),
+    ))
+}
+
+/// Read the arrivals over time of one queue, or of all
+#[utoipa::path(get, path = "/arrivals", params(OfQueue, Over), responses((status = OK, body = Arrivals)))]
+async fn get_arrivals(
+    Asker(engine, actor): Asker,
+    Params(of): Params<OfQueue>,
+    Params(over): Params<Over>,
+) -> Answer<Arrivals> {
+    Ok(Json(
+        engine
+            .arrivals(&actor, of.queue.as_deref(), over.period)
+            .await?,
+    ))
+}

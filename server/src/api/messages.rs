@@ -1,0 +1,116 @@
+use axum::Json;
+use nixie_domain::{
+    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, Topic,
+};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, Params, Reason, asks},
+    problem::Answer,
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(reveal_message))
+        .routes(routes!(get_message))
+        .routes(routes!(get_message_timeline))
+        .routes(routes!(discard_messages))
+        .routes(routes!(restore_messages))
+        .routes(routes!(discard_message))
+        .routes(routes!(restore_message))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SelectionWithReason {
+    selection: Selection,
+    /// Needed to discard.
+    #[serde(default)]
+    reason: String,
+}
+
+asks!(SelectionWithReason => Action::Discard);
+
+/// Read a message, with its secrets masked
+#[utoipa::path(get, path = "/messages/{id}", params(("id" = String, Path)), responses((status = OK, body = MessageDetail)))]
+async fn get_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>) -> Answer<MessageDetail> {
+    Ok(Json(engine.message(&actor, id).await?))
+}
+
+/// List a message's history, newest first
+#[utoipa::path(get, path = "/messages/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
+async fn get_message_timeline(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Entry>> {
+    Ok(Json(
+        engine.timeline(&actor, Topic::Message(id), &paging).await?,
+    ))
+}
+
+/// Discard the parked messages of a selection
+#[utoipa::path(post, path = "/messages/discard", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
+async fn discard_messages(
+    Asker(engine, actor): Asker,
+    Body(body): Body<SelectionWithReason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .discard(&actor, &body.selection, &body.reason)
+            .await?,
+    ))
+}
+
+/// Park the discarded messages of a selection again
+#[utoipa::path(post, path = "/messages/restore", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
+async fn restore_messages(
+    Asker(engine, actor): Asker,
+    Body(body): Body<SelectionWithReason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .restore(&actor, &body.selection, &body.reason)
+            .await?,
+    ))
+}
+
+/// Discard one parked message
+#[utoipa::path(post, path = "/messages/{id}/discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
+async fn discard_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .discard(&actor, &Selection::one(id), &body.reason)
+            .await?,
+    ))
+}
+
+/// Park one discarded message again
+#[utoipa::path(post, path = "/messages/{id}/restore", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
+async fn restore_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .restore(&actor, &Selection::one(id), &body.reason)
+            .await?,
+    ))
+}
+
+/// Read one message with its secrets, which is audited
+#[utoipa::path(post, path = "/messages/{id}/reveal", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Contents)))]
+async fn reveal_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Contents> {
+    Ok(Json(engine.reveal(&actor, id, &body.reason).await?))
+}

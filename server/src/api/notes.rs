@@ -1,0 +1,70 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{Action, ClassId, MessageId, Note, NoteId, Topic};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, asks},
+    problem::{Answer, Created},
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(note_class))
+        .routes(routes!(note_message))
+        .routes(routes!(correct_note))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewNote {
+    /// Markdown, of at most 64 KiB. Secrets in it are masked.
+    #[serde(default)]
+    text: String,
+}
+
+asks!(NewNote => Action::Note);
+
+/// Write a note on a class
+#[utoipa::path(post, path = "/classes/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
+async fn note_class(
+    Asker(engine, actor): Asker,
+    Id(id): Id<ClassId>,
+    Body(note): Body<NewNote>,
+) -> Created<Note> {
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            engine
+                .add_note(&actor, Topic::Class(id), &note.text)
+                .await?,
+        ),
+    ))
+}
+
+/// Write a note on a message
+#[utoipa::path(post, path = "/messages/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
+async fn note_message(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(note): Body<NewNote>,
+) -> Created<Note> {
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            engine
+                .add_note(&actor, Topic::Message(id), &note.text)
+                .await?,
+        ),
+    ))
+}
+
+/// Correct your own note, whose earlier text is kept
+#[utoipa::path(post, path = "/notes/{id}", params(("id" = String, Path)), request_body = NewNote, responses((status = OK, body = Note)))]
+async fn correct_note(
+    Asker(engine, actor): Asker,
+    Id(id): Id<NoteId>,
+    Body(note): Body<NewNote>,
+) -> Answer<Note> {
+    Ok(Json(engine.correct_note(&actor, id, &note.text).await?))
+}

@@ -1,0 +1,145 @@
+use axum::{Json, response::Response};
+use nixie_domain::{
+    Affected, AffectedKey, ClassId, KeyListId, Message, MessageDetail, MessageState, Page, Paging,
+    ReplayId, Selection, Tally, Understood,
+};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Params},
+    problem::{Answer, ApiError},
+};
+use crate::transfer::download;
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_messages))
+        .routes(routes!(export_messages))
+        .routes(routes!(count_messages))
+        .routes(routes!(understand))
+        .routes(routes!(list_affected))
+        .routes(routes!(export_affected))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct MessageFilter {
+    queue: Option<String>,
+    class: Option<ClassId>,
+    state: Option<MessageState>,
+    /// Whole words and values of the masked text in any letter case, business keys, SQS ids, and filters such as `version:1.8.2`.
+    q: Option<String>,
+    /// The messages that were in this replay.
+    replay: Option<ReplayId>,
+    /// The messages whose business key is in this list.
+    key_list: Option<KeyListId>,
+}
+
+impl From<MessageFilter> for Selection {
+    fn from(
+        MessageFilter {
+            queue,
+            class,
+            state,
+            q,
+            replay,
+            key_list,
+        }: MessageFilter,
+    ) -> Self {
+        Self {
+            queue,
+            class,
+            state,
+            q,
+            replay,
+            key_list,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Typed {
+    q: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Format {
+    /// JSON Lines unless true.
+    #[serde(default)]
+    csv: bool,
+}
+
+/// List or search messages, oldest first
+#[utoipa::path(get, path = "/messages", params(MessageFilter, Paging), responses((status = OK, body = Page<Message>)))]
+async fn list_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Message>> {
+    Ok(Json(
+        engine.messages(&actor, &filter.into(), &paging).await?,
+    ))
+}
+
+/// Download masked messages as JSON Lines
+#[utoipa::path(get, path = "/messages/export", params(MessageFilter), responses((status = OK, body = MessageDetail, content_type = "application/jsonl")))]
+async fn export_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+) -> Result<Response, ApiError> {
+    Ok(download(
+        "messages.jsonl",
+        engine.export(&actor, &filter.into()).await?,
+    ))
+}
+
+/// Count messages exactly, by queue and state
+#[utoipa::path(get, path = "/messages/count", params(MessageFilter), responses((status = OK, body = Page<Tally>)))]
+async fn count_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+) -> Answer<Page<Tally>> {
+    Ok(Json(
+        engine.tally(&actor, &filter.into(), None).await?.into(),
+    ))
+}
+
+/// Read text as the search box does, and name the keys in it that no message has
+#[utoipa::path(get, path = "/search", params(Typed), responses((status = OK, body = Understood)))]
+async fn understand(
+    Asker(engine, actor): Asker,
+    Params(typed): Params<Typed>,
+) -> Answer<Understood> {
+    Ok(Json(engine.understand(&actor, &typed.q).await?))
+}
+
+/// List the distinct business keys of messages
+#[utoipa::path(get, path = "/affected", params(MessageFilter, Paging), responses((status = OK, body = Affected)))]
+async fn list_affected(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Affected> {
+    Ok(Json(
+        engine.affected(&actor, &filter.into(), &paging).await?,
+    ))
+}
+
+/// Download the distinct business keys of messages
+#[utoipa::path(get, path = "/affected/export", params(MessageFilter, Format), responses((status = OK, content((AffectedKey = "application/jsonl"), (String = "text/csv")))))]
+async fn export_affected(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<MessageFilter>,
+    Params(Format { csv }): Params<Format>,
+) -> Result<Response, ApiError> {
+    let name = if csv { "keys.csv" } else { "keys.jsonl" };
+    Ok(download(
+        name,
+        engine.export_affected(&actor, &filter.into(), csv).await?,
+    ))
+}

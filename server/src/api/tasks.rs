@@ -1,0 +1,37 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{Action, NewTask, Page, Task, TaskId};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, asks},
+    problem::{Answer, Created},
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_tasks, start_task))
+        .routes(routes!(get_task))
+}
+
+asks!(NewTask => Action::Discard);
+
+/// List the tasks that have not finished
+#[utoipa::path(get, path = "/tasks", responses((status = OK, body = Page<Task>)))]
+async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
+    Ok(Json(engine.unfinished_tasks(&actor).await?.into()))
+}
+
+/// Discard or restore a selection in the background
+#[utoipa::path(post, path = "/tasks", request_body = NewTask, responses((status = CREATED, body = Task)))]
+async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Created<Task> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.start_task(&actor, &new).await?),
+    ))
+}
+
+/// Read a task's progress
+#[utoipa::path(get, path = "/tasks/{id}", params(("id" = String, Path)), responses((status = OK, body = Task)))]
+async fn get_task(Asker(engine, actor): Asker, Id(id): Id<TaskId>) -> Answer<Task> {
+    Ok(Json(engine.task(&actor, id).await?))
+}
