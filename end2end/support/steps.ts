@@ -1,6 +1,6 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Locator, type Page, test } from "@playwright/test";
 
-type Role = "viewer" | "triager" | "approver" | "auditor" | "admin";
+export type Role = "viewer" | "triager" | "approver" | "auditor" | "admin";
 type ErrorClass = { title: string; backlog: number };
 
 /** Error classes of the demo's shop, and how many messages each starts with. More trickle in. */
@@ -17,6 +17,9 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name });
 export const heading = (page: Page) => page.getByRole("heading", { level: 1 });
 export const rows = (page: Page) => page.getByRole("row").filter({ has: page.getByRole("cell") });
+/** The link that opens each row. */
+export const subjects = (page: Page) => rows(page).locator(".subject");
+export const searchBox = (page: Page) => page.getByRole("combobox", { name: "Search messages" });
 export const stages = (page: Page) => page.getByRole("list", { name: "Stages" }).getByRole("listitem");
 
 /** Waits for the wasm to take over, so that the next step tests the live page and not the plain form. */
@@ -30,6 +33,14 @@ export async function visit(page: Page, path: string) {
   await hydrated(page);
 }
 
+/** Does something that loads another page, and waits until that one is live. */
+export async function navigate(page: Page, action: () => Promise<void>) {
+  await Promise.all([page.waitForEvent("load"), action()]);
+  await hydrated(page);
+}
+
+export const follow = (control: Locator) => navigate(control.page(), () => control.click());
+
 /**
  * Signs in with one click, and returns to the current page if there is one. It avoids the banner's buttons, because
  * a refresh that the old page sends during the switch is answered by clearing the new session's cookie.
@@ -38,18 +49,16 @@ export async function actAs(page: Page, role: Role) {
   const { pathname, search } = new URL(page.url());
   const next = page.url() === "about:blank" ? "/" : pathname + search;
   await page.goto(`/sign-in?${new URLSearchParams({ next })}`);
-  await button(page, role).click();
+  await follow(button(page, role));
   await expect(page.getByRole("banner")).toContainText(role);
-  await hydrated(page);
 }
 
 /** Presses a remedy or a breakage in the demo's banner, which then offers the opposite. */
 export async function switchShop(page: Page, words: string) {
   const banner = region(page, "Demo controls");
-  await banner.getByRole("button", { name: words }).click();
+  await follow(banner.getByRole("button", { name: words }));
   await expect(banner.getByRole("button", { name: words })).toBeHidden();
   await expect(banner).toBeVisible();
-  await hydrated(page);
 }
 
 /** Waits on the inbox until the whole backlog of a class is parked. */
@@ -66,14 +75,13 @@ export async function awaitBacklog(page: Page, { title, backlog }: ErrorClass) {
 
 export async function openClass(page: Page, errorClass: ErrorClass) {
   await awaitBacklog(page, errorClass);
-  await link(page, errorClass.title).click();
+  await follow(link(page, errorClass.title));
   await expect(heading(page)).toContainText(errorClass.title);
 }
 
 export async function search(page: Page, words: string) {
-  await page.getByRole("searchbox").fill(words);
-  await page.getByRole("searchbox").press("Enter");
-  await expect(heading(page)).toHaveText(`Messages with “${words}”`);
+  await searchBox(page).fill(words);
+  await navigate(page, () => searchBox(page).press("Enter"));
 }
 
 export async function addNote(page: Page, text: string) {
@@ -82,7 +90,7 @@ export async function addNote(page: Page, text: string) {
 }
 
 export async function startRequest(page: Page) {
-  await link(page, /^Replay .+…$/).click();
+  await follow(link(page, /^Replay .+…$/));
   await expect(region(page, "What will happen")).toBeVisible();
 }
 
@@ -97,7 +105,7 @@ export async function submitRequest(page: Page, reason: string) {
   await page.getByRole("textbox", { name: "Reason" }).fill(reason);
   await page.getByRole("checkbox", { name: "The cause is fixed" }).check();
   await page.getByRole("checkbox", { name: "The consumer is idempotent" }).check();
-  await button(page, "Request replay").click();
+  await follow(button(page, "Request replay"));
   await expect(heading(page)).toContainText("Awaiting approval");
   await expect(page).toHaveURL(/\/replays\/\d+$/);
 }

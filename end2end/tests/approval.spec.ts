@@ -5,6 +5,7 @@ import {
   approve,
   button,
   classes,
+  follow,
   heading,
   link,
   openClass,
@@ -15,6 +16,7 @@ import {
   setPace,
   stages,
   startRequest,
+  subjects,
   submitRequest,
   switchShop,
 } from "../support/steps";
@@ -44,7 +46,7 @@ test("an approved replay halts at the canary before the fix, and completes in st
   await test.step("after the fix every stage passes", async () => {
     await switchShop(page, "Restore the tax service");
     await actAs(page, "triager");
-    await link(page, classes.tax.title).click();
+    await follow(link(page, classes.tax.title));
     await startRequest(page);
     await setPace(page, { stages: "1, 10" });
     await submitRequest(page, "The tax service is restored");
@@ -59,7 +61,6 @@ test("an approved replay halts at the canary before the fix, and completes in st
   });
 
   await search(page, "48113");
-  await link(page, "48113").click();
   await expect(page.getByText(/It was replayed .+ and has not come back\.$/)).toBeVisible();
 });
 
@@ -77,7 +78,7 @@ test("a rejection needs a reason, and parks the messages again", async ({ page, 
   await expect(heading(page)).toContainText("Rejected");
   await expect(page.getByRole("status")).toContainText("1.8.3 is not deployed yet");
 
-  await link(page, classes.guests.title).click();
+  await follow(link(page, classes.guests.title));
   await expect(link(page, /^Parked 4\d$/)).toBeVisible();
   await expect(link(page, "In a replay 0")).toBeVisible();
 });
@@ -128,8 +129,8 @@ test("a FIFO replay halts when SQS moves its canary back", async ({ page }) => {
   await expect(heading(page)).toContainText("Halted");
   await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
 
-  await link(page, "Came back 1").click();
+  await follow(link(page, "Came back 1"));
   await expect(rows(page)).toHaveCount(1);
-  await rows(page).getByRole("link").click();
+  await follow(subjects(page));
   await expect(page.getByText(/^Was replayed and came back 1 time/)).toBeVisible();
 });

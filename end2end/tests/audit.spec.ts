@@ -5,6 +5,7 @@ import {
   approve,
   button,
   classes,
+  follow,
   heading,
   link,
   openClass,
@@ -21,19 +22,19 @@ test("an auditor reads who requested and who approved, and verifies the chain", 
   await approve(page);
 
   await actAs(page, "auditor");
-  await link(page, "Audit trail").click();
+  await follow(link(page, "Audit trail"));
   await expect(event("replay.request")).toContainText(/triager requested.*Guest orders should pass now/);
   await expect(event("replay.approve")).toContainText("approver approved");
 
   await page.getByRole("textbox", { name: "Person" }).fill("approver");
   await page.getByRole("textbox", { name: "Subject" }).fill("replay/1");
-  await button(page, "Filter").click();
+  await follow(button(page, "Filter"));
   await expect(rows(page)).toHaveText([/approver approved/]);
   await expect(page).toHaveURL(/actor=approver/);
 
-  await link(page, "Verify it now").click();
+  await follow(link(page, "Verify it now"));
   await expect(page.getByRole("status")).toHaveText(/^The chain is whole: \d+ events, ending in [0-9a-f]{64}$/);
-  await link(page, "Open the replay").click();
+  await follow(link(page, "Open the replay"));
   await expect(heading(page)).toContainText("Replay 1:");
 });
 

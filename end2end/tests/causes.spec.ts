@@ -6,11 +6,13 @@ import {
   addNote,
   button,
   classes,
+  follow,
   heading,
   link,
   openClass,
   region,
   rows,
+  subjects,
   textbox,
   visit,
 } from "../support/steps";
@@ -20,7 +22,7 @@ test("a consumer's log gives a message its cause, and shows what was never parke
   await openClass(page, classes.refunds);
   await addNote(page, "Refunds are stuck");
   await expect(region(page, "Notes and replays")).toContainText("Refunds are stuck");
-  await rows(page).first().getByRole("link").first().click();
+  await follow(subjects(page).first());
   await expect(region(page, "Why it failed")).toContainText("does not say why it failed");
   const message = page.url();
   const id = (await page.getByRole("main").innerText()).match(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/)?.[0];
@@ -32,13 +34,13 @@ test("a consumer's log gives a message its cause, and shows what was never parke
       messageId,
       error: { name: "LedgerError", message: "the period is closed" },
     });
-  await link(page, "Its consumer's log").click();
+  await follow(link(page, "Its consumer's log"));
   await page.getByLabel("A log file").setInputFiles({
     name: "refunds.log",
     mimeType: "text/plain",
     buffer: Buffer.from(`${line(id)}\r\n${line("never-parked")}\r\n`),
   });
-  await button(page, "Read the log").click();
+  await follow(button(page, "Read the log"));
   await expect(page.getByText("Read 2 failures, and moved 1 message")).toBeVisible();
   await expect(rows(page)).toHaveText([/LedgerError.+never-parked/]);
   const download = page.waitForEvent("download");
@@ -47,9 +49,7 @@ test("a consumer's log gives a message its cause, and shows what was never parke
 
   await visit(page, message);
   await expect(region(page, "Why it failed")).toContainText("the period is closed");
-  await link(page, /LedgerError/)
-    .first()
-    .click();
+  await follow(link(page, /LedgerError/).first());
   await expect(region(page, "Notes and replays")).toContainText("Refunds are stuck");
 });
 
@@ -67,7 +67,7 @@ test("a triager overrules a guess, merges two classes and undoes it", async ({ p
   await page.getByText("Merge…").click();
   const into = page.getByRole("combobox", { name: "Into" });
   await into.selectOption({ label: await into.locator("option", { hasText: classes.guests.title }).innerText() });
-  await button(page, "Merge this class").click();
+  await follow(button(page, "Merge this class"));
   await expect(heading(page)).toContainText(classes.guests.title);
   await expect(region(page, "Grouping")).toContainText(`Includes ${classes.truncated.title}`);
   await button(page, "Undo merge").click();
@@ -78,18 +78,18 @@ test("a triager overrules a guess, merges two classes and undoes it", async ({ p
 test("an admin previews a rule, adds it and sees the regrouping finish", async ({ page }) => {
   await actAs(page, "admin");
   await openClass(page, classes.tax);
-  await link(page, "Split or gather by a rule").click();
-  await link(page, "Write a rule…").click();
+  await follow(link(page, "Split or gather by a rule"));
+  await follow(link(page, "Write a rule…"));
   const condition = page.getByRole("group", { name: "Condition 1" });
   await condition.getByRole("combobox").selectOption("A payload field");
   await condition.getByLabel("Named").fill("/orderId");
   await condition.getByLabel("Matches").fill("48113");
-  await button(page, "Preview").click();
+  await follow(button(page, "Preview"));
   await expect(region(page, "Preview")).toContainText("It would move 1 of");
   await expect(region(page, "Preview")).toContainText(classes.tax.title);
 
   await textbox(page, "Title of its class").fill("The disputed order");
-  await button(page, "Add this rule").click();
+  await follow(button(page, "Add this rule"));
   await expect(region(page, "Regrouping")).toContainText("and moved 1. Finished");
   await visit(page, "/");
   await openClass(page, { title: "The disputed order", backlog: 1 });
@@ -99,7 +99,7 @@ test("an admin previews a rule, adds it and sees the regrouping finish", async (
 test("an approver reveals a message's secrets until the page is left", async ({ page }) => {
   await actAs(page, "approver");
   await openClass(page, classes.refunds);
-  await rows(page).first().getByRole("link").first().click();
+  await follow(subjects(page).first());
   const payload = region(page, "Payload");
   await expect(payload).toContainText("[masked]");
   await page.getByText("Reveal its secrets…").click();
@@ -107,7 +107,7 @@ test("an approver reveals a message's secrets until the page is left", async ({ 
   await button(page, "Reveal").click();
   await expect(payload).toContainText("Its secrets are showing");
   await expect(payload).not.toContainText("[masked]");
-  await expect(page.getByRole("main")).toContainText("approver revealed its secrets");
+  await expect(page.getByRole("main")).toContainText("approver revealed the secrets of this message");
 
   await visit(page, page.url());
   await expect(payload).toContainText("[masked]");

@@ -5,13 +5,14 @@ import {
   approve,
   button,
   classes,
+  follow,
   heading,
   link,
   openClass,
   region,
-  rows,
   setPace,
   startRequest,
+  subjects,
   submitRequest,
   textbox,
 } from "../support/steps";
@@ -23,11 +24,11 @@ test("edits cure guest orders without a deploy: one by hand, and the rest with a
   await openClass(page, classes.guests);
 
   await test.step("one message", async () => {
-    await rows(page).getByRole("link").first().click();
-    await link(page, "Edit and replay…").click();
+    await follow(subjects(page).first());
+    await follow(link(page, "Edit and replay…"));
     const payload = textbox(page, "Payload");
     await payload.fill((await payload.inputValue()).replace("{", '{"customerId": "walk-in",'));
-    await button(page, "Preview the edit").click();
+    await button(page, "Preview").click();
     await expect(preview).toContainText(/\+\s*"customerId": "walk-in"/);
     await setPace(page);
     await submitRequest(page, "Support found the customer");
@@ -38,7 +39,7 @@ test("edits cure guest orders without a deploy: one by hand, and the rest with a
   });
 
   await test.step("the original is kept", async () => {
-    await edit.getByRole("link", { name: /^Message \d+/ }).click();
+    await follow(edit.getByRole("link", { name: /^Message \d+/ }));
     await expect(heading(page)).toContainText("Replayed");
     await expect(region(page, "Payload")).toContainText('"guest": true');
     await expect(region(page, "Payload")).not.toContainText("walk-in");
@@ -49,10 +50,10 @@ test("edits cure guest orders without a deploy: one by hand, and the rest with a
       await textbox(page, "JSON Patch for every message").fill(
         JSON.stringify([{ op, path: "/customerId", value: "guest" }]),
       );
-      await button(page, "Preview the edit").click();
+      await button(page, "Preview").click();
     };
     await actAs(page, "triager");
-    await link(page, classes.guests.title).first().click();
+    await follow(link(page, classes.guests.title).first());
     await startRequest(page);
     await page.getByText("What is sent, and where").click();
     await patch("replace");

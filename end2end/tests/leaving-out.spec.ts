@@ -5,15 +5,15 @@ import {
   approve,
   button,
   classes,
+  follow,
   heading,
-  hydrated,
   link,
   openClass,
   region,
   requestReplay,
-  rows,
   search,
   startRequest,
+  subjects,
   submitRequest,
   textbox,
   visit,
@@ -36,7 +36,7 @@ test("a warning's messages are left out with one click, on the form and on the r
   const all = await planned();
 
   await test.step("on the form", async () => {
-    await link(page, "Replay what is parked again…").click();
+    await follow(link(page, "Replay what is parked again…"));
     const notice = warning("What will happen");
     await expect(notice).toContainText("1 message: replayed before");
     await notice.getByRole("checkbox", { name: "Leave out" }).check();
@@ -49,7 +49,7 @@ test("a warning's messages are left out with one click, on the form and on the r
 
   await test.step("on the request, which is replaced", async () => {
     await expect(heading(page)).toContainText(`Replay 2: ${all} messages`);
-    await warning("The plan").getByRole("button", { name: "Leave out" }).click();
+    await follow(warning("The plan").getByRole("button", { name: "Leave out" }));
     await expect(heading(page)).toHaveText(`Replay 3: ${all - 1} messages from orders Awaiting approval`);
     await expect(warning("The plan")).toContainText("1 message left out: replayed before");
     await visit(page, "/replays/2");
@@ -63,13 +63,13 @@ test("keys that already took effect are left out or discarded, and those that ma
   const unmatched = region(page, "Keys that match nothing");
   const openKeyForm = async () => {
     await startRequest(page);
-    await link(page, "Did some of these take effect already?").click();
+    await follow(link(page, "Did some of these take effect already?"));
     await expect(heading(page)).toHaveText("Which already took effect?");
   };
   await actAs(page, "triager");
   await openClass(page, classes.tax);
   const classPage = page.url();
-  const [first, second, third] = await rows(page).getByRole("link").allTextContents();
+  const [first, second, third] = await subjects(page).allTextContents();
 
   await test.step("an uploaded CSV", async () => {
     const csv = `status,orderId\r\npaid,${first}\r\n"paid, late",${second}\r\npaid,12345678901234567890\r\n`;
@@ -77,13 +77,14 @@ test("keys that already took effect are left out or discarded, and those that ma
     await page
       .getByLabel("A CSV file or a plain list")
       .setInputFiles({ name: "paid.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
-    await button(page, "Match the keys").click();
+    await follow(button(page, "Match the keys"));
     await expect(heading(page)).toHaveText("3 keys matched 2 parked messages in orders");
     await expect(region(page, "Actions")).toContainText(/From column\s*orderId/);
     await expect(unmatched.locator("pre")).toHaveText("12345678901234567890");
-    await hydrated(page);
-    await button(page, "Discard those that match").click();
-    await expect(page.getByRole("status")).toHaveText("They are discarded, and can be restored.");
+    await follow(link(page, "Discard those that match"));
+    await textbox(page, "Reason").fill("These were charged");
+    await follow(button(page, "Discard 2 messages"));
+    await expect(heading(page)).toHaveText("Discarded 2 messages");
     await visit(page, classPage);
     await expect(link(page, "Discarded 2")).toBeVisible();
   });
@@ -91,16 +92,15 @@ test("keys that already took effect are left out or discarded, and those that ma
   await test.step("a pasted list", async () => {
     await openKeyForm();
     await textbox(page, "Or paste the keys").fill(`${third}\n00${third}\n`);
-    await button(page, "Match the keys").click();
+    await follow(button(page, "Match the keys"));
     await expect(heading(page)).toHaveText("2 keys matched 1 parked message in orders");
     await expect(unmatched.locator("pre")).toHaveText(`00${third}`);
-    await hydrated(page);
     await startRequest(page);
     await expect(region(page, "What will happen")).toContainText("1 message left out: already applied");
     await submitRequest(page, "The rest were never charged");
     await expect(region(page, "The plan")).toContainText("1 message left out: already applied");
     await search(page, `${third}`);
-    await expect(rows(page)).toHaveText([/Parked/]);
+    await expect(heading(page)).toHaveText(`${third} Parked`);
   });
 });
 
@@ -111,10 +111,10 @@ test("a hold blocks a new request and the approval of an earlier one, until it i
   await actAs(page, "triager");
   await openClass(page, classes.guests);
   const classPage = page.url();
-  await rows(page).getByRole("link").first().click();
+  await follow(subjects(page).first());
   await expect(region(page, "Payload")).toBeVisible();
   await requestReplay(page, "One guest is waiting");
-  await link(page, classes.guests.title).click();
+  await follow(link(page, classes.guests.title));
 
   await page.getByText("Hold…").click();
   await textbox(page, "Why").fill("Finance is checking these");

@@ -5,6 +5,7 @@ import {
   approve,
   button,
   classes,
+  follow,
   heading,
   link,
   openClass,
@@ -48,7 +49,7 @@ test("a rehearsal fails before the fix and passes after it, with production unto
   await test.step("after the fix", async () => {
     await switchShop(page, "Deploy consumer 1.8.3");
     await actAs(page, "triager");
-    await link(page, classes.guests.title).click();
+    await follow(link(page, classes.guests.title));
     await rehearse("1.8.3 accepts guest orders");
     await expect(heading(page)).toContainText("Paused");
     await expect(page.getByRole("status")).toContainText("The rehearsal passed. Nothing has gone to production yet.");
@@ -80,7 +81,7 @@ test("a stopped consumer makes the canary inconclusive, and the replay resumes o
   await expect(heading(page)).toContainText("Completed");
   await expect(stages(page)).toHaveText([/^Canary, 1 message Passed/, /^The rest, \d+ messages Passed/]);
 
-  await link(page, "In doubt").and(page.locator('[href="/in-doubt"]')).click();
+  await follow(link(page, "In doubt").and(page.locator('[href="/in-doubt"]')));
   await expect(heading(page)).toHaveText("In doubt");
   await expect(page.getByText("Nothing is in doubt")).toBeVisible();
   await expect(button(page, "Settle")).toBeHidden();
@@ -127,12 +128,12 @@ test("the backlog guard waits for a slow consumer, and a replay can be slowed an
   });
 
   await test.step("one action pauses every replay", async () => {
-    await page.getByRole("main").getByRole("link", { name: "Replays", exact: true }).click();
+    await follow(page.getByRole("main").getByRole("link", { name: "Replays", exact: true }));
     await page.getByText("Pause every replay…").click();
     await textbox(page, "Reason").fill("Checkout is struggling");
     await button(page, "Pause every replay").click();
     await expect(rows(page)).toHaveText([/Paused/]);
-    await link(page, "Replay 1:").click();
+    await follow(link(page, "Replay 1:"));
     await expect(page.getByRole("status")).toHaveText(
       /Paused with every other replay by approver.+Checkout is struggling/,
     );

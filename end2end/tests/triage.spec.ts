@@ -6,13 +6,15 @@ import {
   awaitBacklog,
   button,
   classes,
+  follow,
   heading,
-  hydrated,
   link,
   openClass,
   region,
   rows,
   search,
+  searchBox,
+  subjects,
   visit,
 } from "../support/steps";
 
@@ -25,17 +27,14 @@ test("support signs in and finds out what happened to an order", async ({ page, 
   await expect(page.getByRole("alert")).toContainText("password");
   await expect(page.getByRole("textbox", { name: "Name" })).toHaveValue("triager");
   await page.getByRole("textbox", { name: "Password" }).fill("nixie-demo");
-  await button(page, "Sign in").click();
+  await follow(button(page, "Sign in"));
 
   await expect(heading(page)).toHaveText("Inbox");
-  await hydrated(page);
   await expect(rows(page)).toHaveCount(7);
   await awaitBacklog(page, classes.tax);
   await expect(rows(page).first()).toContainText(classes.tax.title);
 
   await search(page, "48113");
-  await expect(rows(page)).toHaveCount(1);
-  await link(page, "48113").click();
   await expect(heading(page)).toHaveText("48113 Parked");
   await expect(page.getByText(/^Failed 3 times and was parked .+\. It waits for a replay\.$/)).toBeVisible();
   await expect(region(page, "Why it failed")).toContainText("HTTP 503 for order 48113");
@@ -48,7 +47,7 @@ test("markup in a note or a page title stays text", async ({ page }) => {
   await actAs(page, "triager");
   await openClass(page, classes.tax);
 
-  // The browser renders each page first, and the server renders it on the visit that follows.
+  // The note arrives by a refresh first, and with the page on the visit that follows.
   await addNote(page, markup);
   await expect(note).toContainText(markup);
   await expect(page.getByRole("textbox", { name: "Note" })).toHaveValue("");
@@ -57,9 +56,7 @@ test("markup in a note or a page title stays text", async ({ page }) => {
 
   await search(page, markup);
   await expect(page).toHaveTitle(`Messages with “${markup}” · Nixie`);
-  await visit(page, page.url());
-  await expect(page).toHaveTitle(`Messages with “${markup}” · Nixie`);
-  await expect(page.getByRole("searchbox")).toHaveValue(markup);
+  await expect(searchBox(page)).toHaveValue(markup);
 });
 
 test("a note being typed survives a refresh and a refusal", async ({ page, expectFailedRequest }) => {
@@ -90,51 +87,52 @@ test("a message is discarded with a reason, and restored", async ({ page }) => {
   await actAs(page, "triager");
   await awaitBacklog(page, classes.tax);
   await search(page, "48113");
-  await link(page, "48113").click();
 
   await page.getByText("Discard…").click();
   await page.getByRole("textbox", { name: "Reason for discarding" }).fill("The customer ordered again");
   await button(page, "Discard this message").click();
   await expect(heading(page)).toHaveText("48113 Discarded");
-  await expect(history.first()).toContainText(/triager chose to discard.*The customer ordered again/);
+  await expect(history.first()).toContainText(/triager discarded this message.*The customer ordered again/);
   await expect(link(page, "Replay this message")).toBeHidden();
 
   await button(page, "Restore this message").click();
   await expect(heading(page)).toHaveText("48113 Parked");
-  await expect(history.first()).toContainText("triager chose to restore");
+  await expect(history.first()).toContainText("triager restored this message");
 });
 
 test("a viewer pages through payments, but sees no secret and may change nothing", async ({ page }) => {
-  const orders = rows(page).getByRole("link");
+  const orders = subjects(page);
   await actAs(page, "viewer");
   await openClass(page, classes.refunds);
 
   await test.step("paging", async () => {
     await expect(orders).toHaveCount(25);
     const firstPage = await orders.allTextContents();
-    await link(page, "Next page").click();
+    await follow(link(page, "Next page"));
     await expect(link(page, "Next page")).toBeHidden();
     const both = [...firstPage, ...(await orders.allTextContents())];
     expect(both.length).toBeGreaterThanOrEqual(classes.refunds.backlog);
     expect(new Set(both).size).toBe(both.length);
-    await link(page, "First page").click();
+    await follow(link(page, "First page"));
     await expect(orders).toHaveText(firstPage);
   });
 
   await test.step("actions are disabled, with the reason", async () => {
-    await page.getByText("Discard…").click();
     for (const [name, action] of [
       [/^Replay \d+/, "request a replay"],
-      [/^Discard \d+/, "discard messages"],
       ["Add note", "write a note"],
     ] as const) {
       await expect(button(page, name)).toBeDisabled();
       await expect(page.getByText(`It takes the triager role to ${action}.`)).toBeVisible();
     }
+    await expect(button(page, "Discard…")).toBeDisabled();
+    await expect(button(page, "Discard…")).toHaveAccessibleDescription(
+      "It takes the triager role to discard messages.",
+    );
   });
 
   await test.step("secrets never reach the browser", async () => {
-    await orders.first().click();
+    await follow(orders.first());
     await expect(region(page, "Payload")).toContainText('"apiKey": "[masked]"');
     const served = await (await page.request.get(page.url())).text();
     expect(served).toContain("apiKey");
