@@ -44,7 +44,8 @@ BEGIN ATOMIC
       AND ((p).facet_terms IS NULL OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> (p).facet_terms)))
       AND ((p).facets IS NULL AND (p).lacks IS NULL OR (
           SELECT facets @> coalesce((p).facets, '{}') AND ((p).lacks IS NULL OR NOT EXISTS (
-              SELECT FROM unnest(facets) AS facet WHERE split_part(facet, '=', 1) = ANY((p).lacks)))
+              SELECT FROM unnest(facets) AS facet, unnest((p).lacks) AS field
+              WHERE starts_with(split_part(facet, '=', 1) || '/', field || '/')))
           FROM arrivals WHERE id = CASE WHEN m.returns = 0 THEN m.id ELSE telling_arrival(m.id) END));
 END;
 

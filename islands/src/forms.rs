@@ -106,10 +106,13 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
 
 /// Asks what the form's preview button would, as the fields change.
 async fn preview(form: HtmlFormElement, is_latest: impl Fn() -> bool) -> Option<()> {
-    let action = dom::inside(&form, "[formaction]")?.get_attribute("formaction")?;
-    match post(&action, fields(&form)?).await {
-        Ok(Reply::Text(html)) if is_latest() => show(&html),
-        _ => None,
+    let button = dom::inside(&form, "[formaction]")?;
+    let reply = post(&button.get_attribute("formaction")?, fields(&form)?).await;
+    is_latest().then(|| forget_refusal(&form))?;
+    match reply {
+        Ok(Reply::Text(html)) => show(&html),
+        Err(why) => show_refusal(&button, &why),
+        Ok(_) => None,
     }
 }
 

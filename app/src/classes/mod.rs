@@ -96,10 +96,11 @@ async fn messages(
     class: &Class,
     whole: &Selection,
 ) -> Answer<AnyView> {
-    let mut shown = Selection {
-        q: query("q"),
-        ..whole.clone()
+    let q = match query("q") {
+        Some(typed) => Some(engine.understand(actor, &typed).await?.q),
+        None => None,
     };
+    let mut shown = Selection { q, ..whole.clone() };
     let counts = match shown.q {
         Some(_) => list::counts(engine, actor, &shown).await?,
         None => Some(class.counts),

@@ -110,7 +110,7 @@ fn resolve_menu(id: ClassId, allowed: Allowed) -> AnyView {
                 {hidden("class", id)} {hidden("status", ClassStatus::Resolved)}
                 <p class="quiet">"It leaves the inbox, and comes back if it fails again. Nothing is replayed."</p>
                 <label>"Fixed in version" <input name="fixed_in" placeholder="Optional, such as 1.8.3" /></label>
-                <p class="fine">"Failures of an older version do not reopen it."</p>
+                <p class="fine">"Failures that name an older version do not reopen it."</p>
                 {submit("Resolve this class", "primary", &allowed)}
             </Form>
         </Menu>

@@ -99,7 +99,7 @@ fn row(message: Message, with_class: bool) -> AnyView {
     view! {
         <tr id=format!("message-{id}") aria-current=previewed>
             <td class="pick"><input type="checkbox" name="message" value=id.clone() aria-label=format!("Select {name}") /></td>
-            <td>
+            <td class:inline=!with_class>
                 {subject(&message, with_class)}
                 <a class="peek" href=here_also("preview", Some(id.clone())) data-switch aria-label="Preview" title="Preview">
                     <code class="clipped">{message.preview}</code>

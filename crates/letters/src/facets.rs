@@ -41,7 +41,8 @@ fn list(json: Json, pointer: &str, depth: usize, facets: &mut BTreeSet<String>) 
     if facets.len() >= MAX_FIELDS {
         return false;
     }
-    if !json.is_object() && !json.is_array() {
+    let is_empty = || json.tokens().nth(2).is_none();
+    if !json.is_object() && !json.is_array() || depth > 0 && is_empty() {
         let value = json.text();
         facets.insert(
             match value.len() > MAX_TEXT_BYTES || value.contains(MASKED) {

@@ -59,6 +59,30 @@ fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
             "approver",
         ),
         post("/replays/{id}/cancel", json!({}), "approver"),
+        get("/messages/count", EVERYONE),
+        get("/search", EVERYONE),
+        get("/affected", EVERYONE),
+        get("/affected/export", EVERYONE),
+        get("/arrivals", EVERYONE),
+        get("/classes/{id}/arrivals", EVERYONE),
+        get("/classes/{id}/profile", EVERYONE),
+        get("/events", EVERYONE),
+        get("/tasks", EVERYONE),
+        get("/tasks/{id}", EVERYONE),
+        get("/tokens", EVERYONE),
+        get("/accounts", "admin"),
+        get("/configuration", "auditor admin"),
+        get("/audit/export", "auditor"),
+        post("/tasks", json!({}), "triager"),
+        post("/notes/{id}", json!({}), "triager"),
+        post("/classes/{id}/assign", json!({}), "triager"),
+        post("/classes/{id}/status", json!({}), "triager approver"),
+        post("/replays/{id}/seen", json!({}), EVERYONE),
+        post("/tokens", json!({}), EVERYONE),
+        post("/tokens/{id}/revoke", json!({}), EVERYONE),
+        post("/accounts", json!({}), "admin"),
+        post("/accounts/{name}/disable", json!({}), "admin"),
+        post("/accounts/{name}/enable", json!({}), "admin"),
         get("/failures", EVERYONE),
         get("/failures/export", EVERYONE),
         get("/log-groups", EVERYONE),
@@ -77,36 +101,29 @@ fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
     ]
 }
 
-/// Each server function with arguments that it can read: a form, or JSON.
+/// Each server function with a form that it can read.
 fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
     vec![
-        ("desk", "{}", EVERYONE),
-        ("inbox", r#"{"filter":{},"paging":{}}"#, EVERYONE),
-        ("class", r#"{"id":"1"}"#, EVERYONE),
-        ("message", r#"{"id":"1"}"#, EVERYONE),
-        ("search", r#"{"selection":{},"paging":{}}"#, EVERYONE),
-        ("doubts", r#"{"paging":{}}"#, EVERYONE),
-        ("queue", r#"{"name":"orders"}"#, EVERYONE),
-        ("key-list", r#"{"id":"1"}"#, EVERYONE),
-        ("replays", r#"{"filter":{},"paging":{}}"#, EVERYONE),
-        ("replay", r#"{"id":"1","filter":{}}"#, EVERYONE),
+        ("preview-replay", "form[reason]=x", "triager"),
+        ("prefer", "theme=dark", EVERYONE),
+        ("assign", "class=1&assignee=", "triager"),
+        ("status", "class=1&status=open", "triager approver"),
+        ("correct-note", "id=9&text=x", "triager"),
         (
-            "audit",
-            r#"{"filter":{},"paging":{},"verify":true}"#,
-            "auditor",
-        ),
-        (
-            "preview-replay",
-            r#"{"request":{"selection":{}}}"#,
+            "start-task",
+            "kind=discard&selection=%7B%7D&expected=0&reason=x",
             "triager",
         ),
+        ("add-account", "name=x&password=x", "admin"),
+        ("disable-account", "name=nobody&disabled=true", "admin"),
+        ("create-token", "", EVERYONE),
+        ("revoke-token", "id=99", EVERYONE),
         ("note", "topic=%7B%22class%22:%221%22%7D&text=x", "triager"),
-        ("discard", "selection=%7B%7D&reason=x", "triager"),
-        ("restore", "selection=%7B%7D", "triager"),
+        ("discard", "id=1&reason=x", "triager"),
+        ("restore", "id=1", "triager"),
         ("request-replay", "form[reason]=x", "triager"),
         ("approve-replay", "id=1&digest=stale", "approver"),
         ("control-replay", "id=1&control=resume&reason=x", "approver"),
-        ("start-replay", r#"{"start":{"native":false}}"#, "triager"),
         ("hold", "class=1&held=false", "triager"),
         ("pause-all", "reason=x", "triager approver"),
         ("set-rate", "id=1&rate=1", "triager approver"),
@@ -117,8 +134,6 @@ fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
             "nobody but its requester",
         ),
         ("settle", "whole=1&sent=true&reason=x", "approver"),
-        ("failures", "{}", EVERYONE),
-        ("rules", r#"{"queue":"orders"}"#, EVERYONE),
         (
             "overrule",
             "class=1&nature=permanent&reason=x",
@@ -127,11 +142,6 @@ fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
         ("merge", "class=1&into=2&reason=x", "triager admin"),
         ("unmerge", "class=1", "triager admin"),
         ("reveal", "id=1&reason=x", "approver"),
-        (
-            "preview-rule",
-            r#"{"rule":{"queue":"orders","when":[]}}"#,
-            "admin",
-        ),
         (
             "add-rule",
             "title=x&rule=%7B%22queue%22:%22orders%22,%22when%22:%5B%5D%7D",
@@ -173,33 +183,76 @@ async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
     );
 
     for (method, path, body, roles) in api_routes() {
-        let call = |caller: Caller| {
-            Reply::to(
-                caller
-                    .request(
-                        method.clone(),
-                        &path.replace("{id}", "1").replace("{name}", "orders"),
-                    )
-                    .json(&body),
-            )
+        // Token 1 is the viewer's own.
+        let id = if path.starts_with("/tokens") {
+            "99"
+        } else {
+            "1"
         };
-        call(Caller::new(world.url(), "nixie_unknown"))
-            .await
-            .refused(401, "token");
+        let filled = path.replace("{id}", id).replace("{name}", "orders");
+        // Only the status is read, because a stream of events has no end.
+        let call = async |caller: Caller| {
+            caller
+                .request(method.clone(), &filled)
+                .json(&body)
+                .send()
+                .await
+                .unwrap()
+                .status()
+                .as_u16()
+        };
+        assert_eq!(
+            call(Caller::new(world.url(), "nixie_unknown")).await,
+            401,
+            "{method} {path}"
+        );
         for role in EVERYONE.split(' ') {
-            let reply = call(world.acting(role)).await;
-            assert_eq!(
-                reply.status != 403,
-                roles.contains(role),
-                "{role} at {method} {path}: {}",
-                reply.text
-            );
+            let status = call(world.acting(role)).await;
             assert!(
-                reply.status < 500,
-                "{role} at {method} {path}: {}",
-                reply.text
+                status < 500 && (status != 403) == roles.contains(role),
+                "{role} at {method} {path}: {status}"
             );
         }
+    }
+}
+
+#[tokio::test]
+async fn every_page_and_download_refuses_the_roles_that_may_not_see_it() {
+    let world = busy_world().await;
+    let for_everyone = "/ /classes/1 /messages/1 /search /compare?message=1&message=1 /affected /bulk/discard /approvals /requests /replays /replays/1 \
+        /in-doubt /key-lists/new?queue=orders /queues /failures /rules?queue=orders /settings /search/completions \
+        /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl";
+    let restricted = [
+        ("/audit", "auditor"),
+        ("/files/audit.jsonl", "auditor"),
+        ("/rules/new?queue=orders", "admin"),
+        ("/replays/new?class=2", "triager"),
+    ];
+    world.park(&[letter("{}").failed_with("Timeout")]).await;
+    let paths = Vec::from_iter(
+        for_everyone
+            .split(' ')
+            .map(|path| (path, EVERYONE))
+            .chain(restricted),
+    );
+    for role in EVERYONE.split(' ') {
+        let browser = Browser::signed_in(&world, role).await;
+        for (path, roles) in &paths {
+            let expected = if roles.contains(role) { 200 } else { 403 };
+            assert_eq!(
+                browser.open(path).await.status,
+                expected,
+                "{role} at {path}"
+            );
+        }
+    }
+    for (path, _) in paths.into_iter().chain([("/events", "")]) {
+        let reply = Browser::new(&world).open(path).await;
+        assert!(
+            reply.status == 401 || reply.header("location").starts_with("/sign-in"),
+            "{path}: {}",
+            reply.status
+        );
     }
 }
 
@@ -216,7 +269,7 @@ async fn every_server_function_refuses_the_roles_that_may_not_use_it() {
         server_functions()
             .iter()
             .map(|(name, ..)| *name)
-            .chain(["sign-in", "is-demo"])
+            .chain(["sign-in"])
             .collect()
     );
 
@@ -338,9 +391,9 @@ async fn a_session_starts_afresh_stays_on_this_site_and_ends_at_sign_out() {
     );
     for cookie in cookies {
         let replayed = Browser::new(&world)
-            .post("/forms/desk")
+            .post("/forms/prefer")
             .header("cookie", cookie.split(';').next().unwrap())
-            .body("{}");
+            .body("keys=true");
         let reply = Reply::to(replayed).await;
         assert_eq!((reply.status, reply.header("set-cookie")), (401, ""));
     }

@@ -1,13 +1,16 @@
 //! The real binary, on a real Postgres, talking through the real SDK to an SQS emulator.
 
 mod access;
+mod affected;
 mod api;
 mod applied;
 mod audit;
+mod causes;
 mod classify;
 mod commands;
 mod copying;
 mod edits;
+mod events;
 mod failures;
 mod faults;
 mod fifo;
@@ -25,7 +28,11 @@ mod rehearsal;
 mod replay_command;
 mod replays;
 mod returns;
+mod search;
 mod secrets;
+mod settings;
+mod status;
+mod tasks;
 mod triage;
 mod warnings;
 mod world;

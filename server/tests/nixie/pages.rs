@@ -31,7 +31,7 @@ async fn markup_stays_text_on_every_page() {
                 page.text
             );
             assert!(
-                !page.text.contains("<img") && page.text.matches("</title>").count() == 1,
+                !page.text.contains("<img") && !page.text.contains("</title></textarea>"),
                 "{path}: {}",
                 page.text
             );
@@ -43,6 +43,10 @@ async fn markup_stays_text_on_every_page() {
             "/",
             "/classes/1",
             "/messages/1",
+            "/classes/1?preview=1",
+            "/compare?message=1&message=1",
+            "/affected",
+            "/bulk/discard?class=1",
             "/replays/new?class=1",
             "/replays/new?message=1&edit=1",
             &format!("/search?q={MARKUP}"),
@@ -50,7 +54,11 @@ async fn markup_stays_text_on_every_page() {
     )
     .await;
     world.request(json!({ "reason": MARKUP })).await.ok();
-    check("auditor", &["/replays", "/replays/1", "/audit"]).await;
+    check(
+        "auditor",
+        &["/replays", "/replays/1", "/approvals", "/audit"],
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -159,4 +167,102 @@ async fn sends_in_doubt_are_listed_and_settled_singly_or_together() {
     assert_eq!(world.counts().await, "replayed 2, in_doubt 1");
     assert_eq!(settle(&[("whole", "1"), ("sent", "false")]).await, 303);
     assert_eq!(world.counts().await, "parked 1, replayed 2");
+}
+
+#[tokio::test]
+async fn the_inbox_leads_to_a_first_message() {
+    let world = World::start().await;
+    let browser = Browser::signed_in(&world, "admin").await;
+    let page = browser.open("/").await.text;
+    assert!(
+        page.contains(&format!(
+            "aws sqs send-message --queue-url '{}'",
+            world.dlq.url
+        )),
+        "{page}"
+    );
+    world.park(&[letter(json!({ "type": "nixie.test" }))]).await;
+    assert!(
+        browser
+            .open("/")
+            .await
+            .text
+            .contains("No error known: nixie.test")
+    );
+}
+
+#[tokio::test]
+async fn large_and_deep_payloads_make_pages_of_a_bounded_size() {
+    let world = World::start().await;
+    let deep = "[".repeat(50_000) + &"]".repeat(50_000);
+    for body in [
+        json!(vec![0; 100_000]).to_string(),
+        deep,
+        "x".repeat(200_000),
+    ] {
+        world.park(&[letter(body)]).await;
+    }
+    let browser = Browser::signed_in(&world, "viewer").await;
+    for path in [
+        "/messages/1",
+        "/messages/2",
+        "/messages/3",
+        "/compare?message=1&message=2",
+        "/search?preview=1",
+    ] {
+        let page = browser.open(path).await;
+        assert!(
+            page.status == 200 && page.text.len() < 500_000,
+            "{path}: {} bytes",
+            page.text.len()
+        );
+    }
+}
+
+#[tokio::test]
+async fn assets_are_cached_for_good_and_compressed_as_the_browser_allows() {
+    let world = World::start().await;
+    let browser = Browser::new(&world);
+    let page = browser.open("/sign-in").await.text;
+    let path = page
+        .split('"')
+        .find(|part| part.ends_with("/nixie.css"))
+        .unwrap();
+    let mut sizes = vec![];
+    for (accepted, encoding) in [
+        ("gzip, br", "br"),
+        ("br;q=0, gzip", "gzip"),
+        ("identity", ""),
+    ] {
+        let reply = Reply::to(browser.get(path).header("accept-encoding", accepted)).await;
+        assert_eq!(reply.header("content-encoding"), encoding);
+        assert!(reply.header("cache-control").contains("immutable"));
+        sizes.push(reply.header("content-length").parse::<usize>().unwrap());
+    }
+    assert!(sizes.is_sorted_by(|a, b| a < b), "{sizes:?}");
+}
+
+#[tokio::test]
+async fn a_plain_form_keeps_its_cookie_and_shows_its_answer() {
+    let world = World::start().await;
+    world
+        .park(&[letter(json!({ "password": "hunter2" }))])
+        .await;
+    let browser = Browser::signed_in(&world, "approver").await;
+    browser.submit("/forms/prefer", &[("theme", "dark")]).await;
+    assert!(
+        browser
+            .open("/")
+            .await
+            .text
+            .contains(r#"data-theme="dark""#)
+    );
+    let revealed = browser
+        .submit("/forms/reveal", &[("id", "1"), ("reason", "Checking")])
+        .await;
+    assert!(
+        revealed.text.starts_with("<!DOCTYPE") && revealed.text.contains("hunter2"),
+        "{}",
+        revealed.text
+    );
 }

@@ -3,43 +3,6 @@ use serde_json::json;
 use crate::world::*;
 
 #[tokio::test]
-async fn search_finds_whole_words_values_and_ids_in_any_case() {
-    let world = World::start().await;
-    let order = letter(
-        json!({ "orderId": 48113, "email": "Buyer@Example.com", "city": "Köln", "note": "100% sure" }),
-    );
-    world
-        .park(&[
-            order.failed_with("Tax service timed out"),
-            letter(json!({ "orderId": 481130 })),
-        ])
-        .await;
-    let first = &world.list("/messages").await[0];
-    for q in [
-        "48113",
-        "buyer@example.COM",
-        "KÖLN",
-        "tax timed",
-        text(&first["sqs_message_id"]),
-    ] {
-        assert_eq!(
-            world
-                .list(&format!("/messages?queue=&class=&state=&q={q}"))
-                .await,
-            std::slice::from_ref(first),
-            "{q}"
-        );
-    }
-    for q in ["4811", "%25", "_", "tax 481130", "%00"] {
-        assert_eq!(
-            world.list(&format!("/messages?q={q}")).await.len(),
-            0,
-            "{q}"
-        );
-    }
-}
-
-#[tokio::test]
 async fn notes_are_kept_on_classes_and_messages_up_to_their_limit() {
     let world = World::start().await;
     world.park(&orders(0..1)).await;
@@ -106,4 +69,80 @@ async fn a_discarded_message_is_left_out_of_replays_until_it_is_restored() {
         .await
         .refused(409, "parked, not discarded");
     assert_eq!(world.counts().await, "parked 1, reserved 2");
+}
+
+#[tokio::test]
+async fn only_its_author_corrects_a_note_and_what_it_said_is_kept() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let triager = world.acting("triager");
+    let note = triager
+        .post("/messages/1/notes", json!({ "text": "Ships Monday" }))
+        .await
+        .ok();
+    let path = format!("/notes/{}", text(&note["id"]));
+    world
+        .acting("both")
+        .post(&path, json!({ "text": "Never ships" }))
+        .await
+        .refused(403, "Only its author");
+    for day in ["Tuesday", "**Wednesday**, password=hunter2"] {
+        triager
+            .post(&path, json!({ "text": format!("Ships {day}") }))
+            .await
+            .ok();
+    }
+    let entry = &world.list("/messages/1/timeline").await[0];
+    assert_eq!(
+        [
+            &entry["earlier"][0]["text"],
+            &entry["earlier"][1]["text"],
+            &entry["text"]
+        ]
+        .map(text),
+        [
+            "Ships Monday",
+            "Ships Tuesday",
+            "Ships **Wednesday**, password=[masked]"
+        ]
+    );
+    assert_eq!(
+        world
+            .acting("auditor")
+            .list("/audit?action=note.correct")
+            .await
+            .len(),
+        2
+    );
+    let page = Browser::signed_in(&world, "viewer")
+        .await
+        .open("/messages/1")
+        .await
+        .text;
+    assert!(page.contains("Ships <strong>Wednesday</strong>") && page.contains("Ships Monday"));
+}
+
+#[tokio::test]
+async fn each_outcome_of_a_request_is_new_until_its_requester_has_seen_it() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let (triager, replay) = (world.acting("triager"), world.request(json!({})).await.ok());
+    let is_new = async || triager.list("/replays?mine=true").await[0]["new_outcome"] == true;
+    assert!(
+        !is_new().await
+            && world
+                .acting("both")
+                .list("/replays?mine=true")
+                .await
+                .is_empty()
+    );
+    world.control(&replay, "reject").await.ok();
+    world
+        .acting("approver")
+        .post("/replays/1/seen", json!({}))
+        .await
+        .ok();
+    assert!(is_new().await);
+    triager.post("/replays/1/seen", json!({})).await.ok();
+    assert!(!is_new().await);
 }

@@ -40,7 +40,11 @@ impl<'a> Census<'a> {
             if !facets.iter().any(|facet| facet == MORE_FIELDS) {
                 census.whole += 1;
                 let names = facets.iter().filter_map(|facet| facet.split('=').next());
-                for field in BTreeSet::from_iter(names.filter(|name| name.starts_with('/'))) {
+                for field in BTreeSet::from_iter(
+                    names
+                        .filter(|name| name.starts_with('/'))
+                        .flat_map(with_parents),
+                ) {
                     *census.fields.entry(field).or_default() += 1;
                 }
             }
@@ -58,6 +62,12 @@ impl<'a> Census<'a> {
     fn percent(&self, messages: i64) -> i64 {
         messages * 100 / self.size.max(1)
     }
+}
+
+fn with_parents(field: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(field), |field| {
+        Some(field.rsplit_once('/')?.0).filter(|parent| !parent.is_empty())
+    })
 }
 
 fn filter_for(facet: &str) -> Option<(Filter, &str)> {
@@ -95,7 +105,16 @@ pub fn compare(own: &[Facets], others: &[Facets]) -> (Vec<Share>, Vec<Share>) {
         .fields
         .iter()
         .filter(|&(_, &messages)| others.percent(messages) >= COMMON);
-    let lacking = usual.map(|(&field, _)| (Filter::Lacks, field));
+    // Whatever lacks an object lacks its members too, which says nothing more.
+    let is_outermost = |field: &&str| {
+        with_parents(field)
+            .nth(1)
+            .is_none_or(|parent| own.count(Filter::Lacks, parent) < own.count(Filter::Lacks, field))
+    };
+    let lacking = usual
+        .map(|(&field, _)| field)
+        .filter(is_outermost)
+        .map(|field| (Filter::Lacks, field));
     let common = own
         .values
         .keys()
@@ -141,7 +160,7 @@ mod tests {
             (1, "version=1.8.3 /currency=USD /customer=7"),
         ]);
         let others = messages(&[
-            (9, "version=1.8.3 /currency=USD /customer"),
+            (9, "version=1.8.3 /currency=USD /customer/id /customer/name"),
             (1, "version=1.8.2 ..."),
         ]);
         let (breakdowns, distinctive) = compare(&own, &others);

@@ -30,7 +30,7 @@ fn of_queue(queue: &QueueSettings) -> Value {
         "owner": queue.owner,
         "source": queue.source,
         "business_keys": queue.business_keys,
-        "masked": queue.masked,
+        "mask": queue.masked,
         "log_groups": queue.log_groups,
         "log_filter": queue.log_filter,
         "destinations": queue.destinations,

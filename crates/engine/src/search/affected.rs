@@ -2,14 +2,16 @@
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use nixie_domain::{
-    Action, Actor, Affected, AffectedKey, Deed, MessageState, Page, Paging, Selection,
+    Action, Actor, Affected, AffectedKey, Deed, MessageState, Page, Paging, Problem, Selection,
 };
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 
 use super::{Picker, store};
 use crate::{Engine, Result, export};
 
 const BATCH: usize = 1000;
+/// Each export has a connection to Postgres of its own.
+static EXPORTS: Semaphore = Semaphore::const_new(8);
 
 impl Engine {
     pub async fn affected(
@@ -47,6 +49,12 @@ impl Engine {
         selection: &Selection,
         csv: bool,
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        let busy = |_| {
+            Problem::Throttled(
+                "Eight exports of keys are running. Try again when one has finished.".into(),
+            )
+        };
+        let turn = EXPORTS.try_acquire().map_err(busy)?;
         self.record_export(actor, selection, Deed::ExportKeys {})
             .await?;
         // One query lasts as long as the download, so its connection must not be one that intake waits for.
@@ -54,6 +62,7 @@ impl Engine {
         let picker = Picker::new(&mut db, selection).await?;
         let (sender, mut batches) = mpsc::channel(1);
         tokio::spawn(async move {
+            let _turn = turn;
             let mut rows = store::affected(&mut db, &picker, 0, None).try_chunks(BATCH);
             while let Some(batch) = rows.next().await {
                 let line = |key: AffectedKey| {

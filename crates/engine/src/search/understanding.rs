@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nixie_domain::{Action, Actor, Filter, Paging, Search, Selection, Understood};
+use nixie_domain::{Action, Actor, Filter, MAX_SEARCH_KEYS, Paging, Search, Selection, Understood};
 use sqlx::PgConnection;
 
 use super::{
@@ -25,10 +25,14 @@ impl Engine {
             self.messages(actor, &selection, &Paging::new(2, None))
                 .await
         };
-        let listed = distinct(search.listed());
-        check_key_count(listed.len())?;
-        let known = listed.len() - unknown(&mut *self.db.read().await?, &listed).await?.len();
         let looks_like_key = |word: &&str| word.contains(|c: char| c.is_numeric() || c == '@');
+        let mut listed = distinct(search.listed());
+        check_key_count(listed.iter().copied().filter(looks_like_key).count())?;
+        // So many words are a pasted error, and no list.
+        if listed.len() > MAX_SEARCH_KEYS {
+            listed.clear();
+        }
+        let known = listed.len() - unknown(&mut *self.db.read().await?, &listed).await?.len();
         let is_list = known > 1
             || listed.len() > 1
                 && listed.iter().all(looks_like_key)

@@ -1,5 +1,5 @@
 use futures::Stream;
-use nixie_domain::{Action, Actor, Deed, Page, Paging, Selection};
+use nixie_domain::{Action, Actor, Deed, MAX_TEXT_BYTES, Page, Paging, Selection};
 
 use crate::{Engine, Result, audit, export};
 
@@ -45,12 +45,12 @@ impl Engine {
         let subject = selection
             .class
             .map_or("messages".into(), |class| format!("class/{class}"));
-        let asked = crate::text::optional(
-            "selection",
+        let asked = crate::text::masked_start(
             &serde_json::to_string(selection).expect("a selection encodes"),
-        )?;
+            MAX_TEXT_BYTES,
+        );
         let mut tx = self.db.write().await?;
-        audit::record(&mut tx, actor, deed, &subject, asked.as_deref()).await?;
+        audit::record(&mut tx, actor, deed, &subject, Some(&asked)).await?;
         Ok(tx.commit().await?)
     }
 }

@@ -3,6 +3,7 @@ mod canonical;
 mod causes;
 mod classes;
 mod dumps;
+mod facets;
 mod key_lists;
 mod limits;
 mod logs;

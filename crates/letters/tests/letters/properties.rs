@@ -87,7 +87,7 @@ proptest! {
         for letter in [letter(&text), letter(&quoted), envelope(&text), envelope(&quoted), lambda] {
             let reading = read(&letter, &crate::keyed(&[&text, ""]));
             let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys.into_iter().map(|(_, key)| key));
-            prop_assert!(strings.chain(reading.terms).all(|string| !string.contains('\0')));
+            prop_assert!(strings.chain(reading.terms).chain(reading.facets).all(|string| !string.contains('\0')));
             let _ = (original(&letter), claimed_message_id(&letter), canonical(&letter.body));
         }
     }

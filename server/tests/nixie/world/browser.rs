@@ -37,12 +37,21 @@ impl Browser {
     }
 
     pub async fn open(&self, path: &str) -> Reply {
-        Reply::to(
-            self.client
-                .get(format!("{}{path}", self.url))
-                .header("accept", "text/html"),
-        )
-        .await
+        Reply::to(self.get(path)).await
+    }
+
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        self.client
+            .get(format!("{}{path}", self.url))
+            .header("accept", "text/html")
+    }
+
+    /// The same browser, with its cookies, at another process.
+    pub fn at(&self, url: &str) -> Self {
+        Self {
+            url: url.into(),
+            client: self.client.clone(),
+        }
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {

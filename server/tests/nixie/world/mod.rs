@@ -351,6 +351,14 @@ impl World {
     }
 }
 
+/// `path` with a search.
+pub fn searching(path: &str, q: &str) -> String {
+    format!(
+        "{path}?q={}",
+        url::form_urlencoded::byte_serialize(q.as_bytes()).collect::<String>()
+    )
+}
+
 pub fn text(value: &Value) -> &str {
     value
         .as_str()

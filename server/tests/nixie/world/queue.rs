@@ -9,7 +9,10 @@ use std::{
 
 use aws_sdk_sqs::{
     Client,
-    types::{Message, MessageAttributeValue, MessageSystemAttributeName, QueueAttributeName},
+    types::{
+        Message, MessageAttributeValue, MessageSystemAttributeName, QueueAttributeName,
+        SendMessageBatchRequestEntry,
+    },
 };
 use nixie_sandbox::Sqs;
 use serde_json::json;
@@ -68,6 +71,15 @@ impl Letter {
         Self {
             group: self.group.clone(),
             ..letter(format!(r#"{{{head},"payload":{}}}"#, self.body))
+        }
+    }
+
+    /// The same, by a consumer that says its version.
+    pub fn failed_in(&self, version: &str, error: &str) -> Self {
+        let failed = self.failed_with(error);
+        Self {
+            body: format!(r#"{{"consumerVersion":"{version}",{}"#, &failed.body[1..]),
+            ..failed
         }
     }
 
@@ -135,6 +147,27 @@ impl Queue {
             ids.extend(sent.message_id);
         }
         ids
+    }
+
+    /// In batches of ten, so only for small letters with no attributes.
+    pub async fn flood(&self, letters: &[Letter]) {
+        for batch in letters.chunks(10) {
+            let entry = |(id, letter): (usize, &Letter)| {
+                SendMessageBatchRequestEntry::builder()
+                    .id(id.to_string())
+                    .message_body(&letter.body)
+                    .build()
+                    .unwrap()
+            };
+            let entries = batch.iter().enumerate().map(entry).collect();
+            self.client
+                .send_message_batch()
+                .queue_url(&self.url)
+                .set_entries(Some(entries))
+                .send()
+                .await
+                .unwrap();
+        }
     }
 
     /// Counts visible and in-flight messages.

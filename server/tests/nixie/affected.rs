@@ -1,0 +1,71 @@
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+#[tokio::test]
+async fn the_keys_of_a_selection_are_counted_paged_and_exported_as_text() {
+    let world = World::start().await;
+    let keys = [
+        json!(10),
+        json!(9),
+        json!(9),
+        json!("=cmd|' /C x'!A0"),
+        json!("Köln \"1\""),
+        json!("4242424242424242"),
+        Value::Null,
+    ];
+    world
+        .park(&keys.map(|key| letter(json!({ "orderId": key }))))
+        .await;
+    let nine = &world.list("/messages?q=key:9").await[0];
+    world
+        .acting("triager")
+        .post(
+            &format!("/messages/{}/discard", text(&nine["id"])),
+            json!({ "reason": "Twice" }),
+        )
+        .await
+        .ok();
+
+    let page = world.get("/affected?queue=orders&limit=1").await;
+    assert_eq!(
+        [
+            &page["keys"],
+            &page["without_key"],
+            &page["items"][0]["messages"]
+        ],
+        [4, 2, 2]
+    );
+    let listed = world.list("/affected?queue=orders&limit=3").await;
+    let viewer = world.acting("viewer");
+    let lines = viewer.get("/affected/export?queue=orders").await.text;
+    assert_eq!(
+        Vec::from_iter(lines.lines().map(|line| line.parse::<Value>().unwrap())),
+        listed
+    );
+
+    let csv = viewer.get("/affected/export?queue=orders&csv=true").await;
+    assert_eq!(csv.header("content-type"), "text/csv; charset=utf-8");
+    assert_eq!(
+        Vec::from_iter(csv.text.split_terminator("\r\n")),
+        [
+            "\u{feff}\"key\",\"field\",\"messages\",\"parked\",\"reserved\",\"replayed\",\"in_doubt\",\"discarded\"",
+            r#"9,"/orderId",2,1,0,0,0,1"#,
+            r#"10,"/orderId",1,1,0,0,0,0"#,
+            r#""Köln ""1""","/orderId",1,1,0,0,0,0"#,
+            r#""'=cmd|' /C x'!A0","/orderId",1,1,0,0,0,0"#,
+        ]
+    );
+    assert_eq!(
+        world
+            .acting("auditor")
+            .list("/audit?action=message.export_keys")
+            .await
+            .len(),
+        2
+    );
+    viewer
+        .get("/affected/export?queue=none")
+        .await
+        .refused(404, "no queue");
+}

@@ -1,0 +1,177 @@
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+async fn set(world: &World, status: Value) -> Reply {
+    world
+        .acting("triager")
+        .post("/classes/1/status", status)
+        .await
+}
+
+async fn until_class_is(world: &World, status: &str) {
+    until(
+        async || world.get("/classes/1").await,
+        |class| class["status"] == status,
+    )
+    .await;
+}
+
+/// The tabs in which the triager sees the class.
+async fn tabs(world: &World) -> String {
+    let mut tabs = vec![];
+    for tab in ["open", "mine", "came_back", "snoozed", "resolved"] {
+        let classes = world
+            .acting("triager")
+            .list(&format!("/classes?tab={tab}"))
+            .await;
+        tabs.extend(classes.iter().find(|class| class["id"] == "1").map(|_| tab));
+    }
+    tabs.join(" ")
+}
+
+fn failure(version: &str) -> Letter {
+    letter("{}").failed_in(version, "Timeout")
+}
+
+#[tokio::test]
+async fn a_resolved_class_comes_back_unless_the_failure_is_of_an_older_version() {
+    let world = World::start().await;
+    world.park(&[failure("1.8.2")]).await;
+    let triager = world.acting("triager");
+    triager
+        .post("/classes/1/assign", json!({ "assignee": "nobody" }))
+        .await
+        .refused(422, "No active account");
+    triager
+        .post("/classes/1/assign", json!({ "assignee": "TRIAGER" }))
+        .await
+        .ok();
+    assert_eq!(tabs(&world).await, "open mine");
+
+    set(&world, json!({ "status": "resolved", "fixed_in": "1.10" }))
+        .await
+        .ok();
+    world.park(&[failure("1.8.2")]).await;
+    let judged = "SELECT excused_until >= last_seen FROM classes";
+    until(
+        async || {
+            sqlx::query_scalar::<_, bool>(judged)
+                .fetch_one(world.db.pool())
+                .await
+                .unwrap()
+        },
+        |&judged| judged,
+    )
+    .await;
+    assert_eq!(tabs(&world).await, "resolved");
+
+    world.park(&[failure("1.10.0")]).await;
+    until_class_is(&world, "came_back").await;
+    assert_eq!(tabs(&world).await, "open mine came_back");
+    let timeline = world.list("/classes/1/timeline").await;
+    assert_eq!(
+        Vec::from_iter(timeline.iter().map(|entry| text(&entry["summary"]))),
+        [
+            "reopened this class, because it came back",
+            "resolved this class as fixed in 1.10",
+            "assigned this class to triager"
+        ]
+    );
+}
+
+#[tokio::test]
+async fn a_failure_that_is_reported_later_brings_its_class_back_too() {
+    let world = World::start().await;
+    world.park(&[failure("1.8.2")]).await;
+    set(&world, json!({ "status": "resolved" })).await.ok();
+    let ids = world.park(&orders(0..1)).await;
+    assert_eq!(tabs(&world).await, "resolved");
+    world.report(&ids, "Timeout").await;
+    until_class_is(&world, "came_back").await;
+    assert_eq!(
+        world.get("/classes/1/arrivals").await["counts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_u64)
+            .sum::<u64>(),
+        2
+    );
+}
+
+#[tokio::test]
+async fn a_snooze_ends_at_its_count_or_its_time() {
+    let world = World::start().await;
+    world.park(&[failure("1")]).await;
+    for (status, words) in [
+        (json!({ "status": "snoozed" }), "needs a time"),
+        (
+            json!({ "status": "snoozed", "until": "2020-01-01T00:00:00Z" }),
+            "has passed",
+        ),
+        (json!({ "status": "snoozed", "messages": 0 }), "after 1 to"),
+        (json!({ "status": "came_back" }), "Only a new failure"),
+        (
+            json!({ "status": "resolved", "messages": 5 }),
+            "Only a snooze",
+        ),
+    ] {
+        set(&world, status).await.refused(422, words);
+    }
+    set(&world, json!({ "status": "snoozed", "messages": 2 }))
+        .await
+        .ok();
+    world.park(&[failure("1")]).await;
+    assert_eq!(
+        (
+            &*tabs(&world).await,
+            &world.get("/classes/1").await["snoozed_for"]
+        ),
+        ("snoozed", &json!(1))
+    );
+    world.park(&[failure("1")]).await;
+    until_class_is(&world, "open").await;
+
+    let browser = Browser::signed_in(&world, "triager").await;
+    browser
+        .submit(
+            "/forms/status",
+            &[
+                ("class", "1"),
+                ("status", "snoozed"),
+                ("hours", "4"),
+                ("messages", ""),
+            ],
+        )
+        .await;
+    assert_eq!(tabs(&world).await, "snoozed");
+    world
+        .sql("UPDATE classes SET snoozed_until = snoozed_until - interval '4 hours'")
+        .await;
+    until_class_is(&world, "open").await;
+}
+
+#[tokio::test]
+async fn classes_are_paged_in_each_order_and_filtered_by_title() {
+    let world = World::start().await;
+    for (error, times) in [("Disk 100% full", 2), ("Refused", 3), ("Timeout", 1)] {
+        world
+            .park(&vec![letter("{}").failed_with(error); times])
+            .await;
+    }
+    for (query, ids) in [
+        ("order=oldest", "1 2 3"),
+        ("order=largest", "2 1 3"),
+        ("order=latest", "3 2 1"),
+        ("title=%25", "1"),
+        ("title=FUSED", "2"),
+    ] {
+        let classes = world.list(&format!("/classes?limit=1&{query}")).await;
+        assert_eq!(
+            Vec::from_iter(classes.iter().map(|class| text(&class["id"]))).join(" "),
+            ids,
+            "{query}"
+        );
+    }
+}

@@ -1,0 +1,92 @@
+use serde_json::json;
+
+use crate::world::*;
+
+#[tokio::test]
+async fn a_task_spans_queues_and_does_nothing_to_another_count_than_was_confirmed() {
+    let world = World::prepare("orders").await;
+    let (_, emails) = world.pair("emails").await;
+    world.configure(
+        "",
+        &format!(
+            "[[queues]]\nname = 'emails'\nurl = '{}'\nintake = 'move'",
+            emails.url
+        ),
+    );
+    let world = world.serving().await;
+    world.park(&orders(0..2)).await;
+    emails.send(&orders(2..3)).await;
+    emails.until_depth(0).await;
+
+    let triager = world.acting("triager");
+    let start = async |expected: Option<u32>| {
+        triager.post("/tasks", json!({ "kind": "discard", "selection": {}, "expected": expected, "reason": "Tests" })).await
+    };
+    start(None).await.refused(422, "selection is empty");
+    start(Some(2))
+        .await
+        .refused(409, "now has 3 messages, not 2");
+    assert_eq!(world.counts().await, "parked 2");
+    let path = format!("/tasks/{}", text(&start(Some(3)).await.ok()["id"]));
+    let task = until(
+        async || world.get(&path).await,
+        |task| task["finished"] == true,
+    )
+    .await;
+    assert_eq!([&task["done"], &task["skipped"]], [3, 0]);
+    assert_eq!(world.list("/messages?state=discarded").await.len(), 3);
+}
+
+#[tokio::test]
+async fn a_task_outlasts_its_process_and_skips_what_someone_else_took() {
+    let mut world = World::start().await;
+    world.dlq.flood(&orders(0..5010)).await;
+    world.until_counts("parked 5010").await;
+    // A later part is held back until the process has gone and one of its messages has been taken.
+    world
+        .sql(
+            "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'not yet'; END $$;
+             CREATE TRIGGER hold_back BEFORE DELETE ON task_parts FOR EACH ROW WHEN (OLD.id > 1) EXECUTE FUNCTION refuse()",
+        )
+        .await;
+    let task =
+        json!({ "kind": "discard", "selection": { "queue": "orders" }, "reason": "A load test" });
+    world.acting("triager").post("/tasks", task).await.ok();
+    until(
+        async || world.list("/tasks").await,
+        |tasks| tasks[0]["done"] == 5000,
+    )
+    .await;
+    let page = Browser::signed_in(&world, "viewer")
+        .await
+        .open("/")
+        .await
+        .text;
+    assert!(page.contains("Discarding 5,010 messages"));
+    let taken = world.list("/messages?state=parked").await.remove(0);
+    world
+        .request(json!({ "selection": { "messages": [taken["id"]] } }))
+        .await
+        .ok();
+
+    world.kill().await;
+    world.sql("DROP TRIGGER hold_back ON task_parts").await;
+    world.serve().await;
+    world.until_counts("reserved 1, discarded 5009").await;
+    let task = world.get("/tasks/1").await;
+    assert_eq!(
+        (&task["skipped"], &task["finished"]),
+        (&json!(1), &json!(true))
+    );
+    let events = world
+        .acting("auditor")
+        .list("/audit?action=message.discard&actor=triager")
+        .await;
+    assert_eq!(
+        Vec::from_iter(events.iter().map(|event| text(&event["summary"]))),
+        [
+            "discarded 5,000 messages of queue orders",
+            "discarded 9 messages of queue orders"
+        ]
+    );
+}
