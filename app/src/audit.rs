@@ -83,7 +83,7 @@ fn row(event: AuditEvent) -> impl IntoView {
                 {event.reason.map(|reason| view! { <p class="words">{reason}</p> })}
                 <div class="meta">{filtered("action", &event.action)} {filtered("subject", &event.subject)} <span>"Credential: " {event.credential}</span> {page}</div>
             </td>
-            <td class="stamp">{event.at.utc()}</td>
+            <td class="stamp">{when(event.at)}<div class="fine">{event.at.utc()}</div></td>
         </tr>
     }
 }

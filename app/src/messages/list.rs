@@ -162,6 +162,7 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
             <strong class="ticked">" selected"</strong>
             <button class="small bare ticked" type="reset">"Clear"</button>
             <div class="actions">
+                {refusal(&changes.into_iter().find(|change| has(change.2)).map_or(Ok(()), |change| actor.may(change.3)))}
                 {changes.into_iter().filter(|change| has(change.2)).map(button).collect_view()}
                 <button class="small">"Export…"</button>
                 <button class="small" formaction="/affected">"Who is affected"</button>

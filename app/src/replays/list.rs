@@ -104,8 +104,7 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
         (counts.in_doubt, "in doubt"),
     ];
     let figures = figures.map(|(figure, words)| {
-        (figure > 0)
-            .then(|| view! { <div class="meta">{format!("{} {words}", number(figure))}</div> })
+        (figure > 0).then(|| view! { <span>{format!("{} {words}", number(figure))}</span> })
     });
     let pending = (replay.state == ReplayState::Pending).then(|| {
         let warnings = replay.plan.cautions().len()
@@ -126,9 +125,9 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
             <td>
                 <a class="subject" href=format!("/replays/{}", replay.id)>{replay.title()}</a> " " {is_new.then(|| badge("New outcome", "busy"))}
                 <span class="clipped">{format!("{}: {}", replay.requester, cut(&replay.reason, 300))}</span>
-                <div class="meta">{pending}</div>
+                <div class="meta">{pending} {figures}</div>
             </td>
-            <td class="state">{replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())} {figures}</td>
+            <td class="state">{replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())} </td>
             <td class="time">{when(replay.requested_at)}</td>
         </tr>
     }

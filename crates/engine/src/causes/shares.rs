@@ -59,6 +59,12 @@ impl<'a> Census<'a> {
         }
     }
 
+    /// A version sets nothing apart from messages that name none.
+    fn can_tell(&self, filter: Filter) -> bool {
+        matches!(filter, Filter::Field | Filter::Lacks)
+            || self.values.keys().any(|(each, _)| *each == filter)
+    }
+
     fn percent(&self, messages: i64) -> i64 {
         messages * 100 / self.size.max(1)
     }
@@ -123,7 +129,7 @@ pub fn compare(own: &[Facets], others: &[Facets]) -> (Vec<Share>, Vec<Share>) {
         .filter(|&(filter, value)| {
             // Everything about a single message would set it apart.
             let messages = own.count(filter, value);
-            messages > 1 && own.percent(messages) >= COMMON
+            messages > 1 && own.percent(messages) >= COMMON && others.can_tell(filter)
         });
     let lead = |share: &Share| own.percent(share.messages) - others.percent(share.others);
     let mut distinctive: Vec<_> = common
@@ -156,7 +162,7 @@ mod tests {
     #[test]
     fn what_the_neighbours_share_sets_nothing_apart() {
         let own = messages(&[
-            (49, "version=1.8.2 /currency=USD /guest=true"),
+            (49, "version=1.8.2 source=shop /currency=USD /guest=true"),
             (1, "version=1.8.3 /currency=USD /customer=7"),
         ]);
         let others = messages(&[
@@ -166,7 +172,11 @@ mod tests {
         let (breakdowns, distinctive) = compare(&own, &others);
         assert_eq!(
             told(breakdowns),
-            ["version:1.8.2 49/1", "version:1.8.3 1/9"]
+            [
+                "version:1.8.2 49/1",
+                "version:1.8.3 1/9",
+                "source:shop 49/0"
+            ]
         );
         assert_eq!(
             told(distinctive),
