@@ -1,12 +1,23 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { test as base, expect } from "@playwright/test";
+import { type BrowserContext, test as base, expect, type Page } from "@playwright/test";
 
 type Fixtures = {
   /** Declares that one request of this test is answered with this status, which Chromium logs as an error. */
   expectFailedRequest: (status: number) => void;
+  /** A page in a browser of its own, for a second person. */
+  colleague: Page;
 };
+
+function errorsOf(context: BrowserContext) {
+  const errors: string[] = [];
+  context.on("weberror", (error) => errors.push(String(error.error())));
+  context.on("console", (message) => {
+    if (message.type() === "error") errors.push(`${message.text()} at ${message.location().url}`);
+  });
+  return errors;
+}
 
 export const test = base.extend<Fixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
@@ -36,18 +47,19 @@ export const test = base.extend<Fixtures>({
     expect(await exit, "the demo's exit code and signal").toEqual([0, null]);
   },
 
+  colleague: async ({ browser, baseURL }, use) => {
+    const context = await browser.newContext({ baseURL });
+    const errors = errorsOf(context);
+    await use(await context.newPage());
+    await context.close();
+    expect(errors, "the colleague's console and page errors").toEqual([]);
+  },
+
   expectFailedRequest: [
     async ({ context }, use) => {
-      const errors: string[] = [];
-      context.on("weberror", (error) => errors.push(String(error.error())));
-      context.on("console", (message) => {
-        if (message.type() === "error") errors.push(`${message.text()} at ${message.location().url}`);
-      });
-      let declared: number | undefined;
-      await use((status) => {
-        declared = status;
-      });
-      const expected = declared ? [expect.stringContaining(`the server responded with a status of ${declared}`)] : [];
+      const errors = errorsOf(context);
+      const expected: unknown[] = [];
+      await use((status) => expected.push(expect.stringContaining(`the server responded with a status of ${status}`)));
       expect(errors, "console and page errors").toEqual(expected);
     },
     { auto: true },

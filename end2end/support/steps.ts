@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, type Locator, type Page, test } from "@playwright/test";
 
 export type Role = "viewer" | "triager" | "approver" | "auditor" | "admin";
@@ -9,6 +10,7 @@ export const classes = {
   guests: { title: "missing customerId", backlog: 40 },
   truncated: { title: "DeserializationError", backlog: 6 },
   refunds: { title: "refund.requested", backlog: 36 },
+  shipping: { title: "trackingUrl", backlog: 52 },
 } satisfies Record<string, ErrorClass>;
 
 export const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name });
@@ -40,6 +42,23 @@ export async function navigate(page: Page, action: () => Promise<void>) {
 }
 
 export const follow = (control: Locator) => navigate(control.page(), () => control.click());
+
+/** Opens the same page in a second tab of the same browser. */
+export async function anotherTab(page: Page) {
+  const tab = await page.context().newPage();
+  await visit(tab, page.url());
+  return tab;
+}
+
+/** Presses the summary of each menu or fold. */
+export async function unfold(page: Page, ...summaries: string[]) {
+  for (const hasText of summaries) await page.locator("summary", { hasText }).click();
+}
+
+export async function download(control: Locator) {
+  const [file] = await Promise.all([control.page().waitForEvent("download"), control.click()]);
+  return readFile(await file.path(), "utf8");
+}
 
 /**
  * Signs in with one click, and returns to the current page if there is one. It avoids the banner's buttons, because
@@ -77,6 +96,27 @@ export async function openClass(page: Page, errorClass: ErrorClass) {
   await awaitBacklog(page, errorClass);
   await follow(link(page, errorClass.title));
   await expect(heading(page)).toContainText(errorClass.title);
+}
+
+/** The count on the "Parked" tab of a list of messages. */
+export async function parked(page: Page) {
+  return Number(
+    await link(page, /^Parked \d+$/)
+      .locator(".count")
+      .innerText(),
+  );
+}
+
+export async function tick(page: Page, ...positions: number[]) {
+  for (const position of positions) await rows(page).nth(position).getByRole("checkbox").check();
+}
+
+export async function mergeInto(page: Page, { title }: ErrorClass) {
+  await unfold(page, "Merge…");
+  const into = page.getByRole("combobox", { name: "Into" });
+  await into.selectOption({ label: await into.locator("option", { hasText: title }).innerText() });
+  await follow(button(page, "Merge this class"));
+  await expect(heading(page)).toContainText(title);
 }
 
 export async function search(page: Page, words: string) {

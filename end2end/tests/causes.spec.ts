@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
 import {
@@ -6,9 +5,10 @@ import {
   addNote,
   button,
   classes,
+  download,
   follow,
-  heading,
   link,
+  mergeInto,
   openClass,
   region,
   rows,
@@ -43,9 +43,7 @@ test("a consumer's log gives a message its cause, and shows what was never parke
   await follow(button(page, "Read the log"));
   await expect(page.getByText("Read 2 failures, and moved 1 message")).toBeVisible();
   await expect(rows(page)).toHaveText([/LedgerError.+never-parked/]);
-  const download = page.waitForEvent("download");
-  await link(page, "Export as JSON Lines").click();
-  expect(JSON.parse(await readFile(await (await download).path(), "utf8")).message_id).toBe("never-parked");
+  expect(JSON.parse(await download(link(page, "Export as JSON Lines"))).message_id).toBe("never-parked");
 
   await visit(page, message);
   await expect(region(page, "Why it failed")).toContainText("the period is closed");
@@ -64,11 +62,7 @@ test("a triager overrules a guess, merges two classes and undoes it", async ({ p
   await expect(nature).toContainText("Permanent, says triager: That endpoint is retired");
 
   await openClass(page, classes.truncated);
-  await page.getByText("Merge…").click();
-  const into = page.getByRole("combobox", { name: "Into" });
-  await into.selectOption({ label: await into.locator("option", { hasText: classes.guests.title }).innerText() });
-  await follow(button(page, "Merge this class"));
-  await expect(heading(page)).toContainText(classes.guests.title);
+  await mergeInto(page, classes.guests);
   await expect(region(page, "Grouping")).toContainText(`Includes ${classes.truncated.title}`);
   await button(page, "Undo merge").click();
   await expect(button(page, "Undo merge")).toBeHidden();

@@ -5,13 +5,19 @@ import {
   addNote,
   button,
   classes,
+  follow,
   heading,
+  link,
   openClass,
   region,
   setPace,
   startRequest,
+  subjects,
   submitRequest,
   switchShop,
+  textbox,
+  unfold,
+  visit,
 } from "../support/steps";
 
 test.use({ javaScriptEnabled: false });
@@ -38,4 +44,27 @@ test("the main job works without JavaScript", { tag: "@no-script" }, async ({ pa
     })
     .toContain("Completed");
   await expect(page.locator("body")).not.toHaveAttribute("data-live");
+});
+
+test("a replay is previewed and secrets are revealed without JavaScript", { tag: "@no-script" }, async ({ page }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.refunds);
+  await follow(subjects(page).first());
+  const message = page.url();
+  await startRequest(page);
+  await textbox(page, "Reason").fill("Half a thought");
+  await setPace(page, { watchSeconds: 600 });
+  await follow(button(page, "Preview"));
+  await expect(region(page, "What will happen")).toContainText("10 minutes");
+  await page.goBack();
+  await expect(textbox(page, "Reason")).toHaveValue("Half a thought");
+
+  await visit(page, message);
+  await actAs(page, "approver");
+  await unfold(page, "Reveal its secrets…");
+  await textbox(page, "Reason for revealing").fill("Checking the key's format");
+  await follow(button(page, "Reveal"));
+  await expect(page.getByRole("main")).toContainText("demo-key-not-a-real-secret");
+  await follow(link(page, "Hide them"));
+  await expect(region(page, "Payload")).toContainText('"apiKey": "[masked]"');
 });

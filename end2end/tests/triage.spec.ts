@@ -3,6 +3,7 @@ import { test } from "../support/fixtures";
 import {
   actAs,
   addNote,
+  anotherTab,
   awaitBacklog,
   button,
   classes,
@@ -67,9 +68,7 @@ test("a note being typed survives a refresh and a refusal", async ({ page, expec
   await box.fill("Half a thought");
 
   // Only the page's own refresh can bring a note from another tab here.
-  const otherTab = await page.context().newPage();
-  await visit(otherTab, page.url());
-  await addNote(otherTab, "Written in another tab");
+  await addNote(await anotherTab(page), "Written in another tab");
   await expect(notes).toContainText(["Written in another tab"]);
   await expect(box).toHaveValue("Half a thought");
   await expect(box).toBeFocused();

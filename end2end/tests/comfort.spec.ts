@@ -1,0 +1,67 @@
+import { expect } from "@playwright/test";
+import { test } from "../support/fixtures";
+import {
+  actAs,
+  addNote,
+  awaitBacklog,
+  button,
+  classes,
+  heading,
+  link,
+  navigate,
+  subjects,
+  unfold,
+  visit,
+} from "../support/steps";
+
+test("keys and themes work as chosen, and nothing comes from another host", async ({ page, baseURL }) => {
+  const origins = new Set<string>();
+  page.on("request", (request) => origins.add(new URL(request.url()).origin));
+  const help = page.getByRole("dialog", { name: "Help" });
+  await actAs(page, "triager");
+  await awaitBacklog(page, classes.tax);
+
+  await test.step("j and k move, Enter opens and Esc goes back", async () => {
+    for (const key of "jj") await page.keyboard.press(key);
+    await expect(subjects(page).nth(1)).toBeFocused();
+    await page.keyboard.press("k");
+    await navigate(page, () => page.keyboard.press("Enter"));
+    await expect(heading(page)).toContainText(classes.tax.title);
+    await addNote(page, "![A chart](https://example.com/chart.png)");
+    await expect(link(page, "A chart")).toBeVisible();
+    await navigate(page, () => page.keyboard.press("Escape"));
+    await expect(heading(page)).toHaveText("Inbox");
+  });
+
+  await test.step("single keys can be turned off", async () => {
+    await page.keyboard.press("?");
+    await help.getByRole("button", { name: "Turn single keys off" }).click();
+    await expect(help.getByRole("button", { name: "Turn single keys on" })).toBeVisible();
+    await visit(page, "/");
+    for (const key of "j/?") await page.keyboard.press(key);
+    await expect(page.locator(":focus")).toHaveCount(0);
+    await expect(help).toBeHidden();
+  });
+
+  await test.step("a chosen theme overrules the system's, and lasts", async () => {
+    const ink = () => heading(page).evaluate((element) => getComputedStyle(element).color);
+    const choose = async (theme: string) => {
+      await unfold(page, "triager");
+      await button(page, theme).click();
+    };
+    const light = await ink();
+    await page.emulateMedia({ colorScheme: "dark" });
+    await expect(heading(page)).not.toHaveCSS("color", light);
+    const dark = await ink();
+    await choose("Light");
+    await expect(heading(page)).toHaveCSS("color", light);
+
+    await page.emulateMedia({ colorScheme: "light" });
+    await choose("Dark");
+    await expect(heading(page)).toHaveCSS("color", dark);
+    await visit(page, "/queues");
+    await expect(heading(page)).toHaveCSS("color", dark);
+  });
+
+  expect([...origins]).toEqual([new URL(`${baseURL}`).origin]);
+});
