@@ -1,7 +1,8 @@
 //! The single keys, none of which changes anything, and the clicks that go with them.
 
 use leptos::{ev, prelude::*};
-use web_sys::{HtmlElement, KeyboardEvent, MouseEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlTextAreaElement,  KeyboardEvent, MouseEvent};
 
 use crate::{dom, forms, live::Page};
 
@@ -54,12 +55,19 @@ fn escape(typing: Option<HtmlElement>) -> Option<()> {
     } else if let Some(close) = dom::first("#close-preview") {
         close.click();
         Some(())
-    } else if dom::first("textarea:not(:placeholder-shown)").is_some() {
+    } else if has_unsent_text() {
         // Going back would lose what was typed.
         None
     } else {
         window().history().ok()?.back().ok()
     }
+}
+
+fn has_unsent_text() -> bool {
+    dom::all("textarea").iter().any(|field| {
+        let field: &HtmlTextAreaElement = field.unchecked_ref();
+        Ok(field.value()) != field.default_value()
+    })
 }
 
 /// An open preview follows the focus.

@@ -103,7 +103,10 @@ impl Page {
         let changed = Closure::<dyn Fn()>::new(move || self.state.write_value().outdated = true)
             .into_js_value();
         let source = events.clone();
-        let ended = Closure::once_into_js(move || source.close());
+        let ended = Closure::once_into_js(move || {
+            source.close();
+            self.state.write_value().listen_from = f64::MAX;
+        });
         for (name, handler) in [
             ("changed", &changed),
             ("error", &changed),

@@ -55,8 +55,7 @@ pub fn TextBox(
     label: &'static str,
     name: &'static str,
     #[prop(optional)] text: String,
-    // Without one, a box cannot be told to be empty.
-    #[prop(default = " ")] placeholder: &'static str,
+    #[prop(optional)] placeholder: Option<&'static str>,
     #[prop(optional)] required: bool,
     #[prop(optional)] disabled: bool,
     #[prop(optional)] code: bool,
