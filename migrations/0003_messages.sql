@@ -63,7 +63,7 @@ CREATE TABLE classes (
     ruling_reason text,
     assignee_id bigint REFERENCES accounts,
     status class_status NOT NULL DEFAULT 'open',
-    -- A snooze ends at this time, or when the class has this many messages.
+    -- A snooze ends at this time, or when `failures` reaches this.
     snoozed_until timestamptz,
     wakes_at_total bigint,
     fixed_in text,
@@ -84,6 +84,8 @@ CREATE TABLE classes (
     in_doubt bigint NOT NULL DEFAULT 0,
     discarded bigint NOT NULL DEFAULT 0,
     open bigint NOT NULL GENERATED ALWAYS AS (parked + reserved + in_doubt) STORED,
+    -- Its messages, and each time that one came back.
+    failures bigint NOT NULL DEFAULT 0,
     UNIQUE (queue_id, fingerprint)
 );
 CREATE INDEX ON classes (root_id) WHERE root_id IS NOT NULL;
@@ -247,21 +249,21 @@ CREATE TABLE message_events (
 );
 
 -- Counts follow messages in the same transaction, so no page has to count rows.
-CREATE TYPE count_change AS (class_id bigint, state message_state, change bigint, first_at timestamptz, last_at timestamptz);
+CREATE TYPE count_change AS (class_id bigint, state message_state, change bigint, failures bigint, first_at timestamptz, last_at timestamptz);
 
 CREATE FUNCTION count_messages() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     changes count_change[] := ARRAY(
-        SELECT (class_id, state, count(*), min(arrived_at), max(arrived_at))::count_change FROM after GROUP BY class_id, state
+        SELECT (class_id, state, count(*), sum(1 + returns), min(arrived_at), max(arrived_at))::count_change FROM after GROUP BY class_id, state
     );
 BEGIN
     IF TG_OP = 'UPDATE' THEN
         changes := changes || ARRAY(
-            SELECT (class_id, state, -count(*), NULL, NULL)::count_change FROM before GROUP BY class_id, state
+            SELECT (class_id, state, -count(*), -sum(1 + returns), NULL, NULL)::count_change FROM before GROUP BY class_id, state
         );
     END IF;
     WITH by_class AS (
-        SELECT class_id, min(first_at) AS first_at, max(last_at) AS last_at,
+        SELECT class_id, min(first_at) AS first_at, max(last_at) AS last_at, sum(failures) AS failures,
             sum(change * (state = 'parked')::int) AS parked,
             sum(change * (state = 'reserved')::int) AS reserved,
             sum(change * (state = 'replayed')::int) AS replayed,
@@ -273,7 +275,7 @@ BEGIN
             first_seen = least(c.first_seen, d.first_at), last_seen = greatest(c.last_seen, d.last_at),
             parked = c.parked + d.parked, reserved = c.reserved + d.reserved,
             replayed = c.replayed + d.replayed, in_doubt = c.in_doubt + d.in_doubt,
-            discarded = c.discarded + d.discarded
+            discarded = c.discarded + d.discarded, failures = c.failures + d.failures
         FROM by_class d WHERE c.id = d.class_id
         RETURNING c.queue_id, d.*
     )

@@ -45,7 +45,9 @@ BEGIN ATOMIC
       AND ((p).facets IS NULL AND (p).lacks IS NULL OR (
           SELECT facets @> coalesce((p).facets, '{}') AND ((p).lacks IS NULL OR NOT EXISTS (
               SELECT FROM unnest(facets) AS facet, unnest((p).lacks) AS field
-              WHERE starts_with(split_part(facet, '=', 1) || '/', field || '/')))
+              WHERE starts_with(split_part(facet, '=', 1) || '/', field || '/')
+                 -- What is inside a masked field is unknown.
+                 OR starts_with(field, facet || '/')))
           FROM arrivals WHERE id = CASE WHEN m.returns = 0 THEN m.id ELSE telling_arrival(m.id) END));
 END;
 
@@ -134,3 +136,13 @@ CREATE TABLE seen_outcomes (
 
 CREATE FUNCTION has_new_outcome(r replays) RETURNS boolean LANGUAGE sql STABLE
 RETURN (r).state <> coalesce((SELECT state FROM seen_outcomes WHERE replay_id = (r).id), 'pending');
+
+-- A replay can reach the same state twice, as by a second pause.
+CREATE FUNCTION forget_seen_outcome() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM seen_outcomes WHERE replay_id = NEW.id;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER forget_seen AFTER UPDATE OF state ON replays
+    FOR EACH ROW WHEN (OLD.state <> NEW.state) EXECUTE FUNCTION forget_seen_outcome();

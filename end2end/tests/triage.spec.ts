@@ -122,7 +122,7 @@ test("a viewer pages through payments, but sees no secret and may change nothing
       ["Add note", "write a note"],
     ] as const) {
       await expect(button(page, name)).toBeDisabled();
-      await expect(page.getByText(`It takes the triager role to ${action}.`)).toBeVisible();
+      await expect(page.getByText(`It takes the triager role to ${action}.`).first()).toBeVisible();
     }
     await expect(button(page, "Discard…")).toBeDisabled();
     await expect(button(page, "Discard…")).toHaveAccessibleDescription(

@@ -2,7 +2,7 @@
 
 use leptos::{ev, prelude::*};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, HtmlTextAreaElement,  KeyboardEvent, MouseEvent};
+use web_sys::{HtmlElement, HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use crate::{dom, forms, live::Page};
 

@@ -20,6 +20,7 @@ async fn start_task(
     kind: TaskKind,
     selection: String,
     expected: i64,
+    digest: String,
     reason: String,
 ) -> Answer<()> {
     let (engine, actor) = asker()?;
@@ -31,7 +32,7 @@ async fn start_task(
     };
     leptos_axum::redirect(&format!(
         "/tasks/{}",
-        engine.start_task(&actor, &new).await?.id
+        engine.start_task(&actor, &new, Some(&digest)).await?.id
     ));
     Ok(())
 }
@@ -97,7 +98,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             <div class="toolbar">{download("messages.jsonl", "Messages as JSON Lines", &selection)} {key_downloads(&selection)}</div>
         }
         .into_any(),
-        (Act::Task(kind), _) => task_form(&actor, kind, selection.clone(), total, format!("{verb} {}", count(total, "message"))),
+        (Act::Task(kind), _) => {
+            let digest = engine.task_digest(&actor, kind, &selection).await?;
+            task_form(&actor, kind, selection.clone(), (total, digest), format!("{verb} {}", count(total, "message")))
+        }
     };
     let queues = Vec::from_iter(
         tallies
@@ -128,13 +132,13 @@ fn task_form(
     actor: &Actor,
     kind: TaskKind,
     selection: Selection,
-    total: i64,
+    (total, digest): (i64, String),
     words: String,
 ) -> AnyView {
     let (allowed, discards) = (actor.may(kind.action()), kind == TaskKind::Discard);
     view! {
         <Form to=StartTask::PATH>
-            {hidden("kind", kind)} {hidden_json("selection", &selection)} {hidden("expected", total)}
+            {hidden("kind", kind)} {hidden_json("selection", &selection)} {hidden("expected", total)} {hidden("digest", digest)}
             <p>{if discards { "A discarded message is kept, and can be restored." } else { "They are parked again, and can then be replayed." }}</p>
             <TextBox label="Reason" name="reason" required=discards disabled=allowed.is_err() />
             {submit(words, if discards { "danger" } else { "primary" }, &allowed)}

@@ -20,6 +20,7 @@ const EXPLANATION: &str = "AWS may or may not have taken these, so Nixie will no
 #[server(prefix = "/forms", endpoint = "settle")]
 async fn settle(
     whole: Option<ReplayId>,
+    expected: Option<i64>,
     #[server(default)] chosen: BTreeMap<String, ReplayId>,
     sent: bool,
     reason: String,
@@ -43,6 +44,7 @@ async fn settle(
                 id,
                 &nixie_domain::Settlement {
                     messages,
+                    expected,
                     sent,
                     reason: reason.clone(),
                 },
@@ -52,10 +54,17 @@ async fn settle(
     Ok(())
 }
 
-fn verdict_fields(actor: &Actor, words: String) -> AnyView {
+/// When the count changes, so does the choice's id. A live page then asks for the choice again.
+fn verdict_fields(actor: &Actor, sends: Option<i64>) -> AnyView {
+    let words = sends.map_or("Settle the ticked sends".into(), |sends| {
+        format!("Settle {}", count(sends, "send"))
+    });
     view! {
-        <label class="tick"><input type="radio" name="sent" value="true" required /> "They arrived: count them as replayed"</label>
-        <label class="tick"><input type="radio" name="sent" value="false" /> "They did not arrive: park them again"</label>
+        <div class="stack" id=sends.map(|sends| format!("choice-for-{sends}"))>
+            {sends.map(|sends| hidden("expected", sends))}
+            <label class="tick"><input type="radio" name="sent" value="true" required /> "They arrived: count them as replayed"</label>
+            <label class="tick"><input type="radio" name="sent" value="false" /> "They did not arrive: park them again"</label>
+        </div>
         <TextBox label="How you know" name="reason" required=true />
         {submit(words, "", &actor.may(Action::Settle))}
     }
@@ -65,7 +74,7 @@ fn verdict_fields(actor: &Actor, words: String) -> AnyView {
 /// For a replay's own page.
 pub fn settle_all(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     let (id, in_doubt) = (replay.id, count(replay.counts.in_doubt, "send"));
-    let fields = verdict_fields(actor, format!("Settle {in_doubt}"));
+    let fields = verdict_fields(actor, Some(replay.counts.in_doubt));
     (replay.counts.in_doubt > 0).then(|| view! {
         <section class="card" aria-label="Sends in doubt">
             <h2>{format!("{in_doubt} in doubt")}</h2>
@@ -82,7 +91,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         false => view! {
             <Form to=Settle::PATH class="columns">
                 {table(&[("Select", "pick"), ("What is known", ""), ("Tried", "time")], sends.items.into_iter().map(row))}
-                <Card title="Settle">{verdict_fields(&actor, "Settle the ticked sends".into())}</Card>
+                <Card title="Settle">{verdict_fields(&actor, None)}</Card>
             </Form>
         }
         .into_any(),

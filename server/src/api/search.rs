@@ -1,7 +1,7 @@
 use axum::{Json, response::Response};
 use nixie_domain::{
-    Affected, AffectedKey, ClassId, KeyListId, Message, MessageDetail, MessageState, Page, Paging,
-    ReplayId, Selection, Tally, Understood,
+    Affected, AffectedKey, ClassId, KeyListId, Message, MessageDetail, MessageId, MessageState,
+    Page, Paging, Problem, ReplayId, Selection, Tally, Understood,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -35,28 +35,29 @@ struct MessageFilter {
     replay: Option<ReplayId>,
     /// The messages whose business key is in this list.
     key_list: Option<KeyListId>,
+    /// Message ids, separated by commas.
+    messages: Option<String>,
+    /// Leaves out whatever first arrived after this message.
+    through: Option<MessageId>,
 }
 
-impl From<MessageFilter> for Selection {
-    fn from(
-        MessageFilter {
-            queue,
-            class,
-            state,
-            q,
-            replay,
-            key_list,
-        }: MessageFilter,
-    ) -> Self {
-        Self {
-            queue,
-            class,
-            state,
-            q,
-            replay,
-            key_list,
-            ..Self::default()
-        }
+impl TryFrom<MessageFilter> for Selection {
+    type Error = Problem;
+
+    fn try_from(filter: MessageFilter) -> Result<Self, Problem> {
+        let messages = filter
+            .messages
+            .map(|ids| ids.split(',').map(str::parse).collect());
+        Ok(Self {
+            queue: filter.queue,
+            class: filter.class,
+            state: filter.state,
+            q: filter.q,
+            messages: messages.transpose()?,
+            replay: filter.replay,
+            key_list: filter.key_list,
+            through: filter.through,
+        })
     }
 }
 
@@ -82,7 +83,9 @@ async fn list_messages(
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Message>> {
     Ok(Json(
-        engine.messages(&actor, &filter.into(), &paging).await?,
+        engine
+            .messages(&actor, &filter.try_into()?, &paging)
+            .await?,
     ))
 }
 
@@ -94,7 +97,7 @@ async fn export_messages(
 ) -> Result<Response, ApiError> {
     Ok(download(
         "messages.jsonl",
-        engine.export(&actor, &filter.into()).await?,
+        engine.export(&actor, &filter.try_into()?).await?,
     ))
 }
 
@@ -105,7 +108,10 @@ async fn count_messages(
     Params(filter): Params<MessageFilter>,
 ) -> Answer<Page<Tally>> {
     Ok(Json(
-        engine.tally(&actor, &filter.into(), None).await?.into(),
+        engine
+            .tally(&actor, &filter.try_into()?, None)
+            .await?
+            .into(),
     ))
 }
 
@@ -126,7 +132,9 @@ async fn list_affected(
     Params(paging): Params<Paging>,
 ) -> Answer<Affected> {
     Ok(Json(
-        engine.affected(&actor, &filter.into(), &paging).await?,
+        engine
+            .affected(&actor, &filter.try_into()?, &paging)
+            .await?,
     ))
 }
 
@@ -140,6 +148,8 @@ async fn export_affected(
     let name = if csv { "keys.csv" } else { "keys.jsonl" };
     Ok(download(
         name,
-        engine.export_affected(&actor, &filter.into(), csv).await?,
+        engine
+            .export_affected(&actor, &filter.try_into()?, csv)
+            .await?,
     ))
 }

@@ -26,7 +26,7 @@ async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
 async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Created<Task> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.start_task(&actor, &new).await?),
+        Json(engine.start_task(&actor, &new, None).await?),
     ))
 }
 

@@ -111,7 +111,7 @@ fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
         ("correct-note", "id=9&text=x", "triager"),
         (
             "start-task",
-            "kind=discard&selection=%7B%7D&expected=0&reason=x",
+            "kind=discard&selection=%7B%7D&expected=0&digest=&reason=x",
             "triager",
         ),
         ("add-account", "name=x&password=x", "admin"),

@@ -165,7 +165,9 @@ async fn sends_in_doubt_are_listed_and_settled_singly_or_together() {
         303
     );
     assert_eq!(world.counts().await, "replayed 2, in_doubt 1");
-    assert_eq!(settle(&[("whole", "1"), ("sent", "false")]).await, 303);
+    let whole = |expected| [("whole", "1"), ("expected", expected), ("sent", "false")];
+    assert_eq!(settle(&whole("2")).await, 409);
+    assert_eq!(settle(&whole("1")).await, 303);
     assert_eq!(world.counts().await, "parked 1, replayed 2");
 }
 

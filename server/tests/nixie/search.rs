@@ -85,6 +85,8 @@ async fn filters_narrow_a_search_and_a_wrong_one_names_its_cause() {
         ("field:/lines/*/sku=y", "C-3"),
         ("lacks:/customer", "B-2 C-3"),
         ("lacks:/lines", "A-1 B-2"),
+        ("lacks:/lines/0/sku", "A-1 B-2"),
+        ("lacks:/password/hint", "A-1 B-2"),
         ("lacks:/password", "A-1 B-2"),
         ("field:/password=hunter2", ""),
         ("age:>2d", "C-3"),
@@ -210,4 +212,15 @@ async fn filters_and_their_values_are_completed() {
             offered
         );
     }
+}
+
+#[tokio::test]
+async fn a_list_takes_every_condition_of_a_selection() {
+    let world = World::start().await;
+    world.park(&orders(0..4)).await;
+    let found = world.list("/messages?messages=1,3,4&through=3").await;
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|message| text(&message["id"]))),
+        ["1", "3"]
+    );
 }

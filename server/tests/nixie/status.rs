@@ -175,3 +175,47 @@ async fn classes_are_paged_in_each_order_and_filtered_by_title() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_message_that_comes_back_counts_towards_the_end_of_a_snooze() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    set(&world, json!({ "status": "snoozed", "messages": 1 }))
+        .await
+        .ok();
+    let _consumer = world.source.consume(|_| false);
+    world.replay(json!({})).await;
+    until_class_is(&world, "open").await;
+}
+
+#[tokio::test]
+async fn a_failed_function_replay_is_not_excused_by_the_version_of_the_first_failure() {
+    let world = World::with("functions = ['orders']").await;
+    world
+        .cloud
+        .add_function("orders", |_| Err("Timeout".into()));
+    world.park(&[failure("1.8.2")]).await;
+    set(&world, json!({ "status": "resolved", "fixed_in": "1.8.3" }))
+        .await
+        .ok();
+    world.replay(json!({ "destination": "orders" })).await;
+    until_class_is(&world, "came_back").await;
+}
+
+#[tokio::test]
+async fn a_second_pause_is_a_new_outcome_too() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let replay = world.replay(json!({ "observe_seconds": 600 })).await;
+    let is_new = async || world.get(&path_of(&replay)).await["new_outcome"] == true;
+    world.control(&replay, "pause").await.ok();
+    world
+        .acting("triager")
+        .post(&format!("{}/seen", path_of(&replay)), json!({}))
+        .await;
+    assert!(!is_new().await);
+    for control in ["resume", "pause"] {
+        world.control(&replay, control).await.ok();
+    }
+    assert!(is_new().await);
+}

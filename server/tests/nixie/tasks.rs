@@ -90,3 +90,54 @@ async fn a_task_outlasts_its_process_and_skips_what_someone_else_took() {
         ]
     );
 }
+
+#[tokio::test]
+async fn a_form_acts_on_no_messages_but_those_that_it_showed() {
+    let world = World::start().await;
+    world.park(&orders(0..3)).await;
+    let triager = world.acting("triager");
+    let shift = async |path| triager.post(path, json!({ "reason": "Tests" })).await.ok();
+    shift("/messages/1/discard").await;
+    let browser = Browser::signed_in(&world, "triager").await;
+    let hidden_in = async |path, name: &str| {
+        let page = browser.open(path).await.text;
+        let (_, rest) = page
+            .split_once(&format!(r#"name="{name}" value=""#))
+            .unwrap();
+        rest.split('"').next().unwrap().to_owned()
+    };
+    let digest = hidden_in("/bulk/discard?class=1", "digest").await;
+    let at_most = hidden_in("/replays/new?class=1", "form[at_most]").await;
+    let class = r#"{"class":"1"}"#;
+
+    shift("/messages/1/restore").await;
+    let request = [
+        ("form[selection]", class),
+        ("form[at_most]", &at_most),
+        ("form[reason]", "Fixed"),
+        ("form[cause_fixed]", "true"),
+        ("form[consumer_idempotent]", "true"),
+    ];
+    let reply = browser.submit("/forms/request-replay", &request).await;
+    assert!(
+        reply.text.contains("grown from 2 to 3 messages"),
+        "{}",
+        reply.text
+    );
+
+    shift("/messages/2/discard").await;
+    let task = [
+        ("kind", "discard"),
+        ("selection", class),
+        ("expected", "2"),
+        ("digest", &digest),
+        ("reason", "Tests"),
+    ];
+    let reply = browser.submit("/forms/start-task", &task).await;
+    assert!(
+        reply.text.contains("now has other messages"),
+        "{}",
+        reply.text
+    );
+    assert_eq!(world.counts().await, "parked 2, discarded 1");
+}

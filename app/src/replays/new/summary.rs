@@ -55,6 +55,7 @@ fn outcome(
         {plan::warnings(&plan, leave_out)}
         {plan.edit.as_ref().map(|edit| plan::differences(edit, differences))}
         {facts}
+        {(!plan.native).then(|| hidden("form[at_most]", plan.total()))}
     }
     .into_any()
 }

@@ -136,6 +136,8 @@ wire! {
     pub struct Settlement {
         /// Every send of the replay that is in doubt, unless given.
         pub messages: Option<Vec<MessageId>>,
+        /// How many sends you mean. With any other count, nothing is settled.
+        pub expected: Option<i64>,
         /// True counts them as replayed. False parks them again.
         pub sent: bool,
         pub reason: String,

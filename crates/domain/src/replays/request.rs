@@ -30,6 +30,8 @@ wire! {
     pub struct ReplayRequest {
         /// Picks parked messages only, from one queue.
         pub selection: Selection,
+        /// Refuses a plan with more messages, as when others were restored since a preview.
+        pub at_most: Option<i64>,
         #[serde(default)]
         pub reason: String,
         #[serde(default)]

@@ -10,6 +10,7 @@ use crate::{Capacity, Caution, JsonText, Problem, ReplayRequest, SendMode};
 pub struct TypedRequest {
     /// JSON.
     pub selection: String,
+    pub at_most: String,
     pub already_applied: String,
     pub native: bool,
     pub reason: String,
@@ -50,6 +51,7 @@ impl TypedRequest {
         let request = ReplayRequest {
             selection: serde_json::from_str(&self.selection)
                 .map_err(|_| Problem::invalid("The form has no selection. Reload the page."))?,
+            at_most: field(&self.at_most, "The count of messages is a whole number")?,
             already_applied: field(&self.already_applied, "A key list has a number")?,
             native: self.native,
             reason: self.reason.clone(),

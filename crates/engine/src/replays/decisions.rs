@@ -178,8 +178,15 @@ impl Engine {
         if settled.is_empty() {
             return Err(Problem::Conflict("Nothing in this replay is in doubt.".into()).into());
         }
+        let messages = settled.len() as i64;
+        if let Some(expected) = settlement.expected.filter(|&expected| expected != messages) {
+            let why = format!(
+                "The sends in doubt are now {messages}, not {expected}. Nothing was settled. Look at them again."
+            );
+            return Err(Problem::Conflict(why).into());
+        }
         let deed = Deed::Settle {
-            messages: settled.len() as i64,
+            messages,
             sent: settlement.sent,
             ids_digest: audit::ids_digest(&settled),
         };

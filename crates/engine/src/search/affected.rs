@@ -10,6 +10,7 @@ use super::{Picker, store};
 use crate::{Engine, Result, export};
 
 const BATCH: usize = 1000;
+const PATIENCE: std::time::Duration = std::time::Duration::from_mins(1);
 /// Each export has a connection to Postgres of its own.
 static EXPORTS: Semaphore = Semaphore::const_new(8);
 
@@ -61,7 +62,7 @@ impl Engine {
         let mut db = self.db.pool().acquire().await?.detach();
         let picker = Picker::new(&mut db, selection).await?;
         let (sender, mut batches) = mpsc::channel(1);
-        tokio::spawn(async move {
+        let reading = tokio::spawn(async move {
             let _turn = turn;
             let mut rows = store::affected(&mut db, &picker, 0, None).try_chunks(BATCH);
             while let Some(batch) = rows.next().await {
@@ -78,10 +79,23 @@ impl Engine {
                         .map(line)
                         .collect()
                 });
-                if sender.send(lines.map_err(|error| error.1)).await.is_err() {
-                    break;
-                }
+                sender
+                    .send_timeout(lines.map_err(|error| error.1), PATIENCE)
+                    .await
+                    .ok()?;
             }
+            Some(())
+        });
+        // A file that was cut short must not look whole.
+        let end = stream::once(async {
+            let stalled =
+                || Problem::Unavailable("The download stalled for a minute.".into()).into();
+            reading
+                .await
+                .ok()
+                .flatten()
+                .is_none()
+                .then(|| Err(stalled()))
         });
         let states = MessageState::ALL.iter().map(|&state| state.into());
         let header = csv.then(|| {
@@ -89,7 +103,10 @@ impl Engine {
                 ["key", "field", "messages"].into_iter().chain(states),
             ))
         });
-        Ok(stream::iter(header).chain(stream::poll_fn(move |context| batches.poll_recv(context))))
+        let lines = stream::poll_fn(move |context| batches.poll_recv(context));
+        Ok(stream::iter(header)
+            .chain(lines)
+            .chain(end.filter_map(std::future::ready)))
     }
 }
 

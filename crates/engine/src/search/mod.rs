@@ -9,6 +9,6 @@ mod terms;
 mod understanding;
 
 pub(crate) use self::{
-    picker::Picker,
+    picker::{Picked, Picker},
     terms::{is_label, key_term, term_hashes},
 };

@@ -64,6 +64,14 @@ fn narrow<T: PartialEq + Copy>(wanted: &mut Option<T>, value: T) -> bool {
     *wanted.get_or_insert(value) == value
 }
 
+/// Fields are recorded without their place in an array.
+fn at_any_index(pointer: &str) -> String {
+    let steps = pointer
+        .split('/')
+        .map(|step| step.parse::<usize>().map_or(step, |_| "*"));
+    Vec::from_iter(steps).join("/")
+}
+
 impl Picker {
     pub async fn new(db: &mut PgConnection, selection: &Selection) -> Result<Self> {
         let mut picker = Self {
@@ -149,10 +157,13 @@ impl Picker {
             Filter::Field if value.starts_with('/') && value.contains('=') => {
                 self.facets.get_or_insert_default().push(value)
             }
-            Filter::Lacks if value.starts_with('/') && !value.contains('=') => self
-                .lacks
-                .get_or_insert_with(|| vec![nixie_letters::MORE_FIELDS.into()])
-                .push(value),
+            Filter::Lacks
+                if value.starts_with('/') && !value.ends_with('/') && !value.contains('=') =>
+            {
+                self.lacks
+                    .get_or_insert_with(|| vec![nixie_letters::MORE_FIELDS.into()])
+                    .extend([at_any_index(&value), value])
+            }
             Filter::Field | Filter::Lacks => {
                 return Err(Problem::Invalid(format!(
                     "Write field:/shipTo/country=US or lacks:/customerId, not “{filter}:{value}”."

@@ -2,10 +2,16 @@
 
 mod store;
 
-use nixie_domain::{Action, Actor, NewTask, Problem, Task, TaskId, count, number};
+use nixie_domain::{
+    Action, Actor, NewTask, Problem, Selection, Task, TaskId, TaskKind, count, number,
+};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Engine, Result, chore, queues, search::Picker, triage};
+use crate::{
+    Engine, Result, audit, chore, queues,
+    search::{Picked, Picker},
+    triage,
+};
 
 /// This many messages keep intake waiting for the queue's lock, and make one audit event.
 const PART: usize = 5000;
@@ -15,8 +21,28 @@ pub async fn run(engine: Engine, stop: CancellationToken) {
 }
 
 impl Engine {
-    /// A task of one part is finished by the time this answers.
-    pub async fn start_task(&self, actor: &Actor, new: &NewTask) -> Result<Task> {
+    /// Stands for the very messages that a task would change now.
+    pub async fn task_digest(
+        &self,
+        actor: &Actor,
+        kind: TaskKind,
+        selection: &Selection,
+    ) -> Result<String> {
+        self.db.authorize(actor, Action::Read, "messages").await?;
+        Ok(digest(&self.pick_for(kind, selection).await?))
+    }
+
+    async fn pick_for(&self, kind: TaskKind, selection: &Selection) -> Result<Vec<Picked>> {
+        Picker::pick_by_queue(&mut *self.db.read().await?, selection, kind.states()[0]).await
+    }
+
+    /// A task of one part is finished by the time this answers. `confirmed` is from [`Self::task_digest`].
+    pub async fn start_task(
+        &self,
+        actor: &Actor,
+        new: &NewTask,
+        confirmed: Option<&str>,
+    ) -> Result<Task> {
         self.db
             .authorize(actor, new.kind.action(), "messages")
             .await?;
@@ -24,12 +50,7 @@ impl Engine {
         if new.expected.is_none() {
             new.selection.check_is_bounded()?;
         }
-        let picked = Picker::pick_by_queue(
-            &mut *self.db.read().await?,
-            &new.selection,
-            new.kind.states()[0],
-        )
-        .await?;
+        let picked = self.pick_for(new.kind, &new.selection).await?;
         let total = picked.iter().map(|queue| queue.ids.len() as i64).sum();
         if let Some(expected) = new.expected.filter(|&expected| expected != total) {
             let why = format!(
@@ -38,6 +59,11 @@ impl Engine {
                 number(expected)
             );
             return Err(Problem::Conflict(why).into());
+        }
+        if confirmed.is_some_and(|confirmed| confirmed != digest(&picked)) {
+            let why =
+                "The selection now has other messages. Nothing was changed. Look at it again.";
+            return Err(Problem::Conflict(why.into()).into());
         }
         let mut tx = self.db.write().await?;
         let id = store::add(&mut tx, actor, new, reason.as_deref(), total).await?;
@@ -87,4 +113,11 @@ impl Engine {
         tx.commit().await?;
         Ok(true)
     }
+}
+
+fn digest(picked: &[Picked]) -> String {
+    picked
+        .iter()
+        .map(|queue| audit::ids_digest(&queue.ids))
+        .collect()
 }

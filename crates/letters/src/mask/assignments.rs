@@ -9,6 +9,8 @@ use super::{
 
 const MAX_SETTING_BYTES: usize = 128;
 
+/// Notes are Markdown.
+const EMPHASIS: [char; 2] = ['*', '`'];
 const NO_VALUE: [&str; 7] = ["", "null", "none", "nil", "undefined", "true", "false"];
 const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs"];
 #[rustfmt::skip]
@@ -45,6 +47,7 @@ impl<'a> Key<'a> {
         let is_column = text[separator..].starts_with("=(");
         let quoted = text[..separator]
             .trim_end_matches([' ', '\t'])
+            .trim_end_matches(EMPHASIS)
             .trim_end_matches(if is_column { ')' } else { ']' });
         let head = quoted.trim_end_matches(['"', '\'', '\\']);
         let word_start = |end: usize| {
@@ -77,6 +80,10 @@ impl<'a> Key<'a> {
             return None;
         }
         let after = after.strip_prefix(['>', '=']).unwrap_or(after);
+        let after = match after.trim_start_matches(EMPHASIS) {
+            closed if self.text_before.ends_with(EMPHASIS) && closed.starts_with(' ') => closed,
+            _ => after,
+        };
         let value = if self.quote.is_empty() {
             after.trim_start_matches([' ', '\t'])
         } else {

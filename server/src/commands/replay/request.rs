@@ -111,6 +111,7 @@ impl Request {
             already_applied: self.already_applied,
             patch: patch.transpose()?,
             body: None,
+            at_most: None,
             native: self.native,
         })
     }

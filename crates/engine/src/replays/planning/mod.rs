@@ -8,7 +8,7 @@ mod spread;
 
 use nixie_domain::{
     Action, Actor, Caution, Control, Deed, MessageState, Preview, Problem, Replay, ReplayId,
-    ReplayRequest, ReplayState, Selection,
+    ReplayRequest, ReplayState, Selection, count, number,
 };
 use nixie_letters::Letter;
 
@@ -99,6 +99,15 @@ impl Engine {
                 reasons.join(" ")
             ))
             .into());
+        }
+        let total = draft.plan.total();
+        if let Some(most) = request.at_most.filter(|&most| total > most) {
+            let why = format!(
+                "The selection has grown from {} to {}. Nothing was requested. Look at it again.",
+                number(most),
+                count(total, "message")
+            );
+            return Err(Problem::Conflict(why).into());
         }
         if let Some(objection) = draft.settings.policy.objection_to(&draft.plan) {
             return Err(Problem::Invalid(objection).into());

@@ -23,7 +23,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
         r#"SELECT c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
                c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent, c.ruling_reason,
                c.hold_reason, c.hold_from, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
-               c.wakes_at_total - (c.open + c.replayed + c.discarded) AS snoozed_for,
+               c.wakes_at_total - c.failures AS snoozed_for,
                (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!",
                (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
                (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler,

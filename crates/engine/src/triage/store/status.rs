@@ -24,7 +24,7 @@ pub async fn set(
     fixed_in: Option<&str>,
 ) -> Result<()> {
     query!(
-        "UPDATE classes SET status = $2, snoozed_until = $3, wakes_at_total = open + replayed + discarded + $4,
+        "UPDATE classes SET status = $2, snoozed_until = $3, wakes_at_total = failures + $4,
              fixed_in = $5, excused_until = greatest(now(), last_seen)
          WHERE id = $1",
         id.0,
@@ -32,7 +32,9 @@ pub async fn set(
         snooze.0.map(|until| until.0),
         snooze.1,
         fixed_in,
-    ).execute(db).await?;
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -48,7 +50,7 @@ pub async fn due(db: &mut PgConnection, only: Option<ClassId>) -> Result<Vec<Due
     let rows = query!(
         r#"SELECT id, status AS "status: ClassStatus", fixed_in, excused_until FROM classes
            WHERE ($1::bigint IS NULL OR id = $1) AND (status = 'resolved' AND last_seen > excused_until
-               OR status = 'snoozed' AND (snoozed_until <= now() OR wakes_at_total <= open + replayed + discarded))"#,
+               OR status = 'snoozed' AND (snoozed_until <= now() OR wakes_at_total <= failures))"#,
         only.map(|class| class.0),
     );
     Ok(rows
@@ -62,11 +64,11 @@ pub async fn due(db: &mut PgConnection, only: Option<ClassId>) -> Result<Vec<Due
         .await?)
 }
 
-/// The consumer versions, where known, that the class's latest arrivals failed in.
+/// The consumer versions, where known, that the class's latest arrivals failed in. A function's error names none.
 pub async fn versions_since(db: &mut PgConnection, due: &Due) -> Result<Vec<Option<String>>> {
     let versions = query_scalar!(
         "SELECT DISTINCT (
-             SELECT substr(facet, 9) FROM unnest((SELECT facets FROM arrivals WHERE message_id = m.id ORDER BY id DESC LIMIT 1)) AS facet
+             SELECT substr(facet, 9) FROM unnest((SELECT facets FROM arrivals WHERE message_id = m.id AND arrived_at > $2 ORDER BY id DESC LIMIT 1)) AS facet
              WHERE facet LIKE 'version=%')
          FROM messages m WHERE class_id = $1 AND arrived_at > $2",
         due.id.0,
