@@ -78,7 +78,7 @@ test("keys that already took effect are left out or discarded, and those that ma
       .getByLabel("A CSV file or a plain list")
       .setInputFiles({ name: "paid.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
     await follow(button(page, "Match the keys"));
-    await expect(heading(page)).toHaveText("3 keys matched 2 parked messages in orders");
+    await expect(heading(page)).toHaveText("2 of 3 keys matched 2 parked messages in orders");
     await expect(region(page, "Actions")).toContainText(/From column\s*orderId/);
     await expect(unmatched.locator("pre")).toHaveText("12345678901234567890");
     await follow(link(page, "Discard those that match"));
@@ -93,7 +93,7 @@ test("keys that already took effect are left out or discarded, and those that ma
     await openKeyForm();
     await textbox(page, "Or paste the keys").fill(`${third}\n00${third}\n`);
     await follow(button(page, "Match the keys"));
-    await expect(heading(page)).toHaveText("2 keys matched 1 parked message in orders");
+    await expect(heading(page)).toHaveText("1 of 2 keys matched 1 parked message in orders");
     await expect(unmatched.locator("pre")).toHaveText(`00${third}`);
     await startRequest(page);
     await expect(region(page, "What will happen")).toContainText("1 message left out: already applied");

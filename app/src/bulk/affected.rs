@@ -24,6 +24,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         );
     }
     let list = match affected.items.is_empty() {
+        true if affected.without_key == 0 => view! {
+            <Empty title="No message matches">"Go back and widen the selection."</Empty>
+        }
+        .into_any(),
         true => view! {
             <Empty title="No business keys">"A queue's " <code>"business_keys"</code> " in the config file say where its payloads have one, such as an order id."</Empty>
         }

@@ -75,7 +75,7 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
         "Already applied",
         view! {
             <header class="heading">
-                <h1>{format!("{} matched {} in {}", count(list.keys, "key"), count(list.matching_parked, "parked message"), list.queue)}</h1>
+                <h1>{format!("{} of {} matched {} in {}", number(list.keys - list.unmatched), count(list.keys, "key"), count(list.matching_parked, "parked message"), list.queue)}</h1>
             </header>
             {unchecked}
             <div class="columns">

@@ -111,11 +111,12 @@ pub fn compare(own: &[Facets], others: &[Facets]) -> (Vec<Share>, Vec<Share>) {
         .fields
         .iter()
         .filter(|&(_, &messages)| others.percent(messages) >= COMMON);
-    // Whatever lacks an object lacks its members too, which says nothing more.
+    // Whatever lacks an object lacks its members too, so a member must be missing clearly more often.
     let is_outermost = |field: &&str| {
+        let lacks = |field| own.percent(own.count(Filter::Lacks, field));
         with_parents(field)
             .nth(1)
-            .is_none_or(|parent| own.count(Filter::Lacks, parent) < own.count(Filter::Lacks, field))
+            .is_none_or(|parent| lacks(field) - lacks(parent) >= LEAD)
     };
     let lacking = usual
         .map(|(&field, _)| field)
