@@ -1,6 +1,7 @@
 //! Everything a person sees, rendered on the server. A page or a server function only translates and calls the engine.
 #![recursion_limit = "256"]
 
+mod alerts;
 mod audit;
 mod bulk;
 mod classes;
@@ -53,6 +54,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/key-lists/new") view=still(replays::applied::form) ssr=Async />
                 <Route path=path!("/key-lists/:id") view=still(replays::applied::report) ssr=Async />
                 <Route path=path!("/queues") view=live(queues::page) ssr=Async />
+                <Route path=path!("/alerts") view=live(alerts::page) ssr=Async />
                 <Route path=path!("/failures") view=live(failures::page) ssr=Async />
                 <Route path=path!("/rules") view=live(rules::list::page) ssr=Async />
                 <Route path=path!("/rules/new") view=still(rules::new::page) ssr=Async />

@@ -8,7 +8,7 @@ use nixie_sandbox::Postgres;
 
 use crate::misuse;
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod environment;
 mod events;
+mod metrics;
 mod service;
 mod transfer;
 mod web;

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::Result;
 use axum::Router;
+use futures::future::try_join_all;
 use nixie_engine::Engine;
 use tokio::{
     net::TcpListener,
@@ -53,18 +54,25 @@ pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
 
 pub async fn run(
     engine: Engine,
-    listener: TcpListener,
-    site: Router,
+    sites: Vec<(TcpListener, Router)>,
     stop: CancellationToken,
 ) -> Result<()> {
-    tracing::info!(address = %listener.local_addr()?, "listening");
+    let mut servers = vec![];
+    for (listener, site) in sites {
+        tracing::info!(address = %listener.local_addr()?, "listening");
+        servers.push(
+            axum::serve(listener, site)
+                .with_graceful_shutdown(stop.clone().cancelled_owned())
+                .into_future(),
+        );
+    }
     let http = async {
         let drained = async {
             stop.cancelled().await;
             tokio::time::sleep(DRAIN).await;
         };
         tokio::select! {
-            served = axum::serve(listener, site).with_graceful_shutdown(stop.clone().cancelled_owned()) => served,
+            served = try_join_all(servers) => served.map(drop),
             () = drained => Ok(()),
         }
     };

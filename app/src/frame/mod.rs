@@ -80,6 +80,12 @@ async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) ->
         .items;
     let waiting = engine.waiting_replays(actor).await?;
     let tasks = engine.unfinished_tasks(actor).await?;
+    let undelivered = engine
+        .alert_routes(actor)
+        .await?
+        .iter()
+        .map(|route| route.failing)
+        .sum();
     let preferences = Preferences::of_request();
     let q = query("q")
         .filter(|_| path() == "/search")
@@ -90,7 +96,7 @@ async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) ->
             <a class="skip" href="#page">"Skip to the page"</a>
             {demo::banner(&actor.name)}
             <div class="frame">
-                {rail::rail(actor, &queues, waiting)}
+                {rail::rail(actor, &queues, waiting, undelivered)}
                 <div class="desk">
                     <header class="top"><SearchBox q />{account::menu(actor, preferences)}</header>
                     <main id="page" tabindex="-1">

@@ -3,7 +3,7 @@ use nixie_domain::{Action, Actor, IntakeState, Queue, Waiting, number};
 
 use crate::ui::{Icon, Labelled, brand, link_to_queue, notice, path, query, when};
 
-pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting) -> AnyView {
+pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting, undelivered: i64) -> AnyView {
     let in_doubt = queues.iter().map(|queue| queue.counts.in_doubt).sum();
     let unreviewed = (waiting.review > 0).then(|| {
         section(
@@ -28,6 +28,7 @@ pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting) -> AnyView {
                 {unreviewed}
                 {section(Icon::DOUBT, "In doubt", "/in-doubt", (in_doubt, "warn"))}
                 {section(Icon::QUEUES, "Queues", "/queues", NO_COUNT)}
+                {section(Icon::ALERTS, "Alerts", "/alerts", (undelivered, "bad"))}
                 {section(Icon::LOGS, "Failure logs", "/failures", NO_COUNT)}
                 {audit}
                 {section(Icon::SETTINGS, "Settings", "/settings", NO_COUNT)}

@@ -26,7 +26,7 @@ pub fn page(queues: Vec<Queue>) -> Answer<Screen> {
         .find(|queue| queue.intake.state == IntakeState::Watching);
     let names = Vec::from_iter(configured.iter().map(|queue| queue.name.as_str())).join(", ");
     let naming = match configured.is_empty() {
-        true => (view! { <p>"Add this to the config file, with your own queue, and start Nixie again."</p> }, verbatim(EXAMPLE.into())).into_any(),
+        true => (view! { <p>"Run " <code>"nixie init"</code> " to find yours, or add this to the config file. Then start Nixie again."</p> }, verbatim(EXAMPLE.into())).into_any(),
         false => view! { <p class="quiet">{format!("The config file lists {names}.")}</p> }.into_any(),
     };
     let reaching = match (watched, configured.is_empty()) {

@@ -1,7 +1,9 @@
 //! States in plain words. None says "succeeded", because Nixie cannot know that.
 
 use leptos::prelude::*;
-use nixie_domain::{ClassStatus, IntakeState, MessageState, ReplayState, SendState, Verdict};
+use nixie_domain::{
+    ClassStatus, IntakeState, MessageState, ReplayState, SendState, Severity, Verdict,
+};
 
 pub trait Labelled: Copy {
     /// The words, and the CSS class of their colour.
@@ -81,6 +83,17 @@ impl Labelled for SendState {
             Self::Refused => ("Refused", "bad"),
             Self::Released => ("Not sent", "plain"),
         }
+    }
+}
+
+impl Labelled for Severity {
+    fn label(self) -> (&'static str, &'static str) {
+        let tone = match self {
+            Self::Loss => "bad",
+            Self::Disruption | Self::Silence => "warn",
+            Self::NotChecked => "plain",
+        };
+        (self.heading(), tone)
     }
 }
 

@@ -12,6 +12,7 @@ impl Icon {
     pub const DOUBT: Self =
         Self("M8 2a6 6 0 100 12A6 6 0 008 2zM6.3 6.5A1.7 1.7 0 118 8.2v.6M8 11v.1");
     pub const ALARM: Self = Self("M8 2.5l6 11H2zM8 7v2.5M8 11.5v.1");
+    pub const ALERTS: Self = Self("M4 11V7a4 4 0 018 0v4l1.2 1H2.8zM6.8 14h2.4");
     pub const QUEUES: Self = Self("M8 2l6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3");
     pub const LOGS: Self = Self("M2 3h12v10H2zM4.5 6l2 2-2 2M8.5 10h3");
     pub const AUDIT: Self = Self("M8 2l5 1.8V8c0 3-2 5-5 6-3-1-5-3-5-6V3.8zM6 8l1.5 1.5 2.5-3");

@@ -60,6 +60,8 @@ pub enum Action {
     ManageAccounts,
     ManageOwnTokens,
     ReadConfiguration,
+    TestAlerts,
+    Drill,
 }
 
 impl Action {
@@ -88,9 +90,10 @@ impl Action {
             | Promote
             | Cancel { own: false }
             | Reveal
+            | Drill
             | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
-            ManageAccounts | ManageRules => &[Role::Admin],
+            ManageAccounts | ManageRules | TestAlerts => &[Role::Admin],
         }
     }
 
@@ -104,6 +107,8 @@ impl Action {
             Self::SetStatus => "snooze, resolve or reopen",
             Self::ManageOwnTokens => "manage their own tokens",
             Self::ReadConfiguration => "read the configuration",
+            Self::TestAlerts => "send a test alert",
+            Self::Drill => "run a drill",
             Self::Discard => "discard messages",
             Self::Restore => "restore messages",
             Self::RequestReplay => "request a replay",
@@ -232,6 +237,8 @@ mod tests {
             CorrectNote { own: false },
             ManageOwnTokens,
             ReadConfiguration,
+            TestAlerts,
+            Drill,
         ];
         let row = |action: Action| {
             let allowed = Role::ALL.iter().filter(|&&role| {
@@ -281,6 +288,8 @@ mod tests {
         correct someone else's note
         manage their own tokens       viewer triager approver auditor admin
         read the configuration        auditor admin
+        send a test alert             admin
+        run a drill                   approver
         ");
     }
 }

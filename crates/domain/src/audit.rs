@@ -1,4 +1,4 @@
-use crate::{ClassId, REHEARSAL, ReplayId, Role, Timestamp, Verdict, count, wire};
+use crate::{ClassId, DrillState, REHEARSAL, ReplayId, Role, Timestamp, Verdict, count, wire};
 
 wire! {
     /// What happened. The tag is an event's `action`, and the rest is its `detail`.
@@ -111,6 +111,12 @@ wire! {
         Stage { stage: i32, verdict: Option<Verdict>, sent: i64, returned: i64, in_doubt: i64, outcomes_digest: String },
         #[serde(rename = "replay.settle")]
         Settle { messages: i64, sent: bool, ids_digest: String },
+        #[serde(rename = "alert.test")]
+        TestAlert {},
+        #[serde(rename = "drill.start")]
+        StartDrill { queue: String, source: String, valid_digest: String },
+        #[serde(rename = "drill.finish")]
+        FinishDrill { state: DrillState },
     }
 
     pub struct AuditEvent {
@@ -256,6 +262,11 @@ impl Deed {
                 "asked AWS to redrive the queue of {it}, with {} known",
                 count(*messages, "message")
             ),
+            Self::TestAlert {} => format!("sent a test alert by {it}"),
+            Self::StartDrill { queue, source, .. } => {
+                format!("started {it} of {queue}, which sends two messages to {source}")
+            }
+            Self::FinishDrill { state } => format!("recorded {it} as {state}"),
             Self::Reject {} => format!("rejected {it}"),
             Self::Pause {} => format!("paused {it}"),
             Self::Resume {} => format!("resumed {it}"),

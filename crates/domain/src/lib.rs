@@ -2,10 +2,13 @@
 
 mod access;
 mod accounts;
+mod alerts;
 mod audit;
 mod causes;
 mod classes;
+mod drills;
 mod failures;
+mod health;
 mod ids;
 mod json;
 mod key_lists;
@@ -23,10 +26,13 @@ mod words;
 
 pub use access::*;
 pub use accounts::*;
+pub use alerts::*;
 pub use audit::*;
 pub use causes::*;
 pub use classes::*;
+pub use drills::*;
 pub use failures::*;
+pub use health::*;
 pub use ids::*;
 pub use json::*;
 pub use key_lists::*;

@@ -13,13 +13,24 @@ pub async fn repeat<Step>(what: &str, stop: &CancellationToken, step: impl Fn() 
 where
     Step: Future<Output = Result<bool>>,
 {
+    repeat_every(IDLE, what, stop, step).await;
+}
+
+pub async fn repeat_every<Step>(
+    idle: Duration,
+    what: &str,
+    stop: &CancellationToken,
+    step: impl Fn() -> Step,
+) where
+    Step: Future<Output = Result<bool>>,
+{
     let mut failures = 0;
     while !stop.is_cancelled() {
         let worked = step().await;
         failures = if worked.is_ok() { 0 } else { failures + 1 };
         let wait = match worked {
             Ok(true) => continue,
-            Ok(false) => IDLE,
+            Ok(false) => idle,
             Err(error) => {
                 tracing::warn!(%error, "cannot {what}");
                 backoff::after(failures)

@@ -1,16 +1,19 @@
 //! Nixie's use cases, SQL, AWS calls and workers. Knows nothing of HTTP or pages.
 
 mod accounts;
+mod alerts;
 mod audit;
 mod aws;
 mod backoff;
 mod causes;
 mod chore;
 mod database;
+mod drills;
 mod error;
 mod export;
 mod failures;
 mod grouping;
+mod health;
 mod intake;
 mod key_lists;
 mod keys;
@@ -21,21 +24,25 @@ mod search;
 mod tasks;
 mod text;
 mod triage;
+mod vitals;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
 
 pub use self::{
     accounts::{Accounts, Pass},
+    alerts::{Alerting, Audience, Channel, Mailer, Route, Thresholds},
     audit::Audit,
-    aws::Aws,
+    aws::{Aws, Place},
     database::Database,
     error::{Error, Result},
+    health::{Diagnosis, Discovered, diagnose, discover, least_policies},
     keys::{Keyring, SecretKey},
     live::Beat,
     queues::{QueueSettings, Staging},
+    vitals::{QueueVitals, Vitals},
 };
 use crate::queues::Watched;
 
@@ -45,6 +52,9 @@ pub struct Settings {
     pub request_expiry: time::Duration,
     /// How long a failure waits for its message.
     pub keep_failures_for: std::time::Duration,
+    pub alerting: Alerting,
+    /// Where in CloudWatch to publish Nixie's own metrics, if anywhere.
+    pub metrics_namespace: Option<String>,
 }
 
 /// Every use case that touches messages. Cheap to clone.
@@ -53,6 +63,9 @@ pub struct Engine {
     db: Database,
     keys: Arc<Keyring>,
     aws: Aws,
+    places: Arc<tokio::sync::Mutex<HashMap<Place, Aws>>>,
+    alerting: Arc<Alerting>,
+    metrics_namespace: Option<String>,
     watched: Arc<[Watched]>,
     beat: tokio::sync::watch::Sender<Beat>,
     request_expiry: time::Duration,
@@ -66,6 +79,9 @@ impl Engine {
             db,
             keys: Arc::new(keys),
             aws,
+            places: Arc::default(),
+            alerting: Arc::new(settings.alerting),
+            metrics_namespace: settings.metrics_namespace,
             watched,
             beat: Default::default(),
             request_expiry: settings.request_expiry,
@@ -92,6 +108,10 @@ impl Engine {
             tokio::spawn(grouping::run(self.clone(), stop.clone())),
             tokio::spawn(failures::tidy(self.clone(), stop.clone())),
             tokio::spawn(failures::read_log_groups(self.clone(), stop.clone())),
+            tokio::spawn(health::run(self.clone(), stop.clone())),
+            tokio::spawn(alerts::run(self.clone(), stop.clone())),
+            tokio::spawn(drills::run(self.clone(), stop.clone())),
+            tokio::spawn(vitals::publish(self.clone(), stop.clone())),
         ]);
         // A process that has lost a worker must not go on looking healthy.
         join_all(workers.into_iter().map(|worker| async {

@@ -1,7 +1,10 @@
-//! One endpoint for SQS, Lambda, CloudWatch and its Logs, which answers what the emulator cannot.
+//! One endpoint for SQS, Lambda, STS, CloudWatch and its Logs, which answers what the emulator cannot.
 
+mod accounts;
+mod alarms;
 mod functions;
 mod logs;
+mod mappings;
 mod metrics;
 mod move_task;
 mod moves;
@@ -14,6 +17,7 @@ use std::{
 use anyhow::Result;
 use http::Request;
 use hyper::{body::Incoming, service::service_fn};
+use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
@@ -22,8 +26,11 @@ use crate::{
     loopback,
     protocol::{Refusal, Reply, Service},
 };
+use accounts::Accounts;
+use alarms::Alarms;
 use functions::Functions;
 use logs::Logs;
+use mappings::Mappings;
 use metrics::Metrics;
 use moves::Moves;
 
@@ -39,7 +46,10 @@ impl Cloud {
         let services = Arc::new(Services {
             sqs: Upstream::new(sqs.endpoint())?,
             moves: Moves::new(sqs.client().clone()),
+            accounts: Accounts::default(),
+            alarms: Alarms::default(),
             functions: Functions::default(),
+            mappings: Mappings::default(),
             metrics: Metrics::default(),
             logs: Logs::default(),
         });
@@ -85,6 +95,40 @@ impl Cloud {
             .set_oldest_age(queue_name, at, seconds);
     }
 
+    /// A metric or composite alarm, with the fields that `DescribeAlarms` gives it.
+    pub fn add_alarm(&self, alarm: Value) {
+        self.services.alarms.add(alarm);
+    }
+
+    /// An alarm that tells an SNS topic when a queue's metric rises.
+    pub fn add_queue_alarm(&self, queue_name: &str, metric: &str) {
+        self.add_alarm(alarms::on_queue(queue_name, metric));
+    }
+
+    /// Each datum of `PutMetricData` as its namespace, name and dimensions joined by `/`, with its value.
+    pub fn published(&self) -> Vec<(String, f64)> {
+        self.services.metrics.published()
+    }
+
+    /// An event source mapping, with the fields that `ListEventSourceMappings` gives it, and its function's timeout.
+    pub fn add_mapping(&self, mapping: Value, timeout_seconds: u32) {
+        self.services.mappings.add(mapping, timeout_seconds);
+    }
+
+    /// Another emulator, which answers the SQS calls that are made in this region under this role, and no others.
+    pub fn add_account(
+        &self,
+        role: &str,
+        external_id: &str,
+        region: &str,
+        sqs: &Sqs,
+    ) -> Result<()> {
+        self.services
+            .accounts
+            .add(role, external_id, region, Upstream::new(sqs.endpoint())?);
+        Ok(())
+    }
+
     /// Adds an event, and its log group if that is new.
     pub fn log(&self, group: &str, stream: &str, at: SystemTime, text: &str) {
         self.services.logs.add(group, stream, at, text);
@@ -104,7 +148,10 @@ impl Cloud {
 struct Services {
     sqs: Upstream,
     moves: Moves,
+    accounts: Accounts,
+    alarms: Alarms,
     functions: Functions,
+    mappings: Mappings,
     metrics: Metrics,
     logs: Logs,
 }
@@ -124,11 +171,23 @@ impl Services {
             (Service::Sqs, "StartMessageMoveTask") => self.moves.start(&call).await,
             (Service::Sqs, "ListMessageMoveTasks") => self.moves.list(&call).await,
             (Service::Sqs, "CancelMessageMoveTask") => self.moves.cancel(&call),
-            (Service::Sqs, _) => self.sqs.forward(call).await,
-            (Service::Lambda, _) => self.functions.invoke(&call).await,
+            (Service::Sqs, _) => {
+                self.accounts
+                    .of(&call)
+                    .as_deref()
+                    .unwrap_or(&self.sqs)
+                    .forward(call)
+                    .await
+            }
+            (Service::Sts, _) => self.accounts.assume(&call),
+            (Service::Lambda, "Invoke") => self.functions.invoke(&call).await,
+            (Service::Lambda, "ListEventSourceMappings") => self.mappings.list(&call),
+            (Service::Lambda, "GetFunctionConfiguration") => self.mappings.configuration(&call),
+            (Service::CloudWatch, "DescribeAlarms") => self.alarms.describe(&call),
+            (Service::CloudWatch, "PutMetricData") => self.metrics.put(&call),
             (Service::CloudWatch, "GetMetricStatistics") => self.metrics.statistics(&call),
             (Service::Logs, "FilterLogEvents") => self.logs.filter(&call),
-            (Service::CloudWatch | Service::Logs, action) => {
+            (Service::CloudWatch | Service::Lambda | Service::Logs, action) => {
                 let message = format!("The sandbox does not implement {action}.");
                 Err(Refusal::bad_request("InvalidAction", message).into())
             }
@@ -136,6 +195,6 @@ impl Services {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -32,7 +32,7 @@ impl Call {
     }
 
     pub fn service(&self) -> Service {
-        if self.function().is_some() {
+        if self.lambda_path().is_some() {
             Service::Lambda
         } else if self.header("smithy-protocol") == Some("rpc-v2-cbor") {
             Service::CloudWatch
@@ -41,6 +41,8 @@ impl Call {
             .is_some_and(|target| target.starts_with("Logs_"))
         {
             Service::Logs
+        } else if self.body.starts_with(b"Action=AssumeRole&") {
+            Service::Sts
         } else {
             Service::Sqs
         }
@@ -48,7 +50,16 @@ impl Call {
 
     pub fn action(&self) -> &str {
         let action = match self.service() {
-            Service::Lambda => Some("Invoke"),
+            Service::Lambda => match self
+                .lambda_path()
+                .and_then(|path| path.trim_end_matches('/').rsplit('/').next())
+            {
+                Some("invocations") => Some("Invoke"),
+                Some("configuration") => Some("GetFunctionConfiguration"),
+                Some("event-source-mappings") => Some("ListEventSourceMappings"),
+                _ => None,
+            },
+            Service::Sts => Some("AssumeRole"),
             Service::CloudWatch => self.head.uri.path().rsplit('/').next(),
             Service::Sqs | Service::Logs => self
                 .header("x-amz-target")
@@ -57,11 +68,30 @@ impl Call {
         action.unwrap_or_default()
     }
 
-    /// The name or ARN that an `Invoke` addresses, still percent-encoded.
+    /// The name or ARN that a call to Lambda addresses, still percent-encoded.
     pub fn function(&self) -> Option<&str> {
-        let path = self.head.uri.path();
-        path.strip_prefix("/2015-03-31/functions/")?
-            .strip_suffix("/invocations")
+        self.lambda_path()?
+            .strip_prefix("functions/")?
+            .split('/')
+            .next()
+    }
+
+    fn lambda_path(&self) -> Option<&str> {
+        self.head.uri.path().strip_prefix("/2015-03-31/")
+    }
+
+    pub fn query(&self) -> &str {
+        self.head.uri.query().unwrap_or_default()
+    }
+
+    /// The access key and the region that it was signed for.
+    pub fn signer(&self) -> Option<(&str, &str)> {
+        let mut scope = self
+            .header("authorization")?
+            .split_once("Credential=")?
+            .1
+            .split('/');
+        scope.next().zip(scope.nth(1))
     }
 }
 

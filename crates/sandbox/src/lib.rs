@@ -1,5 +1,5 @@
 //! Everything Nixie needs to run without a cloud: a private Postgres, an embedded SQS, doubles of
-//! Lambda and CloudWatch, a proxy that makes them misbehave, and the demo's failing shop. None of
+//! Lambda, CloudWatch and STS, receivers of alerts, a proxy that makes them misbehave, and the demo's failing shop. None of
 //! it knows about Nixie's own code.
 
 mod cloud;
@@ -9,11 +9,13 @@ mod loopback;
 mod postgres;
 mod protocol;
 mod proxy;
+mod receivers;
 mod shop;
 mod sqs;
 
 pub use cloud::Cloud;
 pub use postgres::Postgres;
 pub use proxy::{Fault, Proxy};
+pub use receivers::{Mail, MailServer, Posted, Receiver};
 pub use shop::{Cause, Shop, ShopQueue};
 pub use sqs::{QueuePair, REGION, Sqs, client_for};

@@ -5,7 +5,7 @@ use http::{Response, StatusCode, header::CONTENT_TYPE};
 use http_body_util::Full;
 use hyper::body::Bytes;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::ids::uuid;
 
@@ -17,6 +17,7 @@ pub enum Service {
     Lambda,
     CloudWatch,
     Logs,
+    Sts,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +53,7 @@ impl Refusal {
         let (status, code) = match service {
             Service::Sqs => (StatusCode::BAD_REQUEST, "RequestThrottled"),
             Service::Lambda => (StatusCode::TOO_MANY_REQUESTS, "TooManyRequestsException"),
-            Service::CloudWatch => (StatusCode::BAD_REQUEST, "Throttling"),
+            Service::CloudWatch | Service::Sts => (StatusCode::BAD_REQUEST, "Throttling"),
             Service::Logs => (StatusCode::BAD_REQUEST, "ThrottlingException"),
         };
         Refusal::new(status, code, "Rate exceeded.")
@@ -60,7 +61,7 @@ impl Refusal {
 
     pub fn denied(service: Service) -> Refusal {
         let code = match service {
-            Service::Sqs | Service::CloudWatch => "AccessDenied",
+            Service::Sqs | Service::CloudWatch | Service::Sts => "AccessDenied",
             Service::Lambda | Service::Logs => "AccessDeniedException",
         };
         Refusal::new(
@@ -72,7 +73,7 @@ impl Refusal {
 
     pub fn internal(service: Service, message: impl Into<String>) -> Refusal {
         let code = match service {
-            Service::Sqs => "InternalError",
+            Service::Sqs | Service::Sts => "InternalError",
             Service::Lambda => "ServiceException",
             Service::CloudWatch => "InternalServiceError",
             Service::Logs => "ServiceUnavailableException",
@@ -97,6 +98,10 @@ impl Service {
             Service::Lambda => {
                 serde_json::to_writer(&mut bytes, body)?;
                 reply.header(CONTENT_TYPE, "application/json")
+            }
+            Service::Sts => {
+                bytes = xml(&serde_json::to_value(body)?).into();
+                reply.header(CONTENT_TYPE, "text/xml")
             }
             Service::CloudWatch => {
                 ciborium::into_writer(body, &mut bytes)?;
@@ -125,11 +130,26 @@ impl Service {
             Service::Lambda => ("lambda", ("x-amzn-errortype", code.into())),
             Service::Logs => ("logs", ("x-amzn-errortype", code.into())),
             Service::CloudWatch => ("cloudwatch", query_error),
+            Service::Sts => ("sts", query_error),
         };
         let kind = format!("com.amazonaws.{namespace}#{code}");
-        let mut reply = self.reply(&json!({ "__type": kind, "message": message }))?;
+        let mut reply = self.reply(&match self {
+            Service::Sts => json!({ "ErrorResponse": { "Error": { "Type": blame, "Code": code, "Message": message } } }),
+            _ => json!({ "__type": kind, "message": message }),
+        })?;
         *reply.status_mut() = status;
         reply.headers_mut().insert(header, value.parse()?);
         Ok(reply)
+    }
+}
+
+/// Each member is an element. No text of the sandbox's needs escaping.
+fn xml(value: &Value) -> String {
+    match value.as_object() {
+        Some(members) => members
+            .iter()
+            .map(|(name, value)| format!("<{name}>{}</{name}>", xml(value)))
+            .collect(),
+        None => value.as_str().unwrap_or_default().into(),
     }
 }

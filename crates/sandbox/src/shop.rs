@@ -1,5 +1,6 @@
 //! The demo's shop: producers, and consumers that fail until their causes are fixed.
 
+mod account;
 mod causes;
 mod consumer;
 mod emails;
@@ -20,9 +21,9 @@ use causes::Fixes;
 use consumer::Consumer;
 use traffic::Traffic;
 
-/// Nixie watches a replay for these two multiplied, so they are as small as is believable.
+/// Nixie watches a replay for these two multiplied, so they are as small as AWS advises.
 const VISIBILITY_SECONDS: u32 = 1;
-const MAX_RECEIVE_COUNT: u32 = 3;
+const MAX_RECEIVE_COUNT: u32 = 5;
 
 /// Runs until it is closed or its last clone is dropped.
 #[derive(Clone)]

@@ -1,12 +1,14 @@
 //! The JSON API. A handler only translates and calls the engine.
 
 mod accounts;
+mod alerts;
 mod audit;
 mod classes;
 mod decisions;
 mod extract;
 mod failures;
 mod grouping;
+mod health;
 mod key_lists;
 mod messages;
 mod notes;
@@ -56,6 +58,8 @@ pub fn routes() -> Router {
         .merge(replays::routes())
         .merge(decisions::routes())
         .merge(key_lists::routes())
+        .merge(health::routes())
+        .merge(alerts::routes())
         .merge(audit::routes())
         .split_for_parts();
     add_what_all_routes_share(&mut document);

@@ -4,12 +4,15 @@ use std::net::Ipv4Addr;
 
 use anyhow::Result;
 use nixie_domain::{Actor, Capacity, IntakeMode, Role};
-use nixie_engine::{Aws, Database, Engine, Keyring, QueueSettings, SecretKey, Settings, Staging};
-use nixie_sandbox::{Postgres, REGION, Shop, ShopQueue};
+use nixie_engine::{
+    Alerting, Audience, Aws, Channel, Database, Engine, Keyring, QueueSettings, Route, SecretKey,
+    Settings, Staging,
+};
+use nixie_sandbox::{Cloud, Postgres, REGION, Receiver, Shop, ShopQueue};
 
 use crate::{
     config::{DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
-    service,
+    metrics, service,
     web::{self, demo::PASSWORD},
 };
 
@@ -26,6 +29,10 @@ pub async fn run(port: Option<u16>) -> Result<()> {
 
     let emulator = nixie_sandbox::Sqs::start().await?;
     let shop = Shop::open(&emulator).await?;
+    let cloud = Cloud::start(&emulator).await?;
+    shop.set_up_account(&emulator, &cloud).await?;
+    let chat = Receiver::start().await?;
+    let public_url = format!("http://{}", listener.local_addr()?);
     let postgres = Postgres::temporary().await?;
     let db = Database::open(&postgres.url()).await?;
     for &role in Role::ALL {
@@ -38,20 +45,26 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         queues: shop.queues().into_iter().map(settings_for).collect(),
         request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
         keep_failures_for: DEFAULT_KEEP_FAILURES_FOR,
+        alerting: Alerting {
+            public_url: Some(public_url.parse()?),
+            routes: vec![Route {
+                audience: Audience {
+                    name: "shop-chat".into(),
+                    owners: vec![],
+                    on: vec![],
+                },
+                channel: Channel::slack(chat.url().parse()?),
+            }],
+        },
+        metrics_namespace: None,
     };
-    let engine = Engine::new(
-        db,
-        keys,
-        Aws::emulated(emulator.endpoint(), REGION),
-        settings,
-    )
-    .await?;
-    let site = web::demo::site(&engine, shop)?;
+    let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
+    let site = web::demo::site(&engine, shop)?.merge(metrics::routes(&engine));
 
-    println!("Nixie's demo is at http://{}", listener.local_addr()?);
+    println!("Nixie's demo is at {public_url}");
     println!("Sign in there with one click, or by a role's name with the password {PASSWORD}.");
     println!("Ctrl-C stops it, and nothing is kept.");
-    service::run(engine, listener, site, stop).await
+    service::run(engine, vec![(listener, site)], stop).await
 }
 
 fn settings_for(queue: ShopQueue) -> QueueSettings {
@@ -63,6 +76,7 @@ fn settings_for(queue: ShopQueue) -> QueueSettings {
         owner: Some(queue.owner),
         business_keys: queue.business_keys,
         staging,
+        drill: true,
         capacity: Some(Capacity {
             workers: 20.0,
             seconds_per_message: 0.25,

@@ -1,10 +1,17 @@
 mod accounts;
 mod classify;
+mod client;
 mod demo;
+mod doctor;
+mod drill;
+mod init;
 mod replay;
 mod serve;
 
-use std::path::PathBuf;
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use anyhow::{Result, bail};
 use clap::{
@@ -41,6 +48,12 @@ enum Command {
         #[arg(long)]
         port: Option<u16>,
     },
+    /// Find the account's dead-letter queues, and write a commented config and the least IAM policy for it
+    Init(init::Arguments),
+    /// Check every queue for settings that lose messages or hide them. Exits with 1 if any can lose one
+    Doctor(doctor::Arguments),
+    /// Prove a queue's policy against its running consumer, with two real messages. Exits with 1 unless all of it passes
+    Drill(Box<drill::Arguments>),
     /// Group a dump of SQS messages by cause, with no config, database or AWS
     Classify(classify::Arguments),
     /// Request, approve and watch replays through a running Nixie's API
@@ -67,6 +80,9 @@ impl Cli {
         match &self.command {
             Command::Serve => serve::run(self.config.as_deref(), self.local_db.as_deref()).await,
             Command::Demo { port } => demo::run(*port).await,
+            Command::Init(arguments) => arguments.run(self.config.as_deref()).await,
+            Command::Doctor(arguments) => arguments.run(self.config.as_deref()).await,
+            Command::Drill(arguments) => arguments.run().await,
             Command::Classify(arguments) => arguments.run(),
             Command::Replay(arguments) => arguments.run().await,
             Command::User(command) => command.run(&self.database().await?.0).await,
@@ -104,6 +120,14 @@ async fn verify(db: &Database) -> Result<()> {
         verification.head
     );
     Ok(())
+}
+
+/// For a long text, whose reader may be `head` and stop early.
+fn print(text: String) -> io::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Takes one of an enum's spellings, and lists them in the help.

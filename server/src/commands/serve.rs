@@ -4,7 +4,7 @@ use anyhow::Result;
 use axum::Router;
 use nixie_engine::{Aws, Engine, Keyring};
 
-use crate::{config::Config, environment, misuse, service, web};
+use crate::{config::Config, environment, metrics, misuse, service, web};
 
 pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let stop = service::stop_signal()?;
@@ -17,9 +17,18 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let keys = Keyring::unlock(&db, current, old).await?;
     let aws = Aws::from_env().await?;
     let listener = service::listen(config.listen).await?;
+    let private = match config.metrics_listen {
+        Some(address) => Some(service::listen(address).await?),
+        None => None,
+    };
 
     service::start_log("info");
     let engine = Engine::new(db, keys, aws, config.settings).await?;
     let site = web::site(&engine, config.public_url.as_ref(), Router::new())?;
-    service::run(engine, listener, site, stop).await
+    let metrics = metrics::routes(&engine);
+    let sites = match private {
+        Some(private) => vec![(listener, site), (private, metrics)],
+        None => vec![(listener, site.merge(metrics))],
+    };
+    service::run(engine, sites, stop).await
 }

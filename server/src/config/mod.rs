@@ -1,5 +1,7 @@
 //! The config file. Every error names its line.
 
+mod alerts;
+mod place;
 mod queue;
 
 use std::{
@@ -11,11 +13,12 @@ use std::{
 };
 
 use anyhow::Result;
-use nixie_engine::Settings;
+use nixie_engine::{Alerting, Audience, QueueSettings, Settings};
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
+pub use self::place::{REGION_RULE, ROLE_RULE, is_role};
 use crate::misuse;
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
@@ -25,6 +28,8 @@ pub const DEFAULT_KEEP_FAILURES_FOR: Duration = Duration::from_hours(30 * 24);
 
 pub struct Config {
     pub listen: SocketAddr,
+    /// If set, `/metrics` is served here and nowhere else.
+    pub metrics_listen: Option<SocketAddr>,
     pub public_url: Option<Url>,
     pub settings: Settings,
 }
@@ -38,6 +43,17 @@ struct File {
     keep_failures_for: Option<Spanned<String>>,
     #[serde(default)]
     queues: Vec<queue::Queue>,
+    #[serde(default)]
+    alert_routes: Vec<alerts::RouteTable>,
+    smtp: Option<alerts::Smtp>,
+    metrics_listen: Option<Spanned<String>>,
+    cloudwatch: Option<CloudWatch>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CloudWatch {
+    namespace: Option<Spanned<String>>,
 }
 
 /// What is wrong, and where in the file.
@@ -53,34 +69,13 @@ fn require<T>(holds: bool, value: &Spanned<T>, rule: &str) -> Result<(), Mistake
 
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
-        let name = path.display();
-        let text = fs::read_to_string(path).map_err(|cause| {
-            misuse(format!(
-                "cannot read the config file {name} ({cause}); check --config or NIXIE_CONFIG"
-            ))
-        })?;
-        Self::parse(&text).map_err(|Mistake(span, why)| {
-            let line = text
-                .bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count()
-                + 1;
-            misuse(format!("{name} line {line}: {why}"))
-        })
+        read(path, Self::of)
     }
 
-    fn parse(text: &str) -> Result<Self, Mistake> {
-        let file: File = toml::from_str(text)
-            .map_err(|error| Mistake(error.span().unwrap_or_default(), error.message().into()))?;
+    fn of(file: File) -> Result<Self, Mistake> {
         let listen = file
             .listen
             .unwrap_or_else(|| Spanned::new(0..0, DEFAULT_LISTEN.into()));
-        let address = listen
-            .as_ref()
-            .to_socket_addrs()
-            .ok()
-            .and_then(|mut addresses| addresses.next());
         let hours = file
             .request_expiry_hours
             .unwrap_or_else(|| Spanned::new(0..0, DEFAULT_REQUEST_EXPIRY_HOURS));
@@ -93,22 +88,109 @@ impl Config {
             let rule = "`public_url` is the address that people open, with no path, such as \"https://nixie.example.com\"";
             web_address(url).filter(|url| url.path() == "/").ok_or_else(|| Mistake(url.span(), rule.into()))
         });
+        let public_url = public_url.transpose()?;
+        for route in &file.alert_routes {
+            require(
+                public_url.is_some(),
+                &route.name,
+                "an alert links to its page, so a route needs `public_url` at the top of this file",
+            )?;
+        }
+        let queues = queue::settings(file.queues)?;
         Ok(Self {
-            listen: address.ok_or_else(|| {
-                Mistake(
-                    listen.span(),
-                    format!("`listen` is an address and a port, such as \"{DEFAULT_LISTEN}\""),
-                )
-            })?,
-            public_url: public_url.transpose()?,
+            listen: socket("listen", &listen)?,
+            metrics_listen: file
+                .metrics_listen
+                .map(|address| socket("metrics_listen", &address))
+                .transpose()?,
+            public_url: public_url.clone(),
             settings: Settings {
-                queues: queue::settings(file.queues)?,
+                alerting: Alerting {
+                    public_url,
+                    routes: alerts::routes(&file.alert_routes, file.smtp.as_ref(), &queues)?,
+                },
+                queues,
                 request_expiry: time::Duration::seconds_f64(hours.into_inner() * 3600.0),
                 keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?
                     .unwrap_or(DEFAULT_KEEP_FAILURES_FOR),
+                metrics_namespace: file.cloudwatch.map(CloudWatch::namespace).transpose()?,
             },
         })
     }
+}
+
+/// What the commands that only look at AWS need. Reading it takes no secret from the environment.
+#[derive(Default)]
+pub struct Outline {
+    pub queues: Vec<QueueSettings>,
+    pub audiences: Vec<Audience>,
+    pub metrics_namespace: Option<String>,
+}
+
+impl Outline {
+    pub fn load(path: &Path) -> Result<Self> {
+        read(path, |file| {
+            let queues = queue::settings(file.queues)?;
+            Ok(Self {
+                audiences: alerts::audiences(&file.alert_routes, &queues)?,
+                queues,
+                metrics_namespace: file.cloudwatch.map(CloudWatch::namespace).transpose()?,
+            })
+        })
+    }
+}
+
+impl CloudWatch {
+    fn namespace(self) -> Result<String, Mistake> {
+        let Some(namespace) = self.namespace else {
+            return Ok("Nixie".into());
+        };
+        let text = namespace.as_ref();
+        let fits = (1..=255).contains(&text.len())
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b".-_/#".contains(&byte));
+        require(
+            fits && !text.starts_with("AWS/"),
+            &namespace,
+            "a `namespace` has letters, digits and . - _ / #, and does not start with AWS/",
+        )?;
+        Ok(namespace.into_inner())
+    }
+}
+
+fn read<T>(path: &Path, take: impl FnOnce(File) -> Result<T, Mistake>) -> Result<T> {
+    let name = path.display();
+    let text = fs::read_to_string(path).map_err(|cause| {
+        misuse(format!(
+            "cannot read the config file {name} ({cause}); check --config or NIXIE_CONFIG"
+        ))
+    })?;
+    let file = toml::from_str(&text)
+        .map_err(|error| Mistake(error.span().unwrap_or_default(), error.message().into()));
+    file.and_then(take).map_err(|Mistake(span, why)| {
+        let line = text
+            .bytes()
+            .take(span.start)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        misuse(format!("{name} line {line}: {why}"))
+    })
+}
+
+fn socket(key: &str, text: &Spanned<String>) -> Result<SocketAddr, Mistake> {
+    let address = text
+        .as_ref()
+        .to_socket_addrs()
+        .ok()
+        .and_then(|mut addresses| addresses.next());
+    address.ok_or_else(|| {
+        Mistake(
+            text.span(),
+            format!("`{key}` is an address and a port, such as \"{DEFAULT_LISTEN}\""),
+        )
+    })
 }
 
 fn web_address(text: &Spanned<String>) -> Option<Url> {

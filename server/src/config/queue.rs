@@ -8,13 +8,16 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, duration, require, web_address};
+use super::{Mistake, alerts::ThresholdTable, duration, place, require, web_address};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Queue {
     name: Spanned<String>,
     url: Spanned<String>,
+    region: Option<Spanned<String>>,
+    role: Option<Spanned<String>>,
+    external_id: Option<Spanned<String>>,
     intake: Option<IntakeMode>,
     owner: Option<String>,
     source: Option<Spanned<String>>,
@@ -33,6 +36,10 @@ pub struct Queue {
     stale_after: Option<Spanned<String>>,
     capacity: Option<Spanned<Capacity>>,
     policy: Option<Spanned<Policy>>,
+    #[serde(default)]
+    alerts: ThresholdTable,
+    #[serde(default)]
+    drill: bool,
 }
 
 #[derive(Deserialize)]
@@ -157,11 +164,19 @@ impl Queue {
         if let Some(policy) = &self.policy {
             check_policy(policy, self.staging.is_some())?;
         }
+        let staging = self.staging.iter().flat_map(|pair| [&pair.url, &pair.dlq]);
+        let urls = [&self.url]
+            .into_iter()
+            .chain(&self.source)
+            .chain(&self.destinations)
+            .chain(staging);
+        let place = place::of_queue(urls, [&self.region, &self.role, &self.external_id])?;
         let plain =
             |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
         Ok(QueueSettings {
             name: self.name.into_inner(),
             url: self.url.into_inner(),
+            place,
             intake,
             owner: self.owner,
             source: self.source.map(Spanned::into_inner),
@@ -178,6 +193,8 @@ impl Queue {
             stale_after: duration("stale_after", self.stale_after)?,
             capacity: self.capacity.map(Spanned::into_inner),
             policy: self.policy.map(Spanned::into_inner).unwrap_or_default(),
+            alerts: self.alerts.thresholds()?,
+            drill: self.drill,
         })
     }
 }

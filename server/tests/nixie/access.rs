@@ -83,6 +83,19 @@ fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         post("/accounts", json!({}), "admin"),
         post("/accounts/{name}/disable", json!({}), "admin"),
         post("/accounts/{name}/enable", json!({}), "admin"),
+        get("/checkup", EVERYONE),
+        get("/findings", EVERYONE),
+        get("/alerts", EVERYONE),
+        get("/alert-routes", EVERYONE),
+        get("/drills", EVERYONE),
+        get("/drills/{id}", EVERYONE),
+        post("/checkup", json!({}), EVERYONE),
+        post("/alert-routes/{name}/test", json!({}), "admin"),
+        post(
+            "/drills",
+            json!({ "queue": "orders", "valid_message": "{}" }),
+            "approver",
+        ),
         get("/failures", EVERYONE),
         get("/failures/export", EVERYONE),
         get("/log-groups", EVERYONE),
@@ -149,6 +162,8 @@ fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
         ),
         ("remove-rule", "id=1", "admin"),
         ("regroup", "queue=orders", "admin"),
+        ("check-queues", "", EVERYONE),
+        ("test-route", "name=chat", "admin"),
     ]
 }
 
@@ -220,7 +235,7 @@ async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
 async fn every_page_and_download_refuses_the_roles_that_may_not_see_it() {
     let world = busy_world().await;
     let for_everyone = "/ /classes/1 /messages/1 /search /compare?message=1&message=1 /affected /bulk/discard /approvals /requests /replays /replays/1 \
-        /in-doubt /key-lists/new?queue=orders /queues /failures /rules?queue=orders /settings /search/completions \
+        /in-doubt /key-lists/new?queue=orders /queues /alerts /failures /rules?queue=orders /settings /search/completions \
         /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl";
     let restricted = [
         ("/audit", "auditor"),

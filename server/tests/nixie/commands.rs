@@ -20,7 +20,60 @@ async fn refuses_to_start(command: &mut Command, words: &str) {
 async fn a_wrong_config_stops_start_up_with_its_line() {
     let world = World::prepare("orders").await;
     let queue = "[[queues]]\nname = 'a'\nurl = 'http://127.0.0.1/1/a'\n";
+    let route = "public_url = 'http://127.0.0.1'\n[[alert_routes]]\nname = 'chat'\n";
     for (config, words) in [
+        (
+            format!("{queue}intake = 'move'\nregion = 'Ireland'"),
+            "line 5: a region is written",
+        ),
+        (
+            format!("{queue}intake = 'move'\nrole = 'nixie'"),
+            "line 5: a role is an ARN",
+        ),
+        (
+            format!(
+                "{queue}intake = 'move'\nregion = 'eu-west-1'\nsource = 'https://sqs.us-east-1.amazonaws.com/1/b'"
+            ),
+            "line 6: this URL is not in the queue's region",
+        ),
+        (
+            format!("{queue}intake = 'move'\nalerts = {{ depth = 0 }}"),
+            "line 5: `depth`",
+        ),
+        (
+            "[[alert_routes]]\nname = 'chat'".into(),
+            "needs `public_url`",
+        ),
+        (route.into(), "line 3: a route has one of"),
+        (
+            format!("{route}owners = ['chekout']"),
+            "line 4: no queue in this file has this `owner`",
+        ),
+        (
+            format!("{route}on = ['frist_message']"),
+            "line 4: unknown variant",
+        ),
+        (format!("{route}slack = 'hunter2'"), "line 4: this is a URL"),
+        (
+            format!("{route}slack = {{ env = 'CHAT_URL' }}"),
+            "line 4: the environment variable CHAT_URL is not set",
+        ),
+        (
+            format!("{route}webhook = 'http://127.0.0.1'\nsecret = 'hunter2'"),
+            "line 5: a webhook's `secret`",
+        ),
+        (
+            format!("{route}email = ['ops@example.com']"),
+            "line 4: `email` needs an [smtp] table",
+        ),
+        (
+            "[smtp]\nurl = 'smtp://nixie:hunter2@127.0.0.1'\nfrom = 'nixie@example.com'".into(),
+            "line 2: the SMTP `url`",
+        ),
+        (
+            "[cloudwatch]\nnamespace = 'AWS/SQS'".into(),
+            "line 2: a `namespace`",
+        ),
         ("\nlisten = 8080".into(), "line 2: invalid type"),
         (
             "listen = '8080'".into(),

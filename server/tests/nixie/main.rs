@@ -2,6 +2,8 @@
 
 mod access;
 mod affected;
+mod alert_routes;
+mod alerts;
 mod api;
 mod applied;
 mod audit;
@@ -9,6 +11,8 @@ mod causes;
 mod classify;
 mod commands;
 mod copying;
+mod doctor;
+mod drills;
 mod edits;
 mod events;
 mod failures;
@@ -17,8 +21,10 @@ mod fifo;
 mod frameworks;
 mod functions;
 mod grouping;
+mod init;
 mod intake;
 mod log_groups;
+mod metrics;
 mod model;
 mod native;
 mod pace;

@@ -8,6 +8,13 @@ use crate::text::excerpt;
 /// Lambda's limit for a synchronous invoke.
 pub const MAX_EVENT_BYTES: i32 = 6 << 20;
 
+/// From a name or an ARN.
+pub fn function_name(function: &str) -> &str {
+    function
+        .split_once(":function:")
+        .map_or(function, |(_, name)| name)
+}
+
 impl Aws {
     /// Waits for the function's answer, so that its failure is known at once.
     pub(crate) async fn invoke(

@@ -1,10 +1,13 @@
 //! The only code that names an AWS SDK.
 
+mod alarms;
+mod consumers;
 mod error;
 mod functions;
 mod logs;
 mod metrics;
 mod move_tasks;
+mod place;
 mod queues;
 mod receive;
 mod send;
@@ -16,12 +19,16 @@ use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
 use aws_sdk_sqs::Client;
 use md5::{Digest, Md5};
 
+pub use self::place::Place;
 pub(crate) use self::{
+    alarms::{AGE, Alarm, VISIBLE},
+    consumers::Consumer,
     error::{AwsError, Fault},
-    functions::MAX_EVENT_BYTES,
+    functions::{MAX_EVENT_BYTES, function_name},
     logs::LogEvent,
+    metrics::Datum,
     move_tasks::MoveTask,
-    queues::{Depth, QueueFacts, queue_name},
+    queues::{Arn, Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
     send::{Delivery, MAX_ATTRIBUTES, Outgoing, Taken, batches},
 };
@@ -41,6 +48,10 @@ pub struct Aws {
     lambda: aws_sdk_lambda::Client,
     cloudwatch: aws_sdk_cloudwatch::Client,
     logs: aws_sdk_cloudwatchlogs::Client,
+    /// For the clients of rare calls.
+    patient: SdkConfig,
+    /// The process's own region and credentials, from which every other place is reached.
+    home: SdkConfig,
 }
 
 impl Aws {
@@ -52,7 +63,7 @@ impl Aws {
                 "no AWS region is set; set AWS_REGION to the queues' region".into(),
             ));
         }
-        Ok(Self::new(&shared))
+        Ok(Self::new(&shared, &shared))
     }
 
     /// For an emulator. Reads nothing from the environment, so it cannot reach a real account.
@@ -62,11 +73,12 @@ impl Aws {
             .behavior_version(BehaviorVersion::latest())
             .endpoint_url(endpoint)
             .region(Region::from_static(region))
-            .credentials_provider(SharedCredentialsProvider::new(dummy));
-        Self::new(&config.build())
+            .credentials_provider(SharedCredentialsProvider::new(dummy))
+            .build();
+        Self::new(&config, &config)
     }
 
-    fn new(shared: &SdkConfig) -> Self {
+    fn new(home: &SdkConfig, shared: &SdkConfig) -> Self {
         let config = |patience: Duration, retry: RetryConfig| {
             let timeouts = TimeoutConfig::builder()
                 .connect_timeout(Duration::from_secs(3))
@@ -78,6 +90,8 @@ impl Aws {
                 .build()
         };
         Self {
+            home: home.clone(),
+            patient: config(PATIENCE * 3, RetryConfig::standard().with_max_attempts(5)),
             client: Client::new(&config(PATIENCE, RetryConfig::standard())),
             receiver: Client::new(&config(LONGEST_POLL + PATIENCE, RetryConfig::disabled())),
             sender: Client::new(&config(PATIENCE, RetryConfig::disabled())),

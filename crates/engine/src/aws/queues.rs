@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Aws, AwsError, Fault};
 
+#[derive(Clone, Default)]
 pub struct QueueFacts {
     pub url: String,
     pub arn: String,
@@ -15,6 +16,9 @@ pub struct QueueFacts {
     pub max_message_size: i32,
     pub visibility_seconds: i64,
     pub delay_seconds: i64,
+    pub retention_seconds: i64,
+    /// An id, an alias or an ARN.
+    pub kms_key: Option<String>,
     pub dead_letter_arn: Option<String>,
     pub max_receive_count: Option<i64>,
     pub depth: Depth,
@@ -27,7 +31,72 @@ pub struct Depth {
     pub delayed: i64,
 }
 
+/// The parts of a queue's ARN.
+#[derive(Default)]
+pub struct Arn<'a> {
+    pub partition: &'a str,
+    pub region: &'a str,
+    pub account: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Arn<'a> {
+    pub fn of_queue(arn: &'a str) -> Option<Self> {
+        let ["arn", partition, "sqs", region, account, name] = Vec::from_iter(arn.split(':'))[..]
+        else {
+            return None;
+        };
+        Some(Self {
+            partition,
+            region,
+            account,
+            name,
+        })
+    }
+
+    /// The ARN of something else in the same account and region.
+    pub fn beside(&self, service: &str, resource: &str) -> String {
+        let Self {
+            partition,
+            region,
+            account,
+            ..
+        } = self;
+        format!("arn:{partition}:{service}:{region}:{account}:{resource}")
+    }
+}
+
+impl QueueFacts {
+    pub fn name(&self) -> &str {
+        queue_name(&self.url)
+    }
+
+    pub fn address(&self) -> Arn<'_> {
+        Arn::of_queue(&self.arn).unwrap_or_default()
+    }
+}
+
 impl Aws {
+    pub(crate) async fn queue_urls(&self) -> Result<Vec<String>, AwsError> {
+        // Without a page size, SQS cuts the list short and does not say so.
+        let listing = self.client.list_queues().max_results(1000);
+        Ok(listing
+            .into_paginator()
+            .items()
+            .send()
+            .try_collect()
+            .await?)
+    }
+
+    /// The value of the `owner` tag, in any letter case.
+    pub(crate) async fn tagged_owner(&self, url: &str) -> Result<Option<String>, AwsError> {
+        let reply = self.client.list_queue_tags().queue_url(url).send().await?;
+        let mut tags = reply.tags.into_iter().flatten();
+        let owner =
+            tags.find(|(key, value)| key.eq_ignore_ascii_case("owner") && !value.trim().is_empty());
+        Ok(owner.map(|(_, value)| value))
+    }
+
     pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, AwsError> {
         let reply = self
             .client
@@ -44,7 +113,7 @@ impl Aws {
 
     /// None if the ARN names no queue that exists.
     pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, AwsError> {
-        let ["arn", _, "sqs", _, account, name] = arn.split(':').collect::<Vec<_>>()[..] else {
+        let Some(Arn { account, name, .. }) = Arn::of_queue(arn) else {
             return Ok(None);
         };
         match self
@@ -81,16 +150,7 @@ impl Aws {
         dead_letter_url: &str,
     ) -> Result<Vec<QueueFacts>, AwsError> {
         let target = self.facts(dead_letter_url).await?.arn;
-        // Without a page size, SQS cuts the list short and does not say so.
-        let listing = self
-            .client
-            .list_queues()
-            .max_results(1000)
-            .into_paginator()
-            .items()
-            .send();
-        let urls =
-            unless_denied(listing.try_collect().await.map_err(AwsError::from))?.unwrap_or_default();
+        let urls = unless_denied(self.queue_urls().await)?.unwrap_or_default();
         let mut queues = stream::iter(urls)
             .map(async |url| self.facts(&url).await)
             .buffered(16);
@@ -125,6 +185,8 @@ fn facts(url: &str, attributes: &HashMap<QueueAttributeName, String>) -> QueueFa
         max_message_size: text(MaximumMessageSize).parse().unwrap_or(1 << 20),
         visibility_seconds: number(VisibilityTimeout),
         delay_seconds: number(DelaySeconds),
+        retention_seconds: number(MessageRetentionPeriod),
+        kms_key: Some(text(KmsMasterKeyId).to_owned()).filter(|key| !key.is_empty()),
         dead_letter_arn: redrive["deadLetterTargetArn"].as_str().map(String::from),
         max_receive_count: count.as_i64().or_else(|| count.as_str()?.parse().ok()),
         depth: Depth {

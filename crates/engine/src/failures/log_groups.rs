@@ -50,11 +50,12 @@ impl Engine {
         let Some(cursor) = cursors::claim(&mut tx, &self.configured_log_groups()).await? else {
             return Ok(false);
         };
+        let engine = self.for_queue(&mut tx, cursor.queue_id).await?;
         tx.commit().await?;
         let filter = self
             .settings_of(cursor.queue_id)
             .and_then(|settings| settings.log_filter.as_deref());
-        let page = match self
+        let page = match engine
             .aws
             .log_events(
                 &cursor.log_group,

@@ -112,6 +112,21 @@ pub async fn finish(
     Ok(())
 }
 
+/// Retention runs from the first send. A FIFO queue starts it again on arrival, so there this is the earliest it can end.
+pub async fn note_expiry(db: &mut PgConnection, queue: i32, retention_seconds: i64) -> Result<()> {
+    query!(
+        "UPDATE intake_health SET expires_at = make_interval(secs => $2) + (
+             SELECT min((SELECT coalesce(sent_at, arrived_at) FROM arrivals WHERE id = arrival_id))
+             FROM copies WHERE queue_id = $1 AND state <> 'vanished'
+         ) WHERE queue_id = $1",
+        queue,
+        retention_seconds as f64,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
 pub async fn end_turn(db: &mut PgConnection, queue: i32, rest: Duration) -> Result<()> {
     query!(
         "UPDATE intake_health SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2)

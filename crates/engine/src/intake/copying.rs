@@ -67,6 +67,7 @@ impl Engine {
                         sweep.unseen() > 0,
                     )
                     .await?;
+                    copies::note_expiry(&mut tx, queue.id, facts.retention_seconds).await?;
                     return Ok(tx.commit().await?);
                 }
                 health.report(None).await;

@@ -17,6 +17,7 @@ pub(crate) use self::{copies::swept_since, sweep::Sweep};
 use crate::{Engine, queues::Watched};
 
 pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
+    let engine = engine.at(&queue.settings.place).await;
     match queue.settings.intake {
         IntakeMode::Move => moving::run(engine, queue, stop).await,
         IntakeMode::Copy => copying::run(engine, queue, stop).await,

@@ -13,7 +13,9 @@ impl Engine {
             .await?;
         let top = json!({
             "request_expiry_hours": self.request_expiry.as_seconds_f64() / 3600.0,
-            "keep_failures_for": span(self.keep_failures_for.as_secs() as i64),
+            "keep_failures_for": words(self.keep_failures_for),
+            "public_url": self.alerting.public_url,
+            "cloudwatch": { "namespace": self.metrics_namespace },
         });
         let queues = self
             .watched
@@ -26,6 +28,8 @@ impl Engine {
 fn of_queue(queue: &QueueSettings) -> Value {
     json!({
         "url": queue.url,
+        "region": queue.place.region,
+        "role": queue.place.role,
         "intake": queue.intake,
         "owner": queue.owner,
         "source": queue.source,
@@ -36,10 +40,21 @@ fn of_queue(queue: &QueueSettings) -> Value {
         "destinations": queue.destinations,
         "functions": queue.functions,
         "staging": queue.staging.as_ref().map(|staging| json!({ "url": staging.url, "dlq": staging.dead_letter_url })),
-        "stale_after": queue.stale_after.map(|after| span(after.as_secs() as i64)),
+        "stale_after": queue.stale_after.map(words),
         "capacity": queue.capacity,
         "policy": queue.policy,
+        "alerts": {
+            "depth": queue.alerts.depth,
+            "oldest_age": words(queue.alerts.oldest_age),
+            "near_expiry": words(queue.alerts.near_expiry),
+            "stalled_after": words(queue.alerts.stalled_after),
+        },
+        "drill": queue.drill,
     })
+}
+
+fn words(duration: std::time::Duration) -> String {
+    span(duration.as_secs() as i64)
 }
 
 fn table(queue: Option<&String>, values: Value) -> Configured {

@@ -11,9 +11,9 @@ use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
 pub(crate) use self::store::{
-    health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health,
+    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health,
 };
-use crate::{Database, Engine, Result, aws::queue_name, failures, grouping};
+use crate::{Database, Engine, Place, Result, aws::queue_name, failures, grouping};
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -94,6 +94,26 @@ impl Engine {
         sources.sort();
         sources.dedup();
         Ok(sources)
+    }
+
+    /// This engine, with its AWS calls made in the queue's region and under its role.
+    pub(crate) async fn for_queue(&self, db: &mut PgConnection, queue: i32) -> Result<Self> {
+        Ok(match self.settings_of(queue) {
+            Some(settings) => self.at(&settings.place).await,
+            None => self.at(&store::place(db, queue).await?).await,
+        })
+    }
+
+    pub(crate) async fn at(&self, place: &Place) -> Self {
+        // Kept, so that a role's credentials and the connections are too.
+        let mut places = self.places.lock().await;
+        if !places.contains_key(place) {
+            places.insert(place.clone(), self.aws.at(place).await);
+        }
+        Self {
+            aws: places[place].clone(),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn settings_of(&self, queue: i32) -> Option<&Arc<QueueSettings>> {

@@ -1,9 +1,13 @@
 use nixie_domain::{Capacity, IntakeMode, Policy};
 
+use crate::{Place, Thresholds};
+
+#[derive(Clone)]
 pub struct QueueSettings {
     /// The queue's identity in the database.
     pub name: String,
     pub url: String,
+    pub place: Place,
     pub intake: IntakeMode,
     pub owner: Option<String>,
     /// Where messages that name no source go back to.
@@ -23,9 +27,13 @@ pub struct QueueSettings {
     pub stale_after: Option<std::time::Duration>,
     pub capacity: Option<Capacity>,
     pub policy: Policy,
+    pub alerts: Thresholds,
+    /// Whether a drill may send messages to its source.
+    pub drill: bool,
 }
 
 /// Where a rehearsal's copies go, and where they come back.
+#[derive(Clone)]
 pub struct Staging {
     pub url: String,
     pub dead_letter_url: String,
@@ -36,6 +44,7 @@ impl QueueSettings {
     pub fn new(name: String, url: String, intake: IntakeMode) -> Self {
         Self {
             name,
+            place: Place::of_url(&url),
             url,
             intake,
             owner: None,
@@ -50,6 +59,8 @@ impl QueueSettings {
             stale_after: None,
             capacity: None,
             policy: Policy::default(),
+            alerts: Thresholds::default(),
+            drill: false,
         }
     }
 }

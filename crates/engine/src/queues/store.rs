@@ -3,10 +3,10 @@ use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use crate::{Result, database::counts, text::storable};
+use crate::{Place, Result, database::counts, text::storable};
 
 /// Two long polls.
-const STALLED_AFTER: Duration = Duration::seconds(45);
+pub const STALLED_AFTER: Duration = Duration::seconds(45);
 
 /// The queue's id, and whether its stored messages would now be read differently.
 pub async fn register(
@@ -17,10 +17,11 @@ pub async fn register(
     let row = query!(
         r#"WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
                SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
+                   AND place = $8
            ), written AS (
-               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers)
-               SELECT $1, $2, $3, $4, $5, $6, $7 WHERE NOT EXISTS (TABLE known)
-               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7,
+               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place)
+               SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (TABLE known)
+               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7, place = $8,
                    edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
                RETURNING id, edition
            ), starting AS (
@@ -34,6 +35,7 @@ pub async fn register(
         &settings.business_keys,
         &settings.masked,
         format!("{FINGERPRINT_VERSION}.{MASKING_VERSION}"),
+        Json(&settings.place) as _,
     );
     Ok(row.map(|row| (row.id, row.outdated)).fetch_one(db).await?)
 }
@@ -101,6 +103,14 @@ pub async fn policy(db: &mut PgConnection, queue: i32) -> Result<Policy> {
     .0)
 }
 
+pub async fn place(db: &mut PgConnection, queue: i32) -> Result<Place> {
+    let place = query_scalar!(
+        r#"SELECT place AS "place: Json<Place>" FROM queues WHERE id = $1"#,
+        queue
+    );
+    Ok(place.fetch_one(db).await?.0)
+}
+
 pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {
     Ok(
         query_scalar!("SELECT name FROM queues WHERE id = $1", queue)
@@ -160,7 +170,9 @@ pub async fn health(db: &mut PgConnection, queue: i32) -> Result<(String, Intake
 
 pub async fn report_health(db: &mut PgConnection, queue: i32, problem: Option<&str>) -> Result<()> {
     query!(
-        "UPDATE intake_health SET checked_at = now(), problem = $2 WHERE queue_id = $1",
+        "UPDATE intake_health SET checked_at = now(), problem = $2,
+             failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
+         WHERE queue_id = $1",
         queue,
         problem
     )

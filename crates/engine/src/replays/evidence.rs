@@ -1,7 +1,7 @@
 //! What shows that a consumer reached a stage, and that a return would have been seen.
 
 use nixie_domain::{Destination, IntakeMode, IntakeState, count};
-use time::Duration;
+use time::{Duration, OffsetDateTime};
 
 use super::store::{Run, runs::Watch};
 use crate::{
@@ -88,8 +88,18 @@ impl Engine {
         {
             return Ok(None);
         }
+        self.doubt_intake(run.queue_id, watch.until, run.now).await
+    }
+
+    /// Why a message that was parked by `until` might not be in Postgres.
+    pub(crate) async fn doubt_intake(
+        &self,
+        queue: i32,
+        until: OffsetDateTime,
+        now: OffsetDateTime,
+    ) -> Result<Option<Doubt>> {
         let mut db = self.db.pool().acquire().await?;
-        let (url, health) = queues::health(&mut db, run.queue_id).await?;
+        let (url, health) = queues::health(&mut db, queue).await?;
         if health.state != IntakeState::Watching {
             return Ok(Some(blind(
                 health
@@ -101,24 +111,22 @@ impl Engine {
         }
         if health.mode == IntakeMode::Move {
             drop(db);
-            return Ok(self.look_at_dead_letters(&url, run.now - watch.until).await);
+            return Ok(self.look_at_dead_letters(&url, now - until).await);
         }
-        if !intake::swept_since(&mut db, run.queue_id, watch.until).await? {
+        if !intake::swept_since(&mut db, queue, until).await? {
             return Ok(Some(blind(
                 "No sweep has finished since the watch ended",
                 LONGEST_SWEEP,
             )));
         }
-        Ok(
-            match queues::health(&mut db, run.queue_id).await?.1.partial {
-                false => None,
-                true if url.ends_with(".fifo") => Some(blind(
-                    "A FIFO queue shows only the head of each group. Unless it empties, a person has to skip this watch",
-                    GRACE * 2_i32,
-                )),
-                true => Some(blind("Its sweep saw fewer messages than it holds", LAG)),
-            },
-        )
+        Ok(match queues::health(&mut db, queue).await?.1.partial {
+            false => None,
+            true if url.ends_with(".fifo") => Some(blind(
+                "A FIFO queue shows only the head of each group. Unless it empties, a person has to skip this watch",
+                GRACE * 2_i32,
+            )),
+            true => Some(blind("Its sweep saw fewer messages than it holds", LAG)),
+        })
     }
 
     /// A return could be waiting in the dead-letter queue, or be hidden by a process that died with it.
@@ -142,7 +150,7 @@ impl Engine {
 pub fn blind(cause: &str, patience: Duration) -> Doubt {
     Doubt {
         why: format!(
-            "Intake cannot see all of the dead-letter queue, so a return could go unnoticed. {cause}."
+            "Intake cannot see all of the dead-letter queue, so an arrival could go unnoticed. {cause}."
         ),
         patience,
     }

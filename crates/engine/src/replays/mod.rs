@@ -20,7 +20,8 @@ mod worker;
 use nixie_domain::ReplayId;
 
 pub(crate) use self::{
-    returns::{Clues, Return, halt_past_tolerance, recognise},
+    planning::Route,
+    returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
     store::views::running,
     store::{runs::pause_those_of_class, views::class_shares},
     worker::run,

@@ -47,12 +47,25 @@ pub struct Return {
 }
 
 /// Equal for a payload and for what a consumer makes of it by parsing and writing it again.
-pub(super) fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
+pub fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
     keys.first()
         .digest(Purpose::Payload, nixie_letters::canonical(body).as_bytes())
 }
 
 impl Clues {
+    /// Whether this is the message that was sent with this id or payload, or an envelope around it.
+    pub fn point_to(&self, sqs_message_id: Option<&str>, payload_digest: &[u8]) -> bool {
+        let ids = [
+            Some(self.sqs_message_id.as_str()),
+            self.claimed_id.as_deref(),
+        ];
+        sqs_message_id.is_some() && ids.contains(&sqs_message_id)
+            || self
+                .payloads
+                .iter()
+                .any(|payload| payload == payload_digest)
+    }
+
     pub fn new(
         keys: &Keyring,
         sqs_message_id: &str,

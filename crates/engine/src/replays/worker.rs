@@ -84,23 +84,24 @@ impl Engine {
         let Some(mut run) = runs::lock_leased(&mut tx, lease).await? else {
             return Ok(());
         };
+        let engine = self.for_queue(&mut tx, run.queue_id).await?;
         if run.redrive_since.is_some() {
-            return self.follow_redrive(tx, run, lease).await;
+            return engine.follow_redrive(tx, run, lease).await;
         }
         sends::give_up_on_unknown(&mut tx, run.id).await?;
         run.halt_past_tolerance(&mut tx).await?;
 
         let next = match run.state {
             ReplayState::Running if !run.has_more_to_send(&mut tx).await? => {
-                return self.watch(tx, run, lease).await;
+                return engine.watch(tx, run, lease).await;
             }
             ReplayState::Running if run.now < run.next_send_at => {
                 Some((run.next_send_at - run.now).unsigned_abs())
             }
             ReplayState::Running if run.plan.native => {
-                return self.start_redrive(tx, run, lease).await;
+                return engine.start_redrive(tx, run, lease).await;
             }
-            ReplayState::Running => return self.send_when_allowed(tx, run, lease, stop).await,
+            ReplayState::Running => return engine.send_when_allowed(tx, run, lease, stop).await,
             ReplayState::Pending if run.now < run.expires_at => {
                 Some((run.expires_at - run.now).unsigned_abs())
             }

@@ -84,7 +84,7 @@ impl Functions {
 }
 
 /// Takes the name out of `[ARN-PREFIX:function:]NAME[:QUALIFIER]`, whose colons are encoded.
-fn bare_name(address: &str) -> &str {
+pub fn bare_name(address: &str) -> &str {
     let qualified = address
         .split_once("%3Afunction%3A")
         .map_or(address, |(_, rest)| rest);

@@ -1,4 +1,4 @@
-//! CloudWatch's `GetMetricStatistics`, for the one metric that SQS itself does not report.
+//! CloudWatch's `PutMetricData`, and `GetMetricStatistics` for the one metric that SQS itself does not report.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -21,6 +21,23 @@ type Timestamp = ciborium::tag::Required<f64, 1>;
 #[derive(Default)]
 pub struct Metrics {
     oldest_ages: Mutex<HashMap<String, BTreeMap<SystemTime, f64>>>,
+    published: Mutex<Vec<(String, f64)>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Put {
+    namespace: String,
+    metric_data: Vec<Datum>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Datum {
+    metric_name: String,
+    #[serde(default)]
+    dimensions: Vec<Dimension>,
+    value: f64,
 }
 
 #[derive(Deserialize)]
@@ -64,6 +81,27 @@ impl Metrics {
         ages.entry(queue_name.into())
             .or_default()
             .insert(at, seconds);
+    }
+
+    pub fn put(&self, call: &Call) -> Result<Reply> {
+        let put: Put = ciborium::from_reader(&call.body[..])?;
+        for datum in put.metric_data {
+            let dimensions = String::from_iter(
+                datum
+                    .dimensions
+                    .iter()
+                    .map(|dimension| format!("/{}={}", dimension.name, dimension.value)),
+            );
+            lock(&self.published).push((
+                format!("{}/{}{dimensions}", put.namespace, datum.metric_name),
+                datum.value,
+            ));
+        }
+        Service::CloudWatch.reply(&serde_json::json!({}))
+    }
+
+    pub fn published(&self) -> Vec<(String, f64)> {
+        lock(&self.published).clone()
     }
 
     pub fn statistics(&self, call: &Call) -> Result<Reply> {

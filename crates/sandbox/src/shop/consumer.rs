@@ -45,7 +45,7 @@ impl Consumer {
                 sleep(RETRY_POLL).await;
                 continue;
             }
-            // A long poll notices an expired message up to a second late, and three such delays
+            // A long poll notices an expired message up to a second late, and five such delays
             // would bring a failed canary back after its watch had ended. It would also
             // stay open after a stop.
             let long_poll = !self.switched && Instant::now() >= retries_due_until;

@@ -1,6 +1,5 @@
 //! `nixie replay`, for deploy pipelines. It knows only the API.
 
-mod client;
 mod request;
 mod show;
 
@@ -11,25 +10,16 @@ use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 use nixie_domain::{Consent, Replay, ReplayState};
 use serde_json::json;
-use url::Url;
 
-use self::client::Client;
+use super::client::{Client, Remote};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
-/// A Nixie that is restarting must not fail the pipeline that watches it.
-const FAILED_LOOKS_BEFORE_GIVING_UP: u32 = 120;
 
 #[derive(Args)]
 #[command(after_help = "The API token comes from NIXIE_TOKEN.")]
 pub struct Arguments {
-    /// Where Nixie is
-    #[arg(
-        long,
-        global = true,
-        env = "NIXIE_URL",
-        default_value = "http://127.0.0.1:8080"
-    )]
-    url: Url,
+    #[command(flatten)]
+    remote: Remote,
     /// Print the replay as the API gives it
     #[arg(long, global = true)]
     json: bool,
@@ -65,8 +55,8 @@ enum Command {
 
 impl Arguments {
     pub async fn run(&self) -> Result<()> {
-        let client = Client::new(&self.url)?;
-        let replay = match &self.command {
+        let client = Client::new(&self.remote, "replays")?;
+        let replay: Replay = match &self.command {
             Command::Request(request) => client.post(&[], &request.to_api()?).await?,
             Command::Show { id } => client.get(id).await?,
             Command::Approve {
@@ -93,7 +83,7 @@ impl Arguments {
             if self.json {
                 serde_json::to_string_pretty(&replay)?
             } else {
-                show::describe(&replay, &self.url)
+                show::describe(&replay, &self.remote.url)
             }
         );
         match (&self.command, replay.state, replay.counts.in_doubt) {
@@ -110,11 +100,10 @@ impl Arguments {
 
 /// Waits through approval and pauses. A halted replay has ended, as far as a pipeline can tell.
 async fn watch(client: &Client, id: &str) -> Result<Replay> {
-    let mut replay = client.get(id).await?;
+    let mut replay: Replay = client.get(id).await?;
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
         "{bar:30} {human_pos}/{human_len} {wide_msg}",
     )?);
-    let mut failures = 0;
     while replay.state.is_live() && replay.state != ReplayState::Halted {
         let doing = show::doing(&replay);
         // A log has no use for a bar, and gets a line for each change.
@@ -124,12 +113,7 @@ async fn watch(client: &Client, id: &str) -> Result<Replay> {
         bar.set_length(replay.counts.total as u64);
         bar.set_position(replay.counts.sent as u64);
         bar.set_message(doing);
-        tokio::time::sleep(LOOK_EVERY).await;
-        match client.get(id).await {
-            Ok(latest) => (replay, failures) = (latest, 0),
-            Err(error) if failures == FAILED_LOOKS_BEFORE_GIVING_UP => return Err(error),
-            Err(_) => failures += 1,
-        }
+        replay = client.look_again(id, LOOK_EVERY).await?;
     }
     bar.finish_and_clear();
     Ok(replay)

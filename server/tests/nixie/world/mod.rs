@@ -12,7 +12,7 @@ use std::{
 
 use nixie_domain::{Actor, Role};
 use nixie_engine::Database;
-use nixie_sandbox::{Cloud, Postgres, Proxy, REGION, Sqs};
+use nixie_sandbox::{Cloud, Postgres, Proxy, REGION, Receiver, Sqs};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -26,6 +26,7 @@ pub use self::{
 };
 
 pub const KEY: &str = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=";
+pub const PUBLIC_URL: &str = "public_url = 'http://nixie.example.com'";
 pub const PASSWORD: &str = "correct horse";
 
 pub struct World {
@@ -107,6 +108,32 @@ impl World {
         self.write_config(&format!(
             "listen = '127.0.0.1:0'\n{top}\n[[queues]]\n{queue}\n{more}"
         ));
+    }
+
+    /// With more lines in the table of `orders`, and then a chat route whose receiver is given too.
+    pub async fn alerting(more: &str) -> (Self, Receiver) {
+        let (world, chat) = (
+            Self::prepare("orders").await,
+            Receiver::start().await.unwrap(),
+        );
+        world.configure(PUBLIC_URL, &format!("{more}\n{}", chat_route(&chat)));
+        (world.serving().await, chat)
+    }
+
+    /// Waits until exactly these kinds of alert are firing, and gives those alerts in that order.
+    pub async fn until_firing(&self, kinds: &[&str]) -> Vec<Value> {
+        let look = async || {
+            let mut alerts = self.list("/alerts?firing=true").await;
+            alerts.sort_by_key(|alert| kinds.iter().position(|kind| alert["kind"] == *kind));
+            alerts
+        };
+        until(look, |alerts| {
+            alerts
+                .iter()
+                .map(|alert| text(&alert["kind"]))
+                .eq(kinds.iter().copied())
+        })
+        .await
     }
 
     pub async fn pair(&self, name: &str) -> (Queue, Queue) {
@@ -349,6 +376,30 @@ impl World {
         self.sql("UPDATE replays SET due_at = now() WHERE lease IS NOT NULL")
             .await;
     }
+}
+
+pub fn chat_route(chat: &Receiver) -> String {
+    format!(
+        "[[alert_routes]]\nname = 'chat'\nslack = '{}/hooks/hunter2'\n",
+        chat.url()
+    )
+}
+
+/// Waits until a receiver has taken this many posts, and gives their bodies.
+pub async fn until_posted(receiver: &Receiver, count: usize) -> Vec<Value> {
+    let taken = async || {
+        Vec::from_iter(
+            receiver
+                .posted()
+                .into_iter()
+                .filter(|post| post.status == 200),
+        )
+    };
+    let posts = until(taken, |posts| posts.len() >= count).await;
+    posts
+        .iter()
+        .map(|post| serde_json::from_str(&post.body).unwrap())
+        .collect()
 }
 
 /// `path` with a search.

@@ -61,6 +61,7 @@ impl Engine {
         let mut tx = self.db.read().await?;
         let picked = Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
+        let engine = self.for_queue(&mut tx, picked.queue).await?;
         let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;
         if let Some(list) = request.already_applied {
             key_lists::check_is_for(&mut tx, list, picked.queue).await?;
@@ -71,7 +72,7 @@ impl Engine {
         }
 
         let mut plan = settings_of(request, &settings);
-        let mut router = Router::new(&self.aws, &settings, request)?;
+        let mut router = Router::new(&engine.aws, &settings, request)?;
         let mut editor = Editor::new(
             self,
             request,
@@ -158,7 +159,9 @@ impl Engine {
                 messages,
             })
             .collect();
-        plan.rehearsal = self.rehearsal(request, &settings, &plan, &entries).await?;
+        plan.rehearsal = engine
+            .rehearsal(request, &settings, &plan, &entries)
+            .await?;
         if plan.native && plan.destinations.len() > 1 && router.needed_settings() {
             let why = "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.";
             return Err(Problem::invalid(why).into());

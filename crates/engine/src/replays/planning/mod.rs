@@ -12,6 +12,7 @@ use nixie_domain::{
 };
 use nixie_letters::Letter;
 
+pub use self::routing::Route;
 pub(super) use self::{
     draft::{Draft, Entry},
     edits::{content, difference},

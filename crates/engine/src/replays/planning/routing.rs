@@ -7,7 +7,7 @@ use nixie_letters::Remark;
 
 use crate::{
     Aws, QueueSettings, Result,
-    aws::{MAX_EVENT_BYTES, QueueFacts, queue_name},
+    aws::{MAX_EVENT_BYTES, QueueFacts, function_name, queue_name},
     replays::store::candidates::Candidate,
 };
 
@@ -55,12 +55,6 @@ impl Route {
             watch_seconds: 0,
         }
     }
-}
-
-fn function_name(function: &str) -> &str {
-    function
-        .split_once(":function:")
-        .map_or(function, |(_, name)| name)
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -1,8 +1,13 @@
-//! Each dead-letter queue with its sources, its owner, and how well Nixie sees it.
+//! Each dead-letter queue with its sources, its owner, how well Nixie sees it, and what is wrong with its settings.
+
+mod findings;
+
+use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Actor, IntakeMode, IntakeState, MAX_PAGE_SIZE, MessageState, Paging, Queue, number,
+    Actor, IntakeMode, IntakeState, MAX_PAGE_SIZE, MessageState, Paging, Pair, Queue, Severity,
+    count, number, span,
 };
 use nixie_engine::Engine;
 
@@ -30,8 +35,11 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .queues(&actor, &Paging::new(MAX_PAGE_SIZE, None))
         .await?
         .items;
-    queues.sort_by_key(|queue| {
+    let checkup = engine.checkup(&actor).await?;
+    let pair_of = |queue: &Queue| checkup.pairs.iter().find(|pair| pair.queue == queue.name);
+    queues.sort_by_cached_key(|queue| {
         (
+            pair_of(queue).and_then(|pair| pair.worst) != Some(Severity::Loss),
             queue.intake.state == IntakeState::Watching,
             !queue.intake.partial,
         )
@@ -39,27 +47,51 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let sources = engine.sources(&actor).await?;
     let list = match queues.is_empty() {
         true => view! { <Empty title="No queues">"The " <a href="/">"first steps"</a> " show how to add one."</Empty> }.into_any(),
-        false => queues.into_iter().map(|queue| card(queue, &sources)).collect_view().into_any(),
+        false => queues.into_iter().map(|queue| card(pair_of(&queue), queue, &sources)).collect_view().into_any(),
     };
+    let (control, findings) = (
+        findings::control(&checkup),
+        findings::section(&engine, &actor, &checkup).await?,
+    );
     screen(
         "Queues",
-        view! { <Heading title="Queues" about="Where dead letters come from. Those that Nixie sees worst are first." /> {list} },
+        view! {
+            <Heading title="Queues" about="Will we lose anything? Every queue in the account is checked, and the worst is first.">{control}</Heading>
+            {findings}
+            <h2>"Taken in by Nixie"</h2>
+            {list}
+        },
     )
 }
 
-fn card(queue: Queue, sources: &[(String, String)]) -> AnyView {
-    let sources = Vec::from_iter(
-        sources
-            .iter()
-            .filter(|(name, _)| *name == queue.name)
-            .map(|(_, source)| source.as_str()),
-    );
+fn card(pair: Option<&Pair>, queue: Queue, seen: &[(String, String)]) -> AnyView {
+    let seen = seen
+        .iter()
+        .filter(|(name, _)| *name == queue.name)
+        .map(|(_, source)| source);
+    let sources = BTreeSet::from_iter(seen.chain(pair.into_iter().flat_map(|pair| &pair.sources)));
+    let sources = Vec::from_iter(sources.into_iter().map(String::as_str));
+    let owner = queue.owner.clone().or_else(|| {
+        Some(format!(
+            "{}, by its tag. Alert routes go by the config file's `owner`.",
+            pair?.owner.as_ref()?
+        ))
+    });
+    let settings = pair.map(|pair| {
+        let findings = pair.worst.map_or("No findings".into_any(), |worst| {
+            (count(pair.findings, "finding"), " ", worst.badge()).into_any()
+        });
+        (
+            fact("Retention", span(pair.retention_seconds)),
+            fact("Settings", findings),
+        )
+    });
     let sources = if sources.is_empty() {
-        "No message has named one".into()
+        "No redrive policy or message names one".into()
     } else {
         sources.join(", ")
     };
-    let count = |&state: &MessageState| {
+    let figure = |&state: &MessageState| {
         let href = link(
             "/search",
             &[
@@ -69,7 +101,7 @@ fn card(queue: Queue, sources: &[(String, String)]) -> AnyView {
         );
         view! { <a href=href><strong>{number(queue.counts.of(state))}</strong> " " <span class="quiet">{state.words()}</span></a> }
     };
-    let counts = MessageState::ALL.iter().map(count).collect_view();
+    let counts = MessageState::ALL.iter().map(figure).collect_view();
     view! {
         <section class="card" aria-label=queue.name.clone()>
             <div class="split">
@@ -79,9 +111,10 @@ fn card(queue: Queue, sources: &[(String, String)]) -> AnyView {
             {queue.intake.partial.then(|| notice("warn", PARTIAL))}
             <div class="figures">{counts}</div>
             <dl class="facts">
-                {fact("Owner", queue.owner.unwrap_or("Nobody is named in the config file".into()))}
+                {fact("Owner", owner.unwrap_or("Nobody is named".into()))}
                 {fact("Source", sources)}
                 {fact("Dead letters", view! { <code>{queue.url}</code> })}
+                {settings}
                 {fact("Intake", cost_of(queue.intake.mode))}
             </dl>
         </section>

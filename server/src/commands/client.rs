@@ -1,16 +1,34 @@
+//! The API of a running Nixie, for the commands that act as an account.
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use nixie_domain::Replay;
+use clap::Args;
 use reqwest::{Method, RequestBuilder, StatusCode};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::misuse;
 
+/// A Nixie that is restarting must not fail the pipeline that watches it.
+const FAILED_LOOKS_BEFORE_GIVING_UP: u32 = 120;
+
+#[derive(Args)]
+pub struct Remote {
+    /// Where Nixie is
+    #[arg(
+        long,
+        global = true,
+        env = "NIXIE_URL",
+        default_value = "http://127.0.0.1:8080"
+    )]
+    pub url: Url,
+}
+
+/// Of one collection, such as `replays`.
 pub struct Client {
     http: reqwest::Client,
-    replays: Url,
+    collection: Url,
     token: String,
 }
 
@@ -20,26 +38,26 @@ struct Refusal {
 }
 
 impl Client {
-    pub fn new(url: &Url) -> Result<Self> {
+    pub fn new(Remote { url }: &Remote, collection: &str) -> Result<Self> {
         let token = std::env::var("NIXIE_TOKEN")
             .map_err(|_| misuse("NIXIE_TOKEN is not set; `nixie token create NAME` makes one"))?;
-        let replays = url
-            .join("/api/v1/replays")
+        let collection = url
+            .join(&format!("/api/v1/{collection}"))
             .ok()
             .filter(|url| url.scheme().starts_with("http"));
-        let replays = replays
+        let collection = collection
             .ok_or_else(|| misuse("--url is Nixie's address, such as https://nixie.example.com"))?;
         let http = reqwest::Client::builder()
             .connect_timeout(Duration::from_secs(10))
             .build()?;
         Ok(Self {
             http,
-            replays,
+            collection,
             token: token.trim().into(),
         })
     }
 
-    pub async fn get(&self, id: &str) -> Result<Replay> {
+    pub async fn get<T: DeserializeOwned>(&self, id: &str) -> Result<T> {
         self.send(
             self.request(Method::GET, &[id])
                 .timeout(Duration::from_secs(30)),
@@ -47,20 +65,35 @@ impl Client {
         .await
     }
 
-    pub async fn post(&self, path: &[&str], body: &impl Serialize) -> Result<Replay> {
+    pub async fn look_again<T: DeserializeOwned>(&self, id: &str, after: Duration) -> Result<T> {
+        let mut failures = 0;
+        loop {
+            tokio::time::sleep(after).await;
+            match self.get(id).await {
+                Err(_) if failures < FAILED_LOOKS_BEFORE_GIVING_UP => failures += 1,
+                looked => return looked,
+            }
+        }
+    }
+
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T> {
         self.send(self.request(Method::POST, path).json(body)).await
     }
 
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let mut url = self.replays.clone();
+        let mut url = self.collection.clone();
         url.path_segments_mut()
             .expect("a web address has a path")
             .extend(path);
         self.http.request(method, url).bearer_auth(&self.token)
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Replay> {
-        let origin = self.replays.origin().ascii_serialization();
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let origin = self.collection.origin().ascii_serialization();
         let response = request.send().await.with_context(|| {
             format!("no answer from Nixie at {origin}; check --url or NIXIE_URL")
         })?;

@@ -1,0 +1,67 @@
+use nixie_domain::AlertKind;
+use sqlx::{PgConnection, query, query_as, query_scalar};
+
+use crate::{Result, alerts::conditions::Condition};
+
+/// One process at a time fires and resolves.
+pub async fn take_turn(db: &mut PgConnection) -> Result<bool> {
+    Ok(query_scalar!(
+        r#"SELECT pg_try_advisory_xact_lock('alerts'::regclass::oid::bigint) AS "taken!""#
+    )
+    .fetch_one(db)
+    .await?)
+}
+
+pub struct Firing {
+    pub id: i64,
+    pub queue: i32,
+    pub kind: AlertKind,
+    pub subject: i64,
+}
+
+pub async fn firing(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<Firing>> {
+    let alerts = query_as!(
+        Firing,
+        r#"SELECT id, queue_id AS "queue!", kind AS "kind: AlertKind", subject FROM alerts
+           WHERE resolved_at IS NULL AND queue_id = ANY($1)"#,
+        queues,
+    );
+    Ok(alerts.fetch_all(db).await?)
+}
+
+pub async fn fire(db: &mut PgConnection, condition: &Condition) -> Result<i64> {
+    let id = query_scalar!(
+        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        condition.queue,
+        condition.kind as _,
+        condition.subject,
+        condition.summary,
+        condition.detail,
+        condition.path,
+    );
+    Ok(id.fetch_one(db).await?)
+}
+
+pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query!(
+        "UPDATE alerts SET resolved_at = now() WHERE id = ANY($1)",
+        ids
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Tests, and the alerts of queues that are in nobody's config any more. A queue that another process has is its to judge.
+pub async fn resolve_leftovers(db: &mut PgConnection, configured: &[i32]) -> Result<()> {
+    query!(
+        "UPDATE alerts a SET resolved_at = now() WHERE resolved_at IS NULL AND CASE
+             WHEN kind = 'test' THEN fired_at < now() - interval '1 minute'
+             ELSE queue_id <> ALL($1) AND (SELECT checked_at < now() - interval '1 hour' FROM intake_health WHERE queue_id = a.queue_id)
+         END",
+        configured,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

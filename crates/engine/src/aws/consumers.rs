@@ -1,0 +1,68 @@
+//! The Lambda functions that read queues.
+
+use aws_sdk_lambda::{
+    Client,
+    types::{EventSourceMappingConfiguration, FunctionResponseType},
+};
+
+use super::{Arn, Aws, AwsError};
+
+/// An event source mapping.
+#[derive(Clone, Default)]
+pub struct Consumer {
+    pub uuid: String,
+    pub queue_arn: String,
+    pub function_arn: String,
+    pub batch_size: i32,
+    pub window_seconds: i64,
+    pub reports_item_failures: bool,
+    /// By a maximum concurrency, or by provisioned pollers, which exclude one.
+    pub is_bounded: bool,
+}
+
+impl Aws {
+    pub(crate) async fn consumers(&self) -> Result<Vec<Consumer>, AwsError> {
+        let listing = Client::new(&self.patient).list_event_source_mappings();
+        let mappings = listing
+            .into_paginator()
+            .items()
+            .send()
+            .try_collect()
+            .await?;
+        Ok(mappings.iter().filter_map(consumer).collect())
+    }
+
+    pub(crate) async fn timeout_seconds(&self, function: &str) -> Result<i64, AwsError> {
+        let request = Client::new(&self.patient)
+            .get_function_configuration()
+            .function_name(function);
+        // Three seconds is Lambda's default.
+        Ok(request.send().await?.timeout().unwrap_or(3).into())
+    }
+}
+
+fn consumer(mapping: &EventSourceMappingConfiguration) -> Option<Consumer> {
+    let queue_arn = mapping
+        .event_source_arn()
+        .filter(|arn| Arn::of_queue(arn).is_some())?;
+    let concurrency = mapping
+        .scaling_config()
+        .and_then(|scaling| scaling.maximum_concurrency());
+    let pollers = mapping
+        .provisioned_poller_config()
+        .and_then(|pollers| pollers.maximum_pollers());
+    Some(Consumer {
+        uuid: mapping.uuid()?.into(),
+        queue_arn: queue_arn.into(),
+        function_arn: mapping.function_arn()?.into(),
+        batch_size: mapping.batch_size().unwrap_or(10),
+        window_seconds: mapping
+            .maximum_batching_window_in_seconds()
+            .unwrap_or(0)
+            .into(),
+        reports_item_failures: mapping
+            .function_response_types()
+            .contains(&FunctionResponseType::ReportBatchItemFailures),
+        is_bounded: concurrency.or(pollers).is_some(),
+    })
+}

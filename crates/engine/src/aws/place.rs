@@ -1,0 +1,106 @@
+//! Reaching a queue in another region or account.
+
+use aws_config::{Region, sts::AssumeRoleProvider};
+use aws_credential_types::provider::SharedCredentialsProvider;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::Aws;
+
+/// The default is the process's own region and credentials.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub region: Option<String>,
+    /// The ARN of a role to assume.
+    pub role: Option<String>,
+    pub external_id: Option<String>,
+}
+
+impl Place {
+    /// In the region that a queue's URL names, if it is an address of AWS's own.
+    pub fn of_url(url: &str) -> Self {
+        let url = Url::parse(url).ok();
+        let hosts = url
+            .iter()
+            .filter_map(Url::domain)
+            .filter(|host| host.contains(".amazonaws.") || host.ends_with(".aws"));
+        let mut labels = hosts.flat_map(|host| host.split('.'));
+        Self {
+            region: labels
+                .find(|label| Self::is_region(label))
+                .map(String::from),
+            ..Self::default()
+        }
+    }
+
+    /// Such as `eu-west-1` or `us-gov-east-1`.
+    pub fn is_region(text: &str) -> bool {
+        let is_word =
+            |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        match Vec::from_iter(text.split('-'))[..] {
+            [ref words @ .., number] => {
+                words.len() >= 2 && words.iter().all(is_word) && number.parse::<u8>().is_ok()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Aws {
+    /// A role is assumed at the first call, and again before its credentials end.
+    pub async fn at(&self, place: &Place) -> Self {
+        let mut config = self.home.to_builder();
+        if let Some(region) = &place.region {
+            config = config.region(Region::new(region.clone()));
+        }
+        if let Some(role) = &place.role {
+            let mut assume = AssumeRoleProvider::builder(role)
+                .session_name("nixie")
+                .configure(&self.home);
+            if let Some(id) = &place.external_id {
+                assume = assume.external_id(id);
+            }
+            config =
+                config.credentials_provider(SharedCredentialsProvider::new(assume.build().await));
+        }
+        Self::new(&self.home, &config.build())
+    }
+
+    /// With the region spelt out, so that two ways to name one place are equal.
+    pub(crate) fn in_full(&self, place: &Place) -> Place {
+        let own = || self.home.region().map(Region::to_string);
+        Place {
+            region: place.region.clone().or_else(own),
+            ..place.clone()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_names_its_region() {
+        for (host, region) in [
+            ("sqs.eu-west-1.amazonaws.com", Some("eu-west-1")),
+            (
+                "sqs-fips.us-gov-east-1.amazonaws.com",
+                Some("us-gov-east-1"),
+            ),
+            ("sqs.cn-north-1.amazonaws.com.cn", Some("cn-north-1")),
+            ("sqs.eusc-de-east-1.amazonaws.eu", Some("eusc-de-east-1")),
+            ("ap-south-1.queue.amazonaws.com", Some("ap-south-1")),
+            (
+                "vpce-0a1b-c2d3.sqs.us-east-2.vpce.amazonaws.com",
+                Some("us-east-2"),
+            ),
+            ("queue.amazonaws.com", None),
+            ("127.0.0.1:9324", None),
+            ("my-sqs-1:9324", None),
+        ] {
+            let place = Place::of_url(&format!("https://{host}/123456789012/us-west-2"));
+            assert_eq!(place.region.as_deref(), region, "{host}");
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Following a drill to its report.
+
+use std::time::Duration;
+
+use nixie_domain::{Actor, Deed, DrillState, MessageState, Observation, TaskKind, count};
+use nixie_letters::{AttributeValue, Letter};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    ATTRIBUTE, Parked, Sent,
+    judging::{self, Evidence},
+    store::{self, Running},
+    subject,
+};
+use crate::{
+    Engine, Result, alerts, audit,
+    aws::queue_name,
+    chore, queues,
+    replays::{Clues, payload_digest},
+    triage,
+};
+
+/// How long after the watch an alert may still be on its way.
+const ALERT_PATIENCE: time::Duration = time::Duration::seconds(15);
+
+pub async fn run(engine: Engine, stop: CancellationToken) {
+    chore::repeat_every(Duration::from_secs(1), "follow drills", &stop, || {
+        engine.follow_next_drill()
+    })
+    .await;
+}
+
+impl Engine {
+    async fn follow_next_drill(&self) -> Result<bool> {
+        let mut db = self.db.pool().acquire().await?;
+        let Some(mut drill) = store::claim(&mut db).await? else {
+            return Ok(false);
+        };
+        let engine = self.for_queue(&mut db, drill.queue).await?;
+        drop(db);
+        if drill.now >= drill.watch_until {
+            // In this order, a message that left the source is either seen or doubted.
+            let undrained = engine.doubt_source(&drill).await;
+            let blindness = engine
+                .doubt_intake(drill.queue, drill.watch_until, drill.now)
+                .await?;
+            self.look_at_arrivals(&mut drill).await?;
+            let alert = match &drill.seen.poison {
+                Some(poison) => {
+                    let mut tx = self.db.read().await?;
+                    let class = triage::load_messages(&mut tx, &[poison.message])
+                        .await?
+                        .remove(0)
+                        .class;
+                    alerts::of_class(&mut tx, class.0).await?
+                }
+                None => None,
+            };
+            let is_told = alert
+                .as_ref()
+                .is_some_and(|alert| alert.deliveries.iter().all(|delivery| delivery.told_firing));
+            let waits = [
+                blindness.as_ref().map(|doubt| doubt.patience),
+                undrained.as_ref().map(|_| {
+                    ((drill.watch_until - drill.started_at) / 3_i32).min(time::Duration::MINUTE)
+                }),
+                (drill.seen.poison.is_some() && !is_told).then_some(ALERT_PATIENCE),
+            ];
+            if waits
+                .into_iter()
+                .flatten()
+                .all(|patience| drill.now - drill.watch_until >= patience)
+            {
+                let evidence = Evidence {
+                    plan: &drill.plan,
+                    sent: &drill.sent.clone().unwrap_or_default(),
+                    seen: &drill.seen,
+                    undrained,
+                    blindness: blindness.map(|doubt| doubt.why),
+                    alert: alert
+                        .as_ref()
+                        .map(|alert| (alert, alert.alert.fired_at.0 >= drill.started_at)),
+                };
+                self.finish(&drill, &judging::observations(&evidence))
+                    .await?;
+                return Ok(true);
+            }
+        }
+        store::rest(&mut *self.db.pool().acquire().await?, &drill).await?;
+        Ok(true)
+    }
+
+    /// Why the source cannot be said to have handed on both messages.
+    async fn doubt_source(&self, drill: &Running) -> Option<String> {
+        let name = queue_name(&drill.plan.source_url);
+        let depth = match self.aws.facts(&drill.plan.source_url).await {
+            Ok(source) => source.depth,
+            Err(error) => return Some(format!("Its depth could not be read. {error}.")),
+        };
+        let held = depth.visible + depth.in_flight + depth.delayed;
+        // A busy queue is never empty, but its oldest message can be younger than ours.
+        let is_drained = held == 0
+            || self
+                .aws
+                .held_nothing_from_before(name, drill.started_at + time::Duration::SECOND * 2)
+                .await
+                .unwrap_or(false);
+        (!is_drained).then(|| format!("{name} still holds {}. They may be live traffic, or its consumer may not be running.", count(held, "message")))
+    }
+
+    async fn look_at_arrivals(&self, drill: &mut Running) -> Result<()> {
+        let (plan, seen, Sent { poison, valid }) = (
+            &drill.plan,
+            &mut drill.seen,
+            drill.sent.clone().unwrap_or_default(),
+        );
+        let poison_digest = payload_digest(&self.keys, &plan.poison());
+        loop {
+            let arrivals =
+                store::arrivals(&mut *self.db.read().await?, drill.queue, seen.through).await?;
+            if arrivals.is_empty() {
+                return Ok(());
+            }
+            for arrival in arrivals {
+                let id = arrival.sealed.sqs_message_id.clone();
+                let letter = self.keys.open(arrival.sealed)?;
+                let original = nixie_letters::original(&letter);
+                let clues = Clues::new(&self.keys, &id, &letter, original.as_ref());
+                let parked = Parked {
+                    message: arrival.message,
+                    after_seconds: (arrival.at - drill.started_at).whole_seconds(),
+                    source_arn: letter.source_arn().map(String::from),
+                    claimed_destination: arrival.claimed_destination,
+                    has_original: original.is_some(),
+                    receive_count: letter
+                        .system
+                        .get("ApproximateReceiveCount")
+                        .and_then(|count| count.parse().ok()),
+                };
+                let is_marked = |part| has_mark(&letter, &format!("{}-{part}", plan.mark));
+                // SQS moves a message with its attributes, so one that it moved without the mark only has the same body.
+                let could_be_ours = letter.source_arn().is_none();
+                if is_marked("valid")
+                    || could_be_ours && clues.point_to(valid.id(), &plan.valid_digest)
+                {
+                    seen.valid.get_or_insert(parked);
+                } else if is_marked("poison")
+                    || clues.point_to(poison.id(), &poison_digest)
+                    || letter.body.contains(&plan.mark)
+                {
+                    seen.poison.get_or_insert(parked);
+                } else if original.is_none() {
+                    seen.nameless += 1;
+                }
+                seen.through = arrival.id;
+            }
+        }
+    }
+
+    /// The poison is discarded, which resolves its alert. The valid message is the user's, and stays.
+    async fn finish(&self, drill: &Running, observations: &[Observation]) -> Result<()> {
+        let (worker, mut tx) = (Actor::worker(), self.db.write().await?);
+        queues::lock(&mut tx, drill.queue).await?;
+        if !store::finish(&mut tx, drill.id, observations).await? {
+            return Ok(());
+        }
+        let poison = Vec::from_iter(drill.seen.poison.iter().map(|poison| poison.message));
+        if triage::load_messages(&mut tx, &poison)
+            .await?
+            .iter()
+            .any(|message| message.state == MessageState::Parked)
+        {
+            triage::move_messages(
+                &mut tx,
+                &poison,
+                MessageState::Parked,
+                MessageState::Discarded,
+            )
+            .await?;
+            let why = format!("It was the malformed message of drill {}.", drill.id);
+            triage::record_shift(
+                &mut tx,
+                &worker,
+                TaskKind::Discard,
+                (drill.queue, None),
+                &poison,
+                Some(&why),
+            )
+            .await?;
+        }
+        let deed = Deed::FinishDrill {
+            state: DrillState::after(observations),
+        };
+        audit::record(&mut tx, &worker, deed, &subject(drill.id), None).await?;
+        Ok(tx.commit().await?)
+    }
+}
+
+fn has_mark(letter: &Letter, mark: &str) -> bool {
+    letter
+        .attributes
+        .get(ATTRIBUTE)
+        .is_some_and(|attribute| attribute.value == AttributeValue::Text(mark.into()))
+}

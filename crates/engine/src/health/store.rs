@@ -1,0 +1,73 @@
+use nixie_domain::{Checkup, Finding, Pair, Timestamp};
+use sqlx::{PgConnection, query, types::Json};
+use time::Duration;
+
+use super::Diagnosis;
+use crate::Result;
+
+pub async fn want_if_older(db: &mut PgConnection, age: Duration) -> Result<()> {
+    query!(
+        "UPDATE checkup SET due_at = now()
+         WHERE only_row AND due_at IS NULL AND (checked_at < now() - make_interval(secs => $1)) IS NOT FALSE",
+        age.as_seconds_f64(),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// One that outlasts its claim is begun by another process too, which does no harm.
+pub async fn claim(db: &mut PgConnection) -> Result<bool> {
+    let claim = query!(
+        "UPDATE checkup SET due_at = now() + interval '2 minutes' WHERE only_row AND due_at <= now()"
+    );
+    Ok(claim.execute(db).await?.rows_affected() == 1)
+}
+
+pub async fn replace(db: &mut PgConnection, diagnosis: &Diagnosis) -> Result<()> {
+    query!(
+        "UPDATE checkup SET due_at = NULL, checked_at = now(), queues = $1, findings = $2, pairs = $3 WHERE only_row",
+        diagnosis.queues as i64,
+        diagnosis.findings.len() as i64,
+        Json(&diagnosis.pairs) as _,
+    )
+    .execute(&mut *db)
+    .await?;
+    query!("DELETE FROM findings").execute(&mut *db).await?;
+    query!(
+        "INSERT INTO findings SELECT ordinality, value FROM jsonb_array_elements($1) WITH ORDINALITY",
+        Json(&diagnosis.findings) as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn checkup(db: &mut PgConnection) -> Result<Checkup> {
+    let row = query!(r#"SELECT due_at, checked_at, queues, findings, pairs AS "pairs: Json<Vec<Pair>>" FROM checkup WHERE only_row"#)
+        .fetch_one(db)
+        .await?;
+    Ok(Checkup {
+        checked_at: row.checked_at.map(Timestamp),
+        under_way: row.due_at.is_some(),
+        queues: row.queues,
+        findings: row.findings,
+        pairs: row.pairs.0,
+    })
+}
+
+pub async fn findings(
+    db: &mut PgConnection,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i64, Finding)>> {
+    let rows = query!(
+        r#"SELECT position, finding AS "finding: Json<Finding>" FROM findings WHERE position > $1 ORDER BY position LIMIT $2"#,
+        after.unwrap_or(0),
+        rows,
+    );
+    Ok(rows
+        .map(|row| (row.position, row.finding.0))
+        .fetch_all(db)
+        .await?)
+}

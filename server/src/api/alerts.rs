@@ -1,0 +1,52 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{AlertReport, AlertRoute, Page, Paging};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Id, Params},
+    problem::{Answer, Created},
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_alerts))
+        .routes(routes!(list_alert_routes))
+        .routes(routes!(test_alert_route))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Which {
+    /// Only those that are firing, or only those that have resolved.
+    firing: Option<bool>,
+}
+
+/// List alerts with their deliveries, newest first
+#[utoipa::path(get, path = "/alerts", params(Which, Paging), responses((status = OK, body = Page<AlertReport>)))]
+async fn list_alerts(
+    Asker(engine, actor): Asker,
+    Params(which): Params<Which>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<AlertReport>> {
+    Ok(Json(engine.alerts(&actor, which.firing, &paging).await?))
+}
+
+/// List the alert routes, without their addresses
+#[utoipa::path(get, path = "/alert-routes", responses((status = OK, body = Page<AlertRoute>)))]
+async fn list_alert_routes(Asker(engine, actor): Asker) -> Answer<Page<AlertRoute>> {
+    Ok(Json(engine.alert_routes(&actor).await?.into()))
+}
+
+/// Send a test alert by one route
+#[utoipa::path(post, path = "/alert-routes/{name}/test", params(("name" = String, Path)), responses((status = CREATED, body = AlertReport)))]
+async fn test_alert_route(
+    Asker(engine, actor): Asker,
+    Id(name): Id<String>,
+) -> Created<AlertReport> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.test_route(&actor, &name).await?),
+    ))
+}

@@ -1,0 +1,63 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{Action, Checkup, Drill, DrillId, Finding, NewDrill, Page, Paging};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, Params, asks},
+    problem::{Answer, Created},
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(get_checkup, check_again))
+        .routes(routes!(list_findings))
+        .routes(routes!(list_drills, start_drill))
+        .routes(routes!(get_drill))
+}
+
+asks!(NewDrill => Action::Drill);
+
+/// Read when the queues' settings were last checked. After ten minutes, this starts a new check
+#[utoipa::path(get, path = "/checkup", responses((status = OK, body = Checkup)))]
+async fn get_checkup(Asker(engine, actor): Asker) -> Answer<Checkup> {
+    Ok(Json(engine.checkup(&actor).await?))
+}
+
+/// Start a new check of the queues' settings
+#[utoipa::path(post, path = "/checkup", responses((status = OK, body = Checkup)))]
+async fn check_again(Asker(engine, actor): Asker) -> Answer<Checkup> {
+    Ok(Json(engine.check_again(&actor).await?))
+}
+
+/// List the latest check's findings, worst first. It answers 409 until the first has finished
+#[utoipa::path(get, path = "/findings", params(Paging), responses((status = OK, body = Page<Finding>)))]
+async fn list_findings(
+    Asker(engine, actor): Asker,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Finding>> {
+    Ok(Json(engine.findings(&actor, &paging).await?))
+}
+
+/// List drills, newest first
+#[utoipa::path(get, path = "/drills", params(Paging), responses((status = OK, body = Page<Drill>)))]
+async fn list_drills(
+    Asker(engine, actor): Asker,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Drill>> {
+    Ok(Json(engine.drills(&actor, &paging).await?))
+}
+
+/// Send a malformed message and a valid one to a queue's source, and watch what becomes of them
+#[utoipa::path(post, path = "/drills", request_body = NewDrill, responses((status = CREATED, body = Drill)))]
+async fn start_drill(Asker(engine, actor): Asker, Body(new): Body<NewDrill>) -> Created<Drill> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.start_drill(&actor, &new).await?),
+    ))
+}
+
+/// Read a drill's report
+#[utoipa::path(get, path = "/drills/{id}", params(("id" = String, Path)), responses((status = OK, body = Drill)))]
+async fn get_drill(Asker(engine, actor): Asker, Id(id): Id<DrillId>) -> Answer<Drill> {
+    Ok(Json(engine.drill(&actor, id).await?))
+}

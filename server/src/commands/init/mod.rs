@@ -1,0 +1,135 @@
+//! `nixie init`: a first config, and the least IAM policy for it.
+
+mod template;
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use nixie_domain::count;
+use nixie_engine::{Aws, Discovered, Place, discover, least_policies};
+
+use crate::{
+    config::{Outline, REGION_RULE, ROLE_RULE, is_role},
+    misuse,
+};
+
+#[derive(Args)]
+#[command(
+    after_help = "It writes the file that --config names, or nixie.toml, and the policies beside it."
+)]
+pub struct Arguments {
+    /// Look in this region, in place of the environment's. Can be repeated
+    #[arg(long, value_parser = |text: &str| Place::is_region(text).then(|| text.to_owned()).ok_or(REGION_RULE))]
+    region: Vec<String>,
+    /// Also look in the account of this role, by assuming it. Can be repeated
+    #[arg(long, value_name = "ARN", value_parser = |text: &str| is_role(text).then(|| text.to_owned()).ok_or(ROLE_RULE))]
+    role: Vec<String>,
+    /// What those roles ask for as an external id
+    #[arg(long, value_name = "ID", requires = "role")]
+    external_id: Option<String>,
+    /// Write only the IAM policies, for the config as it is now
+    #[arg(long, conflicts_with_all = ["region", "role"])]
+    policy_only: bool,
+}
+
+impl Arguments {
+    pub async fn run(&self, config: Option<&Path>) -> Result<()> {
+        let path = config.unwrap_or(Path::new("nixie.toml"));
+        if !self.policy_only && path.exists() {
+            return Err(misuse(format!(
+                "{} exists; name another file with --config, or pass --policy-only to write its IAM policy",
+                path.display()
+            )));
+        }
+        let aws = Aws::from_env().await?;
+        if !self.policy_only {
+            let queues = self.find(&aws).await?;
+            write(path, &template::config(&queues))?;
+            println!(
+                "Wrote {}, with {}.",
+                path.display(),
+                count(queues.len() as i64, "dead-letter queue")
+            );
+        }
+        write_policies(&aws, path).await?;
+        if !self.policy_only {
+            println!(
+                "Read its comments, then run: nixie doctor --config {}",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    async fn find(&self, aws: &Aws) -> Result<Vec<Discovered>> {
+        let regions = match &self.region[..] {
+            [] => vec![None],
+            regions => regions.iter().cloned().map(Some).collect(),
+        };
+        let (mut queues, mut troubles) = (Vec::<Discovered>::new(), vec![]);
+        for role in [None]
+            .into_iter()
+            .chain(self.role.iter().cloned().map(Some))
+        {
+            for region in regions.clone() {
+                let external_id = self.external_id.clone().filter(|_| role.is_some());
+                let (mut found, gaps) = discover(
+                    aws,
+                    &Place {
+                        region,
+                        role: role.clone(),
+                        external_id,
+                    },
+                )
+                .await;
+                // A role can be in an account that has been looked at.
+                found.retain(|new| queues.iter().all(|known| known.url != new.url));
+                queues.extend(found);
+                troubles.extend(gaps);
+            }
+        }
+        if let ([], [first, ..]) = (&queues[..], &troubles[..]) {
+            bail!("no dead-letter queue was found, and nothing was written. {first}");
+        }
+        for trouble in troubles {
+            eprintln!("nixie: the config may be incomplete. {trouble}");
+        }
+        Ok(queues)
+    }
+}
+
+async fn write_policies(aws: &Aws, config: &Path) -> Result<()> {
+    let outline = Outline::load(config)?;
+    for (role, policy) in least_policies(
+        aws,
+        &Vec::from_iter(&outline.queues),
+        outline.metrics_namespace.as_deref(),
+    )
+    .await?
+    {
+        let ending = role
+            .iter()
+            .flat_map(|role| {
+                role.split([':', '/'])
+                    .skip(4)
+                    .filter(|part| *part != "role")
+            })
+            .map(|part| format!("-{part}"));
+        let path = config.with_file_name(format!(
+            "nixie-iam-policy{}.json",
+            String::from_iter(ending)
+        ));
+        write(&path, &format!("{policy:#}\n"))?;
+        println!(
+            "Wrote {}, the least IAM policy for {}.",
+            path.display(),
+            role.as_deref().unwrap_or("Nixie's own credentials")
+        );
+    }
+    Ok(())
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,92 @@
+//! The text of a first config.
+
+use std::collections::HashSet;
+
+use nixie_engine::Discovered;
+
+const TOP: &str = r#"# Nixie's configuration. docs/configuration.md explains every key.
+listen = "127.0.0.1:8080"
+# The address that people open. Alerts link to it.
+public_url = "http://127.0.0.1:8080"
+
+# Who is told. A route without `owners` hears of every queue. See docs/alerts.md.
+# [[alert_routes]]
+# name = "on-call"
+# slack = { env = "SLACK_WEBHOOK_URL" }
+
+# Each queue's `intake` is one of:
+#   "copy"  Messages stay in SQS until they are replayed or discarded, and the queue's alarms go on working.
+#           Of a FIFO queue, Nixie then sees only the head of each group.
+#   "move"  Postgres holds the only copy, and nothing expires. The queue's alarms go quiet, so add a route first.
+# After a change, `nixie init --policy-only` writes the IAM policy anew.
+"#;
+
+const NO_QUEUE: &str = r#"
+# No dead-letter queue was found. Add yours like this:
+# [[queues]]
+# name = "orders"
+# url = "https://sqs.eu-west-1.amazonaws.com/123456789012/orders-dlq"
+# intake = "copy"
+"#;
+
+pub fn config(queues: &[Discovered]) -> String {
+    let mut taken = HashSet::new();
+    let table = |queue: &Discovered| {
+        let short = short_name(last_part(&queue.url));
+        let numbered =
+            (2..).map(|number| format!("{}-{number}", &short[..short.floor_char_boundary(70)]));
+        let name = [short.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| taken.insert(name.clone()));
+        table(queue, &name.expect("the numbers do not run out"))
+    };
+    let tables = String::from_iter(queues.iter().map(table));
+    format!(
+        "{TOP}{}",
+        if tables.is_empty() { NO_QUEUE } else { &tables }
+    )
+}
+
+fn table(queue: &Discovered, name: &str) -> String {
+    let sources = Vec::from_iter(queue.sources.iter().map(|url| last_part(url))).join(", ");
+    let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
+    let optional = |key, value: &Option<String>| {
+        value
+            .as_deref()
+            .map(|value| line(key, value))
+            .unwrap_or_default()
+    };
+    [
+        match sources.is_empty() {
+            true => "\n# Only its name says that this is a dead-letter queue. Remove it if it is not.\n".into(),
+            false => format!("\n# The dead letters of {sources}.\n"),
+        },
+        "[[queues]]\n".into(),
+        line("name", name),
+        line("url", &queue.url),
+        optional("region", &queue.place.region),
+        optional("role", &queue.place.role),
+        optional("external_id", &queue.place.external_id),
+        match queue.has_redrive_policy {
+            true => "intake = \"copy\"  # Refused until its own redrive policy is removed. `nixie doctor` shows how.\n".into(),
+            false => line("intake", "copy"),
+        },
+        queue.owner.as_deref().map_or("# owner = \"your-team\"\n".into(), |owner| line("owner", owner)),
+        "# business_keys = [\"/orderId\"]  # What support searches by, as JSON Pointers\n".into(),
+    ]
+    .concat()
+}
+
+fn last_part(url: &str) -> &str {
+    url.rsplit('/').next().unwrap_or_default()
+}
+
+/// `orders` for `orders-dlq.fifo`.
+fn short_name(name: &str) -> &str {
+    let name = name.trim_end_matches(".fifo");
+    match name.rsplit_once(['-', '_']) {
+        Some((stem, ending)) if !stem.is_empty() && ending.eq_ignore_ascii_case("dlq") => stem,
+        _ => name,
+    }
+}

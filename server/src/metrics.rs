@@ -1,0 +1,105 @@
+//! `/metrics`, in Prometheus's text format.
+
+use axum::{
+    Router, extract::State, http::header::CONTENT_TYPE, response::IntoResponse, routing::get,
+};
+use nixie_domain::{IntakeState, MessageState};
+use nixie_engine::{Engine, Vitals};
+use prometheus::{GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
+
+pub fn routes(engine: &Engine) -> Router {
+    Router::new()
+        .route("/metrics", get(scrape))
+        .with_state(engine.clone())
+}
+
+/// It answers while Postgres is down too, to say so.
+async fn scrape(State(engine): State<Engine>) -> impl IntoResponse {
+    let (gauges, vitals) = (Gauges::default(), engine.vitals().await);
+    gauges.add("build_info", "The running version.", &["version"])(
+        &[env!("CARGO_PKG_VERSION")],
+        1.0,
+    );
+    gauges.add("database_up", "Whether Postgres answered.", &[])(&[], vitals.is_ok().into());
+    match vitals {
+        Ok(vitals) => gauges.add_vitals(&vitals),
+        Err(error) => tracing::warn!(%error, "cannot read metrics"),
+    }
+    (
+        [(CONTENT_TYPE, TEXT_FORMAT)],
+        TextEncoder::new()
+            .encode_to_string(&gauges.0.gather())
+            .expect("gauges encode"),
+    )
+}
+
+#[derive(Default)]
+struct Gauges(Registry);
+
+impl Gauges {
+    /// Gives what sets the gauge for some label values.
+    fn add(&self, name: &str, help: &str, labels: &[&str]) -> impl Fn(&[&str], f64) + use<> {
+        let gauge = GaugeVec::new(Opts::new(name, help).namespace("nixie"), labels)
+            .expect("its names are valid");
+        self.0
+            .register(Box::new(gauge.clone()))
+            .expect("its name is new");
+        move |values, value| gauge.with_label_values(values).set(value)
+    }
+
+    fn add_vitals(&self, vitals: &Vitals) {
+        let messages = self.add("messages", "Stored messages.", &["queue", "state"]);
+        let oldest = self.add(
+            "oldest_parked_age_seconds",
+            "How long the oldest parked message has waited, or 0.",
+            &["queue"],
+        );
+        let up = self.add(
+            "intake_up",
+            "Whether the queue is being polled without trouble.",
+            &["queue"],
+        );
+        let partial = self.add(
+            "intake_partial",
+            "Whether the last sweep saw only some of the queue.",
+            &["queue"],
+        );
+        let polled = self.add(
+            "intake_last_poll_timestamp_seconds",
+            "When a process last tried to poll the queue.",
+            &["queue"],
+        );
+        let replays = self.add(
+            "replays",
+            "Replays that have not ended.",
+            &["queue", "state"],
+        );
+        let firing = self.add(
+            "alerts_firing",
+            "Alerts that have not resolved.",
+            &["queue"],
+        );
+        let failing = self.add(
+            "alert_deliveries_failing",
+            "Alerts that a route has failed to take, and that are tried again.",
+            &["route"],
+        );
+        for each in &vitals.queues {
+            let (name, intake) = (each.queue.name.as_str(), &each.queue.intake);
+            for &state in MessageState::ALL {
+                messages(&[name, state.into()], each.queue.counts.of(state) as f64);
+            }
+            for (state, count) in each.replays {
+                replays(&[name, state.into()], count as f64);
+            }
+            oldest(&[name], each.oldest_parked_seconds);
+            up(&[name], (intake.state == IntakeState::Watching).into());
+            partial(&[name], intake.partial.into());
+            polled(&[name], intake.checked_at.0.unix_timestamp() as f64);
+            firing(&[name], each.alerts_firing as f64);
+        }
+        for route in &vitals.routes {
+            failing(&[&route.name], route.failing as f64);
+        }
+    }
+}
