@@ -3,6 +3,8 @@ ALTER TABLE queues ADD place jsonb NOT NULL DEFAULT '{}';
 
 ALTER TABLE intake_health
     ADD failing_since timestamptz,
+    -- Under `copy`: why the last sweep failed, which holds until another is over.
+    ADD sweep_problem text,
     -- Under `copy`: the earliest that SQS can drop a message it holds.
     ADD expires_at timestamptz;
 
@@ -46,6 +48,8 @@ CREATE TABLE alerts (
     detail text,
     path text NOT NULL,
     fired_at timestamptz NOT NULL DEFAULT now(),
+    -- When its condition was last seen to hold.
+    held_at timestamptz NOT NULL DEFAULT now(),
     resolved_at timestamptz
 );
 CREATE UNIQUE INDEX alert_fires_once ON alerts (queue_id, kind, subject) WHERE resolved_at IS NULL AND kind <> 'new_class';

@@ -17,7 +17,7 @@ wire! {
         pub dead_letter_queue: Option<String>,
         pub severity: Severity,
         pub message: String,
-        /// AWS CLI commands on one line. Empty where the fix is no change in AWS, and the message tells it.
+        /// AWS CLI commands on one line. Where the fix is no such command, a comment that tells it.
         pub fix: String,
         pub terraform: String,
     }

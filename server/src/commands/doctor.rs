@@ -66,7 +66,11 @@ impl Arguments {
                 ..
             } in group
             {
-                let fix = if self.terraform { terraform } else { fix };
+                let fix = if self.terraform && !terraform.is_empty() {
+                    terraform
+                } else {
+                    fix
+                };
                 let fix = String::from_iter(fix.lines().map(|line| format!("\n      {line}")));
                 // An alarm's name, say, is anyone's text.
                 let message = message.replace(char::is_control, " ");

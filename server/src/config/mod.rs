@@ -166,8 +166,12 @@ fn read<T>(path: &Path, take: impl FnOnce(File) -> Result<T, Mistake>) -> Result
             "cannot read the config file {name} ({cause}); check --config or NIXIE_CONFIG"
         ))
     })?;
-    let file = toml::from_str(&text)
-        .map_err(|error| Mistake(error.span().unwrap_or_default(), error.message().into()));
+    let file = toml::from_str(&text).map_err(|error| {
+        Mistake(
+            error.span().unwrap_or_default(),
+            without_value(error.message()),
+        )
+    });
     file.and_then(take).map_err(|Mistake(span, why)| {
         let line = text
             .bytes()
@@ -208,4 +212,15 @@ fn duration(key: &str, text: Option<Spanned<String>>) -> Result<Option<Duration>
         .ok()
         .filter(|duration| duration.as_secs() / 86_400 <= 36_525);
     duration.map(Some).ok_or_else(|| Mistake(text.span(), rule))
+}
+
+/// A string in the wrong place can be a secret.
+fn without_value(message: &str) -> String {
+    match message
+        .strip_prefix("invalid type: string ")
+        .and_then(|rest| rest.rsplit_once("\", "))
+    {
+        Some((_, expected)) => format!("invalid type: a string, {expected}"),
+        None => message.into(),
+    }
 }

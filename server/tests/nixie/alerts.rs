@@ -81,6 +81,10 @@ async fn new_classes_wait_for_a_quiet_time_and_share_one_alert() {
     for class in ["2", "3"] {
         discard(&world, json!({ "class": class })).await;
     }
+    world.until_firing(&["first_message", "depth"]).await;
+    world
+        .sql("UPDATE alerts SET held_at = held_at - interval '30 seconds'")
+        .await;
     world.until_firing(&["first_message"]).await;
 }
 
@@ -188,4 +192,33 @@ async fn a_replay_fires_whenever_it_needs_a_person() {
         .await;
     world.control(&replay, "cancel").await.ok();
     world.until_firing(&["first_message"]).await;
+}
+
+#[tokio::test]
+async fn a_failed_sweep_stays_a_problem_while_the_next_one_waits() {
+    let (world, _chat) =
+        World::alerting("intake = 'copy'\nalerts = { stalled_after = '3s' }").await;
+    world
+        .proxy
+        .inject("ReceiveMessage", Fault::Deny, usize::MAX);
+    world.dlq.send(&orders(0..1)).await;
+    let _second = Nixie::start(&mut world.command("serve")).await;
+    world.until_firing(&["stalled_intake"]).await;
+    world.proxy.clear();
+    world.until_firing(&["first_message"]).await;
+}
+
+#[tokio::test]
+async fn a_flood_on_top_of_an_old_alert_fires_anew() {
+    let (world, _chat) = World::alerting("").await;
+    world.park(&orders(0..1)).await;
+    world.until_firing(&["first_message"]).await;
+    world
+        .sql("UPDATE alerts SET fired_at = fired_at - interval '3 hours'")
+        .await;
+    world.dlq.flood(&orders(1..1000)).await;
+    assert_eq!(
+        world.until_firing(&["first_message", "depth"]).await[1]["summary"],
+        "orders: 1,000 more dead letters arrived within an hour"
+    );
 }

@@ -75,10 +75,11 @@ async fn init_writes_a_config_that_serves_and_the_least_policy_for_it() {
         finished.status == 0 && finished.out.contains("3 dead-letter queues"),
         "{finished:?}"
     );
+    assert!(file(&world, "nixie.toml").contains("# name = \"thumbnails-dead-letters\""));
     let policy = file(&world, "nixie-iam-policy.json");
     assert_eq!(
         allowed(&policy, "sqs:DeleteMessage"),
-        ["orders-dlq", "orders-dlq.fifo", "thumbnails-dead-letters"]
+        ["orders-dlq", "orders-dlq.fifo"]
     );
     assert_eq!(
         allowed(&policy, "sqs:SendMessage"),
@@ -91,7 +92,7 @@ async fn init_writes_a_config_that_serves_and_the_least_policy_for_it() {
     let queues = world.list("/queues").await;
     assert_eq!(
         Vec::from_iter(queues.iter().map(|queue| text(&queue["name"]))),
-        ["orders", "orders-2", "thumbnails-dead-letters"]
+        ["orders", "orders-2"]
     );
     assert_eq!(queues[0]["owner"], "check\"out\n[x]");
     world.dlq.send(&orders(0..1)).await;

@@ -14,6 +14,7 @@ use crate::{
 };
 
 const CLASSES_NAMED: usize = 5;
+const FLOOD: i64 = 1000;
 
 pub struct Condition {
     pub queue: Option<i32>,
@@ -65,6 +66,18 @@ pub fn of_queue(queue: &Watched, state: &QueueState, since: OffsetDateTime) -> V
                 ),
             )
         });
+    let flood = state
+        .untold
+        .filter(|&arrivals| arrivals >= FLOOD && limits.depth.is_none());
+    let flood = flood.map(|arrivals| {
+        in_inbox(
+            Depth,
+            format!(
+                "{} more dead letters arrived within an hour",
+                number(arrivals)
+            ),
+        )
+    });
     let age = state
         .oldest
         .filter(|&oldest| now - oldest >= limits.oldest_age)
@@ -102,7 +115,7 @@ pub fn of_queue(queue: &Watched, state: &QueueState, since: OffsetDateTime) -> V
                 "/queues".into(),
             )
         });
-    [depth, age, expiry, stalled]
+    [depth, flood, age, expiry, stalled]
         .into_iter()
         .flatten()
         .collect()

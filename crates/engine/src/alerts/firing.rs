@@ -62,14 +62,14 @@ async fn match_up(db: &mut PgConnection, queues: &[i32], holding: Vec<Condition>
         .filter(|alert| ![AlertKind::FirstMessage, AlertKind::NewClass].contains(&alert.kind))
         .map(|alert| ((Some(alert.queue), alert.kind, alert.subject), alert.id))
         .collect();
+    let mut held = vec![];
     for condition in holding {
-        if ended
-            .remove(&(condition.queue, condition.kind, condition.subject))
-            .is_none()
-        {
-            firing::fire(db, &condition).await?;
+        match ended.remove(&(condition.queue, condition.kind, condition.subject)) {
+            Some(alert) => held.push(alert),
+            None => _ = firing::fire(db, &condition).await?,
         }
     }
+    firing::note_held(db, &held).await?;
     firing::resolve(db, &Vec::from_iter(ended.into_values())).await
 }
 

@@ -12,7 +12,9 @@ use nixie_domain::{Action, Actor, AlertReport, AlertRoute, Deed, Page, Paging, P
 use time::OffsetDateTime;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::store::{announcements::forget_quiet_classes, reports::of_class};
+pub(crate) use self::store::{
+    announcements::forget_quiet_classes, firing::forget_titles, reports::of_class,
+};
 use self::store::{firing as alerts, outbox, reports};
 pub use self::{
     channels::{Channel, Mailer},

@@ -118,13 +118,16 @@ fn poison_parked(evidence: &Evidence) -> Said {
 /// Receives count across queues, so on AWS Nixie's own is one more than the policy's.
 fn receives(evidence: &Evidence, poison: &Parked) -> Said {
     if poison.source_arn.is_none() {
-        return (
-            Passed,
-            format!(
-                "Its consumer parked it, within {}.",
-                span(poison.after_seconds + 1)
+        let within = span(poison.after_seconds + 1);
+        return match poison.attempts {
+            Some(tries @ 2..) => (
+                Failed,
+                format!(
+                    "Its consumer parked it only after {tries} tries, though none can cure a malformed message."
+                ),
             ),
-        );
+            _ => (Passed, format!("Its consumer parked it, within {within}.")),
+        };
     }
     match (
         poison.receive_count.map(|count| count - 1),
@@ -140,6 +143,10 @@ fn receives(evidence: &Evidence, poison: &Parked) -> Said {
                 "SQS counts {}, and the policy says {most}. Any other look at the dead-letter queue counts too.",
                 count(receives, "receive")
             ),
+        ),
+        (_, None) => (
+            NotObserved,
+            "SQS moved it, but the source's redrive policy names another queue.".into(),
         ),
         _ => (
             NotObserved,

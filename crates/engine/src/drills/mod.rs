@@ -79,6 +79,8 @@ struct Parked {
     source_arn: Option<String>,
     claimed_destination: Option<String>,
     has_original: bool,
+    /// As its envelope says.
+    attempts: Option<u32>,
     receive_count: Option<i64>,
 }
 

@@ -205,6 +205,10 @@ fn check(new: &NewDrill, valid: &Letter, source: &QueueFacts) -> Result<(), Prob
             source.name(),
             number(source.max_message_size.into())
         )
+    } else if let Some((name, _)) = new.attributes.iter().find(|(name, value)| {
+        !is_attribute_name(name) || value.is_empty() || value.contains(is_forbidden)
+    }) {
+        format!("SQS would refuse the name or the value of the attribute “{name}”.")
     } else if valid.attributes.len() > MAX_ATTRIBUTES {
         "The valid message can have 9 attributes, since the drill adds its own.".into()
     } else if new
@@ -215,4 +219,17 @@ fn check(new: &NewDrill, valid: &Letter, source: &QueueFacts) -> Result<(), Prob
     } else {
         return Ok(());
     }))
+}
+
+fn is_attribute_name(name: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    let is_reserved = ["aws.", "amazon."]
+        .iter()
+        .any(|start| name.to_lowercase().starts_with(start));
+    name.len() <= 256 && name.split('.').all(is_word) && !is_reserved
 }

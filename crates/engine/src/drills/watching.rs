@@ -98,13 +98,14 @@ impl Engine {
             Err(error) => return Some(format!("Its depth could not be read. {error}.")),
         };
         let held = depth.visible + depth.in_flight + depth.delayed;
-        // A busy queue is never empty, but its oldest message can be younger than ours.
+        // A busy queue is never empty, but its oldest message can be younger than ours. That age passes over a poison.
         let is_drained = held == 0
-            || self
-                .aws
-                .held_nothing_from_before(name, drill.started_at + time::Duration::SECOND * 2)
-                .await
-                .unwrap_or(false);
+            || drill.seen.poison.is_some()
+                && self
+                    .aws
+                    .held_nothing_from_before(name, drill.started_at + time::Duration::SECOND * 2)
+                    .await
+                    .unwrap_or(false);
         (!is_drained).then(|| format!("{name} still holds {}. They may be live traffic, or its consumer may not be running.", count(held, "message")))
     }
 
@@ -132,6 +133,7 @@ impl Engine {
                     source_arn: letter.source_arn().map(String::from),
                     claimed_destination: arrival.claimed_destination,
                     has_original: original.is_some(),
+                    attempts: nixie_letters::read(&letter, &Default::default()).attempts,
                     receive_count: letter
                         .system
                         .get("ApproximateReceiveCount")
@@ -141,6 +143,7 @@ impl Engine {
                 // SQS moves a message with its attributes, so one that it moved without the mark only has the same body.
                 let could_be_ours = letter.source_arn().is_none();
                 if is_marked("valid")
+                    || letter.body.contains(&format!("{}-valid", plan.mark))
                     || could_be_ours && clues.point_to(valid.id(), &plan.valid_digest)
                 {
                     seen.valid.get_or_insert(parked);

@@ -13,7 +13,7 @@ use super::{
         classes, regroupings,
     },
 };
-use crate::{Engine, Error, Keyring, Result, audit, chore, failures, queues};
+use crate::{Engine, Error, Keyring, Result, alerts, audit, chore, failures, queues};
 
 pub(super) const BATCH: i64 = 500;
 /// How long one batch may keep intake waiting for the queue's lock.
@@ -67,6 +67,7 @@ impl Engine {
             let messages = arrivals::newest_messages(&mut tx, queue, before, BATCH).await?;
             if messages.is_empty() {
                 classes::wipe_outdated_titles(&mut tx, queue).await?;
+                alerts::forget_titles(&mut tx, queue).await?;
                 regroupings::finish(&mut tx, queue).await?;
             } else {
                 let refiled = refile(&mut tx, &self.keys, queue, &messages).await?;

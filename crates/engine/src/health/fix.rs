@@ -54,7 +54,10 @@ impl Fix {
             json!({ "deadLetterTargetArn": target_arn, "maxReceiveCount": ENOUGH_RECEIVES });
         let encoded = format!(
             "jsonencode({{\n    deadLetterTargetArn = {}\n    maxReceiveCount     = {ENOUGH_RECEIVES}\n  }})",
-            quoted(target_arn)
+            format_args!(
+                "aws_sqs_queue.{}.arn",
+                label(target_arn.rsplit(':').next().unwrap_or_default())
+            )
         );
         Self {
             command: set_attributes(queue, json!({ "RedrivePolicy": policy.to_string() })),
@@ -65,7 +68,11 @@ impl Fix {
     pub fn no_redrive(queue: &QueueFacts) -> Self {
         Self {
             command: set_attributes(queue, json!({ "RedrivePolicy": "" })),
-            terraform: change_queue(queue, "redrive_policy", quoted("")),
+            terraform: change(
+                "aws_sqs_queue",
+                queue.name(),
+                "# Delete `redrive_policy`, and run the CLI fix too: Terraform leaves the old policy in place.",
+            ),
         }
     }
 

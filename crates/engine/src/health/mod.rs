@@ -57,6 +57,8 @@ pub async fn diagnose(
             finding.queue.clone(),
         )
     });
+    // A role can be in an account that was surveyed without it too.
+    diagnosis.findings.dedup();
     diagnosis
 }
 

@@ -37,12 +37,9 @@ const READ_SETTINGS: Purpose = (
 );
 const TAKE_IN: Purpose = (
     "TakeInDeadLetters",
-    &[
-        "sqs:ChangeMessageVisibility",
-        "sqs:DeleteMessage",
-        "sqs:ReceiveMessage",
-    ],
+    &["sqs:DeleteMessage", "sqs:ReceiveMessage"],
 );
+const SWEEP: Purpose = ("ReleaseAfterSweeps", &["sqs:ChangeMessageVisibility"]);
 const REDRIVE: Purpose = (
     "RedriveNatively",
     &[
@@ -154,6 +151,10 @@ impl Grants {
         }
         if settings.intake == IntakeMode::Copy {
             self.allow(REDRIVE, queue.facts.arn.clone());
+            self.allow(SWEEP, queue.facts.arn.clone());
+        }
+        if let Some(staging) = staging {
+            self.allow(SWEEP, arn_of(&staging.dead_letter_url));
         }
         let in_full = |service, kind: &str, name: &String| match name.starts_with("arn:") {
             true => name.clone(),

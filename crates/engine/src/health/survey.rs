@@ -38,10 +38,12 @@ pub struct Surveyed<'a> {
     pub tags_are_unknown: bool,
     /// It is in another account, whose alarms and functions these credentials do not show.
     pub is_foreign: bool,
+    /// It is named as MassTransit names the companions of another queue.
+    pub is_error_queue: bool,
 }
 
 pub struct Gap {
-    pub first_error: String,
+    pub first_error: AwsError,
     /// The queues or functions that it was refused for.
     pub about: Vec<String>,
 }
@@ -80,7 +82,12 @@ impl<'a> Survey<'a> {
             .iter()
             .map(|&settings| (path_of(&settings.url), settings))
             .collect();
-        for queue in survey.queues.values_mut() {
+        let arns: HashSet<_> = survey.queues.keys().cloned().collect();
+        for (arn, queue) in &mut survey.queues {
+            queue.is_error_queue = ["_error", "_skipped"]
+                .iter()
+                .filter_map(|ending| arn.strip_suffix(ending))
+                .any(|stem| arns.contains(stem));
             queue.settings = settings.get(&path_of(&queue.facts.url)).copied();
             queue.is_foreign = own_account
                 .as_ref()
@@ -195,7 +202,7 @@ impl<'a> Survey<'a> {
     ) -> Option<T> {
         let note = |error: AwsError| {
             let first = || Gap {
-                first_error: error.to_string(),
+                first_error: error,
                 about: vec![],
             };
             self.gaps
@@ -247,16 +254,29 @@ impl<'a> Survey<'a> {
 impl Surveyed<'_> {
     /// SQS does not mark the queues that Lambda, SNS, EventBridge or a framework use, so their names have to tell.
     pub fn is_dead_letter_queue(&self) -> bool {
-        let name = self.facts.name().trim_end_matches(".fifo").to_lowercase();
-        // The endings are MassTransit's. A name such as `payment-failed` can be a live queue's.
-        let looks_so = name.contains("dlq")
-            || name.replace(['-', '_'], "").contains("deadletter")
-            || name.ends_with("_error")
-            || name.ends_with("_skipped");
+        let looks_so = self.is_error_queue || has_telling_name(self.facts.name());
         !self.sources.is_empty()
             || self.settings.is_some()
             || looks_so && self.facts.dead_letter_arn.is_none()
     }
+}
+
+/// `dlq-reprocessor` and `orders-no-dlq` are live queues.
+fn has_telling_name(name: &str) -> bool {
+    let name = name
+        .trim_end_matches(".fifo")
+        .to_lowercase()
+        .replace(['-', '_'], "");
+    let tells = |(before, after): (&str, &str)| match before {
+        "" => ["", "s", "queue"].contains(&after),
+        _ => !["no", "without", "missing"]
+            .iter()
+            .any(|word| before.ends_with(word)),
+    };
+    ["dlq", "deadletter"]
+        .into_iter()
+        .filter_map(|word| name.rsplit_once(word))
+        .any(tells)
 }
 
 /// The account and the name.

@@ -21,7 +21,7 @@ pub async fn take_turn(db: &mut PgConnection, queue: i32, depth: i64) -> Result<
         Turn,
         r#"UPDATE intake_health h SET sweeping_until = now() + interval '20 seconds' FROM queues q
            WHERE q.id = $1 AND h.queue_id = $1 AND NOT redriving AND now() > greatest(sweeping_until, resting_until)
-             AND (swept_depth IS DISTINCT FROM $2 OR swept_settled <> q.replayed + q.discarded
+             AND (sweep_problem IS NOT NULL OR swept_depth IS DISTINCT FROM $2 OR swept_settled <> q.replayed + q.discarded
                  OR sweep_wanted_at >= swept_from OR now() - swept_from > CASE
                      WHEN NOT partial THEN interval '5 minutes' WHEN q.url LIKE '%.fifo' THEN '30 seconds' ELSE '5 seconds'
                  END)
@@ -127,16 +127,31 @@ pub async fn note_expiry(db: &mut PgConnection, queue: i32, retention_seconds: i
     Ok(())
 }
 
-pub async fn end_turn(db: &mut PgConnection, queue: i32, rest: Duration) -> Result<()> {
+pub async fn end_turn(
+    db: &mut PgConnection,
+    queue: i32,
+    rest: Duration,
+    problem: Option<String>,
+) -> Result<()> {
     query!(
-        "UPDATE intake_health SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2)
+        "UPDATE intake_health SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2), sweep_problem = $3
          WHERE queue_id = $1",
         queue,
         rest.as_secs_f64(),
+        problem,
     )
     .execute(db)
     .await?;
     Ok(())
+}
+
+pub async fn last_problem(db: &mut PgConnection, queue: i32) -> Result<Option<String>> {
+    Ok(query_scalar!(
+        "SELECT sweep_problem FROM intake_health WHERE queue_id = $1",
+        queue
+    )
+    .fetch_one(db)
+    .await?)
 }
 
 /// Whether a sweep that started after `moment` has finished. If none has, this asks for one.

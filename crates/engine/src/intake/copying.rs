@@ -46,7 +46,9 @@ impl Engine {
         let Some(turn) =
             copies::take_turn(&mut *self.db.pool().acquire().await?, queue.id, depth).await?
         else {
-            return Ok(());
+            let problem =
+                copies::last_problem(&mut *self.db.pool().acquire().await?, queue.id).await?;
+            return problem.map_or(Ok(()), |problem| Err(Error::Setup(problem)));
         };
 
         let (started, mut sweep) = (
@@ -81,6 +83,7 @@ impl Engine {
             &mut *self.db.pool().acquire().await?,
             queue.id,
             started.elapsed(),
+            swept.as_ref().err().map(Error::to_string),
         )
         .await?;
         swept

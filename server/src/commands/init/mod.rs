@@ -14,6 +14,8 @@ use crate::{
     misuse,
 };
 
+const MAX_POLICY_CHARS: usize = 6144;
+
 #[derive(Args)]
 #[command(
     after_help = "It writes the file that --config names, or nixie.toml, and the policies beside it."
@@ -121,6 +123,12 @@ async fn write_policies(aws: &Aws, config: &Path) -> Result<()> {
             String::from_iter(ending)
         ));
         write(&path, &format!("{policy:#}\n"))?;
+        if policy.to_string().len() > MAX_POLICY_CHARS {
+            eprintln!(
+                "nixie: {} is over the 6,144 characters of a managed policy; split its resources over several, or shorten them with *",
+                path.display()
+            );
+        }
         println!(
             "Wrote {}, the least IAM policy for {}.",
             path.display(),

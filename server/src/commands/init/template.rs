@@ -57,12 +57,8 @@ fn table(queue: &Discovered, name: &str) -> String {
             .map(|value| line(key, value))
             .unwrap_or_default()
     };
-    [
-        match sources.is_empty() {
-            true => "\n# Only its name says that this is a dead-letter queue. Remove it if it is not.\n".into(),
-            false => format!("\n# The dead letters of {sources}.\n"),
-        },
-        "[[queues]]\n".into(),
+    let lines = [
+"[[queues]]\n".into(),
         line("name", name),
         line("url", &queue.url),
         optional("region", &queue.place.region),
@@ -75,7 +71,15 @@ fn table(queue: &Discovered, name: &str) -> String {
         queue.owner.as_deref().map_or("# owner = \"your-team\"\n".into(), |owner| line("owner", owner)),
         "# business_keys = [\"/orderId\"]  # What support searches by, as JSON Pointers\n".into(),
     ]
-    .concat()
+    .concat();
+    if !sources.is_empty() {
+        return format!("\n# The dead letters of {sources}.\n{lines}");
+    }
+    // Nixie must never receive from a live queue.
+    let lines = String::from_iter(lines.lines().map(|line| format!("# {line}\n")));
+    format!(
+        "\n# Only its name says that this is a dead-letter queue. Uncomment it if it is.\n{lines}"
+    )
 }
 
 fn last_part(url: &str) -> &str {

@@ -2,7 +2,9 @@
 
 use lettre::{
     AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
+    address::Envelope,
     message::{Mailbox, header::ContentType},
+    transport::smtp::extension::ClientId,
 };
 use url::Url;
 
@@ -25,13 +27,18 @@ impl Mailer {
         if address.password().is_some() && !is_encrypted {
             return Err(rule);
         }
+        let from: Mailbox = from.parse().map_err(
+            |_| "the SMTP `from` is an e-mail address, such as \"Nixie <nixie@example.com>\"",
+        )?;
+        let mut transport =
+            AsyncSmtpTransport::<Tokio1Executor>::from_url(url).map_err(|_| rule)?;
+        // Some relays refuse a greeting that names no domain.
+        if address.path().len() <= 1 {
+            transport = transport.hello_name(ClientId::Domain(from.email.domain().into()));
+        }
         Ok(Self {
-            transport: AsyncSmtpTransport::<Tokio1Executor>::from_url(url)
-                .map_err(|_| rule)?
-                .build(),
-            from: from.parse().map_err(
-                |_| "`from` is an e-mail address, such as \"Nixie <nixie@example.com>\"",
-            )?,
+            transport: transport.build(),
+            from,
         })
     }
 }
@@ -87,10 +94,21 @@ impl Recipients {
             .fold(message, |message, to| message.to(to))
             .header(ContentType::TEXT_PLAIN)
             .body(body);
-        let sent = transport
-            .send(message.expect("it has a sender and recipients"))
-            .await;
-        sent.map(drop)
-            .map_err(|error| format!("The mail server did not take it ({error})"))
+        let mail = message.expect("it has a sender and recipients").formatted();
+        // One at a time, so that an address which no longer exists keeps the mail from nobody else.
+        let mut refusals = vec![];
+        for to in &self.to {
+            let envelope = Envelope::new(Some(from.email.clone()), vec![to.email.clone()])
+                .expect("it has a recipient");
+            refusals.extend(transport.send_raw(&envelope, &mail).await.err());
+        }
+        let reached_some = refusals.len() < self.to.len();
+        for error in refusals {
+            if !(reached_some && error.is_permanent()) {
+                return Err(format!("The mail server did not take it ({error})"));
+            }
+            tracing::warn!(%error, "an alert did not reach one of its addresses");
+        }
+        Ok(())
     }
 }

@@ -42,13 +42,33 @@ pub async fn fire(db: &mut PgConnection, condition: &Condition) -> Result<i64> {
     Ok(id.fetch_one(db).await?)
 }
 
-pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+pub async fn note_held(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     query!(
-        "UPDATE alerts SET resolved_at = now() WHERE id = ANY($1)",
+        "UPDATE alerts SET held_at = now() WHERE id = ANY($1) AND kind IN ('depth', 'oldest_age')",
         ids
     )
     .execute(db)
     .await?;
+    Ok(())
+}
+
+/// A threshold waits 30 seconds unless its queue is empty, because a count can hover and two processes' limits can differ.
+pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query!(
+        "UPDATE alerts a SET resolved_at = now() WHERE id = ANY($1) AND (
+             kind NOT IN ('depth', 'oldest_age') OR held_at < now() - interval '30 seconds'
+             OR (SELECT parked + reserved + in_doubt = 0 FROM queues WHERE id = a.queue_id)
+         )",
+        ids
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// For when a queue's classes have been masked anew.
+pub async fn forget_titles(db: &mut PgConnection, queue: i32) -> Result<()> {
+    query!("UPDATE alerts SET detail = NULL WHERE queue_id = $1 AND kind IN ('first_message', 'new_class', 'came_back')", queue).execute(db).await?;
     Ok(())
 }
 

@@ -10,6 +10,8 @@ pub struct QueueState {
     pub id: i32,
     pub now: OffsetDateTime,
     pub open: i64,
+    /// The last hour's arrivals, if the alert of its first message is too old to have told of them.
+    pub untold: Option<i64>,
     /// A request alone deals with nothing, so reserved messages count.
     pub oldest: Option<OffsetDateTime>,
     pub expires_at: Option<OffsetDateTime>,
@@ -22,6 +24,9 @@ pub async fn queues(db: &mut PgConnection, ids: &[i32]) -> Result<Vec<QueueState
     let states = query_as!(
         QueueState,
         r#"SELECT q.id, now() AS "now!", parked + reserved + in_doubt AS "open!",
+               (SELECT sum(arrivals) FROM arrival_counts WHERE class_id = 0 AND minute > now() - interval '1 hour' AND queue_id = q.id AND EXISTS (
+                   SELECT FROM alerts WHERE queue_id = q.id AND kind = 'first_message' AND resolved_at IS NULL AND fired_at < now() - interval '2 hours'
+               )) AS untold,
                least(oldest_arrival(q.id, 'parked'), oldest_arrival(q.id, 'reserved')) AS oldest,
                CASE WHEN mode = 'copy' THEN expires_at END AS expires_at, checked_at, failing_since, problem
            FROM queues q JOIN intake_health h ON h.queue_id = q.id WHERE q.id = ANY($1)"#,

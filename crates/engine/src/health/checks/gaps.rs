@@ -3,6 +3,7 @@
 use nixie_domain::{Finding, Severity::NotChecked, number};
 
 use super::Survey;
+use crate::aws::Fault;
 
 const NAMES_SHOWN: usize = 5;
 const OF_LAMBDA: [&str; 3] = ["max-concurrency", "partial-batch", "visibility-timeout"];
@@ -25,7 +26,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
         .as_ref()
         .map(|role| format!(" as {role}"))
         .unwrap_or_default();
-    let finding = |check: &str, names: &[String], why: &str| Finding {
+    let finding = |check: &str, names: &[String], why: &str, fix: &str| Finding {
         check: check.into(),
         queue: "*".into(),
         dead_letter_queue: None,
@@ -35,16 +36,25 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
             some_of(names),
             place.region.as_deref().unwrap_or_default()
         ),
-        fix: String::new(),
+        fix: format!("# {fix}"),
         terraform: String::new(),
     };
     let mut findings = vec![];
     for (action, gap) in &survey.gaps {
-        let why = format!("It needs the IAM action {action}. {}", gap.first_error);
+        let why = format!("{action} failed. {}", gap.first_error);
+        let fix = match (gap.first_error.fault, &place.role) {
+            (Fault::Denied, None) => format!(
+                "Check that these credentials are allowed {action}, and that what it names exists."
+            ),
+            (Fault::Denied, Some(_)) => format!(
+                "Check that these credentials are allowed sts:AssumeRole, and the role {action}."
+            ),
+            _ => "Check again when AWS answers.".into(),
+        };
         findings.extend(
             checks_needing(action)
                 .iter()
-                .map(|check| finding(check, &gap.about, &why)),
+                .map(|check| finding(check, &gap.about, &why, &fix)),
         );
     }
     let foreign = Vec::from_iter(
@@ -57,12 +67,14 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
     if !foreign.is_empty() {
         let why =
             "Another account's alarms and functions show only through a `role` in that account";
-        findings.extend(
-            ["no-alarm"]
-                .iter()
-                .chain(&OF_LAMBDA)
-                .map(|check| finding(check, &foreign, why)),
-        );
+        findings.extend(["no-alarm"].iter().chain(&OF_LAMBDA).map(|check| {
+            finding(
+                check,
+                &foreign,
+                why,
+                "Give the queue a `role` in the config file.",
+            )
+        }));
     }
     findings
 }

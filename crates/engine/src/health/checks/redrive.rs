@@ -82,9 +82,13 @@ fn no_dead_letter_queue(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         &stem[..stem.floor_char_boundary(MAX_NAME_BYTES - ending.len())]
     );
     let target = facts.address().beside("sqs", &name);
-    let fix = match survey.queues.contains_key(&target) {
-        true => Fix::redrive(facts, &target),
-        false => Fix::new_dead_letter_queue(facts, &name).then(Fix::redrive(facts, &target)),
+    let redrive = Fix::redrive(facts, &target);
+    let fix = match survey.queues.get(&target) {
+        Some(known) if known.facts.retention_seconds < LONGEST_RETENTION => {
+            Fix::retention(&known.facts).then(redrive)
+        }
+        Some(_) => redrive,
+        None => Fix::new_dead_letter_queue(facts, &name).then(redrive),
     };
     Some(queue.finding("no-dlq", Loss, message, fix))
 }
@@ -132,7 +136,15 @@ fn receive_count(_: &Survey, queue: &Surveyed) -> Option<Finding> {
     ))
 }
 
-fn own_redrive_policy(_: &Survey, queue: &Surveyed) -> Option<Finding> {
+/// A queue that a function consumes is a retry stage, and needs its policy.
+fn own_redrive_policy(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
+    if survey
+        .consumers
+        .iter()
+        .any(|consumer| consumer.queue_arn == queue.facts.arn)
+    {
+        return None;
+    }
     let target = Arn::of_queue(
         queue
             .facts
@@ -143,7 +155,7 @@ fn own_redrive_policy(_: &Survey, queue: &Surveyed) -> Option<Finding> {
     .name;
     let message = format!(
         "This dead-letter queue has its own redrive policy, to {target} after {}. Receives count across queues, and every look is one, \
-         so reading a parked message can move it away.",
+         so reading a parked message can move it away. Remove the policy only if nothing consumes this queue.",
         count(queue.facts.max_receive_count?, "receive")
     );
     Some(queue.finding(

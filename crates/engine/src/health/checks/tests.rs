@@ -76,7 +76,10 @@ fn only_an_unmistakable_name_marks_a_dead_letter_queue() {
     for (name, is_one) in [
         ("Orders-DLQ.fifo", true),
         ("stack-DeadLetterQueue-1X", true),
-        ("orders_error", true),
+        ("dead-letters", true),
+        ("payment_error", false),
+        ("orders-no-dlq", false),
+        ("dlq-reprocessor", false),
         ("payment-failed", false),
     ] {
         assert_eq!(

@@ -11,6 +11,8 @@ use crate::{
 };
 
 const OLD_SECONDS: i64 = 3600;
+const UNROUTED: &str = "Nixie empties this queue, which keeps its CloudWatch alarm quiet. Its alerts first_message, new_class and came_back \
+                        take over, and not all of them have a route.";
 
 pub fn findings(survey: &Survey) -> Vec<Finding> {
     let alarms = survey.alarms.as_deref().map(Alarms::new);
@@ -124,22 +126,27 @@ impl<'a> Alarms<'a> {
 
 pub fn unrouted(configured: &[&QueueSettings], audiences: &[&Audience]) -> Vec<Finding> {
     let is_routed = |settings: &QueueSettings| {
-        audiences
-            .iter()
-            .any(|audience| audience.hears(settings, AlertKind::FirstMessage))
+        let is_heard = |kind| {
+            audiences
+                .iter()
+                .any(|audience| audience.hears(settings, kind))
+        };
+        [
+            AlertKind::FirstMessage,
+            AlertKind::NewClass,
+            AlertKind::CameBack,
+        ]
+        .into_iter()
+        .all(is_heard)
     };
-    let finding = |settings: &&QueueSettings| {
-        Finding {
+    let finding = |settings: &&QueueSettings| Finding {
         check: "no-alert-route".into(),
         queue: queue_name(&settings.url).into(),
         dead_letter_queue: Some(queue_name(&settings.url).into()),
         severity: Silence,
-        message: "Nixie empties this queue, which keeps its CloudWatch alarm quiet, and no alert route hears of its first message. Add one \
-                  to `alert_routes` in the config file."
-            .into(),
-        fix: String::new(),
+        message: UNROUTED.into(),
+        fix: "# Add a route to `alert_routes` in the config file.".into(),
         terraform: String::new(),
-    }
     };
     configured
         .iter()
