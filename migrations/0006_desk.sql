@@ -60,12 +60,13 @@ CREATE FUNCTION is_in_tab(c classes, tab text, account bigint) RETURNS boolean L
     ELSE (c).id IS NOT NULL
 END;
 
--- The telling arrivals of a class's newest messages.
+-- The telling arrivals of a class's newest messages. With `state =`, Postgres would read a large class by id.
 CREATE FUNCTION sample_of(class bigint, size bigint) RETURNS SETOF arrivals LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT a.* FROM (
         SELECT m.* FROM unnest(enum_range(NULL::message_state)) AS wanted (state), LATERAL (
-            SELECT id, returns FROM messages WHERE class_id = class AND state = wanted.state ORDER BY id DESC LIMIT size
+            SELECT id, returns FROM messages WHERE class_id = class AND state BETWEEN wanted.state AND wanted.state
+            ORDER BY state DESC, id DESC LIMIT size
         ) m ORDER BY id DESC LIMIT size
     ) m, LATERAL (
         SELECT * FROM arrivals WHERE id = CASE WHEN m.returns = 0 THEN m.id ELSE telling_arrival(m.id) END LIMIT 1

@@ -15,7 +15,7 @@ use crate::{Engine, Result};
 const ATTRIBUTE: &str = "nixie.drill";
 
 /// Fixed before anything is sent.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Plan {
     source_url: String,
     source_arn: String,
@@ -36,13 +36,13 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Sent {
     poison: Sending,
     valid: Sending,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 enum Sending {
     /// With its SQS id.
     Taken(String),
@@ -61,7 +61,7 @@ impl Sending {
 }
 
 /// What has arrived in the dead-letter queue since the start.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Seen {
     /// The last arrival that was looked at.
     through: i64,
@@ -71,7 +71,7 @@ struct Seen {
     nameless: i64,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Parked {
     message: i64,
     after_seconds: i64,

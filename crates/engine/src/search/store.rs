@@ -14,11 +14,14 @@ pub async fn pick(
     rows: i64,
 ) -> Result<Vec<(i64, i32)>> {
     // One short index scan for each state, merged, so that a page costs the same in any class.
+    // Given `state =`, Postgres would read a large class by id, and all of it for a state that it lacks.
     let rows = query!(
         r#"SELECT m.id AS "id!", m.queue_id AS "queue_id!" FROM unnest($2::message_state[]) AS wanted (state), LATERAL (
                SELECT id, queue_id FROM selected($1)
-               WHERE state = wanted.state AND ($4::bigint IS NULL OR CASE WHEN $3 THEN id < $4 ELSE id > $4 END)
-               ORDER BY CASE WHEN $3 THEN id END DESC, CASE WHEN NOT $3 THEN id END LIMIT $5
+               WHERE CASE WHEN $3 THEN state >= wanted.state AND (state, id) < (wanted.state, $4::bigint)
+                   ELSE state <= wanted.state AND (state, id) > (wanted.state, $4) END
+               ORDER BY CASE WHEN $3 THEN state END DESC, CASE WHEN $3 THEN id END DESC,
+                   CASE WHEN NOT $3 THEN state END, CASE WHEN NOT $3 THEN id END LIMIT $5
            ) m ORDER BY CASE WHEN $3 THEN -m.id ELSE m.id END LIMIT $5"#,
         picker as _,
         picker
@@ -26,7 +29,7 @@ pub async fn pick(
             .as_ref()
             .map_or(MessageState::ALL, std::slice::from_ref) as _,
         newest_first,
-        after,
+        after.unwrap_or(if newest_first { i64::MAX } else { 0 }),
         rows,
     );
     Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)

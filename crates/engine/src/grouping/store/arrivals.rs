@@ -28,7 +28,8 @@ pub async fn newest_messages(
 ) -> Result<Vec<i64>> {
     let ids = query_scalar!(
         "SELECT m.id FROM unnest(enum_range(NULL::message_state)) AS wanted (state), LATERAL (
-             SELECT id FROM messages WHERE queue_id = $1 AND state = wanted.state AND id < $2 ORDER BY id DESC LIMIT $3
+             SELECT id FROM messages WHERE queue_id = $1 AND state >= wanted.state AND (state, id) < (wanted.state, $2::bigint)
+             ORDER BY state DESC, id DESC LIMIT $3
          ) m ORDER BY m.id DESC LIMIT $3",
         queue, before, rows,
     );
