@@ -37,20 +37,36 @@ async fn results(world: &World) -> String {
     .join(" ")
 }
 
-#[tokio::test]
-async fn a_consumer_that_parks_at_once_passes_and_the_poison_is_cleared_away() {
-    let (world, chat) = World::alerting("drill = true").await;
+/// A consumer that parks what is no JSON in an envelope of its own.
+fn parking_after(world: &World, attempts: u32) -> Consumer {
     let dlq = world.dlq.clone();
-    let consumer = world.source.consume(move |received| {
+    world.source.consume(move |received| {
         if !is_json(received) {
-            let (dlq, envelope) = (
+            let (dlq, mut envelope) = (
                 dlq.clone(),
                 letter(json!(received.body)).failed_with("Unexpected token"),
             );
+            envelope.body = envelope
+                .body
+                .replace(r#""attempts":3"#, &format!(r#""attempts":{attempts}"#));
             tokio::spawn(async move { dlq.send(&[envelope]).await });
         }
         true
-    });
+    })
+}
+
+#[tokio::test]
+async fn a_consumer_that_retries_a_malformed_message_before_it_parks_it_fails() {
+    let (world, _chat) = World::alerting("drill = true").await;
+    let _consumer = parking_after(&world, 3);
+    start(&world, 4).await.ok();
+    assert_eq!(results(&world).await, "passed failed passed passed passed");
+}
+
+#[tokio::test]
+async fn a_consumer_that_parks_at_once_passes_and_the_poison_is_cleared_away() {
+    let (world, chat) = World::alerting("drill = true").await;
+    let consumer = parking_after(&world, 1);
     let mut command = world.command(&format!(
         "drill orders --valid {VALID} --attribute tenant=eu --observe-seconds 4 --reason Quarterly"
     ));

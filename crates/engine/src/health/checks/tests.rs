@@ -95,7 +95,23 @@ fn a_queue_without_a_dead_letter_queue_shows_its_cost() {
     let [finding] = &findings(&survey([queue("9-jobs.fifo", 4 * DAY)]))[..] else {
         panic!()
     };
-    insta::assert_snapshot!(format!("{}\n{}\n{}", finding.message, finding.fix, finding.terraform), @"");
+    insta::assert_snapshot!(format!("{}\n{}\n{}", finding.message, finding.fix, finding.terraform), @r#"
+    It has no dead-letter queue, so a poison message is retried until it expires after 4 days, and is then lost. Retries cost workers too: 1,000 failing messages × 1 second a try ÷ 30 seconds between tries keep 33 workers busy.
+    aws sqs create-queue --queue-name 9-jobs-dlq.fifo --attributes '{"FifoQueue":"true","MessageRetentionPeriod":"1209600"}' --region eu-west-1 && aws sqs set-queue-attributes --queue-url https://sqs.eu-west-1.amazonaws.com/123456789012/9-jobs.fifo --attributes "{\"RedrivePolicy\":\"{\\\"deadLetterTargetArn\\\":\\\"arn:aws:sqs:eu-west-1:123456789012:9-jobs-dlq.fifo\\\",\\\"maxReceiveCount\\\":5}\"}" --region eu-west-1
+    resource "aws_sqs_queue" "_9_jobs_dlq_fifo" {
+      name                      = "9-jobs-dlq.fifo"
+      message_retention_seconds = 1209600
+      fifo_queue                = true
+    }
+
+    resource "aws_sqs_queue" "_9_jobs_fifo" {
+      # Its other arguments stay.
+      redrive_policy = jsonencode({
+        deadLetterTargetArn = aws_sqs_queue._9_jobs_dlq_fifo.arn
+        maxReceiveCount     = 5
+      })
+    }
+    "#);
 }
 
 #[test]
