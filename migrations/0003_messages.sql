@@ -10,6 +10,7 @@ CREATE TABLE queues (
     mode intake_mode NOT NULL,
     -- As last configured, so that a process without the queue in its config is no way round it.
     policy jsonb NOT NULL,
+    retention jsonb NOT NULL,
     business_keys text[] NOT NULL,
     masked text[] NOT NULL,
     -- The versions of the built-in rules. When they or the pointers change, `edition` rises and all is read again.
@@ -21,6 +22,10 @@ CREATE TABLE queues (
     in_doubt bigint NOT NULL DEFAULT 0,
     discarded bigint NOT NULL DEFAULT 0
 );
+
+-- A null scope is every queue.
+CREATE FUNCTION is_within(queue integer, scope integer[]) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN scope IS NULL OR queue = ANY(scope);
 
 CREATE TABLE intake_health (
     queue_id integer PRIMARY KEY REFERENCES queues,
@@ -95,6 +100,8 @@ CREATE INDEX ON classes (id) WHERE status = 'resolved' AND last_seen > excused_u
 CREATE INDEX ON classes (open, id);
 CREATE INDEX ON classes (queue_id, open, id);
 
+CREATE TYPE removal AS ENUM ('expired', 'erased');
+
 -- A message has the id of its first arrival. Only this narrow row changes as it is worked on.
 CREATE TABLE messages (
     id bigint PRIMARY KEY,
@@ -102,8 +109,14 @@ CREATE TABLE messages (
     class_id bigint NOT NULL REFERENCES classes,
     state message_state NOT NULL DEFAULT 'parked',
     returns integer NOT NULL DEFAULT 0,
-    arrived_at timestamptz NOT NULL DEFAULT now()
+    arrived_at timestamptz NOT NULL DEFAULT now(),
+    discarded_by bigint,
+    -- When it was replayed, or its discard was confirmed. Retention runs from then.
+    settled_at timestamptz,
+    removed removal,
+    CONSTRAINT open_message_keeps_its_payload CHECK (removed IS NULL OR state IN ('replayed', 'discarded'))
 );
+CREATE INDEX ON messages (queue_id, state, settled_at) WHERE settled_at IS NOT NULL AND removed IS NULL;
 CREATE INDEX ON messages (arrived_at);
 CREATE INDEX ON messages (state, id);
 CREATE INDEX ON messages (queue_id, state, id);
@@ -120,6 +133,7 @@ CREATE TABLE arrivals (
     -- As it would be without merges.
     class_id bigint NOT NULL,
     arrived_at timestamptz NOT NULL DEFAULT now(),
+    -- 0 once the bytes have expired or been erased.
     key_id smallint NOT NULL,
     sealed bytea NOT NULL,
     source_arn text,
@@ -152,6 +166,7 @@ CREATE TABLE arrivals (
 );
 ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
 CREATE INDEX ON arrivals (message_id, id);
+CREATE INDEX ON arrivals (key_id);
 CREATE INDEX ON arrivals USING gin (terms);
 CREATE INDEX ON arrivals USING gin (aliases) WITH (fastupdate = off) WHERE aliases <> '{}';
 

@@ -40,6 +40,7 @@ CREATE TABLE replays (
 );
 CREATE INDEX ON replays (id) WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL;
 CREATE INDEX ON replays (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX ON replays (request_key_id) WHERE request_key_id IS NOT NULL;
 CREATE INDEX ON replays (state, id);
 CREATE INDEX ON replays (requester_id, id);
 
@@ -51,13 +52,20 @@ CREATE TABLE paces (
     rate double precision NOT NULL DEFAULT 1
 );
 
+CREATE TYPE approval_state AS ENUM ('given', 'used', 'void');
+
 CREATE TABLE approvals (
     replay_id bigint NOT NULL REFERENCES replays,
     approver_id bigint NOT NULL REFERENCES accounts,
     digest text NOT NULL,
     approved_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (replay_id, approver_id)
+    flag text,
+    -- It is used when a worker starts the replay, and void if its approver loses the role before that.
+    state approval_state NOT NULL DEFAULT 'given',
+    PRIMARY KEY (replay_id, approver_id, approved_at)
 );
+CREATE UNIQUE INDEX person_approves_once ON approvals (replay_id, approver_id) WHERE state <> 'void';
+CREATE INDEX ON approvals (approver_id) WHERE state = 'given';
 
 CREATE TABLE replay_classes (
     replay_id bigint NOT NULL REFERENCES replays,
@@ -96,6 +104,8 @@ CREATE TABLE edits (
     content_digest bytea NOT NULL,
     size integer NOT NULL
 );
+CREATE INDEX ON edits (message_id);
+CREATE INDEX ON edits (key_id);
 
 -- One message's part in one replay. In stage 0 it is a copy, which has no say in the message's state.
 CREATE TABLE sends (
@@ -149,7 +159,7 @@ END;
 CREATE FUNCTION follow_sends() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     -- Planned afresh each time: a plan kept from a wave of one would crawl through a million.
-    EXECUTE 'UPDATE messages m SET state = message_state_of(after.state)
+    EXECUTE 'UPDATE messages m SET state = message_state_of(after.state), settled_at = CASE after.state WHEN ''sent'' THEN now() END
         FROM after JOIN before USING (replay_id, message_id)
         WHERE m.id = after.message_id AND after.stage > 0 AND before.stage > 0
             AND message_state_of(after.state) <> message_state_of(before.state)';
@@ -176,3 +186,10 @@ END $$;
 
 CREATE TRIGGER follow AFTER UPDATE ON sends REFERENCING OLD TABLE AS before NEW TABLE AS after
     FOR EACH STATEMENT EXECUTE FUNCTION follow_sends();
+
+-- A replay that has yet to send this message, is in doubt about it, or watches for it to come back.
+CREATE FUNCTION replay_under_way(message bigint) RETURNS bigint LANGUAGE sql STABLE
+RETURN (
+    SELECT max(r.id) FROM sends s JOIN replays r ON r.id = s.replay_id
+    WHERE s.message_id = message AND (r.state IN ('running', 'paused') OR s.stage > 0 AND s.state IN ('waiting', 'sending', 'in_doubt'))
+);

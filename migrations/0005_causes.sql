@@ -26,6 +26,8 @@ CREATE TABLE failures (
     message_id text NOT NULL,
     -- Known where the report or its log group says.
     queue_id integer REFERENCES queues,
+    -- Its reporter has no say in other queues.
+    confined boolean NOT NULL,
     -- The id is a Lambda invocation's, which need not have had a message at all.
     is_invocation boolean NOT NULL,
     error_type text,
@@ -48,7 +50,7 @@ CREATE INDEX ON failures (reported_at) WHERE NOT matched;
 
 CREATE FUNCTION messages_named_by(failure failures) RETURNS SETOF bigint LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT message_id FROM arrivals WHERE sqs_message_id = failure.message_id
+    SELECT message_id FROM arrivals WHERE sqs_message_id = failure.message_id AND (NOT failure.confined OR queue_id = failure.queue_id)
     UNION ALL SELECT message_id FROM arrivals
     WHERE aliases @> ARRAY[failure.message_id] AND aliases <> '{}' AND (queue_id = failure.queue_id) IS NOT FALSE;
 END;

@@ -1,5 +1,6 @@
 -- A selection of messages. A condition that is null does not apply.
 CREATE TYPE picker AS (
+    scope integer[],
     queue integer,
     class bigint,
     state message_state,
@@ -25,7 +26,8 @@ CREATE TYPE picker AS (
 CREATE FUNCTION selected(p picker) RETURNS SETOF messages LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM messages m
-    WHERE ((p).queue IS NULL OR queue_id = (p).queue)
+    WHERE is_within(queue_id, (p).scope)
+      AND ((p).queue IS NULL OR queue_id = (p).queue)
       AND ((p).class IS NULL OR class_id = (p).class)
       AND ((p).state IS NULL OR state = (p).state)
       AND ((p).ids IS NULL OR id = ANY((p).ids))
@@ -104,14 +106,15 @@ CREATE TRIGGER count_new AFTER INSERT ON arrivals
 CREATE TRIGGER count_changed AFTER UPDATE ON arrivals
     REFERENCING OLD TABLE AS before NEW TABLE AS after FOR EACH STATEMENT EXECUTE FUNCTION count_arrivals();
 
-CREATE TYPE task_kind AS ENUM ('discard', 'restore');
+CREATE TYPE task_kind AS ENUM ('discard', 'restore', 'confirm_discard');
 
--- A discard or a restore that goes on without whoever asked for it.
+-- A discard, its confirmation or a restore that goes on without whoever asked for it.
 CREATE TABLE tasks (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     kind task_kind NOT NULL,
     -- As the audit trail names them.
     actor jsonb NOT NULL,
+    queues integer[] NOT NULL,
     class_id bigint,
     reason text,
     total bigint NOT NULL,

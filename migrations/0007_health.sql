@@ -34,7 +34,7 @@ CREATE TABLE findings (
 
 CREATE TYPE alert_kind AS ENUM (
     'first_message', 'new_class', 'depth', 'oldest_age', 'came_back', 'near_expiry', 'stalled_intake',
-    'approval_waiting', 'replay_halted', 'replay_paused', 'in_doubt', 'break_glass', 'test'
+    'approval_waiting', 'replay_halted', 'replay_paused', 'in_doubt', 'break_glass', 'checkpoint', 'trail_changed', 'test'
 );
 
 CREATE TABLE alerts (

@@ -26,7 +26,7 @@ use leptos_router::{
     path,
 };
 
-pub use self::frame::demo::{Demo, DemoCause};
+pub use self::{audit::evidence_summary, frame::demo::{Demo, DemoCause}};
 use self::frame::{live, still};
 
 /// A `live` page follows changes. Of a `still` one, only the frame does.

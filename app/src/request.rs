@@ -1,10 +1,10 @@
 //! What the server attaches to each request for a page or a server function.
 
-use http::request::Parts;
+use http::{HeaderMap, header, request::Parts};
 use leptos::prelude::with_context;
 use nixie_domain::{Actor, Problem};
 use nixie_engine::{Engine, Pass};
-use tower_sessions::Session;
+use tower_sessions::{Session, cookie::Cookie};
 
 /// Where a session keeps its [`Pass`].
 pub const PASS: &str = "pass";
@@ -36,6 +36,15 @@ pub async fn begin_session(session: &Session, pass: Pass) -> Result<(), Problem>
         session.insert(PASS, pass).await
     };
     begin.await.map_err(|_| Problem::database_unavailable())
+}
+
+pub fn browser_of(headers: &HeaderMap) -> &str {
+    headers.get(header::USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default()
+}
+
+pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name).map(|cookie| cookie.value().into())
 }
 
 /// `next` if it is a path on this site, else the inbox.

@@ -6,7 +6,7 @@ use crate::{
     Demo,
     error::Answer,
     frame::{Screen, alone, demo::role_buttons, screen, trouble},
-    request::{attached, begin_session, local_path},
+    request::{attached, begin_session, browser_of, local_path, of_request},
     ui::*,
 };
 
@@ -15,10 +15,10 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
     let (engine, session) = attached::<Engine>()
         .zip(attached())
         .ok_or(Problem::Internal)?;
+    let browser = of_request(|request| browser_of(&request.headers).to_owned());
     let pass = engine
-        .database()
         .accounts()
-        .sign_in(&name, password.into())
+        .sign_in(&name, password.into(), &browser)
         .await?;
     begin_session(&session, pass).await?;
     leptos_axum::redirect(local_path(&next));
@@ -31,7 +31,8 @@ pub fn page() -> AnyView {
 
 async fn form() -> Answer<Screen> {
     let engine: Engine = attached().ok_or(Problem::Internal)?;
-    let first_account = engine.database().accounts().are_none().await?.then(|| view! {
+    let accounts = engine.accounts();
+let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
         <Card title="Add the first account">
             <p class="quiet">"Nobody can sign in yet. Run this where Nixie runs, and type a password."</p>
             {verbatim("nixie user add NAME --role admin --role triager --password-stdin".into())}
@@ -45,19 +46,16 @@ async fn form() -> Answer<Screen> {
             {role_buttons(&next, "")}
         </section>
     });
-    screen(
-        "Sign in",
-        view! {
-            {brand()} {demo} {first_account}
-            <section class="card">
-                <h1>"Sign in"</h1>
-                <Form to=SignIn::PATH>
-                    {hidden("next", next)}
-                    <label>"Name" <input name="name" autocomplete="username" autocapitalize="none" required /></label>
-                    <label>"Password" <input type="password" name="password" autocomplete="current-password" required /></label>
-                    <button class="primary">"Sign in"</button>
-                </Form>
-            </section>
-        },
-    )
+    let start = link("/sso/start", &[("next", Some(next.clone()))]);
+    let provider = accounts.sign_on.provider.map(|label| view! { <a class="button primary" href=start>"Sign in with " {label}</a> });
+    let tone = if provider.is_some() { "" } else { "primary" };
+    let password = accounts.sign_on.passwords.then(|| view! {
+        <Form to=SignIn::PATH>
+            {hidden("next", next)}
+            <label>"Name" <input name="name" autocomplete="username" autocapitalize="none" required /></label>
+            <label>"Password" <input type="password" name="password" autocomplete="current-password" required /></label>
+            <button class=tone>"Sign in"</button>
+        </Form>
+    });
+    screen("Sign in", view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {password}</section> })
 }

@@ -14,32 +14,32 @@ use tokio::time::timeout;
 /// How long a stream can outlast its credential while nothing changes.
 const RECHECK: Duration = Duration::from_secs(5);
 
-/// Sends `changed` at the start and on every change, and `ended` once `is_valid` is false.
+/// Sends `changed` at the start and on every change, and `ended` once `listener` gives nobody. Their roles can change meanwhile.
 pub async fn stream<Checking>(
     engine: &Engine,
     actor: &Actor,
-    is_valid: impl Fn() -> Checking + Clone + Send + 'static,
+    listener: impl Fn() -> Checking + Clone + Send + 'static,
 ) -> Result<Response, Problem>
 where
-    Checking: Future<Output = Result<bool, Problem>> + Send,
+    Checking: Future<Output = Result<Option<Actor>, Problem>> + Send,
 {
     let mut beats = engine.listen(actor).await?;
     beats.mark_changed();
     let events = stream::unfold(Some(beats), move |beats| {
-        let is_valid = is_valid.clone();
+        let listener = listener.clone();
         async move {
             let mut beats = beats?;
             loop {
                 let changed = timeout(RECHECK, beats.changed()).await.is_ok();
                 let beat = beats.borrow_and_update().clone();
                 // A credential that cannot be checked ends the stream too. A browser then connects again.
-                match (is_valid().await.ok()?, beat) {
-                    (false, _) => {
+                match (listener().await.ok()?, beat) {
+                    (None, _) => {
                         return Some((Ok(Event::default().event("ended").data("{}")), None));
                     }
-                    (true, Beat::Over) => return None,
-                    (true, Beat::Latest(pulse)) if changed => {
-                        let event = Event::default().event("changed").json_data(&*pulse).ok()?;
+                    (_, Beat::Over) => return None,
+                    (Some(actor), Beat::Latest(pulse)) if changed => {
+                        let event = Event::default().event("changed").json_data(pulse.seen_by(&actor)).ok()?;
                         return Some((Ok::<_, Infallible>(event), Some(beats)));
                     }
                     _ => {}

@@ -8,6 +8,7 @@ mod environment;
 mod events;
 mod metrics;
 mod service;
+mod sso;
 mod transfer;
 mod web;
 

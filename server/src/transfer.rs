@@ -52,15 +52,13 @@ where
     Ok(outcome?)
 }
 
-/// CSV or JSON Lines, to be saved under `name`.
-pub fn download(
-    name: &str,
-    lines: impl Stream<Item = nixie_engine::Result<String>> + Send + 'static,
-) -> Response {
-    let media_type = if name.ends_with(".csv") {
-        "text/csv; charset=utf-8"
-    } else {
-        "application/jsonl"
+/// To be saved under `name`, whose ending gives its type.
+pub fn download(name: &str, chunks: impl Stream<Item = nixie_engine::Result<impl Into<Bytes> + 'static>> + Send + 'static) -> Response {
+    let media_type = match name.rsplit('.').next() {
+        Some("csv") => "text/csv; charset=utf-8",
+        Some("json") => "application/json",
+        Some("zip") => "application/zip",
+        _ => "application/jsonl",
     };
     let headers = [
         (header::CONTENT_TYPE, media_type.into()),
@@ -69,5 +67,5 @@ pub fn download(
             format!("attachment; filename=\"{name}\""),
         ),
     ];
-    (headers, Body::from_stream(lines.map_err(Problem::from))).into_response()
+    (headers, Body::from_stream(chunks.map_err(Problem::from))).into_response()
 }

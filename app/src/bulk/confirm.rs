@@ -10,6 +10,7 @@ use super::{described, download, key_downloads};
 use crate::{
     error::Answer,
     frame::{Screen, redirect, screen},
+    messages::CONFIRMING,
     replays::new_replay_link,
     request::asker,
     ui::*,
@@ -58,7 +59,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             "Restore",
             Some(MessageState::Discarded),
         ),
-        "export" => (Act::Export, "Export", None),
+        "confirm-discard" => (Act::Task(TaskKind::ConfirmDiscard), "Confirm the discard of", Some(MessageState::Discarded)),
+"export" => (Act::Export, "Export", None),
         _ => return Err(Problem::not_found("action", name).into()),
     };
     let mut selection = selection()?;
@@ -89,8 +91,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         (_, []) => view! { <p>"There is nothing to do. Someone may have acted on these messages just now."</p> }.into_any(),
         (Act::Replay, [only]) => return redirect(&of_queue(only)),
         (Act::Replay, _) => {
-            let allowed = actor.may(Action::RequestReplay);
-            let one = |tally: &Tally| action_link(of_queue(tally), format!("Replay {} from {}…", number(size(tally)), tally.queue), &allowed);
+            let allowed = |tally: &Tally| actor.within(&tally.queue).may(Action::RequestReplay);
+            let one = |tally: &Tally| action_link(of_queue(tally), format!("Replay {} from {}…", number(size(tally)), tally.queue), &allowed(tally));
             view! { <p>"A replay takes one queue, so request one for each."</p> {tallies.iter().map(one).collect_view()} }.into_any()
         }
         (Act::Export, _) => view! {
@@ -100,7 +102,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .into_any(),
         (Act::Task(kind), _) => {
             let digest = engine.task_digest(&actor, kind, &selection).await?;
-            task_form(&actor, kind, selection.clone(), (total, digest), format!("{verb} {}", count(total, "message")))
+            let allowed = tallies.iter().try_for_each(|tally| actor.within(&tally.queue).may(kind.action()));
+            task_form(allowed, kind, selection.clone(), (total, digest), format!("{verb} {}", count(total, "message")))
         }
     };
     let queues = Vec::from_iter(
@@ -129,19 +132,24 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
 }
 
 fn task_form(
-    actor: &Actor,
+    allowed: Allowed,
     kind: TaskKind,
     selection: Selection,
     (total, digest): (i64, String),
     words: String,
 ) -> AnyView {
-    let (allowed, discards) = (actor.may(kind.action()), kind == TaskKind::Discard);
+    let (effect, tone) = match kind {
+        TaskKind::Discard => ("A discarded message is kept, and can be restored.", "danger"),
+        TaskKind::Restore => ("They are parked again, and can then be replayed.", "primary"),
+        TaskKind::ConfirmDiscard => (CONFIRMING, "danger"),
+    };
+    let needs_reason = kind == TaskKind::Discard;
     view! {
         <Form to=StartTask::PATH>
             {hidden("kind", kind)} {hidden_json("selection", &selection)} {hidden("expected", total)} {hidden("digest", digest)}
-            <p>{if discards { "A discarded message is kept, and can be restored." } else { "They are parked again, and can then be replayed." }}</p>
-            <TextBox label="Reason" name="reason" required=discards disabled=allowed.is_err() />
-            {submit(words, if discards { "danger" } else { "primary" }, &allowed)}
+            <p>{effect}</p>
+            <TextBox label="Reason" name="reason" required=needs_reason disabled=allowed.is_err() />
+            {submit(words, tone, &allowed)}
         </Form>
     }
     .into_any()

@@ -22,8 +22,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         notice(
             "warn",
             format!(
-                "{} left alone, because someone else acted first.",
-                count(task.skipped, "message")
+                "{} left alone, because {}.", count(task.skipped, "message"), task.kind.why_skipped()
             ),
         )
     });
@@ -49,7 +48,9 @@ fn title(task: &Task) -> String {
     match (task.kind, task.finished) {
         (TaskKind::Discard, false) => format!("Discarding {}", count(task.total, "message")),
         (TaskKind::Restore, false) => format!("Restoring {}", count(task.total, "message")),
-        (TaskKind::Discard, true) => format!("Discarded {}", count(task.done, "message")),
+        (TaskKind::ConfirmDiscard, false) => format!("Confirming {}", count(task.total, "discard")),
+(TaskKind::ConfirmDiscard, true) => format!("Confirmed {}", count(task.done, "discard")),
+(TaskKind::Discard, true) => format!("Discarded {}", count(task.done, "message")),
         (TaskKind::Restore, true) => format!("Restored {}", count(task.done, "message")),
     }
 }

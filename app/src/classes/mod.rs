@@ -20,6 +20,7 @@ use crate::{
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let through = engine.newest_message(&actor).await?;
     let class = engine.class(&actor, path_id()?).await?;
+let actor = actor.within(&class.queue);
     let whole = Selection {
         class: Some(class.id),
         through: Some(through),
@@ -87,7 +88,8 @@ async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answe
     else {
         return Ok(None);
     };
-    Ok(Some(engine.message(actor, newest.id).await?.failure))
+    let detail = engine.message(actor, newest.id).await?;
+Ok(detail.message.removed.is_none().then_some(detail.failure))
 }
 
 async fn messages(

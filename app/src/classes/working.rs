@@ -76,7 +76,7 @@ pub async fn toolbar(
     class: &Class,
     whole: &Selection,
 ) -> Answer<AnyView> {
-    let colleagues = engine.database().accounts().colleagues(actor).await?;
+    let colleagues = engine.accounts().colleagues(actor, &class.queue).await?;
     let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
         Err(Problem::Conflict("This class is on hold.".into()))
     });

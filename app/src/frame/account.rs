@@ -1,9 +1,8 @@
 //! The account's menu, and the help that `?` opens.
 
-use http::header::{COOKIE, SET_COOKIE};
+use http::header::SET_COOKIE;
 use leptos::prelude::*;
-use nixie_domain::{Actor, Role};
-use tower_sessions::cookie::Cookie;
+use nixie_domain::{Actor, Grant};
 
 use crate::{
     error::Answer,
@@ -31,20 +30,8 @@ pub struct Preferences {
 
 impl Preferences {
     pub fn of_request() -> Self {
-        let has = |name: &str, value: &str| {
-            request::of_request(|request| {
-                let headers = request
-                    .headers
-                    .get_all(COOKIE)
-                    .into_iter()
-                    .filter_map(|header| header.to_str().ok());
-                headers
-                    .flat_map(Cookie::split_parse)
-                    .flatten()
-                    .any(|cookie| cookie.name_value() == (name, value))
-            })
-        };
-        let theme = THEMES
+        let has = |name: &str, value: &str| request::of_request(|request| request::cookie(&request.headers, name)).as_deref() == Some(value);
+let theme = THEMES
             .into_iter()
             .find(|(theme, _)| has("nixie_theme", theme))
             .unwrap_or(THEMES[0])
@@ -73,7 +60,7 @@ async fn prefer(theme: Option<String>, keys: Option<bool>) -> Answer<()> {
 }
 
 pub fn menu(actor: &Actor, preferences: Preferences) -> AnyView {
-    let roles = Vec::from_iter(actor.roles.iter().map(Role::to_string)).join(", ");
+    let roles = Grant::words(&actor.roles);
     let themes = THEMES.map(|(theme, words)| view! {
         <button name="theme" value=theme aria-pressed=(theme == preferences.theme).to_string()>{words}</button>
     });
@@ -83,6 +70,7 @@ pub fn menu(actor: &Actor, preferences: Preferences) -> AnyView {
             <Menu label=actor.name.clone()>
                 <p class="quiet">"Roles: " {roles}</p>
                 <Form to=Prefer::PATH><div class="segments" role="group" aria-label="Theme">{themes}</div></Form>
+                <a href="/settings?tab=account">"Password and sessions"</a>
                 <form method="post" action="/sign-out"><button>"Sign out"</button></form>
             </Menu>
             {help(preferences.keys)}

@@ -123,7 +123,7 @@ fn queue_heading(actor: &Actor, queue: Queue) -> AnyView {
         queue: Some(queue.name.clone()),
         ..Selection::default()
     };
-    let allowed = actor.may(Action::RequestReplay);
+    let allowed = actor.within(&queue.name).may(Action::RequestReplay);
     let native = (queue.intake.mode == IntakeMode::Copy && allowed.is_ok()).then(|| view! {
         <a class="button" href=new_replay_link(&whole, &[("native", Some("1".into()))])>"Have AWS redrive the whole queue…"</a>
     });

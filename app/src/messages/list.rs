@@ -102,7 +102,7 @@ fn row(message: Message, with_class: bool) -> AnyView {
             <td class:inline=!with_class>
                 {subject(&message, with_class)}
                 <a class="peek" href=here_also("preview", Some(id.clone())) data-switch aria-label="Preview" title="Preview">
-                    <code class="clipped">{message.preview}</code>
+                    <code class="clipped">{message.removed.map_or(message.preview, |removal| removal.words().into())}</code>
                 </a>
             </td>
             <td class="state">{message.state.badge()} {returns}</td>
@@ -144,12 +144,15 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
             "/bulk/restore",
             MessageState::Discarded,
             Action::Restore,
-        ),
+        ), ("Confirm discards…", "/bulk/confirm-discard", MessageState::Discarded, Action::ConfirmDiscard),
     ];
     let button = |(words, to, _, action): (&'static str, &'static str, MessageState, Action)| {
         let why = actor.may(action).err().map(|why| why.to_string());
         view! { <button class="small" formaction=to disabled=why.is_some() title=why.clone()>{words}</button> }
     };
+    let offered = Vec::from_iter(changes.into_iter().filter(|change| has(change.2)));
+    let verdicts = || offered.iter().map(|change| actor.may(change.3));
+    let allowed = verdicts().find(Result::is_ok).or(verdicts().next()).unwrap_or(Ok(()));
     let all = counts.map_or("Everything that matches".into(), |counts| {
         match in_state(counts, state) {
             1 => "The 1 that matches".into(),
@@ -162,8 +165,8 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
             <strong class="ticked">" selected"</strong>
             <button class="small bare ticked" type="reset">"Clear"</button>
             <div class="actions">
-                {refusal(&changes.into_iter().find(|change| has(change.2)).map_or(Ok(()), |change| actor.may(change.3)))}
-                {changes.into_iter().filter(|change| has(change.2)).map(button).collect_view()}
+                {refusal(&allowed)}
+                {offered.into_iter().map(button).collect_view()}
                 <button class="small">"Export…"</button>
                 <button class="small" formaction="/affected">"Who is affected"</button>
                 <button class="small ticked" formaction="/compare">"Compare"</button>

@@ -11,7 +11,7 @@ pub mod timeline;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, MessageDetail, MessageId, MessageState, Paging, Selection, Topic,
+    Action, Actor, MessageDetail, MessageId, MessageState, Paging, Selection, TaskKind, Topic,
 };
 use nixie_engine::Engine;
 
@@ -23,19 +23,27 @@ use crate::{
     ui::*,
 };
 
+pub const CONFIRMING: &str = "If its queue has a retention, the payload of a confirmed discard expires after that time. It can then never be restored.";
 const VANISHED: &str = "Its SQS copy has gone, and Nixie did not delete it. It expired, or someone else moved it, perhaps back to its source.";
 
 #[server(prefix = "/forms", endpoint = "discard")]
 async fn discard(id: MessageId, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.discard(&actor, &Selection::one(id), &reason).await?;
+    engine.shift(&actor, TaskKind::Discard, &Selection::one(id), &reason).await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "restore")]
 async fn restore(id: MessageId) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.restore(&actor, &Selection::one(id), "").await?;
+    engine.shift(&actor, TaskKind::Restore, &Selection::one(id), "").await?;
+    Ok(())
+}
+
+#[server(prefix = "/forms", endpoint = "confirm-discard")]
+async fn confirm_discard(id: MessageId) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine.shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "").await?;
     Ok(())
 }
 
@@ -50,7 +58,8 @@ pub fn name_of(id: MessageId, business_keys: &[String]) -> String {
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let detail = engine.message(&actor, path_id()?).await?;
-    let story = story::of(&engine, &actor, &detail).await?;
+    let actor = actor.within(&detail.message.queue);
+let story = story::of(&engine, &actor, &detail).await?;
     let history = timeline::card(
         &engine,
         &actor,
@@ -63,6 +72,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let MessageDetail {
         message, failure, ..
     } = detail;
+    let contents = match message.removed {
+        Some(removal) => view! { <Empty title="No payload">{removal.words()}</Empty> }.into_any(),
+        None => (failure::card("Why it failed", failure), payload).into_any(),
+    };
     let name = name_of(message.id, &message.business_keys);
     let (queue, class) = (
         link_to_queue("/", &message.queue),
@@ -79,7 +92,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             {toolbar}
             {message.vanished.then(|| notice("warn", VANISHED))}
             <div class="columns">
-                <div>{failure::card("Why it failed", failure)} {payload}</div>
+                <div>{contents}</div>
                 <div class="side">
                     {history}
                     <Card title="Ids">
@@ -93,8 +106,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
 
 async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
     let (id, one) = (detail.message.id, Selection::one(detail.message.id));
-    let [may_replay, may_discard, may_restore] =
-        [Action::RequestReplay, Action::Discard, Action::Restore].map(|action| actor.may(action));
+    let [may_replay, may_discard, may_restore, may_confirm] = [Action::RequestReplay, Action::Discard, Action::Restore, Action::ConfirmDiscard].map(|action| actor.may(action));
     let actions = match detail.message.state {
         MessageState::Parked => view! {
             {action_link(new_replay_link(&one, &[]), "Replay this message…", &may_replay)}
@@ -111,7 +123,19 @@ async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answ
             </Menu>
         }
         .into_any(),
-        MessageState::Discarded => view! { <Form to=Restore::PATH>{hidden("id", id)} {submit("Restore this message", "", &may_restore)}</Form> }.into_any(),
+        MessageState::Discarded if detail.message.removed.is_none() => view! {
+            <Form to=Restore::PATH>{hidden("id", id)} {submit("Restore this message", "", &may_restore)}</Form>
+            {(!detail.message.discard_confirmed).then(|| view! {
+                <Menu label="Confirm the discard…">
+                    <Form to=ConfirmDiscard::PATH>
+                        {hidden("id", id)}
+                        <p class="quiet">{CONFIRMING}</p>
+                        {submit("Confirm the discard", "danger", &may_confirm)}
+                    </Form>
+                </Menu>
+            })}
+        }
+        .into_any(),
         _ => ().into_any(),
     };
     let class = Selection {
@@ -126,5 +150,6 @@ async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answ
         <a class="button" href=format!("/compare?message={id}&message={}", other.id)>"Compare with another"</a>
     });
     let export = view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> };
-    Ok(view! { <section class="toolbar" aria-label="Actions">{actions} {compare} {export}</section> }.into_any())
+    let audit = actor.may(Action::ReadAudit).is_ok().then(|| view! { <a class="button" href=format!("/audit?message={id}")>"Audit trail"</a> });
+    Ok(view! { <section class="toolbar" aria-label="Actions">{actions} {compare} {export} {audit}</section> }.into_any())
 }

@@ -10,6 +10,10 @@ use crate::{error::Answer, ui::*};
 pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<AnyView> {
     let detail = engine.message(actor, id).await?;
     let story = story::of(engine, actor, &detail).await?;
+    let contents = match detail.message.removed {
+        Some(removal) => notice("plain", removal.words()),
+        None => (failure::error(&detail.failure), payload(payload_of(&detail.contents))).into_any(),
+    };
     let drawer = view! {
         <section id=format!("preview-{id}") class="drawer" aria-label="Preview">
             <div class="split">
@@ -20,8 +24,7 @@ pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<Any
                 </div>
             </div>
             <p>{story}</p>
-            {failure::error(&detail.failure)}
-            {payload(payload_of(&detail.contents))}
+            {contents}
         </section>
     };
     Ok(drawer.into_any())

@@ -1,7 +1,7 @@
 //! Saying yes, leaving messages out first, and reviewing a break glass.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Caution, Replay, ReplayId, ReplayState, Warning, count};
+use nixie_domain::{Action, Actor, Approval, Caution, Replay, ReplayId, ReplayState, Warning, count};
 
 use crate::{error::Answer, request::asker, ui::*};
 
@@ -73,6 +73,10 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
         </Form>
     }
     .into_any()
+}
+
+pub fn told(name: &str, Approval { approver, at, flag }: Approval) -> AnyView {
+    fact(name, (approver, ", ", when(at), flag.map(|flag| view! { " " {badge("Flagged", "warn")} <div class="meta">{flag}</div> })))
 }
 
 pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {

@@ -11,10 +11,10 @@ mod plan;
 mod sends;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Paging, Replay, ReplayState};
+use nixie_domain::{Action, Actor, Paging, Replay, ReplayState};
 use nixie_engine::Engine;
 
-pub use self::new::new_replay_link;
+pub use self::{approval::told as approval_fact, new::new_replay_link};
 use crate::{
     error::Answer,
     frame::{Screen, screen},
@@ -23,6 +23,7 @@ use crate::{
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let replay = engine.see_replay(&actor, path_id()?).await?;
+let actor = actor.within(&replay.queue);
     let (pending, edit) = (
         replay.state == ReplayState::Pending,
         edit(&engine, &actor, &replay).await?,
@@ -42,6 +43,12 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     });
     let warnings = plan::warnings(&replay.plan, |warning| {
         approval::leave_out(&actor, &replay, warning)
+    });
+    let audit = actor.may(Action::ReadAudit).is_ok().then(|| view! {
+        <div class="toolbar">
+            <a class="button" href=format!("/audit?replay={}", replay.id)>"Audit trail"</a>
+            <a class="button" href=format!("/files/evidence.zip?replay={}", replay.id)>"Download evidence"</a>
+        </div>
     });
     let facts = plan::facts(&replay.plan, &replay.classes, replay.rate_per_second);
     screen(
@@ -63,6 +70,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     {doubts::settle_all(&actor, &replay)}
                     {approval::review(&actor, &replay)}
                     {request(replay.clone())}
+                    {audit}
                     {decision}
                 </div>
             </div>
@@ -86,7 +94,8 @@ fn request(replay: Replay) -> AnyView {
     let approvals = replay
         .approvals
         .into_iter()
-        .map(|approval| fact("Approved by", (approval.approver, ", ", when(approval.at))));
+        .map(|approval| approval::told("Approved by", approval));
+    let void = replay.void_approvals.into_iter().map(|approval| fact("Void", format!("{} approved, and then lost the role.", approval.approver)));
     view! {
         <section class="card" aria-label="The request">
             <h2>"The request"</h2>
@@ -94,7 +103,7 @@ fn request(replay: Replay) -> AnyView {
             <p class="quiet">"The requester states that the cause is fixed and that the consumer is idempotent."</p>
             <dl class="facts">
                 {fact("Requested by", (replay.requester, ", ", when(replay.requested_at)))}
-                {approvals.collect_view()}
+                {void.collect_view()} {approvals.collect_view()}
                 {(replay.state == ReplayState::Pending).then(|| fact("Expires", when(replay.expires_at)))}
                 {fact("Digest", view! { <code class="clipped" title=replay.digest.clone()>{replay.digest.clone()}</code> })}
             </dl>

@@ -1,6 +1,10 @@
-//! People, tokens, rules, and the running configuration.
+//! People, sessions, tokens, rules, erasure, keys and the running configuration.
 
+mod account;
+mod erasure;
+mod keys;
 mod people;
+mod roles;
 mod tokens;
 
 use leptos::prelude::*;
@@ -13,10 +17,10 @@ use crate::{
     ui::*,
 };
 
-const TABS: [(&str, &str, Action); 4] = [
+const TABS: [(&str, &str, Action); 7] = [
     ("people", "People", Action::ManageAccounts),
-    ("tokens", "Your tokens", Action::ManageOwnTokens),
-    ("rules", "Rules", Action::Read),
+    ("tokens", "Your tokens", Action::ManageOwnAccount), ("account", "Your account", Action::ManageOwnAccount),
+    ("rules", "Rules", Action::Read), ("erasure", "Erasure", Action::Erase), ("keys", "Keys", Action::ManageAccounts),
     ("configuration", "Configuration", Action::ReadConfiguration),
 ];
 
@@ -32,7 +36,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         }
         (_, "people") => people::section(&engine, &actor).await?,
         (_, "tokens") => tokens::section(&engine, &actor).await?,
-        (_, "rules") => rules(&engine, &actor).await?,
+        (_, "account") => account::section(&engine, &actor).await?, (_, "erasure") => erasure::section(&engine, &actor).await?, (_, "keys") => keys::section(&engine, &actor).await?,
+(_, "rules") => rules(&engine, &actor).await?,
         _ => configuration(engine.configuration(&actor).await?),
     };
     let tabs = TABS
@@ -45,6 +50,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             {body}
         },
     )
+}
+
+pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
+    Ok(engine.queues(actor, &Paging::new(MAX_PAGE_SIZE, None)).await?.items.into_iter().map(|queue| queue.name).collect())
 }
 
 async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {

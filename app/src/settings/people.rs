@@ -1,54 +1,62 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use nixie_domain::{Account, Actor, Problem, Role};
+use nixie_domain::{Account, AccountDetail, Action, Actor, Grant, Problem};
 use nixie_engine::Engine;
 
+use super::{account, queue_names, roles, tokens};
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "add-account")]
-async fn add_account(
-    name: String,
-    password: String,
-    #[server(default)] roles: BTreeMap<String, Role>,
-) -> Answer<()> {
+async fn add_account(name: String, password: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
     let (engine, actor) = asker()?;
-    let roles = Vec::from_iter(roles.into_values());
-    Ok(engine
-        .database()
-        .accounts()
-        .add(&actor, name.trim(), &roles, password.into())
-        .await?)
+    Ok(engine.accounts().add(&actor, name.trim(), &Vec::from_iter(roles.into_values()), password.into()).await?)
 }
 
 #[server(prefix = "/forms", endpoint = "disable-account")]
 async fn disable_account(name: String, disabled: bool) -> Answer<()> {
     let (engine, actor) = asker()?;
-    Ok(engine
-        .database()
-        .accounts()
-        .set_disabled(&actor, &name, disabled)
-        .await?)
+    Ok(engine.accounts().set_disabled(&actor, &name, disabled).await?)
+}
+
+#[server(prefix = "/forms", endpoint = "set-roles")]
+async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine.accounts().set_roles(&actor, &name, &Vec::from_iter(roles.into_values())).await?;
+    leptos_axum::redirect("/settings?tab=people");
+    Ok(())
+}
+
+#[server(prefix = "/forms", endpoint = "reset-password")]
+async fn reset_password(name: String, password: String) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine.accounts().reset_password(&actor, &name, password.into()).await?;
+    leptos_axum::redirect(&format!("{}&password=set", page_of(&name)));
+    Ok(())
+}
+
+fn page_of(name: &str) -> String {
+    link("/settings", &[("tab", Some("people".into())), ("person", Some(name.into()))])
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let accounts = engine.database().accounts().list(actor).await?;
-    let role = |&role: &Role| {
-        view! {
-            <label class="tick">
-                <input type="checkbox" name=format!("roles[{role}]") value=role.to_string() />
-                <span><strong>{role.to_string()}</strong> " " <span class="quiet">{purpose(role)}</span></span>
-            </label>
-        }
-    };
+    let queues = queue_names(engine, actor).await?;
+    if let Some(name) = query("person") {
+        return Ok(person(actor, engine.accounts().detail(actor, &name).await?, &queues));
+    }
+    let accounts = engine.accounts().list(actor).await?;
+    let provider = engine.accounts().sign_on.provider.map(|label| view! { <p class="quiet">"People who use " {label} " are added when they first sign in."</p> });
+    let columns = [("Account", ""), ("Roles", ""), ("Signed in", "time"), ("Action", "figure")];
+    let picker = roles::picker(&[], &queues);
     let section = view! {
         <div class="columns">
-            {table(&[("Account", ""), ("Roles", ""), ("Action", "figure")], accounts.into_iter().map(|account| row(actor, account)))}
+            {table(&columns, accounts.into_iter().map(|account| row(actor, account)))}
             <Card title="Add a person">
+                {provider}
                 <Form to=AddAccount::PATH>
                     <label>"Name" <input name="name" autocomplete="off" autocapitalize="none" required /></label>
                     <label>"Password" <input type="password" name="password" autocomplete="new-password" required /></label>
-                    <div class="stack" role="group" aria-label="Roles">{Role::ALL.iter().map(role).collect_view()}</div>
+                    {picker}
                     {submit("Add this person", "primary", &Ok(()))}
                 </Form>
             </Card>
@@ -57,47 +65,63 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     Ok(section.into_any())
 }
 
-fn purpose(role: Role) -> &'static str {
-    match role {
-        Role::Viewer => "reads masked messages, as all do",
-        Role::Triager => "notes, discards and asks for replays",
-        Role::Approver => "approves and steers replays",
-        Role::Auditor => "reads the audit trail",
-        Role::Admin => "manages people and rules",
-    }
+fn marks(account: &Account) -> AnyView {
+    (" ", account.issuer.as_ref().map(|_| badge("Single sign-on", "busy")), " ", account.disabled.then(|| badge("Disabled", "plain"))).into_any()
 }
 
-fn row(
-    actor: &Actor,
-    Account {
-        name,
-        roles,
-        disabled,
-    }: Account,
-) -> AnyView {
-    let allowed = if name == actor.name {
-        Err(Problem::invalid("This is your own account."))
-    } else {
-        Ok(())
-    };
+fn row(actor: &Actor, account: Account) -> AnyView {
+    let (name, disabled) = (account.name.clone(), account.disabled);
+    let allowed = if name == actor.name { Err(Problem::invalid("This is your own account.")) } else { Ok(()) };
     view! {
-        <tr id=format!("account-{name}")>
-            <td><strong>{name.clone()}</strong> " " {disabled.then(|| badge("Disabled", "plain"))}</td>
-            <td>{Vec::from_iter(roles.iter().map(Role::to_string)).join(", ")}</td>
+        <tr id=format!("account-{}", account.name)>
+            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {marks(&account)}</td>
+            <td>{Grant::words(&account.roles)}</td>
+            <td class="time">{account.signed_in_at.map_or("Never".into_any(), when)}</td>
             <td class="figure">
-                {disable_form(name.clone(), disabled, allowed)}
+                <Form to=DisableAccount::PATH>
+                    {hidden("name", name)} {hidden("disabled", !disabled)}
+                    {small_submit(if disabled { "Enable" } else { "Disable" }, &allowed)}
+                </Form>
             </td>
         </tr>
     }
     .into_any()
 }
 
-fn disable_form(name: String, disabled: bool, allowed: Allowed) -> AnyView {
+fn person(actor: &Actor, AccountDetail { account, sessions, tokens }: AccountDetail, queues: &[String]) -> AnyView {
+    let own = account.name == actor.name;
+    let rights = match account.issuer.clone() {
+        Some(issuer) => {
+            let roles = Grant::words(&account.roles);
+            view! { <Card title="Roles"><p>{roles}</p><p class="quiet">"These come from their groups at " {issuer} ", at each sign-in."</p></Card> }.into_any()
+        }
+        None => (roles_card(&account, queues, actor.may(Action::ChangeRoles { own })), (!own).then(|| password_card(account.name.clone()))).into_any(),
+    };
     view! {
-        <Form to=DisableAccount::PATH>
-            {hidden("name", name)} {hidden("disabled", !disabled)}
-            {small_submit(if disabled { "Enable" } else { "Disable" }, &allowed)}
-        </Form>
+        <h2>{account.name.clone()} {marks(&account)}</h2>
+        {query("password").map(|_| notice("good", "The password is set, and their sessions have ended."))}
+        <div class="columns">
+            <div>{account::sessions(actor, &account.name, sessions)} <h2>"Tokens"</h2> {tokens::list(tokens)}</div>
+            <div>{rights}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn roles_card(account: &Account, queues: &[String], allowed: Allowed) -> AnyView {
+    let (name, picker) = (account.name.clone(), roles::picker(&account.roles, queues));
+    view! { <Card title="Roles"><Form to=SetRoles::PATH>{hidden("name", name)} {picker} {submit("Save the roles", "primary", &allowed)}</Form></Card> }.into_any()
+}
+
+fn password_card(name: String) -> AnyView {
+    view! {
+        <Card title="Reset the password">
+            <Form to=ResetPassword::PATH>
+                {hidden("name", name)}
+                <label>"New password" <input type="password" name="password" autocomplete="new-password" required /></label>
+                {submit("Reset the password", "", &Ok(()))}
+            </Form>
+        </Card>
     }
     .into_any()
 }

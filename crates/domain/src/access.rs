@@ -1,20 +1,14 @@
 //! Who may do what. Call sites say what they do; only [`Actor::may`] says who may.
 
-use crate::{AccountId, Problem, keyword, wire};
-
-keyword! {
-    in "account_role":
-    /// Roles are no ladder: an account has the union of its roles, and an admin cannot approve.
-    pub enum Role { Viewer, Triager, Approver, Auditor, Admin }
-}
+use crate::{AccountId, Grant, Problem, Role, SessionId, TokenId, wire};
 
 wire! {
     pub struct Actor {
         /// Null for the command line, which has no account.
         pub id: Option<AccountId>,
         pub name: String,
-        pub roles: Vec<Role>,
-        /// How the actor was recognised: `password`, `session`, `token/ID`, `shell` or `process`.
+        pub roles: Vec<Grant>,
+        /// How the actor was recognised: `password`, `sso`, `session/ID`, `token/ID`, `shell` or `process`.
         pub credential: String,
     }
 }
@@ -28,6 +22,8 @@ pub enum Action {
     },
     Discard,
     Restore,
+    ConfirmDiscard,
+    Erase,
     Assign,
     SetStatus,
     Hold,
@@ -58,7 +54,8 @@ pub enum Action {
     Settle,
     ReadAudit,
     ManageAccounts,
-    ManageOwnTokens,
+    ChangeRoles { own: bool },
+    ManageOwnAccount,
     ReadConfiguration,
     TestAlerts,
     Drill,
@@ -68,7 +65,8 @@ impl Action {
     fn roles(self) -> &'static [Role] {
         use Action::*;
         match self {
-            Read | ManageOwnTokens => Role::ALL,
+            Read | ManageOwnAccount => Role::PEOPLE,
+ReportFailures => &[Role::Triager, Role::Reporter],
             ReadConfiguration => &[Role::Auditor, Role::Admin],
             Note
             | CorrectNote { .. }
@@ -76,7 +74,6 @@ impl Action {
             | Discard
             | Restore
             | Hold
-            | ReportFailures
             | RequestReplay => &[Role::Triager],
             Merge => &[Role::Triager, Role::Admin],
             SetStatus | Overrule | Pause | Slow | Cancel { own: true } => {
@@ -89,11 +86,11 @@ impl Action {
             | Resume
             | Promote
             | Cancel { own: false }
-            | Reveal
+            | Reveal | ConfirmDiscard
             | Drill
             | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
-            ManageAccounts | ManageRules | TestAlerts => &[Role::Admin],
+            ManageAccounts | ChangeRoles { .. } | Erase | ManageRules | TestAlerts => &[Role::Admin],
         }
     }
 
@@ -105,7 +102,11 @@ impl Action {
             Self::CorrectNote { own: false } => "correct someone else's note",
             Self::Assign => "assign a class",
             Self::SetStatus => "snooze, resolve or reopen",
-            Self::ManageOwnTokens => "manage their own tokens",
+            Self::ManageOwnAccount => "manage their own account",
+Self::ChangeRoles { own: true } => "change their own roles",
+Self::ChangeRoles { own: false } => "change someone's roles",
+Self::ConfirmDiscard => "confirm a discard",
+Self::Erase => "erase messages",
             Self::ReadConfiguration => "read the configuration",
             Self::TestAlerts => "send a test alert",
             Self::Drill => "run a drill",
@@ -143,7 +144,7 @@ impl Actor {
         Self {
             id: None,
             name: "system:cli".into(),
-            roles: vec![Role::Admin, Role::Auditor],
+            roles: vec![Role::Admin.into(), Role::Auditor.into()],
             credential: "shell".into(),
         }
     }
@@ -168,9 +169,44 @@ impl Actor {
         }
     }
 
+    pub fn token(&self) -> Option<TokenId> {
+        self.credential.strip_prefix("token/")?.parse().ok()
+    }
+
+    pub fn session(&self) -> Option<SessionId> {
+        self.credential.strip_prefix("session/")?.parse().ok()
+    }
+
+    /// With only the roles that hold in this queue.
+    pub fn within(&self, queue: &str) -> Self {
+        self.keeping(|grant| grant.holds_in(queue))
+    }
+
+    /// With only the roles that allow this.
+    pub fn doing(&self, action: Action) -> Self {
+        self.keeping(|grant| action.roles().contains(&grant.role))
+    }
+
+    fn keeping(&self, keep: impl FnMut(&Grant) -> bool) -> Self {
+        let mut actor = self.clone();
+        actor.roles.retain(keep);
+        actor
+    }
+
+    /// The names of the queues in which they may do this, or None for all.
+    pub fn scope(&self, action: Action) -> Option<Vec<String>> {
+        self.doing(action).roles.into_iter().map(|grant| grant.queue).collect()
+    }
+
+    pub fn sees(&self, queue: &str) -> bool {
+        self.within(queue).may(Action::Read).is_ok()
+    }
+
+    /// In any queue. For one queue, ask the actor [`within`](Self::within) it.
     pub fn may(&self, action: Action) -> Result<(), Problem> {
         let never = match action {
-            Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
+            Action::ChangeRoles { own: true } => Some("Nobody changes their own roles. Ask another admin."),
+Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
             Action::Approve { own: true } => {
                 Some("You requested this replay, so someone else has to approve it.")
             }
@@ -185,7 +221,7 @@ impl Actor {
         if let Some(why) = never {
             return Err(Problem::Forbidden(why.into()));
         }
-        if action.roles().iter().any(|role| self.roles.contains(role)) {
+        if self.roles.iter().any(|grant| action.roles().contains(&grant.role)) {
             return Ok(());
         }
         let roles: Vec<_> = action.roles().iter().map(Role::to_string).collect();
@@ -235,24 +271,18 @@ mod tests {
             SetStatus,
             CorrectNote { own: true },
             CorrectNote { own: false },
-            ManageOwnTokens,
-            ReadConfiguration,
-            TestAlerts,
-            Drill,
-        ];
+ManageOwnAccount, ReadConfiguration, TestAlerts, Drill, ConfirmDiscard, Erase, ChangeRoles { own: false }, ChangeRoles { own: true },];
         let row = |action: Action| {
-            let allowed = Role::ALL.iter().filter(|&&role| {
-                Actor {
-                    roles: vec![role],
-                    ..Actor::worker()
-                }
-                .may(action)
-                .is_ok()
-            });
-            let roles: Vec<_> = allowed.map(Role::to_string).collect();
-            format!("{:<30}{}", action.words(), roles.join(" "))
-                .trim_end()
-                .to_owned()
+            let allowed = |queue: Option<&str>, asked_in: &str| {
+                let may = |&&role: &&Role| {
+                    let roles = vec![Grant { role, queue: queue.map(String::from) }];
+                    Actor { roles, ..Actor::worker() }.within(asked_in).may(action).is_ok()
+                };
+                Vec::from_iter(Role::ALL.iter().filter(may).map(Role::to_string)).join(" ")
+            };
+            assert_eq!(allowed(Some("payments"), "payments"), allowed(None, "hr"));
+            assert_eq!(allowed(Some("payments"), "hr"), "");
+            format!("{:<30}{}", action.words(), allowed(None, "hr")).trim_end().to_owned()
         };
         insta::assert_snapshot!(actions.map(row).join("\n"), @r"
         read messages                 viewer triager approver auditor admin
@@ -279,17 +309,21 @@ mod tests {
         review their own break glass
         merge classes or undo it      triager admin
         overrule a class's nature     triager approver
-        report failures               triager
+        report failures               triager reporter
         reveal a message's secrets    approver
         manage rules or regroup       admin
         assign a class                triager
         snooze, resolve or reopen     triager approver
         correct their own note        triager
         correct someone else's note
-        manage their own tokens       viewer triager approver auditor admin
+        manage their own account      viewer triager approver auditor admin
         read the configuration        auditor admin
         send a test alert             admin
         run a drill                   approver
+        confirm a discard             approver
+        erase messages                admin
+        change someone's roles        admin
+        change their own roles
         ");
     }
 }

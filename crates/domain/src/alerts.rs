@@ -6,7 +6,7 @@ keyword! {
     in "alert_kind":
     pub enum AlertKind {
         FirstMessage, NewClass, Depth, OldestAge, CameBack, NearExpiry, StalledIntake,
-        ApprovalWaiting, ReplayHalted, ReplayPaused, InDoubt, BreakGlass, Test,
+        ApprovalWaiting, ReplayHalted, ReplayPaused, InDoubt, BreakGlass, Checkpoint, TrailChanged, Test,
     }
 }
 
@@ -20,7 +20,7 @@ wire! {
         /// The same in its firing and its resolution, and in no other alert of any Nixie.
         pub key: String,
         pub kind: AlertKind,
-        /// Null for a test.
+        /// Null for a test, and for the audit trail's.
         pub queue: Option<String>,
         /// Nixie's own words, as they stood when it fired.
         pub summary: String,

@@ -49,7 +49,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(AccountId "account", AlertId "alert", ClassId "class", DrillId "drill", KeyListId "key list", MessageId "message", NoteId "note", ReplayId "replay", RuleId "rule", TaskId "task", TokenId "token");
+ids!(AccountId "account", AlertId "alert", ClassId "class", DrillId "drill", KeyListId "key list", MessageId "message", NoteId "note", ReplayId "replay", RuleId "rule", SessionId "session", TaskId "task", TokenId "token");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]

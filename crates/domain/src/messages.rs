@@ -1,4 +1,4 @@
-use crate::{ClassId, MessageId, Timestamp, keyword, wire};
+use crate::{ClassId, MessageId, Removal, Timestamp, keyword, wire};
 
 keyword! {
     in "message_state":
@@ -21,6 +21,10 @@ wire! {
         pub returns: i32,
         /// Under `copy` intake: its SQS copy has gone, and Nixie did not delete it.
         pub vanished: bool,
+        /// Whether it is discarded and an approver has confirmed that, which lets its payload expire.
+        pub discard_confirmed: bool,
+        /// Set once its payload is gone.
+        pub removed: Option<Removal>,
         /// When it last arrived.
         pub arrived_at: Timestamp,
     }
@@ -39,6 +43,7 @@ wire! {
         pub failure: Failure,
     }
 
+    #[derive(Default)]
     pub struct Contents {
         pub body: String,
         pub attributes: Vec<ShownAttribute>,
@@ -53,6 +58,7 @@ wire! {
         pub value: String,
     }
 
+    #[derive(Default)]
     pub struct Failure {
         pub format: String,
         /// Outermost first, such as `sns`, `base64` and `gzip`.

@@ -1,4 +1,4 @@
-use crate::{MessageState, Policy, ReplayId, SendCounts, Tally, Timestamp, keyword, wire};
+use crate::{Actor, MessageState, Policy, ReplayId, SendCounts, Tally, Timestamp, keyword, wire};
 
 keyword! {
     /// `stalled`: no process has polled the queue lately. `unconfigured`: it left the config file.
@@ -50,6 +50,7 @@ wire! {
 
     pub struct ReplayProgress {
         pub id: ReplayId,
+        pub queue: String,
         pub stage: i32,
         pub counts: SendCounts,
     }
@@ -75,6 +76,16 @@ impl Counts {
         }
     }
 
+    pub fn add(&mut self, state: MessageState) {
+        *match state {
+            MessageState::Parked => &mut self.parked,
+            MessageState::Reserved => &mut self.reserved,
+            MessageState::Replayed => &mut self.replayed,
+            MessageState::InDoubt => &mut self.in_doubt,
+            MessageState::Discarded => &mut self.discarded,
+        } += 1;
+    }
+
     pub fn open(&self) -> i64 {
         self.parked + self.reserved + self.in_doubt
     }
@@ -93,5 +104,14 @@ impl std::iter::Sum for Counts {
             in_doubt: a.in_doubt + b.in_doubt,
             discarded: a.discarded + b.discarded,
         })
+    }
+}
+
+impl Pulse {
+    pub fn seen_by(&self, actor: &Actor) -> Self {
+        let mut pulse = self.clone();
+        pulse.queues.retain(|tally| actor.sees(&tally.queue));
+        pulse.replays.retain(|replay| actor.sees(&replay.queue));
+        pulse
     }
 }

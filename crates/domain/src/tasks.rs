@@ -1,7 +1,7 @@
 use crate::{Action, MessageState, Selection, TaskId, Timestamp, keyword, wire};
 
 keyword! { in "task_kind":
-    pub enum TaskKind { Discard, Restore }
+    pub enum TaskKind { Discard, Restore, ConfirmDiscard }
 }
 
 wire! {
@@ -17,7 +17,7 @@ wire! {
         pub reason: String,
     }
 
-    /// A discard or a restore that goes on without whoever asked for it.
+    /// A discard, its confirmation or a restore that goes on without whoever asked for it.
     pub struct Task {
         pub id: TaskId,
         pub kind: TaskKind,
@@ -26,7 +26,7 @@ wire! {
         pub started_at: Timestamp,
         pub total: i64,
         pub done: i64,
-        /// Messages that someone else acted on first, and that were left alone.
+        /// Messages that were left alone, as when someone else acted on them first.
         pub skipped: i64,
         pub finished: bool,
     }
@@ -38,6 +38,7 @@ impl TaskKind {
         match self {
             Self::Discard => [MessageState::Parked, MessageState::Discarded],
             Self::Restore => [MessageState::Discarded, MessageState::Parked],
+Self::ConfirmDiscard => [MessageState::Discarded; 2],
         }
     }
 
@@ -45,6 +46,16 @@ impl TaskKind {
         match self {
             Self::Discard => Action::Discard,
             Self::Restore => Action::Restore,
+Self::ConfirmDiscard => Action::ConfirmDiscard,
+        }
+    }
+
+    /// Why a message that was picked can be left alone.
+    pub fn why_skipped(self) -> &'static str {
+        match self {
+            Self::Discard => "someone else acted first",
+            Self::Restore => "the payload is no longer stored, or someone else acted first",
+            Self::ConfirmDiscard => "the discard was your own, or someone else acted first",
         }
     }
 }

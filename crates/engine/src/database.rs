@@ -1,12 +1,12 @@
 use std::time::Duration;
 
-use nixie_domain::{Action, Actor, Deed};
+use nixie_domain::{Action, Actor, Deed, Problem};
 use sqlx::{
     ConnectOptions, Connection, PgPool, Postgres, Transaction,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
 
-use crate::{Accounts, Audit, Error, Result, audit};
+use crate::{Accounts, Audit, Error, Keyring, Result, SignOn, audit};
 
 pub(crate) type Tx = Transaction<'static, Postgres>;
 
@@ -74,12 +74,13 @@ impl Database {
         Ok(Self { pool })
     }
 
+    /// For commands, which sign nobody in.
     pub fn accounts(&self) -> Accounts {
-        Accounts { db: self.clone() }
+        Accounts { db: self.clone(), sign_on: SignOn::default() }
     }
 
-    pub fn audit(&self) -> Audit {
-        Audit { db: self.clone() }
+    pub fn audit(&self, keys: Option<Keyring>) -> Audit {
+        Audit { db: self.clone(), keys: keys.map(Into::into) }
     }
 
     /// For the session store, which brings its own SQL.
@@ -104,9 +105,9 @@ impl Database {
             .await?)
     }
 
-    /// Asks the policy, and puts a refusal on the record.
+    /// Asks the policy, for the subject's queue if it has one, and puts a refusal on the record.
     pub async fn authorize(&self, actor: &Actor, action: Action, subject: &str) -> Result<()> {
-        let Err(refusal) = actor.may(action) else {
+        let Err(refusal) = self.verdict(actor, action, subject).await? else {
             return Ok(());
         };
         let mut tx = self.write().await?;
@@ -122,6 +123,21 @@ impl Database {
         .await?;
         tx.commit().await?;
         Err(refusal.into())
+    }
+
+    /// What is in a queue that the actor cannot see does not exist.
+    async fn verdict(&self, actor: &Actor, action: Action, subject: &str) -> Result<Result<(), Problem>> {
+        let (anywhere, parts) = (actor.may(action), subject.split_once('/'));
+        let Some((kind, id)) = parts.filter(|_| anywhere.is_ok() && actor.scope(action).is_some()) else {
+            return Ok(anywhere);
+        };
+        let Some(queue) = audit::queue_of(&mut *self.pool.acquire().await?, subject).await? else {
+            return Ok(anywhere);
+        };
+        Ok(actor.within(&queue).may(action).map_err(|why| match actor.sees(&queue) {
+            true => Problem::Forbidden(format!("In {queue}: {why}")),
+            false => Problem::not_found(&kind.replace('_', " "), id),
+        }))
     }
 }
 

@@ -19,6 +19,7 @@ mod key_lists;
 mod keys;
 mod live;
 mod queues;
+mod removal;
 mod replays;
 mod search;
 mod tasks;
@@ -32,9 +33,9 @@ use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
 
 pub use self::{
-    accounts::{Accounts, Pass},
+    accounts::{Accounts, Identity, Pass, SESSION_LIFETIME, SignOn},
     alerts::{Alerting, Audience, Channel, Mailer, Route, Thresholds},
-    audit::Audit,
+    audit::{Audit, Trust, read_checkpoints, verify_evidence},
     aws::{Aws, Place},
     database::Database,
     error::{Error, Result},
@@ -55,6 +56,8 @@ pub struct Settings {
     pub alerting: Alerting,
     /// Where in CloudWatch to publish Nixie's own metrics, if anywhere.
     pub metrics_namespace: Option<String>,
+    pub sign_on: SignOn,
+    pub checkpoint_every: std::time::Duration,
 }
 
 /// Every use case that touches messages. Cheap to clone.
@@ -70,11 +73,14 @@ pub struct Engine {
     beat: tokio::sync::watch::Sender<Beat>,
     request_expiry: time::Duration,
     keep_failures_for: std::time::Duration,
+    sign_on: SignOn,
+    checkpoint_every: std::time::Duration,
 }
 
 impl Engine {
     pub async fn new(db: Database, keys: Keyring, aws: Aws, settings: Settings) -> Result<Self> {
-        let watched = queues::register(&db, settings.queues).await?.into();
+        keys::choose(&db, &keys).await?;
+let watched = queues::register(&db, settings.queues).await?.into();
         Ok(Self {
             db,
             keys: Arc::new(keys),
@@ -85,12 +91,20 @@ impl Engine {
             watched,
             beat: Default::default(),
             request_expiry: settings.request_expiry,
-            keep_failures_for: settings.keep_failures_for,
+            keep_failures_for: settings.keep_failures_for, sign_on: settings.sign_on, checkpoint_every: settings.checkpoint_every,
         })
     }
 
     pub fn database(&self) -> &Database {
         &self.db
+    }
+
+    pub fn accounts(&self) -> Accounts {
+        Accounts { db: self.db.clone(), sign_on: self.sign_on.clone() }
+    }
+
+    pub fn audit(&self) -> Audit {
+        Audit { db: self.db.clone(), keys: Some(self.keys.clone()) }
     }
 
     /// Takes messages in and carries replays out until `stop`, then finishes the work in hand.
@@ -112,6 +126,9 @@ impl Engine {
             tokio::spawn(alerts::run(self.clone(), stop.clone())),
             tokio::spawn(drills::run(self.clone(), stop.clone())),
             tokio::spawn(vitals::publish(self.clone(), stop.clone())),
+tokio::spawn(audit::run(self.clone(), stop.clone())),
+tokio::spawn(removal::expire(self.clone(), stop.clone())),
+tokio::spawn(keys::rewrap(self.clone(), stop.clone())),
         ]);
         // A process that has lost a worker must not go on looking healthy.
         join_all(workers.into_iter().map(|worker| async {

@@ -1,119 +1,133 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Account, Action, Page, Role, Token, TokenId};
-use secrecy::ExposeSecret;
-use serde::{Deserialize, Serialize};
+use nixie_domain::{Account, AccountDetail, Action, Grant, Page, SealingKey, SessionId};
+use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     extract::{Asker, Body, Id, asks},
-    problem::{Answer, ApiError, Created},
+    problem::{Answer, Done},
 };
 
 pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(list_accounts, add_account))
+        .routes(routes!(get_account))
         .routes(routes!(disable_account))
         .routes(routes!(enable_account))
-        .routes(routes!(list_tokens, create_token))
-        .routes(routes!(revoke_token))
+        .routes(routes!(set_roles))
+        .routes(routes!(reset_password))
+        .routes(routes!(end_sessions))
+        .routes(routes!(change_password))
+        .routes(routes!(list_keys))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewAccount {
     name: String,
-    roles: Vec<Role>,
+    /// Each is a role, or one for a queue, such as `approver:payments`.
+    roles: Vec<Grant>,
     password: String,
 }
 
-#[derive(Serialize, ToSchema)]
-struct NewToken {
-    /// It cannot be read again.
-    token: String,
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewRoles {
+    roles: Vec<Grant>,
 }
 
-type Done = Result<StatusCode, ApiError>;
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewPassword {
+    password: String,
+}
 
-asks!(NewAccount => Action::ManageAccounts);
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PasswordChange {
+    current: String,
+    password: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SignOut {
+    /// Every session, unless given.
+    session: Option<SessionId>,
+}
+
+asks!(
+    NewAccount => Action::ManageAccounts,
+    NewRoles => Action::ManageAccounts,
+    NewPassword => Action::ManageAccounts,
+    PasswordChange => Action::ManageOwnAccount,
+    SignOut => Action::ManageOwnAccount,
+);
 
 /// List the accounts
 #[utoipa::path(get, path = "/accounts", responses((status = OK, body = Page<Account>)))]
 async fn list_accounts(Asker(engine, actor): Asker) -> Answer<Page<Account>> {
-    Ok(Json(
-        engine.database().accounts().list(&actor).await?.into(),
-    ))
+    Ok(Json(engine.accounts().list(&actor).await?.into()))
 }
 
 /// Add a local account
 #[utoipa::path(post, path = "/accounts", request_body = NewAccount, responses((status = NO_CONTENT)))]
 async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -> Done {
-    engine
-        .database()
-        .accounts()
-        .add(&actor, &new.name, &new.roles, new.password.into())
-        .await?;
+    engine.accounts().add(&actor, &new.name, &new.roles, new.password.into()).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read an account with its sessions and tokens: your own, or as an admin anyone's
+#[utoipa::path(get, path = "/accounts/{name}", params(("name" = String, Path)), responses((status = OK, body = AccountDetail)))]
+async fn get_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Answer<AccountDetail> {
+    Ok(Json(engine.accounts().detail(&actor, &name).await?))
 }
 
 /// End an account's sessions, and stop its tokens
 #[utoipa::path(post, path = "/accounts/{name}/disable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
 async fn disable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
-    engine
-        .database()
-        .accounts()
-        .set_disabled(&actor, &name, true)
-        .await?;
+    engine.accounts().set_disabled(&actor, &name, true).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Let a disabled account sign in again
 #[utoipa::path(post, path = "/accounts/{name}/enable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
 async fn enable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
-    engine
-        .database()
-        .accounts()
-        .set_disabled(&actor, &name, false)
-        .await?;
+    engine.accounts().set_disabled(&actor, &name, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// List your own tokens
-#[utoipa::path(get, path = "/tokens", responses((status = OK, body = Page<Token>)))]
-async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
-    Ok(Json(
-        engine
-            .database()
-            .accounts()
-            .own_tokens(&actor)
-            .await?
-            .into(),
-    ))
-}
-
-/// Create a token that acts as you
-#[utoipa::path(post, path = "/tokens", responses((status = CREATED, body = NewToken)))]
-async fn create_token(Asker(engine, actor): Asker) -> Created<NewToken> {
-    let token = engine
-        .database()
-        .accounts()
-        .create_token(&actor, &actor.name)
-        .await?;
-    Ok((
-        StatusCode::CREATED,
-        Json(NewToken {
-            token: token.expose_secret().into(),
-        }),
-    ))
-}
-
-/// Revoke one of your own tokens
-#[utoipa::path(post, path = "/tokens/{id}/revoke", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
-async fn revoke_token(Asker(engine, actor): Asker, Id(id): Id<TokenId>) -> Done {
-    engine
-        .database()
-        .accounts()
-        .revoke_own_token(&actor, id)
-        .await?;
+/// Replace someone else's roles
+#[utoipa::path(post, path = "/accounts/{name}/roles", params(("name" = String, Path)), request_body = NewRoles, responses((status = NO_CONTENT)))]
+async fn set_roles(Asker(engine, actor): Asker, Id(name): Id<String>, Body(new): Body<NewRoles>) -> Done {
+    engine.accounts().set_roles(&actor, &name, &new.roles).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Set someone else's password, and end their sessions
+#[utoipa::path(post, path = "/accounts/{name}/password", params(("name" = String, Path)), request_body = NewPassword, responses((status = NO_CONTENT)))]
+async fn reset_password(Asker(engine, actor): Asker, Id(name): Id<String>, Body(new): Body<NewPassword>) -> Done {
+    engine.accounts().reset_password(&actor, &name, new.password.into()).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Sign an account out everywhere, or of one session: your own, or as an admin anyone's
+#[utoipa::path(post, path = "/accounts/{name}/sign-out", params(("name" = String, Path)), request_body = SignOut, responses((status = NO_CONTENT)))]
+async fn end_sessions(Asker(engine, actor): Asker, Id(name): Id<String>, Body(body): Body<SignOut>) -> Done {
+    engine.accounts().end_sessions(&actor, &name, body.session).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Change your own password
+#[utoipa::path(post, path = "/password", request_body = PasswordChange, responses((status = NO_CONTENT)))]
+async fn change_password(Asker(engine, actor): Asker, Body(change): Body<PasswordChange>) -> Done {
+    engine.accounts().change_password(&actor, change.current.into(), change.password.into()).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List the secret keys by what they seal, which shows how far a rotation has come
+#[utoipa::path(get, path = "/keys", responses((status = OK, body = Page<SealingKey>)))]
+async fn list_keys(Asker(engine, actor): Asker) -> Answer<Page<SealingKey>> {
+    Ok(Json(engine.database().sealing_keys(&actor).await?.into()))
 }

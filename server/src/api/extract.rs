@@ -6,7 +6,7 @@ use axum::{
     Json,
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{HeaderMap, header, request::Parts},
+    http::{HeaderMap, Uri, header, request::Parts},
 };
 use nixie_domain::{Action, Actor, Problem};
 use nixie_engine::Engine;
@@ -31,16 +31,8 @@ impl<S: Sync> FromRequestParts<S> for Asker {
             .get::<Engine>()
             .ok_or(Problem::Internal)?
             .clone();
-        let unknown = || {
-            Problem::Unauthenticated("That token is not known, or its account is disabled.".into())
-        };
-        let actor = engine
-            .database()
-            .accounts()
-            .bearer_of(bearer(&parts.headers)?)
-            .await?
-            .ok_or_else(unknown)?;
-        let asker = Self(engine, actor);
+        let actor = engine.accounts().bearer_of(bearer(&parts.headers)?).await?;
+let asker = Self(engine, actor);
         parts.extensions.insert(asker.clone());
         Ok(asker)
     }
@@ -83,22 +75,15 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let pairs = parts.uri.query().unwrap_or_default().split('&');
-        let given: Vec<_> = pairs
-            .filter(|pair| {
-                pair.split_once('=')
-                    .is_some_and(|(_, value)| !value.is_empty())
-            })
-            .collect();
-        let uri = format!("/?{}", given.join("&"))
-            .parse()
-            .map_err(|_| Problem::Internal)?;
-        Ok(Self(
-            Query::try_from_uri(&uri)
-                .map_err(|error| Problem::Invalid(error.body_text()))?
-                .0,
-        ))
+        Ok(Self(parameters(&parts.uri)?))
     }
+}
+
+pub fn parameters<T: DeserializeOwned>(uri: &Uri) -> Result<T, Problem> {
+    let pairs = uri.query().unwrap_or_default().split('&');
+    let given: Vec<_> = pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();
+    let uri = format!("/?{}", given.join("&")).parse().map_err(|_| Problem::Internal)?;
+    Ok(Query::try_from_uri(&uri).map_err(|error| Problem::Invalid(error.body_text()))?.0)
 }
 
 #[derive(Deserialize, IntoParams)]

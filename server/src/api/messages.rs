@@ -1,6 +1,6 @@
 use axum::Json;
 use nixie_domain::{
-    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, Topic,
+    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, TaskKind, Topic,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -19,7 +19,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(discard_messages))
         .routes(routes!(restore_messages))
         .routes(routes!(discard_message))
-        .routes(routes!(restore_message))
+        .routes(routes!(restore_message)).routes(routes!(confirm_discard))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -59,7 +59,7 @@ async fn discard_messages(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .discard(&actor, &body.selection, &body.reason)
+            .shift(&actor, TaskKind::Discard, &body.selection, &body.reason)
             .await?,
     ))
 }
@@ -72,7 +72,7 @@ async fn restore_messages(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .restore(&actor, &body.selection, &body.reason)
+            .shift(&actor, TaskKind::Restore, &body.selection, &body.reason)
             .await?,
     ))
 }
@@ -86,7 +86,7 @@ async fn discard_message(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .discard(&actor, &Selection::one(id), &body.reason)
+            .shift(&actor, TaskKind::Discard, &Selection::one(id), &body.reason)
             .await?,
     ))
 }
@@ -100,9 +100,15 @@ async fn restore_message(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .restore(&actor, &Selection::one(id), &body.reason)
+            .shift(&actor, TaskKind::Restore, &Selection::one(id), &body.reason)
             .await?,
     ))
+}
+
+/// Confirm someone else's discard of one message, which lets its payload expire. A task does it for many
+#[utoipa::path(post, path = "/messages/{id}/confirm-discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
+async fn confirm_discard(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Body(body): Body<Reason>) -> Answer<Changed> {
+    Ok(Json(engine.shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), &body.reason).await?))
 }
 
 /// Read one message with its secrets, which is audited

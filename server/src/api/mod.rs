@@ -5,6 +5,7 @@ mod alerts;
 mod audit;
 mod classes;
 mod decisions;
+mod erasures;
 mod extract;
 mod failures;
 mod grouping;
@@ -17,6 +18,7 @@ mod queues;
 mod replays;
 mod search;
 mod tasks;
+mod tokens;
 
 use axum::{
     Json, Router,
@@ -33,6 +35,7 @@ use utoipa::{
 };
 use utoipa_axum::router::OpenApiRouter;
 
+pub use self::extract::parameters;
 use self::problem::{ApiError, ProblemDocument};
 
 #[derive(OpenApi)]
@@ -53,7 +56,7 @@ pub fn routes() -> Router {
         .merge(notes::routes())
         .merge(tasks::routes())
         .merge(accounts::routes())
-        .merge(failures::routes())
+        .merge(tokens::routes()).merge(erasures::routes()).merge(failures::routes())
         .merge(grouping::routes())
         .merge(replays::routes())
         .merge(decisions::routes())

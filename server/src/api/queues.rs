@@ -1,5 +1,5 @@
 use axum::{Json, http::HeaderMap, response::Response};
-use nixie_domain::{Configured, Page, Paging, Pulse, Queue};
+use nixie_domain::{Action, Configured, Page, Paging, Problem, Pulse, Queue};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -36,10 +36,15 @@ async fn follow_events(
     Asker(engine, actor): Asker,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let (db, token) = (engine.database().clone(), bearer(&headers)?.to_owned());
-    let is_valid = move || {
-        let (accounts, token) = (db.accounts(), token.clone());
-        async move { Ok(accounts.bearer_of(&token).await?.is_some()) }
+    let (checker, token) = (engine.clone(), bearer(&headers)?.to_owned());
+    let listener = move || {
+        let (accounts, token) = (checker.accounts(), token.clone());
+        async move {
+            match accounts.bearer_of(&token).await.map_err(Problem::from) {
+                Err(Problem::Unauthenticated(_)) => Ok(None),
+                bearer => Ok(Some(bearer?).filter(|actor| actor.may(Action::Read).is_ok())),
+            }
+        }
     };
-    Ok(events::stream(&engine, &actor, is_valid).await?)
+    Ok(events::stream(&engine, &actor, listener).await?)
 }

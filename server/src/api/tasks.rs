@@ -13,7 +13,8 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(get_task))
 }
 
-asks!(NewTask => Action::Discard);
+// Which role it takes depends on its kind.
+asks!(NewTask => Action::Read);
 
 /// List the tasks that have not finished
 #[utoipa::path(get, path = "/tasks", responses((status = OK, body = Page<Task>)))]
@@ -21,7 +22,7 @@ async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
     Ok(Json(engine.unfinished_tasks(&actor).await?.into()))
 }
 
-/// Discard or restore a selection in the background
+/// Discard, restore or confirm the discard of a selection in the background
 #[utoipa::path(post, path = "/tasks", request_body = NewTask, responses((status = CREATED, body = Task)))]
 async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Created<Task> {
     Ok((

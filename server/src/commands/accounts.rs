@@ -1,23 +1,44 @@
-use std::io;
+use std::{io, time::Duration};
 
 use anyhow::Result;
 use clap::Subcommand;
-use nixie_domain::{Actor, Role};
+use nixie_domain::{Actor, Grant, NewToken, Timestamp, TokenId};
 use nixie_engine::Database;
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
+use time::OffsetDateTime;
+
+use crate::misuse;
+
+const ROLE_HELP: &str = "viewer, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
 
 #[derive(Subcommand)]
 pub enum User {
     /// Add a local account
     Add {
         name: String,
-        /// Give it once for each role
-        #[arg(long = "role", value_name = "ROLE", required = true, value_parser = super::keyword(Role::ALL))]
-        roles: Vec<Role>,
+        #[arg(long = "role", value_name = "ROLE", required = true, help = ROLE_HELP)]
+        roles: Vec<Grant>,
         /// Read the password from the first line of standard input
         #[arg(long, required = true)]
         password_stdin: bool,
     },
+    /// List the accounts
+    List,
+    /// Replace an account's roles
+    Roles {
+        name: String,
+        #[arg(long = "role", value_name = "ROLE", required = true, help = ROLE_HELP)]
+        roles: Vec<Grant>,
+    },
+    /// Set an account's password, and end its sessions
+    Password {
+        name: String,
+        /// Read it from the first line of standard input
+        #[arg(long, required = true)]
+        password_stdin: bool,
+    },
+    /// End an account's sessions
+    SignOut { name: String },
     /// End an account's sessions at once, and stop its tokens
     Disable { name: String },
     /// Let a disabled account sign in again
@@ -27,7 +48,22 @@ pub enum User {
 #[derive(Subcommand)]
 pub enum Token {
     /// Print a new API token, which acts as the account NAME
-    Create { name: String },
+    Create {
+        name: String,
+        /// Give it only this role of the account's. Can be repeated. A reporter only reports failures
+        #[arg(long = "role", value_name = "ROLE")]
+        roles: Vec<Grant>,
+        /// Such as 90d [default: never]
+        #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+        expires_in: Option<Duration>,
+        /// What it is for
+        #[arg(long)]
+        label: Option<String>,
+    },
+    /// List the tokens of the account NAME
+    List { name: String },
+    /// Revoke a token, and those that were made with it
+    Revoke { id: TokenId },
 }
 
 impl User {
@@ -35,11 +71,26 @@ impl User {
         let (accounts, operator) = (db.accounts(), Actor::operator());
         match self {
             Self::Add { name, roles, .. } => {
-                let password = io::stdin().lines().next().transpose()?.unwrap_or_default();
-                accounts
-                    .add(&operator, name, roles, password.into())
-                    .await?;
+                accounts.add(&operator, name, roles, password()?).await?;
                 println!("Added {name}.");
+            }
+            Self::List => {
+                for account in accounts.list(&operator).await? {
+                    let (way_in, status) = (account.issuer.unwrap_or("password".into()), if account.disabled { "\tdisabled" } else { "" });
+                    super::print(format!("{}\t{}\t{way_in}{status}", account.name, Grant::words(&account.roles)))?;
+                }
+            }
+            Self::Roles { name, roles } => {
+                accounts.set_roles(&operator, name, roles).await?;
+                println!("{name} is now {}.", Grant::words(roles));
+            }
+            Self::Password { name, .. } => {
+                accounts.reset_password(&operator, name, password()?).await?;
+                println!("Set the password of {name}.");
+            }
+            Self::SignOut { name } => {
+                accounts.end_sessions(&operator, name, None).await?;
+                println!("Signed {name} out everywhere.");
             }
             Self::Disable { name } => {
                 accounts.set_disabled(&operator, name, true).await?;
@@ -54,16 +105,35 @@ impl User {
     }
 }
 
+fn password() -> Result<SecretString> {
+    Ok(io::stdin().lines().next().transpose()?.unwrap_or_default().into())
+}
+
 impl Token {
     pub async fn run(&self, db: &Database) -> Result<()> {
-        let Self::Create { name } = self;
-        println!(
-            "{}",
-            db.accounts()
-                .create_token(&Actor::operator(), name)
-                .await?
-                .expose_secret()
-        );
+        let (accounts, operator) = (db.accounts(), Actor::operator());
+        match self {
+            Self::Create { name, roles, expires_in, label } => {
+                let after = |time: Duration| Some(Timestamp(OffsetDateTime::now_utc().checked_add(time.try_into().ok()?)?));
+                let new = NewToken {
+                    label: label.clone(),
+                    roles: Some(roles.clone()).filter(|roles| !roles.is_empty()),
+                    expires_at: expires_in.map(|time| after(time).ok_or_else(|| misuse("--expires-in is too long; leave it out for never"))).transpose()?,
+                };
+                println!("{}", accounts.create_token(&operator, name, &new).await?.expose_secret());
+            }
+            Self::List { name } => {
+                let when = |at: Option<Timestamp>| at.map_or("never".into(), Timestamp::utc);
+                for token in accounts.detail(&operator, name).await?.tokens {
+                    let (roles, label) = (token.roles.map_or("all roles".into(), |roles| Grant::words(&roles)), token.label.unwrap_or_default());
+                    super::print(format!("{}\t{roles}\texpires {}\tused {}\t{}", token.id, when(token.expires_at), when(token.used_at), label.replace(char::is_control, " ")))?;
+                }
+            }
+            Self::Revoke { id } => {
+                accounts.revoke_token(&operator, *id).await?;
+                println!("Revoked token {id}.");
+            }
+        }
         Ok(())
     }
 }

@@ -6,12 +6,12 @@ use anyhow::Result;
 use nixie_domain::{Actor, Capacity, IntakeMode, Role};
 use nixie_engine::{
     Alerting, Audience, Aws, Channel, Database, Engine, Keyring, QueueSettings, Route, SecretKey,
-    Settings, Staging,
+    Settings, SignOn, Staging,
 };
 use nixie_sandbox::{Cloud, Postgres, REGION, Receiver, Shop, ShopQueue};
 
 use crate::{
-    config::{DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
+    config::{DEFAULT_CHECKPOINT_EVERY, DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
     metrics, service,
     web::{self, demo::PASSWORD},
 };
@@ -35,9 +35,9 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let public_url = format!("http://{}", listener.local_addr()?);
     let postgres = Postgres::temporary().await?;
     let db = Database::open(&postgres.url()).await?;
-    for &role in Role::ALL {
+    for &role in Role::PEOPLE {
         db.accounts()
-            .add(&Actor::operator(), role.into(), &[role], PASSWORD.into())
+            .add(&Actor::operator(), role.into(), &[role.into()], PASSWORD.into())
             .await?;
     }
     let keys = Keyring::unlock(&db, SecretKey::generate(), vec![]).await?;
@@ -56,7 +56,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
                 channel: Channel::slack(chat.url().parse()?),
             }],
         },
-        metrics_namespace: None,
+        metrics_namespace: None, sign_on: SignOn::default(), checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
     };
     let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
     let site = web::demo::site(&engine, shop)?.merge(metrics::routes(&engine));

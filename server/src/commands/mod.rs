@@ -1,10 +1,12 @@
 mod accounts;
+mod audit;
 mod classify;
 mod client;
 mod demo;
 mod doctor;
 mod drill;
 mod init;
+mod keys;
 mod replay;
 mod serve;
 
@@ -13,12 +15,11 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{
     Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use nixie_domain::{Actor, count};
 use nixie_engine::{Database, Keyring};
 use nixie_sandbox::Postgres;
 
@@ -58,7 +59,7 @@ enum Command {
     Classify(classify::Arguments),
     /// Request, approve and watch replays through a running Nixie's API
     Replay(Box<replay::Arguments>),
-    /// Manage local accounts
+    /// Manage accounts
     #[command(subcommand)]
     User(accounts::User),
     /// Manage API tokens
@@ -66,13 +67,16 @@ enum Command {
     Token(accounts::Token),
     /// Check the audit trail
     #[command(subcommand)]
-    Audit(Audit),
+    Audit(audit::Audit),
+    /// Show what each secret key seals, which is how far a rotation has come, and its public key
+    Keys,
 }
 
-#[derive(Subcommand)]
-enum Audit {
-    /// Exit with 1 and name the first bad event if the trail was changed
-    Verify,
+struct Opened {
+    db: Database,
+    keys: Option<Keyring>,
+    /// A private server, which lasts as long as this does.
+    _postgres: Option<Postgres>,
 }
 
 impl Cli {
@@ -85,41 +89,26 @@ impl Cli {
             Command::Drill(arguments) => arguments.run().await,
             Command::Classify(arguments) => arguments.run(),
             Command::Replay(arguments) => arguments.run().await,
-            Command::User(command) => command.run(&self.database().await?.0).await,
-            Command::Token(command) => command.run(&self.database().await?.0).await,
-            Command::Audit(Audit::Verify) => verify(&self.database().await?.0).await,
+            Command::User(command) => command.run(&self.database().await?.db).await,
+            Command::Token(command) => command.run(&self.database().await?.db).await,
+Command::Audit(command) => command.run(&self).await,
+Command::Keys => keys::run(&self.database().await?.db).await,
         }
     }
 
     /// For commands that read no payload. They need no key, but refuse a wrong one.
-    async fn database(&self) -> Result<(Database, Option<Postgres>)> {
+    async fn database(&self) -> Result<Opened> {
         let keys = environment::secret_keys()?;
         let (db, postgres) = match self.local_db.as_deref().and_then(Postgres::url_in_use) {
             Some(url) => (Database::open(&url).await?, None),
             None => environment::database(self.local_db.as_deref()).await?,
         };
-        if let Some((current, old)) = keys {
-            Keyring::unlock(&db, current, old).await?;
-        }
-        Ok((db, postgres))
+        let keys = match keys {
+            Some((current, old)) => Some(Keyring::unlock(&db, current, old).await?),
+            None => None,
+        };
+        Ok(Opened { db, keys, _postgres: postgres })
     }
-}
-
-async fn verify(db: &Database) -> Result<()> {
-    let verification = db.audit().verify(&Actor::operator()).await?;
-    if let Some(flaw) = verification.flaw {
-        bail!(
-            "the audit trail was changed at event {}: it {}",
-            flaw.seq,
-            flaw.why
-        );
-    }
-    println!(
-        "The audit trail is whole: {}. Last hash: {}",
-        count(verification.events, "event"),
-        verification.head
-    );
-    Ok(())
 }
 
 /// For a long text, whose reader may be `head` and stop early.

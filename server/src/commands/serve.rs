@@ -24,7 +24,8 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
 
     service::start_log("info");
     let engine = Engine::new(db, keys, aws, config.settings).await?;
-    let site = web::site(&engine, config.public_url.as_ref(), Router::new())?;
+    let sso = config.provider.map_or_else(Router::new, web::sso::routes);
+    let site = web::site(&engine, config.public_url.as_ref(), sso)?;
     let metrics = metrics::routes(&engine);
     let sites = match private {
         Some(private) => vec![(listener, site), (private, metrics)],

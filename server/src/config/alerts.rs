@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, duration, require, web_address};
+use super::{Mistake, duration, require, secret::{Secret, reveal}, web_address};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,29 +56,6 @@ pub struct RouteTable {
 pub struct Smtp {
     url: Spanned<Secret>,
     from: String,
-}
-
-#[derive(Deserialize)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "this is a string, or { env = \"VARIABLE\" } to take it from the environment"
-)]
-enum Secret {
-    Written(String),
-    Named { env: String },
-}
-
-fn reveal(secret: &Spanned<Secret>) -> Result<Spanned<String>, Mistake> {
-    let text = match secret.as_ref() {
-        Secret::Written(text) => Some(text.clone())
-            .filter(|text| !text.trim().is_empty())
-            .ok_or("this is empty".into()),
-        Secret::Named { env } => crate::environment::variable(env)
-            .ok_or(format!("the environment variable {env} is not set")),
-    };
-    text.map(|text| Spanned::new(secret.span(), text.trim().into()))
-        .map_err(|why| Mistake(secret.span(), why))
 }
 
 fn address(secret: &Spanned<Secret>) -> Result<Url, Mistake> {

@@ -3,6 +3,8 @@
 mod alerts;
 mod place;
 mod queue;
+mod secret;
+mod sso;
 
 use std::{
     fs,
@@ -19,18 +21,21 @@ use toml::Spanned;
 use url::Url;
 
 pub use self::place::{REGION_RULE, ROLE_RULE, is_role};
-use crate::misuse;
+use crate::{misuse, sso::Provider};
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 pub const DEFAULT_REQUEST_EXPIRY_HOURS: f64 = 24.0;
 /// Longer than a message can wait in its source and then in its dead-letter queue.
 pub const DEFAULT_KEEP_FAILURES_FOR: Duration = Duration::from_hours(30 * 24);
 
+pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_hours(24);
+
 pub struct Config {
     pub listen: SocketAddr,
     /// If set, `/metrics` is served here and nowhere else.
     pub metrics_listen: Option<SocketAddr>,
     pub public_url: Option<Url>,
+    pub provider: Option<Provider>,
     pub settings: Settings,
 }
 
@@ -48,6 +53,8 @@ struct File {
     smtp: Option<alerts::Smtp>,
     metrics_listen: Option<Spanned<String>>,
     cloudwatch: Option<CloudWatch>,
+    sso: Option<sso::Sso>,
+    checkpoint_every: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -97,8 +104,9 @@ impl Config {
             )?;
         }
         let queues = queue::settings(file.queues)?;
+let (provider, sign_on) = file.sso.map(|sso| sso.settings(public_url.as_ref(), &queues)).transpose()?.unzip();
         Ok(Self {
-            listen: socket("listen", &listen)?,
+ provider,           listen: socket("listen", &listen)?,
             metrics_listen: file
                 .metrics_listen
                 .map(|address| socket("metrics_listen", &address))
@@ -114,6 +122,8 @@ impl Config {
                 keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?
                     .unwrap_or(DEFAULT_KEEP_FAILURES_FOR),
                 metrics_namespace: file.cloudwatch.map(CloudWatch::namespace).transpose()?,
+sign_on: sign_on.unwrap_or_default(),
+checkpoint_every: duration("checkpoint_every", file.checkpoint_every)?.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
             },
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, check_rate};
+use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, Retention, check_rate};
 use nixie_engine::{QueueSettings, Staging};
 use serde::Deserialize;
 use toml::Spanned;
@@ -40,6 +40,15 @@ pub struct Queue {
     alerts: ThresholdTable,
     #[serde(default)]
     drill: bool,
+    #[serde(default)]
+    retention: RetentionTable,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RetentionTable {
+    replayed: Option<Spanned<String>>,
+    discarded: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -173,6 +182,7 @@ impl Queue {
         let place = place::of_queue(urls, [&self.region, &self.role, &self.external_id])?;
         let plain =
             |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
+let seconds = |key, text| Ok(duration(key, text)?.map(|time| time.as_secs() as i64));
         Ok(QueueSettings {
             name: self.name.into_inner(),
             url: self.url.into_inner(),
@@ -194,7 +204,7 @@ impl Queue {
             capacity: self.capacity.map(Spanned::into_inner),
             policy: self.policy.map(Spanned::into_inner).unwrap_or_default(),
             alerts: self.alerts.thresholds()?,
-            drill: self.drill,
+            drill: self.drill, retention: Retention { replayed_seconds: seconds("replayed", self.retention.replayed)?, discarded_seconds: seconds("discarded", self.retention.discarded)? },
         })
     }
 }

@@ -4,13 +4,14 @@ use anyhow::Result;
 use axum::{
     Extension, Form, Router,
     extract::{Request, State},
+    http::HeaderMap,
     middleware::map_request_with_state,
     response::{IntoResponse, Redirect, Response},
     routing::post,
 };
 use nixie_app::{
     Demo, DemoCause,
-    request::{begin_session, local_path},
+    request::{begin_session, browser_of, local_path},
 };
 use nixie_domain::Role;
 use nixie_engine::Engine;
@@ -59,13 +60,13 @@ struct SignIn {
 async fn sign_in(
     Extension(engine): Extension<Engine>,
     session: Session,
+    headers: HeaderMap,
     Form(form): Form<SignIn>,
 ) -> Response {
     let begin = async {
         let pass = engine
-            .database()
             .accounts()
-            .sign_in(form.role.into(), PASSWORD.into())
+            .sign_in(form.role.into(), PASSWORD.into(), browser_of(&headers))
             .await?;
         begin_session(&session, pass).await?;
         Ok(Redirect::to(local_path(&form.next)))

@@ -2,16 +2,16 @@
 
 use axum::{
     Extension, Router,
-    extract::{Path, Query},
+    extract::Path,
     http::Uri,
     response::Response,
     routing::get,
 };
-use nixie_domain::{Actor, Problem, Selection};
+use nixie_domain::{Actor, Paging, Problem, Selection};
 use nixie_engine::Engine;
 
 use super::{pages::trouble, sessions::SignedIn};
-use crate::transfer::download;
+use crate::{api::parameters, transfer::download};
 
 pub fn routes() -> Router {
     let handler = async |Extension(engine): Extension<Engine>,
@@ -41,10 +41,12 @@ async fn export(
                 .await?,
         ),
         "failures.jsonl" => download(file, engine.export_failures(actor, selection.queue).await?),
-        "audit.jsonl" => {
-            let Query(filter) =
-                Query::try_from_uri(uri).map_err(|error| Problem::Invalid(error.body_text()))?;
-            download(file, engine.database().audit().export(actor, filter).await?)
+        "audit.jsonl" => download(file, engine.audit().export(actor, parameters(uri)?).await?),
+        "evidence.zip" => download(file, engine.evidence(actor, &parameters(uri)?, nixie_app::evidence_summary).await?),
+        "checkpoint.json" => {
+            let latest = engine.audit().checkpoints(actor, &Paging::new(1, None)).await?.items.pop();
+            let latest = latest.ok_or_else(|| Problem::NotFound("The audit trail has not been signed yet.".into()))?;
+            download(file, futures::stream::iter([Ok(format!("{:#}\n", serde_json::json!(latest)))]))
         }
         _ => return Err(Problem::not_found("file", file)),
     })

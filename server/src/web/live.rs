@@ -33,8 +33,8 @@ async fn follow(
     session: Session,
 ) -> Response {
     let checker = engine.clone();
-    let is_valid = move || sessions::still_holds(checker.clone(), session.clone());
-    events::stream(&engine, &actor, is_valid)
+    let listener = move || sessions::holder_of(checker.clone(), session.clone());
+    events::stream(&engine, &actor, listener)
         .await
         .unwrap_or_else(refuse)
 }

@@ -6,7 +6,9 @@ mod downloads;
 mod forms;
 mod live;
 mod pages;
+mod session_store;
 mod sessions;
+pub mod sso;
 mod uploads;
 
 use std::time::Instant;

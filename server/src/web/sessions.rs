@@ -10,25 +10,22 @@ use axum::{
 };
 use nixie_app::request::PASS;
 use nixie_domain::{Actor, Problem};
-use nixie_engine::{Database, Engine};
+use nixie_engine::{Database, Engine, SESSION_LIFETIME};
 use tower_sessions::{
-    ExpiredDeletion, Expiry, Session, SessionManagerLayer, SessionStore, cookie::SameSite,
+    ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite,
 };
-use tower_sessions_sqlx_store::PostgresStore;
 use url::form_urlencoded::byte_serialize;
 
-use super::{forms, pages::trouble};
+use super::{forms, pages::trouble, session_store::Store};
 
-/// Counted from the sign-in, because nothing else writes to a session.
-const LIFETIME: time::Duration = time::Duration::hours(12);
 const TIDY_EVERY: std::time::Duration = std::time::Duration::from_mins(10);
 
-pub fn layer(db: &Database, https: bool) -> SessionManagerLayer<PostgresStore> {
-    SessionManagerLayer::new(PostgresStore::new(db.pool().clone()))
+pub fn layer(db: &Database, https: bool) -> SessionManagerLayer<Store> {
+    SessionManagerLayer::new(Store::new(db))
         .with_name("nixie")
         .with_secure(https)
         .with_same_site(SameSite::Lax)
-        .with_expiry(Expiry::OnInactivity(LIFETIME))
+        .with_expiry(Expiry::OnInactivity(SESSION_LIFETIME))
 }
 
 pub fn routes() -> Router {
@@ -47,45 +44,23 @@ impl<S: Sync> FromRequestParts<S> for SignedIn {
     }
 }
 
-/// Reads the session afresh, for a response that goes on after its request was checked.
-pub async fn still_holds(engine: Engine, session: Session) -> Result<bool, Problem> {
-    let Some(id) = session.id() else {
-        return Ok(false);
-    };
-    let record = PostgresStore::new(engine.database().pool().clone())
-        .load(&id)
-        .await
-        .map_err(|_| Problem::database_unavailable())?;
-    match record.and_then(|mut record| serde_json::from_value(record.data.remove(PASS)?).ok()) {
-        Some(pass) => Ok(engine
-            .database()
-            .accounts()
-            .holder_of(pass)
-            .await?
-            .is_some()),
-        None => Ok(false),
+/// The account is read every time, so that a change to it or the end of its session works at once.
+pub async fn holder_of(engine: Engine, session: Session) -> Result<Option<Actor>, Problem> {
+    match session.get(PASS).await.map_err(|_| Problem::database_unavailable())? {
+        Some(pass) => Ok(engine.accounts().holder_of(pass).await?),
+        None => Ok(None),
     }
 }
 
-/// Attaches the [`Actor`]. The account is read on every request, so disabling it works at once.
+/// Attaches the [`Actor`].
 pub async fn recognise(
     Extension(engine): Extension<Engine>,
     session: Session,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let holder = async {
-        match session
-            .get(PASS)
-            .await
-            .map_err(|_| Problem::database_unavailable())?
-        {
-            Some(pass) => Ok(engine.database().accounts().holder_of(pass).await?),
-            None => Ok(None),
-        }
-    };
-    match holder.await {
-        Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
+    match holder_of(engine, session).await {
+Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
         Ok(None) => {}
         Err(problem) => return forms::refuse(request.method(), request.headers(), problem),
     }
@@ -137,7 +112,7 @@ async fn sign_out(
             .await
             .map_err(|_| Problem::database_unavailable())?;
         if let Some(actor) = actor {
-            engine.database().accounts().sign_out(&actor).await?;
+            engine.accounts().sign_out(&actor).await?;
         }
         Ok(Redirect::to("/sign-in"))
     };
@@ -147,7 +122,7 @@ async fn sign_out(
 }
 
 pub async fn tidy_forever(db: &Database) {
-    let sessions = PostgresStore::new(db.pool().clone());
+    let Store(sessions) = Store::new(db);
     loop {
         let tidy = async {
             sessions.delete_expired().await?;

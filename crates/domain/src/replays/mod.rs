@@ -36,6 +36,8 @@ wire! {
         /// When the request lapses if nobody has approved it.
         pub expires_at: Timestamp,
         pub approvals: Vec<Approval>,
+        /// Those whose approver lost the role before the replay started.
+        pub void_approvals: Vec<Approval>,
         /// Set if the requester approved it themselves.
         pub break_glass: Option<BreakGlass>,
         pub plan: Plan,
@@ -99,6 +101,8 @@ wire! {
     pub struct Approval {
         pub approver: String,
         pub at: Timestamp,
+        /// Set if the requester had a hand in the approver's account.
+        pub flag: Option<String>,
     }
 
     pub struct ClassShare {

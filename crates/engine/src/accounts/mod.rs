@@ -1,138 +1,74 @@
-//! Accounts, their API tokens, and recognising who is asking.
+//! Accounts, their sessions and API tokens, and recognising who is asking.
 
 mod passwords;
+mod people;
 mod sign_in;
 mod store;
 mod tokens;
 
-use aws_lc_rs::digest::{SHA256, digest};
-use nixie_domain::{Account, AccountId, Action, Actor, Deed, Problem, Role};
-use secrecy::SecretString;
+use std::time::Duration;
 
-pub use self::sign_in::Pass;
-pub(crate) use self::store::approvers;
-use crate::{Database, Result, audit};
+use aws_lc_rs::digest::{SHA256, digest};
+use nixie_domain::{AccountId, Action, Actor, Problem};
+use sqlx::PgConnection;
+
+pub use self::sign_in::{Identity, Pass, SESSION_LIFETIME};
+use self::store::accounts::{self, Account};
+use crate::{Database, Result};
 
 pub struct Accounts {
     pub(crate) db: Database,
+    pub sign_on: SignOn,
+}
+
+/// The ways in.
+#[derive(Clone)]
+pub struct SignOn {
+    /// What people call the single sign-on provider, if there is one.
+    pub provider: Option<String>,
+    pub passwords: bool,
+    /// How long the tokens of a provider's account work after it last signed in.
+    pub tokens_lapse_after: Duration,
+}
+
+impl Default for SignOn {
+    fn default() -> Self {
+        Self { provider: None, passwords: true, tokens_lapse_after: Duration::from_hours(30 * 24) }
+    }
 }
 
 impl Accounts {
-    pub async fn add(
-        &self,
-        actor: &Actor,
-        name: &str,
-        roles: &[Role],
-        password: SecretString,
-    ) -> Result<()> {
-        self.db
-            .authorize(actor, Action::ManageAccounts, &subject(name))
-            .await?;
-        let fits = |character: char| character.is_alphanumeric() || "._-@+".contains(character);
-        if !(1..=128).contains(&name.chars().count()) || !name.chars().all(fits) {
-            return Err(Problem::invalid(
-                "An account name has 1 to 128 letters, digits or any of . _ - @ +",
-            )
-            .into());
-        }
-        let roles: Vec<_> = Role::ALL
-            .iter()
-            .copied()
-            .filter(|role| roles.contains(role))
-            .collect();
-        if roles.is_empty() {
-            return Err(Problem::invalid("An account needs at least one role.").into());
-        }
-        let hash = passwords::hash(password).await?;
-        let mut tx = self.db.write().await?;
-        store::add(&mut tx, name, &hash, &roles)
-            .await
-            .map_err(|error| {
-                let taken =
-                    || Problem::Conflict(format!("An account named “{name}” already exists."));
-                error.on_constraint("account_name_is_unique", taken)
-            })?;
-        audit::record(
-            &mut tx,
-            actor,
-            Deed::AddAccount { roles },
-            &subject(name),
-            None,
-        )
-        .await?;
-        Ok(tx.commit().await?)
-    }
-
-    /// Disabling ends the account's sessions for good, and stops its tokens until it is enabled.
-    pub async fn set_disabled(&self, actor: &Actor, name: &str, disabled: bool) -> Result<()> {
-        self.db
-            .authorize(actor, Action::ManageAccounts, &subject(name))
-            .await?;
-        let mut tx = self.db.write().await?;
-        let account = store::named(&mut tx, name)
-            .await?
-            .ok_or_else(|| Problem::not_found("account", name))?;
-        if actor.id == Some(AccountId(account.id)) {
-            return Err(Problem::Conflict(
-                "You cannot disable your own account. Ask another admin.".into(),
-            )
-            .into());
-        }
-        store::set_disabled(&mut tx, account.id, disabled).await?;
-        let deed = if disabled {
-            Deed::DisableAccount {}
-        } else {
-            Deed::EnableAccount {}
-        };
-        audit::record(&mut tx, actor, deed, &subject(&account.name), None).await?;
-        Ok(tx.commit().await?)
-    }
-
-    pub async fn list(&self, actor: &Actor) -> Result<Vec<Account>> {
-        self.db
-            .authorize(actor, Action::ManageAccounts, "accounts")
-            .await?;
-        store::list(&mut *self.db.read().await?).await
-    }
-
-    /// The names of those who triage or approve.
-    pub async fn colleagues(&self, actor: &Actor) -> Result<Vec<String>> {
-        self.db.authorize(actor, Action::Read, "accounts").await?;
-        let works = |account: &Account| {
-            !account.disabled
-                && account
-                    .roles
-                    .iter()
-                    .any(|role| matches!(role, Role::Triager | Role::Approver))
-        };
-        let accounts = store::list(&mut *self.db.read().await?).await?;
-        Ok(accounts
-            .into_iter()
-            .filter(works)
-            .map(|account| account.name)
-            .collect())
-    }
-
-    pub async fn are_none(&self) -> Result<bool> {
-        store::are_none(&mut *self.db.read().await?).await
+    /// Authorizes a change to an account's sessions or tokens, and finds the account.
+    async fn own_or_managed(&self, actor: &Actor, name: &str) -> Result<Account> {
+        let account = accounts::named(&mut *self.db.read().await?, name).await?;
+        let is_own = account.as_ref().is_some_and(|account| Some(account.id) == actor.id);
+        let action = if is_own { Action::ManageOwnAccount } else { Action::ManageAccounts };
+        self.db.authorize(actor, action, &subject(name)).await?;
+        Ok(account.ok_or_else(|| Problem::not_found("account", name))?)
     }
 }
 
 /// The account behind an actor whom the policy has let change something.
 pub(crate) fn id_of(actor: &Actor) -> Result<AccountId, Problem> {
-    actor
-        .id
-        .ok_or_else(|| Problem::Forbidden("This needs an account.".into()))
+    actor.id.ok_or_else(|| Problem::Forbidden("This needs an account.".into()))
 }
 
-/// The id and the exact name of an account that can sign in.
-pub(crate) async fn active(db: &mut sqlx::PgConnection, name: &str) -> Result<(AccountId, String)> {
-    let account = store::named(db, name.trim())
-        .await?
-        .filter(|account| !account.disabled);
-    let account =
-        account.ok_or_else(|| Problem::Invalid(format!("No active account is named “{name}”.")))?;
-    Ok((AccountId(account.id), account.name))
+/// The id and the exact name of an account that can see this queue.
+pub(crate) async fn active_in(db: &mut PgConnection, name: &str, queue: &str) -> Result<(AccountId, String)> {
+    let account = accounts::named(db, name.trim()).await?.filter(|account| account.actor("none").sees(queue));
+    let account = account.ok_or_else(|| Problem::Invalid(format!("No active account that sees {queue} is named “{name}”.")))?;
+    Ok((account.id, account.shown.name))
+}
+
+/// The names of those who may do this in a queue.
+pub(crate) async fn allowed_in(db: &mut PgConnection, action: Action, queue: &str) -> Result<Vec<String>> {
+    let everyone = accounts::list(db).await?.into_iter().map(|account| account.actor("none"));
+    Ok(everyone.filter(|actor| actor.within(queue).may(action).is_ok()).map(|actor| actor.name).collect())
+}
+
+/// The actor with the roles that they have now, which cannot change until the transaction ends.
+pub(crate) async fn hold_still(db: &mut PgConnection, actor: &Actor) -> Result<Actor> {
+    Ok(accounts::share(db, id_of(actor)?).await?.actor(&actor.credential))
 }
 
 fn subject(name: &str) -> String {

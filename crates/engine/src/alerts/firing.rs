@@ -33,7 +33,8 @@ impl Engine {
         announce_classes(&mut tx, &queues, &ids).await?;
         firing::resolve_leftovers(&mut tx, &ids).await?;
         self.address(&mut tx, &queues, &ids).await?;
-        outbox::give_up_on_old(&mut tx).await?;
+        self.tell_of_trail(&mut tx).await?;
+outbox::give_up_on_old(&mut tx).await?;
         tx.commit().await?;
         Ok(false)
     }

@@ -6,6 +6,7 @@ mod delivering;
 mod firing;
 mod settings;
 mod store;
+mod trail;
 
 use futures::future::join_all;
 use nixie_domain::{Action, Actor, AlertReport, AlertRoute, Deed, Page, Paging, Problem};
@@ -20,7 +21,7 @@ pub use self::{
     channels::{Channel, Mailer},
     settings::{Alerting, Audience, Route, Thresholds},
 };
-use crate::{Engine, Result, audit, chore};
+use crate::{Engine, Result, audit, chore, queues};
 
 const LOOK_EVERY: std::time::Duration = std::time::Duration::from_secs(2);
 
@@ -43,8 +44,9 @@ impl Engine {
         paging: &Paging,
     ) -> Result<Page<AlertReport>> {
         self.db.authorize(actor, Action::Read, "alerts").await?;
-        let rows = reports::list(
-            &mut *self.db.read().await?,
+        let mut tx = self.db.read().await?;
+let scope = queues::seen_by(&mut tx, actor).await?;
+let rows = reports::list(&mut tx, scope.as_deref(),
             firing,
             paging.after_id()?,
             paging.rows()?,
@@ -56,7 +58,15 @@ impl Engine {
     /// Without their addresses, which are secrets.
     pub async fn alert_routes(&self, actor: &Actor) -> Result<Vec<AlertRoute>> {
         self.db.authorize(actor, Action::Read, "alerts").await?;
-        self.routes_and_their_failures().await
+        let mut routes = self.routes_and_their_failures().await?;
+        let seen = self.watched.iter().filter(|queue| actor.sees(&queue.settings.name));
+        let owners = Vec::from_iter(seen.filter_map(|queue| queue.settings.owner.as_ref()));
+        routes.retain_mut(|route| {
+            let is_for_all = route.owners.is_empty();
+            route.owners.retain(|owner| owners.contains(&owner));
+            is_for_all || !route.owners.is_empty()
+        });
+        Ok(routes)
     }
 
     pub(crate) async fn routes_and_their_failures(&self) -> Result<Vec<AlertRoute>> {

@@ -1,7 +1,8 @@
 //! What the chain's hashes cover. docs/audit.md describes the same bytes.
 
 use aws_lc_rs::digest::{Context, SHA256};
-use nixie_domain::Flaw;
+use nixie_domain::{Deed, Flaw};
+use serde::{Deserialize, Serialize};
 use time::OffsetDateTime;
 
 /// SHA-256 over fields, each after its length, so that no two lists of fields give the same bytes.
@@ -28,73 +29,124 @@ impl Digester {
     }
 }
 
-pub fn reason_digest(salt: &[u8], text: &str) -> Vec<u8> {
-    Digester::of([salt, text.as_bytes()])
-}
-
 pub fn ids_digest(ascending: &[i64]) -> String {
     hex::encode(Digester::of(ascending.iter().map(i64::to_string)))
 }
 
-pub struct Event {
+/// One send, as a stage's event covers it.
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub message: i64,
+    pub state: String,
+    pub sqs_message_id: Option<String>,
+    #[serde(with = "crate::audit::in_hex")]
+    pub content_digest: Vec<u8>,
+}
+
+impl Outcome {
+    pub fn add_to(&self, digester: &mut Digester) {
+        digester.field(format!("{} {} {}", self.message, self.state, self.sqs_message_id.as_deref().unwrap_or_default()));
+        digester.field(&self.content_digest);
+    }
+}
+
+/// All that the chain covers of an event.
+#[derive(Serialize, Deserialize)]
+pub struct Facts {
+    #[serde(with = "crate::audit::in_hex")]
+    pub salt: Vec<u8>,
     pub seq: i64,
-    pub at: OffsetDateTime,
+    /// In microseconds since the Unix epoch.
+    pub at: i64,
     pub actor: String,
     pub credential: String,
     pub action: String,
     pub subject: String,
+    pub queue: Option<String>,
     pub detail: String,
-    pub reason_digest: Option<Vec<u8>>,
-    pub hash: Vec<u8>,
-    pub salt: Option<Vec<u8>>,
-    pub reason: Option<String>,
+    /// Empty for an event with no reason.
+    #[serde(with = "crate::audit::in_hex")]
+    pub reason_digest: Vec<u8>,
 }
 
-impl Event {
-    pub fn hash_after(&self, previous: &Link) -> Vec<u8> {
-        let microseconds = self.at.unix_timestamp_nanos() / 1000;
+#[derive(Serialize, Deserialize)]
+pub struct Reason {
+    #[serde(with = "crate::audit::in_hex")]
+    pub salt: Vec<u8>,
+    pub text: String,
+}
+
+pub struct Event {
+    pub facts: Facts,
+    pub reason: Option<Reason>,
+    pub time: OffsetDateTime,
+    pub hash: Vec<u8>,
+}
+
+impl Facts {
+    pub fn digest(&self) -> Vec<u8> {
         Digester::of([
-            &previous.hash[..],
+            &self.salt[..],
             self.seq.to_string().as_bytes(),
-            microseconds.to_string().as_bytes(),
+            self.at.to_string().as_bytes(),
             self.actor.as_bytes(),
             self.credential.as_bytes(),
             self.action.as_bytes(),
             self.subject.as_bytes(),
+            self.queue.as_deref().unwrap_or_default().as_bytes(),
             self.detail.as_bytes(),
-            self.reason_digest.as_deref().unwrap_or_default(),
+            &self.reason_digest,
         ])
+    }
+
+    /// None if a newer Nixie on the same database wrote an action that this one lacks.
+    pub fn deed(&self) -> Option<Deed> {
+        deed_of(&self.action, &self.detail)
     }
 }
 
+pub fn deed_of(action: &str, detail: &str) -> Option<Deed> {
+    let detail: serde_json::Value = serde_json::from_str(detail).ok()?;
+    serde_json::from_value(serde_json::json!({ "action": action, "detail": detail })).ok()
+}
+
+impl Reason {
+    pub fn digest(&self) -> Vec<u8> {
+        Digester::of([&self.salt, self.text.as_bytes()])
+    }
+}
+
+pub fn flaw(seq: i64, why: impl Into<String>) -> Flaw {
+    Flaw { seq, why: why.into() }
+}
+
 /// The end of a chain. The default is the empty chain's.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub seq: i64,
+    #[serde(with = "crate::audit::in_hex")]
     pub hash: Vec<u8>,
 }
 
 impl Link {
+    /// The link of an event with this digest.
+    pub fn next(&self, digest: &[u8]) -> Self {
+        Self { seq: self.seq + 1, hash: Digester::of([&self.hash, digest]) }
+    }
+
     pub fn extend(&mut self, event: &Event) -> Result<(), Flaw> {
-        let expected = self.seq + 1;
-        let reason = event.salt.as_deref().zip(event.reason.as_deref());
-        let why = if event.seq > expected {
+        let (seq, next) = (event.facts.seq, self.next(&event.facts.digest()));
+        let why = if seq > next.seq {
             "is missing"
-        } else if event.seq < expected || event.hash != event.hash_after(self) {
+        } else if seq < next.seq || event.hash != next.hash {
             "was changed, moved or inserted"
-        } else if reason.map(|(salt, text)| reason_digest(salt, text)) != event.reason_digest {
-            "had its reason changed or removed"
+        } else if event.reason.as_ref().is_some_and(|reason| reason.digest() != event.facts.reason_digest) {
+            "had its reason changed"
         } else {
-            *self = Self {
-                seq: event.seq,
-                hash: event.hash.clone(),
-            };
+            *self = next;
             return Ok(());
         };
-        Err(Flaw {
-            seq: expected.min(event.seq),
-            why: why.into(),
-        })
+        Err(flaw(seq.min(next.seq), why))
     }
 
     pub fn check_is(&self, head: &Link) -> Result<(), Flaw> {
@@ -104,9 +156,6 @@ impl Link {
             std::cmp::Ordering::Equal => (self.seq, "was changed"),
             std::cmp::Ordering::Greater => (head.seq + 1, "was inserted"),
         };
-        Err(Flaw {
-            seq,
-            why: why.into(),
-        })
+        Err(flaw(seq, why))
     }
 }

@@ -23,9 +23,14 @@ impl Engine {
         period: Option<Period>,
     ) -> Result<Arrivals> {
         self.db.authorize(actor, Action::Read, "queues").await?;
-        let queue = queues::id_named(&mut *self.db.read().await?, queue).await?;
+        let mut tx = self.db.read().await?;
+let scope = match queues::id_named(&mut tx, actor, queue).await? {
+    Some(queue) => Some(vec![queue]),
+    None => queues::seen_by(&mut tx, actor).await?,
+};
+drop(tx);
         Ok(self
-            .series(queue, &[store::WHOLE_QUEUE], period)
+            .series(scope.as_deref(), &[store::WHOLE_QUEUE], period)
             .await?
             .remove(0))
     }
@@ -38,17 +43,18 @@ impl Engine {
         period: Option<Period>,
     ) -> Result<Vec<Arrivals>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
-        self.series(None, classes, period).await
+        let scope = queues::seen_by(&mut *self.db.read().await?, actor).await?;
+self.series(scope.as_deref(), classes, period).await
     }
 
     async fn series(
         &self,
-        queue: Option<i32>,
+        scope: Option<&[i32]>,
         classes: &[ClassId],
         period: Option<Period>,
     ) -> Result<Vec<Arrivals>> {
         let mut tx = self.db.read().await?;
-        let (now, first) = store::now_and_first(&mut tx, queue, classes).await?;
+        let (now, first) = store::now_and_first(&mut tx, scope, classes).await?;
         let period = period.unwrap_or(Period::covering(now - first.unwrap_or(now)));
         let (step_seconds, steps) = period.steps();
         let from = OffsetDateTime::UNIX_EPOCH
@@ -61,7 +67,7 @@ impl Engine {
         };
         let mut series = vec![empty; classes.len()];
         for (class, step, arrivals) in
-            store::arrivals(&mut tx, queue, classes, from, step_seconds).await?
+            store::arrivals(&mut tx, scope, classes, from, step_seconds).await?
         {
             series[class].counts[step.min(steps as usize - 1)] += arrivals;
         }

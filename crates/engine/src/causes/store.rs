@@ -9,16 +9,16 @@ pub const WHOLE_QUEUE: ClassId = ClassId(0);
 /// In Unix seconds.
 pub async fn now_and_first(
     db: &mut PgConnection,
-    queue: Option<i32>,
+    scope: Option<&[i32]>,
     classes: &[ClassId],
 ) -> Result<(i64, Option<i64>)> {
     let row = query!(
         r#"SELECT floor(extract(epoch FROM now()))::bigint AS "now!", extract(epoch FROM min(first))::bigint AS first
            FROM unnest($2::bigint[]) AS class, LATERAL (
-               SELECT min(minute) FROM arrival_counts WHERE class_id = class AND ($1::int IS NULL OR queue_id = $1)
-               UNION ALL SELECT first_seen FROM classes WHERE id = class
+               SELECT min(minute) FROM arrival_counts WHERE class_id = class AND is_within(queue_id, $1)
+               UNION ALL SELECT first_seen FROM classes WHERE id = class AND is_within(queue_id, $1)
            ) AS firsts (first)"#,
-        queue,
+        scope,
         &column(classes, |class| class.0),
     );
     Ok(row.map(|row| (row.now, row.first)).fetch_one(db).await?)
@@ -27,7 +27,7 @@ pub async fn now_and_first(
 /// An index into `classes`, a step, and the arrivals in it.
 pub async fn arrivals(
     db: &mut PgConnection,
-    queue: Option<i32>,
+    scope: Option<&[i32]>,
     classes: &[ClassId],
     from: OffsetDateTime,
     step_seconds: i64,
@@ -37,9 +37,9 @@ pub async fn arrivals(
            FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted (class, place), LATERAL (
                SELECT minute, arrivals FROM arrival_counts
                WHERE class_id = ANY(class || ARRAY(SELECT id FROM classes WHERE root_id = class))
-                 AND minute >= $3 AND ($1::int IS NULL OR queue_id = $1) OFFSET 0
+                 AND minute >= $3 AND is_within(queue_id, $1) OFFSET 0
            ) counted GROUP BY 1, 2"#,
-        queue,
+        scope,
         &column(classes, |class| class.0),
         from,
         step_seconds,

@@ -9,7 +9,7 @@ use nixie_domain::{Action, Actor, Drill, DrillId, Page, Paging};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::watching::run;
-use crate::{Engine, Result};
+use crate::{Engine, Result, queues};
 
 /// The attribute that both messages carry, with the drill's mark and `poison` or `valid`.
 const ATTRIBUTE: &str = "nixie.drill";
@@ -91,7 +91,7 @@ fn subject(id: DrillId) -> String {
 impl Engine {
     pub async fn drill(&self, actor: &Actor, id: DrillId) -> Result<Drill> {
         self.db.authorize(actor, Action::Read, &subject(id)).await?;
-        let drills = store::list(&mut *self.db.read().await?, id.0, 1).await?;
+        let drills = store::list(&mut *self.db.read().await?, None, id.0, 1).await?;
         Ok(drills
             .into_iter()
             .find(|drill| drill.id == id)
@@ -104,7 +104,9 @@ impl Engine {
         let newest = paging
             .after_id()?
             .map_or(i64::MAX, |last| last.saturating_sub(1));
-        let drills = store::list(&mut *self.db.read().await?, newest, paging.rows()?).await?;
+        let mut tx = self.db.read().await?;
+let scope = queues::seen_by(&mut tx, actor).await?;
+let drills = store::list(&mut tx, scope.as_deref(), newest, paging.rows()?).await?;
         Ok(paging.page(drills, |drill| [drill.id.0]))
     }
 }

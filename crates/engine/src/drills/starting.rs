@@ -75,7 +75,7 @@ impl Engine {
         let deed = Deed::StartDrill {
             queue: new.queue.clone(),
             source: source.name().into(),
-            valid_digest: hex::encode(self.keys.first().content_digest(&valid.letter)),
+            valid_digest: hex::encode(self.keys.lasting().content_digest(&valid.letter)),
         };
         audit::record(&mut tx, actor, deed, &subject(id), reason.as_deref()).await?;
         tx.commit().await?;

@@ -113,7 +113,7 @@ pub struct Arrived {
 pub async fn arrivals(db: &mut PgConnection, queue: i32, after: i64) -> Result<Vec<Arrived>> {
     let rows = query!(
         "SELECT id, message_id, arrived_at, claimed_destination, key_id, sqs_message_id, sealed FROM arrivals
-         WHERE id > $2 AND queue_id = $1 ORDER BY id LIMIT 50",
+         WHERE id > $2 AND queue_id = $1 AND key_id <> 0 ORDER BY id LIMIT 50",
         queue,
         after,
     );
@@ -131,12 +131,13 @@ pub async fn arrivals(db: &mut PgConnection, queue: i32, after: i64) -> Result<V
     Ok(arrivals.fetch_all(db).await?)
 }
 
-pub async fn list(db: &mut PgConnection, newest: i64, rows: i64) -> Result<Vec<Drill>> {
+pub async fn list(db: &mut PgConnection, scope: Option<&[i32]>, newest: i64, rows: i64) -> Result<Vec<Drill>> {
     let rows = query!(
         r#"SELECT d.id, q.name, started_at, watch_until, plan AS "plan: Json<Plan>", observations AS "observations: Json<Vec<Observation>>"
-           FROM drills d JOIN queues q ON q.id = d.queue_id WHERE d.id <= $1 ORDER BY d.id DESC LIMIT $2"#,
+           FROM drills d JOIN queues q ON q.id = d.queue_id WHERE d.id <= $1 AND is_within(q.id, $3) ORDER BY d.id DESC LIMIT $2"#,
         newest,
         rows,
+        scope,
     );
     let drills = rows.map(|row| Drill {
         id: DrillId(row.id),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nixie_domain::{Actor, Deed, DrillState, MessageState, Observation, TaskKind, count};
+use nixie_domain::{Actor, Deed, DrillState, Observation, TaskKind, count};
 use nixie_letters::{AttributeValue, Letter};
 use tokio_util::sync::CancellationToken;
 
@@ -168,29 +168,8 @@ impl Engine {
             return Ok(());
         }
         let poison = Vec::from_iter(drill.seen.poison.iter().map(|poison| poison.message));
-        if triage::load_messages(&mut tx, &poison)
-            .await?
-            .iter()
-            .any(|message| message.state == MessageState::Parked)
-        {
-            triage::move_messages(
-                &mut tx,
-                &poison,
-                MessageState::Parked,
-                MessageState::Discarded,
-            )
-            .await?;
-            let why = format!("It was the malformed message of drill {}.", drill.id);
-            triage::record_shift(
-                &mut tx,
-                &worker,
-                TaskKind::Discard,
-                (drill.queue, None),
-                &poison,
-                Some(&why),
-            )
-            .await?;
-        }
+        let why = format!("It was the malformed message of drill {}.", drill.id);
+        triage::shift(&mut tx, &worker, TaskKind::Discard, (drill.queue, None), &poison, Some(&why)).await?;
         let deed = Deed::FinishDrill {
             state: DrillState::after(observations),
         };

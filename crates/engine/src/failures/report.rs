@@ -15,13 +15,15 @@ const MAX_CONTEXT_BYTES: usize = 2048;
 #[derive(Clone)]
 pub struct Reporter {
     queue: Option<i32>,
+    /// It has no say in other queues.
+    confined: bool,
     masked: Arc<[String]>,
 }
 
 impl Reporter {
-    pub async fn of(db: &mut PgConnection, queue: Option<i32>) -> Result<Self> {
+    pub async fn of(db: &mut PgConnection, queue: Option<i32>, confined: bool) -> Result<Self> {
         let masked = grouping::masked_pointers(db, queue).await?.into();
-        Ok(Self { queue, masked })
+        Ok(Self { queue, confined, masked })
     }
 
     /// A log entry can have the payload as one of its members.
@@ -38,6 +40,7 @@ impl Reporter {
 pub struct Report {
     pub message_id: String,
     pub queue: Option<i32>,
+    pub confined: bool,
     pub is_invocation: bool,
     pub failure: Failure,
     pub context: Option<String>,
@@ -87,12 +90,12 @@ impl Report {
         let context = reporter.context_mask(&logged.context).text(&logged.context);
         Self {
             message_id: text::storable(&logged.id),
-            queue: reporter.queue,
+            queue: reporter.queue, confined: reporter.confined,
             is_invocation: logged.is_invocation,
             failure: logged.failure.masked(&mask),
             context: Some(text::masked_start(&context, MAX_CONTEXT_BYTES))
                 .filter(|context| !context.is_empty()),
-            digest: keys.first().digest(Purpose::Failure, &clear),
+            digest: keys.lasting().digest(Purpose::Failure, &clear),
             failed_at: logged.at.and_then(|millis| {
                 OffsetDateTime::UNIX_EPOCH.checked_add(time::Duration::milliseconds(millis.max(0)))
             }),

@@ -28,7 +28,7 @@ impl Engine {
         for (number, mut report) in (1..).zip(reports) {
             let name = report.queue.take();
             if !queues.contains_key(&name) {
-                queues.insert(name.clone(), self.reporter(name.as_deref()).await?);
+                queues.insert(name.clone(), self.reporter(actor, name.as_deref()).await?);
             }
             failures.push((queues[&name].clone(), checked(number, report)?));
         }
@@ -50,7 +50,7 @@ impl Engine {
         self.db
             .authorize(actor, Action::ReportFailures, "failures")
             .await?;
-        let reporter = self.reporter(queue).await?;
+        let reporter = self.reporter(actor, queue).await?;
         let read =
             move |each: Each| nixie_letters::read_log(file, |logged| each(&reporter, logged));
         let (reported, summary) = self.store_all(actor, read).await?;
@@ -61,10 +61,19 @@ impl Engine {
         })
     }
 
-    async fn reporter(&self, queue: Option<&str>) -> Result<Reporter> {
+    /// Someone who reports for one queue need not name it.
+    async fn reporter(&self, actor: &Actor, queue: Option<&str>) -> Result<Reporter> {
+        let scope = actor.scope(Action::ReportFailures);
+        let name = match (queue, scope.as_deref()) {
+            (None, None) => return Reporter::of(&mut *self.db.read().await?, None, false).await,
+            (Some(name), _) => name,
+            (None, Some([first, rest @ ..])) if rest.iter().all(|other| other == first) => first,
+            (None, Some(_)) => return Err(Problem::invalid("You report for some queues only, so name the `queue`.").into()),
+        };
+        self.db.authorize(actor, Action::ReportFailures, &format!("queue/{name}")).await?;
         let mut tx = self.db.read().await?;
-        let queue = queues::id_named(&mut tx, queue).await?;
-        Reporter::of(&mut tx, queue).await
+        let queue = queues::id_of(&mut tx, name).await?;
+        Reporter::of(&mut tx, Some(queue), scope.is_some()).await
     }
 
     /// Masks on a thread of its own, and stores a chunk at a time.
@@ -98,13 +107,11 @@ impl Engine {
         while let Some(chunk) = chunks.recv().await {
             let mut tx = self.db.write().await?;
             let changed = failures::upsert(&mut tx, &chunk).await?;
-            audit::record(
-                &mut tx,
-                actor,
-                Deed::ReportFailures {
-                    failures: chunk.len() as i64,
-                },
-                "failures",
+let subject = match chunk[0].queue.filter(|&queue| chunk.iter().all(|report| report.queue == Some(queue))) {
+    Some(queue) => format!("queue/{}", queues::name_of(&mut tx, queue).await?),
+    None => "failures".into(),
+};
+audit::record(&mut tx, actor, Deed::ReportFailures { failures: chunk.len() as i64 }, &subject,
                 None,
             )
             .await?;

@@ -7,7 +7,8 @@ use super::store::failures;
 use crate::{Engine, Result, audit, export, queues};
 
 impl Engine {
-    /// Those first reported last come first. A failure that names no queue is listed under every queue.
+    /// Those first reported last come first. A failure that names no queue is listed under every queue,
+    /// for those who see them all.
     pub async fn unmatched_failures(
         &self,
         actor: &Actor,
@@ -16,8 +17,8 @@ impl Engine {
     ) -> Result<Page<UnmatchedFailure>> {
         self.db.authorize(actor, Action::Read, "failures").await?;
         let mut tx = self.db.read().await?;
-        let queue = queues::id_named(&mut tx, queue).await?;
-        let rows = failures::unmatched(&mut tx, queue, paging.after_id()?, paging.rows()?).await?;
+        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
+        let rows = failures::unmatched(&mut tx, queue, scope.as_deref(), paging.after_id()?, paging.rows()?).await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [*id]);
         Ok(Page {
             items: items.into_iter().map(|(_, failure)| failure).collect(),

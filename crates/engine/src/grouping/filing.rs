@@ -53,7 +53,7 @@ pub struct Filing {
 impl Content {
     pub fn of(keys: &Keyring, letter: &Letter) -> Self {
         Self {
-            digest: keys.first().content_digest(letter),
+            digest: keys.lasting().content_digest(letter),
             size: letter.size() as i32,
         }
     }

@@ -32,8 +32,8 @@ impl Engine {
     ) -> Result<Page<Rule>> {
         self.db.authorize(actor, Action::Read, "rules").await?;
         let mut tx = self.db.read().await?;
-        let queue = queues::id_named(&mut tx, queue).await?;
-        let rules = schemes::rules(&mut tx, queue, paging.after_id()?, paging.rows()?).await?;
+        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
+        let rules = schemes::rules(&mut tx, queue.map(|queue| vec![queue]).or(scope).as_deref(), paging.after_id()?, paging.rows()?).await?;
         Ok(paging.page(rules, |rule| [rule.id.0]))
     }
 
@@ -133,7 +133,6 @@ impl Engine {
             .ok_or_else(|| id.not_found())?;
         let queue = queues::id_of(&mut tx, &rule.queue).await?;
         queues::lock(&mut tx, queue).await?;
-        schemes::remove_rule(&mut tx, id).await?;
         regroupings::start(&mut tx, queue).await?;
         audit::record(
             &mut tx,
@@ -145,7 +144,9 @@ impl Engine {
             None,
         )
         .await?;
-        tx.commit().await?;
+        // After the event, which takes its queue from the rule.
+schemes::remove_rule(&mut tx, id).await?;
+tx.commit().await?;
         Ok(rule)
     }
 }

@@ -56,15 +56,20 @@ pub async fn checkup(db: &mut PgConnection) -> Result<Checkup> {
     })
 }
 
+/// With `of`, only those of these dead-letter queues, and the checks that could not run at all.
 pub async fn findings(
     db: &mut PgConnection,
+    of: Option<&[String]>,
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, Finding)>> {
     let rows = query!(
-        r#"SELECT position, finding AS "finding: Json<Finding>" FROM findings WHERE position > $1 ORDER BY position LIMIT $2"#,
+        r#"SELECT position, finding AS "finding: Json<Finding>" FROM findings
+           WHERE position > $1 AND ($3::text[] IS NULL OR finding ->> 'dead_letter_queue' = ANY($3) OR finding ->> 'queue' = '*')
+           ORDER BY position LIMIT $2"#,
         after.unwrap_or(0),
         rows,
+        of,
     );
     Ok(rows
         .map(|row| (row.position, row.finding.0))

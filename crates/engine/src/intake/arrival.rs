@@ -49,7 +49,7 @@ impl Arrival {
                 .as_ref()
                 .unwrap_or(&letter)
                 .group_id()
-                .map(|group| keys.first().digest(Purpose::Group, group.as_bytes())),
+                .map(|group| keys.lasting().digest(Purpose::Group, group.as_bytes())),
             verbatim: Content::of(keys, &letter),
             clues: Clues::new(keys, &sqs_message_id, &letter, original.as_ref()),
             sealed: keys.seal(&sqs_message_id, &letter),

@@ -1,28 +1,118 @@
-use std::collections::HashMap;
+use nixie_domain::{SealingKey, Timestamp};
+use sqlx::{PgConnection, query, query_as, query_scalar};
 
-use sqlx::{PgConnection, query, query_scalar};
+use super::Sealed;
+use crate::{Result, database::column};
 
-use crate::Result;
+/// The most of records' bytes that one batch holds, unless its first alone is larger.
+const BATCH_BYTES: i64 = 8 << 20;
 
-/// Key ids by fingerprint. The lock keeps two first starts with different keys from both winning.
-pub async fn lock_all(db: &mut PgConnection) -> Result<HashMap<Vec<u8>, i16>> {
-    query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
-        .execute(&mut *db)
-        .await?;
-    let rows = query!("SELECT id, fingerprint FROM secret_keys")
-        .fetch_all(db)
-        .await?;
-    Ok(rows
-        .into_iter()
-        .map(|row| (row.fingerprint, row.id))
-        .collect())
+pub struct Known {
+    pub id: i16,
+    pub fingerprint: Vec<u8>,
+    pub lasting_key: Vec<u8>,
+    /// It is the current key, or it still seals something.
+    pub is_needed: bool,
 }
 
-pub async fn add(db: &mut PgConnection, fingerprint: &[u8]) -> Result<i16> {
-    Ok(query_scalar!(
-        "INSERT INTO secret_keys (fingerprint) VALUES ($1) RETURNING id",
-        fingerprint
+/// Ascending. The lock keeps two first starts with different keys from both winning.
+pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
+    query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE").execute(&mut *db).await?;
+    let known = query_as!(
+        Known,
+        r#"SELECT id, fingerprint, lasting_key, (id = current_key()) IS TRUE
+               OR (SELECT min(key_id) FROM arrivals WHERE key_id >= k.id) IS NOT DISTINCT FROM k.id
+               OR EXISTS (SELECT FROM edits WHERE key_id = k.id) OR EXISTS (SELECT FROM replays WHERE request_key_id = k.id) AS "is_needed!"
+           FROM secret_keys k ORDER BY id"#
+    );
+    Ok(known.fetch_all(db).await?)
+}
+
+pub async fn add(db: &mut PgConnection, fingerprint: &[u8], lasting_key: &[u8], public_key: &str, endorsement: &[u8]) -> Result<()> {
+    query!(
+        "INSERT INTO secret_keys (fingerprint, lasting_key, public_key, endorsement) VALUES ($1, $2, $3, $4)",
+        fingerprint,
+        lasting_key,
+        public_key,
+        endorsement,
     )
-    .fetch_one(db)
-    .await?)
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Gives the key that was current before.
+pub async fn choose(db: &mut PgConnection, id: i16) -> Result<Option<i16>> {
+    let before = query_scalar!(
+        "WITH chosen AS (UPDATE secret_keys SET chosen_at = clock_timestamp() WHERE id = $1) SELECT current_key()",
+        id
+    );
+    Ok(before.fetch_one(db).await?)
+}
+
+/// Each with its endorsement.
+pub async fn public_keys(db: &mut PgConnection) -> Result<Vec<(String, Vec<u8>)>> {
+    Ok(query!("SELECT public_key, endorsement FROM secret_keys").map(|row| (row.public_key, row.endorsement)).fetch_all(db).await?)
+}
+
+pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
+    let rows = query!(
+        r#"SELECT id, public_key, added_at, (id = current_key()) IS TRUE AS "current!",
+               (SELECT count(*) FROM arrivals WHERE key_id = k.id) + (SELECT count(*) FROM edits WHERE key_id = k.id)
+                   + (SELECT count(*) FROM replays WHERE request_key_id = k.id) AS "records!"
+           FROM secret_keys k ORDER BY id"#
+    );
+    let keys = rows.map(|row| SealingKey {
+        id: row.id,
+        public_key: row.public_key,
+        added_at: Timestamp(row.added_at),
+        current: row.current,
+        records: row.records,
+    });
+    Ok(keys.fetch_all(db).await?)
+}
+
+/// A table's name, and an id in it.
+pub type Place = (String, i64);
+
+/// Nothing unless `current` is the database's current key. It waits for no lock, so it holds nobody up for long.
+pub async fn lock_stale(db: &mut PgConnection, current: i16, others: &[i16], except: &[String]) -> Result<Vec<(Place, Sealed)>> {
+    let rows = query!(
+        r#"WITH a AS (
+               SELECT 'arrivals' AS kind, id, key_id, sqs_message_id AS name, sealed FROM arrivals
+               WHERE key_id = ANY($2) AND sqs_message_id <> ALL($3) ORDER BY key_id LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED
+           ), e AS (
+               SELECT 'edits', id, key_id, 'edit/' || message_id, sealed FROM edits
+               WHERE key_id = ANY($2) AND 'edit/' || message_id <> ALL($3) ORDER BY key_id LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED
+           ), r AS (
+               SELECT 'replays', id, request_key_id, 'replay/' || id, request FROM replays
+               WHERE request_key_id = ANY($2) AND 'replay/' || id <> ALL($3) LIMIT 10 FOR NO KEY UPDATE SKIP LOCKED
+           )
+           SELECT kind AS "kind!", id AS "id!", key_id AS "key_id!", name AS "name!", sealed AS "sealed!" FROM (
+               SELECT *, sum(length(sealed)) OVER (ROWS UNBOUNDED PRECEDING) - length(sealed) AS bytes_before
+               FROM (TABLE r UNION ALL TABLE e UNION ALL TABLE a) AS stale (kind, id, key_id, name, sealed)
+           ) sized WHERE bytes_before < $4 AND current_key() = $1"#,
+        current,
+        others,
+        except,
+        BATCH_BYTES,
+    );
+    let stale = rows.map(|row| ((row.kind, row.id), Sealed { key_id: row.key_id, sqs_message_id: row.name, bytes: row.sealed }));
+    Ok(stale.fetch_all(db).await?)
+}
+
+pub async fn replace(db: &mut PgConnection, key: i16, fresh: &[(Place, Sealed)]) -> Result<()> {
+    query!(
+        "WITH new AS (SELECT * FROM unnest($2::text[], $3::bigint[], $4::bytea[]) AS new (kind, id, sealed)),
+             a AS (UPDATE arrivals a SET key_id = $1, sealed = new.sealed FROM new WHERE kind = 'arrivals' AND a.id = new.id AND a.id = ANY($3)),
+             e AS (UPDATE edits e SET key_id = $1, sealed = new.sealed FROM new WHERE kind = 'edits' AND e.id = new.id AND e.id = ANY($3))
+         UPDATE replays r SET request_key_id = $1, request = new.sealed FROM new WHERE kind = 'replays' AND r.id = new.id",
+        key,
+        &column(fresh, |((kind, _), _)| kind.as_str()) as _,
+        &column(fresh, |((_, id), _)| *id),
+        &column(fresh, |(_, sealed)| sealed.bytes.as_slice()) as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
 }

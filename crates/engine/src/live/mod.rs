@@ -26,6 +26,7 @@ pub async fn run(engine: Engine, stop: CancellationToken) {
 }
 
 impl Engine {
+    /// A pulse is of every queue, so a listener is given only what [`Pulse::seen_by`] leaves.
     pub async fn listen(&self, actor: &Actor) -> Result<watch::Receiver<Beat>> {
         self.db.authorize(actor, Action::Read, "events").await?;
         Ok(self.beat.subscribe())
@@ -43,7 +44,7 @@ impl Engine {
 
     async fn pulse(&self) -> Result<Pulse> {
         let mut tx = self.db.read().await?;
-        let queues = queues::list(&mut tx, None, MAX_PAGE_SIZE)
+        let queues = queues::list(&mut tx, None, None, MAX_PAGE_SIZE)
             .await?
             .into_iter();
         let running = replays::running(&mut tx).await?.into_iter();
@@ -57,7 +58,7 @@ impl Engine {
                 .collect(),
             replays: running
                 .map(|replay| ReplayProgress {
-                    id: replay.id,
+                    id: replay.id, queue: replay.queue,
                     stage: replay.stage,
                     counts: replay.counts,
                 })

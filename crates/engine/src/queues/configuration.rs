@@ -14,13 +14,16 @@ impl Engine {
         let top = json!({
             "request_expiry_hours": self.request_expiry.as_seconds_f64() / 3600.0,
             "keep_failures_for": words(self.keep_failures_for),
+            "checkpoint_every": words(self.checkpoint_every),
+            "sso": self.sign_on.provider.as_ref().map(|label| {
+                json!({ "label": label, "passwords": self.sign_on.passwords, "tokens_lapse_after": words(self.sign_on.tokens_lapse_after) })
+            }),
             "public_url": self.alerting.public_url,
             "cloudwatch": { "namespace": self.metrics_namespace },
         });
         let queues = self
             .watched
-            .iter()
-            .map(|watched| table(Some(&watched.settings.name), of_queue(&watched.settings)));
+            .iter().filter(|watched| actor.within(&watched.settings.name).may(Action::ReadConfiguration).is_ok()).map(|watched| table(Some(&watched.settings.name), of_queue(&watched.settings)));
         Ok([table(None, top)].into_iter().chain(queues).collect())
     }
 }
@@ -49,6 +52,7 @@ fn of_queue(queue: &QueueSettings) -> Value {
             "near_expiry": words(queue.alerts.near_expiry),
             "stalled_after": words(queue.alerts.stalled_after),
         },
+        "retention": { "replayed": queue.retention.replayed_seconds.map(span), "discarded": queue.retention.discarded_seconds.map(span) },
         "drill": queue.drill,
     })
 }

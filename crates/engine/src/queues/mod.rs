@@ -6,14 +6,14 @@ mod store;
 
 use std::sync::Arc;
 
-use nixie_domain::{Action, Actor, IntakeMode, IntakeState, Page, Paging, Queue};
+use nixie_domain::{Action, Actor, Deed, IntakeMode, IntakeState, Page, Paging, Queue};
 use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
 pub(crate) use self::store::{
-    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health,
+    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health, scope, seen_by
 };
-use crate::{Database, Engine, Place, Result, aws::queue_name, failures, grouping};
+use crate::{Database, Engine, Place, Result, audit, aws::queue_name, failures, grouping};
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -26,11 +26,15 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
     let mut watched = vec![];
     for settings in queues {
         let mut tx = db.write().await?;
-        let (id, outdated) = store::register(&mut tx, &settings).await?;
+        let store::Registered { id, outdated, has_new_policy } = store::register(&mut tx, &settings).await?;
         if outdated {
             grouping::start_regrouping(&mut tx, id).await?;
         }
         failures::register_log_groups(&mut tx, id, &settings.log_groups).await?;
+        if has_new_policy {
+            let deed = Deed::SetPolicy { policy: settings.policy, retention: settings.retention };
+            audit::record(&mut tx, &Actor::worker(), deed, &format!("queue/{}", settings.name), None).await?;
+        }
         tx.commit().await?;
         watched.push(Watched {
             id,
@@ -43,12 +47,9 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
 impl Engine {
     pub async fn queues(&self, actor: &Actor, paging: &Paging) -> Result<Page<Queue>> {
         self.db.authorize(actor, Action::Read, "queues").await?;
-        let rows = store::list(
-            &mut *self.db.read().await?,
-            paging.after_id()?,
-            paging.rows()?,
-        )
-        .await?;
+        let mut tx = self.db.read().await?;
+        let scope = seen_by(&mut tx, actor).await?;
+        let rows = store::list(&mut tx, scope.as_deref(), paging.after_id()?, paging.rows()?).await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [i64::from(*id)]);
         let with_settings = |(id, mut queue): (i32, Queue)| {
             match self.settings_of(id) {
@@ -73,7 +74,8 @@ impl Engine {
     }
 
     pub async fn queue(&self, actor: &Actor, name: &str) -> Result<Queue> {
-        let id = id_of(&mut *self.db.read().await?, name).await?;
+        self.db.authorize(actor, Action::Read, &format!("queue/{name}")).await?;
+let id = id_of(&mut *self.db.read().await?, name).await?;
         Ok(self
             .queues(actor, &Paging::new(1, Some((id - 1).to_string())))
             .await?
@@ -91,7 +93,8 @@ impl Engine {
                 queue_name(settings.source.as_ref()?).into(),
             ))
         }));
-        sources.sort();
+        sources.retain(|(queue, _)| actor.sees(queue));
+sources.sort();
         sources.dedup();
         Ok(sources)
     }

@@ -1,4 +1,4 @@
-use nixie_domain::{Capacity, IntakeMode, Policy};
+use nixie_domain::{Capacity, IntakeMode, Policy, Retention};
 
 use crate::{Place, Thresholds};
 
@@ -27,6 +27,7 @@ pub struct QueueSettings {
     pub stale_after: Option<std::time::Duration>,
     pub capacity: Option<Capacity>,
     pub policy: Policy,
+    pub retention: Retention,
     pub alerts: Thresholds,
     /// Whether a drill may send messages to its source.
     pub drill: bool,
@@ -58,7 +59,7 @@ impl QueueSettings {
             staging: None,
             stale_after: None,
             capacity: None,
-            policy: Policy::default(),
+            policy: Policy::default(), retention: Retention::default(),
             alerts: Thresholds::default(),
             drill: false,
         }

@@ -1,6 +1,6 @@
-use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
+use nixie_domain::{Action, Actor, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
 use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
 use crate::{Place, Result, database::counts, text::storable};
@@ -8,26 +8,35 @@ use crate::{Place, Result, database::counts, text::storable};
 /// Two long polls.
 pub const STALLED_AFTER: Duration = Duration::seconds(45);
 
-/// The queue's id, and whether its stored messages would now be read differently.
+pub struct Registered {
+    pub id: i32,
+    /// Its stored messages would now be read differently.
+    pub outdated: bool,
+    pub has_new_policy: bool,
+}
+
 pub async fn register(
     db: &mut PgConnection,
     settings: &super::QueueSettings,
-) -> Result<(i32, bool)> {
+) -> Result<Registered> {
     // Writes only what is new, so that a start never waits for a busy queue's lock.
-    let row = query!(
+    let registered = query_as!(
+        Registered,
         r#"WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
                SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
-                   AND place = $8
+                   AND place = $8 AND retention = $9
            ), written AS (
-               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place)
-               SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (TABLE known)
+               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place, retention)
+               SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (TABLE known)
                ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7, place = $8,
-                   edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
+                   retention = $9, edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
                RETURNING id, edition
            ), starting AS (
                INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
            )
-           SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!" FROM (TABLE known UNION ALL TABLE written) q"#,
+           SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
+               NOT EXISTS (SELECT FROM old WHERE policy = $4 AND retention = $9) AS "has_new_policy!"
+           FROM (TABLE known UNION ALL TABLE written) q"#,
         settings.name,
         settings.url,
         settings.intake as _,
@@ -36,8 +45,9 @@ pub async fn register(
         &settings.masked,
         format!("{FINGERPRINT_VERSION}.{MASKING_VERSION}"),
         Json(&settings.place) as _,
+        Json(settings.retention) as _,
     );
-    Ok(row.map(|row| (row.id, row.outdated)).fetch_one(db).await?)
+    Ok(registered.fetch_one(db).await?)
 }
 
 /// Every transaction that changes a queue's messages or replays starts here, so they take turns.
@@ -60,21 +70,24 @@ pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<i32> {
 }
 
 /// In any letter case, unless that leaves a choice.
-pub async fn id_as_typed(db: &mut PgConnection, name: &str) -> Result<i32> {
-    let id = query_scalar!(
-        "SELECT id FROM queues WHERE lower(name) = lower($1) ORDER BY name <> $1 LIMIT 1",
-        name
-    );
-    Ok(id
-        .fetch_optional(db)
-        .await?
-        .ok_or_else(|| Problem::not_found("queue", name))?)
+pub async fn id_as_typed(db: &mut PgConnection, scope: Option<&[i32]>, name: &str) -> Result<i32> {
+    let id = query_scalar!("SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1 LIMIT 1", name, scope);
+    Ok(id.fetch_optional(db).await?.ok_or_else(|| Problem::not_found("queue", name))?)
 }
 
-pub async fn names(db: &mut PgConnection) -> Result<Vec<String>> {
-    Ok(query_scalar!("SELECT name FROM queues ORDER BY name")
-        .fetch_all(db)
-        .await?)
+/// The queues in which the actor may do this, or None for all. A query applies it with `is_within`.
+pub async fn scope(db: &mut PgConnection, actor: &Actor, action: Action) -> Result<Option<Vec<i32>>> {
+    let Some(names) = actor.scope(action) else { return Ok(None) };
+    Ok(Some(query_scalar!("SELECT id FROM queues WHERE name = ANY($1)", &names).fetch_all(db).await?))
+}
+
+/// The queues that the actor sees, or None for all.
+pub async fn seen_by(db: &mut PgConnection, actor: &Actor) -> Result<Option<Vec<i32>>> {
+    scope(db, actor, Action::Read).await
+}
+
+pub async fn names(db: &mut PgConnection, scope: Option<&[i32]>) -> Result<Vec<String>> {
+    Ok(query_scalar!("SELECT name FROM queues WHERE is_within(id, $1) ORDER BY name", scope).fetch_all(db).await?)
 }
 
 /// Each queue's name with a source that the newest messages of its largest classes came from.
@@ -88,9 +101,13 @@ pub async fn sources_seen(db: &mut PgConnection) -> Result<Vec<(String, String)>
     Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
 }
 
-pub async fn id_named(db: &mut PgConnection, name: Option<&str>) -> Result<Option<i32>> {
-    let Some(name) = name else { return Ok(None) };
-    id_of(db, name).await.map(Some)
+/// A queue that the actor cannot see does not exist.
+pub async fn id_named(db: &mut PgConnection, actor: &Actor, name: Option<&str>) -> Result<Option<i32>> {
+    match name {
+        None => Ok(None),
+        Some(name) if actor.sees(name) => id_of(db, name).await.map(Some),
+        Some(name) => Err(Problem::not_found("queue", name).into()),
+    }
 }
 
 pub async fn policy(db: &mut PgConnection, queue: i32) -> Result<Policy> {
@@ -121,6 +138,7 @@ pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {
 
 pub async fn list(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i32, Queue)>> {
@@ -128,9 +146,10 @@ pub async fn list(
         r#"SELECT q.id, q.name, q.url, q.parked, q.reserved, q.replayed, q.in_doubt, q.discarded,
                q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!"
            FROM queues q JOIN intake_health h ON h.queue_id = q.id
-           WHERE q.id > $1::bigint ORDER BY q.id LIMIT $2"#,
+           WHERE q.id > $1::bigint AND is_within(q.id, $3) ORDER BY q.id LIMIT $2"#,
         after.unwrap_or(0),
         rows,
+        scope,
     )
     .fetch_all(db)
     .await?;

@@ -4,7 +4,7 @@ use nixie_domain::{Action, Actor, Consent, Deed, Policy, Problem, Replay, Replay
 
 use super::{
     decisions::conclude,
-    store::{approvals, plans},
+    store::{approvals, plans, views},
     subject,
 };
 use crate::{Engine, Error, Result, accounts, audit, text};
@@ -68,10 +68,17 @@ impl Engine {
             )));
         }
 
-        let given = approvals::add(&mut tx, id, approver, &run.digest)
+        // A role that goes from now on finds this approval, and makes it void.
+        let (replay, holder) = (views::replay(&mut tx, id).await?, accounts::hold_still(&mut tx, actor).await?);
+        holder.within(&replay.queue).may(Action::Approve { own: false })?;
+        let flag = match reason {
+            Some(_) => None,
+            None => audit::hand_in_account(&mut tx, &replay.requester, &actor.name).await?,
+        };
+        let given = approvals::add(&mut tx, id, approver, &run.digest, flag.as_deref())
             .await
             .map_err(|error| {
-                error.on_constraint("approvals_pkey", || {
+                error.on_constraint("person_approves_once", || {
                     Problem::Conflict(
                         "You have approved this already. It needs another person.".into(),
                     )
@@ -87,7 +94,7 @@ impl Engine {
         let deed = if reason.is_some() {
             Deed::BreakGlass { digest }
         } else {
-            Deed::Approve { digest }
+            Deed::Approve { digest, flag }
         };
         audit::record(&mut tx, actor, deed, &subject(id), reason.as_deref()).await?;
         conclude(tx, id).await

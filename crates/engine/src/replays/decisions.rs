@@ -9,7 +9,7 @@ use super::{
     store::{Run, runs, sends, views},
     subject,
 };
-use crate::{Engine, Result, audit, database::Tx, text, triage};
+use crate::{Engine, Result, audit, database::Tx, queues, text, triage};
 
 impl Engine {
     pub async fn control_replay(
@@ -103,7 +103,7 @@ impl Engine {
             ))
             .into());
         }
-        if rate > run.rate && actor.may(Action::Resume).is_err() {
+        if rate > run.rate && actor.within(&queues::name_of(&mut tx, run.queue_id).await?).may(Action::Resume).is_err() {
             drop(tx);
             return Err(self
                 .db
@@ -125,7 +125,7 @@ impl Engine {
         conclude(tx, id).await
     }
 
-    /// The emergency brake. Each replay is then resumed on its own.
+    /// The emergency brake, for the actor's queues. Each replay is then resumed on its own.
     pub async fn pause_all_replays(&self, actor: &Actor, reason: &str) -> Result<Changed> {
         self.db.authorize(actor, Action::Pause, "replays").await?;
         let reason = text::optional("reason", reason)?;
@@ -133,12 +133,15 @@ impl Engine {
             .as_ref()
             .map_or(".".into(), |reason| format!(": {reason}"));
         let mut tx = self.db.write().await?;
-        let replays = runs::pause_all(
-            &mut tx,
+        let scope = queues::scope(&mut tx, actor, Action::Pause).await?;
+let replays = runs::pause_all(&mut tx, scope.as_deref(),
             &format!("Paused with every other replay by {}{why}", actor.name),
         )
         .await?;
         let count = replays.len() as i64;
+for &id in &replays {
+    audit::record(&mut tx, actor, Deed::Pause {}, &subject(id), reason.as_deref()).await?;
+}
         audit::record(
             &mut tx,
             actor,

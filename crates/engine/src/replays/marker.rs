@@ -6,17 +6,17 @@ use nixie_letters::{Attribute, AttributeValue, Letter};
 
 use crate::{
     aws::MAX_ATTRIBUTES,
-    keys::{Keyring, Purpose, SecretKey},
+    keys::{Keyring, Purpose},
 };
 
 const NAME: &str = "nixie.replay";
 
 /// Names one send. Also its FIFO deduplication id: new for each replay, the same for each retry.
-pub fn text(key: &SecretKey, replay: ReplayId, message: i64) -> String {
+pub fn text(keys: &Keyring, replay: ReplayId, message: i64) -> String {
     let send = format!("{replay}.{message}");
     format!(
         "{send}.{}",
-        hex::encode(&key.digest(Purpose::Marker, send.as_bytes())[..16])
+        hex::encode(&keys.lasting().digest(Purpose::Marker, send.as_bytes())[..16])
     )
 }
 
@@ -44,12 +44,6 @@ pub fn read(keys: &Keyring, letter: &Letter) -> Option<(i64, i64)> {
     };
     let mut numbers = marker.split('.').map(str::parse);
     let (replay, message) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
-    let signed_with = |key| {
-        verify_slices_are_equal(
-            text(key, ReplayId(replay), message).as_bytes(),
-            marker.as_bytes(),
-        )
-        .is_ok()
-    };
-    keys.all().any(signed_with).then_some((replay, message))
+    let signed = text(keys, ReplayId(replay), message);
+    verify_slices_are_equal(signed.as_bytes(), marker.as_bytes()).is_ok().then_some((replay, message))
 }

@@ -22,7 +22,7 @@ use nixie_domain::ReplayId;
 pub(crate) use self::{
     planning::Route,
     returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
-    store::views::running,
+    store::{approvals::make_void as void_approvals, views::running},
     store::{runs::pause_those_of_class, views::class_shares},
     worker::run,
 };

@@ -1,5 +1,5 @@
 use nixie_domain::{
-    Action, Actor, Difference, Page, Paging, Replay, ReplayFilter, ReplayId, ReplayedMessage,
+    Action, Actor, Difference, Message, TracedSend, Page, Paging, Replay, ReplayFilter, ReplayId, ReplayedMessage,
     SendFilter, SendState, Waiting,
 };
 
@@ -19,8 +19,9 @@ impl Engine {
         paging: &Paging,
     ) -> Result<Page<Replay>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        let replays = views::replays(
-            &mut *self.db.read().await?,
+        let mut tx = self.db.read().await?;
+let scope = queues::seen_by(&mut tx, actor).await?;
+let replays = views::replays(&mut tx, scope.as_deref(),
             None,
             filter,
             actor.id,
@@ -45,7 +46,7 @@ impl Engine {
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
         self.replay(actor, id).await?;
-        self.sends(Some(id), filter, paging).await
+        self.sends(actor, Some(id), filter, paging).await
     }
 
     /// The sends of every replay that wait for a person's word.
@@ -55,8 +56,7 @@ impl Engine {
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        self.sends(
-            None,
+        self.sends(actor, None,
             SendFilter {
                 outcome: Some(SendState::InDoubt),
                 rehearsal: false,
@@ -68,12 +68,14 @@ impl Engine {
 
     async fn sends(
         &self,
+        actor: &Actor,
         id: Option<ReplayId>,
         filter: SendFilter,
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
-        let sends = views::sends(
-            &mut *self.db.read().await?,
+        let mut tx = self.db.read().await?;
+let scope = queues::seen_by(&mut tx, actor).await?;
+let sends = views::sends(&mut tx, scope.as_deref(),
             id,
             filter,
             paging.after()?,
@@ -135,6 +137,30 @@ impl Engine {
 
     pub async fn waiting_replays(&self, actor: &Actor) -> Result<Waiting> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        views::count_waiting(&mut *self.db.read().await?, actor.id).await
+        let mut tx = self.db.read().await?;
+let scope = queues::seen_by(&mut tx, actor).await?;
+views::count_waiting(&mut tx, scope.as_deref(), actor.id).await
+    }
+
+    /// Each replay that a message was in, with the masked bytes that went out.
+    pub(crate) async fn traced_sends(&self, message: &Message) -> Result<Vec<TracedSend>> {
+        let (id, mut tx, mut traced) = (message.id.0, self.db.read().await?, vec![]);
+        let queue = queues::id_of(&mut tx, &message.queue).await?;
+        let masked = grouping::pointers_of(&mut tx, queue).await?.masked;
+        for (replay, edit) in edits::of_message(&mut tx, id).await? {
+            let send = views::sends(&mut tx, None, Some(replay), SendFilter::default(), Some([replay.0, id - 1]), 1).await?.remove(0);
+            let replay = views::replay(&mut tx, replay).await?;
+            let mut letters = vec![];
+            for stored in edits::stored(&mut tx, &[(id, None), (id, edit)]).await? {
+                if send.tried_at.is_some() && !stored.sealed.is_removed() {
+                    letters.extend(content(&self.keys, stored, replay.plan.send)?);
+                }
+            }
+            // An edit can move a secret, so the original's are masked too.
+            let mask = |body: String, letter| nixie_letters::mask_for(letter, &masked).text(&body).into_owned();
+            let body = letters.last().map(|sent| letters.iter().fold(sent.body.clone(), mask));
+            traced.push(TracedSend { replay, send, body });
+        }
+        Ok(traced)
     }
 }

@@ -48,7 +48,7 @@ pub struct Return {
 
 /// Equal for a payload and for what a consumer makes of it by parsing and writing it again.
 pub fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
-    keys.first()
+    keys.lasting()
         .digest(Purpose::Payload, nixie_letters::canonical(body).as_bytes())
 }
 

@@ -110,7 +110,7 @@ impl Engine {
                 letter => letter?,
             };
             let approved = letter.filter(|letter| {
-                self.keys.first().content_digest(letter) == waiting.content_digest
+                self.keys.lasting().content_digest(letter) == waiting.content_digest
             });
             let Some(mut letter) = approved else {
                 let why = "Its stored bytes are not the ones that were approved.";
@@ -118,8 +118,8 @@ impl Engine {
                 continue;
             };
             let destination = &destinations[waiting.destination as usize];
-            let [marker, deduplication_id] = [self.keys.current(), self.keys.first()]
-                .map(|key| marker::text(key, run.id, waiting.message_id));
+            let marker = marker::text(&self.keys, run.id, waiting.message_id);
+let deduplication_id = destination.fifo.then(|| marker.clone());
             // A function's failure comes in its answer, never through a queue.
             let queued = !destination.function;
             intents.push(Intent {
@@ -128,7 +128,7 @@ impl Engine {
                     && marker::add(&mut letter, marker, destination.max_message_size as usize),
                 payload_digest: queued.then(|| payload_digest(&self.keys, &letter.body)),
             });
-            let deduplication_id = destination.fifo.then_some(deduplication_id);
+            
             wave.push(Send {
                 waiting,
                 destination,

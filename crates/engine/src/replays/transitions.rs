@@ -131,14 +131,14 @@ impl Run {
         verdict: Option<Verdict>,
     ) -> Result<()> {
         let (stage, counts) = (self.stage, runs::stage(db, self).await?.counts);
-        let outcomes_digest = sends::outcomes_digest(db, self.id, stage).await?;
+        let (outcomes, outcomes_digest) = audit::keep_outcomes(db, self.id, stage).await?;
         let deed = Deed::Stage {
             stage,
             verdict,
             sent: counts.sent,
             returned: counts.returned,
             in_doubt: counts.in_doubt,
-            outcomes_digest,
+            outcomes, outcomes_digest,
         };
         audit::record(db, &Actor::worker(), deed, &subject(self.id), None).await?;
         Ok(())

@@ -6,7 +6,7 @@ use nixie_domain::{Deed, ReplayState};
 use tokio::{task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::store::{Lease, leases, runs, sends};
+use super::store::{Lease, approvals, leases, runs, sends};
 use crate::{Engine, Result, backoff};
 
 const MAX_STEPS: usize = 8;
@@ -90,6 +90,10 @@ impl Engine {
         }
         sends::give_up_on_unknown(&mut tx, run.id).await?;
         run.halt_past_tolerance(&mut tx).await?;
+
+        if run.state == ReplayState::Running && !run.started && !approvals::use_up(&mut tx, &run).await? {
+            run.enter(&mut tx, ReplayState::Pending, Some("An approver lost that role before it started, so it needs approval again.")).await?;
+        }
 
         let next = match run.state {
             ReplayState::Running if !run.has_more_to_send(&mut tx).await? => {

@@ -23,7 +23,7 @@ impl Engine {
     ) -> Result<Affected> {
         self.db.authorize(actor, Action::Read, "messages").await?;
         let mut tx = self.db.read().await?;
-        let picker = Picker::new(&mut tx, selection).await?;
+        let picker = Picker::new(&mut tx, actor, selection).await?;
         let before = paging.after_id()?.unwrap_or(0).max(0);
         let rows: Vec<_> = store::affected(&mut tx, &picker, before, Some(paging.rows()?))
             .try_collect()
@@ -60,7 +60,7 @@ impl Engine {
             .await?;
         // One query lasts as long as the download, so its connection must not be one that intake waits for.
         let mut db = self.db.pool().acquire().await?.detach();
-        let picker = Picker::new(&mut db, selection).await?;
+        let picker = Picker::new(&mut db, actor, selection).await?;
         let (sender, mut batches) = mpsc::channel(1);
         let reading = tokio::spawn(async move {
             let _turn = turn;

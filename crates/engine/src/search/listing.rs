@@ -24,7 +24,7 @@ impl Engine {
     ) -> Result<Page<Message>> {
         self.db.authorize(actor, Action::Read, "messages").await?;
         let mut tx = self.db.read().await?;
-        let picker = Picker::new(&mut tx, selection).await?;
+        let picker = Picker::new(&mut tx, actor, selection).await?;
         let picked = store::pick(
             &mut tx,
             &picker,
@@ -50,7 +50,7 @@ impl Engine {
     ) -> Result<Vec<Tally>> {
         self.db.authorize(actor, Action::Read, "messages").await?;
         let mut tx = self.db.read().await?;
-        let picker = Picker::new(&mut tx, selection).await?;
+        let picker = Picker::new(&mut tx, actor, selection).await?;
         store::tally(&mut tx, &picker, at_most).await
     }
 

@@ -9,6 +9,6 @@ mod terms;
 mod understanding;
 
 pub(crate) use self::{
-    picker::{Picked, Picker},
+    picker::{Picked, Picker, with_key},
     terms::{is_label, key_term, term_hashes},
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem, Search,
+    Actor, Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem, Search,
     Selection, number,
 };
 use sqlx::PgConnection;
@@ -18,6 +18,7 @@ use crate::{Result, key_lists, queues, text::storable};
 #[derive(Default, sqlx::Type)]
 #[sqlx(type_name = "picker")]
 pub struct Picker {
+    scope: Option<Vec<i32>>,
     queue: Option<i32>,
     class: Option<i64>,
     pub(super) state: Option<MessageState>,
@@ -73,9 +74,10 @@ fn at_any_index(pointer: &str) -> String {
 }
 
 impl Picker {
-    pub async fn new(db: &mut PgConnection, selection: &Selection) -> Result<Self> {
+    /// It picks only from the queues that the actor sees.
+    pub async fn new(db: &mut PgConnection, actor: &Actor, selection: &Selection) -> Result<Self> {
         let mut picker = Self {
-            queue: queues::id_named(db, selection.queue.as_deref()).await?,
+            scope: queues::seen_by(db, actor).await?, queue: queues::id_named(db, actor, selection.queue.as_deref()).await?,
             class: selection.class.map(|id| id.0),
             state: selection.state,
             ids: selection
@@ -105,8 +107,8 @@ impl Picker {
         let terms: Vec<_> = facets.flat_map(|facet| facet_terms(facet)).collect();
         picker.facet_terms = (!terms.is_empty()).then(|| term_hashes(&terms));
         if let Some(list) = selection.key_list {
-            let its_own = key_lists::queue_of(db, list).await?;
-            key_lists::check_is_for(db, list, *picker.queue.get_or_insert(its_own)).await?;
+            let its_own = key_lists::queue_of(db, actor, list).await?;
+            key_lists::check_is_for(db, actor, list, *picker.queue.get_or_insert(its_own)).await?;
         }
         Ok(picker)
     }
@@ -129,10 +131,8 @@ impl Picker {
     ) -> Result<bool> {
         match filter {
             Filter::Queue => {
-                return Ok(narrow(
-                    &mut self.queue,
-                    queues::id_as_typed(db, &value).await?,
-                ));
+                let queue = queues::id_as_typed(db, self.scope.as_deref(), &value).await?;
+return Ok(narrow(&mut self.queue, queue));
             }
             Filter::State => return Ok(narrow(&mut self.state, MessageState::named(&value)?)),
             Filter::Key => {
@@ -178,15 +178,16 @@ impl Picker {
     /// are passed over, but naming one by id is an error unless the selection itself says the state.
     pub async fn pick_by_queue(
         db: &mut PgConnection,
+        actor: &Actor,
         selection: &Selection,
         state: MessageState,
     ) -> Result<Vec<Picked>> {
-        let mut picker = Self::new(db, selection).await?;
+        let mut picker = Self::new(db, actor, selection).await?;
         let named = picker.ids.clone().filter(|_| picker.state.is_none());
         if !narrow(&mut picker.state, state) {
             return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
         }
-        for row in store::states(db, &named.unwrap_or_default()).await? {
+        for row in store::states(db, picker.scope.as_deref(), &named.unwrap_or_default()).await? {
             match row {
                 (id, None) => return Err(id.not_found().into()),
                 (id, Some(found)) if found != state => {
@@ -223,15 +224,23 @@ impl Picker {
     /// The same, for an action on one queue.
     pub async fn pick(
         db: &mut PgConnection,
+        actor: &Actor,
         selection: &Selection,
         state: MessageState,
     ) -> Result<Picked> {
         selection.check_is_bounded()?;
         let several = |_| Problem::invalid("The selection spans several queues. Choose one queue.");
-        let [picked] = Self::pick_by_queue(db, selection, state)
+        let [picked] = Self::pick_by_queue(db, actor, selection, state)
             .await?
             .try_into()
             .map_err(several)?;
         Ok(picked)
     }
+}
+
+/// The messages that the actor sees with this business key or SQS id, oldest first.
+pub async fn with_key(db: &mut PgConnection, actor: &Actor, key: &str) -> Result<Vec<i64>> {
+    let mut picker = Picker::new(db, actor, &Selection::default()).await?;
+    picker.take_filter(db, Filter::Key, storable(key)).await?;
+    Ok(store::pick(db, &picker, false, None, i64::MAX).await?.into_iter().map(|(id, _)| id).collect())
 }

@@ -61,11 +61,14 @@ pub async fn tally(
 /// Each id with its message's state, or with none if there is no such message.
 pub async fn states(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     ids: &[i64],
 ) -> Result<Vec<(MessageId, Option<MessageState>)>> {
     let rows = query!(
-        r#"SELECT id AS "id!", state AS "state?: MessageState" FROM unnest($1::bigint[]) AS id LEFT JOIN messages USING (id)"#,
+        r#"SELECT wanted AS "id!", state AS "state?: MessageState"
+           FROM unnest($1::bigint[]) AS wanted LEFT JOIN messages ON id = wanted AND is_within(queue_id, $2)"#,
         ids,
+        scope,
     );
     Ok(rows
         .map(|row| (MessageId(row.id), row.state))
@@ -85,17 +88,23 @@ pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
 /// The keys that are no message's business key or SQS id, in their order. `terms` has one for each.
 pub async fn unknown_keys(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     keys: &[&str],
     terms: &[i64],
 ) -> Result<Vec<String>> {
     let keys = query_scalar!(
         r#"SELECT key AS "key!" FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS wanted (key, term, place)
-           WHERE (SELECT id FROM arrivals WHERE terms @> ARRAY[term] LIMIT 1) IS NULL
-             AND (SELECT id FROM arrivals WHERE sqs_message_id = lower(key) LIMIT 1) IS NULL
-             AND (SELECT message_id FROM sends WHERE sqs_message_id = lower(key) LIMIT 1) IS NULL
+           WHERE (
+               SELECT message_id FROM (
+                   SELECT message_id FROM arrivals WHERE terms @> ARRAY[term]
+                   UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = lower(key)
+                   UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = lower(key)
+               ) found WHERE $3::int[] IS NULL OR (SELECT queue_id FROM messages WHERE id = message_id) = ANY($3) LIMIT 1
+           ) IS NULL
            ORDER BY place"#,
         keys as _,
         terms,
+        scope,
     );
     Ok(keys.fetch_all(db).await?)
 }
@@ -103,12 +112,13 @@ pub async fn unknown_keys(
 /// The commonest values of a filter that start with `start`, which is in lower case.
 pub async fn recent_values(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     filter: Filter,
     start: &str,
     rows: i64,
 ) -> Result<Vec<String>> {
     let values = query_scalar!(
-        r#"SELECT value AS "value!" FROM (SELECT id FROM classes ORDER BY open DESC, id DESC LIMIT 20) c,
+        r#"SELECT value AS "value!" FROM (SELECT id FROM classes WHERE is_within(queue_id, $4) ORDER BY open DESC, id DESC LIMIT 20) c,
                sample_of(c.id, 150) a, LATERAL (
                SELECT jsonb_array_elements_text(key_values(a.business_keys)) WHERE $1 = 'key'
                UNION ALL
@@ -120,6 +130,7 @@ pub async fn recent_values(
         filter.to_string(),
         start,
         rows,
+        scope,
     );
     Ok(values.fetch_all(db).await?)
 }

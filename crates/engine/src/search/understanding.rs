@@ -10,7 +10,7 @@ use super::{
     store,
     terms::{key_term, term_hashes},
 };
-use crate::{Engine, Result};
+use crate::{Engine, Result, queues};
 
 impl Engine {
     /// Words become a list if two of them are known keys, or if all look like keys and no message has them all.
@@ -32,7 +32,7 @@ impl Engine {
         if listed.len() > MAX_SEARCH_KEYS {
             listed.clear();
         }
-        let known = listed.len() - unknown(&mut *self.db.read().await?, &listed).await?.len();
+        let known = listed.len() - unknown(&mut *self.db.read().await?, actor, &listed).await?.len();
         let is_list = known > 1
             || listed.len() > 1
                 && listed.iter().all(looks_like_key)
@@ -58,7 +58,7 @@ impl Engine {
         check_key_count(keys.len())?;
         Ok(Understood {
             q,
-            not_found: unknown(&mut *self.db.read().await?, &keys).await?,
+            not_found: unknown(&mut *self.db.read().await?, actor, &keys).await?,
             only: only.map(|[message]| message.id),
         })
     }
@@ -70,7 +70,8 @@ fn distinct(mut keys: Vec<&str>) -> Vec<&str> {
     keys
 }
 
-async fn unknown(db: &mut PgConnection, keys: &[&str]) -> Result<Vec<String>> {
+async fn unknown(db: &mut PgConnection, actor: &Actor, keys: &[&str]) -> Result<Vec<String>> {
     let terms: Vec<_> = keys.iter().map(|key| key_term(key)).collect();
-    store::unknown_keys(db, keys, &term_hashes(&terms)).await
+    let scope = queues::seen_by(db, actor).await?;
+store::unknown_keys(db, scope.as_deref(), keys, &term_hashes(&terms)).await
 }

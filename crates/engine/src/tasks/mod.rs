@@ -1,4 +1,4 @@
-//! Discards and restores of any size. Their messages are fixed when they start, and change a part at a time.
+//! Discards, confirmations and restores of any size. Their messages are fixed when they start, and change a part at a time.
 
 mod store;
 
@@ -29,11 +29,11 @@ impl Engine {
         selection: &Selection,
     ) -> Result<String> {
         self.db.authorize(actor, Action::Read, "messages").await?;
-        Ok(digest(&self.pick_for(kind, selection).await?))
+        Ok(digest(&self.pick_for(actor, kind, selection).await?))
     }
 
-    async fn pick_for(&self, kind: TaskKind, selection: &Selection) -> Result<Vec<Picked>> {
-        Picker::pick_by_queue(&mut *self.db.read().await?, selection, kind.states()[0]).await
+    async fn pick_for(&self, actor: &Actor, kind: TaskKind, selection: &Selection) -> Result<Vec<Picked>> {
+        Picker::pick_by_queue(&mut *self.db.read().await?, actor, selection, kind.states()[0]).await
     }
 
     /// A task of one part is finished by the time this answers. `confirmed` is from [`Self::task_digest`].
@@ -50,7 +50,10 @@ impl Engine {
         if new.expected.is_none() {
             new.selection.check_is_bounded()?;
         }
-        let picked = self.pick_for(new.kind, &new.selection).await?;
+        let picked = self.pick_for(actor, new.kind, &new.selection).await?;
+for queue in &picked {
+    self.authorize_in(actor, new.kind.action(), queue).await?;
+}
         let total = picked.iter().map(|queue| queue.ids.len() as i64).sum();
         if let Some(expected) = new.expected.filter(|&expected| expected != total) {
             let why = format!(
@@ -66,7 +69,7 @@ impl Engine {
             return Err(Problem::Conflict(why.into()).into());
         }
         let mut tx = self.db.write().await?;
-        let id = store::add(&mut tx, actor, new, reason.as_deref(), total).await?;
+        let id = store::add(&mut tx, actor, new, reason.as_deref(), &picked).await?;
         for queue in &picked {
             for part in queue.ids.chunks(PART) {
                 store::add_part(&mut tx, id, queue.queue, part).await?;
@@ -80,15 +83,18 @@ impl Engine {
 
     pub async fn task(&self, actor: &Actor, id: TaskId) -> Result<Task> {
         self.db.authorize(actor, Action::Read, "tasks").await?;
-        Ok(store::list(&mut *self.db.read().await?, Some(id))
-            .await?
-            .pop()
-            .ok_or_else(|| id.not_found())?)
+        Ok(self.tasks_seen_by(actor, Some(id)).await?.pop().ok_or_else(|| id.not_found())?)
     }
 
     pub async fn unfinished_tasks(&self, actor: &Actor) -> Result<Vec<Task>> {
         self.db.authorize(actor, Action::Read, "tasks").await?;
-        store::list(&mut *self.db.read().await?, None).await
+        self.tasks_seen_by(actor, None).await
+    }
+
+    async fn tasks_seen_by(&self, actor: &Actor, id: Option<TaskId>) -> Result<Vec<Task>> {
+        let mut tx = self.db.read().await?;
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        store::list(&mut tx, scope.as_deref(), id).await
     }
 
     /// False if no part is left.
@@ -98,18 +104,8 @@ impl Engine {
             return Ok(false);
         };
         queues::lock(&mut tx, part.queue).await?;
-        let moved = store::shift(&mut tx, &part).await?;
-        if !moved.is_empty() {
-            triage::record_shift(
-                &mut tx,
-                &part.actor,
-                part.kind,
-                (part.queue, part.class),
-                &moved,
-                part.reason.as_deref(),
-            )
-            .await?;
-        }
+        let done = triage::shift(&mut tx, &part.actor, part.kind, (part.queue, part.class), &part.messages, part.reason.as_deref()).await?;
+        store::count(&mut tx, &part, done).await?;
         tx.commit().await?;
         Ok(true)
     }

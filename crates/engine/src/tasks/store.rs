@@ -1,11 +1,11 @@
 use nixie_domain::{Actor, ClassId, NewTask, Task, TaskId, TaskKind, Timestamp};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
-use crate::Result;
+use crate::{Result, database::column, search::Picked};
 
 pub struct Part {
     task: i64,
-    messages: Vec<i64>,
+    pub messages: Vec<i64>,
     pub kind: TaskKind,
     pub actor: Actor,
     pub reason: Option<String>,
@@ -18,15 +18,16 @@ pub async fn add(
     actor: &Actor,
     new: &NewTask,
     reason: Option<&str>,
-    total: i64,
+    picked: &[Picked],
 ) -> Result<TaskId> {
     let id = query_scalar!(
-        "INSERT INTO tasks (kind, actor, class_id, reason, total) VALUES ($1, $2, $3, $4, $5) RETURNING id",
+        "INSERT INTO tasks (kind, actor, class_id, reason, total, queues) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         new.kind as _,
         Json(actor) as _,
         new.selection.class.map(|class| class.0),
         reason,
-        total,
+        picked.iter().map(|queue| queue.ids.len() as i64).sum::<i64>(),
+        &column(picked, |queue| queue.queue),
     );
     Ok(TaskId(id.fetch_one(db).await?))
 }
@@ -69,29 +70,20 @@ pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Opti
     Ok(part.fetch_optional(db).await?)
 }
 
-/// Gives the messages that were still in their state, ascending, and counts the rest as skipped.
-pub async fn shift(db: &mut PgConnection, part: &Part) -> Result<Vec<i64>> {
-    let [from, to] = part.kind.states();
-    let moved = query_scalar!(
-        "WITH moved AS (UPDATE messages SET state = $4 WHERE id = ANY($2) AND (state = $3) IS TRUE RETURNING id),
-             counted AS (
-                 UPDATE tasks SET done = done + moves, skipped = skipped + cardinality($2) - moves
-                 FROM (SELECT count(*) FROM moved) AS m (moves) WHERE id = $1)
-         SELECT id FROM moved ORDER BY id",
-        part.task,
-        &part.messages,
-        from as _,
-        to as _,
-    );
-    Ok(moved.fetch_all(db).await?)
+/// The rest of the part counts as skipped.
+pub async fn count(db: &mut PgConnection, part: &Part, done: i64) -> Result<()> {
+    let skipped = part.messages.len() as i64 - done;
+    query!("UPDATE tasks SET done = done + $2, skipped = skipped + $3 WHERE id = $1", part.task, done, skipped).execute(db).await?;
+    Ok(())
 }
 
-/// One task, or else those that are not finished.
-pub async fn list(db: &mut PgConnection, id: Option<TaskId>) -> Result<Vec<Task>> {
+/// One task, or else those that are not finished. All of a task's queues must be in the scope.
+pub async fn list(db: &mut PgConnection, scope: Option<&[i32]>, id: Option<TaskId>) -> Result<Vec<Task>> {
     let rows = query!(
         r#"SELECT id, kind AS "kind: TaskKind", actor ->> 'name' AS "by!", reason, started_at, total, done, skipped FROM tasks
-           WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END ORDER BY id"#,
+           WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END AND (queues <@ $2) IS NOT FALSE ORDER BY id"#,
         id.map(|task| task.0),
+        scope,
     );
     let tasks = rows.map(|row| Task {
         id: TaskId(row.id),

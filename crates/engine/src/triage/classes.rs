@@ -14,7 +14,7 @@ impl Engine {
         let mut tx = self.db.read().await?;
         let listing = Listing {
             id: None,
-            queue: queues::id_named(&mut tx, filter.queue.as_deref()).await?,
+            queue: queues::id_named(&mut tx, actor, filter.queue.as_deref()).await?, scope: queues::seen_by(&mut tx, actor).await?,
             filter: filter.clone(),
             account: actor.id,
             after: paging.after()?,
@@ -31,8 +31,8 @@ impl Engine {
     pub async fn count_tabs(&self, actor: &Actor, queue: Option<&str>) -> Result<Vec<i64>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let mut tx = self.db.read().await?;
-        let queue = queues::id_named(&mut tx, queue).await?;
-        classes::count_tabs(&mut tx, queue, actor.id).await
+        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
+        classes::count_tabs(&mut tx, queue, scope.as_deref(), actor.id).await
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {

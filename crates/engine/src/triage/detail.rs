@@ -28,6 +28,9 @@ impl Engine {
         db: &mut PgConnection,
         message: Message,
     ) -> Result<MessageDetail> {
+        if message.removed.is_some() {
+            return Ok(MessageDetail { message, contents: Contents::default(), has_original: false, remarks: vec![], failure: Failure::default() });
+        }
         let queue = queues::id_of(db, &message.queue).await?;
         let pointers = grouping::pointers_of(db, queue).await?;
         let (first, (telling_queue, telling)) =

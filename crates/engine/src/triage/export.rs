@@ -1,7 +1,7 @@
 use futures::Stream;
 use nixie_domain::{Action, Actor, Deed, MAX_TEXT_BYTES, Page, Paging, Selection};
 
-use crate::{Engine, Result, audit, export};
+use crate::{Engine, Result, audit, database::column, export};
 
 /// This many messages' bytes are in memory at a time.
 const BATCH: i64 = 25;
@@ -20,8 +20,9 @@ impl Engine {
             let (engine, actor, selection) = (engine.clone(), actor.clone(), selection.clone());
             async move {
                 let Page { items, next } = engine.messages(&actor, &selection, &paging).await?;
-                let (mut db, mut details) = (engine.db.pool().acquire().await?, vec![]);
-                for message in items {
+                let (mut db, mut details) = (engine.db.read().await?, vec![]);
+                // Read again with their bytes, which may have expired since.
+                for message in super::load_messages(&mut db, &column(&items, |message| message.id.0)).await? {
                     details.push(engine.detail(&mut db, message).await?);
                 }
                 Ok(Page {
@@ -42,9 +43,12 @@ impl Engine {
         // A selection that names nothing real is refused before the answer has begun.
         self.messages(actor, selection, &Paging::new(1, None))
             .await?;
-        let subject = selection
-            .class
-            .map_or("messages".into(), |class| format!("class/{class}"));
+        let subject = match (selection.class, selection.messages.as_deref(), &selection.queue) {
+            (Some(class), ..) => format!("class/{class}"),
+            (_, Some([only]), _) => format!("message/{only}"),
+            (.., Some(queue)) => format!("queue/{queue}"),
+            _ => "messages".into(),
+        };
         let asked = crate::text::masked_start(
             &serde_json::to_string(selection).expect("a selection encodes"),
             MAX_TEXT_BYTES,

@@ -12,7 +12,7 @@ mod timeline;
 mod versions;
 
 pub(crate) use self::{
-    discard::{reason_for, record_shift},
+    discard::{reason_for, record_on, shift},
     status::reopen_in_time,
-    store::messages::{link_to_event, load as load_messages, move_messages},
+    store::messages::{link_to_event, load as load_messages, reserve},
 };

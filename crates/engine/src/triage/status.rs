@@ -26,7 +26,10 @@ impl Engine {
         let mut tx = self.db.write().await?;
         classes::lock_unmerged(&mut tx, id).await?;
         let (account, assignee) = match name {
-            Some(name) => Some(accounts::active(&mut tx, name).await?).unzip(),
+            Some(name) => {
+                let queue = audit::queue_of(&mut tx, &subject).await?.unwrap_or_default();
+                Some(accounts::active_in(&mut tx, name, &queue).await?).unzip()
+            }
             None => (None, None),
         };
         status::assign(&mut tx, id, account).await?;

@@ -39,7 +39,7 @@ impl Engine {
     pub async fn vitals(&self) -> Result<Vitals> {
         let routes = self.routes_and_their_failures().await?;
         let mut tx = self.db.read().await?;
-        let mut queues = queues::list(&mut tx, None, i64::MAX).await?;
+        let mut queues = queues::list(&mut tx, None, None, i64::MAX).await?;
         queues.retain(|(id, _)| self.settings_of(*id).is_some());
         Ok(Vitals {
             queues: store::of_queues(&mut tx, queues).await?,

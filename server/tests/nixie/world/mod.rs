@@ -64,15 +64,15 @@ impl World {
         let postgres = Postgres::temporary().await.unwrap();
         let db = Database::open(&postgres.url()).await.unwrap();
         let mut tokens = vec![];
-        let accounts = Role::ALL.iter().map(|&role| (role.into(), vec![role]));
-        for (name, roles) in accounts.chain([("both", vec![Role::Triager, Role::Approver])]) {
+        let accounts = Role::PEOPLE.iter().map(|&role| (role.into(), vec![role.into()]));
+        for (name, roles) in accounts.chain([("both", vec![Role::Triager.into(), Role::Approver.into()])]) {
             db.accounts()
                 .add(&Actor::operator(), name, &roles, PASSWORD.into())
                 .await
                 .unwrap();
             let token = db
                 .accounts()
-                .create_token(&Actor::operator(), name)
+                .create_token(&Actor::operator(), name, &Default::default())
                 .await
                 .unwrap();
             tokens.push((name, token.expose_secret().into()));

@@ -17,9 +17,9 @@ pub fn event(notice: &Notice, routing_key: &SecretString) -> Value {
         return json!({ "routing_key": routing_key, "event_action": "resolve", "dedup_key": alert.key });
     }
     let severity = match alert.kind {
-        ApprovalWaiting | Test => "info",
+        ApprovalWaiting | Checkpoint | Test => "info",
         ReplayPaused | OldestAge => "warning",
-        NearExpiry | StalledIntake => "critical",
+        NearExpiry | StalledIntake | TrailChanged => "critical",
         FirstMessage | NewClass | Depth | CameBack | ReplayHalted | InDoubt | BreakGlass => "error",
     };
     json!({

@@ -1,6 +1,6 @@
 use std::{collections::HashMap, time::Duration};
 
-use nixie_domain::Alert;
+use nixie_domain::{Alert, AlertKind};
 use sqlx::{PgConnection, query};
 
 use super::reports;
@@ -45,13 +45,15 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<Due>> {
     }))
 }
 
+/// A checkpoint has no resolution to tell.
 pub async fn note_told(db: &mut PgConnection, route: &str, due: &Due) -> Result<()> {
     query!(
-        "UPDATE deliveries SET told_firing = true, told_resolved = $3, due_at = CASE WHEN NOT $3 THEN now() END, failures = 0, problem = NULL
+        "UPDATE deliveries SET told_firing = true, told_resolved = $4, due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
          WHERE (alert_id, route, told_firing) = ($1, $2, $3)",
         due.alert.id.0,
         route,
         due.told_firing,
+        due.told_firing || due.alert.kind == AlertKind::Checkpoint,
     )
     .execute(db)
     .await?;

@@ -5,16 +5,18 @@ use crate::Result;
 
 pub async fn list(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     firing: Option<bool>,
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<AlertReport>> {
     let ids = query_scalar!(
         "SELECT id FROM alerts WHERE id < $1 AND ($2::bool IS NULL OR $2 AND resolved_at IS NULL OR NOT $2 AND resolved_at IS NOT NULL)
-         ORDER BY id DESC LIMIT $3",
+           AND is_within(queue_id, $4) ORDER BY id DESC LIMIT $3",
         before.unwrap_or(i64::MAX),
         firing,
         rows,
+        scope,
     )
     .fetch_all(&mut *db)
     .await?;

@@ -32,16 +32,16 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
         .await?;
     let changed = query_as!(
         Pending,
-        "INSERT INTO failures AS known (message_id, queue_id, is_invocation, error_type, error_text, stack, context, digest, failed_at)
-         SELECT id, queue, is_invocation, error_type, error_text, stack, context, digest, failed_at FROM (
+        "INSERT INTO failures AS known (message_id, queue_id, is_invocation, error_type, error_text, stack, context, digest, failed_at, confined)
+         SELECT id, queue, is_invocation, error_type, error_text, stack, context, digest, failed_at, confined FROM (
              SELECT DISTINCT ON (id, queue) *, least(at, statement_timestamp()) AS failed_at
-             FROM unnest($1::text[], $2::int[], $3::bool[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::timestamptz[])
-                 WITH ORDINALITY AS new (id, queue, is_invocation, error_type, error_text, stack, context, digest, at, place)
+             FROM unnest($1::text[], $2::int[], $3::bool[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::timestamptz[],
+                 $10::bool[]) WITH ORDINALITY AS new (id, queue, is_invocation, error_type, error_text, stack, context, digest, at, confined, place)
              ORDER BY id, queue, failed_at DESC, place DESC
          ) latest ORDER BY place
          ON CONFLICT (message_id, queue_id) DO UPDATE SET error_type = excluded.error_type, error_text = excluded.error_text,
              stack = excluded.stack, context = excluded.context, digest = excluded.digest, failed_at = excluded.failed_at,
-             reported_at = now(), pending = true
+             confined = excluded.confined, reported_at = now(), pending = true
          WHERE excluded.failed_at > known.failed_at OR excluded.failed_at = known.failed_at AND excluded.digest <> known.digest
          RETURNING id, digest",
         &column(reports, |report| report.message_id.as_str()) as _,
@@ -53,6 +53,7 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
         &column(reports, |report| report.context.as_deref()) as _,
         &column(reports, |report| report.digest.as_slice()) as _,
         &column(reports, |report| report.failed_at) as _,
+        &column(reports, |report| report.confined),
     );
     Ok(changed.fetch_all(db).await?)
 }
@@ -67,18 +68,19 @@ pub async fn of_arrivals(
         .flat_map(|(place, &(queue, id, aliases))| {
             aliases
                 .iter()
-                .map(move |alias| (place, alias.as_str(), Some(queue)))
-                .chain([(place, id, None)])
+                .map(move |alias| (place, alias.as_str(), queue, true))
+                .chain([(place, id, queue, false)])
         })
         .collect();
     let rows = query!(
         r#"SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack
-           FROM unnest($1::int[], $2::text[], $3::int[]) AS names (place, name, queue),
-               LATERAL (SELECT * FROM failures WHERE message_id = name AND (queue_id = queue) IS NOT FALSE OFFSET 0) f
+           FROM unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
+               LATERAL (SELECT * FROM failures WHERE message_id = name AND ((queue_id = queue) IS NOT FALSE OR NOT is_alias AND NOT confined) OFFSET 0) f
            ORDER BY place, f.failed_at DESC, f.id DESC"#,
         &column(&names, |name| name.0),
         &column(&names, |name| name.1) as _,
-        &column(&names, |name| name.2) as _,
+        &column(&names, |name| name.2),
+        &column(&names, |name| name.3),
     );
     let mut found = column(arrivals, |_| None);
     for row in rows.fetch_all(db).await? {
@@ -178,15 +180,17 @@ pub async fn expire(db: &mut PgConnection, kept_for: Duration, rows: i64) -> Res
 pub async fn unmatched(
     db: &mut PgConnection,
     queue: Option<i32>,
+    scope: Option<&[i32]>,
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, UnmatchedFailure)>> {
     let rows = query!(
         "SELECT id, message_id, error_type, error_text, context, failed_at, (SELECT name FROM queues WHERE id = queue_id) AS queue
          FROM failures f
-         WHERE NOT matched AND NOT is_invocation AND (queue_id = $1) IS NOT FALSE AND id < $2 AND NOT EXISTS (SELECT FROM messages_named_by(f))
+         WHERE NOT matched AND NOT is_invocation AND (queue_id = $1) IS NOT FALSE AND is_within(queue_id, $4) AND id < $2
+           AND NOT EXISTS (SELECT FROM messages_named_by(f))
          ORDER BY id DESC LIMIT $3",
-        queue, before.unwrap_or(i64::MAX), rows,
+        queue, before.unwrap_or(i64::MAX), rows, scope,
     );
     let failures = rows.map(|row| {
         (

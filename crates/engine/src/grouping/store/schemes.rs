@@ -44,15 +44,15 @@ pub async fn scheme_of(db: &mut PgConnection, queue: i32) -> Result<Scheme> {
 
 pub async fn rules(
     db: &mut PgConnection,
-    queue: Option<i32>,
+    scope: Option<&[i32]>,
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<Rule>> {
     let rows = query!(
         r#"SELECT r.id, r.title, r.conditions AS "conditions: Json<Vec<Condition>>", r.created_at, q.name AS queue, a.name AS author
            FROM rules r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.author_id
-           WHERE ($1::int IS NULL OR r.queue_id = $1) AND r.id > $2 ORDER BY r.id LIMIT $3"#,
-        queue,
+           WHERE is_within(r.queue_id, $1) AND r.id > $2 ORDER BY r.id LIMIT $3"#,
+        scope,
         after.unwrap_or(0),
         rows,
     );

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use nixie_domain::{
-    DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
+    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
     Problem, Rehearsal, Remark, ReplayRequest, SendMode,
 };
 
@@ -54,17 +54,19 @@ impl Engine {
     /// With `new_edits`, edited letters are stored, and their ids put there.
     pub(super) async fn draft(
         &self,
+        actor: &Actor,
         request: &ReplayRequest,
         new_edits: Option<&mut Vec<i64>>,
     ) -> Result<Draft> {
         request.check_settings()?;
-        let mut tx = self.db.read().await?;
-        let picked = Picker::pick(&mut tx, &request.selection, MessageState::Parked).await?;
+        let picked = Picker::pick(&mut *self.db.read().await?, actor, &request.selection, MessageState::Parked).await?;
+self.authorize_in(actor, Action::RequestReplay, &picked).await?;
+let mut tx = self.db.read().await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
         let engine = self.for_queue(&mut tx, picked.queue).await?;
         let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;
         if let Some(list) = request.already_applied {
-            key_lists::check_is_for(&mut tx, list, picked.queue).await?;
+            key_lists::check_is_for(&mut tx, actor, list, picked.queue).await?;
         }
         drop(tx);
         if request.native && settings.intake != IntakeMode::Copy {

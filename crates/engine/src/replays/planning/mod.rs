@@ -7,7 +7,7 @@ mod routing;
 mod spread;
 
 use nixie_domain::{
-    Action, Actor, Caution, Control, Deed, MessageState, Preview, Problem, Replay, ReplayId,
+    Action, Actor, Caution, Control, Deed, Preview, Problem, Replay, ReplayId,
     ReplayRequest, ReplayState, Selection, count, number,
 };
 use nixie_letters::Letter;
@@ -28,13 +28,15 @@ impl Engine {
         self.db
             .authorize(actor, Action::RequestReplay, "replays")
             .await?;
-        let draft = self.draft(request, None).await?;
+        let draft = self.draft(actor, request, None).await?;
         let settings = &draft.settings;
         let mut tx = self.db.read().await?;
+let mut approvers = accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
+approvers.retain(|name| *name != actor.name);
         Ok(Preview {
             queue: settings.name.clone(),
             classes: views::class_shares(&mut tx, &draft.classes).await?,
-            approvers: accounts::approvers(&mut tx, accounts::id_of(actor)?).await?,
+            approvers,
             policy: settings.policy,
             capacity: settings.capacity,
             other_destinations: routing::choices(settings)
@@ -64,7 +66,7 @@ impl Engine {
             return Err(Problem::invalid(why).into());
         }
         let mut new_edits = vec![];
-        let replay = match self.draft(request, Some(&mut new_edits)).await {
+        let replay = match self.draft(actor, request, Some(&mut new_edits)).await {
             Ok(draft) => self.freeze(actor, request, draft, &reason).await,
             Err(error) => Err(error),
         };
@@ -117,14 +119,8 @@ impl Engine {
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, draft.queue).await?;
         let messages: Vec<_> = draft.entries.iter().map(|entry| entry.message).collect();
-        triage::move_messages(
-            &mut tx,
-            &messages,
-            MessageState::Parked,
-            MessageState::Reserved,
-        )
-        .await?;
-        let id = plans::insert(
+        triage::reserve(&mut tx, &messages).await?;
+let id = plans::insert(
             &mut tx,
             &draft,
             accounts::id_of(actor)?,

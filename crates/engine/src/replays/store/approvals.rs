@@ -1,6 +1,7 @@
 use nixie_domain::{AccountId, ReplayId};
 use sqlx::{PgConnection, query, query_scalar};
 
+use super::Run;
 use crate::Result;
 
 /// How many approvals the replay has now.
@@ -9,15 +10,43 @@ pub async fn add(
     id: ReplayId,
     approver: AccountId,
     digest: &str,
+    flag: Option<&str>,
 ) -> Result<i64> {
     let given = query_scalar!(
-        r#"WITH added AS (INSERT INTO approvals (replay_id, approver_id, digest) VALUES ($1, $2, $3))
-           SELECT count(*) + 1 AS "given!" FROM approvals WHERE replay_id = $1"#,
+        r#"WITH added AS (INSERT INTO approvals (replay_id, approver_id, digest, flag) VALUES ($1, $2, $3, $4))
+           SELECT count(*) + 1 AS "given!" FROM approvals WHERE replay_id = $1 AND state <> 'void'"#,
         id.0,
         approver.0,
         digest,
+        flag,
     );
     Ok(given.fetch_one(db).await?)
+}
+
+/// An account's approvals of replays that have not started, outside the queues where it still approves. None is all.
+pub async fn make_void(db: &mut PgConnection, approver: AccountId, still_in: Option<Vec<String>>) -> Result<Vec<i64>> {
+    let replays = query_scalar!(
+        "UPDATE approvals a SET state = 'void' FROM replays r JOIN queues q ON q.id = r.queue_id
+         WHERE approver_id = $1 AND a.state = 'given' AND r.id = replay_id AND r.state IN ('pending', 'running', 'paused') AND q.name <> ALL($2)
+         RETURNING replay_id",
+        approver.0,
+        still_in.as_deref(),
+    );
+    Ok(replays.fetch_all(db).await?)
+}
+
+/// Uses the approvals, so that they can no longer become void. False, and none is used, if too few are left.
+pub async fn use_up(db: &mut PgConnection, run: &Run) -> Result<bool> {
+    let enough = query_scalar!(
+        r#"WITH given AS (SELECT approver_id FROM approvals WHERE replay_id = $1 AND state = 'given' FOR UPDATE),
+               verdict AS (SELECT count(*) >= $2 OR bool_or(approver_id = $3) IS TRUE AS enough FROM given),
+               used AS (UPDATE approvals SET state = 'used' WHERE replay_id = $1 AND state = 'given' AND (TABLE verdict))
+           SELECT enough AS "enough!" FROM verdict"#,
+        run.id.0,
+        i64::from(run.plan.approvers),
+        run.requester.0,
+    );
+    Ok(enough.fetch_one(db).await?)
 }
 
 pub async fn break_glass(db: &mut PgConnection, id: ReplayId, reason: &str) -> Result<()> {

@@ -24,7 +24,7 @@ impl NewEdit {
         Self {
             message,
             sealed,
-            digest: keys.first().content_digest(letter),
+            digest: keys.lasting().content_digest(letter),
             size: letter.size() as i32,
         }
     }
@@ -74,7 +74,7 @@ pub async fn drop_unused(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     Ok(())
 }
 
-/// A replay's edited messages with their edits, ascending.
+/// A replay's edited messages with their edits, ascending, as far as those are still stored.
 pub async fn of_replay(
     db: &mut PgConnection,
     id: ReplayId,
@@ -83,6 +83,7 @@ pub async fn of_replay(
 ) -> Result<Vec<(i64, Option<i64>)>> {
     let rows = query!(
         "SELECT message_id, edit_id FROM sends WHERE replay_id = $1 AND message_id > $2 AND stage > 0 AND edit_id IS NOT NULL
+           AND (SELECT key_id <> 0 FROM edits WHERE id = edit_id)
          ORDER BY message_id LIMIT $3",
         id.0,
         after.unwrap_or(0),
@@ -92,4 +93,10 @@ pub async fn of_replay(
         .map(|row| (row.message_id, row.edit_id))
         .fetch_all(db)
         .await?)
+}
+
+/// A message's replays, oldest first, each with the edit that it had there.
+pub async fn of_message(db: &mut PgConnection, message: i64) -> Result<Vec<(ReplayId, Option<i64>)>> {
+    let rows = query!("SELECT replay_id, edit_id FROM sends WHERE message_id = $1 AND stage > 0 ORDER BY replay_id", message);
+    Ok(rows.map(|row| (ReplayId(row.replay_id), row.edit_id)).fetch_all(db).await?)
 }

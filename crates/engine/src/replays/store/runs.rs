@@ -15,6 +15,8 @@ pub struct Run {
     pub queue_id: i32,
     pub requester: AccountId,
     pub state: ReplayState,
+    /// Whether a worker has used its approvals.
+    pub started: bool,
     pub plan: Plan,
     pub digest: String,
     pub stage: i32,
@@ -35,7 +37,8 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
     queues::lock(db, queue.ok_or_else(|| id.not_found())?).await?;
     let row = query!(
         r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
-               requester_id, rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!"
+               requester_id, rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!",
+               EXISTS (SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!"
            FROM replays WHERE id = $1 FOR NO KEY UPDATE"#,
         id.0,
     )
@@ -48,7 +51,7 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
         rate: row.rate,
         redrive_since: row.redrive_since,
         redrive_moved: row.redrive_moved,
-        state: row.state,
+        state: row.state, started: row.started,
         plan: row.plan.0,
         digest: row.digest,
         stage: row.stage,
@@ -109,8 +112,8 @@ pub async fn set_rate(db: &mut PgConnection, id: ReplayId, rate: f64) -> Result<
 }
 
 /// Takes no queue's lock, so that nothing can keep the brake waiting for long.
-pub async fn pause_all(db: &mut PgConnection, status: &str) -> Result<Vec<ReplayId>> {
-    pause_running(db, None, status).await
+pub async fn pause_all(db: &mut PgConnection, scope: Option<&[i32]>, status: &str) -> Result<Vec<ReplayId>> {
+    pause_running(db, scope, None, status).await
 }
 
 pub async fn pause_those_of_class(
@@ -118,23 +121,25 @@ pub async fn pause_those_of_class(
     class: ClassId,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
-    pause_running(db, Some(class), status).await
+    pause_running(db, None, Some(class), status).await
 }
 
 async fn pause_running(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     class: Option<ClassId>,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
     let paused = query_scalar!(
         "UPDATE replays SET state = 'paused', status = $2, due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
          WHERE id = ANY(ARRAY(
-             SELECT id FROM replays r WHERE state = 'running' AND ($1::bigint IS NULL
+             SELECT id FROM replays r WHERE state = 'running' AND is_within(queue_id, $3) AND ($1::bigint IS NULL
                  OR EXISTS (SELECT FROM replay_classes WHERE replay_id = r.id AND class_id = $1))
              ORDER BY id FOR NO KEY UPDATE
          )) RETURNING id",
         class.map(|class| class.0),
         status,
+        scope,
     );
     Ok(paused
         .fetch_all(db)

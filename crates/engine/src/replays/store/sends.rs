@@ -7,12 +7,11 @@
 //!   └──▶ released, or in_doubt after a FIFO try whose outcome is unknown
 //! ```
 
-use futures::TryStreamExt;
 use nixie_domain::{REHEARSAL, ReplayId, SendState};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use super::Run;
-use crate::{Result, audit::Digester, replays::Return};
+use crate::{Result, replays::Return};
 
 pub struct Waiting {
     pub message_id: i64,
@@ -248,22 +247,3 @@ pub async fn settle(
     Ok(settled)
 }
 
-pub async fn outcomes_digest(db: &mut PgConnection, id: ReplayId, stage: i32) -> Result<String> {
-    let mut sends = query!(
-        r#"SELECT message_id, content_digest, state AS "state: SendState", sqs_message_id
-           FROM sends WHERE replay_id = $1 AND stage = $2 AND tried_at IS NOT NULL ORDER BY message_id"#,
-        id.0, stage,
-    )
-    .fetch(db);
-    let mut digester = Digester::new();
-    while let Some(send) = sends.try_next().await? {
-        digester.field(format!(
-            "{} {} {}",
-            send.message_id,
-            send.state,
-            send.sqs_message_id.unwrap_or_default()
-        ));
-        digester.field(send.content_digest);
-    }
-    Ok(hex::encode(digester.finish()))
-}

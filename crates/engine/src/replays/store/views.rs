@@ -23,13 +23,14 @@ pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<Acc
     )
 }
 
-pub async fn count_waiting(db: &mut PgConnection, account: Option<AccountId>) -> Result<Waiting> {
+pub async fn count_waiting(db: &mut PgConnection, scope: Option<&[i32]>, account: Option<AccountId>) -> Result<Waiting> {
     let waiting = query_as!(
         Waiting,
-        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending') AS "approval!",
-               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL) AS "review!",
-               (SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r)) AS "new_outcomes!""#,
+        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending' AND is_within(queue_id, $2)) AS "approval!",
+               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL AND is_within(queue_id, $2)) AS "review!",
+               (SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r) AND is_within(queue_id, $2)) AS "new_outcomes!""#,
         account.map(|account| account.0),
+        scope,
     );
     Ok(waiting.fetch_one(db).await?)
 }
@@ -44,12 +45,12 @@ pub async fn running(db: &mut PgConnection) -> Result<Vec<Replay>> {
         state: Some(ReplayState::Running),
         ..ReplayFilter::default()
     };
-    replays(db, None, filter, None, None, nixie_domain::MAX_PAGE_SIZE).await
+    replays(db, None, None, filter, None, None, nixie_domain::MAX_PAGE_SIZE).await
 }
 
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
     Ok(
-        replays(db, Some(id), ReplayFilter::default(), None, None, 1)
+        replays(db, None, Some(id), ReplayFilter::default(), None, None, 1)
             .await?
             .pop()
             .ok_or_else(|| id.not_found())?,
@@ -58,6 +59,7 @@ pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
 
 pub async fn replays(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     id: Option<ReplayId>,
     filter: ReplayFilter,
     asker: Option<AccountId>,
@@ -70,13 +72,14 @@ pub async fn replays(
            FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
            WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
              AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
-           AND (NOT $6 OR r.requester_id = $7)
+             AND (NOT $6 OR r.requester_id = $7) AND is_within(r.queue_id, $8)
            ORDER BY r.id DESC LIMIT $4"#,
         id.map_or(0, |id| id.0),
         id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
         filter.state as _, rows, filter.unreviewed,
         filter.mine,
         asker.map(|account| account.0),
+        scope,
     )
     .fetch_all(&mut *db)
     .await?;
@@ -87,6 +90,8 @@ pub async fn replays(
     let replays = rows.into_iter().map(|row| {
         let mut stages = stages.remove(&row.id).unwrap_or_default();
         let rehearsal = row.plan.rehearsal.is_some().then(|| stages.remove(0));
+let (void, valid): (Vec<_>, Vec<_>) = approvals.remove(&row.id).unwrap_or_default().into_iter().partition(|(_, is_void)| *is_void);
+let [void_approvals, approvals] = [void, valid].map(|all| all.into_iter().map(|(approval, _)| approval).collect());
         Replay {
             id: ReplayId(row.id),
             queue: row.queue,
@@ -100,7 +105,7 @@ pub async fn replays(
             requested_at: Timestamp(row.requested_at),
             expires_at: Timestamp(row.expires_at),
             new_outcome: row.new_outcome,
-            approvals: approvals.remove(&row.id).unwrap_or_default(),
+            approvals, void_approvals,
             plan: row.plan.0,
             classes: classes.remove(&row.id).unwrap_or_default(),
             stage: row.stage,
@@ -154,24 +159,15 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
     Ok(stages.fetch_all(db).await?)
 }
 
-async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Approval)>> {
+/// Each with whether it is void.
+async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, (Approval, bool))>> {
     let rows = query!(
-        "SELECT replay_id, name, approved_at FROM approvals JOIN accounts ON id = approver_id
-         WHERE replay_id = ANY($1) ORDER BY approved_at",
+        r#"SELECT replay_id, name, approved_at, flag, state = 'void' AS "is_void!" FROM approvals JOIN accounts ON id = approver_id
+           WHERE replay_id = ANY($1) ORDER BY approved_at"#,
         replays,
     );
-    Ok(rows
-        .map(|row| {
-            (
-                row.replay_id,
-                Approval {
-                    approver: row.name,
-                    at: Timestamp(row.approved_at),
-                },
-            )
-        })
-        .fetch_all(db)
-        .await?)
+    let approvals = rows.map(|row| (row.replay_id, (Approval { approver: row.name, at: Timestamp(row.approved_at), flag: row.flag }, row.is_void)));
+    Ok(approvals.fetch_all(db).await?)
 }
 
 async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, ClassShare)>> {
@@ -221,6 +217,7 @@ pub async fn class_shares(
 /// Of one replay, or else of all. Ascending by replay and message.
 pub async fn sends(
     db: &mut PgConnection,
+    scope: Option<&[i32]>,
     id: Option<ReplayId>,
     filter: SendFilter,
     after: Option<[i64; 2]>,
@@ -235,6 +232,7 @@ pub async fn sends(
            FROM sends s JOIN arrivals a ON a.id = s.message_id
            WHERE ($1::bigint IS NULL OR s.replay_id = $1) AND ($2::send_state IS NULL OR s.state = $2)
              AND (s.replay_id, s.message_id) > ($3, $4) AND CASE WHEN $6 THEN s.stage = 0 ELSE s.stage > 0 END
+             AND is_within(a.queue_id, $7)
            ORDER BY s.replay_id, s.message_id LIMIT $5"#,
         id.map(|id| id.0),
         filter.outcome as _,
@@ -242,6 +240,7 @@ pub async fn sends(
         after_message,
         rows,
         filter.rehearsal,
+        scope,
     );
     let sends = rows.map(|row| ReplayedMessage {
         replay: ReplayId(row.replay_id),

@@ -10,6 +10,7 @@ use crate::{Result, database::counts, grouping, text::storable};
 pub struct Listing {
     pub id: Option<i64>,
     pub queue: Option<i32>,
+    pub scope: Option<Vec<i32>>,
     pub filter: ClassFilter,
     /// Whose classes are `mine`.
     pub account: Option<AccountId>,
@@ -36,7 +37,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
            WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1
                       WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
                       ELSE c.open + c.replayed + c.discarded > 0 END
-             AND ($2::int IS NULL OR c.queue_id = $2)
+             AND ($2::int IS NULL OR c.queue_id = $2) AND is_within(c.queue_id, $12)
              AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
              AND ($9::text IS NULL OR is_in_tab(c, $9, $10))
              AND ($11::text IS NULL OR strpos(lower(c.title), lower($11)) > 0)
@@ -54,6 +55,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
         filter.tab.map(|tab| tab.to_string()),
         listing.account.map(|account| account.0),
         filter.title.as_deref().map(|title| storable(title.trim())),
+        listing.scope.as_deref(),
     )
     .fetch_all(db)
     .await?;
@@ -92,16 +94,18 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
 pub async fn count_tabs(
     db: &mut PgConnection,
     queue: Option<i32>,
+    scope: Option<&[i32]>,
     account: Option<AccountId>,
 ) -> Result<Vec<i64>> {
     let counts = query_scalar!(
         r#"SELECT count(*) FILTER (WHERE is_in_tab(c, tab, $3)) AS "count!"
            FROM unnest($1::text[]) WITH ORDINALITY AS tabs (tab, place)
-           LEFT JOIN classes c ON c.open + c.replayed + c.discarded > 0 AND ($2::int IS NULL OR c.queue_id = $2)
+           LEFT JOIN classes c ON c.open + c.replayed + c.discarded > 0 AND ($2::int IS NULL OR c.queue_id = $2) AND is_within(c.queue_id, $4)
            GROUP BY place ORDER BY place"#,
         &crate::database::column(ClassTab::ALL, ClassTab::to_string),
         queue,
         account.map(|account| account.0),
+        scope,
     );
     Ok(counts.fetch_all(db).await?)
 }

@@ -1,0 +1,82 @@
+//! Who did what, in sentences.
+
+use leptos::prelude::*;
+use nixie_domain::{Actor, AuditEvent, AuditFilter};
+use nixie_engine::Engine;
+
+use super::{day_fields, or_problem, queue_field, trace};
+use crate::{error::Answer, ui::*};
+
+const TYPED: [(&str, &str, &str); 4] =
+    [("Business key", "key", "48113"), ("Person", "actor", "Account name"), ("Action", "action", "replay.approve"), ("Replay", "replay", "Its number")];
+/// These are set by links.
+const LINKED: [&str; 2] = ["message", "subject"];
+
+pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyView {
+    let field = |(label, name, example)| view! { <label>{label} <input name=name placeholder=example value=query(name) /></label> };
+    let linked = LINKED.map(|name| query(name).map(|value| view! {
+        {hidden(name, &value)}
+        <a class="tag" href=here_with(name, None) title="Remove this filter">{format!("{name}: {value} ×")}</a>
+    }));
+    let names = TYPED.map(|(_, name, _)| name).into_iter().chain(LINKED).chain(["queue", "from", "until"]);
+    let export = link("/files/audit.jsonl", &Vec::from_iter(names.map(|name| (name, query(name)))));
+    let found = or_problem(found(engine, actor).await);
+    view! {
+        <form class="stack" action="/audit">
+            <div class="fields thirds">{TYPED.map(field)} {queue_field(queues, true)} {day_fields(false)}</div>
+            <div class="toolbar"><button class="primary">"Filter"</button> <a class="button" href=export download>"Export as JSON Lines"</a> {linked}</div>
+        </form>
+        {found}
+    }
+    .into_any()
+}
+
+async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+    let filter = AuditFilter {
+        actor: query("actor"),
+        action: query("action"),
+        subject: query("subject"),
+        queue: query("queue"),
+        replay: query("replay").map(|id| id.trim().parse()).transpose()?,
+        message: query("message").map(|id| id.trim().parse()).transpose()?,
+        key: query("key"),
+        from: query("from"),
+        until: query("until"),
+        newest_first: Some(true),
+    };
+    let events = engine.audit().events(actor, &filter, &paging(50)).await?;
+    let traces = match filter.key.is_some() || filter.message.is_some() {
+        true => Some(trace::cards(engine.trace(actor, &filter, query("messages")).await?)),
+        false => None,
+    };
+    let list = match events.items.is_empty() {
+        true => view! { <Empty title="No event matches">"Each filter takes an exact value. " <a href="/audit">"Clear the filters"</a> "."</Empty> }.into_any(),
+        false => list(events.items),
+    };
+    Ok(view! { {traces} {list} <Pager next=events.next /> }.into_any())
+}
+
+pub fn list(events: Vec<AuditEvent>) -> AnyView {
+    table(&[("No.", "seq"), ("Event", ""), ("Time", "stamp")], events.into_iter().map(row))
+}
+
+fn row(event: AuditEvent) -> impl IntoView {
+    let filtered = |name: &'static str, value: &str| view! { <a class="tag" href=link("/audit", &[(name, Some(value.into()))])>{value.to_owned()}</a> };
+    let page = event.subject.split_once('/').and_then(|(kind, id)| {
+        let (_, section) = [("replay", "replays"), ("class", "classes"), ("message", "messages")].into_iter().find(|(each, _)| *each == kind)?;
+        Some(view! { <a href=format!("/{section}/{id}")>{format!("Open the {kind}")}</a> })
+    });
+    let queue = event.queue.as_deref().filter(|_| !event.subject.starts_with("queue/")).map(|queue| filtered("queue", queue));
+    view! {
+        <tr>
+            <td class="seq">{event.seq}</td>
+            <td>
+                <div><strong>{event.actor}</strong> " " {event.summary}</div>
+                {event.reason.map(|reason| view! { <p class="words">{reason}</p> })}
+                {event.reason_erased.then(|| view! { <p class="words quiet">"Its reason has been erased."</p> })}
+                <div class="meta">{filtered("action", &event.action)} {filtered("subject", &event.subject)} {queue} <span>"Credential: " {event.credential}</span> {page}</div>
+            </td>
+            <td class="stamp">{when(event.at)}<div class="fine">{event.at.utc()}</div></td>
+        </tr>
+    }
+}

@@ -1,0 +1,51 @@
+//! Who replayed order 48113, who agreed, and what was sent?
+
+use leptos::prelude::*;
+use nixie_domain::{Page, Trace, TracedSend};
+
+use crate::{messages::name_of, replays::approval_fact, ui::*};
+
+pub fn cards(traces: Page<Trace>) -> AnyView {
+    let none = traces.items.is_empty().then(|| notice("plain", "No message that you can audit has this key."));
+    view! { {none} {traces.items.into_iter().map(card).collect_view()} <Pager next=traces.next parameter="messages" /> }.into_any()
+}
+
+fn card(Trace { message, sends }: Trace) -> AnyView {
+    let name = name_of(message.id, &message.business_keys);
+    let never = sends.is_empty().then(|| view! { <p>"It has never been part of a replay."</p> });
+    view! {
+        <section class="card" aria-label=format!("Replays of message {}", message.id)>
+            <div class="split">
+                <h2><a class="subject" href=format!("/messages/{}", message.id)>{name}</a> " " {message.state.badge()}</h2>
+                <span class="tag">{message.queue}</span>
+            </div>
+            {never}
+            <ol class="timeline">{sends.into_iter().map(one).collect_view()}</ol>
+        </section>
+    }
+    .into_any()
+}
+
+fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
+    let approved_as = if replay.break_glass.is_some() { "Broke glass" } else { "Approved by" };
+    let nobody = replay.approvals.is_empty().then(|| fact("Approved by", "Nobody"));
+    let sent = send.tried_at.map(|at| {
+        let id = send.sqs_message_id.map(|id| view! { " as " <code>{id}</code> });
+        let edit = replay.plan.edit.map(|edit| view! { <div class="meta">"The plan edits: " {edit.steps.join("; ")}</div> });
+        let body = body.map_or("Its payload is no longer stored.".into_any(), |body| payload(&body));
+        (fact("Sent to", (send.destination, ", ", when(at), id)), fact("What was sent", (body, edit)))
+    });
+    view! {
+        <li>
+            <div>
+                <a class="subject" href=format!("/replays/{}", replay.id)>{format!("Replay {}", replay.id)}</a> " " {send.outcome.badge()} " "
+                <a href=format!("/files/evidence.zip?replay={}", replay.id)>"Download evidence"</a>
+            </div>
+            <dl class="facts">
+                {fact("Requested by", (replay.requester, ", ", when(replay.requested_at), view! { <p class="words">{replay.reason}</p> }))}
+                {replay.approvals.into_iter().map(|approval| approval_fact(approved_as, approval)).collect_view()} {nobody} {sent}
+            </dl>
+        </li>
+    }
+    .into_any()
+}

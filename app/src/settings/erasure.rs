@@ -1,0 +1,75 @@
+//! Erasing by business key. The key is only ever posted, so that it is in no URL.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use nixie_domain::{Actor, Erasure, ErasureRequest, MAX_PAGE_SIZE, Message, Paging, Problem, count, number};
+use nixie_engine::Engine;
+
+use crate::{error::Answer, messages::list::subject, request::asker, ui::*};
+
+#[server(prefix = "/forms", endpoint = "preview-erasure")]
+async fn preview_erasure(key: String, #[server(default)] queue: String, #[server(default)] field: String) -> Answer<String> {
+    let (engine, actor) = asker()?;
+    let [queue, field] = [queue, field].map(|chosen| Some(chosen).filter(|chosen| !chosen.is_empty()));
+    let request = ErasureRequest { key, queue, field, digest: String::new(), reason: String::new() };
+    let erasure = engine.preview_erasure(&actor, &request).await?;
+    Ok(preview(ErasureRequest { digest: erasure.digest.clone(), ..request }, erasure).to_html())
+}
+
+#[server(prefix = "/forms", endpoint = "erase")]
+async fn erase(request: String, reason: String) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    let erasure = engine.erase(&actor, &ErasureRequest { reason, ..from_json(&request)? }).await?;
+    leptos_axum::redirect(&format!("/settings?tab=erasure&erased={}", erasure.messages));
+    Ok(())
+}
+
+pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+    let queues = engine.queues(actor, &Paging::new(MAX_PAGE_SIZE, None)).await?.items;
+    let any_or = |any, names: BTreeSet<&str>| options([("", any)].into_iter().chain(names.into_iter().map(|name| (name, name))), None);
+    let fields = any_or("Any", queues.iter().flat_map(|queue| &queue.business_keys).map(String::as_str).collect());
+    let queues = any_or("All", queues.iter().map(|queue| queue.name.as_str()).collect());
+    let section = view! {
+        {query_as("erased").map(|messages| notice("good", format!("Erased {}. The audit trail says so, without the key.", count(messages, "message"))))}
+        <section class="card narrow" aria-label="Erase by business key">
+            <h2>"Erase by business key"</h2>
+            <p class="quiet">"This removes the payloads, masked copies, search terms, edits, notes and reported failures of every message with the key. You see a preview first."</p>
+            <Form to=PreviewErasure::PATH>
+                <div class="fields thirds">
+                    <label>"Business key" <input name="key" autocomplete="off" required /></label>
+                    <label>"Field" <select name="field">{fields}</select></label>
+                    <label>"Queue" <select name="queue">{queues}</select></label>
+                </div>
+                {submit("Preview", "primary", &Ok(()))}
+            </Form>
+        </section>
+        <div id="erasure" hidden></div>
+    };
+    Ok(section.into_any())
+}
+
+fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
+    let messages = count(erasure.messages, "message");
+    let line = |message: Message| view! { <div class="split">{subject(&message, true)} {message.state.badge()}</div> };
+    let more = Some(erasure.messages - erasure.examples.len() as i64).filter(|&more| more > 0).map(|more| view! { <p class="quiet">{format!("And {} more.", number(more))}</p> });
+    let parked = (erasure.parked > 0).then(|| notice("warn", format!("Still parked: {}. Erasing discards them, and they can never be replayed.", count(erasure.parked, "message"))));
+    let others = (erasure.mentions > 0).then(|| notice("plain", format!("Not erased: {} with the key in their text, but not as a business key.", count(erasure.mentions, "other message"))));
+    let (title, allowed) = (format!("Erase {messages}"), erasure.obstacle.map_or(Ok(()), |why| Err(Problem::Conflict(why))));
+    view! {
+        <section id="erasure" class="card narrow" aria-label="Preview" data-kept>
+            <h2>{format!("{messages} with the key {}", request.key)}</h2>
+            {erasure.examples.into_iter().map(line).collect_view()} {more}
+            <dl class="facts inline">
+                {fact("Notes", number(erasure.notes))} {fact("Reported failures", number(erasure.failures))} {fact("Reasons in the audit trail", number(erasure.reasons))}
+            </dl>
+            {parked} {others}
+            <Form to=Erase::PATH>
+                {hidden_json("request", &request)}
+                <TextBox label="Reason for erasing" name="reason" required=true disabled=allowed.is_err() />
+                {submit(title + " for good", "danger", &allowed)}
+            </Form>
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,69 @@
+//! Letting go of payloads: after a time, or on request.
+
+use crate::{Message, keyword, span, wire};
+
+keyword! {
+    in "removal":
+    /// An expired message keeps its business keys and notes, and an erased one does not.
+    pub enum Removal { Expired, Erased }
+}
+
+wire! {
+    /// How long payloads are kept. Null is for ever.
+    #[derive(Copy, Default)]
+    pub struct Retention {
+        pub replayed_seconds: Option<i64>,
+        /// From when an approver confirmed the discard.
+        pub discarded_seconds: Option<i64>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct ErasureRequest {
+        /// A business key, in any letter case.
+        pub key: String,
+        pub queue: Option<String>,
+        /// The JSON Pointer that it is under, where an order and a customer can share a number.
+        pub field: Option<String>,
+        /// The preview's. Needed to erase.
+        #[serde(default)]
+        pub digest: String,
+        /// Needed to erase.
+        #[serde(default)]
+        pub reason: String,
+    }
+
+    /// What an erasure takes.
+    pub struct Erasure {
+        /// Stands for all of it.
+        pub digest: String,
+        pub messages: i64,
+        /// Of those. They are discarded, and can never be replayed.
+        pub parked: i64,
+        /// The first 50.
+        pub examples: Vec<Message>,
+        pub notes: i64,
+        pub failures: i64,
+        /// Reasons in the audit trail.
+        pub reasons: i64,
+        /// Messages that have the key somewhere in their text, but not as a business key. They stay.
+        pub mentions: i64,
+        /// Why it cannot be done now.
+        pub obstacle: Option<String>,
+    }
+}
+
+impl Retention {
+    pub fn words(self) -> String {
+        let kept = |seconds: Option<i64>| seconds.map_or("ever".into(), span);
+        format!("replayed payloads kept for {}, discarded ones for {}", kept(self.replayed_seconds), kept(self.discarded_seconds))
+    }
+}
+
+impl Removal {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Expired => "Its payload has expired, and is no longer stored.",
+            Self::Erased => "It has been erased.",
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A queue's messages, counted from their records and never from the counters.
+
+use futures::{Stream, TryStreamExt};
+use nixie_domain::{Counts, Interval, MessageState};
+use sqlx::{PgConnection, query, query_as};
+
+use crate::{Result, database::counts};
+
+pub struct Entry {
+    pub id: i64,
+    pub has_arrival: bool,
+    pub lacks_bytes: bool,
+    /// What its own row says, if it has one.
+    pub state: Option<MessageState>,
+    /// What follows from its sends and from the audit trail.
+    pub by_records: MessageState,
+}
+
+/// Every first arrival in the period, and every message that lacks one.
+pub fn entries(db: &mut PgConnection, queue: i32, interval: Interval) -> impl Stream<Item = Result<Entry>> {
+    let entries = query_as!(
+        Entry,
+        r#"SELECT id AS "id!", a.id IS NOT NULL AS "has_arrival!", (is_empty AND removed IS NULL) IS TRUE AS "lacks_bytes!",
+               m.state AS "state?: MessageState", coalesce(
+                   (SELECT message_state_of(state) FROM sends WHERE message_id = id AND stage > 0 AND message_state_of(state) <> 'parked'
+                    ORDER BY replay_id DESC LIMIT 1),
+                   (SELECT CASE action WHEN 'message.discard' THEN 'discarded'::message_state END
+                    FROM message_events JOIN audit_events USING (seq)
+                    WHERE message_id = id AND action IN ('message.discard', 'message.restore') ORDER BY seq DESC LIMIT 1),
+                   'parked'
+               ) AS "by_records!: MessageState"
+           FROM (SELECT id, arrived_at, length(sealed) = 0 AS is_empty FROM arrivals WHERE queue_id = $1 AND id = message_id) a
+           FULL JOIN (SELECT id, arrived_at, state, removed FROM messages WHERE queue_id = $1) m USING (id)
+           WHERE tstzrange($2, $3) @> coalesce(a.arrived_at, m.arrived_at)"#,
+        queue,
+        interval.from,
+        interval.until,
+    );
+    entries.fetch(db).err_into()
+}
+
+/// What a queue's counters say, and how many rows it has in each state.
+pub async fn counters_and_rows(db: &mut PgConnection, queue: i32) -> Result<(Counts, Vec<(MessageState, i64)>)> {
+    let counters = query!("SELECT parked, reserved, replayed, in_doubt, discarded FROM queues WHERE id = $1", queue).fetch_one(&mut *db).await?;
+    let rows = query!(r#"SELECT state AS "state: MessageState", count(*) AS "rows!" FROM messages WHERE queue_id = $1 GROUP BY state"#, queue);
+    Ok((counts!(counters), rows.map(|row| (row.state, row.rows)).fetch_all(db).await?))
+}

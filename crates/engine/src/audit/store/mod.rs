@@ -1,0 +1,4 @@
+pub mod checks;
+pub mod events;
+pub mod ledger;
+pub mod outcomes;

@@ -1,0 +1,105 @@
+//! Finding the first event that is not as it was written.
+
+use std::collections::BTreeSet;
+
+use nixie_domain::{Action, Actor, Checkpoint, Deed, Flaw, Standing, Verification};
+use sqlx::PgConnection;
+
+use super::{
+    Audit, Trust,
+    chain::{Event, Link, flaw},
+    checkpoints::{check_against, check_reaches},
+    store::{checks, events::{self, Wanted}, outcomes},
+};
+use crate::Result;
+
+const CHUNK: i64 = 2000;
+const NEWEST: i64 = 1000;
+
+impl Audit {
+    /// The whole chain and each stage's outcomes, against these checkpoints and the latest that is stored.
+    pub async fn verify(&self, actor: &Actor, trust: &Trust) -> Result<Verification> {
+        self.db.authorize(actor, Action::ReadAudit, "audit").await?;
+        self.verify_all(trust).await
+    }
+
+    pub(super) async fn verify_all(&self, trust: &Trust) -> Result<Verification> {
+        let mut tx = self.db.read().await?;
+        let own_keys = match &self.keys {
+            Some(keys) => keys.public_keys(&mut tx).await?,
+            None => vec![],
+        };
+        let mut checkpoints = trust.checked(&own_keys)?;
+        if let Some(stored) = checks::latest(&mut tx).await? {
+            let seq = stored.seq;
+            match (Trust { checkpoints: vec![stored], public_keys: vec![] }).checked(&own_keys) {
+                Ok(stored) => checkpoints.extend(stored),
+                Err(_) => return Ok(ended(Link::default(), Some(flaw(seq, "has a stored checkpoint that Nixie did not sign")))),
+            }
+        }
+        walk(&mut tx, Link::default(), Some(&checkpoints)).await
+    }
+
+    pub async fn standing(&self, actor: &Actor) -> Result<Standing> {
+        self.db.authorize(actor, Action::ReadAudit, "audit").await?;
+        let mut tx = self.db.read().await?;
+        let head = events::head(&mut tx).await?;
+        let start = events::link_at(&mut tx, head.seq - NEWEST).await?;
+        Ok(Standing {
+            newest: walk(&mut tx, start, None).await?,
+            verified_at: checks::verified_at(&mut tx).await?,
+            flaw: checks::flaw_found(&mut tx).await?,
+            checkpoint: checks::latest(&mut tx).await?,
+            public_key: self.keys.as_ref().map(|keys| keys.current().public_key()),
+        })
+    }
+}
+
+/// Without checkpoints it checks only links and reasons.
+async fn walk(db: &mut PgConnection, mut whole: Link, checkpoints: Option<&[Checkpoint]>) -> Result<Verification> {
+    // A reason may be gone only if a later erasure names it.
+    let mut unexplained = BTreeSet::new();
+    let mut after = Some(whole.seq).filter(|&seq| seq > 0);
+    loop {
+        let chunk = events::list(db, &Wanted::default(), after, CHUNK).await?;
+        let Some(last) = chunk.last() else { break };
+        after = Some(last.facts.seq);
+        for event in &chunk {
+            let before = whole.clone();
+            let linked = whole.extend(event).and_then(|()| check_against(checkpoints.unwrap_or_default(), &whole));
+            let found = match linked {
+                Ok(()) if checkpoints.is_some() => outcomes_flaw(db, event).await?,
+                linked => linked.err(),
+            };
+            if found.is_some() {
+                return Ok(ended(before, found));
+            }
+            if event.reason.is_none() && !event.facts.reason_digest.is_empty() {
+                unexplained.insert(event.facts.seq);
+            }
+            if event.facts.action == "message.erase" && let Some(Deed::Erase { reasons, .. }) = event.facts.deed() {
+                reasons.iter().for_each(|seq| _ = unexplained.remove(seq));
+            }
+        }
+    }
+    let head = events::head(db).await?;
+    let at_the_end = whole.check_is(&head).and_then(|()| check_reaches(checkpoints.unwrap_or_default(), &whole));
+    let found = unexplained.first().map(|&seq| flaw(seq, "had its reason removed")).or(at_the_end.err());
+    Ok(ended(whole, found))
+}
+
+fn ended(whole: Link, flaw: Option<Flaw>) -> Verification {
+    Verification { events: whole.seq, head: hex::encode(whole.hash), flaw }
+}
+
+async fn outcomes_flaw(db: &mut PgConnection, Event { facts, .. }: &Event) -> Result<Option<Flaw>> {
+    let deed = Some(facts).filter(|facts| facts.action == "replay.stage").and_then(|facts| facts.deed());
+    let (Some(Deed::Stage { stage, outcomes: list, outcomes_digest, .. }), Ok(replay)) = (deed, facts.subject.trim_start_matches("replay/").parse()) else {
+        return Ok(None);
+    };
+    if outcomes::digest(db, list).await? != outcomes_digest {
+        return Ok(Some(flaw(facts.seq, "had its stage's outcomes changed")));
+    }
+    let contradicted = outcomes::first_contradicted(db, list, replay, stage).await?;
+    Ok(contradicted.map(|message| flaw(facts.seq, format!("records another outcome for message {message} than its send now has"))))
+}

@@ -1,0 +1,148 @@
+use nixie_domain::Problem;
+use nixie_letters::Letter;
+use sqlx::PgConnection;
+
+use super::{Purpose, SecretKey, random, store};
+use crate::{Database, Error, Result};
+
+const LASTING: &str = "the lasting key";
+
+/// A letter, compressed and encrypted, and bound to its SQS id so that rows cannot be swapped.
+#[derive(Clone)]
+pub(crate) struct Sealed {
+    pub key_id: i16,
+    pub sqs_message_id: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Sealed {
+    pub fn is_removed(&self) -> bool {
+        self.key_id == 0
+    }
+}
+
+pub struct Keyring {
+    /// By their ids in one database. The first seals; all of them open.
+    pub(super) keys: Vec<(i16, SecretKey)>,
+    lasting: SecretKey,
+}
+
+impl Keyring {
+    /// Refuses keys that could not open everything in the database. Every key gets an id, so that a process can
+    /// open what others will seal with a key that it holds but does not use yet.
+    pub async fn unlock(db: &Database, current: SecretKey, old: Vec<SecretKey>) -> Result<Self> {
+        let fingerprint = |key: &SecretKey| key.digest(Purpose::Fingerprint, b"");
+        let given = Vec::from_iter([current].into_iter().chain(old));
+        let mut tx = db.write().await?;
+        let mut known = store::lock_all(&mut tx).await?;
+        let key_of = |row: &store::Known| given.iter().find(|key| fingerprint(key) == row.fingerprint);
+        let unwrap = |row: &store::Known| Some(key_of(row)?.decrypt(LASTING, &mut row.lasting_key.clone())?.to_vec());
+        let lasting = if known.is_empty() { Some(random::<32>().to_vec()) } else { known.iter().find_map(unwrap) };
+        let Some(lasting) = lasting.filter(|_| known.iter().all(|row| !row.is_needed || key_of(row).is_some())) else {
+            return Err(Error::Setup(
+                "NIXIE_SECRET_KEY does not match this database; set its current key, and list in NIXIE_OLD_SECRET_KEYS \
+                 every earlier one that still seals messages"
+                    .into(),
+            ));
+        };
+
+        let mut ring = Self { keys: vec![], lasting: SecretKey::of(&lasting) };
+        for key in given {
+            let id = match known.iter().find(|row| row.fingerprint == fingerprint(&key)) {
+                Some(row) => row.id,
+                None => {
+                    let (wrapped, public_key) = (key.encrypt(LASTING, lasting.clone()), key.public_key());
+                    store::add(&mut tx, &fingerprint(&key), &wrapped, &public_key, &ring.endorsement(&public_key)).await?;
+                    known = store::lock_all(&mut tx).await?;
+                    known.last().expect("it was just added").id
+                }
+            };
+            ring.keys.push((id, key));
+        }
+        tx.commit().await?;
+        Ok(ring)
+    }
+
+    pub fn current(&self) -> &SecretKey {
+        &self.keys[0].1
+    }
+
+    /// For digests, which must stay equal across rotations.
+    pub(crate) fn lasting(&self) -> &SecretKey {
+        &self.lasting
+    }
+
+    fn endorsement(&self, public_key: &str) -> Vec<u8> {
+        self.lasting.digest(Purpose::Endorsement, public_key.as_bytes())
+    }
+
+    /// Of every key that this database has had.
+    pub(crate) async fn public_keys(&self, db: &mut PgConnection) -> Result<Vec<String>> {
+        let keys = store::public_keys(db).await?.into_iter();
+        Ok(keys.filter(|(key, endorsement)| self.endorsement(key) == *endorsement).map(|(key, _)| key).collect())
+    }
+
+    pub(crate) fn seal(&self, sqs_message_id: &str, letter: &Letter) -> Sealed {
+        let plain = postcard::to_stdvec(letter).expect("a letter encodes");
+        self.wrap(sqs_message_id, zstd::bulk::compress(&plain, 1).expect("compressing in memory works"))
+    }
+
+    pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
+        let plain = zstd::decode_all(self.unwrap(&mut sealed)?).ok();
+        plain.and_then(|plain| postcard::from_bytes(&plain).ok()).ok_or_else(|| damaged(&sealed.sqs_message_id))
+    }
+
+    /// The same bytes under the current key.
+    pub(super) fn rewrap(&self, mut sealed: Sealed) -> Result<Sealed> {
+        let compressed = self.unwrap(&mut sealed)?.to_vec();
+        Ok(self.wrap(&sealed.sqs_message_id, compressed))
+    }
+
+    fn wrap(&self, name: &str, compressed: Vec<u8>) -> Sealed {
+        Sealed { key_id: self.keys[0].0, sqs_message_id: name.into(), bytes: self.current().encrypt(name, compressed) }
+    }
+
+    fn unwrap<'a>(&self, sealed: &'a mut Sealed) -> Result<&'a [u8]> {
+        let id = &sealed.sqs_message_id;
+        match self.keys.iter().find(|(key_id, _)| *key_id == sealed.key_id) {
+            Some((_, key)) => key.decrypt(id, &mut sealed.bytes).ok_or_else(|| damaged(id)),
+            None if sealed.is_removed() => Err(Problem::Conflict("This message's payload is no longer stored.".into()).into()),
+            None => Err(Error::Setup(format!(
+                "message {id} is sealed under a key that this process lacks; restart it with the keys that the others have"
+            ))),
+        }
+    }
+}
+
+fn damaged(id: &str) -> Error {
+    Error::Damaged(format!("the stored bytes of message {id} have been changed"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sealed_letter_opens_only_unchanged_and_in_its_own_row() {
+        let keys = Keyring { keys: vec![(1, SecretKey::generate())], lasting: SecretKey::generate() };
+        let letter = Letter {
+            body: "order 48113".into(),
+            ..Letter::default()
+        };
+        assert_eq!(keys.open(keys.seal("a", &letter)).unwrap(), letter);
+
+        let moved = Sealed {
+            sqs_message_id: "b".into(),
+            ..keys.seal("a", &letter)
+        };
+        let mut changed = keys.seal("a", &letter);
+        changed.bytes[super::super::SALT_LEN] ^= 1;
+        let cut = Sealed {
+            bytes: vec![0; 3],
+            ..keys.seal("a", &letter)
+        };
+        for sealed in [moved, changed, cut] {
+            assert!(matches!(keys.open(sealed), Err(Error::Damaged(_))));
+        }
+    }
+}

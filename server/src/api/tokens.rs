@@ -1,0 +1,43 @@
+use axum::{Json, http::StatusCode};
+use nixie_domain::{Action, NewToken, Page, Token, TokenId};
+use secrecy::ExposeSecret;
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    extract::{Asker, Body, Id, asks},
+    problem::{Answer, Created, Done},
+};
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new().routes(routes!(list_tokens, create_token)).routes(routes!(revoke_token))
+}
+
+#[derive(Serialize, ToSchema)]
+struct TokenSecret {
+    /// It cannot be read again.
+    token: String,
+}
+
+asks!(NewToken => Action::ManageOwnAccount);
+
+/// List your own tokens
+#[utoipa::path(get, path = "/tokens", responses((status = OK, body = Page<Token>)))]
+async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
+    Ok(Json(engine.accounts().detail(&actor, &actor.name).await?.tokens.into()))
+}
+
+/// Create a token that acts as you. It has no more rights than the one you ask with, and ends with that
+#[utoipa::path(post, path = "/tokens", request_body = NewToken, responses((status = CREATED, body = TokenSecret)))]
+async fn create_token(Asker(engine, actor): Asker, Body(new): Body<NewToken>) -> Created<TokenSecret> {
+    let token = engine.accounts().create_token(&actor, &actor.name, &new).await?;
+    Ok((StatusCode::CREATED, Json(TokenSecret { token: token.expose_secret().into() })))
+}
+
+/// Revoke a token: your own, or as an admin anyone's
+#[utoipa::path(post, path = "/tokens/{id}/revoke", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
+async fn revoke_token(Asker(engine, actor): Asker, Id(id): Id<TokenId>) -> Done {
+    engine.accounts().revoke_token(&actor, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
