@@ -26,8 +26,11 @@ use leptos_router::{
     path,
 };
 
-pub use self::{audit::evidence_summary, frame::demo::{Demo, DemoCause}};
 use self::frame::{live, still};
+pub use self::{
+    audit::evidence_summary,
+    frame::demo::{Demo, DemoCause},
+};
 
 /// A `live` page follows changes. Of a `still` one, only the frame does.
 #[component]

@@ -32,7 +32,7 @@ pub fn page() -> AnyView {
 async fn form() -> Answer<Screen> {
     let engine: Engine = attached().ok_or(Problem::Internal)?;
     let accounts = engine.accounts();
-let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
+    let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
         <Card title="Add the first account">
             <p class="quiet">"Nobody can sign in yet. Run this where Nixie runs, and type a password."</p>
             {verbatim("nixie user add NAME --role admin --role triager --password-stdin".into())}
@@ -47,7 +47,10 @@ let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().
         </section>
     });
     let start = link("/sso/start", &[("next", Some(next.clone()))]);
-    let provider = accounts.sign_on.provider.map(|label| view! { <a class="button primary" href=start>"Sign in with " {label}</a> });
+    let provider = accounts
+        .sign_on
+        .provider
+        .map(|label| view! { <a class="button primary" href=start>"Sign in with " {label}</a> });
     let tone = if provider.is_some() { "" } else { "primary" };
     let password = accounts.sign_on.passwords.then(|| view! {
         <Form to=SignIn::PATH>
@@ -57,5 +60,8 @@ let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().
             <button class=tone>"Sign in"</button>
         </Form>
     });
-    screen("Sign in", view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {password}</section> })
+    screen(
+        "Sign in",
+        view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {password}</section> },
+    )
 }

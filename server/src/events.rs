@@ -39,7 +39,10 @@ where
                     }
                     (_, Beat::Over) => return None,
                     (Some(actor), Beat::Latest(pulse)) if changed => {
-                        let event = Event::default().event("changed").json_data(pulse.seen_by(&actor)).ok()?;
+                        let event = Event::default()
+                            .event("changed")
+                            .json_data(pulse.seen_by(&actor))
+                            .ok()?;
                         return Some((Ok::<_, Infallible>(event), Some(beats)));
                     }
                     _ => {}

@@ -6,12 +6,13 @@ use anyhow::{Context, Result};
 use nixie_domain::Grant;
 use nixie_engine::Identity;
 use openidconnect::{
-    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet, EndpointSet,
-    HttpRequest, HttpResponse, IdToken, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
+    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
+    EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken, IssuerUrl,
+    Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
     TokenResponse, UserInfoClaims,
     core::{
-        CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim, CoreJweContentEncryptionAlgorithm,
-        CoreJwsSigningAlgorithm, CoreProviderMetadata,
+        CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
+        CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
     },
 };
 use secrecy::{ExposeSecret, SecretString};
@@ -49,8 +50,20 @@ struct OtherClaims {
 
 impl AdditionalClaims for OtherClaims {}
 
-type Client = CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
-type Token = IdToken<OtherClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
+type Client = CoreClient<
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
+type Token = IdToken<
+    OtherClaims,
+    CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJwsSigningAlgorithm,
+>;
 
 impl Provider {
     /// Where to send the browser.
@@ -59,56 +72,128 @@ impl Provider {
         let (url, state, nonce) = self
             .client()
             .await?
-            .authorize_url(CoreAuthenticationFlow::AuthorizationCode, CsrfToken::new_random, Nonce::new_random)
-            .add_scopes(self.scopes.iter().filter(|&scope| scope != "openid").cloned().map(Scope::new))
+            .authorize_url(
+                CoreAuthenticationFlow::AuthorizationCode,
+                CsrfToken::new_random,
+                Nonce::new_random,
+            )
+            .add_scopes(
+                self.scopes
+                    .iter()
+                    .filter(|&scope| scope != "openid")
+                    .cloned()
+                    .map(Scope::new),
+            )
             .set_pkce_challenge(challenge)
             .url();
-        Ok((url, Attempt { state: state.into_secret(), nonce: nonce.secret().clone(), verifier: verifier.into_secret() }))
+        Ok((
+            url,
+            Attempt {
+                state: state.into_secret(),
+                nonce: nonce.secret().clone(),
+                verifier: verifier.into_secret(),
+            },
+        ))
     }
 
     pub async fn finish(&self, attempt: Attempt, code: String) -> Result<Identity> {
         let client = self.client().await?;
-        let exchange = client.exchange_code(AuthorizationCode::new(code))?.set_pkce_verifier(PkceCodeVerifier::new(attempt.verifier));
+        let exchange = client
+            .exchange_code(AuthorizationCode::new(code))?
+            .set_pkce_verifier(PkceCodeVerifier::new(attempt.verifier));
         let tokens = exchange.request_async(&call).await?;
-        let token: Token = tokens.id_token().context("the provider gave no ID token")?.to_string().parse()?;
+        let token: Token = tokens
+            .id_token()
+            .context("the provider gave no ID token")?
+            .to_string()
+            .parse()?;
         let asymmetric = {
             use CoreJwsSigningAlgorithm::*;
-            [RsaSsaPkcs1V15Sha256, RsaSsaPkcs1V15Sha384, RsaSsaPkcs1V15Sha512, RsaSsaPssSha256, EcdsaP256Sha256, EcdsaP384Sha384, EdDsa]
+            [
+                RsaSsaPkcs1V15Sha256,
+                RsaSsaPkcs1V15Sha384,
+                RsaSsaPkcs1V15Sha512,
+                RsaSsaPssSha256,
+                EcdsaP256Sha256,
+                EcdsaP384Sha384,
+                EdDsa,
+            ]
         };
-        let verified = token.into_claims(&client.id_token_verifier().set_allowed_algs(asymmetric), &Nonce::new(attempt.nonce))?;
+        let verified = token.into_claims(
+            &client.id_token_verifier().set_allowed_algs(asymmetric),
+            &Nonce::new(attempt.nonce),
+        )?;
 
         let mut claims = vec![serde_json::to_value(&verified)?];
         // Some providers keep all but the subject out of the ID token.
         if (claims[0][&self.groups_claim].is_null() || claims[0][&self.name_claim].is_null())
-            && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(verified.subject().clone()))
+            && let Ok(request) = client.user_info(
+                tokens.access_token().clone(),
+                Some(verified.subject().clone()),
+            )
         {
-            let more: UserInfoClaims<OtherClaims, CoreGenderClaim> = request.request_async(&call).await?;
+            let more: UserInfoClaims<OtherClaims, CoreGenderClaim> =
+                request.request_async(&call).await?;
             claims.push(serde_json::to_value(more)?);
         }
         Ok(self.identity(verified.subject(), &claims))
     }
 
     fn identity(&self, subject: &str, claims: &[Value]) -> Identity {
-        let claim = |name: &str| claims.iter().find_map(|claims| claims.get(name).filter(|value| !value.is_null()));
-        let groups = claim(&self.groups_claim).map_or(&[][..], |groups| groups.as_array().map_or(std::slice::from_ref(groups), Vec::as_slice));
-        let roles = groups.iter().filter_map(|group| self.groups.get(group.as_str()?));
-        let name = [&self.name_claim, "email"].into_iter().filter_map(|name| claim(name)?.as_str()).find(|name| !name.is_empty());
-        Identity { issuer: self.issuer.to_string(), subject: subject.into(), name: name.unwrap_or(subject).into(), roles: roles.flatten().cloned().collect() }
+        let claim = |name: &str| {
+            claims
+                .iter()
+                .find_map(|claims| claims.get(name).filter(|value| !value.is_null()))
+        };
+        let groups = claim(&self.groups_claim).map_or(&[][..], |groups| {
+            groups
+                .as_array()
+                .map_or(std::slice::from_ref(groups), Vec::as_slice)
+        });
+        let roles = groups
+            .iter()
+            .filter_map(|group| self.groups.get(group.as_str()?));
+        let name = [&self.name_claim, "email"]
+            .into_iter()
+            .filter_map(|name| claim(name)?.as_str())
+            .find(|name| !name.is_empty());
+        Identity {
+            issuer: self.issuer.to_string(),
+            subject: subject.into(),
+            name: name.unwrap_or(subject).into(),
+            roles: roles.flatten().cloned().collect(),
+        }
     }
 
     /// Discovered for each sign-in, so that new keys are seen and a provider that is down stops nothing else.
     async fn client(&self) -> Result<Client> {
         let metadata = CoreProviderMetadata::discover_async(self.issuer.clone(), &call).await?;
-        let takes_basic = metadata.token_endpoint_auth_methods_supported().is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
-        let secret = self.client_secret.as_ref().map(|secret| ClientSecret::new(secret.expose_secret().into()));
-        Ok(CoreClient::from_provider_metadata(metadata, ClientId::new(self.client_id.clone()), secret)
-            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
-            .set_redirect_uri(RedirectUrl::from_url(self.site.join(CALLBACK)?)))
+        let takes_basic = metadata
+            .token_endpoint_auth_methods_supported()
+            .is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
+        let secret = self
+            .client_secret
+            .as_ref()
+            .map(|secret| ClientSecret::new(secret.expose_secret().into()));
+        Ok(CoreClient::from_provider_metadata(
+            metadata,
+            ClientId::new(self.client_id.clone()),
+            secret,
+        )
+        .set_auth_type(if takes_basic {
+            AuthType::BasicAuth
+        } else {
+            AuthType::RequestBody
+        })
+        .set_redirect_uri(RedirectUrl::from_url(self.site.join(CALLBACK)?)))
     }
 }
 
 async fn call(request: HttpRequest) -> reqwest::Result<HttpResponse> {
-    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build()?;
+    let client = reqwest::Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .timeout(PATIENCE)
+        .build()?;
     let answer = client.execute(request.try_into()?).await?;
     let mut response = HttpResponse::default();
     (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());

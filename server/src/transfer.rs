@@ -53,7 +53,10 @@ where
 }
 
 /// To be saved under `name`, whose ending gives its type.
-pub fn download(name: &str, chunks: impl Stream<Item = nixie_engine::Result<impl Into<Bytes> + 'static>> + Send + 'static) -> Response {
+pub fn download(
+    name: &str,
+    chunks: impl Stream<Item = nixie_engine::Result<impl Into<Bytes> + 'static>> + Send + 'static,
+) -> Response {
     let media_type = match name.rsplit('.').next() {
         Some("csv") => "text/csv; charset=utf-8",
         Some("json") => "application/json",

@@ -7,8 +7,12 @@ use nixie_engine::Engine;
 use super::{day_fields, or_problem, queue_field, trace};
 use crate::{error::Answer, ui::*};
 
-const TYPED: [(&str, &str, &str); 4] =
-    [("Business key", "key", "48113"), ("Person", "actor", "Account name"), ("Action", "action", "replay.approve"), ("Replay", "replay", "Its number")];
+const TYPED: [(&str, &str, &str); 4] = [
+    ("Business key", "key", "48113"),
+    ("Person", "actor", "Account name"),
+    ("Action", "action", "replay.approve"),
+    ("Replay", "replay", "Its number"),
+];
 /// These are set by links.
 const LINKED: [&str; 2] = ["message", "subject"];
 
@@ -18,8 +22,15 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
         {hidden(name, &value)}
         <a class="tag" href=here_with(name, None) title="Remove this filter">{format!("{name}: {value} ×")}</a>
     }));
-    let names = TYPED.map(|(_, name, _)| name).into_iter().chain(LINKED).chain(["queue", "from", "until"]);
-    let export = link("/files/audit.jsonl", &Vec::from_iter(names.map(|name| (name, query(name)))));
+    let names = TYPED
+        .map(|(_, name, _)| name)
+        .into_iter()
+        .chain(LINKED)
+        .chain(["queue", "from", "until"]);
+    let export = link(
+        "/files/audit.jsonl",
+        &Vec::from_iter(names.map(|name| (name, query(name)))),
+    );
     let found = or_problem(found(engine, actor).await);
     view! {
         <form class="stack" action="/audit">
@@ -46,7 +57,9 @@ async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     };
     let events = engine.audit().events(actor, &filter, &paging(50)).await?;
     let traces = match filter.key.is_some() || filter.message.is_some() {
-        true => Some(trace::cards(engine.trace(actor, &filter, query("messages")).await?)),
+        true => Some(trace::cards(
+            engine.trace(actor, &filter, query("messages")).await?,
+        )),
         false => None,
     };
     let list = match events.items.is_empty() {
@@ -57,16 +70,29 @@ async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
 }
 
 pub fn list(events: Vec<AuditEvent>) -> AnyView {
-    table(&[("No.", "seq"), ("Event", ""), ("Time", "stamp")], events.into_iter().map(row))
+    table(
+        &[("No.", "seq"), ("Event", ""), ("Time", "stamp")],
+        events.into_iter().map(row),
+    )
 }
 
 fn row(event: AuditEvent) -> impl IntoView {
     let filtered = |name: &'static str, value: &str| view! { <a class="tag" href=link("/audit", &[(name, Some(value.into()))])>{value.to_owned()}</a> };
     let page = event.subject.split_once('/').and_then(|(kind, id)| {
-        let (_, section) = [("replay", "replays"), ("class", "classes"), ("message", "messages")].into_iter().find(|(each, _)| *each == kind)?;
+        let (_, section) = [
+            ("replay", "replays"),
+            ("class", "classes"),
+            ("message", "messages"),
+        ]
+        .into_iter()
+        .find(|(each, _)| *each == kind)?;
         Some(view! { <a href=format!("/{section}/{id}")>{format!("Open the {kind}")}</a> })
     });
-    let queue = event.queue.as_deref().filter(|_| !event.subject.starts_with("queue/")).map(|queue| filtered("queue", queue));
+    let queue = event
+        .queue
+        .as_deref()
+        .filter(|_| !event.subject.starts_with("queue/"))
+        .map(|queue| filtered("queue", queue));
     view! {
         <tr>
             <td class="seq">{event.seq}</td>

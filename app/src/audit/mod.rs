@@ -18,7 +18,12 @@ use crate::{
     ui::*,
 };
 
-const TABS: [(&str, &str); 4] = [("events", "Events"), ("approvers", "Who could approve"), ("reconciliation", "Reconciliation"), ("proof", "Proof")];
+const TABS: [(&str, &str); 4] = [
+    ("events", "Events"),
+    ("approvers", "Who could approve"),
+    ("reconciliation", "Reconciliation"),
+    ("proof", "Proof"),
+];
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let standing = engine.audit().standing(&actor).await?;
@@ -27,7 +32,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         None => None,
     };
     let queues = queue_names(&engine, &actor.doing(Action::ReadAudit)).await?;
-    let (shown, _) = TABS.into_iter().find(|(name, _)| query("tab").as_deref() == Some(name)).unwrap_or(TABS[0]);
+    let (shown, _) = TABS
+        .into_iter()
+        .find(|(name, _)| query("tab").as_deref() == Some(name))
+        .unwrap_or(TABS[0]);
     let state = chain(&standing, verification);
     let body = match shown {
         "events" => events::section(&engine, &actor, &queues).await,
@@ -35,7 +43,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         "reconciliation" => inquiries::reconciliation(&engine, &actor, &queues).await,
         _ => proof::section(standing, &queues),
     };
-    let tabs = TABS.map(|(name, words)| tab(format!("/audit?tab={name}"), words, None, name == shown));
+    let tabs =
+        TABS.map(|(name, words)| tab(format!("/audit?tab={name}"), words, None, name == shown));
     screen(
         "Audit trail",
         view! {
@@ -56,10 +65,29 @@ fn chain(standing: &Standing, verification: Option<Verification>) -> AnyView {
     let verify = view! { " " <a href=here_with("verify", Some("1".into()))>"Verify it now"</a> };
     match (flaw, &verification) {
         (Some(flaw), _) => notice("bad", (flaw.to_string(), verify)),
-        (None, Some(all)) => notice("good", (format!("The chain is whole: {}, ending in ", count(all.events, "event")), view! { <code>{all.head.clone()}</code> })),
+        (None, Some(all)) => notice(
+            "good",
+            (
+                format!(
+                    "The chain is whole: {}, ending in ",
+                    count(all.events, "event")
+                ),
+                view! { <code>{all.head.clone()}</code> },
+            ),
+        ),
         (None, None) => {
-            let whole = standing.verified_at.map_or("The whole trail has not been verified yet.".into_any(), |at| ("The whole trail was verified and signed ", when(at), ".").into_any());
-            notice(if standing.verified_at.is_some() { "good" } else { "plain" }, ("The newest events link up. ", whole, verify))
+            let whole = standing.verified_at.map_or(
+                "The whole trail has not been verified yet.".into_any(),
+                |at| ("The whole trail was verified and signed ", when(at), ".").into_any(),
+            );
+            notice(
+                if standing.verified_at.is_some() {
+                    "good"
+                } else {
+                    "plain"
+                },
+                ("The newest events link up. ", whole, verify),
+            )
         }
     }
 }
@@ -71,15 +99,24 @@ fn or_problem(result: Answer<AnyView>) -> AnyView {
 
 /// With `any`, it may be left open.
 fn queue_field(queues: &[String], any: bool) -> AnyView {
-    let choices = any.then_some(("", "All")).into_iter().chain(queues.iter().map(|name| (&**name, &**name)));
+    let choices = any
+        .then_some(("", "All"))
+        .into_iter()
+        .chain(queues.iter().map(|name| (&**name, &**name)));
     view! { <label>"Queue" <select name="queue">{options(choices, query("queue").as_deref())}</select></label> }.into_any()
 }
 
 fn day_fields(required: bool) -> AnyView {
     let field = |(label, name): (&'static str, &'static str)| {
         // A link can carry a time, which a date field would drop.
-        let kind = if query(name).is_some_and(|given| given.len() != 10) { "text" } else { "date" };
+        let kind = if query(name).is_some_and(|given| given.len() != 10) {
+            "text"
+        } else {
+            "date"
+        };
         view! { <label>{label} <input type=kind name=name value=query(name) required=required /></label> }
     };
-    [("From (UTC)", "from"), ("Through", "until")].map(field).into_any()
+    [("From (UTC)", "from"), ("Through", "until")]
+        .map(field)
+        .into_any()
 }

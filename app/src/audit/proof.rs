@@ -19,7 +19,10 @@ pub fn section(standing: Standing, queues: &[String]) -> AnyView {
         <dl class="facts">{fact("Up to event", latest.seq)} {fact("Signed", latest.signed_at)} {fact("Hash", view! { <code class="clipped">{latest.hash}</code> })}</dl>
     });
     let download = latest.is_some().then(|| view! { <a class="button" href="/files/checkpoint.json" download>"Download the checkpoint"</a> });
-    let (queue, check_evidence) = (queue_field(queues, true), format!("nixie audit verify --evidence evidence.zip \\\n  --public-key {key}"));
+    let (queue, check_evidence) = (
+        queue_field(queues, true),
+        format!("nixie audit verify --evidence evidence.zip \\\n  --public-key {key}"),
+    );
     view! {
         <div class="columns even">
             <div>

@@ -8,7 +8,10 @@ use crate::{messages::name_of, ui::*};
 const STYLE: &str = include_str!("../../../style/print/evidence.css");
 
 pub fn evidence_summary(summary: EvidenceSummary) -> String {
-    let messages = summary.replays.first().map_or(0, |replay| replay.counts.total);
+    let messages = summary
+        .replays
+        .first()
+        .map_or(0, |replay| replay.counts.total);
     let sends = (!summary.sends.is_empty()).then(|| view! {
         <h2>"Outcomes, as they stand now"</h2>
         {first_of(summary.sends.len(), messages, "outcomes.jsonl has each as its stage recorded it")}
@@ -39,25 +42,77 @@ pub fn evidence_summary(summary: EvidenceSummary) -> String {
 }
 
 fn first_of(shown: usize, all: i64, rest: &str) -> Option<AnyView> {
-    ((shown as i64) < all).then(|| view! { <p>{format!("These are the first {shown} of {}; {rest}.", number(all))}</p> }.into_any())
+    ((shown as i64) < all).then(|| {
+        view! { <p>{format!("These are the first {shown} of {}; {rest}.", number(all))}</p> }
+            .into_any()
+    })
 }
 
 fn replay(replay: Replay) -> AnyView {
     let plan = &replay.plan;
-    let approved_as = if replay.break_glass.is_some() { "Broke glass" } else { "Approved by" };
-    let approvals = replay.void_approvals.iter().map(|void| ("Void approval", void)).chain(replay.approvals.iter().map(|approval| (approved_as, approval)));
+    let approved_as = if replay.break_glass.is_some() {
+        "Broke glass"
+    } else {
+        "Approved by"
+    };
+    let approvals = replay
+        .void_approvals
+        .iter()
+        .map(|void| ("Void approval", void))
+        .chain(
+            replay
+                .approvals
+                .iter()
+                .map(|approval| (approved_as, approval)),
+        );
     let approvals = approvals.map(|(name, approval)| {
-        fact(name, format!("{}, {}{}", approval.approver, approval.at.utc(), approval.flag.as_ref().map(|flag| format!(". Flagged: {flag}")).unwrap_or_default()))
+        fact(
+            name,
+            format!(
+                "{}, {}{}",
+                approval.approver,
+                approval.at.utc(),
+                approval
+                    .flag
+                    .as_ref()
+                    .map(|flag| format!(". Flagged: {flag}"))
+                    .unwrap_or_default()
+            ),
+        )
     });
-    let glass = replay.break_glass.clone().map(|glass| (fact("Because", glass.reason), fact("Reviewed by", glass.reviewer.unwrap_or("Nobody yet".into()))));
-    let destinations = plan.destinations.iter().map(|to| fact("Destination", format!("{} to {}", count(to.messages, "message"), to.arn)));
-    let edit = plan.edit.as_ref().map(|edit| fact("Edit", format!("{}: {}", count(edit.messages, "message"), edit.steps.join("; "))));
-    let warnings = plan.cautions().into_iter().chain(plan.warnings.iter().map(|warning| warning.words()));
-    let stage = |stage: &Stage| view! {
-        <tr>
-            <td>{replay.name_of(stage)}</td><td>{stage.counts.words()}</td>
-            <td>{stage.verdict.map_or("None", Labelled::words)}</td><td>{stage.verdict_reason.clone()}</td>
-        </tr>
+    let glass = replay.break_glass.clone().map(|glass| {
+        (
+            fact("Because", glass.reason),
+            fact("Reviewed by", glass.reviewer.unwrap_or("Nobody yet".into())),
+        )
+    });
+    let destinations = plan.destinations.iter().map(|to| {
+        fact(
+            "Destination",
+            format!("{} to {}", count(to.messages, "message"), to.arn),
+        )
+    });
+    let edit = plan.edit.as_ref().map(|edit| {
+        fact(
+            "Edit",
+            format!(
+                "{}: {}",
+                count(edit.messages, "message"),
+                edit.steps.join("; ")
+            ),
+        )
+    });
+    let warnings = plan
+        .cautions()
+        .into_iter()
+        .chain(plan.warnings.iter().map(|warning| warning.words()));
+    let stage = |stage: &Stage| {
+        view! {
+            <tr>
+                <td>{replay.name_of(stage)}</td><td>{stage.counts.words()}</td>
+                <td>{stage.verdict.map_or("None", Labelled::words)}</td><td>{stage.verdict_reason.clone()}</td>
+            </tr>
+        }
     };
     view! {
         <h2>{replay.title()}</h2>
@@ -86,6 +141,11 @@ fn send(send: ReplayedMessage) -> AnyView {
 }
 
 fn event(event: AuditEvent) -> AnyView {
-    let reason = event.reason.or(event.reason_erased.then(|| "Its reason has been erased.".into())).map(|reason| view! { <blockquote>{reason}</blockquote> });
+    let reason = event
+        .reason
+        .or(event
+            .reason_erased
+            .then(|| "Its reason has been erased.".into()))
+        .map(|reason| view! { <blockquote>{reason}</blockquote> });
     view! { <tr><td>{event.seq}</td><td class="time">{event.at.utc()}</td><td><strong>{event.actor}</strong> " " {event.summary} {reason}</td></tr> }.into_any()
 }

@@ -6,13 +6,18 @@ use nixie_domain::{Page, Trace, TracedSend};
 use crate::{messages::name_of, replays::approval_fact, ui::*};
 
 pub fn cards(traces: Page<Trace>) -> AnyView {
-    let none = traces.items.is_empty().then(|| notice("plain", "No message that you can audit has this key."));
+    let none = traces
+        .items
+        .is_empty()
+        .then(|| notice("plain", "No message that you can audit has this key."));
     view! { {none} {traces.items.into_iter().map(card).collect_view()} <Pager next=traces.next parameter="messages" /> }.into_any()
 }
 
 fn card(Trace { message, sends }: Trace) -> AnyView {
     let name = name_of(message.id, &message.business_keys);
-    let never = sends.is_empty().then(|| view! { <p>"It has never been part of a replay."</p> });
+    let never = sends
+        .is_empty()
+        .then(|| view! { <p>"It has never been part of a replay."</p> });
     view! {
         <section class="card" aria-label=format!("Replays of message {}", message.id)>
             <div class="split">
@@ -27,13 +32,29 @@ fn card(Trace { message, sends }: Trace) -> AnyView {
 }
 
 fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
-    let approved_as = if replay.break_glass.is_some() { "Broke glass" } else { "Approved by" };
-    let nobody = replay.approvals.is_empty().then(|| fact("Approved by", "Nobody"));
+    let approved_as = if replay.break_glass.is_some() {
+        "Broke glass"
+    } else {
+        "Approved by"
+    };
+    let nobody = replay
+        .approvals
+        .is_empty()
+        .then(|| fact("Approved by", "Nobody"));
     let sent = send.tried_at.map(|at| {
-        let id = send.sqs_message_id.map(|id| view! { " as " <code>{id}</code> });
-        let edit = replay.plan.edit.map(|edit| view! { <div class="meta">"The plan edits: " {edit.steps.join("; ")}</div> });
-        let body = body.map_or("Its payload is no longer stored.".into_any(), |body| payload(&body));
-        (fact("Sent to", (send.destination, ", ", when(at), id)), fact("What was sent", (body, edit)))
+        let id = send
+            .sqs_message_id
+            .map(|id| view! { " as " <code>{id}</code> });
+        let edit = replay.plan.edit.map(
+            |edit| view! { <div class="meta">"The plan edits: " {edit.steps.join("; ")}</div> },
+        );
+        let body = body.map_or("Its payload is no longer stored.".into_any(), |body| {
+            payload(&body)
+        });
+        (
+            fact("Sent to", (send.destination, ", ", when(at), id)),
+            fact("What was sent", (body, edit)),
+        )
     });
     view! {
         <li>

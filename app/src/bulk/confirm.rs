@@ -59,8 +59,12 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             "Restore",
             Some(MessageState::Discarded),
         ),
-        "confirm-discard" => (Act::Task(TaskKind::ConfirmDiscard), "Confirm the discard of", Some(MessageState::Discarded)),
-"export" => (Act::Export, "Export", None),
+        "confirm-discard" => (
+            Act::Task(TaskKind::ConfirmDiscard),
+            "Confirm the discard of",
+            Some(MessageState::Discarded),
+        ),
+        "export" => (Act::Export, "Export", None),
         _ => return Err(Problem::not_found("action", name).into()),
     };
     let mut selection = selection()?;
@@ -139,8 +143,14 @@ fn task_form(
     words: String,
 ) -> AnyView {
     let (effect, tone) = match kind {
-        TaskKind::Discard => ("A discarded message is kept, and can be restored.", "danger"),
-        TaskKind::Restore => ("They are parked again, and can then be replayed.", "primary"),
+        TaskKind::Discard => (
+            "A discarded message is kept, and can be restored.",
+            "danger",
+        ),
+        TaskKind::Restore => (
+            "They are parked again, and can then be replayed.",
+            "primary",
+        ),
         TaskKind::ConfirmDiscard => (CONFIRMING, "danger"),
     };
     let needs_reason = kind == TaskKind::Discard;

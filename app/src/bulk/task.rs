@@ -22,7 +22,9 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         notice(
             "warn",
             format!(
-                "{} left alone, because {}.", count(task.skipped, "message"), task.kind.why_skipped()
+                "{} left alone, because {}.",
+                count(task.skipped, "message"),
+                task.kind.why_skipped()
             ),
         )
     });
@@ -49,8 +51,8 @@ fn title(task: &Task) -> String {
         (TaskKind::Discard, false) => format!("Discarding {}", count(task.total, "message")),
         (TaskKind::Restore, false) => format!("Restoring {}", count(task.total, "message")),
         (TaskKind::ConfirmDiscard, false) => format!("Confirming {}", count(task.total, "discard")),
-(TaskKind::ConfirmDiscard, true) => format!("Confirmed {}", count(task.done, "discard")),
-(TaskKind::Discard, true) => format!("Discarded {}", count(task.done, "message")),
+        (TaskKind::ConfirmDiscard, true) => format!("Confirmed {}", count(task.done, "discard")),
+        (TaskKind::Discard, true) => format!("Discarded {}", count(task.done, "message")),
         (TaskKind::Restore, true) => format!("Restored {}", count(task.done, "message")),
     }
 }

@@ -20,7 +20,7 @@ use crate::{
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let through = engine.newest_message(&actor).await?;
     let class = engine.class(&actor, path_id()?).await?;
-let actor = actor.within(&class.queue);
+    let actor = actor.within(&class.queue);
     let whole = Selection {
         class: Some(class.id),
         through: Some(through),
@@ -89,7 +89,7 @@ async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answe
         return Ok(None);
     };
     let detail = engine.message(actor, newest.id).await?;
-Ok(detail.message.removed.is_none().then_some(detail.failure))
+    Ok(detail.message.removed.is_none().then_some(detail.failure))
 }
 
 async fn messages(

@@ -30,8 +30,11 @@ pub struct Preferences {
 
 impl Preferences {
     pub fn of_request() -> Self {
-        let has = |name: &str, value: &str| request::of_request(|request| request::cookie(&request.headers, name)).as_deref() == Some(value);
-let theme = THEMES
+        let has = |name: &str, value: &str| {
+            request::of_request(|request| request::cookie(&request.headers, name)).as_deref()
+                == Some(value)
+        };
+        let theme = THEMES
             .into_iter()
             .find(|(theme, _)| has("nixie_theme", theme))
             .unwrap_or(THEMES[0])

@@ -144,7 +144,13 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
             "/bulk/restore",
             MessageState::Discarded,
             Action::Restore,
-        ), ("Confirm discards…", "/bulk/confirm-discard", MessageState::Discarded, Action::ConfirmDiscard),
+        ),
+        (
+            "Confirm discards…",
+            "/bulk/confirm-discard",
+            MessageState::Discarded,
+            Action::ConfirmDiscard,
+        ),
     ];
     let button = |(words, to, _, action): (&'static str, &'static str, MessageState, Action)| {
         let why = actor.may(action).err().map(|why| why.to_string());
@@ -152,7 +158,10 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
     };
     let offered = Vec::from_iter(changes.into_iter().filter(|change| has(change.2)));
     let verdicts = || offered.iter().map(|change| actor.may(change.3));
-    let allowed = verdicts().find(Result::is_ok).or(verdicts().next()).unwrap_or(Ok(()));
+    let allowed = verdicts()
+        .find(Result::is_ok)
+        .or(verdicts().next())
+        .unwrap_or(Ok(()));
     let all = counts.map_or("Everything that matches".into(), |counts| {
         match in_state(counts, state) {
             1 => "The 1 that matches".into(),

@@ -29,21 +29,27 @@ const VANISHED: &str = "Its SQS copy has gone, and Nixie did not delete it. It e
 #[server(prefix = "/forms", endpoint = "discard")]
 async fn discard(id: MessageId, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.shift(&actor, TaskKind::Discard, &Selection::one(id), &reason).await?;
+    engine
+        .shift(&actor, TaskKind::Discard, &Selection::one(id), &reason)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "restore")]
 async fn restore(id: MessageId) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.shift(&actor, TaskKind::Restore, &Selection::one(id), "").await?;
+    engine
+        .shift(&actor, TaskKind::Restore, &Selection::one(id), "")
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "confirm-discard")]
 async fn confirm_discard(id: MessageId) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "").await?;
+    engine
+        .shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "")
+        .await?;
     Ok(())
 }
 
@@ -59,7 +65,7 @@ pub fn name_of(id: MessageId, business_keys: &[String]) -> String {
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let detail = engine.message(&actor, path_id()?).await?;
     let actor = actor.within(&detail.message.queue);
-let story = story::of(&engine, &actor, &detail).await?;
+    let story = story::of(&engine, &actor, &detail).await?;
     let history = timeline::card(
         &engine,
         &actor,
@@ -106,7 +112,13 @@ let story = story::of(&engine, &actor, &detail).await?;
 
 async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
     let (id, one) = (detail.message.id, Selection::one(detail.message.id));
-    let [may_replay, may_discard, may_restore, may_confirm] = [Action::RequestReplay, Action::Discard, Action::Restore, Action::ConfirmDiscard].map(|action| actor.may(action));
+    let [may_replay, may_discard, may_restore, may_confirm] = [
+        Action::RequestReplay,
+        Action::Discard,
+        Action::Restore,
+        Action::ConfirmDiscard,
+    ]
+    .map(|action| actor.may(action));
     let actions = match detail.message.state {
         MessageState::Parked => view! {
             {action_link(new_replay_link(&one, &[]), "Replay this message…", &may_replay)}
@@ -150,6 +162,9 @@ async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answ
         <a class="button" href=format!("/compare?message={id}&message={}", other.id)>"Compare with another"</a>
     });
     let export = view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> };
-    let audit = actor.may(Action::ReadAudit).is_ok().then(|| view! { <a class="button" href=format!("/audit?message={id}")>"Audit trail"</a> });
+    let audit = actor
+        .may(Action::ReadAudit)
+        .is_ok()
+        .then(|| view! { <a class="button" href=format!("/audit?message={id}")>"Audit trail"</a> });
     Ok(view! { <section class="toolbar" aria-label="Actions">{actions} {compare} {export} {audit}</section> }.into_any())
 }

@@ -12,7 +12,11 @@ pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<Any
     let story = story::of(engine, actor, &detail).await?;
     let contents = match detail.message.removed {
         Some(removal) => notice("plain", removal.words()),
-        None => (failure::error(&detail.failure), payload(payload_of(&detail.contents))).into_any(),
+        None => (
+            failure::error(&detail.failure),
+            payload(payload_of(&detail.contents)),
+        )
+            .into_any(),
     };
     let drawer = view! {
         <section id=format!("preview-{id}") class="drawer" aria-label="Preview">

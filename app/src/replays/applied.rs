@@ -20,7 +20,9 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
             "This queue has no business_keys in the config file, so there is nothing to match.",
         )
     };
-    let allowed = actor.within(&queue.name).may(Action::RequestReplay)
+    let allowed = actor
+        .within(&queue.name)
+        .may(Action::RequestReplay)
         .and(queue.business_keys.first().map(drop).ok_or_else(no_keys));
     let about = format!(
         "A consumer can fail after it has done its work. List those keys, and their messages in {} can be left out or discarded.",
@@ -46,7 +48,7 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
 
 pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
     let list = engine.key_list(&actor, path_id()?).await?;
-let actor = actor.within(&list.queue);
+    let actor = actor.within(&list.queue);
     let unmatched = engine.unmatched_keys(&actor, list.id, &paging(500)).await?;
     let rest = Selection {
         queue: Some(list.queue.clone()),

@@ -1,7 +1,9 @@
 //! Saying yes, leaving messages out first, and reviewing a break glass.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Approval, Caution, Replay, ReplayId, ReplayState, Warning, count};
+use nixie_domain::{
+    Action, Actor, Approval, Caution, Replay, ReplayId, ReplayState, Warning, count,
+};
 
 use crate::{error::Answer, request::asker, ui::*};
 
@@ -76,7 +78,17 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
 }
 
 pub fn told(name: &str, Approval { approver, at, flag }: Approval) -> AnyView {
-    fact(name, (approver, ", ", when(at), flag.map(|flag| view! { " " {badge("Flagged", "warn")} <div class="meta">{flag}</div> })))
+    fact(
+        name,
+        (
+            approver,
+            ", ",
+            when(at),
+            flag.map(
+                |flag| view! { " " {badge("Flagged", "warn")} <div class="meta">{flag}</div> },
+            ),
+        ),
+    )
 }
 
 pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {

@@ -23,7 +23,7 @@ use crate::{
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let replay = engine.see_replay(&actor, path_id()?).await?;
-let actor = actor.within(&replay.queue);
+    let actor = actor.within(&replay.queue);
     let (pending, edit) = (
         replay.state == ReplayState::Pending,
         edit(&engine, &actor, &replay).await?,
@@ -95,7 +95,12 @@ fn request(replay: Replay) -> AnyView {
         .approvals
         .into_iter()
         .map(|approval| approval::told("Approved by", approval));
-    let void = replay.void_approvals.into_iter().map(|approval| fact("Void", format!("{} approved, and then lost the role.", approval.approver)));
+    let void = replay.void_approvals.into_iter().map(|approval| {
+        fact(
+            "Void",
+            format!("{} approved, and then lost the role.", approval.approver),
+        )
+    });
     view! {
         <section class="card" aria-label="The request">
             <h2>"The request"</h2>

@@ -9,7 +9,10 @@ use crate::{error::Answer, request::asker, ui::*};
 #[server(prefix = "/forms", endpoint = "change-password")]
 async fn change_password(current: String, password: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.accounts().change_password(&actor, current.into(), password.into()).await?;
+    engine
+        .accounts()
+        .change_password(&actor, current.into(), password.into())
+        .await?;
     leptos_axum::redirect("/settings?tab=account&password=set");
     Ok(())
 }
@@ -17,7 +20,10 @@ async fn change_password(current: String, password: String) -> Answer<()> {
 #[server(prefix = "/forms", endpoint = "end-sessions")]
 async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.accounts().end_sessions(&actor, &name, session).await?;
+    engine
+        .accounts()
+        .end_sessions(&actor, &name, session)
+        .await?;
     if name == actor.name && (session.is_none() || session == actor.session()) {
         leptos_axum::redirect("/sign-in");
     }
@@ -37,7 +43,10 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         }
         .into_any(),
     };
-    let (sessions, roles) = (sessions(actor, &actor.name, detail.sessions), Grant::words(&actor.roles));
+    let (sessions, roles) = (
+        sessions(actor, &actor.name, detail.sessions),
+        Grant::words(&actor.roles),
+    );
     let section = view! {
         {query("password").map(|_| notice("good", "Your password is changed, and your other sessions have ended."))}
         <div class="columns">
@@ -49,7 +58,12 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
 }
 
 pub fn sessions(actor: &Actor, name: &str, sessions: Vec<Session>) -> AnyView {
-    let row = |Session { id, browser, began_at, used_at }| {
+    let row = |Session {
+                   id,
+                   browser,
+                   began_at,
+                   used_at,
+               }| {
         let (name, is_this_one) = (name.to_owned(), actor.session() == Some(id));
         view! {
             <tr id=format!("session-{id}")>
@@ -66,7 +80,15 @@ pub fn sessions(actor: &Actor, name: &str, sessions: Vec<Session>) -> AnyView {
     if sessions.is_empty() {
         return view! { <h2>"Sessions"</h2><Empty title="Not signed in anywhere">"A session lasts 12 hours."</Empty> }.into_any();
     }
-    let list = table(&[("Session", ""), ("Began", "time"), ("Last used", "time"), ("Action", "figure")], sessions.into_iter().map(row));
+    let list = table(
+        &[
+            ("Session", ""),
+            ("Began", "time"),
+            ("Last used", "time"),
+            ("Action", "figure"),
+        ],
+        sessions.into_iter().map(row),
+    );
     let name = name.to_owned();
     view! {
         <div class="split"><h2>"Sessions"</h2><Form to=EndSessions::PATH>{hidden("name", name)} {small_submit("Sign out everywhere", &Ok(()))}</Form></div>

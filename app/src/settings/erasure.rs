@@ -3,33 +3,84 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Erasure, ErasureRequest, MAX_PAGE_SIZE, Message, Paging, Problem, count, number};
+use nixie_domain::{
+    Actor, Erasure, ErasureRequest, MAX_PAGE_SIZE, Message, Paging, Problem, count, number,
+};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, messages::list::subject, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "preview-erasure")]
-async fn preview_erasure(key: String, #[server(default)] queue: String, #[server(default)] field: String) -> Answer<String> {
+async fn preview_erasure(
+    key: String,
+    #[server(default)] queue: String,
+    #[server(default)] field: String,
+) -> Answer<String> {
     let (engine, actor) = asker()?;
-    let [queue, field] = [queue, field].map(|chosen| Some(chosen).filter(|chosen| !chosen.is_empty()));
-    let request = ErasureRequest { key, queue, field, digest: String::new(), reason: String::new() };
+    let [queue, field] =
+        [queue, field].map(|chosen| Some(chosen).filter(|chosen| !chosen.is_empty()));
+    let request = ErasureRequest {
+        key,
+        queue,
+        field,
+        digest: String::new(),
+        reason: String::new(),
+    };
     let erasure = engine.preview_erasure(&actor, &request).await?;
-    Ok(preview(ErasureRequest { digest: erasure.digest.clone(), ..request }, erasure).to_html())
+    Ok(preview(
+        ErasureRequest {
+            digest: erasure.digest.clone(),
+            ..request
+        },
+        erasure,
+    )
+    .to_html())
 }
 
 #[server(prefix = "/forms", endpoint = "erase")]
 async fn erase(request: String, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    let erasure = engine.erase(&actor, &ErasureRequest { reason, ..from_json(&request)? }).await?;
-    leptos_axum::redirect(&format!("/settings?tab=erasure&erased={}", erasure.messages));
+    let erasure = engine
+        .erase(
+            &actor,
+            &ErasureRequest {
+                reason,
+                ..from_json(&request)?
+            },
+        )
+        .await?;
+    leptos_axum::redirect(&format!(
+        "/settings?tab=erasure&erased={}",
+        erasure.messages
+    ));
     Ok(())
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let queues = engine.queues(actor, &Paging::new(MAX_PAGE_SIZE, None)).await?.items;
-    let any_or = |any, names: BTreeSet<&str>| options([("", any)].into_iter().chain(names.into_iter().map(|name| (name, name))), None);
-    let fields = any_or("Any", queues.iter().flat_map(|queue| &queue.business_keys).map(String::as_str).collect());
-    let queues = any_or("All", queues.iter().map(|queue| queue.name.as_str()).collect());
+    let queues = engine
+        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
+        .await?
+        .items;
+    let any_or = |any, names: BTreeSet<&str>| {
+        options(
+            [("", any)]
+                .into_iter()
+                .chain(names.into_iter().map(|name| (name, name))),
+            None,
+        )
+    };
+    let fields = any_or(
+        "Any",
+        queues
+            .iter()
+            .flat_map(|queue| &queue.business_keys)
+            .map(String::as_str)
+            .collect(),
+    );
+    let queues = any_or(
+        "All",
+        queues.iter().map(|queue| queue.name.as_str()).collect(),
+    );
     let section = view! {
         {query_as("erased").map(|messages| notice("good", format!("Erased {}. The audit trail says so, without the key.", count(messages, "message"))))}
         <section class="card narrow" aria-label="Erase by business key">
@@ -52,10 +103,33 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
 fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
     let messages = count(erasure.messages, "message");
     let line = |message: Message| view! { <div class="split">{subject(&message, true)} {message.state.badge()}</div> };
-    let more = Some(erasure.messages - erasure.examples.len() as i64).filter(|&more| more > 0).map(|more| view! { <p class="quiet">{format!("And {} more.", number(more))}</p> });
-    let parked = (erasure.parked > 0).then(|| notice("warn", format!("Still parked: {}. Erasing discards them, and they can never be replayed.", count(erasure.parked, "message"))));
-    let others = (erasure.mentions > 0).then(|| notice("plain", format!("Not erased: {} with the key in their text, but not as a business key.", count(erasure.mentions, "other message"))));
-    let (title, allowed) = (format!("Erase {messages}"), erasure.obstacle.map_or(Ok(()), |why| Err(Problem::Conflict(why))));
+    let more = Some(erasure.messages - erasure.examples.len() as i64)
+        .filter(|&more| more > 0)
+        .map(|more| view! { <p class="quiet">{format!("And {} more.", number(more))}</p> });
+    let parked = (erasure.parked > 0).then(|| {
+        notice(
+            "warn",
+            format!(
+                "Still parked: {}. Erasing discards them, and they can never be replayed.",
+                count(erasure.parked, "message")
+            ),
+        )
+    });
+    let others = (erasure.mentions > 0).then(|| {
+        notice(
+            "plain",
+            format!(
+                "Not erased: {} with the key in their text, but not as a business key.",
+                count(erasure.mentions, "other message")
+            ),
+        )
+    });
+    let (title, allowed) = (
+        format!("Erase {messages}"),
+        erasure
+            .obstacle
+            .map_or(Ok(()), |why| Err(Problem::Conflict(why))),
+    );
     view! {
         <section id="erasure" class="card narrow" aria-label="Preview" data-kept>
             <h2>{format!("{messages} with the key {}", request.key)}</h2>

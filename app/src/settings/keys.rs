@@ -8,16 +8,22 @@ use crate::{error::Answer, ui::*};
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let keys = engine.database().sealing_keys(actor).await?;
-    let (left, all, words) = (SealingKey::records_left(&keys), keys.iter().map(|key| key.records).sum::<i64>(), SealingKey::progress(&keys));
-    let row = |key: SealingKey| view! {
-        <tr>
-            <td>
-                <strong>{format!("Key {}", key.id)}</strong> " " {key.current.then(|| badge("Current", "good"))}
-                <div class="meta">"Public key " <code class="clipped" title=key.public_key.clone()>{key.public_key.clone()}</code></div>
-            </td>
-            <td class="figure">{number(key.records)}</td>
-            <td class="time">{when(key.added_at)}</td>
-        </tr>
+    let (left, all, words) = (
+        SealingKey::records_left(&keys),
+        keys.iter().map(|key| key.records).sum::<i64>(),
+        SealingKey::progress(&keys),
+    );
+    let row = |key: SealingKey| {
+        view! {
+            <tr>
+                <td>
+                    <strong>{format!("Key {}", key.id)}</strong> " " {key.current.then(|| badge("Current", "good"))}
+                    <div class="meta">"Public key " <code class="clipped" title=key.public_key.clone()>{key.public_key.clone()}</code></div>
+                </td>
+                <td class="figure">{number(key.records)}</td>
+                <td class="time">{when(key.added_at)}</td>
+            </tr>
+        }
     };
     let progress = (left > 0).then(|| view! {
         <progress max=all value=all - left aria-label="Records under the current key"></progress>

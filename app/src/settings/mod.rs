@@ -19,8 +19,11 @@ use crate::{
 
 const TABS: [(&str, &str, Action); 7] = [
     ("people", "People", Action::ManageAccounts),
-    ("tokens", "Your tokens", Action::ManageOwnAccount), ("account", "Your account", Action::ManageOwnAccount),
-    ("rules", "Rules", Action::Read), ("erasure", "Erasure", Action::Erase), ("keys", "Keys", Action::ManageAccounts),
+    ("tokens", "Your tokens", Action::ManageOwnAccount),
+    ("account", "Your account", Action::ManageOwnAccount),
+    ("rules", "Rules", Action::Read),
+    ("erasure", "Erasure", Action::Erase),
+    ("keys", "Keys", Action::ManageAccounts),
     ("configuration", "Configuration", Action::ReadConfiguration),
 ];
 
@@ -36,8 +39,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         }
         (_, "people") => people::section(&engine, &actor).await?,
         (_, "tokens") => tokens::section(&engine, &actor).await?,
-        (_, "account") => account::section(&engine, &actor).await?, (_, "erasure") => erasure::section(&engine, &actor).await?, (_, "keys") => keys::section(&engine, &actor).await?,
-(_, "rules") => rules(&engine, &actor).await?,
+        (_, "account") => account::section(&engine, &actor).await?,
+        (_, "erasure") => erasure::section(&engine, &actor).await?,
+        (_, "keys") => keys::section(&engine, &actor).await?,
+        (_, "rules") => rules(&engine, &actor).await?,
         _ => configuration(engine.configuration(&actor).await?),
     };
     let tabs = TABS
@@ -53,7 +58,13 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
 }
 
 pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
-    Ok(engine.queues(actor, &Paging::new(MAX_PAGE_SIZE, None)).await?.items.into_iter().map(|queue| queue.name).collect())
+    Ok(engine
+        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
+        .await?
+        .items
+        .into_iter()
+        .map(|queue| queue.name)
+        .collect())
 }
 
 async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {

@@ -8,21 +8,39 @@ use super::{account, queue_names, roles, tokens};
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "add-account")]
-async fn add_account(name: String, password: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
+async fn add_account(
+    name: String,
+    password: String,
+    #[server(default)] roles: BTreeMap<String, Grant>,
+) -> Answer<()> {
     let (engine, actor) = asker()?;
-    Ok(engine.accounts().add(&actor, name.trim(), &Vec::from_iter(roles.into_values()), password.into()).await?)
+    Ok(engine
+        .accounts()
+        .add(
+            &actor,
+            name.trim(),
+            &Vec::from_iter(roles.into_values()),
+            password.into(),
+        )
+        .await?)
 }
 
 #[server(prefix = "/forms", endpoint = "disable-account")]
 async fn disable_account(name: String, disabled: bool) -> Answer<()> {
     let (engine, actor) = asker()?;
-    Ok(engine.accounts().set_disabled(&actor, &name, disabled).await?)
+    Ok(engine
+        .accounts()
+        .set_disabled(&actor, &name, disabled)
+        .await?)
 }
 
 #[server(prefix = "/forms", endpoint = "set-roles")]
 async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.accounts().set_roles(&actor, &name, &Vec::from_iter(roles.into_values())).await?;
+    engine
+        .accounts()
+        .set_roles(&actor, &name, &Vec::from_iter(roles.into_values()))
+        .await?;
     leptos_axum::redirect("/settings?tab=people");
     Ok(())
 }
@@ -30,23 +48,41 @@ async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Gran
 #[server(prefix = "/forms", endpoint = "reset-password")]
 async fn reset_password(name: String, password: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.accounts().reset_password(&actor, &name, password.into()).await?;
+    engine
+        .accounts()
+        .reset_password(&actor, &name, password.into())
+        .await?;
     leptos_axum::redirect(&format!("{}&password=set", page_of(&name)));
     Ok(())
 }
 
 fn page_of(name: &str) -> String {
-    link("/settings", &[("tab", Some("people".into())), ("person", Some(name.into()))])
+    link(
+        "/settings",
+        &[
+            ("tab", Some("people".into())),
+            ("person", Some(name.into())),
+        ],
+    )
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let queues = queue_names(engine, actor).await?;
     if let Some(name) = query("person") {
-        return Ok(person(actor, engine.accounts().detail(actor, &name).await?, &queues));
+        return Ok(person(
+            actor,
+            engine.accounts().detail(actor, &name).await?,
+            &queues,
+        ));
     }
     let accounts = engine.accounts().list(actor).await?;
     let provider = engine.accounts().sign_on.provider.map(|label| view! { <p class="quiet">"People who use " {label} " are added when they first sign in."</p> });
-    let columns = [("Account", ""), ("Roles", ""), ("Signed in", "time"), ("Action", "figure")];
+    let columns = [
+        ("Account", ""),
+        ("Roles", ""),
+        ("Signed in", "time"),
+        ("Action", "figure"),
+    ];
     let picker = roles::picker(&[], &queues);
     let section = view! {
         <div class="columns">
@@ -66,12 +102,25 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
 }
 
 fn marks(account: &Account) -> AnyView {
-    (" ", account.issuer.as_ref().map(|_| badge("Single sign-on", "busy")), " ", account.disabled.then(|| badge("Disabled", "plain"))).into_any()
+    (
+        " ",
+        account
+            .issuer
+            .as_ref()
+            .map(|_| badge("Single sign-on", "busy")),
+        " ",
+        account.disabled.then(|| badge("Disabled", "plain")),
+    )
+        .into_any()
 }
 
 fn row(actor: &Actor, account: Account) -> AnyView {
     let (name, disabled) = (account.name.clone(), account.disabled);
-    let allowed = if name == actor.name { Err(Problem::invalid("This is your own account.")) } else { Ok(()) };
+    let allowed = if name == actor.name {
+        Err(Problem::invalid("This is your own account."))
+    } else {
+        Ok(())
+    };
     view! {
         <tr id=format!("account-{}", account.name)>
             <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {marks(&account)}</td>
@@ -88,14 +137,26 @@ fn row(actor: &Actor, account: Account) -> AnyView {
     .into_any()
 }
 
-fn person(actor: &Actor, AccountDetail { account, sessions, tokens }: AccountDetail, queues: &[String]) -> AnyView {
+fn person(
+    actor: &Actor,
+    AccountDetail {
+        account,
+        sessions,
+        tokens,
+    }: AccountDetail,
+    queues: &[String],
+) -> AnyView {
     let own = account.name == actor.name;
     let rights = match account.issuer.clone() {
         Some(issuer) => {
             let roles = Grant::words(&account.roles);
             view! { <Card title="Roles"><p>{roles}</p><p class="quiet">"These come from their groups at " {issuer} ", at each sign-in."</p></Card> }.into_any()
         }
-        None => (roles_card(&account, queues, actor.may(Action::ChangeRoles { own })), (!own).then(|| password_card(account.name.clone()))).into_any(),
+        None => (
+            roles_card(&account, queues, actor.may(Action::ChangeRoles { own })),
+            (!own).then(|| password_card(account.name.clone())),
+        )
+            .into_any(),
     };
     view! {
         <h2>{account.name.clone()} {marks(&account)}</h2>

@@ -3,20 +3,34 @@
 use leptos::prelude::*;
 use nixie_domain::{Grant, Role};
 
-const FOR_A_QUEUE: [Role; 5] = [Role::Viewer, Role::Triager, Role::Approver, Role::Auditor, Role::Reporter];
+const FOR_A_QUEUE: [Role; 5] = [
+    Role::Viewer,
+    Role::Triager,
+    Role::Approver,
+    Role::Auditor,
+    Role::Reporter,
+];
 
 /// Its ticks arrive as the map `roles`.
 pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
-    let everywhere = |&role: &Role| view! {
-        <label class="tick">
-            <input type="checkbox" name=format!("roles[{role}]") value=role.to_string() checked=held.contains(&role.into()) />
-            <span><strong>{role.to_string()}</strong> " " <span class="quiet">{purpose(role)}</span></span>
-        </label>
+    let everywhere = |&role: &Role| {
+        view! {
+            <label class="tick">
+                <input type="checkbox" name=format!("roles[{role}]") value=role.to_string() checked=held.contains(&role.into()) />
+                <span><strong>{role.to_string()}</strong> " " <span class="quiet">{purpose(role)}</span></span>
+            </label>
+        }
     };
     let of_queue = |(place, queue): (usize, &String)| {
         let tick = |role: Role| {
-            let grant = Grant { role, queue: Some(queue.clone()) };
-            let (name, label) = (format!("roles[{role}_{place}]"), Grant::words(std::slice::from_ref(&grant)));
+            let grant = Grant {
+                role,
+                queue: Some(queue.clone()),
+            };
+            let (name, label) = (
+                format!("roles[{role}_{place}]"),
+                Grant::words(std::slice::from_ref(&grant)),
+            );
             view! { <label class="tick"><input type="checkbox" name=name value=grant.to_string() aria-label=label checked=held.contains(&grant) /> {role.to_string()}</label> }
         };
         view! { <div><strong>{queue.clone()}</strong><div class="actions">{FOR_A_QUEUE.map(tick)}</div></div> }

@@ -7,8 +7,18 @@ use time::{Duration, OffsetDateTime};
 use super::queue_names;
 use crate::{error::Answer, request::asker, ui::*};
 
-const RIGHTS: [(&str, &str); 3] = [("", "All of your roles"), ("viewer", "Only read"), ("reporter", "Only report failures")];
-const LIFETIMES: [(&str, &str); 5] = [("7", "In a week"), ("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year"), ("0", "Never")];
+const RIGHTS: [(&str, &str); 3] = [
+    ("", "All of your roles"),
+    ("viewer", "Only read"),
+    ("reporter", "Only report failures"),
+];
+const LIFETIMES: [(&str, &str); 5] = [
+    ("7", "In a week"),
+    ("30", "In 30 days"),
+    ("90", "In 90 days"),
+    ("365", "In a year"),
+    ("0", "Never"),
+];
 
 #[server(prefix = "/forms", endpoint = "create-token")]
 async fn create_token(
@@ -18,21 +28,53 @@ async fn create_token(
     #[server(default)] days: u16,
 ) -> Answer<String> {
     let (engine, actor) = asker()?;
-    let in_queue = |role| Grant { role, queue: Some(queue.clone()).filter(|queue| !queue.is_empty()) };
+    let in_queue = |role| Grant {
+        role,
+        queue: Some(queue.clone()).filter(|queue| !queue.is_empty()),
+    };
     let roles = match role.parse::<Role>() {
         Ok(role) => Some(vec![in_queue(role)]),
         Err(_) if queue.is_empty() => None,
-        Err(_) => Some(actor.within(&queue).roles.iter().map(|held| in_queue(if held.role == Role::Admin { Role::Viewer } else { held.role })).collect()),
+        Err(_) => Some(
+            actor
+                .within(&queue)
+                .roles
+                .iter()
+                .map(|held| {
+                    in_queue(if held.role == Role::Admin {
+                        Role::Viewer
+                    } else {
+                        held.role
+                    })
+                })
+                .collect(),
+        ),
     };
-    let expires_at = (days > 0).then(|| Timestamp(OffsetDateTime::now_utc() + Duration::days(days.into())));
-    let token = engine.accounts().create_token(&actor, &actor.name, &NewToken { label: Some(label), roles, expires_at }).await?;
+    let expires_at =
+        (days > 0).then(|| Timestamp(OffsetDateTime::now_utc() + Duration::days(days.into())));
+    let token = engine
+        .accounts()
+        .create_token(
+            &actor,
+            &actor.name,
+            &NewToken {
+                label: Some(label),
+                roles,
+                expires_at,
+            },
+        )
+        .await?;
     let fresh = view! {
         <div id="new-token" class="notice good stack" role="status">
             <p>"Copy it now. Nixie keeps only its hash."</p>
             {verbatim(token.expose_secret().into())}
         </div>
     };
-    Ok((fresh, list(engine.accounts().detail(&actor, &actor.name).await?.tokens)).to_html())
+    Ok((
+        fresh,
+        list(engine.accounts().detail(&actor, &actor.name).await?.tokens),
+    )
+        .to_html())
 }
 
 #[server(prefix = "/forms", endpoint = "revoke-token")]
@@ -44,7 +86,12 @@ async fn revoke_token(id: TokenId) -> Answer<()> {
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let list = list(engine.accounts().detail(actor, &actor.name).await?.tokens);
     let queues = queue_names(engine, actor).await?;
-    let queues = options([("", "All of yours")].into_iter().chain(queues.iter().map(|name| (&**name, &**name))), None);
+    let queues = options(
+        [("", "All of yours")]
+            .into_iter()
+            .chain(queues.iter().map(|name| (&**name, &**name))),
+        None,
+    );
     let section = view! {
         <div class="columns">
             {list}
@@ -66,7 +113,14 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
 
 pub fn list(tokens: Vec<Token>) -> AnyView {
     let row = |token: Token| {
-        let (id, roles) = (token.id, token.roles.map_or("All of its owner's roles".into(), |roles| Grant::words(&roles)));
+        let (id, roles) = (
+            token.id,
+            token
+                .roles
+                .map_or("All of its owner's roles".into(), |roles| {
+                    Grant::words(&roles)
+                }),
+        );
         let expiry = match token.expires_at {
             Some(at) if seconds_until(at) <= 0 => badge("Expired", "plain"),
             at => at.map_or("Never".into_any(), when),
@@ -81,8 +135,17 @@ pub fn list(tokens: Vec<Token>) -> AnyView {
         }
     };
     let list = match tokens.is_empty() {
-        true => view! { <Empty title="No tokens">"These pages need none. A script does."</Empty> }.into_any(),
-        false => table(&[("Token", ""), ("Expires", "time"), ("Last used", "time"), ("Action", "figure")], tokens.into_iter().map(row)),
+        true => view! { <Empty title="No tokens">"These pages need none. A script does."</Empty> }
+            .into_any(),
+        false => table(
+            &[
+                ("Token", ""),
+                ("Expires", "time"),
+                ("Last used", "time"),
+                ("Action", "figure"),
+            ],
+            tokens.into_iter().map(row),
+        ),
     };
     view! { <div id="tokens">{list}</div> }.into_any()
 }

@@ -54,7 +54,9 @@ pub enum Action {
     Settle,
     ReadAudit,
     ManageAccounts,
-    ChangeRoles { own: bool },
+    ChangeRoles {
+        own: bool,
+    },
     ManageOwnAccount,
     ReadConfiguration,
     TestAlerts,
@@ -66,15 +68,11 @@ impl Action {
         use Action::*;
         match self {
             Read | ManageOwnAccount => Role::PEOPLE,
-ReportFailures => &[Role::Triager, Role::Reporter],
+            ReportFailures => &[Role::Triager, Role::Reporter],
             ReadConfiguration => &[Role::Auditor, Role::Admin],
-            Note
-            | CorrectNote { .. }
-            | Assign
-            | Discard
-            | Restore
-            | Hold
-            | RequestReplay => &[Role::Triager],
+            Note | CorrectNote { .. } | Assign | Discard | Restore | Hold | RequestReplay => {
+                &[Role::Triager]
+            }
             Merge => &[Role::Triager, Role::Admin],
             SetStatus | Overrule | Pause | Slow | Cancel { own: true } => {
                 &[Role::Triager, Role::Approver]
@@ -86,11 +84,14 @@ ReportFailures => &[Role::Triager, Role::Reporter],
             | Resume
             | Promote
             | Cancel { own: false }
-            | Reveal | ConfirmDiscard
+            | Reveal
+            | ConfirmDiscard
             | Drill
             | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
-            ManageAccounts | ChangeRoles { .. } | Erase | ManageRules | TestAlerts => &[Role::Admin],
+            ManageAccounts | ChangeRoles { .. } | Erase | ManageRules | TestAlerts => {
+                &[Role::Admin]
+            }
         }
     }
 
@@ -103,10 +104,10 @@ ReportFailures => &[Role::Triager, Role::Reporter],
             Self::Assign => "assign a class",
             Self::SetStatus => "snooze, resolve or reopen",
             Self::ManageOwnAccount => "manage their own account",
-Self::ChangeRoles { own: true } => "change their own roles",
-Self::ChangeRoles { own: false } => "change someone's roles",
-Self::ConfirmDiscard => "confirm a discard",
-Self::Erase => "erase messages",
+            Self::ChangeRoles { own: true } => "change their own roles",
+            Self::ChangeRoles { own: false } => "change someone's roles",
+            Self::ConfirmDiscard => "confirm a discard",
+            Self::Erase => "erase messages",
             Self::ReadConfiguration => "read the configuration",
             Self::TestAlerts => "send a test alert",
             Self::Drill => "run a drill",
@@ -195,7 +196,11 @@ impl Actor {
 
     /// The names of the queues in which they may do this, or None for all.
     pub fn scope(&self, action: Action) -> Option<Vec<String>> {
-        self.doing(action).roles.into_iter().map(|grant| grant.queue).collect()
+        self.doing(action)
+            .roles
+            .into_iter()
+            .map(|grant| grant.queue)
+            .collect()
     }
 
     pub fn sees(&self, queue: &str) -> bool {
@@ -205,8 +210,10 @@ impl Actor {
     /// In any queue. For one queue, ask the actor [`within`](Self::within) it.
     pub fn may(&self, action: Action) -> Result<(), Problem> {
         let never = match action {
-            Action::ChangeRoles { own: true } => Some("Nobody changes their own roles. Ask another admin."),
-Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
+            Action::ChangeRoles { own: true } => {
+                Some("Nobody changes their own roles. Ask another admin.")
+            }
+            Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
             Action::Approve { own: true } => {
                 Some("You requested this replay, so someone else has to approve it.")
             }
@@ -221,7 +228,11 @@ Action::CorrectNote { own: false } => Some("Only its author can correct a note."
         if let Some(why) = never {
             return Err(Problem::Forbidden(why.into()));
         }
-        if self.roles.iter().any(|grant| action.roles().contains(&grant.role)) {
+        if self
+            .roles
+            .iter()
+            .any(|grant| action.roles().contains(&grant.role))
+        {
             return Ok(());
         }
         let roles: Vec<_> = action.roles().iter().map(Role::to_string).collect();
@@ -271,18 +282,37 @@ mod tests {
             SetStatus,
             CorrectNote { own: true },
             CorrectNote { own: false },
-ManageOwnAccount, ReadConfiguration, TestAlerts, Drill, ConfirmDiscard, Erase, ChangeRoles { own: false }, ChangeRoles { own: true },];
+            ManageOwnAccount,
+            ReadConfiguration,
+            TestAlerts,
+            Drill,
+            ConfirmDiscard,
+            Erase,
+            ChangeRoles { own: false },
+            ChangeRoles { own: true },
+        ];
         let row = |action: Action| {
             let allowed = |queue: Option<&str>, asked_in: &str| {
                 let may = |&&role: &&Role| {
-                    let roles = vec![Grant { role, queue: queue.map(String::from) }];
-                    Actor { roles, ..Actor::worker() }.within(asked_in).may(action).is_ok()
+                    let roles = vec![Grant {
+                        role,
+                        queue: queue.map(String::from),
+                    }];
+                    Actor {
+                        roles,
+                        ..Actor::worker()
+                    }
+                    .within(asked_in)
+                    .may(action)
+                    .is_ok()
                 };
                 Vec::from_iter(Role::ALL.iter().filter(may).map(Role::to_string)).join(" ")
             };
             assert_eq!(allowed(Some("payments"), "payments"), allowed(None, "hr"));
             assert_eq!(allowed(Some("payments"), "hr"), "");
-            format!("{:<30}{}", action.words(), allowed(None, "hr")).trim_end().to_owned()
+            format!("{:<30}{}", action.words(), allowed(None, "hr"))
+                .trim_end()
+                .to_owned()
         };
         insta::assert_snapshot!(actions.map(row).join("\n"), @r"
         read messages                 viewer triager approver auditor admin

@@ -64,13 +64,19 @@ wire! {
 impl SealingKey {
     /// How many records are not yet under the current key.
     pub fn records_left(keys: &[Self]) -> i64 {
-        keys.iter().filter(|key| !key.current).map(|key| key.records).sum()
+        keys.iter()
+            .filter(|key| !key.current)
+            .map(|key| key.records)
+            .sum()
     }
 
     pub fn progress(keys: &[Self]) -> String {
         match Self::records_left(keys) {
             0 => "Every record is under the current key.".into(),
-            left => format!("Still to be moved to the current key: {}. Keep the others in NIXIE_OLD_SECRET_KEYS.", count(left, "record")),
+            left => format!(
+                "Still to be moved to the current key: {}. Keep the others in NIXIE_OLD_SECRET_KEYS.",
+                count(left, "record")
+            ),
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Everything that the audit trail records, and how each is put.
 
-use crate::{ClassId, DrillState, Grant, Policy, REHEARSAL, ReplayId, Retention, Timestamp, Verdict, count, wire};
+use crate::{
+    ClassId, DrillState, Grant, Policy, REHEARSAL, ReplayId, Retention, Timestamp, Verdict, count,
+    wire,
+};
 
 wire! {
     /// What happened. The tag is an event's `action`, and the rest is its `detail`.
@@ -152,20 +155,39 @@ impl Deed {
         };
         match self {
             Self::AddAccount { roles, .. } => format!("added {it} as {}", Grant::words(roles)),
-Self::SetRoles { roles } => format!("gave {it} these roles: {}", Grant::words(roles)),
-Self::SetPassword {} => format!("set the password of {it}"),
-Self::EndSessions { sessions } => format!("ended {} of {it}", count(sessions.len() as i64, "session")),
-Self::ConfirmDiscard { messages, .. } => format!("confirmed the discard of {}", some(*messages)),
-Self::ExpirePayloads { messages, .. } => format!("removed the expired payload of {}", some(*messages)),
-Self::Erase { messages, .. } => format!("erased {}", some(*messages)),
-Self::SetPolicy { policy, retention } => format!("set the policy of {it} from the config: {}; {}", policy.words(), retention.words()),
-Self::RotateKey { .. } => format!("began to seal and sign with {it}"),
-Self::ExportEvidence {} => format!("exported evidence of {it}"),
-Self::VoidApproval { approver } => format!("made {approver}'s approval of {it} void, by taking the role away"),
-Self::DisableAccount {} => format!("disabled {it}"),
+            Self::SetRoles { roles } => format!("gave {it} these roles: {}", Grant::words(roles)),
+            Self::SetPassword {} => format!("set the password of {it}"),
+            Self::EndSessions { sessions } => {
+                format!("ended {} of {it}", count(sessions.len() as i64, "session"))
+            }
+            Self::ConfirmDiscard { messages, .. } => {
+                format!("confirmed the discard of {}", some(*messages))
+            }
+            Self::ExpirePayloads { messages, .. } => {
+                format!("removed the expired payload of {}", some(*messages))
+            }
+            Self::Erase { messages, .. } => format!("erased {}", some(*messages)),
+            Self::SetPolicy { policy, retention } => format!(
+                "set the policy of {it} from the config: {}; {}",
+                policy.words(),
+                retention.words()
+            ),
+            Self::RotateKey { .. } => format!("began to seal and sign with {it}"),
+            Self::ExportEvidence {} => format!("exported evidence of {it}"),
+            Self::VoidApproval { approver } => {
+                format!("made {approver}'s approval of {it} void, by taking the role away")
+            }
+            Self::DisableAccount {} => format!("disabled {it}"),
             Self::EnableAccount {} => format!("enabled {it}"),
-            Self::CreateToken { token, roles: Some(roles), .. } => format!("created API token {token} for {it}, as {}", Grant::words(roles)),
-Self::CreateToken { token, .. } => format!("created API token {token} for {it}"),
+            Self::CreateToken {
+                token,
+                roles: Some(roles),
+                ..
+            } => format!(
+                "created API token {token} for {it}, as {}",
+                Grant::words(roles)
+            ),
+            Self::CreateToken { token, .. } => format!("created API token {token} for {it}"),
             Self::SignIn {} => "signed in".into(),
             Self::FailSignIn {} => format!("failed to sign in to {it}"),
             Self::SignOut {} => "signed out".into(),
@@ -181,8 +203,10 @@ Self::CreateToken { token, .. } => format!("created API token {token} for {it}")
                     count(*messages, "message")
                 )
             }
-            Self::Approve { flag: Some(flag), .. } => format!("approved {it}. {flag}"),
-Self::Approve { .. } => format!("approved {it}"),
+            Self::Approve {
+                flag: Some(flag), ..
+            } => format!("approved {it}. {flag}"),
+            Self::Approve { .. } => format!("approved {it}"),
             Self::Export {} => format!("exported masked messages of {it}"),
             Self::ExportKeys {} => format!("exported business keys of {it}"),
             Self::ExportAudit {} => "exported audit events".into(),

@@ -69,6 +69,10 @@ pub struct EvidenceSummary {
 
 impl std::fmt::Display for Flaw {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "The audit trail was changed at event {}: it {}.", self.seq, self.why)
+        write!(
+            f,
+            "The audit trail was changed at event {}: it {}.",
+            self.seq, self.why
+        )
     }
 }

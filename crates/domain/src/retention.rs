@@ -55,7 +55,11 @@ wire! {
 impl Retention {
     pub fn words(self) -> String {
         let kept = |seconds: Option<i64>| seconds.map_or("ever".into(), span);
-        format!("replayed payloads kept for {}, discarded ones for {}", kept(self.replayed_seconds), kept(self.discarded_seconds))
+        format!(
+            "replayed payloads kept for {}, discarded ones for {}",
+            kept(self.replayed_seconds),
+            kept(self.discarded_seconds)
+        )
     }
 }
 

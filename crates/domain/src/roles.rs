@@ -13,7 +13,13 @@ keyword! {
 }
 
 impl Role {
-    pub const PEOPLE: &[Self] = &[Self::Viewer, Self::Triager, Self::Approver, Self::Auditor, Self::Admin];
+    pub const PEOPLE: &[Self] = &[
+        Self::Viewer,
+        Self::Triager,
+        Self::Approver,
+        Self::Auditor,
+        Self::Admin,
+    ];
 
     fn includes(self, other: Self) -> bool {
         match other {
@@ -27,11 +33,20 @@ impl Role {
 /// Written `approver`, or `approver:payments` for one queue.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-#[cfg_attr(feature = "server", derive(utoipa::ToSchema), schema(value_type = String))]
 pub struct Grant {
     pub role: Role,
     pub queue: Option<String>,
 }
+
+#[cfg(feature = "server")]
+impl utoipa::PartialSchema for Grant {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        String::schema()
+    }
+}
+
+#[cfg(feature = "server")]
+impl utoipa::ToSchema for Grant {}
 
 impl Grant {
     pub fn holds_in(&self, queue: &str) -> bool {
@@ -45,10 +60,17 @@ impl Grant {
     /// What of `wanted` is within `held`.
     pub fn narrowed(wanted: &[Self], held: &[Self]) -> Vec<Self> {
         let common = |wanted: &Self, held: &Self| {
-            let both = Self { role: wanted.role, queue: wanted.queue.clone().or(held.queue.clone()) };
+            let both = Self {
+                role: wanted.role,
+                queue: wanted.queue.clone().or(held.queue.clone()),
+            };
             held.includes(&both).then_some(both)
         };
-        Self::tidied(wanted.iter().flat_map(|wanted| held.iter().filter_map(move |held| common(wanted, held))))
+        Self::tidied(
+            wanted
+                .iter()
+                .flat_map(|wanted| held.iter().filter_map(move |held| common(wanted, held))),
+        )
     }
 
     /// Sorted, and each once.
@@ -88,11 +110,21 @@ impl FromStr for Grant {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let (role, queue) = text.split_once(':').map_or((text, None), |(role, queue)| (role, Some(queue)));
+        let (role, queue) = text
+            .split_once(':')
+            .map_or((text, None), |(role, queue)| (role, Some(queue)));
         match (role.trim().to_lowercase().parse(), queue) {
-            (Ok(Role::Admin), Some(_)) => Err(Problem::invalid("An admin manages everyone's roles, so that role cannot be for one queue.")),
-            (Ok(role), queue) if queue.is_none_or(|queue| !queue.is_empty() && !queue.contains(char::is_control)) => {
-                Ok(Self { role, queue: queue.map(String::from) })
+            (Ok(Role::Admin), Some(_)) => Err(Problem::invalid(
+                "An admin manages everyone's roles, so that role cannot be for one queue.",
+            )),
+            (Ok(role), queue)
+                if queue
+                    .is_none_or(|queue| !queue.is_empty() && !queue.contains(char::is_control)) =>
+            {
+                Ok(Self {
+                    role,
+                    queue: queue.map(String::from),
+                })
             }
             _ => Err(Problem::Invalid(format!(
                 "A role is viewer, triager, approver, auditor, admin or reporter, or one of those for a queue, as in approver:payments. “{text}” is not."
@@ -120,20 +152,30 @@ mod tests {
     use super::*;
 
     fn grants(text: &str) -> Vec<Grant> {
-        text.split_whitespace().map(|grant| grant.parse().unwrap()).collect()
+        text.split_whitespace()
+            .map(|grant| grant.parse().unwrap())
+            .collect()
     }
 
     #[test]
     fn narrowing_never_gives_more_than_is_held() {
         for (wanted, held, left) in [
-            ("viewer", "approver:payments triager:hr", "viewer:hr viewer:payments"),
+            (
+                "viewer",
+                "approver:payments triager:hr",
+                "viewer:hr viewer:payments",
+            ),
             ("reporter:hr", "triager", "reporter:hr"),
             ("reporter", "approver", ""),
             ("viewer", "reporter", ""),
             ("approver:hr", "approver:payments admin", ""),
             ("triager:a:b", "Triager:a:b", "triager:a:b"),
         ] {
-            assert_eq!(Grant::narrowed(&grants(wanted), &grants(held)), grants(left), "{wanted} of {held}");
+            assert_eq!(
+                Grant::narrowed(&grants(wanted), &grants(held)),
+                grants(left),
+                "{wanted} of {held}"
+            );
         }
     }
 

@@ -38,7 +38,7 @@ impl TaskKind {
         match self {
             Self::Discard => [MessageState::Parked, MessageState::Discarded],
             Self::Restore => [MessageState::Discarded, MessageState::Parked],
-Self::ConfirmDiscard => [MessageState::Discarded; 2],
+            Self::ConfirmDiscard => [MessageState::Discarded; 2],
         }
     }
 
@@ -46,7 +46,7 @@ Self::ConfirmDiscard => [MessageState::Discarded; 2],
         match self {
             Self::Discard => Action::Discard,
             Self::Restore => Action::Restore,
-Self::ConfirmDiscard => Action::ConfirmDiscard,
+            Self::ConfirmDiscard => Action::ConfirmDiscard,
         }
     }
 

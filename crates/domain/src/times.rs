@@ -1,6 +1,9 @@
 //! A period, as people type its ends.
 
-use time::{Date, Duration, OffsetDateTime, PrimitiveDateTime, format_description::well_known::Rfc3339, macros::format_description};
+use time::{
+    Date, Duration, OffsetDateTime, PrimitiveDateTime, format_description::well_known::Rfc3339,
+    macros::format_description,
+};
 
 use crate::Problem;
 
@@ -14,7 +17,11 @@ pub struct Interval {
 impl Interval {
     /// A day that ends it is part of it.
     pub fn parse(from: Option<&str>, until: Option<&str>) -> Result<Self, Problem> {
-        let read = |typed: Option<&str>, of_a_day| typed.map(|typed| moment(typed.trim(), of_a_day)).transpose();
+        let read = |typed: Option<&str>, of_a_day| {
+            typed
+                .map(|typed| moment(typed.trim(), of_a_day))
+                .transpose()
+        };
         let (from, until) = (read(from, Duration::ZERO)?, read(until, Duration::DAY)?);
         if from.zip(until).is_some_and(|(from, until)| from >= until) {
             return Err(Problem::invalid("The period ends before it starts."));
@@ -28,13 +35,25 @@ impl Interval {
 }
 
 fn moment(typed: &str, of_a_day: Duration) -> Result<OffsetDateTime, Problem> {
-    let day = Date::parse(typed, format_description!("[year]-[month]-[day]")).ok().filter(|day| day.year() > 0);
+    let day = Date::parse(typed, format_description!("[year]-[month]-[day]"))
+        .ok()
+        .filter(|day| day.year() > 0);
     let in_utc = typed.trim_end_matches(" UTC").replace('T', " ");
-    let without_zone = PrimitiveDateTime::parse(&in_utc, format_description!("[year]-[month]-[day] [hour]:[minute][optional [:[second]]]")).ok();
+    let without_zone = PrimitiveDateTime::parse(
+        &in_utc,
+        format_description!("[year]-[month]-[day] [hour]:[minute][optional [:[second]]]"),
+    )
+    .ok();
     day.map(|day| day.midnight().assume_utc().saturating_add(of_a_day))
-        .or(without_zone.filter(|time| time.year() > 0).map(PrimitiveDateTime::assume_utc))
+        .or(without_zone
+            .filter(|time| time.year() > 0)
+            .map(PrimitiveDateTime::assume_utc))
         .or(OffsetDateTime::parse(typed, &Rfc3339).ok())
-        .ok_or_else(|| Problem::Invalid(format!("Write a day as 2026-03-01, or a time as 2026-03-01T14:30:00Z, not “{typed}”.")))
+        .ok_or_else(|| {
+            Problem::Invalid(format!(
+                "Write a day as 2026-03-01, or a time as 2026-03-01T14:30:00Z, not “{typed}”."
+            ))
+        })
 }
 
 #[cfg(test)]
@@ -46,11 +65,25 @@ mod tests {
     #[test]
     fn a_day_is_whole_and_a_time_is_exact() {
         let day = Interval::parse(Some("2026-03-01"), Some(" 2026-03-01")).unwrap();
-        assert!(day.contains(datetime!(2026-03-01 23:59:59 UTC)) && !day.contains(datetime!(2026-03-02 0:00 UTC)));
-        for typed in ["2026-03-01T14:30", "2026-03-01 14:30:00 UTC", "2026-03-01T15:30:00+01:00"] {
-            assert_eq!(Interval::parse(None, Some(typed)).unwrap().until, Some(datetime!(2026-03-01 14:30 UTC)));
+        assert!(
+            day.contains(datetime!(2026-03-01 23:59:59 UTC))
+                && !day.contains(datetime!(2026-03-02 0:00 UTC))
+        );
+        for typed in [
+            "2026-03-01T14:30",
+            "2026-03-01 14:30:00 UTC",
+            "2026-03-01T15:30:00+01:00",
+        ] {
+            assert_eq!(
+                Interval::parse(None, Some(typed)).unwrap().until,
+                Some(datetime!(2026-03-01 14:30 UTC))
+            );
         }
-        for (from, until) in [("01/03/2026", "2026-03-01"), ("2026-03-02", "2026-03-01"), ("-9999-01-01", "2026-03-01")] {
+        for (from, until) in [
+            ("01/03/2026", "2026-03-01"),
+            ("2026-03-02", "2026-03-01"),
+            ("-9999-01-01", "2026-03-01"),
+        ] {
             assert!(Interval::parse(Some(from), Some(until)).is_err());
         }
     }

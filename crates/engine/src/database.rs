@@ -76,11 +76,17 @@ impl Database {
 
     /// For commands, which sign nobody in.
     pub fn accounts(&self) -> Accounts {
-        Accounts { db: self.clone(), sign_on: SignOn::default() }
+        Accounts {
+            db: self.clone(),
+            sign_on: SignOn::default(),
+        }
     }
 
     pub fn audit(&self, keys: Option<Keyring>) -> Audit {
-        Audit { db: self.clone(), keys: keys.map(Into::into) }
+        Audit {
+            db: self.clone(),
+            keys: keys.map(Into::into),
+        }
     }
 
     /// For the session store, which brings its own SQL.
@@ -126,18 +132,27 @@ impl Database {
     }
 
     /// What is in a queue that the actor cannot see does not exist.
-    async fn verdict(&self, actor: &Actor, action: Action, subject: &str) -> Result<Result<(), Problem>> {
+    async fn verdict(
+        &self,
+        actor: &Actor,
+        action: Action,
+        subject: &str,
+    ) -> Result<Result<(), Problem>> {
         let (anywhere, parts) = (actor.may(action), subject.split_once('/'));
-        let Some((kind, id)) = parts.filter(|_| anywhere.is_ok() && actor.scope(action).is_some()) else {
+        let Some((kind, id)) = parts.filter(|_| anywhere.is_ok() && actor.scope(action).is_some())
+        else {
             return Ok(anywhere);
         };
         let Some(queue) = audit::queue_of(&mut *self.pool.acquire().await?, subject).await? else {
             return Ok(anywhere);
         };
-        Ok(actor.within(&queue).may(action).map_err(|why| match actor.sees(&queue) {
-            true => Problem::Forbidden(format!("In {queue}: {why}")),
-            false => Problem::not_found(&kind.replace('_', " "), id),
-        }))
+        Ok(actor
+            .within(&queue)
+            .may(action)
+            .map_err(|why| match actor.sees(&queue) {
+                true => Problem::Forbidden(format!("In {queue}: {why}")),
+                false => Problem::not_found(&kind.replace('_', " "), id),
+            }))
     }
 }
 

@@ -80,7 +80,7 @@ pub struct Engine {
 impl Engine {
     pub async fn new(db: Database, keys: Keyring, aws: Aws, settings: Settings) -> Result<Self> {
         keys::choose(&db, &keys).await?;
-let watched = queues::register(&db, settings.queues).await?.into();
+        let watched = queues::register(&db, settings.queues).await?.into();
         Ok(Self {
             db,
             keys: Arc::new(keys),
@@ -91,7 +91,9 @@ let watched = queues::register(&db, settings.queues).await?.into();
             watched,
             beat: Default::default(),
             request_expiry: settings.request_expiry,
-            keep_failures_for: settings.keep_failures_for, sign_on: settings.sign_on, checkpoint_every: settings.checkpoint_every,
+            keep_failures_for: settings.keep_failures_for,
+            sign_on: settings.sign_on,
+            checkpoint_every: settings.checkpoint_every,
         })
     }
 
@@ -100,11 +102,17 @@ let watched = queues::register(&db, settings.queues).await?.into();
     }
 
     pub fn accounts(&self) -> Accounts {
-        Accounts { db: self.db.clone(), sign_on: self.sign_on.clone() }
+        Accounts {
+            db: self.db.clone(),
+            sign_on: self.sign_on.clone(),
+        }
     }
 
     pub fn audit(&self) -> Audit {
-        Audit { db: self.db.clone(), keys: Some(self.keys.clone()) }
+        Audit {
+            db: self.db.clone(),
+            keys: Some(self.keys.clone()),
+        }
     }
 
     /// Takes messages in and carries replays out until `stop`, then finishes the work in hand.
@@ -126,9 +134,9 @@ let watched = queues::register(&db, settings.queues).await?.into();
             tokio::spawn(alerts::run(self.clone(), stop.clone())),
             tokio::spawn(drills::run(self.clone(), stop.clone())),
             tokio::spawn(vitals::publish(self.clone(), stop.clone())),
-tokio::spawn(audit::run(self.clone(), stop.clone())),
-tokio::spawn(removal::expire(self.clone(), stop.clone())),
-tokio::spawn(keys::rewrap(self.clone(), stop.clone())),
+            tokio::spawn(audit::run(self.clone(), stop.clone())),
+            tokio::spawn(removal::expire(self.clone(), stop.clone())),
+            tokio::spawn(keys::rewrap(self.clone(), stop.clone())),
         ]);
         // A process that has lost a worker must not go on looking healthy.
         join_all(workers.into_iter().map(|worker| async {

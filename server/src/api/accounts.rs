@@ -74,7 +74,10 @@ async fn list_accounts(Asker(engine, actor): Asker) -> Answer<Page<Account>> {
 /// Add a local account
 #[utoipa::path(post, path = "/accounts", request_body = NewAccount, responses((status = NO_CONTENT)))]
 async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -> Done {
-    engine.accounts().add(&actor, &new.name, &new.roles, new.password.into()).await?;
+    engine
+        .accounts()
+        .add(&actor, &new.name, &new.roles, new.password.into())
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -100,29 +103,53 @@ async fn enable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Do
 
 /// Replace someone else's roles
 #[utoipa::path(post, path = "/accounts/{name}/roles", params(("name" = String, Path)), request_body = NewRoles, responses((status = NO_CONTENT)))]
-async fn set_roles(Asker(engine, actor): Asker, Id(name): Id<String>, Body(new): Body<NewRoles>) -> Done {
-    engine.accounts().set_roles(&actor, &name, &new.roles).await?;
+async fn set_roles(
+    Asker(engine, actor): Asker,
+    Id(name): Id<String>,
+    Body(new): Body<NewRoles>,
+) -> Done {
+    engine
+        .accounts()
+        .set_roles(&actor, &name, &new.roles)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Set someone else's password, and end their sessions
 #[utoipa::path(post, path = "/accounts/{name}/password", params(("name" = String, Path)), request_body = NewPassword, responses((status = NO_CONTENT)))]
-async fn reset_password(Asker(engine, actor): Asker, Id(name): Id<String>, Body(new): Body<NewPassword>) -> Done {
-    engine.accounts().reset_password(&actor, &name, new.password.into()).await?;
+async fn reset_password(
+    Asker(engine, actor): Asker,
+    Id(name): Id<String>,
+    Body(new): Body<NewPassword>,
+) -> Done {
+    engine
+        .accounts()
+        .reset_password(&actor, &name, new.password.into())
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Sign an account out everywhere, or of one session: your own, or as an admin anyone's
 #[utoipa::path(post, path = "/accounts/{name}/sign-out", params(("name" = String, Path)), request_body = SignOut, responses((status = NO_CONTENT)))]
-async fn end_sessions(Asker(engine, actor): Asker, Id(name): Id<String>, Body(body): Body<SignOut>) -> Done {
-    engine.accounts().end_sessions(&actor, &name, body.session).await?;
+async fn end_sessions(
+    Asker(engine, actor): Asker,
+    Id(name): Id<String>,
+    Body(body): Body<SignOut>,
+) -> Done {
+    engine
+        .accounts()
+        .end_sessions(&actor, &name, body.session)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Change your own password
 #[utoipa::path(post, path = "/password", request_body = PasswordChange, responses((status = NO_CONTENT)))]
 async fn change_password(Asker(engine, actor): Asker, Body(change): Body<PasswordChange>) -> Done {
-    engine.accounts().change_password(&actor, change.current.into(), change.password.into()).await?;
+    engine
+        .accounts()
+        .change_password(&actor, change.current.into(), change.password.into())
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

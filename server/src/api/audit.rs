@@ -1,5 +1,8 @@
 use axum::{Json, http::StatusCode, response::Response};
-use nixie_domain::{AuditEvent, AuditFilter, Authority, Checkpoint, EvidenceScope, Inquiry, Page, Paging, Reconciliation, Standing, Trace, Verification};
+use nixie_domain::{
+    AuditEvent, AuditFilter, Authority, Checkpoint, EvidenceScope, Inquiry, Page, Paging,
+    Reconciliation, Standing, Trace, Verification,
+};
 use nixie_engine::Trust;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -12,7 +15,13 @@ pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(list_audit_events))
         .routes(routes!(verify_audit))
-        .routes(routes!(export_audit)).routes(routes!(get_standing)).routes(routes!(list_checkpoints, sign_checkpoint)).routes(routes!(export_evidence)).routes(routes!(trace_messages)).routes(routes!(get_authority)).routes(routes!(reconcile))
+        .routes(routes!(export_audit))
+        .routes(routes!(get_standing))
+        .routes(routes!(list_checkpoints, sign_checkpoint))
+        .routes(routes!(export_evidence))
+        .routes(routes!(trace_messages))
+        .routes(routes!(get_authority))
+        .routes(routes!(reconcile))
 }
 
 /// List the audit trail
@@ -22,18 +31,15 @@ async fn list_audit_events(
     Params(filter): Params<AuditFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<AuditEvent>> {
-    Ok(Json(
-        engine
-            .audit()
-            .events(&actor, &filter, &paging)
-            .await?,
-    ))
+    Ok(Json(engine.audit().events(&actor, &filter, &paging).await?))
 }
 
 /// Check the whole chain, and each stage's outcomes
 #[utoipa::path(get, path = "/audit/verify", responses((status = OK, body = Verification)))]
 async fn verify_audit(Asker(engine, actor): Asker) -> Answer<Verification> {
-    Ok(Json(engine.audit().verify(&actor, &Trust::default()).await?))
+    Ok(Json(
+        engine.audit().verify(&actor, &Trust::default()).await?,
+    ))
 }
 
 /// Download audit events as JSON Lines
@@ -56,36 +62,60 @@ async fn get_standing(Asker(engine, actor): Asker) -> Answer<Standing> {
 
 /// List the signed checkpoints, newest first
 #[utoipa::path(get, path = "/audit/checkpoints", params(Paging), responses((status = OK, body = Page<Checkpoint>)))]
-async fn list_checkpoints(Asker(engine, actor): Asker, Params(paging): Params<Paging>) -> Answer<Page<Checkpoint>> {
+async fn list_checkpoints(
+    Asker(engine, actor): Asker,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Checkpoint>> {
     Ok(Json(engine.audit().checkpoints(&actor, &paging).await?))
 }
 
 /// Verify the trail, and sign it as it is now
 #[utoipa::path(post, path = "/audit/checkpoints", responses((status = CREATED, body = Checkpoint)))]
 async fn sign_checkpoint(Asker(engine, actor): Asker) -> Created<Checkpoint> {
-    Ok((StatusCode::CREATED, Json(engine.audit().checkpoint(&actor).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.audit().checkpoint(&actor).await?),
+    ))
 }
 
 /// Download signed evidence of a replay or a period
 #[utoipa::path(get, path = "/audit/evidence", params(EvidenceScope), responses((status = OK, content_type = "application/zip")))]
-async fn export_evidence(Asker(engine, actor): Asker, Params(scope): Params<EvidenceScope>) -> Result<Response, ApiError> {
-    Ok(crate::transfer::download("evidence.zip", engine.evidence(&actor, &scope, nixie_app::evidence_summary).await?))
+async fn export_evidence(
+    Asker(engine, actor): Asker,
+    Params(scope): Params<EvidenceScope>,
+) -> Result<Response, ApiError> {
+    Ok(crate::transfer::download(
+        "evidence.zip",
+        engine
+            .evidence(&actor, &scope, nixie_app::evidence_summary)
+            .await?,
+    ))
 }
 
 /// See who replayed the messages of a `key` or a `message`, who agreed, and what was sent
 #[utoipa::path(get, path = "/audit/trace", params(AuditFilter, ("cursor" = Option<String>, Query)), responses((status = OK, body = Page<Trace>)))]
-async fn trace_messages(Asker(engine, actor): Asker, Params(filter): Params<AuditFilter>, Params(paging): Params<Paging>) -> Answer<Page<Trace>> {
+async fn trace_messages(
+    Asker(engine, actor): Asker,
+    Params(filter): Params<AuditFilter>,
+    Params(paging): Params<Paging>,
+) -> Answer<Page<Trace>> {
     Ok(Json(engine.trace(&actor, &filter, paging.cursor).await?))
 }
 
 /// See who could approve in a queue during a period, and under which policy
 #[utoipa::path(get, path = "/audit/authority", params(Inquiry), responses((status = OK, body = Authority)))]
-async fn get_authority(Asker(engine, actor): Asker, Params(inquiry): Params<Inquiry>) -> Answer<Authority> {
+async fn get_authority(
+    Asker(engine, actor): Asker,
+    Params(inquiry): Params<Inquiry>,
+) -> Answer<Authority> {
     Ok(Json(engine.audit().authority(&actor, &inquiry).await?))
 }
 
 /// Account for every message that a queue took in during a period
 #[utoipa::path(get, path = "/audit/reconciliation", params(Inquiry), responses((status = OK, body = Reconciliation)))]
-async fn reconcile(Asker(engine, actor): Asker, Params(inquiry): Params<Inquiry>) -> Answer<Reconciliation> {
+async fn reconcile(
+    Asker(engine, actor): Asker,
+    Params(inquiry): Params<Inquiry>,
+) -> Answer<Reconciliation> {
     Ok(Json(engine.audit().reconcile(&actor, &inquiry).await?))
 }

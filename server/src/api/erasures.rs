@@ -8,19 +8,27 @@ use super::{
 };
 
 pub fn routes() -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(preview_erasure)).routes(routes!(erase))
+    OpenApiRouter::new()
+        .routes(routes!(preview_erasure))
+        .routes(routes!(erase))
 }
 
 asks!(ErasureRequest => Action::Erase);
 
 /// See what erasing a business key would take
 #[utoipa::path(post, path = "/erasures/preview", request_body = ErasureRequest, responses((status = OK, body = Erasure)))]
-async fn preview_erasure(Asker(engine, actor): Asker, Body(request): Body<ErasureRequest>) -> Answer<Erasure> {
+async fn preview_erasure(
+    Asker(engine, actor): Asker,
+    Body(request): Body<ErasureRequest>,
+) -> Answer<Erasure> {
     Ok(Json(engine.preview_erasure(&actor, &request).await?))
 }
 
 /// Erase what the preview showed, for good
 #[utoipa::path(post, path = "/erasures", request_body = ErasureRequest, responses((status = OK, body = Erasure)))]
-async fn erase(Asker(engine, actor): Asker, Body(request): Body<ErasureRequest>) -> Answer<Erasure> {
+async fn erase(
+    Asker(engine, actor): Asker,
+    Body(request): Body<ErasureRequest>,
+) -> Answer<Erasure> {
     Ok(Json(engine.erase(&actor, &request).await?))
 }

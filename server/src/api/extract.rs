@@ -32,7 +32,7 @@ impl<S: Sync> FromRequestParts<S> for Asker {
             .ok_or(Problem::Internal)?
             .clone();
         let actor = engine.accounts().bearer_of(bearer(&parts.headers)?).await?;
-let asker = Self(engine, actor);
+        let asker = Self(engine, actor);
         parts.extensions.insert(asker.clone());
         Ok(asker)
     }
@@ -81,9 +81,18 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 
 pub fn parameters<T: DeserializeOwned>(uri: &Uri) -> Result<T, Problem> {
     let pairs = uri.query().unwrap_or_default().split('&');
-    let given: Vec<_> = pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();
-    let uri = format!("/?{}", given.join("&")).parse().map_err(|_| Problem::Internal)?;
-    Ok(Query::try_from_uri(&uri).map_err(|error| Problem::Invalid(error.body_text()))?.0)
+    let given: Vec<_> = pairs
+        .filter(|pair| {
+            pair.split_once('=')
+                .is_some_and(|(_, value)| !value.is_empty())
+        })
+        .collect();
+    let uri = format!("/?{}", given.join("&"))
+        .parse()
+        .map_err(|_| Problem::Internal)?;
+    Ok(Query::try_from_uri(&uri)
+        .map_err(|error| Problem::Invalid(error.body_text()))?
+        .0)
 }
 
 #[derive(Deserialize, IntoParams)]

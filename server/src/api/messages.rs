@@ -1,6 +1,7 @@
 use axum::Json;
 use nixie_domain::{
-    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, TaskKind, Topic,
+    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, TaskKind,
+    Topic,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -19,7 +20,8 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(discard_messages))
         .routes(routes!(restore_messages))
         .routes(routes!(discard_message))
-        .routes(routes!(restore_message)).routes(routes!(confirm_discard))
+        .routes(routes!(restore_message))
+        .routes(routes!(confirm_discard))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -107,8 +109,21 @@ async fn restore_message(
 
 /// Confirm someone else's discard of one message, which lets its payload expire. A task does it for many
 #[utoipa::path(post, path = "/messages/{id}/confirm-discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
-async fn confirm_discard(Asker(engine, actor): Asker, Id(id): Id<MessageId>, Body(body): Body<Reason>) -> Answer<Changed> {
-    Ok(Json(engine.shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), &body.reason).await?))
+async fn confirm_discard(
+    Asker(engine, actor): Asker,
+    Id(id): Id<MessageId>,
+    Body(body): Body<Reason>,
+) -> Answer<Changed> {
+    Ok(Json(
+        engine
+            .shift(
+                &actor,
+                TaskKind::ConfirmDiscard,
+                &Selection::one(id),
+                &body.reason,
+            )
+            .await?,
+    ))
 }
 
 /// Read one message with its secrets, which is audited

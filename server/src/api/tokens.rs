@@ -11,7 +11,9 @@ use super::{
 };
 
 pub fn routes() -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(list_tokens, create_token)).routes(routes!(revoke_token))
+    OpenApiRouter::new()
+        .routes(routes!(list_tokens, create_token))
+        .routes(routes!(revoke_token))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -25,14 +27,32 @@ asks!(NewToken => Action::ManageOwnAccount);
 /// List your own tokens
 #[utoipa::path(get, path = "/tokens", responses((status = OK, body = Page<Token>)))]
 async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
-    Ok(Json(engine.accounts().detail(&actor, &actor.name).await?.tokens.into()))
+    Ok(Json(
+        engine
+            .accounts()
+            .detail(&actor, &actor.name)
+            .await?
+            .tokens
+            .into(),
+    ))
 }
 
 /// Create a token that acts as you. It has no more rights than the one you ask with, and ends with that
 #[utoipa::path(post, path = "/tokens", request_body = NewToken, responses((status = CREATED, body = TokenSecret)))]
-async fn create_token(Asker(engine, actor): Asker, Body(new): Body<NewToken>) -> Created<TokenSecret> {
-    let token = engine.accounts().create_token(&actor, &actor.name, &new).await?;
-    Ok((StatusCode::CREATED, Json(TokenSecret { token: token.expose_secret().into() })))
+async fn create_token(
+    Asker(engine, actor): Asker,
+    Body(new): Body<NewToken>,
+) -> Created<TokenSecret> {
+    let token = engine
+        .accounts()
+        .create_token(&actor, &actor.name, &new)
+        .await?;
+    Ok((
+        StatusCode::CREATED,
+        Json(TokenSecret {
+            token: token.expose_secret().into(),
+        }),
+    ))
 }
 
 /// Revoke a token: your own, or as an admin anyone's

@@ -76,8 +76,15 @@ impl User {
             }
             Self::List => {
                 for account in accounts.list(&operator).await? {
-                    let (way_in, status) = (account.issuer.unwrap_or("password".into()), if account.disabled { "\tdisabled" } else { "" });
-                    super::print(format!("{}\t{}\t{way_in}{status}", account.name, Grant::words(&account.roles)))?;
+                    let (way_in, status) = (
+                        account.issuer.unwrap_or("password".into()),
+                        if account.disabled { "\tdisabled" } else { "" },
+                    );
+                    super::print(format!(
+                        "{}\t{}\t{way_in}{status}",
+                        account.name,
+                        Grant::words(&account.roles)
+                    ))?;
                 }
             }
             Self::Roles { name, roles } => {
@@ -85,7 +92,9 @@ impl User {
                 println!("{name} is now {}.", Grant::words(roles));
             }
             Self::Password { name, .. } => {
-                accounts.reset_password(&operator, name, password()?).await?;
+                accounts
+                    .reset_password(&operator, name, password()?)
+                    .await?;
                 println!("Set the password of {name}.");
             }
             Self::SignOut { name } => {
@@ -106,27 +115,64 @@ impl User {
 }
 
 fn password() -> Result<SecretString> {
-    Ok(io::stdin().lines().next().transpose()?.unwrap_or_default().into())
+    Ok(io::stdin()
+        .lines()
+        .next()
+        .transpose()?
+        .unwrap_or_default()
+        .into())
 }
 
 impl Token {
     pub async fn run(&self, db: &Database) -> Result<()> {
         let (accounts, operator) = (db.accounts(), Actor::operator());
         match self {
-            Self::Create { name, roles, expires_in, label } => {
-                let after = |time: Duration| Some(Timestamp(OffsetDateTime::now_utc().checked_add(time.try_into().ok()?)?));
+            Self::Create {
+                name,
+                roles,
+                expires_in,
+                label,
+            } => {
+                let after = |time: Duration| {
+                    Some(Timestamp(
+                        OffsetDateTime::now_utc().checked_add(time.try_into().ok()?)?,
+                    ))
+                };
                 let new = NewToken {
                     label: label.clone(),
                     roles: Some(roles.clone()).filter(|roles| !roles.is_empty()),
-                    expires_at: expires_in.map(|time| after(time).ok_or_else(|| misuse("--expires-in is too long; leave it out for never"))).transpose()?,
+                    expires_at: expires_in
+                        .map(|time| {
+                            after(time).ok_or_else(|| {
+                                misuse("--expires-in is too long; leave it out for never")
+                            })
+                        })
+                        .transpose()?,
                 };
-                println!("{}", accounts.create_token(&operator, name, &new).await?.expose_secret());
+                println!(
+                    "{}",
+                    accounts
+                        .create_token(&operator, name, &new)
+                        .await?
+                        .expose_secret()
+                );
             }
             Self::List { name } => {
                 let when = |at: Option<Timestamp>| at.map_or("never".into(), Timestamp::utc);
                 for token in accounts.detail(&operator, name).await?.tokens {
-                    let (roles, label) = (token.roles.map_or("all roles".into(), |roles| Grant::words(&roles)), token.label.unwrap_or_default());
-                    super::print(format!("{}\t{roles}\texpires {}\tused {}\t{}", token.id, when(token.expires_at), when(token.used_at), label.replace(char::is_control, " ")))?;
+                    let (roles, label) = (
+                        token
+                            .roles
+                            .map_or("all roles".into(), |roles| Grant::words(&roles)),
+                        token.label.unwrap_or_default(),
+                    );
+                    super::print(format!(
+                        "{}\t{roles}\texpires {}\tused {}\t{}",
+                        token.id,
+                        when(token.expires_at),
+                        when(token.used_at),
+                        label.replace(char::is_control, " ")
+                    ))?;
                 }
             }
             Self::Revoke { id } => {

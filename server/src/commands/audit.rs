@@ -46,19 +46,53 @@ pub enum Audit {
 impl Audit {
     pub async fn run(&self, cli: &Cli) -> Result<()> {
         match self {
-            Self::Verify { checkpoint, public_key, evidence } => {
-                let checkpoints = checkpoint.iter().map(|path| checkpoints_in(path)).collect::<Result<Vec<_>>>()?.concat();
-                let trust = Trust { checkpoints, public_keys: public_key.clone() };
+            Self::Verify {
+                checkpoint,
+                public_key,
+                evidence,
+            } => {
+                let checkpoints = checkpoint
+                    .iter()
+                    .map(|path| checkpoints_in(path))
+                    .collect::<Result<Vec<_>>>()?
+                    .concat();
+                let trust = Trust {
+                    checkpoints,
+                    public_keys: public_key.clone(),
+                };
                 match evidence {
-                    Some(path) => println!("{}", verify_evidence(BufReader::new(open(path)?), &trust).map_err(Error::from)?),
+                    Some(path) => println!(
+                        "{}",
+                        verify_evidence(BufReader::new(open(path)?), &trust)
+                            .map_err(Error::from)?
+                    ),
                     None => verify(cli, &trust).await?,
                 }
             }
             Self::Checkpoint => {
                 let opened = cli.database().await?;
-                println!("{}", serde_json::to_string(&opened.db.audit(opened.keys).checkpoint(&Actor::operator()).await?)?);
+                println!(
+                    "{}",
+                    serde_json::to_string(
+                        &opened
+                            .db
+                            .audit(opened.keys)
+                            .checkpoint(&Actor::operator())
+                            .await?
+                    )?
+                );
             }
-            Self::Reconcile { queue, from, until } => reconcile(cli, &Inquiry { queue: queue.clone(), from: from.clone(), until: until.clone() }).await?,
+            Self::Reconcile { queue, from, until } => {
+                reconcile(
+                    cli,
+                    &Inquiry {
+                        queue: queue.clone(),
+                        from: from.clone(),
+                        until: until.clone(),
+                    },
+                )
+                .await?
+            }
         }
         Ok(())
     }
@@ -67,17 +101,42 @@ impl Audit {
 async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
     let opened = cli.database().await?;
     let knows_the_signer = opened.keys.is_some() || !trust.public_keys.is_empty();
-    let verification = opened.db.audit(opened.keys).verify(&Actor::operator(), trust).await?;
+    let verification = opened
+        .db
+        .audit(opened.keys)
+        .verify(&Actor::operator(), trust)
+        .await?;
     if let Some(flaw) = verification.flaw {
-        bail!("the audit trail was changed at event {}: it {}", flaw.seq, flaw.why);
+        bail!(
+            "the audit trail was changed at event {}: it {}",
+            flaw.seq,
+            flaw.why
+        );
     }
-    println!("The audit trail is whole: {}. Last hash: {}", count(verification.events, "event"), verification.head);
-    match trust.checkpoints.iter().max_by_key(|checkpoint| checkpoint.seq) {
-        None => println!("Not checked: a cut tail or a full rewrite. Those show only against a --checkpoint."),
-        Some(Checkpoint { seq, signed_at, public_key, .. }) => {
+    println!(
+        "The audit trail is whole: {}. Last hash: {}",
+        count(verification.events, "event"),
+        verification.head
+    );
+    match trust
+        .checkpoints
+        .iter()
+        .max_by_key(|checkpoint| checkpoint.seq)
+    {
+        None => println!(
+            "Not checked: a cut tail or a full rewrite. Those show only against a --checkpoint."
+        ),
+        Some(Checkpoint {
+            seq,
+            signed_at,
+            public_key,
+            ..
+        }) => {
             println!("Up to event {seq}, it is what was signed on {signed_at}.");
             if !knows_the_signer {
-                println!("Not checked: that the key {public_key} is Nixie's. Give the one that you know as --public-key.");
+                println!(
+                    "Not checked: that the key {public_key} is Nixie's. Give the one that you know as --public-key."
+                );
             }
         }
     }
@@ -86,12 +145,37 @@ async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
 
 async fn reconcile(cli: &Cli, inquiry: &Inquiry) -> Result<()> {
     let opened = cli.database().await?;
-    let found = opened.db.audit(None).reconcile(&Actor::operator(), inquiry).await?;
-    let parts = MessageState::ALL.iter().map(|&state| format!("{} {}", number(found.counts.of(state)), state.to_string().replace('_', " ")));
-    let sign = if found.taken_in == found.counts.total() { '=' } else { '≠' };
-    super::print(format!("{} taken in {sign} {}", number(found.taken_in), Vec::from_iter(parts).join(" + ")))?;
+    let found = opened
+        .db
+        .audit(None)
+        .reconcile(&Actor::operator(), inquiry)
+        .await?;
+    let parts = MessageState::ALL.iter().map(|&state| {
+        format!(
+            "{} {}",
+            number(found.counts.of(state)),
+            state.to_string().replace('_', " ")
+        )
+    });
+    let sign = if found.taken_in == found.counts.total() {
+        '='
+    } else {
+        '≠'
+    };
+    super::print(format!(
+        "{} taken in {sign} {}",
+        number(found.taken_in),
+        Vec::from_iter(parts).join(" + ")
+    ))?;
     for difference in found.differences {
-        super::print(format!("{}{}", difference.message.map(|id| format!("Message {id}: ")).unwrap_or_default(), difference.why))?;
+        super::print(format!(
+            "{}{}",
+            difference
+                .message
+                .map(|id| format!("Message {id}: "))
+                .unwrap_or_default(),
+            difference.why
+        ))?;
     }
     if found.differing > 0 {
         bail!("the records have {}", count(found.differing, "difference"));
@@ -105,11 +189,15 @@ fn open(path: &Path) -> Result<File> {
 
 fn checkpoints_in(path: &Path) -> Result<Vec<Checkpoint>> {
     let mut bytes = vec![];
-    io::copy(&mut DecodeReaderBytes::new(open(path)?), &mut bytes).map_err(|cause| misuse(format!("cannot read {} ({cause})", path.display())))?;
-    read_checkpoints(&String::from_utf8_lossy(&bytes)).map_err(|why| misuse(format!("{}: {why}", path.display())))
+    io::copy(&mut DecodeReaderBytes::new(open(path)?), &mut bytes)
+        .map_err(|cause| misuse(format!("cannot read {} ({cause})", path.display())))?;
+    read_checkpoints(&String::from_utf8_lossy(&bytes))
+        .map_err(|why| misuse(format!("{}: {why}", path.display())))
 }
 
 fn public_key(text: &str) -> Result<String, &'static str> {
     let key = text.trim().to_lowercase();
-    (key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(key).ok_or("a public key is 64 hex digits")
+    (key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some(key)
+        .ok_or("a public key is 64 hex digits")
 }

@@ -37,7 +37,12 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let db = Database::open(&postgres.url()).await?;
     for &role in Role::PEOPLE {
         db.accounts()
-            .add(&Actor::operator(), role.into(), &[role.into()], PASSWORD.into())
+            .add(
+                &Actor::operator(),
+                role.into(),
+                &[role.into()],
+                PASSWORD.into(),
+            )
             .await?;
     }
     let keys = Keyring::unlock(&db, SecretKey::generate(), vec![]).await?;
@@ -56,7 +61,9 @@ pub async fn run(port: Option<u16>) -> Result<()> {
                 channel: Channel::slack(chat.url().parse()?),
             }],
         },
-        metrics_namespace: None, sign_on: SignOn::default(), checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
+        metrics_namespace: None,
+        sign_on: SignOn::default(),
+        checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
     };
     let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
     let site = web::demo::site(&engine, shop)?.merge(metrics::routes(&engine));

@@ -6,8 +6,19 @@ use nixie_engine::Database;
 
 pub async fn run(db: &Database) -> Result<()> {
     let keys = db.sealing_keys(&Actor::operator()).await?;
-    for SealingKey { id, public_key, current, records, .. } in &keys {
-        println!("Key {id}{} seals {}. Its public key is {public_key}", if *current { ", the current one," } else { "" }, count(*records, "record"));
+    for SealingKey {
+        id,
+        public_key,
+        current,
+        records,
+        ..
+    } in &keys
+    {
+        println!(
+            "Key {id}{} seals {}. Its public key is {public_key}",
+            if *current { ", the current one," } else { "" },
+            count(*records, "record")
+        );
     }
     println!("{}", SealingKey::progress(&keys));
     Ok(())

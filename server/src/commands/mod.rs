@@ -91,8 +91,8 @@ impl Cli {
             Command::Replay(arguments) => arguments.run().await,
             Command::User(command) => command.run(&self.database().await?.db).await,
             Command::Token(command) => command.run(&self.database().await?.db).await,
-Command::Audit(command) => command.run(&self).await,
-Command::Keys => keys::run(&self.database().await?.db).await,
+            Command::Audit(command) => command.run(&self).await,
+            Command::Keys => keys::run(&self.database().await?.db).await,
         }
     }
 
@@ -107,7 +107,11 @@ Command::Keys => keys::run(&self.database().await?.db).await,
             Some((current, old)) => Some(Keyring::unlock(&db, current, old).await?),
             None => None,
         };
-        Ok(Opened { db, keys, _postgres: postgres })
+        Ok(Opened {
+            db,
+            keys,
+            _postgres: postgres,
+        })
     }
 }
 

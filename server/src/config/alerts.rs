@@ -8,7 +8,11 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, duration, require, secret::{Secret, reveal}, web_address};
+use super::{
+    Mistake, duration, require,
+    secret::{Secret, reveal},
+    web_address,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -104,9 +104,14 @@ impl Config {
             )?;
         }
         let queues = queue::settings(file.queues)?;
-let (provider, sign_on) = file.sso.map(|sso| sso.settings(public_url.as_ref(), &queues)).transpose()?.unzip();
+        let (provider, sign_on) = file
+            .sso
+            .map(|sso| sso.settings(public_url.as_ref(), &queues))
+            .transpose()?
+            .unzip();
         Ok(Self {
- provider,           listen: socket("listen", &listen)?,
+            provider,
+            listen: socket("listen", &listen)?,
             metrics_listen: file
                 .metrics_listen
                 .map(|address| socket("metrics_listen", &address))
@@ -122,8 +127,9 @@ let (provider, sign_on) = file.sso.map(|sso| sso.settings(public_url.as_ref(), &
                 keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?
                     .unwrap_or(DEFAULT_KEEP_FAILURES_FOR),
                 metrics_namespace: file.cloudwatch.map(CloudWatch::namespace).transpose()?,
-sign_on: sign_on.unwrap_or_default(),
-checkpoint_every: duration("checkpoint_every", file.checkpoint_every)?.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
+                sign_on: sign_on.unwrap_or_default(),
+                checkpoint_every: duration("checkpoint_every", file.checkpoint_every)?
+                    .unwrap_or(DEFAULT_CHECKPOINT_EVERY),
             },
         })
     }

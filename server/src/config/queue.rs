@@ -182,7 +182,7 @@ impl Queue {
         let place = place::of_queue(urls, [&self.region, &self.role, &self.external_id])?;
         let plain =
             |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
-let seconds = |key, text| Ok(duration(key, text)?.map(|time| time.as_secs() as i64));
+        let seconds = |key, text| Ok(duration(key, text)?.map(|time| time.as_secs() as i64));
         Ok(QueueSettings {
             name: self.name.into_inner(),
             url: self.url.into_inner(),
@@ -204,7 +204,11 @@ let seconds = |key, text| Ok(duration(key, text)?.map(|time| time.as_secs() as i
             capacity: self.capacity.map(Spanned::into_inner),
             policy: self.policy.map(Spanned::into_inner).unwrap_or_default(),
             alerts: self.alerts.thresholds()?,
-            drill: self.drill, retention: Retention { replayed_seconds: seconds("replayed", self.retention.replayed)?, discarded_seconds: seconds("discarded", self.retention.discarded)? },
+            drill: self.drill,
+            retention: Retention {
+                replayed_seconds: seconds("replayed", self.retention.replayed)?,
+                discarded_seconds: seconds("discarded", self.retention.discarded)?,
+            },
         })
     }
 }

@@ -27,4 +27,3 @@ pub fn reveal(secret: &Spanned<Secret>) -> Result<Spanned<String>, Mistake> {
     text.map(|text| Spanned::new(secret.span(), text.trim().into()))
         .map_err(|why| Mistake(secret.span(), why))
 }
-

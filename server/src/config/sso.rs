@@ -9,7 +9,11 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::{Host, Url};
 
-use super::{Mistake, duration, require, secret::{Secret, reveal}, web_address};
+use super::{
+    Mistake, duration, require,
+    secret::{Secret, reveal},
+    web_address,
+};
 use crate::sso::Provider;
 
 #[derive(Deserialize)]
@@ -28,23 +32,47 @@ pub struct Sso {
 }
 
 impl Sso {
-    pub fn settings(self, public_url: Option<&Url>, queues: &[QueueSettings]) -> Result<(Provider, SignOn), Mistake> {
+    pub fn settings(
+        self,
+        public_url: Option<&Url>,
+        queues: &[QueueSettings],
+    ) -> Result<(Provider, SignOn), Mistake> {
         let broken = |rule: &str| Mistake(self.issuer.span(), rule.into());
-        let issuer = web_address(&self.issuer).filter(|url| url.scheme() == "https" || is_loopback(url));
+        let issuer =
+            web_address(&self.issuer).filter(|url| url.scheme() == "https" || is_loopback(url));
         let issuer = issuer.and_then(|_| IssuerUrl::new(self.issuer.as_ref().clone()).ok());
-        let issuer = issuer.ok_or_else(|| broken("`issuer` is a URL that starts with https://, unless it is on this machine"))?;
+        let issuer = issuer.ok_or_else(|| {
+            broken("`issuer` is a URL that starts with https://, unless it is on this machine")
+        })?;
         let site = public_url.ok_or_else(|| broken("the provider sends people back to Nixie, so [sso] needs `public_url` at the top of this file"))?;
         for grant in self.groups.values().flatten() {
-            let is_known = grant.as_ref().queue.as_ref().is_none_or(|name| queues.iter().any(|queue| queue.name == *name));
-            require(is_known, grant, "no queue in this file has the name that this role is for")?;
+            let is_known = grant
+                .as_ref()
+                .queue
+                .as_ref()
+                .is_none_or(|name| queues.iter().any(|queue| queue.name == *name));
+            require(
+                is_known,
+                grant,
+                "no queue in this file has the name that this role is for",
+            )?;
         }
-        let plain = |(group, grants): (String, Vec<Spanned<Grant>>)| (group, grants.into_iter().map(Spanned::into_inner).collect());
+        let plain = |(group, grants): (String, Vec<Spanned<Grant>>)| {
+            (group, grants.into_iter().map(Spanned::into_inner).collect())
+        };
         let provider = Provider {
             issuer,
             client_id: self.client_id,
-            client_secret: self.client_secret.as_ref().map(reveal).transpose()?.map(|secret| secret.into_inner().into()),
+            client_secret: self
+                .client_secret
+                .as_ref()
+                .map(reveal)
+                .transpose()?
+                .map(|secret| secret.into_inner().into()),
             site: site.clone(),
-            scopes: self.scopes.unwrap_or(vec!["profile".into(), "email".into()]),
+            scopes: self
+                .scopes
+                .unwrap_or(vec!["profile".into(), "email".into()]),
             name_claim: self.name_claim.unwrap_or("preferred_username".into()),
             groups_claim: self.groups_claim.unwrap_or("groups".into()),
             groups: self.groups.into_iter().map(plain).collect(),
@@ -53,7 +81,8 @@ impl Sso {
         let sign_on = SignOn {
             provider: Some(self.label.unwrap_or("single sign-on".into())),
             passwords: self.passwords.unwrap_or(usual.passwords),
-            tokens_lapse_after: duration("tokens_lapse_after", self.tokens_lapse_after)?.unwrap_or(usual.tokens_lapse_after),
+            tokens_lapse_after: duration("tokens_lapse_after", self.tokens_lapse_after)?
+                .unwrap_or(usual.tokens_lapse_after),
         };
         Ok((provider, sign_on))
     }

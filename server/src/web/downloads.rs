@@ -1,12 +1,6 @@
 //! The routes behind the pages' downloads.
 
-use axum::{
-    Extension, Router,
-    extract::Path,
-    http::Uri,
-    response::Response,
-    routing::get,
-};
+use axum::{Extension, Router, extract::Path, http::Uri, response::Response, routing::get};
 use nixie_domain::{Actor, Paging, Problem, Selection};
 use nixie_engine::Engine;
 
@@ -42,11 +36,26 @@ async fn export(
         ),
         "failures.jsonl" => download(file, engine.export_failures(actor, selection.queue).await?),
         "audit.jsonl" => download(file, engine.audit().export(actor, parameters(uri)?).await?),
-        "evidence.zip" => download(file, engine.evidence(actor, &parameters(uri)?, nixie_app::evidence_summary).await?),
+        "evidence.zip" => download(
+            file,
+            engine
+                .evidence(actor, &parameters(uri)?, nixie_app::evidence_summary)
+                .await?,
+        ),
         "checkpoint.json" => {
-            let latest = engine.audit().checkpoints(actor, &Paging::new(1, None)).await?.items.pop();
-            let latest = latest.ok_or_else(|| Problem::NotFound("The audit trail has not been signed yet.".into()))?;
-            download(file, futures::stream::iter([Ok(format!("{:#}\n", serde_json::json!(latest)))]))
+            let latest = engine
+                .audit()
+                .checkpoints(actor, &Paging::new(1, None))
+                .await?
+                .items
+                .pop();
+            let latest = latest.ok_or_else(|| {
+                Problem::NotFound("The audit trail has not been signed yet.".into())
+            })?;
+            download(
+                file,
+                futures::stream::iter([Ok(format!("{:#}\n", serde_json::json!(latest)))]),
+            )
         }
         _ => return Err(Problem::not_found("file", file)),
     })

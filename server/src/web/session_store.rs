@@ -20,7 +20,12 @@ impl Store {
 }
 
 fn hashed(id: &Id) -> Id {
-    Id(i128::from_be_bytes(*digest(&SHA256, &id.0.to_be_bytes()).as_ref().first_chunk().expect("a digest has 32 bytes")))
+    Id(i128::from_be_bytes(
+        *digest(&SHA256, &id.0.to_be_bytes())
+            .as_ref()
+            .first_chunk()
+            .expect("a digest has 32 bytes"),
+    ))
 }
 
 #[async_trait]
@@ -30,11 +35,20 @@ impl SessionStore for Store {
     }
 
     async fn save(&self, record: &Record) -> Result<()> {
-        self.0.save(&Record { id: hashed(&record.id), ..record.clone() }).await
+        self.0
+            .save(&Record {
+                id: hashed(&record.id),
+                ..record.clone()
+            })
+            .await
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
-        Ok(self.0.load(&hashed(id)).await?.map(|record| Record { id: *id, ..record }))
+        Ok(self
+            .0
+            .load(&hashed(id))
+            .await?
+            .map(|record| Record { id: *id, ..record }))
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {

@@ -11,9 +11,7 @@ use axum::{
 use nixie_app::request::PASS;
 use nixie_domain::{Actor, Problem};
 use nixie_engine::{Database, Engine, SESSION_LIFETIME};
-use tower_sessions::{
-    ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite,
-};
+use tower_sessions::{ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite};
 use url::form_urlencoded::byte_serialize;
 
 use super::{forms, pages::trouble, session_store::Store};
@@ -46,7 +44,11 @@ impl<S: Sync> FromRequestParts<S> for SignedIn {
 
 /// The account is read every time, so that a change to it or the end of its session works at once.
 pub async fn holder_of(engine: Engine, session: Session) -> Result<Option<Actor>, Problem> {
-    match session.get(PASS).await.map_err(|_| Problem::database_unavailable())? {
+    match session
+        .get(PASS)
+        .await
+        .map_err(|_| Problem::database_unavailable())?
+    {
         Some(pass) => Ok(engine.accounts().holder_of(pass).await?),
         None => Ok(None),
     }
@@ -60,7 +62,7 @@ pub async fn recognise(
     next: Next,
 ) -> Response {
     match holder_of(engine, session).await {
-Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
+        Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
         Ok(None) => {}
         Err(problem) => return forms::refuse(request.method(), request.headers(), problem),
     }

@@ -24,7 +24,10 @@ const COOKIE: &str = "nixie_sso";
 const SECONDS_TO_SIGN_IN: u32 = 900;
 
 pub fn routes(provider: Provider) -> Router {
-    Router::new().route("/sso/start", get(start)).route(CALLBACK, get(callback)).with_state(Arc::new(provider))
+    Router::new()
+        .route("/sso/start", get(start))
+        .route(CALLBACK, get(callback))
+        .with_state(Arc::new(provider))
 }
 
 #[derive(Deserialize)]
@@ -33,11 +36,20 @@ struct Start {
     next: String,
 }
 
-async fn start(State(provider): State<Arc<Provider>>, Query(Start { next }): Query<Start>) -> Response {
+async fn start(
+    State(provider): State<Arc<Provider>>,
+    Query(Start { next }): Query<Start>,
+) -> Response {
     match provider.begin().await {
         Ok((url, attempt)) => {
-            let kept = BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&(attempt, next)).expect("text encodes"));
-            with_cookie(&provider, &kept, SECONDS_TO_SIGN_IN, Redirect::to(url.as_str()))
+            let kept = BASE64_URL_SAFE_NO_PAD
+                .encode(serde_json::to_vec(&(attempt, next)).expect("text encodes"));
+            with_cookie(
+                &provider,
+                &kept,
+                SECONDS_TO_SIGN_IN,
+                Redirect::to(url.as_str()),
+            )
         }
         Err(error) => trouble(failed(&error, Problem::Unavailable), "/sign-in"),
     }
@@ -57,17 +69,49 @@ async fn callback(
     headers: HeaderMap,
     Query(answer): Query<Callback>,
 ) -> Response {
-    let kept = cookie(&headers, COOKIE).and_then(|kept| serde_json::from_slice::<(Attempt, String)>(&BASE64_URL_SAFE_NO_PAD.decode(kept).ok()?).ok());
-    let Some((attempt, next)) = kept.filter(|(attempt, _)| answer.state.as_ref() == Some(&attempt.state)) else {
-        return trouble(Problem::Unauthenticated("This sign-in was not started in this browser, or it took too long. Start again.".into()), "/sign-in");
+    let kept = cookie(&headers, COOKIE).and_then(|kept| {
+        serde_json::from_slice::<(Attempt, String)>(&BASE64_URL_SAFE_NO_PAD.decode(kept).ok()?).ok()
+    });
+    let Some((attempt, next)) =
+        kept.filter(|(attempt, _)| answer.state.as_ref() == Some(&attempt.state))
+    else {
+        return trouble(
+            Problem::Unauthenticated(
+                "This sign-in was not started in this browser, or it took too long. Start again."
+                    .into(),
+            ),
+            "/sign-in",
+        );
     };
     let sign_in = async {
-        let refused = || Problem::Unauthenticated(format!("The provider did not sign you in ({}).", answer.error.as_deref().unwrap_or("it gave no code")));
-        let identity = provider.finish(attempt, answer.code.ok_or_else(refused)?).await.map_err(|error| failed(&error, Problem::Unauthenticated))?;
-        begin_session(&session, engine.accounts().sign_in_as(&identity, browser_of(&headers)).await?).await?;
+        let refused = || {
+            Problem::Unauthenticated(format!(
+                "The provider did not sign you in ({}).",
+                answer.error.as_deref().unwrap_or("it gave no code")
+            ))
+        };
+        let identity = provider
+            .finish(attempt, answer.code.ok_or_else(refused)?)
+            .await
+            .map_err(|error| failed(&error, Problem::Unauthenticated))?;
+        begin_session(
+            &session,
+            engine
+                .accounts()
+                .sign_in_as(&identity, browser_of(&headers))
+                .await?,
+        )
+        .await?;
         Ok(Redirect::to(local_path(&next)))
     };
-    with_cookie(&provider, "", 0, sign_in.await.map_err(|problem| trouble(problem, "/sign-in")))
+    with_cookie(
+        &provider,
+        "",
+        0,
+        sign_in
+            .await
+            .map_err(|problem| trouble(problem, "/sign-in")),
+    )
 }
 
 fn failed(error: &anyhow::Error, problem: fn(String) -> Problem) -> Problem {
@@ -75,8 +119,18 @@ fn failed(error: &anyhow::Error, problem: fn(String) -> Problem) -> Problem {
     problem("Single sign-on did not work. Try again. The cause is in Nixie's log.".into())
 }
 
-fn with_cookie(provider: &Provider, value: &str, seconds: u32, response: impl IntoResponse) -> Response {
-    let secure = if provider.site.scheme() == "https" { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={value}; Path=/sso; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+fn with_cookie(
+    provider: &Provider,
+    value: &str,
+    seconds: u32,
+    response: impl IntoResponse,
+) -> Response {
+    let secure = if provider.site.scheme() == "https" {
+        "; Secure"
+    } else {
+        ""
+    };
+    let cookie =
+        format!("{COOKIE}={value}; Path=/sso; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     (AppendHeaders([(header::SET_COOKIE, cookie)]), response).into_response()
 }

@@ -40,14 +40,27 @@ impl Policy {
     pub fn words(&self) -> String {
         let rules = [
             Some(count(self.approvers.into(), "approver")),
-            Some(if self.break_glass { "break glass allowed" } else { "no break glass" }.into()),
+            Some(
+                if self.break_glass {
+                    "break glass allowed"
+                } else {
+                    "no break glass"
+                }
+                .into(),
+            ),
             self.require_rehearsal.then(|| "a rehearsal".into()),
-            self.pause_between_stages.then(|| "a pause between stages".into()),
-            self.max_rate_per_second.map(|rate| format!("at most {rate} a second")),
-            (self.min_observe_seconds > 0).then(|| format!("a watch of at least {}", span(self.min_observe_seconds))),
-            self.max_tolerance.map(|share| format!("a tolerance of at most {share}")),
-            self.max_canary.map(|size| format!("a canary of at most {}", number(size))),
-            self.max_backlog.map(|size| format!("a backlog of at most {}", number(size))),
+            self.pause_between_stages
+                .then(|| "a pause between stages".into()),
+            self.max_rate_per_second
+                .map(|rate| format!("at most {rate} a second")),
+            (self.min_observe_seconds > 0)
+                .then(|| format!("a watch of at least {}", span(self.min_observe_seconds))),
+            self.max_tolerance
+                .map(|share| format!("a tolerance of at most {share}")),
+            self.max_canary
+                .map(|size| format!("a canary of at most {}", number(size))),
+            self.max_backlog
+                .map(|size| format!("a backlog of at most {}", number(size))),
         ];
         Vec::from_iter(rules.into_iter().flatten()).join(", ")
     }

@@ -33,7 +33,11 @@ pub struct SignOn {
 
 impl Default for SignOn {
     fn default() -> Self {
-        Self { provider: None, passwords: true, tokens_lapse_after: Duration::from_hours(30 * 24) }
+        Self {
+            provider: None,
+            passwords: true,
+            tokens_lapse_after: Duration::from_hours(30 * 24),
+        }
     }
 }
 
@@ -41,8 +45,14 @@ impl Accounts {
     /// Authorizes a change to an account's sessions or tokens, and finds the account.
     async fn own_or_managed(&self, actor: &Actor, name: &str) -> Result<Account> {
         let account = accounts::named(&mut *self.db.read().await?, name).await?;
-        let is_own = account.as_ref().is_some_and(|account| Some(account.id) == actor.id);
-        let action = if is_own { Action::ManageOwnAccount } else { Action::ManageAccounts };
+        let is_own = account
+            .as_ref()
+            .is_some_and(|account| Some(account.id) == actor.id);
+        let action = if is_own {
+            Action::ManageOwnAccount
+        } else {
+            Action::ManageAccounts
+        };
         self.db.authorize(actor, action, &subject(name)).await?;
         Ok(account.ok_or_else(|| Problem::not_found("account", name))?)
     }
@@ -50,25 +60,49 @@ impl Accounts {
 
 /// The account behind an actor whom the policy has let change something.
 pub(crate) fn id_of(actor: &Actor) -> Result<AccountId, Problem> {
-    actor.id.ok_or_else(|| Problem::Forbidden("This needs an account.".into()))
+    actor
+        .id
+        .ok_or_else(|| Problem::Forbidden("This needs an account.".into()))
 }
 
 /// The id and the exact name of an account that can see this queue.
-pub(crate) async fn active_in(db: &mut PgConnection, name: &str, queue: &str) -> Result<(AccountId, String)> {
-    let account = accounts::named(db, name.trim()).await?.filter(|account| account.actor("none").sees(queue));
-    let account = account.ok_or_else(|| Problem::Invalid(format!("No active account that sees {queue} is named “{name}”.")))?;
+pub(crate) async fn active_in(
+    db: &mut PgConnection,
+    name: &str,
+    queue: &str,
+) -> Result<(AccountId, String)> {
+    let account = accounts::named(db, name.trim())
+        .await?
+        .filter(|account| account.actor("none").sees(queue));
+    let account = account.ok_or_else(|| {
+        Problem::Invalid(format!(
+            "No active account that sees {queue} is named “{name}”."
+        ))
+    })?;
     Ok((account.id, account.shown.name))
 }
 
 /// The names of those who may do this in a queue.
-pub(crate) async fn allowed_in(db: &mut PgConnection, action: Action, queue: &str) -> Result<Vec<String>> {
-    let everyone = accounts::list(db).await?.into_iter().map(|account| account.actor("none"));
-    Ok(everyone.filter(|actor| actor.within(queue).may(action).is_ok()).map(|actor| actor.name).collect())
+pub(crate) async fn allowed_in(
+    db: &mut PgConnection,
+    action: Action,
+    queue: &str,
+) -> Result<Vec<String>> {
+    let everyone = accounts::list(db)
+        .await?
+        .into_iter()
+        .map(|account| account.actor("none"));
+    Ok(everyone
+        .filter(|actor| actor.within(queue).may(action).is_ok())
+        .map(|actor| actor.name)
+        .collect())
 }
 
 /// The actor with the roles that they have now, which cannot change until the transaction ends.
 pub(crate) async fn hold_still(db: &mut PgConnection, actor: &Actor) -> Result<Actor> {
-    Ok(accounts::share(db, id_of(actor)?).await?.actor(&actor.credential))
+    Ok(accounts::share(db, id_of(actor)?)
+        .await?
+        .actor(&actor.credential))
 }
 
 fn subject(name: &str) -> String {

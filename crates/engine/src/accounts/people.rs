@@ -6,7 +6,10 @@ use sqlx::PgConnection;
 
 use super::{
     Accounts, allowed_in, passwords,
-    store::{accounts::{self, Account}, sessions, tokens},
+    store::{
+        accounts::{self, Account},
+        sessions, tokens,
+    },
     subject,
 };
 use crate::{Result, audit, queues, replays};
@@ -18,35 +21,77 @@ pub(super) fn fits_a_name(character: char) -> bool {
 }
 
 impl Accounts {
-    pub async fn add(&self, actor: &Actor, name: &str, roles: &[Grant], password: SecretString) -> Result<()> {
-        self.db.authorize(actor, Action::ManageAccounts, &subject(name)).await?;
+    pub async fn add(
+        &self,
+        actor: &Actor,
+        name: &str,
+        roles: &[Grant],
+        password: SecretString,
+    ) -> Result<()> {
+        self.db
+            .authorize(actor, Action::ManageAccounts, &subject(name))
+            .await?;
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || !name.chars().all(fits_a_name) {
-            return Err(Problem::invalid("An account name has 1 to 128 letters, digits or any of . _ - @ +").into());
+            return Err(Problem::invalid(
+                "An account name has 1 to 128 letters, digits or any of . _ - @ +",
+            )
+            .into());
         }
         let roles = checked(&mut *self.db.read().await?, roles).await?;
         let hash = passwords::hash(password).await?;
         let mut tx = self.db.write().await?;
-        if accounts::add(&mut tx, name, &roles, Some(&hash), None).await?.is_none() {
-            return Err(Problem::Conflict(format!("An account named “{name}” already exists.")).into());
+        if accounts::add(&mut tx, name, &roles, Some(&hash), None)
+            .await?
+            .is_none()
+        {
+            return Err(
+                Problem::Conflict(format!("An account named “{name}” already exists.")).into(),
+            );
         }
-        audit::record(&mut tx, actor, Deed::AddAccount { roles, issuer: None, subject: None }, &subject(name), None).await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::AddAccount {
+                roles,
+                issuer: None,
+                subject: None,
+            },
+            &subject(name),
+            None,
+        )
+        .await?;
         Ok(tx.commit().await?)
     }
 
     /// Disabling ends the account's sessions for good, and stops its tokens until it is enabled.
     pub async fn set_disabled(&self, actor: &Actor, name: &str, disabled: bool) -> Result<()> {
-        self.db.authorize(actor, Action::ManageAccounts, &subject(name)).await?;
+        self.db
+            .authorize(actor, Action::ManageAccounts, &subject(name))
+            .await?;
         let mut tx = self.db.write().await?;
         let mut account = accounts::lock(&mut tx, name).await?;
         if actor.id == Some(account.id) {
-            return Err(Problem::Conflict("You cannot disable your own account. Ask another admin.".into()).into());
+            return Err(Problem::Conflict(
+                "You cannot disable your own account. Ask another admin.".into(),
+            )
+            .into());
         }
         let was_admin = is_admin(&account);
         account.shown.disabled = disabled;
         if disabled {
             sessions::end(&mut tx, account.id, None, None).await?;
         }
-        save(&mut tx, actor, &account, if disabled { Deed::DisableAccount {} } else { Deed::EnableAccount {} }).await?;
+        save(
+            &mut tx,
+            actor,
+            &account,
+            if disabled {
+                Deed::DisableAccount {}
+            } else {
+                Deed::EnableAccount {}
+            },
+        )
+        .await?;
         check_an_admin_is_left(&mut tx, was_admin).await?;
         Ok(tx.commit().await?)
     }
@@ -54,7 +99,9 @@ impl Accounts {
     pub async fn set_roles(&self, actor: &Actor, name: &str, roles: &[Grant]) -> Result<()> {
         let found = accounts::named(&mut *self.db.read().await?, name).await?;
         let own = found.is_some_and(|account| Some(account.id) == actor.id);
-        self.db.authorize(actor, Action::ChangeRoles { own }, &subject(name)).await?;
+        self.db
+            .authorize(actor, Action::ChangeRoles { own }, &subject(name))
+            .await?;
         let mut tx = self.db.write().await?;
         let mut account = accounts::lock(&mut tx, name).await?;
         if account.shown.issuer.is_some() {
@@ -71,39 +118,79 @@ impl Accounts {
     }
 
     /// Sets someone else's password, and ends their sessions.
-    pub async fn reset_password(&self, actor: &Actor, name: &str, password: SecretString) -> Result<()> {
-        self.db.authorize(actor, Action::ManageAccounts, &subject(name)).await?;
+    pub async fn reset_password(
+        &self,
+        actor: &Actor,
+        name: &str,
+        password: SecretString,
+    ) -> Result<()> {
+        self.db
+            .authorize(actor, Action::ManageAccounts, &subject(name))
+            .await?;
         let account = self.own_or_managed(actor, name).await?;
         if actor.id == Some(account.id) {
-            return Err(Problem::Conflict("Change your own password by giving the current one.".into()).into());
+            return Err(Problem::Conflict(
+                "Change your own password by giving the current one.".into(),
+            )
+            .into());
         }
         self.set_password(actor, &account, password).await
     }
 
     /// Ends the actor's other sessions.
-    pub async fn change_password(&self, actor: &Actor, current: SecretString, new: SecretString) -> Result<()> {
+    pub async fn change_password(
+        &self,
+        actor: &Actor,
+        current: SecretString,
+        new: SecretString,
+    ) -> Result<()> {
         let account = self.own_or_managed(actor, &actor.name).await?;
-        if account.shown.issuer.is_none() && !self.try_password(&actor.name, Some(&account), current).await? {
+        if account.shown.issuer.is_none()
+            && !self
+                .try_password(&actor.name, Some(&account), current)
+                .await?
+        {
             return Err(Problem::invalid("That is not your current password.").into());
         }
         self.set_password(actor, &account, new).await
     }
 
-    async fn set_password(&self, actor: &Actor, account: &Account, password: SecretString) -> Result<()> {
+    async fn set_password(
+        &self,
+        actor: &Actor,
+        account: &Account,
+        password: SecretString,
+    ) -> Result<()> {
         if account.shown.issuer.is_some() {
-            return Err(Problem::Conflict("This account uses single sign-on, and has no password here.".into()).into());
+            return Err(Problem::Conflict(
+                "This account uses single sign-on, and has no password here.".into(),
+            )
+            .into());
         }
         let hash = passwords::hash(password).await?;
         let mut tx = self.db.write().await?;
         accounts::set_password(&mut tx, account.id, &hash).await?;
         sessions::end(&mut tx, account.id, None, actor.session()).await?;
-        audit::record(&mut tx, actor, Deed::SetPassword {}, &subject(&account.shown.name), None).await?;
+        audit::record(
+            &mut tx,
+            actor,
+            Deed::SetPassword {},
+            &subject(&account.shown.name),
+            None,
+        )
+        .await?;
         Ok(tx.commit().await?)
     }
 
     pub async fn list(&self, actor: &Actor) -> Result<Vec<nixie_domain::Account>> {
-        self.db.authorize(actor, Action::ManageAccounts, "accounts").await?;
-        Ok(accounts::list(&mut *self.db.read().await?).await?.into_iter().map(|account| account.shown).collect())
+        self.db
+            .authorize(actor, Action::ManageAccounts, "accounts")
+            .await?;
+        Ok(accounts::list(&mut *self.db.read().await?)
+            .await?
+            .into_iter()
+            .map(|account| account.shown)
+            .collect())
     }
 
     pub async fn detail(&self, actor: &Actor, name: &str) -> Result<AccountDetail> {
@@ -118,7 +205,9 @@ impl Accounts {
 
     /// The names of those who triage or approve in a queue.
     pub async fn colleagues(&self, actor: &Actor, queue: &str) -> Result<Vec<String>> {
-        self.db.authorize(actor, Action::Read, &format!("queue/{queue}")).await?;
+        self.db
+            .authorize(actor, Action::Read, &format!("queue/{queue}"))
+            .await?;
         allowed_in(&mut *self.db.read().await?, Action::SetStatus, queue).await
     }
 
@@ -128,13 +217,32 @@ impl Accounts {
 }
 
 /// Writes a change of roles or status, and makes void the approvals that it takes the right to.
-pub(super) async fn save(db: &mut PgConnection, actor: &Actor, account: &Account, deed: Deed) -> Result<()> {
+pub(super) async fn save(
+    db: &mut PgConnection,
+    actor: &Actor,
+    account: &Account,
+    deed: Deed,
+) -> Result<()> {
     accounts::save(db, account).await?;
-    let void = replays::void_approvals(db, account.id, account.actor("none").scope(Action::Approve { own: false })).await?;
+    let void = replays::void_approvals(
+        db,
+        account.id,
+        account.actor("none").scope(Action::Approve { own: false }),
+    )
+    .await?;
     let name = &account.shown.name;
     audit::record(db, actor, deed, &subject(name), None).await?;
     for replay in void {
-        audit::record(db, actor, Deed::VoidApproval { approver: name.clone() }, &format!("replay/{replay}"), None).await?;
+        audit::record(
+            db,
+            actor,
+            Deed::VoidApproval {
+                approver: name.clone(),
+            },
+            &format!("replay/{replay}"),
+            None,
+        )
+        .await?;
     }
     Ok(())
 }
@@ -155,8 +263,13 @@ async fn checked(db: &mut PgConnection, roles: &[Grant]) -> Result<Vec<Grant>> {
     let known = queues::names(db, None).await?;
     let mut named = roles.iter().filter_map(|grant| grant.queue.as_ref());
     match named.find(|queue| !known.is_empty() && !known.contains(queue)) {
-        _ if roles.is_empty() => Err(Problem::invalid("An account needs at least one role.").into()),
-        Some(queue) => Err(Problem::Invalid(format!("Nixie has not been started with a queue named “{queue}”.")).into()),
+        _ if roles.is_empty() => {
+            Err(Problem::invalid("An account needs at least one role.").into())
+        }
+        Some(queue) => Err(Problem::Invalid(format!(
+            "Nixie has not been started with a queue named “{queue}”."
+        ))
+        .into()),
         None => Ok(Grant::tidied(roles.to_vec())),
     }
 }

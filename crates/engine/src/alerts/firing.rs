@@ -34,7 +34,7 @@ impl Engine {
         firing::resolve_leftovers(&mut tx, &ids).await?;
         self.address(&mut tx, &queues, &ids).await?;
         self.tell_of_trail(&mut tx).await?;
-outbox::give_up_on_old(&mut tx).await?;
+        outbox::give_up_on_old(&mut tx).await?;
         tx.commit().await?;
         Ok(false)
     }

@@ -45,8 +45,10 @@ impl Engine {
     ) -> Result<Page<AlertReport>> {
         self.db.authorize(actor, Action::Read, "alerts").await?;
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
-let rows = reports::list(&mut tx, scope.as_deref(),
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        let rows = reports::list(
+            &mut tx,
+            scope.as_deref(),
             firing,
             paging.after_id()?,
             paging.rows()?,
@@ -59,7 +61,10 @@ let rows = reports::list(&mut tx, scope.as_deref(),
     pub async fn alert_routes(&self, actor: &Actor) -> Result<Vec<AlertRoute>> {
         self.db.authorize(actor, Action::Read, "alerts").await?;
         let mut routes = self.routes_and_their_failures().await?;
-        let seen = self.watched.iter().filter(|queue| actor.sees(&queue.settings.name));
+        let seen = self
+            .watched
+            .iter()
+            .filter(|queue| actor.sees(&queue.settings.name));
         let owners = Vec::from_iter(seen.filter_map(|queue| queue.settings.owner.as_ref()));
         routes.retain_mut(|route| {
             let is_for_all = route.owners.is_empty();

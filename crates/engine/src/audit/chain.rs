@@ -45,7 +45,12 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn add_to(&self, digester: &mut Digester) {
-        digester.field(format!("{} {} {}", self.message, self.state, self.sqs_message_id.as_deref().unwrap_or_default()));
+        digester.field(format!(
+            "{} {} {}",
+            self.message,
+            self.state,
+            self.sqs_message_id.as_deref().unwrap_or_default()
+        ));
         digester.field(&self.content_digest);
     }
 }
@@ -117,7 +122,10 @@ impl Reason {
 }
 
 pub fn flaw(seq: i64, why: impl Into<String>) -> Flaw {
-    Flaw { seq, why: why.into() }
+    Flaw {
+        seq,
+        why: why.into(),
+    }
 }
 
 /// The end of a chain. The default is the empty chain's.
@@ -131,7 +139,10 @@ pub struct Link {
 impl Link {
     /// The link of an event with this digest.
     pub fn next(&self, digest: &[u8]) -> Self {
-        Self { seq: self.seq + 1, hash: Digester::of([&self.hash, digest]) }
+        Self {
+            seq: self.seq + 1,
+            hash: Digester::of([&self.hash, digest]),
+        }
     }
 
     pub fn extend(&mut self, event: &Event) -> Result<(), Flaw> {
@@ -140,7 +151,11 @@ impl Link {
             "is missing"
         } else if seq < next.seq || event.hash != next.hash {
             "was changed, moved or inserted"
-        } else if event.reason.as_ref().is_some_and(|reason| reason.digest() != event.facts.reason_digest) {
+        } else if event
+            .reason
+            .as_ref()
+            .is_some_and(|reason| reason.digest() != event.facts.reason_digest)
+        {
             "had its reason changed"
         } else {
             *self = next;

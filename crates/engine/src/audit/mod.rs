@@ -17,10 +17,6 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use sqlx::PgConnection;
 
-pub use self::{
-    checkpoints::{Trust, read_checkpoints},
-    evidence::verify_evidence,
-};
 pub(crate) use self::{
     chain::{Digester, ids_digest},
     checkpoints::run,
@@ -34,6 +30,10 @@ use self::{
     chain::{Event, Facts, Reason},
     store::{events, outcomes},
 };
+pub use self::{
+    checkpoints::{Trust, read_checkpoints},
+    evidence::verify_evidence,
+};
 use crate::{Database, Keyring, Result, keys::random, text::storable};
 
 pub struct Audit {
@@ -44,16 +44,27 @@ pub struct Audit {
 
 /// Appends an event in the transaction of the change that it describes. Every other append then
 /// waits for that transaction, so this comes after the change's own locks are taken.
-pub(crate) async fn record(db: &mut PgConnection, actor: &Actor, deed: Deed, subject: &str, reason: Option<&str>) -> Result<i64> {
+pub(crate) async fn record(
+    db: &mut PgConnection,
+    actor: &Actor,
+    deed: Deed,
+    subject: &str,
+    reason: Option<&str>,
+) -> Result<i64> {
     #[derive(Deserialize)]
     struct Parts {
         action: String,
         detail: Box<RawValue>,
     }
-    let Parts { action, detail } = serde_json::to_string(&deed).and_then(|json| serde_json::from_str(&json)).expect("a deed has both parts");
+    let Parts { action, detail } = serde_json::to_string(&deed)
+        .and_then(|json| serde_json::from_str(&json))
+        .expect("a deed has both parts");
     let subject = storable(subject);
     let (previous, time, queue) = events::lock_head(db, &subject).await?;
-    let reason = reason.map(|text| Reason { salt: random::<16>().into(), text: text.into() });
+    let reason = reason.map(|text| Reason {
+        salt: random::<16>().into(),
+        text: text.into(),
+    });
     let facts = Facts {
         salt: random::<16>().into(),
         seq: previous.seq + 1,
@@ -67,25 +78,46 @@ pub(crate) async fn record(db: &mut PgConnection, actor: &Actor, deed: Deed, sub
         reason_digest: reason.as_ref().map(Reason::digest).unwrap_or_default(),
     };
     let link = previous.next(&facts.digest());
-    events::append(db, &Event { facts, reason, time, hash: link.hash }).await?;
+    events::append(
+        db,
+        &Event {
+            facts,
+            reason,
+            time,
+            hash: link.hash,
+        },
+    )
+    .await?;
     Ok(link.seq)
 }
 
 /// Keeps the outcomes of a stage as they are now, and gives that list's number and digest.
-pub(crate) async fn keep_outcomes(db: &mut PgConnection, replay: ReplayId, stage: i32) -> Result<(i64, String)> {
+pub(crate) async fn keep_outcomes(
+    db: &mut PgConnection,
+    replay: ReplayId,
+    stage: i32,
+) -> Result<(i64, String)> {
     let list = outcomes::keep(db, replay, stage).await?;
     Ok((list, outcomes::digest(db, list).await?))
 }
 
 /// What an event's actor did to the subject, which is called `it`.
 pub(crate) fn summary(action: &str, detail: &str, subject: &str, it: &str) -> String {
-    chain::deed_of(action, detail).map_or_else(|| format!("did {action} to {it}"), |deed| deed.summary(subject, it))
+    chain::deed_of(action, detail).map_or_else(
+        || format!("did {action} to {it}"),
+        |deed| deed.summary(subject, it),
+    )
 }
 
 fn shown(event: &Event) -> AuditEvent {
     let facts = &event.facts;
     AuditEvent {
-        summary: summary(&facts.action, &facts.detail, &facts.subject, &facts.subject.replacen('/', " ", 1)),
+        summary: summary(
+            &facts.action,
+            &facts.detail,
+            &facts.subject,
+            &facts.subject.replacen('/', " ", 1),
+        ),
         seq: facts.seq,
         at: Timestamp(event.time),
         actor: facts.actor.clone(),

@@ -9,7 +9,12 @@ const MESSAGES: i64 = 10;
 
 impl Engine {
     /// Of the filter's `key` or `message`, ten messages at a time.
-    pub async fn trace(&self, actor: &Actor, filter: &AuditFilter, cursor: Option<String>) -> Result<Page<Trace>> {
+    pub async fn trace(
+        &self,
+        actor: &Actor,
+        filter: &AuditFilter,
+        cursor: Option<String>,
+    ) -> Result<Page<Trace>> {
         self.db.authorize(actor, Action::ReadAudit, "audit").await?;
         if filter.key.is_none() && filter.message.is_none() {
             return Err(Problem::invalid("Name a business key as `key`, or a `message`.").into());
@@ -20,11 +25,23 @@ impl Engine {
             queue: filter.queue.clone(),
             ..Selection::default()
         };
-        let Page { items, next } = self.messages(&actor.doing(Action::ReadAudit), &selection, &Paging::new(MESSAGES, cursor)).await?;
+        let Page { items, next } = self
+            .messages(
+                &actor.doing(Action::ReadAudit),
+                &selection,
+                &Paging::new(MESSAGES, cursor),
+            )
+            .await?;
         let mut traces = vec![];
         for message in items {
-            traces.push(Trace { sends: self.traced_sends(&message).await?, message });
+            traces.push(Trace {
+                sends: self.traced_sends(&message).await?,
+                message,
+            });
         }
-        Ok(Page { items: traces, next })
+        Ok(Page {
+            items: traces,
+            next,
+        })
     }
 }

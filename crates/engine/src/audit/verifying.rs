@@ -9,7 +9,11 @@ use super::{
     Audit, Trust,
     chain::{Event, Link, flaw},
     checkpoints::{check_against, check_reaches},
-    store::{checks, events::{self, Wanted}, outcomes},
+    store::{
+        checks,
+        events::{self, Wanted},
+        outcomes,
+    },
 };
 use crate::Result;
 
@@ -32,9 +36,19 @@ impl Audit {
         let mut checkpoints = trust.checked(&own_keys)?;
         if let Some(stored) = checks::latest(&mut tx).await? {
             let seq = stored.seq;
-            match (Trust { checkpoints: vec![stored], public_keys: vec![] }).checked(&own_keys) {
+            match (Trust {
+                checkpoints: vec![stored],
+                public_keys: vec![],
+            })
+            .checked(&own_keys)
+            {
                 Ok(stored) => checkpoints.extend(stored),
-                Err(_) => return Ok(ended(Link::default(), Some(flaw(seq, "has a stored checkpoint that Nixie did not sign")))),
+                Err(_) => {
+                    return Ok(ended(
+                        Link::default(),
+                        Some(flaw(seq, "has a stored checkpoint that Nixie did not sign")),
+                    ));
+                }
             }
         }
         walk(&mut tx, Link::default(), Some(&checkpoints)).await
@@ -56,7 +70,11 @@ impl Audit {
 }
 
 /// Without checkpoints it checks only links and reasons.
-async fn walk(db: &mut PgConnection, mut whole: Link, checkpoints: Option<&[Checkpoint]>) -> Result<Verification> {
+async fn walk(
+    db: &mut PgConnection,
+    mut whole: Link,
+    checkpoints: Option<&[Checkpoint]>,
+) -> Result<Verification> {
     // A reason may be gone only if a later erasure names it.
     let mut unexplained = BTreeSet::new();
     let mut after = Some(whole.seq).filter(|&seq| seq > 0);
@@ -66,7 +84,9 @@ async fn walk(db: &mut PgConnection, mut whole: Link, checkpoints: Option<&[Chec
         after = Some(last.facts.seq);
         for event in &chunk {
             let before = whole.clone();
-            let linked = whole.extend(event).and_then(|()| check_against(checkpoints.unwrap_or_default(), &whole));
+            let linked = whole
+                .extend(event)
+                .and_then(|()| check_against(checkpoints.unwrap_or_default(), &whole));
             let found = match linked {
                 Ok(()) if checkpoints.is_some() => outcomes_flaw(db, event).await?,
                 linked => linked.err(),
@@ -77,29 +97,56 @@ async fn walk(db: &mut PgConnection, mut whole: Link, checkpoints: Option<&[Chec
             if event.reason.is_none() && !event.facts.reason_digest.is_empty() {
                 unexplained.insert(event.facts.seq);
             }
-            if event.facts.action == "message.erase" && let Some(Deed::Erase { reasons, .. }) = event.facts.deed() {
+            if event.facts.action == "message.erase"
+                && let Some(Deed::Erase { reasons, .. }) = event.facts.deed()
+            {
                 reasons.iter().for_each(|seq| _ = unexplained.remove(seq));
             }
         }
     }
     let head = events::head(db).await?;
-    let at_the_end = whole.check_is(&head).and_then(|()| check_reaches(checkpoints.unwrap_or_default(), &whole));
-    let found = unexplained.first().map(|&seq| flaw(seq, "had its reason removed")).or(at_the_end.err());
+    let at_the_end = whole
+        .check_is(&head)
+        .and_then(|()| check_reaches(checkpoints.unwrap_or_default(), &whole));
+    let found = unexplained
+        .first()
+        .map(|&seq| flaw(seq, "had its reason removed"))
+        .or(at_the_end.err());
     Ok(ended(whole, found))
 }
 
 fn ended(whole: Link, flaw: Option<Flaw>) -> Verification {
-    Verification { events: whole.seq, head: hex::encode(whole.hash), flaw }
+    Verification {
+        events: whole.seq,
+        head: hex::encode(whole.hash),
+        flaw,
+    }
 }
 
 async fn outcomes_flaw(db: &mut PgConnection, Event { facts, .. }: &Event) -> Result<Option<Flaw>> {
-    let deed = Some(facts).filter(|facts| facts.action == "replay.stage").and_then(|facts| facts.deed());
-    let (Some(Deed::Stage { stage, outcomes: list, outcomes_digest, .. }), Ok(replay)) = (deed, facts.subject.trim_start_matches("replay/").parse()) else {
+    let deed = Some(facts)
+        .filter(|facts| facts.action == "replay.stage")
+        .and_then(|facts| facts.deed());
+    let (
+        Some(Deed::Stage {
+            stage,
+            outcomes: list,
+            outcomes_digest,
+            ..
+        }),
+        Ok(replay),
+    ) = (deed, facts.subject.trim_start_matches("replay/").parse())
+    else {
         return Ok(None);
     };
     if outcomes::digest(db, list).await? != outcomes_digest {
         return Ok(Some(flaw(facts.seq, "had its stage's outcomes changed")));
     }
     let contradicted = outcomes::first_contradicted(db, list, replay, stage).await?;
-    Ok(contradicted.map(|message| flaw(facts.seq, format!("records another outcome for message {message} than its send now has"))))
+    Ok(contradicted.map(|message| {
+        flaw(
+            facts.seq,
+            format!("records another outcome for message {message} than its send now has"),
+        )
+    }))
 }

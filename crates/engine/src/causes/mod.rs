@@ -24,11 +24,11 @@ impl Engine {
     ) -> Result<Arrivals> {
         self.db.authorize(actor, Action::Read, "queues").await?;
         let mut tx = self.db.read().await?;
-let scope = match queues::id_named(&mut tx, actor, queue).await? {
-    Some(queue) => Some(vec![queue]),
-    None => queues::seen_by(&mut tx, actor).await?,
-};
-drop(tx);
+        let scope = match queues::id_named(&mut tx, actor, queue).await? {
+            Some(queue) => Some(vec![queue]),
+            None => queues::seen_by(&mut tx, actor).await?,
+        };
+        drop(tx);
         Ok(self
             .series(scope.as_deref(), &[store::WHOLE_QUEUE], period)
             .await?
@@ -44,7 +44,7 @@ drop(tx);
     ) -> Result<Vec<Arrivals>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let scope = queues::seen_by(&mut *self.db.read().await?, actor).await?;
-self.series(scope.as_deref(), classes, period).await
+        self.series(scope.as_deref(), classes, period).await
     }
 
     async fn series(

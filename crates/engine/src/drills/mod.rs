@@ -105,8 +105,8 @@ impl Engine {
             .after_id()?
             .map_or(i64::MAX, |last| last.saturating_sub(1));
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
-let drills = store::list(&mut tx, scope.as_deref(), newest, paging.rows()?).await?;
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        let drills = store::list(&mut tx, scope.as_deref(), newest, paging.rows()?).await?;
         Ok(paging.page(drills, |drill| [drill.id.0]))
     }
 }

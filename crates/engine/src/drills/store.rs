@@ -131,7 +131,12 @@ pub async fn arrivals(db: &mut PgConnection, queue: i32, after: i64) -> Result<V
     Ok(arrivals.fetch_all(db).await?)
 }
 
-pub async fn list(db: &mut PgConnection, scope: Option<&[i32]>, newest: i64, rows: i64) -> Result<Vec<Drill>> {
+pub async fn list(
+    db: &mut PgConnection,
+    scope: Option<&[i32]>,
+    newest: i64,
+    rows: i64,
+) -> Result<Vec<Drill>> {
     let rows = query!(
         r#"SELECT d.id, q.name, started_at, watch_until, plan AS "plan: Json<Plan>", observations AS "observations: Json<Vec<Observation>>"
            FROM drills d JOIN queues q ON q.id = d.queue_id WHERE d.id <= $1 AND is_within(q.id, $3) ORDER BY d.id DESC LIMIT $2"#,

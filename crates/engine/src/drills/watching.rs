@@ -169,7 +169,15 @@ impl Engine {
         }
         let poison = Vec::from_iter(drill.seen.poison.iter().map(|poison| poison.message));
         let why = format!("It was the malformed message of drill {}.", drill.id);
-        triage::shift(&mut tx, &worker, TaskKind::Discard, (drill.queue, None), &poison, Some(&why)).await?;
+        triage::shift(
+            &mut tx,
+            &worker,
+            TaskKind::Discard,
+            (drill.queue, None),
+            &poison,
+            Some(&why),
+        )
+        .await?;
         let deed = Deed::FinishDrill {
             state: DrillState::after(observations),
         };

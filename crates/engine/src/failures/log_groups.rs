@@ -31,9 +31,10 @@ pub async fn run(engine: Engine, stop: CancellationToken) {
 impl Engine {
     pub async fn log_groups(&self, actor: &Actor) -> Result<Vec<LogGroup>> {
         self.db.authorize(actor, Action::Read, "log_groups").await?;
-        let mut groups = cursors::list(&mut *self.db.read().await?, &self.configured_log_groups()).await?;
-groups.retain(|group| actor.sees(&group.queue));
-Ok(groups)
+        let mut groups =
+            cursors::list(&mut *self.db.read().await?, &self.configured_log_groups()).await?;
+        groups.retain(|group| actor.sees(&group.queue));
+        Ok(groups)
     }
 
     fn configured_log_groups(&self) -> Vec<(i32, &str)> {
@@ -85,7 +86,8 @@ Ok(groups)
             }
         };
 
-        let reporter = Reporter::of(&mut *self.db.read().await?, Some(cursor.queue_id), false).await?;
+        let reporter =
+            Reporter::of(&mut *self.db.read().await?, Some(cursor.queue_id), false).await?;
         let reports = self.reports_in(&reporter, &page.events);
         let mut tx = self.db.write().await?;
         let changed = if reports.is_empty() {

@@ -23,7 +23,11 @@ pub struct Reporter {
 impl Reporter {
     pub async fn of(db: &mut PgConnection, queue: Option<i32>, confined: bool) -> Result<Self> {
         let masked = grouping::masked_pointers(db, queue).await?.into();
-        Ok(Self { queue, confined, masked })
+        Ok(Self {
+            queue,
+            confined,
+            masked,
+        })
     }
 
     /// A log entry can have the payload as one of its members.
@@ -90,7 +94,8 @@ impl Report {
         let context = reporter.context_mask(&logged.context).text(&logged.context);
         Self {
             message_id: text::storable(&logged.id),
-            queue: reporter.queue, confined: reporter.confined,
+            queue: reporter.queue,
+            confined: reporter.confined,
             is_invocation: logged.is_invocation,
             failure: logged.failure.masked(&mask),
             context: Some(text::masked_start(&context, MAX_CONTEXT_BYTES))

@@ -68,9 +68,16 @@ impl Engine {
             (None, None) => return Reporter::of(&mut *self.db.read().await?, None, false).await,
             (Some(name), _) => name,
             (None, Some([first, rest @ ..])) if rest.iter().all(|other| other == first) => first,
-            (None, Some(_)) => return Err(Problem::invalid("You report for some queues only, so name the `queue`.").into()),
+            (None, Some(_)) => {
+                return Err(Problem::invalid(
+                    "You report for some queues only, so name the `queue`.",
+                )
+                .into());
+            }
         };
-        self.db.authorize(actor, Action::ReportFailures, &format!("queue/{name}")).await?;
+        self.db
+            .authorize(actor, Action::ReportFailures, &format!("queue/{name}"))
+            .await?;
         let mut tx = self.db.read().await?;
         let queue = queues::id_of(&mut tx, name).await?;
         Reporter::of(&mut tx, Some(queue), scope.is_some()).await
@@ -107,11 +114,20 @@ impl Engine {
         while let Some(chunk) = chunks.recv().await {
             let mut tx = self.db.write().await?;
             let changed = failures::upsert(&mut tx, &chunk).await?;
-let subject = match chunk[0].queue.filter(|&queue| chunk.iter().all(|report| report.queue == Some(queue))) {
-    Some(queue) => format!("queue/{}", queues::name_of(&mut tx, queue).await?),
-    None => "failures".into(),
-};
-audit::record(&mut tx, actor, Deed::ReportFailures { failures: chunk.len() as i64 }, &subject,
+            let subject = match chunk[0]
+                .queue
+                .filter(|&queue| chunk.iter().all(|report| report.queue == Some(queue)))
+            {
+                Some(queue) => format!("queue/{}", queues::name_of(&mut tx, queue).await?),
+                None => "failures".into(),
+            };
+            audit::record(
+                &mut tx,
+                actor,
+                Deed::ReportFailures {
+                    failures: chunk.len() as i64,
+                },
+                &subject,
                 None,
             )
             .await?;

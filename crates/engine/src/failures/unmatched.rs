@@ -17,8 +17,18 @@ impl Engine {
     ) -> Result<Page<UnmatchedFailure>> {
         self.db.authorize(actor, Action::Read, "failures").await?;
         let mut tx = self.db.read().await?;
-        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
-        let rows = failures::unmatched(&mut tx, queue, scope.as_deref(), paging.after_id()?, paging.rows()?).await?;
+        let (queue, scope) = (
+            queues::id_named(&mut tx, actor, queue).await?,
+            queues::seen_by(&mut tx, actor).await?,
+        );
+        let rows = failures::unmatched(
+            &mut tx,
+            queue,
+            scope.as_deref(),
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [*id]);
         Ok(Page {
             items: items.into_iter().map(|(_, failure)| failure).collect(),

@@ -21,7 +21,9 @@ impl Engine {
     ) -> Result<Class> {
         let subject = format!("class/{id}");
         self.db.authorize(actor, Action::Merge, &subject).await?;
-self.db.authorize(actor, Action::Read, &format!("class/{into}")).await?;
+        self.db
+            .authorize(actor, Action::Read, &format!("class/{into}"))
+            .await?;
         let reason = text::optional("reason", reason)?;
         let mut tx = self.db.write().await?;
         let (source, target) = (

@@ -140,7 +140,9 @@ pub(super) async fn read_again(
             done += 1;
         }
         let (id, failure) = (sealed.sqs_message_id.clone(), failures.next().flatten());
-if sealed.is_removed() { continue; }
+        if sealed.is_removed() {
+            continue;
+        }
         match keys.open(sealed) {
             Ok(letter) => {
                 let original = nixie_letters::original(&letter);

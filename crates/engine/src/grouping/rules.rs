@@ -32,8 +32,17 @@ impl Engine {
     ) -> Result<Page<Rule>> {
         self.db.authorize(actor, Action::Read, "rules").await?;
         let mut tx = self.db.read().await?;
-        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
-        let rules = schemes::rules(&mut tx, queue.map(|queue| vec![queue]).or(scope).as_deref(), paging.after_id()?, paging.rows()?).await?;
+        let (queue, scope) = (
+            queues::id_named(&mut tx, actor, queue).await?,
+            queues::seen_by(&mut tx, actor).await?,
+        );
+        let rules = schemes::rules(
+            &mut tx,
+            queue.map(|queue| vec![queue]).or(scope).as_deref(),
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
         Ok(paging.page(rules, |rule| [rule.id.0]))
     }
 
@@ -145,8 +154,8 @@ impl Engine {
         )
         .await?;
         // After the event, which takes its queue from the rule.
-schemes::remove_rule(&mut tx, id).await?;
-tx.commit().await?;
+        schemes::remove_rule(&mut tx, id).await?;
+        tx.commit().await?;
         Ok(rule)
     }
 }

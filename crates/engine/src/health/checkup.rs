@@ -35,16 +35,33 @@ impl Engine {
         let mut checkup = store::checkup(&mut db).await?;
         if actor.scope(Action::Read).is_some() {
             checkup.pairs.retain(|pair| actor.sees(&pair.queue));
-            checkup.queues = checkup.pairs.iter().map(|pair| pair.sources.len() as i64 + 1).sum();
-            checkup.findings = store::findings(&mut db, self.sqs_names_seen_by(actor).as_deref(), None, i64::MAX).await?.len() as i64;
+            checkup.queues = checkup
+                .pairs
+                .iter()
+                .map(|pair| pair.sources.len() as i64 + 1)
+                .sum();
+            checkup.findings = store::findings(
+                &mut db,
+                self.sqs_names_seen_by(actor).as_deref(),
+                None,
+                i64::MAX,
+            )
+            .await?
+            .len() as i64;
         }
         Ok(checkup)
     }
 
     /// Of the dead-letter queues, or None for the whole account.
     fn sqs_names_seen_by(&self, actor: &Actor) -> Option<Vec<String>> {
-        let seen = self.watched.iter().filter(|queue| actor.sees(&queue.settings.name));
-        actor.scope(Action::Read).map(|_| seen.map(|queue| queue_name(&queue.settings.url).into()).collect())
+        let seen = self
+            .watched
+            .iter()
+            .filter(|queue| actor.sees(&queue.settings.name));
+        actor.scope(Action::Read).map(|_| {
+            seen.map(|queue| queue_name(&queue.settings.url).into())
+                .collect()
+        })
     }
 
     /// Worst first.
@@ -56,13 +73,18 @@ impl Engine {
             .into());
         }
         let rows = store::findings(
-            &mut *self.db.read().await?, self.sqs_names_seen_by(actor).as_deref(), paging.after_id()?,
+            &mut *self.db.read().await?,
+            self.sqs_names_seen_by(actor).as_deref(),
+            paging.after_id()?,
             paging.rows()?,
         )
         .await?;
         let Page { items, next } = paging.page(rows, |(position, _)| [*position]);
         Ok(Page {
-            items: items.into_iter().map(|(_, finding)| as_told_to(actor, finding)).collect(),
+            items: items
+                .into_iter()
+                .map(|(_, finding)| as_told_to(actor, finding))
+                .collect(),
             next,
         })
     }
@@ -84,7 +106,11 @@ impl Engine {
 /// Why a check could not run can name any queue.
 fn as_told_to(actor: &Actor, finding: Finding) -> Finding {
     match finding.queue == "*" && actor.scope(Action::Read).is_some() {
-        true => Finding { message: "This was not checked for every queue. An admin can see why.".into(), fix: String::new(), ..finding },
+        true => Finding {
+            message: "This was not checked for every queue. An admin can see why.".into(),
+            fix: String::new(),
+            ..finding
+        },
         false => finding,
     }
 }

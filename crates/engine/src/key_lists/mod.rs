@@ -23,7 +23,11 @@ impl Engine {
         file: impl Read + Send + 'static,
     ) -> Result<KeyList> {
         self.db
-            .authorize(actor, Action::RequestReplay, &format!("queue/{}", options.queue))
+            .authorize(
+                actor,
+                Action::RequestReplay,
+                &format!("queue/{}", options.queue),
+            )
             .await?;
         let mut db = self.db.pool().acquire().await?;
         let queue = queues::id_of(&mut db, &options.queue).await?;
@@ -124,10 +128,18 @@ impl Engine {
 /// The queue that a list is for, if the actor sees it.
 pub(crate) async fn queue_of(db: &mut PgConnection, actor: &Actor, id: KeyListId) -> Result<i32> {
     let (queue, list) = store::find(db, id).await?;
-    Ok(actor.sees(&list.queue).then_some(queue).ok_or_else(|| id.not_found())?)
+    Ok(actor
+        .sees(&list.queue)
+        .then_some(queue)
+        .ok_or_else(|| id.not_found())?)
 }
 
-pub(crate) async fn check_is_for(db: &mut PgConnection, actor: &Actor, id: KeyListId, queue: i32) -> Result<()> {
+pub(crate) async fn check_is_for(
+    db: &mut PgConnection,
+    actor: &Actor,
+    id: KeyListId,
+    queue: i32,
+) -> Result<()> {
     let fits = queue_of(db, actor, id).await? == queue;
     Ok(fits
         .then_some(())

@@ -13,7 +13,10 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use nixie_letters::Letter;
 
 pub use self::ring::Keyring;
-pub(crate) use self::{ring::Sealed, rotation::{choose, rewrap}};
+pub(crate) use self::{
+    ring::Sealed,
+    rotation::{choose, rewrap},
+};
 use crate::{Error, Result};
 
 const SALT_LEN: usize = 24;
@@ -45,7 +48,9 @@ impl SecretKey {
     pub fn parse(variable: &str, text: &str) -> Result<Self> {
         match BASE64_STANDARD.decode(text.trim()) {
             Ok(bytes) if bytes.len() == 32 => Ok(Self::of(&bytes)),
-            _ => Err(Error::Setup(format!("{variable} is not 32 bytes in base64; make a key with `openssl rand -base64 32`"))),
+            _ => Err(Error::Setup(format!(
+                "{variable} is not 32 bytes in base64; make a key with `openssl rand -base64 32`"
+            ))),
         }
     }
 
@@ -66,7 +71,8 @@ impl SecretKey {
 
     /// Stands for a letter's body and attributes, which are all that a replay sends.
     pub(crate) fn content_digest(&self, letter: &Letter) -> Vec<u8> {
-        let content = postcard::to_stdvec(&(&letter.body, &letter.attributes)).expect("a letter encodes");
+        let content =
+            postcard::to_stdvec(&(&letter.body, &letter.attributes)).expect("a letter encodes");
         self.digest(Purpose::Content, &content)
     }
 
@@ -88,7 +94,9 @@ impl SecretKey {
     fn encrypt(&self, name: &str, mut text: Vec<u8>) -> Vec<u8> {
         let salt = random::<SALT_LEN>();
         let (cipher, nonce) = self.cipher(&salt);
-        cipher.seal_in_place_append_tag(nonce, Aad::from(name), &mut text).expect("a letter is short enough");
+        cipher
+            .seal_in_place_append_tag(nonce, Aad::from(name), &mut text)
+            .expect("a letter is short enough");
         [&salt[..], &text].concat()
     }
 
@@ -100,13 +108,23 @@ impl SecretKey {
 
     /// Each record has its own cipher key, so no number of records wears the secret key out.
     fn cipher(&self, salt: &[u8]) -> (LessSafeKey, Nonce) {
-        let key = UnboundKey::new(&AES_256_GCM, &self.digest(Purpose::Sealing, salt)).expect("32 bytes");
-        (LessSafeKey::new(key), Nonce::assume_unique_for_key([0; NONCE_LEN]))
+        let key =
+            UnboundKey::new(&AES_256_GCM, &self.digest(Purpose::Sealing, salt)).expect("32 bytes");
+        (
+            LessSafeKey::new(key),
+            Nonce::assume_unique_for_key([0; NONCE_LEN]),
+        )
     }
 }
 
 /// The key and the signature are in hex.
 pub(crate) fn is_signed(text: &str, public_key: &str, signature: &str) -> bool {
-    let both = hex::decode(public_key).ok().zip(hex::decode(signature).ok());
-    both.is_some_and(|(key, signature)| UnparsedPublicKey::new(&ED25519, key).verify(text.as_bytes(), &signature).is_ok())
+    let both = hex::decode(public_key)
+        .ok()
+        .zip(hex::decode(signature).ok());
+    both.is_some_and(|(key, signature)| {
+        UnparsedPublicKey::new(&ED25519, key)
+            .verify(text.as_bytes(), &signature)
+            .is_ok()
+    })
 }

@@ -35,10 +35,25 @@ impl Keyring {
         let given = Vec::from_iter([current].into_iter().chain(old));
         let mut tx = db.write().await?;
         let mut known = store::lock_all(&mut tx).await?;
-        let key_of = |row: &store::Known| given.iter().find(|key| fingerprint(key) == row.fingerprint);
-        let unwrap = |row: &store::Known| Some(key_of(row)?.decrypt(LASTING, &mut row.lasting_key.clone())?.to_vec());
-        let lasting = if known.is_empty() { Some(random::<32>().to_vec()) } else { known.iter().find_map(unwrap) };
-        let Some(lasting) = lasting.filter(|_| known.iter().all(|row| !row.is_needed || key_of(row).is_some())) else {
+        let key_of =
+            |row: &store::Known| given.iter().find(|key| fingerprint(key) == row.fingerprint);
+        let unwrap = |row: &store::Known| {
+            Some(
+                key_of(row)?
+                    .decrypt(LASTING, &mut row.lasting_key.clone())?
+                    .to_vec(),
+            )
+        };
+        let lasting = if known.is_empty() {
+            Some(random::<32>().to_vec())
+        } else {
+            known.iter().find_map(unwrap)
+        };
+        let Some(lasting) = lasting.filter(|_| {
+            known
+                .iter()
+                .all(|row| !row.is_needed || key_of(row).is_some())
+        }) else {
             return Err(Error::Setup(
                 "NIXIE_SECRET_KEY does not match this database; set its current key, and list in NIXIE_OLD_SECRET_KEYS \
                  every earlier one that still seals messages"
@@ -46,13 +61,27 @@ impl Keyring {
             ));
         };
 
-        let mut ring = Self { keys: vec![], lasting: SecretKey::of(&lasting) };
+        let mut ring = Self {
+            keys: vec![],
+            lasting: SecretKey::of(&lasting),
+        };
         for key in given {
-            let id = match known.iter().find(|row| row.fingerprint == fingerprint(&key)) {
+            let id = match known
+                .iter()
+                .find(|row| row.fingerprint == fingerprint(&key))
+            {
                 Some(row) => row.id,
                 None => {
-                    let (wrapped, public_key) = (key.encrypt(LASTING, lasting.clone()), key.public_key());
-                    store::add(&mut tx, &fingerprint(&key), &wrapped, &public_key, &ring.endorsement(&public_key)).await?;
+                    let (wrapped, public_key) =
+                        (key.encrypt(LASTING, lasting.clone()), key.public_key());
+                    store::add(
+                        &mut tx,
+                        &fingerprint(&key),
+                        &wrapped,
+                        &public_key,
+                        &ring.endorsement(&public_key),
+                    )
+                    .await?;
                     known = store::lock_all(&mut tx).await?;
                     known.last().expect("it was just added").id
                 }
@@ -73,23 +102,32 @@ impl Keyring {
     }
 
     fn endorsement(&self, public_key: &str) -> Vec<u8> {
-        self.lasting.digest(Purpose::Endorsement, public_key.as_bytes())
+        self.lasting
+            .digest(Purpose::Endorsement, public_key.as_bytes())
     }
 
     /// Of every key that this database has had.
     pub(crate) async fn public_keys(&self, db: &mut PgConnection) -> Result<Vec<String>> {
         let keys = store::public_keys(db).await?.into_iter();
-        Ok(keys.filter(|(key, endorsement)| self.endorsement(key) == *endorsement).map(|(key, _)| key).collect())
+        Ok(keys
+            .filter(|(key, endorsement)| self.endorsement(key) == *endorsement)
+            .map(|(key, _)| key)
+            .collect())
     }
 
     pub(crate) fn seal(&self, sqs_message_id: &str, letter: &Letter) -> Sealed {
         let plain = postcard::to_stdvec(letter).expect("a letter encodes");
-        self.wrap(sqs_message_id, zstd::bulk::compress(&plain, 1).expect("compressing in memory works"))
+        self.wrap(
+            sqs_message_id,
+            zstd::bulk::compress(&plain, 1).expect("compressing in memory works"),
+        )
     }
 
     pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
         let plain = zstd::decode_all(self.unwrap(&mut sealed)?).ok();
-        plain.and_then(|plain| postcard::from_bytes(&plain).ok()).ok_or_else(|| damaged(&sealed.sqs_message_id))
+        plain
+            .and_then(|plain| postcard::from_bytes(&plain).ok())
+            .ok_or_else(|| damaged(&sealed.sqs_message_id))
     }
 
     /// The same bytes under the current key.
@@ -99,14 +137,26 @@ impl Keyring {
     }
 
     fn wrap(&self, name: &str, compressed: Vec<u8>) -> Sealed {
-        Sealed { key_id: self.keys[0].0, sqs_message_id: name.into(), bytes: self.current().encrypt(name, compressed) }
+        Sealed {
+            key_id: self.keys[0].0,
+            sqs_message_id: name.into(),
+            bytes: self.current().encrypt(name, compressed),
+        }
     }
 
     fn unwrap<'a>(&self, sealed: &'a mut Sealed) -> Result<&'a [u8]> {
         let id = &sealed.sqs_message_id;
-        match self.keys.iter().find(|(key_id, _)| *key_id == sealed.key_id) {
-            Some((_, key)) => key.decrypt(id, &mut sealed.bytes).ok_or_else(|| damaged(id)),
-            None if sealed.is_removed() => Err(Problem::Conflict("This message's payload is no longer stored.".into()).into()),
+        match self
+            .keys
+            .iter()
+            .find(|(key_id, _)| *key_id == sealed.key_id)
+        {
+            Some((_, key)) => key
+                .decrypt(id, &mut sealed.bytes)
+                .ok_or_else(|| damaged(id)),
+            None if sealed.is_removed() => {
+                Err(Problem::Conflict("This message's payload is no longer stored.".into()).into())
+            }
             None => Err(Error::Setup(format!(
                 "message {id} is sealed under a key that this process lacks; restart it with the keys that the others have"
             ))),
@@ -115,7 +165,9 @@ impl Keyring {
 }
 
 fn damaged(id: &str) -> Error {
-    Error::Damaged(format!("the stored bytes of message {id} have been changed"))
+    Error::Damaged(format!(
+        "the stored bytes of message {id} have been changed"
+    ))
 }
 
 #[cfg(test)]
@@ -124,7 +176,10 @@ mod tests {
 
     #[test]
     fn a_sealed_letter_opens_only_unchanged_and_in_its_own_row() {
-        let keys = Keyring { keys: vec![(1, SecretKey::generate())], lasting: SecretKey::generate() };
+        let keys = Keyring {
+            keys: vec![(1, SecretKey::generate())],
+            lasting: SecretKey::generate(),
+        };
         let letter = Letter {
             body: "order 48113".into(),
             ..Letter::default()

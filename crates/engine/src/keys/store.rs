@@ -17,7 +17,9 @@ pub struct Known {
 
 /// Ascending. The lock keeps two first starts with different keys from both winning.
 pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
-    query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE").execute(&mut *db).await?;
+    query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
+        .execute(&mut *db)
+        .await?;
     let known = query_as!(
         Known,
         r#"SELECT id, fingerprint, lasting_key, (id = current_key()) IS TRUE
@@ -28,7 +30,13 @@ pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
     Ok(known.fetch_all(db).await?)
 }
 
-pub async fn add(db: &mut PgConnection, fingerprint: &[u8], lasting_key: &[u8], public_key: &str, endorsement: &[u8]) -> Result<()> {
+pub async fn add(
+    db: &mut PgConnection,
+    fingerprint: &[u8],
+    lasting_key: &[u8],
+    public_key: &str,
+    endorsement: &[u8],
+) -> Result<()> {
     query!(
         "INSERT INTO secret_keys (fingerprint, lasting_key, public_key, endorsement) VALUES ($1, $2, $3, $4)",
         fingerprint,
@@ -52,7 +60,10 @@ pub async fn choose(db: &mut PgConnection, id: i16) -> Result<Option<i16>> {
 
 /// Each with its endorsement.
 pub async fn public_keys(db: &mut PgConnection) -> Result<Vec<(String, Vec<u8>)>> {
-    Ok(query!("SELECT public_key, endorsement FROM secret_keys").map(|row| (row.public_key, row.endorsement)).fetch_all(db).await?)
+    Ok(query!("SELECT public_key, endorsement FROM secret_keys")
+        .map(|row| (row.public_key, row.endorsement))
+        .fetch_all(db)
+        .await?)
 }
 
 pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
@@ -76,7 +87,12 @@ pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
 pub type Place = (String, i64);
 
 /// Nothing unless `current` is the database's current key. It waits for no lock, so it holds nobody up for long.
-pub async fn lock_stale(db: &mut PgConnection, current: i16, others: &[i16], except: &[String]) -> Result<Vec<(Place, Sealed)>> {
+pub async fn lock_stale(
+    db: &mut PgConnection,
+    current: i16,
+    others: &[i16],
+    except: &[String],
+) -> Result<Vec<(Place, Sealed)>> {
     let rows = query!(
         r#"WITH a AS (
                SELECT 'arrivals' AS kind, id, key_id, sqs_message_id AS name, sealed FROM arrivals
@@ -97,7 +113,16 @@ pub async fn lock_stale(db: &mut PgConnection, current: i16, others: &[i16], exc
         except,
         BATCH_BYTES,
     );
-    let stale = rows.map(|row| ((row.kind, row.id), Sealed { key_id: row.key_id, sqs_message_id: row.name, bytes: row.sealed }));
+    let stale = rows.map(|row| {
+        (
+            (row.kind, row.id),
+            Sealed {
+                key_id: row.key_id,
+                sqs_message_id: row.name,
+                bytes: row.sealed,
+            },
+        )
+    });
     Ok(stale.fetch_all(db).await?)
 }
 

@@ -58,7 +58,8 @@ impl Engine {
                 .collect(),
             replays: running
                 .map(|replay| ReplayProgress {
-                    id: replay.id, queue: replay.queue,
+                    id: replay.id,
+                    queue: replay.queue,
                     stage: replay.stage,
                     counts: replay.counts,
                 })

@@ -23,7 +23,14 @@ impl Engine {
         });
         let queues = self
             .watched
-            .iter().filter(|watched| actor.within(&watched.settings.name).may(Action::ReadConfiguration).is_ok()).map(|watched| table(Some(&watched.settings.name), of_queue(&watched.settings)));
+            .iter()
+            .filter(|watched| {
+                actor
+                    .within(&watched.settings.name)
+                    .may(Action::ReadConfiguration)
+                    .is_ok()
+            })
+            .map(|watched| table(Some(&watched.settings.name), of_queue(&watched.settings)));
         Ok([table(None, top)].into_iter().chain(queues).collect())
     }
 }

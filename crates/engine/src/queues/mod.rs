@@ -11,7 +11,8 @@ use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
 pub(crate) use self::store::{
-    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health, scope, seen_by
+    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, name_of, names, report_health,
+    scope, seen_by,
 };
 use crate::{Database, Engine, Place, Result, audit, aws::queue_name, failures, grouping};
 
@@ -26,14 +27,28 @@ pub(crate) async fn register(db: &Database, queues: Vec<QueueSettings>) -> Resul
     let mut watched = vec![];
     for settings in queues {
         let mut tx = db.write().await?;
-        let store::Registered { id, outdated, has_new_policy } = store::register(&mut tx, &settings).await?;
+        let store::Registered {
+            id,
+            outdated,
+            has_new_policy,
+        } = store::register(&mut tx, &settings).await?;
         if outdated {
             grouping::start_regrouping(&mut tx, id).await?;
         }
         failures::register_log_groups(&mut tx, id, &settings.log_groups).await?;
         if has_new_policy {
-            let deed = Deed::SetPolicy { policy: settings.policy, retention: settings.retention };
-            audit::record(&mut tx, &Actor::worker(), deed, &format!("queue/{}", settings.name), None).await?;
+            let deed = Deed::SetPolicy {
+                policy: settings.policy,
+                retention: settings.retention,
+            };
+            audit::record(
+                &mut tx,
+                &Actor::worker(),
+                deed,
+                &format!("queue/{}", settings.name),
+                None,
+            )
+            .await?;
         }
         tx.commit().await?;
         watched.push(Watched {
@@ -49,7 +64,13 @@ impl Engine {
         self.db.authorize(actor, Action::Read, "queues").await?;
         let mut tx = self.db.read().await?;
         let scope = seen_by(&mut tx, actor).await?;
-        let rows = store::list(&mut tx, scope.as_deref(), paging.after_id()?, paging.rows()?).await?;
+        let rows = store::list(
+            &mut tx,
+            scope.as_deref(),
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [i64::from(*id)]);
         let with_settings = |(id, mut queue): (i32, Queue)| {
             match self.settings_of(id) {
@@ -74,8 +95,10 @@ impl Engine {
     }
 
     pub async fn queue(&self, actor: &Actor, name: &str) -> Result<Queue> {
-        self.db.authorize(actor, Action::Read, &format!("queue/{name}")).await?;
-let id = id_of(&mut *self.db.read().await?, name).await?;
+        self.db
+            .authorize(actor, Action::Read, &format!("queue/{name}"))
+            .await?;
+        let id = id_of(&mut *self.db.read().await?, name).await?;
         Ok(self
             .queues(actor, &Paging::new(1, Some((id - 1).to_string())))
             .await?
@@ -94,7 +117,7 @@ let id = id_of(&mut *self.db.read().await?, name).await?;
             ))
         }));
         sources.retain(|(queue, _)| actor.sees(queue));
-sources.sort();
+        sources.sort();
         sources.dedup();
         Ok(sources)
     }

@@ -59,7 +59,8 @@ impl QueueSettings {
             staging: None,
             stale_after: None,
             capacity: None,
-            policy: Policy::default(), retention: Retention::default(),
+            policy: Policy::default(),
+            retention: Retention::default(),
             alerts: Thresholds::default(),
             drill: false,
         }

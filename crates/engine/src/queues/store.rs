@@ -1,4 +1,6 @@
-use nixie_domain::{Action, Actor, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
+use nixie_domain::{
+    Action, Actor, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
+};
 use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
@@ -71,14 +73,31 @@ pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<i32> {
 
 /// In any letter case, unless that leaves a choice.
 pub async fn id_as_typed(db: &mut PgConnection, scope: Option<&[i32]>, name: &str) -> Result<i32> {
-    let id = query_scalar!("SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1 LIMIT 1", name, scope);
-    Ok(id.fetch_optional(db).await?.ok_or_else(|| Problem::not_found("queue", name))?)
+    let id = query_scalar!(
+        "SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1 LIMIT 1",
+        name,
+        scope
+    );
+    Ok(id
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| Problem::not_found("queue", name))?)
 }
 
 /// The queues in which the actor may do this, or None for all. A query applies it with `is_within`.
-pub async fn scope(db: &mut PgConnection, actor: &Actor, action: Action) -> Result<Option<Vec<i32>>> {
-    let Some(names) = actor.scope(action) else { return Ok(None) };
-    Ok(Some(query_scalar!("SELECT id FROM queues WHERE name = ANY($1)", &names).fetch_all(db).await?))
+pub async fn scope(
+    db: &mut PgConnection,
+    actor: &Actor,
+    action: Action,
+) -> Result<Option<Vec<i32>>> {
+    let Some(names) = actor.scope(action) else {
+        return Ok(None);
+    };
+    Ok(Some(
+        query_scalar!("SELECT id FROM queues WHERE name = ANY($1)", &names)
+            .fetch_all(db)
+            .await?,
+    ))
 }
 
 /// The queues that the actor sees, or None for all.
@@ -87,7 +106,12 @@ pub async fn seen_by(db: &mut PgConnection, actor: &Actor) -> Result<Option<Vec<
 }
 
 pub async fn names(db: &mut PgConnection, scope: Option<&[i32]>) -> Result<Vec<String>> {
-    Ok(query_scalar!("SELECT name FROM queues WHERE is_within(id, $1) ORDER BY name", scope).fetch_all(db).await?)
+    Ok(query_scalar!(
+        "SELECT name FROM queues WHERE is_within(id, $1) ORDER BY name",
+        scope
+    )
+    .fetch_all(db)
+    .await?)
 }
 
 /// Each queue's name with a source that the newest messages of its largest classes came from.
@@ -102,7 +126,11 @@ pub async fn sources_seen(db: &mut PgConnection) -> Result<Vec<(String, String)>
 }
 
 /// A queue that the actor cannot see does not exist.
-pub async fn id_named(db: &mut PgConnection, actor: &Actor, name: Option<&str>) -> Result<Option<i32>> {
+pub async fn id_named(
+    db: &mut PgConnection,
+    actor: &Actor,
+    name: Option<&str>,
+) -> Result<Option<i32>> {
     match name {
         None => Ok(None),
         Some(name) if actor.sees(name) => id_of(db, name).await.map(Some),

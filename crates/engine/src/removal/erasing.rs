@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use nixie_domain::{Action, Actor, Deed, Erasure, ErasureRequest, MessageState, Problem, Removal, TaskKind};
+use nixie_domain::{
+    Action, Actor, Deed, Erasure, ErasureRequest, MessageState, Problem, Removal, TaskKind,
+};
 use sqlx::PgConnection;
 
-use super::{mentions::{Mention, Texts}, remove, store};
+use super::{
+    mentions::{Mention, Texts},
+    remove, store,
+};
 use crate::{
     Engine, Result, audit,
     database::column,
@@ -27,9 +32,15 @@ struct Reach {
 }
 
 impl Engine {
-    pub async fn preview_erasure(&self, actor: &Actor, request: &ErasureRequest) -> Result<Erasure> {
+    pub async fn preview_erasure(
+        &self,
+        actor: &Actor,
+        request: &ErasureRequest,
+    ) -> Result<Erasure> {
         self.db.authorize(actor, Action::Erase, "messages").await?;
-        Ok(reach(&mut *self.db.read().await?, actor, request).await?.shown)
+        Ok(reach(&mut *self.db.read().await?, actor, request)
+            .await?
+            .shown)
     }
 
     pub async fn erase(&self, actor: &Actor, request: &ErasureRequest) -> Result<Erasure> {
@@ -41,7 +52,12 @@ impl Engine {
             queues::lock(&mut tx, queue).await?;
         }
         failures::hold_still(&mut tx).await?;
-        let Reach { by_queue, mention, texts, shown } = reach(&mut tx, actor, request).await?;
+        let Reach {
+            by_queue,
+            mention,
+            texts,
+            shown,
+        } = reach(&mut tx, actor, request).await?;
         if let Some(obstacle) = shown.obstacle {
             return Err(Problem::Conflict(obstacle).into());
         }
@@ -54,14 +70,28 @@ impl Engine {
         store::remove_failures(&mut tx, &texts.failures).await?;
         let mut reasons = texts.reasons;
         for (&queue, messages) in &by_queue {
-            triage::shift(&mut tx, actor, TaskKind::Discard, (queue, None), messages, None).await?;
+            triage::shift(
+                &mut tx,
+                actor,
+                TaskKind::Discard,
+                (queue, None),
+                messages,
+                None,
+            )
+            .await?;
             remove(&mut tx, messages, Removal::Erased).await?;
             let gone = std::mem::take(&mut reasons);
-            let deed = |messages, ids_digest| Deed::Erase { messages, ids_digest, reasons: gone.clone() };
+            let deed = |messages, ids_digest| Deed::Erase {
+                messages,
+                ids_digest,
+                reasons: gone.clone(),
+            };
             triage::record_on(&mut tx, actor, deed, (queue, None), messages, Some(&reason)).await?;
             audit::erase_reasons(&mut tx, &gone).await?;
         }
-        let examples = triage::load_messages(&mut tx, &column(&shown.examples, |message| message.id.0)).await?;
+        let examples =
+            triage::load_messages(&mut tx, &column(&shown.examples, |message| message.id.0))
+                .await?;
         tx.commit().await?;
         Ok(Erasure { examples, ..shown })
     }
@@ -72,26 +102,56 @@ async fn reach(db: &mut PgConnection, actor: &Actor, request: &ErasureRequest) -
     if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
         return Err(Problem::invalid("A business key has 1 to 1,000 bytes.").into());
     }
-    let (queue, field) = (queues::id_named(db, actor, request.queue.as_deref()).await?, request.field.as_deref().map(text::storable));
-    let holders = store::holders(db, &term_hashes(&[key_term(&key)]), &key, queue, field.as_deref()).await?;
+    let (queue, field) = (
+        queues::id_named(db, actor, request.queue.as_deref()).await?,
+        request.field.as_deref().map(text::storable),
+    );
+    let holders = store::holders(
+        db,
+        &term_hashes(&[key_term(&key)]),
+        &key,
+        queue,
+        field.as_deref(),
+    )
+    .await?;
     if holders.is_empty() {
         return Err(Problem::NotFound("No stored message has that business key.".into()).into());
     } else if holders.len() > MAX_MESSAGES {
-        return Err(Problem::invalid("One erasure takes at most 10,000 messages. Name a queue or a field.").into());
+        return Err(Problem::invalid(
+            "One erasure takes at most 10,000 messages. Name a queue or a field.",
+        )
+        .into());
     }
-    let (messages, mut by_queue) = (column(&holders, |holder| holder.id), BTreeMap::<_, Vec<_>>::new());
+    let (messages, mut by_queue) = (
+        column(&holders, |holder| holder.id),
+        BTreeMap::<_, Vec<_>>::new(),
+    );
     for holder in &holders {
         by_queue.entry(holder.queue_id).or_default().push(holder.id);
     }
     let mention = Mention::new(&key, by_queue.keys().copied().collect(), messages.clone());
     let mut texts = mention.find(db).await?;
-    texts.failures.extend(store::failures_of(db, &messages).await?);
+    texts
+        .failures
+        .extend(store::failures_of(db, &messages).await?);
     texts.failures.sort_unstable();
     texts.failures.dedup();
 
-    let parked = column(&holders, |holder| i64::from(holder.state == MessageState::Parked));
-    let parts = [&messages, &parked, &texts.notes, &texts.reasons, &texts.failures].map(|ids| audit::ids_digest(ids));
-    let under_way = holders.iter().find_map(|holder| holder.replay_under_way).or(texts.unstarted_replay);
+    let parked = column(&holders, |holder| {
+        i64::from(holder.state == MessageState::Parked)
+    });
+    let parts = [
+        &messages,
+        &parked,
+        &texts.notes,
+        &texts.reasons,
+        &texts.failures,
+    ]
+    .map(|ids| audit::ids_digest(ids));
+    let under_way = holders
+        .iter()
+        .find_map(|holder| holder.replay_under_way)
+        .or(texts.unstarted_replay);
     let shown = Erasure {
         digest: hex::encode(audit::Digester::of(parts)),
         messages: messages.len() as i64,
@@ -103,5 +163,10 @@ async fn reach(db: &mut PgConnection, actor: &Actor, request: &ErasureRequest) -
         mentions: store::count_others(db, &term_hashes(&nixie_letters::query_terms(&key)), &messages).await?,
         obstacle: under_way.map(|replay| format!("Replay {replay} involves this key. Let it end or cancel it, and settle what it has in doubt.")),
     };
-    Ok(Reach { by_queue, mention, texts, shown })
+    Ok(Reach {
+        by_queue,
+        mention,
+        texts,
+        shown,
+    })
 }

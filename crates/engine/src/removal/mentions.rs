@@ -24,9 +24,22 @@ pub struct Texts {
 
 impl Mention {
     pub fn new(key: &str, queues: Vec<i32>, messages: Vec<i64>) -> Self {
-        let escape = |character: char| character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]);
-        let pattern = format!("(?<![[:alnum:]]){}(?![[:alnum:]])", String::from_iter(key.chars().flat_map(escape)));
-        Self { pattern, queues, messages }
+        let escape = |character: char| {
+            character
+                .is_ascii_punctuation()
+                .then_some('\\')
+                .into_iter()
+                .chain([character])
+        };
+        let pattern = format!(
+            "(?<![[:alnum:]]){}(?![[:alnum:]])",
+            String::from_iter(key.chars().flat_map(escape))
+        );
+        Self {
+            pattern,
+            queues,
+            messages,
+        }
     }
 
     /// What belongs to no queue counts for all.
@@ -94,6 +107,14 @@ impl Mention {
 
     /// For the erasure's own reason.
     pub async fn without_key(&self, db: &mut PgConnection, text: &str) -> Result<String> {
-        Ok(query!(r#"SELECT regexp_replace($1, $2, $3, 'gi') AS "text!""#, text, self.pattern, ERASED).fetch_one(db).await?.text)
+        Ok(query!(
+            r#"SELECT regexp_replace($1, $2, $3, 'gi') AS "text!""#,
+            text,
+            self.pattern,
+            ERASED
+        )
+        .fetch_one(db)
+        .await?
+        .text)
     }
 }

@@ -11,13 +11,20 @@ use nixie_domain::{Actor, Deed, MessageState, Removal};
 use sqlx::PgConnection;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Engine, Result, chore, failures, queues, search::{key_term, term_hashes}, triage};
+use crate::{
+    Engine, Result, chore, failures, queues,
+    search::{key_term, term_hashes},
+    triage,
+};
 
 /// This many messages keep intake waiting for the queue's lock, and make one audit event.
 const BATCH: i64 = 500;
 
 pub async fn expire(engine: Engine, stop: CancellationToken) {
-    chore::repeat_every(Duration::from_secs(5), "let payloads expire", &stop, || engine.expire_some()).await;
+    chore::repeat_every(Duration::from_secs(5), "let payloads expire", &stop, || {
+        engine.expire_some()
+    })
+    .await;
 }
 
 impl Engine {
@@ -25,18 +32,35 @@ impl Engine {
         let mut worked = false;
         for queue in self.watched.iter() {
             let retention = queue.settings.retention;
-            for (state, seconds) in [(MessageState::Replayed, retention.replayed_seconds), (MessageState::Discarded, retention.discarded_seconds)] {
+            for (state, seconds) in [
+                (MessageState::Replayed, retention.replayed_seconds),
+                (MessageState::Discarded, retention.discarded_seconds),
+            ] {
                 let Some(seconds) = seconds else { continue };
                 let mut tx = self.db.write().await?;
-                if store::due(&mut tx, queue.id, state, seconds, 1).await?.is_empty() {
+                if store::due(&mut tx, queue.id, state, seconds, 1)
+                    .await?
+                    .is_empty()
+                {
                     continue;
                 }
                 queues::lock(&mut tx, queue.id).await?;
                 let due = store::due(&mut tx, queue.id, state, seconds, BATCH).await?;
                 if !due.is_empty() {
                     remove(&mut tx, &due, Removal::Expired).await?;
-                    let deed = |messages, ids_digest| Deed::ExpirePayloads { messages, ids_digest };
-                    triage::record_on(&mut tx, &Actor::worker(), deed, (queue.id, None), &due, None).await?;
+                    let deed = |messages, ids_digest| Deed::ExpirePayloads {
+                        messages,
+                        ids_digest,
+                    };
+                    triage::record_on(
+                        &mut tx,
+                        &Actor::worker(),
+                        deed,
+                        (queue.id, None),
+                        &due,
+                        None,
+                    )
+                    .await?;
                     tx.commit().await?;
                     worked = true;
                 }
@@ -51,10 +75,24 @@ async fn remove(db: &mut PgConnection, messages: &[i64], removal: Removal) -> Re
     failures::hold_still(db).await?;
     let terms_left = |(id, sqs_message_id, keys): (i64, String, Vec<String>)| {
         let keys = keys.iter().filter(|_| removal == Removal::Expired);
-        let terms = keys.flat_map(|key| nixie_letters::query_terms(key).into_iter().chain([key_term(key)]));
-        (id, term_hashes(&Vec::from_iter(terms.chain(nixie_letters::query_terms(&sqs_message_id)))))
+        let terms = keys.flat_map(|key| {
+            nixie_letters::query_terms(key)
+                .into_iter()
+                .chain([key_term(key)])
+        });
+        (
+            id,
+            term_hashes(&Vec::from_iter(
+                terms.chain(nixie_letters::query_terms(&sqs_message_id)),
+            )),
+        )
     };
-    let arrivals = Vec::from_iter(store::names_of_arrivals(db, messages).await?.into_iter().map(terms_left));
+    let arrivals = Vec::from_iter(
+        store::names_of_arrivals(db, messages)
+            .await?
+            .into_iter()
+            .map(terms_left),
+    );
     let reported = store::failures_of(db, messages).await?;
     store::remove_failures(db, &reported).await?;
     store::remove_payloads(db, messages, &arrivals, removal).await

@@ -4,7 +4,13 @@ use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use crate::{Result, database::column};
 
 /// Ascending. A replay that is under way must still know its messages if they come back.
-pub async fn due(db: &mut PgConnection, queue: i32, state: MessageState, seconds: i64, rows: i64) -> Result<Vec<i64>> {
+pub async fn due(
+    db: &mut PgConnection,
+    queue: i32,
+    state: MessageState,
+    seconds: i64,
+    rows: i64,
+) -> Result<Vec<i64>> {
     let due = query_scalar!(
         "SELECT id FROM (
              SELECT id FROM messages m
@@ -20,12 +26,18 @@ pub async fn due(db: &mut PgConnection, queue: i32, state: MessageState, seconds
 }
 
 /// Each arrival's id, SQS id and business keys.
-pub async fn names_of_arrivals(db: &mut PgConnection, messages: &[i64]) -> Result<Vec<(i64, String, Vec<String>)>> {
+pub async fn names_of_arrivals(
+    db: &mut PgConnection,
+    messages: &[i64],
+) -> Result<Vec<(i64, String, Vec<String>)>> {
     let rows = query!(
         r#"SELECT id, sqs_message_id, key_values(business_keys) AS "keys!: Json<Vec<String>>" FROM arrivals WHERE message_id = ANY($1)"#,
         messages
     );
-    Ok(rows.map(|row| (row.id, row.sqs_message_id, row.keys.0)).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| (row.id, row.sqs_message_id, row.keys.0))
+        .fetch_all(db)
+        .await?)
 }
 
 /// Those that name these messages, and no other that is still stored.
@@ -49,7 +61,12 @@ pub async fn remove_failures(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
 
 /// `arrivals` has the search terms that each keeps. With no payload digest left, a message that comes back after all
 /// is stored as a new one, with its own bytes.
-pub async fn remove_payloads(db: &mut PgConnection, messages: &[i64], arrivals: &[(i64, Vec<i64>)], removal: Removal) -> Result<()> {
+pub async fn remove_payloads(
+    db: &mut PgConnection,
+    messages: &[i64],
+    arrivals: &[(i64, Vec<i64>)],
+    removal: Removal,
+) -> Result<()> {
     query!(
         "WITH emptied AS (
              UPDATE arrivals a SET key_id = 0, sealed = '', preview = '', facets = '{}', aliases = '{}', remarks = '{}', claimed_destination = NULL,
@@ -67,7 +84,12 @@ pub async fn remove_payloads(db: &mut PgConnection, messages: &[i64], arrivals: 
     )
     .execute(&mut *db)
     .await?;
-    query!("UPDATE sends SET payload_digest = NULL, detail = NULL WHERE message_id = ANY($1)", messages).execute(db).await?;
+    query!(
+        "UPDATE sends SET payload_digest = NULL, detail = NULL WHERE message_id = ANY($1)",
+        messages
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -79,7 +101,13 @@ pub struct Holder {
 }
 
 /// The messages with this business key, ascending. `term` is the key's, in the index.
-pub async fn holders(db: &mut PgConnection, term: &[i64], key: &str, queue: Option<i32>, field: Option<&str>) -> Result<Vec<Holder>> {
+pub async fn holders(
+    db: &mut PgConnection,
+    term: &[i64],
+    key: &str,
+    queue: Option<i32>,
+    field: Option<&str>,
+) -> Result<Vec<Holder>> {
     let holders = query_as!(
         Holder,
         r#"SELECT id, queue_id, state AS "state: MessageState", replay_under_way(id) FROM messages

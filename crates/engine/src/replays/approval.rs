@@ -69,8 +69,13 @@ impl Engine {
         }
 
         // A role that goes from now on finds this approval, and makes it void.
-        let (replay, holder) = (views::replay(&mut tx, id).await?, accounts::hold_still(&mut tx, actor).await?);
-        holder.within(&replay.queue).may(Action::Approve { own: false })?;
+        let (replay, holder) = (
+            views::replay(&mut tx, id).await?,
+            accounts::hold_still(&mut tx, actor).await?,
+        );
+        holder
+            .within(&replay.queue)
+            .may(Action::Approve { own: false })?;
         let flag = match reason {
             Some(_) => None,
             None => audit::hand_in_account(&mut tx, &replay.requester, &actor.name).await?,

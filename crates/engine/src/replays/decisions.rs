@@ -103,7 +103,12 @@ impl Engine {
             ))
             .into());
         }
-        if rate > run.rate && actor.within(&queues::name_of(&mut tx, run.queue_id).await?).may(Action::Resume).is_err() {
+        if rate > run.rate
+            && actor
+                .within(&queues::name_of(&mut tx, run.queue_id).await?)
+                .may(Action::Resume)
+                .is_err()
+        {
             drop(tx);
             return Err(self
                 .db
@@ -134,14 +139,23 @@ impl Engine {
             .map_or(".".into(), |reason| format!(": {reason}"));
         let mut tx = self.db.write().await?;
         let scope = queues::scope(&mut tx, actor, Action::Pause).await?;
-let replays = runs::pause_all(&mut tx, scope.as_deref(),
+        let replays = runs::pause_all(
+            &mut tx,
+            scope.as_deref(),
             &format!("Paused with every other replay by {}{why}", actor.name),
         )
         .await?;
         let count = replays.len() as i64;
-for &id in &replays {
-    audit::record(&mut tx, actor, Deed::Pause {}, &subject(id), reason.as_deref()).await?;
-}
+        for &id in &replays {
+            audit::record(
+                &mut tx,
+                actor,
+                Deed::Pause {},
+                &subject(id),
+                reason.as_deref(),
+            )
+            .await?;
+        }
         audit::record(
             &mut tx,
             actor,

@@ -45,5 +45,7 @@ pub fn read(keys: &Keyring, letter: &Letter) -> Option<(i64, i64)> {
     let mut numbers = marker.split('.').map(str::parse);
     let (replay, message) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
     let signed = text(keys, ReplayId(replay), message);
-    verify_slices_are_equal(signed.as_bytes(), marker.as_bytes()).is_ok().then_some((replay, message))
+    verify_slices_are_equal(signed.as_bytes(), marker.as_bytes())
+        .is_ok()
+        .then_some((replay, message))
 }

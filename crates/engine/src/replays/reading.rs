@@ -1,6 +1,6 @@
 use nixie_domain::{
-    Action, Actor, Difference, Message, TracedSend, Page, Paging, Replay, ReplayFilter, ReplayId, ReplayedMessage,
-    SendFilter, SendState, Waiting,
+    Action, Actor, Difference, Message, Page, Paging, Replay, ReplayFilter, ReplayId,
+    ReplayedMessage, SendFilter, SendState, TracedSend, Waiting,
 };
 
 use super::{
@@ -20,8 +20,10 @@ impl Engine {
     ) -> Result<Page<Replay>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
-let replays = views::replays(&mut tx, scope.as_deref(),
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        let replays = views::replays(
+            &mut tx,
+            scope.as_deref(),
             None,
             filter,
             actor.id,
@@ -56,7 +58,9 @@ let replays = views::replays(&mut tx, scope.as_deref(),
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
         self.db.authorize(actor, Action::Read, "replays").await?;
-        self.sends(actor, None,
+        self.sends(
+            actor,
+            None,
             SendFilter {
                 outcome: Some(SendState::InDoubt),
                 rehearsal: false,
@@ -74,8 +78,10 @@ let replays = views::replays(&mut tx, scope.as_deref(),
         paging: &Paging,
     ) -> Result<Page<ReplayedMessage>> {
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
-let sends = views::sends(&mut tx, scope.as_deref(),
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        let sends = views::sends(
+            &mut tx,
+            scope.as_deref(),
             id,
             filter,
             paging.after()?,
@@ -138,8 +144,8 @@ let sends = views::sends(&mut tx, scope.as_deref(),
     pub async fn waiting_replays(&self, actor: &Actor) -> Result<Waiting> {
         self.db.authorize(actor, Action::Read, "replays").await?;
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
-views::count_waiting(&mut tx, scope.as_deref(), actor.id).await
+        let scope = queues::seen_by(&mut tx, actor).await?;
+        views::count_waiting(&mut tx, scope.as_deref(), actor.id).await
     }
 
     /// Each replay that a message was in, with the masked bytes that went out.
@@ -148,7 +154,16 @@ views::count_waiting(&mut tx, scope.as_deref(), actor.id).await
         let queue = queues::id_of(&mut tx, &message.queue).await?;
         let masked = grouping::pointers_of(&mut tx, queue).await?.masked;
         for (replay, edit) in edits::of_message(&mut tx, id).await? {
-            let send = views::sends(&mut tx, None, Some(replay), SendFilter::default(), Some([replay.0, id - 1]), 1).await?.remove(0);
+            let send = views::sends(
+                &mut tx,
+                None,
+                Some(replay),
+                SendFilter::default(),
+                Some([replay.0, id - 1]),
+                1,
+            )
+            .await?
+            .remove(0);
             let replay = views::replay(&mut tx, replay).await?;
             let mut letters = vec![];
             for stored in edits::stored(&mut tx, &[(id, None), (id, edit)]).await? {
@@ -157,8 +172,14 @@ views::count_waiting(&mut tx, scope.as_deref(), actor.id).await
                 }
             }
             // An edit can move a secret, so the original's are masked too.
-            let mask = |body: String, letter| nixie_letters::mask_for(letter, &masked).text(&body).into_owned();
-            let body = letters.last().map(|sent| letters.iter().fold(sent.body.clone(), mask));
+            let mask = |body: String, letter| {
+                nixie_letters::mask_for(letter, &masked)
+                    .text(&body)
+                    .into_owned()
+            };
+            let body = letters
+                .last()
+                .map(|sent| letters.iter().fold(sent.body.clone(), mask));
             traced.push(TracedSend { replay, send, body });
         }
         Ok(traced)

@@ -119,7 +119,7 @@ impl Engine {
             };
             let destination = &destinations[waiting.destination as usize];
             let marker = marker::text(&self.keys, run.id, waiting.message_id);
-let deduplication_id = destination.fifo.then(|| marker.clone());
+            let deduplication_id = destination.fifo.then(|| marker.clone());
             // A function's failure comes in its answer, never through a queue.
             let queued = !destination.function;
             intents.push(Intent {
@@ -128,7 +128,7 @@ let deduplication_id = destination.fifo.then(|| marker.clone());
                     && marker::add(&mut letter, marker, destination.max_message_size as usize),
                 payload_digest: queued.then(|| payload_digest(&self.keys, &letter.body)),
             });
-            
+
             wave.push(Send {
                 waiting,
                 destination,

@@ -138,7 +138,8 @@ impl Run {
             sent: counts.sent,
             returned: counts.returned,
             in_doubt: counts.in_doubt,
-            outcomes, outcomes_digest,
+            outcomes,
+            outcomes_digest,
         };
         audit::record(db, &Actor::worker(), deed, &subject(self.id), None).await?;
         Ok(())

@@ -91,8 +91,16 @@ impl Engine {
         sends::give_up_on_unknown(&mut tx, run.id).await?;
         run.halt_past_tolerance(&mut tx).await?;
 
-        if run.state == ReplayState::Running && !run.started && !approvals::use_up(&mut tx, &run).await? {
-            run.enter(&mut tx, ReplayState::Pending, Some("An approver lost that role before it started, so it needs approval again.")).await?;
+        if run.state == ReplayState::Running
+            && !run.started
+            && !approvals::use_up(&mut tx, &run).await?
+        {
+            run.enter(
+                &mut tx,
+                ReplayState::Pending,
+                Some("An approver lost that role before it started, so it needs approval again."),
+            )
+            .await?;
         }
 
         let next = match run.state {

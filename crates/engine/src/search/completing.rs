@@ -40,12 +40,15 @@ impl Engine {
         let start = start.trim_start_matches('"').to_lowercase();
         let plain = |values: Vec<String>| values.into_iter().map(|value| (value, "")).collect();
         let mut tx = self.db.read().await?;
-let scope = queues::seen_by(&mut tx, actor).await?;
+        let scope = queues::seen_by(&mut tx, actor).await?;
         let values: Vec<(String, &str)> = match filter {
             Filter::Age => AGES.map(|(age, hint)| (age.into(), hint)).into(),
             Filter::State => plain(MessageState::ALL.iter().map(ToString::to_string).collect()),
             Filter::Queue => plain(queues::names(&mut tx, scope.as_deref()).await?),
-            _ => plain(store::recent_values(&mut tx, scope.as_deref(), filter, &start, OFFERED as i64).await?),
+            _ => plain(
+                store::recent_values(&mut tx, scope.as_deref(), filter, &start, OFFERED as i64)
+                    .await?,
+            ),
         };
         let fitting = values
             .into_iter()

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    Actor, Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem, Search,
-    Selection, number,
+    Actor, Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem,
+    Search, Selection, number,
 };
 use sqlx::PgConnection;
 
@@ -77,7 +77,8 @@ impl Picker {
     /// It picks only from the queues that the actor sees.
     pub async fn new(db: &mut PgConnection, actor: &Actor, selection: &Selection) -> Result<Self> {
         let mut picker = Self {
-            scope: queues::seen_by(db, actor).await?, queue: queues::id_named(db, actor, selection.queue.as_deref()).await?,
+            scope: queues::seen_by(db, actor).await?,
+            queue: queues::id_named(db, actor, selection.queue.as_deref()).await?,
             class: selection.class.map(|id| id.0),
             state: selection.state,
             ids: selection
@@ -132,7 +133,7 @@ impl Picker {
         match filter {
             Filter::Queue => {
                 let queue = queues::id_as_typed(db, self.scope.as_deref(), &value).await?;
-return Ok(narrow(&mut self.queue, queue));
+                return Ok(narrow(&mut self.queue, queue));
             }
             Filter::State => return Ok(narrow(&mut self.state, MessageState::named(&value)?)),
             Filter::Key => {
@@ -242,5 +243,9 @@ return Ok(narrow(&mut self.queue, queue));
 pub async fn with_key(db: &mut PgConnection, actor: &Actor, key: &str) -> Result<Vec<i64>> {
     let mut picker = Picker::new(db, actor, &Selection::default()).await?;
     picker.take_filter(db, Filter::Key, storable(key)).await?;
-    Ok(store::pick(db, &picker, false, None, i64::MAX).await?.into_iter().map(|(id, _)| id).collect())
+    Ok(store::pick(db, &picker, false, None, i64::MAX)
+        .await?
+        .into_iter()
+        .map(|(id, _)| id)
+        .collect())
 }

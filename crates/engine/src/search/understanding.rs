@@ -32,7 +32,10 @@ impl Engine {
         if listed.len() > MAX_SEARCH_KEYS {
             listed.clear();
         }
-        let known = listed.len() - unknown(&mut *self.db.read().await?, actor, &listed).await?.len();
+        let known = listed.len()
+            - unknown(&mut *self.db.read().await?, actor, &listed)
+                .await?
+                .len();
         let is_list = known > 1
             || listed.len() > 1
                 && listed.iter().all(looks_like_key)
@@ -73,5 +76,5 @@ fn distinct(mut keys: Vec<&str>) -> Vec<&str> {
 async fn unknown(db: &mut PgConnection, actor: &Actor, keys: &[&str]) -> Result<Vec<String>> {
     let terms: Vec<_> = keys.iter().map(|key| key_term(key)).collect();
     let scope = queues::seen_by(db, actor).await?;
-store::unknown_keys(db, scope.as_deref(), keys, &term_hashes(&terms)).await
+    store::unknown_keys(db, scope.as_deref(), keys, &term_hashes(&terms)).await
 }

@@ -32,8 +32,19 @@ impl Engine {
         Ok(digest(&self.pick_for(actor, kind, selection).await?))
     }
 
-    async fn pick_for(&self, actor: &Actor, kind: TaskKind, selection: &Selection) -> Result<Vec<Picked>> {
-        Picker::pick_by_queue(&mut *self.db.read().await?, actor, selection, kind.states()[0]).await
+    async fn pick_for(
+        &self,
+        actor: &Actor,
+        kind: TaskKind,
+        selection: &Selection,
+    ) -> Result<Vec<Picked>> {
+        Picker::pick_by_queue(
+            &mut *self.db.read().await?,
+            actor,
+            selection,
+            kind.states()[0],
+        )
+        .await
     }
 
     /// A task of one part is finished by the time this answers. `confirmed` is from [`Self::task_digest`].
@@ -51,9 +62,9 @@ impl Engine {
             new.selection.check_is_bounded()?;
         }
         let picked = self.pick_for(actor, new.kind, &new.selection).await?;
-for queue in &picked {
-    self.authorize_in(actor, new.kind.action(), queue).await?;
-}
+        for queue in &picked {
+            self.authorize_in(actor, new.kind.action(), queue).await?;
+        }
         let total = picked.iter().map(|queue| queue.ids.len() as i64).sum();
         if let Some(expected) = new.expected.filter(|&expected| expected != total) {
             let why = format!(
@@ -83,7 +94,11 @@ for queue in &picked {
 
     pub async fn task(&self, actor: &Actor, id: TaskId) -> Result<Task> {
         self.db.authorize(actor, Action::Read, "tasks").await?;
-        Ok(self.tasks_seen_by(actor, Some(id)).await?.pop().ok_or_else(|| id.not_found())?)
+        Ok(self
+            .tasks_seen_by(actor, Some(id))
+            .await?
+            .pop()
+            .ok_or_else(|| id.not_found())?)
     }
 
     pub async fn unfinished_tasks(&self, actor: &Actor) -> Result<Vec<Task>> {
@@ -104,7 +119,15 @@ for queue in &picked {
             return Ok(false);
         };
         queues::lock(&mut tx, part.queue).await?;
-        let done = triage::shift(&mut tx, &part.actor, part.kind, (part.queue, part.class), &part.messages, part.reason.as_deref()).await?;
+        let done = triage::shift(
+            &mut tx,
+            &part.actor,
+            part.kind,
+            (part.queue, part.class),
+            &part.messages,
+            part.reason.as_deref(),
+        )
+        .await?;
         store::count(&mut tx, &part, done).await?;
         tx.commit().await?;
         Ok(true)

@@ -26,7 +26,10 @@ pub async fn add(
         Json(actor) as _,
         new.selection.class.map(|class| class.0),
         reason,
-        picked.iter().map(|queue| queue.ids.len() as i64).sum::<i64>(),
+        picked
+            .iter()
+            .map(|queue| queue.ids.len() as i64)
+            .sum::<i64>(),
         &column(picked, |queue| queue.queue),
     );
     Ok(TaskId(id.fetch_one(db).await?))
@@ -73,12 +76,23 @@ pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Opti
 /// The rest of the part counts as skipped.
 pub async fn count(db: &mut PgConnection, part: &Part, done: i64) -> Result<()> {
     let skipped = part.messages.len() as i64 - done;
-    query!("UPDATE tasks SET done = done + $2, skipped = skipped + $3 WHERE id = $1", part.task, done, skipped).execute(db).await?;
+    query!(
+        "UPDATE tasks SET done = done + $2, skipped = skipped + $3 WHERE id = $1",
+        part.task,
+        done,
+        skipped
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 /// One task, or else those that are not finished. All of a task's queues must be in the scope.
-pub async fn list(db: &mut PgConnection, scope: Option<&[i32]>, id: Option<TaskId>) -> Result<Vec<Task>> {
+pub async fn list(
+    db: &mut PgConnection,
+    scope: Option<&[i32]>,
+    id: Option<TaskId>,
+) -> Result<Vec<Task>> {
     let rows = query!(
         r#"SELECT id, kind AS "kind: TaskKind", actor ->> 'name' AS "by!", reason, started_at, total, done, skipped FROM tasks
            WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END AND (queues <@ $2) IS NOT FALSE ORDER BY id"#,

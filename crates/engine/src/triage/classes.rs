@@ -14,7 +14,8 @@ impl Engine {
         let mut tx = self.db.read().await?;
         let listing = Listing {
             id: None,
-            queue: queues::id_named(&mut tx, actor, filter.queue.as_deref()).await?, scope: queues::seen_by(&mut tx, actor).await?,
+            queue: queues::id_named(&mut tx, actor, filter.queue.as_deref()).await?,
+            scope: queues::seen_by(&mut tx, actor).await?,
             filter: filter.clone(),
             account: actor.id,
             after: paging.after()?,
@@ -31,7 +32,10 @@ impl Engine {
     pub async fn count_tabs(&self, actor: &Actor, queue: Option<&str>) -> Result<Vec<i64>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let mut tx = self.db.read().await?;
-        let (queue, scope) = (queues::id_named(&mut tx, actor, queue).await?, queues::seen_by(&mut tx, actor).await?);
+        let (queue, scope) = (
+            queues::id_named(&mut tx, actor, queue).await?,
+            queues::seen_by(&mut tx, actor).await?,
+        );
         classes::count_tabs(&mut tx, queue, scope.as_deref(), actor.id).await
     }
 

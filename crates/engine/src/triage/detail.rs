@@ -29,7 +29,13 @@ impl Engine {
         message: Message,
     ) -> Result<MessageDetail> {
         if message.removed.is_some() {
-            return Ok(MessageDetail { message, contents: Contents::default(), has_original: false, remarks: vec![], failure: Failure::default() });
+            return Ok(MessageDetail {
+                message,
+                contents: Contents::default(),
+                has_original: false,
+                remarks: vec![],
+                failure: Failure::default(),
+            });
         }
         let queue = queues::id_of(db, &message.queue).await?;
         let pointers = grouping::pointers_of(db, queue).await?;

@@ -2,29 +2,65 @@ use nixie_domain::{Action, Actor, Changed, ClassId, Deed, Problem, Selection, Ta
 use sqlx::PgConnection;
 
 use super::{link_to_event, store::messages};
-use crate::{Engine, Result, audit, queues, search::{Picked, Picker}, text};
+use crate::{
+    Engine, Result, audit, queues,
+    search::{Picked, Picker},
+    text,
+};
 
 impl Engine {
     /// Discards, restores or confirms all of the selection in one transaction, or none of it. A discard keeps the bytes.
-    pub async fn shift(&self, actor: &Actor, kind: TaskKind, selection: &Selection, reason: &str) -> Result<Changed> {
+    pub async fn shift(
+        &self,
+        actor: &Actor,
+        kind: TaskKind,
+        selection: &Selection,
+        reason: &str,
+    ) -> Result<Changed> {
         self.db.authorize(actor, kind.action(), "messages").await?;
         let reason = reason_for(kind, reason)?;
-        let picked = Picker::pick(&mut *self.db.read().await?, actor, selection, kind.states()[0]).await?;
+        let picked = Picker::pick(
+            &mut *self.db.read().await?,
+            actor,
+            selection,
+            kind.states()[0],
+        )
+        .await?;
         self.authorize_in(actor, kind.action(), &picked).await?;
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, picked.queue).await?;
-        let changed = shift(&mut tx, actor, kind, (picked.queue, selection.class), &picked.ids, reason.as_deref()).await?;
+        let changed = shift(
+            &mut tx,
+            actor,
+            kind,
+            (picked.queue, selection.class),
+            &picked.ids,
+            reason.as_deref(),
+        )
+        .await?;
         if let left @ 1.. = picked.ids.len() as i64 - changed {
-            return Err(Problem::Conflict(format!("Nothing was changed, because for {} {}.", count(left, "message"), kind.why_skipped())).into());
+            return Err(Problem::Conflict(format!(
+                "Nothing was changed, because for {} {}.",
+                count(left, "message"),
+                kind.why_skipped()
+            ))
+            .into());
         }
         tx.commit().await?;
         Ok(Changed { count: changed })
     }
 
     /// Which queue a selection is in shows only once it is picked.
-    pub(crate) async fn authorize_in(&self, actor: &Actor, action: Action, picked: &Picked) -> Result<()> {
+    pub(crate) async fn authorize_in(
+        &self,
+        actor: &Actor,
+        action: Action,
+        picked: &Picked,
+    ) -> Result<()> {
         let queue = queues::name_of(&mut *self.db.read().await?, picked.queue).await?;
-        self.db.authorize(actor, action, &format!("queue/{queue}")).await
+        self.db
+            .authorize(actor, action, &format!("queue/{queue}"))
+            .await
     }
 }
 
@@ -46,9 +82,18 @@ pub async fn shift(
 ) -> Result<i64> {
     let changed = messages::shift(db, actor, kind, ids).await?;
     let deed = |messages, ids_digest| match kind {
-        TaskKind::Discard => Deed::Discard { messages, ids_digest },
-        TaskKind::Restore => Deed::Restore { messages, ids_digest },
-        TaskKind::ConfirmDiscard => Deed::ConfirmDiscard { messages, ids_digest },
+        TaskKind::Discard => Deed::Discard {
+            messages,
+            ids_digest,
+        },
+        TaskKind::Restore => Deed::Restore {
+            messages,
+            ids_digest,
+        },
+        TaskKind::ConfirmDiscard => Deed::ConfirmDiscard {
+            messages,
+            ids_digest,
+        },
     };
     if !changed.is_empty() {
         record_on(db, actor, deed, place, &changed, reason).await?;
@@ -70,6 +115,13 @@ pub async fn record_on(
         (_, Some(class)) => format!("class/{class}"),
         (_, None) => format!("queue/{}", queues::name_of(db, queue).await?),
     };
-    let event = audit::record(db, actor, deed(ascending.len() as i64, audit::ids_digest(ascending)), &subject, reason).await?;
+    let event = audit::record(
+        db,
+        actor,
+        deed(ascending.len() as i64, audit::ids_digest(ascending)),
+        &subject,
+        reason,
+    )
+    .await?;
     link_to_event(db, ascending, event).await
 }

@@ -22,7 +22,9 @@ impl Engine {
                 let Page { items, next } = engine.messages(&actor, &selection, &paging).await?;
                 let (mut db, mut details) = (engine.db.read().await?, vec![]);
                 // Read again with their bytes, which may have expired since.
-                for message in super::load_messages(&mut db, &column(&items, |message| message.id.0)).await? {
+                for message in
+                    super::load_messages(&mut db, &column(&items, |message| message.id.0)).await?
+                {
                     details.push(engine.detail(&mut db, message).await?);
                 }
                 Ok(Page {
@@ -43,7 +45,11 @@ impl Engine {
         // A selection that names nothing real is refused before the answer has begun.
         self.messages(actor, selection, &Paging::new(1, None))
             .await?;
-        let subject = match (selection.class, selection.messages.as_deref(), &selection.queue) {
+        let subject = match (
+            selection.class,
+            selection.messages.as_deref(),
+            &selection.queue,
+        ) {
             (Some(class), ..) => format!("class/{class}"),
             (_, Some([only]), _) => format!("message/{only}"),
             (.., Some(queue)) => format!("queue/{queue}"),

@@ -27,7 +27,9 @@ impl Engine {
         classes::lock_unmerged(&mut tx, id).await?;
         let (account, assignee) = match name {
             Some(name) => {
-                let queue = audit::queue_of(&mut tx, &subject).await?.unwrap_or_default();
+                let queue = audit::queue_of(&mut tx, &subject)
+                    .await?
+                    .unwrap_or_default();
                 Some(accounts::active_in(&mut tx, name, &queue).await?).unzip()
             }
             None => (None, None),

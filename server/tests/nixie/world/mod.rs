@@ -64,8 +64,12 @@ impl World {
         let postgres = Postgres::temporary().await.unwrap();
         let db = Database::open(&postgres.url()).await.unwrap();
         let mut tokens = vec![];
-        let accounts = Role::PEOPLE.iter().map(|&role| (role.into(), vec![role.into()]));
-        for (name, roles) in accounts.chain([("both", vec![Role::Triager.into(), Role::Approver.into()])]) {
+        let accounts = Role::PEOPLE
+            .iter()
+            .map(|&role| (role.into(), vec![role.into()]));
+        for (name, roles) in
+            accounts.chain([("both", vec![Role::Triager.into(), Role::Approver.into()])])
+        {
             db.accounts()
                 .add(&Actor::operator(), name, &roles, PASSWORD.into())
                 .await

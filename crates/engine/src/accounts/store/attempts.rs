@@ -16,11 +16,18 @@ pub async fn count(db: &mut PgConnection, name_digest: &[u8]) -> Result<bool> {
 }
 
 pub async fn forget(db: &mut PgConnection, name_digest: &[u8]) -> Result<()> {
-    query!("DELETE FROM sign_in_attempts WHERE name_digest = $1", name_digest).execute(db).await?;
+    query!(
+        "DELETE FROM sign_in_attempts WHERE name_digest = $1",
+        name_digest
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 pub async fn forget_old(db: &mut PgConnection) -> Result<()> {
-    query!("DELETE FROM sign_in_attempts WHERE last_at < now() - interval '1 hour'").execute(db).await?;
+    query!("DELETE FROM sign_in_attempts WHERE last_at < now() - interval '1 hour'")
+        .execute(db)
+        .await?;
     Ok(())
 }

@@ -7,7 +7,10 @@ use nixie_domain::Grant;
 
 /// A role that only a newer Nixie knows allows nothing in this one.
 fn grants(stored: Vec<String>) -> Vec<Grant> {
-    stored.iter().filter_map(|grant| grant.parse().ok()).collect()
+    stored
+        .iter()
+        .filter_map(|grant| grant.parse().ok())
+        .collect()
 }
 
 fn stored(grants: &[Grant]) -> Vec<String> {

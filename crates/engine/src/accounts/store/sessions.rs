@@ -3,7 +3,12 @@ use sqlx::{PgConnection, query, query_scalar};
 
 use crate::Result;
 
-pub async fn begin(db: &mut PgConnection, account: AccountId, browser: &str, lifetime: time::Duration) -> Result<SessionId> {
+pub async fn begin(
+    db: &mut PgConnection,
+    account: AccountId,
+    browser: &str,
+    lifetime: time::Duration,
+) -> Result<SessionId> {
     let id = query_scalar!(
         "WITH noted AS (UPDATE accounts SET signed_in_at = now() WHERE id = $1)
          INSERT INTO sessions (account_id, browser, ends_at) VALUES ($1, $2, now() + make_interval(secs => $3)) RETURNING id",
@@ -25,13 +30,26 @@ pub async fn touch(db: &mut PgConnection, id: SessionId) -> Result<Option<Accoun
 }
 
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Session>> {
-    let rows = query!("SELECT id, browser, began_at, used_at FROM sessions WHERE account_id = $1 AND ends_at > now() ORDER BY id DESC", account.0);
-    let sessions = rows.map(|row| Session { id: SessionId(row.id), browser: row.browser, began_at: Timestamp(row.began_at), used_at: Timestamp(row.used_at) });
+    let rows = query!(
+        "SELECT id, browser, began_at, used_at FROM sessions WHERE account_id = $1 AND ends_at > now() ORDER BY id DESC",
+        account.0
+    );
+    let sessions = rows.map(|row| Session {
+        id: SessionId(row.id),
+        browser: row.browser,
+        began_at: Timestamp(row.began_at),
+        used_at: Timestamp(row.used_at),
+    });
     Ok(sessions.fetch_all(db).await?)
 }
 
 /// Gives the ids of those that it ended.
-pub async fn end(db: &mut PgConnection, account: AccountId, only: Option<SessionId>, except: Option<SessionId>) -> Result<Vec<i64>> {
+pub async fn end(
+    db: &mut PgConnection,
+    account: AccountId,
+    only: Option<SessionId>,
+    except: Option<SessionId>,
+) -> Result<Vec<i64>> {
     let ended = query_scalar!(
         "DELETE FROM sessions WHERE account_id = $1 AND (id = $2) IS NOT FALSE AND id IS DISTINCT FROM $3 AND ends_at > now() RETURNING id",
         account.0,
@@ -42,6 +60,8 @@ pub async fn end(db: &mut PgConnection, account: AccountId, only: Option<Session
 }
 
 pub async fn forget_old(db: &mut PgConnection) -> Result<()> {
-    query!("DELETE FROM sessions WHERE ends_at < now()").execute(db).await?;
+    query!("DELETE FROM sessions WHERE ends_at < now()")
+        .execute(db)
+        .await?;
     Ok(())
 }

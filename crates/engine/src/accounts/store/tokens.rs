@@ -29,7 +29,13 @@ impl From<Row> for Token {
 }
 
 /// What it leaves open comes from the token that it is made with, which it does not outlast.
-pub async fn add(db: &mut PgConnection, account: AccountId, hash: &[u8], new: &NewToken, made_with: Option<TokenId>) -> Result<Token> {
+pub async fn add(
+    db: &mut PgConnection,
+    account: AccountId,
+    hash: &[u8],
+    new: &NewToken,
+    made_with: Option<TokenId>,
+) -> Result<Token> {
     let roles = new.roles.as_deref().map(stored);
     let row = query_as!(
         Row,
@@ -56,17 +62,30 @@ pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>>
 }
 
 pub async fn with_hash(db: &mut PgConnection, hash: &[u8]) -> Result<Option<(AccountId, Token)>> {
-    let row = query_as!(Row, "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE hash = $1", hash);
-    Ok(row.fetch_optional(db).await?.map(|row| (AccountId(row.account_id), row.into())))
+    let row = query_as!(
+        Row,
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE hash = $1",
+        hash
+    );
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| (AccountId(row.account_id), row.into())))
 }
 
 pub async fn note_use(db: &mut PgConnection, id: TokenId) -> Result<()> {
-    query!("UPDATE api_tokens SET used_at = now() WHERE id = $1", id.0).execute(db).await?;
+    query!("UPDATE api_tokens SET used_at = now() WHERE id = $1", id.0)
+        .execute(db)
+        .await?;
     Ok(())
 }
 
 /// Gives its owner's name.
-pub async fn remove(db: &mut PgConnection, id: TokenId, only_of: Option<AccountId>) -> Result<Option<String>> {
+pub async fn remove(
+    db: &mut PgConnection,
+    id: TokenId,
+    only_of: Option<AccountId>,
+) -> Result<Option<String>> {
     let owner = query_scalar!(
         "DELETE FROM api_tokens t USING accounts a WHERE t.id = $1 AND a.id = account_id AND (a.id = $2) IS NOT FALSE RETURNING a.name",
         id.0,

@@ -87,5 +87,9 @@ pub async fn resolve_leftovers(db: &mut PgConnection, configured: &[i32]) -> Res
 }
 
 pub async fn of_changed_trail(db: &mut PgConnection) -> Result<Option<i64>> {
-    Ok(query_scalar!("SELECT id FROM alerts WHERE resolved_at IS NULL AND kind = 'trail_changed'").fetch_optional(db).await?)
+    Ok(
+        query_scalar!("SELECT id FROM alerts WHERE resolved_at IS NULL AND kind = 'trail_changed'")
+            .fetch_optional(db)
+            .await?,
+    )
 }

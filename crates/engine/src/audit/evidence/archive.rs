@@ -7,7 +7,10 @@ use std::{
 
 use nixie_domain::Problem;
 use tokio::sync::mpsc::Sender;
-use zip::{ZipWriter, write::{SimpleFileOptions, StreamWriter}};
+use zip::{
+    ZipWriter,
+    write::{SimpleFileOptions, StreamWriter},
+};
 
 use crate::Result;
 
@@ -35,11 +38,17 @@ impl Write for Buffer {
 impl Archive {
     pub fn new(sender: Sender<Vec<u8>>) -> Self {
         let buffer = Buffer::default();
-        Self { zip: Some(ZipWriter::new_stream(buffer.clone())), buffer, sender }
+        Self {
+            zip: Some(ZipWriter::new_stream(buffer.clone())),
+            buffer,
+            sender,
+        }
     }
 
     pub fn begin(&mut self, name: &str) {
-        self.zip().start_file(name, SimpleFileOptions::default().large_file(true)).expect(IN_MEMORY);
+        self.zip()
+            .start_file(name, SimpleFileOptions::default().large_file(true))
+            .expect(IN_MEMORY);
     }
 
     pub async fn write(&mut self, text: &str) -> Result<()> {
@@ -48,7 +57,11 @@ impl Archive {
     }
 
     pub async fn finish(&mut self) -> Result<()> {
-        self.zip.take().map(ZipWriter::finish).transpose().expect(IN_MEMORY);
+        self.zip
+            .take()
+            .map(ZipWriter::finish)
+            .transpose()
+            .expect(IN_MEMORY);
         self.hand_on().await
     }
 
@@ -58,6 +71,10 @@ impl Archive {
 
     async fn hand_on(&mut self) -> Result<()> {
         let bytes = std::mem::take(&mut *self.buffer.0.lock().expect(IN_MEMORY));
-        Ok(self.sender.send(bytes).await.map_err(|_| Problem::Unavailable("The download was given up.".into()))?)
+        Ok(self
+            .sender
+            .send(bytes)
+            .await
+            .map_err(|_| Problem::Unavailable("The download was given up.".into()))?)
     }
 }

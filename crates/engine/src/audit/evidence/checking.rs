@@ -24,12 +24,20 @@ const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
 /// Says what the file proves. A file that is no evidence is `Invalid`, and one that was changed is a `Conflict`.
 pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, Problem> {
-    let mut zip = ZipArchive::new(file).map_err(|_| Problem::invalid("That is not a whole ZIP file. Evidence is checked as it was downloaded."))?;
+    let mut zip = ZipArchive::new(file).map_err(|_| {
+        Problem::invalid("That is not a whole ZIP file. Evidence is checked as it was downloaded.")
+    })?;
     let manifest = signed_manifest(&mut zip, trust)?;
     check_files(&mut zip, &manifest)?;
     let checkpoints = trust.checked(&[])?;
-    if let Some(early) = checkpoints.iter().find(|signed| signed.seq < manifest.after.seq) {
-        return Err(Problem::Invalid(format!("The checkpoint of event {} is from before this evidence, which follows event {}.", early.seq, manifest.after.seq)));
+    if let Some(early) = checkpoints
+        .iter()
+        .find(|signed| signed.seq < manifest.after.seq)
+    {
+        return Err(Problem::Invalid(format!(
+            "The checkpoint of event {} is from before this evidence, which follows event {}.",
+            early.seq, manifest.after.seq
+        )));
     }
 
     let changed = |flaw: Flaw| Problem::Conflict(flaw.to_string());
@@ -40,10 +48,17 @@ pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, 
             EventLine::Hidden { digest, .. } => digest,
             EventLine::Shown { facts, reason, .. } => {
                 shown += 1;
-                if reason.as_ref().map(Reason::digest).is_some_and(|digest| digest != facts.reason_digest) {
+                if reason
+                    .as_ref()
+                    .map(Reason::digest)
+                    .is_some_and(|digest| digest != facts.reason_digest)
+                {
                     return Err(changed(flaw(facts.seq, "had its reason changed")));
                 }
-                if let Some(Deed::Stage { outcomes_digest, .. }) = facts.deed() {
+                if let Some(Deed::Stage {
+                    outcomes_digest, ..
+                }) = facts.deed()
+                {
                     stages.insert(facts.seq, (outcomes_digest, Digester::new()));
                 }
                 facts.digest()
@@ -52,15 +67,31 @@ pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, 
         check_against(&checkpoints, &link).map_err(changed)
     })?;
     if link != manifest.through {
-        return Err(Problem::Conflict("The evidence's events do not lead to the hash that was signed.".into()));
+        return Err(Problem::Conflict(
+            "The evidence's events do not lead to the hash that was signed.".into(),
+        ));
     }
     // A later checkpoint says nothing of it.
-    check_reaches(&checkpoints, &link).map_err(|_| Problem::Invalid(format!("A checkpoint is from after this evidence, which ends at event {}.", link.seq)))?;
-
-    each_line(&mut zip, OUTCOMES, |OutcomeLine { seq, outcome, .. }| {
-        outcome.add_to(&mut stages.get_mut(&seq).ok_or_else(|| changed(flaw(seq, "is no stage, and has outcomes")))?.1);
-        Ok(())
+    check_reaches(&checkpoints, &link).map_err(|_| {
+        Problem::Invalid(format!(
+            "A checkpoint is from after this evidence, which ends at event {}.",
+            link.seq
+        ))
     })?;
+
+    each_line(
+        &mut zip,
+        OUTCOMES,
+        |OutcomeLine { seq, outcome, .. }| {
+            outcome.add_to(
+                &mut stages
+                    .get_mut(&seq)
+                    .ok_or_else(|| changed(flaw(seq, "is no stage, and has outcomes")))?
+                    .1,
+            );
+            Ok(())
+        },
+    )?;
     let stage_count = stages.len() as i64;
     for (seq, (recorded, digester)) in stages {
         if hex::encode(digester.finish()) != recorded {
@@ -77,37 +108,74 @@ pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, 
     ))
 }
 
-fn signed_manifest(zip: &mut ZipArchive<impl Read + Seek>, trust: &Trust) -> Result<Manifest, Problem> {
+fn signed_manifest(
+    zip: &mut ZipArchive<impl Read + Seek>,
+    trust: &Trust,
+) -> Result<Manifest, Problem> {
     let mut read = |name: &str| {
-        let text = zip.by_name(name).ok().and_then(|file| io::read_to_string(file.take(MAX_MANIFEST_BYTES)).ok());
-        text.ok_or_else(|| Problem::Invalid(format!("That ZIP file has no readable {name}, so it is not Nixie's evidence.")))
+        let text = zip
+            .by_name(name)
+            .ok()
+            .and_then(|file| io::read_to_string(file.take(MAX_MANIFEST_BYTES)).ok());
+        text.ok_or_else(|| {
+            Problem::Invalid(format!(
+                "That ZIP file has no readable {name}, so it is not Nixie's evidence."
+            ))
+        })
     };
     let (text, signature) = (read(MANIFEST)?, read(SIGNATURE)?);
-    if !trust.public_keys.iter().any(|key| is_signed(&text, key, signature.trim())) {
-        return Err(Problem::Conflict("The evidence was changed, or was not signed with this key.".into()));
+    if !trust
+        .public_keys
+        .iter()
+        .any(|key| is_signed(&text, key, signature.trim()))
+    {
+        return Err(Problem::Conflict(
+            "The evidence was changed, or was not signed with this key.".into(),
+        ));
     }
-    let manifest = serde_json::from_str(&text).ok().filter(|manifest: &Manifest| manifest.format == FORMAT);
-    manifest.ok_or_else(|| Problem::invalid("This evidence is in a newer format. Check it with a newer Nixie."))
+    let manifest = serde_json::from_str(&text)
+        .ok()
+        .filter(|manifest: &Manifest| manifest.format == FORMAT);
+    manifest.ok_or_else(|| {
+        Problem::invalid("This evidence is in a newer format. Check it with a newer Nixie.")
+    })
 }
 
 fn check_files(zip: &mut ZipArchive<impl Read + Seek>, manifest: &Manifest) -> Result<(), Problem> {
-    if let Some(added) = zip.file_names().find(|&name| ![MANIFEST, SIGNATURE].contains(&name) && !manifest.files.contains_key(name)) {
-        return Err(Problem::Conflict(format!("The evidence has a file that was not signed: {added:?}.")));
+    if let Some(added) = zip
+        .file_names()
+        .find(|&name| ![MANIFEST, SIGNATURE].contains(&name) && !manifest.files.contains_key(name))
+    {
+        return Err(Problem::Conflict(format!(
+            "The evidence has a file that was not signed: {added:?}."
+        )));
     }
     for (name, signed) in &manifest.files {
         let mut digest = Hasher(Context::new(&SHA256));
-        let is_read = zip.by_name(name).is_ok_and(|mut file| io::copy(&mut file, &mut digest).is_ok());
+        let is_read = zip
+            .by_name(name)
+            .is_ok_and(|mut file| io::copy(&mut file, &mut digest).is_ok());
         if !is_read || hex::encode(digest.0.finish()) != *signed {
-            return Err(Problem::Conflict(format!("The evidence's {name} was changed or removed.")));
+            return Err(Problem::Conflict(format!(
+                "The evidence's {name} was changed or removed."
+            )));
         }
     }
     Ok(())
 }
 
-fn each_line<T: DeserializeOwned>(zip: &mut ZipArchive<impl Read + Seek>, name: &str, mut take: impl FnMut(T) -> Result<(), Problem>) -> Result<(), Problem> {
+fn each_line<T: DeserializeOwned>(
+    zip: &mut ZipArchive<impl Read + Seek>,
+    name: &str,
+    mut take: impl FnMut(T) -> Result<(), Problem>,
+) -> Result<(), Problem> {
     let unreadable = || Problem::Invalid(format!("The evidence's {name} cannot be read."));
     for line in BufReader::new(zip.by_name(name).map_err(|_| unreadable())?).lines() {
-        take(line.ok().and_then(|line| serde_json::from_str(&line).ok()).ok_or_else(unreadable)?)?;
+        take(
+            line.ok()
+                .and_then(|line| serde_json::from_str(&line).ok())
+                .ok_or_else(unreadable)?,
+        )?;
     }
     Ok(())
 }

@@ -2,11 +2,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aws_lc_rs::digest::{Context, SHA256};
 use futures::{Stream, StreamExt, stream};
-use nixie_domain::{Action, Actor, Deed, EvidenceScope, EvidenceSummary, Interval, Paging, Problem, ReplayId, SendFilter, Timestamp};
+use nixie_domain::{
+    Action, Actor, Deed, EvidenceScope, EvidenceSummary, Interval, Paging, Problem, ReplayId,
+    SendFilter, Timestamp,
+};
 use time::OffsetDateTime;
 use tokio::sync::mpsc;
 
-use super::{EVENTS, EventLine, FORMAT, MANIFEST, Manifest, OUTCOMES, OutcomeLine, SIGNATURE, SUMMARY, archive::Archive};
+use super::{
+    EVENTS, EventLine, FORMAT, MANIFEST, Manifest, OUTCOMES, OutcomeLine, SIGNATURE, SUMMARY,
+    archive::Archive,
+};
 use crate::{
     Engine, Result,
     audit::{
@@ -14,7 +20,10 @@ use crate::{
         record,
         review::audited,
         shown,
-        store::{events::{self, Wanted}, outcomes},
+        store::{
+            events::{self, Wanted},
+            outcomes,
+        },
     },
     export::json_line,
     queues,
@@ -37,10 +46,19 @@ impl Engine {
             (None, Some(queue)) => format!("queue/{queue}"),
             (None, None) => "audit".into(),
         };
-        self.db.authorize(actor, Action::ReadAudit, &subject).await?;
+        self.db
+            .authorize(actor, Action::ReadAudit, &subject)
+            .await?;
         let (wanted, about) = self.meaning_of(actor, scope).await?;
         let mut tx = self.db.write().await?;
-        record(&mut tx, actor, Deed::ExportEvidence {}, &subject, Some(&about)).await?;
+        record(
+            &mut tx,
+            actor,
+            Deed::ExportEvidence {},
+            &subject,
+            Some(&about),
+        )
+        .await?;
         tx.commit().await?;
         let through = self.audit().verify_and_sign().await??.seq;
 
@@ -69,8 +87,11 @@ impl Engine {
         let only = scope.replay;
         let writing = tokio::spawn(async move { writer.write_all(through, only, print).await });
         // A file that was cut short must not look whole.
-        let end = stream::once(writing).filter_map(async |written| written.expect("writing does not panic").err().map(Err));
-        Ok(stream::poll_fn(move |context| chunks.poll_recv(context)).map(Ok).chain(end))
+        let end = stream::once(writing)
+            .filter_map(async |written| written.expect("writing does not panic").err().map(Err));
+        Ok(stream::poll_fn(move |context| chunks.poll_recv(context))
+            .map(Ok)
+            .chain(end))
     }
 
     /// The events of a scope, and the scope in words.
@@ -78,16 +99,35 @@ impl Engine {
         match (scope.replay, &scope.queue, &scope.from, &scope.until) {
             (Some(id), None, None, None) => {
                 self.replay(actor, id).await?;
-                Ok((Wanted { subject: Some(format!("replay/{id}")), ..Wanted::default() }, format!("replay {id}")))
+                Ok((
+                    Wanted {
+                        subject: Some(format!("replay/{id}")),
+                        ..Wanted::default()
+                    },
+                    format!("replay {id}"),
+                ))
             }
             (None, queue, Some(from), Some(until)) => {
                 let interval = Interval::parse(Some(from), Some(until))?;
                 queues::id_named(&mut *self.db.read().await?, actor, queue.as_deref()).await?;
                 let queues = audited(actor, queue.clone());
-                let place = queues.as_ref().map(|queues| format!(" in {}", queues.join(", "))).unwrap_or_default();
-                Ok((Wanted { queues, interval, ..Wanted::default() }, format!("{} to {}{place}", from.trim(), until.trim())))
+                let place = queues
+                    .as_ref()
+                    .map(|queues| format!(" in {}", queues.join(", ")))
+                    .unwrap_or_default();
+                Ok((
+                    Wanted {
+                        queues,
+                        interval,
+                        ..Wanted::default()
+                    },
+                    format!("{} to {}{place}", from.trim(), until.trim()),
+                ))
             }
-            _ => Err(Problem::invalid("Evidence is of a `replay` alone, or of a period with both `from` and `until`.").into()),
+            _ => Err(Problem::invalid(
+                "Evidence is of a `replay` alone, or of a period with both `from` and `until`.",
+            )
+            .into()),
         }
     }
 }
@@ -105,25 +145,58 @@ struct Writer {
 }
 
 impl Writer {
-    async fn write_all(&mut self, through: i64, only: Option<ReplayId>, print: fn(EvidenceSummary) -> String) -> Result<()> {
+    async fn write_all(
+        &mut self,
+        through: i64,
+        only: Option<ReplayId>,
+        print: fn(EvidenceSummary) -> String,
+    ) -> Result<()> {
         let (after, through) = self.write_events(through).await?;
         self.write_outcomes().await?;
         self.summary.replay_count = self.replays.len() as i64;
         for &id in self.replays.iter().take(SUMMARISED) {
-            self.summary.replays.push(self.engine.replay(&self.actor, id).await?);
+            self.summary
+                .replays
+                .push(self.engine.replay(&self.actor, id).await?);
         }
         if let Some(id) = only {
             let first = Paging::new(SUMMARISED as i64, None);
-            self.summary.sends = self.engine.replayed_messages(&self.actor, id, SendFilter::default(), &first).await?.items;
+            self.summary.sends = self
+                .engine
+                .replayed_messages(&self.actor, id, SendFilter::default(), &first)
+                .await?
+                .items;
         }
         self.write(SUMMARY, &print(self.summary.clone())).await?;
 
-        let EvidenceSummary { about, exported_by, exported_at, public_key, .. } = self.summary.clone();
-        let files = self.files.iter().map(|(&name, digest)| (name.into(), hex::encode(digest.clone().finish())));
-        let manifest = Manifest { format: FORMAT.into(), about, exported_by, exported_at, after, through, files: files.collect(), public_key };
+        let EvidenceSummary {
+            about,
+            exported_by,
+            exported_at,
+            public_key,
+            ..
+        } = self.summary.clone();
+        let files = self
+            .files
+            .iter()
+            .map(|(&name, digest)| (name.into(), hex::encode(digest.clone().finish())));
+        let manifest = Manifest {
+            format: FORMAT.into(),
+            about,
+            exported_by,
+            exported_at,
+            after,
+            through,
+            files: files.collect(),
+            public_key,
+        };
         let manifest = serde_json::to_string_pretty(&manifest).expect("a manifest encodes") + "\n";
         self.write(MANIFEST, &manifest).await?;
-        self.write(SIGNATURE, &(self.engine.keys.current().sign(&manifest) + "\n")).await?;
+        self.write(
+            SIGNATURE,
+            &(self.engine.keys.current().sign(&manifest) + "\n"),
+        )
+        .await?;
         self.archive.finish().await
     }
 
@@ -131,13 +204,29 @@ impl Writer {
     async fn write_events(&mut self, through: i64) -> Result<(Link, Link)> {
         let mut tx = self.engine.db.read().await?;
         let first = events::list(&mut tx, &self.wanted, None, 1).await?.pop();
-        let after = events::link_at(&mut tx, first.map_or(through, |event| event.facts.seq - 1).min(through)).await?;
+        let after = events::link_at(
+            &mut tx,
+            first
+                .map_or(through, |event| event.facts.seq - 1)
+                .min(through),
+        )
+        .await?;
         let through = events::link_at(&mut tx, through).await?;
         drop(tx);
         self.write(EVENTS, "").await?;
         for start in (after.seq..through.seq).step_by(BATCH as usize) {
-            let chunk = events::list(&mut *self.engine.db.read().await?, &Wanted::default(), Some(start), BATCH.min(through.seq - start)).await?;
-            let lines = String::from_iter(chunk.into_iter().map(|event| json_line(&self.line_of(event))));
+            let chunk = events::list(
+                &mut *self.engine.db.read().await?,
+                &Wanted::default(),
+                Some(start),
+                BATCH.min(through.seq - start),
+            )
+            .await?;
+            let lines = String::from_iter(
+                chunk
+                    .into_iter()
+                    .map(|event| json_line(&self.line_of(event))),
+            );
             self.write(EVENTS, &lines).await?;
         }
         Ok((after, through))
@@ -146,14 +235,29 @@ impl Writer {
     fn line_of(&mut self, event: Event) -> EventLine {
         let (wanted, facts) = (&self.wanted, &event.facts);
         let is_in_scope = wanted.interval.contains(event.time)
-            && wanted.subject.as_ref().is_none_or(|subject| *subject == facts.subject)
-            && wanted.queues.as_ref().is_none_or(|queues| facts.queue.as_ref().is_some_and(|queue| queues.contains(queue)));
+            && wanted
+                .subject
+                .as_ref()
+                .is_none_or(|subject| *subject == facts.subject)
+            && wanted.queues.as_ref().is_none_or(|queues| {
+                facts
+                    .queue
+                    .as_ref()
+                    .is_some_and(|queue| queues.contains(queue))
+            });
         if !is_in_scope {
-            return EventLine::Hidden { seq: facts.seq, digest: facts.digest() };
+            return EventLine::Hidden {
+                seq: facts.seq,
+                digest: facts.digest(),
+            };
         }
         // A refusal can name a replay that does not exist.
-        let replay = facts.subject.strip_prefix("replay/").filter(|_| facts.queue.is_some());
-        self.replays.extend(replay.and_then(|id| id.parse::<ReplayId>().ok()));
+        let replay = facts
+            .subject
+            .strip_prefix("replay/")
+            .filter(|_| facts.queue.is_some());
+        self.replays
+            .extend(replay.and_then(|id| id.parse::<ReplayId>().ok()));
         if let Some(Deed::Stage { outcomes, .. }) = facts.deed() {
             self.stages.push((facts.seq, outcomes));
         }
@@ -163,7 +267,11 @@ impl Writer {
         if self.summary.events.len() < SUMMARISED {
             self.summary.events.push(shown);
         }
-        EventLine::Shown { facts: Box::new(event.facts), reason: event.reason, sentence }
+        EventLine::Shown {
+            facts: Box::new(event.facts),
+            reason: event.reason,
+            sentence,
+        }
     }
 
     async fn write_outcomes(&mut self) -> Result<()> {
@@ -171,10 +279,17 @@ impl Writer {
         for (seq, list) in self.stages.clone() {
             let mut after = 0;
             loop {
-                let page = outcomes::page(&mut *self.engine.db.read().await?, list, after, BATCH).await?;
+                let page =
+                    outcomes::page(&mut *self.engine.db.read().await?, list, after, BATCH).await?;
                 let Some((last, _)) = page.last() else { break };
                 after = last.message;
-                let lines = page.into_iter().map(|(outcome, business_keys)| json_line(&OutcomeLine { seq, outcome, business_keys }));
+                let lines = page.into_iter().map(|(outcome, business_keys)| {
+                    json_line(&OutcomeLine {
+                        seq,
+                        outcome,
+                        business_keys,
+                    })
+                });
                 self.write(OUTCOMES, &String::from_iter(lines)).await?;
             }
         }
@@ -186,7 +301,10 @@ impl Writer {
         if !self.files.contains_key(name) {
             self.archive.begin(name);
         }
-        self.files.entry(name).or_insert_with(|| Context::new(&SHA256)).update(text.as_bytes());
+        self.files
+            .entry(name)
+            .or_insert_with(|| Context::new(&SHA256))
+            .update(text.as_bytes());
         self.archive.write(text).await
     }
 }

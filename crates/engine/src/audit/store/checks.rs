@@ -28,32 +28,54 @@ pub async fn note_verified(db: &mut PgConnection, flaw: Option<&Flaw>) -> Result
 }
 
 pub async fn verified_at(db: &mut PgConnection) -> Result<Option<Timestamp>> {
-    Ok(query_scalar!("SELECT verified_at FROM audit_check WHERE only_row").fetch_optional(db).await?.flatten().map(Timestamp))
+    Ok(
+        query_scalar!("SELECT verified_at FROM audit_check WHERE only_row")
+            .fetch_optional(db)
+            .await?
+            .flatten()
+            .map(Timestamp),
+    )
 }
 
 pub async fn flaw_found(db: &mut PgConnection) -> Result<Option<Flaw>> {
-    let flaw = query_scalar!(r#"SELECT flaw AS "flaw: Json<Flaw>" FROM audit_check WHERE only_row"#);
+    let flaw =
+        query_scalar!(r#"SELECT flaw AS "flaw: Json<Flaw>" FROM audit_check WHERE only_row"#);
     Ok(flaw.fetch_optional(db).await?.flatten().map(|flaw| flaw.0))
 }
 
 /// Follows [`note_verified`], whose lock makes ids rise in the order of commits.
 pub async fn add(db: &mut PgConnection, checkpoint: &Checkpoint) -> Result<()> {
-    query!("INSERT INTO audit_checkpoints (checkpoint) VALUES ($1)", Json(checkpoint) as _).execute(db).await?;
+    query!(
+        "INSERT INTO audit_checkpoints (checkpoint) VALUES ($1)",
+        Json(checkpoint) as _
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 /// Newest first, each with its id.
-pub async fn list(db: &mut PgConnection, before: Option<i64>, rows: i64) -> Result<Vec<(i64, Checkpoint)>> {
+pub async fn list(
+    db: &mut PgConnection,
+    before: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(i64, Checkpoint)>> {
     let rows = query!(
         r#"SELECT id, checkpoint AS "checkpoint: Json<Checkpoint>" FROM audit_checkpoints WHERE id < $1 ORDER BY id DESC LIMIT $2"#,
         before.unwrap_or(i64::MAX),
         rows,
     );
-    Ok(rows.map(|row| (row.id, row.checkpoint.0)).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| (row.id, row.checkpoint.0))
+        .fetch_all(db)
+        .await?)
 }
 
 pub async fn latest(db: &mut PgConnection) -> Result<Option<Checkpoint>> {
-    Ok(list(db, None, 1).await?.pop().map(|(_, checkpoint)| checkpoint))
+    Ok(list(db, None, 1)
+        .await?
+        .pop()
+        .map(|(_, checkpoint)| checkpoint))
 }
 
 pub async fn take_unannounced(db: &mut PgConnection) -> Result<Option<Checkpoint>> {
@@ -62,5 +84,8 @@ pub async fn take_unannounced(db: &mut PgConnection) -> Result<Option<Checkpoint
            FROM (SELECT * FROM audit_checkpoints WHERE id > (SELECT announced FROM audit_check) ORDER BY id LIMIT 1) next
            WHERE only_row RETURNING checkpoint AS "checkpoint: Json<Checkpoint>""#
     );
-    Ok(next.fetch_optional(db).await?.map(|checkpoint| checkpoint.0))
+    Ok(next
+        .fetch_optional(db)
+        .await?
+        .map(|checkpoint| checkpoint.0))
 }

@@ -13,22 +13,34 @@ pub fn microseconds(time: OffsetDateTime) -> i64 {
 }
 
 pub async fn queue_of(db: &mut PgConnection, subject: &str) -> Result<Option<String>> {
-    Ok(query_scalar!("SELECT queue_of($1)", storable(subject)).fetch_one(db).await?)
+    Ok(query_scalar!("SELECT queue_of($1)", storable(subject))
+        .fetch_one(db)
+        .await?)
 }
 
 /// A head that someone deleted reads as the empty chain's, which no event follows.
 pub async fn head(db: &mut PgConnection) -> Result<Link> {
-    Ok(query_as!(Link, "SELECT seq, hash FROM audit_head").fetch_optional(db).await?.unwrap_or_default())
+    Ok(query_as!(Link, "SELECT seq, hash FROM audit_head")
+        .fetch_optional(db)
+        .await?
+        .unwrap_or_default())
 }
 
 /// The latest link at or before `seq`, as it is stored.
 pub async fn link_at(db: &mut PgConnection, seq: i64) -> Result<Link> {
-    let link = query_as!(Link, "SELECT seq, hash FROM audit_events WHERE seq <= $1 ORDER BY seq DESC LIMIT 1", seq);
+    let link = query_as!(
+        Link,
+        "SELECT seq, hash FROM audit_events WHERE seq <= $1 ORDER BY seq DESC LIMIT 1",
+        seq
+    );
     Ok(link.fetch_optional(db).await?.unwrap_or_default())
 }
 
 /// Also gives the time, which is read once the lock is held so that it rises with `seq`, and the subject's queue.
-pub async fn lock_head(db: &mut PgConnection, subject: &str) -> Result<(Link, OffsetDateTime, Option<String>)> {
+pub async fn lock_head(
+    db: &mut PgConnection,
+    subject: &str,
+) -> Result<(Link, OffsetDateTime, Option<String>)> {
     let row = query!(
         r#"WITH head AS MATERIALIZED (SELECT seq, hash FROM audit_head FOR UPDATE)
            SELECT seq, hash, clock_timestamp() AS "now!", queue_of($1) AS queue FROM head"#,
@@ -36,11 +48,29 @@ pub async fn lock_head(db: &mut PgConnection, subject: &str) -> Result<(Link, Of
     )
     .fetch_one(db)
     .await?;
-    Ok((Link { seq: row.seq, hash: row.hash }, row.now, row.queue))
+    Ok((
+        Link {
+            seq: row.seq,
+            hash: row.hash,
+        },
+        row.now,
+        row.queue,
+    ))
 }
 
-pub async fn append(db: &mut PgConnection, Event { facts, reason, time, hash }: &Event) -> Result<()> {
-    let (reason_salt, text) = reason.as_ref().map(|reason| (&reason.salt, &reason.text)).unzip();
+pub async fn append(
+    db: &mut PgConnection,
+    Event {
+        facts,
+        reason,
+        time,
+        hash,
+    }: &Event,
+) -> Result<()> {
+    let (reason_salt, text) = reason
+        .as_ref()
+        .map(|reason| (&reason.salt, &reason.text))
+        .unzip();
     query!(
         "WITH event AS (
              INSERT INTO audit_events (seq, at, actor, credential, action, subject, queue, detail, reason_digest, salt, hash)
@@ -59,7 +89,9 @@ pub async fn append(db: &mut PgConnection, Event { facts, reason, time, hash }: 
 
 /// The newest event must be an erasure that names them.
 pub async fn erase_reasons(db: &mut PgConnection, seqs: &[i64]) -> Result<()> {
-    query!("DELETE FROM audit_reasons WHERE seq = ANY($1)", seqs).execute(db).await?;
+    query!("DELETE FROM audit_reasons WHERE seq = ANY($1)", seqs)
+        .execute(db)
+        .await?;
     Ok(())
 }
 
@@ -76,7 +108,12 @@ pub struct Wanted {
     pub newest_first: bool,
 }
 
-pub async fn list(db: &mut PgConnection, wanted: &Wanted, after: Option<i64>, rows: i64) -> Result<Vec<Event>> {
+pub async fn list(
+    db: &mut PgConnection,
+    wanted: &Wanted,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<Event>> {
     let rows = query!(
         r#"SELECT e.*, r.salt AS "reason_salt?", r.text AS "reason?"
            FROM audit_events e LEFT JOIN audit_reasons r USING (seq)
@@ -87,7 +124,7 @@ pub async fn list(db: &mut PgConnection, wanted: &Wanted, after: Option<i64>, ro
              AND ($5::bigint[] IS NULL OR e.seq = ANY(ARRAY(
                  SELECT seq FROM message_events WHERE message_id = ANY($5)
                  UNION ALL SELECT seq FROM audit_events WHERE subject = ANY(ARRAY(
-                     SELECT 'message/' || unnest($5) UNION SELECT 'replay/' || replay_id FROM sends WHERE message_id = ANY($5)))))
+                     SELECT 'message/' || unnest($5) UNION SELECT 'replay/' || replay_id FROM sends WHERE message_id = ANY($5))))))
              AND ($6::timestamptz IS NULL OR at >= $6) AND ($7::timestamptz IS NULL OR at < $7)
              AND ($8::bigint IS NULL OR CASE WHEN $9 THEN e.seq < $8 ELSE e.seq > $8 END)
            ORDER BY CASE WHEN $9 THEN e.seq END DESC, CASE WHEN NOT $9 THEN e.seq END
@@ -116,7 +153,10 @@ pub async fn list(db: &mut PgConnection, wanted: &Wanted, after: Option<i64>, ro
             detail: row.detail,
             reason_digest: row.reason_digest.unwrap_or_default(),
         },
-        reason: row.reason_salt.zip(row.reason).map(|(salt, text)| Reason { salt, text }),
+        reason: row
+            .reason_salt
+            .zip(row.reason)
+            .map(|(salt, text)| Reason { salt, text }),
         time: row.at,
         hash: row.hash,
     });

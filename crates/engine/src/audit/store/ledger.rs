@@ -17,7 +17,11 @@ pub struct Entry {
 }
 
 /// Every first arrival in the period, and every message that lacks one.
-pub fn entries(db: &mut PgConnection, queue: i32, interval: Interval) -> impl Stream<Item = Result<Entry>> {
+pub fn entries(
+    db: &mut PgConnection,
+    queue: i32,
+    interval: Interval,
+) -> impl Stream<Item = Result<Entry>> {
     let entries = query_as!(
         Entry,
         r#"SELECT id AS "id!", a.id IS NOT NULL AS "has_arrival!", (is_empty AND removed IS NULL) IS TRUE AS "lacks_bytes!",
@@ -40,8 +44,22 @@ pub fn entries(db: &mut PgConnection, queue: i32, interval: Interval) -> impl St
 }
 
 /// What a queue's counters say, and how many rows it has in each state.
-pub async fn counters_and_rows(db: &mut PgConnection, queue: i32) -> Result<(Counts, Vec<(MessageState, i64)>)> {
-    let counters = query!("SELECT parked, reserved, replayed, in_doubt, discarded FROM queues WHERE id = $1", queue).fetch_one(&mut *db).await?;
-    let rows = query!(r#"SELECT state AS "state: MessageState", count(*) AS "rows!" FROM messages WHERE queue_id = $1 GROUP BY state"#, queue);
-    Ok((counts!(counters), rows.map(|row| (row.state, row.rows)).fetch_all(db).await?))
+pub async fn counters_and_rows(
+    db: &mut PgConnection,
+    queue: i32,
+) -> Result<(Counts, Vec<(MessageState, i64)>)> {
+    let counters = query!(
+        "SELECT parked, reserved, replayed, in_doubt, discarded FROM queues WHERE id = $1",
+        queue
+    )
+    .fetch_one(&mut *db)
+    .await?;
+    let rows = query!(
+        r#"SELECT state AS "state: MessageState", count(*) AS "rows!" FROM messages WHERE queue_id = $1 GROUP BY state"#,
+        queue
+    );
+    Ok((
+        counts!(counters),
+        rows.map(|row| (row.state, row.rows)).fetch_all(db).await?,
+    ))
 }

@@ -37,7 +37,12 @@ pub async fn digest(db: &mut PgConnection, list: i64) -> Result<String> {
 }
 
 /// The first message whose send is not what the list says, nor anything that could have followed from that.
-pub async fn first_contradicted(db: &mut PgConnection, list: i64, replay: ReplayId, stage: i32) -> Result<Option<i64>> {
+pub async fn first_contradicted(
+    db: &mut PgConnection,
+    list: i64,
+    replay: ReplayId,
+    stage: i32,
+) -> Result<Option<i64>> {
     let message = query_scalar!(
         "SELECT min(o.message_id) FROM stage_outcomes o LEFT JOIN sends s ON (s.replay_id, s.message_id, s.stage) = ($2, o.message_id, $3)
          WHERE list = $1 AND (s.content_digest = o.content_digest AND CASE o.state
@@ -55,7 +60,12 @@ pub async fn first_contradicted(db: &mut PgConnection, list: i64, replay: Replay
 }
 
 /// Ascending, each with its message's business keys.
-pub async fn page(db: &mut PgConnection, list: i64, after: i64, rows: i64) -> Result<Vec<(Outcome, Vec<String>)>> {
+pub async fn page(
+    db: &mut PgConnection,
+    list: i64,
+    after: i64,
+    rows: i64,
+) -> Result<Vec<(Outcome, Vec<String>)>> {
     let rows = query!(
         r#"SELECT o.*, (SELECT key_values(business_keys) FROM arrivals WHERE id = o.message_id) AS "keys: Json<Vec<String>>"
            FROM stage_outcomes o WHERE list = $1 AND message_id > $2 ORDER BY message_id LIMIT $3"#,
@@ -64,7 +74,12 @@ pub async fn page(db: &mut PgConnection, list: i64, after: i64, rows: i64) -> Re
         rows,
     );
     let outcomes = rows.map(|row| {
-        let outcome = Outcome { message: row.message_id, state: row.state, sqs_message_id: row.sqs_message_id, content_digest: row.content_digest };
+        let outcome = Outcome {
+            message: row.message_id,
+            state: row.state,
+            sqs_message_id: row.sqs_message_id,
+            content_digest: row.content_digest,
+        };
         (outcome, row.keys.unwrap_or_default().0)
     });
     Ok(outcomes.fetch_all(db).await?)

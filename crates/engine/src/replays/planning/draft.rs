@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use nixie_domain::{
-    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
-    Problem, Rehearsal, Remark, ReplayRequest, SendMode,
+    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState,
+    Omission, Plan, Problem, Rehearsal, Remark, ReplayRequest, SendMode,
 };
 
 use super::{
@@ -59,9 +59,16 @@ impl Engine {
         new_edits: Option<&mut Vec<i64>>,
     ) -> Result<Draft> {
         request.check_settings()?;
-        let picked = Picker::pick(&mut *self.db.read().await?, actor, &request.selection, MessageState::Parked).await?;
-self.authorize_in(actor, Action::RequestReplay, &picked).await?;
-let mut tx = self.db.read().await?;
+        let picked = Picker::pick(
+            &mut *self.db.read().await?,
+            actor,
+            &request.selection,
+            MessageState::Parked,
+        )
+        .await?;
+        self.authorize_in(actor, Action::RequestReplay, &picked)
+            .await?;
+        let mut tx = self.db.read().await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
         let engine = self.for_queue(&mut tx, picked.queue).await?;
         let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;

@@ -7,8 +7,8 @@ mod routing;
 mod spread;
 
 use nixie_domain::{
-    Action, Actor, Caution, Control, Deed, Preview, Problem, Replay, ReplayId,
-    ReplayRequest, ReplayState, Selection, count, number,
+    Action, Actor, Caution, Control, Deed, Preview, Problem, Replay, ReplayId, ReplayRequest,
+    ReplayState, Selection, count, number,
 };
 use nixie_letters::Letter;
 
@@ -31,8 +31,9 @@ impl Engine {
         let draft = self.draft(actor, request, None).await?;
         let settings = &draft.settings;
         let mut tx = self.db.read().await?;
-let mut approvers = accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
-approvers.retain(|name| *name != actor.name);
+        let mut approvers =
+            accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
+        approvers.retain(|name| *name != actor.name);
         Ok(Preview {
             queue: settings.name.clone(),
             classes: views::class_shares(&mut tx, &draft.classes).await?,
@@ -120,7 +121,7 @@ approvers.retain(|name| *name != actor.name);
         queues::lock(&mut tx, draft.queue).await?;
         let messages: Vec<_> = draft.entries.iter().map(|entry| entry.message).collect();
         triage::reserve(&mut tx, &messages).await?;
-let id = plans::insert(
+        let id = plans::insert(
             &mut tx,
             &draft,
             accounts::id_of(actor)?,

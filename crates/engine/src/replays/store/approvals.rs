@@ -24,7 +24,11 @@ pub async fn add(
 }
 
 /// An account's approvals of replays that have not started, outside the queues where it still approves. None is all.
-pub async fn make_void(db: &mut PgConnection, approver: AccountId, still_in: Option<Vec<String>>) -> Result<Vec<i64>> {
+pub async fn make_void(
+    db: &mut PgConnection,
+    approver: AccountId,
+    still_in: Option<Vec<String>>,
+) -> Result<Vec<i64>> {
     let replays = query_scalar!(
         "UPDATE approvals a SET state = 'void' FROM replays r JOIN queues q ON q.id = r.queue_id
          WHERE approver_id = $1 AND a.state = 'given' AND r.id = replay_id AND r.state IN ('pending', 'running', 'paused') AND q.name <> ALL($2)

@@ -96,7 +96,16 @@ pub async fn of_replay(
 }
 
 /// A message's replays, oldest first, each with the edit that it had there.
-pub async fn of_message(db: &mut PgConnection, message: i64) -> Result<Vec<(ReplayId, Option<i64>)>> {
-    let rows = query!("SELECT replay_id, edit_id FROM sends WHERE message_id = $1 AND stage > 0 ORDER BY replay_id", message);
-    Ok(rows.map(|row| (ReplayId(row.replay_id), row.edit_id)).fetch_all(db).await?)
+pub async fn of_message(
+    db: &mut PgConnection,
+    message: i64,
+) -> Result<Vec<(ReplayId, Option<i64>)>> {
+    let rows = query!(
+        "SELECT replay_id, edit_id FROM sends WHERE message_id = $1 AND stage > 0 ORDER BY replay_id",
+        message
+    );
+    Ok(rows
+        .map(|row| (ReplayId(row.replay_id), row.edit_id))
+        .fetch_all(db)
+        .await?)
 }

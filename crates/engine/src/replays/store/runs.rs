@@ -51,7 +51,8 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
         rate: row.rate,
         redrive_since: row.redrive_since,
         redrive_moved: row.redrive_moved,
-        state: row.state, started: row.started,
+        state: row.state,
+        started: row.started,
         plan: row.plan.0,
         digest: row.digest,
         stage: row.stage,
@@ -112,7 +113,11 @@ pub async fn set_rate(db: &mut PgConnection, id: ReplayId, rate: f64) -> Result<
 }
 
 /// Takes no queue's lock, so that nothing can keep the brake waiting for long.
-pub async fn pause_all(db: &mut PgConnection, scope: Option<&[i32]>, status: &str) -> Result<Vec<ReplayId>> {
+pub async fn pause_all(
+    db: &mut PgConnection,
+    scope: Option<&[i32]>,
+    status: &str,
+) -> Result<Vec<ReplayId>> {
     pause_running(db, scope, None, status).await
 }
 

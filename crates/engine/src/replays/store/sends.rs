@@ -246,4 +246,3 @@ pub async fn settle(
     settled.sort_unstable();
     Ok(settled)
 }
-

@@ -23,7 +23,11 @@ pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<Acc
     )
 }
 
-pub async fn count_waiting(db: &mut PgConnection, scope: Option<&[i32]>, account: Option<AccountId>) -> Result<Waiting> {
+pub async fn count_waiting(
+    db: &mut PgConnection,
+    scope: Option<&[i32]>,
+    account: Option<AccountId>,
+) -> Result<Waiting> {
     let waiting = query_as!(
         Waiting,
         r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending' AND is_within(queue_id, $2)) AS "approval!",
@@ -45,7 +49,16 @@ pub async fn running(db: &mut PgConnection) -> Result<Vec<Replay>> {
         state: Some(ReplayState::Running),
         ..ReplayFilter::default()
     };
-    replays(db, None, None, filter, None, None, nixie_domain::MAX_PAGE_SIZE).await
+    replays(
+        db,
+        None,
+        None,
+        filter,
+        None,
+        None,
+        nixie_domain::MAX_PAGE_SIZE,
+    )
+    .await
 }
 
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
@@ -90,8 +103,13 @@ pub async fn replays(
     let replays = rows.into_iter().map(|row| {
         let mut stages = stages.remove(&row.id).unwrap_or_default();
         let rehearsal = row.plan.rehearsal.is_some().then(|| stages.remove(0));
-let (void, valid): (Vec<_>, Vec<_>) = approvals.remove(&row.id).unwrap_or_default().into_iter().partition(|(_, is_void)| *is_void);
-let [void_approvals, approvals] = [void, valid].map(|all| all.into_iter().map(|(approval, _)| approval).collect());
+        let (void, valid): (Vec<_>, Vec<_>) = approvals
+            .remove(&row.id)
+            .unwrap_or_default()
+            .into_iter()
+            .partition(|(_, is_void)| *is_void);
+        let [void_approvals, approvals] =
+            [void, valid].map(|all| all.into_iter().map(|(approval, _)| approval).collect());
         Replay {
             id: ReplayId(row.id),
             queue: row.queue,
@@ -105,7 +123,8 @@ let [void_approvals, approvals] = [void, valid].map(|all| all.into_iter().map(|(
             requested_at: Timestamp(row.requested_at),
             expires_at: Timestamp(row.expires_at),
             new_outcome: row.new_outcome,
-            approvals, void_approvals,
+            approvals,
+            void_approvals,
             plan: row.plan.0,
             classes: classes.remove(&row.id).unwrap_or_default(),
             stage: row.stage,
@@ -166,7 +185,19 @@ async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, (
            WHERE replay_id = ANY($1) ORDER BY approved_at"#,
         replays,
     );
-    let approvals = rows.map(|row| (row.replay_id, (Approval { approver: row.name, at: Timestamp(row.approved_at), flag: row.flag }, row.is_void)));
+    let approvals = rows.map(|row| {
+        (
+            row.replay_id,
+            (
+                Approval {
+                    approver: row.name,
+                    at: Timestamp(row.approved_at),
+                    flag: row.flag,
+                },
+                row.is_void,
+            ),
+        )
+    });
     Ok(approvals.fetch_all(db).await?)
 }
 

@@ -1,4 +1,6 @@
-use nixie_domain::{Actor, Removal, TaskKind, ClassId, Message, MessageId, MessageState, Problem, Timestamp};
+use nixie_domain::{
+    Actor, ClassId, Message, MessageId, MessageState, Problem, Removal, TaskKind, Timestamp,
+};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
 use crate::{Result, keys::Sealed};
@@ -24,7 +26,9 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
         business_keys: row.business_keys.0,
         preview: row.preview,
         returns: row.returns,
-        vanished: row.vanished, discard_confirmed: row.discard_confirmed, removed: row.removed,
+        vanished: row.vanished,
+        discard_confirmed: row.discard_confirmed,
+        removed: row.removed,
         arrived_at: Timestamp(row.arrived_at),
     });
     Ok(messages.fetch_all(db).await?)
@@ -61,7 +65,10 @@ pub async fn first_and_telling_arrival(
 
 /// Reserves all of the messages or, if one is no longer parked, fails.
 pub async fn reserve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
-    let reserved = query!("UPDATE messages SET state = 'reserved' WHERE id = ANY($1) AND state = 'parked'", ids);
+    let reserved = query!(
+        "UPDATE messages SET state = 'reserved' WHERE id = ANY($1) AND state = 'parked'",
+        ids
+    );
     if reserved.execute(db).await?.rows_affected() != ids.len() as u64 {
         let why = "Someone else has just acted on these messages, and not all are still parked. Look again.";
         return Err(Problem::Conflict(why.into()).into());
@@ -70,7 +77,12 @@ pub async fn reserve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
 }
 
 /// Gives those that it changed, ascending. Nobody confirms their own discard.
-pub async fn shift(db: &mut PgConnection, actor: &Actor, kind: TaskKind, ids: &[i64]) -> Result<Vec<i64>> {
+pub async fn shift(
+    db: &mut PgConnection,
+    actor: &Actor,
+    kind: TaskKind,
+    ids: &[i64],
+) -> Result<Vec<i64>> {
     let [from, to] = kind.states();
     let changed = query_scalar!(
         "WITH changed AS (
