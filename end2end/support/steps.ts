@@ -19,6 +19,7 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name });
 export const heading = (page: Page) => page.getByRole("heading", { level: 1 });
 export const rows = (page: Page) => page.getByRole("row").filter({ has: page.getByRole("cell") });
+export const row = (page: Page, hasText: string | RegExp) => rows(page).filter({ hasText });
 /** The link that opens each row. */
 export const subjects = (page: Page) => rows(page).locator(".subject");
 export const searchBox = (page: Page) => page.getByRole("combobox", { name: "Search messages" });
@@ -55,9 +56,24 @@ export async function unfold(page: Page, ...summaries: string[]) {
   for (const hasText of summaries) await page.locator("summary", { hasText }).click();
 }
 
-export async function download(control: Locator) {
+/** Gives the path of the file that a control downloads. */
+export async function save(control: Locator) {
   const [file] = await Promise.all([control.page().waitForEvent("download"), control.click()]);
-  return readFile(await file.path(), "utf8");
+  return file.path();
+}
+
+export const download = async (control: Locator) => readFile(await save(control), "utf8");
+
+export async function choose(page: Page, name: string, label: string) {
+  await page.getByRole("combobox", { name }).selectOption({ label });
+}
+
+/** Creates a token from the form as it is filled in, and gives its secret. */
+export async function createToken(page: Page, purpose: string) {
+  await textbox(page, "What it is for").fill(purpose);
+  await button(page, "Create a token").click();
+  await expect(row(page, purpose)).toBeVisible();
+  return page.getByRole("status").locator("pre").innerText();
 }
 
 /**

@@ -125,6 +125,9 @@ test("the pages of a replay are accessible", async ({ page }) => {
   await actAs(page, "triager");
   await inspectPaths(page, "/requests", "/in-doubt", "/replays");
   await inspectMenu(page, "Pause every replay…");
+
+  await actAs(page, "auditor");
+  await inspectPaths(page, `/audit?key=${key}`);
 });
 
 test("the pages for administration, and those for errors, are accessible", async ({ page, expectFailedRequest }) => {
@@ -149,12 +152,28 @@ test("the pages for administration, and those for errors, are accessible", async
   await expect(rows(page)).toHaveText([/LedgerError/]);
   await inspect(page, "the failure logs");
 
-  await actAs(page, "auditor");
-  await inspectPaths(page, "/audit?verify=1", "/settings?tab=people");
-
   expectFailedRequest(404);
   await inspectPaths(page, "/messages/999999");
   expectFailedRequest(404);
   await page.goto("/nowhere");
   await inspect(page, "an address with no page");
+});
+
+test("the pages for accounts, erasure and audit are accessible", async ({ page }) => {
+  await actAs(page, "admin");
+  await awaitBacklog(page, classes.tax);
+  await inspectPaths(page, "/settings?tab=account", "/settings?tab=keys");
+  await visit(page, "/settings?tab=people&person=triager");
+  await unfold(page, "Roles for single queues");
+  await inspect(page, "a person");
+
+  await visit(page, "/settings?tab=erasure");
+  await textbox(page, "Business key").fill("48113");
+  await button(page, "Preview").click();
+  await expect(region(page, "Preview")).toBeVisible();
+  await inspect(page, "the preview of an erasure");
+
+  await actAs(page, "auditor");
+  await inspectPaths(page, "/audit?verify=1", "/audit?tab=proof", "/settings?tab=people");
+  await inspectPaths(page, "/audit?tab=approvers&queue=orders", "/audit?tab=reconciliation&queue=orders");
 });

@@ -62,9 +62,9 @@ async function mainUses(page: Page, hands: Hands) {
   await test.step("an auditor finds that in the trail", async () => {
     await signIn("auditor");
     await open(link(page, "Audit trail"));
-    await hands.type(textbox(page, "Subject"), "replay/1");
+    await hands.type(textbox(page, "Replay"), "1");
     await open(button(page, "Filter"));
-    await expect(page).toHaveURL(/subject=replay%2F1/);
+    await expect(page).toHaveURL(/replay=1/);
     await expect(rows(page)).toContainText([/approver approved/, /triager requested.*The customer is waiting/]);
   });
 }

@@ -81,12 +81,12 @@ export async function startNixie(env: NodeJS.ProcessEnv): Promise<Server> {
   return { url: `http://${found}`, stop };
 }
 
-export async function serve(listener: RequestListener): Promise<Server> {
-  const server = createServer(listener).listen(0, "127.0.0.1");
+export async function serve(listener: RequestListener, host = "127.0.0.1"): Promise<Server> {
+  const server = createServer(listener).listen(0, host);
   await once(server, "listening");
   const stop = async () => {
     server.close().closeAllConnections();
     await once(server, "close");
   };
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, stop };
+  return { url: `http://${host}:${(server.address() as AddressInfo).port}`, stop };
 }
