@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use nixie_domain::{Action, Actor, Deed, Problem};
 use sqlx::{
-    ConnectOptions, Connection, PgPool, Postgres, Transaction,
+    ConnectOptions, Connection, PgConnection, PgPool, Postgres, Transaction,
+    migrate::MigrateError,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
 
@@ -52,8 +53,8 @@ impl Database {
             .await
             .map_err(|_| unreachable(&"no answer"))?
             .map_err(|cause| unreachable(&cause))?;
-        sqlx::migrate!("../../migrations").run(&mut connection).await.map_err(|cause| {
-            Error::Setup(format!(
+        migrate(&mut connection).await.map_err(|cause| {
+Error::Setup(format!(
                 "cannot migrate the database ({cause}); DATABASE_URL must name a database that Nixie's user owns and no newer Nixie has used"
             ))
         })?;
@@ -154,6 +155,24 @@ impl Database {
                 false => Problem::not_found(&kind.replace('_', " "), id),
             }))
     }
+}
+
+/// A database that is up to date is only read, so a role that owns nothing can open it, as an auditor's does.
+async fn migrate(db: &mut PgConnection) -> Result<(), MigrateError> {
+    let migrator = sqlx::migrate!("../../migrations");
+    let applied: Vec<Vec<u8>> =
+        sqlx::query_scalar("SELECT checksum FROM _sqlx_migrations WHERE success ORDER BY version")
+            .fetch_all(&mut *db)
+            .await
+            .unwrap_or_default();
+    if migrator
+        .iter()
+        .map(|migration| &*migration.checksum)
+        .eq(&applied)
+    {
+        return Ok(());
+    }
+    migrator.run(db).await
 }
 
 /// One cell of each row, as an array for `unnest`.

@@ -1,171 +1,8 @@
 use std::collections::BTreeSet;
 
-use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::world::*;
-
-const EVERYONE: &str = "viewer triager approver auditor admin";
-
-fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
-    let get = |path, roles| (Method::GET, path, Value::Null, roles);
-    let post = |path, body, roles| (Method::POST, path, body, roles);
-    let selection = || json!({ "selection": { "queue": "none" } });
-    vec![
-        get("/queues", EVERYONE),
-        get("/classes", EVERYONE),
-        get("/classes/{id}", EVERYONE),
-        get("/classes/{id}/timeline", EVERYONE),
-        get("/messages", EVERYONE),
-        get("/messages/{id}", EVERYONE),
-        get("/messages/{id}/timeline", EVERYONE),
-        get("/replays", EVERYONE),
-        get("/replays/{id}", EVERYONE),
-        get("/replays/{id}/messages", EVERYONE),
-        get("/replays/{id}/differences", EVERYONE),
-        get("/in-doubt", EVERYONE),
-        get("/messages/export", EVERYONE),
-        get("/key-lists/{id}", EVERYONE),
-        get("/key-lists/{id}/unmatched", EVERYONE),
-        post("/key-lists", json!({}), "triager"),
-        post("/classes/{id}/hold", json!({}), "triager"),
-        post("/classes/{id}/release", json!({}), "triager"),
-        post("/replays/{id}/revise", json!({}), "triager"),
-        post("/replays/{id}/review", json!({}), "approver"),
-        post(
-            "/replays/{id}/rate",
-            json!({ "rate_per_second": 1 }),
-            "triager approver",
-        ),
-        post("/replays/pause-all", json!({}), "triager approver"),
-        get("/audit", "auditor"),
-        get("/audit/verify", "auditor"),
-        post("/classes/{id}/notes", json!({}), "triager"),
-        post("/messages/{id}/notes", json!({}), "triager"),
-        post("/messages/{id}/discard", json!({}), "triager"),
-        post("/messages/{id}/restore", json!({}), "triager"),
-        post("/messages/discard", selection(), "triager"),
-        post("/messages/restore", selection(), "triager"),
-        post("/replays", json!({}), "triager"),
-        post("/replays/preview", selection(), "triager"),
-        post("/replays/{id}/approve", json!({}), "approver"),
-        post("/replays/{id}/reject", json!({}), "approver"),
-        post("/replays/{id}/pause", json!({}), "triager approver"),
-        post("/replays/{id}/resume", json!({}), "approver"),
-        post("/replays/{id}/promote", json!({}), "approver"),
-        post(
-            "/replays/{id}/settle",
-            json!({ "sent": true, "reason": "" }),
-            "approver",
-        ),
-        post("/replays/{id}/cancel", json!({}), "approver"),
-        get("/messages/count", EVERYONE),
-        get("/search", EVERYONE),
-        get("/affected", EVERYONE),
-        get("/affected/export", EVERYONE),
-        get("/arrivals", EVERYONE),
-        get("/classes/{id}/arrivals", EVERYONE),
-        get("/classes/{id}/profile", EVERYONE),
-        get("/events", EVERYONE),
-        get("/tasks", EVERYONE),
-        get("/tasks/{id}", EVERYONE),
-        get("/tokens", EVERYONE),
-        get("/accounts", "admin"),
-        get("/configuration", "auditor admin"),
-        get("/audit/export", "auditor"),
-        post("/tasks", json!({}), "triager"),
-        post("/notes/{id}", json!({}), "triager"),
-        post("/classes/{id}/assign", json!({}), "triager"),
-        post("/classes/{id}/status", json!({}), "triager approver"),
-        post("/replays/{id}/seen", json!({}), EVERYONE),
-        post("/tokens", json!({}), EVERYONE),
-        post("/tokens/{id}/revoke", json!({}), EVERYONE),
-        post("/accounts", json!({}), "admin"),
-        post("/accounts/{name}/disable", json!({}), "admin"),
-        post("/accounts/{name}/enable", json!({}), "admin"),
-        get("/checkup", EVERYONE),
-        get("/findings", EVERYONE),
-        get("/alerts", EVERYONE),
-        get("/alert-routes", EVERYONE),
-        get("/drills", EVERYONE),
-        get("/drills/{id}", EVERYONE),
-        post("/checkup", json!({}), EVERYONE),
-        post("/alert-routes/{name}/test", json!({}), "admin"),
-        post(
-            "/drills",
-            json!({ "queue": "orders", "valid_message": "{}" }),
-            "approver",
-        ),
-        get("/failures", EVERYONE),
-        get("/failures/export", EVERYONE),
-        get("/log-groups", EVERYONE),
-        get("/rules", EVERYONE),
-        get("/queues/{name}/regrouping", EVERYONE),
-        post("/failures", json!({}), "triager"),
-        post("/logs", json!({}), "triager"),
-        post("/classes/{id}/merge", json!({}), "triager admin"),
-        post("/classes/{id}/unmerge", json!({}), "triager admin"),
-        post("/classes/{id}/nature", json!({}), "triager approver"),
-        post("/messages/{id}/reveal", json!({}), "approver"),
-        post("/rules", json!({}), "admin"),
-        post("/rules/preview", json!({}), "admin"),
-        post("/rules/{id}/remove", json!({}), "admin"),
-        post("/queues/{name}/regrouping", json!({}), "admin"),
-    ]
-}
-
-/// Each server function with a form that it can read.
-fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
-    vec![
-        ("preview-replay", "form[reason]=x", "triager"),
-        ("prefer", "theme=dark", EVERYONE),
-        ("assign", "class=1&assignee=", "triager"),
-        ("status", "class=1&status=open", "triager approver"),
-        ("correct-note", "id=9&text=x", "triager"),
-        (
-            "start-task",
-            "kind=discard&selection=%7B%7D&expected=0&digest=&reason=x",
-            "triager",
-        ),
-        ("add-account", "name=x&password=x", "admin"),
-        ("disable-account", "name=nobody&disabled=true", "admin"),
-        ("create-token", "", EVERYONE),
-        ("revoke-token", "id=99", EVERYONE),
-        ("note", "topic=%7B%22class%22:%221%22%7D&text=x", "triager"),
-        ("discard", "id=1&reason=x", "triager"),
-        ("restore", "id=1", "triager"),
-        ("request-replay", "form[reason]=x", "triager"),
-        ("approve-replay", "id=1&digest=stale", "approver"),
-        ("control-replay", "id=1&control=resume&reason=x", "approver"),
-        ("hold", "class=1&held=false", "triager"),
-        ("pause-all", "reason=x", "triager approver"),
-        ("set-rate", "id=1&rate=1", "triager approver"),
-        ("review-replay", "id=1&reason=x", "approver"),
-        (
-            "revise-replay",
-            "id=1&leave_out=stale",
-            "nobody but its requester",
-        ),
-        ("settle", "whole=1&sent=true&reason=x", "approver"),
-        (
-            "overrule",
-            "class=1&nature=permanent&reason=x",
-            "triager approver",
-        ),
-        ("merge", "class=1&into=2&reason=x", "triager admin"),
-        ("unmerge", "class=1", "triager admin"),
-        ("reveal", "id=1&reason=x", "approver"),
-        (
-            "add-rule",
-            "title=x&rule=%7B%22queue%22:%22orders%22,%22when%22:%5B%5D%7D",
-            "admin",
-        ),
-        ("remove-rule", "id=1", "admin"),
-        ("regroup", "queue=orders", "admin"),
-        ("check-queues", "", EVERYONE),
-        ("test-route", "name=chat", "admin"),
-    ]
-}
+use crate::{routes::*, world::*};
 
 /// Class, message and replay 1 exist, and the replay is someone else's.
 async fn busy_world() -> World {
@@ -193,7 +30,11 @@ async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
         documented,
         api_routes()
             .iter()
-            .map(|(method, path, ..)| format!("{} {path}", method.as_str().to_lowercase()))
+            .map(|(method, path, ..)| format!(
+                "{} {}",
+                method.as_str().to_lowercase(),
+                path.split('?').next().unwrap()
+            ))
             .collect()
     );
 
@@ -234,22 +75,8 @@ async fn every_api_route_refuses_the_roles_that_may_not_use_it() {
 #[tokio::test]
 async fn every_page_and_download_refuses_the_roles_that_may_not_see_it() {
     let world = busy_world().await;
-    let for_everyone = "/ /classes/1 /messages/1 /search /compare?message=1&message=1 /affected /bulk/discard /approvals /requests /replays /replays/1 \
-        /in-doubt /key-lists/new?queue=orders /queues /alerts /failures /rules?queue=orders /settings /search/completions \
-        /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl";
-    let restricted = [
-        ("/audit", "auditor"),
-        ("/files/audit.jsonl", "auditor"),
-        ("/rules/new?queue=orders", "admin"),
-        ("/replays/new?class=2", "triager"),
-    ];
     world.park(&[letter("{}").failed_with("Timeout")]).await;
-    let paths = Vec::from_iter(
-        for_everyone
-            .split(' ')
-            .map(|path| (path, EVERYONE))
-            .chain(restricted),
-    );
+    let paths = pages();
     for role in EVERYONE.split(' ') {
         let browser = Browser::signed_in(&world, role).await;
         for (path, roles) in &paths {

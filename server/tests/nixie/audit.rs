@@ -46,6 +46,7 @@ async fn every_decision_is_on_the_record() {
         })
         .collect();
     insta::assert_snapshot!(lines.join("\n"), @r"
+    queue.set_policy system:worker set the policy of queue orders from the config: 1 approver, no break glass; replayed payloads kept for ever, discarded ones for ever
     session.sign_in_failed system:anonymous failed to sign in to account triager
     session.sign_in triager signed in
     session.sign_out triager signed out
@@ -87,48 +88,4 @@ async fn a_change_that_cannot_be_recorded_is_not_made() {
         500
     );
     assert_eq!(world.counts().await, "parked 2");
-}
-
-#[tokio::test]
-async fn verify_names_the_first_event_that_was_tampered_with() {
-    let world = World::start().await;
-    world.park(&orders(0..1)).await;
-    let triager = world.acting("triager");
-    let notes = (0..8).map(|_| triager.post("/classes/1/notes", json!({ "text": "At once" })));
-    assert!(
-        futures::future::join_all(notes)
-            .await
-            .iter()
-            .all(|reply| reply.status == 201)
-    );
-    let verify = async || Finished::run(&mut world.command("audit verify"), "").await;
-    assert!(verify().await.out.contains("whole: 20 events"));
-
-    world.sql("CREATE TABLE events AS TABLE audit_events; CREATE TABLE reasons AS TABLE audit_reasons").await;
-    for (tampering, seq) in [
-        (
-            "UPDATE audit_events SET actor = 'viewer' WHERE seq = 15",
-            15,
-        ),
-        (
-            "UPDATE audit_events SET at = at + interval '1 microsecond' WHERE seq = 3",
-            3,
-        ),
-        (
-            "UPDATE audit_reasons SET text = 'Never said' WHERE seq = 14",
-            14,
-        ),
-        ("DELETE FROM audit_reasons WHERE seq = 16", 16),
-        ("DELETE FROM audit_events WHERE seq = 5", 5),
-        ("DELETE FROM audit_events WHERE seq > 18", 19),
-    ] {
-        world.sql(tampering).await;
-        let verdict = verify().await;
-        assert!(
-            verdict.status == 1 && verdict.error.contains(&format!("at event {seq}:")),
-            "{tampering}: {verdict:?}"
-        );
-        world.sql("TRUNCATE audit_events, audit_reasons; INSERT INTO audit_events TABLE events; INSERT INTO audit_reasons TABLE reasons").await;
-    }
-    assert_eq!(verify().await.status, 0);
 }

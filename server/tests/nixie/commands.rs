@@ -3,8 +3,6 @@ use tokio::process::Command;
 
 use crate::world::*;
 
-const OTHER_KEY: &str = "ZmVkY2JhOTg3NjU0MzIxMGZlZGNiYTk4NzY1NDMyMTA=";
-
 async fn refuses_to_start(command: &mut Command, words: &str) {
     let finished = Finished::run(command, "").await;
     assert!(
@@ -253,10 +251,7 @@ async fn a_new_account_and_its_token_work_beside_a_local_database() {
         .out;
     assert_eq!(
         Caller::new(&nixie.url, token.strip_suffix('\n').unwrap())
-            .list("/audit")
-            .await
-            .len(),
-        2
+            .list("/audit?actor=system:cli").await.len(), 2
     );
     world.nixie = Some(nixie);
     Browser::signed_in(&world, "support").await;

@@ -69,12 +69,7 @@ async fn a_patchs_own_numbers_keep_their_digits_and_its_secrets_stay_out_of_the_
     )
     .await
     .ok();
-    let dump = Finished::run(
-        tokio::process::Command::new("pg_dump").arg(world.postgres.url()),
-        "",
-    )
-    .await
-    .out;
+    let dump = world.dump().await;
     assert!(
         dump.contains("add /apiKey")
             && !dump.contains("hunter2")

@@ -5,17 +5,17 @@ use serde_json::json;
 
 use crate::world::*;
 
-struct Events(Response);
+pub struct Events(Response);
 
 impl Events {
-    async fn open(request: RequestBuilder) -> Self {
+    pub async fn open(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
         assert_eq!(response.headers()["content-type"], "text/event-stream");
         Self(response)
     }
 
     /// Everything up to these words, or else to the end of the stream. The deadline only ends a test that has hung.
-    async fn read_until(&mut self, words: Option<&str>) -> String {
+    pub async fn read_until(&mut self, words: Option<&str>) -> String {
         let mut read = String::new();
         let reading = async {
             while !words.is_some_and(|words| read.contains(words)) {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::world::*;
+use crate::{routes::*, world::*};
 
 const SECRET: &str = "078-05-1120";
 
@@ -156,4 +156,92 @@ async fn pointers_mask_a_failure_that_has_no_message() {
         .ok();
     let stored = stored_in_the_clear(&world).await;
     assert!(stored.contains("48113") && !stored.contains(SECRET));
+}
+
+#[tokio::test]
+async fn a_planted_secret_is_in_no_page_reply_export_alert_log_or_dump() {
+    const PLANTED: &str = "hunter2planted";
+    let (world, chat) = World::alerting("").await;
+    let order =
+        letter(json!({ "orderId": 1, "password": PLANTED })).with("apiKey", "String", PLANTED);
+    let consumer = world.source.accept_all();
+    let ids = world.park(std::slice::from_ref(&order)).await;
+    world
+        .park(&[order.failed_with(&format!("cannot reach postgres://app:{PLANTED}@db/shop"))])
+        .await;
+    world.report(&ids, &format!("refused {PLANTED}")).await;
+    let patch = json!([{ "op": "add", "path": "/secret", "value": PLANTED }]);
+    let replay = world
+        .replay(json!({ "selection": { "messages": ["1"] }, "patch": patch }))
+        .await;
+    world.until_state(&replay, "completed").await;
+    assert!(consumer.until_received(1).await[0].body.contains(PLANTED));
+    let caller = world.person("all", "triager approver auditor admin").await;
+    assert!(
+        caller
+            .post("/messages/2/reveal", json!({ "reason": "x" }))
+            .await
+            .text
+            .contains(PLANTED)
+    );
+    Browser::new(&world).sign_in(PLANTED, PLANTED, "/").await;
+
+    let signed_in = Browser::new(&world).sign_in("all", PASSWORD, "/").await;
+    let cookie = signed_in
+        .header("set-cookie")
+        .split(['=', ';'])
+        .nth(1)
+        .unwrap();
+    let (browser, mut seen) = (Browser::signed_in(&world, "all").await, vec![]);
+    for (path, _) in pages().into_iter().chain([
+        ("/messages/2", ""),
+        ("/compare?message=1&message=2", ""),
+        ("/metrics", ""),
+    ]) {
+        seen.push((path.to_owned(), browser.open(path).await.text));
+    }
+    for (method, path, ..) in api_routes() {
+        if method == "GET" && path != "/events" {
+            for id in ["1", "2"] {
+                let path = path
+                    .replace("{id}", id)
+                    .replace("{name}", "all")
+                    .replace("trace", "trace?key=1");
+                seen.push((path.clone(), caller.get(&path).await.text));
+            }
+        }
+    }
+    seen.extend(crate::evidence::unzip(
+        caller
+            .download("/audit/evidence?from=2020-01-01&until=2999-01-01")
+            .await,
+    ));
+    seen.push((
+        "alerts".into(),
+        json!(until_posted(&chat, 2).await).to_string(),
+    ));
+    seen.push(("log".into(), world.nixie.as_ref().unwrap().log()));
+    seen.push(("dump".into(), world.dump().await));
+    assert!(
+        seen.iter()
+            .filter(|(_, text)| text.contains("cannot reach"))
+            .count()
+            > 5
+    );
+    for secret in [
+        PLANTED,
+        PASSWORD,
+        KEY,
+        &caller.token,
+        cookie,
+        "hooks/hunter2",
+    ] {
+        let in_hex = String::from_iter(secret.bytes().map(|byte| format!("{byte:02x}")));
+        for (place, text) in &seen {
+            assert!(
+                !text.contains(secret) && !text.contains(&in_hex),
+                "{secret} is in {place}"
+            );
+        }
+    }
 }

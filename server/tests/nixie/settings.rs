@@ -23,11 +23,9 @@ async fn an_admin_adds_a_person_but_cannot_lock_themselves_out() {
     Browser::signed_in(&world, "support").await;
 
     let admin = world.acting("admin");
-    assert!(
-        admin
-            .list("/accounts")
-            .await
-            .contains(&json!({ "name": "support", "roles": ["triager"], "disabled": false }))
+    assert_eq!(
+        admin.get("/accounts/support").await.ok()["roles"],
+        json!(["triager"])
     );
     admin
         .post("/accounts/ADMIN/disable", json!({}))

@@ -56,6 +56,21 @@ impl Accounts {
         self.db.authorize(actor, action, &subject(name)).await?;
         Ok(account.ok_or_else(|| Problem::not_found("account", name))?)
     }
+
+    /// A token that was given less than its account has must not lock its owner out.
+    async fn check_not_narrowed(&self, actor: &Actor) -> Result<()> {
+        if actor.may(Action::ManageAccounts).is_err()
+            && accounts::with_id(&mut *self.db.read().await?, id_of(actor)?)
+                .await?
+                .shown
+                .roles
+                != actor.roles
+        {
+            let why = "A token with narrower rights cannot end sessions or revoke other tokens.";
+            return Err(Problem::Forbidden(why.into()).into());
+        }
+        Ok(())
+    }
 }
 
 /// The account behind an actor whom the policy has let change something.

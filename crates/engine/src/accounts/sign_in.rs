@@ -107,7 +107,19 @@ impl Accounts {
         let name =
             match accounts::lock_vouched(&mut tx, &identity.issuer, &identity.subject).await? {
                 Some(name) => name,
-                None if roles.is_empty() => return Err(roleless().into()),
+                None if roles.is_empty() => {
+                    let subject = format!("identity/{}", identity.subject);
+                    audit::record(
+                        &mut tx,
+                        &Actor::stranger(),
+                        Deed::FailSignIn {},
+                        &subject,
+                        None,
+                    )
+                    .await?;
+                    tx.commit().await?;
+                    return Err(roleless().into());
+                }
                 None => enrol(&mut tx, &provider, identity, &roles).await?,
             };
         let mut account = accounts::lock(&mut tx, &name).await?;
@@ -158,6 +170,7 @@ impl Accounts {
         only: Option<SessionId>,
     ) -> Result<()> {
         let account = self.own_or_managed(actor, name).await?;
+        self.check_not_narrowed(actor).await?;
         let mut tx = self.db.write().await?;
         let sessions = sessions::end(&mut tx, account.id, only, None).await?;
         if let Some(id) = only.filter(|_| sessions.is_empty()) {

@@ -103,6 +103,9 @@ impl Accounts {
         self.db
             .authorize(actor, Action::ManageOwnAccount, "tokens")
             .await?;
+        if actor.token() != Some(id) {
+            self.check_not_narrowed(actor).await?;
+        }
         let mut tx = self.db.write().await?;
         let owner = tokens::remove(&mut tx, id, only_of)
             .await?

@@ -1,4 +1,4 @@
-//! What the chain's hashes cover. docs/audit.md describes the same bytes.
+//! What the chain's hashes cover. docs/evidence.md describes the same bytes.
 
 use aws_lc_rs::digest::{Context, SHA256};
 use nixie_domain::{Deed, Flaw};

@@ -24,7 +24,16 @@ impl Audit {
     /// The whole chain and each stage's outcomes, against these checkpoints and the latest that is stored.
     pub async fn verify(&self, actor: &Actor, trust: &Trust) -> Result<Verification> {
         self.db.authorize(actor, Action::ReadAudit, "audit").await?;
-        self.verify_all(trust).await
+        let verification = self.verify_all(trust).await?;
+        // What a person finds raises the alert at once. The command line changes nothing that it examines.
+        if verification.flaw.is_some() && actor.id.is_some() {
+            checks::note_verified(
+                &mut *self.db.pool().acquire().await?,
+                verification.flaw.as_ref(),
+            )
+            .await?;
+        }
+        Ok(verification)
     }
 
     pub(super) async fn verify_all(&self, trust: &Trust) -> Result<Verification> {

@@ -39,6 +39,17 @@ impl Caller {
         Reply::to(self.request(Method::POST, path).json(&body)).await
     }
 
+    pub async fn download(&self, path: &str) -> Vec<u8> {
+        let response = self.request(Method::GET, path).send().await.unwrap();
+        response
+            .error_for_status()
+            .unwrap()
+            .bytes()
+            .await
+            .unwrap()
+            .into()
+    }
+
     /// The items of every page.
     pub async fn list(&self, path: &str) -> Vec<Value> {
         let (mut items, mut cursor) = (vec![], String::new());
@@ -83,6 +94,11 @@ impl Reply {
             self.text
         );
         serde_json::from_str(&self.text).unwrap()
+    }
+
+    #[track_caller]
+    pub fn done(self) {
+        assert_eq!(self.status, 204, "{}", self.text);
     }
 
     /// Checks that this is a problem document with this status, whose detail holds `words`.

@@ -26,6 +26,7 @@ pub use self::{
 };
 
 pub const KEY: &str = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=";
+pub const OTHER_KEY: &str = "ZmVkY2JhOTg3NjU0MzIxMGZlZGNiYTk4NzY1NDMyMTA=";
 pub const PUBLIC_URL: &str = "public_url = 'http://nixie.example.com'";
 pub const PASSWORD: &str = "correct horse";
 
@@ -157,7 +158,7 @@ impl World {
     }
 
     pub fn write_config(&self, text: &str) {
-        fs::write(self.folder.path().join("nixie.toml"), text).unwrap();
+        self.save("nixie.toml", text);
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -210,6 +211,43 @@ impl World {
                 .unwrap()
                 .1,
         )
+    }
+
+    /// Adds an account with roles such as "approver:hr viewer", and gives its API.
+    pub async fn person(&self, name: &str, roles: &str) -> Caller {
+        let (accounts, operator) = (self.db.accounts(), Actor::operator());
+        let roles = Vec::from_iter(roles.split(' ').map(|role| role.parse().unwrap()));
+        accounts
+            .add(&operator, name, &roles, PASSWORD.into())
+            .await
+            .unwrap();
+        let token = accounts
+            .create_token(&operator, name, &Default::default())
+            .await
+            .unwrap();
+        Caller::new(self.url(), token.expose_secret())
+    }
+
+    pub async fn run(&self, arguments: &str) -> Finished {
+        Finished::run(&mut self.command(arguments), "").await
+    }
+
+    pub fn save(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.folder.path().join(name), bytes).unwrap();
+    }
+
+    /// As a superuser who has switched the triggers off.
+    pub async fn tamper(&self, statements: &str) {
+        self.sql(&format!(
+            "BEGIN; SET LOCAL session_replication_role = replica; {statements}; COMMIT"
+        ))
+        .await;
+    }
+
+    pub async fn dump(&self) -> String {
+        let dump = Finished::run(Command::new("pg_dump").arg(self.postgres.url()), "").await;
+        assert_eq!(dump.status, 0, "{}", dump.error);
+        dump.out
     }
 
     pub async fn get(&self, path: &str) -> Value {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io::{self, BufRead, BufReader, Read, Seek},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
 };
 
 use aws_lc_rs::digest::{Context, SHA256};
@@ -98,6 +98,7 @@ pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, 
             return Err(changed(flaw(seq, "had its stage's outcomes changed")));
         }
     }
+    check_names_are_single(zip)?;
     Ok(format!(
         "The evidence of {} is whole: {} and the outcomes of {}, as {} exported them on {}.",
         manifest.about,
@@ -160,6 +161,28 @@ fn check_files(zip: &mut ZipArchive<impl Read + Seek>, manifest: &Manifest) -> R
                 "The evidence's {name} was changed or removed."
             )));
         }
+    }
+    Ok(())
+}
+
+/// Of two files with one name the library shows only the last, and a person may be shown the first.
+fn check_names_are_single(zip: ZipArchive<impl Read + Seek>) -> Result<(), Problem> {
+    const ENTRY: &[u8] = b"PK\x01\x02";
+    let (start, names, mut directory) = (zip.central_directory_start(), zip.len(), vec![]);
+    let mut file = zip.into_inner();
+    let read = file
+        .seek(SeekFrom::Start(start))
+        .and_then(|_| file.read_to_end(&mut directory));
+    if read.is_err()
+        || directory
+            .windows(ENTRY.len())
+            .filter(|&bytes| bytes == ENTRY)
+            .count()
+            != names
+    {
+        return Err(Problem::Conflict(
+            "The evidence has two files with one name.".into(),
+        ));
     }
     Ok(())
 }

@@ -79,7 +79,9 @@ pub async fn set_state(
 ) -> Result<()> {
     query!(
         "UPDATE replays SET state = $2, status = $3, doubts = 0, request_key_id = NULL, request = NULL,
-             due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
+             due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END,
+             break_glass_reason = CASE WHEN $2::replay_state <> 'pending' THEN break_glass_reason END,
+             reviewer_id = CASE WHEN $2::replay_state <> 'pending' THEN reviewer_id END
          WHERE id = $1",
         id.0, state as _, status,
     )
