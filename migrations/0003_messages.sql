@@ -262,6 +262,8 @@ CREATE TABLE message_events (
     seq bigint NOT NULL,
     PRIMARY KEY (message_id, seq)
 );
+CREATE INDEX ON message_events (seq, message_id);
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON message_events EXECUTE FUNCTION refuse_change();
 
 -- Counts follow messages in the same transaction, so no page has to count rows.
 CREATE TYPE count_change AS (class_id bigint, state message_state, change bigint, failures bigint, first_at timestamptz, last_at timestamptz);

@@ -27,7 +27,7 @@ CREATE TABLE failures (
     -- Known where the report or its log group says.
     queue_id integer REFERENCES queues,
     -- Its reporter has no say in other queues.
-    confined boolean NOT NULL,
+    confined boolean NOT NULL DEFAULT false,
     -- The id is a Lambda invocation's, which need not have had a message at all.
     is_invocation boolean NOT NULL,
     error_type text,

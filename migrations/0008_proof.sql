@@ -18,3 +18,7 @@ END;
 
 CREATE FUNCTION unless(said text, pattern text, instead text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN said ~* pattern THEN instead ELSE said END;
+
+-- The trail holds this of every plan, so no migration may rewrite one.
+CREATE FUNCTION plan_digest(plan jsonb) RETURNS text LANGUAGE sql STABLE
+RETURN encode(sha256(convert_to(plan::text, 'UTF8')), 'hex');

@@ -30,12 +30,16 @@ pub(crate) fn asker() -> Result<(Engine, Actor), Problem> {
 }
 
 /// Starts a new session, so that an id from before the sign-in is worth nothing.
-pub async fn begin_session(session: &Session, pass: Pass) -> Result<(), Problem> {
+pub async fn begin_session(engine: &Engine, session: &Session, pass: Pass) -> Result<(), Problem> {
     let begin = async {
+        let earlier = session.get(PASS).await?;
         session.cycle_id().await?;
-        session.insert(PASS, pass).await
+        session.insert(PASS, pass).await.map(|()| earlier)
     };
-    begin.await.map_err(|_| Problem::database_unavailable())
+    if let Some(earlier) = begin.await.map_err(|_| Problem::database_unavailable())? {
+        engine.accounts().give_up(earlier).await?;
+    }
+    Ok(())
 }
 
 pub fn browser_of(headers: &HeaderMap) -> &str {

@@ -20,7 +20,7 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
         .accounts()
         .sign_in(&name, password.into(), &browser)
         .await?;
-    begin_session(&session, pass).await?;
+    begin_session(&engine, &session, pass).await?;
     leptos_axum::redirect(local_path(&next));
     Ok(())
 }
@@ -60,8 +60,10 @@ async fn form() -> Answer<Screen> {
             <button class=tone>"Sign in"</button>
         </Form>
     });
+    let or = (provider.is_some() && password.is_some())
+        .then(|| view! { <p class="quiet">"Or with a local account:"</p> });
     screen(
         "Sign in",
-        view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {password}</section> },
+        view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {or} {password}</section> },
     )
 }

@@ -157,8 +157,8 @@ test("an auditor sees who could approve in a queue on a date", async ({ page }) 
   await follow(link(page, "Who could approve"));
   await ask("payments", day(-1), day(0));
   await expect(rows(page)).toHaveText([
-    /^approver\s*By system:cli.*UTC.*UTC$/,
-    /^triager\s*By admin.*UTC\s*Still can$/,
+    /^approver\s*Granted by system:cli.*UTC.*UTC$/,
+    /^triager\s*Granted by admin.*UTC\s*Still can$/,
     /set the policy of .*payments from the config: 1 approver/,
   ]);
 

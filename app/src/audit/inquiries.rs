@@ -66,7 +66,7 @@ fn authority(
                }| {
         view! {
             <tr>
-                <td><a class="subject" href=link("/audit", &[("actor", Some(name.clone()))])>{name.clone()}</a><div class="meta">"By " {granted_by}</div></td>
+                <td><a class="subject" href=link("/audit", &[("actor", Some(name.clone()))])>{name.clone()}</a><div class="meta">"Granted by " {granted_by}</div></td>
                 <td>{from.utc()}</td>
                 <td>{until.map_or("Still can".into(), |at| at.utc())}</td>
             </tr>

@@ -52,7 +52,7 @@ fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
             payload(&body)
         });
         (
-            fact("Sent to", (send.destination, ", ", when(at), id)),
+            fact("Sent to", (send.destination, ", ", at.utc(), id)),
             fact("What was sent", (body, edit)),
         )
     });
@@ -62,9 +62,9 @@ fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
                 <a class="subject" href=format!("/replays/{}", replay.id)>{format!("Replay {}", replay.id)}</a> " " {send.outcome.badge()} " "
                 <a href=format!("/files/evidence.zip?replay={}", replay.id)>"Download evidence"</a>
             </div>
-            <dl class="facts">
-                {fact("Requested by", (replay.requester, ", ", when(replay.requested_at), view! { <p class="words">{replay.reason}</p> }))}
-                {replay.approvals.into_iter().map(|approval| approval_fact(approved_as, approval)).collect_view()} {nobody} {sent}
+            <dl class="facts roomy">
+                {fact("Requested by", (replay.requester, ", ", replay.requested_at.utc(), view! { <p class="words">{replay.reason}</p> }))}
+                {replay.approvals.into_iter().map(|approval| approval_fact(approved_as, approval.at.utc(), approval)).collect_view()} {nobody} {sent}
             </dl>
         </li>
     }

@@ -158,10 +158,11 @@ async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answ
         .messages(actor, &class, &Paging::new(2, None))
         .await?
         .items;
-    let compare = neighbours.into_iter().find(|other| other.id != id).map(|other| view! {
+    let is_stored = detail.message.removed.is_none();
+    let compare = neighbours.into_iter().find(|other| is_stored && other.id != id && other.removed.is_none()).map(|other| view! {
         <a class="button" href=format!("/compare?message={id}&message={}", other.id)>"Compare with another"</a>
     });
-    let export = view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> };
+    let export = is_stored.then(|| view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> });
     let audit = actor
         .may(Action::ReadAudit)
         .is_ok()

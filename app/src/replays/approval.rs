@@ -77,13 +77,17 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
     .into_any()
 }
 
-pub fn told(name: &str, Approval { approver, at, flag }: Approval) -> AnyView {
+pub fn told(
+    name: &str,
+    time: impl IntoView + 'static,
+    Approval { approver, flag, .. }: Approval,
+) -> AnyView {
     fact(
         name,
         (
             approver,
             ", ",
-            when(at),
+            time,
             flag.map(
                 |flag| view! { " " {badge("Flagged", "warn")} <div class="meta">{flag}</div> },
             ),

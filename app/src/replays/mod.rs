@@ -94,7 +94,7 @@ fn request(replay: Replay) -> AnyView {
     let approvals = replay
         .approvals
         .into_iter()
-        .map(|approval| approval::told("Approved by", approval));
+        .map(|approval| approval::told("Approved by", when(approval.at), approval));
     let void = replay.void_approvals.into_iter().map(|approval| {
         fact(
             "Void",

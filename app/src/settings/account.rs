@@ -37,7 +37,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         None => view! {
             <Form to=ChangePassword::PATH>
                 <label>"Current password" <input type="password" name="current" autocomplete="current-password" required /></label>
-                <label>"New password" <input type="password" name="password" autocomplete="new-password" required /></label>
+                <label>"New password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
                 {submit("Change your password", "primary", &Ok(()))}
             </Form>
         }
@@ -69,7 +69,7 @@ pub fn sessions(actor: &Actor, name: &str, sessions: Vec<Session>) -> AnyView {
             <tr id=format!("session-{id}")>
                 <td>
                     <strong>{format!("Session {id}")}</strong> " " {is_this_one.then(|| badge("This one", "good"))}
-                    <div class="meta"><span class="clipped" title=browser.clone()>{browser.clone()}</span></div>
+                    <div class="meta"><span>{browser}</span></div>
                 </td>
                 <td class="time">{when(began_at)}</td>
                 <td class="time">{when(used_at)}</td>

@@ -91,7 +91,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
                 {provider}
                 <Form to=AddAccount::PATH>
                     <label>"Name" <input name="name" autocomplete="off" autocapitalize="none" required /></label>
-                    <label>"Password" <input type="password" name="password" autocomplete="new-password" required /></label>
+                    <label>"Password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
                     {picker}
                     {submit("Add this person", "primary", &Ok(()))}
                 </Form>
@@ -159,7 +159,7 @@ fn person(
             .into_any(),
     };
     view! {
-        <h2>{account.name.clone()} {marks(&account)}</h2>
+        <h2 class="large">{account.name.clone()} {marks(&account)}</h2>
         {query("password").map(|_| notice("good", "The password is set, and their sessions have ended."))}
         <div class="columns">
             <div>{account::sessions(actor, &account.name, sessions)} <h2>"Tokens"</h2> {tokens::list(tokens)}</div>
@@ -179,7 +179,7 @@ fn password_card(name: String) -> AnyView {
         <Card title="Reset the password">
             <Form to=ResetPassword::PATH>
                 {hidden("name", name)}
-                <label>"New password" <input type="password" name="password" autocomplete="new-password" required /></label>
+                <label>"New password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
                 {submit("Reset the password", "", &Ok(()))}
             </Form>
         </Card>

@@ -33,7 +33,7 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
             );
             view! { <label class="tick"><input type="checkbox" name=name value=grant.to_string() aria-label=label checked=held.contains(&grant) /> {role.to_string()}</label> }
         };
-        view! { <div><strong>{queue.clone()}</strong><div class="actions">{FOR_A_QUEUE.map(tick)}</div></div> }
+        view! { <div><strong>{queue.clone()}</strong><div class="ticks">{FOR_A_QUEUE.map(tick)}</div></div> }
     };
     let is_open = held.iter().any(|grant| grant.queue.is_some());
     view! {
@@ -51,11 +51,11 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
 
 fn purpose(role: Role) -> &'static str {
     match role {
-        Role::Viewer => "reads masked messages",
-        Role::Triager => "also notes, discards and asks for replays",
-        Role::Approver => "also approves and steers replays",
-        Role::Auditor => "also reads the audit trail",
-        Role::Admin => "also manages people and rules, and erases",
+        Role::Viewer => "reads masked messages, as the next four do",
+        Role::Triager => "notes, discards and asks for replays",
+        Role::Approver => "approves and steers replays",
+        Role::Auditor => "reads the audit trail",
+        Role::Admin => "manages people and rules, and erases",
         Role::Reporter => "only reports failures, for a script",
     }
 }

@@ -128,7 +128,7 @@ pub fn list(tokens: Vec<Token>) -> AnyView {
         view! {
             <tr id=format!("token-{id}")>
                 <td><strong>{format!("Token {id}")}</strong> " " {token.label} <div class="meta"><span>{roles}</span><span>"Created " {when(token.created_at)}</span></div></td>
-                <td class="time">{expiry}</td>
+                <td class="stamp">{expiry}</td>
                 <td class="time">{token.used_at.map_or("Never".into_any(), when)}</td>
                 <td class="figure"><Form to=RevokeToken::PATH>{hidden("id", id)} {small_submit("Revoke", &Ok(()))}</Form></td>
             </tr>
@@ -140,7 +140,7 @@ pub fn list(tokens: Vec<Token>) -> AnyView {
         false => table(
             &[
                 ("Token", ""),
-                ("Expires", "time"),
+                ("Expires", "stamp"),
                 ("Last used", "time"),
                 ("Action", "figure"),
             ],

@@ -110,8 +110,9 @@ wire! {
         /// Nixie asked AWS to move a whole dead-letter queue, which held this many known messages.
         #[serde(rename = "replay.redrive")]
         Redrive { messages: i64 },
+        /// `plan_digest` covers the plan alone, so it still holds once the reason has been erased.
         #[serde(rename = "replay.request")]
-        Request { queue: String, messages: i64, digest: String },
+        Request { queue: String, messages: i64, digest: String, plan_digest: String },
         #[serde(rename = "replay.approve")]
         Approve { digest: String, flag: Option<String> },
         #[serde(rename = "replay.void_approval")]

@@ -11,6 +11,11 @@ use crate::{Accounts, Audit, Error, Keyring, Result, SignOn, audit};
 
 pub(crate) type Tx = Transaction<'static, Postgres>;
 
+/// The kinds of subject that `queue_of` looks up.
+const IN_A_QUEUE: [&str; 7] = [
+    "class", "drill", "key_list", "message", "note", "replay", "rule",
+];
+
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A commit must be on disk before SQS forgets the message, and a frozen process must not keep
@@ -144,15 +149,21 @@ Error::Setup(format!(
         else {
             return Ok(anywhere);
         };
+        let hidden = || Problem::not_found(&kind.replace('_', " "), id);
         let Some(queue) = audit::queue_of(&mut *self.pool.acquire().await?, subject).await? else {
-            return Ok(anywhere);
+            // It could come to exist, in any queue, before the caller reads it.
+            return Ok(if IN_A_QUEUE.contains(&kind) {
+                Err(hidden())
+            } else {
+                anywhere
+            });
         };
         Ok(actor
             .within(&queue)
             .may(action)
             .map_err(|why| match actor.sees(&queue) {
                 true => Problem::Forbidden(format!("In {queue}: {why}")),
-                false => Problem::not_found(&kind.replace('_', " "), id),
+                false => hidden(),
             }))
     }
 }

@@ -68,7 +68,7 @@ async fn sign_in(
             .accounts()
             .sign_in(form.role.into(), PASSWORD.into(), browser_of(&headers))
             .await?;
-        begin_session(&session, pass).await?;
+        begin_session(&engine, &session, pass).await?;
         Ok(Redirect::to(local_path(&form.next)))
     };
     begin

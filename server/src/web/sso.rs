@@ -95,6 +95,7 @@ async fn callback(
             .await
             .map_err(|error| failed(&error, Problem::Unauthenticated))?;
         begin_session(
+            &engine,
             &session,
             engine
                 .accounts()

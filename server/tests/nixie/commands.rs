@@ -251,7 +251,10 @@ async fn a_new_account_and_its_token_work_beside_a_local_database() {
         .out;
     assert_eq!(
         Caller::new(&nixie.url, token.strip_suffix('\n').unwrap())
-            .list("/audit?actor=system:cli").await.len(), 2
+            .list("/audit?actor=system:cli")
+            .await
+            .len(),
+        2
     );
     world.nixie = Some(nixie);
     Browser::signed_in(&world, "support").await;

@@ -210,6 +210,7 @@ async fn run(seed: u64) {
         model.step().await;
         tokio::time::sleep(std::time::Duration::from_millis(model.rng.u64(..200))).await;
         model.check().await;
+        model.world.check_records().await;
     }
     model.check_at_rest().await;
 }

@@ -5,16 +5,19 @@ use serde_json::{Value, json};
 
 use crate::world::*;
 
-const TABLES: [&str; 6] = [
+const TABLES: [&str; 9] = [
     "audit_events",
     "audit_reasons",
     "audit_head",
     "audit_checkpoints",
     "stage_outcomes",
+    "message_events",
     "sends",
+    "approvals",
+    "replays",
 ];
 
-/// Events 14 to 21 are notes, and 22 to 25 are a replay, whose stage is 24.
+/// Events 14 to 21 are notes, 22 to 25 are a replay, whose stage is 24, and 26 is a discard.
 async fn with_history() -> World {
     let mut world = World::start().await;
     let _consumer = world.source.accept_all();
@@ -27,6 +30,11 @@ async fn with_history() -> World {
     world
         .until_state(&world.replay(json!({})).await, "completed")
         .await;
+    world.park(&orders(2..3)).await;
+    triager
+        .post("/messages/3/discard", json!({ "reason": "A test" }))
+        .await
+        .ok();
     world.kill().await;
     world
         .sql(&String::from_iter(TABLES.map(|table| {
@@ -57,9 +65,10 @@ fn names(verdict: Finished, seq: i64) {
 async fn the_database_refuses_to_change_the_trail() {
     let world = with_history().await;
     world.run("audit checkpoint").await;
-    for (table, column) in TABLES
-        .into_iter()
-        .zip(["actor", "text", "hash", "checkpoint", "state"])
+    for (table, column) in
+        TABLES
+            .into_iter()
+            .zip(["actor", "text", "hash", "checkpoint", "state", "seq"])
     {
         for statement in [
             format!("UPDATE {table} SET {column} = {column}"),
@@ -86,7 +95,7 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
             .run("audit verify")
             .await
             .out
-            .contains("whole: 25 events")
+            .contains("whole: 26 events")
     );
     let copy_as = |seq| {
         format!(
@@ -113,7 +122,7 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
         ("DELETE FROM audit_events WHERE seq = 5", 5),
         ("DELETE FROM audit_events WHERE seq > 18", 19),
         (&copy_as(0), 0),
-        (&copy_as(26), 26),
+        (&copy_as(27), 27),
         (&format!("{make_room}; {}", copy_as(9)), 9),
         (
             "UPDATE audit_events SET seq = seq - 35 WHERE seq IN (17, 18); UPDATE audit_events SET seq = abs(seq)",
@@ -124,6 +133,14 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
             24,
         ),
         ("DELETE FROM stage_outcomes WHERE message_id = 1", 24),
+        ("UPDATE audit_events SET actor = 'both' WHERE seq = 23", 23),
+        ("UPDATE approvals SET approver_id = 6", 22),
+        ("UPDATE replays SET requester_id = 6", 22),
+        (
+            "UPDATE replays SET plan = jsonb_set(plan, '{approvers}', '0')",
+            22,
+        ),
+        ("UPDATE message_events SET message_id = 1", 26),
         (
             "UPDATE sends SET sqs_message_id = 'another' WHERE message_id = 1",
             24,
@@ -203,11 +220,11 @@ async fn only_a_checkpoint_shows_a_cut_tail_or_a_full_rewrite() {
     let checkpoint = world.run("audit checkpoint").await.out;
     world.save("kept.json", &checkpoint);
     let against_it = async || world.run("audit verify --checkpoint kept.json").await;
-    assert!(against_it().await.out.contains("Up to event 25"));
+    assert!(against_it().await.out.contains("Up to event 26"));
 
     for (tampering, seq) in [
         ("DELETE FROM audit_events WHERE seq > 21", 22),
-        ("UPDATE audit_events SET actor = 'both' WHERE seq = 23", 25),
+        ("UPDATE audit_events SET actor = 'both' WHERE seq = 15", 26),
     ] {
         world
             .tamper(&format!("{tampering}; DELETE FROM audit_checkpoints"))
@@ -224,7 +241,7 @@ async fn only_a_checkpoint_shows_a_cut_tail_or_a_full_rewrite() {
 
     world.save(
         "kept.json",
-        checkpoint.replace(r#""seq":25"#, r#""seq":21"#),
+        checkpoint.replace(r#""seq":26"#, r#""seq":21"#),
     );
     assert!(
         against_it()

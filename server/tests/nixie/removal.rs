@@ -17,13 +17,6 @@ async fn removed(world: &World) -> Vec<Value> {
         .collect()
 }
 
-async fn still_adds_up(world: &World) {
-    for command in ["audit verify", "audit reconcile orders"] {
-        let verdict = world.run(command).await;
-        assert_eq!(verdict.status, 0, "{verdict:?}");
-    }
-}
-
 #[tokio::test]
 async fn only_replayed_payloads_and_confirmed_discards_expire() {
     let world = World::with("retention = { replayed = '1d', discarded = '1d' }").await;
@@ -86,7 +79,7 @@ async fn only_replayed_payloads_and_confirmed_discards_expire() {
         .post("/messages/1/reveal", json!({ "reason": "x" }))
         .await
         .refused(409, "no longer stored");
-    still_adds_up(&world).await;
+    world.check_records().await;
     every_page_opens(&world).await;
 
     both.post(
@@ -208,7 +201,7 @@ async fn an_erasure_takes_every_copy_of_what_its_preview_showed() {
         .fetch_one(world.db.pool()).await.unwrap();
     assert_eq!(sealed, 1);
     assert_eq!(world.counts().await, "parked 1, replayed 1, discarded 1");
-    still_adds_up(&world).await;
+    world.check_records().await;
     assert_eq!(
         world
             .run("audit verify --checkpoint kept.json")
@@ -231,4 +224,60 @@ async fn an_erasure_takes_every_copy_of_what_its_preview_showed() {
         consumer.until_received(2).await[1].clone().unmarked(),
         order(7, "Thyme Row")
     );
+}
+
+#[tokio::test]
+async fn erasing_a_customer_leaves_the_order_with_the_same_number_alone() {
+    let world = World::prepare("orders").await;
+    let table = format!(
+        "name = 'orders'\nurl = '{}'\nintake = 'move'\nbusiness_keys = ['/orderId', '/customerId']",
+        world.dlq.url
+    );
+    world.write_config(&format!("listen = '127.0.0.1:0'\n[[queues]]\n{table}"));
+    let world = world.serving().await;
+    for (order, customer) in [(48113, 1), (2, 48113), (3, 3)] {
+        world
+            .park(&[letter(json!({ "orderId": order, "customerId": customer }))])
+            .await;
+    }
+    let (triager, admin) = (world.acting("triager"), world.acting("admin"));
+    triager
+        .post("/messages/1/notes", json!({ "text": "48113 was shipped" }))
+        .await
+        .ok();
+    let applied = Reply::to(
+        triager
+            .request(
+                reqwest::Method::POST,
+                "/key-lists?queue=orders&key=/orderId",
+            )
+            .body("48113"),
+    )
+    .await
+    .ok();
+    for (title, pattern) in [("Of 48113", "nothing"), ("Theirs", "48113")] {
+        admin.post("/rules", json!({ "queue": "orders", "title": title, "when": [{ "on": "error", "matches": pattern }] })).await.ok();
+    }
+
+    let mut request = json!({ "key": "48113", "field": "/customerId", "reason": "Asked" });
+    admin
+        .post("/erasures", request.clone())
+        .await
+        .refused(409, "Rule 2");
+    assert!(admin.post("/rules/2/remove", json!({})).await.status < 300);
+    request["digest"] =
+        admin.post("/erasures/preview", request.clone()).await.ok()["digest"].take();
+    admin.post("/erasures", request).await.ok();
+    assert_eq!(json!(removed(&world).await), json!([null, "erased", null]));
+    assert_eq!(world.list("/rules").await[0]["title"], "Of [erased]");
+    assert!(
+        json!(world.list("/messages/1/timeline").await)
+            .to_string()
+            .contains("was shipped")
+    );
+    let replay = world
+        .request(json!({ "already_applied": applied["id"] }))
+        .await
+        .ok();
+    assert_eq!(replay["counts"]["total"], 1);
 }

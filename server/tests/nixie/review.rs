@@ -115,7 +115,7 @@ async fn reconciliation_counts_the_records_and_lists_what_differs() {
     world
         .until_state(&world.replay(only("1")).await, "completed")
         .await;
-    world.request(only("2")).await.ok();
+    let reserved = world.request(only("2")).await.ok();
     world
         .acting("triager")
         .post("/messages/3/discard", json!({ "reason": "A test" }))
@@ -137,13 +137,18 @@ async fn reconciliation_counts_the_records_and_lists_what_differs() {
             .starts_with("0 taken in = 0")
     );
 
+    world.control(&reserved, "reject").await.ok();
+    world
+        .sql("UPDATE sends SET state = 'sent' WHERE message_id = 2")
+        .await;
     world.tamper("DELETE FROM messages WHERE id = 4; UPDATE messages SET state = 'replayed' WHERE id = 5; UPDATE arrivals SET sealed = '' WHERE id = 6").await;
     let differing = world.run("audit reconcile orders").await;
     assert_eq!(differing.status, 1);
     insta::assert_snapshot!(differing.out, @r"
-    6 taken in ≠ 1 parked + 1 reserved + 2 replayed + 0 in doubt + 1 discarded
+    6 taken in ≠ 1 parked + 0 reserved + 3 replayed + 0 in doubt + 1 discarded
     Over all time, the queue's counter says 3 parked, and it has 1.
-    Over all time, the queue's counter says 1 replayed, and it has 2.
+    Over all time, the queue's counter says 2 replayed, and it has 3.
+    Message 2: It is marked as sent, and no stage in the audit trail sent it.
     Message 4: It was taken in, and is in no state.
     Message 5: It is marked replayed, and its sends and events make it parked.
     Message 6: Its bytes are gone, and it has neither expired nor been erased.

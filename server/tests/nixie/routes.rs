@@ -58,7 +58,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         ),
         post("/replays/{id}/cancel", json!({}), "approver"),
         get("/messages/count", EVERYONE),
-        get("/search", EVERYONE),
+        get("/search?q=order", EVERYONE),
         get("/affected", EVERYONE),
         get("/affected/export", EVERYONE),
         get("/arrivals", EVERYONE),

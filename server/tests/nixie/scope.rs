@@ -65,7 +65,7 @@ async fn fill(world: &World) {
 }
 
 fn without_times(value: Value) -> Value {
-    let is_time = |name: &str| name == "at" || name.ends_with("_at");
+    let is_time = |name: &str| ["at", "from"].contains(&name) || name.ends_with("_at");
     match value {
         Value::Array(items) => items.into_iter().map(without_times).collect(),
         Value::Object(fields) => fields
@@ -207,7 +207,13 @@ async fn no_page_shows_another_queue_and_no_route_changes_it() {
                 json!({ "selection": { "class": "1" }, "reason": "x", "cause_fixed": true, "consumer_idempotent": true }),
             ),
         ] {
-            caller.post(path, body).await.refused(status, "");
+            // To an outsider, a selection of another queue's messages is empty.
+            let is_empty = !sees && (body.get("selection").is_some() || path.contains("discard"));
+            let reply = caller.post(path, body).await;
+            assert!(
+                reply.status == status || is_empty && reply.status == 422,
+                "{path}: {reply:?}"
+            );
         }
         caller
             .post(
@@ -215,17 +221,17 @@ async fn no_page_shows_another_queue_and_no_route_changes_it() {
                 json!({ "kind": "discard", "selection": { "q": "48115" }, "reason": "x" }),
             )
             .await;
+        caller.get("/messages/export?class=1").await;
         assert!(caller.list("/audit?queue=orders").await.is_empty());
 
         let events = world
             .acting("auditor")
             .list(&format!("/audit?actor={name}&queue=orders"))
             .await;
-        let deeds = Vec::from_iter(
-            events
-                .iter()
-                .filter(|event| event["action"] != "access.refused"),
-        );
+        let deeds = Vec::from_iter(events.iter().filter(|event| {
+            event["action"] != "access.refused"
+                && !(sees && text(&event["action"]).contains("export"))
+        }));
         assert!(!events.is_empty() && deeds.is_empty(), "{deeds:#?}");
     }
     assert_eq!(world.counts().await, "parked 1, reserved 1, discarded 1");
@@ -254,4 +260,20 @@ async fn live_events_tell_only_of_the_queues_that_are_seen_now() {
         .done();
     world.park(&orders(0..1)).await;
     events.read_until(Some("orders")).await;
+}
+
+#[tokio::test]
+async fn an_export_is_in_the_trail_of_each_queue_that_it_reaches() {
+    let (world, payments) = two_queues().await;
+    world.park(&orders(0..1)).await;
+    payments.send(&orders(1..2)).await;
+    payments.until_depth(0).await;
+    world
+        .acting("viewer")
+        .download("/messages/export?q=order.placed")
+        .await;
+    for queue in ["orders", "payments"] {
+        let auditor = world.person(queue, &format!("auditor:{queue}")).await;
+        assert_eq!(auditor.list("/audit?action=message.export").await.len(), 1);
+    }
 }

@@ -148,6 +148,11 @@ impl Accounts {
         Ok(Some(actor).filter(|actor| !actor.roles.is_empty()))
     }
 
+    /// For a session whose browser has signed in again.
+    pub async fn give_up(&self, Pass(session): Pass) -> Result<()> {
+        sessions::remove(&mut *self.db.pool().acquire().await?, session).await
+    }
+
     pub async fn sign_out(&self, actor: &Actor) -> Result<()> {
         let mut tx = self.db.write().await?;
         sessions::end(&mut tx, super::id_of(actor)?, actor.session(), None).await?;

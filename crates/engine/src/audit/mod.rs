@@ -2,6 +2,7 @@
 
 mod chain;
 mod checkpoints;
+mod corroborating;
 mod evidence;
 mod in_hex;
 mod reconciling;
@@ -24,6 +25,7 @@ pub(crate) use self::{
     store::{
         checks::{flaw_found, take_unannounced},
         events::{erase_reasons, queue_of},
+        records::plan_digest,
     },
 };
 use self::{

@@ -87,6 +87,9 @@ fn difference(entry: &Entry) -> Option<String> {
             "It is marked {state}, and its sends and events make it {}.",
             entry.by_records
         ),
+        Some(_) if entry.is_sent_off_record => {
+            "It is marked as sent, and no stage in the audit trail sent it.".into()
+        }
         Some(_) if entry.lacks_bytes => {
             "Its bytes are gone, and it has neither expired nor been erased.".into()
         }

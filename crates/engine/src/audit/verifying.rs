@@ -7,12 +7,12 @@ use sqlx::PgConnection;
 
 use super::{
     Audit, Trust,
-    chain::{Event, Link, flaw},
+    chain::{Link, flaw},
     checkpoints::{check_against, check_reaches},
+    corroborating::contradiction,
     store::{
         checks,
         events::{self, Wanted},
-        outcomes,
     },
 };
 use crate::Result;
@@ -21,7 +21,7 @@ const CHUNK: i64 = 2000;
 const NEWEST: i64 = 1000;
 
 impl Audit {
-    /// The whole chain and each stage's outcomes, against these checkpoints and the latest that is stored.
+    /// The whole chain and the records that it speaks of, against these checkpoints and the latest that is stored.
     pub async fn verify(&self, actor: &Actor, trust: &Trust) -> Result<Verification> {
         self.db.authorize(actor, Action::ReadAudit, "audit").await?;
         let verification = self.verify_all(trust).await?;
@@ -86,6 +86,8 @@ async fn walk(
 ) -> Result<Verification> {
     // A reason may be gone only if a later erasure names it.
     let mut unexplained = BTreeSet::new();
+    // It counts only on a whole chain: a later event that was changed contradicts its records too.
+    let mut contradicted = None;
     let mut after = Some(whole.seq).filter(|&seq| seq > 0);
     loop {
         let chunk = events::list(db, &Wanted::default(), after, CHUNK).await?;
@@ -96,12 +98,12 @@ async fn walk(
             let linked = whole
                 .extend(event)
                 .and_then(|()| check_against(checkpoints.unwrap_or_default(), &whole));
-            let found = match linked {
-                Ok(()) if checkpoints.is_some() => outcomes_flaw(db, event).await?,
-                linked => linked.err(),
-            };
-            if found.is_some() {
-                return Ok(ended(before, found));
+            if let Err(found) = linked {
+                return Ok(ended(before, Some(found)));
+            }
+            if checkpoints.is_some() && contradicted.is_none() {
+                let why = contradiction(db, &event.facts).await?;
+                contradicted = why.map(|why| (before, flaw(event.facts.seq, why)));
             }
             if event.reason.is_none() && !event.facts.reason_digest.is_empty() {
                 unexplained.insert(event.facts.seq);
@@ -121,7 +123,10 @@ async fn walk(
         .first()
         .map(|&seq| flaw(seq, "had its reason removed"))
         .or(at_the_end.err());
-    Ok(ended(whole, found))
+    Ok(match (found, contradicted) {
+        (None, Some((before, found))) => ended(before, Some(found)),
+        (found, _) => ended(whole, found),
+    })
 }
 
 fn ended(whole: Link, flaw: Option<Flaw>) -> Verification {
@@ -130,32 +135,4 @@ fn ended(whole: Link, flaw: Option<Flaw>) -> Verification {
         head: hex::encode(whole.hash),
         flaw,
     }
-}
-
-async fn outcomes_flaw(db: &mut PgConnection, Event { facts, .. }: &Event) -> Result<Option<Flaw>> {
-    let deed = Some(facts)
-        .filter(|facts| facts.action == "replay.stage")
-        .and_then(|facts| facts.deed());
-    let (
-        Some(Deed::Stage {
-            stage,
-            outcomes: list,
-            outcomes_digest,
-            ..
-        }),
-        Ok(replay),
-    ) = (deed, facts.subject.trim_start_matches("replay/").parse())
-    else {
-        return Ok(None);
-    };
-    if outcomes::digest(db, list).await? != outcomes_digest {
-        return Ok(Some(flaw(facts.seq, "had its stage's outcomes changed")));
-    }
-    let contradicted = outcomes::first_contradicted(db, list, replay, stage).await?;
-    Ok(contradicted.map(|message| {
-        flaw(
-            facts.seq,
-            format!("records another outcome for message {message} than its send now has"),
-        )
-    }))
 }

@@ -49,8 +49,10 @@ impl Engine {
             &mut tx,
             actor,
             Deed::ExportFailures {},
-            "failures",
-            queue.as_deref(),
+            &queue
+                .as_ref()
+                .map_or("failures".into(), |queue| format!("queue/{queue}")),
+            None,
         )
         .await?;
         tx.commit().await?;

@@ -129,7 +129,12 @@ async fn reach(db: &mut PgConnection, actor: &Actor, request: &ErasureRequest) -
     for holder in &holders {
         by_queue.entry(holder.queue_id).or_default().push(holder.id);
     }
-    let mention = Mention::new(&key, by_queue.keys().copied().collect(), messages.clone());
+    let mention = Mention::new(
+        &key,
+        field,
+        by_queue.keys().copied().collect(),
+        messages.clone(),
+    );
     let mut texts = mention.find(db).await?;
     texts
         .failures
@@ -161,7 +166,8 @@ async fn reach(db: &mut PgConnection, actor: &Actor, request: &ErasureRequest) -
         failures: texts.failures.len() as i64,
         reasons: texts.reasons.len() as i64,
         mentions: store::count_others(db, &term_hashes(&nixie_letters::query_terms(&key)), &messages).await?,
-        obstacle: under_way.map(|replay| format!("Replay {replay} involves this key. Let it end or cancel it, and settle what it has in doubt.")),
+        obstacle: under_way.map(|replay| format!("Replay {replay} involves this key. Let it end or cancel it, and settle what it has in doubt."))
+            .or(texts.rule.map(|rule| format!("Rule {rule} has this key in a condition. Remove it first."))),
     };
     Ok(Reach {
         by_queue,

@@ -9,6 +9,8 @@ pub const ERASED: &str = "[erased]";
 pub struct Mention {
     /// For Postgres: the key, and not as a part of a longer word or number.
     pattern: String,
+    /// With one, the same word in another message or another field's list is someone else's key.
+    field: Option<String>,
     queues: Vec<i32>,
     messages: Vec<i64>,
 }
@@ -20,10 +22,12 @@ pub struct Texts {
     pub failures: Vec<i64>,
     /// A request's reason is under its digest until it is approved, so it cannot change.
     pub unstarted_replay: Option<i64>,
+    /// One with the key in a condition, which would match other messages if that changed.
+    pub rule: Option<i64>,
 }
 
 impl Mention {
-    pub fn new(key: &str, queues: Vec<i32>, messages: Vec<i64>) -> Self {
+    pub fn new(key: &str, field: Option<String>, queues: Vec<i32>, messages: Vec<i64>) -> Self {
         let escape = |character: char| {
             character
                 .is_ascii_punctuation()
@@ -37,6 +41,7 @@ impl Mention {
         );
         Self {
             pattern,
+            field,
             queues,
             messages,
         }
@@ -49,12 +54,12 @@ impl Mention {
             r#"SELECT ARRAY(
                    SELECT id FROM notes n WHERE message_id = ANY($3)
                        OR (text ~* $1 OR EXISTS (SELECT FROM earlier_notes e WHERE note_id = n.id AND e.text ~* $1))
-                       AND queue_of('note/' || id) IN (SELECT name FROM queues WHERE id = ANY($2))
+                       AND ($4::text IS NULL OR message_id IS NULL) AND queue_of('note/' || id) IN (SELECT name FROM queues WHERE id = ANY($2))
                    ORDER BY id
                ) AS "notes!", ARRAY(
                    SELECT seq FROM audit_reasons r JOIN audit_events e USING (seq)
                    WHERE subject = ANY(ARRAY(SELECT 'message/' || unnest($3::bigint[])))
-                       OR text ~* $1 AND (queue IN (SELECT name FROM queues WHERE id = ANY($2))) IS NOT FALSE
+                       OR text ~* $1 AND ($4 IS NULL OR subject NOT LIKE 'message/%') AND (queue IN (SELECT name FROM queues WHERE id = ANY($2))) IS NOT FALSE
                    ORDER BY seq
                ) AS "reasons!", ARRAY(
                    SELECT id FROM failures
@@ -63,10 +68,11 @@ impl Mention {
                ) AS "failures!", (
                    SELECT min(id) FROM replays r WHERE queue_id = ANY($2) AND reason ~* $1 AND state IN ('pending', 'running', 'paused')
                        AND NOT EXISTS (SELECT FROM approvals a WHERE replay_id = r.id AND a.state = 'used')
-               ) AS unstarted_replay"#,
+               ) AS unstarted_replay, (SELECT min(id) FROM rules WHERE queue_id = ANY($2) AND conditions::text ~* $1) AS rule"#,
             self.pattern,
             &self.queues,
             &self.messages,
+            self.field,
         );
         Ok(texts.fetch_one(db).await?)
     }
@@ -92,13 +98,15 @@ impl Mention {
                  UPDATE stages SET verdict_reason = $3 WHERE verdict_reason ~* $1 AND replay_id IN (SELECT id FROM replays WHERE queue_id = ANY($2))
              ), t AS (
                  UPDATE tasks SET reason = $3 WHERE queues && $2 AND reason ~* $1
+             ), u AS (
+                 UPDATE rules SET title = regexp_replace(title, $1, $3, 'gi') WHERE queue_id = ANY($2) AND title ~* $1
              ), a AS (
                  UPDATE alerts SET detail = $3 WHERE queue_id = ANY($2) AND detail ~* $1
              )
-             DELETE FROM listed_keys WHERE list_id IN (SELECT id FROM key_lists WHERE queue_id = ANY($2)) AND key ~* ('^' || $1 || '$')",
+             DELETE FROM listed_keys WHERE list_id IN (SELECT id FROM key_lists WHERE queue_id = ANY($2) AND (pointer = $4) IS NOT FALSE)
+                 AND key ~* ('^' || $1 || '$')",
             self.pattern,
-            &self.queues,
-            ERASED,
+            &self.queues, ERASED, self.field,
         )
         .execute(db)
         .await?;

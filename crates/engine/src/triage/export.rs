@@ -1,5 +1,5 @@
 use futures::Stream;
-use nixie_domain::{Action, Actor, Deed, MAX_TEXT_BYTES, Page, Paging, Selection};
+use nixie_domain::{Actor, Deed, MAX_TEXT_BYTES, Page, Selection};
 
 use crate::{Engine, Result, audit, database::column, export};
 
@@ -35,32 +35,29 @@ impl Engine {
         }))
     }
 
+    /// In the trail of each queue that it reaches.
     pub(crate) async fn record_export(
         &self,
         actor: &Actor,
         selection: &Selection,
         deed: Deed,
     ) -> Result<()> {
-        self.db.authorize(actor, Action::Read, "messages").await?;
         // A selection that names nothing real is refused before the answer has begun.
-        self.messages(actor, selection, &Paging::new(1, None))
-            .await?;
-        let subject = match (
-            selection.class,
-            selection.messages.as_deref(),
-            &selection.queue,
-        ) {
-            (Some(class), ..) => format!("class/{class}"),
-            (_, Some([only]), _) => format!("message/{only}"),
-            (.., Some(queue)) => format!("queue/{queue}"),
-            _ => "messages".into(),
+        let tallies = self.tally(actor, selection, None).await?;
+        let subjects = match (selection.class, selection.messages.as_deref()) {
+            _ if tallies.is_empty() => vec!["messages".into()],
+            (Some(class), _) => vec![format!("class/{class}")],
+            (_, Some([only])) => vec![format!("message/{only}")],
+            _ => column(&tallies, |tally| format!("queue/{}", tally.queue)),
         };
         let asked = crate::text::masked_start(
             &serde_json::to_string(selection).expect("a selection encodes"),
             MAX_TEXT_BYTES,
         );
         let mut tx = self.db.write().await?;
-        audit::record(&mut tx, actor, deed, &subject, Some(&asked)).await?;
+        for subject in subjects {
+            audit::record(&mut tx, actor, deed.clone(), &subject, Some(&asked)).await?;
+        }
         Ok(tx.commit().await?)
     }
 }

@@ -406,7 +406,17 @@ impl World {
             }
             latest
         };
-        until(look, |replay| replay["state"] == state).await
+        let replay = until(look, |replay| replay["state"] == state).await;
+        self.check_records().await;
+        replay
+    }
+
+    /// Whatever has happened, an honest trail verifies and `orders` reconciles.
+    pub async fn check_records(&self) {
+        let auditor = self.acting("auditor");
+        assert_eq!(auditor.get("/audit/verify").await.ok()["flaw"], Value::Null);
+        let reconciliation = auditor.get("/audit/reconciliation?queue=orders").await.ok();
+        assert_eq!(reconciliation["differences"], json!([]));
     }
 
     pub async fn until_hits(&self, faults: usize) {

@@ -59,6 +59,13 @@ pub async fn end(
     Ok(ended.fetch_all(db).await?)
 }
 
+pub async fn remove(db: &mut PgConnection, id: SessionId) -> Result<()> {
+    query!("DELETE FROM sessions WHERE id = $1", id.0)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
 pub async fn forget_old(db: &mut PgConnection) -> Result<()> {
     query!("DELETE FROM sessions WHERE ends_at < now()")
         .execute(db)

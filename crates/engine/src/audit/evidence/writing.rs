@@ -56,7 +56,7 @@ impl Engine {
             actor,
             Deed::ExportEvidence {},
             &subject,
-            Some(&about),
+            scope.replay.is_none().then_some(&about),
         )
         .await?;
         tx.commit().await?;

@@ -10,6 +10,8 @@ pub struct Entry {
     pub id: i64,
     pub has_arrival: bool,
     pub lacks_bytes: bool,
+    /// A replay that has ended has it as sent, and none of that replay's stages does.
+    pub is_sent_off_record: bool,
     /// What its own row says, if it has one.
     pub state: Option<MessageState>,
     /// What follows from its sends and from the audit trail.
@@ -25,7 +27,13 @@ pub fn entries(
     let entries = query_as!(
         Entry,
         r#"SELECT id AS "id!", a.id IS NOT NULL AS "has_arrival!", (is_empty AND removed IS NULL) IS TRUE AS "lacks_bytes!",
-               m.state AS "state?: MessageState", coalesce(
+               EXISTS (
+                   SELECT FROM sends s JOIN replays r ON r.id = replay_id
+                   WHERE s.message_id = m.id AND s.state = 'sent' AND r.state NOT IN ('pending', 'running', 'paused') AND NOT EXISTS (
+                       SELECT FROM audit_events e JOIN stage_outcomes o ON (list, o.message_id) = ((e.detail::jsonb ->> 'outcomes')::bigint, m.id)
+                       WHERE subject = 'replay/' || r.id AND action = 'replay.stage'
+                   )
+               ) AS "is_sent_off_record!", m.state AS "state?: MessageState", coalesce(
                    (SELECT message_state_of(state) FROM sends WHERE message_id = id AND stage > 0 AND message_state_of(state) <> 'parked'
                     ORDER BY replay_id DESC LIMIT 1),
                    (SELECT CASE action WHEN 'message.discard' THEN 'discarded'::message_state END

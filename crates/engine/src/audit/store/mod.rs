@@ -2,3 +2,4 @@ pub mod checks;
 pub mod events;
 pub mod ledger;
 pub mod outcomes;
+pub mod records;

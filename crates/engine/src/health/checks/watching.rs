@@ -36,7 +36,7 @@ fn no_owner(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
     if is_told_with_its_target || is_unknown || survey.owner_of(queue).is_some() {
         return None;
     }
-    let message = "No `owner` tag or config line says who answers for its failures. Put your team's name in the fix.";
+    let message = "No owner tag or config line says who answers for its failures. Put your team's name in the fix.";
     Some(queue.finding(
         "no-owner",
         Silence,

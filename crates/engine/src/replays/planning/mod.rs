@@ -148,6 +148,7 @@ impl Engine {
             queue: draft.settings.name.clone(),
             messages: draft.plan.total(),
             digest,
+            plan_digest: audit::plan_digest(&mut tx, id).await?,
         };
         audit::record(&mut tx, actor, deed, &subject(id), Some(reason)).await?;
         let replay = views::replay(&mut tx, id).await?;
