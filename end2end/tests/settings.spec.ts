@@ -61,7 +61,7 @@ test("an admin adds a person, narrows their roles, resets their password and dis
   await test.step("adding", async () => {
     await textbox(admin, "Name").fill("night-shift");
     await textbox(admin, "Password").fill(first);
-    await checkbox(admin, /^triager also/).check();
+    await checkbox(admin, /^triager notes/).check();
     await button(admin, "Add this person").click();
     await expect(listed).toContainText(/triager\s*Never/);
     await expect(textbox(admin, "Password")).toHaveValue("");
@@ -71,7 +71,7 @@ test("an admin adds a person, narrows their roles, resets their password and dis
 
   await test.step("a role for one queue holds at once", async () => {
     await follow(link(admin, "night-shift"));
-    await checkbox(admin, /^triager also/).uncheck();
+    await checkbox(admin, /^triager notes/).uncheck();
     await unfold(admin, "Roles for single queues");
     await checkbox(admin, "approver for payments").check();
     await follow(button(admin, "Save the roles"));
