@@ -81,6 +81,15 @@ impl Paging {
         Page { items, next }
     }
 
+    /// For items whose place in the order is no field of theirs.
+    pub fn page_numbered<T>(&self, rows: Vec<(i64, T)>) -> Page<T> {
+        let Page { items, next } = self.page(rows, |(number, _)| [*number]);
+        Page {
+            items: items.into_iter().map(|(_, item)| item).collect(),
+            next,
+        }
+    }
+
     fn size(&self) -> i64 {
         self.limit.unwrap_or(DEFAULT_PAGE_SIZE)
     }

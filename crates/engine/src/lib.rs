@@ -36,7 +36,7 @@ pub use self::{
     accounts::{Accounts, Identity, Pass, SESSION_LIFETIME, SignOn},
     alerts::{Alerting, Audience, Channel, Mailer, Route, Thresholds},
     audit::{Audit, Trust, read_checkpoints, verify_evidence},
-    aws::{Aws, Place},
+    aws::{Aws, Place, queue_name},
     database::Database,
     error::{Error, Result},
     health::{Diagnosis, Discovered, diagnose, discover, least_policies},

@@ -184,13 +184,13 @@ async fn reconcile(cli: &Cli, inquiry: &Inquiry) -> Result<()> {
 }
 
 fn open(path: &Path) -> Result<File> {
-    File::open(path).map_err(|cause| misuse(format!("cannot read {} ({cause})", path.display())))
+    File::open(path).map_err(super::unreadable(path))
 }
 
 fn checkpoints_in(path: &Path) -> Result<Vec<Checkpoint>> {
     let mut bytes = vec![];
     io::copy(&mut DecodeReaderBytes::new(open(path)?), &mut bytes)
-        .map_err(|cause| misuse(format!("cannot read {} ({cause})", path.display())))?;
+        .map_err(super::unreadable(path))?;
     read_checkpoints(&String::from_utf8_lossy(&bytes))
         .map_err(|why| misuse(format!("{}: {why}", path.display())))
 }

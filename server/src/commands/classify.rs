@@ -76,9 +76,7 @@ impl Arguments {
 
     fn input(&self) -> Result<Box<dyn Read>> {
         match self.file.as_ref().filter(|path| path.as_os_str() != "-") {
-            Some(path) => Ok(Box::new(File::open(path).map_err(|cause| {
-                misuse(format!("cannot read {} ({cause})", path.display()))
-            })?)),
+            Some(path) => Ok(Box::new(File::open(path).map_err(super::unreadable(path))?)),
             None if io::stdin().is_terminal() => {
                 Err(misuse("name a file of SQS messages, or pipe them in"))
             }

@@ -7,7 +7,6 @@ use clap::{ArgGroup, Args};
 use nixie_domain::{Drill, DrillState, NewDrill, Proof, span};
 
 use super::client::{Client, Remote};
-use crate::misuse;
 
 #[derive(Args)]
 #[command(after_help = "The API token comes from NIXIE_TOKEN, and has to be an approver's.", group = ArgGroup::new("message").required(true))]
@@ -80,10 +79,7 @@ impl Arguments {
     }
 
     fn to_api(&self) -> Result<NewDrill> {
-        let read = |path: &PathBuf| {
-            fs::read_to_string(path)
-                .map_err(|cause| misuse(format!("cannot read {} ({cause})", path.display())))
-        };
+        let read = |path: &PathBuf| fs::read_to_string(path).map_err(super::unreadable(path));
         Ok(NewDrill {
             queue: self.queue.clone(),
             valid_message: self

@@ -12,7 +12,7 @@ mod serve;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Result;
@@ -113,6 +113,10 @@ impl Cli {
             _postgres: postgres,
         })
     }
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> anyhow::Error {
+    move |cause| crate::misuse(format!("cannot read {} ({cause})", path.display()))
 }
 
 /// For a long text, whose reader may be `head` and stop early.

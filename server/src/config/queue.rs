@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, Retention, check_rate};
-use nixie_engine::{QueueSettings, Staging};
+use nixie_engine::{QueueSettings, Staging, queue_name};
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
@@ -158,7 +158,7 @@ impl Queue {
         let mut names = HashSet::new();
         for url in self.source.iter().chain(&self.destinations) {
             require(
-                names.insert(url.as_ref().rsplit('/').next()),
+                names.insert(queue_name(url.as_ref())),
                 url,
                 "a request names its destination, and another one has this name",
             )?;

@@ -153,12 +153,7 @@ async fn disabling_an_account_ends_its_sessions_for_good_and_stops_its_tokens() 
         "a cookie is no token"
     );
 
-    assert_eq!(
-        Finished::run(&mut world.command("user disable viewer"), "")
-            .await
-            .status,
-        0
-    );
+    assert_eq!(world.run("user disable viewer").await.status, 0);
     assert_eq!(
         browser.open("/replays").await.header("location"),
         "/sign-in?next=%2Freplays"
@@ -176,12 +171,7 @@ async fn disabling_an_account_ends_its_sessions_for_good_and_stops_its_tokens() 
         401
     );
 
-    assert_eq!(
-        Finished::run(&mut world.command("user enable viewer"), "")
-            .await
-            .status,
-        0
-    );
+    assert_eq!(world.run("user enable viewer").await.status, 0);
     world.get("/queues").await;
     assert_eq!(browser.open("/replays").await.status, 303);
 }

@@ -371,7 +371,7 @@ async fn a_check_without_permission_says_so_and_the_others_run() {
         (1, vec!["not_checked queues *".into()])
     );
     world.configure("", &format!("source = '{}'", world.source.url));
-    let configured = Visit::of(Finished::run(&mut world.command("doctor --json"), "").await);
+    let configured = Visit::of(world.run("doctor --json").await);
     assert_eq!(configured.lines()[0], "loss dlq-retention orders-dlq");
 }
 
@@ -380,7 +380,7 @@ async fn the_config_gives_owners_and_a_move_queue_needs_a_route() {
     let world = World::prepare("orders").await;
     let checks = async |more: &str| {
         world.configure("", more);
-        let visit = Visit::of(Finished::run(&mut world.command("doctor --json"), "").await);
+        let visit = Visit::of(world.run("doctor --json").await);
         ["no-owner", "no-alert-route"].map(|check| {
             visit
                 .findings

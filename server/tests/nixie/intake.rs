@@ -245,12 +245,7 @@ async fn a_secret_is_in_no_reply_page_log_or_dump_but_is_replayed() {
         .await;
 
     let browser = Browser::signed_in(&world, "auditor").await;
-    let dump = Finished::run(
-        tokio::process::Command::new("pg_dump").arg(world.postgres.url()),
-        "",
-    )
-    .await
-    .out;
+    let dump = world.dump().await;
     assert!(dump.contains("cannot reach postgres://"));
     let mut seen = vec![
         dump,
@@ -267,7 +262,7 @@ async fn a_secret_is_in_no_reply_page_log_or_dump_but_is_replayed() {
     }
     for secret in secrets {
         assert_eq!(world.list(&format!("/messages?q={secret}")).await.len(), 0);
-        let as_bytea: String = secret.bytes().map(|byte| format!("{byte:02x}")).collect();
+        let as_bytea = hex::encode(secret);
         assert!(
             seen.iter()
                 .all(|text| !text.contains(secret) && !text.contains(&as_bytea)),

@@ -203,7 +203,7 @@ async fn rewrite(world: &World) {
                 .chain([&*reason]),
         );
         hash = hash_of(&[&hash, &hash_of(&fields)]);
-        let hex = String::from_iter(hash.iter().map(|byte| format!("{byte:02x}")));
+        let hex = hex::encode(&hash);
         world
             .tamper(&format!(
                 "UPDATE audit_events SET hash = '\\x{hex}' WHERE seq = {}",

@@ -236,7 +236,7 @@ async fn a_planted_secret_is_in_no_page_reply_export_alert_log_or_dump() {
         cookie,
         "hooks/hunter2",
     ] {
-        let in_hex = String::from_iter(secret.bytes().map(|byte| format!("{byte:02x}")));
+        let in_hex = hex::encode(secret);
         for (place, text) in &seen {
             assert!(
                 !text.contains(secret) && !text.contains(&in_hex),

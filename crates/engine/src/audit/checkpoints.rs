@@ -56,14 +56,7 @@ impl Audit {
             paging.rows()?,
         )
         .await?;
-        let Page { items, next } = paging.page(rows, |(id, _)| [*id]);
-        Ok(Page {
-            items: items
-                .into_iter()
-                .map(|(_, checkpoint)| checkpoint)
-                .collect(),
-            next,
-        })
+        Ok(paging.page_numbered(rows))
     }
 
     /// A trail that has not grown keeps the checkpoint that it has.

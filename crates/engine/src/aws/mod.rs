@@ -19,7 +19,6 @@ use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
 use aws_sdk_sqs::Client;
 use md5::{Digest, Md5};
 
-pub use self::place::Place;
 pub(crate) use self::{
     alarms::{AGE, Alarm, VISIBLE},
     consumers::Consumer,
@@ -28,10 +27,11 @@ pub(crate) use self::{
     logs::LogEvent,
     metrics::Datum,
     move_tasks::MoveTask,
-    queues::{Arn, Depth, QueueFacts, queue_name},
+    queues::{Arn, Depth, QueueFacts},
     receive::{LONGEST_POLL, Received, VISIBILITY},
     send::{Delivery, MAX_ATTRIBUTES, Outgoing, Taken, batches},
 };
+pub use self::{place::Place, queues::queue_name};
 use crate::{Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(8);

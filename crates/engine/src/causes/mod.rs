@@ -23,12 +23,7 @@ impl Engine {
         period: Option<Period>,
     ) -> Result<Arrivals> {
         self.db.authorize(actor, Action::Read, "queues").await?;
-        let mut tx = self.db.read().await?;
-        let scope = match queues::id_named(&mut tx, actor, queue).await? {
-            Some(queue) => Some(vec![queue]),
-            None => queues::seen_by(&mut tx, actor).await?,
-        };
-        drop(tx);
+        let scope = queues::named_or_seen(&mut *self.db.read().await?, actor, queue).await?;
         Ok(self
             .series(scope.as_deref(), &[store::WHOLE_QUEUE], period)
             .await?

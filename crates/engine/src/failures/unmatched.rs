@@ -29,11 +29,7 @@ impl Engine {
             paging.rows()?,
         )
         .await?;
-        let Page { items, next } = paging.page(rows, |(id, _)| [*id]);
-        Ok(Page {
-            items: items.into_iter().map(|(_, failure)| failure).collect(),
-            next,
-        })
+        Ok(paging.page_numbered(rows))
     }
 
     /// As JSON Lines.

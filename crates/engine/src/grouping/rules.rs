@@ -32,13 +32,10 @@ impl Engine {
     ) -> Result<Page<Rule>> {
         self.db.authorize(actor, Action::Read, "rules").await?;
         let mut tx = self.db.read().await?;
-        let (queue, scope) = (
-            queues::id_named(&mut tx, actor, queue).await?,
-            queues::seen_by(&mut tx, actor).await?,
-        );
+        let scope = queues::named_or_seen(&mut tx, actor, queue).await?;
         let rules = schemes::rules(
             &mut tx,
-            queue.map(|queue| vec![queue]).or(scope).as_deref(),
+            scope.as_deref(),
             paging.after_id()?,
             paging.rows()?,
         )

@@ -79,14 +79,8 @@ impl Engine {
             paging.rows()?,
         )
         .await?;
-        let Page { items, next } = paging.page(rows, |(position, _)| [*position]);
-        Ok(Page {
-            items: items
-                .into_iter()
-                .map(|(_, finding)| as_told_to(actor, finding))
-                .collect(),
-            next,
-        })
+        let told = |(position, finding)| (position, as_told_to(actor, finding));
+        Ok(paging.page_numbered(rows.into_iter().map(told).collect()))
     }
 
     async fn check_if_wanted(&self) -> Result<bool> {

@@ -117,11 +117,7 @@ impl Engine {
             paging.rows()?,
         )
         .await?;
-        let Page { items, next } = paging.page(rows, |(position, _)| [*position]);
-        Ok(Page {
-            items: items.into_iter().map(|(_, key)| key).collect(),
-            next,
-        })
+        Ok(paging.page_numbered(rows))
     }
 }
 

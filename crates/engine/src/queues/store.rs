@@ -148,6 +148,18 @@ pub async fn policy(db: &mut PgConnection, queue: i32) -> Result<Policy> {
     .0)
 }
 
+/// The queue that is named, or else all that the actor sees.
+pub async fn named_or_seen(
+    db: &mut PgConnection,
+    actor: &Actor,
+    name: Option<&str>,
+) -> Result<Option<Vec<i32>>> {
+    match id_named(db, actor, name).await? {
+        Some(queue) => Ok(Some(vec![queue])),
+        None => seen_by(db, actor).await,
+    }
+}
+
 pub async fn place(db: &mut PgConnection, queue: i32) -> Result<Place> {
     let place = query_scalar!(
         r#"SELECT place AS "place: Json<Place>" FROM queues WHERE id = $1"#,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nixie_engine::Discovered;
+use nixie_engine::{Discovered, queue_name};
 
 const TOP: &str = r#"# Nixie's configuration. docs/configuration.md explains every key.
 listen = "127.0.0.1:8080"
@@ -32,7 +32,7 @@ const NO_QUEUE: &str = r#"
 pub fn config(queues: &[Discovered]) -> String {
     let mut taken = HashSet::new();
     let table = |queue: &Discovered| {
-        let short = short_name(last_part(&queue.url));
+        let short = short_name(queue_name(&queue.url));
         let numbered =
             (2..).map(|number| format!("{}-{number}", &short[..short.floor_char_boundary(70)]));
         let name = [short.to_owned()]
@@ -49,7 +49,7 @@ pub fn config(queues: &[Discovered]) -> String {
 }
 
 fn table(queue: &Discovered, name: &str) -> String {
-    let sources = Vec::from_iter(queue.sources.iter().map(|url| last_part(url))).join(", ");
+    let sources = Vec::from_iter(queue.sources.iter().map(|url| queue_name(url))).join(", ");
     let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
     let optional = |key, value: &Option<String>| {
         value
@@ -80,10 +80,6 @@ fn table(queue: &Discovered, name: &str) -> String {
     format!(
         "\n# Only its name says that this is a dead-letter queue. Uncomment it if it is.\n{lines}"
     )
-}
-
-fn last_part(url: &str) -> &str {
-    url.rsplit('/').next().unwrap_or_default()
 }
 
 /// `orders` for `orders-dlq.fifo`.
