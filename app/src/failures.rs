@@ -1,21 +1,19 @@
 //! Giving Nixie a consumer's log, and seeing the failures whose message never arrived.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, LogGroup, MAX_PAGE_SIZE, Paging, Reported, UnmatchedFailure};
+use nixie_domain::{Action, Actor, LogGroup, Reported, UnmatchedFailure};
 use nixie_engine::Engine;
 
 use crate::{
     error::Answer,
     frame::{Screen, screen},
+    queues::queue_names,
     ui::*,
 };
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let queue = query("queue");
-    let queues = engine
-        .queues(&actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items;
+    let queues = queue_names(&engine, &actor).await?;
     let groups = engine.log_groups(&actor).await?;
     let unmatched = engine
         .unmatched_failures(&actor, queue.as_deref(), &paging(25))
@@ -37,7 +35,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     {list(unmatched.items)}
                     <Pager next=unmatched.next />
                 </div>
-                <div class="side">{upload_form(&actor, queues.into_iter().map(|queue| queue.name).collect(), queue)} {log_groups(groups)}</div>
+                <div class="side">{upload_form(&actor, queues, queue)} {log_groups(groups)}</div>
             </div>
         },
     )

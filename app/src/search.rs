@@ -1,15 +1,14 @@
 //! Where is it?
 
 use leptos::prelude::*;
-use nixie_domain::{
-    Actor, Filter, IntakeState, MAX_PAGE_SIZE, Paging, Queue, Search, Selection, count,
-};
+use nixie_domain::{Actor, Filter, IntakeState, Queue, Search, Selection, count};
 use nixie_engine::Engine;
 
 use crate::{
     error::Answer,
     frame::{Screen, redirect, screen},
     messages::list,
+    queues::all_queues,
     ui::*,
 };
 
@@ -34,10 +33,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         ..Selection::default()
     };
     let counts = list::counts(&engine, &actor, &any_state).await?;
-    let queues = engine
-        .queues(&actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items;
+    let queues = all_queues(&engine, &actor).await?;
     let results = list::of(
         &engine,
         &actor,

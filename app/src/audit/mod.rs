@@ -14,7 +14,7 @@ pub use self::summary::evidence_summary;
 use crate::{
     error::Answer,
     frame::{Screen, screen},
-    settings::queue_names,
+    queues::queue_names,
     ui::*,
 };
 

@@ -5,7 +5,7 @@ pub mod demo;
 mod rail;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, MAX_PAGE_SIZE, Paging, Problem};
+use nixie_domain::{Actor, Problem};
 use nixie_engine::Engine;
 use nixie_islands::{Live, SearchBox};
 
@@ -13,6 +13,7 @@ pub use self::account::Preferences;
 use crate::{
     bulk::task,
     error::{Answer, PageError},
+    queues::all_queues,
     request,
     ui::{page_title, path, query},
 };
@@ -74,10 +75,7 @@ where
 }
 
 async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) -> Answer<AnyView> {
-    let queues = engine
-        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items;
+    let queues = all_queues(engine, actor).await?;
     let waiting = engine.waiting_replays(actor).await?;
     let tasks = engine.unfinished_tasks(actor).await?;
     let undelivered = engine

@@ -5,14 +5,14 @@ mod rows;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, ClassFilter, ClassOrder, ClassTab, IntakeMode, MAX_PAGE_SIZE, Paging, Queue,
-    Selection, number,
+    Action, Actor, ClassFilter, ClassOrder, ClassTab, IntakeMode, Queue, Selection, number,
 };
 use nixie_engine::Engine;
 
 use crate::{
     error::Answer,
     frame::{Screen, screen},
+    queues::{PARTIAL, all_queues, cost_of},
     replays::new_replay_link,
     ui::*,
 };
@@ -23,12 +23,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         None => None,
     };
     if engine.newest_message(&actor).await?.0 == 0 {
-        return first_run::page(
-            engine
-                .queues(&actor, &Paging::new(MAX_PAGE_SIZE, None))
-                .await?
-                .items,
-        );
+        return first_run::page(all_queues(&engine, &actor).await?);
     }
     let (shown, order) = (
         query_as("tab").unwrap_or(ClassTab::Open),
@@ -139,10 +134,10 @@ fn queue_heading(actor: &Actor, queue: Queue) -> AnyView {
     });
     let rules = link_to_queue("/rules", &queue.name);
     view! {
-        <Heading title=queue.name about=crate::queues::cost_of(queue.intake.mode)>
+        <Heading title=queue.name about=cost_of(queue.intake.mode)>
             {replay} <a class="button" href=rules>"Grouping rules"</a>
         </Heading>
-        {queue.intake.partial.then(|| notice("warn", crate::queues::PARTIAL))}
+        {queue.intake.partial.then(|| notice("warn", PARTIAL))}
     }
     .into_any()
 }

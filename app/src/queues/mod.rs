@@ -30,11 +30,19 @@ pub fn cost_of(mode: IntakeMode) -> &'static str {
     }
 }
 
+/// Those that the actor sees, up to the size of the largest page.
+pub async fn all_queues(engine: &Engine, actor: &Actor) -> Answer<Vec<Queue>> {
+    let all = Paging::new(MAX_PAGE_SIZE, None);
+    Ok(engine.queues(actor, &all).await?.items)
+}
+
+pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
+    let queues = all_queues(engine, actor).await?;
+    Ok(queues.into_iter().map(|queue| queue.name).collect())
+}
+
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let mut queues = engine
-        .queues(&actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items;
+    let mut queues = all_queues(&engine, &actor).await?;
     let checkup = engine.checkup(&actor).await?;
     let pair_of = |queue: &Queue| checkup.pairs.iter().find(|pair| pair.queue == queue.name);
     queues.sort_by_cached_key(|queue| {

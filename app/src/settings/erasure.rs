@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use nixie_domain::{
-    Actor, Erasure, ErasureRequest, MAX_PAGE_SIZE, Message, Paging, Problem, count, number,
-};
+use nixie_domain::{Actor, Erasure, ErasureRequest, Message, Problem, count, number};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, messages::list::subject, request::asker, ui::*};
+use crate::{error::Answer, messages::list::subject, queues::all_queues, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "preview-erasure")]
 async fn preview_erasure(
@@ -57,10 +55,7 @@ async fn erase(request: String, reason: String) -> Answer<()> {
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let queues = engine
-        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items;
+    let queues = all_queues(engine, actor).await?;
     let any_or = |any, names: BTreeSet<&str>| {
         options(
             [("", any)]

@@ -14,6 +14,7 @@ use nixie_engine::Engine;
 use crate::{
     error::Answer,
     frame::{Screen, screen},
+    queues::all_queues,
     ui::*,
 };
 
@@ -57,16 +58,6 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
-    Ok(engine
-        .queues(actor, &Paging::new(MAX_PAGE_SIZE, None))
-        .await?
-        .items
-        .into_iter()
-        .map(|queue| queue.name)
-        .collect())
-}
-
 async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let all = Paging::new(MAX_PAGE_SIZE, None);
     let rules = engine.rules(actor, None, &all).await?.items;
@@ -74,7 +65,7 @@ async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         let own = rules.iter().filter(|rule| rule.queue == queue.name).count() as i64;
         view! { <tr><td><a class="subject" href=link_to_queue("/rules", &queue.name)>{queue.name.clone()}</a></td><td>{count(own, "rule")}</td></tr> }
     };
-    let queues = engine.queues(actor, &all).await?.items;
+    let queues = all_queues(engine, actor).await?;
     Ok(table(
         &[("Queue", ""), ("Grouping rules", "")],
         queues.into_iter().map(row),

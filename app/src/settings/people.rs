@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use nixie_domain::{Account, AccountDetail, Action, Actor, Grant, Problem};
 use nixie_engine::Engine;
 
-use super::{account, queue_names, roles, tokens};
-use crate::{error::Answer, request::asker, ui::*};
+use super::{account, roles, tokens};
+use crate::{error::Answer, queues::queue_names, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "add-account")]
 async fn add_account(

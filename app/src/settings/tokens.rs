@@ -4,8 +4,7 @@ use nixie_engine::Engine;
 use secrecy::ExposeSecret;
 use time::{Duration, OffsetDateTime};
 
-use super::queue_names;
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::Answer, queues::queue_names, request::asker, ui::*};
 
 const RIGHTS: [(&str, &str); 3] = [
     ("", "All of your roles"),
