@@ -4,6 +4,7 @@ mod badge;
 mod chart;
 mod form;
 mod icon;
+mod layout;
 mod links;
 mod markdown;
 mod payload;
@@ -12,6 +13,6 @@ mod text;
 mod time;
 
 pub use self::{
-    badge::*, chart::*, form::*, icon::*, links::*, markdown::*, payload::*, stack::*, text::*,
-    time::*,
+    badge::*, chart::*, form::*, icon::*, layout::*, links::*, markdown::*, payload::*, stack::*,
+    text::*, time::*,
 };
