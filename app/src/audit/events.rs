@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, AuditEvent, AuditFilter};
 use nixie_engine::Engine;
 
-use super::{day_fields, or_problem, queue_field, trace};
+use super::{day_fields, queue_field, trace};
 use crate::{error::Answer, ui::*};
 
 const TYPED: [(&str, &str, &str); 4] = [

@@ -6,7 +6,7 @@ use nixie_domain::{
 };
 use nixie_engine::Engine;
 
-use super::{day_fields, events, or_problem, queue_field};
+use super::{day_fields, events, queue_field};
 use crate::ui::*;
 
 fn asked() -> Option<Inquiry> {

@@ -92,11 +92,6 @@ fn chain(standing: &Standing, verification: Option<Verification>) -> AnyView {
     }
 }
 
-/// A mistyped filter must not take its form with it.
-fn or_problem(result: Answer<AnyView>) -> AnyView {
-    result.unwrap_or_else(|error| notice("bad", error.0.to_string()))
-}
-
 /// With `any`, it may be left open.
 fn queue_field(queues: &[String], any: bool) -> AnyView {
     let choices = any

@@ -43,10 +43,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             Some(judging::cards(&engine, &actor, &class).await?),
         ),
     };
-    // A mistyped filter must not take the rest of the page with it.
-    let messages = messages(&engine, &actor, &class, &whole)
-        .await
-        .unwrap_or_else(|error| notice("bad", error.0.to_string()));
+    let messages = or_problem(messages(&engine, &actor, &class, &whole).await);
     screen(
         class.title.clone(),
         view! {

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::error::Answer;
+
 #[component]
 pub fn Heading(
     #[prop(into)] title: String,
@@ -34,6 +36,11 @@ pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
 
 pub fn notice(tone: &str, words: impl IntoView + 'static) -> AnyView {
     view! { <p class=format!("notice {tone}") role="status">{words}</p> }.into_any()
+}
+
+/// For a part of a page, so that a mistyped filter does not take its form and the rest with it.
+pub fn or_problem(part: Answer<AnyView>) -> AnyView {
+    part.unwrap_or_else(|error| notice("bad", error.0.to_string()))
 }
 
 /// One row of a `<dl class="facts">`.
