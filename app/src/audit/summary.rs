@@ -50,11 +50,7 @@ fn first_of(shown: usize, all: i64, rest: &str) -> Option<AnyView> {
 
 fn replay(replay: Replay) -> AnyView {
     let plan = &replay.plan;
-    let approved_as = if replay.break_glass.is_some() {
-        "Broke glass"
-    } else {
-        "Approved by"
-    };
+    let approved_as = replay.approved_as();
     let approvals = replay
         .void_approvals
         .iter()

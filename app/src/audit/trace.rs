@@ -32,11 +32,7 @@ fn card(Trace { message, sends }: Trace) -> AnyView {
 }
 
 fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
-    let approved_as = if replay.break_glass.is_some() {
-        "Broke glass"
-    } else {
-        "Approved by"
-    };
+    let approved_as = replay.approved_as();
     let nobody = replay
         .approvals
         .is_empty()

@@ -44,7 +44,7 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
     let (id, digest, own) = (
         replay.id,
         replay.digest.clone(),
-        actor.id == Some(replay.requester_id),
+        replay.is_requested_by(actor),
     );
     let breaks_glass = own
         && actor
@@ -103,7 +103,7 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
     {
         return ().into_any();
     }
-    let (id, own) = (replay.id, actor.id == Some(replay.requester_id));
+    let (id, own) = (replay.id, replay.is_requested_by(actor));
     let allowed = actor
         .may(Action::RequestReplay)
         .and(actor.may(Action::Cancel { own }));
@@ -123,7 +123,7 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
 pub fn review(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     let (id, glass) = (replay.id, replay.break_glass.clone()?);
     let allowed = actor.may(Action::Review {
-        own: actor.id == Some(replay.requester_id),
+        own: replay.is_requested_by(actor),
     });
     let state = match glass.reviewer {
         Some(reviewer) => view! { <p>"Reviewed by " <strong>{reviewer}</strong> "."</p> }.into_any(),

@@ -39,7 +39,7 @@ pub fn card(actor: &Actor, replay: &Replay) -> Option<AnyView> {
 }
 
 pub fn form(actor: &Actor, replay: &Replay) -> AnyView {
-    let (id, own) = (replay.id, actor.id == Some(replay.requester_id));
+    let (id, own) = (replay.id, replay.is_requested_by(actor));
     let watching = replay
         .all_stages()
         .any(|stage| stage.number == replay.stage && stage.watch_until.is_some());

@@ -96,7 +96,7 @@ async fn list(
 fn row(actor: &Actor, replay: Replay) -> AnyView {
     let (counts, is_new) = (
         replay.counts,
-        replay.new_outcome && actor.id == Some(replay.requester_id),
+        replay.new_outcome && replay.is_requested_by(actor),
     );
     let figures = [
         (counts.sent, "sent"),

@@ -15,7 +15,7 @@ pub use state::*;
 pub use typed::*;
 pub use warnings::*;
 
-use crate::{AccountId, ClassId, MessageId, ReplayId, Timestamp, wire};
+use crate::{AccountId, Actor, ClassId, MessageId, ReplayId, Timestamp, wire};
 
 wire! {
     pub struct Replay {
@@ -149,6 +149,10 @@ wire! {
 }
 
 impl Replay {
+    pub fn is_requested_by(&self, actor: &Actor) -> bool {
+        actor.id == Some(self.requester_id)
+    }
+
     /// The rehearsal first, if there is one.
     pub fn all_stages(&self) -> impl Iterator<Item = &Stage> {
         self.rehearsal.iter().chain(&self.stages)

@@ -12,6 +12,15 @@ impl Replay {
         )
     }
 
+    /// What goes before the name of each approver.
+    pub fn approved_as(&self) -> &'static str {
+        if self.break_glass.is_some() {
+            "Broke glass"
+        } else {
+            "Approved by"
+        }
+    }
+
     pub fn name_of(&self, stage: &Stage) -> &'static str {
         match stage.number {
             REHEARSAL => "Rehearsal",
