@@ -1,7 +1,6 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use time::OffsetDateTime;
 
 use crate::Problem;
 
@@ -49,22 +48,17 @@ macro_rules! ids {
     )*};
 }
 
-ids!(AccountId "account", AlertId "alert", ClassId "class", DrillId "drill", KeyListId "key list", MessageId "message", NoteId "note", ReplayId "replay", RuleId "rule", SessionId "session", TaskId "task", TokenId "token");
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
-pub struct Timestamp(#[serde(with = "time::serde::rfc3339")] pub OffsetDateTime);
-
-impl Timestamp {
-    pub fn utc(self) -> String {
-        let at = self.0.to_offset(time::UtcOffset::UTC);
-        format!(
-            "{} {:02}:{:02}:{:02} UTC",
-            at.date(),
-            at.hour(),
-            at.minute(),
-            at.second()
-        )
-    }
-}
+ids!(
+    AccountId "account",
+    AlertId "alert",
+    ClassId "class",
+    DrillId "drill",
+    KeyListId "key list",
+    MessageId "message",
+    NoteId "note",
+    ReplayId "replay",
+    RuleId "rule",
+    SessionId "session",
+    TaskId "task",
+    TokenId "token"
+);

@@ -1,11 +1,30 @@
-//! A period, as people type its ends.
+//! A moment, and a period as people type its ends.
 
+use serde::{Deserialize, Serialize};
 use time::{
     Date, Duration, OffsetDateTime, PrimitiveDateTime, format_description::well_known::Rfc3339,
     macros::format_description,
 };
 
 use crate::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
+pub struct Timestamp(#[serde(with = "time::serde::rfc3339")] pub OffsetDateTime);
+
+impl Timestamp {
+    pub fn utc(self) -> String {
+        let at = self.0.to_offset(time::UtcOffset::UTC);
+        format!(
+            "{} {:02}:{:02}:{:02} UTC",
+            at.date(),
+            at.hour(),
+            at.minute(),
+            at.second()
+        )
+    }
+}
 
 /// From its start, and up to but not including its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
