@@ -13,8 +13,8 @@ use web_sys::{Element, Node};
 use crate::dom;
 
 pub const IN_USE: &str = "[data-steady]:is(:hover, :focus-within, :has(:checked))";
-/// Set by the browser, and never by the server.
-const OWN_ATTRIBUTES: [&str; 3] = ["open", "aria-busy", "data-live"];
+/// The browser has the last word on these, so a fresh copy does not change them.
+const OWN_ATTRIBUTES: [&str; 2] = ["open", "aria-busy"];
 
 /// With `steady`, lists that are in use keep their rows.
 pub fn morph(old: &Element, new: &Element, steady: bool) {

@@ -33,7 +33,7 @@ pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting, undelivered: i64)
                 {audit}
                 {section(Icon::SETTINGS, "Settings", "/settings", NO_COUNT)}
             </nav>
-            <nav class="queues" aria-label="Parked by queue"><h2>"Parked by queue"</h2>{queues.iter().map(queue).collect_view()}</nav>
+            <nav aria-label="Parked by queue"><h2>"Parked by queue"</h2>{queues.iter().map(queue).collect_view()}</nav>
         </aside>
     }
     .into_any()

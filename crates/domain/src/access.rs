@@ -8,7 +8,7 @@ wire! {
         pub id: Option<AccountId>,
         pub name: String,
         pub roles: Vec<Grant>,
-        /// How the actor was recognised: `password`, `sso`, `session/ID`, `token/ID`, `shell` or `process`.
+        /// How the actor was recognised: `password`, `sso`, `session/ID`, `token/ID`, `shell`, `process` or `none`.
         pub credential: String,
     }
 }

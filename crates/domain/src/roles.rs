@@ -53,7 +53,7 @@ impl Grant {
         self.queue.as_deref().is_none_or(|own| own == queue)
     }
 
-    pub fn includes(&self, other: &Self) -> bool {
+    fn includes(&self, other: &Self) -> bool {
         self.role.includes(other.role) && (self.queue.is_none() || self.queue == other.queue)
     }
 
