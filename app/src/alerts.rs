@@ -26,21 +26,51 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let firing = query("tab").as_deref() != Some("resolved");
     let alerts = engine.alerts(&actor, Some(firing), &paging(50)).await?;
     let list = match (alerts.items.is_empty(), firing) {
-        (true, true) => view! { <Empty title="Nothing is firing">"An alert fires when dead letters arrive or grow old, intake stalls, or a replay needs a person."</Empty> }.into_any(),
-        (true, false) => view! { <Empty title="No alert has resolved yet">"An alert resolves by itself once its cause has gone."</Empty> }.into_any(),
-        _ => table(&[("Alert", ""), (if firing { "Fired" } else { "Resolved" }, "stamp")], alerts.items.into_iter().map(row)),
+        (true, true) => view! {
+            <Empty title="Nothing is firing">
+                "An alert fires when dead letters arrive or grow old, intake stalls, or a replay needs a person."
+            </Empty>
+        }.into_any(),
+        (true, false) => view! {
+            <Empty title="No alert has resolved yet">
+                "An alert resolves by itself once its cause has gone."
+            </Empty>
+        }.into_any(),
+        _ => table(
+            &[("Alert", ""), (if firing { "Fired" } else { "Resolved" }, "stamp")],
+            alerts.items.into_iter().map(row),
+        ),
     };
     let allowed = actor.may(Action::TestAlerts);
     let routes = match &engine.alert_routes(&actor).await?[..] {
-        [] => (notice("warn", "No route is configured, so alerts reach only this page. Add one to the config file:"), verbatim(EXAMPLE.into())).into_any(),
-        routes => (routes.iter().cloned().map(|each| route(each, &allowed)).collect_view(), refusal(&allowed)).into_any(),
+        [] => (
+            notice(
+                "warn",
+                "No route is configured, so alerts reach only this page. Add one to the config file:",
+            ),
+            verbatim(EXAMPLE.into()),
+        )
+            .into_any(),
+        routes => (
+            routes.iter().cloned().map(|each| route(each, &allowed)).collect_view(),
+            refusal(&allowed),
+        )
+            .into_any(),
     };
     screen(
         "Alerts",
         view! {
-            <Heading title="Alerts" about="What each queue's owner was told, and whether it reached them." />
-            <nav class="tabs" aria-label="Alerts">{tab("/alerts".into(), "Firing", None, firing)} {tab("/alerts?tab=resolved".into(), "Resolved", None, !firing)}</nav>
-            <div class="columns"><div>{list} <Pager next=alerts.next /></div><Card title="Routes">{routes}</Card></div>
+            <Heading
+                title="Alerts"
+                about="What each queue's owner was told, and whether it reached them."
+            />
+            <nav class="tabs" aria-label="Alerts">
+                {tab("/alerts".into(), "Firing", None, firing)}
+                {tab("/alerts?tab=resolved".into(), "Resolved", None, !firing)}
+            </nav>
+            <div class="columns">
+                <div>{list} <Pager next=alerts.next /></div><Card title="Routes">{routes}</Card>
+            </div>
         },
     )
 }
@@ -120,7 +150,10 @@ fn route(route: AlertRoute, allowed: &Allowed) -> AnyView {
     });
     let (name, button) = (route.name.clone(), small_submit("Send a test", allowed));
     view! {
-        <div class="split"><div><strong>{route.name}</strong><div class="meta">{hears}</div></div><Form to=TestRoute::PATH>{hidden("name", name)} {button}</Form></div>
+        <div class="split">
+            <div><strong>{route.name}</strong><div class="meta">{hears}</div></div>
+            <Form to=TestRoute::PATH>{hidden("name", name)} {button}</Form>
+        </div>
         {failing}
     }
     .into_any()

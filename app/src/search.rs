@@ -45,11 +45,21 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         nothing(&queues),
     )
     .await?;
-    let missing = (!understood.not_found.is_empty()).then(|| view! {
-        <section class="notice warn stack" aria-label="Not found">
-            <p><strong>{format!("{} not found in any queue or state. ", count(understood.not_found.len() as i64, "key"))}</strong>{freshness(&queues)}</p>
-            {verbatim(understood.not_found.join("\n"))}
-        </section>
+    let missing = (!understood.not_found.is_empty()).then(|| {
+        view! {
+            <section class="notice warn stack" aria-label="Not found">
+                <p>
+                    <strong>
+                        {format!(
+                            "{} not found in any queue or state. ",
+                            count(understood.not_found.len() as i64, "key")
+                        )}
+                    </strong>
+                    {freshness(&queues)}
+                </p>
+                {verbatim(understood.not_found.join("\n"))}
+            </section>
+        }
     });
     screen(
         title.clone(),
@@ -61,7 +71,9 @@ fn nothing(queues: &[Queue]) -> AnyView {
     view! {
         <div class="empty">
             <strong>"No message matches"</strong>
-            <p>"Nixie has only messages that failed. It finds whole words, values and ids in any letter case, and never a masked secret."</p>
+            <p>
+                "Nixie has only messages that failed. It finds whole words, values and ids in any letter case, and never a masked secret."
+            </p>
             <p>{freshness(queues)}</p>
         </div>
     }

@@ -42,7 +42,9 @@ async fn form() -> Answer<Screen> {
     let demo = attached::<Demo>().map(|_| view! {
         <section class="card" aria-label="Demo accounts">
             <h2>"Try the demo"</h2>
-            <p class="quiet">"A small shop is failing right now. Start as the triager, who notes failures and asks for replays."</p>
+            <p class="quiet">
+                "A small shop is failing right now. Start as the triager, who notes failures and asks for replays."
+            </p>
             {role_buttons(&next, "")}
         </section>
     });
@@ -64,6 +66,11 @@ async fn form() -> Answer<Screen> {
         .then(|| view! { <p class="quiet">"Or with a local account:"</p> });
     screen(
         "Sign in",
-        view! { {brand()} {demo} {first_account} <section class="card"><h1>"Sign in"</h1> {provider} {or} {password}</section> },
+        view! {
+            {brand()}
+            {demo}
+            {first_account}
+            <section class="card"><h1>"Sign in"</h1> {provider} {or} {password}</section>
+        },
     )
 }

@@ -67,11 +67,17 @@ pub fn Live(listens: bool) -> impl IntoView {
     move || {
         let advice = match trouble.get()? {
             Trouble::Unreachable => "Nixie is not answering. The page keeps trying.".into_any(),
-            Trouble::SignedOut => view! { "Your session has ended. " <a href="/sign-in" target="_blank">"Sign in in a new tab"</a> }.into_any(),
+            Trouble::SignedOut => view! {
+                "Your session has ended. "
+                <a href="/sign-in" target="_blank">"Sign in in a new tab"</a>
+            }
+            .into_any(),
         };
-        Some(
-            view! { <p class="notice warn stale" role="alert"><strong>"This page is out of date. "</strong>{advice}</p> },
-        )
+        Some(view! {
+            <p class="notice warn stale" role="alert">
+                <strong>"This page is out of date. "</strong>{advice}
+            </p>
+        })
     }
 }
 

@@ -54,7 +54,12 @@ pub fn SearchBox(q: String) -> impl IntoView {
             accept(offer.q.clone());
         };
         view! {
-            <li id=format!("offer-{index}") role="option" aria-selected=move || (chosen.get() == Some(index)).to_string() on:mousedown=take>
+            <li
+                id=format!("offer-{index}")
+                role="option"
+                aria-selected=move || (chosen.get() == Some(index)).to_string()
+                on:mousedown=take
+            >
                 <code>{offer.label}</code>
                 <span class="quiet">{offer.hint}</span>
             </li>
@@ -63,11 +68,21 @@ pub fn SearchBox(q: String) -> impl IntoView {
     let is_closed = move || offers.read().is_empty();
     view! {
         <form class="search" role="search" action="/search">
-            <input id="search" name="q" role="combobox" aria-label="Search messages" autocomplete="off" autocapitalize="none"
-                placeholder="Search an order id, a message id or any word" enterkeyhint="search"
-                aria-autocomplete="list" aria-controls="offers" aria-expanded=move || (!is_closed()).to_string()
+            <input
+                id="search"
+                name="q"
+                role="combobox"
+                aria-label="Search messages"
+                autocomplete="off"
+                autocapitalize="none"
+                placeholder="Search an order id, a message id or any word"
+                enterkeyhint="search"
+                aria-autocomplete="list"
+                aria-controls="offers"
+                aria-expanded=move || (!is_closed()).to_string()
                 aria-activedescendant=move || chosen.get().map(|index| format!("offer-{index}"))
-                value=q node_ref=field
+                value=q
+                node_ref=field
                 on:input:target=move |event| complete(event.target().value())
                 on:focus:target=move |event| complete(event.target().value())
                 on:blur=move |_| close()

@@ -17,7 +17,11 @@ const TYPED: [(&str, &str, &str); 4] = [
 const LINKED: [&str; 2] = ["message", "subject"];
 
 pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyView {
-    let field = |(label, name, example)| view! { <label>{label} <input name=name placeholder=example value=query(name) /></label> };
+    let field = |(label, name, example)| {
+        view! {
+            <label>{label} <input name=name placeholder=example value=query(name) /></label>
+        }
+    };
     let linked = LINKED.map(|name| query(name).map(|value| view! {
         {hidden(name, &value)}
         <a class="tag" href=here_with(name, None) title="Remove this filter">{format!("{name}: {value} ×")}</a>
@@ -34,8 +38,14 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
     let found = or_problem(found(engine, actor).await);
     view! {
         <form class="stack" action="/audit">
-            <div class="fields thirds">{TYPED.map(field)} {queue_field(queues, true)} {day_fields(false)}</div>
-            <div class="toolbar"><button class="primary">"Filter"</button> <a class="button" href=export download>"Export as JSON Lines"</a> {linked}</div>
+            <div class="fields thirds">
+                {TYPED.map(field)} {queue_field(queues, true)} {day_fields(false)}
+            </div>
+            <div class="toolbar">
+                <button class="primary">"Filter"</button>
+                <a class="button" href=export download>"Export as JSON Lines"</a>
+                {linked}
+            </div>
         </form>
         {found}
     }
@@ -63,7 +73,12 @@ async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         false => None,
     };
     let list = match events.items.is_empty() {
-        true => view! { <Empty title="No event matches">"Each filter takes an exact value. " <a href="/audit">"Clear the filters"</a> "."</Empty> }.into_any(),
+        true => view! {
+            <Empty title="No event matches">
+                "Each filter takes an exact value. " <a href="/audit">"Clear the filters"</a> "."
+            </Empty>
+        }
+        .into_any(),
         false => list(events.items),
     };
     Ok(view! { {traces} {list} <Pager next=events.next /> }.into_any())
@@ -77,7 +92,11 @@ pub fn list(events: Vec<AuditEvent>) -> AnyView {
 }
 
 fn row(event: AuditEvent) -> impl IntoView {
-    let filtered = |name: &'static str, value: &str| view! { <a class="tag" href=link("/audit", &[(name, Some(value.into()))])>{value.to_owned()}</a> };
+    let filtered = |name: &'static str, value: &str| {
+        view! {
+            <a class="tag" href=link("/audit", &[(name, Some(value.into()))])>{value.to_owned()}</a>
+        }
+    };
     let page = event.subject.split_once('/').and_then(|(kind, id)| {
         let (_, section) = [
             ("replay", "replays"),
@@ -99,8 +118,16 @@ fn row(event: AuditEvent) -> impl IntoView {
             <td>
                 <div><strong>{event.actor}</strong> " " {event.summary}</div>
                 {event.reason.map(|reason| view! { <p class="words">{reason}</p> })}
-                {event.reason_erased.then(|| view! { <p class="words quiet">"Its reason has been erased."</p> })}
-                <div class="meta">{filtered("action", &event.action)} {filtered("subject", &event.subject)} {queue} <span>"Credential: " {event.credential}</span> {page}</div>
+                {event.reason_erased.then(|| view! {
+                    <p class="words quiet">"Its reason has been erased."</p>
+                })}
+                <div class="meta">
+                    {filtered("action", &event.action)}
+                    {filtered("subject", &event.subject)}
+                    {queue}
+                    <span>"Credential: " {event.credential}</span>
+                    {page}
+                </div>
             </td>
             <td class="stamp">{when(event.at)}<div class="fine">{event.at.utc()}</div></td>
         </tr>

@@ -25,8 +25,15 @@ fn with_form(
     answer: Option<AnyView>,
 ) -> AnyView {
     view! {
-        <form class="filters" action="/audit">{hidden("tab", tab)} {queue_field(queues, false)} {day_fields(false)} <button class="primary">{verb}</button></form>
-        {answer.unwrap_or_else(|| view! { <Empty title="Choose a queue">{about}</Empty> }.into_any())}
+        <form class="filters" action="/audit">
+            {hidden("tab", tab)}
+            {queue_field(queues, false)}
+            {day_fields(false)}
+            <button class="primary">{verb}</button>
+        </form>
+        {answer.unwrap_or_else(|| view! {
+            <Empty title="Choose a queue">{about}</Empty>
+        }.into_any())}
     }
     .into_any()
 }
@@ -66,15 +73,28 @@ fn authority(
                }| {
         view! {
             <tr>
-                <td><a class="subject" href=link("/audit", &[("actor", Some(name.clone()))])>{name.clone()}</a><div class="meta">"Granted by " {granted_by}</div></td>
+                <td>
+                    <a class="subject" href=link("/audit", &[("actor", Some(name.clone()))])>
+                        {name.clone()}
+                    </a>
+                    <div class="meta">"Granted by " {granted_by}</div>
+                </td>
                 <td>{from.utc()}</td>
                 <td>{until.map_or("Still can".into(), |at| at.utc())}</td>
             </tr>
         }
     };
     let list = match approvers.is_empty() {
-        true => view! { <Empty title="Nobody">"No active account had the approver role for this queue then."</Empty> }.into_any(),
-        false => table(&[("Approver", ""), ("From", ""), ("Until", "")], approvers.into_iter().map(row)),
+        true => view! {
+            <Empty title="Nobody">
+                "No active account had the approver role for this queue then."
+            </Empty>
+        }
+        .into_any(),
+        false => table(
+            &[("Approver", ""), ("From", ""), ("Until", "")],
+            approvers.into_iter().map(row),
+        ),
     };
     (
         list,
@@ -106,7 +126,12 @@ pub async fn reconciliation(engine: &Engine, actor: &Actor, queues: &[String]) -
 }
 
 fn sums(found: Reconciliation) -> AnyView {
-    let figure = |sign: &'static str, value: i64, words: &'static str| view! { {(!sign.is_empty()).then(|| view! { <span>{sign}</span> })}<div><strong>{number(value)}</strong> " " <span class="quiet">{words}</span></div> };
+    let figure = |sign: &'static str, value: i64, words: &'static str| {
+        view! {
+            {(!sign.is_empty()).then(|| view! { <span>{sign}</span> })}
+            <div><strong>{number(value)}</strong> " " <span class="quiet">{words}</span></div>
+        }
+    };
     let equals = if found.taken_in == found.counts.total() {
         "="
     } else {
@@ -147,5 +172,11 @@ fn sums(found: Reconciliation) -> AnyView {
         )
             .into_any(),
     };
-    view! { <section class="card" aria-label="The sum"><div class="sum">{figure("", found.taken_in, "Taken in")} {parts}</div></section> {verdict} }.into_any()
+    view! {
+        <section class="card" aria-label="The sum">
+            <div class="sum">{figure("", found.taken_in, "Taken in")} {parts}</div>
+        </section>
+        {verdict}
+    }
+    .into_any()
 }

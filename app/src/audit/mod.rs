@@ -98,7 +98,12 @@ fn queue_field(queues: &[String], any: bool) -> AnyView {
         .then_some(("", "All"))
         .into_iter()
         .chain(queues.iter().map(|name| (&**name, &**name)));
-    view! { <label>"Queue" <select name="queue">{options(choices, query("queue").as_deref())}</select></label> }.into_any()
+    view! {
+        <label>
+            "Queue" <select name="queue">{options(choices, query("queue").as_deref())}</select>
+        </label>
+    }
+    .into_any()
 }
 
 fn day_fields(required: bool) -> AnyView {

@@ -12,29 +12,61 @@ pub fn evidence_summary(summary: EvidenceSummary) -> String {
         .replays
         .first()
         .map_or(0, |replay| replay.counts.total);
-    let sends = (!summary.sends.is_empty()).then(|| view! {
-        <h2>"Outcomes, as they stand now"</h2>
-        {first_of(summary.sends.len(), messages, "outcomes.jsonl has each as its stage recorded it")}
-        {table(&[("Message", ""), ("Stage", ""), ("Outcome", ""), ("Tried", ""), ("SQS id", "")], summary.sends.into_iter().map(send))}
+    let sends = (!summary.sends.is_empty()).then(|| {
+        view! {
+            <h2>"Outcomes, as they stand now"</h2>
+            {first_of(
+                summary.sends.len(),
+                messages,
+                "outcomes.jsonl has each as its stage recorded it"
+            )}
+            {table(
+                &[("Message", ""), ("Stage", ""), ("Outcome", ""), ("Tried", ""), ("SQS id", "")],
+                summary.sends.into_iter().map(send)
+            )}
+        }
     });
     let page = view! {
         <!DOCTYPE html>
         <html lang="en">
-            <head><meta charset="utf-8" /><title>"Evidence from Nixie"</title><style inner_html=STYLE></style></head>
+            <head>
+                <meta charset="utf-8" />
+                <title>"Evidence from Nixie"</title>
+                <style inner_html=STYLE></style>
+            </head>
             <body>
                 <h1>"Evidence of " {summary.about}</h1>
                 <dl>
-                    {fact("Exported", format!("{} by {}", summary.exported_at.utc(), summary.exported_by))}
-                    {fact("Covers", format!("{} and {}", count(summary.event_count, "event"), count(summary.replay_count, "replay")))}
+                    {fact(
+                        "Exported",
+                        format!("{} by {}", summary.exported_at.utc(), summary.exported_by)
+                    )}
+                    {fact(
+                        "Covers",
+                        format!(
+                            "{} and {}",
+                            count(summary.event_count, "event"),
+                            count(summary.replay_count, "replay")
+                        )
+                    )}
                     {fact("Public key", view! { <code>{summary.public_key}</code> })}
                 </dl>
-                <p>"This page is one file of a signed archive. It counts only once the archive has been verified, with a public key that you got from elsewhere."</p>
-                {first_of(summary.replays.len(), summary.replay_count, "events.jsonl has the events of all")}
+                <p>
+                    "This page is one file of a signed archive. It counts only once the archive has been verified, with a public key that you got from elsewhere."
+                </p>
+                {first_of(
+                    summary.replays.len(),
+                    summary.replay_count,
+                    "events.jsonl has the events of all"
+                )}
                 {summary.replays.into_iter().map(replay).collect_view()}
                 {sends}
                 <h2>"Events"</h2>
                 {first_of(summary.events.len(), summary.event_count, "events.jsonl has all")}
-                {table(&[("No.", ""), ("Time", ""), ("Event", "")], summary.events.into_iter().map(event))}
+                {table(
+                    &[("No.", ""), ("Time", ""), ("Event", "")],
+                    summary.events.into_iter().map(event)
+                )}
             </body>
         </html>
     };
@@ -143,5 +175,12 @@ fn event(event: AuditEvent) -> AnyView {
             .reason_erased
             .then(|| "Its reason has been erased.".into()))
         .map(|reason| view! { <blockquote>{reason}</blockquote> });
-    view! { <tr><td>{event.seq}</td><td class="time">{event.at.utc()}</td><td><strong>{event.actor}</strong> " " {event.summary} {reason}</td></tr> }.into_any()
+    view! {
+        <tr>
+            <td>{event.seq}</td>
+            <td class="time">{event.at.utc()}</td>
+            <td><strong>{event.actor}</strong> " " {event.summary} {reason}</td>
+        </tr>
+    }
+    .into_any()
 }

@@ -10,7 +10,12 @@ pub fn cards(traces: Page<Trace>) -> AnyView {
         .items
         .is_empty()
         .then(|| notice("plain", "No message that you can audit has this key."));
-    view! { {none} {traces.items.into_iter().map(card).collect_view()} <Pager next=traces.next parameter="messages" /> }.into_any()
+    view! {
+        {none}
+        {traces.items.into_iter().map(card).collect_view()}
+        <Pager next=traces.next parameter="messages" />
+    }
+    .into_any()
 }
 
 fn card(Trace { message, sends }: Trace) -> AnyView {
@@ -21,7 +26,10 @@ fn card(Trace { message, sends }: Trace) -> AnyView {
     view! {
         <section class="card" aria-label=format!("Replays of message {}", message.id)>
             <div class="split">
-                <h2><a class="subject" href=format!("/messages/{}", message.id)>{name}</a> " " {message.state.badge()}</h2>
+                <h2>
+                    <a class="subject" href=format!("/messages/{}", message.id)>{name}</a> " "
+                    {message.state.badge()}
+                </h2>
                 <span class="tag">{message.queue}</span>
             </div>
             {never}
@@ -55,12 +63,25 @@ fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
     view! {
         <li>
             <div>
-                <a class="subject" href=format!("/replays/{}", replay.id)>{format!("Replay {}", replay.id)}</a> " " {send.outcome.badge()} " "
+                <a class="subject" href=format!("/replays/{}", replay.id)>
+                    {format!("Replay {}", replay.id)}
+                </a>
+                " "
+                {send.outcome.badge()} " "
                 <a href=format!("/files/evidence.zip?replay={}", replay.id)>"Download evidence"</a>
             </div>
             <dl class="facts roomy">
-                {fact("Requested by", (replay.requester, ", ", replay.requested_at.utc(), view! { <p class="words">{replay.reason}</p> }))}
-                {replay.approvals.into_iter().map(|approval| approval_fact(approved_as, approval.at.utc(), approval)).collect_view()} {nobody} {sent}
+                {fact(
+                    "Requested by",
+                    (replay.requester, ", ", replay.requested_at.utc(), view! {
+                        <p class="words">{replay.reason}</p>
+                    })
+                )}
+                {replay.approvals.into_iter()
+                    .map(|approval| approval_fact(approved_as, approval.at.utc(), approval))
+                    .collect_view()}
+                {nobody}
+                {sent}
             </dl>
         </li>
     }

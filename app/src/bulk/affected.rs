@@ -29,10 +29,22 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         }
         .into_any(),
         true => view! {
-            <Empty title="No business keys">"A queue's " <code>"business_keys"</code> " in the config file say where its payloads have one, such as an order id."</Empty>
+            <Empty title="No business keys">
+                "A queue's "
+                <code>"business_keys"</code>
+                " in the config file say where its payloads have one, such as an order id."
+            </Empty>
         }
         .into_any(),
-        false => table(&[("Key", ""), ("Field", "field"), ("Messages", "figure"), ("States", "")], affected.items.into_iter().map(row)),
+        false => table(
+            &[
+                ("Key", ""),
+                ("Field", "field"),
+                ("Messages", "figure"),
+                ("States", ""),
+            ],
+            affected.items.into_iter().map(row),
+        ),
     };
     screen(
         "Who is affected",

@@ -92,22 +92,46 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         )
     };
     let action = match (act, &tallies[..]) {
-        (_, []) => view! { <p>"There is nothing to do. Someone may have acted on these messages just now."</p> }.into_any(),
+        (_, []) => view! {
+            <p>"There is nothing to do. Someone may have acted on these messages just now."</p>
+        }
+        .into_any(),
         (Act::Replay, [only]) => return redirect(&of_queue(only)),
         (Act::Replay, _) => {
             let allowed = |tally: &Tally| actor.within(&tally.queue).may(Action::RequestReplay);
-            let one = |tally: &Tally| action_link(of_queue(tally), format!("Replay {} from {}…", number(size(tally)), tally.queue), &allowed(tally));
-            view! { <p>"A replay takes one queue, so request one for each."</p> {tallies.iter().map(one).collect_view()} }.into_any()
+            let one = |tally: &Tally| {
+                action_link(
+                    of_queue(tally),
+                    format!("Replay {} from {}…", number(size(tally)), tally.queue),
+                    &allowed(tally),
+                )
+            };
+            view! {
+                <p>"A replay takes one queue, so request one for each."</p>
+                {tallies.iter().map(one).collect_view()}
+            }
+            .into_any()
         }
         (Act::Export, _) => view! {
             <p>"Secrets stay masked, and the export goes into the audit trail."</p>
-            <div class="toolbar">{download("messages.jsonl", "Messages as JSON Lines", &selection)} {key_downloads(&selection)}</div>
+            <div class="toolbar">
+                {download("messages.jsonl", "Messages as JSON Lines", &selection)}
+                {key_downloads(&selection)}
+            </div>
         }
         .into_any(),
         (Act::Task(kind), _) => {
             let digest = engine.task_digest(&actor, kind, &selection).await?;
-            let allowed = tallies.iter().try_for_each(|tally| actor.within(&tally.queue).may(kind.action()));
-            task_form(allowed, kind, selection.clone(), (total, digest), format!("{verb} {}", count(total, "message")))
+            let allowed = tallies
+                .iter()
+                .try_for_each(|tally| actor.within(&tally.queue).may(kind.action()));
+            task_form(
+                allowed,
+                kind,
+                selection.clone(),
+                (total, digest),
+                format!("{verb} {}", count(total, "message")),
+            )
         }
     };
     let queues = Vec::from_iter(
@@ -156,7 +180,10 @@ fn task_form(
     let needs_reason = kind == TaskKind::Discard;
     view! {
         <Form to=StartTask::PATH>
-            {hidden("kind", kind)} {hidden_json("selection", &selection)} {hidden("expected", total)} {hidden("digest", digest)}
+            {hidden("kind", kind)}
+            {hidden_json("selection", &selection)}
+            {hidden("expected", total)}
+            {hidden("digest", digest)}
             <p>{effect}</p>
             <TextBox label="Reason" name="reason" required=needs_reason disabled=allowed.is_err() />
             {submit(words, tone, &allowed)}

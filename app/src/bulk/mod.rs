@@ -44,7 +44,12 @@ async fn described(engine: &Engine, actor: &Actor, selection: &Selection) -> Ans
 }
 
 fn download(file: &str, words: &'static str, selection: &Selection) -> AnyView {
-    view! { <a class="button" href=link(&format!("/files/{file}"), &selection.parameters()) download>{words}</a> }.into_any()
+    view! {
+        <a class="button" href=link(&format!("/files/{file}"), &selection.parameters()) download>
+            {words}
+        </a>
+    }
+    .into_any()
 }
 
 fn key_downloads(selection: &Selection) -> AnyView {

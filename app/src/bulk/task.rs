@@ -33,13 +33,22 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         view! {
             <Heading title about />
             <section class="card narrow" aria-label="Progress">
-                <progress max=task.total value=task.done + task.skipped aria-label="Messages done"></progress>
+                <progress
+                    max=task.total
+                    value=task.done + task.skipped
+                    aria-label="Messages done"
+                ></progress>
                 <p>{format!("{} of {} done", number(task.done), number(task.total))}</p>
                 {skipped}
-                <dl class="facts">{fact("Started by", (task.by, ", ", when(task.started_at)))} {task.reason.map(|reason| fact("Reason", reason))}</dl>
+                <dl class="facts">
+                    {fact("Started by", (task.by, ", ", when(task.started_at)))}
+                    {task.reason.map(|reason| fact("Reason", reason))}
+                </dl>
                 <div class="toolbar">
                     <a class="button" href="/">"Go to the inbox"</a>
-                    <a class="button" href=format!("/search?state={state}")>{format!("See {state} messages")}</a>
+                    <a class="button" href=format!("/search?state={state}")>
+                        {format!("See {state} messages")}
+                    </a>
                 </div>
             </section>
         },
@@ -66,5 +75,12 @@ pub fn under_way(tasks: Vec<Task>) -> Option<AnyView> {
         }
     };
     let shown = !tasks.is_empty() && !path().starts_with("/tasks/");
-    shown.then(|| view! { <section class="panel tasks" aria-label="Under way">{tasks.iter().map(one).collect_view()}</section> }.into_any())
+    shown.then(|| {
+        view! {
+            <section class="panel tasks" aria-label="Under way">
+                {tasks.iter().map(one).collect_view()}
+            </section>
+        }
+        .into_any()
+    })
 }

@@ -16,7 +16,8 @@ pub fn card(class: &Class, profile: &Profile) -> Option<AnyView> {
         ) + "#messages"
     };
     let distinctive = profile.distinctive.iter().map(|share| {
-        let others = (profile.others_sampled > 0).then(|| format!("{} of the others", percent(share.others, profile.others_sampled)));
+        let others = (profile.others_sampled > 0)
+            .then(|| format!("{} of the others", percent(share.others, profile.others_sampled)));
         view! {
             <li>
                 <a href=to(share)><strong>{percent(share.messages, profile.sampled)}</strong> " " {words(share)}</a>
@@ -33,8 +34,13 @@ pub fn card(class: &Class, profile: &Profile) -> Option<AnyView> {
         let value = |share: &Share| {
             view! {
                 <a href=to(share) title=share.value.clone()>
-                    <span class="clipped">{share.value.clone()}</span> " " <span class="count">{percent(share.messages, profile.sampled)}</span>
-                    <progress max=profile.sampled value=share.messages aria-hidden="true"></progress>
+                    <span class="clipped">{share.value.clone()}</span> " "
+                    <span class="count">{percent(share.messages, profile.sampled)}</span>
+                    <progress
+                        max=profile.sampled
+                        value=share.messages
+                        aria-hidden="true"
+                    ></progress>
                 </a>
             }
         };
@@ -101,11 +107,16 @@ fn words(share: &Share) -> AnyView {
 
 fn how_grouped(class: &Class) -> AnyView {
     match (class.rule, class.has_error) {
-        (Some(_), _) => view! { "Gathered by " <a href=link_to_queue("/rules", &class.queue)>"a rule"</a> "." }.into_any(),
+        (Some(_), _) => view! {
+            "Gathered by " <a href=link_to_queue("/rules", &class.queue)>"a rule"</a> "."
+        }.into_any(),
         (None, true) => "Grouped by their error, apart from ids, numbers and times.".into_any(),
         (None, false) => view! {
             "These carry no error, so they are grouped by source and kind of payload. They may have failed for different reasons. "
-            <a href=link_to_queue("/failures", &class.queue)>"Find the reasons in the consumer's log"</a> "."
+            <a href=link_to_queue("/failures", &class.queue)>
+                "Find the reasons in the consumer's log"
+            </a>
+            "."
         }.into_any(),
     }
 }
@@ -116,13 +127,27 @@ pub fn affected(class: &Class, profile: Profile) -> AnyView {
     } else {
         ""
     };
-    let key = |key: String| view! { <a class="tag" href=link("/search", &[("q", Some(Filter::Key.with(&key)))])>{key.clone()}</a> };
+    let key = |key: String| {
+        view! {
+            <a class="tag" href=link("/search", &[("q", Some(Filter::Key.with(&key)))])>
+                {key.clone()}
+            </a>
+        }
+    };
     let body = match profile.distinct_keys {
-        0 => view! { <p class="quiet">"No business key, such as an order id, could be read from these messages."</p> }.into_any(),
+        0 => view! {
+            <p class="quiet">
+                "No business key, such as an order id, could be read from these messages."
+            </p>
+        }
+        .into_any(),
         keys => view! {
             <div class="keys">{profile.keys.into_iter().map(key).collect_view()}</div>
-            <a href=format!("/affected?class={}", class.id)>{format!("{at_least}{}: see or export them", count(keys, "business key"))}</a>
-        }.into_any(),
+            <a href=format!("/affected?class={}", class.id)>
+                {format!("{at_least}{}: see or export them", count(keys, "business key"))}
+            </a>
+        }
+        .into_any(),
     };
     view! { <Card title="Who is affected">{body}</Card> }.into_any()
 }

@@ -77,7 +77,11 @@ fn nature_card(actor: &Actor, class: &Class) -> AnyView {
                 .by
                 .as_ref()
                 .map_or(", by Nixie's guess: ".into(), |by| format!(", says {by}: "));
-            view! { <p><strong>{nature.word()}</strong> {source} {nature.reason}</p> <p class="quiet">{nature.advice}</p> }.into_any()
+            view! {
+                <p><strong>{nature.word()}</strong> {source} {nature.reason}</p>
+                <p class="quiet">{nature.advice}</p>
+            }
+            .into_any()
         }
         None => {
             view! { <p class="quiet">"Nixie cannot tell whether another try would succeed."</p> }
@@ -110,7 +114,10 @@ fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<C
     );
     let part = |part: Class| {
         view! {
-            <div class="split"><span>"Includes " <a href=format!("/classes/{}", part.id)>{part.title}</a></span>{undo_form(actor, part.id)}</div>
+            <div class="split">
+                <span>"Includes " <a href=format!("/classes/{}", part.id)>{part.title}</a></span>
+                {undo_form(actor, part.id)}
+            </div>
         }
     };
     let merged = merged.into_iter().map(part).collect_view();
@@ -119,7 +126,9 @@ fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<C
             <summary>"Merge…"</summary>
             <Form to=Merge::PATH>
                 {hidden("class", id)}
-                <p class="quiet">"Its messages, notes and hold go to the other class, as do later arrivals. This can be undone."</p>
+                <p class="quiet">
+                    "Its messages, notes and hold go to the other class, as do later arrivals. This can be undone."
+                </p>
                 <label>
                     "Into"
                     <select name="into" required>
@@ -138,7 +147,11 @@ fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<C
 pub fn merged_notice(actor: &Actor, id: ClassId, into: ClassId) -> AnyView {
     view! {
         <div class="notice split plain" role="status">
-            <span>"This class was merged into " <a href=format!("/classes/{into}")>"another"</a> ", which now has its messages."</span>
+            <span>
+                "This class was merged into "
+                <a href=format!("/classes/{into}")>"another"</a>
+                ", which now has its messages."
+            </span>
             {undo_form(actor, id)}
         </div>
     }

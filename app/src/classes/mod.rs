@@ -54,7 +54,12 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     {marks(&class)}
                     <span>"First seen " {when(class.first_seen)}</span>
                     <span>"Last seen " {when(class.last_seen)}</span>
-                    <span>{class.assignee.as_ref().map_or("Not assigned".into(), |name| format!("Assigned to {name}"))}</span>
+                    <span>
+                        {class.assignee.as_ref().map_or(
+                            "Not assigned".into(),
+                            |name| format!("Assigned to {name}")
+                        )}
+                    </span>
                 </div>
             </header>
             {actions}
@@ -64,7 +69,9 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     {example.map(|example| failure::card("Latest error", example))}
                     {common::card(&class, &profile)}
                     {arrivals.first().map(chart)}
-                    <section id="messages" class="stack" aria-label="Messages">{narrowing()} {messages}</section>
+                    <section id="messages" class="stack" aria-label="Messages">
+                        {narrowing()} {messages}
+                    </section>
                 </div>
                 <div class="side">{common::affected(&class, profile)} {history} {judgements}</div>
             </div>
@@ -111,7 +118,11 @@ async fn messages(
             .find(|&state| counts.of(state) > 0)
     });
     shown.state = query_as("state").or(first_with_messages);
-    let empty = view! { <Empty title="No messages">"None of this class's messages is in this state and fits the filter."</Empty> };
+    let empty = view! {
+        <Empty title="No messages">
+            "None of this class's messages is in this state and fits the filter."
+        </Empty>
+    };
     list::of(engine, actor, &shown, counts, empty.into_any()).await
 }
 
@@ -123,7 +134,12 @@ fn narrowing() -> AnyView {
             <h2>"Messages"</h2>
             <form class="narrowing" action=path() + "#messages">
                 {clear}
-                <input name="q" value=query("q") aria-label="Filter these messages" placeholder="Filter by key, word or version:1.8.2" />
+                <input
+                    name="q"
+                    value=query("q")
+                    aria-label="Filter these messages"
+                    placeholder="Filter by key, word or version:1.8.2"
+                />
             </form>
         </div>
     }

@@ -94,7 +94,9 @@ pub async fn toolbar(
     let toolbar = view! {
         <section class="toolbar" aria-label="Actions">
             {replay}
-            {(class.status != ClassStatus::Resolved).then(|| (resolve_menu(id, allowed.clone()), snooze_menu(id, allowed)))}
+            {(class.status != ClassStatus::Resolved).then(
+                || (resolve_menu(id, allowed.clone()), snooze_menu(id, allowed))
+            )}
             {reopen}
             {assign_menu(actor, class, colleagues)}
             {hold_menu(actor, class)}
@@ -124,7 +126,10 @@ fn snooze_menu(id: ClassId, allowed: Allowed) -> AnyView {
             <Form to=SetStatus::PATH>
                 {hidden("class", id)} {hidden("status", ClassStatus::Snoozed)}
                 <label>"For" <select name="hours">{options(SNOOZES, Some("24"))}</select></label>
-                <label>"Or until this many more fail" <input type="number" name="messages" min="1" placeholder="Optional" /></label>
+                <label>
+                    "Or until this many more fail"
+                    <input type="number" name="messages" min="1" placeholder="Optional" />
+                </label>
                 {submit("Snooze this class", "primary", &allowed)}
             </Form>
         </Menu>
@@ -138,7 +143,14 @@ fn reopen_form(id: ClassId, status: ClassStatus, allowed: Allowed) -> AnyView {
         ClassStatus::CameBack => "Mark as seen",
         _ => "Reopen",
     };
-    view! { <Form to=SetStatus::PATH>{hidden("class", id)} {hidden("status", ClassStatus::Open)} {submit(words, "", &allowed)}</Form> }.into_any()
+    view! {
+        <Form to=SetStatus::PATH>
+            {hidden("class", id)}
+            {hidden("status", ClassStatus::Open)}
+            {submit(words, "", &allowed)}
+        </Form>
+    }
+    .into_any()
 }
 
 fn assign_menu(actor: &Actor, class: &Class, colleagues: Vec<String>) -> AnyView {

@@ -88,7 +88,9 @@ fn help(keys_work: bool) -> AnyView {
     });
     view! {
         <div id="help" class="panel" popover role="dialog" aria-label="Help">
-            <div class="split"><h2>"Keys"</h2><button class="small" popovertarget="help">"Close"</button></div>
+            <div class="split">
+                <h2>"Keys"</h2><button class="small" popovertarget="help">"Close"</button>
+            </div>
             <dl class="facts">{keys}</dl>
             <p class="quiet">"No single key approves, sends or discards."</p>
             <Form to=Prefer::PATH class="actions">
@@ -99,7 +101,11 @@ fn help(keys_work: bool) -> AnyView {
             <h2>"Search"</h2>
             <p>
                 "Type or paste order ids, message ids or words. Narrow them with filters such as "
-                <code>"queue:orders"</code> ", " <code>"state:parked"</code> ", " <code>"version:1.8.2"</code> " or " <code>"age:<2h"</code> "."
+                <code>"queue:orders"</code> ", "
+                <code>"state:parked"</code> ", "
+                <code>"version:1.8.2"</code>
+                " or "
+                <code>"age:<2h"</code> "."
             </p>
         </div>
     }

@@ -49,7 +49,21 @@ pub fn banner(current: &str) -> Option<AnyView> {
 pub fn role_buttons(next: &str, current: &str) -> AnyView {
     let button = |&role: &Role| {
         let role: &str = role.into();
-        view! { <button class="small" name="role" value=role aria-current=(role == current).then_some("true")>{role}</button> }
+        view! {
+            <button
+                class="small"
+                name="role"
+                value=role
+                aria-current=(role == current).then_some("true")
+            >
+                {role}
+            </button>
+        }
     };
-    view! { <form class="roles" method="post" action="/demo/sign-in">{hidden("next", next)} {Role::PEOPLE.iter().map(button).collect_view()}</form> }.into_any()
+    view! {
+        <form class="roles" method="post" action="/demo/sign-in">
+            {hidden("next", next)} {Role::PEOPLE.iter().map(button).collect_view()}
+        </form>
+    }
+    .into_any()
 }

@@ -15,7 +15,12 @@ pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting, undelivered: i64)
     });
     let audit = match actor.may(Action::ReadAudit) {
         Ok(()) => section(Icon::AUDIT, "Audit trail", "/audit", NO_COUNT),
-        Err(why) => view! { <a role="link" aria-disabled="true" title=why.to_string()>{Icon::AUDIT.view()} "Audit trail"</a> }.into_any(),
+        Err(why) => view! {
+            <a role="link" aria-disabled="true" title=why.to_string()>
+                {Icon::AUDIT.view()} "Audit trail"
+            </a>
+        }
+        .into_any(),
     };
     view! {
         <aside class="rail" aria-label="Navigation">

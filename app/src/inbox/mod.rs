@@ -58,15 +58,22 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         (false, _) => rows::list(classes.items, &trends),
         (true, None) => view! { <Empty title=words(shown).1>{words(shown).2}</Empty> }.into_any(),
         (true, Some(_)) => view! {
-            <Empty title="No title here has that text"><a href=here_with("title", None)>"Show this tab's classes"</a> ", or search the messages themselves."</Empty>
-        }.into_any(),
+            <Empty title="No title here has that text">
+                <a href=here_with("title", None)>"Show this tab's classes"</a>
+                ", or search the messages themselves."
+            </Empty>
+        }
+        .into_any(),
     };
     screen(
         filter.queue.clone().unwrap_or("Inbox".into()),
         view! {
             {queue.map_or_else(heading, |queue| queue_heading(&actor, queue))}
             {chart(&arrivals)}
-            <div class="tab-bar"><nav class="tabs" aria-label="Classes to show">{tabs.collect_view()}</nav>{narrowing(order)}</div>
+            <div class="tab-bar">
+                <nav class="tabs" aria-label="Classes to show">{tabs.collect_view()}</nav>
+                {narrowing(order)}
+            </div>
             {list}
             <Pager next=classes.next />
         },
@@ -119,8 +126,12 @@ fn queue_heading(actor: &Actor, queue: Queue) -> AnyView {
         ..Selection::default()
     };
     let allowed = actor.within(&queue.name).may(Action::RequestReplay);
-    let native = (queue.intake.mode == IntakeMode::Copy && allowed.is_ok()).then(|| view! {
-        <a class="button" href=new_replay_link(&whole, &[("native", Some("1".into()))])>"Have AWS redrive the whole queue…"</a>
+    let native = (queue.intake.mode == IntakeMode::Copy && allowed.is_ok()).then(|| {
+        view! {
+            <a class="button" href=new_replay_link(&whole, &[("native", Some("1".into()))])>
+                "Have AWS redrive the whole queue…"
+            </a>
+        }
     });
     let replay = (queue.counts.parked > 0).then(|| {
         (

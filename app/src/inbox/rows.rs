@@ -21,11 +21,19 @@ fn row((class, trend): (Class, &Arrivals)) -> AnyView {
     let elsewhere = MessageState::ALL
         .iter()
         .filter(|&&state| state != MessageState::Parked && class.counts.of(state) > 0);
-    let elsewhere = elsewhere.map(|&state| view! { <span>{format!("{} {}", number(class.counts.of(state)), state.words().to_lowercase())}</span> });
+    let elsewhere = elsewhere.map(|&state| {
+        view! {
+            <span>
+                {format!("{} {}", number(class.counts.of(state)), state.words().to_lowercase())}
+            </span>
+        }
+    });
     view! {
         <tr id=format!("class-{}", class.id)>
             <td>
-                <a class="subject error" href=format!("/classes/{}", class.id)>{title_of(&class.title)}</a>
+                <a class="subject error" href=format!("/classes/{}", class.id)>
+                    {title_of(&class.title)}
+                </a>
                 <div class="meta">
                     <span class="tag">{class.queue.clone()}</span>
                     {marks(&class)}
@@ -35,8 +43,16 @@ fn row((class, trend): (Class, &Arrivals)) -> AnyView {
             </td>
             <td class="figure strong">{number(class.counts.parked)}</td>
             <td class="trend">{sparkline(trend)}</td>
-            <td class="age">{class.oldest_parked.map(|at| view! { <span title=at.utc()>{span(-seconds_until(at))}</span> })}</td>
-            <td class="who">{class.assignee.map_or(view! { <span class="quiet">"Nobody"</span> }.into_any(), IntoAny::into_any)}</td>
+            <td class="age">
+                {class.oldest_parked.map(|at| view! {
+                    <span title=at.utc()>{span(-seconds_until(at))}</span>
+                })}
+            </td>
+            <td class="who">
+                {class.assignee.map_or(view! {
+                    <span class="quiet">"Nobody"</span>
+                }.into_any(), IntoAny::into_any)}
+            </td>
         </tr>
     }
     .into_any()

@@ -86,13 +86,25 @@ pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> 
         .await?
         .items;
     let is_stored = detail.message.removed.is_none();
-    let compare = neighbours.into_iter().find(|other| is_stored && other.id != id && other.removed.is_none()).map(|other| view! {
-        <a class="button" href=format!("/compare?message={id}&message={}", other.id)>"Compare with another"</a>
+    let compare = neighbours
+        .into_iter()
+        .find(|other| is_stored && other.id != id && other.removed.is_none())
+        .map(|other| {
+            view! {
+                <a class="button" href=format!("/compare?message={id}&message={}", other.id)>
+                    "Compare with another"
+                </a>
+            }
+        });
+    let export = is_stored.then(|| view! {
+        <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a>
     });
-    let export = is_stored.then(|| view! { <a class="button" href=format!("/files/messages.jsonl?message={id}") download>"Export"</a> });
     let audit = actor
         .may(Action::ReadAudit)
         .is_ok()
         .then(|| view! { <a class="button" href=format!("/audit?message={id}")>"Audit trail"</a> });
-    Ok(view! { <section class="toolbar" aria-label="Actions">{actions} {compare} {export} {audit}</section> }.into_any())
+    Ok(view! {
+        <section class="toolbar" aria-label="Actions">{actions} {compare} {export} {audit}</section>
+    }
+    .into_any())
 }

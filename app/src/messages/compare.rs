@@ -34,7 +34,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     ];
     let part = |title: &'static str, text: fn(&MessageDetail) -> String| {
         view! {
-            <tbody><tr><th colspan="2" scope="rowgroup">{title}</th></tr>{rows(&text(&both[0]), &text(&both[1]))}</tbody>
+            <tbody>
+                <tr><th colspan="2" scope="rowgroup">{title}</th></tr>
+                {rows(&text(&both[0]), &text(&both[1]))}
+            </tbody>
         }
     };
     let heads = both
@@ -43,10 +46,15 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     screen(
         "Compare",
         view! {
-            <Heading title="Two messages" about="Lines that differ are marked. Secrets stay masked, so they always look equal." />
+            <Heading
+                title="Two messages"
+                about="Lines that differ are marked. Secrets stay masked, so they always look equal."
+            />
             <table class="compare">
                 <thead><tr>{heads}</tr></thead>
-                {part("Failure", failure)} {part("Payload", body)} {part("Message attributes", attributes)}
+                {part("Failure", failure)}
+                {part("Payload", body)}
+                {part("Message attributes", attributes)}
             </table>
         },
     )
@@ -93,7 +101,12 @@ fn rows(left: &str, right: &str) -> Vec<AnyView> {
         let (tag, old, new) = op.as_tag_tuple();
         let (old, new) = (&left[old], &right[new]);
         (0..old.len().max(new.len())).map(move |line| match tag {
-            DiffTag::Equal => view! { <tr><td>{cut(old[line], MAX_LINE_BYTES)}</td><td>{cut(new[line], MAX_LINE_BYTES)}</td></tr> }.into_any(),
+            DiffTag::Equal => view! {
+                <tr>
+                    <td>{cut(old[line], MAX_LINE_BYTES)}</td>
+                    <td>{cut(new[line], MAX_LINE_BYTES)}</td>
+                </tr>
+            }.into_any(),
             _ => view! {
                 <tr>
                     <td>{old.get(line).map(|text| view! { <del class="bad">{cut(text, MAX_LINE_BYTES)}</del> })}</td>

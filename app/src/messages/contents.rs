@@ -39,13 +39,25 @@ pub fn card(actor: &Actor, detail: &MessageDetail) -> AnyView {
             <summary>"Reveal its secrets…"</summary>
             <Form to=Reveal::PATH>
                 {hidden("id", id)}
-                <p class="quiet">"Secrets are masked here, and a replay sends the real bytes. Revealing them is audited."</p>
-                <TextBox label="Reason for revealing" name="reason" required=true disabled=allowed.is_err() />
+                <p class="quiet">
+                    "Secrets are masked here, and a replay sends the real bytes. Revealing them is audited."
+                </p>
+                <TextBox
+                    label="Reason for revealing"
+                    name="reason"
+                    required=true
+                    disabled=allowed.is_err()
+                />
                 {submit("Reveal", "", &allowed)}
             </Form>
         </details>
     });
-    view! { <Card title="Payload"><div id="contents" class="stack" data-kept=is_kept>{masked}</div>{remarks}</Card> }.into_any()
+    view! {
+        <Card title="Payload">
+            <div id="contents" class="stack" data-kept=is_kept>{masked}</div>{remarks}
+        </Card>
+    }
+    .into_any()
 }
 
 pub fn payload_of(contents: &Contents) -> &str {
@@ -65,7 +77,11 @@ fn shown(contents: &Contents) -> AnyView {
 fn attribute_table(title: &str, attributes: &[ShownAttribute]) -> Option<AnyView> {
     let row = |attribute: ShownAttribute| {
         view! {
-            <tr><th scope="row">{attribute.name}</th><td class="quiet">{attribute.data_type}</td><td><code>{attribute.value}</code></td></tr>
+            <tr>
+                <th scope="row">{attribute.name}</th>
+                <td class="quiet">{attribute.data_type}</td>
+                <td><code>{attribute.value}</code></td>
+            </tr>
         }
     };
     let table = view! {

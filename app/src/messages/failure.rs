@@ -27,7 +27,16 @@ pub fn card(title: &'static str, failure: Failure) -> AnyView {
 
 pub fn error(failure: &Failure) -> AnyView {
     match failure.error_text.clone().or(failure.error_type.clone()) {
-        Some(text) => view! { <pre class="error" tabindex="0"><code>{text}</code></pre> }.into_any(),
-        None => view! { <p class="quiet">"The message does not say why it failed. " <a href="/failures">"Its consumer's log"</a> " may."</p> }.into_any(),
+        Some(text) => {
+            view! { <pre class="error" tabindex="0"><code>{text}</code></pre> }.into_any()
+        }
+        None => view! {
+            <p class="quiet">
+                "The message does not say why it failed. "
+                <a href="/failures">"Its consumer's log"</a>
+                " may."
+            </p>
+        }
+        .into_any(),
     }
 }

@@ -98,11 +98,26 @@ fn row(message: Message, with_class: bool) -> AnyView {
     );
     view! {
         <tr id=format!("message-{id}") aria-current=previewed>
-            <td class="pick"><input type="checkbox" name="message" value=id.clone() aria-label=format!("Select {name}") /></td>
+            <td class="pick">
+                <input
+                    type="checkbox"
+                    name="message"
+                    value=id.clone()
+                    aria-label=format!("Select {name}")
+                />
+            </td>
             <td class:inline=!with_class>
                 {subject(&message, with_class)}
-                <a class="peek" href=here_also("preview", Some(id.clone())) data-switch aria-label="Preview" title="Preview">
-                    <code class="clipped">{message.removed.map_or(message.preview, |removal| removal.words().into())}</code>
+                <a
+                    class="peek"
+                    href=here_also("preview", Some(id.clone()))
+                    data-switch
+                    aria-label="Preview"
+                    title="Preview"
+                >
+                    <code class="clipped">
+                        {message.removed.map_or(message.preview, |removal| removal.words().into())}
+                    </code>
                 </a>
             </td>
             <td class="state">{message.state.badge()} {returns}</td>
@@ -117,7 +132,12 @@ pub fn subject(message: &Message, with_class: bool) -> AnyView {
         <span class="tag">{message.queue.clone()}</span><span class="clipped">{message.class_title.clone()}</span>
     });
     let name = name_of(message.id, &message.business_keys);
-    view! { <div class="line"><a class="subject" href=format!("/messages/{}", message.id)>{name}</a>{class}</div> }.into_any()
+    view! {
+        <div class="line">
+            <a class="subject" href=format!("/messages/{}", message.id)>{name}</a>{class}
+        </div>
+    }
+    .into_any()
 }
 
 /// Its buttons take the ticked rows, or else everything that matches. The CSS counts the ticks.

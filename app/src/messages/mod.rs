@@ -72,7 +72,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                 <div class="side">
                     {history}
                     <Card title="Ids">
-                        <dl class="facts">{fact("In SQS", view! { <code>{message.sqs_message_id}</code> })} {fact("In Nixie", message.id.to_string())}</dl>
+                        <dl class="facts">
+                            {fact("In SQS", view! { <code>{message.sqs_message_id}</code> })}
+                            {fact("In Nixie", message.id.to_string())}
+                        </dl>
                     </Card>
                 </div>
             </div>

@@ -22,7 +22,13 @@ pub fn form(actor: &Actor, topic: Topic) -> AnyView {
     view! {
         <Form to=AddNote::PATH>
             {hidden_json("topic", &topic)}
-            <TextBox label="Note" name="text" placeholder="What you found, or what the customer was told. Markdown works." required=true disabled=allowed.is_err() />
+            <TextBox
+                label="Note"
+                name="text"
+                placeholder="What you found, or what the customer was told. Markdown works."
+                required=true
+                disabled=allowed.is_err()
+            />
             {submit("Add note", "", &allowed)}
         </Form>
     }
@@ -36,9 +42,18 @@ pub fn shown(
     text: String,
     earlier: Vec<EarlierNote>,
 ) -> AnyView {
-    let version = |note: EarlierNote| view! { <p class="fine">"Replaced " {when(note.corrected_at)}</p> {markdown(&note.text)} };
-    let history = (!earlier.is_empty()).then(|| view! {
-        <details class="minor"><summary>"Earlier versions"</summary>{earlier.into_iter().rev().map(version).collect_view()}</details>
+    let version = |note: EarlierNote| {
+        view! {
+            <p class="fine">"Replaced " {when(note.corrected_at)}</p> {markdown(&note.text)}
+        }
+    };
+    let history = (!earlier.is_empty()).then(|| {
+        view! {
+            <details class="minor">
+                <summary>"Earlier versions"</summary>
+                {earlier.into_iter().rev().map(version).collect_view()}
+            </details>
+        }
     });
     let body = markdown(&text);
     let correction = actor

@@ -33,7 +33,13 @@ pub async fn card(
 fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
     let link =
         |id: ReplayId| view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> };
-    let who = |name: &str| view! { <strong>{if name == Actor::worker().name { "Nixie".into() } else { name.to_owned() }}</strong> };
+    let who = |name: &str| {
+        view! {
+            <strong>
+                {if name == Actor::worker().name { "Nixie".into() } else { name.to_owned() }}
+            </strong>
+        }
+    };
     let said = |words: Option<String>| {
         words
             .map(|words| view! { <p class="words">{words}</p> })

@@ -22,7 +22,11 @@ pub fn control(checkup: &Checkup) -> AnyView {
             .into_any(),
         _ => "Checking…".into_any(),
     };
-    view! { <span class="quiet" role="status">{state}</span> <Form to=CheckQueues::PATH><button>"Check again"</button></Form> }.into_any()
+    view! {
+        <span class="quiet" role="status">{state}</span>
+        <Form to=CheckQueues::PATH><button>"Check again"</button></Form>
+    }
+    .into_any()
 }
 
 pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> Answer<AnyView> {
@@ -30,7 +34,11 @@ pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> Answe
         (None, _) => {
             return Ok(notice(
                 "plain",
-                view! { "Nixie is reading every queue's settings. " <a href="/queues">"Look again"</a> " in a moment." },
+                view! {
+                    "Nixie is reading every queue's settings. "
+                    <a href="/queues">"Look again"</a>
+                    " in a moment."
+                },
             ));
         }
         (_, 0) => {
@@ -52,7 +60,12 @@ pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> Answe
 fn group(findings: &[Finding]) -> AnyView {
     let (heading, tone) = findings[0].severity.label();
     let findings = findings.iter().cloned().map(finding).collect_view();
-    view! { <section class=format!("card findings {tone}") aria-label=heading><h2>{heading}</h2><ul>{findings}</ul></section> }.into_any()
+    view! {
+        <section class=format!("card findings {tone}") aria-label=heading>
+            <h2>{heading}</h2><ul>{findings}</ul>
+        </section>
+    }
+    .into_any()
 }
 
 fn finding(

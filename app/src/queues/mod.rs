@@ -54,8 +54,17 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     });
     let sources = engine.sources(&actor).await?;
     let list = match queues.is_empty() {
-        true => view! { <Empty title="No queues">"The " <a href="/">"first steps"</a> " show how to add one."</Empty> }.into_any(),
-        false => queues.into_iter().map(|queue| card(pair_of(&queue), queue, &sources)).collect_view().into_any(),
+        true => view! {
+            <Empty title="No queues">
+                "The " <a href="/">"first steps"</a> " show how to add one."
+            </Empty>
+        }
+        .into_any(),
+        false => queues
+            .into_iter()
+            .map(|queue| card(pair_of(&queue), queue, &sources))
+            .collect_view()
+            .into_any(),
     };
     let (control, findings) = (
         findings::control(&checkup),
@@ -64,7 +73,12 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     screen(
         "Queues",
         view! {
-            <Heading title="Queues" about="Will we lose anything? Every queue in the account is checked, and the worst is first.">{control}</Heading>
+            <Heading
+                title="Queues"
+                about="Will we lose anything? Every queue in the account is checked, and the worst is first."
+            >
+                {control}
+            </Heading>
             {findings}
             <h2>"Taken in by Nixie"</h2>
             {list}
@@ -107,13 +121,22 @@ fn card(pair: Option<&Pair>, queue: Queue, seen: &[(String, String)]) -> AnyView
                 ("state", Some(state.to_string())),
             ],
         );
-        view! { <a href=href><strong>{number(queue.counts.of(state))}</strong> " " <span class="quiet">{state.words()}</span></a> }
+        view! {
+            <a href=href>
+                <strong>{number(queue.counts.of(state))}</strong> " "
+                <span class="quiet">{state.words()}</span>
+            </a>
+        }
     };
     let counts = MessageState::ALL.iter().map(figure).collect_view();
     view! {
         <section class="card" aria-label=queue.name.clone()>
             <div class="split">
-                <h2><a class="subject" href=link_to_queue("/", &queue.name)>{queue.name.clone()}</a> " " {queue.intake.state.badge()}</h2>
+                <h2>
+                    <a class="subject" href=link_to_queue("/", &queue.name)>{queue.name.clone()}</a>
+                    " "
+                    {queue.intake.state.badge()}
+                </h2>
                 <span class="quiet">"Last polled " {when(queue.intake.checked_at)}</span>
             </div>
             {queue.intake.partial.then(|| notice("warn", PARTIAL))}

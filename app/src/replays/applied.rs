@@ -32,11 +32,27 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
         "Already applied",
         view! {
             <Heading title="Which already took effect?" about />
-            <form class="card narrow" method="post" action="/files/keys" enctype="multipart/form-data">
+            <form
+                class="card narrow"
+                method="post"
+                action="/files/keys"
+                enctype="multipart/form-data"
+            >
                 {hidden("queue", queue.name)} {hidden("class", query("class").unwrap_or_default())}
                 <div class="fields">
-                    <label>"Business key" <select name="key">{options(queue.business_keys.iter().map(|key| (key, key)), None)}</select></label>
-                    <label>"Column" <input name="column" placeholder="Found by its header, or give a name or number" /></label>
+                    <label>
+                        "Business key"
+                        <select name="key">
+                            {options(queue.business_keys.iter().map(|key| (key, key)), None)}
+                        </select>
+                    </label>
+                    <label>
+                        "Column"
+                        <input
+                            name="column"
+                            placeholder="Found by its header, or give a name or number"
+                        />
+                    </label>
                 </div>
                 <label>"A CSV file or a plain list" <input type="file" name="file" /></label>
                 <TextBox label="Or paste the keys" name="pasted" code=true />
@@ -70,29 +86,52 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
             ),
         )
     });
-    let discard = (list.matching_parked > 0).then(|| view! {
-        <div class="actions"><a class="button danger" href=format!("/bulk/discard?key_list={}", list.id)>"Discard those that match…"</a></div>
+    let discard = (list.matching_parked > 0).then(|| {
+        view! {
+            <div class="actions">
+                <a class="button danger" href=format!("/bulk/discard?key_list={}", list.id)>
+                    "Discard those that match…"
+                </a>
+            </div>
+        }
     });
     screen(
         "Already applied",
         view! {
             <header class="heading">
-                <h1>{format!("{} of {} matched {} in {}", number(list.keys - list.unmatched), count(list.keys, "key"), count(list.matching_parked, "parked message"), list.queue)}</h1>
+                <h1>
+                    {format!(
+                        "{} of {} matched {} in {}",
+                        number(list.keys - list.unmatched),
+                        count(list.keys, "key"),
+                        count(list.matching_parked, "parked message"),
+                        list.queue
+                    )}
+                </h1>
             </header>
             {unchecked}
             <div class="columns">
                 <section class="card" aria-label="Keys that match nothing">
                     <h2>{format!("Keys that match nothing: {}", number(list.unmatched))}</h2>
                     {(list.unmatched > 0).then(|| view! {
-                        <p class="quiet">"No message of this queue has these. Keys match exactly, so check that a spreadsheet has not dropped leading zeros."</p>
+                        <p class="quiet">
+                            "No message of this queue has these. Keys match exactly, so check that a spreadsheet has not dropped leading zeros."
+                        </p>
                         {verbatim(unmatched.items.join("\n"))}
                     })}
                     <Pager next=unmatched.next />
                 </section>
                 <div class="side">
                     <section class="card" aria-label="Actions">
-                        <dl class="facts">{fact("Business key", list.key)} {list.column.map(|column| fact("From column", column))}</dl>
-                        {action_link(new_replay_link(&rest, &[("applied", Some(list.id.into()))]), words, &actor.may(Action::RequestReplay))}
+                        <dl class="facts">
+                            {fact("Business key", list.key)}
+                            {list.column.map(|column| fact("From column", column))}
+                        </dl>
+                        {action_link(
+                            new_replay_link(&rest, &[("applied", Some(list.id.into()))]),
+                            words,
+                            &actor.may(Action::RequestReplay)
+                        )}
                         {discard}
                     </section>
                 </div>

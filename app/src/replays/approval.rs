@@ -68,7 +68,9 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
         <Form to=ApproveReplay::PATH>
             {hidden("id", id)} {hidden("digest", digest)}
             {breaks_glass.then(|| view! {
-                <p>"Someone else should approve your request. In an emergency you may do it yourself: that is marked everywhere, and a second person reviews it afterwards."</p>
+                <p>
+                    "Someone else should approve your request. In an emergency you may do it yourself: that is marked everywhere, and a second person reviews it afterwards."
+                </p>
                 <TextBox label="Why it cannot wait" name="break_glass_reason" required=true />
             })}
             {button}
@@ -114,7 +116,15 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
     view! {
         <Form to=ReviseReplay::PATH>
             {hidden("id", id)}
-            <button class="small" name="leave_out" value=warning.caution.to_string() title=hint disabled=allowed.is_err()>"Leave out"</button>
+            <button
+                class="small"
+                name="leave_out"
+                value=warning.caution.to_string()
+                title=hint
+                disabled=allowed.is_err()
+            >
+                "Leave out"
+            </button>
         </Form>
     }
     .into_any()

@@ -24,7 +24,9 @@ async fn set_rate(id: ReplayId, rate: f64) -> Answer<()> {
 pub fn card(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     let body = match replay.state {
         ReplayState::Halted => view! {
-            <p>"The unsent messages are still part of this replay. Cancel to park them again, fix the cause, then request a new one."</p>
+            <p>
+                "The unsent messages are still part of this replay. Cancel to park them again, fix the cause, then request a new one."
+            </p>
             {form(actor, replay)}
         }
         .into_any(),
@@ -56,10 +58,15 @@ pub fn form(actor: &Actor, replay: &Replay) -> AnyView {
         let allowed = actor
             .may(control.action(own))
             .and(early.map_or(Ok(()), Err));
-        replay.state.after(control).is_ok().then(|| view! {
-            <div id=control.to_string() class="actions">
-                <button name="control" value=control.to_string() disabled=allowed.is_err()>{words}</button>{refusal(&allowed)}
-            </div>
+        replay.state.after(control).is_ok().then(|| {
+            view! {
+                <div id=control.to_string() class="actions">
+                    <button name="control" value=control.to_string() disabled=allowed.is_err()>
+                        {words}
+                    </button>
+                    {refusal(&allowed)}
+                </div>
+            }
         })
     };
     let placeholder = match replay.state {
@@ -84,14 +91,28 @@ fn rate_form(actor: &Actor, replay: &Replay) -> Option<AnyView> {
         replay.rate_per_second.to_string(),
         replay.plan.rate_per_second.to_string(),
     );
-    (!replay.plan.native).then(|| view! {
-        <details>
-            <summary>"Slow down…"</summary>
-            <Form to=SetRate::PATH>
-                {hidden("id", id)}
-                <label>"Messages a second" <input type="number" name="rate" min="0.001" step="any" max=approved placeholder=rate required /></label>
-                {submit("Set the rate", "", &allowed)}
-            </Form>
-        </details>
-    }.into_any())
+    (!replay.plan.native).then(|| {
+        view! {
+            <details>
+                <summary>"Slow down…"</summary>
+                <Form to=SetRate::PATH>
+                    {hidden("id", id)}
+                    <label>
+                        "Messages a second"
+                        <input
+                            type="number"
+                            name="rate"
+                            min="0.001"
+                            step="any"
+                            max=approved
+                            placeholder=rate
+                            required
+                        />
+                    </label>
+                    {submit("Set the rate", "", &allowed)}
+                </Form>
+            </details>
+        }
+        .into_any()
+    })
 }

@@ -62,8 +62,14 @@ fn verdict_fields(actor: &Actor, sends: Option<i64>) -> AnyView {
     view! {
         <div class="stack" id=sends.map(|sends| format!("choice-for-{sends}"))>
             {sends.map(|sends| hidden("expected", sends))}
-            <label class="tick"><input type="radio" name="sent" value="true" required /> "They arrived: count them as replayed"</label>
-            <label class="tick"><input type="radio" name="sent" value="false" /> "They did not arrive: park them again"</label>
+            <label class="tick">
+                <input type="radio" name="sent" value="true" required />
+                "They arrived: count them as replayed"
+            </label>
+            <label class="tick">
+                <input type="radio" name="sent" value="false" />
+                "They did not arrive: park them again"
+            </label>
         </div>
         <TextBox label="How you know" name="reason" required=true />
         {submit(words, "", &actor.may(Action::Settle))}
@@ -87,10 +93,16 @@ pub fn settle_all(actor: &Actor, replay: &Replay) -> Option<AnyView> {
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let sends = engine.sends_in_doubt(&actor, &paging(100)).await?;
     let body = match sends.items.is_empty() {
-        true => view! { <Empty title="Nothing is in doubt">"Nixie knows the outcome of every send."</Empty> }.into_any(),
+        true => view! {
+            <Empty title="Nothing is in doubt">"Nixie knows the outcome of every send."</Empty>
+        }
+        .into_any(),
         false => view! {
             <Form to=Settle::PATH class="columns">
-                {table(&[("Select", "pick"), ("What is known", ""), ("Tried", "time")], sends.items.into_iter().map(row))}
+                {table(
+                    &[("Select", "pick"), ("What is known", ""), ("Tried", "time")],
+                    sends.items.into_iter().map(row)
+                )}
                 <Card title="Settle">{verdict_fields(&actor, None)}</Card>
             </Form>
         }
@@ -106,10 +118,23 @@ fn row(send: ReplayedMessage) -> impl IntoView {
     let name = name_of(send.message, &send.business_keys);
     view! {
         <tr id=format!("send-{}-{}", send.replay, send.message)>
-            <td class="pick"><input type="checkbox" name=format!("chosen[m{}]", send.message) value=send.replay.to_string() aria-label=name.clone() /></td>
+            <td class="pick">
+                <input
+                    type="checkbox"
+                    name=format!("chosen[m{}]", send.message)
+                    value=send.replay.to_string()
+                    aria-label=name.clone()
+                />
+            </td>
             <td>
                 <a class="subject" href=format!("/messages/{}", send.message)>{name.clone()}</a>
-                <div>{format!("Sent to {} by ", send.destination)} <a href=format!("/replays/{}", send.replay)>{format!("replay {}", send.replay)}</a> ". It has not come back."</div>
+                <div>
+                    {format!("Sent to {} by ", send.destination)}
+                    <a href=format!("/replays/{}", send.replay)>
+                        {format!("replay {}", send.replay)}
+                    </a>
+                    ". It has not come back."
+                </div>
                 <div class="meta">{send.detail}</div>
             </td>
             <td class="time">{send.tried_at.map(when)}</td>

@@ -58,8 +58,14 @@ fn rung(replay: &Replay, stage: &Stage) -> AnyView {
         });
     view! {
         <li class=tone>
-            <div><strong>{replay.name_of(stage)}</strong> {format!(", {} ", count(stage.counts.total, "message"))} {badge(words, tone)}</div>
-            {(stage.number <= replay.stage).then(|| view! { <p class="quiet">{stage.counts.words()}</p> })}
+            <div>
+                <strong>{replay.name_of(stage)}</strong>
+                {format!(", {} ", count(stage.counts.total, "message"))}
+                {badge(words, tone)}
+            </div>
+            {(stage.number <= replay.stage).then(|| view! {
+                <p class="quiet">{stage.counts.words()}</p>
+            })}
             <p>{watch} {stage.verdict_reason.clone()}</p>
         </li>
     }

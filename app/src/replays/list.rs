@@ -62,7 +62,13 @@ pub async fn approvals(engine: Engine, actor: Actor) -> Answer<Screen> {
     let list = list(&engine, &actor, filter, "Nothing waits for approval").await?;
     screen(
         "Approvals",
-        view! { <Heading title="Approvals" about="Nothing of these is sent until an approver has read the plan and said yes." /> {list} },
+        view! {
+            <Heading
+                title="Approvals"
+                about="Nothing of these is sent until an approver has read the plan and said yes."
+            />
+            {list}
+        },
     )
 }
 
@@ -74,7 +80,13 @@ pub async fn requests(engine: Engine, actor: Actor) -> Answer<Screen> {
     let list = list(&engine, &actor, filter, "You have asked for no replay").await?;
     screen(
         "My requests",
-        view! { <Heading title="My requests" about="The replays that you asked for. A new outcome is marked until you have opened it." /> {list} },
+        view! {
+            <Heading
+                title="My requests"
+                about="The replays that you asked for. A new outcome is marked until you have opened it."
+            />
+            {list}
+        },
     )
 }
 
@@ -87,8 +99,17 @@ async fn list(
     let page = engine.replays(actor, filter, &paging(50)).await?;
     let columns = [("Replay", ""), ("State", "state"), ("Requested", "time")];
     let list = match page.items.is_empty() {
-        true => view! { <Empty title=empty>"A replay is requested from a message, or from a class in the " <a href="/">"inbox"</a> "."</Empty> }.into_any(),
-        false => table(&columns, page.items.into_iter().map(|replay| row(actor, replay))),
+        true => view! {
+            <Empty title=empty>
+                "A replay is requested from a message, or from a class in the "
+                <a href="/">"inbox"</a> "."
+            </Empty>
+        }
+        .into_any(),
+        false => table(
+            &columns,
+            page.items.into_iter().map(|replay| row(actor, replay)),
+        ),
     };
     Ok(view! { {list} <Pager next=page.next /> }.into_any())
 }
@@ -123,11 +144,16 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
     view! {
         <tr id=format!("replay-{}", replay.id)>
             <td>
-                <a class="subject" href=format!("/replays/{}", replay.id)>{replay.title()}</a> " " {is_new.then(|| badge("New outcome", "busy"))}
-                <span class="clipped">{format!("{}: {}", replay.requester, cut(&replay.reason, 300))}</span>
+                <a class="subject" href=format!("/replays/{}", replay.id)>{replay.title()}</a> " "
+                {is_new.then(|| badge("New outcome", "busy"))}
+                <span class="clipped">
+                    {format!("{}: {}", replay.requester, cut(&replay.reason, 300))}
+                </span>
                 <div class="meta">{pending} {figures}</div>
             </td>
-            <td class="state">{replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())} </td>
+            <td class="state">
+                {replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())}
+            </td>
             <td class="time">{when(replay.requested_at)}</td>
         </tr>
     }

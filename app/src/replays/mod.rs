@@ -87,7 +87,12 @@ async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<
         .differences(actor, replay.id, &Paging::new(3, query("edits")))
         .await?;
     let differences = plan::differences(edit, page.items);
-    Ok(Some(view! { <Card title="The edit">{differences} <Pager next=page.next parameter="edits" /></Card> }.into_any()))
+    Ok(Some(
+        view! {
+            <Card title="The edit">{differences} <Pager next=page.next parameter="edits" /></Card>
+        }
+        .into_any(),
+    ))
 }
 
 fn request(replay: Replay) -> AnyView {
@@ -105,12 +110,23 @@ fn request(replay: Replay) -> AnyView {
         <section class="card" aria-label="The request">
             <h2>"The request"</h2>
             <p class="words">{replay.reason}</p>
-            <p class="quiet">"The requester states that the cause is fixed and that the consumer is idempotent."</p>
+            <p class="quiet">
+                "The requester states that the cause is fixed and that the consumer is idempotent."
+            </p>
             <dl class="facts">
                 {fact("Requested by", (replay.requester, ", ", when(replay.requested_at)))}
                 {void.collect_view()} {approvals.collect_view()}
-                {(replay.state == ReplayState::Pending).then(|| fact("Expires", when(replay.expires_at)))}
-                {fact("Digest", view! { <code class="clipped" title=replay.digest.clone()>{replay.digest.clone()}</code> })}
+                {(replay.state == ReplayState::Pending).then(
+                    || fact("Expires", when(replay.expires_at))
+                )}
+                {fact(
+                    "Digest",
+                    view! {
+                        <code class="clipped" title=replay.digest.clone()>
+                            {replay.digest.clone()}
+                        </code>
+                    }
+                )}
             </dl>
         </section>
     }

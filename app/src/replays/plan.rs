@@ -52,13 +52,23 @@ pub fn differences(edit: &Edit, differences: Vec<Difference>) -> AnyView {
             view! { <span class=tone>{line.to_owned()}</span> }
         };
         let lines = match diff.is_empty() {
-            true => view! { <p class="quiet">"Only masked secrets or whitespace differ."</p> }.into_any(),
-            false => view! { <pre class="diff" tabindex="0"><code>{diff.lines().map(line).collect_view()}</code></pre> }.into_any(),
+            true => view! { <p class="quiet">"Only masked secrets or whitespace differ."</p> }
+                .into_any(),
+            false => view! {
+                <pre class="diff" tabindex="0">
+                    <code>{diff.lines().map(line).collect_view()}</code>
+                </pre>
+            }
+            .into_any(),
         };
         view! { <a href=format!("/messages/{message}")>{format!("Message {message}")}</a> {lines} }
     };
     view! {
-        <p><strong>{format!("The edit changes {}: ", count(edit.messages, "message"))}</strong>{edit.steps.join("; ")}</p>
+        <p>
+            <strong>{format!("The edit changes {}: ", count(edit.messages, "message"))}</strong>
+            {edit.steps.join("; ")}
+        </p>
         {differences.into_iter().map(one).collect_view()}
-    }.into_any()
+    }
+    .into_any()
 }

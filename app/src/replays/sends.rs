@@ -45,14 +45,21 @@ pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Any
             sends.items.into_iter().map(row),
         ),
     };
-    Ok(view! { <nav id="sends" class="tabs" aria-label="Outcomes">{tabs.collect_view()}</nav> {list} <Pager next=sends.next anchor="#sends" /> }.into_any())
+    Ok(view! {
+        <nav id="sends" class="tabs" aria-label="Outcomes">{tabs.collect_view()}</nav>
+        {list}
+        <Pager next=sends.next anchor="#sends" />
+    }
+    .into_any())
 }
 
 fn row(send: ReplayedMessage) -> AnyView {
     view! {
         <tr id=format!("message-{}", send.message)>
             <td>
-                <a class="subject" href=format!("/messages/{}", send.message)>{name_of(send.message, &send.business_keys)}</a>
+                <a class="subject" href=format!("/messages/{}", send.message)>
+                    {name_of(send.message, &send.business_keys)}
+                </a>
                 <code class="clipped">{send.preview}</code>
                 {send.detail.map(|detail| view! { <div class="meta">{detail}</div> })}
             </td>

@@ -37,8 +37,16 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let regrouping = engine.regrouping(&actor, &queue).await?;
     let allowed = actor.may(Action::ManageRules);
     let list = match rules.is_empty() {
-        true => view! { <Empty title="No rules">"Nixie groups this queue's messages by their errors alone."</Empty> }.into_any(),
-        false => table(&[("Rule", ""), ("Action", "figure")], rules.into_iter().map(|rule| row(rule, allowed.clone()))),
+        true => view! {
+            <Empty title="No rules">
+                "Nixie groups this queue's messages by their errors alone."
+            </Empty>
+        }
+        .into_any(),
+        false => table(
+            &[("Rule", ""), ("Action", "figure")],
+            rules.into_iter().map(|rule| row(rule, allowed.clone())),
+        ),
     };
     let write = action_link(
         link_to_queue("/rules/new", &queue),
@@ -49,14 +57,19 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         "Grouping rules",
         view! {
             {crumbs([("Inbox", "/".into()), (&queue, link_to_queue("/", &queue))])}
-            <Heading title="Grouping rules" about="The first rule that matches a message gives it its class. Notes, holds and live replays follow the messages.">
+            <Heading
+                title="Grouping rules"
+                about="The first rule that matches a message gives it its class. Notes, holds and live replays follow the messages."
+            >
                 {write}
             </Heading>
             <div class="columns">
                 {list}
                 <Card title="Regrouping">
                     {progress(regrouping)}
-                    <Form to=Regroup::PATH>{hidden("queue", queue)} {submit("Regroup now", "", &allowed)}</Form>
+                    <Form to=Regroup::PATH>
+                        {hidden("queue", queue)} {submit("Regroup now", "", &allowed)}
+                    </Form>
                 </Card>
             </div>
         },
@@ -70,9 +83,15 @@ fn row(rule: Rule, allowed: Allowed) -> AnyView {
             <td>
                 <strong>{rule.title}</strong>
                 <div>"When " {conditions_in_words(&rule.when)}</div>
-                <div class="meta"><span>"By " {rule.author} ", " {when(rule.created_at)}</span></div>
+                <div class="meta">
+                    <span>"By " {rule.author} ", " {when(rule.created_at)}</span>
+                </div>
             </td>
-            <td class="figure"><Form to=RemoveRule::PATH>{hidden("id", id)} {small_submit("Remove", &allowed)}</Form></td>
+            <td class="figure">
+                <Form to=RemoveRule::PATH>
+                    {hidden("id", id)} {small_submit("Remove", &allowed)}
+                </Form>
+            </td>
         </tr>
     }
     .into_any()
@@ -86,13 +105,31 @@ fn progress(regrouping: Option<Regrouping>) -> AnyView {
         finished_at,
     }) = regrouping
     else {
-        return view! { <p class="quiet">"Stored messages are read again whenever a rule, the masking or Nixie's own grouping changes."</p> }.into_any();
+        return view! {
+            <p class="quiet">
+                "Stored messages are read again whenever a rule, the masking or Nixie's own grouping changes."
+            </p>
+        }.into_any();
     };
     match finished_at {
-        Some(at) => view! { <p role="status">{format!("Read {} and moved {}. Finished ", count(done, "message"), number(moved))} {when(at)} "."</p> }.into_any(),
+        Some(at) => view! {
+            <p role="status">
+                {format!("Read {} and moved {}. Finished ", count(done, "message"), number(moved))}
+                {when(at)} "."
+            </p>
+        }
+        .into_any(),
         None => view! {
             <progress aria-label="Messages read" max=total.max(1) value=done></progress>
-            <p role="status">{format!("Read {} of {}, and moved {} so far.", number(done), count(total, "message"), number(moved))}</p>
-        }.into_any(),
+            <p role="status">
+                {format!(
+                    "Read {} of {}, and moved {} so far.",
+                    number(done),
+                    count(total, "message"),
+                    number(moved)
+                )}
+            </p>
+        }
+        .into_any(),
     }
 }

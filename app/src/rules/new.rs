@@ -61,19 +61,35 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .collect_view();
     // A fault in the draft is shown beside the form, and not in place of it.
     let preview = match rule.when.is_empty() {
-        true => view! { <Empty title="Nothing to preview yet">"Give a condition, and see which messages it would move before anything changes."</Empty> }.into_any(),
+        true => view! {
+            <Empty title="Nothing to preview yet">
+                "Give a condition, and see which messages it would move before anything changes."
+            </Empty>
+        }
+        .into_any(),
         false => match engine.preview_rule(&actor, &rule).await {
             Ok(preview) => outcome(rule, preview),
-            Err(error) => view! { <p class="notice bad" role="alert">{Problem::from(error).to_string()}</p> }.into_any(),
+            Err(error) => view! {
+                <p class="notice bad" role="alert">{Problem::from(error).to_string()}</p>
+            }
+            .into_any(),
         },
     };
     screen(
         "Write a rule",
         view! {
-            {crumbs([(&queue, link_to_queue("/", &queue)), ("Grouping rules", link_to_queue("/rules", &queue))])}
-            <Heading title="Write a rule" about="A message has to meet every condition. Letter case does not matter, * stands for any text, and secrets stay masked." />
+            {crumbs([
+                (&queue, link_to_queue("/", &queue)),
+                ("Grouping rules", link_to_queue("/rules", &queue))
+            ])}
+            <Heading
+                title="Write a rule"
+                about="A message has to meet every condition. Letter case does not matter, * stands for any text, and secrets stay masked."
+            />
             <div class="columns even">
-                <form class="card" action="/rules/new">{hidden("queue", queue)} {conditions} {submit("Preview", "", &Ok(()))}</form>
+                <form class="card" action="/rules/new">
+                    {hidden("queue", queue)} {conditions} {submit("Preview", "", &Ok(()))}
+                </form>
                 <div>{preview}</div>
             </div>
         },
@@ -95,9 +111,22 @@ fn condition_fields(number: usize, condition: Option<Condition>) -> AnyView {
 
     view! {
         <div class="fields condition" role="group" aria-label=format!("Condition {number}")>
-            <label>{if number == 1 { "When" } else { "And" }} <select name=format!("on{number}")>{options}</select></label>
-            <label class="named">"Named" <input name=format!("name{number}") value=name placeholder="tenant, or /order/type" /></label>
-            <label>"Matches" <input name=format!("matches{number}") value=matches required=number == 1 /></label>
+            <label>
+                {if number == 1 { "When" } else { "And" }}
+                <select name=format!("on{number}")>{options}</select>
+            </label>
+            <label class="named">
+                "Named"
+                <input
+                    name=format!("name{number}")
+                    value=name
+                    placeholder="tenant, or /order/type"
+                />
+            </label>
+            <label>
+                "Matches"
+                <input name=format!("matches{number}") value=matches required=number == 1 />
+            </label>
         </div>
     }
     .into_any()
@@ -119,7 +148,15 @@ fn outcome(rule: NewRule, preview: RulePreview) -> AnyView {
         ),
         false => count(total, "stored message"),
     };
-    let example = |message| view! { <tr><td>{subject(message, true)}<code class="clipped">{message.preview.clone()}</code></td></tr> };
+    let example = |message| {
+        view! {
+            <tr>
+                <td>
+                    {subject(message, true)}<code class="clipped">{message.preview.clone()}</code>
+                </td>
+            </tr>
+        }
+    };
     let classes = classes.into_iter().map(|share| view! {
         <div>{number(share.messages)} " from " <a href=format!("/classes/{}", share.class)>{share.title}</a></div>
     });

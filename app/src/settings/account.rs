@@ -33,11 +33,31 @@ async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<()> {
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let detail = engine.accounts().detail(actor, &actor.name).await?;
     let password = match detail.account.issuer {
-        Some(issuer) => view! { <p class="quiet">"You sign in at " {issuer} ", and have no password here."</p> }.into_any(),
+        Some(issuer) => view! {
+            <p class="quiet">"You sign in at " {issuer} ", and have no password here."</p>
+        }
+        .into_any(),
         None => view! {
             <Form to=ChangePassword::PATH>
-                <label>"Current password" <input type="password" name="current" autocomplete="current-password" required /></label>
-                <label>"New password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
+                <label>
+                    "Current password"
+                    <input
+                        type="password"
+                        name="current"
+                        autocomplete="current-password"
+                        required
+                    />
+                </label>
+                <label>
+                    "New password"
+                    <input
+                        type="password"
+                        name="password"
+                        autocomplete="new-password"
+                        placeholder="At least 8 characters"
+                        required
+                    />
+                </label>
                 {submit("Change your password", "primary", &Ok(()))}
             </Form>
         }
@@ -68,17 +88,28 @@ pub fn sessions(actor: &Actor, name: &str, sessions: Vec<Session>) -> AnyView {
         view! {
             <tr id=format!("session-{id}")>
                 <td>
-                    <strong>{format!("Session {id}")}</strong> " " {is_this_one.then(|| badge("This one", "good"))}
+                    <strong>{format!("Session {id}")}</strong> " "
+                    {is_this_one.then(|| badge("This one", "good"))}
                     <div class="meta"><span>{browser}</span></div>
                 </td>
                 <td class="time">{when(began_at)}</td>
                 <td class="time">{when(used_at)}</td>
-                <td class="figure"><Form to=EndSessions::PATH>{hidden("name", name)} {hidden("session", id)} {small_submit("End", &Ok(()))}</Form></td>
+                <td class="figure">
+                    <Form to=EndSessions::PATH>
+                        {hidden("name", name)}
+                        {hidden("session", id)}
+                        {small_submit("End", &Ok(()))}
+                    </Form>
+                </td>
             </tr>
         }
     };
     if sessions.is_empty() {
-        return view! { <h2>"Sessions"</h2><Empty title="Not signed in anywhere">"A session lasts 12 hours."</Empty> }.into_any();
+        return view! {
+            <h2>"Sessions"</h2>
+            <Empty title="Not signed in anywhere">"A session lasts 12 hours."</Empty>
+        }
+        .into_any();
     }
     let list = table(
         &[
@@ -91,7 +122,12 @@ pub fn sessions(actor: &Actor, name: &str, sessions: Vec<Session>) -> AnyView {
     );
     let name = name.to_owned();
     view! {
-        <div class="split"><h2>"Sessions"</h2><Form to=EndSessions::PATH>{hidden("name", name)} {small_submit("Sign out everywhere", &Ok(()))}</Form></div>
+        <div class="split">
+            <h2>"Sessions"</h2>
+            <Form to=EndSessions::PATH>
+                {hidden("name", name)} {small_submit("Sign out everywhere", &Ok(()))}
+            </Form>
+        </div>
         {list}
     }
     .into_any()

@@ -77,10 +77,18 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         queues.iter().map(|queue| queue.name.as_str()).collect(),
     );
     let section = view! {
-        {query_as("erased").map(|messages| notice("good", format!("Erased {}. The audit trail says so, without the key.", count(messages, "message"))))}
+        {query_as("erased").map(|messages| notice(
+            "good",
+            format!(
+                "Erased {}. The audit trail says so, without the key.",
+                count(messages, "message")
+            )
+        ))}
         <section class="card narrow" aria-label="Erase by business key">
             <h2>"Erase by business key"</h2>
-            <p class="quiet">"This removes the payloads, masked copies, search terms, edits, notes and reported failures of every message with the key. You see a preview first."</p>
+            <p class="quiet">
+                "This removes the payloads, masked copies, search terms, edits, notes and reported failures of every message with the key. You see a preview first."
+            </p>
             <Form to=PreviewErasure::PATH>
                 <div class="fields thirds">
                     <label>"Business key" <input name="key" autocomplete="off" required /></label>
@@ -130,12 +138,19 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
             <h2>{format!("{messages} with the key {}", request.key)}</h2>
             {erasure.examples.into_iter().map(line).collect_view()} {more}
             <dl class="facts inline">
-                {fact("Notes", number(erasure.notes))} {fact("Reported failures", number(erasure.failures))} {fact("Reasons in the audit trail", number(erasure.reasons))}
+                {fact("Notes", number(erasure.notes))}
+                {fact("Reported failures", number(erasure.failures))}
+                {fact("Reasons in the audit trail", number(erasure.reasons))}
             </dl>
             {parked} {others}
             <Form to=Erase::PATH>
                 {hidden_json("request", &request)}
-                <TextBox label="Reason for erasing" name="reason" required=true disabled=allowed.is_err() />
+                <TextBox
+                    label="Reason for erasing"
+                    name="reason"
+                    required=true
+                    disabled=allowed.is_err()
+                />
                 {submit(title + " for good", "danger", &allowed)}
             </Form>
         </section>

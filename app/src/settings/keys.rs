@@ -17,8 +17,14 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         view! {
             <tr>
                 <td>
-                    <strong>{format!("Key {}", key.id)}</strong> " " {key.current.then(|| badge("Current", "good"))}
-                    <div class="meta">"Public key " <code class="clipped" title=key.public_key.clone()>{key.public_key.clone()}</code></div>
+                    <strong>{format!("Key {}", key.id)}</strong> " "
+                    {key.current.then(|| badge("Current", "good"))}
+                    <div class="meta">
+                        "Public key "
+                        <code class="clipped" title=key.public_key.clone()>
+                            {key.public_key.clone()}
+                        </code>
+                    </div>
                 </td>
                 <td class="figure">{number(key.records)}</td>
                 <td class="time">{when(key.added_at)}</td>
@@ -31,12 +37,17 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     });
     let section = view! {
         <div class="columns">
-            {table(&[("Key", ""), ("Records", "figure"), ("Added", "time")], keys.into_iter().map(row))}
+            {table(
+                &[("Key", ""), ("Records", "figure"), ("Added", "time")],
+                keys.into_iter().map(row)
+            )}
             <Card title="Rotation">
                 {notice(if left > 0 { "busy" } else { "good" }, words)}
                 {progress}
                 <p class="quiet">
-                    "To rotate, first add the new key to " <code>"NIXIE_OLD_SECRET_KEYS"</code> " on every process. Then swap it with "
+                    "To rotate, first add the new key to "
+                    <code>"NIXIE_OLD_SECRET_KEYS"</code>
+                    " on every process. Then swap it with "
                     <code>"NIXIE_SECRET_KEY"</code> ". Drop the old one once it seals nothing."
                 </p>
             </Card>

@@ -63,7 +63,16 @@ async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let rules = engine.rules(actor, None, &all).await?.items;
     let row = |queue: Queue| {
         let own = rules.iter().filter(|rule| rule.queue == queue.name).count() as i64;
-        view! { <tr><td><a class="subject" href=link_to_queue("/rules", &queue.name)>{queue.name.clone()}</a></td><td>{count(own, "rule")}</td></tr> }
+        view! {
+            <tr>
+                <td>
+                    <a class="subject" href=link_to_queue("/rules", &queue.name)>
+                        {queue.name.clone()}
+                    </a>
+                </td>
+                <td>{count(own, "rule")}</td>
+            </tr>
+        }
     };
     let queues = all_queues(engine, actor).await?;
     Ok(table(
@@ -78,7 +87,17 @@ fn configuration(tables: Vec<Configured>) -> AnyView {
             .into_iter()
             .map(|(key, value)| fact(&key, view! { <code>{value}</code> }))
             .collect_view();
-        view! { <Card title=queue.map_or("General".into(), |queue| format!("Queue {queue}"))><dl class="facts wide">{settings}</dl></Card> }
+        view! {
+            <Card title=queue.map_or("General".into(), |queue| format!("Queue {queue}"))>
+                <dl class="facts wide">{settings}</dl>
+            </Card>
+        }
     };
-    view! { <p class="quiet">"What this process runs with. To change it, edit the config file and start Nixie again."</p> {tables.into_iter().map(card).collect_view()} }.into_any()
+    view! {
+        <p class="quiet">
+            "What this process runs with. To change it, edit the config file and start Nixie again."
+        </p>
+        {tables.into_iter().map(card).collect_view()}
+    }
+    .into_any()
 }

@@ -76,7 +76,11 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         ));
     }
     let accounts = engine.accounts().list(actor).await?;
-    let provider = engine.accounts().sign_on.provider.map(|label| view! { <p class="quiet">"People who use " {label} " are added when they first sign in."</p> });
+    let provider = engine.accounts().sign_on.provider.map(|label| {
+        view! {
+            <p class="quiet">"People who use " {label} " are added when they first sign in."</p>
+        }
+    });
     let columns = [
         ("Account", ""),
         ("Roles", ""),
@@ -90,8 +94,20 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
             <Card title="Add a person">
                 {provider}
                 <Form to=AddAccount::PATH>
-                    <label>"Name" <input name="name" autocomplete="off" autocapitalize="none" required /></label>
-                    <label>"Password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
+                    <label>
+                        "Name"
+                        <input name="name" autocomplete="off" autocapitalize="none" required />
+                    </label>
+                    <label>
+                        "Password"
+                        <input
+                            type="password"
+                            name="password"
+                            autocomplete="new-password"
+                            placeholder="At least 8 characters"
+                            required
+                        />
+                    </label>
                     {picker}
                     {submit("Add this person", "primary", &Ok(()))}
                 </Form>
@@ -150,7 +166,15 @@ fn person(
     let rights = match account.issuer.clone() {
         Some(issuer) => {
             let roles = Grant::words(&account.roles);
-            view! { <Card title="Roles"><p>{roles}</p><p class="quiet">"These come from their groups at " {issuer} ", at each sign-in."</p></Card> }.into_any()
+            view! {
+                <Card title="Roles">
+                    <p>{roles}</p>
+                    <p class="quiet">
+                        "These come from their groups at " {issuer} ", at each sign-in."
+                    </p>
+                </Card>
+            }
+            .into_any()
         }
         None => (
             roles_card(&account, queues, actor.may(Action::ChangeRoles { own })),
@@ -171,7 +195,14 @@ fn person(
 
 fn roles_card(account: &Account, queues: &[String], allowed: Allowed) -> AnyView {
     let (name, picker) = (account.name.clone(), roles::picker(&account.roles, queues));
-    view! { <Card title="Roles"><Form to=SetRoles::PATH>{hidden("name", name)} {picker} {submit("Save the roles", "primary", &allowed)}</Form></Card> }.into_any()
+    view! {
+        <Card title="Roles">
+            <Form to=SetRoles::PATH>
+                {hidden("name", name)} {picker} {submit("Save the roles", "primary", &allowed)}
+            </Form>
+        </Card>
+    }
+    .into_any()
 }
 
 fn password_card(name: String) -> AnyView {
@@ -179,7 +210,16 @@ fn password_card(name: String) -> AnyView {
         <Card title="Reset the password">
             <Form to=ResetPassword::PATH>
                 {hidden("name", name)}
-                <label>"New password" <input type="password" name="password" autocomplete="new-password" placeholder="At least 8 characters" required /></label>
+                <label>
+                    "New password"
+                    <input
+                        type="password"
+                        name="password"
+                        autocomplete="new-password"
+                        placeholder="At least 8 characters"
+                        required
+                    />
+                </label>
                 {submit("Reset the password", "", &Ok(()))}
             </Form>
         </Card>

@@ -16,8 +16,16 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
     let everywhere = |&role: &Role| {
         view! {
             <label class="tick">
-                <input type="checkbox" name=format!("roles[{role}]") value=role.to_string() checked=held.contains(&role.into()) />
-                <span><strong>{role.to_string()}</strong> " " <span class="quiet">{purpose(role)}</span></span>
+                <input
+                    type="checkbox"
+                    name=format!("roles[{role}]")
+                    value=role.to_string()
+                    checked=held.contains(&role.into())
+                />
+                <span>
+                    <strong>{role.to_string()}</strong> " "
+                    <span class="quiet">{purpose(role)}</span>
+                </span>
             </label>
         }
     };
@@ -31,7 +39,18 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
                 format!("roles[{role}_{place}]"),
                 Grant::words(std::slice::from_ref(&grant)),
             );
-            view! { <label class="tick"><input type="checkbox" name=name value=grant.to_string() aria-label=label checked=held.contains(&grant) /> {role.to_string()}</label> }
+            view! {
+                <label class="tick">
+                    <input
+                        type="checkbox"
+                        name=name
+                        value=grant.to_string()
+                        aria-label=label
+                        checked=held.contains(&grant)
+                    />
+                    {role.to_string()}
+                </label>
+            }
         };
         view! { <div><strong>{queue.clone()}</strong><div class="ticks">{FOR_A_QUEUE.map(tick)}</div></div> }
     };

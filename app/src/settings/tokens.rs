@@ -95,13 +95,21 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
         <div class="columns">
             {list}
             <Card title="For scripts">
-                <p class="quiet">"A token acts as you in the " <a href="/api/v1/openapi.json">"API"</a> ". Give it no more than it needs."</p>
+                <p class="quiet">
+                    "A token acts as you in the "
+                    <a href="/api/v1/openapi.json">"API"</a>
+                    ". Give it no more than it needs."
+                </p>
                 <div id="new-token" hidden></div>
                 <Form to=CreateToken::PATH>
-                    <label>"What it is for" <input name="label" maxlength="80" autocomplete="off" /></label>
+                    <label>
+                        "What it is for" <input name="label" maxlength="80" autocomplete="off" />
+                    </label>
                     <label>"Rights" <select name="role">{options(RIGHTS, None)}</select></label>
                     <label>"Queues" <select name="queue">{queues}</select></label>
-                    <label>"Expires" <select name="days">{options(LIFETIMES, Some("90"))}</select></label>
+                    <label>
+                        "Expires" <select name="days">{options(LIFETIMES, Some("90"))}</select>
+                    </label>
                     {submit("Create a token", "primary", &Ok(()))}
                 </Form>
             </Card>
@@ -126,10 +134,20 @@ pub fn list(tokens: Vec<Token>) -> AnyView {
         };
         view! {
             <tr id=format!("token-{id}")>
-                <td><strong>{format!("Token {id}")}</strong> " " {token.label} <div class="meta"><span>{roles}</span><span>"Created " {when(token.created_at)}</span></div></td>
+                <td>
+                    <strong>{format!("Token {id}")}</strong> " "
+                    {token.label}
+                    <div class="meta">
+                        <span>{roles}</span><span>"Created " {when(token.created_at)}</span>
+                    </div>
+                </td>
                 <td class="stamp">{expiry}</td>
                 <td class="time">{token.used_at.map_or("Never".into_any(), when)}</td>
-                <td class="figure"><Form to=RevokeToken::PATH>{hidden("id", id)} {small_submit("Revoke", &Ok(()))}</Form></td>
+                <td class="figure">
+                    <Form to=RevokeToken::PATH>
+                        {hidden("id", id)} {small_submit("Revoke", &Ok(()))}
+                    </Form>
+                </td>
             </tr>
         }
     };

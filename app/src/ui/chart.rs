@@ -12,7 +12,11 @@ const HEIGHT: i64 = 100;
 pub fn chart(arrivals: &Arrivals) -> AnyView {
     let period = |&period: &Period| {
         view! {
-            <a href=here_also("period", Some(period.to_string())) data-switch aria-current=(period == arrivals.period).then_some("true")>
+            <a
+                href=here_also("period", Some(period.to_string()))
+                data-switch
+                aria-current=(period == arrivals.period).then_some("true")
+            >
                 {if period == Period::Hour { "1 hour" } else { period.words() }}
             </a>
         }

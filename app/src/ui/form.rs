@@ -22,12 +22,21 @@ pub fn Form(
 /// A button that opens a small panel.
 #[component]
 pub fn Menu(#[prop(into)] label: String, children: Children) -> impl IntoView {
-    view! { <details class="menu" name="menu"><summary class="button">{label}</summary><div class="panel">{children()}</div></details> }
+    view! {
+        <details class="menu" name="menu">
+            <summary class="button">{label}</summary><div class="panel">{children()}</div>
+        </details>
+    }
 }
 
 /// Disabled, with the reason, for someone who may not.
 pub fn submit(words: impl Into<String>, class: &'static str, allowed: &Allowed) -> AnyView {
-    view! { <div class="actions"><button class=class disabled=allowed.is_err()>{words.into()}</button>{refusal(allowed)}</div> }.into_any()
+    view! {
+        <div class="actions">
+            <button class=class disabled=allowed.is_err()>{words.into()}</button>{refusal(allowed)}
+        </div>
+    }
+    .into_any()
 }
 
 /// For where a reason has no room, and so shows on hover.
@@ -44,7 +53,10 @@ pub fn refusal(of: &Allowed) -> Option<AnyView> {
 /// A link to a form, or the same disabled with its reason.
 pub fn action_link(href: String, words: impl Into<String>, allowed: &Allowed) -> AnyView {
     match allowed {
-        Ok(()) => view! { <div class="actions"><a class="button primary" href=href>{words.into()}</a></div> }.into_any(),
+        Ok(()) => view! {
+            <div class="actions"><a class="button primary" href=href>{words.into()}</a></div>
+        }
+        .into_any(),
         Err(_) => submit(words, "primary", allowed),
     }
 }
@@ -63,7 +75,15 @@ pub fn TextBox(
     view! {
         <label>
             {label}
-            <textarea name=name rows="2" class:code=code placeholder=placeholder required=required disabled=disabled inner_html=super::text::escape(&text)></textarea>
+            <textarea
+                name=name
+                rows="2"
+                class:code=code
+                placeholder=placeholder
+                required=required
+                disabled=disabled
+                inner_html=super::text::escape(&text)
+            ></textarea>
         </label>
     }
 }

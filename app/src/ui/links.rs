@@ -99,7 +99,12 @@ pub fn Pager(
 ) -> impl IntoView {
     let on_later_page = query(parameter).is_some();
     let to = |cursor, words| view! { <a class="button" href=here_with(parameter, cursor) + anchor>{words}</a> };
-    (on_later_page || next.is_some()).then(|| view! {
-        <div class="pager">{on_later_page.then(|| to(None, "First page"))} {next.map(|next| to(Some(next), "Next page"))}</div>
+    (on_later_page || next.is_some()).then(|| {
+        view! {
+            <div class="pager">
+                {on_later_page.then(|| to(None, "First page"))}
+                {next.map(|next| to(Some(next), "Next page"))}
+            </div>
+        }
     })
 }

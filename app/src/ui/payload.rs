@@ -24,8 +24,16 @@ pub fn payload(text: &str) -> AnyView {
     let mut lines = laid_out.lines().map(str::trim_start).take(MAX_LINES);
     let (tree, _) = branch(&mut lines, 0);
     let total = laid_out.lines().count();
-    let rest = (total > MAX_LINES).then(|| view! {
-        <p class="quiet">{format!("These are the first {} of {} lines. The body as it arrived has them all.", number(MAX_LINES as i64), number(total as i64))}</p>
+    let rest = (total > MAX_LINES).then(|| {
+        view! {
+            <p class="quiet">
+                {format!(
+                    "These are the first {} of {} lines. The body as it arrived has them all.",
+                    number(MAX_LINES as i64),
+                    number(total as i64)
+                )}
+            </p>
+        }
     });
     view! { <div class="tree" tabindex="0">{tree}</div> {rest} }.into_any()
 }
@@ -46,7 +54,14 @@ fn branch(lines: &mut dyn Iterator<Item = &str>, depth: usize) -> (Vec<AnyView>,
         if opens && depth < MAX_DEPTH {
             let (inner, inner_size) = branch(lines, depth + 1);
             size += inner_size;
-            views.push(view! { <details open=depth == 0 || OPEN_LINES.ge(&inner_size)><summary>{line(text)}</summary>{inner}</details> }.into_any());
+            views.push(
+                view! {
+                    <details open=depth == 0 || OPEN_LINES.ge(&inner_size)>
+                        <summary>{line(text)}</summary>{inner}
+                    </details>
+                }
+                .into_any(),
+            );
             continue;
         }
         views.push(view! { <div class:end=closes && unfolded == 0>{line(text)}</div> }.into_any());

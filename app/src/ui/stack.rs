@@ -42,13 +42,21 @@ pub fn stack(text: &str) -> AnyView {
             .map(|(_, text)| view! { <div class=class>{text.trim().to_owned()}</div> })
             .collect_view();
         match run {
-            [(Line::Library, _), _, _, ..] => {
-                view! { <details><summary>{format!("{} lines in libraries", run.len())}</summary>{shown}</details> }.into_any()
+            [(Line::Library, _), _, _, ..] => view! {
+                <details>
+                    <summary>{format!("{} lines in libraries", run.len())}</summary>{shown}
+                </details>
             }
+            .into_any(),
             _ => shown.into_any(),
         }
     };
-    view! { <div class="tree trace" tabindex="0">{lines.chunk_by(|a, b| a.0 == b.0).map(run).collect_view()}</div> }.into_any()
+    view! {
+        <div class="tree trace" tabindex="0">
+            {lines.chunk_by(|a, b| a.0 == b.0).map(run).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 fn classify(text: &str) -> Vec<(Line, &str)> {

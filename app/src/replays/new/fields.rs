@@ -63,7 +63,12 @@ fn field(
     placeholder: impl ToString,
 ) -> AnyView {
     let (value, placeholder) = (value.to_owned(), placeholder.to_string());
-    view! { <label>{label} <input name=format!("form[{name}]") value=value placeholder=placeholder /></label> }.into_any()
+    view! {
+        <label>
+            {label} <input name=format!("form[{name}]") value=value placeholder=placeholder />
+        </label>
+    }
+    .into_any()
 }
 
 fn hidden(name: &str, value: impl ToString) -> AnyView {
@@ -90,7 +95,13 @@ pub fn options(
         plan.observe_seconds,
     );
     if plan.native {
-        return view! { {hidden("native", true)} {hidden("send", plan.send)} {destination(preview)} <div class="fields">{rate} {watch}</div> }.into_any();
+        return view! {
+            {hidden("native", true)}
+            {hidden("send", plan.send)}
+            {destination(preview)}
+            <div class="fields">{rate} {watch}</div>
+        }
+        .into_any();
     }
     let (required, total) = (preview.policy.require_rehearsal, plan.total());
     let rehearse = preview
@@ -125,22 +136,40 @@ pub fn options(
                     {rate}
                     {watch}
                     {field("Percent that may come back", "tolerance_percent", "", 0)}
-                    {field("Wait while the destination holds", "max_backlog", &first.max_backlog, "Any number of messages")}
+                    {field(
+                        "Wait while the destination holds",
+                        "max_backlog",
+                        &first.max_backlog,
+                        "Any number of messages"
+                    )}
                 </div>
                 <label class="tick">
-                    <input type="checkbox" name="form[pause_between_stages]" value="true" checked=plan.pause_between_stages disabled=plan.pause_between_stages />
+                    <input
+                        type="checkbox"
+                        name="form[pause_between_stages]"
+                        value="true"
+                        checked=plan.pause_between_stages
+                        disabled=plan.pause_between_stages
+                    />
                     "Wait for a person between stages"
                 </label>
                 <h3>"What can the consumer take?"</h3>
                 <div class="fields thirds">
                     {field("Workers", "workers", &first.workers, 20)}
-                    {field("Seconds a message", "seconds_per_message", &first.seconds_per_message, 1.2)}
+                    {field(
+                        "Seconds a message",
+                        "seconds_per_message",
+                        &first.seconds_per_message,
+                        1.2
+                    )}
                     {field("Live messages a day", "live_per_day", &first.live_per_day, 100_000)}
                 </div>
                 {advice(first, total)}
             </div>
         </details>
-        {many.then(|| view! { <p><a href=applied>"Did some of these take effect already?"</a></p> })}
+        {many.then(|| view! {
+            <p><a href=applied>"Did some of these take effect already?"</a></p>
+        })}
     }
     .into_any()
 }
@@ -175,7 +204,15 @@ fn destination(preview: &Preview) -> Option<AnyView> {
         .map(|name| view! { <option value=name.clone()>{name.clone()}</option> })
         .collect_view();
     (!preview.other_destinations.is_empty()).then(|| {
-        view! { <label>"Destination" <select name="form[destination]"><option value="">"Each message's own source"</option>{others}</select></label> }.into_any()
+        view! {
+            <label>
+                "Destination"
+                <select name="form[destination]">
+                    <option value="">"Each message's own source"</option>{others}
+                </select>
+            </label>
+        }
+        .into_any()
     })
 }
 
@@ -193,7 +230,10 @@ fn content(preview: &Preview, editing: bool) -> AnyView {
     }
     let choice = |mode: SendMode, words: String| {
         view! {
-            <label class="tick"><input type="radio" name="form[send]" value=mode.to_string() checked=send == mode /> {words}</label>
+            <label class="tick">
+                <input type="radio" name="form[send]" value=mode.to_string() checked=send == mode />
+                {words}
+            </label>
         }
     };
     let edited = (preview.edited_before > 0).then(|| {

@@ -84,10 +84,23 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                 {summary}
                 <Card title="Your request">
                     {hidden("form[selection]", &typed.selection)}
-                    <TextBox label="Reason" name="form[reason]" placeholder="What was wrong, and what has changed" required=true />
-                    <label class="tick"><input type="checkbox" name="form[cause_fixed]" value="true" required /> "The cause is fixed"</label>
+                    <TextBox
+                        label="Reason"
+                        name="form[reason]"
+                        placeholder="What was wrong, and what has changed"
+                        required=true
+                    />
                     <label class="tick">
-                        <input type="checkbox" name="form[consumer_idempotent]" value="true" required />
+                        <input type="checkbox" name="form[cause_fixed]" value="true" required />
+                        "The cause is fixed"
+                    </label>
+                    <label class="tick">
+                        <input
+                            type="checkbox"
+                            name="form[consumer_idempotent]"
+                            value="true"
+                            required
+                        />
                         "The consumer is idempotent: handling a message twice does no harm"
                     </label>
                     <div class="stack" data-previewed>{options}</div>

@@ -18,7 +18,12 @@ pub fn summary(preview: Result<Preview, Problem>, typed: &TypedRequest) -> AnyVi
             (notice("bad", problem.to_string()), kept.collect_view()).into_any()
         }
     };
-    view! { <section id="summary" class="card" aria-label="What will happen" data-previewed><h2>"What will happen"</h2>{body}</section> }.into_any()
+    view! {
+        <section id="summary" class="card" aria-label="What will happen" data-previewed>
+            <h2>"What will happen"</h2>{body}
+        </section>
+    }
+    .into_any()
 }
 
 fn outcome(
@@ -37,7 +42,12 @@ fn outcome(
         let ticked = typed.leave_out.values().any(|&each| each == caution);
         let tick = view! {
             <label class="tick">
-                <input type="checkbox" name=format!("form[leave_out][{caution}]") value=caution.to_string() checked=ticked />
+                <input
+                    type="checkbox"
+                    name=format!("form[leave_out][{caution}]")
+                    value=caution.to_string()
+                    checked=ticked
+                />
                 "Leave out"
             </label>
         };
