@@ -19,7 +19,9 @@ CREATE TYPE picker AS (
     facet_terms bigint[],
     lacks text[],
     younger_seconds bigint,
-    older_seconds bigint
+    older_seconds bigint,
+    -- Look for terms message by message, which is quicker than the index where most have them.
+    one_by_one boolean
 );
 
 -- Postgres inlines this, and in a plan made for its value the unused conditions fall away.
@@ -36,14 +38,17 @@ BEGIN ATOMIC
       AND ((p).older_seconds IS NULL OR arrived_at < now() - make_interval(secs => (p).older_seconds))
       AND ((p).replay IS NULL OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE replay_id = (p).replay)))
       AND ((p).key_list IS NULL OR is_listed(id, (p).key_list))
-      AND ((p).words IS NULL OR id = ANY(ARRAY(
+      AND ((p).words IS NULL OR (p).one_by_one OR id = ANY(ARRAY(
           SELECT message_id FROM arrivals WHERE terms @> (p).words
           UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = (p).sent_as)))
+      AND ((p).words IS NULL OR NOT (p).one_by_one
+          OR (SELECT bool_or(terms @> (p).words) FROM arrivals WHERE message_id = m.id)
+          OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE sqs_message_id = (p).sent_as)))
       AND ((p).keys IS NULL OR id = ANY(ARRAY(
           SELECT message_id FROM arrivals WHERE terms && (p).keys
           UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = ANY((p).sqs_ids)
           UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = ANY((p).sqs_ids))))
-      AND ((p).facet_terms IS NULL OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> (p).facet_terms)))
+      AND ((p).facet_terms IS NULL OR (p).one_by_one OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> (p).facet_terms)))
       AND ((p).facets IS NULL AND (p).lacks IS NULL OR (
           SELECT facets @> coalesce((p).facets, '{}') AND ((p).lacks IS NULL OR NOT EXISTS (
               SELECT FROM unnest(facets) AS facet, unnest((p).lacks) AS field

@@ -102,6 +102,7 @@ fn compile(out: &Path, release: bool) -> Result<PathBuf> {
     let status = Command::new(env::var("CARGO")?)
         .args([
             "build",
+            "--locked",
             "--package",
             "nixie-hydrate",
             "--target",

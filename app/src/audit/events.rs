@@ -33,7 +33,7 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
         .chain(["queue", "from", "until"]);
     let export = link(
         "/files/audit.jsonl",
-        &Vec::from_iter(names.map(|name| (name, query(name)))),
+        &Vec::from_iter(names.map(|name| (name, query(name).map(|value| value.trim().into())))),
     );
     let found = or_problem(found(engine, actor).await);
     view! {

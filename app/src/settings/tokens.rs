@@ -33,6 +33,12 @@ async fn create_token(
     };
     let roles = match role.parse::<Role>() {
         Ok(role) => Some(vec![in_queue(role)]),
+        Err(_) if !role.is_empty() => {
+            return Err(nixie_domain::Problem::Invalid(format!(
+                "There is no role named “{role}”."
+            ))
+            .into());
+        }
         Err(_) if queue.is_empty() => None,
         Err(_) => Some(
             actor

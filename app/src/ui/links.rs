@@ -70,9 +70,9 @@ pub fn here_also(name: &str, value: Option<String>) -> String {
     here_without(&[], name, value)
 }
 
-/// This page with one parameter changed, and its list back at the start.
+/// This page with one parameter changed, its list back at the start, and no long job asked for again.
 pub fn here_with(name: &str, value: Option<String>) -> String {
-    here_without(&["cursor", "preview"], name, value)
+    here_without(&["cursor", "preview", "verify"], name, value)
 }
 
 fn here_without(dropped: &[&str], name: &str, value: Option<String>) -> String {

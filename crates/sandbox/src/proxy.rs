@@ -6,6 +6,7 @@ use std::{
     collections::{HashMap, VecDeque},
     future::pending,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
 };
 
 use anyhow::{Result, bail};
@@ -70,6 +71,11 @@ impl Proxy {
         }
     }
 
+    /// Adds this round trip to every call from now on.
+    pub fn delay(&self, round_trip: Duration) {
+        self.relay.script().round_trip = round_trip;
+    }
+
     /// Forgets the waiting faults. Held calls stay held, and the counts stay as they are.
     pub fn clear(&self) {
         self.relay.script().faults.clear();
@@ -84,6 +90,10 @@ impl Proxy {
     pub fn calls(&self, action: &str) -> usize {
         self.relay.script().calls.get(action).copied().unwrap_or(0)
     }
+
+    pub fn all_calls(&self) -> usize {
+        self.relay.script().calls.values().sum()
+    }
 }
 
 #[derive(Default)]
@@ -91,6 +101,7 @@ struct Script {
     faults: HashMap<String, VecDeque<(Fault, usize)>>,
     calls: HashMap<String, usize>,
     hits: usize,
+    round_trip: Duration,
 }
 
 impl Script {
@@ -118,6 +129,10 @@ impl Relay {
     /// On an error, hyper drops the connection without a reply.
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Reply> {
         let call = Call::read(request).await?;
+        let round_trip = self.script().round_trip;
+        if !round_trip.is_zero() {
+            tokio::time::sleep(round_trip).await;
+        }
         let Some(fault) = self.script().admit(call.action()) else {
             return self.upstream.forward(call).await;
         };

@@ -32,7 +32,9 @@ pub struct Client {
     token: String,
 }
 
-#[derive(Deserialize)]
+/// As an error, one that asking again will not change.
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[error("{detail}")]
 struct Refusal {
     detail: String,
 }
@@ -70,6 +72,7 @@ impl Client {
         loop {
             tokio::time::sleep(after).await;
             match self.get(id).await {
+                Err(error) if error.is::<Refusal>() => return Err(error),
                 Err(_) if failures < FAILED_LOOKS_BEFORE_GIVING_UP => failures += 1,
                 looked => return looked,
             }
@@ -104,11 +107,13 @@ impl Client {
         if status.is_success() {
             return response.json().await.with_context(not_nixie);
         }
-        let Refusal { detail } = response.json().await.with_context(not_nixie)?;
-        Err(if status == StatusCode::UNPROCESSABLE_ENTITY {
-            misuse(detail)
-        } else {
-            anyhow!(detail)
+        let refusal: Refusal = response.json().await.with_context(not_nixie)?;
+        Err(match status {
+            StatusCode::UNPROCESSABLE_ENTITY => misuse(refusal.detail),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND => {
+                refusal.into()
+            }
+            _ => anyhow!(refusal.detail),
         })
     }
 }

@@ -17,9 +17,11 @@ use std::{
 
 use anyhow::Result;
 use clap::{
-    Parser, Subcommand,
+    CommandFactory, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use clap_complete::Shell;
+use nixie_domain::count;
 use nixie_engine::{Database, Keyring};
 use nixie_sandbox::Postgres;
 
@@ -70,6 +72,10 @@ enum Command {
     Audit(audit::Audit),
     /// Show what each secret key seals, which is how far a rotation has come, and its public key
     Keys,
+    /// Make a restored backup safe to serve: pause its running replays, which may have sent more since
+    AfterRestore,
+    /// Print a shell's completion script
+    Completions { shell: Shell },
 }
 
 struct Opened {
@@ -93,6 +99,8 @@ impl Cli {
             Command::Token(command) => command.run(&self.database().await?.db).await,
             Command::Audit(command) => command.run(&self).await,
             Command::Keys => keys::run(&self.database().await?.db).await,
+            Command::AfterRestore => after_restore(&self.database().await?.db).await,
+            Command::Completions { shell } => completions(*shell),
         }
     }
 
@@ -113,6 +121,20 @@ impl Cli {
             _postgres: postgres,
         })
     }
+}
+
+async fn after_restore(db: &Database) -> Result<()> {
+    let paused = count(db.after_restore().await?, "running replay");
+    println!(
+        "Paused {paused}. Any parked or reserved message may have been sent since the backup, so replay with a list of the keys that are already applied."
+    );
+    Ok(())
+}
+
+fn completions(shell: Shell) -> Result<()> {
+    let mut script = vec![];
+    clap_complete::generate(shell, &mut Cli::command(), "nixie", &mut script);
+    Ok(print(String::from_utf8(script)?)?)
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> anyhow::Error {

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::post,
 };
-use nixie_domain::{ClassId, KeyListOptions, Problem, Reported};
+use nixie_domain::{ClassId, KeyListOptions, MAX_UPLOAD_BYTES, Problem, Reported};
 use nixie_engine::Engine;
 
 use super::{forms::refuse, sessions::SignedIn};
@@ -22,8 +22,8 @@ pub fn routes() -> Router {
     Router::new()
         .route("/files/keys", post(upload_keys))
         .route("/files/logs", post(upload_log))
-        // An upload has its own limit.
-        .layer(DefaultBodyLimit::disable())
+        // The file has a limit of its own, with a clearer error. This one is for everything else in the form.
+        .layer(DefaultBodyLimit::max(2 * MAX_UPLOAD_BYTES))
 }
 
 /// Gives the form's file or, if none was chosen, its pasted text. The parts before that go into `options`.

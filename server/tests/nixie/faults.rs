@@ -3,7 +3,7 @@
 use nixie_sandbox::Fault;
 use serde_json::json;
 
-use crate::world::*;
+use crate::{soak, world::*};
 
 const SEND: &str = "SendMessageBatch";
 
@@ -250,4 +250,37 @@ async fn an_entry_that_keeps_failing_does_not_hold_the_rest_up_for_ever() {
     world.approve(&replay).await.ok();
     world.until_counts("parked 1, replayed 2").await;
     consumer.expect(&orders(1..3)).await;
+}
+
+#[tokio::test]
+async fn a_wave_that_was_held_up_for_half_a_lease_is_not_sent() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..1)).await;
+    world
+        .sql(
+            "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(11); RETURN NULL; END';
+             CREATE CONSTRAINT TRIGGER stall AFTER UPDATE ON sends INITIALLY DEFERRED
+                 FOR EACH ROW WHEN (NEW.state = 'sending' AND OLD.detail IS NULL) EXECUTE FUNCTION stall()",
+        )
+        .await;
+    let replay = world.replay(json!({})).await;
+    // A second try is not stalled, and is the only one to reach SQS.
+    world.proxy.inject(SEND, Fault::HoldReply, 1);
+    world.until_hits(1).await;
+    world.until_status(&replay, "held up for too long").await;
+    consumer.expect(&orders(0..1)).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_short_soak_keeps_every_promise() {
+    soak::run(soak::Scale {
+        seed: 1,
+        messages: 2000,
+        rounds: 4,
+        kills: 12,
+        freezes: 1,
+        restarts: 1,
+    })
+    .await;
 }

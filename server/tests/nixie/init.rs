@@ -138,8 +138,8 @@ async fn a_queue_in_another_region_and_account_is_found_taken_in_and_replayed() 
         .unwrap();
     let pair = abroad.create_pair("refunds", 1, 1).await.unwrap();
     let (source, dlq) = (
-        Queue::new(&abroad, pair.source),
-        Queue::new(&abroad, pair.dlq),
+        Queue::new(abroad.client(), pair.source),
+        Queue::new(abroad.client(), pair.dlq),
     );
     fs::remove_file(world.folder.path().join("nixie.toml")).unwrap();
     let finished = init(

@@ -7,7 +7,7 @@ use crate::world::*;
 async fn moves_messages_from_several_queues_and_groups_them_by_cause() {
     let world = World::prepare("orders").await;
     let payments = Queue::new(
-        &world.sqs,
+        world.sqs.client(),
         world
             .sqs
             .create_pair("payments.fifo", 1, 1)

@@ -41,6 +41,11 @@ async fn an_approval_is_void_once_its_approver_loses_the_role() {
         [&waiting["state"], &waiting["void_approvals"][0]["approver"]],
         ["pending", "approver"]
     );
+    let shown = world.replay_command("viewer", "show 1").await.out;
+    assert!(
+        shown.contains("approver approved, and then lost the role"),
+        "{shown}"
+    );
     assert_eq!(
         world
             .acting("auditor")
@@ -113,6 +118,8 @@ async fn an_approval_is_flagged_if_the_requester_had_a_hand_in_the_account() {
     );
     assert!(text(&approvals[1]["flag"]).contains("set the password"));
     assert!(approvals[2]["flag"].is_null());
+    let shown = world.replay_command("auditor", "show 1").await.out;
+    assert_eq!(shown.matches("Flagged").count(), 2, "{shown}");
     let page = Browser::signed_in(&world, "auditor")
         .await
         .open("/replays/1")
@@ -324,6 +331,20 @@ async fn a_token_has_no_more_rights_or_time_than_its_maker() {
         .post("/failures", json!({ "failures": [] }))
         .await
         .refused(403, "report failures");
+}
+
+#[tokio::test]
+async fn a_mistyped_role_makes_no_token_with_every_role() {
+    let world = World::start().await;
+    let browser = Browser::signed_in(&world, "approver").await;
+    let refused = browser
+        .submit("/forms/create-token", &[("role", "veiwer")])
+        .await;
+    assert!(
+        refused.status == 422 && refused.text.contains("no role named"),
+        "{}",
+        refused.text
+    );
 }
 
 #[tokio::test]

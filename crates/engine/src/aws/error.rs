@@ -39,6 +39,10 @@ impl AwsError {
         }
     }
 
+    pub(crate) fn held_up() -> Self {
+        Self::new(Fault::Transient, "Nixie was held up for too long to send")
+    }
+
     pub(crate) fn about(self, queue: &str) -> Self {
         Self {
             text: format!("{queue}: {}", self.text),

@@ -1,8 +1,8 @@
 //! What people decide about a replay.
 
 use nixie_domain::{
-    Action, Actor, Changed, Control, Deed, Problem, REHEARSAL, Replay, ReplayId, ReplayState,
-    Settlement, Verdict, check_rate,
+    Action, Actor, Control, Deed, Problem, REHEARSAL, Replay, ReplayId, ReplayState, Settlement,
+    Verdict, check_rate,
 };
 
 use super::{
@@ -128,44 +128,6 @@ impl Engine {
         )
         .await?;
         conclude(tx, id).await
-    }
-
-    /// The emergency brake, for the actor's queues. Each replay is then resumed on its own.
-    pub async fn pause_all_replays(&self, actor: &Actor, reason: &str) -> Result<Changed> {
-        self.db.authorize(actor, Action::Pause, "replays").await?;
-        let reason = text::optional("reason", reason)?;
-        let why = reason
-            .as_ref()
-            .map_or(".".into(), |reason| format!(": {reason}"));
-        let mut tx = self.db.write().await?;
-        let scope = queues::scope(&mut tx, actor, Action::Pause).await?;
-        let replays = runs::pause_all(
-            &mut tx,
-            scope.as_deref(),
-            &format!("Paused with every other replay by {}{why}", actor.name),
-        )
-        .await?;
-        let count = replays.len() as i64;
-        for &id in &replays {
-            audit::record(
-                &mut tx,
-                actor,
-                Deed::Pause {},
-                &subject(id),
-                reason.as_deref(),
-            )
-            .await?;
-        }
-        audit::record(
-            &mut tx,
-            actor,
-            Deed::PauseAll { replays },
-            "replays",
-            reason.as_deref(),
-        )
-        .await?;
-        tx.commit().await?;
-        Ok(Changed { count })
     }
 
     /// Takes a person's word on whether sends in doubt reached their destination.

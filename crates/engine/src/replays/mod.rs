@@ -1,6 +1,7 @@
 //! A replay is a release: planned, approved by someone else, sent in stages and watched.
 
 mod approval;
+mod brake;
 mod decisions;
 mod evidence;
 mod marker;

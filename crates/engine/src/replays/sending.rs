@@ -1,6 +1,6 @@
 //! One wave of sends: commit the intent, send, commit each entry's outcome.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
 use futures::future::join_all;
 use nixie_domain::{Destination, SendState};
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Engine, Error, Result,
-    aws::{Delivery, Outgoing, batches},
+    aws::{AwsError, Delivery, Outgoing, batches},
     backoff,
     database::Tx,
     grouping,
@@ -28,6 +28,8 @@ use crate::{
 const MAX_WAVE_BYTES: i64 = 16 << 20;
 /// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
 const LOOKAHEAD: usize = 20;
+/// A process that has stood still for longer may have lost its lease, and its sends may be someone else's by now.
+const MAX_DELAY: Duration = Duration::from_secs(10);
 
 struct Send<'a> {
     waiting: Waiting,
@@ -47,9 +49,9 @@ impl Engine {
         let wave = self.intend(&mut tx, &run, allowance.messages).await?;
         let masked = grouping::pointers_of(&mut tx, run.queue_id).await?.masked;
         paces::charge(&mut tx, &run, wave.len(), allowance.rate).await?;
+        let started = Instant::now();
         tx.commit().await?;
 
-        let started = Instant::now();
         let deliveries = self.send_paced(&wave, &masked, allowance, started).await;
         let paid_until = started + allowance.time_for(wave.len());
 
@@ -169,6 +171,7 @@ impl Engine {
                     batch.iter().map(|send| &send.outgoing).collect(),
                 );
                 let deliveries = match to.function {
+                    _ if start.elapsed() > MAX_DELAY => vec![Err(AwsError::held_up()); batch.len()],
                     true => {
                         let event = &outgoing[0].letter;
                         vec![

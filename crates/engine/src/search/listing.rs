@@ -1,6 +1,6 @@
 use nixie_domain::{Action, Actor, Message, MessageId, Page, Paging, Selection, Tally};
 
-use super::{Picker, store};
+use super::{Picker, nearby, store};
 use crate::{Engine, Result, triage};
 
 impl Engine {
@@ -25,7 +25,7 @@ impl Engine {
         self.db.authorize(actor, Action::Read, "messages").await?;
         let mut tx = self.db.read().await?;
         let picker = Picker::new(&mut tx, actor, selection).await?;
-        let picked = store::pick(
+        let picked = nearby::pick(
             &mut tx,
             &picker,
             newest_first,
@@ -51,7 +51,7 @@ impl Engine {
         self.db.authorize(actor, Action::Read, "messages").await?;
         let mut tx = self.db.read().await?;
         let picker = Picker::new(&mut tx, actor, selection).await?;
-        store::tally(&mut tx, &picker, at_most).await
+        nearby::tally(&mut tx, &picker, at_most).await
     }
 
     /// For a selection's `through`, so that an action covers no more than a page showed.

@@ -15,7 +15,7 @@ use super::{
 use crate::{Result, key_lists, queues, text::storable};
 
 /// A selection in the database's terms. The schema's `picker` type says what each field means.
-#[derive(Default, sqlx::Type)]
+#[derive(Clone, Default, sqlx::Type)]
 #[sqlx(type_name = "picker")]
 pub struct Picker {
     scope: Option<Vec<i32>>,
@@ -35,6 +35,7 @@ pub struct Picker {
     lacks: Option<Vec<String>>,
     younger_seconds: Option<i64>,
     older_seconds: Option<i64>,
+    one_by_one: bool,
 }
 
 /// Messages of one queue, oldest first.
@@ -112,6 +113,14 @@ impl Picker {
             key_lists::check_is_for(db, actor, list, *picker.queue.get_or_insert(its_own)).await?;
         }
         Ok(picker)
+    }
+
+    /// The same selection without the index of terms. None if it would not use that index anyway.
+    pub(super) fn one_by_one(&self) -> Option<Self> {
+        (self.words.is_some() || self.facet_terms.is_some()).then(|| Self {
+            one_by_one: true,
+            ..self.clone()
+        })
     }
 
     /// Text with no word in it finds nothing, rather than everything.

@@ -35,9 +35,35 @@ pub async fn pick(
     Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
 }
 
+/// The same, among the next `span` ids from `start`.
+pub async fn pick_near(
+    db: &mut PgConnection,
+    picker: &Picker,
+    newest_first: bool,
+    start: i64,
+    span: i64,
+    rows: i64,
+) -> Result<Vec<(i64, i32)>> {
+    let (above, below) = match newest_first {
+        true => (start.saturating_sub(span + 1), start),
+        false => (start, start.saturating_add(span + 1)),
+    };
+    let rows = query!(
+        r#"SELECT id AS "id!", queue_id AS "queue_id!" FROM selected($1) WHERE id > $2 AND id < $3
+           ORDER BY CASE WHEN $4 THEN id END DESC, CASE WHEN NOT $4 THEN id END LIMIT $5"#,
+        picker as _,
+        above,
+        below,
+        newest_first,
+        rows,
+    );
+    Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
+}
+
 pub async fn tally(
     db: &mut PgConnection,
     picker: &Picker,
+    after: Option<i64>,
     at_most: Option<i64>,
 ) -> Result<Vec<Tally>> {
     let rows = query!(
@@ -45,9 +71,10 @@ pub async fn tally(
                count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
                count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
                count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
-           FROM (SELECT queue_id, state FROM selected($1) LIMIT $2) m GROUP BY queue_id ORDER BY queue_id"#,
+           FROM (SELECT queue_id, state FROM selected($1) WHERE $3::bigint IS NULL OR id > $3 LIMIT $2) m GROUP BY queue_id ORDER BY queue_id"#,
         picker as _,
         at_most,
+        after,
     );
     Ok(rows
         .map(|row| Tally {

@@ -1,61 +1,144 @@
 //! One message in full: masked for everyone, and in the clear for an approver who gives a reason.
 
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use nixie_domain::{
     Action, Actor, Contents, Deed, Failure, Message, MessageDetail, MessageId, ShownAttribute,
 };
-use nixie_letters::{Attribute, AttributeValue, Letter};
+use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading};
 use sqlx::PgConnection;
 
-use super::store::messages;
-use crate::{Engine, Result, audit, failures, grouping, queues, text};
+use super::store::messages::{self, Arrivals};
+use crate::{Engine, Keyring, Result, audit, database::column, failures, grouping, text};
 
 impl Engine {
     pub async fn message(&self, actor: &Actor, id: MessageId) -> Result<MessageDetail> {
         self.db
             .authorize(actor, Action::Read, &format!("message/{id}"))
             .await?;
-        let mut tx = self.db.read().await?;
-        let message = messages::load(&mut tx, &[id.0])
-            .await?
-            .pop()
-            .ok_or_else(|| id.not_found())?;
-        self.detail(&mut tx, message).await
+        let mut found = self.details(&mut *self.db.read().await?, &[id.0]).await?;
+        Ok(found.pop().ok_or_else(|| id.not_found())?)
     }
 
-    pub(super) async fn detail(
+    /// Ascending. All of their bytes are in memory at once.
+    pub(super) async fn details(
         &self,
         db: &mut PgConnection,
-        message: Message,
-    ) -> Result<MessageDetail> {
-        if message.removed.is_some() {
-            return Ok(MessageDetail {
+        ids: &[i64],
+    ) -> Result<Vec<MessageDetail>> {
+        let messages = messages::load(db, ids).await?;
+        let kept = messages.iter().filter(|message| message.removed.is_none());
+        let (mut schemes, mut opened) = (HashMap::new(), vec![]);
+        for arrivals in
+            messages::arrivals(db, &Vec::from_iter(kept.map(|message| message.id.0))).await?
+        {
+            if let Entry::Vacant(unknown) = schemes.entry(arrivals.queue) {
+                unknown.insert(Arc::new(grouping::pointers_of(db, arrivals.queue).await?));
+            }
+            let pointers = schemes[&arrivals.queue].clone();
+            opened.push(Opened::new(&self.keys, arrivals, pointers)?);
+        }
+        let names = column(&opened, |one| {
+            (
+                one.telling_queue,
+                one.telling_id.as_str(),
+                &one.reading.aliases[..],
+            )
+        });
+        let reported = failures::of_arrivals(db, &names).await?;
+        let mut opened = opened.into_iter().zip(reported);
+        let detail = |message: Message| match message.removed {
+            None => {
+                let (opened, reported) = opened.next().expect("each kept message was opened");
+                opened.describe(message, reported)
+            }
+            Some(_) => MessageDetail {
                 message,
                 contents: Contents::default(),
                 has_original: false,
                 remarks: vec![],
                 failure: Failure::default(),
-            });
-        }
-        let queue = queues::id_of(db, &message.queue).await?;
-        let pointers = grouping::pointers_of(db, queue).await?;
-        let (first, (telling_queue, telling)) =
-            messages::first_and_telling_arrival(db, message.id).await?;
-        let (telling_id, first, telling) = (
-            telling.sqs_message_id.clone(),
-            self.keys.open(first)?,
-            self.keys.open(telling)?,
-        );
+            },
+        };
+        Ok(messages.into_iter().map(detail).collect())
+    }
 
-        let reading = nixie_letters::read(&telling, &pointers);
-        let reported = failures::of_arrivals(db, &[(telling_queue, &telling_id, &reading.aliases)])
-            .await?
-            .remove(0);
+    /// The message as it first arrived. Nothing is shown unless the event has been committed.
+    pub async fn reveal(&self, actor: &Actor, id: MessageId, reason: &str) -> Result<Contents> {
+        let subject = format!("message/{id}");
+        self.db.authorize(actor, Action::Reveal, &subject).await?;
+        let reason = text::required("reason", reason)?;
+        let mut tx = self.db.write().await?;
+        let arrivals = messages::arrivals(&mut tx, &[id.0]).await?.pop();
+        let letter = self
+            .keys
+            .open(arrivals.ok_or_else(|| id.not_found())?.first)?;
+        let seq = audit::record(&mut tx, actor, Deed::Reveal {}, &subject, Some(&reason)).await?;
+        messages::link_to_event(&mut tx, &[id.0], seq).await?;
+        tx.commit().await?;
+        Ok(contents(
+            &letter,
+            str::to_owned,
+            |_, attribute| match &attribute.value {
+                AttributeValue::Text(text) => text.clone(),
+                AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
+            },
+        ))
+    }
+}
+
+/// A message whose payload is still kept.
+struct Opened {
+    pointers: Arc<Pointers>,
+    first: Letter,
+    /// The arrival that decides its class, unless that is the first.
+    later: Option<Letter>,
+    telling_queue: i32,
+    telling_id: String,
+    reading: Reading,
+}
+
+impl Opened {
+    fn new(keys: &Keyring, arrivals: Arrivals, pointers: Arc<Pointers>) -> Result<Self> {
+        let telling_id = arrivals
+            .telling
+            .as_ref()
+            .unwrap_or(&arrivals.first)
+            .sqs_message_id
+            .clone();
+        let first = keys.open(arrivals.first)?;
+        let later = arrivals
+            .telling
+            .map(|telling| keys.open(telling))
+            .transpose()?;
+        Ok(Self {
+            reading: nixie_letters::read(later.as_ref().unwrap_or(&first), &pointers),
+            telling_queue: arrivals.telling_queue,
+            pointers,
+            first,
+            later,
+            telling_id,
+        })
+    }
+
+    fn describe(self, message: Message, reported: Option<failures::Stored>) -> MessageDetail {
+        let Self {
+            pointers,
+            first,
+            later,
+            reading,
+            ..
+        } = self;
         let reported = reported
             .filter(|_| !reading.names_its_cause())
             .map(|failure| {
+                let telling = later.as_ref().unwrap_or(&first);
                 failure
-                    .masked(&nixie_letters::mask_for(&telling, &pointers.masked))
+                    .masked(&nixie_letters::mask_for(telling, &pointers.masked))
                     .1
             });
         let error = reported.as_ref().unwrap_or(&reading);
@@ -74,13 +157,12 @@ impl Engine {
             consumer_version: reading.consumer_version,
             origin: reading.origin,
         };
-        let remarks = if first == telling {
-            reading.remarks
-        } else {
-            nixie_letters::read(&first, &pointers).remarks
+        let remarks = match later {
+            None => reading.remarks,
+            Some(_) => nixie_letters::read(&first, &pointers).remarks,
         };
         let mask = nixie_letters::mask_for(&first, &pointers.masked);
-        Ok(MessageDetail {
+        MessageDetail {
             message,
             contents: contents(
                 &first,
@@ -94,29 +176,7 @@ impl Engine {
                 .map(|remark| remark.words().into())
                 .collect(),
             failure,
-        })
-    }
-
-    /// The message as it first arrived. Nothing is shown unless the event has been committed.
-    pub async fn reveal(&self, actor: &Actor, id: MessageId, reason: &str) -> Result<Contents> {
-        let subject = format!("message/{id}");
-        self.db.authorize(actor, Action::Reveal, &subject).await?;
-        let reason = text::required("reason", reason)?;
-        let mut tx = self.db.write().await?;
-        let letter = self
-            .keys
-            .open(messages::first_and_telling_arrival(&mut tx, id).await?.0)?;
-        let seq = audit::record(&mut tx, actor, Deed::Reveal {}, &subject, Some(&reason)).await?;
-        messages::link_to_event(&mut tx, &[id.0], seq).await?;
-        tx.commit().await?;
-        Ok(contents(
-            &letter,
-            str::to_owned,
-            |_, attribute| match &attribute.value {
-                AttributeValue::Text(text) => text.clone(),
-                AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
-            },
-        ))
+        }
     }
 }
 

@@ -1,10 +1,18 @@
-use futures::Stream;
-use nixie_domain::{Actor, Deed, MAX_TEXT_BYTES, Page, Selection};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use nixie_domain::{Actor, Deed, MAX_TEXT_BYTES, Selection};
 
-use crate::{Engine, Result, audit, database::column, export};
+use super::store::messages;
+use crate::{
+    Engine, Result, audit,
+    database::column,
+    export,
+    search::{self, Picker},
+};
 
-/// This many messages' bytes are in memory at a time.
-const BATCH: i64 = 25;
+/// Finding a search's next page can cost as much as finding all of it, so pages are long.
+const PAGE: i64 = 20_000;
+/// Roughly how many bytes of messages are in memory at a time.
+const BATCH_BYTES: i64 = 1 << 18;
 
 impl Engine {
     /// The selected messages as they first arrived, masked, as JSON Lines.
@@ -15,22 +23,25 @@ impl Engine {
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
         self.record_export(actor, selection, Deed::Export {})
             .await?;
-        let (engine, actor, selection) = (self.clone(), actor.clone(), selection.clone());
-        Ok(export::json_lines(BATCH, move |paging| {
-            let (engine, actor, selection) = (engine.clone(), actor.clone(), selection.clone());
+        let picker = Picker::new(&mut *self.db.read().await?, actor, selection).await?;
+        let pages = stream::try_unfold(
+            (self.db.clone(), picker, None),
+            |(db, picker, after)| async move {
+                let mut tx = db.read().await?;
+                let ids = column(
+                    &search::pick(&mut tx, &picker, false, after, PAGE).await?,
+                    |&(id, _)| id,
+                );
+                let batches = stream::iter(batches(messages::sizes(&mut tx, &ids).await?)).map(Ok);
+                Result::<_>::Ok(ids.last().map(|&last| (batches, (db, picker, Some(last)))))
+            },
+        );
+        let engine = self.clone();
+        Ok(pages.try_flatten().and_then(move |ids: Vec<i64>| {
+            let engine = engine.clone();
             async move {
-                let Page { items, next } = engine.messages(&actor, &selection, &paging).await?;
-                let (mut db, mut details) = (engine.db.read().await?, vec![]);
-                // Read again with their bytes, which may have expired since.
-                for message in
-                    super::load_messages(&mut db, &column(&items, |message| message.id.0)).await?
-                {
-                    details.push(engine.detail(&mut db, message).await?);
-                }
-                Ok(Page {
-                    items: details,
-                    next,
-                })
+                let details = engine.details(&mut *engine.db.read().await?, &ids).await?;
+                Ok(details.iter().map(export::json_line).collect())
             }
         }))
     }
@@ -60,4 +71,17 @@ impl Engine {
         }
         Ok(tx.commit().await?)
     }
+}
+
+fn batches(sizes: Vec<(i64, i64)>) -> Vec<Vec<i64>> {
+    let (mut batches, mut room) = (vec![], 0);
+    for (id, bytes) in sizes {
+        if bytes >= room {
+            batches.push(vec![]);
+            room = BATCH_BYTES;
+        }
+        room -= bytes;
+        batches.last_mut().expect("one was just begun").push(id);
+    }
+    batches
 }

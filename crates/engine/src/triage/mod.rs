@@ -14,5 +14,5 @@ mod versions;
 pub(crate) use self::{
     discard::{reason_for, record_on, shift},
     status::reopen_in_time,
-    store::messages::{link_to_event, load as load_messages, reserve},
+    store::messages::{link_to_event, load as load_messages},
 };

@@ -75,12 +75,16 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
             format!("{}{verdict}", stage.counts.words()),
         )
     }));
-    lines.extend(
-        replay
-            .approvals
-            .iter()
-            .map(|approval| ("Approved by", approval.approver.clone())),
-    );
+    for approval in &replay.approvals {
+        lines.push(("Approved by", approval.approver.clone()));
+        lines.extend(approval.flag.clone().map(|flag| ("Flagged", flag)));
+    }
+    lines.extend(replay.void_approvals.iter().map(|approval| {
+        (
+            "Void",
+            format!("{} approved, and then lost the role.", approval.approver),
+        )
+    }));
     lines.push(("Digest", replay.digest.clone()));
     lines.push((
         "Page",

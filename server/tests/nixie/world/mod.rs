@@ -7,6 +7,7 @@ mod queue;
 
 use std::{
     fs,
+    os::unix::fs::PermissionsExt,
     time::{Duration, Instant},
 };
 
@@ -60,9 +61,24 @@ impl World {
 
     /// Nixie is not running yet. A source that ends in `.fifo` makes a FIFO pair.
     pub async fn prepare(source: &str) -> Self {
+        let postgres = Postgres::temporary().await.unwrap();
+        Self::around(source, postgres, TempDir::new().unwrap()).await
+    }
+
+    /// The same for `orders`, with commits that reach the disk.
+    pub async fn durable() -> Self {
+        // Postgres may run as another user.
+        let folder = tempfile::Builder::new()
+            .permissions(fs::Permissions::from_mode(0o755))
+            .tempdir()
+            .unwrap();
+        let postgres = Postgres::start(&folder.path().join("db")).await.unwrap();
+        Self::around("orders", postgres, folder).await
+    }
+
+    async fn around(source: &str, postgres: Postgres, folder: TempDir) -> Self {
         let sqs = Sqs::start().await.unwrap();
         let pair = sqs.create_pair(source, 1, 1).await.unwrap();
-        let postgres = Postgres::temporary().await.unwrap();
         let db = Database::open(&postgres.url()).await.unwrap();
         let mut tokens = vec![];
         let accounts = Role::PEOPLE
@@ -85,11 +101,11 @@ impl World {
         let cloud = Cloud::start(&sqs).await.unwrap();
         let world = Self {
             nixie: None,
-            source: Queue::new(&sqs, pair.source),
-            dlq: Queue::new(&sqs, pair.dlq),
+            source: Queue::new(sqs.client(), pair.source),
+            dlq: Queue::new(sqs.client(), pair.dlq),
             proxy: Proxy::start(cloud.endpoint()).await.unwrap(),
             cloud,
-            folder: TempDir::new().unwrap(),
+            folder,
             sqs,
             db,
             postgres,
@@ -144,8 +160,8 @@ impl World {
     pub async fn pair(&self, name: &str) -> (Queue, Queue) {
         let pair = self.sqs.create_pair(name, 1, 1).await.unwrap();
         (
-            Queue::new(&self.sqs, pair.source),
-            Queue::new(&self.sqs, pair.dlq),
+            Queue::new(self.sqs.client(), pair.source),
+            Queue::new(self.sqs.client(), pair.dlq),
         )
     }
 
@@ -202,15 +218,12 @@ impl World {
 
     /// The API as the account of this name: a role's, or `both` for a triager who is an approver too.
     pub fn acting(&self, name: &str) -> Caller {
-        Caller::new(
-            self.url(),
-            &self
-                .tokens
-                .iter()
-                .find(|(each, _)| *each == name)
-                .unwrap()
-                .1,
-        )
+        Caller::new(self.url(), self.token(name))
+    }
+
+    pub fn token(&self, name: &str) -> &str {
+        let (_, token) = self.tokens.iter().find(|(each, _)| *each == name).unwrap();
+        token
     }
 
     /// Adds an account with roles such as "approver:hr viewer", and gives its API.
@@ -230,6 +243,17 @@ impl World {
 
     pub async fn run(&self, arguments: &str) -> Finished {
         Finished::run(&mut self.command(arguments), "").await
+    }
+
+    /// `nixie replay`, with only the API's address and a role's token.
+    pub async fn replay_command(&self, role: &str, arguments: &str) -> Finished {
+        let mut command = self.command(&format!("replay {arguments}"));
+        command
+            .env_remove("DATABASE_URL")
+            .env_remove("NIXIE_CONFIG")
+            .env("NIXIE_URL", self.url())
+            .env("NIXIE_TOKEN", self.token(role));
+        Finished::run(&mut command, "").await
     }
 
     pub fn save(&self, name: &str, bytes: impl AsRef<[u8]>) {

@@ -14,7 +14,6 @@ use aws_sdk_sqs::{
         SendMessageBatchRequestEntry,
     },
 };
-use nixie_sandbox::Sqs;
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -83,6 +82,10 @@ impl Letter {
         }
     }
 
+    fn deduplication_id(&self) -> Option<String> {
+        self.group.as_ref().map(|_| fastrand::u128(..).to_string())
+    }
+
     pub fn unmarked(mut self) -> Self {
         self.attributes.remove("nixie.replay");
         self
@@ -105,7 +108,7 @@ impl From<Message> for Letter {
 #[derive(Clone)]
 pub struct Queue {
     pub url: String,
-    client: Client,
+    pub client: Client,
 }
 
 /// Keeps the destination's own record of everything it was handed.
@@ -115,10 +118,10 @@ pub struct Consumer {
 }
 
 impl Queue {
-    pub fn new(sqs: &Sqs, url: String) -> Self {
+    pub fn new(client: &Client, url: String) -> Self {
         Self {
             url,
-            client: sqs.client().clone(),
+            client: client.clone(),
         }
     }
 
@@ -135,12 +138,7 @@ impl Queue {
                 .set_message_attributes(Some(letter.attributes.clone()))
                 .set_message_group_id(letter.group.clone());
             let sent = request
-                .set_message_deduplication_id(
-                    letter
-                        .group
-                        .as_ref()
-                        .map(|_| fastrand::u128(..).to_string()),
-                )
+                .set_message_deduplication_id(letter.deduplication_id())
                 .send()
                 .await
                 .unwrap();
@@ -149,25 +147,33 @@ impl Queue {
         ids
     }
 
-    /// In batches of ten, so only for small letters with no attributes.
-    pub async fn flood(&self, letters: &[Letter]) {
+    /// In batches of ten, so only for small letters. Gives their SQS ids.
+    pub async fn flood(&self, letters: &[Letter]) -> Vec<String> {
+        let mut ids = vec![];
         for batch in letters.chunks(10) {
             let entry = |(id, letter): (usize, &Letter)| {
                 SendMessageBatchRequestEntry::builder()
                     .id(id.to_string())
                     .message_body(&letter.body)
+                    .set_message_attributes(Some(letter.attributes.clone()))
+                    .set_message_group_id(letter.group.clone())
+                    .set_message_deduplication_id(letter.deduplication_id())
                     .build()
                     .unwrap()
             };
             let entries = batch.iter().enumerate().map(entry).collect();
-            self.client
+            let sent = self
+                .client
                 .send_message_batch()
                 .queue_url(&self.url)
                 .set_entries(Some(entries))
                 .send()
                 .await
                 .unwrap();
+            assert_eq!(sent.failed, []);
+            ids.extend(sent.successful.into_iter().map(|entry| entry.message_id));
         }
+        ids
     }
 
     /// Counts visible and in-flight messages.

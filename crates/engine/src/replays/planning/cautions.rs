@@ -1,6 +1,6 @@
 //! Counting the reasons to think twice.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use nixie_domain::{Caution, ReplayRequest, Warning};
 use sqlx::PgConnection;
@@ -14,7 +14,7 @@ pub struct Cautions<'a> {
     request: &'a ReplayRequest,
     stale_seconds: f64,
     classes: HashMap<i64, ClassSigns>,
-    keys: HashSet<i64>,
+    keys: BTreeSet<i64>,
     counts: BTreeMap<Caution, i64>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Cautions<'a> {
             request,
             stale_seconds,
             classes: HashMap::new(),
-            keys: HashSet::new(),
+            keys: BTreeSet::new(),
             counts: BTreeMap::new(),
         }
     }

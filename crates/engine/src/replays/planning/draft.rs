@@ -19,7 +19,7 @@ use crate::{
     search::Picker,
 };
 
-const CHUNK: usize = 10_000;
+const CHUNK: usize = 2000;
 /// Editing holds the messages' bytes.
 const EDITING_CHUNK: usize = 25;
 const DIVERTED: &str = "The message names a destination that is not configured, so it goes to the queue's source. \
@@ -32,6 +32,8 @@ pub struct Draft {
     pub plan: Plan,
     /// The stages take them in this order.
     pub entries: Vec<Entry>,
+    /// The stored edit of each message that is sent as one.
+    pub edits: BTreeMap<i64, i64>,
     pub classes: BTreeMap<i64, i64>,
     pub(super) through: MessageId,
     pub(super) kinds: i64,
@@ -40,12 +42,12 @@ pub struct Draft {
     pub(super) differences: Vec<Difference>,
 }
 
+/// Sixteen bytes, since a plan holds up to a million.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub message: i64,
     /// An index into the plan's destinations.
-    pub destination: i32,
-    pub edit: Option<i64>,
+    pub destination: u16,
     pub has_group: bool,
     rank: u32,
 }
@@ -91,7 +93,9 @@ impl Engine {
             new_edits,
         )?;
         let (mut cautions, mut spread) = (Cautions::new(request, &settings), Spread::default());
-        let (mut entries, mut classes, mut left_out) = (vec![], BTreeMap::new(), BTreeMap::new());
+        let mut entries = Vec::with_capacity(picked.ids.len());
+        let (mut edits, mut classes, mut left_out) =
+            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         let (mut edited_before, mut remarks) = (0, BTreeMap::new());
         for chunk in picked.ids.chunks(if editor.reads_bytes() {
             EDITING_CHUNK
@@ -144,10 +148,10 @@ impl Engine {
                     *remarks.entry(text).or_default() += 1;
                 }
                 *classes.entry(candidate.class_id).or_default() += 1;
+                edits.extend(candidate.edit_id.map(|edit| (candidate.id, edit)));
                 entries.push(Entry {
                     message: candidate.id,
                     destination: add_to(&mut plan, route, request),
-                    edit: candidate.edit_id,
                     has_group: candidate.group_digest.is_some(),
                     rank: spread.rank(
                         (candidate.class_id, candidate.source_arn),
@@ -156,7 +160,7 @@ impl Engine {
                 });
             }
         }
-        entries.sort_by_key(|entry| entry.rank);
+        entries.sort_unstable_by_key(|entry| (entry.rank, entry.message));
 
         plan.stages = request.stage_sizes(entries.len() as i64);
         plan.left_out = left_out.into_values().collect();
@@ -194,6 +198,7 @@ impl Engine {
             kinds: spread.kinds() as i64,
             settings,
             entries,
+            edits,
             classes,
             edited_before,
             editable,
@@ -318,7 +323,7 @@ async fn admit<'a>(
 }
 
 /// Counts one more message for a destination, and gives its index.
-fn add_to(plan: &mut Plan, route: &Route, request: &ReplayRequest) -> i32 {
+fn add_to(plan: &mut Plan, route: &Route, request: &ReplayRequest) -> u16 {
     let known = &mut plan.destinations;
     let index = known
         .iter()
@@ -331,5 +336,5 @@ fn add_to(plan: &mut Plan, route: &Route, request: &ReplayRequest) -> i32 {
     if request.observe_seconds.is_none() {
         plan.observe_seconds = plan.observe_seconds.max(route.watch_seconds);
     }
-    index as i32
+    u16::try_from(index).expect("each destination is a queue or function that exists")
 }

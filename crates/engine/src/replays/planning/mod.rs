@@ -21,7 +21,7 @@ use super::{
     store::{self, plans, redrives, views},
     subject,
 };
-use crate::{Engine, Result, accounts, audit, aws::queue_name, queues, text, triage};
+use crate::{Engine, Result, accounts, audit, aws::queue_name, queues, text};
 
 impl Engine {
     pub async fn preview_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
@@ -119,8 +119,6 @@ impl Engine {
 
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, draft.queue).await?;
-        let messages: Vec<_> = draft.entries.iter().map(|entry| entry.message).collect();
-        triage::reserve(&mut tx, &messages).await?;
         let id = plans::insert(
             &mut tx,
             &draft,

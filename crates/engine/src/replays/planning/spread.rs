@@ -12,7 +12,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// Call it in the order of arrival. A stable sort by rank then takes the kinds in turn, but never
+    /// Call it in the order of arrival. Sorting by rank, and within it by arrival, takes the kinds in turn, but never
     /// puts a message before an earlier one of its FIFO group.
     pub fn rank(&mut self, kind: Kind, group: Option<Vec<u8>>) -> u32 {
         let turn = self.next_of_kind.entry(kind).or_default();

@@ -1,7 +1,7 @@
 //! Writing a plan down, and the digest that freezes it.
 
 use futures::TryStreamExt;
-use nixie_domain::{AccountId, Plan, REHEARSAL, ReplayId, SendMode};
+use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode};
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 
 use crate::{
@@ -22,6 +22,7 @@ pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<i32>
     )
 }
 
+/// Reserves all of the messages or, if one is no longer parked, fails.
 pub async fn insert(
     db: &mut PgConnection,
     draft: &Draft,
@@ -42,12 +43,10 @@ pub async fn insert(
     let id = query_scalar!(
         r#"WITH replay AS (
                INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
-               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $9, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
+               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
                RETURNING id
            ), staged AS (
                INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
-           ), shared AS (
-               INSERT INTO replay_classes SELECT (TABLE replay), class_id, count(*) FROM messages WHERE id = ANY($8) GROUP BY class_id
            )
            SELECT id AS "id!" FROM replay"#,
         draft.queue,
@@ -57,19 +56,10 @@ pub async fn insert(
         expiry.as_seconds_f64(),
         &numbers,
         &sizes,
-        &column(&draft.entries, |entry| entry.message),
         plan.rate_per_second,
     );
     let id = ReplayId(id.fetch_one(&mut *db).await?);
 
-    if let Some(staging) = rehearsal {
-        let fit = draft
-            .entries
-            .iter()
-            .filter(|entry| entry.has_group || !staging.fifo)
-            .take(staging.messages as usize);
-        add_sends(db, id, plan, REHEARSAL, &fit.copied().collect::<Vec<_>>()).await?;
-    }
     let mut rest = &draft.entries[..];
     for (number, &size) in (1..).zip(&plan.stages) {
         for chunk in rest
@@ -77,19 +67,48 @@ pub async fn insert(
             .expect("the stages add up")
             .chunks(CHUNK)
         {
-            add_sends(db, id, plan, number, chunk).await?;
+            reserve(db, id, &column(chunk, |entry| entry.message)).await?;
+            add_sends(db, id, draft, number, chunk).await?;
         }
     }
+    if let Some(staging) = rehearsal {
+        let fit = draft
+            .entries
+            .iter()
+            .filter(|entry| entry.has_group || !staging.fifo)
+            .take(staging.messages as usize);
+        add_sends(db, id, draft, REHEARSAL, &Vec::from_iter(fit.copied())).await?;
+    }
     Ok(id)
+}
+
+async fn reserve(db: &mut PgConnection, id: ReplayId, messages: &[i64]) -> Result<()> {
+    let reserved = query_scalar!(
+        r#"WITH reserved AS (
+               UPDATE messages SET state = 'reserved' WHERE id = ANY($2) AND (state = 'parked') IS TRUE RETURNING class_id
+           ), shared AS (
+               INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM reserved GROUP BY class_id
+               ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
+           )
+           SELECT count(*) AS "count!" FROM reserved"#,
+        id.0,
+        messages,
+    );
+    if reserved.fetch_one(db).await? != messages.len() as i64 {
+        let why = "Someone else has just acted on these messages, and not all are still parked. Look again.";
+        return Err(Problem::Conflict(why.into()).into());
+    }
+    Ok(())
 }
 
 async fn add_sends(
     db: &mut PgConnection,
     id: ReplayId,
-    plan: &Plan,
+    draft: &Draft,
     stage: i32,
     entries: &[Entry],
 ) -> Result<()> {
+    let plan = &draft.plan;
     query!(
         "INSERT INTO sends (replay_id, stage, message_id, destination, edit_id, group_digest, content_digest, size, vanished)
          SELECT $1, $2, message, destination, edit, CASE WHEN ($6::bool[])[destination + 1] THEN group_digest END,
@@ -99,9 +118,9 @@ async fn add_sends(
          JOIN arrivals a ON a.id = message LEFT JOIN edits e ON e.id = edit",
         id.0,
         stage,
-        &entries.iter().map(|entry| entry.message).collect::<Vec<_>>(),
-        &entries.iter().map(|entry| if stage == REHEARSAL { 0 } else { entry.destination }).collect::<Vec<_>>(),
-        &entries.iter().map(|entry| entry.edit).collect::<Vec<_>>() as _,
+        &column(entries, |entry| entry.message),
+        &column(entries, |entry| if stage == REHEARSAL { 0 } else { i32::from(entry.destination) }),
+        &column(entries, |entry| draft.edits.get(&entry.message).copied()) as _,
         &plan.destinations_in(stage).iter().map(|destination| destination.fifo).collect::<Vec<_>>(),
         plan.send == SendMode::Verbatim,
     )

@@ -123,6 +123,15 @@ pub async fn pause_all(
     pause_running(db, scope, None, status).await
 }
 
+/// A replay's id is in its markers and FIFO deduplication ids, so none that a restore forgot may be used again.
+/// The gap is random, because one backup can be restored twice.
+pub async fn skip_ids(db: &mut PgConnection) -> Result<()> {
+    query!("SELECT setval('replays_id_seq', nextval('replays_id_seq') + (1e5 + random() * 8e5)::bigint)")
+        .fetch_one(db)
+        .await?;
+    Ok(())
+}
+
 pub async fn pause_those_of_class(
     db: &mut PgConnection,
     class: ClassId,

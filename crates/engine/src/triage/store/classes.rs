@@ -90,7 +90,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
     Ok(classes.collect())
 }
 
-/// One count for each of [`ClassTab::ALL`].
+/// One count for each of [`ClassTab::ALL`], from one pass: a class stands for all that are in the same tabs.
 pub async fn count_tabs(
     db: &mut PgConnection,
     queue: Option<i32>,
@@ -98,10 +98,13 @@ pub async fn count_tabs(
     account: Option<AccountId>,
 ) -> Result<Vec<i64>> {
     let counts = query_scalar!(
-        r#"SELECT count(*) FILTER (WHERE is_in_tab(c, tab, $3)) AS "count!"
-           FROM unnest($1::text[]) WITH ORDINALITY AS tabs (tab, place)
-           LEFT JOIN classes c ON c.open + c.replayed + c.discarded > 0 AND ($2::int IS NULL OR c.queue_id = $2) AND is_within(c.queue_id, $4)
-           GROUP BY place ORDER BY place"#,
+        r#"WITH alike AS (
+               SELECT min(id) AS id, count(*) FROM classes
+               WHERE open + replayed + discarded > 0 AND ($2::int IS NULL OR queue_id = $2) AND is_within(queue_id, $4)
+               GROUP BY status, open > 0, assignee_id = $3
+           )
+           SELECT (SELECT coalesce(sum(count), 0)::bigint FROM alike JOIN classes c USING (id) WHERE is_in_tab(c, tab, $3)) AS "count!"
+           FROM unnest($1::text[]) WITH ORDINALITY AS tabs (tab, place) ORDER BY place"#,
         &crate::database::column(ClassTab::ALL, ClassTab::to_string),
         queue,
         account.map(|account| account.0),

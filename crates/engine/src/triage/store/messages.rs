@@ -1,5 +1,5 @@
 use nixie_domain::{
-    Actor, ClassId, Message, MessageId, MessageState, Problem, Removal, TaskKind, Timestamp,
+    Actor, ClassId, Message, MessageId, MessageState, Removal, TaskKind, Timestamp,
 };
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
@@ -34,46 +34,57 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
     Ok(messages.fetch_all(db).await?)
 }
 
-/// The arrival that a replay sends, and the one that decides its class, with the queue that it arrived in.
-pub async fn first_and_telling_arrival(
-    db: &mut PgConnection,
-    id: MessageId,
-) -> Result<(Sealed, (i32, Sealed))> {
-    let rows = query!(
-        "SELECT queue_id, key_id, sqs_message_id, sealed FROM arrivals WHERE message_id = $1 AND id IN ($1, telling_arrival($1)) ORDER BY id",
-        id.0,
-    );
-    let arrivals = rows.map(|row| {
-        (
-            row.queue_id,
-            Sealed {
-                key_id: row.key_id,
-                sqs_message_id: row.sqs_message_id,
-                bytes: row.sealed,
-            },
-        )
-    });
-    let mut arrivals = arrivals.fetch_all(db).await?;
-    let telling = arrivals.pop().ok_or_else(|| id.not_found())?;
-    Ok((
-        arrivals
-            .pop()
-            .map_or_else(|| telling.1.clone(), |(_, first)| first),
-        telling,
-    ))
+pub struct Arrivals {
+    /// The message's.
+    pub queue: i32,
+    /// The one that a replay sends.
+    pub first: Sealed,
+    /// The one that decides its class, unless that is the first.
+    pub telling: Option<Sealed>,
+    /// Where the one that decides its class arrived.
+    pub telling_queue: i32,
 }
 
-/// Reserves all of the messages or, if one is no longer parked, fails.
-pub async fn reserve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
-    let reserved = query!(
-        "UPDATE messages SET state = 'reserved' WHERE id = ANY($1) AND state = 'parked'",
-        ids
+/// For each message, ascending.
+pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Arrivals>> {
+    let rows = query!(
+        r#"SELECT m.queue_id, a.key_id, a.sqs_message_id, a.sealed, coalesce(t.queue_id, a.queue_id) AS "telling_queue!",
+               t.key_id AS "telling_key_id?", t.sqs_message_id AS "telling_id?", t.sealed AS "telling_sealed?"
+           FROM messages m JOIN arrivals a USING (id)
+           LEFT JOIN arrivals t ON t.id = CASE WHEN m.returns > 0 THEN nullif(telling_arrival(m.id), m.id) END
+           WHERE m.id = ANY($1) ORDER BY m.id"#,
+        ids,
     );
-    if reserved.execute(db).await?.rows_affected() != ids.len() as u64 {
-        let why = "Someone else has just acted on these messages, and not all are still parked. Look again.";
-        return Err(Problem::Conflict(why.into()).into());
-    }
-    Ok(())
+    let sealed = |key_id, sqs_message_id, bytes| Sealed {
+        key_id,
+        sqs_message_id,
+        bytes,
+    };
+    let arrivals = rows.map(|row| Arrivals {
+        queue: row.queue_id,
+        first: sealed(row.key_id, row.sqs_message_id, row.sealed),
+        telling: (|| {
+            Some(sealed(
+                row.telling_key_id?,
+                row.telling_id?,
+                row.telling_sealed?,
+            ))
+        })(),
+        telling_queue: row.telling_queue,
+    });
+    Ok(arrivals.fetch_all(db).await?)
+}
+
+/// Each message with the bytes of all of its arrivals, ascending.
+pub async fn sizes(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
+    let rows = query!(
+        r#"SELECT message_id, sum(verbatim_size) AS "bytes!" FROM arrivals WHERE message_id = ANY($1) GROUP BY 1 ORDER BY 1"#,
+        ids,
+    );
+    Ok(rows
+        .map(|row| (row.message_id, row.bytes))
+        .fetch_all(db)
+        .await?)
 }
 
 /// Gives those that it changed, ascending. Nobody confirms their own discard.
