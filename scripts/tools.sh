@@ -106,6 +106,13 @@ need_dockerfile_utils() {
   npm install --silent --ignore-scripts --prefix "$prefix" dockerfile-utils@0.16.3
 }
 
+# The redrive script that the benchmark compares Nixie with.
+need_replay_aws_dlq() {
+  need_node
+  rival=$cache/rival
+  [ -d "$rival/node_modules/replay-aws-dlq" ] || npm install --silent --ignore-scripts --prefix "$rival" replay-aws-dlq@1.0.1
+}
+
 # Only unpacked, with the libraries that this machine lacks, because installing systemd takes a machine over.
 need_systemd_analyze() {
   if have systemd-analyze; then return; fi

@@ -1,0 +1,111 @@
+//! The processes, and the schedule of what is done to them.
+
+use std::{cell::RefCell, iter::repeat_n, time::Duration};
+
+use nix::sys::signal::Signal;
+use nixie_sandbox::Fault;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::Scale;
+use crate::world::*;
+
+pub const MEAN_GAP: Duration = Duration::from_secs(2);
+const PROCESSES: usize = 3;
+/// Longer than a lease, and than SQS hides a received message.
+const FREEZE: Duration = Duration::from_secs(25);
+
+const SPOILT_CALLS: [(&str, Fault); 9] = [
+    ("ReceiveMessage", Fault::Throttle),
+    ("ReceiveMessage", Fault::LoseReply),
+    ("DeleteMessageBatch", Fault::Throttle),
+    ("DeleteMessageBatch", Fault::LoseReply),
+    ("DeleteMessageBatch", Fault::PretendSuccess),
+    ("SendMessageBatch", Fault::Throttle),
+    ("SendMessageBatch", Fault::LoseReply),
+    ("SendMessageBatch", Fault::ServerError),
+    (
+        "SendMessageBatch",
+        Fault::FailFirstEntry {
+            sender_fault: false,
+        },
+    ),
+];
+
+#[derive(Clone, Copy)]
+enum Blow {
+    Kill,
+    Freeze,
+    RestartPostgres,
+}
+
+pub struct Fleet<'a> {
+    awake: Vec<Nixie>,
+    /// With the time to wake it.
+    frozen: Option<(Nixie, Instant)>,
+    /// Of those that are awake.
+    urls: &'a RefCell<Vec<String>>,
+}
+
+impl<'a> Fleet<'a> {
+    pub async fn start(world: &World, urls: &'a RefCell<Vec<String>>) -> Self {
+        let mut fleet = Self {
+            awake: vec![],
+            frozen: None,
+            urls,
+        };
+        for _ in 0..PROCESSES {
+            fleet.add(Nixie::start(&mut world.command("serve")).await);
+        }
+        fleet
+    }
+
+    pub async fn suffer(&mut self, world: &mut World, scale: &Scale) {
+        let mut random = fastrand::Rng::with_seed(scale.seed);
+        let mut blows = Vec::from_iter(
+            repeat_n(Blow::Kill, scale.kills)
+                .chain(repeat_n(Blow::Freeze, scale.freezes))
+                .chain(repeat_n(Blow::RestartPostgres, scale.restarts)),
+        );
+        random.shuffle(&mut blows);
+        for (blow, (action, fault)) in blows.into_iter().zip(SPOILT_CALLS.into_iter().cycle()) {
+            world.proxy.inject(action, fault, random.usize(1..=2));
+            sleep(MEAN_GAP.mul_f64(2.0 * random.f64())).await;
+            let is_due = |(_, until): &(_, Instant)| *until < Instant::now();
+            if matches!(blow, Blow::Freeze) || self.frozen.as_ref().is_some_and(is_due) {
+                self.thaw().await;
+            }
+            match blow {
+                Blow::Kill => {
+                    self.remove(&mut random).kill().await;
+                    self.add(Nixie::start(&mut world.command("serve")).await);
+                }
+                Blow::Freeze => {
+                    let nixie = self.remove(&mut random);
+                    nixie.signal(Signal::SIGSTOP);
+                    self.frozen = Some((nixie, Instant::now() + FREEZE));
+                }
+                Blow::RestartPostgres => world.postgres.restart().await.unwrap(),
+            }
+        }
+        self.thaw().await;
+    }
+
+    async fn thaw(&mut self) {
+        if let Some((nixie, until)) = self.frozen.take() {
+            sleep_until(until).await;
+            nixie.signal(Signal::SIGCONT);
+            self.add(nixie);
+        }
+    }
+
+    fn add(&mut self, nixie: Nixie) {
+        self.urls.borrow_mut().push(nixie.url.clone());
+        self.awake.push(nixie);
+    }
+
+    fn remove(&mut self, random: &mut fastrand::Rng) -> Nixie {
+        let index = random.usize(..self.awake.len());
+        self.urls.borrow_mut().remove(index);
+        self.awake.remove(index)
+    }
+}

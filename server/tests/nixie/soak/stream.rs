@@ -1,0 +1,149 @@
+//! A queue pair's producer and destination, which keep their own records and go round the proxy.
+
+use std::{
+    cell::RefCell,
+    collections::HashSet,
+    time::{Duration, UNIX_EPOCH},
+};
+
+use aws_sdk_sqs::types::{DeleteMessageBatchRequestEntry, MessageSystemAttributeName as Attribute};
+use serde_json::json;
+
+use super::checker::{Delivered, Produced, Record};
+use crate::world::*;
+
+/// Every hundredth message has this error. Its replay is requested, and never approved.
+pub const WITHHELD: &str = "withheld";
+const GROUPS_IN_A_ROUND: u32 = 20;
+
+pub struct Stream {
+    pub name: &'static str,
+    pub source: Queue,
+    pub dlq: Queue,
+    pub messages: u32,
+    rounds: u32,
+    lasts: Duration,
+    pub record: RefCell<Record>,
+}
+
+impl Stream {
+    pub fn new(
+        name: &'static str,
+        (source, dlq): (Queue, Queue),
+        messages: u32,
+        rounds: u32,
+        lasts: Duration,
+    ) -> Self {
+        let record = Record {
+            // Hardly more than the producer's, so that it is what holds the replays back.
+            rate: (1.2 * f64::from(messages) / lasts.as_secs_f64()).ceil(),
+            replays: rounds,
+            ..Record::default()
+        };
+        Self {
+            name,
+            source,
+            dlq,
+            messages,
+            rounds,
+            lasts,
+            record: record.into(),
+        }
+    }
+
+    fn round_of(&self, id: u32) -> u32 {
+        id * self.rounds / self.messages
+    }
+
+    /// It has no digits, which would not tell classes apart.
+    pub fn error_of(&self, id: u32) -> String {
+        match id % 100 {
+            0 => WITHHELD.into(),
+            _ => format!("missing part{}", char::from(b'a' + self.round_of(id) as u8)),
+        }
+    }
+
+    fn payload(&self, id: u32) -> Letter {
+        let padding = "Größe 💌 ".repeat(70);
+        Letter {
+            group: self
+                .source
+                .url
+                .ends_with(".fifo")
+                .then(|| format!("{}-{}", self.round_of(id), id % GROUPS_IN_A_ROUND)),
+            ..letter(json!({ "orderId": id, "note": padding }))
+        }
+    }
+
+    /// Parks its messages evenly over most of the run, as a consumer does: in an envelope.
+    pub async fn produce(&self) {
+        let ids = Vec::from_iter(0..self.messages);
+        let mut ticks =
+            tokio::time::interval(self.lasts.mul_f64(0.6 * 10.0 / f64::from(self.messages)));
+        for batch in ids.chunks(10) {
+            ticks.tick().await;
+            let signed =
+                |letter: Letter, id: u32| letter.with("signature", "Binary", id.to_be_bytes());
+            let parked = batch
+                .iter()
+                .map(|&id| signed(self.payload(id).failed_with(&self.error_of(id)), id));
+            let sqs_ids = self.dlq.flood(&Vec::from_iter(parked)).await;
+            let produced = batch.iter().zip(sqs_ids).map(|(&id, sqs_id)| Produced {
+                letter: signed(self.payload(id), id),
+                error: self.error_of(id),
+                sqs_id,
+                approved_at: None,
+                shown: None,
+            });
+            self.record.borrow_mut().produced.extend(produced);
+        }
+    }
+
+    /// Never ends.
+    pub async fn consume(&self) {
+        let (Queue { client, url }, mut seen) = (&self.source, HashSet::new());
+        loop {
+            let receive = client
+                .receive_message()
+                .queue_url(url)
+                .max_number_of_messages(10)
+                .visibility_timeout(600);
+            let receive = receive
+                .message_attribute_names("All")
+                .message_system_attribute_names(Attribute::All);
+            let mut receipts = vec![];
+            for message in receive.send().await.unwrap().messages.unwrap_or_default() {
+                let receipt =
+                    DeleteMessageBatchRequestEntry::builder().id(receipts.len().to_string());
+                receipts.push(
+                    receipt
+                        .set_receipt_handle(message.receipt_handle.clone())
+                        .build()
+                        .unwrap(),
+                );
+                assert!(
+                    seen.insert(message.message_id.clone()),
+                    "the emulator delivered one send twice"
+                );
+                let millis = message.attributes().unwrap()[&Attribute::SentTimestamp]
+                    .parse()
+                    .unwrap();
+                self.record.borrow_mut().delivered.push(Delivered {
+                    letter: Letter::from(message).unmarked(),
+                    sent_at: UNIX_EPOCH + Duration::from_millis(millis),
+                });
+            }
+            if receipts.is_empty() {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+            } else {
+                client
+                    .delete_message_batch()
+                    .queue_url(url)
+                    .set_entries(Some(receipts))
+                    .send()
+                    .await
+                    .unwrap();
+            }
+        }
+    }
+}
