@@ -164,7 +164,8 @@ CREATE TABLE arrivals (
     terms bigint[] NOT NULL,
     CONSTRAINT arrival_is_taken_in_once UNIQUE (sqs_message_id, queue_id)
 );
-ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
+-- A message of about a kilobyte stays in its row, and only `facets` is worth compressing.
+ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL, SET (toast_tuple_target = 2700);
 CREATE INDEX ON arrivals (message_id, id);
 CREATE INDEX ON arrivals (key_id);
 CREATE INDEX ON arrivals USING gin (terms);

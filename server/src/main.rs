@@ -18,6 +18,10 @@ use clap::Parser;
 use nixie_domain::Problem;
 use nixie_engine::Error;
 
+/// Reading a message makes many small allocations, and the system's allocator is slower at them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A wrong call or config. The text names the cause and the fix.
 fn misuse(text: impl Into<String>) -> anyhow::Error {
     Error::Setup(text.into()).into()

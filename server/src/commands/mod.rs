@@ -72,7 +72,7 @@ enum Command {
     Audit(audit::Audit),
     /// Show what each secret key seals, which is how far a rotation has come, and its public key
     Keys,
-    /// Make a restored backup safe to serve: pause its running replays, which may have sent more since
+    /// Cancel a restored backup's unfinished replays, which may have sent more since. Run it before `serve`
     AfterRestore,
     /// Print a shell's completion script
     Completions { shell: Shell },
@@ -124,9 +124,9 @@ impl Cli {
 }
 
 async fn after_restore(db: &Database) -> Result<()> {
-    let paused = count(db.after_restore().await?, "running replay");
+    let cancelled = count(db.after_restore().await?, "unfinished replay");
     println!(
-        "Paused {paused}. Any parked or reserved message may have been sent since the backup, so replay with a list of the keys that are already applied."
+        "Cancelled {cancelled}. Any parked message may have been sent since the backup, so replay with a list of the keys that are already applied."
     );
     Ok(())
 }

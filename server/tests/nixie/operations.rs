@@ -57,13 +57,14 @@ async fn restore(world: &mut World) {
     .await;
 }
 
-/// Three orders are approved in the backup, and sent after it.
+/// Three orders are approved in the backup, and sent after it. Two more wait for approval.
 async fn restored_behind_its_replay() -> (World, Consumer, serde_json::Value) {
     let mut world = World::start().await;
     let consumer = world.source.accept_all();
     world.park(&orders(0..3)).await;
     let replay = world.request(json!({})).await.ok();
     world.park(&orders(3..5)).await;
+    world.request(json!({})).await.ok();
     world
         .sql("UPDATE replays SET next_send_at = now() + interval '1 hour'")
         .await;
@@ -96,19 +97,18 @@ async fn after_restore_and_a_list_of_applied_keys_send_each_message_once() {
     let (mut world, consumer, replay) = restored_behind_its_replay().await;
     let prepared = world.run("after-restore").await;
     assert!(
-        prepared.out.starts_with("Paused 1 running replay."),
+        prepared.out.starts_with("Cancelled 2 unfinished replays."),
         "{prepared:?}"
     );
     assert_eq!(world.run("audit verify").await.status, 0);
     world.serve().await;
     assert_eq!(
         world.until_status(&replay, "restored from a backup").await["state"],
-        "paused"
+        "cancelled"
     );
-    assert_eq!(world.counts().await, "parked 2, reserved 3");
+    assert_eq!(world.counts().await, "parked 5");
     assert_eq!(world.list("/messages?q=key:4").await.len(), 1);
 
-    world.control(&replay, "cancel").await.ok();
     let upload = world
         .acting("triager")
         .request(Method::POST, "/key-lists?queue=orders");

@@ -1,4 +1,9 @@
-use std::sync::Arc;
+use std::{
+    sync::{Arc, LazyLock},
+    thread::available_parallelism,
+};
+
+use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use crate::{
     Result,
@@ -8,6 +13,10 @@ use crate::{
     keys::{Keyring, Purpose, Sealed},
     replays::Clues,
 };
+
+/// Batches take turns for the cores, so that a flooded queue delays another by little.
+static READERS: LazyLock<Semaphore> =
+    LazyLock::new(|| Semaphore::new(available_parallelism().map_or(1, usize::from)));
 
 /// A received message, read, masked and sealed. Its clear bytes are gone by the time it is stored.
 pub struct Arrival {
@@ -29,7 +38,19 @@ pub struct Basis {
 }
 
 impl Arrival {
-    pub fn new(keys: &Keyring, scheme: &Arc<Scheme>, received: Received) -> Self {
+    /// Off the runtime's threads, where it would hold up commits and pages.
+    pub async fn read_all(
+        keys: Arc<Keyring>,
+        scheme: Arc<Scheme>,
+        received: Vec<Received>,
+    ) -> Vec<Self> {
+        let _turn = READERS.acquire().await;
+        let read = move |one| Self::new(&keys, &scheme, one);
+        let reading = spawn_blocking(|| received.into_iter().map(read).collect());
+        reading.await.expect("reading a message cannot fail")
+    }
+
+    fn new(keys: &Keyring, scheme: &Arc<Scheme>, received: Received) -> Self {
         let Received {
             sqs_message_id,
             receipt,

@@ -108,9 +108,7 @@ impl Engine {
         let fresh = received
             .into_iter()
             .filter(|one| !known.contains(&one.sqs_message_id));
-        let mut arrivals: Vec<_> = fresh
-            .map(|one| Arrival::new(&self.keys, &scheme, one))
-            .collect();
+        let mut arrivals = Arrival::read_all(self.keys.clone(), scheme, fresh.collect()).await;
         if !arrivals.is_empty() {
             self.take_in(queue.id, arrivals.iter_mut().collect())
                 .await?;

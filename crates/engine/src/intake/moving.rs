@@ -148,10 +148,7 @@ impl Intake {
                     received = engine.aws.receive(&queue.url, wait, VISIBILITY) => received?,
                     () = given_up => vec![],
                 };
-                Ok(received
-                    .into_iter()
-                    .map(|one| Arrival::new(&engine.keys, &scheme, one))
-                    .collect())
+                Ok(Arrival::read_all(engine.keys, scheme, received).await)
             });
         }
     }

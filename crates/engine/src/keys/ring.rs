@@ -1,11 +1,20 @@
+use std::cell::RefCell;
+
 use nixie_domain::Problem;
 use nixie_letters::Letter;
 use sqlx::PgConnection;
+use zstd::bulk::{Compressor, Decompressor};
 
 use super::{Purpose, SecretKey, random, store};
 use crate::{Database, Error, Result};
 
 const LASTING: &str = "the lasting key";
+
+// Making one costs as much as using it on a small letter.
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(1).expect("1 is a level").into();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
 
 /// A letter, compressed and encrypted, and bound to its SQS id so that rows cannot be swapped.
 #[derive(Clone)]
@@ -117,15 +126,15 @@ impl Keyring {
 
     pub(crate) fn seal(&self, sqs_message_id: &str, letter: &Letter) -> Sealed {
         let plain = postcard::to_stdvec(letter).expect("a letter encodes");
+        let compressed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(&plain));
         self.wrap(
             sqs_message_id,
-            zstd::bulk::compress(&plain, 1).expect("compressing in memory works"),
+            compressed.expect("compressing in memory works"),
         )
     }
 
     pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
-        let plain = zstd::decode_all(self.unwrap(&mut sealed)?).ok();
-        plain
+        decompress(self.unwrap(&mut sealed)?)
             .and_then(|plain| postcard::from_bytes(&plain).ok())
             .ok_or_else(|| damaged(&sealed.sqs_message_id))
     }
@@ -162,6 +171,11 @@ impl Keyring {
             ))),
         }
     }
+}
+
+fn decompress(compressed: &[u8]) -> Option<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(compressed).ok()??;
+    DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(compressed, size as usize).ok())
 }
 
 fn damaged(id: &str) -> Error {

@@ -20,7 +20,7 @@ impl Engine {
         reason: &str,
     ) -> Result<Replay> {
         let (mut tx, mut run) = self.decide(actor, id, |own| control.action(own)).await?;
-        let (before, after) = (run.state, run.state.after(control)?);
+        let after = run.state.after(control)?;
         let reason = match control {
             Control::Reject | Control::Promote => Some(text::required("reason", reason)?),
             _ => text::optional("reason", reason)?,
@@ -36,7 +36,11 @@ impl Engine {
             Control::Pause => (Deed::Pause {}, Some(by("Paused"))),
             Control::Resume => (Deed::Resume {}, None),
             Control::Promote => (Deed::Promote {}, None),
-            Control::Cancel => (Deed::Cancel {}, Some(by("Cancelled"))),
+            Control::Cancel => {
+                run.cancel(&mut tx, actor, &by("Cancelled"), reason.as_deref())
+                    .await?;
+                return conclude(tx, id).await;
+            }
         };
         if after == ReplayState::Running {
             run.check_not_held(&mut tx).await?;
@@ -70,9 +74,6 @@ impl Engine {
             Control::Promote => {
                 run.judge(&mut tx, Verdict::Promoted, &by("Promoted"))
                     .await?
-            }
-            Control::Cancel if before != ReplayState::Pending && stage.verdict.is_none() => {
-                run.record_stage(&mut tx, None).await?;
             }
             _ => {}
         }

@@ -11,6 +11,7 @@ mod planning;
 mod reading;
 mod redrive;
 mod rehearsal;
+mod restore;
 mod returns;
 mod sending;
 mod store;

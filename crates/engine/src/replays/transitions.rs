@@ -38,6 +38,23 @@ impl Run {
         Ok(())
     }
 
+    /// The stage in hand goes on the record as far as it came.
+    pub async fn cancel(
+        &mut self,
+        db: &mut PgConnection,
+        actor: &Actor,
+        status: &str,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let had_begun = self.state != ReplayState::Pending;
+        self.enter(db, ReplayState::Cancelled, Some(status)).await?;
+        audit::record(db, actor, Deed::Cancel {}, &subject(self.id), reason).await?;
+        if had_begun && runs::stage(db, self).await?.verdict.is_none() {
+            self.record_stage(db, None).await?;
+        }
+        Ok(())
+    }
+
     /// Stops for a person, unless it has stopped already.
     pub async fn pause(&mut self, db: &mut PgConnection, why: &str) -> Result<()> {
         if self.state != ReplayState::Running {

@@ -46,6 +46,7 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = &'a str;
 
+    #[inline]
     fn next(&mut self) -> Option<&'a str> {
         let bytes = self.text.as_bytes();
         let mut start = self.position;
@@ -55,12 +56,17 @@ impl<'a> Iterator for Tokens<'a> {
         let mut end = start + 1;
         match bytes[start] {
             b'{' | b'[' | b'}' | b']' => {}
-            b'"' => {
-                while *bytes.get(end)? != b'"' {
-                    end += if bytes[end] == b'\\' { 2 } else { 1 };
+            b'"' => loop {
+                end += bytes
+                    .get(end..)?
+                    .iter()
+                    .position(|byte| matches!(byte, b'"' | b'\\'))?
+                    + 1;
+                if bytes[end - 1] == b'"' {
+                    break;
                 }
                 end += 1;
-            }
+            },
             _ => {
                 while !matches!(bytes.get(end), None | Some(0..=b' ' | b',' | b'}' | b']')) {
                     end += 1;

@@ -192,14 +192,15 @@ impl Engine {
                     "Cancelled by {}, to ask again with fewer messages.",
                     actor.name
                 );
-                run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
-                    .await?;
-                audit::record(&mut tx, actor, Deed::Cancel {}, &subject(id), Some(&status)).await?;
+                run.cancel(&mut tx, actor, &status, Some(&status)).await?;
                 tx.commit().await?;
-                return self.request_replay(actor, &request).await.map_err(|error| {
-    let why = Problem::from(error);
-    Problem::Conflict(format!("Replay {id} is cancelled and its messages are parked, but the new request failed. {why}")).into()
-});
+                let failed = |error| {
+                    let why = Problem::from(error);
+                    Problem::Conflict(format!(
+                        "Replay {id} is cancelled and its messages are parked, but the new request failed. {why}"
+                    ))
+                };
+                return Ok(self.request_replay(actor, &request).await.map_err(failed)?);
             }
         };
         Err(Problem::Conflict(why.into()).into())

@@ -13,6 +13,8 @@ use crate::{
 };
 
 const CHUNK: usize = 10_000;
+/// Until its statistics have a replay, Postgres takes it for one row, and reads all of it to find a send.
+const LARGE: usize = 1000;
 
 pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<i32>> {
     Ok(
@@ -78,6 +80,11 @@ pub async fn insert(
             .filter(|entry| entry.has_group || !staging.fifo)
             .take(staging.messages as usize);
         add_sends(db, id, draft, REHEARSAL, &Vec::from_iter(fit.copied())).await?;
+    }
+    if draft.entries.len() >= LARGE {
+        query!("ANALYZE (SKIP_LOCKED) sends (replay_id, message_id, stage, state)")
+            .execute(db)
+            .await?;
     }
     Ok(id)
 }

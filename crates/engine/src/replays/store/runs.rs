@@ -123,6 +123,13 @@ pub async fn pause_all(
     pause_running(db, scope, None, status).await
 }
 
+pub async fn unfinished(db: &mut PgConnection) -> Result<Vec<ReplayId>> {
+    let ids = query!(
+        "SELECT id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted') ORDER BY id"
+    );
+    Ok(ids.map(|row| ReplayId(row.id)).fetch_all(db).await?)
+}
+
 /// A replay's id is in its markers and FIFO deduplication ids, so none that a restore forgot may be used again.
 /// The gap is random, because one backup can be restored twice.
 pub async fn skip_ids(db: &mut PgConnection) -> Result<()> {

@@ -6,6 +6,8 @@
 //!   │  └─retry──┘ └─────▶ refused
 //!   └──▶ released, or in_doubt after a FIFO try whose outcome is unknown
 //! ```
+//!
+//! A wave finds its sends by message, whatever the statistics say: `coalesce` hides the other conditions from the indexes.
 
 use nixie_domain::{REHEARSAL, ReplayId, SendState};
 use sqlx::{PgConnection, query, query_as, query_scalar};
@@ -117,7 +119,7 @@ pub async fn intend(db: &mut PgConnection, run: &Run, intents: &[Intent]) -> Res
     query!(
         "UPDATE sends s SET state = 'sending', tried_at = now(), marked = i.marked, payload_digest = i.payload_digest
          FROM unnest($2::bigint[], $3::bool[], $4::bytea[]) AS i (message_id, marked, payload_digest)
-         WHERE s.replay_id = $1 AND s.message_id = i.message_id AND s.message_id = ANY($2) AND s.stage = $5", run.id.0, &messages, &marked, &payloads as _, run.stage,
+         WHERE s.message_id = i.message_id AND s.message_id = ANY($2) AND coalesce(s.replay_id = $1 AND s.stage = $5, false)", run.id.0, &messages, &marked, &payloads as _, run.stage,
     )
     .execute(db)
     .await?;
@@ -151,8 +153,8 @@ pub async fn record(
              unsure_since = coalesce(unsure_since, CASE WHEN o.maybe_sent AND o.state <> 'sent' THEN tried_at END)
          FROM unnest($3::bigint[], $4::send_state[], $5::text[], $6::text[], $7::bool[])
              AS o (message_id, state, sqs_message_id, detail, maybe_sent)
-         WHERE s.replay_id = $1 AND s.message_id = o.message_id AND s.message_id = ANY($3) AND s.state = $2
-           AND (s.stage = 0) = $8", run.id.0, from as _, &messages, &states as _, &ids as _, &details as _, &maybe_sent, run.stage == REHEARSAL,
+         WHERE s.message_id = o.message_id AND s.message_id = ANY($3)
+           AND coalesce(s.replay_id = $1 AND s.state = $2 AND (s.stage = 0) = $8, false)", run.id.0, from as _, &messages, &states as _, &ids as _, &details as _, &maybe_sent, run.stage == REHEARSAL,
     )
     .execute(db)
     .await?;
@@ -199,7 +201,10 @@ pub async fn give_up_on_unknown(db: &mut PgConnection, id: ReplayId) -> Result<(
              state = CASE WHEN group_digest IS NOT NULL AND coalesce(unsure_since, tried_at) > now() - interval '4 minutes'
                  THEN 'waiting' ELSE 'in_doubt' END::send_state
          WHERE replay_id = $1
-           AND (state = 'sending' OR state = 'waiting' AND unsure_since <= now() - interval '4 minutes')",
+           AND (state = 'sending' OR state = 'waiting' AND unsure_since <= now() - interval '4 minutes')
+           -- Or else each wave would walk over the dead index entries of all before it.
+           AND (EXISTS (SELECT FROM stages WHERE replay_id = $1 AND sending > 0)
+               OR (SELECT min(unsure_since) FROM sends WHERE replay_id = $1 AND state = 'waiting' AND unsure_since IS NOT NULL) IS NOT NULL)",
         id.0,
     )
     .execute(db)

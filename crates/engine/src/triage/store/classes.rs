@@ -98,7 +98,7 @@ pub async fn count_tabs(
     account: Option<AccountId>,
 ) -> Result<Vec<i64>> {
     let counts = query_scalar!(
-        r#"WITH alike AS (
+        r#"WITH alike AS MATERIALIZED (
                SELECT min(id) AS id, count(*) FROM classes
                WHERE open + replayed + discarded > 0 AND ($2::int IS NULL OR queue_id = $2) AND is_within(queue_id, $4)
                GROUP BY status, open > 0, assignee_id = $3
