@@ -9,7 +9,7 @@ mod world;
 #[tokio::main]
 async fn main() {
     let seed = std::env::args().skip(1).find(|word| word != "--bench");
-    soak::run(soak::Scale {
+    let reach = soak::run(soak::Scale {
         seed: seed.map_or(1, |seed| seed.parse().expect("the seed is a whole number")),
         messages: 100_000,
         rounds: 20,
@@ -18,4 +18,11 @@ async fn main() {
         restarts: 4,
     })
     .await;
+    assert!(
+        reach.every_blow_met_work
+            && reach.freezes_in_a_step > 0
+            && reach.spoilt_calls > 0
+            && reach.sends_in_doubt > 0,
+        "every promise held, but the faults missed their mark"
+    );
 }

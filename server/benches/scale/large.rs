@@ -26,6 +26,7 @@ pub async fn run(report: &mut Report) {
         queue.set("MaximumMessageSize", &MEBIBYTE.to_string()).await;
     }
     world.proxy = Proxy::start(&endpoint).await.unwrap();
+    world.proxy.delay(ROUND_TRIP);
     world.configure("", &format!("source = '{}'", world.source.url));
     for id in 0..MESSAGES {
         world.dlq.send(&[catalogue(id)]).await;

@@ -36,9 +36,8 @@ pub async fn run(report: &mut Report) {
     }
     let busy = desk.take_times();
     world.sql("VACUUM ANALYZE").await;
-    let (small_world, mut small) = pages::small().await;
+    let (mut small_world, mut small) = pages::small().await;
     let [idle, base] = pages::side_by_side(&mut desk, &mut small).await;
-    drop(small_world);
     desk.compare(report, "at 1,000,000 against 10,000", &idle, &base, 2.0);
     desk.compare(report, "during intake against idle", &busy, &idle, 5.0);
     report.memory("serving pages during intake", peak_memory(&world));
@@ -54,7 +53,20 @@ pub async fn run(report: &mut Report) {
         "Bytes on disk for a replayed message",
         per_message(&world).await,
     );
-    drop(world);
+    jobs(&mut small_world, 10_000).await;
+    for (desk, world) in [(&mut desk, &world), (&mut small, &small_world)] {
+        world.sql("VACUUM ANALYZE").await;
+        desk.follow(world);
+    }
+    let [replayed, base] = pages::side_by_side(&mut desk, &mut small).await;
+    desk.compare(
+        report,
+        "all replayed, against 10,000",
+        &replayed,
+        &base,
+        2.0,
+    );
+    drop((world, small_world));
 
     let mut world = rig().await;
     flood(&world.dlq, 0..TENTH, outage).await;

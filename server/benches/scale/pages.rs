@@ -59,8 +59,13 @@ impl Desk {
     pub async fn load_each(&mut self) {
         for ((_, path), times) in self.pages.iter().zip(&mut self.times) {
             let started = Instant::now();
-            assert_eq!(self.browser.open(path).await.status, 200, "{path}");
+            let page = self.browser.open(path).await;
             times.push(started.elapsed().as_secs_f64() * 1000.0);
+            assert_eq!(page.status, 200, "{path}");
+            assert!(
+                !path.starts_with("/search") || page.text.contains("href=\"/messages/"),
+                "{path} found nothing"
+            );
         }
     }
 

@@ -12,8 +12,24 @@ use tokio::time::sleep;
 
 use crate::world::*;
 
-const ROUND_TRIP: Duration = Duration::from_millis(20);
+pub const ROUND_TRIP: Duration = Duration::from_millis(20);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
+const MATERIALS: [&str; 10] = [
+    "Cotton", "Linen", "Recycled", "Marbled", "Embossed", "Vellum", "Kraft", "Bamboo", "Ivory",
+    "Ruled",
+];
+const GOODS: [&str; 10] = [
+    "letter paper",
+    "envelopes",
+    "postcards",
+    "gift tags",
+    "notebooks",
+    "place cards",
+    "folders",
+    "labels",
+    "sketch pads",
+    "bookmarks",
+];
 
 /// Nixie is not running yet. Postgres is sized as docs/operations.md advises.
 pub async fn rig() -> World {
@@ -26,9 +42,19 @@ pub async fn rig() -> World {
     world
 }
 
-/// About 1 KB, with its own id, customer and secret.
+/// About 1 KB, with its own id, customer and secret, and eight lines from a catalogue of a thousand products.
 pub fn order(id: u32, error: &str) -> Letter {
-    let line = |line: u32| json!({ "sku": format!("SKU-{}", (id + line * 31) % 997), "name": "Cotton letter paper, 80 sheets", "quantity": line + 1, "unitCents": 2200 });
+    let mut random = fastrand::Rng::with_seed(id.into());
+    let line = |_| {
+        let product = random.usize(..1000);
+        let name = format!(
+            "{} {}, pack of {}",
+            MATERIALS[product % 10],
+            GOODS[product / 10 % 10],
+            product / 100 * 10 + 10
+        );
+        json!({ "sku": format!("SKU-{product}"), "name": name, "quantity": random.u8(1..10), "unitCents": 199 + product % 50 * 100 })
+    };
     let order = json!({
         "type": "order.placed", "orderId": id, "email": format!("customer-{id}@example.com"),
         "password": format!("hunter-{id}"), "lines": Vec::from_iter((0..8).map(line)),

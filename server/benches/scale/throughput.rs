@@ -93,6 +93,7 @@ async fn idle(report: &mut Report, world: &World) {
     let before = world.proxy.calls("ReceiveMessage");
     sleep(LONG_POLL * 2).await;
     let polls = world.proxy.calls("ReceiveMessage") - before;
+    assert!(polls > 0, "intake has stopped");
     report.at_most(
         "Long polls at a time on an idle queue",
         polls as f64 / 2.0,

@@ -12,7 +12,6 @@ use crate::{
 const QUEUES: u32 = 200;
 const CLASSES: u32 = 50_000;
 const FLOOD: u32 = 100_000;
-const MOST: f64 = 5.0;
 
 pub async fn run(report: &mut Report) {
     let (_small_world, mut small) = pages::small().await;
@@ -27,6 +26,7 @@ pub async fn run(report: &mut Report) {
     take_in(&mut world).await;
     assert!(world.list("/classes").await.len() > CLASSES as usize);
     compare(report, "with 50,000 classes", &world, &mut small).await;
+    drop(world);
 
     let mut world = rig().await;
     let (mut config, mut others) = (String::new(), vec![]);
@@ -58,7 +58,7 @@ pub async fn run(report: &mut Report) {
     report.at_most(
         "A quiet queue's intake, beside a flood against alone",
         flooded / quiet,
-        MOST,
+        5.0,
         times,
     );
     report.memory("a flood among 200 queues", peak_memory(&world));
@@ -68,7 +68,7 @@ async fn compare(report: &mut Report, when: &str, world: &World, small: &mut Des
     let mut desk = Desk::of(world, 10_000).await;
     world.sql("VACUUM ANALYZE").await;
     let [times, base] = pages::side_by_side(&mut desk, small).await;
-    desk.compare(report, when, &times, &base, MOST);
+    desk.compare(report, when, &times, &base, 2.0);
 }
 
 /// The longest that one message took to be stored and deleted, in any of these queues.

@@ -1,5 +1,6 @@
 //! Under each fault, the destination's own record shows nothing lost and nothing doubled.
 
+use nix::sys::signal::Signal;
 use nixie_sandbox::Fault;
 use serde_json::json;
 
@@ -29,6 +30,27 @@ async fn a_kill_between_send_and_commit_leaves_doubt_and_the_replay_goes_on() {
         .request(json!({}))
         .await
         .refused(422, "No parked message");
+}
+
+#[tokio::test]
+async fn a_process_that_wakes_after_its_lease_changes_nothing() {
+    let mut world = World::start().await;
+    let consumer = world.source.accept_all();
+    world.park(&orders(0..12)).await;
+    world.proxy.inject(SEND, Fault::HoldReply, 1);
+    let replay = world.replay(json!({ "stages": [2] })).await;
+    world.until_hits(1).await;
+    let frozen = world.nixie.take().unwrap();
+    frozen.signal(Signal::SIGSTOP);
+
+    world.end_leases().await;
+    world.serve().await;
+    world.until_state(&replay, "completed").await;
+    frozen.signal(Signal::SIGCONT);
+    // It finishes its wave before it stops.
+    assert_eq!(frozen.terminate().await, Some(0));
+    consumer.expect(&orders(0..12)).await;
+    assert_eq!(world.counts().await, "replayed 10, in_doubt 2");
 }
 
 #[tokio::test]
@@ -274,7 +296,7 @@ async fn a_wave_that_was_held_up_for_half_a_lease_is_not_sent() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_short_soak_keeps_every_promise() {
-    soak::run(soak::Scale {
+    let reach = soak::run(soak::Scale {
         seed: 1,
         messages: 2000,
         rounds: 4,
@@ -283,4 +305,5 @@ async fn a_short_soak_keeps_every_promise() {
         restarts: 1,
     })
     .await;
+    assert!(reach.spoilt_calls > 0, "{reach:?}");
 }

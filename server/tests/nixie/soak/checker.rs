@@ -167,7 +167,12 @@ impl Record {
         finds("doubt hidden", &|record| {
             record.produced[0].shown = Some("replayed".into())
         });
-        finds("too fast", &|record| record.rate /= 2.0);
+        finds("too fast", &|record| {
+            let gap = Duration::from_secs_f64(0.5 / record.rate);
+            for (place, delivery) in (0..).zip(&mut record.delivered) {
+                delivery.sent_at = self.delivered[0].sent_at + gap * place;
+            }
+        });
         finds("trail broken", &|record| record.trail_is_whole = false);
         if self.produced[0].letter.group.is_some() {
             finds("out of order", &|record| record.delivered.reverse());

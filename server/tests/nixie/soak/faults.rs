@@ -14,6 +14,10 @@ const PROCESSES: usize = 3;
 /// Longer than a lease, and than SQS hides a received message.
 const FREEZE: Duration = Duration::from_secs(25);
 
+/// Longer than a step of a replay takes.
+const STEP: Duration = Duration::from_millis(700);
+const FREEZE_TRIES: usize = 12;
+
 const SPOILT_CALLS: [(&str, Fault); 9] = [
     ("ReceiveMessage", Fault::Throttle),
     ("ReceiveMessage", Fault::LoseReply),
@@ -59,14 +63,17 @@ impl<'a> Fleet<'a> {
         fleet
     }
 
-    pub async fn suffer(&mut self, world: &mut World, scale: &Scale) {
+    /// Says how many freezes caught a replay in the middle of a step.
+    pub async fn suffer(&mut self, world: &mut World, scale: &Scale) -> usize {
         let mut random = fastrand::Rng::with_seed(scale.seed);
         let mut blows = Vec::from_iter(
             repeat_n(Blow::Kill, scale.kills)
                 .chain(repeat_n(Blow::Freeze, scale.freezes))
                 .chain(repeat_n(Blow::RestartPostgres, scale.restarts)),
         );
-        random.shuffle(&mut blows);
+        // The rarer blows wait until there are replays to hit.
+        random.shuffle(&mut blows[scale.kills / 3..]);
+        let mut caught = 0;
         for (blow, (action, fault)) in blows.into_iter().zip(SPOILT_CALLS.into_iter().cycle()) {
             world.proxy.inject(action, fault, random.usize(1..=2));
             sleep(MEAN_GAP.mul_f64(2.0 * random.f64())).await;
@@ -81,13 +88,14 @@ impl<'a> Fleet<'a> {
                 }
                 Blow::Freeze => {
                     let nixie = self.remove(&mut random);
-                    nixie.signal(Signal::SIGSTOP);
+                    caught += usize::from(freeze_at_work(&nixie, world).await);
                     self.frozen = Some((nixie, Instant::now() + FREEZE));
                 }
                 Blow::RestartPostgres => world.postgres.restart().await.unwrap(),
             }
         }
         self.thaw().await;
+        caught
     }
 
     async fn thaw(&mut self) {
@@ -108,4 +116,25 @@ impl<'a> Fleet<'a> {
         self.urls.borrow_mut().remove(index);
         self.awake.remove(index)
     }
+}
+
+/// A process holds a lease only during a step, so it is woken and frozen again until a step stands still with it.
+async fn freeze_at_work(nixie: &Nixie, world: &World) -> bool {
+    let leases = async |query: &'static str| {
+        let leases = sqlx::query_scalar::<_, i64>(query).fetch_all(world.db.pool());
+        leases.await.unwrap_or_default()
+    };
+    for _ in 0..FREEZE_TRIES {
+        nixie.signal(Signal::SIGCONT);
+        sleep(STEP).await;
+        nixie.signal(Signal::SIGSTOP);
+        // Older ones were left by the killed.
+        let fresh = leases("SELECT lease FROM replays WHERE lease IS NOT NULL AND due_at > now() + interval '19.5 seconds'").await;
+        sleep(STEP).await;
+        let held = leases("SELECT lease FROM replays WHERE lease IS NOT NULL").await;
+        if fresh.iter().any(|lease| held.contains(lease)) {
+            return true;
+        }
+    }
+    false
 }

@@ -24,10 +24,20 @@ pub struct Scale {
     pub restarts: usize,
 }
 
+/// What the faults met. A run that met little shows little.
+#[derive(Debug)]
+pub struct Reach {
+    pub every_blow_met_work: bool,
+    pub freezes_in_a_step: usize,
+    pub spoilt_calls: usize,
+    pub sends_in_doubt: usize,
+}
+
 /// Panics unless every promise held, and unless the checker notices each one being broken.
-pub async fn run(scale: Scale) {
+pub async fn run(scale: Scale) -> Reach {
     let mut world = World::durable().await;
-    let lasts = faults::MEAN_GAP * scale.kills as u32;
+    // A quarter more than the gaps between kills, since the blows take time too.
+    let lasts = faults::MEAN_GAP * scale.kills as u32 * 5 / 4;
     let fifo_messages = (f64::from(scale.messages) * FIFO_SHARE) as u32;
     let (source, dlq) = world.pair("payments.fifo").await;
     let config = format!(
@@ -52,16 +62,30 @@ pub async fn run(scale: Scale) {
     let operator = Operator::new(&world, &urls, &streams);
     let mut fleet = Fleet::start(&world, &urls).await;
     let soak = async {
-        tokio::join!(
-            fleet.suffer(&mut world, &scale),
+        let suffering = async {
+            let caught = fleet.suffer(&mut world, &scale).await;
+            world.proxy.clear();
+            (
+                caught,
+                streams.iter().all(Stream::is_producing),
+                world.proxy.hits(),
+            )
+        };
+        let ((freezes_in_a_step, every_blow_met_work, spoilt_calls), ..) = tokio::join!(
+            suffering,
             streams[0].produce(),
             streams[1].produce(),
             operator.replay_every_round(),
         );
-        operator.settle_and_finish().await
+        Reach {
+            every_blow_met_work,
+            freezes_in_a_step,
+            spoilt_calls,
+            sends_in_doubt: operator.settle_and_finish().await,
+        }
     };
-    let in_doubt = tokio::select! {
-        in_doubt = soak => in_doubt,
+    let reach = tokio::select! {
+        reach = soak => reach,
         _ = async { tokio::join!(streams[0].consume(), streams[1].consume()) } => unreachable!(),
         () = tokio::time::sleep(lasts * 3 + Duration::from_mins(5)) => panic!("the replays did not finish"),
     };
@@ -81,12 +105,16 @@ pub async fn run(scale: Scale) {
             record.delivered.len()
         );
     }
+    let Reach {
+        every_blow_met_work,
+        freezes_in_a_step,
+        spoilt_calls,
+        sends_in_doubt,
+    } = reach;
     println!(
-        "Seed {}: {} kills, {} freezes, {} restarts of Postgres and {} spoilt calls left {in_doubt} sends in doubt",
-        scale.seed,
-        scale.kills,
-        scale.freezes,
-        scale.restarts,
-        world.proxy.hits()
+        "Seed {}: {} kills, {} freezes ({freezes_in_a_step} in a step), {} restarts of Postgres and {spoilt_calls} spoilt calls \
+         left {sends_in_doubt} sends in doubt. Messages were still arriving at the last blow: {every_blow_met_work}.",
+        scale.seed, scale.kills, scale.freezes, scale.restarts,
     );
+    reach
 }

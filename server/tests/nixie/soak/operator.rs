@@ -84,11 +84,7 @@ impl<'a> Operator<'a> {
             }
         }
 
-        for stream in self.streams {
-            self.request(stream, json!({ "queue": stream.name }), "What was not sent")
-                .await;
-        }
-        while self.push_replays_on().await != Some(0) {
+        while self.request_the_rest().await != Some(0) || self.push_replays_on().await != Some(0) {
             sleep(LOOK_AGAIN).await;
         }
         for stream in self.streams {
@@ -127,6 +123,19 @@ impl<'a> Operator<'a> {
             }
         }
         Some(left)
+    }
+
+    /// Says how many queues still had parked messages.
+    async fn request_the_rest(&self) -> Option<usize> {
+        let mut queues = self.items("/queues").await?;
+        queues.retain(|queue| queue["counts"]["parked"] != 0);
+        for stream in self.streams {
+            if queues.iter().any(|queue| queue["name"] == stream.name) {
+                self.request(stream, json!({ "queue": stream.name }), "What was not sent")
+                    .await;
+            }
+        }
+        Some(queues.len())
     }
 
     async fn request(&self, stream: &Stream, selection: Value, reason: &str) {

@@ -35,8 +35,8 @@ impl Stream {
         lasts: Duration,
     ) -> Self {
         let record = Record {
-            // Hardly more than the producer's, so that it is what holds the replays back.
-            rate: (1.2 * f64::from(messages) / lasts.as_secs_f64()).ceil(),
+            // The producer's, so that the replays always have work, and this is what holds them back.
+            rate: (f64::from(messages) / lasts.as_secs_f64()).ceil(),
             replays: rounds,
             ..Record::default()
         };
@@ -75,11 +75,10 @@ impl Stream {
         }
     }
 
-    /// Parks its messages evenly over most of the run, as a consumer does: in an envelope.
+    /// Parks its messages evenly over the run, as a consumer does: in an envelope.
     pub async fn produce(&self) {
         let ids = Vec::from_iter(0..self.messages);
-        let mut ticks =
-            tokio::time::interval(self.lasts.mul_f64(0.6 * 10.0 / f64::from(self.messages)));
+        let mut ticks = tokio::time::interval(self.lasts.mul_f64(10.0 / f64::from(self.messages)));
         for batch in ids.chunks(10) {
             ticks.tick().await;
             let signed =
@@ -97,6 +96,10 @@ impl Stream {
             });
             self.record.borrow_mut().produced.extend(produced);
         }
+    }
+
+    pub fn is_producing(&self) -> bool {
+        self.record.borrow().produced.len() < self.messages as usize
     }
 
     /// Never ends.
