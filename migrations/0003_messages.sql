@@ -95,10 +95,15 @@ CREATE TABLE classes (
 );
 CREATE INDEX ON classes (root_id) WHERE root_id IS NOT NULL;
 CREATE INDEX ON classes (merged_into) WHERE merged_into IS NOT NULL;
-CREATE INDEX ON classes (id) WHERE status = 'snoozed';
+CREATE INDEX ON classes (status, id) WHERE status <> 'open';
+CREATE INDEX ON classes (assignee_id) WHERE assignee_id IS NOT NULL;
 CREATE INDEX ON classes (id) WHERE status = 'resolved' AND last_seen > excused_until;
 CREATE INDEX ON classes (open, id);
 CREATE INDEX ON classes (queue_id, open, id);
+
+CREATE FUNCTION microseconds(at timestamptz) RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN extract(epoch FROM at AT TIME ZONE 'UTC') * 1e6;
+CREATE INDEX ON classes (microseconds(last_seen), id);
 
 CREATE TYPE removal AS ENUM ('expired', 'erased');
 

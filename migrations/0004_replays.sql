@@ -31,6 +31,8 @@ CREATE TABLE replays (
     due_at timestamptz,
     lease bigint,
     next_send_at timestamptz NOT NULL DEFAULT now(),
+    -- While it waits for its destinations' clocks, when it expects its turn.
+    turn_at timestamptz,
     -- Waves in a row that met trouble, and those among them that left doubt.
     setbacks integer NOT NULL DEFAULT 0,
     doubts integer NOT NULL DEFAULT 0,

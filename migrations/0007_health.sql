@@ -54,7 +54,6 @@ CREATE TABLE alerts (
 );
 CREATE UNIQUE INDEX alert_fires_once ON alerts (queue_id, kind, subject) WHERE resolved_at IS NULL AND kind <> 'new_class';
 CREATE INDEX ON alerts (id) WHERE resolved_at IS NULL;
-CREATE INDEX ON classes (id) WHERE status = 'came_back';
 CREATE INDEX ON alerts (queue_id, fired_at) WHERE kind IN ('first_message', 'new_class');
 
 -- The alert that told of a failing class.

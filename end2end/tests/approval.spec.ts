@@ -123,7 +123,9 @@ test("envelopes that hold no payload can only be replayed verbatim", async ({ pa
 test("a FIFO replay halts when SQS moves its canary back", async ({ page }) => {
   await actAs(page, "triager");
   await openClass(page, classes.refunds);
-  await requestReplay(page, "The refund handler was restarted");
+  await startRequest(page);
+  await setPace(page, { stages: "1, 10", watchSeconds: 600 });
+  await submitRequest(page, "The refund handler was restarted");
   await expect(region(page, "The plan")).toContainText(/payments\.fifo gets \d+, in the order of each group/);
   await approve(page);
   await expect(heading(page)).toContainText("Halted");

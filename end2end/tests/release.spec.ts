@@ -87,7 +87,7 @@ test("a stopped consumer makes the canary inconclusive, and the replay resumes o
   await expect(button(page, "Settle")).toBeHidden();
 });
 
-test("the backlog guard waits for a slow consumer, and a replay can be slowed and paused with all others", async ({
+test("the backlog guard waits for the consumer, and a replay can be slowed and paused with all others", async ({
   page,
 }) => {
   const plan = region(page, "The plan");
@@ -100,7 +100,7 @@ test("the backlog guard waits for a slow consumer, and a replay can be slowed an
   await actAs(page, "triager");
   await openClass(page, classes.tax);
   await switchShop(page, "Restore the tax service");
-  await switchShop(page, "Slow the orders consumer");
+  await switchShop(page, "Stop the orders consumer");
   await startRequest(page);
   await setPace(page);
 
@@ -139,7 +139,7 @@ test("the backlog guard waits for a slow consumer, and a replay can be slowed an
     );
   });
 
-  await switchShop(page, "Speed the orders consumer up");
+  await switchShop(page, "Start the orders consumer");
   await setRate("20");
   await expect(plan).not.toContainText("slowed from");
   await button(page, "Resume").click();

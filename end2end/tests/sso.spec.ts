@@ -203,8 +203,11 @@ test("a callback counts once, and only for the sign-in that this browser began",
   };
   await start();
   await begin(page);
+  // A stream that opened during the sign-out would be refused.
+  const listening = page.waitForResponse("**/events");
   const used = await finish(page, provider, agent);
   await expectAccount(page, "support-agent", "triager");
+  await listening;
   await page.getByRole("banner").locator("summary").click();
   await follow(button(page, "Sign out"));
 

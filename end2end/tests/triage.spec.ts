@@ -31,6 +31,8 @@ test("support signs in and finds out what happened to an order", async ({ page, 
   await follow(button(page, "Sign in"));
 
   await expect(heading(page)).toHaveText("Inbox");
+  // No row is added under the pointer.
+  await page.mouse.move(0, 0);
   await expect(rows(page)).toHaveCount(7);
   await awaitBacklog(page, classes.tax);
   await expect(rows(page).first()).toContainText(classes.tax.title);

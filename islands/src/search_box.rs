@@ -23,7 +23,8 @@ pub fn SearchBox(q: String) -> impl IntoView {
         chosen.set(None);
         spawn_local(async move {
             let found = completions(&typed).await.unwrap_or_default();
-            if asked.get_value() == turn {
+            // A late reply with the same offers keeps the one that is highlighted.
+            if asked.get_value() == turn && *offers.read_untracked() != found {
                 chosen.set(None);
                 offers.set(found);
             }

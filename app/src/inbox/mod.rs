@@ -17,6 +17,9 @@ use crate::{
     ui::*,
 };
 
+/// A tab counts no further.
+const COUNTED: i64 = 1000;
+
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let queue = match query("queue") {
         Some(name) => Some(engine.queue(&actor, &name).await?),
@@ -37,7 +40,9 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         ..ClassFilter::default()
     };
     let classes = engine.classes(&actor, &filter, &paging(50)).await?;
-    let counts = engine.count_tabs(&actor, filter.queue.as_deref()).await?;
+    let counts = engine
+        .count_tabs(&actor, filter.queue.as_deref(), COUNTED)
+        .await?;
     let arrivals = engine
         .arrivals(&actor, filter.queue.as_deref(), query_as("period"))
         .await?;
@@ -50,7 +55,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         tab(
             here_with("tab", Some(each.to_string())),
             words(each).0,
-            Some(count),
+            Some(number(count) + if count == COUNTED { "+" } else { "" }),
             each == shown,
         )
     });

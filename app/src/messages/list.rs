@@ -53,7 +53,7 @@ pub async fn of(
             tab(
                 href,
                 state.map_or("Any state", Labelled::words),
-                counts.map(|counts| in_state(counts, state)),
+                counts.map(|counts| number(in_state(counts, state))),
                 state == selection.state,
             )
         });

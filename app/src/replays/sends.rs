@@ -1,7 +1,7 @@
 //! The messages of a replay, and what became of each.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Replay, ReplayedMessage, SendFilter};
+use nixie_domain::{Actor, Replay, ReplayedMessage, SendFilter, number};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, messages::name_of, ui::*};
@@ -28,7 +28,7 @@ pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Any
         tab(
             here_with("show", show.map(String::from)) + "#sends",
             words,
-            Some(count),
+            Some(number(count)),
             shown.as_deref() == show,
         )
     });

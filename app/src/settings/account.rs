@@ -48,16 +48,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
                         required
                     />
                 </label>
-                <label>
-                    "New password"
-                    <input
-                        type="password"
-                        name="password"
-                        autocomplete="new-password"
-                        placeholder="At least 8 characters"
-                        required
-                    />
-                </label>
+                {new_password("New password")}
                 {submit("Change your password", "primary", &Ok(()))}
             </Form>
         }

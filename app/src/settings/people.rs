@@ -98,16 +98,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
                         "Name"
                         <input name="name" autocomplete="off" autocapitalize="none" required />
                     </label>
-                    <label>
-                        "Password"
-                        <input
-                            type="password"
-                            name="password"
-                            autocomplete="new-password"
-                            placeholder="At least 8 characters"
-                            required
-                        />
-                    </label>
+                    {new_password("Password")}
                     {picker}
                     {submit("Add this person", "primary", &Ok(()))}
                 </Form>
@@ -210,16 +201,7 @@ fn password_card(name: String) -> AnyView {
         <Card title="Reset the password">
             <Form to=ResetPassword::PATH>
                 {hidden("name", name)}
-                <label>
-                    "New password"
-                    <input
-                        type="password"
-                        name="password"
-                        autocomplete="new-password"
-                        placeholder="At least 8 characters"
-                        required
-                    />
-                </label>
+                {new_password("New password")}
                 {submit("Reset the password", "", &Ok(()))}
             </Form>
         </Card>

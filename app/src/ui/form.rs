@@ -127,3 +127,19 @@ pub fn options(
         .map(|(value, words)| option((value.to_string(), words.to_string())))
         .collect()
 }
+
+pub fn new_password(label: &'static str) -> AnyView {
+    view! {
+        <label>
+            {label}
+            <input
+                type="password"
+                name="password"
+                autocomplete="new-password"
+                placeholder="At least 8 characters"
+                required
+            />
+        </label>
+    }
+    .into_any()
+}

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use leptos::prelude::*;
-use nixie_domain::{Paging, Problem, Selection, number};
+use nixie_domain::{Paging, Problem, Selection};
 
 use crate::request::of_request;
 
@@ -85,8 +85,8 @@ fn here_without(dropped: &[&str], name: &str, value: Option<String>) -> String {
 }
 
 /// A link in a `<nav class="tabs">`.
-pub fn tab(href: String, words: &'static str, count: Option<i64>, current: bool) -> AnyView {
-    let count = count.map(|count| view! { " " <span class="count">{number(count)}</span> });
+pub fn tab(href: String, words: &'static str, count: Option<String>, current: bool) -> AnyView {
+    let count = count.map(|count| view! { " " <span class="count">{count}</span> });
     view! { <a href=href aria-current=current.then_some("page")>{words} {count}</a> }.into_any()
 }
 

@@ -59,7 +59,7 @@ impl Database {
             .map_err(|_| unreachable(&"no answer"))?
             .map_err(|cause| unreachable(&cause))?;
         migrate(&mut connection).await.map_err(|cause| {
-Error::Setup(format!(
+            Error::Setup(format!(
                 "cannot migrate the database ({cause}); DATABASE_URL must name a database that Nixie's user owns and no newer Nixie has used"
             ))
         })?;

@@ -126,7 +126,7 @@ impl Cli {
 async fn after_restore(db: &Database) -> Result<()> {
     let cancelled = count(db.after_restore().await?, "unfinished replay");
     println!(
-        "Cancelled {cancelled}. Any parked message may have been sent since the backup, so replay with a list of the keys that are already applied."
+        "Cancelled {cancelled}. Any parked message may have been sent since the backup, so let intake catch up, and replay with a list of the keys that are already applied, leaving out duplicate keys."
     );
     Ok(())
 }

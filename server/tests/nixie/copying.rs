@@ -64,7 +64,8 @@ async fn a_message_that_vanishes_is_kept_marked_and_warned_of() {
     let world = World::with(COPY).await;
     world.dlq.send(&orders(0..2)).await;
     world.until_counts("parked 2").await;
-    world.dlq.accept_all().until_received(2).await;
+    let other_reader = world.dlq.accept_all();
+    other_reader.until_received(2).await;
     until(
         async || world.list("/messages").await,
         |messages| messages.iter().all(|message| message["vanished"] == true),
@@ -167,7 +168,8 @@ async fn a_message_that_vanishes_after_the_request_is_not_sent() {
     world.dlq.send(&orders(0..1)).await;
     world.until_counts("parked 1").await;
     let replay = world.request(json!({})).await.ok();
-    world.dlq.accept_all().until_received(1).await;
+    let other_reader = world.dlq.accept_all();
+    other_reader.until_received(1).await;
     until(
         async || world.get("/messages/1").await,
         |message| message["vanished"] == true,

@@ -93,7 +93,7 @@ async fn a_restored_backup_that_is_served_at_once_sends_again() {
 }
 
 #[tokio::test]
-async fn after_restore_and_a_list_of_applied_keys_send_each_message_once() {
+async fn after_restore_and_a_list_of_applied_keys_apply_each_order_once() {
     let (mut world, consumer, replay) = restored_behind_its_replay().await;
     let prepared = world.run("after-restore").await;
     assert!(
@@ -109,16 +109,23 @@ async fn after_restore_and_a_list_of_applied_keys_send_each_message_once() {
     assert_eq!(world.counts().await, "parked 5");
     assert_eq!(world.list("/messages?q=key:4").await.len(), 1);
 
+    let mut delivered = consumer.received().into_iter();
+    let failed_again = delivered.find(|letter| letter.body == orders(2..3)[0].body);
+    world.park(&[failed_again.unwrap()]).await;
+    assert_eq!(world.counts().await, "parked 6", "its send is forgotten");
+
     let upload = world
         .acting("triager")
         .request(Method::POST, "/key-lists?queue=orders");
-    let applied = Reply::to(upload.body("orderId\n0\n1\n2\n")).await.ok();
+    let applied = Reply::to(upload.body("orderId\n0\n1\n")).await.ok();
     let rest = world
-        .replay(json!({ "already_applied": applied["id"] }))
+        .replay(json!({ "already_applied": applied["id"], "leave_out": ["duplicate_key"] }))
         .await;
     assert!(text(&rest["id"]).parse::<u32>().unwrap() > 100_000);
     world.until_state(&rest, "completed").await;
-    consumer.expect(&orders(0..5)).await;
+    consumer
+        .expect(&[orders(0..3), orders(2..5)].concat())
+        .await;
 }
 
 #[tokio::test]
@@ -138,9 +145,15 @@ async fn every_parked_message_goes_back_into_sqs_as_it_arrived() {
             ..letter
         });
         world.park(&letters).await;
+        world
+            .park(&[Letter {
+                group: group.clone(),
+                ..letter("Too late")
+            }])
+            .await;
 
         let request = format!(
-            "request --queue orders --send verbatim --destination {} --stages --rate 500 \
+            "request --queue orders --through 3 --send verbatim --destination {} --stages --rate 500 \
              --reason Leaving --cause-fixed --consumer-idempotent --json",
             keep.url.rsplit('/').next().unwrap()
         );
@@ -150,7 +163,7 @@ async fn every_parked_message_goes_back_into_sqs_as_it_arrived() {
             .await
             .ok();
         assert_eq!(replay["plan"]["left_out"], json!([]));
-        world.until_counts("replayed 3").await;
+        world.until_counts("parked 1, replayed 3").await;
         world
             .until_replay(&replay, |replay| {
                 replay["stages"][0]["watch_until"].is_string()
@@ -161,6 +174,12 @@ async fn every_parked_message_goes_back_into_sqs_as_it_arrived() {
             "completed"
         );
         world.kill().await;
+        let left = world.run("audit reconcile orders").await;
+        assert!(
+            left.out
+                .starts_with("4 taken in = 1 parked + 0 reserved + 3 replayed + 0 in doubt"),
+            "{left:?}"
+        );
 
         let consumer = keep.accept_all();
         consumer.expect(&letters).await;

@@ -45,6 +45,27 @@ async fn replays_into_one_destination_share_the_lowest_rate_across_processes() {
 }
 
 #[tokio::test]
+async fn replays_into_one_destination_take_turns() {
+    let world = World::start().await;
+    world.park(&orders(0..600)).await;
+    for through in ["200", "400", "600"] {
+        let selection = json!({ "queue": "orders", "through": through });
+        world
+            .replay(json!({ "selection": selection, "rate_per_second": 10 }))
+            .await;
+    }
+    let sent = async || {
+        let replays = world.list("/replays").await;
+        Vec::from_iter(replays.iter().map(|replay| outcomes(replay)[0]))
+    };
+    let before = until(sent, |sent| !sent.contains(&0)).await;
+    let gains = async || Vec::from_iter(sent().await.iter().zip(&before).map(|(a, b)| a - b));
+    let gains = until(gains, |gains| gains.iter().sum::<u64>() >= 60).await;
+    let spread = gains.iter().max().unwrap() - gains.iter().min().unwrap();
+    assert!(spread <= 6, "{gains:?} are more than three waves apart");
+}
+
+#[tokio::test]
 async fn the_backlog_guard_waits_while_the_destination_is_full() {
     let world = World::start().await;
     world.source.send(&orders(100..104)).await;

@@ -62,6 +62,25 @@ async fn markup_stays_text_on_every_page() {
 }
 
 #[tokio::test]
+async fn an_inbox_tab_counts_up_to_a_thousand_classes() {
+    let world = World::start().await;
+    world.park(&orders(0..1)).await;
+    let copies = "INSERT INTO classes (queue_id, fingerprint, fingerprint_version, edition, title, format, has_error,
+            first_seen, last_seen, parked, status)
+        SELECT queue_id, n, fingerprint_version, edition, title, format, has_error, first_seen, last_seen, 1,
+            CASE WHEN n <= 7 THEN 'came_back' ELSE 'open' END::class_status
+        FROM classes, generate_series(1, 1200) n";
+    world.sql(copies).await;
+    let page = Browser::signed_in(&world, "viewer").await.open("/").await;
+    let (_, tabs) = page.text.split_once("Classes to show").unwrap();
+    let counts = tabs.split("<span class=\"count\">").skip(1).take(6);
+    assert_eq!(
+        Vec::from_iter(counts.map(|rest| rest.split('<').next().unwrap())),
+        ["1,000+", "0", "7", "0", "0", "1,000+"]
+    );
+}
+
+#[tokio::test]
 async fn pages_have_true_statuses_and_a_policy_that_allows_only_their_own_scripts() {
     let world = World::start().await;
     let browser = Browser::signed_in(&world, "viewer").await;

@@ -228,7 +228,11 @@ async fn of_two_approvals_or_requests_at_once_one_counts() {
 async fn pause_resume_and_cancel_account_for_every_message() {
     let world = World::start().await;
     let consumer = world.source.accept_all();
-    world.park(&orders(0..200)).await;
+    // One at a time, since a standard queue keeps no order.
+    for order in orders(0..30) {
+        world.park(&[order]).await;
+    }
+    world.park(&orders(30..200)).await;
     let replay = world.replay(json!({ "rate_per_second": 4 })).await;
     consumer.until_received(1).await;
     world.control(&replay, "pause").await.ok();

@@ -86,7 +86,7 @@ async fn only_a_marker_that_nixie_signed_counts() {
     world
         .park(&[letter("forged").with("nixie.replay", "String", format!("1.1.{}", "0".repeat(32)))])
         .await;
-    assert_eq!(world.counts().await, "parked 1, replayed 1");
+    world.until_counts("parked 1, replayed 1").await;
     world
         .park(&[Letter {
             body: "changed by its consumer".into(),

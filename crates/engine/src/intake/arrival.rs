@@ -14,9 +14,12 @@ use crate::{
     replays::Clues,
 };
 
-/// Batches take turns for the cores, so that a flooded queue delays another by little.
-static READERS: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(available_parallelism().map_or(1, usize::from)));
+/// Batches take turns for the cores.
+static READERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
+
+pub fn cores() -> usize {
+    available_parallelism().map_or(1, usize::from)
+}
 
 /// A received message, read, masked and sealed. Its clear bytes are gone by the time it is stored.
 pub struct Arrival {

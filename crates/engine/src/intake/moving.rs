@@ -5,10 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{sync::Semaphore, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::{Arrival, health::Health};
+use super::{Arrival, arrival::cores, health::Health};
 use crate::{
     Engine,
     aws::{AwsError, LONGEST_POLL, VISIBILITY},
@@ -32,6 +32,7 @@ pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
         queue,
         stop,
         health,
+        readers: Arc::new(Semaphore::new((cores() - 1).max(1))),
         polls: JoinSet::new(),
         deletes: JoinSet::new(),
         width: 1,
@@ -53,6 +54,8 @@ struct Intake {
     health: Health,
     /// By which the last commit was filed, and so most likely the next.
     scheme: Arc<Scheme>,
+    /// A flood leaves one core to pages and to other queues.
+    readers: Arc<Semaphore>,
     polls: JoinSet<Result<Batch, AwsError>>,
     deletes: JoinSet<Result<(), AwsError>>,
     /// How many polls to keep open: one while the queue is quiet, since SQS bills by the request.
@@ -133,7 +136,7 @@ impl Intake {
                 self.queue.settings.clone(),
                 self.stop.clone(),
             );
-            let scheme = self.scheme.clone();
+            let (scheme, readers) = (self.scheme.clone(), self.readers.clone());
             let wait = if self.proven && self.width == 1 {
                 LONGEST_POLL
             } else {
@@ -148,6 +151,7 @@ impl Intake {
                     received = engine.aws.receive(&queue.url, wait, VISIBILITY) => received?,
                     () = given_up => vec![],
                 };
+                let _turn = readers.acquire().await;
                 Ok(Arrival::read_all(engine.keys, scheme, received).await)
             });
         }

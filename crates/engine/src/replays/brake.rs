@@ -2,7 +2,7 @@
 
 use nixie_domain::{Action, Actor, Changed, Deed};
 
-use super::{store::runs, subject};
+use super::{decisions::done_by, store::runs, subject};
 use crate::{Engine, Result, audit, queues, text};
 
 impl Engine {
@@ -10,10 +10,7 @@ impl Engine {
     pub async fn pause_all_replays(&self, actor: &Actor, reason: &str) -> Result<Changed> {
         self.db.authorize(actor, Action::Pause, "replays").await?;
         let reason = text::optional("reason", reason)?;
-        let why = reason
-            .as_ref()
-            .map_or(".".into(), |reason| format!(": {reason}"));
-        let status = format!("Paused with every other replay by {}{why}", actor.name);
+        let status = done_by("Paused with every other replay", actor, reason.as_deref());
         let mut tx = self.db.write().await?;
         let scope = queues::scope(&mut tx, actor, Action::Pause).await?;
         let replays = runs::pause_all(&mut tx, scope.as_deref(), &status).await?;

@@ -25,12 +25,7 @@ impl Engine {
             Control::Reject | Control::Promote => Some(text::required("reason", reason)?),
             _ => text::optional("reason", reason)?,
         };
-        let by = |done: &str| {
-            let why = reason
-                .as_ref()
-                .map_or(".".into(), |reason| format!(": {reason}"));
-            format!("{done} by {}{why}", actor.name)
-        };
+        let by = |done| done_by(done, actor, reason.as_deref());
         let (deed, status) = match control {
             Control::Reject => (Deed::Reject {}, Some(by("Rejected"))),
             Control::Pause => (Deed::Pause {}, Some(by("Paused"))),
@@ -200,4 +195,10 @@ pub(super) async fn conclude(mut tx: Tx, id: ReplayId) -> Result<Replay> {
     let replay = views::replay(&mut tx, id).await?;
     tx.commit().await?;
     Ok(replay)
+}
+
+/// A replay's status after a person's decision.
+pub(super) fn done_by(done: &str, actor: &Actor, reason: Option<&str>) -> String {
+    let why = reason.map_or(".".into(), |reason| format!(": {reason}"));
+    format!("{done} by {}{why}", actor.name)
 }

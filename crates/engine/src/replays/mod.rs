@@ -17,6 +17,7 @@ mod sending;
 mod store;
 mod transitions;
 mod watching;
+mod wave;
 mod worker;
 
 use nixie_domain::ReplayId;

@@ -5,13 +5,18 @@ use std::time::Duration;
 use nixie_domain::{ReplayState, count, number};
 use tokio_util::sync::CancellationToken;
 
-use super::store::{Lease, Run, leases, paces, runs};
+use super::store::{
+    Lease, Run, leases,
+    paces::{self, Share},
+    runs,
+};
 use crate::{Engine, Result, database::Tx};
 
 /// A wave is this much sending at the rate, which bounds what one crash leaves in doubt.
 const WAVE_SECONDS: f64 = 0.2;
 const MAX_WAVE: usize = 500;
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
+const GIVE_WAY: Duration = Duration::from_millis(25);
 
 /// The size and speed of the next wave.
 #[derive(Clone, Copy)]
@@ -51,9 +56,10 @@ impl Engine {
                 LOOK_AGAIN
             }
             Ok(room) => {
-                let rate = paces::shared_rate(&mut tx, &run).await?;
+                let Share { rate, is_behind } = paces::share(&mut tx, &run).await?;
                 let paid = paces::lock(&mut tx, &run, rate).await?;
-                if paid <= run.now {
+                if paid <= run.now && !is_behind {
+                    paces::expect_turn(&mut tx, &run, None).await?;
                     // After a setback one message tests the way, so that an outage puts little in doubt.
                     let messages = if run.setbacks > 0 {
                         1
@@ -64,7 +70,11 @@ impl Engine {
                         .send_wave(tx, run, lease, Allowance { messages, rate }, stop)
                         .await;
                 }
-                (paid - run.now).unsigned_abs().min(LOOK_AGAIN)
+                paces::expect_turn(&mut tx, &run, Some(paid.max(run.now))).await?;
+                match paid > run.now {
+                    true => (paid - run.now).unsigned_abs().min(LOOK_AGAIN),
+                    false => GIVE_WAY,
+                }
             }
         };
         leases::release(&mut tx, lease, Some(wait)).await?;

@@ -1,6 +1,7 @@
 //! The index lists every message with a word before a page can start, and in an outage a million have
 //! the same words. So a search first reads the next few messages, which is enough where matches are dense.
 
+use futures::TryStreamExt;
 use nixie_domain::Tally;
 use sqlx::PgConnection;
 
@@ -22,7 +23,7 @@ pub async fn pick(
     if let Some(picker) = picker.one_by_one() {
         let start = match after {
             Some(id) => id,
-            None if newest_first => store::newest(db).await?.0 + 1,
+            None if newest_first => past_newest(db, &picker).await?,
             None => 0,
         };
         if is_dense(db, &picker, newest_first, start).await? {
@@ -33,7 +34,9 @@ pub async fn pick(
             }
         }
     }
-    store::pick(db, picker, newest_first, after, rows).await
+    store::pick(db, picker, newest_first, after, rows)
+        .try_collect()
+        .await
 }
 
 pub async fn tally(
@@ -42,7 +45,7 @@ pub async fn tally(
     at_most: Option<i64>,
 ) -> Result<Vec<Tally>> {
     if let Some((picker, at_most)) = picker.one_by_one().zip(at_most) {
-        let start = store::newest(db).await?.0 + 1;
+        let start = past_newest(db, &picker).await?;
         if is_dense(db, &picker, true, start).await? {
             let after = start - at_most.saturating_mul(DENSE);
             let tallies = store::tally(db, &picker, Some(after), Some(at_most)).await?;
@@ -53,6 +56,15 @@ pub async fn tally(
         }
     }
     store::tally(db, picker, None, at_most).await
+}
+
+/// What has arrived after `through` never matches, and would make any search look sparse.
+async fn past_newest(db: &mut PgConnection, picker: &Picker) -> Result<i64> {
+    let newest = store::newest(db).await?.0;
+    Ok(picker
+        .through
+        .map_or(newest, |through| through.clamp(0, newest))
+        + 1)
 }
 
 async fn is_dense(

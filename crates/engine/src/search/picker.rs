@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use futures::TryStreamExt;
 use nixie_domain::{
     Actor, Age, Filter, MAX_REPLAY_SIZE, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem,
     Search, Selection, number,
@@ -23,7 +24,7 @@ pub struct Picker {
     class: Option<i64>,
     pub(super) state: Option<MessageState>,
     ids: Option<Vec<i64>>,
-    through: Option<i64>,
+    pub(super) through: Option<i64>,
     replay: Option<i64>,
     key_list: Option<i64>,
     words: Option<Vec<i64>>,
@@ -210,14 +211,14 @@ impl Picker {
             }
         }
 
-        let rows = store::pick(db, &picker, false, None, MAX_REPLAY_SIZE as i64 + 1).await?;
-        let why = match rows.len() {
+        let mut by_queue = BTreeMap::<_, Vec<_>>::new();
+        let mut rows = store::pick(db, &picker, false, None, MAX_REPLAY_SIZE as i64 + 1);
+        while let Some((id, queue)) = rows.try_next().await? {
+            by_queue.entry(queue).or_default().push(id);
+        }
+        let why = match by_queue.values().map(Vec::len).sum::<usize>() {
             0 => format!("No {state} message matches the selection."),
             1..=MAX_REPLAY_SIZE => {
-                let mut by_queue = BTreeMap::<_, Vec<_>>::new();
-                for (id, queue) in rows {
-                    by_queue.entry(queue).or_default().push(id);
-                }
                 return Ok(by_queue
                     .into_iter()
                     .map(|(queue, ids)| Picked { queue, ids })
@@ -252,9 +253,6 @@ impl Picker {
 pub async fn with_key(db: &mut PgConnection, actor: &Actor, key: &str) -> Result<Vec<i64>> {
     let mut picker = Picker::new(db, actor, &Selection::default()).await?;
     picker.take_filter(db, Filter::Key, storable(key)).await?;
-    Ok(store::pick(db, &picker, false, None, i64::MAX)
-        .await?
-        .into_iter()
-        .map(|(id, _)| id)
-        .collect())
+    let rows = store::pick(db, &picker, false, None, i64::MAX);
+    rows.map_ok(|(id, _)| id).try_collect().await
 }

@@ -6,13 +6,13 @@ use super::Picker;
 use crate::{Result, database::counts};
 
 /// The ids of the matching messages, each with its queue's.
-pub async fn pick(
-    db: &mut PgConnection,
+pub fn pick<'a>(
+    db: &'a mut PgConnection,
     picker: &Picker,
     newest_first: bool,
     after: Option<i64>,
     rows: i64,
-) -> Result<Vec<(i64, i32)>> {
+) -> impl Stream<Item = Result<(i64, i32)>> + Unpin + use<'a> {
     // One short index scan for each state, merged, so that a page costs the same in any class.
     // Given `state =`, Postgres would read a large class by id, and all of it for a state that it lacks.
     let rows = query!(
@@ -32,7 +32,7 @@ pub async fn pick(
         after.unwrap_or(if newest_first { i64::MAX } else { 0 }),
         rows,
     );
-    Ok(rows.map(|row| (row.id, row.queue_id)).fetch_all(db).await?)
+    rows.map(|row| (row.id, row.queue_id)).fetch(db).err_into()
 }
 
 /// The same, among the next `span` ids from `start`.

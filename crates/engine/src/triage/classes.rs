@@ -1,4 +1,6 @@
-use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, Deed, Page, Paging};
+use nixie_domain::{
+    Action, Actor, Class, ClassFilter, ClassId, ClassOrder, ClassTab, Deed, Page, Paging,
+};
 
 use super::store::classes::{self, Listing};
 use crate::{Engine, Result, accounts, audit, queues, text};
@@ -28,15 +30,27 @@ impl Engine {
         Ok(paging.page(classes, |class| [key(class), class.id.0]))
     }
 
-    /// How many classes are in each of [`nixie_domain::ClassTab::ALL`].
-    pub async fn count_tabs(&self, actor: &Actor, queue: Option<&str>) -> Result<Vec<i64>> {
+    /// How many classes are in each of [`ClassTab::ALL`], counting no further than `at_most`.
+    pub async fn count_tabs(
+        &self,
+        actor: &Actor,
+        queue: Option<&str>,
+        at_most: i64,
+    ) -> Result<Vec<i64>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let mut tx = self.db.read().await?;
-        let (queue, scope) = (
-            queues::id_named(&mut tx, actor, queue).await?,
-            queues::seen_by(&mut tx, actor).await?,
-        );
-        classes::count_tabs(&mut tx, queue, scope.as_deref(), actor.id).await
+        let mut listing = Listing {
+            queue: queues::id_named(&mut tx, actor, queue).await?,
+            scope: queues::seen_by(&mut tx, actor).await?,
+            account: actor.id,
+            ..Listing::default()
+        };
+        let mut counts = vec![];
+        for &tab in ClassTab::ALL {
+            listing.filter.tab = Some(tab);
+            counts.push(classes::count(&mut tx, &listing, at_most).await?);
+        }
+        Ok(counts)
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {

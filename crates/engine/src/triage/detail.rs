@@ -32,14 +32,14 @@ impl Engine {
     ) -> Result<Vec<MessageDetail>> {
         let messages = messages::load(db, ids).await?;
         let kept = messages.iter().filter(|message| message.removed.is_none());
-        let (mut schemes, mut opened) = (HashMap::new(), vec![]);
+        let (mut pointers_by_queue, mut opened) = (HashMap::new(), vec![]);
         for arrivals in
             messages::arrivals(db, &Vec::from_iter(kept.map(|message| message.id.0))).await?
         {
-            if let Entry::Vacant(unknown) = schemes.entry(arrivals.queue) {
+            if let Entry::Vacant(unknown) = pointers_by_queue.entry(arrivals.queue) {
                 unknown.insert(Arc::new(grouping::pointers_of(db, arrivals.queue).await?));
             }
-            let pointers = schemes[&arrivals.queue].clone();
+            let pointers = pointers_by_queue[&arrivals.queue].clone();
             opened.push(Opened::new(&self.keys, arrivals, pointers)?);
         }
         let names = column(&opened, |one| {

@@ -78,14 +78,11 @@ impl Arguments {
             }
             Command::Watch { id } => watch(&client, id).await?,
         };
-        println!(
-            "{}",
-            if self.json {
-                serde_json::to_string_pretty(&replay)?
-            } else {
-                show::describe(&replay, &self.remote.url)
-            }
-        );
+        super::print(if self.json {
+            serde_json::to_string_pretty(&replay)?
+        } else {
+            show::describe(&replay, &self.remote.url)
+        })?;
         match (&self.command, replay.state, replay.counts.in_doubt) {
             (Command::Watch { .. }, ReplayState::Completed, doubts @ 1..) => {
                 bail!("replay {} completed with {doubts} in doubt", replay.id)

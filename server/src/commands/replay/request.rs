@@ -23,6 +23,9 @@ pub struct Request {
     /// These messages
     #[arg(long, group = "selection", value_name = "ID", value_delimiter = ',')]
     message: Option<Vec<MessageId>>,
+    /// Only messages up to this id. Ids rise in the order of first arrival
+    #[arg(long, value_name = "ID")]
+    through: Option<MessageId>,
 
     /// What was wrong, and what has changed
     #[arg(long)]
@@ -93,6 +96,7 @@ impl Request {
                 class: self.class,
                 q: self.search.clone(),
                 messages: self.message.clone(),
+                through: self.through,
                 ..Selection::default()
             },
             reason: self.reason.clone(),

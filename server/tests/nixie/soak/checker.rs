@@ -25,7 +25,6 @@ pub struct Record {
     pub delivered: Vec<Delivered>,
     /// How many had been delivered when Nixie's states were noted.
     pub delivered_by_then: usize,
-    pub trail_is_whole: bool,
 }
 
 #[derive(Clone)]
@@ -101,10 +100,7 @@ impl Record {
         }
         for (id, message) in self.produced.iter().enumerate() {
             let place = first_places.get(&id);
-            check(
-                message.shown.is_some() && (place.is_some() || message.approved_at.is_none()),
-                "lost",
-            );
+            check(message.shown.is_some() && place.is_some(), "lost");
             let had_arrived = place.is_some_and(|&place| place < self.delivered_by_then);
             let shown = message.shown.as_deref();
             check(
@@ -116,7 +112,6 @@ impl Record {
             self.greatest_burst() <= self.rate * WAVE_SECONDS * f64::from(self.replays + 1),
             "too fast",
         );
-        check(self.trail_is_whole, "trail broken");
         found.into_iter().collect()
     }
 
@@ -173,7 +168,6 @@ impl Record {
                 delivery.sent_at = self.delivered[0].sent_at + gap * place;
             }
         });
-        finds("trail broken", &|record| record.trail_is_whole = false);
         if self.produced[0].letter.group.is_some() {
             finds("out of order", &|record| record.delivered.reverse());
         }

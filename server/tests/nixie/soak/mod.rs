@@ -9,7 +9,7 @@ use std::{cell::RefCell, time::Duration};
 
 use nixie_sandbox::Proxy;
 
-use self::{checker::Record, faults::Fleet, operator::Operator, stream::Stream};
+use self::{faults::Fleet, operator::Operator, stream::Stream};
 use crate::world::*;
 
 const FIFO_SHARE: f64 = 0.2;
@@ -90,13 +90,10 @@ pub async fn run(scale: Scale) -> Reach {
         () = tokio::time::sleep(lasts * 3 + Duration::from_mins(5)) => panic!("the replays did not finish"),
     };
 
-    let trail = world.run("audit verify").await;
     for stream in &streams {
-        let record = Record {
-            trail_is_whole: trail.status == 0 && operator.reconciles(stream).await,
-            ..stream.record.take()
-        };
-        assert_eq!(record.findings(), [""; 0], "{}: {trail:?}", stream.name);
+        let record = stream.record.take();
+        assert_eq!(record.findings(), [""; 0], "{}", stream.name);
+        assert!(operator.reconciles(stream).await, "{}", stream.name);
         record.show_that_it_can_fail();
         println!(
             "{}: {} produced, {} approved and delivered once each",
@@ -105,6 +102,7 @@ pub async fn run(scale: Scale) -> Reach {
             record.delivered.len()
         );
     }
+    check_the_trail(&world).await;
     let Reach {
         every_blow_met_work,
         freezes_in_a_step,
@@ -117,4 +115,16 @@ pub async fn run(scale: Scale) -> Reach {
         scale.seed, scale.kills, scale.freezes, scale.restarts,
     );
     reach
+}
+
+/// It must verify, and no longer once an event is changed.
+async fn check_the_trail(world: &World) {
+    let whole = world.run("audit verify").await;
+    assert_eq!(whole.status, 0, "{whole:?}");
+    world
+        .sql("ALTER TABLE audit_events DISABLE TRIGGER append_only")
+        .await;
+    world.sql("UPDATE audit_events SET actor = 'nobody' WHERE seq = (SELECT max(seq) / 2 FROM audit_events)").await;
+    let changed = world.run("audit verify").await;
+    assert_eq!(changed.status, 1, "{changed:?}");
 }

@@ -1,7 +1,7 @@
 //! The people: they request, approve and settle through whichever process answers.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::HashMap,
     time::{Duration, SystemTime},
 };
@@ -20,6 +20,7 @@ pub struct Operator<'a> {
     tokens: HashMap<&'static str, String>,
     urls: &'a RefCell<Vec<String>>,
     streams: &'a [Stream],
+    withholding: Cell<bool>,
 }
 
 impl<'a> Operator<'a> {
@@ -30,6 +31,7 @@ impl<'a> Operator<'a> {
             tokens: tokens.into(),
             urls,
             streams,
+            withholding: true.into(),
         }
     }
 
@@ -44,7 +46,7 @@ impl<'a> Operator<'a> {
     }
 
     /// Notes what Nixie shows, settles its doubts by the destination's record, and replays what is
-    /// then parked. Says how many doubts there were.
+    /// then parked or withheld. Says how many doubts there were.
     pub async fn settle_and_finish(&self) -> usize {
         for stream in self.streams {
             stream.dlq.until_depth(0).await;
@@ -84,6 +86,7 @@ impl<'a> Operator<'a> {
             }
         }
 
+        self.withholding.set(false);
         while self.request_the_rest().await != Some(0) || self.push_replays_on().await != Some(0) {
             sleep(LOOK_AGAIN).await;
         }
@@ -154,7 +157,8 @@ impl<'a> Operator<'a> {
     /// Says how many have yet to complete. Other replays keep the queues busy, so no watch would pass by itself.
     async fn push_replays_on(&self) -> Option<usize> {
         let mut replays = self.items("/replays").await?;
-        replays.retain(|replay| replay["state"] != "completed" && replay["reason"] != WITHHELD);
+        let is_withheld = |replay: &Value| self.withholding.get() && replay["reason"] == WITHHELD;
+        replays.retain(|replay| replay["state"] != "completed" && !is_withheld(replay));
         for replay in &replays {
             let stage = &replay["stages"][replay["stage"].as_u64().unwrap() as usize - 1];
             let decision = match text(&replay["state"]) {

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::checker::{Delivered, Produced, Record};
 use crate::world::*;
 
-/// Every hundredth message has this error. Its replay is requested, and never approved.
+/// Every hundredth message has this error. Its replay is requested, and approved only after the last fault.
 pub const WITHHELD: &str = "withheld";
 const GROUPS_IN_A_ROUND: u32 = 20;
 
@@ -66,11 +66,13 @@ impl Stream {
     fn payload(&self, id: u32) -> Letter {
         let padding = "Größe 💌 ".repeat(70);
         Letter {
-            group: self
-                .source
-                .url
-                .ends_with(".fifo")
-                .then(|| format!("{}-{}", self.round_of(id), id % GROUPS_IN_A_ROUND)),
+            group: self.source.url.ends_with(".fifo").then(|| {
+                format!(
+                    "{}-{}",
+                    self.error_of(id).replace(' ', "-"),
+                    id % GROUPS_IN_A_ROUND
+                )
+            }),
             ..letter(json!({ "orderId": id, "note": padding }))
         }
     }

@@ -7,7 +7,7 @@ use sqlx::{PgConnection, query, query_scalar};
 
 use crate::{Result, keys::random};
 
-const LEASE_SECONDS: f64 = 20.0;
+pub const LEASE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy)]
 pub struct Lease {
@@ -21,7 +21,7 @@ pub async fn claim(db: &mut PgConnection) -> Result<Option<Lease>> {
         "UPDATE replays SET lease = $1, due_at = now() + make_interval(secs => $2)
          WHERE id = (SELECT id FROM replays WHERE due_at <= now() ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
          RETURNING id",
-        token, LEASE_SECONDS,
+        token, LEASE.as_secs_f64(),
     );
     Ok(id.fetch_optional(db).await?.map(|id| Lease {
         replay: ReplayId(id),
@@ -39,7 +39,7 @@ pub async fn until_next(db: &mut PgConnection) -> Result<Option<Duration>> {
 pub async fn renew(db: &mut PgConnection, lease: Lease) -> Result<()> {
     query!(
         "UPDATE replays SET due_at = clock_timestamp() + make_interval(secs => $3) WHERE id = $1 AND lease = $2",
-        lease.replay.0, lease.token, LEASE_SECONDS,
+        lease.replay.0, lease.token, LEASE.as_secs_f64(),
     )
     .execute(db)
     .await?;

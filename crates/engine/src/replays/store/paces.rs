@@ -1,7 +1,7 @@
 //! One clock for each destination, which every replay and process shares.
 
 use nixie_domain::REHEARSAL;
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_as};
 use time::{Duration, OffsetDateTime};
 
 use super::Run;
@@ -15,20 +15,45 @@ fn destinations(run: &Run) -> Vec<&str> {
         .collect()
 }
 
-/// The lowest rate among the replays that are sending to any of this one's destinations.
-pub async fn shared_rate(db: &mut PgConnection, run: &Run) -> Result<f64> {
-    let lowest = query_scalar!(
-        "SELECT min(rate) FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
-         WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
-             r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
-         ) ?| $1",
+/// How a replay stands among those that are sending to any of its destinations.
+pub struct Share {
+    /// The lowest of their rates.
+    pub rate: f64,
+    /// Whether it is the turn of one that has waited longer. A turn lapses, since its worker may have died.
+    pub is_behind: bool,
+}
+
+pub async fn share(db: &mut PgConnection, run: &Run) -> Result<Share> {
+    let share = query_as!(
+        Share,
+        r#"SELECT least(min(rate), $3) AS "rate!",
+               bool_or(next_send_at < $4 AND turn_at <= $5 AND turn_at > $5 - interval '2 seconds') IS TRUE AS "is_behind!"
+           FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
+           WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
+               r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
+           ) ?| $1"#,
         &destinations(run) as _,
         REHEARSAL,
+        run.rate,
+        run.next_send_at,
+        run.now,
     );
-    Ok(lowest
-        .fetch_one(db)
-        .await?
-        .map_or(run.rate, |lowest| lowest.min(run.rate)))
+    Ok(share.fetch_one(db).await?)
+}
+
+pub async fn expect_turn(
+    db: &mut PgConnection,
+    run: &Run,
+    at: Option<OffsetDateTime>,
+) -> Result<()> {
+    query!(
+        "UPDATE replays SET turn_at = $2 WHERE id = $1 AND turn_at IS DISTINCT FROM $2",
+        run.id.0,
+        at,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
 }
 
 /// Locks the clocks, and says when the last wave will have been paid for.

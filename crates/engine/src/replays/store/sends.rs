@@ -7,7 +7,8 @@
 //!   └──▶ released, or in_doubt after a FIFO try whose outcome is unknown
 //! ```
 //!
-//! A wave finds its sends by message, whatever the statistics say: `coalesce` hides the other conditions from the indexes.
+//! A wave finds its sends by message, whatever the statistics say: `coalesce` hides the other conditions from the
+//! indexes, and keeps the planner from guessing that they leave one row.
 
 use nixie_domain::{REHEARSAL, ReplayId, SendState};
 use sqlx::{PgConnection, query, query_as, query_scalar};
@@ -89,6 +90,7 @@ impl Outcome {
     }
 }
 
+/// Given `stage =`, Postgres would read a new replay by message, past all that earlier waves have sent.
 pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Vec<Waiting>> {
     let waiting = query_as!(
         Waiting,
@@ -100,8 +102,8 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
                      AND failed.state IN ('returned', 'in_doubt', 'refused', 'released')
                ) AS "group_failed!",
                stage > 0 AND NOT vanished AND has_vanished(message_id) AS "vanished!"
-           FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage = $2
-           ORDER BY message_id LIMIT $3"#,
+           FROM sends s WHERE replay_id = $1 AND state = 'waiting' AND stage BETWEEN $2 AND $2
+           ORDER BY stage, message_id LIMIT $3"#,
         run.id.0,
         run.stage,
         rows as i64,

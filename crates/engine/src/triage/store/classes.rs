@@ -1,6 +1,5 @@
 use nixie_domain::{
-    AccountId, Class, ClassFilter, ClassId, ClassStatus, ClassTab, Hold, Nature, Problem, RuleId,
-    Timestamp,
+    AccountId, Class, ClassFilter, ClassId, ClassStatus, Hold, Nature, Problem, RuleId, Timestamp,
 };
 use sqlx::{PgConnection, query, query_scalar};
 
@@ -33,7 +32,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
                    SELECT id FROM messages WHERE (class_id, state) >= (c.id, 'parked') AND c.parked > 0
                    ORDER BY class_id, state, id LIMIT 1)) AS oldest_parked
            FROM classes c,
-               LATERAL (SELECT CASE $4 WHEN 'largest' THEN c.open WHEN 'latest' THEN (extract(epoch FROM c.last_seen) * 1e6)::bigint END) AS sort (key)
+               LATERAL (SELECT CASE $4 WHEN 'largest' THEN c.open WHEN 'latest' THEN microseconds(c.last_seen) END) AS sort (key)
            WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1
                       WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
                       ELSE c.open + c.replayed + c.discarded > 0 END
@@ -90,27 +89,22 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
     Ok(classes.collect())
 }
 
-/// One count for each of [`ClassTab::ALL`], from one pass: a class stands for all that are in the same tabs.
-pub async fn count_tabs(
-    db: &mut PgConnection,
-    queue: Option<i32>,
-    scope: Option<&[i32]>,
-    account: Option<AccountId>,
-) -> Result<Vec<i64>> {
-    let counts = query_scalar!(
-        r#"WITH alike AS MATERIALIZED (
-               SELECT min(id) AS id, count(*) FROM classes
+/// An index serves each tab, so this costs at most `at_most` rows.
+pub async fn count(db: &mut PgConnection, listing: &Listing, at_most: i64) -> Result<i64> {
+    let count = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM (
+               SELECT FROM classes c
                WHERE open + replayed + discarded > 0 AND ($2::int IS NULL OR queue_id = $2) AND is_within(queue_id, $4)
-               GROUP BY status, open > 0, assignee_id = $3
-           )
-           SELECT (SELECT coalesce(sum(count), 0)::bigint FROM alike JOIN classes c USING (id) WHERE is_in_tab(c, tab, $3)) AS "count!"
-           FROM unnest($1::text[]) WITH ORDINALITY AS tabs (tab, place) ORDER BY place"#,
-        &crate::database::column(ClassTab::ALL, ClassTab::to_string),
-        queue,
-        account.map(|account| account.0),
-        scope,
+                 AND is_in_tab(c, $1, $3)
+               LIMIT $5
+           ) found"#,
+        listing.filter.tab.map(|tab| tab.to_string()),
+        listing.queue,
+        listing.account.map(|account| account.0),
+        listing.scope.as_deref(),
+        at_most,
     );
-    Ok(counts.fetch_all(db).await?)
+    Ok(count.fetch_one(db).await?)
 }
 
 pub async fn queue_of(db: &mut PgConnection, id: ClassId) -> Result<Option<i32>> {

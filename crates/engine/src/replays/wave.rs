@@ -1,0 +1,174 @@
+//! What a wave holds: the next messages, as the bytes that were approved.
+
+use std::{collections::HashSet, sync::Arc};
+
+use nixie_domain::{Destination, ReplayId, SendMode, SendState};
+use tokio::task::spawn_blocking;
+
+use super::{
+    marker,
+    planning::content,
+    returns::payload_digest,
+    store::{
+        Run,
+        edits::{self, Stored},
+        sends::{self, Intent, Outcome, Waiting},
+    },
+};
+use crate::{Engine, Error, Keyring, Result, aws::Outgoing, database::Tx};
+
+const MAX_WAVE_BYTES: i64 = 16 << 20;
+/// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
+const LOOKAHEAD: usize = 20;
+const LETTERS_PER_THREAD: usize = 125;
+
+pub struct Send {
+    pub waiting: Waiting,
+    pub destination: Arc<Destination>,
+    pub outgoing: Outgoing,
+}
+
+#[derive(Clone)]
+struct Packer {
+    keys: Arc<Keyring>,
+    replay: ReplayId,
+    mode: SendMode,
+    destinations: Vec<Arc<Destination>>,
+}
+
+type Packed = Result<(Send, Intent), Outcome>;
+
+impl Engine {
+    /// Chooses the next messages, and marks them as being sent.
+    pub(super) async fn intend(&self, tx: &mut Tx, run: &Run, size: usize) -> Result<Vec<Send>> {
+        let destinations = run.plan.destinations_in(run.stage);
+        let ordered = destinations.iter().any(|destination| destination.fifo);
+        let waiting =
+            sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
+        let (stopped, mut ready): (Vec<_>, Vec<_>) = waiting
+            .into_iter()
+            .partition(|send| send.group_failed || send.vanished);
+        let release = |send: &Waiting| {
+            let why = match send.vanished {
+                true => {
+                    "Its SQS copy has gone since the plan was made, so someone else may have sent it."
+                }
+                false => "An earlier message of its FIFO group failed.",
+            };
+            Outcome::unsent(send, SendState::Released, why)
+        };
+        let mut unsent: Vec<_> = stopped.iter().map(release).collect();
+        if ordered && stopped.iter().any(|send| send.vanished) {
+            // The next wave will see which groups that has stopped.
+            ready.clear();
+        }
+
+        let chosen = choose(ready, size);
+        let stored = edits::stored(
+            tx,
+            &chosen
+                .iter()
+                .map(|send| (send.message_id, send.edit_id))
+                .collect::<Vec<_>>(),
+        )
+        .await?;
+        let packer = Packer {
+            keys: self.keys.clone(),
+            replay: run.id,
+            mode: run.plan.send,
+            destinations: destinations.iter().cloned().map(Arc::new).collect(),
+        };
+        let (mut wave, mut intents) = (vec![], vec![]);
+        for packed in packer.pack_all(chosen.into_iter().zip(stored)).await? {
+            match packed {
+                Ok((send, intent)) => {
+                    wave.push(send);
+                    intents.push(intent);
+                }
+                Err(refusal) => unsent.push(refusal),
+            }
+        }
+        sends::record(tx, run, SendState::Waiting, &unsent).await?;
+        sends::intend(tx, run, &intents).await?;
+        wave.sort_by_key(|send| send.waiting.destination);
+        Ok(wave)
+    }
+}
+
+impl Packer {
+    /// On several cores, because the queue is locked meanwhile.
+    async fn pack_all(
+        &self,
+        mut rest: impl ExactSizeIterator<Item = (Waiting, Stored)>,
+    ) -> Result<Vec<Packed>> {
+        let mut threads = vec![];
+        while rest.len() > 0 {
+            let (packer, part) = (
+                self.clone(),
+                Vec::from_iter(rest.by_ref().take(LETTERS_PER_THREAD)),
+            );
+            let pack = move |(waiting, stored)| packer.pack(waiting, stored);
+            threads.push(spawn_blocking(|| {
+                Vec::from_iter(part.into_iter().map(pack))
+            }));
+        }
+        let mut packed = vec![];
+        for thread in threads {
+            packed.extend(thread.await.expect("packing does not panic"));
+        }
+        packed.into_iter().collect()
+    }
+
+    fn pack(&self, waiting: Waiting, stored: Stored) -> Result<Packed> {
+        let keys = &*self.keys;
+        let letter = match content(keys, stored, self.mode) {
+            Err(Error::Damaged(_)) => None,
+            letter => letter?,
+        };
+        let approved =
+            letter.filter(|letter| keys.lasting().content_digest(letter) == waiting.content_digest);
+        let Some(mut letter) = approved else {
+            let why = "Its stored bytes are not the ones that were approved.";
+            return Ok(Err(Outcome::unsent(&waiting, SendState::Refused, why)));
+        };
+        let destination = self.destinations[waiting.destination as usize].clone();
+        let marker = marker::text(keys, self.replay, waiting.message_id);
+        let deduplication_id = destination.fifo.then(|| marker.clone());
+        // A function's failure comes in its answer, never through a queue.
+        let queued = !destination.function;
+        let intent = Intent {
+            message: waiting.message_id,
+            marked: queued
+                && marker::add(&mut letter, marker, destination.max_message_size as usize),
+            payload_digest: queued.then(|| payload_digest(keys, &letter.body)),
+        };
+        let outgoing = Outgoing {
+            letter,
+            deduplication_id,
+        };
+        Ok(Ok((
+            Send {
+                waiting,
+                destination,
+                outgoing,
+            },
+            intent,
+        )))
+    }
+}
+
+/// A batch can partly fail and batches overlap, so a wave holds only the head of each FIFO group.
+fn choose(waiting: Vec<Waiting>, size: usize) -> Vec<Waiting> {
+    let mut groups = HashSet::new();
+    let mut room = MAX_WAVE_BYTES;
+    let heads = waiting.into_iter().filter(|send| {
+        send.group_digest
+            .clone()
+            .is_none_or(|group| groups.insert((send.destination, group)))
+    });
+    let fitting = heads.take(size).take_while(|send| {
+        room -= i64::from(send.size);
+        room >= 0
+    });
+    fitting.collect()
+}
