@@ -56,9 +56,9 @@ impl Engine {
                 LOOK_AGAIN
             }
             Ok(room) => {
-                let Share { rate, is_behind } = paces::share(&mut tx, &run).await?;
+                let Share { rate, ahead } = paces::share(&mut tx, &run).await?;
                 let paid = paces::lock(&mut tx, &run, rate).await?;
-                if paid <= run.now && !is_behind {
+                if paid <= run.now && ahead == 0 {
                     paces::expect_turn(&mut tx, &run, None).await?;
                     // After a setback one message tests the way, so that an outage puts little in doubt.
                     let messages = if run.setbacks > 0 {
@@ -71,10 +71,10 @@ impl Engine {
                         .await;
                 }
                 paces::expect_turn(&mut tx, &run, Some(paid.max(run.now))).await?;
-                match paid > run.now {
-                    true => (paid - run.now).unsigned_abs().min(LOOK_AGAIN),
-                    false => GIVE_WAY,
-                }
+                let until_paid = Duration::try_from(paid - run.now).unwrap_or(GIVE_WAY);
+                // Only the next in line looks often, or a long line would crowd the queue's lock.
+                let waves_ahead = (ahead - 1).max(0) as f64;
+                (until_paid + Duration::from_secs_f64(waves_ahead * WAVE_SECONDS)).min(LOOK_AGAIN)
             }
         };
         leases::release(&mut tx, lease, Some(wait)).await?;

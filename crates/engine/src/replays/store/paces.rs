@@ -19,15 +19,15 @@ fn destinations(run: &Run) -> Vec<&str> {
 pub struct Share {
     /// The lowest of their rates.
     pub rate: f64,
-    /// Whether it is the turn of one that has waited longer. A turn lapses, since its worker may have died.
-    pub is_behind: bool,
+    /// How many have waited longer, and are ready. A turn lapses, since its worker may have died.
+    pub ahead: i64,
 }
 
 pub async fn share(db: &mut PgConnection, run: &Run) -> Result<Share> {
     let share = query_as!(
         Share,
         r#"SELECT least(min(rate), $3) AS "rate!",
-               bool_or(next_send_at < $4 AND turn_at <= $5 AND turn_at > $5 - interval '2 seconds') IS TRUE AS "is_behind!"
+               count(*) FILTER (WHERE next_send_at < $4 AND turn_at <= $5 AND turn_at > $5 - interval '2 seconds') AS "ahead!"
            FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
            WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
                r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
