@@ -1,5 +1,7 @@
 //! The `nixie` binary: commands, configuration, HTTP, sessions and the JSON API.
 #![recursion_limit = "256"]
+// See `commands::print`.
+#![deny(clippy::print_stdout)]
 
 mod api;
 mod commands;

@@ -7,6 +7,7 @@ use nixie_engine::Database;
 use secrecy::{ExposeSecret, SecretString};
 use time::OffsetDateTime;
 
+use super::print;
 use crate::misuse;
 
 const ROLE_HELP: &str = "viewer, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
@@ -72,7 +73,7 @@ impl User {
         match self {
             Self::Add { name, roles, .. } => {
                 accounts.add(&operator, name, roles, password()?).await?;
-                println!("Added {name}.");
+                print(format!("Added {name}."))?;
             }
             Self::List => {
                 for account in accounts.list(&operator).await? {
@@ -80,7 +81,7 @@ impl User {
                         account.issuer.unwrap_or("password".into()),
                         if account.disabled { "\tdisabled" } else { "" },
                     );
-                    super::print(format!(
+                    print(format!(
                         "{}\t{}\t{way_in}{status}",
                         account.name,
                         Grant::words(&account.roles)
@@ -89,25 +90,25 @@ impl User {
             }
             Self::Roles { name, roles } => {
                 accounts.set_roles(&operator, name, roles).await?;
-                println!("{name} is now {}.", Grant::words(roles));
+                print(format!("{name} is now {}.", Grant::words(roles)))?;
             }
             Self::Password { name, .. } => {
                 accounts
                     .reset_password(&operator, name, password()?)
                     .await?;
-                println!("Set the password of {name}.");
+                print(format!("Set the password of {name}."))?;
             }
             Self::SignOut { name } => {
                 accounts.end_sessions(&operator, name, None).await?;
-                println!("Signed {name} out everywhere.");
+                print(format!("Signed {name} out everywhere."))?;
             }
             Self::Disable { name } => {
                 accounts.set_disabled(&operator, name, true).await?;
-                println!("Disabled {name}.");
+                print(format!("Disabled {name}."))?;
             }
             Self::Enable { name } => {
                 accounts.set_disabled(&operator, name, false).await?;
-                println!("Enabled {name}.");
+                print(format!("Enabled {name}."))?;
             }
         }
         Ok(())
@@ -149,13 +150,12 @@ impl Token {
                         })
                         .transpose()?,
                 };
-                println!(
-                    "{}",
+                print(
                     accounts
                         .create_token(&operator, name, &new)
                         .await?
-                        .expose_secret()
-                );
+                        .expose_secret(),
+                )?;
             }
             Self::List { name } => {
                 let when = |at: Option<Timestamp>| at.map_or("never".into(), Timestamp::utc);
@@ -166,7 +166,7 @@ impl Token {
                             .map_or("all roles".into(), |roles| Grant::words(&roles)),
                         token.label.unwrap_or_default(),
                     );
-                    super::print(format!(
+                    print(format!(
                         "{}\t{roles}\texpires {}\tused {}\t{}",
                         token.id,
                         when(token.expires_at),
@@ -177,7 +177,7 @@ impl Token {
             }
             Self::Revoke { id } => {
                 accounts.revoke_token(&operator, *id).await?;
-                println!("Revoked token {id}.");
+                print(format!("Revoked token {id}."))?;
             }
         }
         Ok(())

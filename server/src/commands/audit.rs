@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use nixie_domain::{Actor, Checkpoint, Inquiry, MessageState, count, number};
 use nixie_engine::{Error, Trust, read_checkpoints, verify_evidence};
 
-use super::Cli;
+use super::{Cli, print};
 use crate::misuse;
 
 #[derive(Subcommand)]
@@ -61,26 +61,22 @@ impl Audit {
                     public_keys: public_key.clone(),
                 };
                 match evidence {
-                    Some(path) => println!(
-                        "{}",
+                    Some(path) => print(
                         verify_evidence(BufReader::new(open(path)?), &trust)
-                            .map_err(Error::from)?
-                    ),
+                            .map_err(Error::from)?,
+                    )?,
                     None => verify(cli, &trust).await?,
                 }
             }
             Self::Checkpoint => {
                 let opened = cli.database().await?;
-                println!(
-                    "{}",
-                    serde_json::to_string(
-                        &opened
-                            .db
-                            .audit(opened.keys)
-                            .checkpoint(&Actor::operator())
-                            .await?
-                    )?
-                );
+                print(serde_json::to_string(
+                    &opened
+                        .db
+                        .audit(opened.keys)
+                        .checkpoint(&Actor::operator())
+                        .await?,
+                )?)?;
             }
             Self::Reconcile { queue, from, until } => {
                 reconcile(
@@ -113,30 +109,32 @@ async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
             flaw.why
         );
     }
-    println!(
+    print(format!(
         "The audit trail is whole: {}. Last hash: {}",
         count(verification.events, "event"),
         verification.head
-    );
+    ))?;
     match trust
         .checkpoints
         .iter()
         .max_by_key(|checkpoint| checkpoint.seq)
     {
-        None => println!(
-            "Not checked: a cut tail or a full rewrite. Those show only against a --checkpoint."
-        ),
+        None => print(
+            "Not checked: a cut tail or a full rewrite. Those show only against a --checkpoint.",
+        )?,
         Some(Checkpoint {
             seq,
             signed_at,
             public_key,
             ..
         }) => {
-            println!("Up to event {seq}, it is what was signed on {signed_at}.");
+            print(format!(
+                "Up to event {seq}, it is what was signed on {signed_at}."
+            ))?;
             if !knows_the_signer {
-                println!(
+                print(format!(
                     "Not checked: that the key {public_key} is Nixie's. Give the one that you know as --public-key."
-                );
+                ))?;
             }
         }
     }
@@ -162,13 +160,13 @@ async fn reconcile(cli: &Cli, inquiry: &Inquiry) -> Result<()> {
     } else {
         '≠'
     };
-    super::print(format!(
+    print(format!(
         "{} taken in {sign} {}",
         number(found.taken_in),
         Vec::from_iter(parts).join(" + ")
     ))?;
     for difference in found.differences {
-        super::print(format!(
+        print(format!(
             "{}{}",
             difference
                 .message

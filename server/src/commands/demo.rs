@@ -10,6 +10,7 @@ use nixie_engine::{
 };
 use nixie_sandbox::{Cloud, Postgres, REGION, Receiver, Shop, ShopQueue};
 
+use super::print;
 use crate::{
     config::{DEFAULT_CHECKPOINT_EVERY, DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
     metrics, service,
@@ -68,9 +69,11 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
     let site = web::demo::site(&engine, shop)?.merge(metrics::routes(&engine));
 
-    println!("Nixie's demo is at {public_url}");
-    println!("Sign in there with one click, or by a role's name with the password {PASSWORD}.");
-    println!("Ctrl-C stops it, and nothing is kept.");
+    print(format!("Nixie's demo is at {public_url}"))?;
+    print(format!(
+        "Sign in there with one click, or by a role's name with the password {PASSWORD}."
+    ))?;
+    print("Ctrl-C stops it, and nothing is kept.")?;
     service::run(engine, vec![(listener, site)], stop).await
 }
 

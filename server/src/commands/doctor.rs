@@ -8,6 +8,7 @@ use nixie_domain::{Finding, Severity, count};
 use nixie_engine::{Aws, Diagnosis, diagnose};
 use serde_json::json;
 
+use super::print;
 use crate::config::Outline;
 
 #[derive(Args)]
@@ -30,7 +31,7 @@ impl Arguments {
         let Diagnosis {
             queues, findings, ..
         } = diagnose(&Aws::from_env().await?, &queues, &audiences).await;
-        super::print(match self.json {
+        print(match self.json {
             true => {
                 serde_json::to_string_pretty(&json!({ "queues": queues, "findings": findings }))?
             }

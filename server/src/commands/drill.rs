@@ -6,7 +6,10 @@ use anyhow::{Result, bail};
 use clap::{ArgGroup, Args};
 use nixie_domain::{Drill, DrillState, NewDrill, Proof, span};
 
-use super::client::{Client, Remote};
+use super::{
+    client::{Client, Remote},
+    print,
+};
 
 #[derive(Args)]
 #[command(after_help = "The API token comes from NIXIE_TOKEN, and has to be an approver's.", group = ArgGroup::new("message").required(true))]
@@ -60,14 +63,11 @@ impl Arguments {
                 .look_again(&drill.id.to_string(), Duration::from_secs(1))
                 .await?;
         }
-        println!(
-            "{}",
-            if self.json {
-                serde_json::to_string_pretty(&drill)?
-            } else {
-                report(&drill)
-            }
-        );
+        print(if self.json {
+            serde_json::to_string_pretty(&drill)?
+        } else {
+            report(&drill)
+        })?;
         match drill.state {
             DrillState::Passed => Ok(()),
             DrillState::Failed => bail!("drill {} failed", drill.id),

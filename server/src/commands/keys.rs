@@ -4,6 +4,8 @@ use anyhow::Result;
 use nixie_domain::{Actor, SealingKey, count};
 use nixie_engine::Database;
 
+use super::print;
+
 pub async fn run(db: &Database) -> Result<()> {
     let keys = db.sealing_keys(&Actor::operator()).await?;
     for SealingKey {
@@ -14,12 +16,12 @@ pub async fn run(db: &Database) -> Result<()> {
         ..
     } in &keys
     {
-        println!(
+        print(format!(
             "Key {id}{} seals {}. Its public key is {public_key}",
             if *current { ", the current one," } else { "" },
             count(*records, "record")
-        );
+        ))?;
     }
-    println!("{}", SealingKey::progress(&keys));
+    print(SealingKey::progress(&keys))?;
     Ok(())
 }

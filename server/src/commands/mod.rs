@@ -11,6 +11,7 @@ mod replay;
 mod serve;
 
 use std::{
+    fmt::Display,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -125,9 +126,9 @@ impl Cli {
 
 async fn after_restore(db: &Database) -> Result<()> {
     let cancelled = count(db.after_restore().await?, "unfinished replay");
-    println!(
+    print(format!(
         "Cancelled {cancelled}. Any parked message may have been sent since the backup, so let intake catch up, and replay with a list of the keys that are already applied, leaving out duplicate keys."
-    );
+    ))?;
     Ok(())
 }
 
@@ -141,8 +142,8 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> anyhow::Error {
     move |cause| crate::misuse(format!("cannot read {} ({cause})", path.display()))
 }
 
-/// For a long text, whose reader may be `head` and stop early.
-fn print(text: String) -> io::Result<()> {
+/// Unlike `println!`, this does not panic when its reader stops early, as `head` does.
+fn print(text: impl Display) -> io::Result<()> {
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,

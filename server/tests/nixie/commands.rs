@@ -260,3 +260,16 @@ async fn a_new_account_and_its_token_work_beside_a_local_database() {
     Browser::signed_in(&world, "support").await;
     assert_eq!(world.nixie.take().unwrap().terminate().await, Some(0));
 }
+
+#[tokio::test]
+async fn a_command_whose_reader_has_gone_ends_quietly() {
+    let world = World::prepare("orders").await;
+    for arguments in ["audit verify", "keys", "completions bash"] {
+        let (_, unread) = std::io::pipe().unwrap();
+        let mut command = world.command(arguments);
+        assert!(
+            command.stdout(unread).status().await.unwrap().success(),
+            "{arguments}"
+        );
+    }
+}

@@ -169,10 +169,9 @@ async fn every_parked_message_goes_back_into_sqs_as_it_arrived() {
                 replay["stages"][0]["watch_until"].is_string()
             })
             .await;
-        assert_eq!(
-            world.control(&replay, "promote").await.ok()["state"],
-            "completed"
-        );
+        let promote = format!("promote {} --reason Leaving", text(&replay["id"]));
+        let promoted = world.replay_command("approver", &promote).await;
+        assert!(promoted.out.contains("completed"), "{promoted:?}");
         world.kill().await;
         let left = world.run("audit reconcile orders").await;
         assert!(

@@ -66,6 +66,24 @@ async fn replays_into_one_destination_take_turns() {
 }
 
 #[tokio::test]
+async fn a_turn_that_a_dead_worker_never_takes_goes_to_the_next_in_line() {
+    let world = World::start().await;
+    world.park(&orders(0..220)).await;
+    let through =
+        |id| json!({ "selection": { "queue": "orders", "through": id }, "rate_per_second": 10 });
+    world.replay(through("200")).await;
+    // As a kill leaves it, but with a lease that outlasts the test.
+    world
+        .sql("UPDATE replays SET lease = 1, due_at = now() + interval '1 hour', turn_at = now(), next_send_at = 'epoch'")
+        .await;
+    let _consumer = world.source.accept_all();
+    let next = world.replay(through("220")).await;
+    world
+        .until_replay(&next, |next| outcomes(next)[0] == 20)
+        .await;
+}
+
+#[tokio::test]
 async fn the_backlog_guard_waits_while_the_destination_is_full() {
     let world = World::start().await;
     world.source.send(&orders(100..104)).await;

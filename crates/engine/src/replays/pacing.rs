@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use nixie_domain::{ReplayState, count, number};
+use time::OffsetDateTime;
 use tokio_util::sync::CancellationToken;
 
 use super::store::{
     Lease, Run, leases,
-    paces::{self, Share},
+    paces::{self, Sharer},
     runs,
 };
 use crate::{Engine, Result, database::Tx};
@@ -17,6 +18,8 @@ const WAVE_SECONDS: f64 = 0.2;
 const MAX_WAVE: usize = 500;
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const GIVE_WAY: Duration = Duration::from_millis(25);
+/// A turn that is not taken lapses, since its worker may have died.
+const TURN_LASTS: Duration = Duration::from_secs(2);
 
 /// The size and speed of the next wave.
 #[derive(Clone, Copy)]
@@ -56,9 +59,13 @@ impl Engine {
                 LOOK_AGAIN
             }
             Ok(room) => {
-                let Share { rate, ahead } = paces::share(&mut tx, &run).await?;
-                let paid = paces::lock(&mut tx, &run, rate).await?;
-                if paid <= run.now && ahead == 0 {
+                let sharers = paces::sharers(&mut tx, &run).await?;
+                let rate = sharers
+                    .iter()
+                    .fold(run.rate, |rate, other| rate.min(other.rate));
+                let turn = paces::lock(&mut tx, &run, rate).await?.max(run.now);
+                let ahead = ahead_in_line(&sharers, &run, turn);
+                if turn == run.now && ahead == 0 {
                     paces::expect_turn(&mut tx, &run, None).await?;
                     // After a setback one message tests the way, so that an outage puts little in doubt.
                     let messages = if run.setbacks > 0 {
@@ -70,11 +77,16 @@ impl Engine {
                         .send_wave(tx, run, lease, Allowance { messages, rate }, stop)
                         .await;
                 }
-                paces::expect_turn(&mut tx, &run, Some(paid.max(run.now))).await?;
-                let until_paid = Duration::try_from(paid - run.now).unwrap_or(GIVE_WAY);
-                // Only the next in line looks often, or a long line would crowd the queue's lock.
-                let waves_ahead = (ahead - 1).max(0) as f64;
-                (until_paid + Duration::from_secs_f64(waves_ahead * WAVE_SECONDS)).min(LOOK_AGAIN)
+                paces::expect_turn(&mut tx, &run, Some(turn)).await?;
+                let until_turn = (turn - run.now).unsigned_abs();
+                // Only the first two in line look when a turn comes, or the rest would crowd the queue's lock.
+                let wait = match ahead {
+                    0 => until_turn,
+                    _ => {
+                        until_turn + GIVE_WAY + Duration::from_secs_f64(WAVE_SECONDS) * (ahead - 1)
+                    }
+                };
+                wait.min(LOOK_AGAIN)
             }
         };
         leases::release(&mut tx, lease, Some(wait)).await?;
@@ -111,4 +123,15 @@ impl Engine {
         }
         Ok(room)
     }
+}
+
+/// How many have waited longer, and will be ready for this turn. One that waits for another destination is not.
+fn ahead_in_line(sharers: &[Sharer], run: &Run, turn: OffsetDateTime) -> u32 {
+    let is_ahead = |other: &&Sharer| {
+        other.next_send_at < run.next_send_at
+            && other
+                .turn_at
+                .is_some_and(|at| run.now - TURN_LASTS < at && at <= turn)
+    };
+    sharers.iter().filter(is_ahead).count() as u32
 }

@@ -15,7 +15,11 @@ use super::{
         sends::{self, Intent, Outcome, Waiting},
     },
 };
-use crate::{Engine, Error, Keyring, Result, aws::Outgoing, database::Tx};
+use crate::{
+    Engine, Error, Keyring, Result,
+    aws::Outgoing,
+    database::{Tx, column},
+};
 
 const MAX_WAVE_BYTES: i64 = 16 << 20;
 /// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
@@ -64,14 +68,8 @@ impl Engine {
         }
 
         let chosen = choose(ready, size);
-        let stored = edits::stored(
-            tx,
-            &chosen
-                .iter()
-                .map(|send| (send.message_id, send.edit_id))
-                .collect::<Vec<_>>(),
-        )
-        .await?;
+        let stored =
+            edits::stored(tx, &column(&chosen, |send| (send.message_id, send.edit_id))).await?;
         let packer = Packer {
             keys: self.keys.clone(),
             replay: run.id,

@@ -39,16 +39,13 @@ impl Engine {
     ) -> Result<Vec<i64>> {
         self.db.authorize(actor, Action::Read, "classes").await?;
         let mut tx = self.db.read().await?;
-        let mut listing = Listing {
-            queue: queues::id_named(&mut tx, actor, queue).await?,
-            scope: queues::seen_by(&mut tx, actor).await?,
-            account: actor.id,
-            ..Listing::default()
-        };
+        let queue = queues::id_named(&mut tx, actor, queue).await?;
+        let scope = queues::seen_by(&mut tx, actor).await?;
         let mut counts = vec![];
         for &tab in ClassTab::ALL {
-            listing.filter.tab = Some(tab);
-            counts.push(classes::count(&mut tx, &listing, at_most).await?);
+            counts.push(
+                classes::count(&mut tx, tab, queue, scope.as_deref(), actor.id, at_most).await?,
+            );
         }
         Ok(counts)
     }

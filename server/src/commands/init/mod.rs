@@ -9,6 +9,7 @@ use clap::Args;
 use nixie_domain::count;
 use nixie_engine::{Aws, Discovered, Place, discover, least_policies};
 
+use super::print;
 use crate::{
     config::{Outline, REGION_RULE, ROLE_RULE, is_role},
     misuse,
@@ -48,18 +49,18 @@ impl Arguments {
         if !self.policy_only {
             let queues = self.find(&aws).await?;
             write(path, &template::config(&queues))?;
-            println!(
+            print(format!(
                 "Wrote {}, with {}.",
                 path.display(),
                 count(queues.len() as i64, "dead-letter queue")
-            );
+            ))?;
         }
         write_policies(&aws, path).await?;
         if !self.policy_only {
-            println!(
+            print(format!(
                 "Read its comments, then run: nixie doctor --config {}",
                 path.display()
-            );
+            ))?;
         }
         Ok(())
     }
@@ -129,11 +130,11 @@ async fn write_policies(aws: &Aws, config: &Path) -> Result<()> {
                 path.display()
             );
         }
-        println!(
+        print(format!(
             "Wrote {}, the least IAM policy for {}.",
             path.display(),
             role.as_deref().unwrap_or("Nixie's own credentials")
-        );
+        ))?;
     }
     Ok(())
 }

@@ -11,7 +11,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use nixie_domain::{Consent, Replay, ReplayState};
 use serde_json::json;
 
-use super::client::{Client, Remote};
+use super::{
+    client::{Client, Remote},
+    print,
+};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -43,6 +46,12 @@ enum Command {
         #[arg(long, value_name = "REASON")]
         break_glass: Option<String>,
     },
+    /// Skip the watch of the stage in hand
+    Promote {
+        id: String,
+        #[arg(long)]
+        reason: String,
+    },
     /// End a replay, and park its unsent messages again
     Cancel {
         id: String,
@@ -71,6 +80,11 @@ impl Arguments {
                 };
                 client.post(&[id, "approve"], &consent).await?
             }
+            Command::Promote { id, reason } => {
+                client
+                    .post(&[id, "promote"], &json!({ "reason": reason }))
+                    .await?
+            }
             Command::Cancel { id, reason } => {
                 client
                     .post(&[id, "cancel"], &json!({ "reason": reason }))
@@ -78,7 +92,7 @@ impl Arguments {
             }
             Command::Watch { id } => watch(&client, id).await?,
         };
-        super::print(if self.json {
+        print(if self.json {
             serde_json::to_string_pretty(&replay)?
         } else {
             show::describe(&replay, &self.remote.url)

@@ -73,10 +73,12 @@ impl<'a> Fleet<'a> {
         );
         // The rarer blows wait until there are replays to hit.
         random.shuffle(&mut blows[scale.kills / 3..]);
-        let mut caught = 0;
+        let (mut caught, mut due) = (0, Instant::now());
         for (blow, (action, fault)) in blows.into_iter().zip(SPOILT_CALLS.into_iter().cycle()) {
             world.proxy.inject(action, fault, random.usize(1..=2));
-            sleep(MEAN_GAP.mul_f64(2.0 * random.f64())).await;
+            // By the clock, so that slow blows do not outlast the producer.
+            due += MEAN_GAP.mul_f64(2.0 * random.f64());
+            sleep_until(due).await;
             let is_due = |(_, until): &(_, Instant)| *until < Instant::now();
             if matches!(blow, Blow::Freeze) || self.frozen.as_ref().is_some_and(is_due) {
                 self.thaw().await;

@@ -36,7 +36,7 @@ pub struct Reach {
 /// Panics unless every promise held, and unless the checker notices each one being broken.
 pub async fn run(scale: Scale) -> Reach {
     let mut world = World::durable().await;
-    // A quarter more than the gaps between kills, since the blows take time too.
+    // A quarter more than the gaps between kills, since those are random and a freeze ends late.
     let lasts = faults::MEAN_GAP * scale.kills as u32 * 5 / 4;
     let fifo_messages = (f64::from(scale.messages) * FIFO_SHARE) as u32;
     let (source, dlq) = world.pair("payments.fifo").await;

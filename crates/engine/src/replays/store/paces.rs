@@ -15,30 +15,24 @@ fn destinations(run: &Run) -> Vec<&str> {
         .collect()
 }
 
-/// How a replay stands among those that are sending to any of its destinations.
-pub struct Share {
-    /// The lowest of their rates.
+/// A replay that is sending to one of the same destinations.
+pub struct Sharer {
     pub rate: f64,
-    /// How many have waited longer, and are ready. A turn lapses, since its worker may have died.
-    pub ahead: i64,
+    pub next_send_at: OffsetDateTime,
+    pub turn_at: Option<OffsetDateTime>,
 }
 
-pub async fn share(db: &mut PgConnection, run: &Run) -> Result<Share> {
-    let share = query_as!(
-        Share,
-        r#"SELECT least(min(rate), $3) AS "rate!",
-               count(*) FILTER (WHERE next_send_at < $4 AND turn_at <= $5 AND turn_at > $5 - interval '2 seconds') AS "ahead!"
-           FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
-           WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
-               r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
-           ) ?| $1"#,
+pub async fn sharers(db: &mut PgConnection, run: &Run) -> Result<Vec<Sharer>> {
+    let sharers = query_as!(
+        Sharer,
+        "SELECT rate, next_send_at, turn_at FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
+         WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
+             r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
+         ) ?| $1",
         &destinations(run) as _,
         REHEARSAL,
-        run.rate,
-        run.next_send_at,
-        run.now,
     );
-    Ok(share.fetch_one(db).await?)
+    Ok(sharers.fetch_all(db).await?)
 }
 
 pub async fn expect_turn(

@@ -1,5 +1,6 @@
 use nixie_domain::{
-    AccountId, Class, ClassFilter, ClassId, ClassStatus, Hold, Nature, Problem, RuleId, Timestamp,
+    AccountId, Class, ClassFilter, ClassId, ClassStatus, ClassTab, Hold, Nature, Problem, RuleId,
+    Timestamp,
 };
 use sqlx::{PgConnection, query, query_scalar};
 
@@ -89,8 +90,15 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
     Ok(classes.collect())
 }
 
-/// An index serves each tab, so this costs at most `at_most` rows.
-pub async fn count(db: &mut PgConnection, listing: &Listing, at_most: i64) -> Result<i64> {
+/// An index serves each tab, and the count stops at `at_most`.
+pub async fn count(
+    db: &mut PgConnection,
+    tab: ClassTab,
+    queue: Option<i32>,
+    scope: Option<&[i32]>,
+    account: Option<AccountId>,
+    at_most: i64,
+) -> Result<i64> {
     let count = query_scalar!(
         r#"SELECT count(*) AS "count!" FROM (
                SELECT FROM classes c
@@ -98,10 +106,10 @@ pub async fn count(db: &mut PgConnection, listing: &Listing, at_most: i64) -> Re
                  AND is_in_tab(c, $1, $3)
                LIMIT $5
            ) found"#,
-        listing.filter.tab.map(|tab| tab.to_string()),
-        listing.queue,
-        listing.account.map(|account| account.0),
-        listing.scope.as_deref(),
+        tab.to_string(),
+        queue,
+        account.map(|account| account.0),
+        scope,
         at_most,
     );
     Ok(count.fetch_one(db).await?)
