@@ -20,7 +20,7 @@ CREATE TYPE picker AS (
     lacks text[],
     younger_seconds bigint,
     older_seconds bigint,
-    -- Look for terms message by message, which is quicker than the index where most have them.
+    -- Look for words message by message, which is quicker than the index where most have them.
     one_by_one boolean
 );
 
@@ -48,7 +48,7 @@ BEGIN ATOMIC
           SELECT message_id FROM arrivals WHERE terms && (p).keys
           UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = ANY((p).sqs_ids)
           UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = ANY((p).sqs_ids))))
-      AND ((p).facet_terms IS NULL OR (p).one_by_one OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> (p).facet_terms)))
+      AND ((p).facet_terms IS NULL OR id = ANY(ARRAY(SELECT message_id FROM arrivals WHERE terms @> (p).facet_terms)))
       AND ((p).facets IS NULL AND (p).lacks IS NULL OR (
           SELECT facets @> coalesce((p).facets, '{}') AND ((p).lacks IS NULL OR NOT EXISTS (
               SELECT FROM unnest(facets) AS facet, unnest((p).lacks) AS field

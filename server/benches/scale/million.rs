@@ -55,6 +55,9 @@ pub async fn run(report: &mut Report) {
     );
     jobs(&mut small_world, 10_000).await;
     for (desk, world) in [(&mut desk, &world), (&mut small, &small_world)] {
+        // A search has to look past these, which lack the outage's words.
+        flood(&world.dlq, 0..500, |id| letter(format!("Later {id}"))).await;
+        drained(&world.dlq).await;
         world.sql("VACUUM ANALYZE").await;
         desk.follow(world);
     }

@@ -41,6 +41,10 @@ impl Desk {
                 "/search?q=customer-4811@example.com".into(),
             ),
             ("Search, common word", "/search?q=cotton".into()),
+            (
+                "Search, rare word and common filter",
+                "/search?q=customer-4811@example.com+version:1.8.2".into(),
+            ),
             ("Audit", "/audit".into()),
             ("Audit of an order", "/audit?key=4811".into()),
         ];

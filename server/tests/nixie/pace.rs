@@ -1,4 +1,7 @@
-use std::time::Instant;
+use std::{
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
 
 use serde_json::{Value, json};
 
@@ -63,6 +66,39 @@ async fn replays_into_one_destination_take_turns() {
     let gains = until(gains, |gains| gains.iter().sum::<u64>() >= 60).await;
     let spread = gains.iter().max().unwrap() - gains.iter().min().unwrap();
     assert!(spread <= 6, "{gains:?} are more than three waves apart");
+}
+
+#[tokio::test]
+async fn a_replay_into_two_busy_destinations_gets_its_turns() {
+    let world = World::start().await;
+    let other = world.second_source().await;
+    for (source, parked) in [(&world.source, "parked 100"), (&other, "parked 200")] {
+        let _failing = source.consume(|_| false);
+        source.send(&orders(0..100)).await;
+        world.until_counts(parked).await;
+    }
+    let replay = async |ids: RangeInclusive<u32>| {
+        let messages = Vec::from_iter(ids.map(|id| id.to_string()));
+        world
+            .replay(json!({ "selection": { "messages": messages }, "rate_per_second": 1 }))
+            .await
+    };
+    let sent = async |replay| outcomes(&world.get(&path_of(replay)).await)[0];
+    let first = replay(1..=90).await;
+    // So that the two clocks are never free at once.
+    tokio::time::sleep(Duration::from_millis(400)).await;
+    let second = replay(111..=200).await;
+    world
+        .until_replay(&second, |second| outcomes(second)[0] > 0)
+        .await;
+
+    let both = replay(91..=110).await;
+    let before = sent(&first).await;
+    world
+        .until_replay(&both, |both| outcomes(both)[0] >= 3)
+        .await;
+    let gain = sent(&first).await - before;
+    assert!(gain <= 8, "it had 3 turns, and the first {gain}");
 }
 
 #[tokio::test]

@@ -224,3 +224,37 @@ async fn a_list_takes_every_condition_of_a_selection() {
         ["1", "3"]
     );
 }
+
+#[tokio::test]
+async fn a_word_is_found_in_order_however_its_matches_are_spread() {
+    let world = World::start().await;
+    let has_it = |id: &u32| matches!(id, 3 | 100..200 | 333 | 350..480);
+    let note = |id| if has_it(&id) { "outage" } else { "calm" };
+    let letters = (0..500).map(|id| letter(json!({ "orderId": id, "note": note(id) })));
+    world.park(&Vec::from_iter(letters)).await;
+    let mut expected = world.list("/messages?limit=1000").await;
+    expected.retain(|message| has_it(&text(&message["business_keys"][0]).parse().unwrap()));
+    assert_eq!(expected.len(), 232);
+    assert_eq!(world.list("/messages?q=outage&limit=7").await, expected);
+    for (q, keys) in [
+        ("outage field:/orderId=333", "333"),
+        ("outage field:/orderId=334", ""),
+        ("333 field:/note=outage", "333"),
+        ("calm field:/note=outage", ""),
+    ] {
+        assert_eq!(found(&world, q).await, keys, "{q}");
+    }
+
+    let browser = Browser::signed_in(&world, "viewer").await;
+    let page = browser.open("/search?q=outage").await.text;
+    let links = page.split("href=\"/messages/").skip(1);
+    let mut shown = Vec::from_iter(links.filter_map(|link| link.split('"').next()));
+    shown.retain(|id| id.parse::<u32>().is_ok());
+    shown.dedup();
+    let newest_first = expected.iter().rev().map(|message| text(&message["id"]));
+    assert!(
+        shown.len() > 10 && page.contains(r#"class="count">232<"#),
+        "{page}"
+    );
+    assert_eq!(shown, Vec::from_iter(newest_first.take(shown.len())));
+}

@@ -56,6 +56,7 @@ impl Engine {
             _ if run.state != ReplayState::Running => Duration::ZERO,
             Err(why) => {
                 runs::set_status(&mut tx, run.id, Some(&why)).await?;
+                paces::expect_turn(&mut tx, &run, None).await?;
                 LOOK_AGAIN
             }
             Ok(room) => {
@@ -63,9 +64,10 @@ impl Engine {
                 let rate = sharers
                     .iter()
                     .fold(run.rate, |rate, other| rate.min(other.rate));
-                let turn = paces::lock(&mut tx, &run, rate).await?.max(run.now);
-                let ahead = ahead_in_line(&sharers, &run, turn);
-                if turn == run.now && ahead == 0 {
+                let paid = paces::lock(&mut tx, &run, rate).await?.max(run.now);
+                let ahead = turns_ahead(&sharers, &run);
+                let turn = ahead.iter().copied().fold(paid, Ord::max);
+                if turn == run.now && ahead.is_empty() {
                     paces::expect_turn(&mut tx, &run, None).await?;
                     // After a setback one message tests the way, so that an outage puts little in doubt.
                     let messages = if run.setbacks > 0 {
@@ -80,9 +82,9 @@ impl Engine {
                 paces::expect_turn(&mut tx, &run, Some(turn)).await?;
                 let until_turn = (turn - run.now).unsigned_abs();
                 // Only the first two in line look when a turn comes, or the rest would crowd the queue's lock.
-                let wait = match ahead {
+                let wait = match ahead.len() as u32 {
                     0 => until_turn,
-                    _ => {
+                    ahead => {
                         until_turn + GIVE_WAY + Duration::from_secs_f64(WAVE_SECONDS) * (ahead - 1)
                     }
                 };
@@ -125,13 +127,11 @@ impl Engine {
     }
 }
 
-/// How many have waited longer, and will be ready for this turn. One that waits for another destination is not.
-fn ahead_in_line(sharers: &[Sharer], run: &Run, turn: OffsetDateTime) -> u32 {
-    let is_ahead = |other: &&Sharer| {
-        other.next_send_at < run.next_send_at
-            && other
-                .turn_at
-                .is_some_and(|at| run.now - TURN_LASTS < at && at <= turn)
-    };
-    sharers.iter().filter(is_ahead).count() as u32
+/// Of those that have waited longer. They go first even if they wait for another clock, or they might never find all of theirs free.
+fn turns_ahead(sharers: &[Sharer], run: &Run) -> Vec<OffsetDateTime> {
+    let older = sharers
+        .iter()
+        .filter(|other| other.next_send_at < run.next_send_at);
+    let turns = older.filter_map(|other| other.turn_at);
+    turns.filter(|&turn| run.now < turn + TURN_LASTS).collect()
 }

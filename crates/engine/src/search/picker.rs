@@ -39,6 +39,13 @@ pub struct Picker {
     one_by_one: bool,
 }
 
+/// Each is a lookup of its own in the index.
+#[derive(Clone, Copy)]
+pub(super) enum Terms {
+    Words,
+    Facets,
+}
+
 /// Messages of one queue, oldest first.
 pub struct Picked {
     pub queue: i32,
@@ -116,12 +123,32 @@ impl Picker {
         Ok(picker)
     }
 
-    /// The same selection without the index of terms. None if it would not use that index anyway.
-    pub(super) fn one_by_one(&self) -> Option<Self> {
-        (self.words.is_some() || self.facet_terms.is_some()).then(|| Self {
+    pub(super) fn indexed_terms(&self) -> Vec<Terms> {
+        let words = self.words.is_some().then_some(Terms::Words);
+        let facets = self.facet_terms.is_some().then_some(Terms::Facets);
+        words.into_iter().chain(facets).collect()
+    }
+
+    /// It picks the same, but looks for those terms in each message.
+    pub(super) fn leave_the_index(&mut self, terms: Terms) {
+        match terms {
+            Terms::Words => self.one_by_one = true,
+            Terms::Facets => self.facet_terms = None,
+        }
+    }
+
+    /// What the index would list of `ids`, whatever the other conditions are.
+    pub(super) fn sample(&self, terms: Terms, ids: Vec<i64>) -> Self {
+        let mut sample = Self {
+            ids: Some(ids),
             one_by_one: true,
-            ..self.clone()
-        })
+            ..Self::default()
+        };
+        match terms {
+            Terms::Words => sample.words.clone_from(&self.words),
+            Terms::Facets => sample.facets.clone_from(&self.facets),
+        }
+        sample
     }
 
     /// Text with no word in it finds nothing, rather than everything.

@@ -35,19 +35,15 @@ pub fn pick<'a>(
     rows.map(|row| (row.id, row.queue_id)).fetch(db).err_into()
 }
 
-/// The same, among the next `span` ids from `start`.
-pub async fn pick_near(
+/// The same, among the ids between two others.
+pub async fn pick_between(
     db: &mut PgConnection,
     picker: &Picker,
     newest_first: bool,
-    start: i64,
-    span: i64,
+    above: i64,
+    below: i64,
     rows: i64,
 ) -> Result<Vec<(i64, i32)>> {
-    let (above, below) = match newest_first {
-        true => (start.saturating_sub(span + 1), start),
-        false => (start, start.saturating_add(span + 1)),
-    };
     let rows = query!(
         r#"SELECT id AS "id!", queue_id AS "queue_id!" FROM selected($1) WHERE id > $2 AND id < $3
            ORDER BY CASE WHEN $4 THEN id END DESC, CASE WHEN NOT $4 THEN id END LIMIT $5"#,
@@ -71,7 +67,10 @@ pub async fn tally(
                count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
                count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
                count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
-           FROM (SELECT queue_id, state FROM selected($1) WHERE $3::bigint IS NULL OR id > $3 LIMIT $2) m GROUP BY queue_id ORDER BY queue_id"#,
+           FROM (
+               SELECT queue_id, state FROM selected($1) WHERE $3::bigint IS NULL OR id > $3
+               ORDER BY CASE WHEN $3 IS NOT NULL THEN id END DESC LIMIT $2
+           ) m GROUP BY queue_id ORDER BY queue_id"#,
         picker as _,
         at_most,
         after,
