@@ -1,9 +1,11 @@
 //! What every test starts from: a queue pair named `orders`, an account for each role, and a running Nixie.
 
+pub mod backups;
 mod browser;
 mod caller;
 mod process;
 mod queue;
+mod released;
 
 use std::{
     fs,

@@ -1,0 +1,258 @@
+//! A database that release 3e69364 made has to open whole, for good. Never make these files again:
+//! when a test here fails, mend the migration. Only an answer that was changed on purpose is edited in `answers.jsonl`.
+//!
+//! The release ran with `nixie.toml` against the emulator, and was driven through its API. It began under
+//! `OTHER_KEY` and was rotated to `KEY`. Then it was stopped with SIGTERM, and dumped with `pg_dump --no-owner`.
+//! One thing was done in SQL: the pending requests expire in 2999, which no config allows.
+//!
+//! | Messages | Orders | What the release left |
+//! | --- | --- | --- |
+//! | 1, 2 | 101, 102 | Replay 1 edited both and completed. 2 came back. |
+//! | 3 | 103 | It came back, and halted replay 2. |
+//! | 4 | 104 | In doubt, from replay 3. |
+//! | 5, 6 | 105, 106 | Discarded. The discard of 5 is confirmed. |
+//! | 7 | | Erased. |
+//! | 8 | 108 | Typed attributes, a masked field and a corrected note. Replay 4 of it was rejected. |
+//! | 9, 10 | 109, 110 | Envelopes, whose classes are merged, with a note and an assignee. |
+//! | 11 | 111 | Its class is held. |
+//! | 12 | 112 | It has a reported failure. Another report matches no message. |
+//! | 13 | | Not JSON. A rule gives it its class. |
+//! | 14 to 16 | 114 to 116 | Replay 5 is pending, with a patch, and a key list that leaves 16 out. |
+//! | 17 to 19 | 117, 117, 119 | Replay 6 is pending, with a patch, and warns of the duplicate key. |
+//! | 20 to 25 | 120 to 125 | Replay 7 is running. Its canary passed, and the backlog guard waits behind 21 and 22. |
+//! | 26 to 31 | 126 to 131 | FIFO, in two groups. Replay 8 is running, and the guard waits behind 26 and 27. |
+//! | 32 | 132 | FIFO, parked in a third group, under a rule. |
+//!
+//! `checkpoints.jsonl` has one checkpoint by each key, and `evidence.zip` is of replay 1, by the first key.
+//! `answers.jsonl` is what the release's API said just before it stopped, less repeats, the sentences that it words
+//! afresh, and whatever depends on the config or the clock. `tokens.json` opens this database's accounts and nothing else.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use crate::world::*;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/nixie/released");
+
+fn saved(name: &str) -> Vec<u8> {
+    fs::read(format!("{FOLDER}/{name}")).unwrap()
+}
+
+fn saved_lines(name: &str) -> Vec<Value> {
+    let lines = serde_json::Deserializer::from_slice(&saved(name))
+        .into_iter()
+        .collect::<Result<_, _>>();
+    lines.unwrap()
+}
+
+fn order(id: u32) -> Letter {
+    letter(format!(
+        r#"{{"orderId":{id},"total":1.10,"city":"Zürich","country":"UK"}}"#
+    ))
+}
+
+fn edited(id: u32) -> Letter {
+    letter(order(id).body.replace("UK", "GB"))
+}
+
+fn payment(id: u32) -> Letter {
+    order(id).in_group(["even", "odd"][id as usize % 2])
+}
+
+fn typed() -> Letter {
+    letter(
+        "{ \"orderId\": 108,\n\t\"password\": \"hunter2\", \"n\": 123456789012345678901234567890 }",
+    )
+    .with("trace", "String", "ünï")
+    .with("amount", "Number.cents", "110")
+    .with("blob", "Binary.gzip", [0, 159, 255])
+}
+
+/// Today's Nixie on the release's database, and the FIFO source. Both sources still hold what the running replays had sent.
+async fn upgraded() -> (World, Queue) {
+    let world = World::prepare("orders").await;
+    let (payments, _) = world.pair("payments.fifo").await;
+    world.source.send(&[121, 122].map(order)).await;
+    payments.send(&[126, 127].map(payment)).await;
+    world.save("nixie.toml", saved("nixie.toml"));
+
+    let mut gzip = Command::new("gzip");
+    let dump = Finished::run(
+        gzip.args(["-dc", "database.sql.gz"]).current_dir(FOLDER),
+        "",
+    )
+    .await;
+    assert_eq!(dump.status, 0, "{}", dump.error);
+    let tokens = &saved_lines("tokens.json")[0];
+    let tokens = ["viewer", "triager", "approver", "auditor", "all"]
+        .map(|name| (name, text(&tokens[name]).into()));
+    let world = world.serving_dump(&dump.out, tokens.into()).await;
+    for queue in ["orders", "payments"] {
+        let path = format!("/queues/{queue}/regrouping");
+        until(
+            async || world.get(&path).await,
+            |regrouping| regrouping["finished_at"].is_string(),
+        )
+        .await;
+    }
+    (world, payments)
+}
+
+/// Where `now` no longer says what `then` did. An object may have gained fields.
+fn differences(place: &str, then: &Value, now: &Value) -> Vec<String> {
+    match (then, now) {
+        (Value::Object(fields), Value::Object(_)) => fields
+            .iter()
+            .flat_map(|(name, then)| differences(&format!("{place}.{name}"), then, &now[name]))
+            .collect(),
+        (Value::Array(then), Value::Array(now)) if then.len() == now.len() => (0..then.len())
+            .flat_map(|at| differences(&format!("{place}[{at}]"), &then[at], &now[at]))
+            .collect(),
+        _ if then == now => vec![],
+        _ => vec![format!("{place} was {then}, and is {now}")],
+    }
+}
+
+async fn succeeds(world: &World, arguments: &str) {
+    let finished = world.run(arguments).await;
+    assert_eq!(finished.status, 0, "{arguments}: {finished:?}");
+}
+
+/// Checks the trail against the release's checkpoints, both queues' books, and fresh evidence of every old replay.
+async fn check_proof(world: &World) {
+    world.save("checkpoints.jsonl", saved("checkpoints.jsonl"));
+    succeeds(world, "audit verify --checkpoint checkpoints.jsonl").await;
+    succeeds(world, "audit reconcile orders").await;
+    succeeds(world, "audit reconcile payments").await;
+    for replay in 1..=8 {
+        let path = format!("/audit/evidence?replay={replay}");
+        check_evidence(world, world.acting("auditor").download(&path).await, 1).await;
+    }
+}
+
+/// With both verifiers, trusting only the key of this one of the release's checkpoints.
+async fn check_evidence(world: &World, evidence: Vec<u8>, checkpoint: usize) {
+    let checkpoints = saved_lines("checkpoints.jsonl");
+    let key = text(&checkpoints[checkpoint]["public_key"]);
+    world.save("evidence.zip", evidence);
+    succeeds(
+        world,
+        &format!("audit verify --evidence evidence.zip --public-key {key}"),
+    )
+    .await;
+    let mut python = Command::new(
+        std::env::var("NIXIE_PYTHON").expect("./dev names a Python that has `cryptography`"),
+    );
+    python
+        .arg(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../docs/verify_evidence.py"
+        ))
+        .args(["evidence.zip", key])
+        .current_dir(&world.folder);
+    let verdict = Finished::run(&mut python, "").await;
+    assert_eq!(verdict.status, 0, "{verdict:?}");
+}
+
+#[tokio::test]
+async fn everything_reads_as_it_did_and_its_proof_holds() {
+    let (world, _) = upgraded().await;
+    let (all, mut changed) = (world.acting("all"), vec![]);
+    for answer in saved_lines("answers.jsonl") {
+        let (path, then) = (text(&answer[0]), &answer[1]);
+        let now = match then.as_array() {
+            Some(then) => {
+                let mut items = all.list(path).await;
+                // The trail goes on.
+                if path == "/audit" {
+                    items.truncate(then.len());
+                }
+                items.into()
+            }
+            None if path.ends_with("/reveal") => {
+                all.post(path, json!({ "reason": "Comparing" })).await.ok()
+            }
+            None => all.get(path).await.ok(),
+        };
+        changed.extend(differences(path, then, &now));
+    }
+    assert!(changed.is_empty(), "{}", changed.join("\n"));
+    assert_eq!(world.get("/classes/5").await["merged_into"], "4");
+
+    let browser = Browser::signed_in(&world, "all").await;
+    let pages = "/ /search?q=tax /affected /approvals /replays /replays/new?class=4 /in-doubt /key-lists/1 /queues /alerts \
+        /failures /rules?queue=orders /audit /audit?key=102 /audit?tab=proof /settings?tab=people /settings?tab=keys \
+        /files/messages.jsonl /files/audit.jsonl";
+    let mut pages = Vec::from_iter(pages.split(' ').map(String::from));
+    for kind in ["/messages", "/classes", "/replays"] {
+        let items = all.list(kind).await;
+        pages.extend(
+            items
+                .iter()
+                .map(|item| format!("{kind}/{}", text(&item["id"]))),
+        );
+    }
+    for path in pages {
+        let page = browser.open(&path).await;
+        assert_eq!(page.status, 200, "{path}: {}", page.text);
+    }
+
+    check_evidence(&world, saved("evidence.zip"), 0).await;
+    check_proof(&world).await;
+}
+
+#[tokio::test]
+async fn its_replays_finish_and_its_parked_messages_are_sent_byte_for_byte() {
+    let (world, payments) = upgraded().await;
+    let (consumer, fifo_consumer) = (world.source.accept_all(), payments.accept_all());
+    for running in ["7", "8"] {
+        let replay = world
+            .until_state(&json!({ "id": running }), "completed")
+            .await;
+        assert_eq!(outcomes(&replay), [6, 0, 0]);
+    }
+    let mut expected = Vec::from_iter((121..=125).map(order));
+    consumer.expect(&expected).await;
+    let in_order = Vec::from_iter((126..=131).map(payment));
+    fifo_consumer.expect(&in_order).await;
+    let by_group = |mut letters: Vec<Letter>| {
+        letters.sort_by(|a, b| a.group.cmp(&b.group));
+        Vec::from_iter(letters.into_iter().map(Letter::unmarked))
+    };
+    assert_eq!(by_group(fifo_consumer.received()), by_group(in_order));
+
+    // Revising reads the request that the release sealed.
+    let (triager, approver) = (world.acting("triager"), world.acting("approver"));
+    let revised = triager
+        .post("/replays/6/revise", json!({ "leave_out": "duplicate_key" }))
+        .await
+        .ok();
+    for pending in [world.get("/replays/5").await, revised] {
+        world.approve(&pending).await.ok();
+        world.until_state(&pending, "completed").await;
+    }
+    expected.extend([114, 115, 117, 119].map(edited));
+    consumer.expect(&expected).await;
+
+    let settlement = json!({ "sent": false, "reason": "Not in the consumer's log" });
+    approver.post("/replays/3/settle", settlement).await.ok();
+    triager.post("/messages/6/restore", json!({})).await.ok();
+    let messages = ["2", "3", "4", "6", "8", "9", "10", "12", "13"];
+    let rest = world
+        .replay(json!({ "selection": { "messages": messages } }))
+        .await;
+    world.until_state(&rest, "completed").await;
+    expected.extend([102, 103, 104, 106, 109, 110, 112].map(order));
+    expected.extend([typed(), letter("<order id='113'/>\r\n")]);
+    consumer.expect(&expected).await;
+    check_proof(&world).await;
+    let trail = world.acting("auditor").list("/audit").await;
+    assert!(
+        trail
+            .iter()
+            .all(|event| event["action"] != "database.restore"),
+        "an upgrade was taken for a restore"
+    );
+}
