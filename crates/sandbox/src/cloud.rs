@@ -2,6 +2,7 @@
 
 mod accounts;
 mod alarms;
+mod counts;
 mod functions;
 mod logs;
 mod mappings;
@@ -28,6 +29,8 @@ use crate::{
 };
 use accounts::Accounts;
 use alarms::Alarms;
+pub use counts::Counts;
+use counts::PinnedCounts;
 use functions::Functions;
 use logs::Logs;
 use mappings::Mappings;
@@ -48,6 +51,7 @@ impl Cloud {
             moves: Moves::new(sqs.client().clone()),
             accounts: Accounts::default(),
             alarms: Alarms::default(),
+            counts: PinnedCounts::default(),
             functions: Functions::default(),
             mappings: Mappings::default(),
             metrics: Metrics::default(),
@@ -90,9 +94,30 @@ impl Cloud {
 
     /// Sets the datapoint of `ApproximateAgeOfOldestMessage` at one time. Those at other times stay.
     pub fn set_oldest_age(&self, queue_name: &str, at: SystemTime, seconds: f64) {
+        let metric = "ApproximateAgeOfOldestMessage";
+        self.services.metrics.set(queue_name, metric, at, seconds);
+    }
+
+    /// The same for `NumberOfMessagesDeleted`.
+    pub fn set_deleted(&self, queue_name: &str, at: SystemTime, messages: u32) {
+        let metric = "NumberOfMessagesDeleted";
         self.services
             .metrics
-            .set_oldest_age(queue_name, at, seconds);
+            .set(queue_name, metric, at, messages.into());
+    }
+
+    /// The queue shows these counts, whatever it holds, until they are unpinned.
+    pub fn pin_counts(&self, queue_name: &str, counts: Counts) {
+        self.services.counts.pin(queue_name, counts);
+    }
+
+    pub fn unpin_counts(&self, queue_name: &str) {
+        self.services.counts.unpin(queue_name);
+    }
+
+    /// Move tasks are listed as having moved this many fewer than they have.
+    pub fn undercount_moves(&self, messages: u64) {
+        self.services.moves.undercount(messages);
     }
 
     /// A metric or composite alarm, with the fields that `DescribeAlarms` gives it.
@@ -150,6 +175,7 @@ struct Services {
     moves: Moves,
     accounts: Accounts,
     alarms: Alarms,
+    counts: PinnedCounts,
     functions: Functions,
     mappings: Mappings,
     metrics: Metrics,
@@ -171,13 +197,13 @@ impl Services {
             (Service::Sqs, "StartMessageMoveTask") => self.moves.start(&call).await,
             (Service::Sqs, "ListMessageMoveTasks") => self.moves.list(&call).await,
             (Service::Sqs, "CancelMessageMoveTask") => self.moves.cancel(&call),
-            (Service::Sqs, _) => {
-                self.accounts
-                    .of(&call)
-                    .as_deref()
-                    .unwrap_or(&self.sqs)
-                    .forward(call)
-                    .await
+            (Service::Sqs, action) => {
+                let account = self.accounts.of(&call);
+                let sqs = account.as_deref().unwrap_or(&self.sqs);
+                match action {
+                    "GetQueueAttributes" => self.counts.attributes(call, sqs).await,
+                    _ => sqs.forward(call).await,
+                }
             }
             (Service::Sts, _) => self.accounts.assume(&call),
             (Service::Lambda, "Invoke") => self.functions.invoke(&call).await,

@@ -13,7 +13,7 @@ mod receivers;
 mod shop;
 mod sqs;
 
-pub use cloud::Cloud;
+pub use cloud::{Cloud, Counts};
 pub use postgres::Postgres;
 pub use proxy::{Fault, Proxy};
 pub use receivers::{Mail, MailServer, Posted, Receiver};

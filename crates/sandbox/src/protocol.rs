@@ -49,6 +49,10 @@ impl Refusal {
         Refusal::new(StatusCode::NOT_FOUND, "ResourceNotFoundException", message)
     }
 
+    pub fn bad_gateway(code: &'static str) -> Refusal {
+        Refusal::new(StatusCode::BAD_GATEWAY, code, "The function cannot start.")
+    }
+
     pub fn throttled(service: Service) -> Refusal {
         let (status, code) = match service {
             Service::Sqs => (StatusCode::BAD_REQUEST, "RequestThrottled"),

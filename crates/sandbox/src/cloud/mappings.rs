@@ -22,15 +22,23 @@ impl Mappings {
 
     /// One to a page, so that a caller who does not follow the marker is found out.
     pub fn list(&self, call: &Call) -> Result<Reply> {
-        let (index, mappings) = (
-            call.query()
-                .trim_start_matches("Marker=")
-                .parse()
-                .unwrap_or(0),
-            lock(&self.0),
-        );
+        let parameter = |wanted: &str| {
+            form_urlencoded::parse(call.query().as_bytes())
+                .find_map(|(name, value)| (name == wanted).then(|| value.into_owned()))
+        };
+        let index: usize = parameter("Marker").map_or(Ok(0), |marker| marker.parse())?;
+        let (source, all) = (parameter("EventSourceArn"), lock(&self.0));
+        let mappings: Vec<_> = all
+            .iter()
+            .map(|(mapping, _)| mapping)
+            .filter(|mapping| {
+                source
+                    .as_ref()
+                    .is_none_or(|arn| mapping["EventSourceArn"] == *arn)
+            })
+            .collect();
         Service::Lambda.reply(&json!({
-            "EventSourceMappings": Vec::from_iter(mappings.get(index).map(|(mapping, _): &(Value, u32)| mapping)),
+            "EventSourceMappings": Vec::from_iter(mappings.get(index)),
             "NextMarker": (index + 1 < mappings.len()).then(|| (index + 1).to_string()),
         }))
     }

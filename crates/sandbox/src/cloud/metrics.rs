@@ -1,4 +1,4 @@
-//! CloudWatch's `PutMetricData`, and `GetMetricStatistics` for the one metric that SQS itself does not report.
+//! CloudWatch's `PutMetricData`, and `GetMetricStatistics` for what a test says of a queue.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -18,9 +18,12 @@ use crate::{
 /// CBOR's tag 1: seconds since the epoch.
 type Timestamp = ciborium::tag::Required<f64, 1>;
 
+type Series = BTreeMap<SystemTime, f64>;
+
 #[derive(Default)]
 pub struct Metrics {
-    oldest_ages: Mutex<HashMap<String, BTreeMap<SystemTime, f64>>>,
+    /// By queue name and metric name.
+    samples: Mutex<HashMap<(String, String), Series>>,
     published: Mutex<Vec<(String, f64)>>,
 }
 
@@ -71,16 +74,18 @@ struct Statistics<'a> {
 #[serde(rename_all = "PascalCase")]
 struct Datapoint {
     timestamp: Timestamp,
-    maximum: f64,
-    unit: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    maximum: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sum: Option<f64>,
 }
 
 impl Metrics {
-    pub fn set_oldest_age(&self, queue_name: &str, at: SystemTime, seconds: f64) {
-        let mut ages = lock(&self.oldest_ages);
-        ages.entry(queue_name.into())
+    pub fn set(&self, queue_name: &str, metric: &str, at: SystemTime, value: f64) {
+        lock(&self.samples)
+            .entry((queue_name.into(), metric.into()))
             .or_default()
-            .insert(at, seconds);
+            .insert(at, value);
     }
 
     pub fn put(&self, call: &Call) -> Result<Reply> {
@@ -104,16 +109,18 @@ impl Metrics {
         lock(&self.published).clone()
     }
 
+    /// Each sample is a datapoint of its own, so that a test need not wait for minutes to go by.
     pub fn statistics(&self, call: &Call) -> Result<Reply> {
         let query = Query::read(call)?;
-        let ages = lock(&self.oldest_ages);
-        let series = query.queue_name().and_then(|name| ages.get(name));
-        let datapoints = series.into_iter().flatten().filter_map(|(at, &maximum)| {
+        let samples = lock(&self.samples);
+        let series = query.series().and_then(|key| samples.get(&key));
+        let is_asked = |statistic| query.statistics.iter().any(|asked| asked == statistic);
+        let datapoints = series.into_iter().flatten().filter_map(|(at, &value)| {
             let at = at.duration_since(UNIX_EPOCH).ok()?.as_secs_f64();
             query.covers(at).then_some(Datapoint {
                 timestamp: ciborium::tag::Required(at),
-                maximum,
-                unit: "Seconds",
+                maximum: is_asked("Maximum").then_some(value),
+                sum: is_asked("Sum").then_some(value),
             })
         });
         Service::CloudWatch.reply(&Statistics {
@@ -131,8 +138,10 @@ impl Query {
             "The parameter StartTime must be less than parameter EndTime."
         } else if query.period <= 0 || query.period % 60 != 0 {
             "The parameter Period must be a multiple of 60."
-        } else if query.statistics != ["Maximum"] {
-            "The sandbox implements only the statistic Maximum."
+        } else if (query.end_time.0 - query.start_time.0) / f64::from(query.period) > 1440.0 {
+            "The number of datapoints requested exceeds the limit of 1,440."
+        } else if query.statistics != ["Maximum"] && query.statistics != ["Sum"] {
+            "The sandbox implements only the statistics Maximum and Sum, one at a time."
         } else {
             return Ok(query);
         };
@@ -140,14 +149,12 @@ impl Query {
     }
 
     /// Any other metric is not an error to CloudWatch, only one without data.
-    fn queue_name(&self) -> Option<&str> {
+    fn series(&self) -> Option<(String, String)> {
         let [dimension] = &self.dimensions[..] else {
             return None;
         };
-        let known = self.namespace == "AWS/SQS"
-            && self.metric_name == "ApproximateAgeOfOldestMessage"
-            && dimension.name == "QueueName";
-        known.then_some(&dimension.value)
+        let known = self.namespace == "AWS/SQS" && dimension.name == "QueueName";
+        known.then(|| (dimension.value.clone(), self.metric_name.clone()))
     }
 
     /// CloudWatch rounds both a sample's time and the start down to the minute.

@@ -106,7 +106,7 @@ impl MoveTask {
     }
 
     /// An entry of `ListMessageMoveTasks`.
-    pub fn describe(&self) -> Value {
+    pub fn describe(&self, uncounted: u64) -> Value {
         let progress = lock(&self.progress);
         json!({
             "TaskHandle": (progress.status == Status::Running).then_some(&self.handle),
@@ -114,7 +114,7 @@ impl MoveTask {
             "SourceArn": self.request.source_arn,
             "DestinationArn": self.request.destination_arn,
             "MaxNumberOfMessagesPerSecond": self.request.max_number_of_messages_per_second,
-            "ApproximateNumberOfMessagesMoved": progress.moved,
+            "ApproximateNumberOfMessagesMoved": progress.moved.saturating_sub(uncounted),
             "ApproximateNumberOfMessagesToMove": self.to_move,
             "FailureReason": progress.failure,
             "StartedTimestamp": self.started.unix_timestamp_nanos() / 1_000_000,

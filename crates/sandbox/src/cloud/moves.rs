@@ -1,6 +1,9 @@
 //! The three operations of SQS's native redrive.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicU64, Ordering::SeqCst},
+};
 
 use anyhow::{Result, ensure};
 use aws_sdk_sqs::{Client, types::QueueAttributeName::RedrivePolicy};
@@ -24,6 +27,7 @@ pub struct Moves {
     client: Client,
     /// Oldest first.
     tasks: Mutex<Vec<(Arc<MoveTask>, AbortOnDropHandle<()>)>>,
+    uncounted: AtomicU64,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +48,12 @@ impl Moves {
         Moves {
             client,
             tasks: Mutex::default(),
+            uncounted: AtomicU64::default(),
         }
+    }
+
+    pub fn undercount(&self, messages: u64) {
+        self.uncounted.store(messages, SeqCst);
     }
 
     pub async fn start(&self, call: &Call) -> Result<Reply> {
@@ -97,7 +106,7 @@ impl Moves {
             .rev()
             .filter(|(task, _)| task.source_arn() == request.source_arn)
             .take(limit)
-            .map(|(task, _)| task.describe())
+            .map(|(task, _)| task.describe(self.uncounted.load(SeqCst)))
             .collect();
         Service::Sqs.reply(&json!({ "Results": results }))
     }

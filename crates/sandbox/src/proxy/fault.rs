@@ -21,6 +21,8 @@ pub enum Fault {
     /// Not forwarded. 500 `InternalError` from SQS, `ServiceException` from Lambda,
     /// `InternalServiceError` from CloudWatch.
     ServerError,
+    /// Not forwarded. 502 with this code, as from Lambda when it cannot start a function.
+    BadGateway(&'static str),
     /// Forwarded, then the connection is dropped.
     LoseReply,
     /// Never forwarded or answered.
@@ -43,6 +45,7 @@ impl Fault {
             Fault::Throttle => service.refuse(Refusal::throttled(service)),
             Fault::Deny => service.refuse(Refusal::denied(service)),
             Fault::ServerError => service.refuse(Refusal::internal(service, "Internal error.")),
+            Fault::BadGateway(code) => service.refuse(Refusal::bad_gateway(code)),
             Fault::LoseReply | Fault::HoldReply => {
                 return upstream.forward(call).await.map(|_| None);
             }

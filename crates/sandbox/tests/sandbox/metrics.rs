@@ -65,6 +65,20 @@ async fn only_ages_set_for_the_queue_and_the_window_are_reported() {
 }
 
 #[tokio::test]
+async fn deletions_are_a_metric_of_their_own_with_a_sum() {
+    let (cloud, proxy) = start().await;
+    let at = UNIX_EPOCH + Duration::from_secs(NOW as u64 - 60);
+    cloud.set_oldest_age("jobs", at, 9.0);
+    cloud.set_deleted("jobs", at, 4);
+    let query = oldest_age(&proxy, "jobs")
+        .metric_name("NumberOfMessagesDeleted")
+        .set_statistics(Some(vec![Statistic::Sum]));
+    let points = query.send().await.unwrap().datapoints.unwrap();
+    let values = Vec::from_iter(points.iter().map(|point| (point.sum, point.maximum)));
+    assert_eq!(values, [(Some(4.0), None)]);
+}
+
+#[tokio::test]
 async fn a_bad_query_is_refused() {
     let (_cloud, proxy) = start().await;
     let query = || oldest_age(&proxy, "jobs");
@@ -72,6 +86,10 @@ async fn a_bad_query_is_refused() {
         (query().period(45), "InvalidParameterValue"),
         (
             query().start_time(DateTime::from_secs(NOW)),
+            "InvalidParameterValue",
+        ),
+        (
+            query().start_time(DateTime::from_secs(NOW - 90_000)),
             "InvalidParameterValue",
         ),
         (query().set_statistics(None), "MissingParameter"),
