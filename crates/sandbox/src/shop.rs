@@ -21,7 +21,7 @@ use causes::Fixes;
 use consumer::Consumer;
 use traffic::Traffic;
 
-/// Nixie watches a replay for these two multiplied, so they are as small as AWS advises.
+/// As small as AWS advises, since on a busy queue Nixie watches a stage for at least these two multiplied.
 const VISIBILITY_SECONDS: u32 = 1;
 const MAX_RECEIVE_COUNT: u32 = 5;
 

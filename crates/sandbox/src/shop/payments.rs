@@ -1,4 +1,4 @@
-//! Payments, whose consumer records no error and leaves its failures for SQS to move.
+//! Payments, whose consumer records no error, and backs off until SQS moves a failure.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use super::{
     order::{Order, Snag},
 };
 
-pub const HANDLER: Handler = Handler::Abandons(handle);
+pub const HANDLER: Handler = Handler::BacksOff(handle);
 
 const CAPTURED: &str = "payment.captured";
 const REFUND_REQUESTED: &str = "refund.requested";

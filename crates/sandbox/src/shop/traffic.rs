@@ -65,7 +65,7 @@ impl Traffic {
         let payments: Vec<_> = accepted().flat_map(payments::events).collect();
         let orders: Vec<_> = placed.iter().map(orders::placed).collect();
         let emails: Vec<_> = accepted().map(emails::requested).collect();
-        // Payments go first because their failures take three visibility timeouts to be moved.
+        // Payments go first because their failures are retried for some seconds before they are moved.
         send(&self.client, &self.payments, &payments).await?;
         send(&self.client, &self.orders, &orders).await?;
         send(&self.client, &self.emails, &emails).await

@@ -174,6 +174,19 @@ async fn a_stopped_consumer_takes_nothing_until_it_is_started() {
 }
 
 #[tokio::test]
+async fn the_payments_consumer_backs_off_for_longer_than_its_queue_is_set_to() {
+    let sqs = Sqs::start().await.unwrap();
+    let started = Instant::now();
+    let shop = Shop::open(&sqs).await.unwrap();
+    let payments = shop.queues().remove(1).pair;
+    eventually("a payment is parked", async || {
+        sqs.depth(&payments.dlq).await.unwrap() > 0
+    })
+    .await;
+    assert!(started.elapsed() >= Duration::from_secs(6));
+}
+
+#[tokio::test]
 async fn a_slow_consumer_handles_eight_messages_a_second() {
     let sqs = Sqs::start().await.unwrap();
     let (shop, orders) = quiet_orders(&sqs).await;
