@@ -7,6 +7,9 @@ use serde_json::json;
 use crate::{soak, world::*};
 
 const SEND: &str = "SendMessageBatch";
+const ENTRY_SERVER_ERROR: Fault = Fault::FailFirstEntry {
+    sender_fault: false,
+};
 
 #[tokio::test]
 async fn a_kill_between_send_and_commit_leaves_doubt_and_the_replay_goes_on() {
@@ -123,19 +126,12 @@ async fn definite_refusals_are_tried_again() {
     let consumer = world.source.accept_all();
     world.park(&orders(0..30)).await;
     world.proxy.inject(SEND, Fault::Throttle, 4);
-    world.proxy.inject(
-        SEND,
-        Fault::FailFirstEntry {
-            sender_fault: false,
-        },
-        2,
-    );
     let replay = world.replay(json!({})).await;
     assert_eq!(
         outcomes(&world.until_state(&replay, "completed").await),
         [30, 0, 0]
     );
-    assert_eq!(world.proxy.hits(), 6);
+    assert_eq!(world.proxy.hits(), 4);
     consumer.expect(&orders(0..30)).await;
 }
 
@@ -256,22 +252,34 @@ async fn a_send_that_was_wrongly_settled_is_still_the_same_message_when_it_comes
 }
 
 #[tokio::test]
-async fn an_entry_that_keeps_failing_does_not_hold_the_rest_up_for_ever() {
+async fn an_entry_with_a_server_error_is_in_doubt_and_not_sent_again() {
     let world = World::start().await;
     let consumer = world.source.accept_all();
     world.park(&orders(0..3)).await;
-    let replay = world.request(json!({})).await.ok();
-    world.sql("UPDATE replays SET setbacks = 10").await;
-    world.proxy.inject(
-        SEND,
-        Fault::FailFirstEntry {
-            sender_fault: false,
-        },
-        1,
+    world.proxy.inject(SEND, ENTRY_SERVER_ERROR, 1);
+    let replay = world.replay(json!({})).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [2, 0, 1]
     );
-    world.approve(&replay).await.ok();
-    world.until_counts("parked 1, replayed 2").await;
     consumer.expect(&orders(1..3)).await;
+    assert_eq!(world.counts().await, "replayed 2, in_doubt 1");
+}
+
+#[tokio::test]
+async fn a_fifo_entry_with_a_server_error_is_tried_again_in_its_place() {
+    let world = World::prepare("orders.fifo").await.serving().await;
+    let consumer = world.source.accept_all();
+    let letters = Vec::from_iter(orders(0..3).into_iter().map(|order| order.in_group("a")));
+    world.park(&letters).await;
+    world.proxy.inject(SEND, ENTRY_SERVER_ERROR, 1);
+    let replay = world.replay(json!({})).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [3, 0, 0]
+    );
+    let received = Vec::from_iter(consumer.received().into_iter().map(Letter::unmarked));
+    assert_eq!((received, world.proxy.hits()), (letters, 1));
 }
 
 #[tokio::test]

@@ -95,6 +95,50 @@ async fn a_lost_reply_is_in_doubt_and_a_throttle_is_tried_again() {
 }
 
 #[tokio::test]
+async fn a_function_that_lambda_cannot_start_pauses_the_replay_and_leaves_no_doubt() {
+    let world = with_mailer(&["[1]"]).await;
+    let codes = [
+        "KMSAccessDeniedException",
+        "InvalidSubnetIDException",
+        "ENILimitReachedException",
+    ];
+    for code in codes {
+        world.proxy.inject("Invoke", Fault::BadGateway(code), 1);
+    }
+    let replay = world.replay(json!({})).await;
+    for code in codes {
+        let stopped = world
+            .until_replay(&replay, |replay| replay["state"] != "running")
+            .await;
+        assert_eq!(
+            (text(&stopped["state"]), outcomes(&stopped)),
+            ("paused", [0, 0, 0])
+        );
+        assert!(text(&stopped["status"]).contains(code), "{stopped}");
+        world.control(&replay, "resume").await.ok();
+    }
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [1, 0, 0]
+    );
+    assert_eq!(world.cloud.invocations("mailer"), ["[1]"]);
+}
+
+#[tokio::test]
+async fn an_inactive_function_is_tried_again_and_any_other_502_is_in_doubt() {
+    let world = with_mailer(&["[1]", "[2]"]).await;
+    for code in ["ServiceException", "ResourceNotReadyException"] {
+        world.proxy.inject("Invoke", Fault::BadGateway(code), 1);
+    }
+    let replay = world.replay(json!({ "stages": [1] })).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [1, 0, 1]
+    );
+    assert_eq!(world.cloud.invocations("mailer"), ["[2]"]);
+}
+
+#[tokio::test]
 async fn a_function_that_outlasts_a_lease_is_not_in_doubt() {
     let world = with_mailer(&["[1]"]).await;
     world

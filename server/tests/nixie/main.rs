@@ -55,5 +55,6 @@ mod soak;
 mod status;
 mod tasks;
 mod triage;
+mod verdicts;
 mod warnings;
 mod world;

@@ -118,6 +118,66 @@ async fn what_comes_back_under_a_new_id_is_the_same_message() {
 }
 
 #[tokio::test]
+async fn a_message_that_failed_a_staged_replay_is_known_again_after_a_redrive() {
+    let world = dead_lettered(1).await;
+    let _failing = world.source.consume(|_| false);
+    let staged = world.replay(json!({ "observe_seconds": 600 })).await;
+    world.until_state(&staged, "halted").await;
+    world.control(&staged, "cancel").await.ok();
+
+    // It is refused until a sweep has deleted the copy from before the staged replay.
+    let request = json!({ "native": true, "rate_per_second": 100, "observe_seconds": null });
+    let redrive = until(
+        async || world.request(request.clone()).await,
+        |reply| reply.status != 409,
+    )
+    .await
+    .ok();
+    world.approve(&redrive).await.ok();
+    let ended = world
+        .until_replay(&redrive, |replay| replay["state"] != "running")
+        .await;
+    assert_eq!(
+        (text(&ended["state"]), outcomes(&ended)),
+        ("halted", [1, 1, 0])
+    );
+    assert_eq!(world.counts().await, "parked 1");
+    assert_eq!(world.get("/messages/1").await["returns"], 2);
+}
+
+#[tokio::test]
+async fn a_count_of_moved_messages_that_is_one_short_leaves_no_doubt() {
+    let world = dead_lettered(10).await;
+    let consumer = world.source.accept_all();
+    world.cloud.undercount_moves(1);
+    let replay = world.replay(native(100)).await;
+    assert_eq!(
+        outcomes(&world.until_state(&replay, "completed").await),
+        [10, 0, 0]
+    );
+    consumer.expect(&orders(0..10)).await;
+}
+
+#[tokio::test]
+async fn it_is_refused_when_planned_for_a_queue_that_is_no_redrive_target() {
+    let world = World::prepare("orders").await;
+    world.pair("elsewhere").await;
+    let policy = json!({ "deadLetterTargetArn": "arn:aws:sqs:us-east-1:000000000000:elsewhere-dlq", "maxReceiveCount": 1 });
+    world.source.set("RedrivePolicy", &policy.to_string()).await;
+    world.configure(
+        "",
+        &format!("intake = 'copy'\nsource = '{}'", world.source.url),
+    );
+    let world = world.serving().await;
+    world.dlq.send(&orders(0..1)).await;
+    world.until_counts("parked 1").await;
+    assert_eq!(world.request(native(5)).await.status, 422);
+
+    world.second_source().await;
+    world.request(native(5)).await.ok();
+}
+
+#[tokio::test]
 async fn it_is_refused_where_it_would_send_what_must_not_be_sent() {
     let world = dead_lettered(3).await;
     for settings in [
