@@ -120,6 +120,7 @@ fn upload_form(actor: &Actor, queues: Vec<String>, chosen: Option<String>) -> An
             action="/files/logs"
             enctype="multipart/form-data"
         >
+            {stamp()}
             <h2>"Add a log"</h2>
             <label>
                 "The consumer's dead letters go to"

@@ -9,6 +9,15 @@ use tower_sessions::{Session, cookie::Cookie};
 /// Where a session keeps its [`Pass`].
 pub const PASS: &str = "pass";
 
+/// What each form of a page sends back, so that it acts once, and on what the page showed.
+#[derive(Clone)]
+pub struct Stamp {
+    /// Random, for each page that is rendered.
+    pub once: String,
+    /// Becomes [`Actor::seen`].
+    pub seen: i64,
+}
+
 pub(crate) fn attached<T: Clone + Send + Sync + 'static>() -> Option<T> {
     of_request(|request| request.extensions.get().cloned())
 }

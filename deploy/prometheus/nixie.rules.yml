@@ -1,6 +1,7 @@
 # Every Nixie process reports the same database-wide figures, so the rules take the highest.
 # They assume one Nixie database. For several, add the label that tells them apart to each `by`,
 # and give each its own NixieAbsent.
+# Scrape `metrics_listen`, or send a viewer's token: the rules cover only the queues that it sees.
 groups:
   - name: nixie
     rules:

@@ -9,9 +9,15 @@ use gloo_net::http::Request;
 use leptos::{ev, prelude::*, task::spawn_local};
 use nixie_domain::Problem;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, FormData, HtmlElement, HtmlFormElement, SubmitEvent, UrlSearchParams};
+use web_sys::{
+    Element, FormData, HtmlElement, HtmlFormElement, SubmitEvent, UrlSearchParams, js_sys::Math,
+};
 
-use crate::{dom, live::Page, morph::morph};
+use crate::{
+    dom,
+    live::Page,
+    morph::{BEGUN, morph},
+};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(300);
 const NO_ANSWER: &str = "Nixie did not answer. Check your connection, and look at the page again before you repeat an action.";
@@ -20,12 +26,15 @@ enum Reply {
     Done,
     Go(String),
     Text(String),
+    /// The page no longer shows how things are.
+    Conflict(String),
 }
 
 pub fn enhance(page: Page) {
     window_event_listener(ev::submit, move |event| _ = submit(page, &event));
     let typed = StoredValue::new(0_u32);
     window_event_listener(ev::input, move |event| {
+        _ = dom::around_target(&event, "form").map(|form| form.set_attribute(BEGUN, ""));
         let Some(form) = dom::around_target(&event, "form [data-previewed]")
             .and_then(|field| dom::around(&field, "form"))
         else {
@@ -50,9 +59,10 @@ async fn post(action: &str, fields: UrlSearchParams) -> Result<Reply, String> {
         let response = Request::post(action).body(fields).ok()?.send().await.ok()?;
         let text = response.text().await.ok()?;
         if !response.ok() {
-            return Some(Err(serde_json::from_str::<Problem>(&text)
-                .ok()?
-                .to_string()));
+            return Some(match serde_json::from_str::<Problem>(&text).ok()? {
+                Problem::Conflict(why) => Ok(Reply::Conflict(why)),
+                problem => Err(problem.to_string()),
+            });
         }
         let content = serde_json::from_str(&text).map_or(Reply::Done, Reply::Text);
         Some(Ok(response
@@ -87,12 +97,25 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
         .get_attribute("formaction")
         .or(form.get_attribute("action"))?;
     button.set_attribute("aria-busy", "true").ok()?;
+    // If the answer is lost, another try has to be a repeat.
+    form.set_attribute(BEGUN, "").ok()?;
     forget_refusal(&form);
     spawn_local(async move {
         match post(&action, fields).await {
             Ok(Reply::Go(url)) => _ = window().location().assign(&url),
-            Ok(Reply::Text(html)) => _ = show(&html),
+            Ok(Reply::Text(html)) => {
+                start_anew(&form);
+                show(&html);
+            }
+            Ok(Reply::Conflict(why)) => {
+                start_anew(&form);
+                page.refresh().await;
+                // The fresh page knows nothing of what was typed.
+                preview(form, || true).await;
+                show_refusal(&button, &why);
+            }
             Ok(Reply::Done) => {
+                start_anew(&form);
                 form.reset();
                 _ = dom::around(&form, "details").map(|fold| close(&fold));
                 page.refresh().await;
@@ -104,14 +127,23 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
     Some(())
 }
 
+/// Its next submit is no repeat, and the next refresh brings its `seen` up to date.
+fn start_anew(form: &HtmlFormElement) -> Option<()> {
+    form.remove_attribute(BEGUN).ok()?;
+    let once = (Math::random() * 1e15) as u64;
+    dom::inside(form, "[name=once]")?
+        .set_attribute("value", &once.to_string())
+        .ok()
+}
+
 /// Asks what the form's preview button would, as the fields change.
 async fn preview(form: HtmlFormElement, is_latest: impl Fn() -> bool) -> Option<()> {
-    let button = dom::inside(&form, "[formaction]")?;
+    let button = dom::inside(&form, "[data-preview]")?;
     let reply = post(&button.get_attribute("formaction")?, fields(&form)?).await;
     is_latest().then(|| forget_refusal(&form))?;
     match reply {
         Ok(Reply::Text(html)) => show(&html),
-        Err(why) => show_refusal(&button, &why),
+        Ok(Reply::Conflict(why)) | Err(why) => show_refusal(&button, &why),
         Ok(_) => None,
     }
 }
@@ -134,6 +166,11 @@ fn show_refusal(button: &HtmlElement, why: &str) -> Option<()> {
     let notice =
         dom::parse(r#"<p class="notice bad" role="alert" data-added>"#)?.first_element_child()?;
     notice.set_text_content(Some(why));
+    if !button.is_connected() {
+        dom::first("#page")?.prepend_with_node_1(&notice).ok()?;
+        notice.scroll_into_view_with_bool(false);
+        return Some(());
+    }
     let place = dom::around(button, ".controls").or(dom::around(button, "form .actions"));
     place
         .as_ref()
@@ -143,8 +180,10 @@ fn show_refusal(button: &HtmlElement, why: &str) -> Option<()> {
 }
 
 fn forget_refusal(form: &HtmlFormElement) {
+    let of_a_form_that_went = dom::first("#page > [data-added]");
     dom::inside(form, "[data-added]")
-        .iter()
+        .into_iter()
+        .chain(of_a_form_that_went)
         .for_each(|notice| notice.remove());
 }
 

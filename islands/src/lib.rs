@@ -2,6 +2,7 @@
 
 mod clock;
 mod dom;
+mod double_clicks;
 mod forms;
 mod keys;
 mod live;

@@ -7,7 +7,7 @@ use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{EventSource, FocusOptions, HtmlElement, js_sys::Date};
 
-use crate::{clock, dom, forms, keys, morph};
+use crate::{clock, dom, double_clicks, forms, keys, morph};
 
 /// The header of a refresh that nobody asked for. The server may leave out what does not change by itself.
 pub const BACKGROUND: &str = "nixie-background";
@@ -49,6 +49,7 @@ pub fn Live(listens: bool) -> impl IntoView {
             trouble,
         };
         forms::enhance(page);
+        double_clicks::ignore();
         keys::bind(page);
         clock::tick();
         set_interval(clock::tick, Duration::from_secs(1));

@@ -4,6 +4,9 @@
 //! - `data-kept`: neither copy's content counts, as with a part that the server did not render again.
 //! - `data-added`: the browser put it there, so the fresh copy lacks it.
 //! - `data-steady`: its rows do not move while someone points at them or has picked one.
+//!
+//! The browser marks a form that someone has begun with [`BEGUN`]. That form keeps its `once` and its `seen`,
+//! so what they then submit is judged by the page that they began on.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -13,8 +16,10 @@ use web_sys::{Element, Node};
 use crate::dom;
 
 pub const IN_USE: &str = "[data-steady]:is(:hover, :focus-within, :has(:checked))";
+pub const BEGUN: &str = "data-begun";
+const BEGUN_STAMP: &str = "[data-begun] :is([name=once], [name=seen])";
 /// The browser has the last word on these, so a fresh copy does not change them.
-const OWN_ATTRIBUTES: [&str; 2] = ["open", "aria-busy"];
+const OWN_ATTRIBUTES: [&str; 3] = ["open", "aria-busy", BEGUN];
 
 /// With `steady`, lists that are in use keep their rows.
 pub fn morph(old: &Element, new: &Element, steady: bool) {
@@ -22,6 +27,9 @@ pub fn morph(old: &Element, new: &Element, steady: bool) {
         .iter()
         .any(|copy| copy.has_attribute("data-kept"));
     if is_kept || old.local_name() == "leptos-island" || old.is_equal_node(Some(new)) {
+        return;
+    }
+    if old.matches(BEGUN_STAMP).unwrap_or(false) {
         return;
     }
     copy_attributes(old, new);

@@ -1,21 +1,54 @@
 //! `/metrics`, in Prometheus's text format.
 
 use axum::{
-    Router, extract::State, http::header::CONTENT_TYPE, response::IntoResponse, routing::get,
+    Router,
+    extract::State,
+    http::{HeaderMap, header::CONTENT_TYPE},
+    response::{IntoResponse, Response},
+    routing::get,
 };
 use nixie_domain::{IntakeState, MessageState};
-use nixie_engine::{Engine, Vitals};
+use nixie_engine::{Engine, Error, Vitals};
 use prometheus::{GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 
-pub fn routes(engine: &Engine) -> Router {
+use crate::api::{ApiError, bearer};
+
+/// For the public listener: a token sees its own queues.
+pub fn guarded(engine: &Engine) -> Router {
+    Router::new()
+        .route("/metrics", get(scrape_with_token))
+        .with_state(engine.clone())
+}
+
+/// For `metrics_listen`.
+pub fn open(engine: &Engine) -> Router {
     Router::new()
         .route("/metrics", get(scrape))
         .with_state(engine.clone())
 }
 
-/// It answers while Postgres is down too, to say so.
-async fn scrape(State(engine): State<Engine>) -> impl IntoResponse {
-    let (gauges, vitals) = (Gauges::default(), engine.vitals().await);
+async fn scrape(State(engine): State<Engine>) -> Response {
+    exposition(engine.vitals().await)
+}
+
+async fn scrape_with_token(
+    State(engine): State<Engine>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let token = bearer(&headers)?;
+    let vitals = match engine.accounts().bearer_of(token).await {
+        Ok(actor) => engine.vitals_for(&actor).await,
+        Err(error) => Err(error),
+    };
+    match vitals {
+        Err(Error::Refused(problem)) => Err(ApiError(problem)),
+        vitals => Ok(exposition(vitals)),
+    }
+}
+
+/// It answers while Postgres is down too, to say so. No token can be checked then, and nothing is named.
+fn exposition(vitals: Result<Vitals, Error>) -> Response {
+    let gauges = Gauges::default();
     gauges.add("build_info", "The running version.", &["version"])(
         &[env!("CARGO_PKG_VERSION")],
         1.0,
@@ -25,12 +58,10 @@ async fn scrape(State(engine): State<Engine>) -> impl IntoResponse {
         Ok(vitals) => gauges.add_vitals(&vitals),
         Err(error) => tracing::warn!(%error, "cannot read metrics"),
     }
-    (
-        [(CONTENT_TYPE, TEXT_FORMAT)],
-        TextEncoder::new()
-            .encode_to_string(&gauges.0.gather())
-            .expect("gauges encode"),
-    )
+    let text = TextEncoder::new()
+        .encode_to_string(&gauges.0.gather())
+        .expect("gauges encode");
+    ([(CONTENT_TYPE, TEXT_FORMAT)], text).into_response()
 }
 
 #[derive(Default)]

@@ -13,11 +13,13 @@ use tokio_util::io::{StreamReader, SyncIoBridge};
 
 const TOO_LARGE: &str = "An upload holds at most 100 MiB.";
 
+pub fn length(headers: &HeaderMap) -> Option<usize> {
+    let length = headers.get(header::CONTENT_LENGTH)?;
+    length.to_str().ok()?.parse().ok()
+}
+
 pub fn check_length(headers: &HeaderMap) -> Result<(), Problem> {
-    let length = headers
-        .get(header::CONTENT_LENGTH)
-        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    if length > Some(MAX_UPLOAD_BYTES) {
+    if length(headers) > Some(MAX_UPLOAD_BYTES) {
         Err(Problem::invalid(TOO_LARGE))
     } else {
         Ok(())

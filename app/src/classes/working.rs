@@ -173,7 +173,13 @@ fn assign_menu(actor: &Actor, class: &Class, colleagues: Vec<String>) -> AnyView
 }
 
 fn hold_menu(actor: &Actor, class: &Class) -> AnyView {
-    let (id, held, allowed) = (class.id, class.hold.is_some(), actor.may(Action::Hold));
+    let (id, held) = (class.id, class.hold.is_some());
+    let allowed = actor.may(
+        class
+            .hold
+            .as_ref()
+            .map_or(Action::Hold, |hold| hold.release_by(actor)),
+    );
     let (label, words) = if held {
         ("Release the hold…", "Release this class")
     } else {
@@ -183,7 +189,7 @@ fn hold_menu(actor: &Actor, class: &Class) -> AnyView {
         <Menu label>
             <Form to=Hold::PATH>
                 {hidden("class", id)} {hidden("held", !held)}
-                <p class="quiet">"Nothing of a class on hold is replayed."</p>
+                <p class="quiet">"Nothing of a class on hold is replayed or discarded. Only its holder or an approver releases it."</p>
                 <TextBox label="Why" name="reason" required=!held disabled=allowed.is_err() />
                 {submit(words, "primary", &allowed)}
             </Form>

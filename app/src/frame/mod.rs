@@ -99,6 +99,7 @@ async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) ->
                     <header class="top"><SearchBox q />{account::menu(actor, preferences)}</header>
                     <main id="page" tabindex="-1">
                         {rail::intake_problems(&queues)}
+                        {crate::replays::standstills::notices(actor, &queues)}
                         {task::under_way(tasks)}
                         {screen.body}
                     </main>

@@ -1,7 +1,7 @@
 //! Telling Nixie which business keys have already taken effect.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Problem, Selection, count, number};
+use nixie_domain::{Action, Actor, KeyList, KeyListId, Problem, Selection, count, number};
 use nixie_engine::Engine;
 
 use super::new_replay_link;
@@ -38,7 +38,8 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
                 action="/files/keys"
                 enctype="multipart/form-data"
             >
-                {hidden("queue", queue.name)} {hidden("class", query("class").unwrap_or_default())}
+                {stamp()} {hidden("queue", queue.name)}
+                {hidden_parameters(vec![("class", query("class")), ("draft", query("draft"))])}
                 <div class="fields">
                     <label>
                         "Business key"
@@ -57,33 +58,75 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
                 <label>"A CSV file or a plain list" <input type="file" name="file" /></label>
                 <TextBox label="Or paste the keys" name="pasted" code=true />
                 {submit("Match the keys", "primary", &allowed)}
+                {query("draft").map(|draft| view! {
+                    <p><a href=link("/replays/new", &[("draft", Some(draft))])>"Back to your request"</a></p>
+                })}
             </form>
         },
     )
 }
 
+/// With a file and pasted keys there are two lists, and `also` is the file's.
 pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
     let list = engine.key_list(&actor, path_id()?).await?;
     let actor = actor.within(&list.queue);
-    let unmatched = engine.unmatched_keys(&actor, list.id, &paging(500)).await?;
+    let ids = Vec::from_iter(query_as::<KeyListId>("also").into_iter().chain([list.id]));
+    let applied = (
+        "applied",
+        Some(Vec::from_iter(ids.iter().map(KeyListId::to_string)).join(" ")),
+    );
     let rest = Selection {
         queue: Some(list.queue.clone()),
         class: query_as("class"),
         ..Selection::default()
     };
-    let words = if rest.class.is_some() {
-        "Replay the rest of the class…"
-    } else {
-        "Replay the rest of the queue…"
+    let (href, words) = match query("draft") {
+        draft @ Some(_) => (
+            link("/replays/new", &[("draft", draft), applied]),
+            "Replay the rest…",
+        ),
+        None if rest.class.is_some() => (
+            new_replay_link(&rest, &[applied]),
+            "Replay the rest of the class…",
+        ),
+        None => (
+            new_replay_link(&rest, &[applied]),
+            "Replay the rest of the queue…",
+        ),
     };
+    let mut go_on = Some(action_link(href, words, &actor.may(Action::RequestReplay)));
+    let mut reports = vec![];
+    for (&id, (origin, cursor)) in ids
+        .iter()
+        .zip([("From the file: ", "cursor"), ("Pasted: ", "pasted")])
+    {
+        let list = engine.key_list(&actor, id).await?;
+        let origin = if ids.len() > 1 { origin } else { "" };
+        reports.push(one_report(&engine, &actor, list, origin, cursor, go_on.take()).await?);
+    }
+    screen("Already applied", reports)
+}
+
+async fn one_report(
+    engine: &Engine,
+    actor: &Actor,
+    list: KeyList,
+    origin: &str,
+    cursor: &'static str,
+    go_on: Option<AnyView>,
+) -> Answer<AnyView> {
+    let unmatched = engine
+        .unmatched_keys(
+            actor,
+            list.id,
+            &nixie_domain::Paging::new(500, query(cursor)),
+        )
+        .await?;
     let unchecked = (list.unchecked_parked > 0).then(|| {
+        let messages = count(list.unchecked_parked, "parked message");
         notice(
             "warn",
-            format!(
-                "{} without {} could not be checked.",
-                count(list.unchecked_parked, "parked message"),
-                list.key
-            ),
+            format!("{messages} without {} could not be checked.", list.key),
         )
     });
     let discard = (list.matching_parked > 0).then(|| {
@@ -95,47 +138,39 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
             </div>
         }
     });
-    screen(
-        "Already applied",
-        view! {
-            <header class="heading">
-                <h1>
-                    {format!(
-                        "{} of {} matched {} in {}",
-                        number(list.keys - list.unmatched),
-                        count(list.keys, "key"),
-                        count(list.matching_parked, "parked message"),
-                        list.queue
-                    )}
-                </h1>
-            </header>
-            {unchecked}
-            <div class="columns">
-                <section class="card" aria-label="Keys that match nothing">
-                    <h2>{format!("Keys that match nothing: {}", number(list.unmatched))}</h2>
-                    {(list.unmatched > 0).then(|| view! {
-                        <p class="quiet">
-                            "No message of this queue has these. Keys match exactly, so check that a spreadsheet has not dropped leading zeros."
-                        </p>
-                        {verbatim(unmatched.items.join("\n"))}
-                    })}
-                    <Pager next=unmatched.next />
+    let title = format!(
+        "{origin}{} of {} matched {} in {}",
+        number(list.keys - list.unmatched),
+        count(list.keys, "key"),
+        count(list.matching_parked, "parked message"),
+        list.queue
+    );
+    let labels = ["Keys that match nothing", "Actions"].map(|label| format!("{origin}{label}"));
+    Ok(view! {
+        <header class="heading"><h1>{title}</h1></header>
+        {unchecked}
+        <div class="columns">
+            <section class="card" aria-label=labels[0].clone()>
+                <h2>{format!("Keys that match nothing: {}", number(list.unmatched))}</h2>
+                {(list.unmatched > 0).then(|| view! {
+                    <p class="quiet">
+                        "No message of this queue has these. Keys match exactly, so check that a spreadsheet has not dropped leading zeros."
+                    </p>
+                    {verbatim(unmatched.items.join("\n"))}
+                })}
+                <Pager next=unmatched.next parameter=cursor />
+            </section>
+            <div class="side">
+                <section class="card" aria-label=labels[1].clone()>
+                    <dl class="facts">
+                        {fact("Business key", list.key)}
+                        {list.column.map(|column| fact("From column", column))}
+                    </dl>
+                    {go_on}
+                    {discard}
                 </section>
-                <div class="side">
-                    <section class="card" aria-label="Actions">
-                        <dl class="facts">
-                            {fact("Business key", list.key)}
-                            {list.column.map(|column| fact("From column", column))}
-                        </dl>
-                        {action_link(
-                            new_replay_link(&rest, &[("applied", Some(list.id.into()))]),
-                            words,
-                            &actor.may(Action::RequestReplay)
-                        )}
-                        {discard}
-                    </section>
-                </div>
             </div>
-        },
-    )
+        </div>
+    }
+    .into_any())
 }

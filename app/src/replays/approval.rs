@@ -44,7 +44,7 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
     let (id, digest, own) = (
         replay.id,
         replay.digest.clone(),
-        replay.is_requested_by(actor),
+        replay.is_written_by(actor),
     );
     let breaks_glass = own
         && actor
@@ -53,6 +53,14 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
             })
             .is_ok();
     let (given, needed) = (replay.approvals.len() as u32, replay.plan.approvers);
+    let so_far = (given > 0).then(|| format!("{given} of {needed} approvals given."));
+    if replay
+        .approvals
+        .iter()
+        .any(|approval| approval.approver == actor.name)
+    {
+        return view! { <p>{so_far} " Yours is one, so it waits for someone else."</p> }.into_any();
+    }
     let allowed = actor.may(Action::Approve { own });
     let button = match count(replay.counts.total, "message") {
         all if breaks_glass => submit(format!("Break glass and send {all}"), "danger", &Ok(())),
@@ -67,6 +75,7 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
     view! {
         <Form to=ApproveReplay::PATH>
             {hidden("id", id)} {hidden("digest", digest)}
+            {so_far.map(|words| view! { <p>{words}</p> })}
             {breaks_glass.then(|| view! {
                 <p>
                     "Someone else should approve your request. In an emergency you may do it yourself: that is marked everywhere, and a second person reviews it afterwards."
@@ -105,13 +114,13 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
     {
         return ().into_any();
     }
-    let (id, own) = (replay.id, replay.is_requested_by(actor));
+    let (id, own) = (replay.id, replay.is_written_by(actor));
     let allowed = actor
         .may(Action::RequestReplay)
         .and(actor.may(Action::Cancel { own }));
     let hint = allowed.as_ref().map_or_else(
         |why| why.to_string(),
-        |()| "Cancels this request, and makes a new one without them".into(),
+        |()| "Replaces this request with one without them, which you then cannot approve".into(),
     );
     view! {
         <Form to=ReviseReplay::PATH>
@@ -133,7 +142,7 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
 pub fn review(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     let (id, glass) = (replay.id, replay.break_glass.clone()?);
     let allowed = actor.may(Action::Review {
-        own: replay.is_requested_by(actor),
+        own: replay.is_written_by(actor),
     });
     let state = match glass.reviewer {
         Some(reviewer) => view! { <p>"Reviewed by " <strong>{reviewer}</strong> "."</p> }.into_any(),

@@ -1,9 +1,8 @@
 //! Steering a replay that exists.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Control, Problem, Replay, ReplayId, ReplayState, Selection};
+use nixie_domain::{Action, Actor, Control, Replay, ReplayId, ReplayState};
 
-use super::new_replay_link;
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "control-replay")]
@@ -31,8 +30,9 @@ pub fn card(actor: &Actor, replay: &Replay) -> Option<AnyView> {
         }
         .into_any(),
         state if state.is_live() => (form(actor, replay), rate_form(actor, replay)).into_any(),
+        _ if replay.revised_as.is_some() => return None,
         _ if replay.counts.returned + replay.counts.not_sent > 0 => {
-            let href = new_replay_link(&Selection { replay: Some(replay.id), ..Selection::default() }, &[]);
+            let href = format!("/replays/new?again={}", replay.id);
             action_link(href, "Replay what is parked again…", &actor.may(Action::RequestReplay))
         }
         _ => return None,
@@ -40,46 +40,55 @@ pub fn card(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     Some(view! { <Card title="Controls">{body}</Card> }.into_any())
 }
 
+/// Each button keeps its place while the replay runs and pauses, and cancelling asks first.
 pub fn form(actor: &Actor, replay: &Replay) -> AnyView {
-    let (id, own) = (replay.id, replay.is_requested_by(actor));
+    let (id, own) = (replay.id, replay.is_written_by(actor));
     let watching = replay
         .all_stages()
         .any(|stage| stage.number == replay.stage && stage.watch_until.is_some());
-    let button = |&control: &Control| {
-        let words = match control {
-            Control::Reject => "Reject",
-            Control::Pause => "Pause",
-            Control::Resume => "Resume",
-            Control::Promote => "Skip this watch",
-            Control::Cancel => "Cancel replay",
-        };
-        let early = (control == Control::Promote && !watching)
-            .then(|| Problem::Conflict("No watch has begun.".into()));
-        let allowed = actor
-            .may(control.action(own))
-            .and(early.map_or(Ok(()), Err));
-        replay.state.after(control).is_ok().then(|| {
-            view! {
-                <div id=control.to_string() class="actions">
-                    <button name="control" value=control.to_string() disabled=allowed.is_err()>
-                        {words}
-                    </button>
-                    {refusal(&allowed)}
-                </div>
-            }
-        })
+    let button = |control: Control, words: &'static str| {
+        let allowed = actor.may(control.action(own));
+        let applies =
+            replay.state.after(control).is_ok() && (control != Control::Promote || watching);
+        view! {
+            <div id=control.to_string() class="actions">
+                <button
+                    class:danger=control == Control::Cancel
+                    name="control"
+                    value=control.to_string()
+                    disabled=!applies || allowed.is_err()
+                >
+                    {words}
+                </button>
+                {applies.then(|| refusal(&allowed))}
+            </div>
+        }
     };
-    let placeholder = match replay.state {
-        ReplayState::Pending => "Needed to reject",
-        ReplayState::Halted => "Optional",
-        _ => "Needed to skip a watch",
+    let (placeholder, buttons) = match replay.state {
+        ReplayState::Pending => ("Needed to reject", vec![button(Control::Reject, "Reject")]),
+        ReplayState::Halted => ("Optional", vec![]),
+        _ => (
+            "Needed to skip a watch",
+            vec![
+                button(Control::Pause, "Pause"),
+                button(Control::Resume, "Resume"),
+                button(Control::Promote, "Skip this watch"),
+            ],
+        ),
     };
-    let buttons = Control::ALL.iter().map(button).collect_view();
+    let cancel = button(Control::Cancel, "Cancel replay");
     view! {
         <Form to=ControlReplay::PATH>
             {hidden("id", id)}
             <TextBox label="Reason" name="reason" placeholder />
             <div class="controls">{buttons}</div>
+            <details>
+                <summary>"Cancel…"</summary>
+                <div class="stack">
+                    <p class="quiet">"This cannot be undone. Unsent messages are parked again, and need a new approval."</p>
+                    {cancel}
+                </div>
+            </details>
         </Form>
     }
     .into_any()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Replay, ReplayId, ReplayedMessage, count};
+use nixie_domain::{Action, Actor, Problem, Replay, ReplayId, ReplayedMessage, Settlement, count};
 use nixie_engine::Engine;
 
 use crate::{
@@ -35,23 +35,34 @@ async fn settle(
             .push(message.trim_start_matches('m').parse()?);
     }
     if replays.is_empty() {
-        return Err(nixie_domain::Problem::invalid("Tick the sends to settle.").into());
+        return Err(Problem::invalid("Tick the sends to settle.").into());
     }
+    let (several, mut settled, mut refused) = (replays.len() > 1, vec![], vec![]);
     for (id, messages) in replays {
-        engine
-            .settle(
-                &actor,
-                id,
-                &nixie_domain::Settlement {
-                    messages,
-                    expected,
-                    sent,
-                    reason: reason.clone(),
-                },
-            )
-            .await?;
+        let sends = messages
+            .as_ref()
+            .map(|ticked| count(ticked.len() as i64, "ticked send"));
+        let settlement = Settlement {
+            messages,
+            expected,
+            sent,
+            reason: reason.clone(),
+        };
+        match (engine.settle(&actor, id, &settlement).await.map_err(Problem::from), sends) {
+            (Ok(_), sends) => settled.extend(sends.map(|sends| format!("Settled {sends} of replay {id}. "))),
+            (Err(Problem::Conflict(_)), Some(sends)) => refused.push(format!(
+                "Did not settle {sends} of replay {id}: someone has just settled one of those, or it came back."
+            )),
+            (Err(why), Some(sends)) if several && !matches!(why, Problem::Invalid(_)) => {
+                refused.push(format!("Did not settle {sends} of replay {id}. {why}"))
+            }
+            (Err(why), _) => return Err(why.into()),
+        }
     }
-    Ok(())
+    match refused.is_empty() {
+        true => Ok(()),
+        false => Err(Problem::Conflict(settled.concat() + &refused.join(" ")).into()),
+    }
 }
 
 /// When the count changes, so does the choice's id. A live page then asks for the choice again.

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::{Replay, ReplayState, Stage, count, span};
+use nixie_domain::{Replay, ReplayState, Stage, Timestamp, count, span};
 
 use crate::ui::*;
 
@@ -10,16 +10,11 @@ pub fn card(replay: &Replay) -> AnyView {
         .iter()
         .filter(|stage| stage.verdict.is_none())
         .count();
-    let left = (replay.state == ReplayState::Running).then(|| {
-        format!(
-            ", about {} left",
-            span(
-                replay
-                    .plan
-                    .seconds_for(counts.waiting(), replay.rate_per_second, unjudged)
-            )
-        )
-    });
+    let seconds = replay
+        .plan
+        .seconds_for(counts.waiting(), replay.rate_per_second, unjudged);
+    let left = (replay.state == ReplayState::Running && seconds > 1)
+        .then(|| format!(", at least {} left", span(seconds)));
     let rungs = replay
         .all_stages()
         .map(|stage| rung(replay, stage))
@@ -47,15 +42,23 @@ fn rung(replay: &Replay, stage: &Stage) -> AnyView {
     let watch = stage
         .watch_until
         .filter(|_| running && stage.verdict.is_none())
-        .map(|until| match seconds_until(until) {
-            ..=0 => "Checking that the consumer reached this stage.".into_any(),
-            _ => (
-                "Watching for messages that come back: ",
-                time_left(until),
-                " left.",
-            )
-                .into_any(),
+        .map(|until| {
+            let plan = &replay.plan;
+            let spare = plan.observe_seconds_in(stage.number) - plan.least_seconds_in(stage.number);
+            let least = Timestamp(until.0 - std::time::Duration::from_secs(spare.max(0) as u64));
+            let left = (seconds_until(least) > 0).then(|| {
+                (
+                    "Watching for messages that come back: ",
+                    time_left(least),
+                    " left. ",
+                )
+            });
+            (left, stage.waiting_for.clone())
         });
+    let failing = (stage.failing > 0 && stage.verdict.is_none()).then(|| {
+        let messages = count(stage.failing, "message");
+        notice("warn", format!("The consumer has reported a failure for {messages} of this stage. A retry may still work."))
+    });
     view! {
         <li class=tone>
             <div>
@@ -67,6 +70,7 @@ fn rung(replay: &Replay, stage: &Stage) -> AnyView {
                 <p class="quiet">{stage.counts.words()}</p>
             })}
             <p>{watch} {stage.verdict_reason.clone()}</p>
+            {failing}
         </li>
     }
     .into_any()

@@ -23,16 +23,17 @@ pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {
     let filter = ReplayFilter {
         state: query_as("state"),
         unreviewed: shown.as_deref() == Some("unreviewed"),
+        ended: shown.as_deref() == Some("ended"),
         mine: false,
     };
     let states = ReplayState::ALL
         .iter()
         .filter(|each| each.is_live() || **each == ReplayState::Completed);
     let states = states.map(|&each| (Some(each.to_string()), each.words()));
-    let tabs = [(None, "All")]
-        .into_iter()
-        .chain(states)
-        .chain([(Some("unreviewed".into()), "Awaiting review")]);
+    let tabs = [(None, "All")].into_iter().chain(states).chain([
+        (Some("ended".into()), "Ended"),
+        (Some("unreviewed".into()), "Awaiting review"),
+    ]);
     let tabs = tabs
         .map(|(name, words)| tab(here_with("state", name.clone()), words, None, shown == name))
         .collect_view();
@@ -43,7 +44,8 @@ pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {
             <Heading title="Replays" about="Each is requested by one person, approved by another, and sent in stages.">
                 <Menu label="Pause every replay…">
                     <Form to=PauseAll::PATH>
-                        <TextBox label="Reason" name="reason" placeholder="Each is then resumed on its own" />
+                        <p class="quiet">"Each is then resumed on its own, and no other starts until an approver lifts the pause."</p>
+                        <TextBox label="Reason" name="reason" />
                         {submit("Pause every replay", "danger", &actor.may(Action::Pause))}
                     </Form>
                 </Menu>
@@ -117,7 +119,7 @@ async fn list(
 fn row(actor: &Actor, replay: Replay) -> AnyView {
     let (counts, is_new) = (
         replay.counts,
-        replay.new_outcome && replay.is_requested_by(actor),
+        replay.new_outcome && actor.id == Some(replay.requester_id),
     );
     let figures = [
         (counts.sent, "sent"),

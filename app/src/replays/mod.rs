@@ -9,9 +9,10 @@ pub mod list;
 pub mod new;
 mod plan;
 mod sends;
+pub mod standstills;
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Paging, Replay, ReplayState};
+use nixie_domain::{Action, Actor, Paging, Replay, ReplayId, ReplayState};
 use nixie_engine::Engine;
 
 pub use self::{approval::told as approval_fact, new::new_replay_link};
@@ -58,7 +59,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                 {crumbs([("Replays", "/replays".into())])}
                 <h1>{replay.title()} " " {replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())}</h1>
             </header>
-            {replay.status.clone().map(|status| notice(replay.state.label().1, status))}
+            {replay.status.clone().map(|status| {
+                let revision = replay.revised_as.map(|id| (" It is now ", link_to(id), "."));
+                notice(replay.state.label().1, (status, revision))
+            })}
             <div class="columns">
                 <div>
                     {(!pending && !replay.approvals.is_empty()).then(|| ladder::card(&replay))}
@@ -95,7 +99,30 @@ async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<
     ))
 }
 
+fn link_to(id: ReplayId) -> AnyView {
+    view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> }.into_any()
+}
+
 fn request(replay: Replay) -> AnyView {
+    let asked = (replay.requester.clone(), ", ", when(replay.requested_at));
+    let others = replay
+        .authors
+        .iter()
+        .filter(|name| **name != replay.requester);
+    let others = Vec::from_iter(others.cloned()).join(", ");
+    let authors = match replay.revises {
+        Some(old) => (
+            fact("Requested by", replay.authors[0].clone()),
+            fact("Revised by", (asked, ", from ", link_to(old))),
+            (replay.authors.len() > 2).then(|| fact("Authors", replay.authors.join(", "))),
+        )
+            .into_any(),
+        None => (
+            fact("Requested by", asked),
+            (!others.is_empty()).then(|| fact("Edit by", others)),
+        )
+            .into_any(),
+    };
     let approvals = replay
         .approvals
         .into_iter()
@@ -114,7 +141,7 @@ fn request(replay: Replay) -> AnyView {
                 "The requester states that the cause is fixed and that the consumer is idempotent."
             </p>
             <dl class="facts">
-                {fact("Requested by", (replay.requester, ", ", when(replay.requested_at)))}
+                {authors}
                 {void.collect_view()} {approvals.collect_view()}
                 {(replay.state == ReplayState::Pending).then(
                     || fact("Expires", when(replay.expires_at))

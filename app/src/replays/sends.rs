@@ -10,6 +10,7 @@ pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Any
     let (shown, counts) = (query("show"), replay.counts);
     let filter = SendFilter {
         outcome: query_as("show"),
+        not_sent: shown.as_deref() == Some("not_sent"),
         rehearsal: shown.as_deref() == Some("rehearsal"),
     };
     let sends = engine
@@ -23,6 +24,7 @@ pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Any
         (None, "Messages", counts.total),
         (Some("returned"), "Came back", counts.returned),
         (Some("in_doubt"), "In doubt", counts.in_doubt),
+        (Some("not_sent"), "Not sent", counts.not_sent),
     ];
     let tabs = tabs.into_iter().chain(copies).map(|(show, words, count)| {
         tab(

@@ -122,23 +122,31 @@ fn marks(account: &Account) -> AnyView {
 }
 
 fn row(actor: &Actor, account: Account) -> AnyView {
-    let (name, disabled) = (account.name.clone(), account.disabled);
-    let allowed = if name == actor.name {
+    let allowed = if account.name == actor.name {
         Err(Problem::invalid("This is your own account."))
+    } else if account.disabled {
+        Err(Problem::invalid("This account is disabled."))
     } else {
         Ok(())
     };
+    // Each button has a place of its own, so that a second click cannot undo the first.
+    let switch = |words: &'static str, disabled: bool, allowed: Allowed| {
+        let name = account.name.clone();
+        view! {
+            <Form to=DisableAccount::PATH class="">
+                {hidden("name", name)} {hidden("disabled", disabled)} {small_submit(words, &allowed)}
+            </Form>
+        }
+        .into_any()
+    };
+    let enable = account.disabled.then(|| switch("Enable", false, Ok(())));
+    let disable = switch("Disable", true, allowed);
     view! {
         <tr id=format!("account-{}", account.name)>
-            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {marks(&account)}</td>
+            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {marks(&account)} {enable}</td>
             <td>{Grant::words(&account.roles)}</td>
             <td class="time">{account.signed_in_at.map_or("Never".into_any(), when)}</td>
-            <td class="figure">
-                <Form to=DisableAccount::PATH>
-                    {hidden("name", name)} {hidden("disabled", !disabled)}
-                    {small_submit(if disabled { "Enable" } else { "Disable" }, &allowed)}
-                </Form>
-            </td>
+            <td class="figure">{disable}</td>
         </tr>
     }
     .into_any()

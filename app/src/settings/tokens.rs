@@ -82,10 +82,15 @@ async fn create_token(
         .to_html())
 }
 
+/// Its row stays until the page is loaded again, so that the next token's button does not move under the pointer.
 #[server(prefix = "/forms", endpoint = "revoke-token")]
-async fn revoke_token(id: TokenId) -> Answer<()> {
+async fn revoke_token(id: TokenId) -> Answer<String> {
     let (engine, actor) = asker()?;
-    Ok(engine.accounts().revoke_token(&actor, id).await?)
+    engine.accounts().revoke_token(&actor, id).await?;
+    let revoked = view! {
+        <div id=format!("revoke-{id}") aria-live="polite">{badge("Revoked", "plain")}</div>
+    };
+    Ok(revoked.to_html())
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
@@ -150,9 +155,11 @@ pub fn list(tokens: Vec<Token>) -> AnyView {
                 <td class="stamp">{expiry}</td>
                 <td class="time">{token.used_at.map_or("Never".into_any(), when)}</td>
                 <td class="figure">
-                    <Form to=RevokeToken::PATH>
-                        {hidden("id", id)} {small_submit("Revoke", &Ok(()))}
-                    </Form>
+                    <div id=format!("revoke-{id}") aria-live="polite">
+                        <Form to=RevokeToken::PATH>
+                            {hidden("id", id)} {small_submit("Revoke", &Ok(()))}
+                        </Form>
+                    </div>
                 </td>
             </tr>
         }

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 pub use leptos::server_fn::ServerFn;
 use nixie_domain::Problem;
 
-use crate::error::{Answer, PageError};
+use crate::{
+    error::{Answer, PageError},
+    request::{Stamp, attached},
+};
 
 /// Whether someone may take an action, or else why not.
 pub type Allowed = Result<(), Problem>;
@@ -16,7 +19,13 @@ pub fn Form(
     #[prop(default = "stack")] class: &'static str,
     children: Children,
 ) -> impl IntoView {
-    view! { <form method="post" action=to class=class>{children()}</form> }
+    view! { <form method="post" action=to class=class>{stamp()}{children()}</form> }
+}
+
+/// The fields of the page's [`Stamp`], which a [`Form`] has already. A stranger's page has none.
+pub fn stamp() -> Option<AnyView> {
+    let Stamp { once, seen } = attached()?;
+    Some((hidden("once", once), hidden("seen", seen)).into_any())
 }
 
 /// A button that opens a small panel.

@@ -10,6 +10,9 @@ wire! {
         pub roles: Vec<Grant>,
         /// How the actor was recognised: `password`, `sso`, `session/ID`, `token/ID`, `shell`, `process` or `none`.
         pub credential: String,
+        /// The newest audit event from before they read what they now decide on, if they said.
+        #[serde(skip)]
+        pub seen: Option<i64>,
     }
 }
 
@@ -27,6 +30,9 @@ pub enum Action {
     Assign,
     SetStatus,
     Hold,
+    Release {
+        own: bool,
+    },
     Merge,
     Overrule,
     ReportFailures,
@@ -52,6 +58,8 @@ pub enum Action {
         own: bool,
     },
     Settle,
+    LiftPause,
+    LiftRestore,
     ReadAudit,
     ManageAccounts,
     ChangeRoles {
@@ -74,7 +82,7 @@ impl Action {
                 &[Role::Triager]
             }
             Merge => &[Role::Triager, Role::Admin],
-            SetStatus | Overrule | Pause | Slow | Cancel { own: true } => {
+            SetStatus | Overrule | Pause | Slow | Cancel { own: true } | Release { own: true } => {
                 &[Role::Triager, Role::Approver]
             }
             Approve { .. }
@@ -84,6 +92,9 @@ impl Action {
             | Resume
             | Promote
             | Cancel { own: false }
+            | Release { own: false }
+            | LiftPause
+            | LiftRestore
             | Reveal
             | ConfirmDiscard
             | Drill
@@ -120,7 +131,11 @@ impl Action {
             Self::Review { own: false } => "review a break glass",
             Self::Review { own: true } => "review their own break glass",
             Self::Slow => "slow a replay",
-            Self::Hold => "hold or release a class",
+            Self::Hold => "hold a class",
+            Self::Release { own: true } => "release their own hold",
+            Self::Release { own: false } => "release someone else's hold",
+            Self::LiftPause => "let replays start again",
+            Self::LiftRestore => "lift a restore's doubts",
             Self::Merge => "merge classes or undo it",
             Self::Overrule => "overrule a class's nature",
             Self::ReportFailures => "report failures",
@@ -147,6 +162,7 @@ impl Actor {
             name: "system:cli".into(),
             roles: vec![Role::Admin.into(), Role::Auditor.into()],
             credential: "shell".into(),
+            seen: None,
         }
     }
 
@@ -157,6 +173,7 @@ impl Actor {
             name: "system:worker".into(),
             roles: vec![],
             credential: "process".into(),
+            seen: None,
         }
     }
 
@@ -167,6 +184,7 @@ impl Actor {
             name: "system:anonymous".into(),
             roles: vec![],
             credential: "none".into(),
+            seen: None,
         }
     }
 
@@ -214,9 +232,9 @@ impl Actor {
                 Some("Nobody changes their own roles. Ask another admin.")
             }
             Action::CorrectNote { own: false } => Some("Only its author can correct a note."),
-            Action::Approve { own: true } => {
-                Some("You requested this replay, so someone else has to approve it.")
-            }
+            Action::Approve { own: true } => Some(
+                "You requested this replay or wrote a part of it, so someone else has to approve it.",
+            ),
             Action::Review { own: true } => {
                 Some("You broke the glass, so someone else has to review it.")
             }
@@ -290,6 +308,10 @@ mod tests {
             Erase,
             ChangeRoles { own: false },
             ChangeRoles { own: true },
+            Release { own: true },
+            Release { own: false },
+            LiftPause,
+            LiftRestore,
         ];
         let row = |action: Action| {
             let allowed = |queue: Option<&str>, asked_in: &str| {
@@ -331,7 +353,7 @@ mod tests {
         settle sends in doubt         approver
         read the audit trail          auditor
         manage accounts               admin
-        hold or release a class       triager
+        hold a class                  triager
         slow a replay                 triager approver
         break glass                   approver
         break glass
@@ -354,6 +376,10 @@ mod tests {
         erase messages                admin
         change someone's roles        admin
         change their own roles
+        release their own hold        triager approver
+        release someone else's hold   approver
+        let replays start again       approver
+        lift a restore's doubts       approver
         ");
     }
 }

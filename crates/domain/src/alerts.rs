@@ -7,6 +7,7 @@ keyword! {
     pub enum AlertKind {
         FirstMessage, NewClass, Depth, OldestAge, CameBack, NearExpiry, StalledIntake,
         ApprovalWaiting, ReplayHalted, ReplayPaused, InDoubt, BreakGlass, Checkpoint, TrailChanged, Test,
+        Restored, StoredRaw,
     }
 }
 

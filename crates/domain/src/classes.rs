@@ -68,6 +68,8 @@ wire! {
         pub reason: String,
         /// The class that the hold was put on, if it came here with that one's messages.
         pub from: Option<ClassId>,
+        /// Whether it stands for someone else's hold too.
+        pub is_shared: bool,
     }
 
     #[derive(Default)]
@@ -118,6 +120,14 @@ impl Nature {
             reason,
             by,
             advice: advice.into(),
+        }
+    }
+}
+
+impl Hold {
+    pub fn release_by(&self, actor: &crate::Actor) -> crate::Action {
+        crate::Action::Release {
+            own: self.by == actor.name && !self.is_shared,
         }
     }
 }

@@ -107,12 +107,27 @@ wire! {
         SetRate { rate_per_second: f64 },
         #[serde(rename = "replay.pause_all")]
         PauseAll { replays: Vec<ReplayId> },
+        #[serde(rename = "replay.lift_pause")]
+        LiftPause { queues: Vec<String> },
+        /// Nixie found, or was told, that this database may lack what happened after a backup.
+        #[serde(rename = "database.restore")]
+        NoticeRestore { sign: String },
+        #[serde(rename = "database.lift_restore")]
+        LiftRestore { queues: Vec<String> },
+        /// A pending request was cancelled, and another took its place.
+        #[serde(rename = "replay.revise")]
+        Revise { into: ReplayId },
         /// Nixie asked AWS to move a whole dead-letter queue, which held this many known messages.
         #[serde(rename = "replay.redrive")]
         Redrive { messages: i64 },
         /// `plan_digest` covers the plan alone, so it still holds once the reason has been erased.
         #[serde(rename = "replay.request")]
-        Request { queue: String, messages: i64, digest: String, plan_digest: String },
+        Request {
+            queue: String, messages: i64, digest: String, plan_digest: String,
+            /// Whoever wrote an earlier revision, or an edit that it sends.
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            earlier_authors: Vec<String>,
+        },
         #[serde(rename = "replay.approve")]
         Approve { digest: String, flag: Option<String> },
         #[serde(rename = "replay.void_approval")]
@@ -197,13 +212,31 @@ impl Deed {
             Self::Discard { messages, .. } => format!("discarded {}", some(*messages)),
             Self::Restore { messages, .. } => format!("restored {}", some(*messages)),
             Self::Request {
-                queue, messages, ..
+                queue,
+                messages,
+                earlier_authors,
+                ..
             } => {
+                let building = match earlier_authors.join(" and ") {
+                    nobody if nobody.is_empty() => nobody,
+                    names => format!(", building on a request by {names}"),
+                };
                 format!(
-                    "requested {it}: {} from {queue}",
+                    "requested {it}: {} from {queue}{building}",
                     count(*messages, "message")
                 )
             }
+            Self::Revise { into } => format!("revised {it}, which is now replay {into}"),
+            Self::LiftPause { queues } => {
+                format!("let replays start again in {}", queues.join(", "))
+            }
+            Self::NoticeRestore { sign } => {
+                format!("took the database for a restored one, because {sign}")
+            }
+            Self::LiftRestore { queues } => format!(
+                "stated that nothing of {} was sent after the backup",
+                queues.join(", ")
+            ),
             Self::Approve {
                 flag: Some(flag), ..
             } => format!("approved {it}. {flag}"),

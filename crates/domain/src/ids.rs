@@ -52,6 +52,7 @@ ids!(
     AccountId "account",
     AlertId "alert",
     ClassId "class",
+    DraftId "draft",
     DrillId "drill",
     KeyListId "key list",
     MessageId "message",

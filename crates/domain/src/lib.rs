@@ -15,6 +15,7 @@ mod ids;
 mod json;
 mod key_lists;
 mod messages;
+mod outdating;
 mod paging;
 mod problem;
 mod queues;

@@ -29,6 +29,10 @@ wire! {
         pub policy: Policy,
         pub counts: Counts,
         pub intake: IntakeHealth,
+        /// Who paused every replay. Until that is lifted, none starts in this queue.
+        pub paused_by: Option<String>,
+        /// When Nixie found its database restored, while this queue has messages that may have been sent since the backup.
+        pub restored_at: Option<Timestamp>,
     }
 
     /// A table of the config file, as this process runs it.

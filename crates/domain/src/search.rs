@@ -8,7 +8,7 @@ pub const MAX_SEARCH_BYTES: usize = 40_000;
 pub const MAX_SEARCH_KEYS: usize = 1000;
 
 keyword! {
-    pub enum Filter { Queue, State, Key, Age, Version, Source, Kind, Field, Lacks }
+    pub enum Filter { Queue, State, Key, Age, Version, Source, Kind, Field, Lacks, Group }
 }
 
 wire! {
@@ -49,6 +49,7 @@ impl Filter {
             Self::Kind => "The kind of payload",
             Self::Field => "A payload field, as /path=value",
             Self::Lacks => "A field that the payload lacks",
+            Self::Group => "A FIFO message group",
         }
     }
 

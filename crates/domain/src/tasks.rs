@@ -53,9 +53,11 @@ impl TaskKind {
     /// Why a message that was picked can be left alone.
     pub fn why_skipped(self) -> &'static str {
         match self {
-            Self::Discard => "someone else acted first",
+            Self::Discard => "the class is on hold, or someone else acted first",
             Self::Restore => "the payload is no longer stored, or someone else acted first",
-            Self::ConfirmDiscard => "the discard was your own, or someone else acted first",
+            Self::ConfirmDiscard => {
+                "the discard was your own, the class is on hold, or someone else acted first"
+            }
         }
     }
 }

@@ -21,6 +21,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the rows that were being written may be to blame, and not the database's state.
+    pub(crate) fn may_lie_in_the_data(&self) -> bool {
+        match self {
+            Self::Database(cause) if is_outage(cause) => false,
+            // SQLSTATE classes: read-only, deadlock, privileges, locks, the operating system.
+            Self::Database(cause) => !is_in_class(cause, &["25", "40", "42", "55", "58"]),
+            _ => true,
+        }
+    }
+
     /// Gives the violation of a named constraint its meaning.
     pub(crate) fn on_constraint(self, name: &str, problem: impl FnOnce() -> Problem) -> Self {
         match &self {
@@ -50,11 +60,11 @@ fn is_outage(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut => true,
         // SQLSTATE classes: connection, insufficient resources, operator intervention.
-        sqlx::Error::Database(cause) => cause.code().is_some_and(|code| {
-            ["08", "53", "57"]
-                .iter()
-                .any(|class| code.starts_with(class))
-        }),
-        _ => false,
+        _ => is_in_class(error, &["08", "53", "57"]),
     }
+}
+
+fn is_in_class(error: &sqlx::Error, classes: &[&str]) -> bool {
+    let code = error.as_database_error().and_then(|cause| cause.code());
+    code.is_some_and(|code| classes.iter().any(|class| code.starts_with(class)))
 }

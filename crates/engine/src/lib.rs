@@ -22,6 +22,7 @@ mod queues;
 mod removal;
 mod replays;
 mod search;
+mod submissions;
 mod tasks;
 mod text;
 mod triage;
@@ -43,6 +44,7 @@ pub use self::{
     keys::{Keyring, SecretKey},
     live::Beat,
     queues::{QueueSettings, Staging},
+    submissions::{Claim, Conclusion, Submission},
     vitals::{QueueVitals, Vitals},
 };
 use crate::queues::Watched;
@@ -58,6 +60,8 @@ pub struct Settings {
     pub metrics_namespace: Option<String>,
     pub sign_on: SignOn,
     pub checkpoint_every: std::time::Duration,
+    /// How far SQS's counts can lag behind, if not as far as its endpoint suggests.
+    pub count_lag: Option<std::time::Duration>,
 }
 
 /// Every use case that touches messages. Cheap to clone.
@@ -75,10 +79,14 @@ pub struct Engine {
     keep_failures_for: std::time::Duration,
     sign_on: SignOn,
     checkpoint_every: std::time::Duration,
+    count_lag: Option<std::time::Duration>,
+    witness: Arc<tokio::sync::Mutex<replays::Witness>>,
 }
 
 impl Engine {
     pub async fn new(db: Database, keys: Keyring, aws: Aws, settings: Settings) -> Result<Self> {
+        let mut witness = replays::Witness::new();
+        witness.check(&mut *db.pool().acquire().await?).await?;
         keys::choose(&db, &keys).await?;
         let watched = queues::register(&db, settings.queues).await?.into();
         Ok(Self {
@@ -94,6 +102,8 @@ impl Engine {
             keep_failures_for: settings.keep_failures_for,
             sign_on: settings.sign_on,
             checkpoint_every: settings.checkpoint_every,
+            count_lag: settings.count_lag,
+            witness: Arc::new(witness.into()),
         })
     }
 

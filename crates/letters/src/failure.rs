@@ -45,7 +45,7 @@ pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
     let class = Class::of_error(&report);
     let texts = [&report.error_type, &report.error_text, &report.stack];
     Reading {
-        terms: letter_terms(texts.into_iter().flatten().map(String::as_str)),
+        terms: letter_terms(texts.into_iter().flatten().map(String::as_str), mask),
         ..of_error(report, class)
     }
 }

@@ -1,5 +1,5 @@
 //! Reads dead letters, fingerprints their errors, masks their secrets and makes their search terms.
-//! Also edits their bodies and reads lists of their business keys.
+//! Also edits their bodies, reads lists of their business keys and applies Lambda's filters.
 //!
 //! Everything here is a pure function, and a broken letter is ordinary data. Only what a person
 //! supplies can be refused, and the error is then one sentence for that person.
@@ -14,6 +14,7 @@ mod edit;
 mod encodings;
 mod facets;
 mod failure;
+mod filter;
 mod function;
 mod json;
 mod key_list;
@@ -36,6 +37,7 @@ pub use dump::{Unreadable, read_dump};
 pub use edit::{Patch, editable, rewrite};
 pub use facets::MORE_FIELDS;
 pub use failure::{Failure, read_failure};
+pub use filter::passes_filters;
 pub use function::same_function;
 pub use json::value_at;
 pub use key_list::read_keys;
@@ -44,6 +46,6 @@ pub use logs::{LogSummary, Logged, read_log, read_log_events};
 pub use mask::{MASKING_VERSION, Mask, mask};
 pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original, payload};
-pub use reading::{Pointers, Reading, mask_for, read};
+pub use reading::{Pointers, Reading, bounded_key, mask_for, read};
 pub use remark::Remark;
 pub use terms::query_terms;

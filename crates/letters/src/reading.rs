@@ -26,7 +26,7 @@ pub struct Pointers {
     pub masked: Vec<String>,
 }
 
-/// Every string here is masked, free of NUL and bounded in length.
+/// Every string here is free of NUL and bounded in length, and all but `hidden_keys` are masked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reading {
     /// Who parked the letter, as a slug such as `context-envelope`.
@@ -51,8 +51,11 @@ pub struct Reading {
     pub claimed_destination: Option<String>,
     /// Where there is no [`original`](crate::original), the first says why.
     pub remarks: Vec<Remark>,
-    /// Each JSON Pointer that found a value, and that value.
+    /// Each JSON Pointer that found a value, and that value as it may be shown.
     pub business_keys: Vec<(String, String)>,
+    /// The pointer and real value of each business key that is masked, wholly or in part.
+    /// These are **not masked**: they may be digested, but never stored, logged or shown.
+    pub hidden_keys: Vec<(String, String)>,
     /// Its version, source, kind and short fields, as `NAME=VALUE`.
     pub facets: Vec<String>,
     /// The start of the payload, on one line.
@@ -71,7 +74,7 @@ impl Reading {
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let opened = Opened::new(letter);
-    let mask = opened.mask(&pointers.masked);
+    let mask = opened.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = match opened.innermost() {
         clear if clear == letter.body => Cow::from(&masked.body),
@@ -116,6 +119,10 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         ),
         ("kind", Some(&kind)),
     ];
+    let shown_keys = business_keys(&opened, payload_json, pointers);
+    let unmasked = opened.json().filter(|_| payload != opened.innermost());
+    let mut hidden_keys = business_keys(&opened, unmasked, pointers);
+    hidden_keys.retain(|key| !shown_keys.contains(key));
     Reading {
         facets: facets(labels, payload_json),
         format: opened.report.format,
@@ -124,11 +131,13 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         origin,
         aliases: aliases(&opened.report.aliases, &mask),
         claimed_destination: shown(&opened.report.claimed_destination),
-        business_keys: payload_json
-            .map(|json| business_keys(&opened, json, &pointers.business_keys))
-            .unwrap_or_default(),
+        business_keys: shown_keys,
+        hidden_keys,
         preview: one_line(&payload, MAX_LINE_CHARS),
-        terms: letter_terms(texts(&masked).chain(decoded.iter().map(String::as_str))),
+        terms: letter_terms(
+            texts(&masked).chain(decoded.iter().map(String::as_str)),
+            &mask,
+        ),
         remarks: opened.report.remarks.clone(),
         wrappers: opened.wrappers.clone(),
         ..of_error(report, class)
@@ -136,8 +145,9 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
 }
 
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
-pub fn mask_for(letter: &Letter, pointers: &[String]) -> Mask {
-    Opened::new(letter).mask(pointers)
+/// Its business keys are not taken for card numbers.
+pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
+    Opened::new(letter).mask(pointers).with_pointers(pointers)
 }
 
 fn field(clear: &str, mask: &Mask) -> String {
@@ -184,13 +194,19 @@ fn aliases(ids: &[String], mask: &Mask) -> Vec<String> {
         .collect()
 }
 
-fn business_keys(opened: &Opened, payload: Json, pointers: &[String]) -> Vec<(String, String)> {
-    let keys = pointers.iter().filter_map(|pointer| {
-        let value = opened
-            .inward(pointer)
-            .find_map(|rest| payload.pointer(rest))?;
-        let key = bounded(&value.unless_null()?.text(), MAX_FIELD_BYTES);
+fn business_keys(
+    opened: &Opened,
+    payload: Option<Json>,
+    pointers: &Pointers,
+) -> Vec<(String, String)> {
+    let keys = pointers.business_keys.iter().filter_map(|pointer| {
+        let key = bounded(&opened.find(payload?, pointer)?.text(), MAX_FIELD_BYTES);
         (!key.is_empty() && key != MASKED).then(|| (pointer.clone(), key))
     });
     keys.collect()
+}
+
+/// As much of a business key as a [`Reading`] keeps.
+pub fn bounded_key(key: &str) -> String {
+    bounded(key, MAX_FIELD_BYTES)
 }

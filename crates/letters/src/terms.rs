@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::{
     json::{Json, string_content, unescape},
-    mask::mask,
+    mask::Mask,
     text::digest,
 };
 
@@ -19,26 +19,33 @@ pub fn query_terms(query: &str) -> Vec<String> {
     terms(query)
 }
 
-pub(crate) fn letter_terms<'a>(masked_texts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+pub(crate) fn letter_terms<'a>(
+    masked_texts: impl IntoIterator<Item = &'a str>,
+    mask: &Mask,
+) -> Vec<String> {
     let mut text = String::new();
     for masked in masked_texts {
-        push_decoded(masked, &mut text);
+        push_decoded(masked, mask, &mut text);
     }
     terms(&text)
 }
 
 /// Masking leaves no escapes below its own limit on nested strings, which bounds this recursion.
-fn push_decoded(text: &str, decoded: &mut String) {
+fn push_decoded(text: &str, mask: &Mask, decoded: &mut String) {
     if text.contains('\\') {
         if let Some(json) = Json::parse_delimited(text) {
             for token in json.tokens() {
-                push_decoded(&unescape(string_content(token).unwrap_or(token)), decoded);
+                push_decoded(
+                    &unescape(string_content(token).unwrap_or(token)),
+                    mask,
+                    decoded,
+                );
             }
             return;
         }
         // Either JSON that was cut short or text such as `C:\temp`, so both readings are kept.
         if text.contains('"') {
-            decoded.push_str(&mask(&unescape(text)));
+            decoded.push_str(&mask.text(&unescape(text)));
             decoded.push(' ');
         }
     }

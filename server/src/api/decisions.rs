@@ -24,6 +24,8 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(review_replay))
         .routes(routes!(settle_replay))
         .routes(routes!(pause_all_replays))
+        .routes(routes!(lift_pause))
+        .routes(routes!(lift_restore))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -92,7 +94,7 @@ async fn set_replay_rate(
     ))
 }
 
-/// Cancel a pending request, and ask again without the messages of one warning
+/// Replace a pending request with one that leaves out the messages of one warning
 #[utoipa::path(post, path = "/replays/{id}/revise", params(("id" = String, Path)), request_body = Revision, responses((status = CREATED, body = Replay)))]
 async fn revise_replay(
     Asker(engine, actor): Asker,
@@ -115,11 +117,23 @@ async fn review_replay(
     Ok(Json(engine.review_replay(&actor, id, &body.reason).await?))
 }
 
-/// Pause every running replay
+/// Pause every running replay, and let none start
 #[utoipa::path(post, path = "/replays/pause-all", request_body = Reason, responses((status = OK, body = Changed)))]
 async fn pause_all_replays(
     Asker(engine, actor): Asker,
     Body(body): Body<Reason>,
 ) -> Answer<Changed> {
     Ok(Json(engine.pause_all_replays(&actor, &body.reason).await?))
+}
+
+/// Let replays start again, and start those that were approved meanwhile
+#[utoipa::path(post, path = "/replays/lift-pause", request_body = Reason, responses((status = OK, body = Changed)))]
+async fn lift_pause(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
+    Ok(Json(engine.lift_pause(&actor, &body.reason).await?))
+}
+
+/// State that nothing was sent after the backup that the database was restored from
+#[utoipa::path(post, path = "/restore/lift", request_body = Reason, responses((status = OK, body = Changed)))]
+async fn lift_restore(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
+    Ok(Json(engine.lift_restore(&actor, &body.reason).await?))
 }

@@ -19,6 +19,7 @@ use super::problem::ApiError;
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
 /// The engine, and the account behind the request's token. A session's cookie counts for nothing here.
+/// [`honour`](super::headers::honour) finds it, and leaves refusing a stranger to the routes that take one.
 #[derive(Clone)]
 pub struct Asker(pub Engine, pub Actor);
 
@@ -26,13 +27,9 @@ impl<S: Sync> FromRequestParts<S> for Asker {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let engine = parts
-            .extensions
-            .get::<Engine>()
-            .ok_or(Problem::Internal)?
-            .clone();
-        let actor = engine.accounts().bearer_of(bearer(&parts.headers)?).await?;
-        let asker = Self(engine, actor);
+        let recognised: Result<Self, Problem> =
+            parts.extensions.remove().ok_or(Problem::Internal)?;
+        let asker = recognised?;
         parts.extensions.insert(asker.clone());
         Ok(asker)
     }

@@ -9,6 +9,7 @@ mod erasures;
 mod extract;
 mod failures;
 mod grouping;
+mod headers;
 mod health;
 mod key_lists;
 mod messages;
@@ -23,20 +24,25 @@ mod tokens;
 use axum::{
     Json, Router,
     extract::DefaultBodyLimit,
+    middleware::from_fn,
     routing::{any, get},
 };
 use nixie_domain::Problem;
 use utoipa::{
-    OpenApi,
+    OpenApi, PartialSchema,
     openapi::{
         self, Content, Ref, ResponseBuilder,
+        path::{ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
 use utoipa_axum::router::OpenApiRouter;
 
-pub use self::extract::parameters;
-use self::problem::{ApiError, ProblemDocument};
+use self::problem::ProblemDocument;
+pub use self::{
+    extract::{bearer, parameters},
+    problem::ApiError,
+};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -77,6 +83,7 @@ pub fn routes() -> Router {
         .route("/openapi.json", get(Json(document)))
         .route("/{*unknown}", any(unknown))
         .method_not_allowed_fallback(problem::wrong_method)
+        .layer(from_fn(headers::honour))
         .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES));
     Router::new().nest("/api/v1", routes)
 }
@@ -88,7 +95,7 @@ fn add_what_all_routes_share(document: &mut openapi::OpenApi) {
         .get_or_insert_default()
         .add_security_scheme("token", token);
     let problem = ResponseBuilder::new()
-        .description("401 without a valid token, 403 for a missing role, 404, 409 for a stale digest or a wrong state, 422 for bad input, 503 in an outage")
+        .description("401 without a valid token, 403 for a missing role, 404, 409 for a stale digest or view, or a wrong state, 422 for bad input, 503 in an outage")
         .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("ProblemDocument"))))
         .build();
     for operation in document
@@ -102,5 +109,19 @@ fn add_what_all_routes_share(document: &mut openapi::OpenApi) {
             .responses
             .responses
             .insert("default".into(), problem.clone().into());
+    }
+    let posts = document.paths.paths.values_mut();
+    for operation in posts.filter_map(|path| path.post.as_mut()) {
+        for (name, purpose) in headers::OPTIONAL {
+            let header = ParameterBuilder::new()
+                .name(name)
+                .parameter_in(ParameterIn::Header)
+                .description(Some(purpose))
+                .schema(Some(String::schema()));
+            operation
+                .parameters
+                .get_or_insert_default()
+                .push(header.build().into());
+        }
     }
 }

@@ -13,7 +13,7 @@ use nixie_sandbox::{Cloud, Postgres, REGION, Receiver, Shop, ShopQueue};
 use super::print;
 use crate::{
     config::{DEFAULT_CHECKPOINT_EVERY, DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
-    metrics, service,
+    service,
     web::{self, demo::PASSWORD},
 };
 
@@ -50,6 +50,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let settings = Settings {
         queues: shop.queues().into_iter().map(settings_for).collect(),
         request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
+        count_lag: None,
         keep_failures_for: DEFAULT_KEEP_FAILURES_FOR,
         alerting: Alerting {
             public_url: Some(public_url.parse()?),
@@ -67,7 +68,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
     };
     let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
-    let site = web::demo::site(&engine, shop)?.merge(metrics::routes(&engine));
+    let site = web::demo::site(&engine, shop)?;
 
     print(format!("Nixie's demo is at {public_url}"))?;
     print(format!(

@@ -26,10 +26,7 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let engine = Engine::new(db, keys, aws, config.settings).await?;
     let sso = config.provider.map_or_else(Router::new, web::sso::routes);
     let site = web::site(&engine, config.public_url.as_ref(), sso)?;
-    let metrics = metrics::routes(&engine);
-    let sites = match private {
-        Some(private) => vec![(listener, site), (private, metrics)],
-        None => vec![(listener, site.merge(metrics))],
-    };
+    let mut sites = vec![(listener, site)];
+    sites.extend(private.map(|private| (private, metrics::open(&engine))));
     service::run(engine, sites, stop).await
 }

@@ -32,7 +32,7 @@ pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_hours(24);
 
 pub struct Config {
     pub listen: SocketAddr,
-    /// If set, `/metrics` is served here and nowhere else.
+    /// If set, `/metrics` is served here with no token.
     pub metrics_listen: Option<SocketAddr>,
     pub public_url: Option<Url>,
     pub provider: Option<Provider>,
@@ -55,6 +55,7 @@ struct File {
     cloudwatch: Option<CloudWatch>,
     sso: Option<sso::Sso>,
     checkpoint_every: Option<Spanned<String>>,
+    count_lag: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -128,6 +129,7 @@ impl Config {
                     .unwrap_or(DEFAULT_KEEP_FAILURES_FOR),
                 metrics_namespace: file.cloudwatch.map(CloudWatch::namespace).transpose()?,
                 sign_on: sign_on.unwrap_or_default(),
+                count_lag: duration("count_lag", file.count_lag)?,
                 checkpoint_every: duration("checkpoint_every", file.checkpoint_every)?
                     .unwrap_or(DEFAULT_CHECKPOINT_EVERY),
             },

@@ -1,20 +1,28 @@
 //! Gives server functions a size limit and true statuses, and answers plain forms with pages.
+//! A form acts once, and on what its page showed.
 
 use axum::{
-    Json,
+    Extension, Json,
     body::to_bytes,
     extract::Request,
     http::{HeaderMap, HeaderName, Method, Uri, header},
     middleware::Next,
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
-use nixie_app::request::local_path;
-use nixie_domain::Problem;
+use nixie_app::request::{Stamp, local_path};
+use nixie_domain::{Actor, Problem};
+use nixie_engine::Engine;
 use tracing::Instrument;
+use url::form_urlencoded;
 
-use super::pages::{answer, status_of, trouble};
+use super::{
+    once::act_once,
+    pages::{answer, status_of, trouble},
+};
 
 const MAX_BYTES: usize = 8 << 20;
+/// These change nothing that is stored, or have no account yet.
+const REPEATABLE: [&str; 3] = ["/forms/preview-", "/forms/prefer", "/forms/sign-in"];
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {
     headers
@@ -43,13 +51,36 @@ pub fn refuse(method: &Method, headers: &HeaderMap, problem: Problem) -> Respons
     }
 }
 
-pub async fn translate(request: Request, next: Next) -> Response {
+/// Attaches the [`Stamp`] for the forms of a page, before any of that page's data is read.
+pub async fn stamp(
+    Extension(engine): Extension<Engine>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    if request.extensions().get::<Actor>().is_some() {
+        let seen = match engine.database().newest_event().await {
+            Ok(seen) => seen,
+            Err(error) => return refuse(request.method(), request.headers(), error.into()),
+        };
+        let mut once = [0; 16];
+        aws_lc_rs::rand::fill(&mut once).expect("the system has randomness");
+        let once = format!("{:x}", u128::from_le_bytes(once));
+        request.extensions_mut().insert(Stamp { once, seen });
+    }
+    next.run(request).await
+}
+
+pub async fn translate(
+    Extension(engine): Extension<Engine>,
+    request: Request,
+    next: Next,
+) -> Response {
     if request.method() != Method::POST {
         return next.run(request).await;
     }
     let headers = request.headers().clone();
     // On a task of its own, so that closing the tab does not abandon a long action.
-    let called = tokio::spawn(call(request, next).in_current_span()).await;
+    let called = tokio::spawn(submit(engine, request, next).in_current_span()).await;
     match called.unwrap_or(Err(Problem::Internal)) {
         Ok(response) if wants_page(&headers) => as_page(response, &headers).await,
         Ok(response) => response,
@@ -73,14 +104,40 @@ async fn as_page(response: Response, asked: &HeaderMap) -> Response {
     (AppendHeaders(cookies), page).into_response()
 }
 
-async fn call(request: Request, next: Next) -> Result<Response, Problem> {
+async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
     let too_large =
         |_| Problem::invalid("That is too much text. A note or a reason holds at most 64 KiB.");
     let body = to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
     // Otherwise Leptos answers a plain form by putting its error into a URL, where anyone can forge one.
     parts.headers.remove(header::ACCEPT);
-    let response = next.run(Request::from_parts(parts, body.into())).await;
+    let (once, seen) = (field(&body, "once"), field(&body, "seen"));
+    let seen = seen.map(|seen| seen.parse::<i64>()).transpose();
+    let seen = seen.map_err(|_| unreadable())?;
+    let actor = parts.extensions.get_mut::<Actor>().map(|actor| {
+        actor.seen = seen;
+        actor.clone()
+    });
+    let path = parts.uri.path().to_owned();
+    let acts = !REPEATABLE.iter().any(|start| path.starts_with(start));
+    let act = call(Request::from_parts(parts, body.clone().into()), next);
+    match actor.filter(|_| acts && once.is_some()) {
+        Some(actor) => act_once(engine, actor, vec![path.into_bytes(), body.to_vec()], act).await,
+        None => act.await,
+    }
+}
+
+fn field(form: &[u8], name: &str) -> Option<String> {
+    let (_, value) = form_urlencoded::parse(form).find(|(each, _)| each == name)?;
+    Some(value.into_owned())
+}
+
+pub fn unreadable() -> Problem {
+    Problem::invalid("That form could not be read. Reload the page and try again.")
+}
+
+async fn call(request: Request, next: Next) -> Result<Response, Problem> {
+    let response = next.run(request).await;
     if !response.status().is_server_error() {
         return Ok(response);
     }

@@ -5,6 +5,7 @@ pub mod demo;
 mod downloads;
 mod forms;
 mod live;
+mod once;
 mod pages;
 mod session_store;
 mod sessions;
@@ -30,8 +31,8 @@ use tower_http::{
 use tracing::Instrument;
 use url::Url;
 
-pub use self::{pages::status_of, sessions::tidy_forever};
-use crate::api;
+pub use self::{once::act_once, pages::status_of, sessions::tidy_forever};
+use crate::{api, metrics};
 
 /// `extra` routes get sessions and CSRF protection, as pages do.
 pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<Router> {
@@ -55,6 +56,7 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
         .route("/readyz", get(ready))
         .merge(assets::routes())
         .merge(api::routes())
+        .merge(metrics::guarded(engine))
         .merge(for_people)
         .layer(Extension(engine.clone()))
         .layer(from_fn(add_safe_headers))

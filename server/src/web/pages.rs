@@ -32,6 +32,7 @@ pub fn routes() -> Router {
         .leptos_routes(&options, generate_route_list(App), document)
         .with_state(options)
         .route_layer(from_fn(forms::translate))
+        .route_layer(from_fn(forms::stamp))
         .route_layer(from_fn(sessions::send_strangers_to_sign_in))
         .fallback(async || {
             trouble(

@@ -128,10 +128,11 @@ pub async fn tidy_forever(db: &Database) {
     loop {
         let tidy = async {
             sessions.delete_expired().await?;
+            db.tidy_submissions().await?;
             anyhow::Ok(db.accounts().tidy().await?)
         };
         if let Err(error) = tidy.await {
-            tracing::warn!(%error, "cannot clear away old sessions");
+            tracing::warn!(%error, "cannot clear away old sessions and submissions");
         }
         tokio::time::sleep(TIDY_EVERY).await;
     }

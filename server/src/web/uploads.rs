@@ -1,61 +1,110 @@
-//! The routes behind the pages' uploads.
+//! The routes behind the pages' uploads. Each reads a chosen file, pasted text, or both.
 
 use std::collections::HashMap;
 
 use axum::{
     Extension, Router,
-    extract::{DefaultBodyLimit, Multipart, multipart::Field},
+    body::{Bytes, to_bytes},
+    extract::{
+        DefaultBodyLimit, FromRequest, Multipart, Request,
+        multipart::{Field, MultipartError},
+    },
     http::{HeaderMap, Method},
+    middleware::{Next, from_fn},
     response::{IntoResponse, Redirect, Response},
     routing::post,
 };
+use futures::{Stream, StreamExt, stream};
 use nixie_domain::{ClassId, KeyListOptions, MAX_UPLOAD_BYTES, Problem, Reported};
 use nixie_engine::Engine;
 
-use super::{forms::refuse, sessions::SignedIn};
+use super::{
+    forms::{refuse, unreadable},
+    once::act_once,
+    sessions::SignedIn,
+};
 use crate::transfer;
 
-const MAX_OPTIONS: usize = 8;
+const MAX_OPTIONS: usize = 16;
 const MAX_OPTION_BYTES: usize = 4096;
+/// A repeat is known only by all of its bytes, so a larger upload streams, and is read each time.
+const MAX_HELD_BYTES: usize = 32 << 20;
 
 pub fn routes() -> Router {
     Router::new()
         .route("/files/keys", post(upload_keys))
         .route("/files/logs", post(upload_log))
+        .route_layer(from_fn(upload_once))
         // The file has a limit of its own, with a clearer error. This one is for everything else in the form.
         .layer(DefaultBodyLimit::max(2 * MAX_UPLOAD_BYTES))
 }
 
-/// Gives the form's file or, if none was chosen, its pasted text. The parts before that go into `options`.
-async fn next_part<'a>(
-    form: &'a mut Multipart,
+async fn upload_once(
+    Extension(engine): Extension<Engine>,
+    SignedIn(actor): SignedIn,
+    request: Request,
+    next: Next,
+) -> Response {
+    let headers = request.headers().clone();
+    if transfer::length(&headers).is_none_or(|length| length > MAX_HELD_BYTES) {
+        return next.run(request).await;
+    }
+    let upload = async {
+        let (parts, body) = request.into_parts();
+        let body = to_bytes(body, MAX_HELD_BYTES).await;
+        let body = body.map_err(|_| unreadable())?;
+        let copy = Request::from_parts(parts.clone(), body.clone().into());
+        let request = Request::from_parts(parts, body.into());
+        let act = async move { Ok(next.run(request).await) };
+        match sameness(copy).await {
+            Some(sameness) => act_once(engine, actor, sameness, act).await,
+            None => act.await,
+        }
+    };
+    let uploaded: Result<Response, Problem> = upload.await;
+    uploaded.unwrap_or_else(|problem| refuse(&Method::POST, &headers, problem))
+}
+
+/// What a repeat shares with this form, if it has a `once`. The boundary between the parts is new each time.
+async fn sameness(request: Request) -> Option<Vec<Vec<u8>>> {
+    let (mut sameness, mut has_once) = (vec![request.uri().path().as_bytes().to_vec()], false);
+    let mut form = Multipart::from_request(request, &()).await.ok()?;
+    while let Some(field) = form.next_field().await.ok()? {
+        let name = field.name()?.to_owned();
+        has_once |= name == "once";
+        let bytes = field.bytes().await.ok()?;
+        sameness.extend([name.into_bytes(), bytes.to_vec()]);
+    }
+    has_once.then_some(sameness)
+}
+
+/// Gives the part if it is a file or pasted text, and not blank. Other parts go into `options`.
+async fn contents<'a>(
+    mut field: Field<'a>,
     options: &mut HashMap<String, String>,
-) -> Result<Option<Field<'a>>, Problem> {
-    let unreadable =
-        |_| Problem::invalid("That form could not be read. Reload the page and try again.");
-    let field = form
-        .next_field()
-        .await
-        .map_err(unreadable)?
-        .filter(|_| options.len() < MAX_OPTIONS);
-    let mut field = field.ok_or_else(|| Problem::invalid("Choose a file, or paste its text."))?;
+) -> Result<Option<impl Stream<Item = Result<Bytes, MultipartError>> + use<'a>>, Problem> {
     let name = field.name().unwrap_or_default().to_owned();
-    if name == "pasted" || name == "file" && field.file_name().is_some_and(|name| !name.is_empty())
-    {
-        return Ok(Some(field));
+    let mut start = vec![];
+    while start.len() < MAX_OPTION_BYTES {
+        let Some(chunk) = field.chunk().await.map_err(|_| unreadable())? else {
+            break;
+        };
+        start.extend_from_slice(&chunk);
     }
-    let mut bytes = vec![];
-    while let Some(chunk) = field
-        .chunk()
-        .await
-        .map_err(unreadable)?
-        .filter(|_| bytes.len() < MAX_OPTION_BYTES)
-    {
-        bytes.extend(chunk);
+    if start.len() < MAX_OPTION_BYTES && start.trim_ascii().is_empty() {
+        Ok(None)
+    } else if name == "file" || name == "pasted" {
+        Ok(Some(stream::iter([Ok(Bytes::from(start))]).chain(field)))
+    } else if options.len() < MAX_OPTIONS {
+        options.insert(name, String::from_utf8_lossy(&start).trim().to_owned());
+        Ok(None)
+    } else {
+        Err(unreadable())
     }
-    let text = String::from_utf8_lossy(&bytes).trim().to_owned();
-    options.extend((!text.is_empty()).then_some((name, text)));
-    Ok(None)
+}
+
+fn nothing_to_read() -> Problem {
+    Problem::invalid("Choose a file, or paste its text.")
 }
 
 async fn upload_keys(
@@ -65,25 +114,33 @@ async fn upload_keys(
     mut form: Multipart,
 ) -> Response {
     let upload = async {
-        let mut given = HashMap::new();
+        let (mut given, mut lists) = (HashMap::new(), vec![]);
         transfer::check_length(&headers)?;
-        loop {
-            let Some(file) = next_part(&mut form, &mut given).await? else {
+        while let Some(field) = form.next_field().await.map_err(|_| unreadable())? {
+            let Some(file) = contents(field, &mut given).await? else {
                 continue;
             };
-            let class: Option<ClassId> = given.remove("class").map(|id| id.parse()).transpose()?;
             let options = KeyListOptions {
-                queue: given.remove("queue").unwrap_or_default(),
-                key: given.remove("key"),
-                column: given.remove("column"),
+                queue: given.get("queue").cloned().unwrap_or_default(),
+                key: given.get("key").cloned(),
+                column: given.get("column").cloned(),
             };
             let list =
                 transfer::upload(file, |file| engine.add_key_list(&actor, &options, file)).await?;
-            let class = class
-                .map(|class| format!("?class={class}"))
-                .unwrap_or_default();
-            return Ok(Redirect::to(&format!("/key-lists/{}{class}", list.id)));
+            lists.push(list.id);
         }
+        let last = lists.pop().ok_or_else(nothing_to_read)?;
+        let class: Option<ClassId> = given.get("class").map(|id| id.parse()).transpose()?;
+        let draft = given.get("draft").map(|id| id.parse::<i64>()).transpose();
+        let draft = draft.map_err(|_| unreadable())?;
+        let parameters = [
+            lists.first().map(|first| format!("also={first}")),
+            class.map(|class| format!("class={class}")),
+            draft.map(|draft| format!("draft={draft}")),
+        ];
+        let query = Vec::from_iter(parameters.into_iter().flatten()).join("&");
+        let page = format!("/key-lists/{last}?{query}");
+        Ok(Redirect::to(page.trim_end_matches('?')))
     };
     upload
         .await
@@ -98,23 +155,29 @@ async fn upload_log(
     mut form: Multipart,
 ) -> Response {
     let upload = async {
-        let mut given = HashMap::new();
+        let (mut given, mut total) = (HashMap::new(), None::<Reported>);
         transfer::check_length(&headers)?;
-        loop {
-            let Some(file) = next_part(&mut form, &mut given).await? else {
+        while let Some(field) = form.next_field().await.map_err(|_| unreadable())? {
+            let Some(file) = contents(field, &mut given).await? else {
                 continue;
             };
             let queue = given.get("queue").map(String::as_str);
-            let Reported {
-                failures,
-                moved,
-                without_id,
-                without_error,
-            } = transfer::upload(file, |file| engine.add_log(&actor, queue, file)).await?;
-            return Ok(Redirect::to(&format!(
-                "/failures?read={failures}&moved={moved}&without_id={without_id}&without_error={without_error}"
-            )));
+            let read = transfer::upload(file, |file| engine.add_log(&actor, queue, file)).await?;
+            let total = total.get_or_insert_default();
+            total.failures += read.failures;
+            total.moved += read.moved;
+            total.without_id += read.without_id;
+            total.without_error += read.without_error;
         }
+        let Reported {
+            failures,
+            moved,
+            without_id,
+            without_error,
+        } = total.ok_or_else(nothing_to_read)?;
+        Ok(Redirect::to(&format!(
+            "/failures?read={failures}&moved={moved}&without_id={without_id}&without_error={without_error}"
+        )))
     };
     upload
         .await

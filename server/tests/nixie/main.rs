@@ -9,6 +9,7 @@ mod applied;
 mod audit;
 mod causes;
 mod classify;
+mod clicks;
 mod commands;
 mod copying;
 mod doctor;

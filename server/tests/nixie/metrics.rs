@@ -1,17 +1,17 @@
 use std::collections::BTreeSet;
 
+use nixie_sandbox::Receiver;
 use serde_json::{Value, json};
 
 use crate::world::*;
 
-async fn scrape(url: &str) -> Reply {
-    Reply::to(
-        reqwest::Client::builder()
-            .no_proxy()
-            .build()
-            .unwrap()
-            .get(format!("{url}/metrics")),
-    )
+async fn scrape(url: &str, token: Option<&str>) -> Reply {
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let request = client.get(format!("{url}/metrics"));
+    Reply::to(match token {
+        Some(token) => request.bearer_auth(token),
+        None => request,
+    })
     .await
 }
 
@@ -21,7 +21,7 @@ fn names(text: &str) -> BTreeSet<&str> {
 }
 
 #[tokio::test]
-async fn metrics_need_no_sign_in_and_have_what_the_shipped_rules_use() {
+async fn metrics_have_what_the_shipped_rules_use() {
     let (world, _chat) = World::alerting("").await;
     world.park(&orders(0..3)).await;
     world
@@ -31,7 +31,8 @@ async fn metrics_need_no_sign_in_and_have_what_the_shipped_rules_use() {
     world
         .sql("UPDATE arrivals SET arrived_at = now() - interval '1000 seconds'")
         .await;
-    let metrics = scrape(world.url()).await.text;
+    let token = Some(world.token("viewer"));
+    let metrics = scrape(world.url(), token).await.text;
     for line in [
         "nixie_database_up 1\n",
         "nixie_intake_up{queue=\"orders\"} 1\n",
@@ -48,7 +49,7 @@ async fn metrics_need_no_sign_in_and_have_what_the_shipped_rules_use() {
     );
 
     world.sql("ALTER TABLE intake_health RENAME TO gone").await;
-    let metrics = scrape(world.url()).await.text;
+    let metrics = scrape(world.url(), token).await.text;
     assert!(
         metrics.contains("nixie_database_up 0\n") && !metrics.contains("nixie_messages"),
         "{metrics}"
@@ -56,7 +57,47 @@ async fn metrics_need_no_sign_in_and_have_what_the_shipped_rules_use() {
 }
 
 #[tokio::test]
-async fn metrics_move_to_a_private_listener() {
+async fn metrics_need_a_token_and_show_only_its_queues_and_their_routes() {
+    let world = World::prepare("orders").await;
+    let ((_, dlq), chat) = (
+        world.pair("salaries").await,
+        Receiver::start().await.unwrap(),
+    );
+    let more = format!(
+        "[[queues]]\nname = 'salaries'\nurl = '{}'\nintake = 'move'\nowner = 'hr'\n{}owners = ['hr']",
+        dlq.url,
+        chat_route(&chat)
+    );
+    world.configure(PUBLIC_URL, &more);
+    let world = world.serving().await;
+    let (local, reporter) = (
+        world.person("local", "viewer:orders").await,
+        world.person("script", "reporter").await,
+    );
+    scrape(world.url(), None).await.refused(401, "Bearer");
+    scrape(world.url(), Some("nixie_0"))
+        .await
+        .refused(401, "not known");
+    assert_eq!(scrape(world.url(), Some(&reporter.token)).await.status, 403);
+
+    let named = async |token: &str| {
+        let metrics = scrape(world.url(), Some(token)).await.text;
+        ["orders", "salaries", "chat"].map(|name| metrics.contains(name))
+    };
+    assert_eq!(named(world.token("viewer")).await, [true; 3]);
+    assert_eq!(named(&local.token).await, [true, false, false]);
+
+    world.sql("ALTER TABLE accounts RENAME TO gone").await;
+    let unchecked = scrape(world.url(), Some(&local.token)).await.text;
+    assert!(unchecked.contains("nixie_database_up 0\n"), "{unchecked}");
+    assert_eq!(
+        names(&unchecked),
+        BTreeSet::from(["nixie_build_info", "nixie_database_up"])
+    );
+}
+
+#[tokio::test]
+async fn metrics_are_open_on_a_private_listener() {
     let world = World::prepare("orders").await;
     world.configure("metrics_listen = '127.0.0.1:0'", "");
     let world = world.serving().await;
@@ -76,12 +117,12 @@ async fn metrics_move_to_a_private_listener() {
     .await
     .unwrap();
     assert!(
-        scrape(&format!("http://{private}"))
+        scrape(&format!("http://{private}"), None)
             .await
             .text
             .contains("nixie_database_up 1")
     );
-    assert!(!scrape(world.url()).await.text.contains("nixie_database_up"));
+    assert_eq!(scrape(world.url(), None).await.status, 401);
 }
 
 #[tokio::test]

@@ -193,13 +193,14 @@ async fn a_planted_secret_is_in_no_page_reply_export_alert_log_or_dump() {
         .nth(1)
         .unwrap();
     let (browser, mut seen) = (Browser::signed_in(&world, "all").await, vec![]);
-    for (path, _) in pages().into_iter().chain([
-        ("/messages/2", ""),
-        ("/compare?message=1&message=2", ""),
-        ("/metrics", ""),
-    ]) {
+    for (path, _) in pages()
+        .into_iter()
+        .chain([("/messages/2", ""), ("/compare?message=1&message=2", "")])
+    {
         seen.push((path.to_owned(), browser.open(path).await.text));
     }
+    let metrics = browser.get("/metrics").bearer_auth(&caller.token);
+    seen.push(("metrics".into(), Reply::to(metrics).await.text));
     for (method, path, ..) in api_routes() {
         if method == "GET" && path != "/events" {
             for id in ["1", "2"] {

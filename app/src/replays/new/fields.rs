@@ -2,57 +2,45 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    DEFAULT_REHEARSAL, DEFAULT_STAGES, Omission, Preview, ReplayRequest, SendMode, TypedRequest,
-    span,
+    DEFAULT_REHEARSAL, GROWTH, Omission, Preview, ReplayRequest, SendMode, TypedRequest, count,
+    ramp, span,
 };
 
-use crate::ui::{TextBox, link};
+use crate::ui::{ServerFn, TextBox};
 
 const PATCH_EXAMPLE: &str = r#"[{"op": "add", "path": "/customerId", "value": "guest"}]"#;
 
-/// The form as it first shows.
+/// The form as it first shows: the request, with the defaults that are worth seeing written out.
 pub fn defaults(request: &ReplayRequest, preview: &Preview) -> TypedRequest {
-    let (plan, [canary, ramp]) = (&preview.plan, DEFAULT_STAGES);
+    let plan = &preview.plan;
     // One of each kind, so that the canary tries them all.
     let canary = preview
         .kinds
-        .clamp(canary, ramp)
-        .min(preview.policy.max_canary.unwrap_or(ramp));
-    let suggested = preview
-        .capacity
-        .and_then(|capacity| capacity.suggested_rate())
-        .filter(|_| !plan.native);
-    let rate = suggested
-        .unwrap_or(plan.rate_per_second)
-        .min(preview.policy.max_rate_per_second.unwrap_or(f64::MAX));
+        .clamp(1, GROWTH)
+        .min(preview.policy.max_canary.unwrap_or(GROWTH));
+    let usual_stages = if plan.native {
+        vec![]
+    } else {
+        ramp(canary, plan.total() + plan.unsent())
+    };
     let [workers, seconds_per_message, live_per_day] = preview
         .capacity
         .map(|it| {
             [it.workers, it.seconds_per_message, it.live_per_day].map(|figure| figure.to_string())
         })
         .unwrap_or_default();
+    let request = ReplayRequest {
+        send: Some(plan.send),
+        stages: request.stages.clone().or(Some(usual_stages)),
+        rate_per_second: Some(plan.rate_per_second),
+        max_backlog: plan.max_backlog,
+        ..request.clone()
+    };
     TypedRequest {
-        selection: serde_json::to_string(&request.selection).unwrap_or_default(),
-        already_applied: request
-            .already_applied
-            .map(String::from)
-            .unwrap_or_default(),
-        native: plan.native,
-        send: plan.send,
-        stages: if plan.native {
-            String::new()
-        } else {
-            format!("{canary}, {ramp}")
-        },
-        rate_per_second: rate.to_string(),
-        max_backlog: plan
-            .max_backlog
-            .map(|bound| bound.to_string())
-            .unwrap_or_default(),
         workers,
         seconds_per_message,
         live_per_day,
-        ..TypedRequest::default()
+        ..TypedRequest::from(&request)
     }
 }
 
@@ -75,12 +63,7 @@ fn hidden(name: &str, value: impl ToString) -> AnyView {
     crate::ui::hidden(&format!("form[{name}]"), value)
 }
 
-pub fn options(
-    request: &ReplayRequest,
-    preview: &Preview,
-    first: &TypedRequest,
-    editing: bool,
-) -> AnyView {
+pub fn options(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
     let plan = &preview.plan;
     let rate = field(
         "Messages a second",
@@ -91,19 +74,20 @@ pub fn options(
     let watch = field(
         "Seconds to watch each stage",
         "observe_seconds",
-        "",
-        plan.observe_seconds,
+        &first.observe_seconds,
+        "Until the consumer is done",
     );
     if plan.native {
         return view! {
             {hidden("native", true)}
             {hidden("send", plan.send)}
-            {destination(preview)}
+            {destination(preview, first)}
             <div class="fields">{rate} {watch}</div>
         }
         .into_any();
     }
     let (required, total) = (preview.policy.require_rehearsal, plan.total());
+    let copies = first.rehearsal.parse().unwrap_or(DEFAULT_REHEARSAL);
     let rehearse = preview
         .staging
         .as_ref()
@@ -111,23 +95,19 @@ pub fn options(
         .map(|staging| {
             view! {
                 <label class="tick">
-                    <input type="checkbox" name="form[rehearsal]" value=DEFAULT_REHEARSAL />
+                    <input type="checkbox" name="form[rehearsal]" value=copies checked=!first.rehearsal.is_empty() />
                     {format!("Rehearse first, with copies on {staging}")}
                 </label>
             }
         });
-    let applied = link(
-        "/key-lists/new",
-        &[
-            ("queue", Some(preview.queue.clone())),
-            ("class", request.selection.class.map(String::from)),
-        ],
-    );
-    let many = request.selection.messages.is_none() && request.already_applied.is_none();
+    let lists = first.already_applied.split_whitespace().map(|id| {
+        view! { " " <a href=format!("/key-lists/{id}")>{format!("key list {id}")}</a> }
+    });
+    let lists = Vec::from_iter(lists);
     view! {
         {hidden("already_applied", &first.already_applied)}
         {rehearse}
-        {content(preview, editing)}
+        {content(preview, first, editing)}
         <details>
             <summary>"Stages and pace"</summary>
             <div class="stack">
@@ -135,7 +115,7 @@ pub fn options(
                     {field("Stages before the rest", "stages", &first.stages, "All at once")}
                     {rate}
                     {watch}
-                    {field("Percent that may come back", "tolerance_percent", "", 0)}
+                    {field("Percent that may come back", "tolerance_percent", &first.tolerance_percent, 0)}
                     {field(
                         "Wait while the destination holds",
                         "max_backlog",
@@ -149,7 +129,7 @@ pub fn options(
                         name="form[pause_between_stages]"
                         value="true"
                         checked=plan.pause_between_stages
-                        disabled=plan.pause_between_stages
+                        disabled=preview.policy.pause_between_stages
                     />
                     "Wait for a person between stages"
                 </label>
@@ -167,9 +147,12 @@ pub fn options(
                 {advice(first, total)}
             </div>
         </details>
-        {many.then(|| view! {
-            <p><a href=applied>"Did some of these take effect already?"</a></p>
-        })}
+        <p>
+            // Enter in a field presses a form's first button, which has to be one that requests.
+            <button hidden></button>
+            <button class="small" formaction=super::SaveDraft::PATH formnovalidate>"Did some of these take effect already?"</button>
+            {(!lists.is_empty()).then_some((" Those in", lists, " stay parked."))}
+        </p>
     }
     .into_any()
 }
@@ -197,11 +180,11 @@ fn advice_in_words(typed: &TypedRequest, messages: i64) -> String {
     }
 }
 
-fn destination(preview: &Preview) -> Option<AnyView> {
+fn destination(preview: &Preview, first: &TypedRequest) -> Option<AnyView> {
     let others = preview
         .other_destinations
         .iter()
-        .map(|name| view! { <option value=name.clone()>{name.clone()}</option> })
+        .map(|name| view! { <option value=name.clone() selected=*name == first.destination>{name.clone()}</option> })
         .collect_view();
     (!preview.other_destinations.is_empty()).then(|| {
         view! {
@@ -216,15 +199,16 @@ fn destination(preview: &Preview) -> Option<AnyView> {
     })
 }
 
-fn content(preview: &Preview, editing: bool) -> AnyView {
+fn content(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
     let (plan, send) = (&preview.plan, preview.plan.send);
-    if let Some(text) = preview.editable.clone().filter(|_| editing) {
-        let text = nixie_domain::indent_json(&text).unwrap_or(text);
+    let laid_out = |text: String| nixie_domain::indent_json(&text).unwrap_or(text);
+    let editable = preview.editable.clone().filter(|_| editing).map(laid_out);
+    if let Some(text) = first.body.clone().or(editable) {
         return view! {
             {hidden("send", send)}
             <TextBox label="Payload" name="form[body]" text code=true />
             <p class="quiet">"Leave each [masked:N] where it is, and its real secret is sent. The original is kept."</p>
-            {destination(preview)}
+            {destination(preview, first)}
         }
         .into_any();
     }
@@ -241,7 +225,7 @@ fn content(preview: &Preview, editing: bool) -> AnyView {
             SendMode::Edited,
             format!(
                 "Edited: the edit that {} came back from",
-                nixie_domain::count(preview.edited_before, "message")
+                count(preview.edited_before, "message")
             ),
         )
     });
@@ -249,15 +233,26 @@ fn content(preview: &Preview, editing: bool) -> AnyView {
         .left_out
         .iter()
         .any(|out| matches!(out.why, Omission::NoOriginal | Omission::NoDestination));
+    let is_set =
+        send != SendMode::Original || !first.patch.is_empty() || !first.destination.is_empty();
+    let earlier = (!first.based_on.is_empty()).then(|| view! {
+        {hidden("based_on", &first.based_on)}
+        <label class="tick">
+            <input type="checkbox" name="form[drop_edit]" value="true" checked=first.drop_edit />
+            {format!("Leave the edit of replay {} behind", first.based_on)}
+        </label>
+    });
+    let patch = first.patch.clone();
     view! {
-        <details open=stuck || preview.edited_before != 0 || send != SendMode::Original>
+        {earlier}
+        <details open=stuck || preview.edited_before != 0 || is_set>
             <summary>"What is sent, and where"</summary>
             <div class="stack">
                 {choice(SendMode::Original, "Original: what the consumer first received".into())}
                 {edited}
                 {choice(SendMode::Verbatim, "Verbatim: the dead letter as it arrived, envelope and all".into())}
-                {destination(preview)}
-                <TextBox label="JSON Patch for every message" name="form[patch]" placeholder=PATCH_EXAMPLE code=true />
+                {destination(preview, first)}
+                <TextBox label="JSON Patch for every message" name="form[patch]" text=patch placeholder=PATCH_EXAMPLE code=true />
             </div>
         </details>
     }

@@ -48,34 +48,72 @@ async fn request_replay(form: TypedRequest) -> Answer<()> {
     Ok(())
 }
 
+/// Keeps the whole form while its author adds a key list.
+#[server(prefix = "/forms", endpoint = "save-draft")]
+async fn save_draft(form: TypedRequest) -> Answer<()> {
+    let (engine, actor) = asker()?;
+    engine
+        .database()
+        .authorize(&actor, Action::RequestReplay, "replays")
+        .await?;
+    let queue = engine.preview_replay(&actor, &form.parse()?).await?.queue;
+    let draft = engine.save_draft(&actor, &form).await?;
+    leptos_axum::redirect(&link(
+        "/key-lists/new",
+        &[("queue", Some(queue)), ("draft", Some(draft.into()))],
+    ));
+    Ok(())
+}
+
 pub fn new_replay_link(selection: &Selection, more: &[(&str, Option<String>)]) -> String {
     link("/replays/new", &[&selection.parameters(), more].concat())
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let mut request = ReplayRequest {
-        selection: selection()?,
-        already_applied: query("applied").map(|id| id.parse()).transpose()?,
-        send: query_as("send"),
-        native: query("native").is_some(),
-        ..ReplayRequest::default()
+/// The form that was left for a key list, or else a new one for the selection or for an earlier replay.
+async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)> {
+    let lists = query("applied").unwrap_or_default();
+    if let Some(draft) = query("draft") {
+        let mut typed = engine.saved_draft(actor, draft.parse()?).await?;
+        typed.already_applied = format!("{} {lists}", typed.already_applied).trim().into();
+        let preview = engine.preview_replay(actor, &typed.parse()?).await?;
+        return Ok((typed, preview));
+    }
+    let mut request = match query("again") {
+        Some(replay) => engine.request_like(actor, replay.parse()?).await?,
+        None => ReplayRequest {
+            selection: selection()?,
+            already_applied: lists
+                .split_whitespace()
+                .map(str::parse)
+                .collect::<Result<_, Problem>>()?,
+            send: query_as("send"),
+            native: query("native").is_some(),
+            ..ReplayRequest::default()
+        },
     };
-    let mut preview = engine.preview_replay(&actor, &request).await?;
+    let mut preview = engine.preview_replay(actor, &request).await?;
     request.selection.through = Some(preview.through).filter(|_| !request.native);
     let typed = fields::defaults(&request, &preview);
-    // The form's defaults change only the pace, which needs no second look at the messages.
-    let paced = typed.parse()?;
-    preview.plan.stages = paced.stage_sizes(preview.plan.total());
-    preview.plan.rate_per_second = paced
-        .rate_per_second
-        .unwrap_or(preview.plan.rate_per_second);
+    // The form's defaults change only the stages, which needs no second look at the messages.
+    preview.plan.stages = typed.parse()?.stage_sizes(preview.plan.total());
+    Ok((typed, preview))
+}
 
+pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+    let (typed, preview) = start(&engine, &actor).await?;
     let approvers = match preview.approvers.join(", ") {
         names if names.is_empty() => "No other account has the approver role yet.".into(),
         names => format!("Nothing is sent without approval. Who can approve: {names}."),
     };
-    let options = fields::options(&request, &preview, &typed, query("edit").is_some());
+    let options = fields::options(&preview, &typed, query("edit").is_some());
     let (title, summary) = (title(&preview), summary(Ok(preview), &typed));
+    let TypedRequest {
+        selection,
+        reason,
+        cause_fixed,
+        consumer_idempotent,
+        ..
+    } = typed;
     screen(
         "New replay",
         view! {
@@ -83,15 +121,16 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             <Form to=RequestReplay::PATH class="columns even">
                 {summary}
                 <Card title="Your request">
-                    {hidden("form[selection]", &typed.selection)}
+                    {hidden("form[selection]", selection)}
                     <TextBox
                         label="Reason"
                         name="form[reason]"
+                        text=reason
                         placeholder="What was wrong, and what has changed"
                         required=true
                     />
                     <label class="tick">
-                        <input type="checkbox" name="form[cause_fixed]" value="true" required />
+                        <input type="checkbox" name="form[cause_fixed]" value="true" checked=cause_fixed required />
                         "The cause is fixed"
                     </label>
                     <label class="tick">
@@ -99,6 +138,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                             type="checkbox"
                             name="form[consumer_idempotent]"
                             value="true"
+                            checked=consumer_idempotent
                             required
                         />
                         "The consumer is idempotent: handling a message twice does no harm"
@@ -107,7 +147,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     <p class="quiet">{approvers}</p>
                     <div class="actions">
                         <button class="primary">"Request replay"</button>
-                        <button formaction=PreviewReplay::PATH formnovalidate>"Preview"</button>
+                        <button formaction=PreviewReplay::PATH formnovalidate data-preview>"Preview"</button>
                     </div>
                 </Card>
             </Form>

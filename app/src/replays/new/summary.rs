@@ -11,10 +11,15 @@ pub fn summary(preview: Result<Preview, Problem>, typed: &TypedRequest) -> AnyVi
         Ok(preview) => outcome(preview, typed),
         Err(problem) => {
             // The boxes are gone with their warnings, and must not lose their ticks.
-            let kept = typed
-                .leave_out
-                .values()
-                .map(|caution| hidden(&format!("form[leave_out][{caution}]"), caution));
+            let kept = [("leave_out", &typed.leave_out), ("include", &typed.include)].map(
+                |(name, ticked)| {
+                    Vec::from_iter(
+                        ticked
+                            .values()
+                            .map(|caution| hidden(&format!("form[{name}][{caution}]"), caution)),
+                    )
+                },
+            );
             (notice("bad", problem.to_string()), kept.collect_view()).into_any()
         }
     };
@@ -39,19 +44,23 @@ fn outcome(
     let leave_out = |Warning {
                          caution, messages, ..
                      }| {
-        let ticked = typed.leave_out.values().any(|&each| each == caution);
+        let (name, chosen, words) = match caution.is_left_out_by_default() {
+            true => ("include", &typed.include, "Send anyway"),
+            false => ("leave_out", &typed.leave_out, "Leave out"),
+        };
+        let ticked = chosen.values().any(|&each| each == caution);
         let tick = view! {
             <label class="tick">
                 <input
                     type="checkbox"
-                    name=format!("form[leave_out][{caution}]")
+                    name=format!("form[{name}][{caution}]")
                     value=caution.to_string()
                     checked=ticked
                 />
-                "Leave out"
+                {words}
             </label>
         };
-        (!plan.native && (ticked || messages < plan.total()))
+        (name == "include" || !plan.native && (ticked || messages < plan.total()))
             .then_some(tick)
             .into_any()
     };

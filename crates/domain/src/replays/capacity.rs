@@ -2,6 +2,7 @@ use crate::wire;
 
 /// The share of spare capacity that a replay is advised to take. Live traffic has peaks.
 const SHARE: f64 = 2.0 / 3.0;
+const CRAWL: f64 = 0.05;
 
 wire! {
     /// What a destination's consumer can do, and what it already has to.
@@ -30,17 +31,28 @@ impl Capacity {
         self.per_second() - self.live_per_day / 86_400.0
     }
 
-    /// Rounded down to two digits. None if live traffic leaves no room.
+    /// None if live traffic leaves no room.
     pub fn suggested_rate(&self) -> Option<f64> {
-        let thousandths = (self.spare_per_second() * SHARE * 1000.0) as u64;
-        let step = 10_u64.pow(thousandths.checked_ilog10()?.saturating_sub(1));
-        Some((thousandths / step * step) as f64 / 1000.0)
+        two_digits(self.spare_per_second() * SHARE)
+    }
+
+    /// With no room to spare, any rate builds a backlog, so it builds a small one.
+    pub fn default_rate(&self) -> f64 {
+        let crawl = || two_digits(self.per_second() * CRAWL);
+        self.suggested_rate().or_else(crawl).unwrap_or(0.001)
     }
 
     /// How many seconds new work would wait behind `messages` that were all sent at once.
     pub fn delay_at_full_speed(&self, messages: i64) -> i64 {
         (messages as f64 / self.per_second()).round() as i64
     }
+}
+
+/// Rounded down. None below a thousandth.
+fn two_digits(rate: f64) -> Option<f64> {
+    let thousandths = (rate * 1000.0) as u64;
+    let step = 10_u64.pow(thousandths.checked_ilog10()?.saturating_sub(1));
+    Some((thousandths / step * step) as f64 / 1000.0)
 }
 
 #[cfg(test)]
@@ -73,5 +85,6 @@ mod tests {
         };
         assert_eq!(capacity(0.0).suggested_rate(), Some(0.16));
         assert_eq!(capacity(30_000.0).suggested_rate(), None);
+        assert_eq!(capacity(30_000.0).default_rate(), 0.012);
     }
 }

@@ -5,6 +5,7 @@ mod request;
 mod state;
 mod typed;
 mod warnings;
+mod watch;
 mod words;
 
 pub use capacity::*;
@@ -14,6 +15,7 @@ pub use request::*;
 pub use state::*;
 pub use typed::*;
 pub use warnings::*;
+pub use watch::*;
 
 use crate::{AccountId, Actor, ClassId, MessageId, ReplayId, Timestamp, wire};
 
@@ -31,6 +33,11 @@ wire! {
         pub requester: String,
         pub requester_id: AccountId,
         pub requested_at: Timestamp,
+        /// Everyone who wrote a part of the plan, the first of them first. None of them may approve it.
+        pub authors: Vec<String>,
+        /// The request that this one replaced, and the one that replaced this.
+        pub revises: Option<ReplayId>,
+        pub revised_as: Option<ReplayId>,
         /// Whether its requester has yet to see it in this state.
         pub new_outcome: bool,
         /// When the request lapses if nobody has approved it.
@@ -64,6 +71,9 @@ wire! {
         /// Only replays that broke glass and still wait for a review.
         #[serde(default)]
         pub unreviewed: bool,
+        /// Only replays that were rejected, cancelled or left to expire.
+        #[serde(default)]
+        pub ended: bool,
         /// Only your own requests.
         #[serde(default)]
         pub mine: bool,
@@ -73,6 +83,9 @@ wire! {
     #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
     pub struct SendFilter {
         pub outcome: Option<SendState>,
+        /// Only those that were refused or released.
+        #[serde(default)]
+        pub not_sent: bool,
         /// The rehearsal's copies, in place of the real sends.
         #[serde(default)]
         pub rehearsal: bool,
@@ -116,6 +129,10 @@ wire! {
         pub counts: SendCounts,
         /// Set once the whole stage has been sent.
         pub watch_until: Option<Timestamp>,
+        /// While it is watched, what evidence is still missing.
+        pub waiting_for: Option<String>,
+        /// How many of its messages a consumer has logged or reported a failure for. A retry may still work.
+        pub failing: i64,
         pub verdict: Option<Verdict>,
         pub verdict_reason: Option<String>,
     }
@@ -149,8 +166,8 @@ wire! {
 }
 
 impl Replay {
-    pub fn is_requested_by(&self, actor: &Actor) -> bool {
-        actor.id == Some(self.requester_id)
+    pub fn is_written_by(&self, actor: &Actor) -> bool {
+        self.authors.contains(&actor.name)
     }
 
     /// The rehearsal first, if there is one.

@@ -17,13 +17,19 @@ wire! {
         pub stages: Vec<i64>,
         pub pause_between_stages: bool,
         pub tolerance: f64,
+        /// How long a stage is watched before a lack of evidence makes it inconclusive.
         pub observe_seconds: i64,
+        /// The least watch, whatever the evidence. Where it is null, that is `observe_seconds`.
+        pub least_seconds: Option<i64>,
         pub rate_per_second: f64,
         pub max_backlog: Option<i64>,
         /// How many people have to approve.
         pub approvers: u32,
         /// Whether AWS moves the whole dead-letter queue, in place of Nixie's own sends.
         pub native: bool,
+        /// Whether a FIFO message stays unsent if an earlier one of its group is parked when its turn comes.
+        #[serde(default)]
+        pub keeps_order: bool,
         pub warnings: Vec<Warning>,
         pub remarks: Vec<Remark>,
         pub left_out: Vec<LeftOut>,
@@ -88,9 +94,23 @@ wire! {
     }
 }
 
+/// Without the noise that multiplying leaves.
+pub fn percent(share: f64) -> f64 {
+    (share * 1e8).round() / 1e6
+}
+
 impl Plan {
     pub fn total(&self) -> i64 {
         self.stages.iter().sum()
+    }
+
+    /// The selected messages that a warning keeps parked, which a requester may yet include.
+    pub fn unsent(&self) -> i64 {
+        self.warnings
+            .iter()
+            .filter(|warning| warning.left_out)
+            .map(|warning| warning.messages)
+            .sum()
     }
 
     fn rehearsal_in(&self, stage: i32) -> Option<&Rehearsal> {
@@ -109,16 +129,20 @@ impl Plan {
             .map_or(self.observe_seconds, |rehearsal| rehearsal.observe_seconds)
     }
 
+    pub fn least_seconds_in(&self, stage: i32) -> i64 {
+        self.least_seconds.unwrap_or(self.observe_seconds_in(stage))
+    }
+
     /// How long it takes, at best, to send `messages` at `rate` and watch `stages`.
     pub fn seconds_for(&self, messages: i64, rate: f64, stages: usize) -> i64 {
-        (messages as f64 / rate).ceil() as i64 + self.observe_seconds * stages as i64
+        (messages as f64 / rate).ceil() as i64 + self.least_seconds_in(1) * stages as i64
     }
 
     /// "none", "2.5%".
     pub fn tolerance_in_words(&self) -> String {
         match self.tolerance {
             0.0 => "none".into(),
-            share => format!("{}%", (share * 1e8).round() / 1e6),
+            share => format!("{}%", percent(share)),
         }
     }
 

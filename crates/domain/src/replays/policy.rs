@@ -1,4 +1,4 @@
-use crate::{DEFAULT_RATE, Plan, count, number, span, wire};
+use crate::{Capacity, DEFAULT_RATE, Plan, count, number, percent, span, wire};
 
 wire! {
     /// A queue's floors and ceilings for replays. By default there are none.
@@ -65,16 +65,16 @@ impl Policy {
         Vec::from_iter(rules.into_iter().flatten()).join(", ")
     }
 
-    pub fn default_rate(&self) -> f64 {
-        self.max_rate_per_second
-            .map_or(DEFAULT_RATE, |ceiling| ceiling.min(DEFAULT_RATE))
+    pub fn default_rate(&self, capacity: Option<Capacity>) -> f64 {
+        let rate = capacity.map_or(DEFAULT_RATE, |capacity| capacity.default_rate());
+        rate.min(self.max_rate_per_second.unwrap_or(rate))
     }
 
     /// The first rule that a plan breaks, as a sentence.
     pub fn objection_to(&self, plan: &Plan) -> Option<String> {
         let watch = plan
-            .observe_seconds
-            .min(plan.observe_seconds_in(crate::REHEARSAL));
+            .least_seconds_in(1)
+            .min(plan.least_seconds_in(crate::REHEARSAL));
         let rule = if self.require_rehearsal && plan.rehearsal.is_none() {
             "a rehearsal".into()
         } else if let Some(ceiling) = self
@@ -92,7 +92,10 @@ impl Policy {
             .max_tolerance
             .filter(|&ceiling| plan.tolerance > ceiling)
         {
-            format!("a tolerance of at most {ceiling}")
+            format!(
+                "a tolerance of at most {ceiling}, which is {}% of the sent messages",
+                percent(ceiling)
+            )
         } else if let Some(ceiling) = self
             .max_canary
             .filter(|ceiling| plan.stages.first() > Some(ceiling))

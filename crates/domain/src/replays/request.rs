@@ -1,10 +1,11 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Caution, KeyListId, Problem, Selection, keyword, wire};
+use crate::{Caution, KeyListId, Problem, ReplayId, Selection, keyword, wire};
 
 pub const MAX_REPLAY_SIZE: usize = 1_000_000;
-pub const DEFAULT_STAGES: [i64; 2] = [1, 10];
+/// By default no stage is more than this many times the one before.
+pub const GROWTH: i64 = 10;
 pub const DEFAULT_RATE: f64 = 50.0;
 pub const DEFAULT_REHEARSAL: i64 = 10;
 pub const MAX_WATCH_SECONDS: i64 = 14 * 24 * 3600;
@@ -42,11 +43,11 @@ wire! {
         pub send: Option<SendMode>,
         /// The share of sent messages that may come back, from 0 (the default) to 1.
         pub tolerance: Option<f64>,
-        /// The sizes of the stages before the rest; `[1, 10]` unless given.
+        /// The sizes of the stages before the rest; 1, 10, 100 and so on unless given.
         pub stages: Option<Vec<i64>>,
-        /// How long to watch each stage; from the destination's settings unless given.
+        /// The least time to watch each stage. Unless given, a stage passes as soon as there is evidence.
         pub observe_seconds: Option<i64>,
-        /// 50 unless given, or the queue's ceiling if that is lower.
+        /// Unless given, what the queue's `capacity` has to spare, or else 50, within the queue's ceiling.
         pub rate_per_second: Option<f64>,
         /// A configured queue or function, by name. Unless given, each message goes to its own source.
         pub destination: Option<String>,
@@ -60,8 +61,17 @@ wire! {
         /// The warnings whose messages stay parked.
         #[serde(default)]
         pub leave_out: Vec<Caution>,
-        /// A key list. Messages with a key in it stay parked.
-        pub already_applied: Option<KeyListId>,
+        /// The warnings whose messages are sent, although by default they stay parked.
+        #[serde(default)]
+        pub include: Vec<Caution>,
+        /// A key list, or an array of them. Messages with a key in one stay parked.
+        #[serde(default, deserialize_with = "one_or_many")]
+        pub already_applied: Vec<KeyListId>,
+        /// An earlier replay of the same queue. Its key lists hold too, and so does its edit unless this has its own.
+        pub based_on: Option<ReplayId>,
+        /// Leaves the edit of `based_on` behind.
+        #[serde(default)]
+        pub drop_edit: bool,
         /// An RFC 6902 JSON Patch for every message.
         #[cfg_attr(feature = "server", schema(value_type = Option<Vec<Object>>))]
         pub patch: Option<JsonText>,
@@ -84,6 +94,19 @@ wire! {
         #[serde(default)]
         pub reason: String,
     }
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<KeyListId>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a key list's id, or an array of them")]
+    enum Lists {
+        One(Option<KeyListId>),
+        Many(Vec<KeyListId>),
+    }
+    Ok(match Lists::deserialize(deserializer)? {
+        Lists::One(list) => Vec::from_iter(list),
+        Lists::Many(lists) => lists,
+    })
 }
 
 /// JSON that keeps its exact text, and so its numbers' digits.
@@ -143,6 +166,12 @@ impl ReplayRequest {
             "The backlog bound is at least 1 message."
         } else if self.patch.is_some() && self.body.is_some() {
             "Give a patch or a new body, not both."
+        } else if self
+            .include
+            .iter()
+            .any(|kind| self.leave_out.contains(kind))
+        {
+            "A warning's messages are either left out or included, not both."
         } else if self.native && !self.suits_native() {
             "AWS's redrive moves the whole queue as it is. It takes a queue, a destination, a watch time and a whole \
              rate of 1 to 500 a second, and no filter, stage, edit, rehearsal or backlog bound."
@@ -166,7 +195,8 @@ impl ReplayRequest {
             rehearsal: self.rehearsal.filter(|&copies| copies == 0),
             max_backlog: None,
             leave_out: vec![],
-            already_applied: None,
+            already_applied: vec![],
+            based_on: None,
             patch: None,
             body: None,
             ..self.clone()
@@ -174,13 +204,16 @@ impl ReplayRequest {
         *self == plain
     }
 
+    pub fn leaves_out(&self, caution: Caution) -> bool {
+        self.leave_out.contains(&caution)
+            || caution.is_left_out_by_default() && !self.include.contains(&caution)
+    }
+
     /// Cuts `total` messages into the requested stages and the rest.
     pub fn stage_sizes(&self, total: i64) -> Vec<i64> {
-        let wanted =
-            self.stages
-                .as_deref()
-                .unwrap_or(if self.native { &[] } else { &DEFAULT_STAGES });
+        let usual = if self.native { vec![] } else { ramp(1, total) };
         let mut left = total;
+        let wanted = self.stages.as_ref().unwrap_or(&usual);
         let sizes = wanted.iter().chain(&[i64::MAX]).map(|&size| {
             let size = size.min(left);
             left -= size;
@@ -188,6 +221,16 @@ impl ReplayRequest {
         });
         sizes.filter(|&size| size > 0).collect()
     }
+}
+
+/// The default stages before the rest: the canary, then 10, 100 and so on, until the rest is no larger than the next.
+pub fn ramp(canary: i64, total: i64) -> Vec<i64> {
+    let (mut sizes, mut next) = (vec![canary, GROWTH], GROWTH * GROWTH);
+    while total - sizes.iter().sum::<i64>() > next {
+        sizes.push(next);
+        next *= GROWTH;
+    }
+    sizes
 }
 
 #[cfg(test)]
@@ -206,7 +249,8 @@ mod tests {
 
     #[test]
     fn stages_shrink_to_fit_the_selection() {
-        assert_eq!(sizes(None, 120), [1, 10, 109]);
+        assert_eq!(sizes(None, 111), [1, 10, 100]);
+        assert_eq!(sizes(None, 3000), [1, 10, 100, 1000, 1889]);
         assert_eq!(sizes(None, 11), [1, 10]);
         assert_eq!(sizes(None, 3), [1, 2]);
         assert_eq!(sizes(Some(vec![]), 7), [7]);
@@ -214,6 +258,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn default_stages_grow_at_most_tenfold(total in 1..=MAX_REPLAY_SIZE as i64) {
+            let sizes = sizes(None, total);
+            prop_assert_eq!((sizes[0], sizes.iter().sum::<i64>()), (1, total));
+            prop_assert!(sizes.windows(2).all(|pair| pair[1] <= 10 * pair[0]));
+        }
 
         #[test]
         fn every_message_is_in_one_stage(stages in prop::collection::vec(1..50_i64, 0..8), total in 0..200_i64) {

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capacity, Caution, JsonText, Problem, ReplayRequest, SendMode};
+use crate::{Capacity, Caution, JsonText, Problem, ReplayRequest, SendMode, percent};
 
 /// A request as a person types it into the form. An empty field means its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,7 +11,10 @@ pub struct TypedRequest {
     /// JSON.
     pub selection: String,
     pub at_most: String,
+    /// Ids, with spaces between them.
     pub already_applied: String,
+    pub based_on: String,
+    pub drop_edit: bool,
     pub native: bool,
     pub reason: String,
     pub cause_fixed: bool,
@@ -19,6 +22,7 @@ pub struct TypedRequest {
     pub send: SendMode,
     pub destination: String,
     pub leave_out: BTreeMap<String, Caution>,
+    pub include: BTreeMap<String, Caution>,
     pub patch: String,
     pub body: Option<String>,
     /// Empty is one stage.
@@ -34,12 +38,41 @@ pub struct TypedRequest {
     pub live_per_day: String,
 }
 
+/// What it leaves empty, `parse` takes as the default. That is not so for the stages, where empty is one stage.
+impl From<&ReplayRequest> for TypedRequest {
+    fn from(request: &ReplayRequest) -> Self {
+        fn typed(values: impl IntoIterator<Item = impl ToString>, between: &str) -> String {
+            Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(between)
+        }
+        let ticked =
+            |kinds: &[Caution]| kinds.iter().map(|&kind| (kind.to_string(), kind)).collect();
+        Self {
+            selection: serde_json::to_string(&request.selection).expect("a selection encodes"),
+            already_applied: typed(&request.already_applied, " "),
+            based_on: typed(request.based_on, ""),
+            drop_edit: request.drop_edit,
+            native: request.native,
+            reason: request.reason.clone(),
+            send: request.send.unwrap_or_default(),
+            destination: typed(&request.destination, ""),
+            leave_out: ticked(&request.leave_out),
+            include: ticked(&request.include),
+            patch: typed(request.patch.as_ref().map(JsonText::text), ""),
+            body: request.body.clone(),
+            stages: typed(request.stages.iter().flatten(), ", "),
+            tolerance_percent: typed(request.tolerance.map(percent), ""),
+            observe_seconds: typed(request.observe_seconds, ""),
+            rate_per_second: typed(request.rate_per_second, ""),
+            max_backlog: typed(request.max_backlog, ""),
+            rehearsal: typed(request.rehearsal.filter(|&copies| copies > 0), ""),
+            pause_between_stages: request.pause_between_stages,
+            ..Self::default()
+        }
+    }
+}
+
 impl TypedRequest {
     pub fn parse(&self) -> Result<ReplayRequest, Problem> {
-        let sizes = self
-            .stages
-            .split([',', ';', ' '])
-            .filter_map(|size| field(size, "Stages are whole numbers, such as 1, 10").transpose());
         let percent: Option<f64> = field(
             self.tolerance_percent.trim().trim_end_matches('%'),
             "The tolerance is a percentage",
@@ -52,7 +85,13 @@ impl TypedRequest {
             selection: serde_json::from_str(&self.selection)
                 .map_err(|_| Problem::invalid("The form has no selection. Reload the page."))?,
             at_most: field(&self.at_most, "The count of messages is a whole number")?,
-            already_applied: field(&self.already_applied, "A key list has a number")?,
+            already_applied: self
+                .already_applied
+                .split_whitespace()
+                .map(str::parse)
+                .collect::<Result<_, _>>()?,
+            based_on: field(&self.based_on, "A replay has a number")?,
+            drop_edit: self.drop_edit,
             native: self.native,
             reason: self.reason.clone(),
             cause_fixed: self.cause_fixed,
@@ -60,10 +99,11 @@ impl TypedRequest {
             send: Some(self.send),
             destination: Some(self.destination.clone()).filter(|name| !name.is_empty()),
             leave_out: self.leave_out.values().copied().collect(),
+            include: self.include.values().copied().collect(),
             patch: patch
                 .map_err(|error| Problem::Invalid(format!("The patch is not JSON: {error}.")))?,
             body: self.body.clone(),
-            stages: Some(sizes.collect::<Result<_, _>>()?),
+            stages: Some(stages(&self.stages)?),
             tolerance: percent.map(|percent| (percent * 1e6).round() / 1e8),
             observe_seconds: field(
                 &self.observe_seconds,
@@ -93,6 +133,55 @@ impl TypedRequest {
         })
         .filter(Capacity::is_sound)
     }
+}
+
+/// A comma can part two stages or the thousands of one. A wrong guess could send a thousand times
+/// too many, so where both readings make sense the person is asked.
+fn stages(typed: &str) -> Result<Vec<i64>, Problem> {
+    let words: Vec<_> = (typed.split(|char: char| char == ';' || char.is_whitespace()))
+        .map(|word| word.trim_matches(','))
+        .filter(|word| !word.is_empty())
+        .collect();
+    // No stage starts with a zero, so `1,000` is one number in either reading.
+    let apart = sizes(&words, |_, _, group| group.starts_with('0'))?;
+    let joined = sizes(&words, |word, before, group| {
+        let shrinks = matches!(before, [.., earlier, last] if last < earlier);
+        group.starts_with('0') || shrinks || has_only_thousands(word)
+    })?;
+    if apart == joined || words.len() > 1 && joined.is_sorted() && !apart.is_sorted() {
+        return Ok(joined);
+    }
+    let [joined, apart] = [joined, apart].map(|sizes| {
+        let sizes: Vec<_> = sizes.iter().map(i64::to_string).collect();
+        sizes.join(", ")
+    });
+    Err(Problem::Invalid(format!(
+        "A comma in the stages “{}” could mark thousands or start a new stage. Write “{joined}” or “{apart}”.",
+        typed.trim()
+    )))
+}
+
+/// `joins` is asked about each three digits after a comma, given their word and the sizes so far.
+fn sizes(words: &[&str], joins: impl Fn(&str, &[i64], &str) -> bool) -> Result<Vec<i64>, Problem> {
+    let mut sizes: Vec<i64> = Vec::new();
+    for word in words {
+        for (index, group) in word.split(',').enumerate() {
+            let Some(number) = field(group, "Stages are whole numbers, such as 1, 10")? else {
+                continue;
+            };
+            let is_joined = index > 0 && group.len() == 3 && joins(word, &sizes, group);
+            match sizes.last_mut().filter(|_| is_joined) {
+                Some(size) => *size = size.saturating_mul(1000).saturating_add(number),
+                None => sizes.push(number),
+            }
+        }
+    }
+    Ok(sizes)
+}
+
+fn has_only_thousands(word: &str) -> bool {
+    let mut lengths = word.split(',').map(str::len);
+    lengths.next() <= Some(3) && lengths.all(|length| length == 3)
 }
 
 fn field<T: FromStr>(typed: &str, rule: &str) -> Result<Option<T>, Problem> {
@@ -134,5 +223,39 @@ mod tests {
         );
         assert!(parse("1", "101").unwrap_err().contains("0% to 100%"));
         assert!(parse("1", "NaN").is_err());
+    }
+
+    #[test]
+    fn a_comma_in_the_stages_can_mark_thousands() {
+        for (typed, sizes) in [
+            ("1, 5, 1,500", &[1, 5, 1500][..]),
+            ("1,10,100", &[1, 10, 100]),
+            ("1, 10, 1,000, 10,000", &[1, 10, 1000, 10_000]),
+            ("1,10,100,1,000", &[1, 10, 100, 1000]),
+            ("1,10,100,1000", &[1, 10, 100, 1000]),
+            ("1 10 100", &[1, 10, 100]),
+            ("1;10", &[1, 10]),
+            ("1,000", &[1000]),
+            ("100, 10, 500,", &[100, 10, 500]),
+        ] {
+            assert_eq!(parse(typed, ""), Ok((sizes.to_vec(), None)), "{typed}");
+        }
+    }
+
+    #[test]
+    fn stages_that_read_two_ways_are_refused_with_both() {
+        for (typed, readings) in [
+            ("1,500", "“1500” or “1, 500”"),
+            ("5,100", "“5100” or “5, 100”"),
+            ("1, 10,100", "“1, 10100” or “1, 10, 100”"),
+            ("1,5,1,500", "“1, 5, 1500” or “1, 5, 1, 500”"),
+        ] {
+            assert_eq!(
+                parse(typed, ""),
+                Err(format!(
+                    "A comma in the stages “{typed}” could mark thousands or start a new stage. Write {readings}."
+                ))
+            );
+        }
     }
 }

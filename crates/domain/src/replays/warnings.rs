@@ -4,7 +4,7 @@ use crate::{count, keyword, wire};
 
 keyword! {
     /// A reason to think twice. The requester decides.
-    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked }
+    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered }
 }
 
 keyword! {
@@ -35,22 +35,44 @@ wire! {
     }
 }
 
+impl Caution {
+    /// Those whose messages may be sent twice, out of order or into nothing.
+    pub fn is_left_out_by_default(self) -> bool {
+        use Caution::*;
+        matches!(
+            self,
+            Vanished | Unchecked | BehindGroup | Restored | Filtered
+        )
+    }
+}
+
 impl Warning {
     pub fn words(self) -> String {
         let what = match self.caution {
             Caution::Stale => "older than this queue's limit, so the work may no longer be wanted.",
             Caution::ReplayedBefore => "replayed before, and came back.",
-            Caution::DuplicateKey => "the same business key as an earlier message in this plan.",
+            Caution::DuplicateKey => {
+                "the same business key as an earlier message in this plan, or as one in another unfinished replay."
+            }
             Caution::Permanent => "an error that retrying does not cure, and no sign of a fix.",
             Caution::StillFailing => "in a class that had a new failure in the last five minutes.",
             Caution::OrderChanges => {
                 "order will change. These follow whatever their FIFO group has handled since."
             }
             Caution::Unchecked => {
-                "not checked against the list of keys, because the key is missing or masked."
+                "not checked against the list of keys, because the key is missing."
             }
             Caution::Vanished => {
                 "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."
+            }
+            Caution::BehindGroup => {
+                "behind an earlier message of the same FIFO group, which this plan does not send. They would overtake it."
+            }
+            Caution::Restored => {
+                "parked before the database was restored, so they may have been sent since the backup."
+            }
+            Caution::Filtered => {
+                "once edited, they miss the filter of the destination's Lambda mapping, which deletes them unhandled."
             }
         };
         format!(

@@ -52,10 +52,6 @@ impl SendCounts {
 impl Plan {
     /// What an approver must know besides the `warnings`, which are about particular messages.
     pub fn cautions(&self) -> Vec<String> {
-        let queued = self
-            .destinations
-            .iter()
-            .any(|destination| !destination.function);
         let cautions = [
             self.native.then(|| {
                 "This is AWS's own redrive, the one exception to a frozen, staged plan. It moves the whole queue as it is, \
@@ -67,7 +63,6 @@ impl Plan {
                 format!("The rehearsal puts real data into {}: unmasked copies of {}.", staging.name, count(staging.messages, "message"))
             }),
             (self.send == SendMode::Verbatim && self.total() > 0).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into()),
-            (self.observe_seconds == 0 && queued).then(|| "Stages are not watched, so a failure may show only after everything has been sent.".into()),
         ];
         cautions
             .into_iter()
@@ -92,11 +87,11 @@ impl Plan {
         };
         let mut terms = vec![("Sends", what.into())];
         terms.extend(self.rehearsal.as_ref().map(|rehearsal| {
-            let (staging, watch) = (&rehearsal.destination, span(rehearsal.observe_seconds));
+            let staging = &rehearsal.destination;
             (
                 "Rehearses",
                 format!(
-                    "With {} on {}, watched for {watch}. Then it waits for a person",
+                    "With {} on {}. Then it waits for a person",
                     number(staging.messages),
                     staging.name
                 ),
@@ -108,12 +103,15 @@ impl Plan {
         } else {
             ""
         };
+        let least = match self.least_seconds_in(1) {
+            0 => String::new(),
+            seconds => format!(" for at least {}, and", span(seconds)),
+        };
         terms.push((
             "Stages",
             format!(
-                "{}, each watched for {}{pause}",
-                sizes.join(", then "),
-                span(self.observe_seconds)
+                "{}, each watched{least} until the consumer has finished with it{pause}",
+                sizes.join(", then ")
             ),
         ));
         let slowed = if rate < self.rate_per_second {
@@ -147,11 +145,11 @@ impl Plan {
         let rehearsing = self
             .rehearsal
             .as_ref()
-            .map_or(0, |rehearsal| rehearsal.observe_seconds);
+            .map_or(0, |_| self.least_seconds_in(REHEARSAL));
         terms.push((
             "Takes",
             format!(
-                "About {}",
+                "At least {}",
                 span(rehearsing + self.seconds_for(self.total(), rate, self.stages.len()))
             ),
         ));

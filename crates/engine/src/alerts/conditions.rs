@@ -131,6 +131,15 @@ pub fn of_subject(queue: &Watched, subject: &Subject) -> Condition {
             "a resolved error came back".into(),
             format!("/classes/{id}"),
         ),
+        StoredRaw => (
+            format!("Nixie could not file {messages}, and stored them as they came"),
+            format!("/classes/{id}"),
+        ),
+        Restored => (
+            "the database was restored, so its dead letters may have been sent since the backup"
+                .into(),
+            "/replays".into(),
+        ),
         ApprovalWaiting => (
             format!("replay {id} of {messages} waits for approval"),
             replay,

@@ -7,6 +7,7 @@ mod evidence;
 mod in_hex;
 mod reconciling;
 mod review;
+mod seen;
 mod store;
 mod tracing_back;
 mod verifying;
@@ -22,6 +23,7 @@ pub(crate) use self::{
     chain::{Digester, ids_digest},
     checkpoints::run,
     review::hand_in_account,
+    seen::check_seen,
     store::{
         checks::{flaw_found, take_unannounced},
         events::{erase_reasons, queue_of},
@@ -44,8 +46,24 @@ pub struct Audit {
     pub(crate) keys: Option<Arc<Keyring>>,
 }
 
+/// A deed as an event holds it.
+#[derive(Deserialize)]
+struct Parts {
+    action: String,
+    detail: Box<RawValue>,
+}
+
+impl Parts {
+    fn of(deed: &Deed) -> Self {
+        serde_json::to_string(deed)
+            .and_then(|json| serde_json::from_str(&json))
+            .expect("a deed has both parts")
+    }
+}
+
 /// Appends an event in the transaction of the change that it describes. Every other append then
 /// waits for that transaction, so this comes after the change's own locks are taken.
+/// It refuses a deed that was decided on a stale view.
 pub(crate) async fn record(
     db: &mut PgConnection,
     actor: &Actor,
@@ -53,16 +71,10 @@ pub(crate) async fn record(
     subject: &str,
     reason: Option<&str>,
 ) -> Result<i64> {
-    #[derive(Deserialize)]
-    struct Parts {
-        action: String,
-        detail: Box<RawValue>,
-    }
-    let Parts { action, detail } = serde_json::to_string(&deed)
-        .and_then(|json| serde_json::from_str(&json))
-        .expect("a deed has both parts");
+    let Parts { action, detail } = Parts::of(&deed);
     let subject = storable(subject);
     let (previous, time, queue) = events::lock_head(db, &subject).await?;
+    check_seen(db, actor, &deed, &subject).await?;
     let reason = reason.map(|text| Reason {
         salt: random::<16>().into(),
         text: text.into(),

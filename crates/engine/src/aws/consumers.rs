@@ -2,6 +2,7 @@
 
 use aws_sdk_lambda::{
     Client,
+    operation::list_event_source_mappings::builders::ListEventSourceMappingsFluentBuilder,
     types::{EventSourceMappingConfiguration, FunctionResponseType},
 };
 
@@ -18,18 +19,22 @@ pub struct Consumer {
     pub reports_item_failures: bool,
     /// By a maximum concurrency, or by provisioned pollers, which exclude one.
     pub is_bounded: bool,
+    /// Whether it polls, or is about to.
+    pub enabled: bool,
+    /// Lambda deletes a message that matches none of these patterns, unless there are none.
+    /// It does not list patterns that are encrypted with a customer's key.
+    pub filters: Vec<String>,
 }
 
 impl Aws {
     pub(crate) async fn consumers(&self) -> Result<Vec<Consumer>, AwsError> {
-        let listing = Client::new(&self.patient).list_event_source_mappings();
-        let mappings = listing
-            .into_paginator()
-            .items()
-            .send()
-            .try_collect()
-            .await?;
-        Ok(mappings.iter().filter_map(consumer).collect())
+        list(Client::new(&self.patient).list_event_source_mappings()).await
+    }
+
+    /// Fails fast.
+    pub(crate) async fn consumers_of(&self, queue_arn: &str) -> Result<Vec<Consumer>, AwsError> {
+        let listing = self.mappings.list_event_source_mappings();
+        list(listing.event_source_arn(queue_arn)).await
     }
 
     pub(crate) async fn timeout_seconds(&self, function: &str) -> Result<i64, AwsError> {
@@ -39,6 +44,12 @@ impl Aws {
         // Three seconds is Lambda's default.
         Ok(request.send().await?.timeout().unwrap_or(3).into())
     }
+}
+
+async fn list(listing: ListEventSourceMappingsFluentBuilder) -> Result<Vec<Consumer>, AwsError> {
+    let pages = listing.into_paginator().items().send();
+    let mappings = pages.try_collect().await?;
+    Ok(mappings.iter().filter_map(consumer).collect())
 }
 
 fn consumer(mapping: &EventSourceMappingConfiguration) -> Option<Consumer> {
@@ -64,5 +75,12 @@ fn consumer(mapping: &EventSourceMappingConfiguration) -> Option<Consumer> {
             .function_response_types()
             .contains(&FunctionResponseType::ReportBatchItemFailures),
         is_bounded: concurrency.or(pollers).is_some(),
+        enabled: !matches!(mapping.state(), Some("Disabling" | "Disabled" | "Deleting")),
+        filters: mapping
+            .filter_criteria()
+            .into_iter()
+            .flat_map(|criteria| criteria.filters())
+            .filter_map(|filter| filter.pattern().map(String::from))
+            .collect(),
     })
 }

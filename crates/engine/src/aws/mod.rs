@@ -35,7 +35,7 @@ pub use self::{place::Place, queues::queue_name};
 use crate::{Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(8);
-const LONGEST_INVOCATION: Duration = Duration::from_mins(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Aws {
@@ -45,7 +45,9 @@ pub struct Aws {
     /// Never retries: only the caller knows whether a second send is safe.
     sender: Client,
     /// Never retries either.
-    lambda: aws_sdk_lambda::Client,
+    invoker: aws_sdk_lambda::Client,
+    /// Tries once and briefly, since a person waits for a plan.
+    mappings: aws_sdk_lambda::Client,
     cloudwatch: aws_sdk_cloudwatch::Client,
     logs: aws_sdk_cloudwatchlogs::Client,
     /// For the clients of rare calls.
@@ -81,7 +83,7 @@ impl Aws {
     fn new(home: &SdkConfig, shared: &SdkConfig) -> Self {
         let config = |patience: Duration, retry: RetryConfig| {
             let timeouts = TimeoutConfig::builder()
-                .connect_timeout(Duration::from_secs(3))
+                .connect_timeout(CONNECT_TIMEOUT)
                 .operation_timeout(patience);
             shared
                 .to_builder()
@@ -95,10 +97,8 @@ impl Aws {
             client: Client::new(&config(PATIENCE, RetryConfig::standard())),
             receiver: Client::new(&config(LONGEST_POLL + PATIENCE, RetryConfig::disabled())),
             sender: Client::new(&config(PATIENCE, RetryConfig::disabled())),
-            lambda: aws_sdk_lambda::Client::new(&config(
-                LONGEST_INVOCATION + PATIENCE,
-                RetryConfig::disabled(),
-            )),
+            invoker: functions::invoker(shared),
+            mappings: aws_sdk_lambda::Client::new(&config(PATIENCE / 4, RetryConfig::disabled())),
             logs: aws_sdk_cloudwatchlogs::Client::new(&config(
                 PATIENCE * 3,
                 RetryConfig::disabled(),

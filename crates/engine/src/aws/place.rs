@@ -2,8 +2,9 @@
 
 use aws_config::{Region, sts::AssumeRoleProvider};
 use aws_credential_types::provider::SharedCredentialsProvider;
+use aws_types::service_config::ServiceConfigKey;
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Host, Url};
 
 use super::Aws;
 
@@ -66,6 +67,20 @@ impl Aws {
         Self::new(&self.home, &config.build())
     }
 
+    /// Whether SQS is an emulator on this machine. The SDK does not tell its endpoint, so this looks where it does.
+    pub(crate) fn is_loopback(&self) -> bool {
+        let key = ServiceConfigKey::builder()
+            .service_id("SQS")
+            .env("AWS_ENDPOINT_URL")
+            .profile("endpoint_url")
+            .build()
+            .expect("every field is set");
+        let settings = self.home.service_config();
+        let of_sqs = settings.and_then(|settings| settings.load_config(key));
+        let endpoint = of_sqs.as_deref().or(self.home.endpoint_url());
+        endpoint.is_some_and(is_loopback)
+    }
+
     /// With the region spelt out, so that two ways to name one place are equal.
     pub(crate) fn in_full(&self, place: &Place) -> Place {
         let own = || self.home.region().map(Region::to_string);
@@ -76,9 +91,33 @@ impl Aws {
     }
 }
 
+fn is_loopback(endpoint: &str) -> bool {
+    Url::parse(endpoint).is_ok_and(|url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_this_machine_is_loopback() {
+        for (host, expected) in [
+            ("127.0.0.1:9324", true),
+            ("127.8.9.1", true),
+            ("[::1]:9324", true),
+            ("LocalHost:4566", true),
+            ("localhost.example.com", false),
+            ("127.0.0.1.example.com", false),
+            ("sqs.eu-west-1.amazonaws.com", false),
+        ] {
+            assert_eq!(is_loopback(&format!("http://{host}")), expected, "{host}");
+        }
+    }
 
     #[test]
     fn a_url_names_its_region() {

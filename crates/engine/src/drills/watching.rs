@@ -99,13 +99,14 @@ impl Engine {
         };
         let held = depth.visible + depth.in_flight + depth.delayed;
         // A busy queue is never empty, but its oldest message can be younger than ours. That age passes over a poison.
+        let sent_by = drill.started_at + time::Duration::SECOND * 3;
         let is_drained = held == 0
             || drill.seen.poison.is_some()
                 && self
                     .aws
-                    .held_nothing_from_before(name, drill.started_at + time::Duration::SECOND * 2)
+                    .oldest_message(name, sent_by)
                     .await
-                    .unwrap_or(false);
+                    .is_ok_and(|points| points.iter().any(|&(minute, age)| minute - age > sent_by));
         (!is_drained).then(|| format!("{name} still holds {}. They may be live traffic, or its consumer may not be running.", count(held, "message")))
     }
 

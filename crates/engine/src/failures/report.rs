@@ -53,7 +53,7 @@ pub struct Report {
     pub failed_at: Option<OffsetDateTime>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Stored {
     pub id: i64,
     pub failure: Failure,

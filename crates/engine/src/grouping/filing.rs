@@ -1,12 +1,15 @@
 //! Everything that is stored in the clear about an arrival and follows from reading it.
 
+use std::collections::BTreeMap;
+
 use nixie_domain::{Condition, Part, RuleId};
 use nixie_letters::{Letter, Mask, Nature, Pointers, Reading};
 
 use crate::{
     Keyring,
     failures::Stored,
-    search::{is_label, key_term, term_hashes},
+    key_lists::key_digest,
+    search::{group_term, is_label, key_term, term_hashes},
 };
 
 /// How a queue's letters are read and grouped.
@@ -35,6 +38,7 @@ pub struct Cause {
 }
 
 /// Stands for the bytes that a replay would send, so that planning decrypts nothing.
+#[derive(Clone)]
 pub struct Content {
     pub digest: Vec<u8>,
     pub size: i32,
@@ -45,6 +49,8 @@ pub struct Filing {
     pub reading: Reading,
     /// Of the search terms.
     pub terms: Vec<i64>,
+    /// By pointer, the digest of each business key that masking hides.
+    pub hidden_keys: BTreeMap<String, String>,
     pub original: Option<Content>,
     /// The failure that was reported for it, now without this letter's own secrets.
     pub failure: Option<Stored>,
@@ -70,10 +76,11 @@ impl Scheme {
         failure: Option<&Stored>,
     ) -> Filing {
         let mut reading = nixie_letters::read(letter, &self.pointers);
-        let mask =
-            std::cell::LazyCell::new(|| nixie_letters::mask_for(letter, &self.pointers.masked));
+        let mask = std::cell::LazyCell::new(|| nixie_letters::mask_for(letter, &self.pointers));
         let reported = failure.map(|failure| failure.masked(&mask));
 
+        let hidden_keys = std::mem::take(&mut reading.hidden_keys).into_iter();
+        let hidden_keys = hidden_keys.map(|(pointer, key)| (pointer, key_digest(keys, &key)));
         let mut terms = std::mem::take(&mut reading.terms);
         for id in reading
             .aliases
@@ -91,6 +98,8 @@ impl Scheme {
                 .filter(|facet| is_label(facet))
                 .cloned(),
         );
+        let group = original.unwrap_or(letter).group_id();
+        terms.extend(group.map(|group| group_term(&mask.text(group))));
         terms.extend(reported.iter().flat_map(|(_, told)| told.terms.clone()));
 
         let telling = reported
@@ -128,6 +137,7 @@ impl Scheme {
                 rule: rule.map(|rule| rule.id),
             },
             terms: term_hashes(&terms),
+            hidden_keys: hidden_keys.collect(),
             original: original.map(|original| Content::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),
             reading,
@@ -149,6 +159,33 @@ fn attribute_of(letter: &Letter, name: &str, mask: &Mask) -> Option<String> {
 }
 
 impl Filing {
+    /// The format and the fingerprint of a message that is stored raw.
+    pub const RAW: &str = "raw";
+
+    /// With none of the letter's own text, and only what a replay needs.
+    pub fn raw(&self, sqs_message_id: &str) -> Self {
+        Self {
+            cause: Cause {
+                fingerprint: Self::RAW.into(),
+                title: "Stored as it came, because Nixie could not file it".into(),
+                format: Self::RAW,
+                has_error: true,
+                nature: None,
+                rule: None,
+            },
+            reading: Reading {
+                format: Self::RAW,
+                remarks: self.reading.remarks.clone(),
+                claimed_destination: self.reading.claimed_destination.clone(),
+                ..Reading::default()
+            },
+            terms: term_hashes(&nixie_letters::query_terms(sqs_message_id)),
+            hidden_keys: BTreeMap::new(),
+            original: self.original.clone(),
+            failure: None,
+        }
+    }
+
     /// The columns that are lists, as one JSON object, because an array of arrays must be rectangular.
     pub fn lists(&self) -> serde_json::Value {
         let reading = &self.reading;
@@ -161,6 +198,7 @@ impl Filing {
             "facets": reading.facets,
             "remarks": reading.remarks.iter().map(|&remark| remark.into()).collect::<Vec<&str>>(),
             "business_keys": keys.collect::<Vec<_>>(),
+            "hidden_keys": Some(&self.hidden_keys).filter(|keys| !keys.is_empty()),
         })
     }
 

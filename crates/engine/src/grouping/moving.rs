@@ -1,6 +1,6 @@
 //! Moving messages between classes, so that notes, holds and live replays follow them.
 
-use nixie_domain::{Actor, ClassId, Deed};
+use nixie_domain::{Actor, ClassId, Deed, ReplayId};
 use sqlx::PgConnection;
 
 use super::store::moves::{self, Move};
@@ -9,10 +9,16 @@ use crate::{
     replays::{self, Return},
 };
 
-/// The classes, from and to, between which holds were carried. Recording takes the audit trail's lock.
+const PAUSED: &str = "Some of its messages are now in a class that is on hold.";
+
+/// What has yet to go on the record, which takes the audit trail's lock.
 #[must_use]
 #[derive(Default)]
-pub struct CarriedHolds(Vec<(i64, i64)>);
+pub struct CarriedHolds {
+    /// The classes, from and to.
+    carried: Vec<(i64, i64)>,
+    paused: Vec<ReplayId>,
+}
 
 /// Puts each message into the class that its arrivals now name. Gives how many moved.
 pub async fn follow_arrivals(db: &mut PgConnection, messages: &[i64]) -> Result<i64> {
@@ -51,25 +57,21 @@ async fn follow(db: &mut PgConnection, moves: &[Move]) -> Result<CarriedHolds> {
 pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<CarriedHolds> {
     let carried = moves::carry_holds(db, moves).await?;
     moves::pool_holds(db, moves).await?;
+    let mut paused = vec![];
     for class in moves::held_targets(db, moves).await? {
-        replays::pause_those_of_class(
-            db,
-            class,
-            "Some of its messages are now in a class that is on hold.",
-        )
-        .await?;
+        paused.extend(replays::pause_those_of_class(db, class, PAUSED).await?);
     }
-    Ok(CarriedHolds(carried))
+    Ok(CarriedHolds { carried, paused })
 }
 
 impl CarriedHolds {
     pub async fn record(self, db: &mut PgConnection) -> Result<()> {
-        for (from, to) in self.0 {
+        for (from, to) in self.carried {
             let deed = Deed::CarryHold {
                 from: ClassId(from),
             };
             audit::record(db, &Actor::worker(), deed, &format!("class/{to}"), None).await?;
         }
-        Ok(())
+        replays::record_pauses(db, &Actor::worker(), &self.paused, Some(PAUSED)).await
     }
 }

@@ -67,8 +67,9 @@ impl Engine {
             let messages = arrivals::newest_messages(&mut tx, queue, before, BATCH).await?;
             if messages.is_empty() {
                 classes::wipe_outdated_titles(&mut tx, queue).await?;
-                alerts::forget_titles(&mut tx, queue).await?;
-                regroupings::finish(&mut tx, queue).await?;
+                if regroupings::finish(&mut tx, queue).await? {
+                    alerts::forget_titles(&mut tx, queue).await?;
+                }
             } else {
                 let refiled = refile(&mut tx, &self.keys, queue, &messages).await?;
                 regroupings::advance(&mut tx, queue, &messages[..refiled.messages], refiled.moved)
@@ -140,7 +141,8 @@ pub(super) async fn read_again(
             done += 1;
         }
         let (id, failure) = (sealed.sqs_message_id.clone(), failures.next().flatten());
-        if sealed.is_removed() {
+        // What could not be stored once would stop every later batch.
+        if sealed.is_removed() || kept.is_raw {
             continue;
         }
         match keys.open(sealed) {

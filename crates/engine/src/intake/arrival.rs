@@ -34,7 +34,7 @@ pub struct Arrival {
     pub clues: Clues,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Basis {
     pub scheme: Arc<Scheme>,
     pub failure: Option<Stored>,
@@ -84,19 +84,22 @@ impl Arrival {
         &self.sealed.sqs_message_id
     }
 
-    pub fn refile(&mut self, keys: &Keyring, basis: Basis) -> Result<()> {
-        if basis != self.basis {
-            let letter = keys.open(self.sealed.clone())?;
-            let original = nixie_letters::original(&letter);
-            self.filing = basis.scheme.file(
-                keys,
-                self.id(),
-                &letter,
-                original.as_ref(),
-                basis.failure.as_ref(),
-            );
-            self.basis = basis;
+    /// Reads it again if its basis has changed, off the runtime's threads.
+    pub async fn refile(&mut self, keys: &Arc<Keyring>, basis: Basis) -> Result<()> {
+        if basis == self.basis {
+            return Ok(());
         }
+        let _turn = READERS.acquire().await;
+        let (keys, sealed, Basis { scheme, failure }) =
+            (keys.clone(), self.sealed.clone(), basis.clone());
+        let reading = spawn_blocking(move || -> Result<_> {
+            let id = sealed.sqs_message_id.clone();
+            let letter = keys.open(sealed)?;
+            let original = nixie_letters::original(&letter);
+            Ok(scheme.file(&keys, &id, &letter, original.as_ref(), failure.as_ref()))
+        });
+        self.filing = reading.await.expect("reading a message cannot fail")?;
+        self.basis = basis;
         Ok(())
     }
 }

@@ -56,8 +56,9 @@ impl Engine {
             Sweep::new(&self.aws, &queue.settings.url, depth),
         );
         let swept = async {
+            let mut unstored = None;
             while !stop.is_cancelled() {
-                if !self.copy_more(queue, &mut sweep).await? {
+                if !self.copy_more(queue, &mut sweep, &mut unstored).await? {
                     // After more arrivals than expected, the queue holds at least what was seen of it.
                     let remaining = sweep.left().len() + sweep.unseen();
                     let mut tx = self.db.write().await?;
@@ -70,7 +71,8 @@ impl Engine {
                     )
                     .await?;
                     copies::note_expiry(&mut tx, queue.id, facts.retention_seconds).await?;
-                    return Ok(tx.commit().await?);
+                    tx.commit().await?;
+                    return unstored.map_or(Ok(()), |why| Err(Error::Setup(why)));
                 }
                 health.report(None).await;
             }
@@ -90,7 +92,12 @@ impl Engine {
     }
 
     /// False once there is nothing more to see.
-    async fn copy_more(&self, queue: &Watched, sweep: &mut Sweep<'_>) -> Result<bool> {
+    async fn copy_more(
+        &self,
+        queue: &Watched,
+        sweep: &mut Sweep<'_>,
+        unstored: &mut Option<String>,
+    ) -> Result<bool> {
         let received = sweep.next().await?;
         if received.is_empty() {
             return Ok(false);
@@ -110,8 +117,10 @@ impl Engine {
             .filter(|one| !known.contains(&one.sqs_message_id));
         let mut arrivals = Arrival::read_all(self.keys.clone(), scheme, fresh.collect()).await;
         if !arrivals.is_empty() {
-            self.take_in(queue.id, arrivals.iter_mut().collect())
+            let stuck = self
+                .take_in(queue.id, arrivals.iter_mut().collect())
                 .await?;
+            *unstored = stuck.why.or(unstored.take());
         }
 
         let spent =

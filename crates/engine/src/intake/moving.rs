@@ -39,6 +39,7 @@ pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {
         proven: false,
         failures: 0,
         undeleted: None,
+        unstored: None,
     };
     intake.wait_until_safe().await;
     while !intake.stop.is_cancelled() || !intake.polls.is_empty() {
@@ -64,6 +65,7 @@ struct Intake {
     proven: bool,
     failures: u32,
     undeleted: Option<(Instant, AwsError)>,
+    unstored: Option<(Instant, String)>,
 }
 
 impl Intake {
@@ -110,7 +112,11 @@ impl Intake {
             None if self.stop.is_cancelled() => {}
             None => {
                 self.failures = 0;
-                let problem = self.delete_problem();
+                let unstored = self
+                    .unstored
+                    .clone()
+                    .filter(|(at, _)| at.elapsed() < VISIBILITY * 3);
+                let problem = self.delete_problem().or(unstored.map(|(_, why)| why));
                 self.health.report(problem).await;
             }
         }
@@ -159,26 +165,33 @@ impl Intake {
 
     /// Holds on to the batches until they are committed: receiving more would only raise their
     /// receive counts. False if the process is stopping, and SQS must deliver them again.
+    /// What cannot be stored at all is taken out of them.
     async fn commit(&mut self, batches: &mut [Batch]) -> bool {
-        while let Err(error) = self
-            .engine
-            .take_in(self.queue.id, batches.iter_mut().flatten().collect())
-            .await
-        {
-            if self.stop.is_cancelled() {
-                return false;
+        let stuck = loop {
+            let arrivals = batches.iter_mut().flatten().collect();
+            match self.engine.take_in(self.queue.id, arrivals).await {
+                Ok(stuck) => break stuck,
+                Err(_) if self.stop.is_cancelled() => return false,
+                Err(error) => {
+                    self.back_off(format!(
+                        "Messages cannot be stored, so they stay in SQS. {error}"
+                    ))
+                    .await
+                }
             }
-            self.back_off(format!(
-                "Messages cannot be stored, so they stay in SQS. {error}"
-            ))
-            .await;
-        }
+        };
         self.scheme = batches[0][0].basis.scheme.clone();
+        if let Some(why) = stuck.why {
+            self.unstored = Some((Instant::now(), why));
+            for batch in batches {
+                batch.retain(|arrival| !stuck.ids.contains(arrival.id()));
+            }
+        }
         true
     }
 
     async fn delete(&mut self, batches: Vec<Batch>) {
-        for batch in batches {
+        for batch in batches.into_iter().filter(|batch| !batch.is_empty()) {
             while let Some(done) = match self.deletes.len() {
                 ..MAX_POLLS => self.deletes.try_join_next(),
                 _ => self.deletes.join_next().await,

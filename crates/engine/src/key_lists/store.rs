@@ -1,7 +1,7 @@
 use nixie_domain::{KeyList, KeyListId};
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 
-use crate::Result;
+use crate::{Result, database::column};
 
 pub async fn add(db: &mut PgConnection, queue: i32, pointer: &str) -> Result<KeyListId> {
     let id = query_scalar!(
@@ -16,14 +16,16 @@ pub async fn add_keys(
     db: &mut PgConnection,
     id: KeyListId,
     before: i64,
-    keys: &[String],
+    keys: &[(String, String)],
 ) -> Result<()> {
     query!(
-        "INSERT INTO listed_keys SELECT $1, key, $2 + place FROM unnest($3::text[]) WITH ORDINALITY AS listed (key, place)
+        "INSERT INTO listed_keys (list_id, key, digest, position)
+         SELECT $1, key, digest, $2 + place FROM unnest($3::text[], $4::text[]) WITH ORDINALITY AS listed (key, digest, place)
          ON CONFLICT DO NOTHING",
         id.0,
         before,
-        keys,
+        &column(keys, |(key, _)| key.as_str()) as _,
+        &column(keys, |(_, digest)| digest.as_str()) as _,
     )
     .execute(db)
     .await?;
@@ -47,17 +49,17 @@ pub async fn match_and_finish(
         r#"WITH list AS (
                SELECT l.*, q.name FROM key_lists l JOIN queues q ON q.id = l.queue_id WHERE l.id = $1
            ), known AS MATERIALIZED (
-               SELECT key, m.state = 'parked' AS parked,
-                   (SELECT ctid FROM listed_keys k WHERE list_id = $1 AND k.key = found.key) AS listed
-               FROM list JOIN messages m USING (queue_id) JOIN arrivals a ON a.id = m.id, key_at(a.business_keys, pointer) AS found (key)
+               SELECT m.state = 'parked' AS parked, can_be_checked(a.business_keys, a.hidden_keys, l) AS is_checked,
+                   listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) AS listed
+               FROM key_lists l JOIN messages m USING (queue_id) JOIN arrivals a ON a.id = m.id WHERE l.id = $1
            ), matched AS (
-               UPDATE listed_keys SET matched = true WHERE ctid = ANY(ARRAY(SELECT listed FROM known WHERE listed IS NOT NULL))
+               UPDATE listed_keys SET matched = true WHERE list_id = $1 AND key = ANY(ARRAY(SELECT listed FROM known WHERE listed IS NOT NULL))
                RETURNING 1
            )
            SELECT name, pointer, (SELECT count(*) FROM listed_keys WHERE list_id = $1) AS "keys!",
                (SELECT count(*) FROM matched) AS "matched!",
                (SELECT count(listed) FROM known WHERE parked) AS "matching_parked!",
-               (SELECT count(*) FROM known WHERE parked AND key IS NULL) AS "unchecked_parked!"
+               (SELECT count(*) FROM known WHERE parked AND NOT is_checked) AS "unchecked_parked!"
            FROM list"#,
         id.0,
     )

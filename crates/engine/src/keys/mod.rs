@@ -39,6 +39,7 @@ pub(crate) enum Purpose {
     Failure = 6,
     Signing = 7,
     Endorsement = 8,
+    BusinessKey = 9,
 }
 
 pub struct SecretKey(hmac::Key);

@@ -17,7 +17,7 @@ pub async fn revision(db: &mut PgConnection) -> Result<String> {
                (SELECT string_agg(id::text, ' ' ORDER BY id) FROM alerts WHERE resolved_at IS NULL),
                (SELECT concat(count(*), sum(told_firing::int), sum(failures)) FROM deliveries WHERE due_at IS NOT NULL),
                (SELECT sum(done + skipped) FROM tasks WHERE done + skipped < total),
-               (SELECT string_agg(concat(r.status, s.watch_until), ' ' ORDER BY r.id)
+               (SELECT string_agg(concat(r.status, s.watch_until, s.waiting_for, s.failing), ' ' ORDER BY r.id)
                 FROM replays r JOIN stages s ON (s.replay_id, s.number) = (r.id, r.stage) WHERE r.state = 'running')
            )) AS "revision!""#
     );

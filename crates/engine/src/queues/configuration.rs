@@ -14,6 +14,7 @@ impl Engine {
         let top = json!({
             "request_expiry_hours": self.request_expiry.as_seconds_f64() / 3600.0,
             "keep_failures_for": words(self.keep_failures_for),
+            "count_lag": words(self.count_lag().unsigned_abs()),
             "checkpoint_every": words(self.checkpoint_every),
             "sso": self.sign_on.provider.as_ref().map(|label| {
                 json!({ "label": label, "passwords": self.sign_on.passwords, "tokens_lapse_after": words(self.sign_on.tokens_lapse_after) })

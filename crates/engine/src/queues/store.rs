@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use nixie_domain::{
     Action, Actor, IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp,
 };
@@ -59,6 +61,24 @@ pub async fn lock(db: &mut PgConnection, queue: i32) -> Result<()> {
         queue
     )
     .fetch_one(db)
+    .await?;
+    Ok(())
+}
+
+/// Whoever locks several does so in the order of their ids.
+pub async fn lock_each(db: &mut PgConnection, queues: &BTreeSet<i32>) -> Result<()> {
+    for &queue in queues {
+        lock(db, queue).await?;
+    }
+    Ok(())
+}
+
+pub async fn lock_all(db: &mut PgConnection, scope: Option<&[i32]>) -> Result<()> {
+    query!(
+        "SELECT id FROM queues WHERE is_within(id, $1) ORDER BY id FOR NO KEY UPDATE",
+        scope
+    )
+    .fetch_all(db)
     .await?;
     Ok(())
 }
@@ -184,7 +204,8 @@ pub async fn list(
 ) -> Result<Vec<(i32, Queue)>> {
     let rows = query!(
         r#"SELECT q.id, q.name, q.url, q.parked, q.reserved, q.replayed, q.in_doubt, q.discarded,
-               q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!"
+               q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!",
+               (SELECT paused_by FROM paused_queues WHERE queue_id = q.id), unsettled_restore(q) AS restored_at
            FROM queues q JOIN intake_health h ON h.queue_id = q.id
            WHERE q.id > $1::bigint AND is_within(q.id, $3) ORDER BY q.id LIMIT $2"#,
         after.unwrap_or(0),
@@ -206,6 +227,8 @@ pub async fn list(
                 policy: Policy::default(),
                 counts,
                 intake,
+                paused_by: row.paused_by,
+                restored_at: row.restored_at.map(Timestamp),
             },
         )
     });
@@ -230,10 +253,12 @@ pub async fn health(db: &mut PgConnection, queue: i32) -> Result<(String, Intake
 pub async fn report_health(db: &mut PgConnection, queue: i32, problem: Option<&str>) -> Result<()> {
     query!(
         "UPDATE intake_health SET checked_at = now(), problem = $2,
+             watching_since = CASE WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since ELSE now() END,
              failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
          WHERE queue_id = $1",
         queue,
-        problem
+        problem,
+        STALLED_AFTER.as_seconds_f64(),
     )
     .execute(db)
     .await?;

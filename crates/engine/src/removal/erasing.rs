@@ -14,9 +14,9 @@ use super::{
 use crate::{
     Engine, Result, audit,
     database::column,
-    failures, queues,
+    failures, queues, replays,
     search::{key_term, term_hashes},
-    text, triage,
+    submissions, text, triage,
 };
 
 const EXAMPLES: usize = 50;
@@ -68,6 +68,8 @@ impl Engine {
         let reason = mention.without_key(&mut tx, &reason).await?;
         mention.erase(&mut tx, &texts.notes).await?;
         store::remove_failures(&mut tx, &texts.failures).await?;
+        replays::forget_drafts(&mut tx, true).await?;
+        submissions::forget_answers(&mut tx).await?;
         let mut reasons = texts.reasons;
         for (&queue, messages) in &by_queue {
             triage::shift(

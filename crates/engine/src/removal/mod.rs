@@ -12,7 +12,7 @@ use sqlx::PgConnection;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Engine, Result, chore, failures, queues,
+    Engine, Result, chore, failures, queues, replays,
     search::{key_term, term_hashes},
     triage,
 };
@@ -29,6 +29,7 @@ pub async fn expire(engine: Engine, stop: CancellationToken) {
 
 impl Engine {
     async fn expire_some(&self) -> Result<bool> {
+        replays::forget_drafts(&mut *self.db.pool().acquire().await?, false).await?;
         let mut worked = false;
         for queue in self.watched.iter() {
             let retention = queue.settings.retention;

@@ -34,7 +34,7 @@ impl Engine {
         };
         let (mut tx, mut run) = self.decide(actor, id, action).await?;
         let approver = accounts::id_of(actor)?;
-        if consent.break_glass && approver != run.requester {
+        if consent.break_glass && !run.authors.contains(&approver.0) {
             return Err(Problem::invalid(
                 "Break glass is for approving your own request. Approve this one without it.",
             )
@@ -61,7 +61,7 @@ impl Engine {
         if let Some(why) = conflict {
             return Err(Problem::Conflict(why).into());
         }
-        run.check_not_held(&mut tx).await?;
+        run.check_may_send(&mut tx).await?;
         if plans::digest(&mut tx, id).await? != run.digest {
             return Err(Error::Damaged(format!(
                 "the plan of replay {id} has been changed since it was requested"
@@ -76,10 +76,10 @@ impl Engine {
         holder
             .within(&replay.queue)
             .may(Action::Approve { own: false })?;
-        let flag = match reason {
-            Some(_) => None,
-            None => audit::hand_in_account(&mut tx, &replay.requester, &actor.name).await?,
-        };
+        let mut flag = None;
+        for author in replay.authors.iter().filter(|_| reason.is_none()) {
+            flag = flag.or(audit::hand_in_account(&mut tx, author, &actor.name).await?);
+        }
         let given = approvals::add(&mut tx, id, approver, &run.digest, flag.as_deref())
             .await
             .map_err(|error| {
@@ -94,7 +94,7 @@ impl Engine {
             approvals::break_glass(&mut tx, id, reason).await?;
         }
         if reason.is_some() || given >= i64::from(run.plan.approvers) {
-            run.enter(&mut tx, ReplayState::Running, None).await?;
+            run.start(&mut tx).await?;
         }
         let deed = if reason.is_some() {
             Deed::BreakGlass { digest }

@@ -6,7 +6,7 @@ use nixie_domain::{
 };
 
 use super::{
-    store::{Run, runs, sends, views},
+    store::{Run, runs, runs::Standstill, sends, views, watches},
     subject,
 };
 use crate::{Engine, Result, audit, database::Tx, queues, text, triage};
@@ -20,25 +20,31 @@ impl Engine {
         reason: &str,
     ) -> Result<Replay> {
         let (mut tx, mut run) = self.decide(actor, id, |own| control.action(own)).await?;
+        let (deed, done) = match control {
+            Control::Reject => (Deed::Reject {}, "Rejected"),
+            Control::Pause => (Deed::Pause {}, "Paused"),
+            Control::Resume => (Deed::Resume {}, "Resumed"),
+            Control::Promote => (Deed::Promote {}, "Promoted"),
+            Control::Cancel => (Deed::Cancel {}, "Cancelled"),
+        };
+        audit::check_seen(&mut tx, actor, &deed, &subject(id)).await?;
         let after = run.state.after(control)?;
         let reason = match control {
             Control::Reject | Control::Promote => Some(text::required("reason", reason)?),
             _ => text::optional("reason", reason)?,
         };
-        let by = |done| done_by(done, actor, reason.as_deref());
-        let (deed, status) = match control {
-            Control::Reject => (Deed::Reject {}, Some(by("Rejected"))),
-            Control::Pause => (Deed::Pause {}, Some(by("Paused"))),
-            Control::Resume => (Deed::Resume {}, None),
-            Control::Promote => (Deed::Promote {}, None),
-            Control::Cancel => {
-                run.cancel(&mut tx, actor, &by("Cancelled"), reason.as_deref())
-                    .await?;
-                return conclude(tx, id).await;
-            }
-        };
+        let done = done_by(done, actor, reason.as_deref());
+        if control == Control::Cancel {
+            run.cancel(&mut tx, actor, &done, reason.as_deref()).await?;
+            return conclude(tx, id).await;
+        }
         if after == ReplayState::Running {
-            run.check_not_held(&mut tx).await?;
+            run.check_may_send(&mut tx).await?;
+            if run.waits_for == Some(Standstill::PauseAll) {
+                let why =
+                    "Every replay is paused, and this one starts when an approver lifts that.";
+                return Err(Problem::Conflict(why.into()).into());
+            }
         }
         let stage = runs::stage(&mut tx, &run).await?;
         if control == Control::Promote
@@ -60,16 +66,14 @@ impl Engine {
             return Err(Problem::Conflict(why.into()).into());
         }
 
-        run.enter(&mut tx, after, status.as_deref()).await?;
+        let status = (after != ReplayState::Running).then_some(&*done);
+        run.enter(&mut tx, after, status).await?;
         audit::record(&mut tx, actor, deed, &subject(id), reason.as_deref()).await?;
         match control {
             Control::Resume if stage.verdict == Some(Verdict::Inconclusive) => {
-                runs::watch_again(&mut tx, &run).await?
+                watches::start_again(&mut tx, &run).await?
             }
-            Control::Promote => {
-                run.judge(&mut tx, Verdict::Promoted, &by("Promoted"))
-                    .await?
-            }
+            Control::Promote => run.judge(&mut tx, Verdict::Promoted, &done).await?,
             _ => {}
         }
         conclude(tx, id).await
@@ -177,11 +181,11 @@ impl Engine {
         id: ReplayId,
         action: impl FnOnce(bool) -> Action,
     ) -> Result<(Tx, Run)> {
-        let requester = views::requester(&mut *self.db.read().await?, id).await?;
+        let authors = views::authors(&mut *self.db.read().await?, id).await?;
         self.db
             .authorize(
                 actor,
-                action(requester.is_some() && requester == actor.id),
+                action(actor.id.is_some_and(|id| authors.contains(&id.0))),
                 &subject(id),
             )
             .await?;

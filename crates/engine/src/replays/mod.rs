@@ -2,6 +2,7 @@
 
 mod approval;
 mod brake;
+mod continuity;
 mod decisions;
 mod evidence;
 mod marker;
@@ -23,10 +24,16 @@ mod worker;
 use nixie_domain::ReplayId;
 
 pub(crate) use self::{
+    continuity::Witness,
     planning::Route,
     returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
     store::{approvals::make_void as void_approvals, views::running},
-    store::{runs::pause_those_of_class, views::class_shares},
+    store::{
+        drafts::forget as forget_drafts,
+        runs::{pause_those_in_queue, pause_those_of_class},
+        views::class_shares,
+    },
+    transitions::record_pauses,
     worker::run,
 };
 

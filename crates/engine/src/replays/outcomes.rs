@@ -16,7 +16,6 @@ use crate::{
 };
 
 const DOUBTS_BEFORE_PAUSE: i32 = 3;
-const MAX_STUMBLES: i32 = 10;
 
 impl Engine {
     pub(super) async fn record_wave(
@@ -33,7 +32,7 @@ impl Engine {
         };
         let outcomes: Vec<_> = deliveries
             .iter()
-            .map(|(send, delivery)| outcome(send, delivery, run.setbacks))
+            .map(|(send, delivery)| outcome(send, delivery))
             .collect();
         sends::record(&mut tx, &run, SendState::Sending, &outcomes).await?;
         if run.stage != REHEARSAL {
@@ -98,7 +97,7 @@ impl Engine {
     }
 }
 
-fn outcome(send: &Waiting, delivery: &Delivery, setbacks: i32) -> Outcome {
+fn outcome(send: &Waiting, delivery: &Delivery) -> Outcome {
     let error = match delivery {
         Ok(Taken::Queued(id)) => return Outcome::sent(send, Some(id)),
         Ok(Taken::Handled) => return Outcome::sent(send, None),
@@ -107,11 +106,8 @@ fn outcome(send: &Waiting, delivery: &Delivery, setbacks: i32) -> Outcome {
     };
     let why = format!("{error}.");
     match error.fault {
-        Fault::Stumbled if setbacks < MAX_STUMBLES => {
-            Outcome::unsent(send, SendState::Waiting, &why)
-        }
         Fault::Transient | Fault::Denied => Outcome::unsent(send, SendState::Waiting, &why),
-        Fault::BadMessage | Fault::Stumbled => Outcome::unsent(send, SendState::Refused, &why),
+        Fault::BadMessage => Outcome::unsent(send, SendState::Refused, &why),
         Fault::Unknown => Outcome::unknown(send, &why),
     }
 }

@@ -1,11 +1,12 @@
 use nixie_domain::{
-    Action, Actor, Difference, Message, Page, Paging, Replay, ReplayFilter, ReplayId,
+    Action, Actor, Difference, Message, Page, Paging, Problem, Replay, ReplayFilter, ReplayId,
     ReplayedMessage, SendFilter, SendState, TracedSend, Waiting,
 };
+use sqlx::PgConnection;
 
 use super::{
     planning::{content, difference},
-    store::{edits, views},
+    store::{edits, plans, views},
     subject,
 };
 use crate::{Engine, Result, grouping, queues};
@@ -63,7 +64,7 @@ impl Engine {
             None,
             SendFilter {
                 outcome: Some(SendState::InDoubt),
-                rehearsal: false,
+                ..SendFilter::default()
             },
             paging,
         )
@@ -88,7 +89,38 @@ impl Engine {
             paging.rows()?,
         )
         .await?;
-        Ok(paging.page(sends, |send| [send.replay.0, send.message.0]))
+        let Page { items, next } = paging.page(sends, |(send, _)| [send.replay.0, send.message.0]);
+        let mut shown = vec![];
+        for (mut send, edit) in items {
+            if edit.is_some() {
+                send.preview = self.preview_of_edit(&mut tx, &send, edit).await?;
+            }
+            shown.push(send);
+        }
+        Ok(Page { items: shown, next })
+    }
+
+    async fn preview_of_edit(
+        &self,
+        db: &mut PgConnection,
+        send: &ReplayedMessage,
+        edit: Option<i64>,
+    ) -> Result<String> {
+        let queue = plans::queue_of(db, send.replay)
+            .await?
+            .ok_or_else(|| send.replay.not_found())?;
+        let pointers = grouping::pointers_of(db, queue).await?;
+        let stored = edits::stored(db, &[(send.message.0, None), (send.message.0, edit)]).await?;
+        let letters = stored
+            .into_iter()
+            .map(|stored| self.keys.open(stored.sealed));
+        let [original, mut edited] = <[_; 2]>::try_from(letters.collect::<Result<Vec<_>>>()?)
+            .map_err(|_| Problem::Internal)?;
+        // An edit can move a secret, so the original's are masked too.
+        edited.body = nixie_letters::mask_for(&original, &pointers)
+            .text(&edited.body)
+            .into_owned();
+        Ok(nixie_letters::read(&edited, &pointers).preview)
     }
 
     /// How each edited message differs from its original, made from the very bytes that are sent.
@@ -101,9 +133,9 @@ impl Engine {
         let replay = self.replay(actor, id).await?;
         let mut tx = self.db.read().await?;
         let queue = queues::id_of(&mut tx, &replay.queue).await?;
-        let (send, masked) = (
+        let (send, pointers) = (
             replay.plan.send,
-            grouping::pointers_of(&mut tx, queue).await?.masked,
+            grouping::pointers_of(&mut tx, queue).await?,
         );
         let edited = edits::of_replay(&mut tx, id, paging.after_id()?, paging.rows()?).await?;
         drop(tx);
@@ -123,7 +155,7 @@ impl Engine {
                 chunk
                     .iter()
                     .zip(letters.chunks(2))
-                    .map(|((message, _), pair)| difference(*message, pair, &masked)),
+                    .map(|((message, _), pair)| difference(*message, pair, &pointers)),
             );
         }
         Ok(Page {
@@ -152,9 +184,9 @@ impl Engine {
     pub(crate) async fn traced_sends(&self, message: &Message) -> Result<Vec<TracedSend>> {
         let (id, mut tx, mut traced) = (message.id.0, self.db.read().await?, vec![]);
         let queue = queues::id_of(&mut tx, &message.queue).await?;
-        let masked = grouping::pointers_of(&mut tx, queue).await?.masked;
+        let pointers = grouping::pointers_of(&mut tx, queue).await?;
         for (replay, edit) in edits::of_message(&mut tx, id).await? {
-            let send = views::sends(
+            let (send, _) = views::sends(
                 &mut tx,
                 None,
                 Some(replay),
@@ -173,7 +205,7 @@ impl Engine {
             }
             // An edit can move a secret, so the original's are masked too.
             let mask = |body: String, letter| {
-                nixie_letters::mask_for(letter, &masked)
+                nixie_letters::mask_for(letter, &pointers)
                     .text(&body)
                     .into_owned()
             };

@@ -1,5 +1,7 @@
 //! Finding a rehearsal's copies in the staging dead-letter queue. Other people's messages stay there.
 
+use std::collections::BTreeSet;
+
 use super::{
     Clues,
     evidence::{Doubt, GRACE, blind},
@@ -58,15 +60,15 @@ impl Engine {
             )
         });
         let clues: Vec<_> = clues.collect();
-        let mut tx = self.db.write().await?;
-        queues::lock(&mut tx, run.queue_id).await?;
-        let returns = recognise(
-            &mut tx,
-            run.queue_id,
-            &clues.iter().collect::<Vec<_>>(),
-            true,
-        )
-        .await?;
+        let (clues, mut locked) = (Vec::from_iter(&clues), BTreeSet::from([run.queue_id]));
+        let (mut tx, returns) = loop {
+            let mut tx = self.db.write().await?;
+            queues::lock_each(&mut tx, &locked).await?;
+            match recognise(&mut tx, run.queue_id, &mut locked, &clues, true).await? {
+                Some(returns) => break (tx, returns),
+                None => tx.rollback().await?,
+            }
+        };
         let ours: Vec<_> = received
             .iter()
             .zip(&returns)

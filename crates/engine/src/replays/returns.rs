@@ -11,17 +11,17 @@ use super::{
     marker,
     store::{
         outstanding::{self, Outstanding},
-        runs,
+        runs, views,
     },
 };
 use crate::{
     Result,
     keys::{Keyring, Purpose},
-    queues,
 };
 
 /// How far the clocks of SQS and Postgres may differ.
 const CLOCK_SKEW: Duration = Duration::minutes(1);
+const OWN_RECEIVE: Duration = Duration::seconds(5);
 
 /// What an arrival offers for matching it to a send.
 pub struct Clues {
@@ -33,6 +33,8 @@ pub struct Clues {
     pub(super) payloads: Vec<Vec<u8>>,
     source_arn: Option<String>,
     pub sent_at: Option<OffsetDateTime>,
+    /// For a message that SQS moved: when its consumer first had it, or else when it was sent there.
+    pub failing_since: Option<OffsetDateTime>,
     /// How long it waited for its first receive, by SQS's clock alone.
     least_age: Duration,
 }
@@ -44,6 +46,7 @@ pub struct Return {
     pub message: i64,
     pub queue: i32,
     pub class: i64,
+    pub sent_at: OffsetDateTime,
 }
 
 /// Equal for a payload and for what a consumer makes of it by parsing and writing it again.
@@ -83,7 +86,14 @@ impl Clues {
             millis("SentTimestamp"),
             millis("ApproximateFirstReceiveTimestamp"),
         );
+        let at = |millis: i64| OffsetDateTime::from_unix_timestamp(millis / 1000).ok();
+        // Where SQS starts the count again in a dead-letter queue, the first receive is Nixie's own.
+        let consumed = first_received.and_then(at).filter(|&at| {
+            millis("ApproximateReceiveCount") > Some(1)
+                && at + OWN_RECEIVE < OffsetDateTime::now_utc()
+        });
         Self {
+            failing_since: letter.source_arn().and(consumed.or(sent.and_then(at))),
             sqs_message_id: sqs_message_id.into(),
             claimed_id: nixie_letters::claimed_message_id(letter)
                 .map(|id| crate::text::storable(&id)),
@@ -99,8 +109,7 @@ impl Clues {
                 .map_or(Duration::ZERO, |(received, sent)| {
                     Duration::milliseconds(received.saturating_sub(sent))
                 }),
-            sent_at: sent
-                .and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok()),
+            sent_at: sent.and_then(at),
         }
     }
 
@@ -137,7 +146,9 @@ impl Clues {
             || self
                 .sent_at
                 .is_some_and(|at| at + CLOCK_SKEW < send.first_tried_at);
-        self.marker.is_none()
+        // A send that got no marker of its own, as in AWS's redrive, keeps the one from an earlier replay.
+        let fits_marker = |(_, message)| message == send.message_id && !send.marked;
+        self.marker.is_none_or(fits_marker)
             && send.queue_id == queue
             && self.payloads.contains(&send.payload_digest)
             && !self.source_arn.as_ref().is_some_and(is_another)
@@ -147,23 +158,20 @@ impl Clues {
 }
 
 /// Marks as returned the sends that these arrivals in `queue` are returns of, one arrival to a send.
+///
+/// Those may be another queue's, and queues are locked in the order of their ids. So if `locked` lacks one, this adds
+/// it and gives None, and the caller starts its transaction again.
 pub async fn recognise(
     db: &mut PgConnection,
     queue: i32,
+    locked: &mut BTreeSet<i32>,
     arrivals: &[&Clues],
     rehearsal: bool,
-) -> Result<Vec<Option<Return>>> {
+) -> Result<Option<Vec<Option<Return>>>> {
     let mut sends = outstanding::find(db, queue, arrivals, rehearsal).await?;
-    let elsewhere: BTreeSet<_> = sends
-        .iter()
-        .map(|send| send.queue_id)
-        .filter(|&home| home != queue)
-        .collect();
-    for &home in &elsewhere {
-        queues::lock(db, home).await?;
-    }
-    if !elsewhere.is_empty() {
-        sends = outstanding::find(db, queue, arrivals, rehearsal).await?;
+    if !sends.iter().all(|send| locked.contains(&send.queue_id)) {
+        locked.extend(sends.iter().map(|send| send.queue_id));
+        return Ok(None);
     }
 
     // The surer rules go first for the whole batch, so that a guess never takes a send from them.
@@ -187,11 +195,12 @@ pub async fn recognise(
                     message: send.message_id,
                     queue: send.queue_id,
                     class: send.class_id,
+                    sent_at: send.first_tried_at,
                 });
         }
     }
     outstanding::mark_returned(db, returns.iter().flatten(), rehearsal).await?;
-    Ok(returns)
+    Ok(Some(returns))
 }
 
 pub async fn halt_past_tolerance(db: &mut PgConnection, returns: &[Option<Return>]) -> Result<()> {
@@ -200,6 +209,7 @@ pub async fn halt_past_tolerance(db: &mut PgConnection, returns: &[Option<Return
     let mut locked = vec![];
     for id in replays {
         locked.push(runs::lock(db, ReplayId(id)).await?);
+        views::forget_seen(db, ReplayId(id)).await?;
     }
     for mut run in locked {
         run.halt_past_tolerance(db).await?;

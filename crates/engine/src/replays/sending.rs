@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use nixie_letters::Pointers;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
@@ -31,13 +32,13 @@ impl Engine {
         stop: &CancellationToken,
     ) -> Result<()> {
         let wave: Arc<[_]> = self.intend(&mut tx, &run, allowance.messages).await?.into();
-        let masked = grouping::pointers_of(&mut tx, run.queue_id).await?.masked;
+        let pointers = grouping::pointers_of(&mut tx, run.queue_id).await?;
         paces::charge(&mut tx, &run, wave.len(), allowance.rate).await?;
         let started = Instant::now();
         tx.commit().await?;
 
         let deliveries = self
-            .send_paced(&wave, masked.into(), allowance, started)
+            .send_paced(&wave, pointers.into(), allowance, started)
             .await;
         let deliveries = Vec::from_iter(wave.iter().map(|send| &send.waiting).zip(deliveries));
         let paid_until = started + allowance.time_for(wave.len());
@@ -63,7 +64,7 @@ impl Engine {
     async fn send_paced(
         &self,
         wave: &Arc<[Send]>,
-        masked: Arc<[String]>,
+        pointers: Arc<Pointers>,
         allowance: Allowance,
         started: Instant,
     ) -> Vec<Delivery> {
@@ -74,14 +75,14 @@ impl Engine {
         for batch in
             by_destination.flat_map(|sends| batches(sends, |send| send.outgoing.letter.size()))
         {
-            let (aws, wave, masked) = (self.aws.clone(), wave.clone(), masked.clone());
+            let (aws, wave, pointers) = (self.aws.clone(), wave.clone(), pointers.clone());
             let (start, places) = (
                 started + allowance.time_for(before),
                 before..before + batch.len(),
             );
             before = places.end;
             sending.push(AbortOnDropHandle::new(tokio::spawn(async move {
-                send_at(start, &aws, &wave[places], &masked).await
+                send_at(start, &aws, &wave[places], &pointers).await
             })));
         }
         let mut deliveries = vec![];
@@ -92,14 +93,14 @@ impl Engine {
     }
 }
 
-async fn send_at(start: Instant, aws: &Aws, batch: &[Send], masked: &[String]) -> Vec<Delivery> {
+async fn send_at(start: Instant, aws: &Aws, batch: &[Send], pointers: &Pointers) -> Vec<Delivery> {
     sleep_until(start).await;
     let (to, outgoing) = (&batch[0].destination, column(batch, |send| &send.outgoing));
     if start.elapsed() > MAX_DELAY {
         vec![Err(AwsError::held_up()); batch.len()]
     } else if to.function {
         let event = &outgoing[0].letter;
-        let mask = || nixie_letters::mask_for(event, masked);
+        let mask = || nixie_letters::mask_for(event, pointers);
         vec![aws.invoke(&to.url, &event.body, mask).await]
     } else {
         aws.send(&to.url, &outgoing).await

@@ -1,13 +1,27 @@
 //! Changes of a locked replay's state that people and workers share.
 
-use nixie_domain::{Actor, Deed, Problem, REHEARSAL, ReplayState, Verdict, number};
+use nixie_domain::{Actor, Deed, Problem, REHEARSAL, ReplayId, ReplayState, Verdict, number};
 use sqlx::PgConnection;
 
 use super::{
-    store::{Run, runs, sends},
+    restore,
+    store::{Run, restores, runs, runs::Standstill, sends},
     subject,
 };
 use crate::{Result, audit};
+
+/// For replays that something else has paused. It takes the audit trail's lock, which comes after all others.
+pub async fn record_pauses(
+    db: &mut PgConnection,
+    actor: &Actor,
+    paused: &[ReplayId],
+    why: Option<&str>,
+) -> Result<()> {
+    for &id in paused {
+        audit::record(db, actor, Deed::Pause {}, &subject(id), why).await?;
+    }
+    Ok(())
+}
 
 impl Run {
     /// A replay that is over lets go of the messages it has not sent.
@@ -64,12 +78,26 @@ impl Run {
             .await
     }
 
-    pub async fn check_not_held(&self, db: &mut PgConnection) -> Result<()> {
-        match runs::held_class(db, self.id).await? {
-            Some(title) => Err(Problem::Conflict(format!(
-                "The class “{title}” is on hold. Release it first."
-            ))
-            .into()),
+    /// Why it must not send, and what an approver would have to lift.
+    pub async fn obstacle(
+        &self,
+        db: &mut PgConnection,
+    ) -> Result<Option<(String, Option<Standstill>)>> {
+        if restores::has_left_doubt(db, self.id).await? {
+            return Ok(Some((restore::IN_DOUBT.into(), Some(Standstill::Restore))));
+        }
+        let held = runs::held_class(db, self.id).await?;
+        Ok(held.map(|title| {
+            (
+                format!("The class “{title}” is on hold. Release it first."),
+                None,
+            )
+        }))
+    }
+
+    pub async fn check_may_send(&self, db: &mut PgConnection) -> Result<()> {
+        match self.obstacle(db).await? {
+            Some((why, _)) => Err(Problem::Conflict(why).into()),
             None => Ok(()),
         }
     }

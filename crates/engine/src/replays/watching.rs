@@ -1,33 +1,40 @@
 //! Watching a stage that has been sent. Silence alone passes nothing: a stopped consumer is silent too.
 
-use nixie_domain::{REHEARSAL, ReplayState, SendCounts, Verdict, number};
+use nixie_domain::{Progress, REHEARSAL, ReplayState, SendCounts, Verdict, Wait, Watch, number};
 use time::Duration;
 
 use super::{
-    evidence::Doubt,
-    store::{Lease, Run, leases, runs},
+    evidence::{Doubt, GRACE, moment, seconds},
+    store::{
+        Lease, Run, leases, runs,
+        watches::{self, Watched},
+    },
 };
 use crate::{Engine, Result, database::Tx};
 
-const SOON: Duration = Duration::milliseconds(500);
+const SOON: Duration = Duration::milliseconds(250);
+const AT_LEAST_EVERY: Duration = Duration::seconds(5);
 
 impl Engine {
-    pub(super) async fn watch(&self, mut tx: Tx, run: Run, lease: Lease) -> Result<()> {
-        let mut watch = runs::start_watch(&mut tx, &run).await?;
+    /// Comes before a stage's first send, to tell other traffic from the stage's own messages later.
+    pub(super) async fn note_what_is_there(&self, tx: Tx, run: Run, lease: Lease) -> Result<()> {
         tx.commit().await?;
+        let progress = self.look_before_sending(&run).await;
+        let mut tx = self.db.write().await?;
+        if runs::lock_leased(&mut tx, lease).await?.is_some() {
+            watches::set_progress(&mut tx, &run, &progress).await?;
+            leases::release(&mut tx, lease, Some(std::time::Duration::ZERO)).await?;
+        }
+        Ok(tx.commit().await?)
+    }
 
-        // Only the second half counts, because SQS's numbers lag behind a send.
-        let half = Duration::seconds(run.plan.observe_seconds_in(run.stage)) / 2_i32;
-        let overdue = run.now - watch.until;
-        let mut doubt = None;
-        if overdue >= -half {
-            doubt = self.look_at_destinations(&run, &mut watch).await;
-        }
-        if run.stage == REHEARSAL {
-            doubt = doubt.or(self.collect_copies(&run).await?);
-        } else if !overdue.is_negative() && doubt.is_none() {
-            doubt = self.look_at_intake(&run, &watch).await?;
-        }
+    pub(super) async fn watch(&self, mut tx: Tx, run: Run, lease: Lease) -> Result<()> {
+        let mut watched = watches::start(&mut tx, &run).await?;
+        tx.commit().await?;
+        let failures = watches::failures(&mut *self.db.read().await?, &run).await?;
+        let wait = self
+            .gather(&run, &mut watched, failures.latest.map(seconds))
+            .await?;
 
         let mut tx = self.db.write().await?;
         let Some(mut latest) = runs::lock_leased(&mut tx, lease).await? else {
@@ -37,33 +44,24 @@ impl Engine {
         let mut next = Duration::ZERO;
         if latest.state == ReplayState::Running
             && latest.stage == run.stage
-            && stage.watch_until.map(|at| at.0) == Some(watch.until)
+            && stage.watch_until.map(|at| at.0) == Some(watched.until)
         {
-            runs::set_worked_off(&mut tx, &latest, &watch.worked_off).await?;
-            // Nothing but a look finds a rehearsal's returns.
-            let keeps_looking = doubt.is_some() || run.stage == REHEARSAL;
-            match doubt {
-                _ if overdue.is_negative() && keeps_looking => {
-                    next = (half / 10_i32)
-                        .clamp(SOON, Duration::seconds(5))
-                        .min(-overdue)
+            watches::set_progress(&mut tx, &run, &watched.progress).await?;
+            let why = wait.as_ref().map(|wait| wait.why.as_str());
+            watches::describe(&mut tx, &run, why, failures.in_stage).await?;
+            match wait {
+                Some(wait) if seconds(run.now) < wait.until => {
+                    let watched_for = run.now - watched.began(&run);
+                    next = (watched_for / 10_i32).clamp(SOON, AT_LEAST_EVERY);
                 }
-                _ if overdue < -half => next = -overdue - half,
-                _ if overdue.is_negative() => next = -overdue,
-                Some(Doubt { patience, .. }) if overdue < patience => {
-                    next = SOON.max(overdue / 10_i32)
-                }
-                Some(Doubt { why, .. }) => {
-                    latest.judge(&mut tx, Verdict::Inconclusive, &why).await?
+                Some(wait) => {
+                    latest
+                        .judge(&mut tx, Verdict::Inconclusive, &wait.why)
+                        .await?
                 }
                 None if run.stage == REHEARSAL && stage.counts.sent == 0 => {
-                    latest
-                        .judge(
-                            &mut tx,
-                            Verdict::Inconclusive,
-                            "No copy is known to have reached the staging queue.",
-                        )
-                        .await?;
+                    let why = "No copy is known to have reached the staging queue.";
+                    latest.judge(&mut tx, Verdict::Inconclusive, why).await?;
                 }
                 None => {
                     latest
@@ -74,6 +72,82 @@ impl Engine {
         }
         leases::release(&mut tx, lease, Some(next.unsigned_abs())).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// In this order, a message that has left its destination is either seen or doubted.
+    async fn gather(
+        &self,
+        run: &Run,
+        watched: &mut Watched,
+        failed_at: Option<f64>,
+    ) -> Result<Option<Wait>> {
+        let destinations = run.plan.destinations_in(run.stage);
+        watched
+            .progress
+            .resize_with(destinations.len(), Progress::default);
+        let outstanding = watches::outstanding(&mut *self.db.read().await?, run).await?;
+        let observe = Duration::seconds(run.plan.observe_seconds_in(run.stage));
+        let least_until =
+            watched.began(run) + Duration::seconds(run.plan.least_seconds_in(run.stage));
+
+        let (mut waits, mut finished_at) = (vec![], least_until);
+        for ((destination, progress), outstanding) in destinations
+            .iter()
+            .zip(&mut watched.progress)
+            .zip(outstanding)
+        {
+            let watch = Watch {
+                destination: destination.name.clone(),
+                sent_at: seconds(watched.sent_at),
+                until: seconds(watched.until),
+                grace: (observe / 10_i32)
+                    .clamp(GRACE, Duration::MINUTE)
+                    .as_seconds_f64(),
+                count_lag: self.count_lag().as_seconds_f64(),
+                // A function's answer says that it has finished.
+                outstanding: if destination.function { 0 } else { outstanding },
+                failed_at,
+            };
+            if progress.finished_at(&watch).is_none() {
+                waits.extend(
+                    self.look_at_destination(run, destination, &watch, progress)
+                        .await?,
+                );
+            }
+            finished_at = progress
+                .finished_at(&watch)
+                .map(moment)
+                .into_iter()
+                .fold(finished_at, Ord::max);
+        }
+
+        // Nothing but a look finds a rehearsal's returns.
+        let copies = match run.stage {
+            REHEARSAL => self.collect_copies(run).await?,
+            _ => None,
+        };
+        if !waits.is_empty() {
+            return Ok(waits.into_iter().min_by(|a, b| a.until.total_cmp(&b.until)));
+        }
+        if run.now < least_until {
+            return Ok(Some(Wait {
+                why: "The consumer has finished with this stage. The plan asks for a longer watch."
+                    .into(),
+                until: f64::INFINITY,
+            }));
+        }
+        let doubt = match run.stage {
+            REHEARSAL => copies,
+            _ if destinations.iter().all(|destination| destination.function) => None,
+            _ => {
+                self.doubt_intake(run.queue_id, finished_at, run.now.max(finished_at))
+                    .await?
+            }
+        };
+        Ok(doubt.map(|Doubt { why, patience }| Wait {
+            why,
+            until: seconds((finished_at + patience).max(watched.until + GRACE)),
+        }))
     }
 }
 

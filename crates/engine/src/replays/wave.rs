@@ -51,13 +51,14 @@ impl Engine {
             sends::waiting(tx, run, if ordered { size * LOOKAHEAD } else { size }).await?;
         let (stopped, mut ready): (Vec<_>, Vec<_>) = waiting
             .into_iter()
-            .partition(|send| send.group_failed || send.vanished);
+            .partition(|send| send.group_failed || send.overtakes || send.vanished);
         let release = |send: &Waiting| {
-            let why = match send.vanished {
-                true => {
-                    "Its SQS copy has gone since the plan was made, so someone else may have sent it."
-                }
-                false => "An earlier message of its FIFO group failed.",
+            let why = if send.vanished {
+                "Its SQS copy has gone since the plan was made, so someone else may have sent it."
+            } else if send.group_failed {
+                "An earlier message of its FIFO group failed."
+            } else {
+                "An earlier message of its FIFO group has been parked since the plan was made."
             };
             Outcome::unsent(send, SendState::Released, why)
         };

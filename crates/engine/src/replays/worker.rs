@@ -37,6 +37,17 @@ pub async fn run(engine: Engine, stop: CancellationToken) {
         }
     }
     steps.join_all().await;
+    let stopped = async {
+        engine
+            .witness
+            .lock()
+            .await
+            .stop(&mut *engine.db.pool().acquire().await?)
+            .await
+    };
+    if let Err(error) = stopped.await {
+        tracing::warn!(%error, "cannot record a clean stop");
+    }
 }
 
 /// Starts a step for each replay that is due, and says how long until the next one is.
@@ -46,6 +57,7 @@ async fn claim_due(
     stop: &CancellationToken,
 ) -> Result<Duration> {
     let mut db = engine.db.pool().acquire().await?;
+    engine.witness.lock().await.check(&mut db).await?;
     while steps.len() < MAX_STEPS {
         let Some(lease) = leases::claim(&mut db).await? else {
             let next = leases::until_next(&mut db).await?;
@@ -106,6 +118,9 @@ impl Engine {
         let next = match run.state {
             ReplayState::Running if !run.has_more_to_send(&mut tx).await? => {
                 return engine.watch(tx, run, lease).await;
+            }
+            ReplayState::Running if !run.has_looked => {
+                return engine.note_what_is_there(tx, run, lease).await;
             }
             ReplayState::Running if run.now < run.next_send_at => {
                 Some((run.next_send_at - run.now).unsigned_abs())

@@ -12,5 +12,5 @@ mod understanding;
 pub(crate) use self::{
     nearby::pick,
     picker::{Picked, Picker, with_key},
-    terms::{is_label, key_term, term_hashes},
+    terms::{group_term, is_label, key_term, term_hashes},
 };

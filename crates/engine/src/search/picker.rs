@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 
 use super::{
     store,
-    terms::{facet_terms, key_term, term_hashes},
+    terms::{facet_terms, group_term, key_term, term_hashes},
 };
 use crate::{Result, key_lists, queues, text::storable};
 
@@ -180,6 +180,12 @@ impl Picker {
                 self.sqs_ids
                     .get_or_insert_default()
                     .push(value.to_lowercase());
+            }
+            Filter::Group => {
+                self.sent_as = None;
+                self.words
+                    .get_or_insert_default()
+                    .extend(term_hashes(&[group_term(&value)]))
             }
             Filter::Age => match Age::parse(&value)? {
                 Age::Under(seconds) => {

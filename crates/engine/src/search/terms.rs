@@ -20,6 +20,10 @@ pub fn key_term(business_key: &str) -> String {
     format!("key={}", business_key.to_lowercase())
 }
 
+pub fn group_term(message_group: &str) -> String {
+    format!("group={message_group}")
+}
+
 /// A version, source or kind is a term itself. A field is found by the words of its value.
 pub fn is_label(facet: &str) -> bool {
     facet.starts_with(char::is_alphabetic)

@@ -119,12 +119,13 @@ impl Engine {
             return Ok(false);
         };
         queues::lock(&mut tx, part.queue).await?;
+        let messages = triage::unless_held(&mut tx, part.kind, &part.messages).await?;
         let done = triage::shift(
             &mut tx,
             &part.actor,
             part.kind,
             (part.queue, part.class),
-            &part.messages,
+            &messages,
             part.reason.as_deref(),
         )
         .await?;

@@ -138,7 +138,7 @@ impl Opened {
             .map(|failure| {
                 let telling = later.as_ref().unwrap_or(&first);
                 failure
-                    .masked(&nixie_letters::mask_for(telling, &pointers.masked))
+                    .masked(&nixie_letters::mask_for(telling, &pointers))
                     .1
             });
         let error = reported.as_ref().unwrap_or(&reading);
@@ -161,7 +161,7 @@ impl Opened {
             None => reading.remarks,
             Some(_) => nixie_letters::read(&first, &pointers).remarks,
         };
-        let mask = nixie_letters::mask_for(&first, &pointers.masked);
+        let mask = nixie_letters::mask_for(&first, &pointers);
         MessageDetail {
             message,
             contents: contents(

@@ -9,7 +9,8 @@ use crate::{
 };
 
 impl Engine {
-    /// Discards, restores or confirms all of the selection in one transaction, or none of it. A discard keeps the bytes.
+    /// Discards, restores or confirms all of the selection in one transaction, or none of it, but passes over held
+    /// messages that it does not name. A discard keeps the bytes.
     pub async fn shift(
         &self,
         actor: &Actor,
@@ -29,16 +30,24 @@ impl Engine {
         self.authorize_in(actor, kind.action(), &picked).await?;
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, picked.queue).await?;
+        let ids = unless_held(&mut tx, kind, &picked.ids).await?;
+        if ids.is_empty() || selection.messages.is_some() && ids != picked.ids {
+            let held = count((picked.ids.len() - ids.len()) as i64, "message");
+            let why = format!(
+                "Nothing was changed, because the class of {held} is on hold. Release it first."
+            );
+            return Err(Problem::Conflict(why).into());
+        }
         let changed = shift(
             &mut tx,
             actor,
             kind,
             (picked.queue, selection.class),
-            &picked.ids,
+            &ids,
             reason.as_deref(),
         )
         .await?;
-        if let left @ 1.. = picked.ids.len() as i64 - changed {
+        if let left @ 1.. = ids.len() as i64 - changed {
             return Err(Problem::Conflict(format!(
                 "Nothing was changed, because for {} {}.",
                 count(left, "message"),
@@ -61,6 +70,14 @@ impl Engine {
         self.db
             .authorize(actor, action, &format!("queue/{queue}"))
             .await
+    }
+}
+
+/// A hold stops whatever would let a message go for good. The queue must be locked.
+pub async fn unless_held(db: &mut PgConnection, kind: TaskKind, ids: &[i64]) -> Result<Vec<i64>> {
+    match kind {
+        TaskKind::Restore => Ok(ids.into()),
+        TaskKind::Discard | TaskKind::ConfirmDiscard => messages::not_held(db, ids).await,
     }
 }
 

@@ -12,7 +12,7 @@ mod timeline;
 mod versions;
 
 pub(crate) use self::{
-    discard::{reason_for, record_on, shift},
+    discard::{reason_for, record_on, shift, unless_held},
     status::reopen_in_time,
     store::messages::{link_to_event, load as load_messages},
 };

@@ -4,7 +4,7 @@ mod store;
 
 use std::time::Duration;
 
-use nixie_domain::{AlertRoute, Queue, ReplayState};
+use nixie_domain::{Actor, AlertRoute, Queue, ReplayState};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Engine, Result, aws::Datum, chore, queues};
@@ -35,7 +35,15 @@ pub async fn publish(engine: Engine, stop: CancellationToken) {
 }
 
 impl Engine {
-    /// For the configured queues. It takes no actor, because a scraper has no account.
+    /// Of the actor's queues, and of the routes that hear of them.
+    pub async fn vitals_for(&self, actor: &Actor) -> Result<Vitals> {
+        let routes = self.alert_routes(actor).await?;
+        let mut queues = self.vitals().await?.queues;
+        queues.retain(|each| actor.sees(&each.queue.name));
+        Ok(Vitals { queues, routes })
+    }
+
+    /// For every configured queue. It takes no actor, because a scraper on the private listener has no account.
     pub async fn vitals(&self) -> Result<Vitals> {
         let routes = self.routes_and_their_failures().await?;
         let mut tx = self.db.read().await?;

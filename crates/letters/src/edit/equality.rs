@@ -1,9 +1,10 @@
-//! Equality as JSON Patch's `test` defines it: layout, key order and spelling make no difference.
+//! When two JSON values are the same. Layout, key order and escapes make no difference.
 
 use std::collections::BTreeMap;
 
 use crate::json::Json;
 
+/// As JSON Patch's `test` defines it, where 1 is 1.0.
 pub fn equal(one: Json, other: Json) -> bool {
     let mut pending = vec![(one, other)];
     while let Some((one, other)) = pending.pop() {
@@ -24,6 +25,33 @@ pub fn equal(one: Json, other: Json) -> bool {
         }
     }
     true
+}
+
+/// Stricter than [`equal`]: some parsers refuse 1.0 for 1, a repeated key or a lone surrogate, so
+/// mending one is a change.
+pub fn interchangeable(one: Json, other: Json) -> bool {
+    !one.is_too_deep() && alike(one, other)
+}
+
+fn alike(one: Json, other: Json) -> bool {
+    if one.raw() == other.raw() {
+        true
+    } else if one.is_object() && other.is_object() {
+        let [one, other] = [one, other].map(|json| {
+            let mut entries = Vec::from_iter(json.entries());
+            entries.sort_by(|one, other| one.0.cmp(&other.0));
+            entries
+        });
+        one.len() == other.len()
+            && (one.iter().zip(&other))
+                .all(|(one, other)| one.0 == other.0 && alike(one.1, other.1))
+    } else if one.is_array() && other.is_array() {
+        one.items().count() == other.items().count()
+            && (one.items().zip(other.items())).all(|(one, other)| alike(one, other))
+    } else {
+        let [one, other] = [one, other].map(|json| serde_json::from_str::<String>(json.raw()).ok());
+        one.is_some() && one == other
+    }
 }
 
 /// Sign, significant digits and exponent, because floats take long ids for equal.

@@ -1,6 +1,7 @@
 //! Changes a body for a person who may not see its secrets.
 
 mod equality;
+mod layout;
 mod patch;
 mod placeholders;
 mod splice;
@@ -8,18 +9,22 @@ mod splice;
 pub use patch::Patch;
 pub use placeholders::{editable, rewrite};
 
-use crate::Mask;
+use crate::{Letter, Mask, readers::Opened};
 
 const MAX_RESULT_BYTES: usize = 8 << 20;
 
 fn check_size(bytes: usize) -> Result<(), String> {
     if bytes > MAX_RESULT_BYTES {
-        return Err(format!(
-            "the result would be larger than {} MiB",
-            MAX_RESULT_BYTES >> 20
-        ));
+        return Err(too_large());
     }
     Ok(())
+}
+
+fn too_large() -> String {
+    format!(
+        "the result would be larger than {} MiB",
+        MAX_RESULT_BYTES >> 20
+    )
 }
 
 /// `public` is the same edit made without the secrets, so whatever follows from it may be shown.
@@ -36,7 +41,10 @@ fn check_result(body: &str, real: &str, public: &str, mask: &Mask) -> Result<(),
     if !real.chars().all(sqs_accepts) {
         return Err("A masked value holds a character that SQS does not accept.".into());
     }
-    let mask = mask.after_edit(body, real);
+    // A card number that was moved to a business key would be on show there.
+    let edited = Letter::default().with_body(real);
+    let spared = (mask.pointers()).map(|pointers| Opened::new(&edited).card_like_keys(pointers));
+    let mask = mask.after_edit(body, real, spared.unwrap_or_default());
     let shown = mask.text(real);
     if shown != public && shown != mask.text(public) {
         return Err("This would put a masked value where it is no longer masked.".into());

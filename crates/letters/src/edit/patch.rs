@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use super::{check_result, equality::equal, splice};
+use super::{
+    check_result,
+    equality::{equal, interchangeable},
+    splice,
+};
 use crate::{
     json::{Json, MAX_DEPTH, syntax_error},
     mask::{MASKED, Mask, mask},
@@ -37,7 +41,8 @@ impl Patch {
         self.0.iter().map(Operation::to_string).collect()
     }
 
-    /// Every byte that no operation touches stays as it is.
+    /// Every byte that no operation touches stays as it is, and so does all of a body in which no
+    /// value changes.
     pub fn apply(&self, body: &str, mask: &Mask) -> Result<String, String> {
         let masked = mask.text(body);
         if Json::parse(body).and(Json::parse(&masked)).is_none() {
@@ -51,6 +56,10 @@ impl Patch {
             self.run(body)?
         };
         check_result(body, &real, &public, mask)?;
+        let pair = Json::parse(body).zip(Json::parse(&real));
+        if pair.is_some_and(|(before, after)| interchangeable(before, after)) {
+            return Ok(body.into());
+        }
         Ok(real)
     }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{check_result, check_size};
+use super::{check_result, check_size, layout, too_large};
 use crate::{
     json::{Json, syntax_error},
     mask::{MASKED, Mask, Secret},
@@ -19,17 +19,18 @@ pub fn editable(body: &str, mask: &Mask) -> String {
     Draft::of(body, mask).text
 }
 
-/// The body that `edited`, a changed [`editable`], stands for.
+/// The body that `edited`, a changed [`editable`], stands for. It keeps the layout of `body`, and
+/// is `body` itself if only JSON's whitespace or the line ends differ.
 pub fn rewrite(body: &str, edited: &str, mask: &Mask) -> Result<String, String> {
-    if edited != body && edited.trim().is_empty() {
-        return Err("The body cannot be empty.".into());
-    }
     let draft = Draft::of(body, mask);
-    let edited = draft.in_own_layout(edited)?;
-    let is_changed = edited != draft.text;
+    let edited = match draft.in_own_layout(edited) {
+        Ok(laid_out) if laid_out == draft.text => return Ok(body.into()),
+        _ if edited.trim().is_empty() => return Err("The body cannot be empty.".into()),
+        laid_out => laid_out?,
+    };
     let (real, public) = draft.restore(&edited)?;
     check_result(body, &real, &public, mask)?;
-    let must_be_json = is_changed && Json::parse(&edited).or(Json::parse(body)).is_some();
+    let must_be_json = Json::parse(&edited).or(Json::parse(body)).is_some();
     if must_be_json && Json::parse(&real).is_none() {
         return Err("With its masked values put back, the body would not be valid JSON.".into());
     }
@@ -73,23 +74,17 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Undoes what the editor and the browser did: indentation and CRLF.
     fn in_own_layout(&self, edited: &str) -> Result<String, String> {
-        let edited = if self.text.contains('\r') {
-            edited.into()
-        } else {
-            edited.replace("\r\n", "\n")
-        };
-        let Some(before) = Json::parse(self.body).and(Json::parse(&self.text)) else {
-            return Ok(edited);
-        };
-        let after = Json::parse(&edited)
-            .ok_or_else(|| format!("The body must stay valid JSON: {}.", syntax_error(&edited)))?;
-        Ok(if before.compact() == before.raw() {
-            self.text.replacen(before.raw(), &after.compact(), 1)
-        } else {
-            edited
-        })
+        match (Json::parse(&self.text), Json::parse(edited)) {
+            (Some(before), Some(after)) => layout::in_spacing_of(before, after)
+                .map(|spaced| self.text.replacen(before.raw(), &spaced, 1))
+                .ok_or_else(|| format!("The edit failed: {}.", too_large())),
+            (Some(_), None) if Json::parse(self.body).is_some() => Err(format!(
+                "The body must stay valid JSON: {}.",
+                syntax_error(edited)
+            )),
+            _ => Ok(layout::in_line_ends_of(&self.text, edited)),
+        }
     }
 
     /// `edited` with the secrets in it, and with plain masks in their place.

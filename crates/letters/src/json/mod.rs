@@ -45,6 +45,11 @@ impl<'a> Json<'a> {
         Some(Self(text.trim_ascii()))
     }
 
+    /// For a text that `parse` has accepted before.
+    pub fn of_valid(text: &'a str) -> Self {
+        Self(text.trim_ascii())
+    }
+
     /// Like `parse` for objects, arrays and strings, and quick to refuse anything else.
     pub fn parse_delimited(text: &'a str) -> Option<Self> {
         let is_delimited = text.trim_ascii_start().starts_with(['{', '[', '"']);

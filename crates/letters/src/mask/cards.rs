@@ -1,5 +1,7 @@
 //! Card numbers: an issuer's prefix, a length that this issuer uses, and a Luhn check digit.
 
+use std::{collections::BTreeSet, ops::Range};
+
 use super::Secret;
 
 const MIN_DIGITS: usize = 13;
@@ -13,7 +15,28 @@ const LAYOUTS: [&[usize]; 5] = [
     &[4, 6, 4],
 ];
 
-pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+/// Numbers that pass for cards, as their digits alone.
+pub type Numbers = BTreeSet<String>;
+
+pub fn find(spared: &Numbers, text: &str, secrets: &mut Vec<Secret>) {
+    each(text, |span| {
+        if !spared.contains(&digits_of(&text[span.clone()])) {
+            secrets.push(span.into());
+        }
+    });
+}
+
+pub fn card_numbers(text: &str) -> Numbers {
+    let mut numbers = Numbers::new();
+    each(text, |span| numbers.extend([digits_of(&text[span])]));
+    numbers
+}
+
+fn digits_of(text: &str) -> String {
+    text.chars().filter(char::is_ascii_digit).collect()
+}
+
+fn each(text: &str, mut found: impl FnMut(Range<usize>)) {
     let bytes = text.as_bytes();
     let mut position = 0;
     while position + MIN_DIGITS <= bytes.len() {
@@ -27,7 +50,7 @@ pub fn find(text: &str, secrets: &mut Vec<Secret>) {
                 .filter(|layout| layout.len() > 1 || digits >= MIN_DIGITS)
                 .find_map(|layout| card_length(rest, layout))
         {
-            secrets.push((position..position + length).into());
+            found(position..position + length);
         }
         position += digits + 1;
     }

@@ -28,7 +28,8 @@ pub fn find(search: &mut Search, json: Json, offset: usize, secrets: &mut Vec<Se
             }
             is_telling = is_key && keys::is_telling(&text);
         } else if is_number(token)
-            && (cards::is_card_number(token.as_bytes()) || search.known.echoes.are_in(token))
+            && (cards::is_card_number(token.as_bytes()) && !search.known.spared.contains(token)
+                || search.known.echoes.are_in(token))
         {
             secrets.push(whole(token, end));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
+    cards::Numbers,
     echoes::Echoes,
     json::is_number,
     keys::is_telling,
@@ -23,6 +24,8 @@ pub struct Known {
     pointers: BTreeSet<Steps>,
     values: Values,
     pub echoes: Echoes,
+    /// Business keys that would pass for card numbers. Every other rule still holds for them.
+    pub spared: Numbers,
 }
 
 #[derive(Clone, Default)]
@@ -34,11 +37,16 @@ struct Values {
 }
 
 impl Known {
-    pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(
+        pointers: &[String],
+        spared: Numbers,
+        documents: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let documents: Vec<_> = documents.into_iter().map(parsed).collect();
         let json: Vec<_> = documents.iter().filter_map(|it| it.ok()).collect();
         let known = Self {
             pointers: pointers::from_each_root(pointers, &json),
+            spared,
             ..Self::default()
         };
         known.with_values(known.values_in(documents))
@@ -49,9 +57,14 @@ impl Known {
     }
 
     /// Values that were learned outside `body` are kept.
-    pub fn after_edit(&self, body: &str, edited: &str) -> Self {
-        let [before, after] = [body, edited].map(|text| self.values_in([parsed(text)]));
-        self.with_values(Values {
+    pub fn after_edit(&self, body: &str, edited: &str, spared: Numbers) -> Self {
+        let known = Self {
+            spared,
+            ..self.without_values()
+        };
+        let before = self.values_in([parsed(body)]);
+        let after = known.values_in([parsed(edited)]);
+        known.with_values(Values {
             configured: &(&self.values.configured - &before.configured) | &after.configured,
             built_in: &(&self.values.built_in - &before.built_in) | &after.built_in,
         })
@@ -76,6 +89,7 @@ impl Known {
             pointers: self.pointers.clone(),
             echoes: Echoes::of(values.configured.iter().chain(&values.built_in)),
             values,
+            spared: self.spared.clone(),
         }
     }
 
@@ -85,7 +99,11 @@ impl Known {
             match document {
                 Ok(json) => self.collect_values(json, 0, &mut values),
                 Err(text) => {
-                    for secret in Search::without_decoding(&Self::default()).find(text) {
+                    let built_in = Self {
+                        spared: self.spared.clone(),
+                        ..Self::default()
+                    };
+                    for secret in Search::without_decoding(&built_in).find(text) {
                         values.add_built_in(&text[secret.span]);
                     }
                 }

@@ -22,8 +22,9 @@ use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
+pub use self::cards::{Numbers, card_numbers};
 use self::{known::Known, search::Search};
-use crate::{Attribute, AttributeValue};
+use crate::{Attribute, AttributeValue, Pointers};
 
 /// Raised when a built-in rule changes, so that stored messages are read again.
 pub const MASKING_VERSION: i16 = 1;
@@ -37,13 +38,42 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// The built-in rules and one letter's own secrets. Has no `Debug`, because it holds those.
 #[derive(Clone, Default)]
-pub struct Mask(Known);
+pub struct Mask {
+    known: Known,
+    /// Kept if they name business keys, whose values an edit can change.
+    pointers: Option<Pointers>,
+}
 
 impl Mask {
     /// Learns the secrets in `documents`, the clear body and its decoded layers, to hide them
     /// wherever else they show. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(Known::new(pointers, documents))
+        Self::sparing(Numbers::new(), pointers, documents)
+    }
+
+    /// Like `new`, but takes none of `spared` for a card number.
+    pub(crate) fn sparing<'a>(
+        spared: Numbers,
+        pointers: &[String],
+        documents: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        Self::of(Known::new(pointers, spared, documents))
+    }
+
+    fn of(known: Known) -> Self {
+        Self {
+            known,
+            pointers: None,
+        }
+    }
+
+    pub(crate) fn with_pointers(self, pointers: &Pointers) -> Self {
+        let pointers = (!pointers.business_keys.is_empty()).then(|| pointers.clone());
+        Self { pointers, ..self }
+    }
+
+    pub(crate) fn pointers(&self) -> Option<&Pointers> {
+        self.pointers.as_ref()
     }
 
     /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
@@ -72,7 +102,7 @@ impl Mask {
             _ if keys::is_telling(name) => MASKED.into(),
             AttributeValue::Text(text) => self.text(text).into_owned(),
             AttributeValue::Binary(bytes)
-                if encoded::holds_secret(&mut Search::new(&self.0), bytes) =>
+                if encoded::holds_secret(&mut Search::new(&self.known), bytes) =>
             {
                 MASKED.into()
             }
@@ -82,17 +112,19 @@ impl Mask {
 
     /// In order and without overlap.
     pub(crate) fn secrets(&self, text: &str) -> Vec<Secret> {
-        Search::new(&self.0).whole(text)
+        Search::new(&self.known).whole(text)
     }
 
-    /// The mask that must still hide the secrets of `body` once `edited` takes its place.
-    pub(crate) fn after_edit(&self, body: &str, edited: &str) -> Self {
+    /// The mask that must still hide the secrets of `body` once `edited` takes its place, with the
+    /// business keys `spared`.
+    pub(crate) fn after_edit(&self, body: &str, edited: &str, spared: Numbers) -> Self {
         // A copy under an ordinary key would pass for an echo, so echoes count only if `body` has some.
-        let by_place = Self(self.0.without_values());
+        let mut by_place = Self::of(self.known.without_values());
         if by_place.text(body) == self.text(body) {
+            by_place.known.spared = spared;
             return by_place;
         }
-        Self(self.0.after_edit(body, edited))
+        Self::of(self.known.after_edit(body, edited, spared))
     }
 }
 

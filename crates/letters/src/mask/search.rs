@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
             xml::find(text, secrets);
         }
         if has(DIGIT) {
-            cards::find(text, secrets);
+            cards::find(&self.known.spared, text, secrets);
         }
         credentials::find(text, secrets);
         self.known.echoes.find(text, secrets);

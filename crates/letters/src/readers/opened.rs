@@ -9,9 +9,11 @@ use super::{
     limit::{Limit, MAX_LAYER_BYTES, MAX_LAYERS},
 };
 use crate::{
-    Letter, Mask,
+    Letter, Mask, Pointers,
     encodings::{Budget, InflateError, MAX_WRAPPERS, is_gzip},
     json::{Json, value_at},
+    mask::{Numbers, card_numbers},
+    text::MAX_FIELD_BYTES,
 };
 
 /// Holds the letter's secrets in the clear.
@@ -70,11 +72,46 @@ impl<'a> Opened<'a> {
             .chain(self.report.decoded.iter().map(String::as_str))
     }
 
-    pub fn mask(&self, pointers: &[String]) -> Mask {
+    /// The innermost layer, if it is JSON.
+    pub fn json(&self) -> Option<Json<'_>> {
+        self.is_json.then(|| Json::of_valid(self.innermost()))
+    }
+
+    /// What a pointer leads to in `payload`, the innermost layer or its masked form.
+    pub fn find<'j>(&self, payload: Json<'j>, pointer: &str) -> Option<Json<'j>> {
+        let value = self.inward(pointer).find_map(|rest| payload.pointer(rest));
+        value?.unless_null()
+    }
+
+    pub fn mask(&self, pointers: &Pointers) -> Mask {
+        self.mask_sparing(self.card_like_keys(pointers), &pointers.masked)
+    }
+
+    /// The numbers in its business keys that only the rule for cards would hide.
+    pub fn card_like_keys(&self, pointers: &Pointers) -> Numbers {
+        let numbers_in = |payload: Option<Json>| -> Numbers {
+            let keys = (pointers.business_keys.iter()).filter_map(|it| self.find(payload?, it));
+            // A key that is a whole document can have real cards in it.
+            keys.map(Json::text)
+                .filter(|key| key.len() <= MAX_FIELD_BYTES && Json::parse_delimited(key).is_none())
+                .flat_map(|key| card_numbers(&key))
+                .collect()
+        };
+        let numbers = numbers_in(self.json());
+        if numbers.is_empty() {
+            return numbers;
+        }
+        // One that its name or a pointer hides must not show anywhere else.
+        let mask = self.mask_sparing(numbers, &pointers.masked);
+        numbers_in(Json::parse(&mask.text(self.innermost())))
+    }
+
+    fn mask_sparing(&self, spared: Numbers, pointers: &[String]) -> Mask {
         let layers = self.layers.iter().map(|layer| &**layer);
         let inward = pointers.iter().flat_map(|pointer| self.inward(pointer));
         let pointers: Vec<_> = inward.map(String::from).collect();
-        Mask::new(
+        Mask::sparing(
+            spared,
             &pointers,
             layers.chain(self.report.decoded.iter().map(String::as_str)),
         )
@@ -82,7 +119,7 @@ impl<'a> Opened<'a> {
 
     /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
     /// into a CloudEvent's payload.
-    pub fn inward<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
+    fn inward<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
         let whole = [pointer];
         let rests = self.layers.windows(2).filter_map(move |pair| {
             let mut splits = pointer

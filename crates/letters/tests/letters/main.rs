@@ -1,9 +1,11 @@
 mod accuracy;
+mod business_keys;
 mod canonical;
 mod causes;
 mod classes;
 mod dumps;
 mod facets;
+mod filters;
 mod key_lists;
 mod limits;
 mod logs;
@@ -82,6 +84,14 @@ fn envelope(payload: &str) -> Letter {
 
 fn reading(letter: &Letter) -> Reading {
     read(letter, &Pointers::default())
+}
+
+/// The reading without its one field that is not masked.
+fn shown(letter: &Letter, pointers: &Pointers) -> Reading {
+    Reading {
+        hidden_keys: Vec::new(),
+        ..read(letter, pointers)
+    }
 }
 
 fn keyed(business_keys: &[&str]) -> Pointers {

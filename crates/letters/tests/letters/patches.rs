@@ -26,6 +26,31 @@ fn only_what_is_named_changes() {
 }
 
 #[test]
+fn a_patch_that_changes_no_value_changes_no_byte() {
+    let body = r#"{"a": "\u00e9", "b": {"x": 1.0, "y": [1, 2]}, "pin": 12}"#;
+    for operations in [
+        r#"{"op":"replace","path":"/a","value":"é"}"#,
+        r#"{"op":"add","path":"/b","value":{"y":[1,2],"x":1.0}}"#,
+        r#"{"op":"remove","path":"/a"},{"op":"add","path":"/a","value":"é"}"#,
+        r#"{"op":"move","from":"/pin","path":"/pwd"},{"op":"move","from":"/pwd","path":"/pin"}"#,
+    ] {
+        assert_eq!(apply(body, operations).as_deref(), Ok(body));
+    }
+}
+
+#[test]
+fn a_patch_can_mend_what_only_some_parsers_refuse() {
+    for (body, mended) in [
+        ("[1.0]", "[1]"),
+        (r#"{"a":1,"a":2}"#, r#"{"a":2}"#),
+        (r#"["\ud800"]"#, r#"["\ufffd"]"#),
+    ] {
+        let operation = format!(r#"{{"op":"replace","path":"","value":{mended}}}"#);
+        assert_eq!(apply(body, &operation).as_deref(), Ok(mended));
+    }
+}
+
+#[test]
 fn a_refusal_says_why_and_quotes_no_secret() {
     let body = r#"{"token":"hunter2","id":9007199254740993,"list":[1],"d":{},"d":{}}"#;
     #[rustfmt::skip]
@@ -158,6 +183,12 @@ proptest! {
             let patched = apply(&text, &operation).ok().map(|text| serde_json::from_str::<Value>(&text).unwrap());
             prop_assert_eq!(&patched, &expected);
         }
+    }
+
+    #[test]
+    fn writing_a_body_over_itself_changes_no_byte(body in value()) {
+        let (text, operation) = (format!("{body:#}"), json!({ "op": "replace", "path": "", "value": body }));
+        prop_assert_eq!(apply(&text, &operation.to_string()), Ok(text));
     }
 
     #[test]

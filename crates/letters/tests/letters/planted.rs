@@ -9,8 +9,7 @@ use base64::{
 };
 use flate2::bufread::GzDecoder;
 use nixie_letters::{
-    AttributeValue, Failure, Letter, Pointers, Reading, editable, mask_for, payload, read,
-    read_failure,
+    AttributeValue, Failure, Letter, Pointers, Reading, editable, mask_for, payload, read_failure,
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 use regex::{Captures, Regex, bytes};
@@ -206,7 +205,7 @@ fn can_be_decoded(secret: &str, bytes: &[u8]) -> bool {
 }
 
 fn all_that_is_shown(letter: &Letter, pointers: &Pointers, reported: &str) -> String {
-    let mask = mask_for(letter, &pointers.masked);
+    let mask = mask_for(letter, pointers);
     let told = Some(reported.to_owned());
     let failure = Failure {
         error_type: told.clone(),
@@ -217,7 +216,7 @@ fn all_that_is_shown(letter: &Letter, pointers: &Pointers, reported: &str) -> St
     let reading = Reading {
         // Its characters are made fit for a queue's name before it is masked.
         claimed_destination: None,
-        ..read(letter, pointers)
+        ..crate::shown(letter, pointers)
     };
     let mut shown = vec![
         format!("{reading:?}"),

@@ -413,7 +413,7 @@ proptest! {
             symfony(&php),
         ] {
             let parked = letter(wrapped(&bare.body, &wrappers));
-            let reading = read(&parked, &Pointers { masked: vec!["/member".into()], ..keyed(&["/apiKey", "/member"]) });
+            let reading = crate::shown(&parked, &Pointers { masked: vec!["/member".into()], ..keyed(&["/apiKey", "/member"]) });
             prop_assert!(finds(&reading, "48113") && !format!("{reading:?}").contains("7zq"), "{reading:?}");
         }
     }

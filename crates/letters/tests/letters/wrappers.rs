@@ -67,10 +67,10 @@ proptest! {
         let parked = letter(wrapped(&body, &wrappers));
         for masked in [["/member", "/age"], ["/payload/member", "/payload/age"]] {
             let pointers = Pointers { masked: masked.map(String::from).into(), ..keyed(&["/member", "/apiKey", "/age"]) };
-            let reading = read(&parked, &pointers);
+            let reading = crate::shown(&parked, &pointers);
             prop_assert!(!format!("{reading:?}").contains("7zq"), "{reading:?}");
             prop_assert_eq!(reading.business_keys, []);
-            let shown = mask_for(&parked, &pointers.masked).text(&payload(&parked).unwrap()).into_owned();
+            let shown = mask_for(&parked, &pointers).text(&payload(&parked).unwrap()).into_owned();
             prop_assert_eq!(shown, r#"{"age":"[masked]","apiKey":"[masked]","member":"[masked]"}"#);
         }
     }

@@ -3,7 +3,7 @@ use std::{fs, path::PathBuf};
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 use nixie_domain::{
-    Caution, ClassId, JsonText, KeyListId, MessageId, ReplayRequest, Selection, SendMode,
+    Caution, ClassId, JsonText, KeyListId, MessageId, ReplayId, ReplayRequest, Selection, SendMode,
 };
 
 use crate::{commands::keyword, misuse};
@@ -42,7 +42,7 @@ pub struct Request {
     /// A configured queue or function, in place of each message's source
     #[arg(long, value_name = "NAME")]
     destination: Option<String>,
-    /// The sizes of the stages before the rest; none for one stage [default: 1,10]
+    /// The sizes of the stages before the rest; none for one stage [default: 1,10,100,...]
     #[arg(long, value_name = "SIZES", value_delimiter = ',', num_args = 0..=1)]
     stages: Option<Vec<i64>>,
     /// Messages a second
@@ -64,9 +64,18 @@ pub struct Request {
     /// Leave the messages of these warnings parked
     #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(Caution::ALL))]
     leave_out: Vec<Caution>,
-    /// Leave the messages of this key list parked
+    /// Send the messages of these warnings, which by default stay parked
+    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(Caution::ALL))]
+    include: Vec<Caution>,
+    /// Leave the messages of these key lists parked
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    already_applied: Vec<KeyListId>,
+    /// Keep the key lists and the edit of this earlier replay
     #[arg(long, value_name = "ID")]
-    already_applied: Option<KeyListId>,
+    based_on: Option<ReplayId>,
+    /// Leave the edit of that replay behind
+    #[arg(long, requires = "based_on")]
+    drop_edit: bool,
     /// A JSON Patch to apply to every message
     #[arg(long, value_name = "FILE")]
     patch: Option<PathBuf>,
@@ -112,7 +121,10 @@ impl Request {
             max_backlog: self.max_backlog,
             pause_between_stages: self.pause_between_stages,
             leave_out: self.leave_out.clone(),
-            already_applied: self.already_applied,
+            include: self.include.clone(),
+            already_applied: self.already_applied.clone(),
+            based_on: self.based_on,
+            drop_edit: self.drop_edit,
             patch: patch.transpose()?,
             body: None,
             at_most: None,

@@ -23,6 +23,7 @@ impl Account {
                 self.shown.roles.clone()
             },
             credential: credential.into(),
+            seen: None,
         }
     }
 }

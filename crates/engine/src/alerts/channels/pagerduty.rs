@@ -19,8 +19,9 @@ pub fn event(notice: &Notice, routing_key: &SecretString) -> Value {
     let severity = match alert.kind {
         ApprovalWaiting | Checkpoint | Test => "info",
         ReplayPaused | OldestAge => "warning",
-        NearExpiry | StalledIntake | TrailChanged => "critical",
-        FirstMessage | NewClass | Depth | CameBack | ReplayHalted | InDoubt | BreakGlass => "error",
+        NearExpiry | StalledIntake | TrailChanged | Restored => "critical",
+        FirstMessage | NewClass | Depth | CameBack | ReplayHalted | InDoubt | BreakGlass
+        | StoredRaw => "error",
     };
     json!({
         "routing_key": routing_key,

@@ -51,6 +51,10 @@ pub async fn subjects(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<Subje
                SELECT queue_id, 'came_back' AS kind, id, open AS messages, title AS text
                FROM classes WHERE status = 'came_back' AND open > 0
                UNION ALL
+               SELECT queue_id, 'stored_raw', id, open, NULL FROM classes WHERE queue_id = ANY($1) AND fingerprint = 'raw' AND open > 0
+               UNION ALL
+               SELECT id, 'restored', 0, 0, NULL FROM queues q WHERE id = ANY($1) AND unsettled_restore(q) IS NOT NULL
+               UNION ALL
                SELECT queue_id, 'approval_waiting', id, (SELECT sum(size) FROM stages WHERE replay_id = id AND number > 0), reason
                FROM replays WHERE state = 'pending'
                UNION ALL

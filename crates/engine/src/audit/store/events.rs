@@ -87,6 +87,58 @@ pub async fn append(
     Ok(())
 }
 
+/// The events that make a decision stale.
+pub struct Rivals {
+    pub after: i64,
+    pub actions: Vec<String>,
+    pub subject: String,
+    /// Also the events that took in this message among others.
+    pub message: Option<i64>,
+    pub detail: Option<String>,
+}
+
+pub struct Rival {
+    pub actor: String,
+    pub action: String,
+    pub subject: String,
+    pub detail: String,
+}
+
+/// The events of this very transaction do not count.
+pub async fn first_rival(db: &mut PgConnection, rivals: &Rivals) -> Result<Option<Rival>> {
+    let rival = query_as!(
+        Rival,
+        "SELECT actor, action, subject, detail FROM audit_events
+         WHERE seq = ANY(ARRAY(
+                 SELECT seq FROM audit_events WHERE subject = $3 AND seq > $1
+                 UNION ALL SELECT seq FROM message_events WHERE message_id = $4 AND seq > $1))
+           AND action = ANY($2) AND ($5::text IS NULL OR detail = $5)
+           AND xmin IS DISTINCT FROM pg_current_xact_id_if_assigned()::xid
+         ORDER BY seq LIMIT 1",
+        rivals.after,
+        &rivals.actions,
+        rivals.subject,
+        rivals.message,
+        rivals.detail,
+    );
+    Ok(rival.fetch_optional(db).await?)
+}
+
+/// The last event of the transactions in which a credential has acted since `after`.
+pub async fn newest_caused_by(
+    db: &mut PgConnection,
+    credential: &str,
+    after: i64,
+) -> Result<Option<i64>> {
+    let newest = query_scalar!(
+        "SELECT max(seq) FROM audit_events WHERE seq > $1
+           AND xmin = ANY(ARRAY(SELECT xmin FROM audit_events WHERE seq > $1 AND credential = $2))",
+        after,
+        credential
+    );
+    Ok(newest.fetch_one(db).await?)
+}
+
 /// The newest event must be an erasure that names them.
 pub async fn erase_reasons(db: &mut PgConnection, seqs: &[i64]) -> Result<()> {
     query!("DELETE FROM audit_reasons WHERE seq = ANY($1)", seqs)

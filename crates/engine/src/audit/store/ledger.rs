@@ -32,6 +32,9 @@ pub fn entries(
                    WHERE s.message_id = m.id AND s.state = 'sent' AND r.state NOT IN ('pending', 'running', 'paused') AND NOT EXISTS (
                        SELECT FROM audit_events e JOIN stage_outcomes o ON (list, o.message_id) = ((e.detail::jsonb ->> 'outcomes')::bigint, m.id)
                        WHERE subject = 'replay/' || r.id AND action = 'replay.stage'
+                   ) AND NOT EXISTS (
+                       SELECT FROM message_events JOIN audit_events USING (seq)
+                       WHERE message_id = m.id AND subject = 'replay/' || r.id AND action = 'replay.settle' AND s.restored_at IS NOT NULL
                    )
                ) AS "is_sent_off_record!", m.state AS "state?: MessageState", coalesce(
                    (SELECT message_state_of(state) FROM sends WHERE message_id = id AND stage > 0 AND message_state_of(state) <> 'parked'

@@ -17,6 +17,7 @@ pub struct Kept {
     /// Its message's class, and whether it is the arrival that decides this.
     pub class: i64,
     pub is_telling: bool,
+    pub is_raw: bool,
 }
 
 /// Descending.
@@ -44,7 +45,7 @@ pub async fn of_messages(db: &mut PgConnection, messages: &[i64]) -> Result<Vec<
                FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (message, place),
                    LATERAL (SELECT sum(verbatim_size) AS size FROM arrivals WHERE message_id = message) s
            )
-           SELECT a.id, a.message_id, a.queue_id, a.aliases, a.arrived_at, a.key_id, a.sqs_message_id, a.sealed,
+           SELECT a.id, a.message_id, a.queue_id, a.aliases, a.arrived_at, a.key_id, a.sqs_message_id, a.sealed, a.format,
                (SELECT class_id FROM messages WHERE id = message) AS "class!", a.id = telling_arrival(message) AS "is_telling!"
            FROM sized, LATERAL (SELECT * FROM arrivals WHERE message_id = message ORDER BY id) a
            WHERE bytes_before < $2::bigint ORDER BY place, a.id"#,
@@ -61,6 +62,7 @@ pub async fn of_messages(db: &mut PgConnection, messages: &[i64]) -> Result<Vec<
                 arrived_at: row.arrived_at,
                 class: row.class,
                 is_telling: row.is_telling,
+                is_raw: row.format == Filing::RAW,
             },
             Sealed {
                 key_id: row.key_id,
@@ -82,15 +84,16 @@ pub async fn update(
     query!(
         "UPDATE arrivals a SET class_id = coalesce(new.class, class_id), terms = new.terms::bigint[], preview = new.preview,
              has_error = new.has_error, format = new.format, claimed_destination = new.claimed, original_digest = new.digest,
-             original_size = new.size, aliases = l.aliases, remarks = l.remarks, business_keys = l.business_keys, facets = l.facets
+             original_size = new.size, aliases = l.aliases, remarks = l.remarks, business_keys = l.business_keys, facets = l.facets,
+             hidden_keys = l.hidden_keys
          FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[], $5::bool[], $6::text[], $7::text[], $8::bytea[], $9::int[],
                  $10::jsonb[]) AS new (id, class, terms, preview, has_error, format, claimed, digest, size, lists),
-             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb, facets text[])
+             jsonb_to_record(lists) AS l (aliases text[], remarks text[], business_keys jsonb, facets text[], hidden_keys jsonb)
          WHERE a.id = new.id AND a.id = ANY($1)
            AND (class_id, a.terms, a.preview, a.has_error, a.format, claimed_destination, original_digest, a.aliases, a.remarks,
-                a.business_keys, a.facets)
+                a.business_keys, a.facets, a.hidden_keys)
                IS DISTINCT FROM (coalesce(new.class, class_id), new.terms::bigint[], new.preview, new.has_error, new.format,
-                new.claimed, new.digest, l.aliases, l.remarks, l.business_keys, l.facets)",
+                new.claimed, new.digest, l.aliases, l.remarks, l.business_keys, l.facets, l.hidden_keys)",
         &column(filed, |(kept, _)| kept.id),
         classes as _,
         &column(&filings, |filing| filing.terms()),

@@ -70,7 +70,7 @@ pub async fn inherit_notes(db: &mut PgConnection, moves: &[Move]) -> Result<()> 
 /// Gives the classes, from and to, between which a hold was carried.
 pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<Vec<(i64, i64)>> {
     let carried = query!(
-        "UPDATE classes c SET held_by = held.held_by, hold_reason = held.hold_reason,
+        "UPDATE classes c SET held_by = held.held_by, hold_reason = held.hold_reason, hold_is_shared = held.hold_is_shared,
              hold_from = nullif(coalesce(held.hold_from, held.id), c.id)
          FROM unnest($1::bigint[], $2::bigint[]) AS moves (old, new) JOIN classes held ON held.id = old
          WHERE c.id = new AND c.held_by IS NULL AND held.held_by IS NOT NULL
@@ -82,7 +82,15 @@ pub async fn carry_holds(db: &mut PgConnection, moves: &[Move]) -> Result<Vec<(i
 }
 
 /// A hold that now stands for more than one class outlasts the undoing of any merge.
+/// One that stands for more than one person takes an approver to release.
 pub async fn pool_holds(db: &mut PgConnection, moves: &[Move]) -> Result<()> {
+    query!(
+        "UPDATE classes c SET hold_is_shared = true
+         FROM unnest($1::bigint[], $2::bigint[]) AS moves (old, new) JOIN classes held ON held.id = old
+         WHERE c.id = new AND held.held_by IS NOT NULL AND (c.held_by <> held.held_by OR held.hold_is_shared)",
+        &column(moves, |one| one.from),
+        &column(moves, |one| one.to),
+    ).execute(&mut *db).await?;
     query!(
         "UPDATE classes c SET hold_from = NULL
          FROM unnest($1::bigint[], $2::bigint[]) AS moves (old, new) JOIN classes held ON held.id = old

@@ -17,7 +17,8 @@ pub async fn start(db: &mut PgConnection, queue: i32) -> Result<Regrouping> {
     let total = size_of(db, queue).await?;
     query!(
         "INSERT INTO regroupings (queue_id, total, reached) VALUES ($1, $2, (SELECT coalesce(max(id), 0) + 1 FROM messages))
-         ON CONFLICT (queue_id) DO UPDATE SET total = $2, reached = excluded.reached, done = 0, moved = 0, finished_at = NULL",
+         ON CONFLICT (queue_id) DO UPDATE SET total = $2, reached = excluded.reached, done = 0, moved = 0, finished_at = NULL,
+             may_mask_more = true",
         queue, total,
     ).execute(db).await?;
     Ok(Regrouping {
@@ -68,12 +69,11 @@ pub async fn advance(db: &mut PgConnection, queue: i32, read: &[i64], moved: i64
     Ok(())
 }
 
-pub async fn finish(db: &mut PgConnection, queue: i32) -> Result<()> {
-    query!(
-        "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1",
+/// Gives whether it may have hidden what was on show before.
+pub async fn finish(db: &mut PgConnection, queue: i32) -> Result<bool> {
+    let finished = query_scalar!(
+        "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1 RETURNING may_mask_more",
         queue
-    )
-    .execute(db)
-    .await?;
-    Ok(())
+    );
+    Ok(finished.fetch_one(db).await?)
 }

@@ -15,11 +15,21 @@ pub struct Cautions<'a> {
     stale_seconds: f64,
     classes: HashMap<i64, ClassSigns>,
     keys: BTreeSet<i64>,
+    /// Of each FIFO group, the last message that the plan sends with nothing left ahead of it.
+    heads: HashMap<Vec<u8>, i64>,
     counts: BTreeMap<Caution, i64>,
 }
 
+/// What only a message's route tells.
+#[derive(Clone, Copy)]
+pub struct OnItsWay {
+    pub ordered: bool,
+    pub filtered: bool,
+}
+
 impl<'a> Cautions<'a> {
-    pub fn new(request: &'a ReplayRequest, settings: &QueueSettings) -> Self {
+    /// `keys` are those of the messages in other unfinished replays.
+    pub fn new(request: &'a ReplayRequest, settings: &QueueSettings, keys: BTreeSet<i64>) -> Self {
         let stale_seconds = settings
             .stale_after
             .map_or(f64::INFINITY, |age| age.as_secs_f64());
@@ -27,7 +37,8 @@ impl<'a> Cautions<'a> {
             request,
             stale_seconds,
             classes: HashMap::new(),
-            keys: BTreeSet::new(),
+            keys,
+            heads: HashMap::new(),
             counts: BTreeMap::new(),
         }
     }
@@ -50,9 +61,15 @@ impl<'a> Cautions<'a> {
         Ok(())
     }
 
-    /// Counts a message's cautions. One that is left out counts only under the first reason for that.
-    pub fn leaves_out(&mut self, candidate: &Candidate, ordered: bool) -> bool {
+    /// Counts a message's cautions, in the order of arrival. One that is left out counts only under the first reason for that.
+    pub fn leaves_out(&mut self, candidate: &Candidate, way: OnItsWay) -> bool {
         let class = &self.classes[&candidate.class_id];
+        let group = candidate.group_digest.as_ref().filter(|_| way.ordered);
+        let is_behind = group.is_some_and(|group| {
+            candidate
+                .ahead
+                .is_some_and(|ahead| self.heads.get(group) != Some(&ahead))
+        });
         let applies = |caution: &Caution| match caution {
             Caution::Stale => candidate.age_seconds > self.stale_seconds,
             Caution::ReplayedBefore => candidate.returns > 0,
@@ -62,18 +79,26 @@ impl<'a> Cautions<'a> {
             // An edit is itself a fix.
             Caution::Permanent => class.permanent && !class.replayed_since && !candidate.edited,
             Caution::StillFailing => class.still_failing,
-            Caution::OrderChanges => ordered,
+            Caution::OrderChanges => way.ordered,
             Caution::Unchecked => candidate.unchecked,
             Caution::Vanished => candidate.vanished,
+            Caution::BehindGroup => is_behind,
+            Caution::Restored => candidate.restored,
+            Caution::Filtered => way.filtered,
         };
         let mut found: Vec<_> = Caution::ALL.iter().copied().filter(applies).collect();
         let unwanted = found
             .iter()
             .copied()
-            .find(|caution| self.request.leave_out.contains(caution));
-        match unwanted {
-            Some(caution) => found = vec![caution],
-            None => self.keys.extend(candidate.keys_hash),
+            .find(|&caution| self.request.leaves_out(caution));
+        if let Some(caution) = unwanted {
+            found = vec![caution];
+        } else {
+            self.keys.extend(candidate.keys_hash);
+            let head = group
+                .filter(|_| !is_behind)
+                .map(|group| (group.clone(), candidate.id));
+            self.heads.extend(head);
         }
         found
             .into_iter()
@@ -85,7 +110,7 @@ impl<'a> Cautions<'a> {
         let warning = |(caution, messages)| Warning {
             caution,
             messages,
-            left_out: self.request.leave_out.contains(&caution),
+            left_out: self.request.leaves_out(caution),
         };
         self.counts.into_iter().map(warning).collect()
     }

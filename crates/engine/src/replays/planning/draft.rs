@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use nixie_domain::{
-    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState,
-    Omission, Plan, Problem, Rehearsal, Remark, ReplayRequest, SendMode,
+    Action, Actor, Caution, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId,
+    MessageState, Omission, Plan, Problem, Rehearsal, Remark, ReplayId, ReplayRequest, SendMode,
 };
 
 use super::{
-    cautions::Cautions,
+    cautions::{Cautions, OnItsWay},
     edits::Editor,
     routing::{Route, Router},
     spread::Spread,
@@ -53,11 +53,12 @@ pub struct Entry {
 }
 
 impl Engine {
-    /// With `new_edits`, edited letters are stored, and their ids put there.
+    /// A plan that `revises` another takes that one's messages. With `new_edits`, edited letters are stored, and their ids put there.
     pub(super) async fn draft(
         &self,
         actor: &Actor,
         request: &ReplayRequest,
+        revises: Option<ReplayId>,
         new_edits: Option<&mut Vec<i64>>,
     ) -> Result<Draft> {
         request.check_settings()?;
@@ -65,7 +66,7 @@ impl Engine {
             &mut *self.db.read().await?,
             actor,
             &request.selection,
-            MessageState::Parked,
+            revises.map_or(MessageState::Parked, |_| MessageState::Reserved),
         )
         .await?;
         self.authorize_in(actor, Action::RequestReplay, &picked)
@@ -73,8 +74,9 @@ impl Engine {
         let mut tx = self.db.read().await?;
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
         let engine = self.for_queue(&mut tx, picked.queue).await?;
-        let masked = grouping::pointers_of(&mut tx, picked.queue).await?.masked;
-        if let Some(list) = request.already_applied {
+        let pointers = grouping::pointers_of(&mut tx, picked.queue).await?;
+        let keys_under_way = candidates::keys_under_way(&mut tx, picked.queue, revises).await?;
+        for &list in &request.already_applied {
             key_lists::check_is_for(&mut tx, actor, list, picked.queue).await?;
         }
         drop(tx);
@@ -89,10 +91,13 @@ impl Engine {
             request,
             plan.send,
             picked.ids.len(),
-            masked,
+            pointers,
             new_edits,
         )?;
-        let (mut cautions, mut spread) = (Cautions::new(request, &settings), Spread::default());
+        let (mut cautions, mut spread) = (
+            Cautions::new(request, &settings, keys_under_way),
+            Spread::default(),
+        );
         let mut entries = Vec::with_capacity(picked.ids.len());
         let (mut edits, mut classes, mut left_out) =
             (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
@@ -104,7 +109,7 @@ impl Engine {
         }) {
             let mut tx = self.db.read().await?;
             let mut chunk =
-                candidates::load(&mut tx, chunk, plan.send, request.already_applied).await?;
+                candidates::load(&mut tx, chunk, plan.send, &request.already_applied).await?;
             cautions.learn_classes(&mut tx, &chunk).await?;
             drop(tx);
             editor.edit(&mut chunk).await?;
@@ -134,7 +139,10 @@ impl Engine {
                     }
                 };
                 let ordered = route.destination.fifo || settings.url.ends_with(".fifo");
-                if cautions.leaves_out(&candidate, ordered) {
+                let filtered = editor
+                    .edited(&candidate)
+                    .is_some_and(|edited| route.filters_out(edited));
+                if cautions.leaves_out(&candidate, OnItsWay { ordered, filtered }) {
                     continue;
                 }
                 editor.count(&candidate);
@@ -144,6 +152,7 @@ impl Engine {
                 for text in own
                     .map(|remark| remark.words())
                     .chain(is_diverted.then_some(DIVERTED))
+                    .chain(route.remarks())
                 {
                     *remarks.entry(text).or_default() += 1;
                 }
@@ -175,20 +184,8 @@ impl Engine {
         plan.rehearsal = engine
             .rehearsal(request, &settings, &plan, &entries)
             .await?;
-        if plan.native && plan.destinations.len() > 1 && router.needed_settings() {
-            let why = "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.";
-            return Err(Problem::invalid(why).into());
-        }
-        let moved_anyway = plan
-            .left_out
-            .iter()
-            .find(|out| plan.native && out.why != Omission::NotInSqs);
-        if let Some(out) = moved_anyway {
-            return Err(Problem::Invalid(format!(
-                "AWS can leave nothing out, and Nixie would have to. {}",
-                out.words()
-            ))
-            .into());
+        if plan.native {
+            check_native(&plan, &router).await?;
         }
         let (edit, editable, differences) = editor.finish();
         Ok(Draft {
@@ -234,6 +231,7 @@ impl Engine {
         let Route {
             mut destination,
             watch_seconds,
+            ..
         } = Route::to_queue(&queue);
         destination.messages = copies.min(
             entries
@@ -268,10 +266,33 @@ impl Engine {
     }
 }
 
+async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {
+    let omitted = plan
+        .left_out
+        .iter()
+        .filter(|out| out.why != Omission::NotInSqs);
+    let unwanted = plan.warnings.iter().filter(|warning| warning.left_out);
+    let mut moved_anyway = omitted
+        .map(LeftOut::words)
+        .chain(unwanted.map(|warning| warning.words()));
+    let why = if plan.destinations.len() > 1 && router.needed_settings() {
+        "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.".into()
+    } else if let Some(words) = moved_anyway.next() {
+        format!("AWS can leave nothing out, and Nixie would have to. {words}")
+    } else if !router.has_a_source().await? {
+        "AWS redrives only a queue that another queue's redrive policy points at, and Nixie sees none. Use a staged replay.".into()
+    } else {
+        return Ok(());
+    };
+    Err(Problem::Invalid(why).into())
+}
+
 /// What the request leaves open comes from the queue's policy.
 fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
     let policy = settings.policy;
-    let rate_per_second = request.rate_per_second.unwrap_or(policy.default_rate());
+    let rate_per_second = request
+        .rate_per_second
+        .unwrap_or(policy.default_rate(settings.capacity));
     Plan {
         send: if request.native {
             SendMode::Verbatim
@@ -282,8 +303,14 @@ fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
         observe_seconds: request
             .observe_seconds
             .unwrap_or(policy.min_observe_seconds),
+        least_seconds: Some(
+            request
+                .observe_seconds
+                .unwrap_or(policy.min_observe_seconds),
+        ),
+        keeps_order: !request.include.contains(&Caution::BehindGroup),
         rate_per_second: if request.native {
-            rate_per_second.floor().max(1.0)
+            rate_per_second.floor().clamp(1.0, 500.0)
         } else {
             rate_per_second
         },

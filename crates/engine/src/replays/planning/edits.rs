@@ -3,7 +3,7 @@
 use std::{borrow::Cow, time::Duration};
 
 use nixie_domain::{Difference, Edit, MessageId, Problem, ReplayRequest, SendMode, indent_json};
-use nixie_letters::{Letter, Patch, mask_for};
+use nixie_letters::{Letter, Patch, Pointers, mask_for};
 
 use crate::{
     Engine, Keyring, Result,
@@ -31,8 +31,8 @@ fn lay_out(text: Cow<str>) -> String {
 }
 
 /// Each side is masked for its own secrets and the other's, since an edit can move one.
-pub fn difference(message: i64, letters: &[Letter], masked: &[String]) -> Difference {
-    let [one, other] = [0, 1].map(|side| mask_for(&letters[side], masked));
+pub fn difference(message: i64, letters: &[Letter], pointers: &Pointers) -> Difference {
+    let [one, other] = [0, 1].map(|side| mask_for(&letters[side], pointers));
     let [before, after] = [0, 1].map(|side| lay_out(other.text(&one.text(&letters[side].body))));
     let diff = similar::TextDiff::configure()
         .timeout(Duration::from_millis(200))
@@ -53,8 +53,7 @@ pub struct Editor<'a> {
     send: SendMode,
     change: Option<Change<'a>>,
     alone: bool,
-    /// The queue's pointers to secrets.
-    masked: Vec<String>,
+    pointers: Pointers,
     new_edits: Option<&'a mut Vec<i64>>,
     /// Of the chunk in hand, until it is known which of its messages are sent.
     pending: Vec<(i64, [Letter; 2])>,
@@ -69,7 +68,7 @@ impl<'a> Editor<'a> {
         request: &'a ReplayRequest,
         send: SendMode,
         selected: usize,
-        masked: Vec<String>,
+        pointers: Pointers,
         new_edits: Option<&'a mut Vec<i64>>,
     ) -> Result<Self> {
         let change = match (&request.patch, &request.body) {
@@ -90,7 +89,7 @@ impl<'a> Editor<'a> {
             send,
             change,
             alone: selected == 1,
-            masked,
+            pointers,
             new_edits,
             pending: vec![],
             edited: 0,
@@ -116,7 +115,7 @@ impl<'a> Editor<'a> {
             let Some(letter) = content(keys, stored, self.send)? else {
                 continue;
             };
-            let mask = mask_for(&letter, &self.masked);
+            let mask = mask_for(&letter, &self.pointers);
             self.editable = self
                 .alone
                 .then(|| nixie_letters::editable(&letter.body, &mask));
@@ -139,9 +138,8 @@ impl<'a> Editor<'a> {
                             NewEdit::new(keys, candidate.id, &edited),
                             &mut candidate.edit_id,
                         ));
-                    } else if self.differences.len() < DIFFERENCES_SHOWN {
-                        self.pending.push((candidate.id, [letter, edited]));
                     }
+                    self.pending.push((candidate.id, [letter, edited]));
                 }
                 Err(why) => {
                     candidate.edit_failure = Some(format!("Message {}: {why}", candidate.id))
@@ -158,6 +156,12 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
+    /// The letter that a message of the chunk in hand has just been edited into.
+    pub fn edited(&self, candidate: &Candidate) -> Option<&Letter> {
+        let (_, [_, edited]) = self.pending.iter().find(|(id, _)| *id == candidate.id)?;
+        Some(edited)
+    }
+
     /// Takes note of a message that will be sent.
     pub fn count(&mut self, candidate: &Candidate) {
         self.edited += i64::from(candidate.edited);
@@ -165,9 +169,9 @@ impl<'a> Editor<'a> {
             .pending
             .iter()
             .find(|(id, _)| *id == candidate.id)
-            .filter(|_| self.differences.len() < DIFFERENCES_SHOWN);
+            .filter(|_| self.new_edits.is_none() && self.differences.len() < DIFFERENCES_SHOWN);
         self.differences
-            .extend(change.map(|(id, letters)| difference(*id, letters, &self.masked)));
+            .extend(change.map(|(id, letters)| difference(*id, letters, &self.pointers)));
     }
 
     pub fn finish(self) -> (Option<Edit>, Option<String>, Vec<Difference>) {
@@ -183,7 +187,7 @@ impl<'a> Editor<'a> {
             .chain(steps.iter().map(|step| crate::text::storable(step)))
             .collect();
         (
-            (!steps.is_empty()).then_some(Edit {
+            (self.edited > 0).then_some(Edit {
                 steps,
                 messages: self.edited,
             }),

@@ -2,38 +2,50 @@
 
 mod cautions;
 mod draft;
+mod earlier;
 mod edits;
+mod revising;
 mod routing;
 mod spread;
 
 use nixie_domain::{
-    Action, Actor, Caution, Control, Deed, Preview, Problem, Replay, ReplayId, ReplayRequest,
-    ReplayState, Selection, count, number,
+    Action, Actor, Deed, Plan, Preview, Problem, Replay, ReplayId, ReplayRequest, ReplayState,
+    Selection, count, number,
 };
-use nixie_letters::Letter;
 
 pub use self::routing::Route;
 pub(super) use self::{
     draft::{Draft, Entry},
     edits::{content, difference},
+    routing::max_receives,
 };
 use super::{
-    store::{self, plans, redrives, views},
+    store::{self, plans, redrives, runs, views},
     subject,
 };
 use crate::{Engine, Result, accounts, audit, aws::queue_name, queues, text};
+
+/// Where a request comes from.
+struct Lineage {
+    /// The pending request that it replaces, with that one's plan.
+    revises: Option<(ReplayId, Plan)>,
+    /// Whoever wrote what it takes over.
+    authors: Vec<i64>,
+}
 
 impl Engine {
     pub async fn preview_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
         self.db
             .authorize(actor, Action::RequestReplay, "replays")
             .await?;
-        let draft = self.draft(actor, request, None).await?;
+        let (request, authors) = self.in_full(actor, request).await?;
+        let draft = self.draft(actor, &request, None, None).await?;
         let settings = &draft.settings;
         let mut tx = self.db.read().await?;
         let mut approvers =
             accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
-        approvers.retain(|name| *name != actor.name);
+        let authors = views::names(&mut tx, &authors).await?;
+        approvers.retain(|name| *name != actor.name && !authors.contains(name));
         Ok(Preview {
             queue: settings.name.clone(),
             classes: views::class_shares(&mut tx, &draft.classes).await?,
@@ -60,6 +72,24 @@ impl Engine {
         self.db
             .authorize(actor, Action::RequestReplay, "replays")
             .await?;
+        let (request, authors) = self.in_full(actor, request).await?;
+        self.make_request(
+            actor,
+            &request,
+            Lineage {
+                revises: None,
+                authors,
+            },
+        )
+        .await
+    }
+
+    async fn make_request(
+        &self,
+        actor: &Actor,
+        request: &ReplayRequest,
+        lineage: Lineage,
+    ) -> Result<Replay> {
         let reason = text::required("reason", &request.reason)?;
         if !request.cause_fixed || !request.consumer_idempotent {
             let why = "A replay needs your word that the cause is fixed (cause_fixed) and that the consumer is \
@@ -67,8 +97,12 @@ impl Engine {
             return Err(Problem::invalid(why).into());
         }
         let mut new_edits = vec![];
-        let replay = match self.draft(actor, request, Some(&mut new_edits)).await {
-            Ok(draft) => self.freeze(actor, request, draft, &reason).await,
+        let revises = lineage.revises.as_ref().map(|(id, _)| *id);
+        let replay = match self
+            .draft(actor, request, revises, Some(&mut new_edits))
+            .await
+        {
+            Ok(draft) => self.freeze(actor, request, draft, lineage, &reason).await,
             Err(error) => Err(error),
         };
         if replay.is_err() && !new_edits.is_empty() {
@@ -81,7 +115,8 @@ impl Engine {
         &self,
         actor: &Actor,
         request: &ReplayRequest,
-        draft: Draft,
+        mut draft: Draft,
+        lineage: Lineage,
         reason: &str,
     ) -> Result<Replay> {
         if draft.entries.is_empty() {
@@ -119,6 +154,16 @@ impl Engine {
 
         let mut tx = self.db.write().await?;
         queues::lock(&mut tx, draft.queue).await?;
+        let mut replaced = None;
+        if let Some((old, plan)) = &lineage.revises {
+            let mut run = runs::lock(&mut tx, *old).await?;
+            run.check_can_be_revised(&mut tx, actor).await?;
+            let status = format!("Revised by {}, to leave more out.", actor.name);
+            run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
+                .await?;
+            revising::keep_omissions(&mut draft.plan, plan);
+            replaced = Some(*old);
+        }
         let id = plans::insert(
             &mut tx,
             &draft,
@@ -132,77 +177,41 @@ impl Engine {
         {
             return Err(Problem::Conflict(obstacle).into());
         }
+        let earlier_authors = plans::set_lineage(&mut tx, id, replaced, &lineage.authors).await?;
         let digest = plans::digest(&mut tx, id).await?;
+        // Sealed, it would be out of an erasure's reach, and both are known otherwise.
         let asked = ReplayRequest {
             selection: Selection::default(),
+            reason: String::new(),
             ..request.clone()
         };
-        let asked = Letter {
-            body: serde_json::to_string(&asked).expect("a request encodes"),
-            ..Letter::default()
-        };
-        plans::seal(&mut tx, id, &digest, &self.keys.seal(&subject(id), &asked)).await?;
+        plans::seal(
+            &mut tx,
+            id,
+            &digest,
+            &earlier::seal(&self.keys, &subject(id), &asked),
+        )
+        .await?;
+        if let Some(old) = replaced {
+            audit::record(
+                &mut tx,
+                actor,
+                Deed::Revise { into: id },
+                &subject(old),
+                None,
+            )
+            .await?;
+        }
         let deed = Deed::Request {
             queue: draft.settings.name.clone(),
             messages: draft.plan.total(),
             digest,
             plan_digest: audit::plan_digest(&mut tx, id).await?,
+            earlier_authors,
         };
         audit::record(&mut tx, actor, deed, &subject(id), Some(reason)).await?;
         let replay = views::replay(&mut tx, id).await?;
         tx.commit().await?;
         Ok(replay)
-    }
-
-    /// A changed plan is a new plan: this cancels a pending request, and asks again without some of its messages.
-    pub async fn revise_replay(
-        &self,
-        actor: &Actor,
-        id: ReplayId,
-        leave_out: Caution,
-    ) -> Result<Replay> {
-        self.db
-            .authorize(actor, Action::RequestReplay, &subject(id))
-            .await?;
-        let (mut tx, mut run) = self
-            .decide(actor, id, |own| Control::Cancel.action(own))
-            .await?;
-        let warning = run
-            .plan
-            .warnings
-            .iter()
-            .find(|warning| warning.caution == leave_out && !warning.left_out);
-        let asked = plans::request(&mut tx, id)
-            .await?
-            .filter(|_| run.state == ReplayState::Pending && !run.plan.native);
-        let why = match (asked, warning) {
-            (None, _) => {
-                "Only a request for a staged replay that still waits for approval can be revised."
-            }
-            (_, None) => "This plan has no such warning.",
-            (_, Some(warning)) if warning.messages == run.plan.total() => {
-                "That would leave nothing. Cancel the replay instead."
-            }
-            (Some(asked), _) => {
-                let mut request: ReplayRequest = serde_json::from_str(&self.keys.open(asked)?.body)
-                    .map_err(|_| Problem::Internal)?;
-                request.selection.replay = Some(id);
-                request.leave_out.push(leave_out);
-                let status = format!(
-                    "Cancelled by {}, to ask again with fewer messages.",
-                    actor.name
-                );
-                run.cancel(&mut tx, actor, &status, Some(&status)).await?;
-                tx.commit().await?;
-                let failed = |error| {
-                    let why = Problem::from(error);
-                    Problem::Conflict(format!(
-                        "Replay {id} is cancelled and its messages are parked, but the new request failed. {why}"
-                    ))
-                };
-                return Ok(self.request_replay(actor, &request).await.map_err(failed)?);
-            }
-        };
-        Err(Problem::Conflict(why.into()).into())
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use nixie_domain::{Destination, Problem, ReplayRequest};
-use nixie_letters::Remark;
+use nixie_domain::{Destination, Problem, ReplayRequest, time_to_fail};
+use nixie_letters::{Letter, Remark, passes_filters};
 
 use crate::{
     Aws, QueueSettings, Result,
-    aws::{MAX_EVENT_BYTES, QueueFacts, function_name, queue_name},
+    aws::{Consumer, MAX_EVENT_BYTES, QueueFacts, function_name, queue_name},
     replays::store::candidates::Candidate,
 };
 
@@ -18,12 +18,18 @@ pub struct Route {
     pub destination: Destination,
     /// Long enough for a message to fail every receive and be moved, and a margin.
     pub watch_seconds: i64,
+    /// The queue's Lambda mappings, as far as Nixie may see them.
+    mappings: Vec<Consumer>,
+    dead_letter_arn: Option<String>,
+}
+
+pub fn max_receives(queue: &QueueFacts) -> i64 {
+    queue.max_receive_count.unwrap_or(USUAL_RECEIVE_COUNT)
 }
 
 impl Route {
     pub fn to_queue(queue: &QueueFacts) -> Self {
-        let to_fail =
-            queue.visibility_seconds * queue.max_receive_count.unwrap_or(USUAL_RECEIVE_COUNT);
+        let to_fail = time_to_fail(queue.visibility_seconds, max_receives(queue), None);
         let destination = Destination {
             name: queue_name(&queue.url).into(),
             url: queue.url.clone(),
@@ -35,8 +41,31 @@ impl Route {
         };
         Self {
             destination,
-            watch_seconds: queue.delay_seconds + to_fail + (to_fail / 2).clamp(5, 60),
+            watch_seconds: queue.delay_seconds + to_fail as i64,
+            mappings: vec![],
+            dead_letter_arn: queue.dead_letter_arn.clone(),
         }
+    }
+
+    pub fn remarks(&self) -> impl Iterator<Item = &'static str> {
+        let is_off =
+            !self.mappings.is_empty() && self.mappings.iter().all(|mapping| !mapping.enabled);
+        let filters = self
+            .mappings
+            .iter()
+            .any(|mapping| !mapping.filters.is_empty());
+        let remarks = [
+            is_off.then_some("The destination's Lambda mapping is disabled, so they wait in the queue until someone enables it."),
+            filters.then_some("The destination's Lambda mapping has a filter, and deletes a message that misses it unhandled. That looks like a success."),
+        ];
+        remarks.into_iter().flatten()
+    }
+
+    /// Whichever mapping takes the message decides.
+    pub fn filters_out(&self, letter: &Letter) -> bool {
+        self.mappings
+            .iter()
+            .any(|mapping| passes_filters(&mapping.filters, letter) == Some(false))
     }
 
     /// A function answers at once, so there is nothing to watch for.
@@ -53,6 +82,8 @@ impl Route {
         Self {
             destination,
             watch_seconds: 0,
+            mappings: vec![],
+            dead_letter_arn: None,
         }
     }
 }
@@ -137,6 +168,17 @@ impl<'a> Router<'a> {
         Ok(self.routes[&way].as_ref())
     }
 
+    /// AWS redrives only a queue that is some other queue's redrive target.
+    pub async fn has_a_source(&self) -> Result<bool> {
+        let own = Some(self.aws.facts(&self.settings.url).await?.arn);
+        Ok(self
+            .routes
+            .values()
+            .flatten()
+            .any(|route| route.dead_letter_arn == own)
+            || !self.aws.sources_of(&self.settings.url).await?.is_empty())
+    }
+
     /// Whether any message went by the config, for want of a source of its own.
     pub fn needed_settings(&self) -> bool {
         self.routes.keys().any(|way| !matches!(way, Way::Source(_)))
@@ -207,6 +249,13 @@ impl<'a> Router<'a> {
                 sources.pop().filter(|_| sources.is_empty())
             }
         };
-        Ok(queue.as_ref().map(Route::to_queue))
+        let Some(queue) = queue else {
+            return Ok(None);
+        };
+        Ok(Some(Route {
+            // Most consumers are no function, and Nixie need not be allowed to ask.
+            mappings: self.aws.consumers_of(&queue.arn).await.unwrap_or_default(),
+            ..Route::to_queue(&queue)
+        }))
     }
 }

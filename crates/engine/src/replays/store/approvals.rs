@@ -43,12 +43,12 @@ pub async fn make_void(
 pub async fn use_up(db: &mut PgConnection, run: &Run) -> Result<bool> {
     let enough = query_scalar!(
         r#"WITH given AS (SELECT approver_id FROM approvals WHERE replay_id = $1 AND state = 'given' FOR UPDATE),
-               verdict AS (SELECT count(*) >= $2 OR bool_or(approver_id = $3) IS TRUE AS enough FROM given),
+               verdict AS (SELECT count(*) >= $2 OR bool_or(approver_id = ANY($3)) IS TRUE AS enough FROM given),
                used AS (UPDATE approvals SET state = 'used' WHERE replay_id = $1 AND state = 'given' AND (TABLE verdict))
            SELECT enough AS "enough!" FROM verdict"#,
         run.id.0,
         i64::from(run.plan.approvers),
-        run.requester.0,
+        &run.authors,
     );
     Ok(enough.fetch_one(db).await?)
 }

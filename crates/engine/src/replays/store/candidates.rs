@@ -1,8 +1,11 @@
 //! What planning needs to know about messages, without their bytes.
 
-use nixie_domain::{KeyListId, SendMode};
+use std::collections::BTreeSet;
+
+use futures::TryStreamExt;
+use nixie_domain::{KeyListId, ReplayId, SendMode};
 use nixie_letters::Remark;
-use sqlx::{PgConnection, query_as};
+use sqlx::{PgConnection, query_as, query_scalar};
 
 use crate::Result;
 
@@ -14,6 +17,10 @@ pub struct Candidate {
     pub remarks: Vec<String>,
     pub source_arn: Option<String>,
     pub group_digest: Option<Vec<u8>>,
+    /// The nearest earlier message of its group that has yet to be sent or discarded.
+    pub ahead: Option<i64>,
+    /// Whether a restore may have forgotten that it was sent.
+    pub restored: bool,
     /// None if there is nothing to send.
     pub size: Option<i32>,
     pub age_seconds: f64,
@@ -49,16 +56,23 @@ pub async fn load(
     db: &mut PgConnection,
     ids: &[i64],
     send: SendMode,
-    applied: Option<KeyListId>,
+    applied: &[KeyListId],
 ) -> Result<Vec<Candidate>> {
     let candidates = query_as!(
         Candidate,
         r#"SELECT m.id, m.class_id, a.claimed_destination, a.remarks, a.source_arn, a.group_digest, m.returns,
                CASE WHEN $3 AND e.id IS NOT NULL THEN e.size WHEN $2 THEN a.verbatim_size ELSE a.original_size END AS size,
                date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
-               jsonb_hash_extended(nullif(a.business_keys, '[]'), 0) AS keys_hash,
-               c.held_by IS NOT NULL AS "held!", coalesce(is_listed(m.id, $4), false) AS "applied!",
-               $4 IS NOT NULL AND key_at(a.business_keys, (SELECT pointer FROM key_lists WHERE id = $4)) IS NULL AS "unchecked!",
+               keys_hash(a.business_keys, a.hidden_keys),
+               CASE WHEN m.group_digest IS NOT NULL THEN ahead_in_group(m, '{parked,reserved,in_doubt}') END AS ahead,
+               q.restored_at IS NOT NULL AND may_have_been_sent(m, q.restored_at) AS "restored!",
+               c.held_by IS NOT NULL AS "held!", 
+               cardinality($4::bigint[]) > 0 AND EXISTS (
+                   SELECT FROM key_lists l WHERE l.id = ANY($4) AND listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) IS NOT NULL
+               ) AS "applied!",
+               cardinality($4) > 0 AND EXISTS (
+                   SELECT FROM key_lists l WHERE l.id = ANY($4) AND NOT can_be_checked(a.business_keys, a.hidden_keys, l)
+               ) AS "unchecked!",
                q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!", q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",
                e.id IS NOT NULL AS "edited_before!", $3 AND e.id IS NOT NULL AS "edited!",
                CASE WHEN $3 THEN e.id END AS edit_id, NULL::text AS edit_failure
@@ -70,9 +84,30 @@ pub async fn load(
         ids,
         send == SendMode::Verbatim,
         send == SendMode::Edited,
-        applied.map(|list| list.0),
+        &Vec::from_iter(applied.iter().map(|list| list.0)),
     );
     Ok(candidates.fetch_all(db).await?)
+}
+
+/// Of the messages that the queue's other unfinished replays have sent, or are to send.
+pub async fn keys_under_way(
+    db: &mut PgConnection,
+    queue: i32,
+    except: Option<ReplayId>,
+) -> Result<BTreeSet<i64>> {
+    let keys = query_scalar!(
+        "SELECT keys_hash(a.business_keys, a.hidden_keys)
+         FROM replays r JOIN sends s ON s.replay_id = r.id JOIN arrivals a ON a.id = s.message_id
+         WHERE r.state IN ('pending', 'running', 'paused', 'halted') AND r.queue_id = $1 AND r.id IS DISTINCT FROM $2
+           AND s.stage > 0 AND s.state IN ('waiting', 'sending', 'sent', 'in_doubt')",
+        queue,
+        except.map(|id| id.0),
+    );
+    Ok(keys
+        .fetch(db)
+        .try_filter_map(|hash| std::future::ready(Ok(hash)))
+        .try_collect()
+        .await?)
 }
 
 pub struct ClassSigns {

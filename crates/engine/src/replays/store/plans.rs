@@ -136,6 +136,29 @@ async fn add_sends(
     Ok(())
 }
 
+/// Also takes in whoever wrote a stored edit that the replay sends again. Gives the names of all but its requester.
+pub async fn set_lineage(
+    db: &mut PgConnection,
+    id: ReplayId,
+    revises: Option<ReplayId>,
+    authors: &[i64],
+) -> Result<Vec<String>> {
+    let names = query_scalar!(
+        r#"UPDATE replays r SET revises = $2, earlier_authors = $3::bigint[] || ARRAY(
+               SELECT unnest(authors_of(editing)) FROM replays editing WHERE r.plan ->> 'send' = 'edited' AND id <> $1 AND id IN (
+                   SELECT first.replay_id FROM sends own, LATERAL (
+                       SELECT replay_id FROM sends WHERE message_id = own.message_id AND edit_id IS NOT NULL AND state = 'returned'
+                   ) first WHERE own.replay_id = $1 AND own.edit_id IS NOT NULL
+               ) EXCEPT SELECT unnest($3)
+           ) WHERE id = $1
+           RETURNING ARRAY(SELECT name FROM accounts WHERE id = ANY(earlier_authors) AND id <> requester_id ORDER BY name) AS "names!""#,
+        id.0,
+        revises.map(|id| id.0),
+        authors,
+    );
+    Ok(names.fetch_one(db).await?)
+}
+
 /// Computed from what is stored, so that an approval can check that it still is what was requested.
 pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
     let replay = query!(

@@ -127,7 +127,8 @@ pub async fn set_moved(db: &mut PgConnection, id: ReplayId, moved: i64) -> Resul
     Ok(())
 }
 
-/// What is still in SQS waits again. What has left it was sent, if AWS moved at least that many.
+/// What is still in SQS waits again. What has left it was sent, unless that is far more than AWS's
+/// approximate count, since someone else has then taken some.
 pub async fn conclude(db: &mut PgConnection, id: ReplayId, moved: Option<i64>) -> Result<()> {
     query!(
         "WITH found AS (
@@ -136,7 +137,7 @@ pub async fn conclude(db: &mut PgConnection, id: ReplayId, moved: Option<i64>) -
          ), judged AS (
              SELECT message_id, CASE
                  WHEN copy = 'present' OR $2::bigint IS NULL THEN 'waiting'
-                 WHEN copy = 'vanished' AND count(*) FILTER (WHERE copy = 'vanished') OVER () <= $2 THEN 'sent'
+                 WHEN copy = 'vanished' AND $2 > 0 AND count(*) FILTER (WHERE copy = 'vanished') OVER () <= $2 + greatest(10, $2 / 10) THEN 'sent'
                  ELSE 'in_doubt'
              END::send_state AS state FROM found
          )

@@ -2,19 +2,30 @@
 
 use std::time::Duration;
 
-use nixie_domain::{AccountId, ClassId, Plan, REHEARSAL, ReplayId, ReplayState, Stage, Verdict};
-use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use nixie_domain::{ClassId, Plan, REHEARSAL, ReplayId, ReplayState, Stage, Verdict};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::OffsetDateTime;
 
 use super::{Lease, plans, views};
 use crate::{Error, Result, queues};
 
+/// What can keep many replays waiting until an approver lifts it.
+#[derive(Clone, Copy, Debug, PartialEq, sqlx::Type)]
+#[sqlx(type_name = "standstill", rename_all = "snake_case")]
+pub enum Standstill {
+    PauseAll,
+    Restore,
+}
+
 /// A replay that this transaction has locked.
 pub struct Run {
     pub id: ReplayId,
     pub queue_id: i32,
-    pub requester: AccountId,
+    pub authors: Vec<i64>,
     pub state: ReplayState,
+    pub waits_for: Option<Standstill>,
+    /// Whether the destinations of the stage in hand were looked at before its first send.
+    pub has_looked: bool,
     /// Whether a worker has used its approvals.
     pub started: bool,
     pub plan: Plan,
@@ -37,9 +48,10 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
     queues::lock(db, queue.ok_or_else(|| id.not_found())?).await?;
     let row = query!(
         r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
-               requester_id, rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!",
-               EXISTS (SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!"
-           FROM replays WHERE id = $1 FOR NO KEY UPDATE"#,
+               authors_of(r) AS "authors!", waits_for AS "waits_for: Standstill", rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!",
+               EXISTS (SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!",
+               (SELECT progress IS NOT NULL FROM stages WHERE replay_id = $1 AND number = r.stage) AS "has_looked!"
+           FROM replays r WHERE id = $1 FOR NO KEY UPDATE"#,
         id.0,
     )
     .fetch_one(db)
@@ -47,7 +59,9 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
     Ok(Run {
         id,
         queue_id: row.queue_id,
-        requester: AccountId(row.requester_id),
+        authors: row.authors,
+        waits_for: row.waits_for,
+        has_looked: row.has_looked,
         rate: row.rate,
         redrive_since: row.redrive_since,
         redrive_moved: row.redrive_moved,
@@ -78,7 +92,7 @@ pub async fn set_state(
     status: Option<&str>,
 ) -> Result<()> {
     query!(
-        "UPDATE replays SET state = $2, status = $3, doubts = 0, request_key_id = NULL, request = NULL,
+        "UPDATE replays SET state = $2, status = $3, doubts = 0, waits_for = NULL,
              due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END,
              break_glass_reason = CASE WHEN $2::replay_state <> 'pending' THEN break_glass_reason END,
              reviewer_id = CASE WHEN $2::replay_state <> 'pending' THEN reviewer_id END
@@ -88,6 +102,34 @@ pub async fn set_state(
     .execute(db)
     .await?;
     Ok(())
+}
+
+pub async fn wait_for(
+    db: &mut PgConnection,
+    id: ReplayId,
+    standstill: Option<Standstill>,
+) -> Result<()> {
+    query!(
+        "UPDATE replays SET waits_for = $2 WHERE id = $1",
+        id.0,
+        standstill as _
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn waiting_for(
+    db: &mut PgConnection,
+    standstill: Standstill,
+    scope: Option<&[i32]>,
+) -> Result<Vec<ReplayId>> {
+    let ids = query!(
+        "SELECT id FROM replays WHERE waits_for = $1 AND is_within(queue_id, $2) ORDER BY id",
+        standstill as _,
+        scope
+    );
+    Ok(ids.map(|row| ReplayId(row.id)).fetch_all(db).await?)
 }
 
 /// What a running replay is waiting for. A replay in any other state keeps the reason for that.
@@ -137,6 +179,14 @@ pub async fn skip_ids(db: &mut PgConnection) -> Result<()> {
         .fetch_one(db)
         .await?;
     Ok(())
+}
+
+pub async fn pause_those_in_queue(
+    db: &mut PgConnection,
+    queue: i32,
+    status: &str,
+) -> Result<Vec<ReplayId>> {
+    pause_running(db, Some(&[queue]), None, status).await
 }
 
 pub async fn pause_those_of_class(
@@ -216,55 +266,6 @@ pub async fn returned_of_sent(db: &mut PgConnection, run: &Run) -> Result<(i64, 
         .await?)
 }
 
-pub struct Watch {
-    pub sent_at: OffsetDateTime,
-    pub until: OffsetDateTime,
-    /// The destinations that have been seen to work the stage off.
-    pub worked_off: Vec<i32>,
-}
-
-/// The watch is counted from the first call.
-pub async fn start_watch(db: &mut PgConnection, run: &Run) -> Result<Watch> {
-    let watch = query_as!(
-        Watch,
-        r#"UPDATE stages SET sent_at = coalesce(sent_at, $3), watch_until = coalesce(watch_until, $4)
-           WHERE replay_id = $1 AND number = $2
-           RETURNING sent_at AS "sent_at!", watch_until AS "until!", worked_off"#,
-        run.id.0,
-        run.stage,
-        run.now,
-        end_of_watch(run),
-    );
-    Ok(watch.fetch_one(db).await?)
-}
-
-fn end_of_watch(run: &Run) -> OffsetDateTime {
-    run.now + time::Duration::seconds(run.plan.observe_seconds_in(run.stage))
-}
-
-pub async fn watch_again(db: &mut PgConnection, run: &Run) -> Result<()> {
-    query!(
-        "UPDATE stages SET watch_until = $3, worked_off = '{}', verdict = NULL, verdict_reason = NULL
-         WHERE replay_id = $1 AND number = $2",
-        run.id.0, run.stage, end_of_watch(run),
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
-pub async fn set_worked_off(db: &mut PgConnection, run: &Run, destinations: &[i32]) -> Result<()> {
-    query!(
-        "UPDATE stages SET worked_off = $3 WHERE replay_id = $1 AND number = $2",
-        run.id.0,
-        run.stage,
-        destinations
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
 pub async fn set_verdict(
     db: &mut PgConnection,
     run: &Run,
@@ -272,7 +273,7 @@ pub async fn set_verdict(
     why: &str,
 ) -> Result<()> {
     query!(
-        "UPDATE stages SET verdict = $3, verdict_reason = $4 WHERE replay_id = $1 AND number = $2",
+        "UPDATE stages SET verdict = $3, verdict_reason = $4, waiting_for = NULL WHERE replay_id = $1 AND number = $2",
         run.id.0,
         run.stage,
         verdict as _,

@@ -14,12 +14,20 @@ use crate::Result;
 /// A replay names its largest classes only.
 const CLASSES_SHOWN: i64 = 20;
 
-pub async fn requester(db: &mut PgConnection, id: ReplayId) -> Result<Option<AccountId>> {
+/// Empty if there is no such replay.
+pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
+    let authors = query_scalar!(
+        r#"SELECT authors_of(r) AS "authors!" FROM replays r WHERE id = $1"#,
+        id.0
+    );
+    Ok(authors.fetch_optional(db).await?.unwrap_or_default())
+}
+
+pub async fn names(db: &mut PgConnection, accounts: &[i64]) -> Result<Vec<String>> {
     Ok(
-        query_scalar!("SELECT requester_id FROM replays WHERE id = $1", id.0)
-            .fetch_optional(db)
-            .await?
-            .map(AccountId),
+        query_scalar!("SELECT name FROM accounts WHERE id = ANY($1)", accounts)
+            .fetch_all(db)
+            .await?,
     )
 }
 
@@ -41,6 +49,14 @@ pub async fn count_waiting(
 
 pub async fn mark_seen(db: &mut PgConnection, id: ReplayId, state: ReplayState) -> Result<()> {
     query!("INSERT INTO seen_outcomes VALUES ($1, $2) ON CONFLICT (replay_id) DO UPDATE SET state = $2", id.0, state as _).execute(db).await?;
+    Ok(())
+}
+
+/// A return after the end changes no state, but is news all the same.
+pub async fn forget_seen(db: &mut PgConnection, id: ReplayId) -> Result<()> {
+    query!("DELETE FROM seen_outcomes WHERE replay_id = $1", id.0)
+        .execute(db)
+        .await?;
     Ok(())
 }
 
@@ -81,11 +97,15 @@ pub async fn replays(
 ) -> Result<Vec<Replay>> {
     let rows = query!(
         r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
-               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate, r.break_glass_reason, has_new_outcome(r) AS "new_outcome!", (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer
+               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate, r.break_glass_reason, has_new_outcome(r) AS "new_outcome!", (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer,
+               r.revises, (SELECT id FROM replays WHERE revises = r.id) AS revised_as, ARRAY(
+                   SELECT name FROM unnest(authors_of(r)) WITH ORDINALITY AS author (id, place) JOIN accounts USING (id) ORDER BY place
+               ) AS "authors!"
            FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
            WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
              AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
-             AND (NOT $6 OR r.requester_id = $7) AND is_within(r.queue_id, $8)
+             AND (NOT $6 OR $7 = ANY(authors_of(r))) AND is_within(r.queue_id, $8)
+             AND (NOT $9 OR r.state IN ('rejected', 'cancelled', 'expired'))
            ORDER BY r.id DESC LIMIT $4"#,
         id.map_or(0, |id| id.0),
         id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
@@ -93,6 +113,7 @@ pub async fn replays(
         filter.mine,
         asker.map(|account| account.0),
         scope,
+        filter.ended,
     )
     .fetch_all(&mut *db)
     .await?;
@@ -120,6 +141,9 @@ pub async fn replays(
             reason: row.reason,
             requester: row.requester,
             requester_id: AccountId(row.requester_id),
+            authors: row.authors,
+            revises: row.revises.map(ReplayId),
+            revised_as: row.revised_as.map(ReplayId),
             requested_at: Timestamp(row.requested_at),
             expires_at: Timestamp(row.expires_at),
             new_outcome: row.new_outcome,
@@ -150,7 +174,7 @@ fn by_replay<T>(rows: Vec<(i64, T)>) -> BTreeMap<i64, Vec<T>> {
 
 pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Stage)>> {
     let rows = query!(
-        r#"SELECT replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until,
+        r#"SELECT replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until, waiting_for, failing,
                verdict AS "verdict: Verdict", verdict_reason
            FROM stages WHERE replay_id = ANY($1) ORDER BY number"#,
         replays,
@@ -170,6 +194,8 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
                 number: row.number,
                 counts,
                 watch_until,
+                waiting_for: row.waiting_for,
+                failing: row.failing,
                 verdict: row.verdict,
                 verdict_reason: row.verdict_reason,
             },
@@ -245,7 +271,7 @@ pub async fn class_shares(
         .await?)
 }
 
-/// Of one replay, or else of all. Ascending by replay and message.
+/// Of one replay, or else of all. Ascending by replay and message, each with its edit if that is still stored.
 pub async fn sends(
     db: &mut PgConnection,
     scope: Option<&[i32]>,
@@ -253,17 +279,18 @@ pub async fn sends(
     filter: SendFilter,
     after: Option<[i64; 2]>,
     rows: i64,
-) -> Result<Vec<ReplayedMessage>> {
+) -> Result<Vec<(ReplayedMessage, Option<i64>)>> {
     let [after_replay, after_message] = after.unwrap_or_default();
     let rows = query!(
         r#"SELECT s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at, s.sqs_message_id,
+               (SELECT id FROM edits WHERE id = s.edit_id AND key_id <> 0) AS edit_id,
                a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
                (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> s.destination END ->> 'name'
                 FROM replays WHERE id = s.replay_id) AS "destination!"
            FROM sends s JOIN arrivals a ON a.id = s.message_id
            WHERE ($1::bigint IS NULL OR s.replay_id = $1) AND ($2::send_state IS NULL OR s.state = $2)
              AND (s.replay_id, s.message_id) > ($3, $4) AND CASE WHEN $6 THEN s.stage = 0 ELSE s.stage > 0 END
-             AND is_within(a.queue_id, $7)
+             AND is_within(a.queue_id, $7) AND (NOT $8 OR s.state IN ('refused', 'released'))
            ORDER BY s.replay_id, s.message_id LIMIT $5"#,
         id.map(|id| id.0),
         filter.outcome as _,
@@ -272,18 +299,24 @@ pub async fn sends(
         rows,
         filter.rehearsal,
         scope,
+        filter.not_sent,
     );
-    let sends = rows.map(|row| ReplayedMessage {
-        replay: ReplayId(row.replay_id),
-        message: MessageId(row.message_id),
-        destination: row.destination,
-        business_keys: row.business_keys.0,
-        preview: row.preview,
-        stage: row.stage,
-        outcome: row.outcome,
-        detail: row.detail,
-        tried_at: row.tried_at.map(Timestamp),
-        sqs_message_id: row.sqs_message_id,
+    let sends = rows.map(|row| {
+        (
+            ReplayedMessage {
+                replay: ReplayId(row.replay_id),
+                message: MessageId(row.message_id),
+                destination: row.destination,
+                business_keys: row.business_keys.0,
+                preview: row.preview,
+                stage: row.stage,
+                outcome: row.outcome,
+                detail: row.detail,
+                tried_at: row.tried_at.map(Timestamp),
+                sqs_message_id: row.sqs_message_id,
+            },
+            row.edit_id,
+        )
     });
     Ok(sends.fetch_all(db).await?)
 }

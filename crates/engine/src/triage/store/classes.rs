@@ -23,7 +23,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
     let rows = query!(
         r#"SELECT c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
                c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent, c.ruling_reason,
-               c.hold_reason, c.hold_from, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
+               c.hold_reason, c.hold_from, c.hold_is_shared, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
                c.wakes_at_total - c.failures AS snoozed_for,
                (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!",
                (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
@@ -81,6 +81,7 @@ pub async fn list(db: &mut PgConnection, listing: &Listing, rows: i64) -> Result
             .or(row.permanent.zip(row.looks_like))
             .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
         hold: row.holder.zip(row.hold_reason).map(|(by, reason)| Hold {
+            is_shared: row.hold_is_shared,
             by,
             reason,
             from: row.hold_from.map(ClassId),
@@ -130,7 +131,7 @@ pub async fn set_hold(
     hold: Option<(AccountId, &str)>,
 ) -> Result<bool> {
     let changed = query!(
-        "UPDATE classes SET held_by = $2, hold_reason = $3, hold_from = NULL
+        "UPDATE classes SET held_by = $2, hold_reason = $3, hold_from = NULL, hold_is_shared = false
          WHERE id = $1 AND (held_by IS NULL) <> ($2::bigint IS NULL)",
         id.0,
         hold.map(|(by, _)| by.0),

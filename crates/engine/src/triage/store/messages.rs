@@ -111,6 +111,15 @@ pub async fn shift(
     Ok(changed.fetch_all(db).await?)
 }
 
+/// Those whose class is not on hold, ascending.
+pub async fn not_held(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<i64>> {
+    let free = query_scalar!(
+        "SELECT m.id FROM messages m JOIN classes c ON c.id = m.class_id WHERE m.id = ANY($1) AND c.held_by IS NULL ORDER BY m.id",
+        ids,
+    );
+    Ok(free.fetch_all(db).await?)
+}
+
 pub async fn link_to_event(db: &mut PgConnection, ids: &[i64], seq: i64) -> Result<()> {
     query!(
         "INSERT INTO message_events SELECT unnest($1::bigint[]), $2",

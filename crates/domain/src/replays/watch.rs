@@ -1,0 +1,250 @@
+//! Whether a destination queue has finished with a stage, as a pure function of what was seen of it.
+//!
+//! Time alone is no evidence, and a message in flight or delayed may be ours, being retried. Either will do:
+//! - the queue held nothing, for as long as its counts can lag;
+//! - it has other traffic, its consumer reached the stage, and then kept up for as long as failing takes.
+//!
+//! All times are in seconds, on one clock.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{count, span};
+
+/// A message that has been received this often no longer counts in CloudWatch's oldest age.
+const RECEIVES_IN_OLDEST_AGE: i64 = 3;
+/// How long a consumer may keep a message to itself, as one does that backs off, before a person is asked.
+const LONGEST_RETRY: f64 = 3600.0;
+/// CloudWatch is later than SQS's own counts, by about this many times their lag.
+const METRICS_LAG: f64 = 5.0;
+
+/// A stage that has been sent to one destination.
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    pub destination: String,
+    /// When the last send was over.
+    pub sent_at: f64,
+    /// Nobody is asked before this, which is the end of the plan's watch.
+    pub until: f64,
+    /// How long a consumer may then stand still.
+    pub grace: f64,
+    pub count_lag: f64,
+    /// The stage's messages that went there, or may have, and have not come back.
+    pub outstanding: i64,
+    /// When a consumer last logged or reported a failure of a message of this replay.
+    pub failed_at: Option<f64>,
+}
+
+/// One reading of the destination.
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    pub at: f64,
+    pub visible: i64,
+    pub in_flight: i64,
+    pub delayed: i64,
+    pub delay_seconds: f64,
+    pub max_receives: i64,
+    /// From a message's first receive until it is dead-lettered. See [`time_to_fail`].
+    pub time_to_fail: f64,
+    /// CloudWatch's oldest age for each minute since the send, by the minute's start.
+    pub oldest: Vec<(f64, f64)>,
+    /// How many messages CloudWatch says were deleted since the send.
+    pub deleted: Option<i64>,
+}
+
+/// What the looks so far add up to. It is stored between them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// What the queue held before the stage's first send.
+    held_before: i64,
+    held: Option<i64>,
+    fewest_visible: Option<i64>,
+    empty_since: Option<f64>,
+    /// Since when it has always held more than the stage can account for, and whether that fell meanwhile.
+    crowded_since: Option<f64>,
+    fell: bool,
+    has_other_traffic: bool,
+    has_consumer: bool,
+    /// The consumer has taken everything that was visible by this time.
+    taken_until: Option<f64>,
+    reached_at: Option<f64>,
+    longest_backlog: f64,
+    advanced_at: f64,
+    looked_at: f64,
+    finished_at: Option<f64>,
+}
+
+/// What a stage is waiting for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    pub why: String,
+    /// If it still waits then, the verdict is inconclusive.
+    pub until: f64,
+}
+
+/// The longer of what a queue's settings give and what its dead letters really took, with a margin.
+pub fn time_to_fail(visibility_seconds: i64, max_receives: i64, taken: Option<f64>) -> f64 {
+    let settings = visibility_seconds * max_receives;
+    let by_settings = (settings + (settings / 2).clamp(5, 60)) as f64;
+    // Consumers add jitter to their backoff.
+    by_settings.max(taken.unwrap_or(0.0) * 1.5)
+}
+
+impl Look {
+    pub fn held(&self) -> i64 {
+        self.visible + self.in_flight + self.delayed
+    }
+}
+
+impl Progress {
+    pub fn before_sending(held: i64) -> Self {
+        Self {
+            held_before: held,
+            ..Self::default()
+        }
+    }
+
+    pub fn afresh(&self) -> Self {
+        Self::before_sending(self.held_before)
+    }
+
+    /// When the destination was found to have finished, unless a failure has been reported since.
+    pub fn finished_at(&self, watch: &Watch) -> Option<f64> {
+        let by_count = (watch.outstanding == 0).then_some(watch.sent_at);
+        let by_looks = self.finished_at.filter(|&at| watch.failed_at <= Some(at));
+        by_looks.or(by_count)
+    }
+
+    /// Takes in one more look. Gives what is still waited for, or nothing if the stage is finished with.
+    pub fn observe(&mut self, watch: &Watch, look: &Look) -> Option<Wait> {
+        self.looked_at = look.at;
+        self.note_counts(watch, look);
+        self.note_consumer(watch, look);
+        let wait = self.wait(watch, look);
+        self.finished_at = wait.is_none().then_some(look.at);
+        wait
+    }
+
+    /// For a look that failed, which breaks the run of readings.
+    pub fn unseen(&mut self, watch: &Watch, why: String) -> Wait {
+        (self.empty_since, self.crowded_since) = (None, None);
+        Wait {
+            why,
+            until: self.looked_at.max(watch.until) + watch.grace + watch.count_lag,
+        }
+    }
+
+    fn note_counts(&mut self, watch: &Watch, look: &Look) {
+        let held = look.held();
+        self.empty_since = (held == 0).then(|| self.empty_since.unwrap_or(look.at));
+        // Until then, the counts may not show the stage at all.
+        if look.at < watch.sent_at + watch.count_lag {
+            return;
+        }
+        let is_crowded = held > watch.outstanding;
+        self.crowded_since = is_crowded.then(|| self.crowded_since.unwrap_or(look.at));
+        self.fell = is_crowded && (self.fell || Some(held) < self.held);
+        self.held = Some(held);
+        let is_never_empty = self
+            .crowded_since
+            .is_some_and(|since| self.fell && look.at - since >= look.time_to_fail);
+        self.has_other_traffic |= held <= self.held_before || is_never_empty;
+
+        if self.fewest_visible.is_none_or(|least| look.visible < least) {
+            (self.fewest_visible, self.advanced_at) = (Some(look.visible), look.at);
+        }
+    }
+
+    fn note_consumer(&mut self, watch: &Watch, look: &Look) {
+        self.has_consumer |= look.in_flight > 0 || self.fell;
+        let shown_at = watch.sent_at + look.delay_seconds;
+        let mut taken_until = (look.visible == 0).then_some(look.at - watch.count_lag);
+        for &(minute, age) in look.oldest.iter().filter(|_| look.visible > 0) {
+            self.longest_backlog = self.longest_backlog.max(age);
+            // An age of 0 is also what a queue shows whose messages have all been received three times.
+            self.has_other_traffic |= age > 0.0 && minute - age > shown_at;
+            taken_until = Some((minute - age).max(taken_until.unwrap_or(f64::MIN)));
+        }
+        if taken_until > self.taken_until {
+            (self.taken_until, self.advanced_at) = (taken_until, look.at);
+        }
+        if self.taken_until >= Some(shown_at) {
+            self.reached_at.get_or_insert(look.at);
+        }
+    }
+
+    /// By when a message of the stage that keeps failing has been dead-lettered, if the consumer keeps up.
+    fn failed_by(&self, watch: &Watch, look: &Look) -> Option<f64> {
+        let failing_since = self.reached_at?.max(watch.failed_at.unwrap_or(0.0));
+        // Each receive that the oldest age cannot show waits behind the backlog again.
+        let unseen_receives = (look.max_receives - RECEIVES_IN_OLDEST_AGE).max(0) as f64;
+        Some(failing_since + look.time_to_fail + unseen_receives * self.longest_backlog)
+    }
+
+    fn wait(&self, watch: &Watch, look: &Look) -> Option<Wait> {
+        let (name, lag) = (&watch.destination, watch.count_lag);
+        let after = |moment: f64, patience: f64| moment.max(watch.until) + watch.grace + patience;
+        let stayed_empty = self.empty_since.is_some_and(|since| look.at - since >= lag);
+        let failed_by = self
+            .failed_by(watch, look)
+            .filter(|_| self.has_other_traffic);
+
+        let (why, until) = if stayed_empty
+            || failed_by.is_some_and(|at| self.taken_until >= Some(at))
+        {
+            look.deleted.filter(|&deleted| deleted == 0)?;
+            (
+                format!(
+                    "{name} no longer shows this stage, but CloudWatch says that nothing was deleted from it. Was it purged?"
+                ),
+                after(self.empty_since.or(failed_by)?, METRICS_LAG * lag),
+            )
+        } else if look.held() == 0 {
+            (
+                format!(
+                    "{name} shows no messages. Its counts can lag, so that has to hold for {}.",
+                    span(lag as i64)
+                ),
+                after(look.at, lag),
+            )
+        } else if let Some(failed_by) = failed_by {
+            let why = match look.at < failed_by {
+                true => format!(
+                    "{name} is never empty. Its consumer has reached this stage, and a failing message can take {} to come back.",
+                    span((failed_by - self.reached_at?) as i64)
+                ),
+                false => format!(
+                    "{name} has a backlog, and a failing message of this stage may still be in it. Is its consumer keeping up?"
+                ),
+            };
+            (
+                why,
+                after(failed_by.max(self.advanced_at), METRICS_LAG * lag),
+            )
+        } else if look.visible == 0 {
+            (
+                format!(
+                    "{name} has {} in flight or delayed. Its consumer may still be at work on this stage, or be retrying it.",
+                    count(look.held(), "message")
+                ),
+                after(
+                    watch.failed_at.unwrap_or(0.0),
+                    LONGEST_RETRY.max(2.0 * look.time_to_fail),
+                ),
+            )
+        } else {
+            let patience = match self.has_consumer {
+                true => look.time_to_fail + METRICS_LAG * lag,
+                false => lag,
+            };
+            (
+                format!(
+                    "{name} still holds {}, so its consumer may not have reached this stage. Is it running?",
+                    count(look.visible, "message")
+                ),
+                after(self.advanced_at.max(watch.sent_at + lag), patience),
+            )
+        };
+        Some(Wait { why, until })
+    }
+}

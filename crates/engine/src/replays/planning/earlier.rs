@@ -1,0 +1,170 @@
+//! What a request takes over from an earlier one, or from a form that was left.
+
+use nixie_domain::{
+    Action, Actor, DraftId, Problem, ReplayId, ReplayRequest, Selection, TypedRequest,
+};
+use nixie_letters::Letter;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    Engine, Keyring, Result, accounts,
+    keys::Sealed,
+    replays::{
+        store::{drafts, plans, views},
+        subject,
+    },
+};
+
+/// A replay, as the request that would make it again.
+pub struct Earlier {
+    pub request: ReplayRequest,
+    pub authors: Vec<i64>,
+    /// Its edit went with an erasure, or with a release that did not keep requests.
+    pub has_lost_edit: bool,
+}
+
+pub fn seal(keys: &Keyring, name: &str, value: &impl Serialize) -> Sealed {
+    let body = serde_json::to_string(value).expect("a request encodes");
+    keys.seal(
+        name,
+        &Letter {
+            body,
+            ..Letter::default()
+        },
+    )
+}
+
+fn open<T: DeserializeOwned>(keys: &Keyring, sealed: Sealed) -> Result<T> {
+    Ok(serde_json::from_str(&keys.open(sealed)?.body).map_err(|_| Problem::Internal)?)
+}
+
+impl Earlier {
+    pub fn check_has_its_edit(&self, id: ReplayId) -> Result<(), Problem> {
+        let lost = || {
+            Problem::Conflict(format!(
+                "The edit of replay {id} is no longer stored. Make a new request."
+            ))
+        };
+        (!self.has_lost_edit).then_some(()).ok_or_else(lost)
+    }
+}
+
+impl Engine {
+    pub(super) async fn earlier(&self, actor: &Actor, id: ReplayId) -> Result<Earlier> {
+        self.db
+            .authorize(actor, Action::RequestReplay, &subject(id))
+            .await?;
+        let mut tx = self.db.read().await?;
+        let replay = views::replay(&mut tx, id).await?;
+        let (stored, plan) = (plans::request(&mut tx, id).await?, replay.plan);
+        let has_lost_edit = stored.is_none() && plan.edit.is_some();
+        let asked = match stored {
+            Some(sealed) => open(&self.keys, sealed)?,
+            None => ReplayRequest {
+                send: Some(plan.send),
+                tolerance: Some(plan.tolerance),
+                rate_per_second: Some(plan.rate_per_second),
+                max_backlog: plan.max_backlog,
+                pause_between_stages: plan.pause_between_stages,
+                destination: plan
+                    .destinations
+                    .first()
+                    .filter(|_| plan.redirected)
+                    .map(|to| to.name.clone()),
+                rehearsal: plan
+                    .rehearsal
+                    .map(|rehearsal| rehearsal.destination.messages),
+                cause_fixed: true,
+                consumer_idempotent: true,
+                ..ReplayRequest::default()
+            },
+        };
+        Ok(Earlier {
+            request: ReplayRequest {
+                selection: Selection {
+                    replay: Some(id),
+                    ..Selection::default()
+                },
+                reason: replay.reason,
+                at_most: None,
+                based_on: None,
+                drop_edit: false,
+                native: false,
+                ..asked
+            },
+            authors: views::authors(&mut tx, id).await?,
+            has_lost_edit,
+        })
+    }
+
+    /// The request with what it takes from `based_on` written into it, and the authors of an edit among that.
+    pub(super) async fn in_full(
+        &self,
+        actor: &Actor,
+        request: &ReplayRequest,
+    ) -> Result<(ReplayRequest, Vec<i64>)> {
+        let mut request = request.clone();
+        let Some(id) = request.based_on else {
+            return Ok((request, vec![]));
+        };
+        let earlier = self.earlier(actor, id).await?;
+        request
+            .already_applied
+            .extend(&earlier.request.already_applied);
+        request.already_applied.sort();
+        request.already_applied.dedup();
+        if request.drop_edit || request.patch.is_some() || request.body.is_some() {
+            return Ok((request, vec![]));
+        }
+        earlier.check_has_its_edit(id)?;
+        (request.patch, request.body) = (earlier.request.patch, earlier.request.body);
+        if request.body.is_some() && request.selection.replay != Some(id) {
+            let why = format!(
+                "The edit of replay {id} is a new body for its one message. Select that replay, or drop the edit."
+            );
+            return Err(Problem::Invalid(why).into());
+        }
+        let is_edited = request.patch.is_some() || request.body.is_some();
+        Ok((request, if is_edited { earlier.authors } else { vec![] }))
+    }
+
+    /// A start for replaying what is parked again. An edit can hold secrets, so only its one author is shown it.
+    pub async fn request_like(&self, actor: &Actor, id: ReplayId) -> Result<ReplayRequest> {
+        let Earlier {
+            mut request,
+            authors,
+            has_lost_edit,
+        } = self.earlier(actor, id).await?;
+        let is_edited = request.patch.is_some() || request.body.is_some();
+        let stays_unseen = is_edited && authors != [accounts::id_of(actor)?.0];
+        if stays_unseen {
+            (request.patch, request.body) = (None, None);
+        }
+        request.based_on = Some(id).filter(|_| stays_unseen || has_lost_edit);
+        request.drop_edit = has_lost_edit;
+        Ok(request)
+    }
+
+    /// Keeps a form for a day, for whoever typed it.
+    pub async fn save_draft(&self, actor: &Actor, form: &TypedRequest) -> Result<DraftId> {
+        self.db
+            .authorize(actor, Action::RequestReplay, "replays")
+            .await?;
+        let account = accounts::id_of(actor)?;
+        let sealed = seal(&self.keys, &drafts::name(account), form);
+        drafts::add(&mut *self.db.pool().acquire().await?, account, &sealed).await
+    }
+
+    pub async fn saved_draft(&self, actor: &Actor, id: DraftId) -> Result<TypedRequest> {
+        self.db
+            .authorize(actor, Action::RequestReplay, "replays")
+            .await?;
+        let sealed = drafts::find(&mut *self.db.read().await?, accounts::id_of(actor)?, id).await?;
+        let gone = || {
+            Problem::NotFound("That request form is no longer kept. Start the replay again.".into())
+        };
+        Ok(sealed
+            .and_then(|sealed| open(&self.keys, sealed).ok())
+            .ok_or_else(gone)?)
+    }
+}

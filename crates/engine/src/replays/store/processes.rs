@@ -1,0 +1,82 @@
+//! Which database this is, and the heartbeats of the processes that use it.
+
+use std::collections::BTreeMap;
+
+use sqlx::{PgConnection, query, query_scalar, types::Json};
+use time::OffsetDateTime;
+
+use crate::Result;
+
+pub struct Sighting {
+    pub identity: BTreeMap<String, String>,
+    /// None until a process has looked for the first time.
+    pub known: Option<BTreeMap<String, String>>,
+    /// When a process last dealt with a restore.
+    pub restored_at: Option<OffsetDateTime>,
+    pub own_beat: Option<i64>,
+    /// The last heartbeat, unless the processes that were running then stopped cleanly.
+    pub vanished_at: Option<OffsetDateTime>,
+    pub now: OffsetDateTime,
+}
+
+pub async fn look(db: &mut PgConnection, process: i64) -> Result<Sighting> {
+    let row = query!(
+        r#"SELECT identity_now() AS "identity!: Json<BTreeMap<String, String>>", identity AS "known: Json<BTreeMap<String, String>>",
+               restored_at, (SELECT beat FROM processes WHERE id = $1) AS own_beat, clock_timestamp() AS "now!", (
+                   SELECT max(seen_at) FROM processes
+                   WHERE NOT stopped AND seen_at > (SELECT max(seen_at) - interval '5 seconds' FROM processes)
+               ) AS vanished_at
+           FROM database_identity WHERE only_row"#,
+        process,
+    )
+    .fetch_one(db)
+    .await?;
+    Ok(Sighting {
+        identity: row.identity.0,
+        known: row.known.map(|known| known.0),
+        restored_at: row.restored_at,
+        own_beat: row.own_beat,
+        vanished_at: row.vanished_at,
+        now: row.now,
+    })
+}
+
+pub async fn lock_identity(db: &mut PgConnection) -> Result<()> {
+    query!("SELECT only_row FROM database_identity WHERE only_row FOR UPDATE")
+        .fetch_one(db)
+        .await?;
+    Ok(())
+}
+
+pub async fn accept_identity(db: &mut PgConnection, is_restored: bool) -> Result<()> {
+    query!(
+        "UPDATE database_identity SET identity = identity_now(), restored_at = CASE WHEN $1 THEN clock_timestamp() ELSE restored_at END
+         WHERE only_row",
+        is_restored,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// A row outlasts its process by a month, because one that was only frozen would take its loss for a restore.
+pub async fn beat(db: &mut PgConnection, process: i64, number: i64) -> Result<OffsetDateTime> {
+    let at = query_scalar!(
+        "WITH forgotten AS (DELETE FROM processes WHERE seen_at < now() - interval '30 days' AND id <> $1)
+         INSERT INTO processes (id, beat, seen_at) VALUES ($1, $2, clock_timestamp())
+         ON CONFLICT (id) DO UPDATE SET beat = $2, seen_at = excluded.seen_at RETURNING seen_at",
+        process,
+        number,
+    );
+    Ok(at.fetch_one(db).await?)
+}
+
+pub async fn stop(db: &mut PgConnection, process: i64) -> Result<()> {
+    query!(
+        "UPDATE processes SET stopped = true, seen_at = now() WHERE id = $1",
+        process
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The headers that every route shares: the token, the version that was seen, and the key of a repeat.
+
+use axum::{
+    Extension,
+    body::to_bytes,
+    extract::Request,
+    http::{HeaderMap, HeaderName, Method},
+    middleware::Next,
+    response::Response,
+};
+use nixie_domain::{Actor, Problem};
+use nixie_engine::Engine;
+
+use super::{
+    extract::{Asker, MAX_BODY_BYTES, bearer},
+    problem::ApiError,
+};
+use crate::web::act_once;
+
+const SEEN: &str = "nixie-seen";
+const KEY: &str = "idempotency-key";
+
+pub const OPTIONAL: [(&str, &str); 2] = [
+    (
+        "Nixie-Seen",
+        "As in the answer that you decided on. A conflicting change since then gives 409.",
+    ),
+    (
+        "Idempotency-Key",
+        "For an hour, the same call with the same key gets the first one's answer.",
+    ),
+];
+
+pub async fn honour(
+    Extension(engine): Extension<Engine>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    let recognised = recognise(&engine, request.headers()).await;
+    let asker = recognised.clone().map(|actor| Asker(engine.clone(), actor));
+    request.extensions_mut().insert(asker);
+    let Ok(actor) = recognised else {
+        return Ok(next.run(request).await);
+    };
+    let acts = request.method() == Method::POST && !request.uri().path().ends_with("/preview");
+    let key = request
+        .headers()
+        .get(KEY)
+        .map(|key| key.as_bytes().to_vec());
+    let Some(key) = key.filter(|key| acts && !key.is_empty()) else {
+        return Ok(answer(engine, actor, request, next).await?);
+    };
+    let (parts, body) = request.into_parts();
+    let body = to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
+        Problem::invalid(
+            "The body was cut short, or is larger than the 32 MiB that a call with an Idempotency-Key may have.",
+        )
+    })?;
+    let sameness = vec![key, parts.uri.to_string().into_bytes(), body.to_vec()];
+    let request = Request::from_parts(parts, body.into());
+    let act = answer(engine.clone(), actor.clone(), request, next);
+    Ok(act_once(engine, actor, sameness, act).await?)
+}
+
+async fn recognise(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {
+    let actor = engine.accounts().bearer_of(bearer(headers)?).await?;
+    let unreadable = || Problem::invalid("Nixie-Seen is a number. Send it as an answer gave it.");
+    let seen = headers.get(SEEN).map(|seen| {
+        let seen = seen.to_str().ok().and_then(|seen| seen.parse::<i64>().ok());
+        seen.ok_or_else(unreadable)
+    });
+    Ok(Actor {
+        seen: seen.transpose()?,
+        ..actor
+    })
+}
+
+/// The version is read before the data, so it never vouches for a change that the answer lacks.
+async fn answer(
+    engine: Engine,
+    actor: Actor,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let (db, may_change) = (engine.database(), request.method() == Method::POST);
+    let mut seen = db.newest_event().await?;
+    let mut response = next.run(request).await;
+    if may_change && response.status().is_success() {
+        // The change is made, so a fault here must not hide its answer. An older version is safe.
+        seen = db.seen_by_acting(&actor, seen).await.unwrap_or(seen);
+    }
+    response
+        .headers_mut()
+        .insert(HeaderName::from_static(SEEN), seen.into());
+    Ok(response)
+}
