@@ -28,8 +28,8 @@ services:
       postgres:
         condition: service_healthy
     restart: unless-stopped
-    # Workers finish the work in hand, and a Lambda invocation can take 15 minutes.
-    stop_grace_period: 16m
+    # Workers finish the work in hand, and a Lambda invocation can take 30 minutes.
+    stop_grace_period: 31m
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
