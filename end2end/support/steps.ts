@@ -177,3 +177,15 @@ export async function approve(page: Page) {
   await button(page, /^Approve and (send|rehearse)/).click();
   await expect(region(page, "The request")).toContainText(/Approved by\s*approver/);
 }
+
+export async function cancelReplay(page: Page) {
+  await unfold(page, "Cancel…");
+  await button(page, "Cancel replay").click();
+  await expect(heading(page)).toContainText("Cancelled");
+}
+
+/** Goes from the form of a new replay to the one for keys that are already applied. */
+export async function openKeyForm(page: Page) {
+  await follow(button(page, "Did some of these take effect already?"));
+  await expect(heading(page)).toHaveText("Which already took effect?");
+}

@@ -8,11 +8,12 @@ import {
   addNote,
   awaitBacklog,
   button,
+  cancelReplay,
   classes,
   follow,
-  heading,
   link,
   openClass,
+  openKeyForm,
   region,
   rows,
   search,
@@ -96,7 +97,7 @@ test("the pages of a replay are accessible", async ({ page }) => {
   await openClass(page, classes.guests);
   const key = await subjects(page).first().innerText();
   await startRequest(page);
-  await follow(link(page, "Did some of these take effect already?"));
+  await openKeyForm(page);
   await inspect(page, "the form for keys");
   await textbox(page, "Or paste the keys").fill(`${key}\n99999`);
   await follow(button(page, "Match the keys"));
@@ -118,8 +119,7 @@ test("the pages of a replay are accessible", async ({ page }) => {
   await button(page, "Approve and send").click();
   await expect(stages(page).first()).toContainText("Watching");
   await inspect(page, "a running replay");
-  await button(page, "Cancel replay").click();
-  await expect(heading(page)).toContainText("Cancelled");
+  await cancelReplay(page);
   await inspect(page, "a finished replay");
 
   await actAs(page, "triager");

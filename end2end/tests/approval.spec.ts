@@ -4,6 +4,7 @@ import {
   actAs,
   approve,
   button,
+  cancelReplay,
   classes,
   follow,
   heading,
@@ -29,7 +30,7 @@ test("an approved replay halts at the canary before the fix, and completes in st
     await requestReplay(page, "The tax service looks healthy");
     await expect(button(page, "Approve and send")).toBeDisabled();
     await expect(region(page, "Decision")).toContainText(
-      "You requested this replay, so someone else has to approve it.",
+      "You requested this replay or wrote a part of it, so someone else has to approve it.",
     );
   });
 
@@ -38,8 +39,7 @@ test("an approved replay halts at the canary before the fix, and completes in st
     await expect(heading(page)).toContainText("Halted");
     await expect(page.getByRole("status")).toContainText("1 of 1 sent came back");
     await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
-    await button(page, "Cancel replay").click();
-    await expect(heading(page)).toContainText("Cancelled");
+    await cancelReplay(page);
     await expect(region(page, "Progress")).toContainText(/1 of \d+ sent, 1 came back, \d+ not sent/);
   });
 
@@ -90,7 +90,7 @@ test("the requester may pause a replay, and only an approver may resume it", asy
   await startRequest(page);
   // A long watch keeps the replay running however slow the machine is.
   await setPace(page, { stages: "1, 10", watchSeconds: 600 });
-  await expect(region(page, "What will happen")).toContainText("each watched for 10 minutes");
+  await expect(region(page, "What will happen")).toContainText("each watched for at least 10 minutes");
   await submitRequest(page, "1.8.3 accepts guest orders");
   await approve(page);
   await expect(stages(page).first()).toContainText("Watching");
@@ -101,8 +101,10 @@ test("the requester may pause a replay, and only an approver may resume it", asy
   await expect(button(page, "Resume")).toBeDisabled();
 
   await actAs(page, "approver");
+  await expect(button(page, "Pause")).toBeDisabled();
   await button(page, "Resume").click();
   await expect(heading(page)).toContainText("Running");
+  await expect(button(page, "Resume")).toBeDisabled();
   await expect(stages(page)).toHaveText([/Watching\s*1 of 1 sent/, /Not started/, /Not started/]);
 });
 

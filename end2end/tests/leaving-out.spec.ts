@@ -4,11 +4,13 @@ import {
   actAs,
   approve,
   button,
+  cancelReplay,
   classes,
   follow,
   heading,
   link,
   openClass,
+  openKeyForm,
   region,
   requestReplay,
   search,
@@ -29,8 +31,7 @@ test("a warning's messages are left out with one click, on the form and on the r
     await requestReplay(page, "Guest orders may pass now");
     await approve(page);
     await expect(heading(page)).toContainText("Halted");
-    await button(page, "Cancel replay").click();
-    await expect(heading(page)).toContainText("Cancelled");
+    await cancelReplay(page);
     await actAs(page, "triager");
   });
   const all = await planned();
@@ -61,11 +62,6 @@ test("keys that already took effect are left out or discarded, and those that ma
   page,
 }) => {
   const unmatched = region(page, "Keys that match nothing");
-  const openKeyForm = async () => {
-    await startRequest(page);
-    await follow(link(page, "Did some of these take effect already?"));
-    await expect(heading(page)).toHaveText("Which already took effect?");
-  };
   await actAs(page, "triager");
   await openClass(page, classes.tax);
   const classPage = page.url();
@@ -73,7 +69,8 @@ test("keys that already took effect are left out or discarded, and those that ma
 
   await test.step("an uploaded CSV", async () => {
     const csv = `status,orderId\r\npaid,${first}\r\n"paid, late",${second}\r\npaid,12345678901234567890\r\n`;
-    await openKeyForm();
+    await startRequest(page);
+    await openKeyForm(page);
     await page
       .getByLabel("A CSV file or a plain list")
       .setInputFiles({ name: "paid.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
@@ -90,7 +87,8 @@ test("keys that already took effect are left out or discarded, and those that ma
   });
 
   await test.step("a pasted list", async () => {
-    await openKeyForm();
+    await startRequest(page);
+    await openKeyForm(page);
     await textbox(page, "Or paste the keys").fill(`${third}\n00${third}\n`);
     await follow(button(page, "Match the keys"));
     await expect(heading(page)).toHaveText("1 of 2 keys matched 1 parked message in orders");

@@ -4,6 +4,7 @@ import {
   actAs,
   approve,
   button,
+  cancelReplay,
   classes,
   follow,
   heading,
@@ -42,8 +43,7 @@ test("a rehearsal fails before the fix and passes after it, with production unto
     await expect(page.getByRole("status")).toContainText("The rehearsal failed, and nothing went to production.");
     await expect(stages(page)).toHaveText([/^Rehearsal, \d+ messages Failed/, /Not started/]);
     await expect(progress).toContainText(/(?<!\d)0 of 4\d sent/);
-    await button(page, "Cancel replay").click();
-    await expect(heading(page)).toContainText("Cancelled");
+    await cancelReplay(page);
   });
 
   await test.step("after the fix", async () => {
@@ -132,6 +132,10 @@ test("the backlog guard waits for the consumer, and a replay can be slowed and p
     await page.getByText("Pause every replay…").click();
     await textbox(page, "Reason").fill("Checkout is struggling");
     await button(page, "Pause every replay").click();
+    await expect(rows(page)).toHaveText([/Paused/]);
+    await page.getByText("Lift the pause…").click();
+    await button(page, "Let replays start").click();
+    await expect(page.getByText("No replay starts")).toBeHidden();
     await expect(rows(page)).toHaveText([/Paused/]);
     await follow(link(page, "Replay 1:"));
     await expect(page.getByRole("status")).toHaveText(

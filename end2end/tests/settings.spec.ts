@@ -188,6 +188,8 @@ test("a token has the rights and the expiry that it was given, until it is revok
   expect(await page.content()).not.toMatch(/nixie_[0-9a-f]{64}/);
   await expect(row(page, "The nightly script").getByRole("cell").nth(2).locator("time")).toBeVisible();
   await row(page, "The nightly script").getByRole("button", { name: "Revoke" }).click();
-  await expect(rows(page)).toHaveCount(2);
+  await expect(row(page, "The nightly script")).toContainText("Revoked");
   expect([(await queues(full)).status(), (await queues(reader)).status()]).toEqual([401, 200]);
+  await visit(page, page.url());
+  await expect(rows(page)).toHaveCount(2);
 });

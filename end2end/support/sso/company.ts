@@ -1,13 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import pg from "pg";
 import { Queue } from "../consumers/queue";
-import { isolated, program, type Server, serve, startNixie, startPostgres, startSqs } from "../consumers/servers";
-import { test as base } from "../fixtures";
+import { isolated, program, type Server, startNixie } from "../consumers/servers";
+import { test as base, createDatabase } from "../serving";
 import { CLIENT, type IdentityProvider, startProvider } from "./provider";
-
-type Services = { sqs: Server; postgres: Server };
 
 type Company = {
   provider: IdentityProvider;
@@ -32,40 +29,9 @@ async function queueTable(sqs: Server, name: string, key: string) {
   return `[[queues]]\nname = "${name}"\nurl = "${dlq.url}"\nintake = "move"\nbusiness_keys = ["/id"]`;
 }
 
-async function createDatabase(postgres: Server) {
-  const [name, client] = [randomUUID(), new pg.Client(postgres.url)];
-  await client.connect();
-  await client.query(`CREATE DATABASE "${name}"`);
-  await client.end();
-  return postgres.url.replace("/postgres?", `/${name}?`);
-}
-
 /** The demo has no single sign-on, so these tests run `nixie serve`. */
-export const test = base.extend<{ claimsIn: "token" | "userinfo"; company: Company }, { services: Services }>({
+export const test = base.extend<{ claimsIn: "token" | "userinfo"; company: Company }>({
   claimsIn: ["userinfo", { option: true }],
-
-  services: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
-    async ({}, use) => {
-      const sqs = await startSqs();
-      try {
-        const postgres = await startPostgres();
-        await use({ sqs, postgres });
-        await postgres.stop();
-      } finally {
-        await sqs.stop();
-      }
-    },
-    { scope: "worker", timeout: 120_000 },
-  ],
-
-  // Both the provider and the config file need Nixie's address before it listens.
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
-  baseURL: async ({}, use) => {
-    const placeholder = await serve(() => {});
-    await placeholder.stop();
-    await use(placeholder.url);
-  },
 
   company: async ({ services: { sqs, postgres }, page, baseURL, claimsIn }, use, info) => {
     const queues = await Promise.all(Object.entries(keys).map(([name, key]) => queueTable(sqs, name, key)));
