@@ -51,14 +51,22 @@ RETURN CASE
     ELSE (SELECT key FROM listed_keys WHERE list_id = list AND key = key_at(shown, pointer))
 END;
 
+-- What a spreadsheet or a person leaves of a key.
+CREATE FUNCTION folded(key text) RETURNS text LANGUAGE sql IMMUTABLE RETURN ltrim(lower(key), '0');
+CREATE INDEX ON listed_keys (list_id, folded(key)) WHERE NOT matched;
+
+-- Whether a key that the list does not have is surely not meant by any entry.
 CREATE FUNCTION can_be_checked(shown jsonb, hidden jsonb, list key_lists) RETURNS boolean LANGUAGE sql STABLE
-RETURN CASE
-    WHEN hidden ? list.pointer THEN list.has_digests
-    WHEN list.has_digests THEN key_at(shown, list.pointer) IS NOT NULL
-    -- An older list may have masked any key with as many digits as a card.
-    ELSE (key_at(shown, list.pointer) !~ '([0-9][ -]?){13}'
-        OR NOT EXISTS (SELECT FROM listed_keys WHERE list_id = list.id AND key = '[masked]')) AND key_at(shown, list.pointer) IS NOT NULL
-END;
+RETURN (
+    SELECT CASE
+        WHEN hidden ? list.pointer THEN list.has_digests
+        WHEN own IS NULL THEN false
+        -- An older list may have masked any key with as many digits as a card.
+        WHEN NOT list.has_digests AND own ~ '([0-9][ -]?){13}'
+            THEN NOT EXISTS (SELECT FROM listed_keys WHERE list_id = list.id AND key = '[masked]')
+        ELSE NOT EXISTS (SELECT FROM listed_keys WHERE list_id = list.id AND folded(key) = folded(own) AND NOT matched)
+    END FROM key_at(shown, list.pointer) AS own
+);
 
 CREATE OR REPLACE FUNCTION is_listed(message bigint, list bigint) RETURNS boolean LANGUAGE sql STABLE STRICT
 RETURN (
@@ -160,9 +168,13 @@ ALTER TABLE queues ADD restored_at timestamptz;
 -- The restore that put it in doubt while it was waiting.
 ALTER TABLE sends ADD restored_at timestamptz;
 
--- Settling its send says what became of a message, and so does a later arrival.
+-- Settling its send says what became of a message, and so does a later arrival. But under `copy`, SQS may still hold
+-- one that the restored database never knew, and that has been sent already.
 CREATE FUNCTION may_have_been_sent(m messages, restored timestamptz) RETURNS boolean LANGUAGE sql STABLE
-RETURN restored IS NOT NULL AND m.arrived_at <= restored
+RETURN restored IS NOT NULL
+    AND (m.arrived_at <= restored OR m.returns = 0 AND EXISTS (
+        SELECT FROM copies JOIN arrivals a ON a.id = arrival_id WHERE arrival_id = m.id AND a.sent_at <= restored
+    ))
     AND NOT EXISTS (SELECT FROM sends WHERE message_id = m.id AND restored_at = restored AND state <> 'in_doubt');
 
 -- When the queue's database was restored, for as long as that leaves anything for a person to decide.

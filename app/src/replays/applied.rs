@@ -126,7 +126,7 @@ async fn one_report(
         let messages = count(list.unchecked_parked, "parked message");
         notice(
             "warn",
-            format!("{messages} without {} could not be checked.", list.key),
+            format!("{messages} could not be checked. {} is missing, or is listed only with other leading zeros or letter case.", list.key),
         )
     });
     let discard = (list.matching_parked > 0).then(|| {

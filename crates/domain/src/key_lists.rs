@@ -17,7 +17,7 @@ wire! {
         pub unmatched: i64,
         /// Parked messages that have one of the keys.
         pub matching_parked: i64,
-        /// Parked messages that lack this business key, and so could not be checked.
+        /// Parked messages that lack this business key, or whose key is listed only with other leading zeros or letter case.
         pub unchecked_parked: i64,
     }
 

@@ -7,7 +7,7 @@ impl Deed {
     /// Nothing refuses a pause or a hold: stopping is safe whatever has happened.
     pub fn outdated_by(&self) -> &'static [&'static str] {
         match self {
-            Self::Promote {} => &["replay.stage", "replay.promote"],
+            Self::Promote {} => &["replay.stage", "replay.promote", "replay.pause"],
             Self::Resume {} => &[
                 "replay.pause",
                 "replay.resume",

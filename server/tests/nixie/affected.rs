@@ -34,7 +34,7 @@ async fn the_keys_of_a_selection_are_counted_paged_and_exported_as_text() {
             &page["without_key"],
             &page["items"][0]["messages"]
         ],
-        [4, 2, 2]
+        [5, 1, 2]
     );
     let listed = world.list("/affected?queue=orders&limit=3").await;
     let viewer = world.acting("viewer");
@@ -54,6 +54,7 @@ async fn the_keys_of_a_selection_are_counted_paged_and_exported_as_text() {
             r#"10,"/orderId",1,1,0,0,0,0"#,
             r#""Köln ""1""","/orderId",1,1,0,0,0,0"#,
             r#""'=cmd|' /C x'!A0","/orderId",1,1,0,0,0,0"#,
+            r#""'4242424242424242","/orderId",1,1,0,0,0,0"#,
         ]
     );
     assert_eq!(

@@ -23,6 +23,7 @@ async fn listed_keys_are_left_out_or_discarded_and_the_unmatched_are_reported() 
         r#"{"orderId":123456789012345678901234567890}"#,
         r#"{"orderId":7}"#,
         "no key",
+        r#"{"orderId":"042"}"#,
     ];
     world.park(&bodies.map(letter)).await;
 
@@ -31,7 +32,7 @@ async fn listed_keys_are_left_out_or_discarded_and_the_unmatched_are_reported() 
     assert_eq!(
         ["keys", "unmatched", "matching_parked", "unchecked_parked"]
             .map(|count| list[count].as_u64()),
-        [3, 1, 2, 1].map(Some)
+        [3, 1, 2, 2].map(Some)
     );
     assert_eq!(world.list("/key-lists/1/unmatched").await, ["0042"]);
 
@@ -41,11 +42,9 @@ async fn listed_keys_are_left_out_or_discarded_and_the_unmatched_are_reported() 
         replay["plan"]["warnings"]
             .as_array()
             .unwrap()
-            .contains(&json!({ "caution": "unchecked", "messages": 1, "left_out": false }))
+            .contains(&json!({ "caution": "unchecked", "messages": 2, "left_out": true }))
     );
-    consumer
-        .expect(&[letter(bodies[2]), letter(bodies[3])])
-        .await;
+    consumer.expect(&[letter(bodies[2])]).await;
     let discard = json!({ "selection": { "key_list": list["id"] }, "reason": "Already applied" });
     assert_eq!(
         world
@@ -55,7 +54,9 @@ async fn listed_keys_are_left_out_or_discarded_and_the_unmatched_are_reported() 
             .ok()["count"],
         2
     );
-    world.until_counts("replayed 2, discarded 2").await;
+    world
+        .until_counts("parked 2, replayed 1, discarded 2")
+        .await;
 }
 
 #[tokio::test]

@@ -71,7 +71,9 @@ async fn a_message_that_vanishes_is_kept_marked_and_warned_of() {
         |messages| messages.iter().all(|message| message["vanished"] == true),
     )
     .await;
-    let warnings = &world.request(json!({})).await.ok()["plan"]["warnings"];
+    world.request(json!({})).await.refused(422, "gone from SQS");
+    let warnings =
+        &world.request(json!({ "include": ["vanished"] })).await.ok()["plan"]["warnings"];
     assert!(
         warnings
             .as_array()

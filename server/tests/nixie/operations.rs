@@ -84,15 +84,6 @@ async fn send_now(world: &World) {
 }
 
 #[tokio::test]
-async fn a_restored_backup_that_is_served_at_once_sends_again() {
-    let (mut world, consumer, _) = restored_behind_its_replay().await;
-    world.serve().await;
-    consumer
-        .expect(&[orders(0..3), orders(0..3)].concat())
-        .await;
-}
-
-#[tokio::test]
 async fn after_restore_and_a_list_of_applied_keys_apply_each_order_once() {
     let (mut world, consumer, replay) = restored_behind_its_replay().await;
     let prepared = world.run("after-restore").await;
@@ -119,7 +110,7 @@ async fn after_restore_and_a_list_of_applied_keys_apply_each_order_once() {
         .request(Method::POST, "/key-lists?queue=orders");
     let applied = Reply::to(upload.body("orderId\n0\n1\n")).await.ok();
     let rest = world
-        .replay(json!({ "already_applied": applied["id"], "leave_out": ["duplicate_key"] }))
+        .replay(json!({ "already_applied": applied["id"], "leave_out": ["duplicate_key"], "include": ["restored"] }))
         .await;
     assert!(text(&rest["id"]).parse::<u32>().unwrap() > 100_000);
     world.until_state(&rest, "completed").await;

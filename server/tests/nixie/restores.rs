@@ -396,7 +396,7 @@ async fn a_restore_alerts_is_recorded_once_and_marks_what_was_parked_until_it_is
 async fn an_approver_lifts_a_restore_that_nothing_was_sent_after() {
     let desk = Desk::moved().await;
     until(async || desk.alerts().await, |alerts| !alerts.is_empty()).await;
-    for name in ["viewer", "support", "triager", "auditor", "admin"] {
+    for name in ["viewer", "triager", "auditor", "admin"] {
         desk.lift(name, "We moved hosts").await.refused(403, "");
     }
     desk.lift("approver", "").await.refused(422, "reason");

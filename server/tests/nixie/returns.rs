@@ -253,9 +253,15 @@ async fn a_busy_destination_passes_only_once_its_oldest_message_is_younger_than_
         .set_oldest_age("orders", SystemTime::now(), 300.0);
     world.until_state(&replay, "paused").await;
 
-    world.cloud.set_oldest_age("orders", SystemTime::now(), 0.5);
+    let keep_up = || world.cloud.set_oldest_age("orders", SystemTime::now(), 0.5);
+    keep_up();
     world.control(&replay, "resume").await.ok();
-    world.until_state(&replay, "completed").await;
+    world
+        .until_replay(&replay, |replay| {
+            keep_up();
+            replay["state"] == "completed"
+        })
+        .await;
 }
 
 #[tokio::test]
@@ -284,4 +290,52 @@ async fn the_canary_tries_each_class_and_source() {
             .any(|letter| letter.body.contains("refund"))
     );
     assert_eq!(there.until_received(1).await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_stage_does_not_pass_while_its_failures_go_to_a_queue_that_is_not_taken_in() {
+    let world = World::prepare("orders").await;
+    let (other, _) = world.pair("other").await;
+    world.configure("", &format!("destinations = ['{}']", other.url));
+    let world = world.serving().await;
+    let consumer = other.consume(|letter| letter.body == orders(0..1)[0].body);
+    world.park(&orders(0..5)).await;
+    let replay = world
+        .replay(json!({ "destination": "other", "stages": [1, 1] }))
+        .await;
+    let paused = world.until_state(&replay, "paused").await;
+    assert!(
+        text(&paused["status"])
+            .contains("other-dlq, which Nixie does not take in. It has grown by 1 message"),
+        "{paused}"
+    );
+    assert_eq!(paused["stages"][0]["verdict"], "passed");
+    consumer.expect(&orders(0..2)).await;
+}
+
+#[tokio::test]
+async fn a_stage_does_not_pass_when_its_consumer_parks_a_changed_payload() {
+    let world = World::start().await;
+    world.park(&orders(0..3)).await;
+    let replay = world
+        .replay(json!({ "stages": [1], "observe_seconds": 60 }))
+        .await;
+    world
+        .until_replay(&replay, |replay| {
+            replay["stages"][0]["watch_until"].is_string()
+        })
+        .await;
+    world
+        .park(&[letter(json!({ "orderId": 0, "tries": 2 }))])
+        .await;
+    let consumer = world.source.accept_all();
+    world
+        .sql("UPDATE stages SET watch_until = now() WHERE watch_until IS NOT NULL")
+        .await;
+    let paused = world.until_state(&replay, "paused").await;
+    assert!(
+        text(&paused["status"]).contains("same business keys as message 1"),
+        "{paused}"
+    );
+    consumer.expect(&orders(0..1)).await;
 }

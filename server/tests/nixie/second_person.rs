@@ -255,7 +255,7 @@ async fn only_its_holder_or_an_approver_releases_a_hold() {
     let (world, red, _) = two_classes().await;
     let (hold, release) = (format!("{red}/hold"), format!("{red}/release"));
     act(&world, "both", &hold).await.ok();
-    for name in ["triager", "support", "admin"] {
+    for name in ["triager", "viewer", "admin"] {
         act(&world, name, &release).await.refused(403, "");
     }
     assert_eq!(world.get(&red).await["hold"]["by"], "both");

@@ -71,7 +71,7 @@ wire! {
         /// Only replays that broke glass and still wait for a review.
         #[serde(default)]
         pub unreviewed: bool,
-        /// Only replays that were rejected, cancelled or left to expire.
+        /// Only replays that are over: completed, rejected, cancelled or expired.
         #[serde(default)]
         pub ended: bool,
         /// Only your own requests.

@@ -44,6 +44,8 @@ wire! {
         /// Whether this is a Lambda function, which is invoked and not sent to.
         pub function: bool,
         pub max_message_size: i32,
+        /// Where its redrive policy sends what fails.
+        pub dead_letter_arn: Option<String>,
         pub messages: i64,
     }
 

@@ -60,7 +60,7 @@ impl Warning {
                 "order will change. These follow whatever their FIFO group has handled since."
             }
             Caution::Unchecked => {
-                "not checked against the list of keys, because the key is missing."
+                "not checked against the list of keys. The key is missing, or is listed only with other leading zeros or letter case."
             }
             Caution::Vanished => {
                 "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."

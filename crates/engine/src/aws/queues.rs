@@ -31,6 +31,12 @@ pub struct Depth {
     pub delayed: i64,
 }
 
+impl Depth {
+    pub fn held(self) -> i64 {
+        self.visible + self.in_flight + self.delayed
+    }
+}
+
 /// The parts of a queue's ARN.
 #[derive(Default)]
 pub struct Arn<'a> {

@@ -13,7 +13,7 @@ use crate::{
     aws::{Fault, MAX_ATTRIBUTES, Outgoing, QueueFacts, Taken},
     keys::random,
     queues,
-    replays::{Route, payload_digest},
+    replays::{self, payload_digest},
     text,
 };
 
@@ -53,8 +53,11 @@ impl Engine {
             &new.attributes,
         );
         check(new, &valid.letter, &source)?;
+        let taken = replays::history(&mut *self.db.read().await?, queue)
+            .await?
+            .seconds_to_fail;
         // On a FIFO queue, the valid one waits behind the poison, and may then fail as often.
-        let usual_watch = Route::to_queue(&source).watch_seconds * if source.fifo { 2 } else { 1 };
+        let usual_watch = replays::watch_seconds(&source, taken) * if source.fifo { 2 } else { 1 };
 
         let mut tx = self.db.write().await?;
         let running = || {

@@ -97,7 +97,7 @@ impl Engine {
             Ok(source) => source.depth,
             Err(error) => return Some(format!("Its depth could not be read. {error}.")),
         };
-        let held = depth.visible + depth.in_flight + depth.delayed;
+        let held = depth.held();
         // A busy queue is never empty, but its oldest message can be younger than ours. That age passes over a poison.
         let sent_by = drill.started_at + time::Duration::SECOND * 3;
         let is_drained = held == 0

@@ -56,7 +56,7 @@ impl Engine {
                 if let Some(error) = self.commit_somehow(queue, alone).await? {
                     stuck.ids.insert(alone.id().into());
                     stuck.why = Some(format!(
-                        "Message {} cannot be stored, so it stays in SQS. {error}",
+                        "Some messages cannot be stored, so they stay in SQS. One is {}. {error}",
                         alone.id()
                     ));
                     stuck_groups.extend(keeps_order.then(|| alone.group_digest.clone()));

@@ -49,7 +49,7 @@ pub async fn match_and_finish(
         r#"WITH list AS (
                SELECT l.*, q.name FROM key_lists l JOIN queues q ON q.id = l.queue_id WHERE l.id = $1
            ), known AS MATERIALIZED (
-               SELECT m.state = 'parked' AS parked, can_be_checked(a.business_keys, a.hidden_keys, l) AS is_checked,
+               SELECT m.state = 'parked' AS parked,
                    listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) AS listed
                FROM key_lists l JOIN messages m USING (queue_id) JOIN arrivals a ON a.id = m.id WHERE l.id = $1
            ), matched AS (
@@ -58,9 +58,19 @@ pub async fn match_and_finish(
            )
            SELECT name, pointer, (SELECT count(*) FROM listed_keys WHERE list_id = $1) AS "keys!",
                (SELECT count(*) FROM matched) AS "matched!",
-               (SELECT count(listed) FROM known WHERE parked) AS "matching_parked!",
-               (SELECT count(*) FROM known WHERE parked AND NOT is_checked) AS "unchecked_parked!"
+               (SELECT count(listed) FROM known WHERE parked) AS "matching_parked!"
            FROM list"#,
+        id.0,
+    )
+    .fetch_one(&mut *db)
+    .await?;
+    // Only now is it known which entries match nothing.
+    let unchecked_parked = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM key_lists l JOIN messages m USING (queue_id) JOIN arrivals a ON a.id = m.id
+           WHERE l.id = $1 AND m.state = 'parked' AND CASE
+               WHEN can_be_checked(a.business_keys, a.hidden_keys, l) THEN false
+               ELSE listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) IS NULL
+           END"#,
         id.0,
     )
     .fetch_one(&mut *db)
@@ -73,7 +83,7 @@ pub async fn match_and_finish(
         keys: row.keys,
         unmatched: row.keys - row.matched,
         matching_parked: row.matching_parked,
-        unchecked_parked: row.unchecked_parked,
+        unchecked_parked,
     };
     query!(
         "UPDATE key_lists SET report = $2 WHERE id = $1",

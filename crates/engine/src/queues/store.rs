@@ -188,6 +188,15 @@ pub async fn place(db: &mut PgConnection, queue: i32) -> Result<Place> {
     Ok(place.fetch_one(db).await?.0)
 }
 
+pub async fn with_sqs_name(db: &mut PgConnection, name: &str) -> Result<Vec<i32>> {
+    Ok(query_scalar!(
+        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $1",
+        name
+    )
+    .fetch_all(db)
+    .await?)
+}
+
 pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {
     Ok(
         query_scalar!("SELECT name FROM queues WHERE id = $1", queue)

@@ -84,19 +84,18 @@ impl Engine {
     }
 
     /// What each destination holds now, as far as that can be read.
-    pub(super) async fn look_before_sending(&self, run: &Run) -> Vec<Progress> {
+    pub(super) async fn look_before_sending(&self, run: &Run) -> Result<Vec<Progress>> {
         let mut progress = vec![];
         for destination in run.plan.destinations_in(run.stage) {
             let queue = match destination.function {
                 true => None,
                 false => self.aws.facts(&destination.url).await.ok(),
             };
-            let held = queue.map_or(0, |queue| {
-                queue.depth.visible + queue.depth.in_flight + queue.depth.delayed
-            });
-            progress.push(Progress::before_sending(held));
+            let mut before = Progress::before_sending(queue.map_or(0, |queue| queue.depth.held()));
+            before.dead_letters_before = self.unwatched_dead_letters(run, destination).await?;
+            progress.push(before);
         }
-        progress
+        Ok(progress)
     }
 
     /// How far SQS's counts can lag behind. An emulator's do not.

@@ -17,6 +17,7 @@ mod returns;
 mod sending;
 mod store;
 mod transitions;
+mod unnoticed;
 mod watching;
 mod wave;
 mod worker;
@@ -25,13 +26,14 @@ use nixie_domain::ReplayId;
 
 pub(crate) use self::{
     continuity::Witness,
-    planning::Route,
+    planning::watch_seconds,
     returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
     store::{approvals::make_void as void_approvals, views::running},
     store::{
         drafts::forget as forget_drafts,
         runs::{pause_those_in_queue, pause_those_of_class},
         views::class_shares,
+        watches::history,
     },
     transitions::record_pauses,
     worker::run,

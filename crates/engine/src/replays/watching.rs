@@ -1,7 +1,7 @@
 //! Watching a stage that has been sent. Silence alone passes nothing: a stopped consumer is silent too.
 
 use nixie_domain::{Progress, REHEARSAL, ReplayState, SendCounts, Verdict, Wait, Watch, number};
-use time::Duration;
+use time::{Duration, OffsetDateTime};
 
 use super::{
     evidence::{Doubt, GRACE, moment, seconds},
@@ -19,7 +19,7 @@ impl Engine {
     /// Comes before a stage's first send, to tell other traffic from the stage's own messages later.
     pub(super) async fn note_what_is_there(&self, tx: Tx, run: Run, lease: Lease) -> Result<()> {
         tx.commit().await?;
-        let progress = self.look_before_sending(&run).await;
+        let progress = self.look_before_sending(&run).await?;
         let mut tx = self.db.write().await?;
         if runs::lock_leased(&mut tx, lease).await?.is_some() {
             watches::set_progress(&mut tx, &run, &progress).await?;
@@ -140,7 +140,7 @@ impl Engine {
             REHEARSAL => copies,
             _ if destinations.iter().all(|destination| destination.function) => None,
             _ => {
-                self.doubt_intake(run.queue_id, finished_at, run.now.max(finished_at))
+                self.doubt_returns(run, &watched.progress, finished_at)
                     .await?
             }
         };
@@ -148,6 +148,30 @@ impl Engine {
             why,
             until: seconds((finished_at + patience).max(watched.until + GRACE)),
         }))
+    }
+
+    /// Why a message that failed by `until` might not have been counted as a return.
+    async fn doubt_returns(
+        &self,
+        run: &Run,
+        progress: &[Progress],
+        until: OffsetDateTime,
+    ) -> Result<Option<Doubt>> {
+        if let Some(doubt) = self
+            .doubt_intake(run.queue_id, until, run.now.max(until))
+            .await?
+        {
+            return Ok(Some(doubt));
+        }
+        for (destination, progress) in run.plan.destinations.iter().zip(progress) {
+            if let Some(doubt) = self
+                .doubt_elsewhere(run, destination, progress, until)
+                .await?
+            {
+                return Ok(Some(doubt));
+            }
+        }
+        self.doubt_lookalikes(run).await
     }
 }
 

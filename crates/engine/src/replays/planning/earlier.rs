@@ -1,7 +1,7 @@
 //! What a request takes over from an earlier one, or from a form that was left.
 
 use nixie_domain::{
-    Action, Actor, DraftId, Problem, ReplayId, ReplayRequest, Selection, TypedRequest,
+    Action, Actor, DraftId, Omission, Problem, ReplayId, ReplayRequest, Selection, TypedRequest,
 };
 use nixie_letters::Letter;
 use serde::{Serialize, de::DeserializeOwned};
@@ -21,6 +21,8 @@ pub struct Earlier {
     pub authors: Vec<i64>,
     /// Its edit went with an erasure, or with a release that did not keep requests.
     pub has_lost_edit: bool,
+    /// The same for a key list that left something out.
+    has_lost_lists: bool,
 }
 
 pub fn seal(keys: &Keyring, name: &str, value: &impl Serialize) -> Sealed {
@@ -58,6 +60,11 @@ impl Engine {
         let replay = views::replay(&mut tx, id).await?;
         let (stored, plan) = (plans::request(&mut tx, id).await?, replay.plan);
         let has_lost_edit = stored.is_none() && plan.edit.is_some();
+        let has_lost_lists = stored.is_none()
+            && plan
+                .left_out
+                .iter()
+                .any(|out| out.why == Omission::AlreadyApplied);
         let asked = match stored {
             Some(sealed) => open(&self.keys, sealed)?,
             None => ReplayRequest {
@@ -94,6 +101,7 @@ impl Engine {
             },
             authors: views::authors(&mut tx, id).await?,
             has_lost_edit,
+            has_lost_lists,
         })
     }
 
@@ -108,6 +116,12 @@ impl Engine {
             return Ok((request, vec![]));
         };
         let earlier = self.earlier(actor, id).await?;
+        if earlier.has_lost_lists && request.selection.replay != Some(id) {
+            let why = format!(
+                "Which key lists replay {id} had is no longer stored. Select that replay's messages, or name the lists."
+            );
+            return Err(Problem::Conflict(why).into());
+        }
         request
             .already_applied
             .extend(&earlier.request.already_applied);
@@ -134,6 +148,7 @@ impl Engine {
             mut request,
             authors,
             has_lost_edit,
+            ..
         } = self.earlier(actor, id).await?;
         let is_edited = request.patch.is_some() || request.body.is_some();
         let stays_unseen = is_edited && authors != [accounts::id_of(actor)?.0];

@@ -13,7 +13,7 @@ use nixie_domain::{
     Selection, count, number,
 };
 
-pub use self::routing::Route;
+pub use self::routing::watch_seconds;
 pub(super) use self::{
     draft::{Draft, Entry},
     edits::{content, difference},

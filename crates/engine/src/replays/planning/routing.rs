@@ -16,20 +16,22 @@ const USUAL_RECEIVE_COUNT: i64 = 5;
 
 pub struct Route {
     pub destination: Destination,
-    /// Long enough for a message to fail every receive and be moved, and a margin.
     pub watch_seconds: i64,
     /// The queue's Lambda mappings, as far as Nixie may see them.
     mappings: Vec<Consumer>,
-    dead_letter_arn: Option<String>,
 }
 
 pub fn max_receives(queue: &QueueFacts) -> i64 {
     queue.max_receive_count.unwrap_or(USUAL_RECEIVE_COUNT)
 }
 
+/// Long enough for a message to fail every receive and be moved, given how long others have `taken`.
+pub fn watch_seconds(queue: &QueueFacts, taken: Option<f64>) -> i64 {
+    queue.delay_seconds + time_to_fail(queue.visibility_seconds, max_receives(queue), taken) as i64
+}
+
 impl Route {
     pub fn to_queue(queue: &QueueFacts) -> Self {
-        let to_fail = time_to_fail(queue.visibility_seconds, max_receives(queue), None);
         let destination = Destination {
             name: queue_name(&queue.url).into(),
             url: queue.url.clone(),
@@ -37,13 +39,13 @@ impl Route {
             fifo: queue.fifo,
             function: false,
             max_message_size: queue.max_message_size,
+            dead_letter_arn: queue.dead_letter_arn.clone(),
             messages: 0,
         };
         Self {
             destination,
-            watch_seconds: queue.delay_seconds + to_fail as i64,
+            watch_seconds: watch_seconds(queue, None),
             mappings: vec![],
-            dead_letter_arn: queue.dead_letter_arn.clone(),
         }
     }
 
@@ -77,13 +79,13 @@ impl Route {
             fifo: false,
             function: true,
             max_message_size: MAX_EVENT_BYTES,
+            dead_letter_arn: None,
             messages: 0,
         };
         Self {
             destination,
             watch_seconds: 0,
             mappings: vec![],
-            dead_letter_arn: None,
         }
     }
 }
@@ -175,7 +177,7 @@ impl<'a> Router<'a> {
             .routes
             .values()
             .flatten()
-            .any(|route| route.dead_letter_arn == own)
+            .any(|route| route.destination.dead_letter_arn == own)
             || !self.aws.sources_of(&self.settings.url).await?.is_empty())
     }
 

@@ -137,7 +137,7 @@ pub async fn conclude(db: &mut PgConnection, id: ReplayId, moved: Option<i64>) -
          ), judged AS (
              SELECT message_id, CASE
                  WHEN copy = 'present' OR $2::bigint IS NULL THEN 'waiting'
-                 WHEN copy = 'vanished' AND $2 > 0 AND count(*) FILTER (WHERE copy = 'vanished') OVER () <= $2 + greatest(10, $2 / 10) THEN 'sent'
+                 WHEN copy = 'vanished' AND $2 > 0 AND count(*) FILTER (WHERE copy = 'vanished') OVER () <= $2 + greatest(2, $2 / 10) THEN 'sent'
                  ELSE 'in_doubt'
              END::send_state AS state FROM found
          )

@@ -105,7 +105,7 @@ pub async fn replays(
            WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
              AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
              AND (NOT $6 OR $7 = ANY(authors_of(r))) AND is_within(r.queue_id, $8)
-             AND (NOT $9 OR r.state IN ('rejected', 'cancelled', 'expired'))
+             AND (NOT $9 OR r.state IN ('completed', 'rejected', 'cancelled', 'expired'))
            ORDER BY r.id DESC LIMIT $4"#,
         id.map_or(0, |id| id.0),
         id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),

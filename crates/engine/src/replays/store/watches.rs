@@ -136,6 +136,30 @@ pub async fn failures(db: &mut PgConnection, run: &Run) -> Result<Failures> {
     Ok(failures.fetch_one(db).await?)
 }
 
+/// A new message that a consumer has parked since one of the stage with the same business keys was sent, and that one.
+pub async fn lookalike(db: &mut PgConnection, run: &Run) -> Result<Option<(i64, i64)>> {
+    let pair = query!(
+        r#"WITH parked AS MATERIALIZED (
+               SELECT m.id, m.arrived_at, keys_hash(a.business_keys, a.hidden_keys) AS keys FROM messages m JOIN arrivals a USING (id)
+               WHERE m.arrived_at > (SELECT requested_at FROM replays WHERE id = $1) AND m.queue_id = $3 AND m.state = 'parked'
+                 AND m.returns = 0 AND a.source_arn IS NULL
+           ), sent AS MATERIALIZED (
+               SELECT s.message_id, s.tried_at, keys_hash(a.business_keys, a.hidden_keys) AS keys FROM sends s JOIN arrivals a ON a.id = s.message_id
+               WHERE s.replay_id = $1 AND s.state = 'sent' AND s.stage = $2 AND EXISTS (SELECT FROM parked WHERE keys IS NOT NULL)
+           )
+           SELECT parked.id AS "parked!", sent.message_id AS "sent!" FROM (
+               SELECT DISTINCT ON (keys) * FROM parked ORDER BY keys, arrived_at DESC
+           ) parked JOIN sent USING (keys) WHERE parked.arrived_at > sent.tried_at LIMIT 1"#,
+        run.id.0,
+        run.stage,
+        run.queue_id,
+    );
+    Ok(pair
+        .map(|row| (row.parked, row.sent))
+        .fetch_optional(db)
+        .await?)
+}
+
 pub struct History {
     /// How long the queue's newest dead letters took to fail.
     pub seconds_to_fail: Option<f64>,

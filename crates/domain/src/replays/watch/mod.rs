@@ -6,16 +6,25 @@
 //!
 //! All times are in seconds, on one clock.
 
+#[cfg(test)]
+mod simulation;
+#[cfg(test)]
+mod tests;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{count, span};
 
 /// A message that has been received this often no longer counts in CloudWatch's oldest age.
 const RECEIVES_IN_OLDEST_AGE: i64 = 3;
+/// Visible, in flight and delayed. A message can pass through each for every receive.
+const COUNTS: i64 = 3;
 /// How long a consumer may keep a message to itself, as one does that backs off, before a person is asked.
 const LONGEST_RETRY: f64 = 3600.0;
 /// CloudWatch is later than SQS's own counts, by about this many times their lag.
 const METRICS_LAG: f64 = 5.0;
+/// CloudWatch has one point for each of these.
+const METRICS_PERIOD: f64 = 60.0;
 
 /// A stage that has been sent to one destination.
 #[derive(Clone, Debug, Default)]
@@ -57,18 +66,24 @@ pub struct Look {
 pub struct Progress {
     /// What the queue held before the stage's first send.
     held_before: i64,
+    /// The same for its dead-letter queue, where Nixie does not take that in.
+    pub dead_letters_before: Option<i64>,
+    /// These three are read only once the counts can show the stage.
     held: Option<i64>,
-    fewest_visible: Option<i64>,
+    visible: Option<i64>,
+    least_held: Option<i64>,
     empty_since: Option<f64>,
-    /// Since when it has always held more than the stage can account for, and whether that fell meanwhile.
-    crowded_since: Option<f64>,
-    fell: bool,
+    /// How many times over it has filled up again.
+    refills: f64,
+    has_delayed: bool,
     has_other_traffic: bool,
-    has_consumer: bool,
+    /// When a consumer was last seen at work.
+    worked_at: Option<f64>,
     /// The consumer has taken everything that was visible by this time.
     taken_until: Option<f64>,
     reached_at: Option<f64>,
     longest_backlog: f64,
+    /// When the stage last came nearer to its end.
     advanced_at: f64,
     looked_at: f64,
     finished_at: Option<f64>,
@@ -105,7 +120,10 @@ impl Progress {
     }
 
     pub fn afresh(&self) -> Self {
-        Self::before_sending(self.held_before)
+        Self {
+            dead_letters_before: self.dead_letters_before,
+            ..Self::before_sending(self.held_before)
+        }
     }
 
     /// When the destination was found to have finished, unless a failure has been reported since.
@@ -127,7 +145,7 @@ impl Progress {
 
     /// For a look that failed, which breaks the run of readings.
     pub fn unseen(&mut self, watch: &Watch, why: String) -> Wait {
-        (self.empty_since, self.crowded_since) = (None, None);
+        self.empty_since = None;
         Wait {
             why,
             until: self.looked_at.max(watch.until) + watch.grace + watch.count_lag,
@@ -137,32 +155,50 @@ impl Progress {
     fn note_counts(&mut self, watch: &Watch, look: &Look) {
         let held = look.held();
         self.empty_since = (held == 0).then(|| self.empty_since.unwrap_or(look.at));
+        self.has_delayed |= look.delayed > 0;
+        if look.in_flight > 0 || Some(look.visible) < self.visible {
+            self.worked_at = Some(look.at);
+        }
         // Until then, the counts may not show the stage at all.
         if look.at < watch.sent_at + watch.count_lag {
             return;
         }
-        let is_crowded = held > watch.outstanding;
-        self.crowded_since = is_crowded.then(|| self.crowded_since.unwrap_or(look.at));
-        self.fell = is_crowded && (self.fell || Some(held) < self.held);
-        self.held = Some(held);
-        let is_never_empty = self
-            .crowded_since
-            .is_some_and(|since| self.fell && look.at - since >= look.time_to_fail);
-        self.has_other_traffic |= held <= self.held_before || is_never_empty;
-
-        if self.fewest_visible.is_none_or(|least| look.visible < least) {
-            (self.fewest_visible, self.advanced_at) = (Some(look.visible), look.at);
+        if self.least_held.is_none_or(|least| held < least) {
+            (self.least_held, self.advanced_at) = (Some(held), look.at);
         }
+        self.note_traffic(watch, look);
+        (self.held, self.visible) = (Some(held), Some(look.visible));
+    }
+
+    /// Each count lags by itself, so a message on the move can show in all of them or in none, and one that is
+    /// sent again with a delay is there twice for a moment. Neither may make a retry look like other traffic.
+    fn note_traffic(&mut self, watch: &Watch, look: &Look) {
+        let held = look.held();
+        if let Some(before) = self.held.filter(|&before| before < held) {
+            self.refills += (held - before) as f64 / held as f64;
+        }
+        let own_refills = match watch.count_lag > 0.0 || self.has_delayed {
+            false => 0,
+            // What it held before makes other traffic the likelier cause.
+            true if self.held_before > 0 => 1,
+            true => COUNTS * look.max_receives,
+        };
+        let is_as_before = (1..=self.held_before).contains(&held);
+        let is_crowded = held > COUNTS * watch.outstanding;
+        self.has_other_traffic |= is_as_before || is_crowded || self.refills > own_refills as f64;
     }
 
     fn note_consumer(&mut self, watch: &Watch, look: &Look) {
-        self.has_consumer |= look.in_flight > 0 || self.fell;
         let shown_at = watch.sent_at + look.delay_seconds;
         let mut taken_until = (look.visible == 0).then_some(look.at - watch.count_lag);
         for &(minute, age) in look.oldest.iter().filter(|_| look.visible > 0) {
+            // The age passes over what has been received three times, also where the consumer has since stopped.
+            if look.in_flight == 0 && (self.worked_at.is_some() || age == 0.0) {
+                continue;
+            }
             self.longest_backlog = self.longest_backlog.max(age);
-            // An age of 0 is also what a queue shows whose messages have all been received three times.
-            self.has_other_traffic |= age > 0.0 && minute - age > shown_at;
+            // A younger message that was delayed may be a copy of ours, sent again by its consumer.
+            self.has_other_traffic |= age > 0.0 && minute - age > shown_at && !self.has_delayed;
             taken_until = Some((minute - age).max(taken_until.unwrap_or(f64::MIN)));
         }
         if taken_until > self.taken_until {
@@ -184,7 +220,17 @@ impl Progress {
     fn wait(&self, watch: &Watch, look: &Look) -> Option<Wait> {
         let (name, lag) = (&watch.destination, watch.count_lag);
         let after = |moment: f64, patience: f64| moment.max(watch.until) + watch.grace + patience;
-        let stayed_empty = self.empty_since.is_some_and(|since| look.at - since >= lag);
+        // The margin is for a message that is in one count too briefly for a look to find it there.
+        let must_stay_empty = lag + lag / 6.0;
+        let stayed_empty = self
+            .empty_since
+            .is_some_and(|since| look.at - since >= must_stay_empty);
+        // A consumer that is at work is waited for, though not for ever if the stage gets no further.
+        let busy_until = |expected: f64| {
+            expected
+                .max(self.worked_at.unwrap_or(0.0))
+                .clamp(self.advanced_at, self.advanced_at + LONGEST_RETRY)
+        };
         let failed_by = self
             .failed_by(watch, look)
             .filter(|_| self.has_other_traffic);
@@ -203,7 +249,7 @@ impl Progress {
             (
                 format!(
                     "{name} shows no messages. Its counts can lag, so that has to hold for {}.",
-                    span(lag as i64)
+                    span(must_stay_empty as i64)
                 ),
                 after(look.at, lag),
             )
@@ -219,7 +265,7 @@ impl Progress {
             };
             (
                 why,
-                after(failed_by.max(self.advanced_at), METRICS_LAG * lag),
+                after(busy_until(failed_by), METRICS_PERIOD + METRICS_LAG * lag),
             )
         } else if look.visible == 0 {
             (
@@ -233,16 +279,16 @@ impl Progress {
                 ),
             )
         } else {
-            let patience = match self.has_consumer {
-                true => look.time_to_fail + METRICS_LAG * lag,
-                false => lag,
+            let patience = match self.worked_at {
+                Some(_) => look.time_to_fail + METRICS_LAG * lag,
+                None => lag,
             };
             (
                 format!(
                     "{name} still holds {}, so its consumer may not have reached this stage. Is it running?",
                     count(look.visible, "message")
                 ),
-                after(self.advanced_at.max(watch.sent_at + lag), patience),
+                after(busy_until(watch.sent_at + lag), patience),
             )
         };
         Some(Wait { why, until })

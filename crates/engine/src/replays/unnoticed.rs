@@ -1,0 +1,109 @@
+//! Failures that would never count as returns, and so must keep a stage from passing.
+
+use nixie_domain::{Destination, Progress, count};
+use time::{Duration, OffsetDateTime};
+
+use super::{
+    evidence::{Doubt, GRACE},
+    store::{Run, watches},
+};
+use crate::{
+    Engine, Result,
+    aws::{Arn, AwsError},
+    queues,
+};
+
+/// Where a destination's redrive policy sends what fails, if that is not the replay's own dead-letter queue.
+enum Elsewhere<'a> {
+    TakenIn(i32),
+    Unwatched(&'a str),
+}
+
+impl Engine {
+    async fn elsewhere<'a>(
+        &self,
+        run: &Run,
+        destination: &'a Destination,
+    ) -> Result<Option<Elsewhere<'a>>> {
+        let Some(arn) = destination.dead_letter_arn.as_deref() else {
+            return Ok(None);
+        };
+        let name = Arn::of_queue(arn).unwrap_or_default().name;
+        let known = queues::with_sqs_name(&mut *self.db.read().await?, name).await?;
+        Ok(
+            match known
+                .iter()
+                .find(|&&queue| self.settings_of(queue).is_some())
+            {
+                _ if known.contains(&run.queue_id) => None,
+                Some(&queue) => Some(Elsewhere::TakenIn(queue)),
+                None => Some(Elsewhere::Unwatched(arn)),
+            },
+        )
+    }
+
+    async fn depth_of(&self, arn: &str) -> Result<i64, AwsError> {
+        let queue = self.aws.facts_by_arn(arn).await?;
+        Ok(queue.map_or(0, |queue| queue.depth.held()))
+    }
+
+    /// What a dead-letter queue that Nixie does not take in holds, if the destination has one and it can be read.
+    pub(super) async fn unwatched_dead_letters(
+        &self,
+        run: &Run,
+        destination: &Destination,
+    ) -> Result<Option<i64>> {
+        Ok(match self.elsewhere(run, destination).await? {
+            Some(Elsewhere::Unwatched(arn)) => self.depth_of(arn).await.ok(),
+            _ => None,
+        })
+    }
+
+    /// Why a message that failed by `until` might be in another dead-letter queue, unnoticed.
+    pub(super) async fn doubt_elsewhere(
+        &self,
+        run: &Run,
+        destination: &Destination,
+        progress: &Progress,
+        until: OffsetDateTime,
+    ) -> Result<Option<Doubt>> {
+        let now = run.now.max(until);
+        let arn = match self.elsewhere(run, destination).await? {
+            None => return Ok(None),
+            Some(Elsewhere::TakenIn(queue)) => return self.doubt_intake(queue, until, now).await,
+            Some(Elsewhere::Unwatched(arn)) => arn,
+        };
+        let finding = match (self.depth_of(arn).await, progress.dead_letters_before) {
+            (Err(error), _) => format!("Its depth cannot be read. {error}"),
+            (Ok(held), before) if held > before.unwrap_or(0) => {
+                format!(
+                    "It has grown by {}, which may be this stage's",
+                    count(held - before.unwrap_or(0), "message")
+                )
+            }
+            _ if now - until < self.count_lag() => "Its count may not show a failure yet".into(),
+            _ => return Ok(None),
+        };
+        let (source, name) = (
+            &destination.name,
+            Arn::of_queue(arn).unwrap_or_default().name,
+        );
+        Ok(Some(Doubt {
+            why: format!(
+                "{source} parks its failures in {name}, which Nixie does not take in. {finding}."
+            ),
+            patience: self.count_lag() + GRACE,
+        }))
+    }
+
+    /// A consumer that changes a payload and parks it anew leaves only its business keys to know it by.
+    pub(super) async fn doubt_lookalikes(&self, run: &Run) -> Result<Option<Doubt>> {
+        let lookalike = watches::lookalike(&mut *self.db.read().await?, run).await?;
+        Ok(lookalike.map(|(new, sent)| Doubt {
+            why: format!(
+                "Message {new} has been parked with the same business keys as message {sent} of this stage, so it may be that one, changed by its consumer."
+            ),
+            patience: Duration::ZERO,
+        }))
+    }
+}
