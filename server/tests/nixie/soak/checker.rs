@@ -25,6 +25,12 @@ pub struct Record {
     pub delivered: Vec<Delivered>,
     /// How many had been delivered when Nixie's states were noted.
     pub delivered_by_then: usize,
+    /// The SQS ids of those that a revision left out of their round's replay.
+    pub left_out: HashSet<String>,
+    /// Of those, the ones that a person discarded.
+    pub discarded: HashSet<String>,
+    /// How many the consumer put off, and then received again.
+    pub retried: usize,
 }
 
 #[derive(Clone)]
@@ -52,13 +58,16 @@ impl Delivered {
 }
 
 impl Record {
-    pub fn note_approval(&mut self, error: &str, now: SystemTime) {
-        for message in self
-            .produced
-            .iter_mut()
-            .filter(|message| message.error == error)
-        {
-            message.approved_at.get_or_insert(now);
+    /// Of the round with this error, or with none, of whatever is parked.
+    pub fn note_approval(&mut self, error: Option<&str>, now: SystemTime) {
+        for message in &mut self.produced {
+            let is_in_plan = match error {
+                Some(error) => message.error == error && !self.left_out.contains(&message.sqs_id),
+                None => !self.discarded.contains(&message.sqs_id),
+            };
+            if is_in_plan {
+                message.approved_at.get_or_insert(now);
+            }
         }
     }
 
@@ -100,9 +109,17 @@ impl Record {
         }
         for (id, message) in self.produced.iter().enumerate() {
             let place = first_places.get(&id);
-            check(message.shown.is_some() && place.is_some(), "lost");
+            let is_discarded = self.discarded.contains(&message.sqs_id);
+            check(
+                message.shown.is_some() && (place.is_some() || is_discarded),
+                "lost",
+            );
             let had_arrived = place.is_some_and(|&place| place < self.delivered_by_then);
             let shown = message.shown.as_deref();
+            check(
+                is_discarded == (shown == Some("discarded")),
+                "wrongly discarded",
+            );
             check(
                 shown == Some("in_doubt") || had_arrived == (shown == Some("replayed")),
                 "doubt hidden",
@@ -141,6 +158,9 @@ impl Record {
         let first = self.delivered[0].id().unwrap();
         finds("lost", &|record| drop(record.delivered.pop()));
         finds("lost", &|record| record.produced[0].shown = None);
+        finds("wrongly discarded", &|record| {
+            record.produced[0].shown = Some("discarded".into())
+        });
         finds("changed", &|record| {
             record.delivered[0].letter.body.push(' ')
         });

@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, iter::repeat_n, time::Duration};
 
+use futures::future::join_all;
 use nix::sys::signal::Signal;
 use nixie_sandbox::Fault;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -57,10 +58,24 @@ impl<'a> Fleet<'a> {
             frozen: None,
             urls,
         };
-        for _ in 0..PROCESSES {
-            fleet.add(Nixie::start(&mut world.command("serve")).await);
-        }
+        fleet.start_all(world).await;
         fleet
+    }
+
+    async fn start_all(&mut self, world: &World) {
+        let start = async |_| Nixie::start(&mut world.command("serve")).await;
+        for nixie in join_all((0..PROCESSES).map(start)).await {
+            self.add(nixie);
+        }
+    }
+
+    /// Kills every process, and starts them together on the restored dump.
+    pub async fn restore(&mut self, world: &World) {
+        self.urls.borrow_mut().clear();
+        join_all(self.awake.drain(..).map(Nixie::kill)).await;
+        backups::restore_in_place(world).await;
+        world.end_leases().await;
+        self.start_all(world).await;
     }
 
     /// Says how many freezes caught a replay in the middle of a step.

@@ -3,6 +3,7 @@
 mod checker;
 mod faults;
 mod operator;
+mod recovery;
 mod stream;
 
 use std::{cell::RefCell, time::Duration};
@@ -13,6 +14,7 @@ use self::{faults::Fleet, operator::Operator, stream::Stream};
 use crate::world::*;
 
 const FIFO_SHARE: f64 = 0.2;
+const STALE: &str = "stale_after = '7 days'";
 
 pub struct Scale {
     pub seed: u64,
@@ -41,7 +43,7 @@ pub async fn run(scale: Scale) -> Reach {
     let fifo_messages = (f64::from(scale.messages) * FIFO_SHARE) as u32;
     let (source, dlq) = world.pair("payments.fifo").await;
     let config = format!(
-        "[[queues]]\nname = 'payments'\nurl = '{}'\nintake = 'move'\nbusiness_keys = ['/orderId']",
+        "{STALE}\n[[queues]]\nname = 'payments'\nurl = '{}'\nintake = 'move'\nbusiness_keys = ['/orderId']\n{STALE}",
         dlq.url
     );
     world.configure("", &config);
@@ -57,6 +59,9 @@ pub async fn run(scale: Scale) -> Reach {
         ),
         stream("payments", (source, dlq), fifo_messages),
     ];
+    for stream in &streams {
+        stream.allow_retries().await;
+    }
 
     let urls = RefCell::default();
     let operator = Operator::new(&world, &urls, &streams);
@@ -77,29 +82,42 @@ pub async fn run(scale: Scale) -> Reach {
             streams[1].produce(),
             operator.replay_every_round(),
         );
+        operator.check_revisions_and_holds(scale.rounds).await;
+        operator.note_what_is_shown().await;
+        let sends_in_doubt = operator.settle().await.iter().sum();
+
+        // Only now, because under `move` a restore truly loses what arrived after its backup.
+        operator.start_the_withheld().await;
+        backups::dump(&world).await;
+        operator.send_what_will_be_forgotten().await;
+        fleet.restore(&world).await;
+        operator.recover_and_finish().await;
         Reach {
             every_blow_met_work,
             freezes_in_a_step,
             spoilt_calls,
-            sends_in_doubt: operator.settle_and_finish().await,
+            sends_in_doubt,
         }
     };
     let reach = tokio::select! {
         reach = soak => reach,
         _ = async { tokio::join!(streams[0].consume(), streams[1].consume()) } => unreachable!(),
-        () = tokio::time::sleep(lasts * 3 + Duration::from_mins(5)) => panic!("the replays did not finish"),
+        () = tokio::time::sleep(lasts * 3 + Duration::from_mins(10)) => panic!("the replays did not finish"),
     };
 
     for stream in &streams {
         let record = stream.record.take();
         assert_eq!(record.findings(), [""; 0], "{}", stream.name);
         assert!(operator.reconciles(stream).await, "{}", stream.name);
+        assert!(record.retried > 0, "{} never backed off", stream.name);
         record.show_that_it_can_fail();
         println!(
-            "{}: {} produced, {} approved and delivered once each",
+            "{}: {} produced, {} discarded, {} approved and delivered once each, of which {} were retried",
             stream.name,
             record.produced.len(),
-            record.delivered.len()
+            record.discarded.len(),
+            record.delivered.len(),
+            record.retried
         );
     }
     check_the_trail(&world).await;
@@ -111,7 +129,7 @@ pub async fn run(scale: Scale) -> Reach {
     } = reach;
     println!(
         "Seed {}: {} kills, {} freezes ({freezes_in_a_step} in a step), {} restarts of Postgres and {spoilt_calls} spoilt calls \
-         left {sends_in_doubt} sends in doubt. Messages were still arriving at the last blow: {every_blow_met_work}.",
+         left {sends_in_doubt} sends in doubt, and a restore followed. Messages were still arriving at the last blow: {every_blow_met_work}.",
         scale.seed, scale.kills, scale.freezes, scale.restarts,
     );
     reach

@@ -7,6 +7,7 @@ use std::{
 };
 
 use aws_sdk_sqs::types::{DeleteMessageBatchRequestEntry, MessageSystemAttributeName as Attribute};
+use nixie_sandbox::REGION;
 use serde_json::json;
 
 use super::checker::{Delivered, Produced, Record};
@@ -15,6 +16,8 @@ use crate::world::*;
 /// Every hundredth message has this error. Its replay is requested, and approved only after the last fault.
 pub const WITHHELD: &str = "withheld";
 const GROUPS_IN_A_ROUND: u32 = 20;
+/// The consumer backs off from one message in this many.
+const BACKOFF_EVERY: usize = 40;
 
 pub struct Stream {
     pub name: &'static str,
@@ -53,6 +56,11 @@ impl Stream {
 
     fn round_of(&self, id: u32) -> u32 {
         id * self.rounds / self.messages
+    }
+
+    /// Whether its class is put on hold for a moment, and then has a message discarded.
+    pub fn is_held(&self, id: u32) -> bool {
+        self.error_of(id) != WITHHELD && self.round_of(id).is_multiple_of(2)
     }
 
     /// It has no digits, which would not tell classes apart.
@@ -104,9 +112,18 @@ impl Stream {
         self.record.borrow().produced.len() < self.messages as usize
     }
 
-    /// Never ends.
+    /// Leaves room for the consumer's second try.
+    pub async fn allow_retries(&self) {
+        let name = self.dlq.url.rsplit('/').next().unwrap();
+        let arn = format!("arn:aws:sqs:{REGION}:000000000000:{name}");
+        let policy = json!({ "deadLetterTargetArn": arn, "maxReceiveCount": 2 });
+        self.source.set("RedrivePolicy", &policy.to_string()).await;
+    }
+
+    /// Never ends. A message goes on the record when it is first received.
     pub async fn consume(&self) {
-        let (Queue { client, url }, mut seen) = (&self.source, HashSet::new());
+        let Queue { client, url } = &self.source;
+        let (mut seen, mut put_off) = (HashSet::new(), HashSet::new());
         loop {
             let receive = client
                 .receive_message()
@@ -118,18 +135,26 @@ impl Stream {
                 .message_system_attribute_names(Attribute::All);
             let mut receipts = vec![];
             for message in receive.send().await.unwrap().messages.unwrap_or_default() {
-                let receipt =
-                    DeleteMessageBatchRequestEntry::builder().id(receipts.len().to_string());
-                receipts.push(
-                    receipt
-                        .set_receipt_handle(message.receipt_handle.clone())
-                        .build()
-                        .unwrap(),
-                );
+                let (id, handle) = (message.message_id.clone(), message.receipt_handle.clone());
+                let is_retry = put_off.remove(&id);
                 assert!(
-                    seen.insert(message.message_id.clone()),
+                    is_retry || seen.insert(id.clone()),
                     "the emulator delivered one send twice"
                 );
+                if !is_retry && seen.len().is_multiple_of(BACKOFF_EVERY) {
+                    let hide = client.change_message_visibility().queue_url(url);
+                    let hide = hide.set_receipt_handle(handle).visibility_timeout(1);
+                    hide.send().await.unwrap();
+                    put_off.insert(id);
+                } else {
+                    let receipt =
+                        DeleteMessageBatchRequestEntry::builder().id(receipts.len().to_string());
+                    receipts.push(receipt.set_receipt_handle(handle).build().unwrap());
+                }
+                if is_retry {
+                    self.record.borrow_mut().retried += 1;
+                    continue;
+                }
                 let millis = message.attributes().unwrap()[&Attribute::SentTimestamp]
                     .parse()
                     .unwrap();
