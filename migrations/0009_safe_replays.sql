@@ -140,6 +140,12 @@ DECLARE
         'started', extract(epoch FROM pg_postmaster_start_time())::text
     );
 BEGIN
+    -- A dump makes triggers and foreign keys last.
+    IF (SELECT count(*) FROM pg_trigger WHERE tgrelid IN ('sends'::regclass, 'messages'::regclass) AND NOT tgisinternal) < 3
+        OR (SELECT count(*) FROM pg_constraint WHERE conrelid IN ('sends'::regclass, 'replays'::regclass) AND contype = 'f') < 7
+    THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the database is still being restored, or its restore failed';
+    END IF;
     IF has_function_privilege('pg_control_system()', 'execute') THEN
         parts := parts || jsonb_build_object('cluster', (pg_control_system()).system_identifier::text);
     END IF;
@@ -162,8 +168,13 @@ CREATE TABLE processes (
 );
 CREATE INDEX ON processes (seen_at);
 
--- What had arrived by then may have been sent after the backup.
-ALTER TABLE queues ADD restored_at timestamptz;
+ALTER TABLE queues
+    -- What had arrived by then may have been sent after the backup.
+    ADD restored_at timestamptz,
+    -- Restores before that one which were not lifted, the latest first. Each is lifted on its own.
+    ADD earlier_restores timestamptz[] NOT NULL DEFAULT '{}',
+    -- Spares a search of the whole queue, once one has found nothing left to decide.
+    ADD restore_is_settled boolean NOT NULL DEFAULT true;
 
 -- The restore that put it in doubt while it was waiting.
 ALTER TABLE sends ADD restored_at timestamptz;
@@ -179,8 +190,8 @@ RETURN restored IS NOT NULL
 
 -- When the queue's database was restored, for as long as that leaves anything for a person to decide.
 CREATE FUNCTION unsettled_restore(q queues) RETURNS timestamptz LANGUAGE sql STABLE
-RETURN CASE WHEN q.restored_at IS NOT NULL AND EXISTS (
-    SELECT FROM messages m WHERE queue_id = q.id AND state IN ('parked', 'in_doubt') AND may_have_been_sent(m, q.restored_at)
+RETURN CASE WHEN NOT q.restore_is_settled AND EXISTS (
+    SELECT FROM messages m WHERE queue_id = q.id AND state IN ('parked', 'reserved', 'in_doubt') AND may_have_been_sent(m, q.restored_at)
 ) THEN q.restored_at END;
 
 ALTER TYPE alert_kind ADD VALUE 'restored';

@@ -134,6 +134,7 @@ impl Engine {
         let mut workers: Vec<_> = intakes.map(tokio::spawn).collect();
         workers.extend([
             tokio::spawn(replays::run(self.clone(), stop.clone())),
+            tokio::spawn(replays::note_settled_restores(self.clone(), stop.clone())),
             tokio::spawn(live::run(self.clone(), stop.clone())),
             tokio::spawn(tasks::run(self.clone(), stop.clone())),
             tokio::spawn(triage::reopen_in_time(self.clone(), stop.clone())),

@@ -207,6 +207,38 @@ async fn a_fifo_message_is_not_sent_if_an_earlier_one_was_parked_after_the_plan(
 }
 
 #[tokio::test]
+async fn no_fifo_message_overtakes_one_that_another_replay_has_reserved_since() {
+    let world = accounts().await;
+    world.park(&[event("closed", "anna")]).await;
+    let (consumer, triager) = (world.source.accept_all(), world.acting("triager"));
+    let reason = json!({ "reason": "A mistake" });
+    triager
+        .post("/messages/1/discard", reason.clone())
+        .await
+        .ok();
+    let replay = world.request(json!({})).await.ok();
+    triager.post("/messages/1/restore", reason).await.ok();
+    world.request(only(&["1"])).await.ok();
+
+    world.approve(&replay).await.ok();
+    let done = world.until_state(&replay, "completed").await;
+    assert_eq!(done["counts"]["not_sent"], 2);
+    consumer.expect(&[event("debited", "bert")]).await;
+}
+
+#[tokio::test]
+async fn a_key_that_only_holds_what_passes_for_a_card_is_not_sent_again() {
+    let world = World::start().await;
+    let keys = ["ORD-4111111111111111", "4111 1111 1111 1111", "ORD-7"];
+    world
+        .park(&keys.map(|key| letter(json!({ "orderId": key }))))
+        .await;
+    let list = key_list(&world, &keys.map(|key| json!(key))[..2]).await;
+    let planned = preview(&world, json!({ "already_applied": list["id"] })).await;
+    assert_eq!(omitted(&planned, "already_applied"), 2);
+}
+
+#[tokio::test]
 async fn an_order_number_that_passes_for_a_card_is_found_and_not_sent_again() {
     let world = World::start().await;
     let consumer = world.source.accept_all();

@@ -161,11 +161,8 @@ async fn a_message_that_cannot_be_filed_is_stored_raw(intake: &str) {
     let world = World::prepare("orders").await;
     world.configure("", intake);
     refuse_arrivals(&world, "preview LIKE '%hemlock%'").await;
-    let poison = letter("{ \"hemlock\" : 1.10,\r\n\"password\": \"hunter2\" }").with(
-        "signature",
-        "Binary",
-        [0, 255],
-    );
+    let poison = letter("{ \"hemlock\" : 1.10, \"orderId\": 77,\r\n\"password\": \"hunter2\" }")
+        .with("signature", "Binary", [0, 255]);
     let letters = [orders(0..4), vec![poison], orders(4..9)].concat();
     world.dlq.send(&letters).await;
     let world = world.serving().await;
@@ -185,6 +182,8 @@ async fn a_message_that_cannot_be_filed_is_stored_raw(intake: &str) {
     let shown = json!([listed, page, alerts().await]).to_string();
     assert!(!shown.contains("hunter2"), "{shown}");
     assert!(!world.nixie.as_ref().unwrap().log().contains("hunter2"));
+
+    assert_eq!(world.list("/messages?q=key:77").await, listed);
 
     let consumer = world.source.accept_all();
     let replay = world.replay(json!({})).await;

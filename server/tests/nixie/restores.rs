@@ -460,3 +460,36 @@ async fn forgotten_sends_that_are_settled_as_not_sent_can_be_replayed() {
     world.until_state(&replay, "completed").await;
     consumer.expect(&orders(0..10)).await;
 }
+
+#[tokio::test]
+async fn lifting_a_restore_leaves_an_earlier_one_standing() {
+    let (desk, consumer) = Desk::behind().await;
+    desk.until_heartbeat().await;
+    psql(&desk.world, &desk.database, &["DELETE FROM processes"]).await;
+    until(
+        async || desk.events("database.restore").await,
+        |events| events.len() == 2,
+    )
+    .await;
+    assert_eq!(
+        desk.lift("approver", "A clean failover").await.ok()["count"],
+        0
+    );
+    assert!(desk.restored_at().await.is_string());
+    assert_eq!(
+        desk.world.counts().await,
+        "parked 2, replayed 3, in_doubt 5"
+    );
+    desk.sends_only_a_new_order(&consumer).await;
+}
+
+#[tokio::test]
+async fn a_database_that_is_half_restored_is_not_served() {
+    let world = World::prepare("orders").await;
+    world.sql("DROP TRIGGER follow ON sends").await;
+    let served = world.run("serve").await;
+    assert!(
+        served.status != 0 && served.error.contains("still being restored"),
+        "{served:?}"
+    );
+}

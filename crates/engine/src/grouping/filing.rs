@@ -162,8 +162,15 @@ impl Filing {
     /// The format and the fingerprint of a message that is stored raw.
     pub const RAW: &str = "raw";
 
-    /// With none of the letter's own text, and only what a replay needs.
+    /// With none of the letter's own text, and only what a replay or an erasure needs.
     pub fn raw(&self, sqs_message_id: &str) -> Self {
+        let mut terms = nixie_letters::query_terms(sqs_message_id);
+        terms.extend(
+            self.reading
+                .business_keys
+                .iter()
+                .map(|(_, key)| key_term(key)),
+        );
         Self {
             cause: Cause {
                 fingerprint: Self::RAW.into(),
@@ -179,7 +186,7 @@ impl Filing {
                 claimed_destination: self.reading.claimed_destination.clone(),
                 ..Reading::default()
             },
-            terms: term_hashes(&nixie_letters::query_terms(sqs_message_id)),
+            terms: term_hashes(&terms),
             hidden_keys: BTreeMap::new(),
             original: self.original.clone(),
             failure: None,

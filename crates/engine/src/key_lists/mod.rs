@@ -1,5 +1,6 @@
 //! Lists of business keys that have already taken effect, so that their messages are not sent again.
 
+mod entries;
 mod store;
 
 use std::io::Read;
@@ -7,12 +8,12 @@ use std::io::Read;
 use nixie_domain::{
     Action, Actor, Deed, KeyList, KeyListId, KeyListOptions, Page, Paging, Problem,
 };
-use nixie_letters::{Letter, Pointers};
-use serde_json::json;
 use sqlx::PgConnection;
 use tokio::sync::mpsc;
 
-use crate::{Engine, Keyring, Result, audit, grouping, keys::Purpose, queues, text};
+use self::entries::Field;
+pub(crate) use self::entries::key_digest;
+use crate::{Engine, Result, audit, grouping, queues, text};
 
 const CHUNK: usize = 10_000;
 
@@ -38,14 +39,12 @@ impl Engine {
                 .map_or(&[], |settings| &settings.business_keys),
             options.key.as_deref(),
         )?;
-        let is_secret = is_secret(&pointer, grouping::pointers_of(&mut db, queue).await?);
+        let field = Field::new(&pointer, grouping::pointers_of(&mut db, queue).await?);
         let id = store::add(&mut db, queue, &pointer).await?;
         drop(db);
 
         let filled = async {
-            let column = self
-                .fill(id, &pointer, is_secret, options.column.clone(), file)
-                .await?;
+            let column = self.fill(id, field, options.column.clone(), file).await?;
             let mut tx = self.db.write().await?;
             let list =
                 store::match_and_finish(&mut tx, id, column.as_deref().map(text::excerpt)).await?;
@@ -68,11 +67,11 @@ impl Engine {
     async fn fill(
         &self,
         id: KeyListId,
-        pointer: &str,
-        is_secret: bool,
+        field: Field,
         column: Option<String>,
         file: impl Read + Send + 'static,
     ) -> Result<Option<String>> {
+        let pointer = field.pointer();
         // `/order/id` may be headed "id" or "order id".
         let names = [
             pointer.rsplit('/').next().unwrap_or_default().into(),
@@ -83,7 +82,7 @@ impl Engine {
         let reading = tokio::task::spawn_blocking(move || {
             let mut chunk = vec![];
             let column = nixie_letters::read_keys(file, column.as_deref(), &names, |key| {
-                chunk.push(entry(&keys, &key, is_secret));
+                chunk.push(field.entry(&keys, &key));
                 chunk.len() < CHUNK || sender.blocking_send(std::mem::take(&mut chunk)).is_ok()
             });
             _ = sender.blocking_send(chunk);
@@ -124,45 +123,6 @@ impl Engine {
         .await?;
         Ok(paging.page_numbered(rows))
     }
-}
-
-/// Lets a key be matched on its real value where that may not be stored.
-pub(crate) fn key_digest(keys: &Keyring, key: &str) -> String {
-    hex::encode(&keys.lasting().digest(Purpose::BusinessKey, key.as_bytes())[..16])
-}
-
-/// A key as it may be stored, and its digest. A business key is never taken for a card number.
-fn entry(keys: &Keyring, key: &str, is_secret: bool) -> (String, String) {
-    let key = nixie_letters::bounded_key(key);
-    let digest = key_digest(keys, &key);
-    let is_number = !key.contains(char::is_alphabetic);
-    match is_secret || !is_number && nixie_letters::mask(&key) != key {
-        true => (format!("[masked] {}", &digest[..12]), digest),
-        false => (key, digest),
-    }
-}
-
-/// Whether masking hides whatever stands at this pointer.
-fn is_secret(pointer: &str, pointers: Pointers) -> bool {
-    let steps = pointer
-        .rsplit('/')
-        .map(|step| step.replace("~1", "/").replace("~0", "~"));
-    let inward = steps.take(pointer.matches('/').count());
-    let payload = inward.fold(
-        json!("4111111111111111"),
-        |inner, name| json!({ name: inner }),
-    );
-    let letter = Letter {
-        body: payload.to_string(),
-        ..Letter::default()
-    };
-    let pointers = Pointers {
-        business_keys: vec![pointer.into()],
-        ..pointers
-    };
-    !nixie_letters::read(&letter, &pointers)
-        .hidden_keys
-        .is_empty()
 }
 
 /// The queue that a list is for, if the actor sees it.

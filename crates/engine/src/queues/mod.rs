@@ -11,8 +11,8 @@ use sqlx::PgConnection;
 
 pub use self::settings::{QueueSettings, Staging};
 pub(crate) use self::store::{
-    STALLED_AFTER, health, id_as_typed, id_named, id_of, list, lock, lock_all, lock_each, name_of,
-    named_or_seen, names, report_health, scope, seen_by, with_sqs_name,
+    STALLED_AFTER, health, id_as_typed, id_named, id_of, in_sqs_as, list, lock, lock_all,
+    lock_each, name_of, named_or_seen, names, report_health, scope, seen_by,
 };
 use crate::{Database, Engine, Place, Result, audit, aws::queue_name, failures, grouping};
 

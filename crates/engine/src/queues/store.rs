@@ -188,13 +188,14 @@ pub async fn place(db: &mut PgConnection, queue: i32) -> Result<Place> {
     Ok(place.fetch_one(db).await?.0)
 }
 
-pub async fn with_sqs_name(db: &mut PgConnection, name: &str) -> Result<Vec<i32>> {
-    Ok(query_scalar!(
-        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $1",
-        name
-    )
-    .fetch_all(db)
-    .await?)
+/// An emulator's URL need not name an account.
+pub async fn in_sqs_as(db: &mut PgConnection, account: &str, name: &str) -> Result<Vec<i32>> {
+    let ids = query_scalar!(
+        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $2 AND coalesce(substring(url FROM '/([0-9]{12})/'), $1) = $1",
+        account,
+        name,
+    );
+    Ok(ids.fetch_all(db).await?)
 }
 
 pub async fn name_of(db: &mut PgConnection, queue: i32) -> Result<String> {

@@ -17,7 +17,7 @@ const BEAT_EVERY: Duration = Duration::seconds(2);
 const LONGEST_CRASH: Duration = Duration::minutes(2);
 
 /// The parts of the schema's `identity_now()` that only a restore changes.
-const SIGNS: [(&str, &str); 5] = [
+const SIGNS: [(&str, &str); 4] = [
     ("cluster", "it is in another Postgres cluster"),
     ("database", "it is another database of its cluster"),
     ("tables", "its tables were made anew"),
@@ -25,7 +25,6 @@ const SIGNS: [(&str, &str); 5] = [
         "timeline",
         "it is on another timeline, as after a point-in-time recovery or a failover",
     ),
-    ("files", "its files were copied"),
 ];
 
 /// This process's memory of what it has committed.
@@ -89,6 +88,8 @@ impl Witness {
         match self.last {
             Some((beat, at)) => (seen.own_beat < Some(beat) && seen.restored_at < Some(at))
                 .then_some("it lacks what a running process had committed to it"),
+            // A change of their owner or mode looks the same, so this counts only with no heartbeat to go by.
+            None if differs("files") => Some("its files were copied"),
             None => (differs("started") && seen.vanished_at.is_some_and(|at| seen.now - at > LONGEST_CRASH))
                 .then_some("Postgres has restarted since Nixie vanished minutes ago, which a restored copy would show too"),
         }

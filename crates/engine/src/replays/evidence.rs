@@ -52,6 +52,7 @@ impl Engine {
         };
         let (name, sent_at) = (&destination.name, moment(watch.sent_at));
         let history = watches::history(&mut *self.db.read().await?, run.queue_id).await?;
+        progress.forget_if_stale(seconds(history.now));
         let mut look = Look {
             at: seconds(history.now),
             visible: queue.depth.visible,

@@ -27,6 +27,7 @@ use nixie_domain::ReplayId;
 pub(crate) use self::{
     continuity::Witness,
     planning::watch_seconds,
+    restore::note_settled_restores,
     returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
     store::{approvals::make_void as void_approvals, views::running},
     store::{

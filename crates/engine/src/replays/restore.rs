@@ -1,14 +1,17 @@
 //! A restored database does not know what was sent after its backup.
 
+use std::time::Duration;
+
 use nixie_domain::{Action, Actor, Changed, Deed, Problem, ReplayState};
 use sqlx::PgConnection;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     brake::start_waiting,
     record_pauses,
     store::{restores, runs, runs::Standstill},
 };
-use crate::{Database, Engine, Result, audit, queues, text};
+use crate::{Database, Engine, Result, audit, chore, queues, text};
 
 pub const IN_DOUBT: &str = "The database may have been restored from a backup, and then this replay may have sent more \
                             than it shows. Settle its sends in doubt, or state that nothing was sent after the backup.";
@@ -38,6 +41,20 @@ pub async fn doubt_everything(db: &mut PgConnection, actor: &Actor, sign: &str) 
     )
     .await?;
     record_pauses(db, actor, &paused, Some(IN_DOUBT)).await
+}
+
+pub async fn note_settled_restores(engine: Engine, stop: CancellationToken) {
+    let step = || async {
+        let mut db = engine.db.pool().acquire().await?;
+        restores::note_settled(&mut db).await.map(|()| false)
+    };
+    chore::repeat_every(
+        Duration::from_secs(10),
+        "look for settled restores",
+        &stop,
+        step,
+    )
+    .await;
 }
 
 impl Engine {

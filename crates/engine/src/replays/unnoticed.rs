@@ -7,11 +7,7 @@ use super::{
     evidence::{Doubt, GRACE},
     store::{Run, watches},
 };
-use crate::{
-    Engine, Result,
-    aws::{Arn, AwsError},
-    queues,
-};
+use crate::{Engine, Result, aws::Arn, queues};
 
 /// Where a destination's redrive policy sends what fails, if that is not the replay's own dead-letter queue.
 enum Elsewhere<'a> {
@@ -28,8 +24,8 @@ impl Engine {
         let Some(arn) = destination.dead_letter_arn.as_deref() else {
             return Ok(None);
         };
-        let name = Arn::of_queue(arn).unwrap_or_default().name;
-        let known = queues::with_sqs_name(&mut *self.db.read().await?, name).await?;
+        let Arn { account, name, .. } = Arn::of_queue(arn).unwrap_or_default();
+        let known = queues::in_sqs_as(&mut *self.db.read().await?, account, name).await?;
         Ok(
             match known
                 .iter()
@@ -42,9 +38,16 @@ impl Engine {
         )
     }
 
-    async fn depth_of(&self, arn: &str) -> Result<i64, AwsError> {
-        let queue = self.aws.facts_by_arn(arn).await?;
-        Ok(queue.map_or(0, |queue| queue.depth.held()))
+    async fn depth_of(&self, arn: &str) -> Result<i64, String> {
+        let queue = self
+            .aws
+            .facts_by_arn(arn)
+            .await
+            .map_err(|error| error.to_string())?;
+        Ok(queue
+            .ok_or("It does not exist, or Nixie may not see it")?
+            .depth
+            .held())
     }
 
     /// What a dead-letter queue that Nixie does not take in holds, if the destination has one and it can be read.

@@ -63,7 +63,7 @@ impl Engine {
             Outcome::unsent(send, SendState::Released, why)
         };
         let mut unsent: Vec<_> = stopped.iter().map(release).collect();
-        if ordered && stopped.iter().any(|send| send.vanished) {
+        if ordered && stopped.iter().any(|send| !send.group_failed) {
             // The next wave will see which groups that has stopped.
             ready.clear();
         }

@@ -28,14 +28,23 @@ impl Engine {
             .authorize(actor, Action::Release { own: true }, &subject)
             .await?;
         let reason = text::optional("reason", reason)?;
+        let queue = self.class(actor, id).await?.queue;
+        let may_release_any = actor
+            .within(&queue)
+            .may(Action::Release { own: false })
+            .is_ok();
         let mut tx = self.db.write().await?;
         classes::lock_unmerged(&mut tx, id).await?;
-        // Read under the queue's lock, so that it is the hold which is released.
-        let hold = self.class(actor, id).await?.hold;
-        let hold = hold.ok_or_else(|| Problem::Conflict("This class is not on hold.".into()))?;
-        self.db
-            .authorize(actor, hold.release_by(actor), &subject)
-            .await?;
+        let own = classes::is_held_only_by(&mut tx, id, accounts::id_of(actor)?).await?;
+        let own = own.ok_or_else(|| Problem::Conflict("This class is not on hold.".into()))?;
+        if !own && !may_release_any {
+            drop(tx);
+            let refused = self
+                .db
+                .authorize(actor, Action::Release { own }, &subject)
+                .await;
+            return Err(refused.expect_err("the policy has refused it"));
+        }
         classes::set_hold(&mut tx, id, None).await?;
         audit::record(
             &mut tx,

@@ -28,6 +28,13 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
     let mut lines = vec![("State", replay.state.to_string())];
     lines.extend(replay.status.clone().map(|status| ("Status", status)));
     lines.push(("Reason", format!("{}: {}", replay.requester, replay.reason)));
+    lines.extend((replay.authors.len() > 1).then(|| ("Authors", replay.authors.join(", "))));
+    lines.extend(replay.revises.map(|id| ("Revises", format!("Replay {id}"))));
+    lines.extend(
+        replay
+            .revised_as
+            .map(|id| ("Revised as", format!("Replay {id}"))),
+    );
     lines.extend(replay.break_glass.as_ref().map(|glass| {
         let review = glass
             .reviewer
@@ -69,6 +76,7 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
         let verdict = stage
             .verdict
             .map(|verdict| format!(": {verdict}"))
+            .or(stage.waiting_for.as_ref().map(|why| format!(". {why}")))
             .unwrap_or_default();
         (
             replay.name_of(stage),

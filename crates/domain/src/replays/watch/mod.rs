@@ -21,6 +21,10 @@ const RECEIVES_IN_OLDEST_AGE: i64 = 3;
 const COUNTS: i64 = 3;
 /// How long a consumer may keep a message to itself, as one does that backs off, before a person is asked.
 const LONGEST_RETRY: f64 = 3600.0;
+/// How long past the watch a queue that is never empty is waited for, however long failing has taken before.
+const LONGEST_WAIT: f64 = 6.0 * 3600.0;
+/// Looks are seconds apart, so after this long the replay was paused, or no process ran.
+const LONGEST_GAP: f64 = 45.0;
 /// CloudWatch is later than SQS's own counts, by about this many times their lag.
 const METRICS_LAG: f64 = 5.0;
 /// CloudWatch has one point for each of these.
@@ -83,6 +87,8 @@ pub struct Progress {
     taken_until: Option<f64>,
     reached_at: Option<f64>,
     longest_backlog: f64,
+    /// How long the consumer has since stood still. No message fails meanwhile.
+    stood_still: f64,
     /// When the stage last came nearer to its end.
     advanced_at: f64,
     looked_at: f64,
@@ -126,6 +132,13 @@ impl Progress {
         }
     }
 
+    /// Readings count as a run only while someone keeps looking.
+    pub fn forget_if_stale(&mut self, now: f64) {
+        if now - self.looked_at > LONGEST_GAP {
+            *self = self.afresh();
+        }
+    }
+
     /// When the destination was found to have finished, unless a failure has been reported since.
     pub fn finished_at(&self, watch: &Watch) -> Option<f64> {
         let by_count = (watch.outstanding == 0).then_some(watch.sent_at);
@@ -135,8 +148,12 @@ impl Progress {
 
     /// Takes in one more look. Gives what is still waited for, or nothing if the stage is finished with.
     pub fn observe(&mut self, watch: &Watch, look: &Look) -> Option<Wait> {
-        self.looked_at = look.at;
+        let gap = look.at - std::mem::replace(&mut self.looked_at, look.at);
         self.note_counts(watch, look);
+
+        if self.reached_at.is_some() && self.stands_still(look) {
+            self.stood_still += gap;
+        }
         self.note_consumer(watch, look);
         let wait = self.wait(watch, look);
         self.finished_at = wait.is_none().then_some(look.at);
@@ -150,6 +167,10 @@ impl Progress {
             why,
             until: self.looked_at.max(watch.until) + watch.grace + watch.count_lag,
         }
+    }
+
+    fn stands_still(&self, look: &Look) -> bool {
+        look.visible > 0 && self.worked_at.is_some_and(|at| at < look.at)
     }
 
     fn note_counts(&mut self, watch: &Watch, look: &Look) {
@@ -214,7 +235,8 @@ impl Progress {
         let failing_since = self.reached_at?.max(watch.failed_at.unwrap_or(0.0));
         // Each receive that the oldest age cannot show waits behind the backlog again.
         let unseen_receives = (look.max_receives - RECEIVES_IN_OLDEST_AGE).max(0) as f64;
-        Some(failing_since + look.time_to_fail + unseen_receives * self.longest_backlog)
+        let held_up = self.stood_still + unseen_receives * self.longest_backlog;
+        Some(failing_since + look.time_to_fail + held_up)
     }
 
     fn wait(&self, watch: &Watch, look: &Look) -> Option<Wait> {
@@ -254,7 +276,7 @@ impl Progress {
                 after(look.at, lag),
             )
         } else if let Some(failed_by) = failed_by {
-            let why = match look.at < failed_by {
+            let why = match look.at < failed_by && !self.stands_still(look) {
                 true => format!(
                     "{name} is never empty. Its consumer has reached this stage, and a failing message can take {} to come back.",
                     span((failed_by - self.reached_at?) as i64)
@@ -265,7 +287,11 @@ impl Progress {
             };
             (
                 why,
-                after(busy_until(failed_by), METRICS_PERIOD + METRICS_LAG * lag),
+                after(
+                    busy_until(failed_by - self.stood_still),
+                    METRICS_PERIOD + METRICS_LAG * lag,
+                )
+                .min(watch.until + LONGEST_WAIT),
             )
         } else if look.visible == 0 {
             (

@@ -278,3 +278,35 @@ fn the_time_to_fail_is_the_longer_of_the_settings_and_the_history() {
         assert_eq!(time_to_fail(visibility, receives, taken), expected);
     }
 }
+
+#[test]
+#[rustfmt::skip]
+fn no_message_fails_while_its_consumer_is_down() {
+    let restarted = |name| row(name).held_before(5).look(1, BUSY).look(30, BUSY).look(90, [9, 0, 0]).look(91, BUSY);
+    restarted("the time to fail has only gone by").look(101, BUSY).gives(Waits(NEVER_EMPTY));
+    restarted("it has been worked through").look(161, BUSY).gives(Pass);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_person_is_asked_however_long_failing_has_taken() {
+    let slow = row("three days").held_before(5).with(|row| row.queue.time_to_fail = 259_200.0);
+    slow.look(1, BUSY).look(21_000, BUSY).look(21_700, BUSY).gives(GivesUp(NEVER_EMPTY));
+}
+
+#[test]
+fn zeros_on_either_side_of_a_pause_are_no_run() {
+    let Row { watch, queue, .. } = row("paused").lagging();
+    let mut progress = Progress::default();
+    for at in [1.0, 600.0] {
+        progress.forget_if_stale(at);
+        let wait = progress.observe(
+            &watch,
+            &Look {
+                at,
+                ..queue.clone()
+            },
+        );
+        assert!(wait.is_some_and(|wait| wait.why.contains(LAGGING)));
+    }
+}

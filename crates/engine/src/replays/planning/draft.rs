@@ -75,7 +75,10 @@ impl Engine {
         let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
         let engine = self.for_queue(&mut tx, picked.queue).await?;
         let pointers = grouping::pointers_of(&mut tx, picked.queue).await?;
-        let keys_under_way = candidates::keys_under_way(&mut tx, picked.queue, revises).await?;
+        let keys_under_way = match pointers.business_keys.is_empty() {
+            true => Default::default(),
+            false => candidates::keys_under_way(&mut tx, picked.queue, revises).await?,
+        };
         for &list in &request.already_applied {
             key_lists::check_is_for(&mut tx, actor, list, picked.queue).await?;
         }

@@ -9,7 +9,11 @@ use crate::Result;
 /// Gives the time of the mark.
 pub async fn mark_queues(db: &mut PgConnection) -> Result<OffsetDateTime> {
     let now = query_scalar!(
-        r#"WITH marked AS (UPDATE queues SET restored_at = statement_timestamp()) SELECT statement_timestamp() AS "now!""#
+        r#"WITH marked AS (
+               UPDATE queues SET restored_at = statement_timestamp(), restore_is_settled = false,
+                   earlier_restores = CASE WHEN restored_at IS NULL THEN '{}' ELSE restored_at || earlier_restores END
+           )
+           SELECT statement_timestamp() AS "now!""#
     );
     Ok(now.fetch_one(db).await?)
 }
@@ -42,7 +46,7 @@ pub async fn has_left_doubt(db: &mut PgConnection, id: ReplayId) -> Result<bool>
     Ok(any.fetch_one(db).await?)
 }
 
-/// Gives the names of the queues that were marked. A send whose own try had no answer keeps that doubt.
+/// Lifts the latest restore, and gives the names of the queues that it had marked. A send whose own try had no answer keeps that doubt.
 pub async fn lift(db: &mut PgConnection, scope: Option<&[i32]>) -> Result<Vec<String>> {
     query!(
         "UPDATE sends s SET restored_at = NULL, detail = NULL,
@@ -52,15 +56,31 @@ pub async fn lift(db: &mut PgConnection, scope: Option<&[i32]>) -> Result<Vec<St
              END::send_state,
              tried_at = CASE WHEN unsure_since IS NOT NULL THEN tried_at END,
              payload_digest = CASE WHEN unsure_since IS NOT NULL THEN payload_digest END
-         FROM replays r WHERE r.id = s.replay_id AND s.state = 'in_doubt' AND s.restored_at IS NOT NULL AND is_within(r.queue_id, $1)",
+         FROM replays r JOIN queues q ON q.id = r.queue_id
+         WHERE r.id = s.replay_id AND s.state = 'in_doubt' AND s.restored_at = q.restored_at AND is_within(q.id, $1)",
         scope,
     )
     .execute(&mut *db)
     .await?;
     let names = query_scalar!(
-        "WITH lifted AS (UPDATE queues SET restored_at = NULL WHERE restored_at IS NOT NULL AND is_within(id, $1) RETURNING name)
+        "WITH lifted AS (
+             UPDATE queues SET restored_at = earlier_restores[1], earlier_restores = earlier_restores[2:], restore_is_settled = earlier_restores = '{}'
+             WHERE restored_at IS NOT NULL AND is_within(id, $1) RETURNING name
+         )
          SELECT name FROM lifted ORDER BY name",
         scope,
     );
     Ok(names.fetch_all(db).await?)
+}
+
+/// Passes over a queue that is locked, which may be getting a new mark.
+pub async fn note_settled(db: &mut PgConnection) -> Result<()> {
+    query!(
+        "UPDATE queues SET restore_is_settled = true WHERE id = ANY(ARRAY(
+             SELECT id FROM queues q WHERE NOT restore_is_settled AND unsettled_restore(q) IS NULL FOR NO KEY UPDATE SKIP LOCKED
+         ))"
+    )
+    .execute(db)
+    .await?;
+    Ok(())
 }

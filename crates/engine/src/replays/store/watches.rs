@@ -166,12 +166,12 @@ pub struct History {
     pub now: OffsetDateTime,
 }
 
-/// One that waited in the dead-letter queue for Nixie gives only an upper bound. The least of those serves where
-/// there is nothing better, unless it is over an hour, which says more about the backlog than about the consumer.
+/// One that waited in the dead-letter queue for Nixie gives only an upper bound. The least of those counts too,
+/// unless it is over an hour, which says more about the backlog than about the consumer.
 pub async fn history(db: &mut PgConnection, queue: i32) -> Result<History> {
     let history = query_as!(
         History,
-        r#"SELECT clock_timestamp() AS "now!", coalesce(
+        r#"SELECT clock_timestamp() AS "now!", greatest(
                max(seconds) FILTER (WHERE was_watched), min(seconds) FILTER (WHERE seconds <= 3600)
            ) AS seconds_to_fail
            FROM unnest(enum_range(NULL::message_state)) AS wanted (state), LATERAL (

@@ -140,6 +140,20 @@ pub async fn set_hold(
     Ok(changed.execute(db).await?.rows_affected() == 1)
 }
 
+/// None if it is not on hold.
+pub async fn is_held_only_by(
+    db: &mut PgConnection,
+    id: ClassId,
+    account: AccountId,
+) -> Result<Option<bool>> {
+    let class = query!(
+        r#"SELECT held_by = $2 AND NOT hold_is_shared AS "own!" FROM classes WHERE id = $1 AND held_by IS NOT NULL"#,
+        id.0,
+        account.0,
+    );
+    Ok(class.map(|row| row.own).fetch_optional(db).await?)
+}
+
 /// Locks the class's queue. A decision about a merged class would reach no message, so it is refused.
 pub async fn lock_unmerged(db: &mut PgConnection, id: ClassId) -> Result<()> {
     match grouping::lock_class(db, id).await?.root {
