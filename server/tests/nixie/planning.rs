@@ -66,13 +66,13 @@ fn event(name: &str, account: &str) -> Letter {
     letter(json!({ "event": name, "account": account })).in_group(account)
 }
 
-/// Message 1 opened the account `anna`, 2 debited it, and 3 debited `bert`. The debits share a class.
+/// Message 1 opened the account `savings`, 2 debited it, and 3 debited `current`. The debits share a class.
 async fn accounts() -> World {
     let world = World::prepare("orders.fifo").await.serving().await;
     for (name, account, error) in [
-        ("opened", "anna", "the registry is down"),
-        ("debited", "anna", "the ledger is locked"),
-        ("debited", "bert", "the ledger is locked"),
+        ("opened", "savings", "the registry is down"),
+        ("debited", "savings", "the ledger is locked"),
+        ("debited", "current", "the ledger is locked"),
     ] {
         world.park(&[event(name, account).failed_with(error)]).await;
     }
@@ -93,27 +93,27 @@ async fn a_fifo_message_stays_behind_a_parked_one_of_its_group_in_another_class(
     let replay = world.replay(debits).await;
     assert_eq!(warning(&replay, "behind_group"), Some((1, true)));
     world.until_state(&replay, "completed").await;
-    consumer.expect(&[event("debited", "bert")]).await;
+    consumer.expect(&[event("debited", "current")]).await;
     world
         .request(only(&["2"]))
         .await
         .refused(422, "Nothing is left to replay");
 
-    let group = json!({ "selection": { "queue": "orders", "q": "group:anna" } });
+    let group = json!({ "selection": { "queue": "orders", "q": "group:savings" } });
     let replay = world.replay(group).await;
     assert_eq!(warning(&replay, "behind_group"), None);
     world.until_state(&replay, "completed").await;
     consumer.until_received(3).await;
     assert_eq!(
         in_order(&consumer)[1..],
-        [event("opened", "anna"), event("debited", "anna")]
+        [event("opened", "savings"), event("debited", "savings")]
     );
 }
 
 #[tokio::test]
 async fn a_group_can_be_searched_for() {
     let world = accounts().await;
-    for (group, messages) in [("anna", 2), ("bert", 1), ("ann", 0)] {
+    for (group, messages) in [("savings", 2), ("current", 1), ("ann", 0)] {
         let search = searching("/messages", &format!("group:{group}"));
         assert_eq!(world.list(&search).await.len(), messages, "{group}");
     }
@@ -131,7 +131,7 @@ async fn a_fifo_message_overtakes_when_it_is_included_by_name() {
     assert_eq!(warning(&replay, "behind_group"), Some((1, false)));
     world.approve(&replay).await.ok();
     consumer
-        .expect(&[event("debited", "anna"), event("debited", "bert")])
+        .expect(&[event("debited", "savings"), event("debited", "current")])
         .await;
     world.until_counts("parked 1, replayed 2").await;
 }
@@ -202,14 +202,14 @@ async fn a_fifo_message_is_not_sent_if_an_earlier_one_was_parked_after_the_plan(
     world.approve(&replay).await.ok();
     let done = world.until_state(&replay, "completed").await;
     assert_eq!(done["counts"]["not_sent"], 1);
-    consumer.expect(&[event("debited", "bert")]).await;
+    consumer.expect(&[event("debited", "current")]).await;
     assert_eq!(world.counts().await, "parked 2, replayed 1");
 }
 
 #[tokio::test]
 async fn no_fifo_message_overtakes_one_that_another_replay_has_reserved_since() {
     let world = accounts().await;
-    world.park(&[event("closed", "anna")]).await;
+    world.park(&[event("closed", "savings")]).await;
     let (consumer, triager) = (world.source.accept_all(), world.acting("triager"));
     let reason = json!({ "reason": "A mistake" });
     triager
@@ -223,7 +223,7 @@ async fn no_fifo_message_overtakes_one_that_another_replay_has_reserved_since() 
     world.approve(&replay).await.ok();
     let done = world.until_state(&replay, "completed").await;
     assert_eq!(done["counts"]["not_sent"], 2);
-    consumer.expect(&[event("debited", "bert")]).await;
+    consumer.expect(&[event("debited", "current")]).await;
 }
 
 #[tokio::test]

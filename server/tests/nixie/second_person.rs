@@ -50,8 +50,8 @@ async fn nobody_who_wrote_any_revision_approves_it() {
     let consumer = world.source.accept_all();
     let authors = [
         world.acting("both"),
-        world.person("bea", "triager approver").await,
-        world.person("cal", "triager approver").await,
+        world.person("reviser", "triager approver").await,
+        world.person("colleague", "triager approver").await,
     ];
     replay = revise(&authors[1], &replay, "stale").await.ok();
     approve(&authors[0], &replay).await.refused(403, "");
@@ -59,7 +59,7 @@ async fn nobody_who_wrote_any_revision_approves_it() {
     for author in &authors {
         approve(author, &replay).await.refused(403, "");
     }
-    assert_eq!(replay["authors"], json!(["both", "bea", "cal"]));
+    assert_eq!(replay["authors"], json!(["both", "reviser", "colleague"]));
 
     world.approve(&replay).await.ok();
     world.until_state(&replay, "completed").await;
@@ -69,8 +69,8 @@ async fn nobody_who_wrote_any_revision_approves_it() {
 #[tokio::test]
 async fn a_revision_is_linked_to_its_request_and_keeps_what_that_left_out() {
     let (world, first) = requested_with_a_patch().await;
-    let bea = world.person("bea", "triager approver").await;
-    let second = revise(&bea, &first, "stale").await.ok();
+    let reviser = world.person("reviser", "triager approver").await;
+    let second = revise(&reviser, &first, "stale").await.ok();
     let first = world.get(&path_of(&first)).await;
     assert_eq!(
         json!([first["state"], first["revises"], first["revised_as"]]),
@@ -78,14 +78,16 @@ async fn a_revision_is_linked_to_its_request_and_keeps_what_that_left_out() {
     );
     assert_eq!(
         json!([second["requester"], second["revises"], second["revised_as"]]),
-        json!(["bea", first["id"], null])
+        json!(["reviser", first["id"], null])
     );
     assert_eq!(second["reason"], first["reason"]);
     assert_eq!(second["rate_per_second"], first["rate_per_second"]);
-    revise(&bea, &first, "duplicate_key").await.refused(409, "");
+    revise(&reviser, &first, "duplicate_key")
+        .await
+        .refused(409, "");
 
-    let third = revise(&bea, &second, "duplicate_key").await.ok();
-    assert_eq!(third["authors"], json!(["both", "bea"]));
+    let third = revise(&reviser, &second, "duplicate_key").await.ok();
+    assert_eq!(third["authors"], json!(["both", "reviser"]));
     assert_eq!(omitted(&third, "already_applied"), 1);
     for caution in ["stale", "duplicate_key"] {
         assert_eq!(warning(&third, caution), Some((1, true)), "{caution}");
@@ -93,7 +95,7 @@ async fn a_revision_is_linked_to_its_request_and_keeps_what_that_left_out() {
     let revisions = events(&world, "replay.revise").await;
     assert_eq!(
         Vec::from_iter(revisions.iter().map(|event| text(&event["actor"]))),
-        ["bea", "bea"]
+        ["reviser", "reviser"]
     );
     world.check_records().await;
 }
