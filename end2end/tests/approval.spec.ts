@@ -38,7 +38,12 @@ test("an approved replay halts at the canary before the fix, and completes in st
     await approve(page);
     await expect(heading(page)).toContainText("Halted");
     await expect(page.getByRole("status")).toContainText("1 of 1 sent came back");
-    await expect(stages(page)).toHaveText([/^Canary, 1 message Failed/, /Not started/, /Not started/]);
+    await expect(stages(page)).toHaveText([
+      /^Canary, 1 message Failed/,
+      /^Ramp, 10 messages Not started/,
+      /^Ramp, 100 messages Not started/,
+      /^The rest, \d+ messages Not started/,
+    ]);
     await cancelReplay(page);
     await expect(region(page, "Progress")).toContainText(/1 of \d+ sent, 1 came back, \d+ not sent/);
   });
