@@ -12,7 +12,14 @@ import { button, follow, heading, link, textbox, visit } from "./steps";
 
 const PASSWORD = "a long enough password";
 const LEAD = ["triager", "approver"];
-const ROLES = { ana: LEAD, ben: LEAD, cho: ["approver"], tia: ["triager"], ida: ["admin"], ivo: ["admin"] };
+const ROLES = {
+  lead: LEAD,
+  deputy: LEAD,
+  approver: ["approver"],
+  triager: ["triager"],
+  admin: ["admin"],
+  owner: ["admin"],
+};
 type Person = keyof typeof ROLES;
 
 type Team = {

@@ -61,8 +61,8 @@ test.describe(() => {
 
   test("nobody who wrote a revision approves it, and each approver counts once", async ({ page, colleague, team }) => {
     const duplicates = (on: Page) => on.locator(".notice", { hasText: "the same business key" });
-    await team.signIn(page, "ana");
-    await team.signIn(colleague, "ben");
+    await team.signIn(page, "lead");
+    await team.signIn(colleague, "deputy");
     await team.park(page, [7001, 7001, 7002, 7003, 7003, 7004].map(order));
 
     await test.step("a colleague leaves messages out", async () => {
@@ -79,7 +79,7 @@ test.describe(() => {
     await test.step("the author follows the link, and cannot approve either", async () => {
       await expect(heading(page)).toContainText("Cancelled");
       await follow(page.getByRole("status").getByRole("link", { name: "replay 2" }));
-      await expect(region(page, "The request")).toContainText(/Requested by\s*ana\s*Revised by\s*ben/);
+      await expect(region(page, "The request")).toContainText(/Requested by\s*lead\s*Revised by\s*deputy/);
       await expect(region(page, "The request").getByRole("link", { name: "replay 1" })).toHaveAttribute(
         "href",
         "/replays/1",
@@ -90,7 +90,7 @@ test.describe(() => {
     });
 
     await test.step("one approval of two", async () => {
-      await team.signIn(colleague, "cho");
+      await team.signIn(colleague, "approver");
       await button(colleague, "Approve").click();
       await expect(region(colleague, "Decision")).toContainText("1 of 2 approvals given. Yours is one");
       await expect(button(colleague, "Approve")).toBeHidden();
@@ -121,8 +121,8 @@ test("a running replay says what it waits for, and is steered only by what was s
   expectFailedRequest,
 }) => {
   const atSecondStage = [/^Canary, 1 message Promoted/, /^Ramp, 2 messages Watching/, /Not started/];
-  await team.signIn(page, "ana");
-  await team.signIn(colleague, "ben");
+  await team.signIn(page, "lead");
+  await team.signIn(colleague, "deputy");
   await team.park(page, range(7001, 7006).map(order));
   await requestInStages(page, range(7001, 7006), "1, 2");
   await approveAs(colleague, 1);
@@ -143,7 +143,7 @@ test("a running replay says what it waits for, and is steered only by what was s
     await expect(stages(page)).toHaveText(atSecondStage);
     expectFailedRequest(409);
     await button(page, "Skip this watch").click();
-    await expect(page.getByRole("alert")).toHaveText(/^Since you looked, ben .+ Nothing was changed\./);
+    await expect(page.getByRole("alert")).toHaveText(/^Since you looked, deputy .+ Nothing was changed\./);
     await expect(stages(page)).toHaveText(atSecondStage);
   });
 
@@ -170,13 +170,13 @@ test("double clicks and stale forms do no harm to accounts and tokens", async ({
   team,
   expectFailedRequest,
 }) => {
-  await team.signIn(colleague, "tia");
-  await team.signIn(colleague, "ivo");
-  await team.signIn(page, "ida");
-  const tia = row(page, /^tia/);
+  await team.signIn(colleague, "triager");
+  await team.signIn(colleague, "owner");
+  await team.signIn(page, "admin");
+  const triager = row(page, /^triager/);
 
   await test.step("a roles form that was opened before a role was removed", async () => {
-    for (const each of [page, colleague]) await visit(each, "/settings?tab=people&person=tia");
+    for (const each of [page, colleague]) await visit(each, "/settings?tab=people&person=triager");
     await checkbox(page, /^auditor /)
       .first()
       .check();
@@ -187,17 +187,19 @@ test("double clicks and stale forms do no harm to accounts and tokens", async ({
     await follow(button(colleague, "Save the roles"));
     expectFailedRequest(409);
     await button(page, "Save the roles").click();
-    await expect(page.getByRole("alert")).toHaveText(/^Since you looked, ivo .+ Nothing was changed\./);
+    await expect(page.getByRole("alert")).toHaveText(/^Since you looked, owner .+ Nothing was changed\./);
     await expect(checkbox(page, /^triager notes/)).not.toBeChecked();
     await visit(page, "/settings?tab=people");
-    await expect(tia.getByRole("cell").nth(1)).toHaveText("viewer");
+    await expect(triager.getByRole("cell").nth(1)).toHaveText("viewer");
   });
 
   await test.step("Disable", async () => {
-    await doubleClick(tia.getByRole("button", { name: "Disable" }), () => expect(tia).toContainText("Disabled"));
+    await doubleClick(triager.getByRole("button", { name: "Disable" }), () =>
+      expect(triager).toContainText("Disabled"),
+    );
     await expect(page.locator("[aria-busy]")).toHaveCount(0);
     await visit(page, page.url());
-    await expect(row(page, "Disabled")).toHaveText([/^tia/]);
+    await expect(row(page, "Disabled")).toHaveText([/^triager/]);
   });
 
   await test.step("Revoke", async () => {
@@ -219,8 +221,8 @@ test("a pause of every replay and a restored database show on every page until t
 }) => {
   const [pause, restore] = [page.locator("#pause"), page.locator("#restore")];
   const expectStates = async (...states: RegExp[]) => expect(rows(page)).toHaveText(states);
-  await team.signIn(page, "ana");
-  await team.signIn(colleague, "ben");
+  await team.signIn(page, "lead");
+  await team.signIn(colleague, "deputy");
   await team.park(page, range(7001, 7007).map(order));
   await requestInStages(page, range(7001, 7003), "1");
   await requestInStages(page, range(7004, 7006), "1");
@@ -229,7 +231,7 @@ test("a pause of every replay and a restored database show on every page until t
     await visit(page, "/replays");
     await unfold(page, "Pause every replay…");
     await button(page, "Pause every replay").click();
-    await expect(pause).toContainText("No replay starts. ana paused them all.");
+    await expect(pause).toContainText("No replay starts. lead paused them all.");
     for (const replay of [1, 2]) await approveAs(colleague, replay);
     await expect(heading(colleague)).toContainText("Paused");
     await expect(link(colleague, "Deal with it on the Replays page")).toHaveAttribute("href", "/replays");

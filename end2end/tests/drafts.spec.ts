@@ -42,7 +42,7 @@ test("the selection, reason, patch, rate and key lists survive every step", asyn
     await unfold(page, "Stages and pace");
     await textbox(page, "Messages a second").fill("3");
   };
-  await team.signIn(page, "ana");
+  await team.signIn(page, "lead");
   await team.park(page, range(7001, 7020).map(order));
 
   await test.step("ticked messages", async () => {
@@ -95,7 +95,7 @@ test("the selection, reason, patch, rate and key lists survive every step", asyn
 
   await test.step("another triager keeps the patch without seeing its text", async () => {
     await visit(page, "/replays/1");
-    await team.signIn(page, "tia");
+    await team.signIn(page, "triager");
     await follow(link(page, "Replay what is parked again…"));
     await pasteKeys(page, 7004);
     await expectKept(6, "Guests share one customer");
@@ -104,13 +104,13 @@ test("the selection, reason, patch, rate and key lists survive every step", asyn
     await setPace(page);
     await submitRequest(page, "Order 7004 was charged too");
     await expect(plan).toContainText("At most 3 a second");
-    await expect(region(page, "The request")).toContainText(/Edit by\s*ana/);
+    await expect(region(page, "The request")).toContainText(/Edit by\s*lead/);
   });
 
   await test.step("the patch's author cannot approve, and exactly those six are sent with it", async () => {
-    await team.signIn(page, "ana");
+    await team.signIn(page, "lead");
     await expect(button(page, "Approve and send")).toBeDisabled();
-    await team.signIn(page, "ben");
+    await team.signIn(page, "deputy");
     await button(page, "Approve and send 6 messages").click();
     const sent: string[] = [];
     await expect.poll(async () => sent.push(...(await team.consume()))).toBe(6);
@@ -122,8 +122,8 @@ test("the selection, reason, patch, rate and key lists survive every step", asyn
 
 test("an edit that changes nothing is no edit, and sends the same bytes", async ({ page, colleague, team }) => {
   const bodies = ['{"a": 1, "b": 2}', "first line\r\nsecond line\r\n"];
-  await team.signIn(page, "tia");
-  await team.signIn(colleague, "ana");
+  await team.signIn(page, "triager");
+  await team.signIn(colleague, "lead");
   await team.park(page, bodies);
 
   const sent: string[] = [];
@@ -144,7 +144,7 @@ test("an edit that changes nothing is no edit, and sends the same bytes", async 
 
 test("a message that the key list cannot check is left out, unless it is sent anyway", async ({ page, team }) => {
   const notice = (name: string) => region(page, name).locator(".notice", { hasText: "not checked against the list" });
-  await team.signIn(page, "tia");
+  await team.signIn(page, "triager");
   await team.park(page, [...range(7001, 7003).map(order), '{"total": 12}']);
   await visit(page, "/replays/new?queue=orders");
   await pasteKeys(page, 7001);

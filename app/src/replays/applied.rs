@@ -95,7 +95,11 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
         ),
     };
     let mut go_on = Some(action_link(href, words, &actor.may(Action::RequestReplay)));
-    let mut reports = vec![];
+    let of_both = go_on.take_if(|_| ids.len() > 1);
+    let mut reports = Vec::from_iter(of_both.map(|link| {
+        view! { <Heading title="Already applied" about="Both lists hold.">{link}</Heading> }
+            .into_any()
+    }));
     for (&id, (origin, cursor)) in ids
         .iter()
         .zip([("From the file: ", "cursor"), ("Pasted: ", "pasted")])
@@ -146,8 +150,12 @@ async fn one_report(
         list.queue
     );
     let labels = ["Keys that match nothing", "Actions"].map(|label| format!("{origin}{label}"));
+    let title = match origin {
+        "" => view! { <header class="heading"><h1>{title}</h1></header> }.into_any(),
+        _ => view! { <h2>{title}</h2> }.into_any(),
+    };
     Ok(view! {
-        <header class="heading"><h1>{title}</h1></header>
+        {title}
         {unchecked}
         <div class="columns">
             <section class="card" aria-label=labels[0].clone()>

@@ -48,8 +48,9 @@ pub fn form(actor: &Actor, replay: &Replay) -> AnyView {
         .any(|stage| stage.number == replay.stage && stage.watch_until.is_some());
     let button = |control: Control, words: &'static str| {
         let allowed = actor.may(control.action(own));
-        let applies =
-            replay.state.after(control).is_ok() && (control != Control::Promote || watching);
+        let applies = replay.state.after(control).is_ok()
+            && (control == Control::Cancel || !replay.waits_for_lift)
+            && (control != Control::Promote || watching);
         view! {
             <div id=control.to_string() class="actions">
                 <button

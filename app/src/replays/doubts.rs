@@ -140,7 +140,7 @@ fn row(send: ReplayedMessage) -> impl IntoView {
             <td>
                 <a class="subject" href=format!("/messages/{}", send.message)>{name.clone()}</a>
                 <div>
-                    {format!("Sent to {} by ", send.destination)}
+                    {format!("May have been sent to {} by ", send.destination)}
                     <a href=format!("/replays/{}", send.replay)>
                         {format!("replay {}", send.replay)}
                     </a>

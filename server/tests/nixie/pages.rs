@@ -161,7 +161,7 @@ async fn sends_in_doubt_are_listed_and_settled_singly_or_together() {
         [
             "48113",
             r#"name="chosen[m3]" value="2""#,
-            "Sent to orders",
+            "May have been sent to orders",
             "AWS did not answer"
         ]
         .iter()

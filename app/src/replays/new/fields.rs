@@ -100,8 +100,8 @@ pub fn options(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyVie
                 </label>
             }
         });
-    let lists = first.already_applied.split_whitespace().map(|id| {
-        view! { " " <a href=format!("/key-lists/{id}")>{format!("key list {id}")}</a> }
+    let lists = first.already_applied.split_whitespace().enumerate().map(|(place, id)| {
+        view! { {if place == 0 { " " } else { " and " }} <a href=format!("/key-lists/{id}")>{format!("key list {id}")}</a> }
     });
     let lists = Vec::from_iter(lists);
     view! {
@@ -239,7 +239,7 @@ fn content(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
         {hidden("based_on", &first.based_on)}
         <label class="tick">
             <input type="checkbox" name="form[drop_edit]" value="true" checked=first.drop_edit />
-            {format!("Leave the edit of replay {} behind", first.based_on)}
+            {format!("Send without the edit of replay {}", first.based_on)}
         </label>
     });
     let patch = first.patch.clone();

@@ -102,7 +102,9 @@ async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let (typed, preview) = start(&engine, &actor).await?;
     let approvers = match preview.approvers.join(", ") {
-        names if names.is_empty() => "No other account has the approver role yet.".into(),
+        names if names.is_empty() => {
+            "Nobody can approve this yet. It needs an approver who wrote no part of it.".into()
+        }
         names => format!("Nothing is sent without approval. Who can approve: {names}."),
     };
     let options = fields::options(&preview, &typed, query("edit").is_some());

@@ -28,6 +28,8 @@ wire! {
         pub state: ReplayState,
         /// Why the replay is in its state.
         pub status: Option<String>,
+        /// Whether it is paused only until an approver lifts a pause of every replay, and then starts by itself.
+        pub waits_for_lift: bool,
         pub counts: SendCounts,
         pub reason: String,
         pub requester: String,

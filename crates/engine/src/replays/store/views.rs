@@ -98,7 +98,7 @@ pub async fn replays(
     let rows = query!(
         r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
                a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate, r.break_glass_reason, has_new_outcome(r) AS "new_outcome!", (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer,
-               r.revises, (SELECT id FROM replays WHERE revises = r.id) AS revised_as, ARRAY(
+               r.waits_for IS NOT DISTINCT FROM 'pause_all' AS "waits_for_lift!", r.revises, (SELECT id FROM replays WHERE revises = r.id) AS revised_as, ARRAY(
                    SELECT name FROM unnest(authors_of(r)) WITH ORDINALITY AS author (id, place) JOIN accounts USING (id) ORDER BY place
                ) AS "authors!"
            FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
@@ -137,6 +137,7 @@ pub async fn replays(
             digest: row.digest,
             state: row.state,
             status: row.status,
+            waits_for_lift: row.waits_for_lift,
             counts: stages.iter().map(|stage| stage.counts).sum(),
             reason: row.reason,
             requester: row.requester,
