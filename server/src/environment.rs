@@ -3,8 +3,9 @@
 use std::{env, path::Path};
 
 use anyhow::Result;
+use nixie_aws::Aws;
 use nixie_engine::{Database, SecretKey};
-use nixie_sandbox::Postgres;
+use nixie_postgres::Postgres;
 
 use crate::misuse;
 
@@ -39,4 +40,9 @@ pub async fn database(local: Option<&Path>) -> Result<(Database, Option<Postgres
         .await
         .map_err(|error| misuse(format!("--local-db: {error:#}")))?;
     Ok((Database::open(&postgres.url()).await?, Some(postgres)))
+}
+
+pub async fn aws() -> Result<Aws> {
+    let no_region = || misuse("no AWS region is set; set AWS_REGION to the queues' region");
+    Aws::from_env().await.ok_or_else(no_region)
 }

@@ -3,7 +3,7 @@
 mod accounts;
 mod alerts;
 mod audit;
-mod aws;
+use nixie_aws::{self as aws, Aws, AwsLocation};
 mod backoff;
 mod causes;
 mod chore;
@@ -37,7 +37,6 @@ pub use self::{
     accounts::{Accounts, Identity, Pass, SESSION_LIFETIME, SignOn},
     alerts::{Alerting, Audience, Channel, Mailer, Route, Thresholds},
     audit::{Audit, Trust, read_checkpoints, verify_evidence},
-    aws::{Aws, Place, queue_name},
     database::Database,
     error::{Error, Result},
     health::{Diagnosis, Discovered, diagnose, discover, least_policies},
@@ -70,7 +69,7 @@ pub struct Engine {
     db: Database,
     keys: Arc<Keyring>,
     aws: Aws,
-    places: Arc<tokio::sync::Mutex<HashMap<Place, Aws>>>,
+    places: Arc<tokio::sync::Mutex<HashMap<AwsLocation, Aws>>>,
     alerting: Arc<Alerting>,
     metrics_namespace: Option<String>,
     watched: Arc<[Watched]>,

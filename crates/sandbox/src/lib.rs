@@ -1,12 +1,10 @@
-//! Everything Nixie needs to run without a cloud: a private Postgres, an embedded SQS, doubles of
-//! Lambda, CloudWatch and STS, receivers of alerts, a proxy that makes them misbehave, and the demo's failing shop. None of
-//! it knows about Nixie's own code.
+//! Everything Nixie needs to run without a cloud: an embedded SQS, doubles of Lambda, CloudWatch and STS, receivers
+//! of alerts, a proxy that makes them misbehave, and the demo's failing shop. None of it knows about Nixie's own code.
 
 mod cloud;
 mod exchange;
 mod ids;
 mod loopback;
-mod postgres;
 mod protocol;
 mod proxy;
 mod receivers;
@@ -14,7 +12,6 @@ mod shop;
 mod sqs;
 
 pub use cloud::{Cloud, Counts};
-pub use postgres::Postgres;
 pub use proxy::{Fault, Proxy};
 pub use receivers::{Mail, MailServer, Posted, Receiver};
 pub use shop::{Cause, Shop, ShopQueue};

@@ -3,12 +3,14 @@
 use std::net::Ipv4Addr;
 
 use anyhow::Result;
+use nixie_aws::Aws;
 use nixie_domain::{Actor, Capacity, IntakeMode, Role};
 use nixie_engine::{
-    Alerting, Audience, Aws, Channel, Database, Engine, Keyring, QueueSettings, Route, SecretKey,
+    Alerting, Audience, Channel, Database, Engine, Keyring, QueueSettings, Route, SecretKey,
     Settings, SignOn, Staging,
 };
-use nixie_sandbox::{Cloud, Postgres, REGION, Receiver, Shop, ShopQueue};
+use nixie_postgres::Postgres;
+use nixie_sandbox::{Cloud, REGION, Receiver, Shop, ShopQueue};
 
 use super::print;
 use crate::{

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use clap::Args;
 use nixie_domain::{Finding, Severity, count};
-use nixie_engine::{Aws, Diagnosis, diagnose};
+use nixie_engine::{Diagnosis, diagnose};
 use serde_json::json;
 
 use super::print;
-use crate::config::Outline;
+use crate::{config::Outline, environment};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,7 +30,7 @@ impl Arguments {
         );
         let Diagnosis {
             queues, findings, ..
-        } = diagnose(&Aws::from_env().await?, &queues, &audiences).await;
+        } = diagnose(&environment::aws().await?, &queues, &audiences).await;
         print(match self.json {
             true => {
                 serde_json::to_string_pretty(&json!({ "queues": queues, "findings": findings }))?

@@ -24,7 +24,7 @@ use clap::{
 use clap_complete::Shell;
 use nixie_domain::count;
 use nixie_engine::{Database, Keyring};
-use nixie_sandbox::Postgres;
+use nixie_postgres::Postgres;
 
 use crate::environment;
 

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use axum::Router;
-use nixie_engine::{Aws, Engine, Keyring};
+use nixie_engine::{Engine, Keyring};
 
 use crate::{config::Config, environment, metrics, misuse, service, web};
 
@@ -15,7 +15,7 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let (current, old) = environment::secret_keys()?.ok_or_else(|| misuse(no_key))?;
     let (db, _postgres) = environment::database(local_db).await?;
     let keys = Keyring::unlock(&db, current, old).await?;
-    let aws = Aws::from_env().await?;
+    let aws = environment::aws().await?;
     let listener = service::listen(config.listen).await?;
     let private = match config.metrics_listen {
         Some(address) => Some(service::listen(address).await?),

@@ -1,6 +1,6 @@
 //! A queue's region and role.
 
-use nixie_engine::Place;
+use nixie_aws::AwsLocation;
 use toml::Spanned;
 
 use super::{Mistake, require};
@@ -16,10 +16,10 @@ pub fn is_role(text: &str) -> bool {
 pub fn of_queue<'a>(
     mut urls: impl Iterator<Item = &'a Spanned<String>> + Clone,
     [region, role, external_id]: [&Option<Spanned<String>>; 3],
-) -> Result<Place, Mistake> {
-    region
-        .iter()
-        .try_for_each(|region| require(Place::is_region(region.as_ref()), region, REGION_RULE))?;
+) -> Result<AwsLocation, Mistake> {
+    region.iter().try_for_each(|region| {
+        require(AwsLocation::is_region(region.as_ref()), region, REGION_RULE)
+    })?;
     role.iter()
         .try_for_each(|role| require(is_role(role.as_ref()), role, ROLE_RULE))?;
     external_id
@@ -28,10 +28,10 @@ pub fn of_queue<'a>(
     let plain = |text: &Option<Spanned<String>>| text.clone().map(Spanned::into_inner);
     let region = plain(region).or_else(|| {
         urls.clone()
-            .find_map(|url| Place::of_url(url.as_ref()).region)
+            .find_map(|url| AwsLocation::of_url(url.as_ref()).region)
     });
     urls.try_for_each(|url| {
-        let is_there = Place::of_url(url.as_ref())
+        let is_there = AwsLocation::of_url(url.as_ref())
             .region
             .is_none_or(|its| Some(its) == region);
         require(
@@ -43,7 +43,7 @@ pub fn of_queue<'a>(
             ),
         )
     })?;
-    Ok(Place {
+    Ok(AwsLocation {
         region,
         role: plain(role),
         external_id: plain(external_id),

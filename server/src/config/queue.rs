@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use nixie_aws::queue_name;
 use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, Retention, check_rate};
-use nixie_engine::{QueueSettings, Staging, queue_name};
+use nixie_engine::{QueueSettings, Staging};
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;

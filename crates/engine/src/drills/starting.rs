@@ -10,7 +10,7 @@ use nixie_letters::{Attribute, AttributeValue, Letter};
 use super::{ATTRIBUTE, Plan, Sending, Sent, store, subject};
 use crate::{
     Engine, Error, QueueSettings, Result, alerts, audit,
-    aws::{Fault, MAX_ATTRIBUTES, Outgoing, QueueFacts, Taken},
+    aws::{Accepted, Fault, MAX_ATTRIBUTES, Outgoing, QueueFacts},
     keys::random,
     queues,
     replays::{self, payload_digest},
@@ -148,7 +148,7 @@ impl Engine {
 
     async fn send_one(&self, plan: &Plan, message: &Outgoing) -> Sending {
         match self.aws.send(&plan.source_url, &[message]).await.pop() {
-            Some(Ok(Taken::Queued(id))) => Sending::Taken(id),
+            Some(Ok(Accepted::Queued(id))) => Sending::Taken(id),
             Some(Err(error)) if error.fault != Fault::Unknown => {
                 Sending::Refused(error.to_string())
             }

@@ -4,7 +4,7 @@ use sqlx::PgConnection;
 use super::{
     moving,
     store::{
-        merges::{self, Place},
+        merges::{self, MergePosition},
         moves::{self, Move},
     },
 };
@@ -85,7 +85,7 @@ impl Engine {
 }
 
 /// Locks its queue, and gives its place as it is under that lock.
-pub async fn lock_class(db: &mut PgConnection, id: ClassId) -> Result<Place> {
+pub async fn lock_class(db: &mut PgConnection, id: ClassId) -> Result<MergePosition> {
     let queue = merges::place(db, id).await?.queue;
     queues::lock(db, queue).await?;
     merges::place(db, id).await

@@ -1,12 +1,12 @@
 //! Finding the dead-letter queues that a first config should list.
 
 use super::survey::{Survey, Surveyed};
-use crate::{Aws, Place};
+use crate::{Aws, AwsLocation};
 
 pub struct Discovered {
     pub url: String,
     /// With its region spelt out.
-    pub place: Place,
+    pub place: AwsLocation,
     pub owner: Option<String>,
     /// The URLs of the queues whose redrive policy names it. With none, only its name says what it is.
     pub sources: Vec<String>,
@@ -14,7 +14,7 @@ pub struct Discovered {
 }
 
 /// The dead-letter queues of one place, and what could not be read there.
-pub async fn discover(aws: &Aws, place: &Place) -> (Vec<Discovered>, Vec<String>) {
+pub async fn discover(aws: &Aws, place: &AwsLocation) -> (Vec<Discovered>, Vec<String>) {
     let (aws, place) = (aws.at(place).await, aws.in_full(place));
     let mut survey = Survey::of_queues(&aws, place.clone(), &[]).await;
     survey.add_owners(&aws).await;

@@ -18,7 +18,7 @@ pub use self::{
     discovery::{Discovered, discover},
     policy::least_policies,
 };
-use crate::{Audience, Aws, Place, QueueSettings};
+use crate::{Audience, Aws, AwsLocation, QueueSettings};
 
 #[derive(Default)]
 pub struct Diagnosis {
@@ -36,7 +36,9 @@ pub async fn diagnose(
     audiences: &[&Audience],
 ) -> Diagnosis {
     let mut places = by_place(aws, configured);
-    places.entry(aws.in_full(&Place::default())).or_default();
+    places
+        .entry(aws.in_full(&AwsLocation::default()))
+        .or_default();
     let mut diagnosis = Diagnosis::default();
     for (place, configured) in places {
         let aws = aws.at(&place).await;
@@ -65,7 +67,7 @@ pub async fn diagnose(
 fn by_place<'a>(
     aws: &Aws,
     configured: &[&'a QueueSettings],
-) -> BTreeMap<Place, Vec<&'a QueueSettings>> {
+) -> BTreeMap<AwsLocation, Vec<&'a QueueSettings>> {
     let mut places = BTreeMap::<_, Vec<_>>::new();
     for &settings in configured {
         places

@@ -6,7 +6,7 @@ use futures::{StreamExt, stream};
 use nixie_domain::{Finding, Pair};
 
 use crate::{
-    Aws, Place, QueueSettings,
+    Aws, AwsLocation, QueueSettings,
     aws::{Alarm, Arn, AwsError, Consumer, QueueFacts, function_name, queue_name},
 };
 
@@ -14,7 +14,7 @@ const CALLS_AT_ONCE: usize = 16;
 
 #[derive(Default)]
 pub struct Survey<'a> {
-    pub place: Place,
+    pub place: AwsLocation,
     /// By ARN.
     pub queues: BTreeMap<String, Surveyed<'a>>,
     /// The ARNs that a redrive policy names, and SQS does not know.
@@ -49,7 +49,11 @@ pub struct Gap {
 }
 
 impl<'a> Survey<'a> {
-    pub async fn of_queues(aws: &Aws, place: Place, configured: &[&'a QueueSettings]) -> Self {
+    pub async fn of_queues(
+        aws: &Aws,
+        place: AwsLocation,
+        configured: &[&'a QueueSettings],
+    ) -> Self {
         let mut survey = Self {
             place,
             ..Self::default()

@@ -6,10 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use nixie_aws::Sweep;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::{Arrival, Sweep, copies, health::Health, store};
+use super::{Arrival, copies, health::Health, store};
 use crate::{Engine, Error, Result, backoff, grouping, queues::Watched};
 
 /// Asking for the depth raises no receive count, so that is what happens while nothing changes.

@@ -7,13 +7,12 @@ mod copying;
 mod health;
 mod moving;
 mod store;
-mod sweep;
 
 use nixie_domain::IntakeMode;
 use tokio_util::sync::CancellationToken;
 
 use self::arrival::Arrival;
-pub(crate) use self::{copies::swept_since, sweep::Sweep};
+pub(crate) use self::copies::swept_since;
 use crate::{Engine, queues::Watched};
 
 pub async fn run(engine: Engine, queue: Watched, stop: CancellationToken) {

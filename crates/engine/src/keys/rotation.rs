@@ -61,10 +61,10 @@ impl Engine {
         );
         let stale = store::lock_stale(&mut tx, current, &others, &damaged).await?;
         let (found, mut fresh) = (stale.len(), vec![]);
-        for (place, sealed) in stale {
+        for (address, sealed) in stale {
             let name = sealed.sqs_message_id.clone();
             match self.keys.rewrap(sealed) {
-                Ok(sealed) => fresh.push((place, sealed)),
+                Ok(sealed) => fresh.push((address, sealed)),
                 Err(Error::Damaged(why)) => {
                     tracing::error!(why, "a record stays under its old key");
                     damaged.push(name);

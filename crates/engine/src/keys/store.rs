@@ -84,7 +84,7 @@ pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
 }
 
 /// A table's name, and an id in it.
-pub type Place = (String, i64);
+pub type RecordAddress = (String, i64);
 
 /// Nothing unless `current` is the database's current key. It waits for no lock, so it holds nobody up for long.
 pub async fn lock_stale(
@@ -92,7 +92,7 @@ pub async fn lock_stale(
     current: i16,
     others: &[i16],
     except: &[String],
-) -> Result<Vec<(Place, Sealed)>> {
+) -> Result<Vec<(RecordAddress, Sealed)>> {
     let rows = query!(
         r#"WITH a AS (
                SELECT 'arrivals' AS kind, id, key_id, sqs_message_id AS name, sealed FROM arrivals
@@ -126,7 +126,11 @@ pub async fn lock_stale(
     Ok(stale.fetch_all(db).await?)
 }
 
-pub async fn replace(db: &mut PgConnection, key: i16, fresh: &[(Place, Sealed)]) -> Result<()> {
+pub async fn replace(
+    db: &mut PgConnection,
+    key: i16,
+    fresh: &[(RecordAddress, Sealed)],
+) -> Result<()> {
     query!(
         "WITH new AS (SELECT * FROM unnest($2::text[], $3::bigint[], $4::bytea[]) AS new (kind, id, sealed)),
              a AS (UPDATE arrivals a SET key_id = $1, sealed = new.sealed FROM new WHERE kind = 'arrivals' AND a.id = new.id AND a.id = ANY($3)),

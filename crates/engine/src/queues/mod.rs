@@ -14,7 +14,7 @@ pub(crate) use self::store::{
     STALLED_AFTER, health, id_as_typed, id_named, id_of, in_sqs_as, list, lock, lock_all,
     lock_each, name_of, named_or_seen, names, report_health, scope, seen_by,
 };
-use crate::{Database, Engine, Place, Result, audit, aws::queue_name, failures, grouping};
+use crate::{AwsLocation, Database, Engine, Result, audit, aws::queue_name, failures, grouping};
 
 /// A queue in this process's configuration.
 #[derive(Clone)]
@@ -130,7 +130,7 @@ impl Engine {
         })
     }
 
-    pub(crate) async fn at(&self, place: &Place) -> Self {
+    pub(crate) async fn at(&self, place: &AwsLocation) -> Self {
         // Kept, so that a role's credentials and the connections are too.
         let mut places = self.places.lock().await;
         if !places.contains_key(place) {

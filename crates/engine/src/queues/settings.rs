@@ -1,13 +1,13 @@
 use nixie_domain::{Capacity, IntakeMode, Policy, Retention};
 
-use crate::{Place, Thresholds};
+use crate::{AwsLocation, Thresholds};
 
 #[derive(Clone)]
 pub struct QueueSettings {
     /// The queue's identity in the database.
     pub name: String,
     pub url: String,
-    pub place: Place,
+    pub place: AwsLocation,
     pub intake: IntakeMode,
     pub owner: Option<String>,
     /// Where messages that name no source go back to.
@@ -45,7 +45,7 @@ impl QueueSettings {
     pub fn new(name: String, url: String, intake: IntakeMode) -> Self {
         Self {
             name,
-            place: Place::of_url(&url),
+            place: AwsLocation::of_url(&url),
             url,
             intake,
             owner: None,

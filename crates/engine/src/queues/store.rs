@@ -7,7 +7,7 @@ use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use crate::{Place, Result, database::counts, text::storable};
+use crate::{AwsLocation, Result, database::counts, text::storable};
 
 /// Two long polls.
 pub const STALLED_AFTER: Duration = Duration::seconds(45);
@@ -180,9 +180,9 @@ pub async fn named_or_seen(
     }
 }
 
-pub async fn place(db: &mut PgConnection, queue: i32) -> Result<Place> {
+pub async fn place(db: &mut PgConnection, queue: i32) -> Result<AwsLocation> {
     let place = query_scalar!(
-        r#"SELECT place AS "place: Json<Place>" FROM queues WHERE id = $1"#,
+        r#"SELECT place AS "place: Json<AwsLocation>" FROM queues WHERE id = $1"#,
         queue
     );
     Ok(place.fetch_one(db).await?.0)

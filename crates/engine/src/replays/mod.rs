@@ -29,11 +29,11 @@ pub(crate) use self::{
     planning::watch_seconds,
     restore::note_settled_restores,
     returns::{Clues, Return, halt_past_tolerance, payload_digest, recognise},
-    store::{approvals::make_void as void_approvals, views::running},
     store::{
+        approvals::make_void as void_approvals,
         drafts::forget as forget_drafts,
         runs::{pause_those_in_queue, pause_those_of_class},
-        views::class_shares,
+        views::{class_shares, running},
         watches::history,
     },
     transitions::record_pauses,

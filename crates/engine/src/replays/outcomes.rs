@@ -11,7 +11,7 @@ use super::store::{
 };
 use crate::{
     Engine, Result,
-    aws::{Delivery, Fault, Taken},
+    aws::{Accepted, Delivery, Fault},
     backoff,
 };
 
@@ -99,9 +99,11 @@ impl Engine {
 
 fn outcome(send: &Waiting, delivery: &Delivery) -> Outcome {
     let error = match delivery {
-        Ok(Taken::Queued(id)) => return Outcome::sent(send, Some(id)),
-        Ok(Taken::Handled) => return Outcome::sent(send, None),
-        Ok(Taken::Failed(error)) => return Outcome::unsent(send, SendState::Returned, error),
+        Ok(Accepted::Queued(id)) => return Outcome::sent(send, Some(id)),
+        Ok(Accepted::Handled) => return Outcome::sent(send, None),
+        Ok(Accepted::Failed(error)) => {
+            return Outcome::unsent(send, SendState::Returned, &crate::text::excerpt(error));
+        }
         Err(error) => error,
     };
     let why = format!("{error}.");

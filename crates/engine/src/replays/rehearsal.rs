@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use nixie_aws::Sweep;
+
 use super::{
     Clues,
     evidence::{Doubt, GRACE, blind},
     halt_past_tolerance, recognise,
     store::{Run, sends},
 };
-use crate::{Engine, Error, Result, aws::VISIBILITY, grouping, intake::Sweep, queues};
+use crate::{Engine, Error, Result, aws::VISIBILITY, grouping, queues};
 
 impl Engine {
     pub(super) async fn collect_copies(&self, run: &Run) -> Result<Option<Doubt>> {

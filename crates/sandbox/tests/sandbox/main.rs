@@ -1,7 +1,6 @@
 mod functions;
 mod metrics;
 mod moves;
-mod postgres;
 mod proxy;
 mod shop;
 mod sqs;

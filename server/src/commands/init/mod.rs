@@ -1,13 +1,15 @@
 //! `nixie init`: a first config, and the least IAM policy for it.
 
+use crate::environment;
 mod template;
 
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use nixie_aws::{Aws, AwsLocation};
 use nixie_domain::count;
-use nixie_engine::{Aws, Discovered, Place, discover, least_policies};
+use nixie_engine::{Discovered, discover, least_policies};
 
 use super::print;
 use crate::{
@@ -23,7 +25,7 @@ const MAX_POLICY_CHARS: usize = 6144;
 )]
 pub struct Arguments {
     /// Look in this region, in place of the environment's. Can be repeated
-    #[arg(long, value_parser = |text: &str| Place::is_region(text).then(|| text.to_owned()).ok_or(REGION_RULE))]
+    #[arg(long, value_parser = |text: &str| AwsLocation::is_region(text).then(|| text.to_owned()).ok_or(REGION_RULE))]
     region: Vec<String>,
     /// Also look in the account of this role, by assuming it. Can be repeated
     #[arg(long, value_name = "ARN", value_parser = |text: &str| is_role(text).then(|| text.to_owned()).ok_or(ROLE_RULE))]
@@ -45,7 +47,7 @@ impl Arguments {
                 path.display()
             )));
         }
-        let aws = Aws::from_env().await?;
+        let aws = environment::aws().await?;
         if !self.policy_only {
             let queues = self.find(&aws).await?;
             write(path, &template::config(&queues))?;
@@ -79,7 +81,7 @@ impl Arguments {
                 let external_id = self.external_id.clone().filter(|_| role.is_some());
                 let (mut found, gaps) = discover(
                     aws,
-                    &Place {
+                    &AwsLocation {
                         region,
                         role: role.clone(),
                         external_id,

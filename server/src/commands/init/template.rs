@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use nixie_engine::{Discovered, queue_name};
+use nixie_aws::queue_name;
+use nixie_engine::Discovered;
 
 const TOP: &str = r#"# Nixie's configuration. docs/configuration.md explains every key.
 listen = "127.0.0.1:8080"

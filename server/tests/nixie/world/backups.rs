@@ -10,7 +10,7 @@ use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
-use nixie_sandbox::Postgres;
+use nixie_postgres::Postgres;
 use tokio::process::Command;
 
 use super::{Finished, World, until};

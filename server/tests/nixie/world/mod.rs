@@ -15,7 +15,8 @@ use std::{
 
 use nixie_domain::{Actor, Role};
 use nixie_engine::Database;
-use nixie_sandbox::{Cloud, Postgres, Proxy, REGION, Receiver, Sqs};
+use nixie_postgres::Postgres;
+use nixie_sandbox::{Cloud, Proxy, REGION, Receiver, Sqs};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tempfile::TempDir;

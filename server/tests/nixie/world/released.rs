@@ -1,5 +1,5 @@
 use nixie_engine::Database;
-use nixie_sandbox::Postgres;
+use nixie_postgres::Postgres;
 use tokio::process::Command;
 
 use super::{Finished, World};

@@ -3,15 +3,15 @@ use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use crate::Result;
 
-pub struct Place {
+pub struct MergePosition {
     pub queue: i32,
     /// The class that holds its messages, if it is merged.
     pub root: Option<i64>,
 }
 
-pub async fn place(db: &mut PgConnection, id: ClassId) -> Result<Place> {
+pub async fn place(db: &mut PgConnection, id: ClassId) -> Result<MergePosition> {
     let place = query_as!(
-        Place,
+        MergePosition,
         "SELECT queue_id AS queue, root_id AS root FROM classes WHERE id = $1",
         id.0
     );

@@ -1,16 +1,17 @@
-//! The only code that names an AWS SDK.
+//! The only code that names an AWS SDK. It knows nothing of Postgres, and sorts every failure into a [`Fault`].
 
 mod alarms;
 mod consumers;
 mod error;
 mod functions;
+mod location;
 mod logs;
 mod metrics;
 mod move_tasks;
-mod place;
 mod queues;
 mod receive;
 mod send;
+mod sweep;
 
 use std::time::Duration;
 
@@ -19,20 +20,20 @@ use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
 use aws_sdk_sqs::Client;
 use md5::{Digest, Md5};
 
-pub(crate) use self::{
+pub use self::{
     alarms::{AGE, Alarm, VISIBLE},
     consumers::Consumer,
     error::{AwsError, Fault},
     functions::{MAX_EVENT_BYTES, function_name},
+    location::AwsLocation,
     logs::LogEvent,
     metrics::Datum,
     move_tasks::MoveTask,
-    queues::{Arn, Depth, QueueFacts},
+    queues::{Arn, Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
-    send::{Delivery, MAX_ATTRIBUTES, Outgoing, Taken, batches},
+    send::{Accepted, Delivery, MAX_ATTRIBUTES, Outgoing, batches},
+    sweep::Sweep,
 };
-pub use self::{place::Place, queues::queue_name};
-use crate::{Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(8);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -52,20 +53,15 @@ pub struct Aws {
     logs: aws_sdk_cloudwatchlogs::Client,
     /// For the clients of rare calls.
     patient: SdkConfig,
-    /// The process's own region and credentials, from which every other place is reached.
+    /// The process's own region and credentials, from which every other location is reached.
     home: SdkConfig,
 }
 
 impl Aws {
-    /// Finds the region, credentials and endpoint as any AWS tool does.
-    pub async fn from_env() -> Result<Self> {
+    /// Finds the region, credentials and endpoint as any AWS tool does. None if no region is set.
+    pub async fn from_env() -> Option<Self> {
         let shared = aws_config::load_defaults(BehaviorVersion::latest()).await;
-        if shared.region().is_none() {
-            return Err(Error::Setup(
-                "no AWS region is set; set AWS_REGION to the queues' region".into(),
-            ));
-        }
-        Ok(Self::new(&shared, &shared))
+        shared.region().map(|_| Self::new(&shared, &shared))
     }
 
     /// For an emulator. Reads nothing from the environment, so it cannot reach a real account.

@@ -7,7 +7,7 @@ use std::{
 
 use futures::{StreamExt, future::join_all, stream};
 
-use crate::aws::{Aws, AwsError, Received, VISIBILITY};
+use crate::{Aws, AwsError, Received, VISIBILITY};
 
 const MAX_POLLS: usize = 16;
 const BYTES_IN_HAND: usize = 16 << 20;

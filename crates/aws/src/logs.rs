@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use super::{Aws, AwsError};
+use crate::{Aws, AwsError};
 
 pub struct LogPage {
     pub events: Vec<LogEvent>,
@@ -16,7 +16,7 @@ pub struct LogEvent {
 
 impl Aws {
     /// `group` is a name or an ARN.
-    pub(crate) async fn log_events(
+    pub async fn log_events(
         &self,
         group: &str,
         filter: Option<&str>,

@@ -6,8 +6,6 @@ use aws_sdk_sqs::{
     types::BatchResultErrorEntry,
 };
 
-use crate::text::storable;
-
 /// What a failure means for a send.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -29,19 +27,19 @@ pub struct AwsError {
 }
 
 impl AwsError {
-    pub(super) fn new(fault: Fault, text: &str) -> Self {
+    pub(crate) fn new(fault: Fault, text: &str) -> Self {
         // SQS can quote a parameter's value back.
         Self {
             fault,
-            text: storable(&nixie_letters::mask(text.trim_end_matches('.'))),
+            text: nixie_letters::mask(text.trim_end_matches('.')).replace('\0', "\u{fffd}"),
         }
     }
 
-    pub(crate) fn held_up() -> Self {
+    pub fn held_up() -> Self {
         Self::new(Fault::Transient, "Nixie was held up for too long to send")
     }
 
-    pub(crate) fn about(self, queue: &str) -> Self {
+    pub fn about(self, queue: &str) -> Self {
         Self {
             text: format!("{queue}: {}", self.text),
             ..self
@@ -49,7 +47,7 @@ impl AwsError {
     }
 
     /// For a call that is known to have reached no connection.
-    pub(super) fn unreachable(error: &(dyn Error + 'static)) -> Self {
+    pub(crate) fn unreachable(error: &(dyn Error + 'static)) -> Self {
         let text = format!("AWS cannot be reached ({})", root_cause(error));
         Self::new(Fault::Transient, &text)
     }

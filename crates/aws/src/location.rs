@@ -6,18 +6,18 @@ use aws_types::service_config::ServiceConfigKey;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::Aws;
+use crate::Aws;
 
 /// The default is the process's own region and credentials.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
+pub struct AwsLocation {
     pub region: Option<String>,
     /// The ARN of a role to assume.
     pub role: Option<String>,
     pub external_id: Option<String>,
 }
 
-impl Place {
+impl AwsLocation {
     /// In the region that a queue's URL names, if it is an address of AWS's own.
     pub fn of_url(url: &str) -> Self {
         let url = Url::parse(url).ok();
@@ -49,16 +49,16 @@ impl Place {
 
 impl Aws {
     /// A role is assumed at the first call, and again before its credentials end.
-    pub async fn at(&self, place: &Place) -> Self {
+    pub async fn at(&self, location: &AwsLocation) -> Self {
         let mut config = self.home.to_builder();
-        if let Some(region) = &place.region {
+        if let Some(region) = &location.region {
             config = config.region(Region::new(region.clone()));
         }
-        if let Some(role) = &place.role {
+        if let Some(role) = &location.role {
             let mut assume = AssumeRoleProvider::builder(role)
                 .session_name("nixie")
                 .configure(&self.home);
-            if let Some(id) = &place.external_id {
+            if let Some(id) = &location.external_id {
                 assume = assume.external_id(id);
             }
             config =
@@ -68,7 +68,7 @@ impl Aws {
     }
 
     /// Whether SQS is an emulator on this machine. The SDK does not tell its endpoint, so this looks where it does.
-    pub(crate) fn is_loopback(&self) -> bool {
+    pub fn is_loopback(&self) -> bool {
         let key = ServiceConfigKey::builder()
             .service_id("SQS")
             .env("AWS_ENDPOINT_URL")
@@ -81,12 +81,12 @@ impl Aws {
         endpoint.is_some_and(is_loopback)
     }
 
-    /// With the region spelt out, so that two ways to name one place are equal.
-    pub(crate) fn in_full(&self, place: &Place) -> Place {
+    /// With the region spelt out, so that two ways to name one location are equal.
+    pub fn in_full(&self, location: &AwsLocation) -> AwsLocation {
         let own = || self.home.region().map(Region::to_string);
-        Place {
-            region: place.region.clone().or_else(own),
-            ..place.clone()
+        AwsLocation {
+            region: location.region.clone().or_else(own),
+            ..location.clone()
         }
     }
 }
@@ -138,8 +138,8 @@ mod tests {
             ("127.0.0.1:9324", None),
             ("my-sqs-1:9324", None),
         ] {
-            let place = Place::of_url(&format!("https://{host}/123456789012/us-west-2"));
-            assert_eq!(place.region.as_deref(), region, "{host}");
+            let location = AwsLocation::of_url(&format!("https://{host}/123456789012/us-west-2"));
+            assert_eq!(location.region.as_deref(), region, "{host}");
         }
     }
 }

@@ -4,7 +4,7 @@ use aws_sdk_cloudwatch::{
 };
 use time::{Duration, OffsetDateTime};
 
-use super::{Aws, AwsError};
+use crate::{Aws, AwsError};
 
 const MAX_DATA_A_CALL: usize = 1000;
 const DELETED: &str = "NumberOfMessagesDeleted";
@@ -19,11 +19,7 @@ pub struct Datum<'a> {
 
 impl Aws {
     /// A metric whose name ends in `Seconds` has that unit, and any other is a count.
-    pub(crate) async fn publish(
-        &self,
-        namespace: &str,
-        data: &[Datum<'_>],
-    ) -> Result<(), AwsError> {
+    pub async fn publish(&self, namespace: &str, data: &[Datum<'_>]) -> Result<(), AwsError> {
         let datum = |&Datum {
                          metric,
                          queue,
@@ -55,14 +51,14 @@ impl Aws {
 
     /// The start of each minute, in order, with the greatest age that the queue's oldest message had in it.
     /// It goes back to the minute of `since`, but at most an hour.
-    pub(crate) async fn oldest_message(
+    pub async fn oldest_message(
         &self,
         queue_name: &str,
         since: OffsetDateTime,
     ) -> Result<Vec<(OffsetDateTime, Duration)>, AwsError> {
         let since = since.max(OffsetDateTime::now_utc() - Duration::HOUR);
         let points = self
-            .datapoints(queue_name, super::AGE, Statistic::Maximum, since)
+            .datapoints(queue_name, crate::AGE, Statistic::Maximum, since)
             .await?;
         let mut ages = Vec::from_iter(points.iter().filter_map(|point| {
             let minute = OffsetDateTime::from_unix_timestamp(point.timestamp()?.secs()).ok()?;
@@ -73,7 +69,7 @@ impl Aws {
     }
 
     /// How many messages were deleted from the start of `since`'s minute on. None if CloudWatch has no data yet.
-    pub(crate) async fn deleted_since(
+    pub async fn deleted_since(
         &self,
         queue_name: &str,
         since: OffsetDateTime,

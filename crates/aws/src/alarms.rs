@@ -7,7 +7,7 @@ use aws_sdk_cloudwatch::{
     },
 };
 
-use super::{Aws, AwsError};
+use crate::{Aws, AwsError};
 
 pub const VISIBLE: &str = "ApproximateNumberOfMessagesVisible";
 pub const AGE: &str = "ApproximateAgeOfOldestMessage";
@@ -25,7 +25,7 @@ pub struct Alarm {
 
 impl Aws {
     /// `DescribeAlarmsForMetric` would miss metric math and composite alarms.
-    pub(crate) async fn alarms(&self) -> Result<Vec<Alarm>, AwsError> {
+    pub async fn alarms(&self) -> Result<Vec<Alarm>, AwsError> {
         let listing = Client::new(&self.patient)
             .describe_alarms()
             .alarm_types(AlarmType::MetricAlarm)

@@ -6,7 +6,7 @@ use aws_sdk_lambda::{
     types::{EventSourceMappingConfiguration, FunctionResponseType},
 };
 
-use super::{Arn, Aws, AwsError};
+use crate::{Arn, Aws, AwsError};
 
 /// An event source mapping.
 #[derive(Clone, Default)]
@@ -27,17 +27,17 @@ pub struct Consumer {
 }
 
 impl Aws {
-    pub(crate) async fn consumers(&self) -> Result<Vec<Consumer>, AwsError> {
+    pub async fn consumers(&self) -> Result<Vec<Consumer>, AwsError> {
         list(Client::new(&self.patient).list_event_source_mappings()).await
     }
 
     /// Fails fast.
-    pub(crate) async fn consumers_of(&self, queue_arn: &str) -> Result<Vec<Consumer>, AwsError> {
+    pub async fn consumers_of(&self, queue_arn: &str) -> Result<Vec<Consumer>, AwsError> {
         let listing = self.mappings.list_event_source_mappings();
         list(listing.event_source_arn(queue_arn)).await
     }
 
-    pub(crate) async fn timeout_seconds(&self, function: &str) -> Result<i64, AwsError> {
+    pub async fn timeout_seconds(&self, function: &str) -> Result<i64, AwsError> {
         let request = Client::new(&self.patient)
             .get_function_configuration()
             .function_name(function);

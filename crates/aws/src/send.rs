@@ -5,7 +5,7 @@ use aws_sdk_sqs::{
 use futures::future::join_all;
 use nixie_letters::{AttributeValue, Letter};
 
-use super::{Aws, AwsError, Fault, is_md5_of};
+use crate::{Aws, AwsError, Fault, is_md5_of};
 
 pub const MAX_ATTRIBUTES: usize = 10;
 const MAX_BATCH_ENTRIES: usize = 10;
@@ -19,7 +19,7 @@ pub struct Outgoing {
 
 /// What a destination did with a message that reached it.
 #[derive(Clone)]
-pub enum Taken {
+pub enum Accepted {
     /// A queue gave it this id.
     Queued(String),
     /// A function handled it.
@@ -28,7 +28,7 @@ pub enum Taken {
     Failed(String),
 }
 
-pub type Delivery = Result<Taken, AwsError>;
+pub type Delivery = Result<Accepted, AwsError>;
 
 /// Cuts `items` into runs that SQS accepts as one batch.
 pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
@@ -44,7 +44,7 @@ pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<
 
 impl Aws {
     /// Sends one batch, and gives each entry's own outcome in order.
-    pub(crate) async fn send(&self, url: &str, batch: &[&Outgoing]) -> Vec<Delivery> {
+    pub async fn send(&self, url: &str, batch: &[&Outgoing]) -> Vec<Delivery> {
         let outcomes = match self.send_once(url, batch).await {
             // One bad message can have a whole batch refused. Sent alone, the others go through.
             Err(refusal) if refusal.fault == Fault::BadMessage && batch.len() > 1 => {
@@ -76,7 +76,7 @@ impl Aws {
             let id = index.to_string();
             match reply.successful.iter().find(|entry| entry.id == id) {
                 Some(sent) if is_md5_of(&sent.md5_of_message_body, &outgoing.letter.body) => {
-                    Ok(Taken::Queued(sent.message_id.clone()))
+                    Ok(Accepted::Queued(sent.message_id.clone()))
                 }
                 Some(_) => Err(AwsError::new(
                     Fault::Unknown,

@@ -6,7 +6,7 @@ use aws_sdk_sqs::types::{
 };
 use nixie_letters::{Attribute, AttributeValue, Letter};
 
-use super::{Aws, AwsError, is_md5_of};
+use crate::{Aws, AwsError, is_md5_of};
 
 pub const LONGEST_POLL: Duration = Duration::from_secs(20);
 /// How long a dead process keeps the messages it had received from the others.
@@ -19,7 +19,7 @@ pub struct Received {
 }
 
 impl Aws {
-    pub(crate) async fn receive(
+    pub async fn receive(
         &self,
         url: &str,
         wait: Duration,
@@ -39,7 +39,7 @@ impl Aws {
         // None of the batch is taken, so that a FIFO group keeps its order. SQS delivers it again.
         let damaged = || {
             AwsError::new(
-                super::Fault::Transient,
+                crate::Fault::Transient,
                 "A message from SQS did not match its checksum",
             )
         };
@@ -52,7 +52,7 @@ impl Aws {
     }
 
     /// Lets up to ten received messages show again at once.
-    pub(crate) async fn release(&self, url: &str, receipts: &[String]) -> Result<(), AwsError> {
+    pub async fn release(&self, url: &str, receipts: &[String]) -> Result<(), AwsError> {
         let entries = receipts.iter().enumerate().map(|(index, receipt)| {
             let entry = ChangeMessageVisibilityBatchRequestEntry::builder()
                 .id(index.to_string())
@@ -72,7 +72,7 @@ impl Aws {
     }
 
     /// Deletes up to ten messages. Fails if any of them is still there.
-    pub(crate) async fn delete(&self, url: &str, receipts: Vec<String>) -> Result<(), AwsError> {
+    pub async fn delete(&self, url: &str, receipts: Vec<String>) -> Result<(), AwsError> {
         let entries = receipts.into_iter().enumerate().map(|(index, receipt)| {
             let entry = DeleteMessageBatchRequestEntry::builder()
                 .id(index.to_string())

@@ -6,7 +6,7 @@ use aws_sdk_sqs::types::QueueAttributeName::{self, *};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use super::{Aws, AwsError, Fault};
+use crate::{Aws, AwsError, Fault};
 
 #[derive(Clone, Default)]
 pub struct QueueFacts {
@@ -83,7 +83,7 @@ impl QueueFacts {
 }
 
 impl Aws {
-    pub(crate) async fn queue_urls(&self) -> Result<Vec<String>, AwsError> {
+    pub async fn queue_urls(&self) -> Result<Vec<String>, AwsError> {
         // Without a page size, SQS cuts the list short and does not say so.
         let listing = self.client.list_queues().max_results(1000);
         Ok(listing
@@ -95,7 +95,7 @@ impl Aws {
     }
 
     /// The value of the `owner` tag, in any letter case.
-    pub(crate) async fn tagged_owner(&self, url: &str) -> Result<Option<String>, AwsError> {
+    pub async fn tagged_owner(&self, url: &str) -> Result<Option<String>, AwsError> {
         let reply = self.client.list_queue_tags().queue_url(url).send().await?;
         let mut tags = reply.tags.into_iter().flatten();
         let owner =
@@ -103,7 +103,7 @@ impl Aws {
         Ok(owner.map(|(_, value)| value))
     }
 
-    pub(crate) async fn facts(&self, url: &str) -> Result<QueueFacts, AwsError> {
+    pub async fn facts(&self, url: &str) -> Result<QueueFacts, AwsError> {
         let reply = self
             .client
             .get_queue_attributes()
@@ -118,7 +118,7 @@ impl Aws {
     }
 
     /// None if the ARN names no queue that exists.
-    pub(crate) async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, AwsError> {
+    pub async fn facts_by_arn(&self, arn: &str) -> Result<Option<QueueFacts>, AwsError> {
         let Some(Arn { account, name, .. }) = Arn::of_queue(arn) else {
             return Ok(None);
         };
@@ -145,16 +145,13 @@ impl Aws {
     }
 
     /// Whether a queue has a dead-letter queue and is not one itself.
-    pub(crate) async fn is_a_source(&self, url: &str) -> Result<bool, AwsError> {
+    pub async fn is_a_source(&self, url: &str) -> Result<bool, AwsError> {
         Ok(self.facts(url).await?.dead_letter_arn.is_some()
             && self.sources_of(url).await?.is_empty())
     }
 
     /// The queues, among those that Nixie may see, whose redrive policy points at this one.
-    pub(crate) async fn sources_of(
-        &self,
-        dead_letter_url: &str,
-    ) -> Result<Vec<QueueFacts>, AwsError> {
+    pub async fn sources_of(&self, dead_letter_url: &str) -> Result<Vec<QueueFacts>, AwsError> {
         let target = self.facts(dead_letter_url).await?.arn;
         let urls = unless_denied(self.queue_urls().await)?.unwrap_or_default();
         let mut queues = stream::iter(urls)

@@ -1,6 +1,6 @@
 //! AWS's own redrive of a whole dead-letter queue.
 
-use super::{Aws, AwsError};
+use crate::{Aws, AwsError};
 
 pub struct MoveTask {
     /// Only while it can be cancelled.
@@ -12,7 +12,7 @@ pub struct MoveTask {
 
 impl Aws {
     /// With no `destination`, each message goes to the queue that SQS moved it from.
-    pub(crate) async fn start_move(
+    pub async fn start_move(
         &self,
         source: &str,
         destination: Option<&str>,
@@ -30,7 +30,7 @@ impl Aws {
         Ok(())
     }
 
-    pub(crate) async fn latest_move(&self, source: &str) -> Result<Option<MoveTask>, AwsError> {
+    pub async fn latest_move(&self, source: &str) -> Result<Option<MoveTask>, AwsError> {
         let reply = self
             .client
             .list_message_move_tasks()
@@ -51,7 +51,7 @@ impl Aws {
             }))
     }
 
-    pub(crate) async fn cancel_move(&self, handle: &str) -> Result<(), AwsError> {
+    pub async fn cancel_move(&self, handle: &str) -> Result<(), AwsError> {
         self.client
             .cancel_message_move_task()
             .task_handle(handle)

@@ -14,8 +14,7 @@ use aws_smithy_runtime_api::client::http::telemetry::CaptureHttpAttemptTelemetry
 use nixie_letters::Mask;
 use serde_json::Value;
 
-use super::{Aws, AwsError, CONNECT_TIMEOUT, Delivery, PATIENCE, Taken};
-use crate::text::excerpt;
+use crate::{Accepted, Aws, AwsError, CONNECT_TIMEOUT, Delivery, PATIENCE};
 
 /// Lambda's limit for a synchronous invoke.
 pub const MAX_EVENT_BYTES: i32 = 6 << 20;
@@ -31,7 +30,7 @@ pub fn function_name(function: &str) -> &str {
 }
 
 /// Never retries, and waits in silence for as long as a function can run.
-pub(super) fn invoker(shared: &SdkConfig) -> Client {
+pub(crate) fn invoker(shared: &SdkConfig) -> Client {
     let timeouts = TimeoutConfig::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .disable_read_timeout()
@@ -68,7 +67,7 @@ fn found_no_connection(attempt: &CaptureHttpAttemptTelemetry) -> bool {
 
 impl Aws {
     /// Waits for the function's answer, so that its failure is known at once.
-    pub(crate) async fn invoke(
+    pub async fn invoke(
         &self,
         function: &str,
         event: &str,
@@ -91,7 +90,7 @@ impl Aws {
             _ => error.into(),
         })?;
         let Some(kind) = reply.function_error() else {
-            return Ok(Taken::Handled);
+            return Ok(Accepted::Handled);
         };
         let error: Value = reply
             .payload()
@@ -101,8 +100,10 @@ impl Aws {
             error["errorType"].as_str().unwrap_or(kind),
             error["errorMessage"].as_str().unwrap_or("no message"),
         );
-        Ok(Taken::Failed(excerpt(
-            &mask().text(&format!("The function failed. {kind}: {text}")),
-        )))
+        Ok(Accepted::Failed(
+            mask()
+                .text(&format!("The function failed. {kind}: {text}"))
+                .into_owned(),
+        ))
     }
 }

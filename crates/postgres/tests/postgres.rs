@@ -1,6 +1,6 @@
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Command};
 
-use nixie_sandbox::Postgres;
+use nixie_postgres::Postgres;
 use tempfile::TempDir;
 
 fn psql(url: &str, sql: &str) -> Option<String> {
