@@ -40,7 +40,7 @@ pub use failure::{Failure, read_failure};
 pub use filter::passes_filters;
 pub use function::same_function;
 pub use json::value_at;
-pub use key_list::read_keys;
+pub use key_list::{Columns, read_keys};
 pub use letter::{Attribute, AttributeValue, Letter};
 pub use logs::{LogSummary, Logged, read_log, read_log_events};
 pub use mask::{MASKING_VERSION, Mask, mask};

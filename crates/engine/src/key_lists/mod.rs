@@ -96,7 +96,8 @@ impl Engine {
         Ok(reading
             .await
             .expect("reading does not panic")
-            .map_err(Problem::Invalid)?)
+            .map_err(Problem::Invalid)?
+            .chosen)
     }
 
     pub async fn key_list(&self, actor: &Actor, id: KeyListId) -> Result<KeyList> {

@@ -4,13 +4,15 @@ use std::sync::LazyLock;
 
 use regex::{RegexSet, RegexSetBuilder};
 
-use super::{lines::unpadded, refusal, rows::Cell};
+use super::{
+    refusal,
+    rows::{Cell, trim},
+};
+use crate::text::MAX_FIELD_BYTES;
 
-/// No message has a longer key.
-const MAX_KEY_BYTES: usize = 512;
 const SPREADSHEET_DIGITS: usize = 15;
 /// Fewer zeros than this at the end of long numbers can be chance.
-const TELLING_ZEROS: usize = 3;
+const MIN_ROUNDED_ZEROS: usize = 3;
 
 const REFORMATTED: &str = "which looks like a key that a spreadsheet reformatted: export the column again as text, or write =\"…\" around a key that is right";
 
@@ -52,8 +54,8 @@ pub fn read(cell: &Cell, line: usize) -> Result<Option<&str>, String> {
     let marked = text
         .strip_prefix('\'')
         .map(|rest| rest.strip_suffix('\'').unwrap_or(rest));
-    let key = unpadded(literal.or(marked).unwrap_or(text));
-    let problem = if key.len() > MAX_KEY_BYTES {
+    let key = trim(literal.or(marked).unwrap_or(text));
+    let problem = if key.len() > MAX_FIELD_BYTES {
         Some("which is too long for a key: choose the column that holds the keys")
     } else if key.contains(char::REPLACEMENT_CHARACTER) {
         Some("which is not UTF-8: save the list as CSV UTF-8")
@@ -68,7 +70,7 @@ pub fn read(cell: &Cell, line: usize) -> Result<Option<&str>, String> {
     };
     match problem {
         Some(problem) => Err(refusal(line, text, problem)),
-        None => Ok((!key.is_empty() && !is_null(text)).then_some(key)),
+        None => Ok((!key.is_empty() && !is_absent(text)).then_some(key)),
     }
 }
 
@@ -85,31 +87,31 @@ pub fn damage(text: &str) -> Option<&'static str> {
     Some(DAMAGE[rule].1)
 }
 
-fn is_null(text: &str) -> bool {
-    matches!(text, "NULL" | "\\N" | "(null)" | "[NULL]")
+pub fn is_absent(text: &str) -> bool {
+    matches!(text, "" | "NULL" | "\\N" | "(null)" | "[NULL]")
 }
 
-/// A spreadsheet turns digits after the fifteenth into zeros, which only a whole list gives away.
+/// A spreadsheet turns digits after the fifteenth into zeros, which only shows across a whole list.
 #[derive(Default)]
-pub struct Rounding {
+pub struct RoundingCheck {
     first: Option<(usize, String)>,
     zeros: usize,
     is_ruled_out: bool,
 }
 
-impl Rounding {
-    pub fn note(&mut self, Cell { text, .. }: &Cell, line: usize) {
+impl RoundingCheck {
+    pub fn add(&mut self, text: &str, line: usize) {
         if text.len() > SPREADSHEET_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit()) {
             let tail = &text[SPREADSHEET_DIGITS..];
             self.is_ruled_out |= text.starts_with('0') || tail.bytes().any(|digit| digit != b'0');
             self.zeros += tail.len();
-            self.first.get_or_insert_with(|| (line, text.clone()));
+            self.first.get_or_insert_with(|| (line, text.into()));
         }
     }
 
-    pub fn check(self) -> Result<(), String> {
+    pub fn finish(self) -> Result<(), String> {
         match self.first {
-            Some((line, text)) if self.zeros >= TELLING_ZEROS && !self.is_ruled_out => {
+            Some((line, text)) if self.zeros >= MIN_ROUNDED_ZEROS && !self.is_ruled_out => {
                 Err(refusal(line, &text, REFORMATTED))
             }
             _ => Ok(()),

@@ -4,25 +4,30 @@
 //! whatever could be read in two ways is refused.
 
 mod column;
-mod header;
 mod key;
-mod layout;
-mod lines;
 mod rows;
 
 use std::io::Read;
 
-use key::Rounding;
-use layout::Layout;
-use lines::Lines;
-use rows::Rows;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use self::{column::KeyColumn, key::RoundingCheck, rows::MAX_ROW_BYTES};
 use crate::{mask, text::one_line};
 
-const MAX_QUOTED_CHARS: usize = 80;
+const MAX_SHOWN_CHARS: usize = 80;
 
-/// Calls `each` with every key until it returns false, and gives the name of the column that it
-/// read if there was a header. `column` is a name or a 1-based number, and overrides `key_names`.
+/// The names in a key list's header, masked and shortened. Each can be passed back as `column`, so
+/// a name that is a number or stands twice has its position added, as in `id (column 3)`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns {
+    /// The column that was read, if there was a header.
+    pub chosen: Option<String>,
+    /// The first 200 columns that have a name, in order.
+    pub all: Vec<String>,
+}
+
+/// Calls `each` with every key until it returns false. `column` is a name or a number from 1, and
+/// overrides `key_names`.
 ///
 /// An error can come after any number of keys, which must then be thrown away.
 pub fn read_keys(
@@ -30,38 +35,43 @@ pub fn read_keys(
     column: Option<&str>,
     key_names: &[String],
     mut each: impl FnMut(String) -> bool,
-) -> Result<Option<String>, String> {
-    let mut lines = Lines::new(input);
-    let mut head = lines.head()?;
-    let column = column.map(str::trim).filter(|column| !column.is_empty());
-    let layout = Layout::of(&mut head, column, key_names)?;
+) -> Result<Columns, String> {
+    let mut input = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
+    let mut head = Vec::new();
+    let mut start = input.by_ref().take(2 * MAX_ROW_BYTES as u64);
+    start.read_to_end(&mut head).map_err(rows::unreadable)?;
+    let choice = column.map(str::trim).filter(|choice| !choice.is_empty());
+    let (delimiter, column) = column::find(&head, choice, key_names)?;
+    let columns = column.as_ref().map(KeyColumn::names).unwrap_or_default();
 
-    let (mut is_empty, mut rounding) = (true, Rounding::default());
-    let lines = head.into_iter().map(Ok).chain(lines);
-    for row in Rows::new(lines, &layout.delimiters) {
+    let (mut has_keys, mut rounding) = (false, RoundingCheck::default());
+    for row in rows::read(head.chain(input), delimiter) {
         let row = row?;
-        for cell in layout.key_cells(&row)? {
-            let Some(key) = key::read(cell, row.line)? else {
-                continue;
-            };
-            is_empty = false;
-            rounding.note(cell, row.line);
-            if !each(key.into()) {
-                return Ok(layout.column_name());
+        let cells = match &column {
+            Some(column) => column.cell(&row)?.map_or(&[][..], std::slice::from_ref),
+            None => &row.cells,
+        };
+        for cell in cells {
+            if let Some(key) = key::read(cell, row.line)? {
+                has_keys = true;
+                rounding.add(&cell.text, row.line);
+                if !each(key.into()) {
+                    return Ok(columns);
+                }
             }
         }
     }
-    if is_empty {
-        return Err(
-            "There are no keys in this list: give one on each line, or a CSV file with a header."
-                .into(),
-        );
+    if !has_keys {
+        let fix = "give one on each line, or a CSV file with a header";
+        return Err(format!("There are no keys in this list: {fix}."));
     }
-    rounding.check()?;
-    Ok(layout.column_name())
+    rounding.finish().map(|()| columns)
+}
+
+fn shown(value: &str) -> String {
+    one_line(&mask(value), MAX_SHOWN_CHARS)
 }
 
 fn refusal(line: usize, value: &str, problem_and_fix: &str) -> String {
-    let value = one_line(&mask(value), MAX_QUOTED_CHARS);
-    format!("Line {line} has “{value}”, {problem_and_fix}.")
+    format!("Line {line} has “{}”, {problem_and_fix}.", shown(value))
 }

@@ -1,11 +1,20 @@
-//! Splits lines into cells.
+//! The rows of a key list, as the `csv` crate splits them.
 //!
-//! The `csv` crate lets a quote that is never closed swallow the rows after it, keys and all.
+//! `csv` accepts any input: a quote that is never closed swallows the rows after it, and a row can
+//! fill all memory. It also counts no lines that end in CR. So the text of each row is kept too.
 
-use super::{
-    lines::{Line, MAX_ROW_BYTES, is_padding, unpadded},
-    refusal,
+use std::{
+    collections::VecDeque,
+    io::{self, Read},
 };
+
+use super::refusal;
+
+pub const MAX_ROW_BYTES: usize = 1 << 20;
+
+/// Bare separators, Excel's `sep=` line, Markdown's fences, and the rules and row counts that
+/// database shells print.
+const DECORATION: &str = r#"^([,;\s]*|"?(?i:sep)=.?"?[,;]*|```[a-z]*|[+|: ]*[-=]{2}[-=+|: ]*|\([0-9]+ rows?( affected)?\)|([0-9]+ rows? in|Empty) set\b.*|Time: [0-9.,]+ ms.*)$"#;
 
 #[derive(Clone)]
 pub struct Cell {
@@ -17,9 +26,8 @@ pub struct Cell {
 #[derive(Clone)]
 pub struct Row {
     pub line: usize,
+    pub source: String,
     pub cells: Vec<Cell>,
-    /// As in mysql's `| a | b |`, whose first and last cells are no columns.
-    pub has_border: bool,
 }
 
 impl Row {
@@ -33,108 +41,141 @@ impl Row {
     }
 
     pub fn refusal(&self, problem_and_fix: &str) -> String {
-        refusal(
-            self.line,
-            &self.filled().collect::<Vec<_>>().join(", "),
-            problem_and_fix,
-        )
+        refusal(self.line, &self.source, problem_and_fix)
     }
 }
 
-/// The rows that are not empty. Any of the delimiters ends a cell.
-pub struct Rows<'a, I> {
-    lines: I,
-    delimiters: &'a [char],
-}
-
-impl<'a, I: Iterator<Item = Result<Line, String>>> Rows<'a, I> {
-    pub fn new(lines: I, delimiters: &'a [char]) -> Self {
-        Self { lines, delimiters }
-    }
-
-    fn next_row(&mut self) -> Result<Option<Row>, String> {
-        while let Some(line) = self.lines.next().transpose()? {
-            let row = self.split(line)?;
-            if row.filled().next().is_some() {
-                return Ok(Some(row));
-            }
-        }
-        Ok(None)
-    }
-
-    fn split(&mut self, Line { number, mut text }: Line) -> Result<Row, String> {
-        let delimiters = self.delimiters;
-        let cell_end = |text: &str, from| {
-            text[from..]
-                .find(delimiters)
-                .map_or(text.len(), |at| from + at)
-        };
-        let (mut cells, mut start) = (Vec::new(), 0);
-        while start <= text.len() {
-            let mut end = cell_end(&text, start);
-            let mut quoted = None;
-            if let Some(rest) = text[start..end]
-                .trim_start_matches(is_padding)
-                .strip_prefix('"')
-            {
-                let (open, line_end) = (end - rest.len(), text.len());
-                let unclosed = |text: &str| {
-                    refusal(
-                        number,
-                        &text[start..line_end],
-                        "where a quote is not closed: close it or remove it",
-                    )
-                };
-                let close = self
-                    .closing_quote(&mut text, open)?
-                    .ok_or_else(|| unclosed(&text))?;
-                let after = cell_end(&text, close);
-                if unpadded(&text[close + 1..after]).is_empty() {
-                    (quoted, end) = (Some(text[open..close].replace("\"\"", "\"")), after);
-                } else if close > line_end {
-                    return Err(unclosed(&text));
-                }
-            }
-            cells.push(Cell {
-                text: unpadded(quoted.as_deref().unwrap_or(&text[start..end])).into(),
-                is_quoted: quoted.is_some(),
-            });
-            start = end + text[end..].chars().next().map_or(1, char::len_utf8);
-        }
-        let has_border = text.starts_with("| ") && text.trim_end().ends_with(" |");
-        Ok(Row {
-            line: number,
-            cells,
-            has_border,
+/// The rows that are neither empty nor decoration.
+pub fn read(input: impl Read, delimiter: u8) -> impl Iterator<Item = Result<Row, String>> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(Recorder {
+            input,
+            unparsed: VecDeque::new(),
+            offset: 0,
+            line: 1,
+            is_after_cr: false,
+        });
+    let mut record = csv::ByteRecord::new();
+    let rows = std::iter::from_fn(move || match reader.read_byte_record(&mut record) {
+        Ok(has_row) => has_row.then(|| {
+            let end = reader.position().byte();
+            let (line, source) = reader.get_mut().row_up_to(end);
+            to_row(line, source, &record, delimiter)
+        }),
+        Err(error) => Some(Err(unreadable(error))),
+    });
+    rows.filter(|row| {
+        !row.as_ref().is_ok_and(|row| {
+            row.filled().next().is_none() || pattern!(DECORATION).is_match(trim(&row.source))
         })
+    })
+}
+
+fn to_row(
+    line: usize,
+    source: String,
+    record: &csv::ByteRecord,
+    delimiter: u8,
+) -> Result<Row, String> {
+    if source.bytes().any(|byte| byte <= 8) {
+        return Err(format!(
+            "Line {line} is not text, as in an .xlsx or other binary file: save the list as CSV UTF-8."
+        ));
+    }
+    let mut parts = source.split_inclusive(char::from(delimiter));
+    let cells = record.iter().map(|field| {
+        let inner_delimiters = memchr::memchr_iter(delimiter, field).count();
+        let written: String = parts.by_ref().take(inner_delimiters + 1).collect();
+        let written = written
+            .strip_suffix(char::from(delimiter))
+            .unwrap_or(&written);
+        let text = trim(written);
+        let is_quoted = text.starts_with('"') && pattern!(r#"^"([^"]|"")*"$"#).is_match(text);
+        if let Some((start, _)) = text.split_once(['\r', '\n']).filter(|_| !is_quoted) {
+            return Err(refusal(
+                line,
+                start,
+                "where a quote is not closed: close it or remove it",
+            ));
+        }
+        let text = match is_quoted {
+            true => trim(&text[1..text.len() - 1]).replace("\"\"", "\""),
+            false => text.into(),
+        };
+        Ok(Cell { text, is_quoted })
+    });
+    let cells = cells.collect::<Result<_, _>>()?;
+    Ok(Row {
+        line,
+        source,
+        cells,
+    })
+}
+
+/// Keeps what `csv` has read until it is known which row it belongs to.
+struct Recorder<R> {
+    input: R,
+    unparsed: VecDeque<u8>,
+    /// Where `unparsed` starts in the file, as a byte offset and as a line number.
+    offset: u64,
+    line: usize,
+    is_after_cr: bool,
+}
+
+impl<R> Recorder<R> {
+    fn row_up_to(&mut self, end: u64) -> (usize, String) {
+        self.skip_line_breaks();
+        let line = self.line;
+        let bytes = Vec::from_iter((self.offset..end).map_while(|_| self.pop()));
+        // Another encoding does no harm outside the key, which is checked later.
+        (line, String::from_utf8_lossy(&bytes).into())
     }
 
-    /// Appends to `text` the lines that the cell runs on into.
-    fn closing_quote(
-        &mut self,
-        text: &mut String,
-        mut from: usize,
-    ) -> Result<Option<usize>, String> {
-        loop {
-            match text[from..].find('"').map(|at| from + at) {
-                Some(at) if text[at + 1..].starts_with('"') => from = at + 2,
-                Some(at) => return Ok(Some(at)),
-                None => match self.lines.next().transpose()? {
-                    Some(line) if text.len() <= MAX_ROW_BYTES => {
-                        from = text.len();
-                        text.extend(["\n", &line.text]);
-                    }
-                    _ => return Ok(None),
-                },
-            }
+    fn skip_line_breaks(&mut self) {
+        while matches!(self.unparsed.front(), Some(b'\r' | b'\n')) {
+            self.pop();
         }
+    }
+
+    fn pop(&mut self) -> Option<u8> {
+        let byte = self.unparsed.pop_front()?;
+        self.line += usize::from(byte == b'\r' || byte == b'\n' && !self.is_after_cr);
+        (self.offset, self.is_after_cr) = (self.offset + 1, byte == b'\r');
+        Some(byte)
     }
 }
 
-impl<I: Iterator<Item = Result<Line, String>>> Iterator for Rows<'_, I> {
-    type Item = Result<Row, String>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_row().transpose()
+impl<R: Read> Read for Recorder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // A spreadsheet can end a file with a million empty lines, which are no long row.
+        self.skip_line_breaks();
+        if self.unparsed.len() > MAX_ROW_BYTES {
+            let fix = "put each key on a line of its own, and close every quote";
+            let line = self.line;
+            return Err(io::Error::other(format!(
+                "line {line} is longer than 1 MiB, so {fix}"
+            )));
+        }
+        let length = self.input.read(buffer)?;
+        self.unparsed.extend(&buffer[..length]);
+        Ok(length)
     }
+}
+
+pub fn unreadable(error: impl std::error::Error) -> String {
+    format!("The list could not be read: {error}.")
+}
+
+/// Also trims zero-width marks, the byte order mark of an appended file, and DOS's end of file.
+pub fn trim(text: &str) -> &str {
+    let is_mark = |c| {
+        matches!(
+            c,
+            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}'
+        )
+    };
+    text.trim_matches(|c: char| c.is_whitespace() || is_mark(c))
 }
