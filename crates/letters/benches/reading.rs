@@ -12,9 +12,9 @@ use flate2::{Compression, write::GzEncoder};
 use nixie_letters::{Letter, Pointers, read};
 use serde_json::{Value, json};
 
-const MOST_PARSES: f64 = 20.0;
+const MAX_PARSE_RATIO: f64 = 20.0;
 /// Of the cost of a byte, from 16 KiB to 1 MiB. Quadratic time would make it 64.
-const MOST_GROWTH: f64 = 2.0;
+const MAX_GROWTH: f64 = 2.0;
 
 fn envelope(error: &str, bytes: usize) -> String {
     let item = |number: usize| json!({ "sku": format!("SKU-{}", 10_442 + number), "name": "Enamel mug, blue", "quantity": 2, "price": "12.50" });
@@ -43,12 +43,12 @@ fn gzipped_in_sns(body: &str) -> String {
     json!({ "Type": "Notification", "TopicArn": "arn:aws:sns:eu-west-1:123456789012:orders", "Message": message }).to_string()
 }
 
-fn filled(piece: &str, bytes: usize) -> String {
+fn repeated(piece: &str, bytes: usize) -> String {
     piece.repeat(bytes / piece.len())
 }
 
 /// Seconds for each job. They take turns, and each keeps its best round, so that other load matters little.
-fn race(jobs: [&dyn Fn(); 2]) -> [f64; 2] {
+fn best_times(jobs: [&dyn Fn(); 2]) -> [f64; 2] {
     let mut best = [f64::MAX; 2];
     for _ in 0..15 {
         for (job, best) in jobs.iter().zip(&mut best) {
@@ -75,17 +75,17 @@ fn reading(body: String) -> impl Fn() {
     move || drop(black_box(read(black_box(&letter), &pointers)))
 }
 
-fn meets(what: &str, ratio: f64, most: f64) -> bool {
+fn report_ratio(what: &str, ratio: f64, limit: f64) -> bool {
     println!(
-        "{what:<66} {ratio:>5.1} ×  {} {most} ×",
-        if ratio <= most { "within" } else { "MISSES" }
+        "{what:<66} {ratio:>5.1} ×  {} {limit} ×",
+        if ratio <= limit { "within" } else { "MISSES" }
     );
-    ratio <= most
+    ratio <= limit
 }
 
 fn main() -> ExitCode {
     let body = envelope(ERROR, 1024);
-    let [read, parse] = race([&reading(body.clone()), &|| {
+    let [read, parse] = best_times([&reading(body.clone()), &|| {
         drop(black_box(serde_json::from_str::<Value>(black_box(&body))))
     }]);
     let what = format!(
@@ -94,7 +94,7 @@ fn main() -> ExitCode {
         read * 1e6,
         parse * 1e6
     );
-    let mut met = meets(&what, read / parse, MOST_PARSES);
+    let mut met = report_ratio(&what, read / parse, MAX_PARSE_RATIO);
 
     type Shape = fn(usize) -> String;
     let shapes: [(&str, Shape); 6] = [
@@ -102,21 +102,23 @@ fn main() -> ExitCode {
         ("SNS around base64 around gzip", |bytes| {
             gzipped_in_sns(&envelope(ERROR, bytes))
         }),
-        ("one long error", |bytes| envelope(&filled(ERROR, bytes), 0)),
+        ("one long error", |bytes| {
+            envelope(&repeated(ERROR, bytes), 0)
+        }),
         ("text that is all secrets", |bytes| {
-            filled("password=hunter2 4242424242424242 ", bytes)
+            repeated("password=hunter2 4242424242424242 ", bytes)
         }),
         ("quotes that never close", |bytes| {
-            filled("token: \\\" '", bytes)
+            repeated("token: \\\" '", bytes)
         }),
-        ("brackets that never close", |bytes| filled("[", bytes)),
+        ("brackets that never close", |bytes| repeated("[", bytes)),
     ];
     for (shape, body) in shapes {
-        let [small, large] = race([&reading(body(16 << 10)), &reading(body(1 << 20))]);
-        met &= meets(
+        let [small, large] = best_times([&reading(body(16 << 10)), &reading(body(1 << 20))]);
+        met &= report_ratio(
             &format!("A byte at 1 MiB against one at 16 KiB: {shape}"),
             large / small / 64.0,
-            MOST_GROWTH,
+            MAX_GROWTH,
         );
     }
     ExitCode::from(u8::from(!met))

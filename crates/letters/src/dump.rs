@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use crate::{
     Attribute, AttributeValue, Letter,
     json::{Json, Object},
-    pieces::{Content, MAX_PIECE_BYTES, Pieces},
+    segments::{Content, MAX_SEGMENT_BYTES, Segments},
 };
 
 /// All that is in the answer to a receive that found nothing.
@@ -30,7 +30,7 @@ pub fn read_dump(
         let why = why.into();
         Err(Unreadable { line, why })
     };
-    let Some(mut pieces) = Pieces::open(file, false)? else {
+    let Some(mut segments) = Segments::open(file, false)? else {
         let why = "This is not a text file: unpack it, or save it as JSON in UTF-8.";
         each(unreadable(1, why));
         return Ok(());
@@ -38,9 +38,9 @@ pub fn read_dump(
     // A broken message that spans lines is reported once, at the line that opens it.
     let mut broken_indent = None;
     let (mut last_line, mut has_broken_json) = (1, false);
-    while let Some(piece) = pieces.next_piece()? {
-        let is_within_broken = broken_indent.is_some_and(|indent| piece.indent > indent);
-        let read = match &piece.content {
+    while let Some(segment) = segments.next_segment()? {
+        let is_within_broken = broken_indent.is_some_and(|indent| segment.indent > indent);
+        let read = match &segment.content {
             Content::Record(text) => match Json::parse(text) {
                 Some(json) if !is_empty_answer(json) => letter(json),
                 _ => continue,
@@ -52,27 +52,27 @@ pub fn read_dump(
                     continue;
                 }
                 if !is_within_broken {
-                    broken_indent = text.ends_with(['{', '[']).then_some(piece.indent);
+                    broken_indent = text.ends_with(['{', '[']).then_some(segment.indent);
                 }
                 has_broken_json = true;
                 Err(why_not_json(text).into())
             }
             Content::TooLong => Err(format!(
                 "This line is longer than {} MiB, which no SQS message is.",
-                MAX_PIECE_BYTES >> 20
+                MAX_SEGMENT_BYTES >> 20
             )),
         };
-        last_line = piece.line;
+        last_line = segment.line;
         match read {
             Ok(letter) => {
                 broken_indent = None;
                 each(Ok(letter));
             }
             Err(_) if is_within_broken => {}
-            Err(why) => each(unreadable(piece.line, &why)),
+            Err(why) => each(unreadable(segment.line, &why)),
         }
     }
-    if pieces.is_in_list() && !has_broken_json {
+    if segments.is_in_list() && !has_broken_json {
         let why = "A list of messages is never closed, so the file may have been cut short.";
         each(unreadable(last_line, why));
     }

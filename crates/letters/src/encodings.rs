@@ -43,11 +43,11 @@ pub enum InflateError {
 
 /// Inflates gzip until `MAX_INFLATED_BYTES` are spent. Failed tries count too.
 #[derive(Default)]
-pub struct Budget {
+pub struct InflateBudget {
     spent: usize,
 }
 
-impl Budget {
+impl InflateBudget {
     pub fn inflate(&mut self, gzip: &[u8]) -> Result<Vec<u8>, InflateError> {
         let left = MAX_INFLATED_BYTES.saturating_sub(self.spent);
         let mut inflated = Vec::new();

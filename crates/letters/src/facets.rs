@@ -29,11 +29,11 @@ pub(crate) fn facets(labels: [(&str, Option<&str>); 3], payload: Option<Json>) -
 
 /// The queue, topic or function in an ARN or an origin, without the position in it.
 pub(crate) fn source(origin: &str) -> &str {
-    let place = origin.split(", ").next().unwrap_or_default();
-    let resource = place
+    let location = origin.split(", ").next().unwrap_or_default();
+    let resource = location
         .strip_prefix("arn:")
         .and_then(|arn| arn.splitn(5, ':').nth(4));
-    resource.unwrap_or(place)
+    resource.unwrap_or(location)
 }
 
 /// False if something was left out.

@@ -2,7 +2,7 @@
 
 use crate::{
     Mask, Reading,
-    class::{Class, without_colours},
+    class::{Class, without_ansi_codes},
     readers::Report,
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
@@ -62,20 +62,20 @@ pub fn of_error(masked: Report, class: Class) -> Reading {
     }
 }
 
-pub fn mask_error(clear: &Report, mask: &Mask) -> Report {
+pub fn mask_error(raw: &Report, mask: &Mask) -> Report {
     Report {
-        error_type: masked(&clear.error_type, mask, MAX_FIELD_BYTES),
-        error_text: masked(&clear.error_text, mask, MAX_TEXT_BYTES),
-        qualifier: masked(&clear.qualifier, mask, MAX_FIELD_BYTES),
-        stack: masked(&clear.stack, mask, MAX_TEXT_BYTES),
+        error_type: masked(&raw.error_type, mask, MAX_FIELD_BYTES),
+        error_text: masked(&raw.error_text, mask, MAX_TEXT_BYTES),
+        qualifier: masked(&raw.qualifier, mask, MAX_FIELD_BYTES),
+        stack: masked(&raw.stack, mask, MAX_TEXT_BYTES),
         ..Report::default()
     }
 }
 
 /// A text is cut only after masking, because half a secret may not look like one.
-fn masked(clear: &Option<String>, mask: &Mask, max_bytes: usize) -> Option<String> {
+fn masked(raw: &Option<String>, mask: &Mask, max_bytes: usize) -> Option<String> {
     Some(bounded(
-        &mask.text(&without_colours(clear.as_ref()?)),
+        &mask.text(&without_ansi_codes(raw.as_ref()?)),
         max_bytes,
     ))
 }

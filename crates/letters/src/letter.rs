@@ -81,7 +81,7 @@ impl Letter {
         self.header(name)?.parse().ok()
     }
 
-    pub(crate) fn has_attribute_like(&self, prefix: &str) -> bool {
+    pub(crate) fn has_attribute_with_prefix(&self, prefix: &str) -> bool {
         self.attributes.keys().any(|name| name.starts_with(prefix))
     }
 

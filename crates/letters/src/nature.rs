@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use crate::class::{Cause, without_colours};
+use crate::class::{Cause, without_ansi_codes};
 
 /// An error says what it is early on; what follows is mostly payload.
 const MAX_BYTES: usize = 1024;
@@ -142,12 +142,13 @@ const RULES: &[(Nature, &str)] = &[
 /// Judges the root cause, and failing that its wrappers. `None` where no rule matches either.
 pub fn nature(error_type: Option<&str>, error_text: Option<&str>) -> Option<Nature> {
     let [error_type, text] =
-        [error_type, error_text].map(|part| without_colours(part.unwrap_or_default()));
+        [error_type, error_text].map(|part| without_ansi_codes(part.unwrap_or_default()));
     let root = Cause::new(&error_type, &text, "");
-    judge(&root.title()).or_else(|| judge(&Cause::of_one(&error_type, &text).title()))
+    first_matching_rule(&root.title())
+        .or_else(|| first_matching_rule(&Cause::ignoring_chain(&error_type, &text).title()))
 }
 
-fn judge(error: &str) -> Option<Nature> {
+fn first_matching_rule(error: &str) -> Option<Nature> {
     static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
         RegexSetBuilder::new(RULES.iter().map(|(_, pattern)| pattern))
             .unicode(false)

@@ -2,7 +2,7 @@
 
 use crate::{
     Letter,
-    readers::{Opened, Original},
+    readers::{DecodedLetter, Original},
 };
 
 /// What the consumer first received, or `None` if that cannot be taken from the letter.
@@ -11,22 +11,24 @@ pub fn original(letter: &Letter) -> Option<Letter> {
     if letter.source_arn().is_some() {
         return Some(letter.clone());
     }
-    match Opened::new(letter).report.original {
-        Original::Itself => Some(letter.clone()),
+    match DecodedLetter::new(letter).report.original {
+        Original::Unchanged => Some(letter.clone()),
         Original::Changed(original, _) => Some(original),
-        Original::Lacking(_) => None,
+        Original::Unavailable(_) => None,
     }
 }
 
 /// The innermost payload, decoded for display. Binary is base64, and a PHP object is JSON.
 pub fn payload(letter: &Letter) -> Option<String> {
-    let opened = Opened::new(letter);
-    opened.has_payload.then(|| opened.innermost().into())
+    let decoded_letter = DecodedLetter::new(letter);
+    decoded_letter
+        .has_payload
+        .then(|| decoded_letter.innermost().into())
 }
 
 /// The SQS id of the message that an envelope says it wraps. It is only the sender's word.
 pub fn claimed_message_id(letter: &Letter) -> Option<String> {
     const MAX_SQS_ID_BYTES: usize = 100;
-    let id = Opened::new(letter).report.message_id?;
+    let id = DecodedLetter::new(letter).report.message_id?;
     (id.len() <= MAX_SQS_ID_BYTES).then_some(id)
 }

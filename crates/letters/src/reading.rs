@@ -9,7 +9,7 @@ use crate::{
     failure::{mask_error, of_error},
     json::Json,
     mask::{MASKED, Mask},
-    readers::Opened,
+    readers::DecodedLetter,
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
 };
@@ -73,33 +73,33 @@ impl Reading {
 
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
-    let opened = Opened::new(letter);
-    let mask = opened.mask(pointers);
+    let decoded_letter = DecodedLetter::new(letter);
+    let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
-    let payload = match opened.innermost() {
-        clear if clear == letter.body => Cow::from(&masked.body),
+    let payload = match decoded_letter.innermost() {
+        raw if raw == letter.body => Cow::from(&masked.body),
         // Masking is the dearest step, and a part of a body with no secret is on show anyway.
-        clear if masked.body == letter.body && letter.body.contains(clear) => clear.into(),
-        clear => mask.text(clear),
+        raw if masked.body == letter.body && letter.body.contains(raw) => raw.into(),
+        raw => mask.text(raw),
     };
     // Masking can happen to mend broken JSON, which must not change the class.
-    let payload_json = Json::parse(&payload).filter(|_| opened.is_json);
+    let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
 
-    let report = mask_error(&opened.report, &mask);
-    let kind = match &opened.report.kind {
+    let report = mask_error(&decoded_letter.report, &mask);
+    let kind = match &decoded_letter.report.kind {
         Some(kind) => field(kind, &mask),
-        None => kind_of(&with_labels(&masked, &opened, &mask), payload_json),
+        None => kind_of(&with_labels(&masked, &decoded_letter, &mask), payload_json),
     };
     let mut class = match report.has_error() {
         true => Class::of_error(&report),
         false => Class::of_kind(&masked, &kind),
     };
-    if let Some(limit) = opened.limit {
-        class = limit.name_in(class);
+    if let Some(limit) = decoded_letter.limit {
+        class = limit.add_to_class(class);
     }
 
-    let decoded = opened.decoded().map(|text| {
-        if text == opened.innermost() {
+    let decoded = decoded_letter.decoded().map(|text| {
+        if text == decoded_letter.innermost() {
             bounded(&payload, MAX_SEARCHED_BYTES)
         } else {
             bounded(&mask.text(text), MAX_SEARCHED_BYTES)
@@ -108,8 +108,8 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let decoded: Vec<_> = decoded.collect();
     let shown = |text: &Option<String>| text.as_deref().map(|text| field(text, &mask));
     let (consumer_version, origin) = (
-        shown(&opened.report.consumer_version),
-        shown(&opened.report.origin),
+        shown(&decoded_letter.report.consumer_version),
+        shown(&decoded_letter.report.origin),
     );
     let labels = [
         ("version", consumer_version.as_deref()),
@@ -119,18 +119,20 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         ),
         ("kind", Some(&kind)),
     ];
-    let shown_keys = business_keys(&opened, payload_json, pointers);
-    let unmasked = opened.json().filter(|_| payload != opened.innermost());
-    let mut hidden_keys = business_keys(&opened, unmasked, pointers);
+    let shown_keys = business_keys(&decoded_letter, payload_json, pointers);
+    let unmasked = decoded_letter
+        .json()
+        .filter(|_| payload != decoded_letter.innermost());
+    let mut hidden_keys = business_keys(&decoded_letter, unmasked, pointers);
     hidden_keys.retain(|key| !shown_keys.contains(key));
     Reading {
         facets: facets(labels, payload_json),
-        format: opened.report.format,
-        attempts: opened.report.attempts,
+        format: decoded_letter.report.format,
+        attempts: decoded_letter.report.attempts,
         consumer_version,
         origin,
-        aliases: aliases(&opened.report.aliases, &mask),
-        claimed_destination: shown(&opened.report.claimed_destination),
+        aliases: aliases(&decoded_letter.report.aliases, &mask),
+        claimed_destination: shown(&decoded_letter.report.claimed_destination),
         business_keys: shown_keys,
         hidden_keys,
         preview: one_line(&payload, MAX_LINE_CHARS),
@@ -138,8 +140,8 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
             texts(&masked).chain(decoded.iter().map(String::as_str)),
             &mask,
         ),
-        remarks: opened.report.remarks.clone(),
-        wrappers: opened.wrappers.clone(),
+        remarks: decoded_letter.report.remarks.clone(),
+        wrappers: decoded_letter.wrappers.clone(),
         ..of_error(report, class)
     }
 }
@@ -147,11 +149,13 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
 /// Its business keys are not taken for card numbers.
 pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
-    Opened::new(letter).mask(pointers).with_pointers(pointers)
+    DecodedLetter::new(letter)
+        .mask(pointers)
+        .with_pointers(pointers)
 }
 
-fn field(clear: &str, mask: &Mask) -> String {
-    bounded(&mask.text(clear), MAX_FIELD_BYTES)
+fn field(raw: &str, mask: &Mask) -> String {
+    bounded(&mask.text(raw), MAX_FIELD_BYTES)
 }
 
 fn mask_letter(letter: &Letter, mask: &Mask) -> Letter {
@@ -166,9 +170,9 @@ fn mask_letter(letter: &Letter, mask: &Mask) -> Letter {
 }
 
 /// An event type can also be among the attributes that a wrapper carries.
-fn with_labels(masked: &Letter, opened: &Opened, mask: &Mask) -> Letter {
+fn with_labels(masked: &Letter, decoded_letter: &DecodedLetter, mask: &Mask) -> Letter {
     let mut labelled = masked.with_body("");
-    for (name, attribute) in &opened.report.attributes {
+    for (name, attribute) in &decoded_letter.report.attributes {
         if matches!(&attribute.value, AttributeValue::Text(text) if text.len() <= MAX_FIELD_BYTES) {
             let label = Attribute::text(mask.attribute(name, attribute));
             labelled.attributes.insert(name.clone(), label);
@@ -195,12 +199,15 @@ fn aliases(ids: &[String], mask: &Mask) -> Vec<String> {
 }
 
 fn business_keys(
-    opened: &Opened,
+    decoded_letter: &DecodedLetter,
     payload: Option<Json>,
     pointers: &Pointers,
 ) -> Vec<(String, String)> {
     let keys = pointers.business_keys.iter().filter_map(|pointer| {
-        let key = bounded(&opened.find(payload?, pointer)?.text(), MAX_FIELD_BYTES);
+        let key = bounded(
+            &decoded_letter.find(payload?, pointer)?.text(),
+            MAX_FIELD_BYTES,
+        );
         (!key.is_empty() && key != MASKED).then(|| (pointer.clone(), key))
     });
     keys.collect()

@@ -48,9 +48,9 @@ pub enum Remark {
 }
 
 #[derive(PartialEq)]
-enum Topic {
+enum Category {
     /// Why there is no original.
-    Lack,
+    NoOriginal,
     /// How the original differs from the letter.
     Change,
     /// What comes of sending the letter in place of the original.
@@ -69,28 +69,28 @@ impl Remark {
     /// Whether it bears on a verbatim send, or else on sending the original.
     pub fn applies(self, verbatim: bool) -> bool {
         match self.entry().0 {
-            Topic::Lack | Topic::Change => !verbatim,
-            Topic::Verbatim => verbatim,
-            Topic::Route | Topic::Content => true,
+            Category::NoOriginal | Category::Change => !verbatim,
+            Category::Verbatim => verbatim,
+            Category::Route | Category::Content => true,
         }
     }
 
     pub(crate) fn is_about_content(self) -> bool {
-        self.entry().0 == Topic::Content
+        self.entry().0 == Category::Content
     }
 
     #[rustfmt::skip]
-    fn entry(self) -> (Topic, &'static str) {
-        use Topic::*;
+    fn entry(self) -> (Category, &'static str) {
+        use Category::*;
         match self {
-            Self::NoPayload => (Lack, "The envelope holds no payload. Export it, or send the envelope verbatim to a configured queue."),
-            Self::StreamPointer => (Lack, "This only points at records in a stream, which must be read from there before they expire. Export it to get their positions, or send the pointer verbatim to a configured queue."),
-            Self::FromTopic => (Lack, "This came from a Kafka topic, to which Nixie does not publish, and its record key may have been lost in the bridge. Export it, or send it verbatim to a configured queue."),
-            Self::ForTopicOrStream => (Lack, "This was meant for a topic or a stream, where every subscriber would get it again. Export it, or send it verbatim to a configured queue."),
-            Self::BinaryEnvelope => (Lack, "Dropping Wolverine's failure headers would mean re-encoding its binary envelope. Export it, or send it verbatim to a configured queue, with its old attempt count."),
-            Self::PhpEnvelope => (Lack, "Dropping Symfony's failure stamps would mean re-encoding its PHP body, so use messenger:failed:retry or export it. It can be sent verbatim to a configured queue, but if it then fails, Symfony does not park it again."),
-            Self::Truncated => (Lack, "EventBridge Scheduler cut this payload short, so the original is not in it. Export it, or send what is left verbatim to a configured queue."),
-            Self::ApiRequest => (Lack, "This is a scheduled request to an AWS API, and holds no message for a queue. Export it, or send it verbatim to a configured queue."),
+            Self::NoPayload => (NoOriginal, "The envelope holds no payload. Export it, or send the envelope verbatim to a configured queue."),
+            Self::StreamPointer => (NoOriginal, "This only points at records in a stream, which must be read from there before they expire. Export it to get their positions, or send the pointer verbatim to a configured queue."),
+            Self::FromTopic => (NoOriginal, "This came from a Kafka topic, to which Nixie does not publish, and its record key may have been lost in the bridge. Export it, or send it verbatim to a configured queue."),
+            Self::ForTopicOrStream => (NoOriginal, "This was meant for a topic or a stream, where every subscriber would get it again. Export it, or send it verbatim to a configured queue."),
+            Self::BinaryEnvelope => (NoOriginal, "Dropping Wolverine's failure headers would mean re-encoding its binary envelope. Export it, or send it verbatim to a configured queue, with its old attempt count."),
+            Self::PhpEnvelope => (NoOriginal, "Dropping Symfony's failure stamps would mean re-encoding its PHP body, so use messenger:failed:retry or export it. It can be sent verbatim to a configured queue, but if it then fails, Symfony does not park it again."),
+            Self::Truncated => (NoOriginal, "EventBridge Scheduler cut this payload short, so the original is not in it. Export it, or send what is left verbatim to a configured queue."),
+            Self::ApiRequest => (NoOriginal, "This is a scheduled request to an AWS API, and holds no message for a queue. Export it, or send it verbatim to a configured queue."),
 
             Self::Unwrapped => (Change, "The SNS envelope or encoding around the failure record is taken off."),
             Self::PayloadOnly => (Change, "Only the envelope's payload is sent. A consumer that fails again writes a new envelope with a new message id."),

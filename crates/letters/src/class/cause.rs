@@ -1,11 +1,11 @@
 //! An error reduced to its root cause, as one line with the variable parts marked.
 
-use super::{chain, frames::without_frames, skeleton::skeleton, statements, validators};
+use super::{chain, frames::without_frames, normalize::normalize, statements, validators};
 use crate::text::bounded;
 
 const MAX_TYPE_BYTES: usize = 512;
 /// These add nothing to the text, and only some runtimes report them.
-const EMPTY_TYPES: [&str; 4] = ["Error", "Exception", "Sandbox.Timedout", "errorString"];
+const GENERIC_TYPES: [&str; 4] = ["Error", "Exception", "Sandbox.Timedout", "errorString"];
 
 pub struct Cause {
     error_type: String,
@@ -15,10 +15,10 @@ pub struct Cause {
 impl Cause {
     pub fn new(error_type: &str, text: &str, stack: &str) -> Self {
         let outer = || {
-            Self::of_one(
+            Self::ignoring_chain(
                 error_type,
                 if text.is_empty() {
-                    with_heading(stack)
+                    unless_only_frames(stack)
                 } else {
                     text
                 },
@@ -30,12 +30,13 @@ impl Cause {
         else {
             return outer();
         };
-        let mut cause = Self::of_one("", root);
+        let mut cause = Self::ignoring_chain("", root);
         let context = if cause.summary.is_empty() {
             // A bare `NullPointerException` could be from anywhere.
             Some(outer().summary)
         } else {
-            chain::callee(&cause.summary, text).or_else(|| chain::callee(&cause.summary, stack))
+            chain::called_service(&cause.summary, text)
+                .or_else(|| chain::called_service(&cause.summary, stack))
         };
         match context {
             Some(context) if cause.summary.is_empty() => cause.summary = context,
@@ -46,7 +47,7 @@ impl Cause {
     }
 
     /// A type at the start of the text counts as if it had been reported apart.
-    pub fn of_one(error_type: &str, text: &str) -> Self {
+    pub fn ignoring_chain(error_type: &str, text: &str) -> Self {
         let leading_type = verbose!(
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s
             | :?$)"
@@ -58,7 +59,7 @@ impl Cause {
             .unwrap_or(text);
         while let Some(inner) = leading_type.find(text) {
             let name = inner.as_str().trim_end().trim_end_matches(':');
-            if !EMPTY_TYPES.contains(&name) || error_type.is_empty() {
+            if !GENERIC_TYPES.contains(&name) || error_type.is_empty() {
                 error_type = name;
             }
             text = text[inner.end()..].trim_start();
@@ -78,20 +79,20 @@ impl Cause {
     }
 
     /// The type without its package, which one logger prints and another does not, and the text's skeleton.
-    pub fn identity(&self) -> (&str, String) {
-        let says_nothing =
-            EMPTY_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();
+    pub fn fingerprint_parts(&self) -> (&str, String) {
+        let is_generic =
+            GENERIC_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();
         let name = self
             .error_type
             .rsplit(['.', '\\', ':'])
             .next()
-            .filter(|_| !says_nothing);
-        (name.unwrap_or_default(), skeleton(&self.summary))
+            .filter(|_| !is_generic);
+        (name.unwrap_or_default(), normalize(&self.summary))
     }
 }
 
 /// A stack stands in for a missing text, unless it begins with its first frame.
-fn with_heading(stack: &str) -> &str {
+fn unless_only_frames(stack: &str) -> &str {
     if stack.starts_with([' ', '\t', '#']) {
         ""
     } else {

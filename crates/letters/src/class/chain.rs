@@ -7,7 +7,7 @@ pub fn root(text: &str) -> Option<&str> {
     let printed = first_of_group(text)
         .or_else(|| root_first(text))
         .or_else(|| root_last(text));
-    let root = quoted_root(printed.unwrap_or(text)).or(printed)?.trim();
+    let root = inline_root(printed.unwrap_or(text)).or(printed)?.trim();
     (!root.is_empty()).then_some(root)
 }
 
@@ -80,7 +80,7 @@ fn root_last(text: &str) -> Option<&str> {
 
 /// A root that its wrappers repeat after a colon. Go's have no type, so only those count that say
 /// by themselves what failed: `connection refused` alone could be any service.
-fn quoted_root(text: &str) -> Option<&str> {
+fn inline_root(text: &str) -> Option<&str> {
     let root = verbose!(
         r#"[:;]\ ( ([a-z][a-z0-9]*\.)+ [A-Z][A-Za-z0-9$]* (Exception|Error) (:\ |\r?$)
         | (pq|json|yaml|x509):\  | strconv\.[A-Za-z]+:\  | parsing\ time\ " | (Get|Post|Put|Patch|Delete)\ "http
@@ -92,7 +92,7 @@ fn quoted_root(text: &str) -> Option<&str> {
 }
 
 /// The service that the wrappers name, where the root is a failed call that does not say to whom.
-pub fn callee(root: &str, chain: &str) -> Option<String> {
+pub fn called_service(root: &str, chain: &str) -> Option<String> {
     let failed_call = verbose!(
         r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http
         | not\ known"

@@ -1,6 +1,6 @@
 //! Numbers that are the diagnosis: an HTTP status, a SQLSTATE, an errno, an exit status, a port.
 
-use super::rewrite::Span;
+use super::replace::Span;
 
 const MAX_CODE_BYTES: usize = 12;
 /// With the address marked, these are all that tells Postgres from Redis. Other ports come and go.
@@ -17,7 +17,7 @@ pub fn is_code(word: Span, statement: &str) -> bool {
         | messages|entries|lines|points|requests|errors)\b)"
     );
     word.text.len() <= MAX_CODE_BYTES
-        && (is_announced(word)
+        && (follows_code_label(word)
             || is_vendor_code(word)
             || is_http_status(word, statement)
             || is_sql_state(word, statement)
@@ -25,14 +25,14 @@ pub fn is_code(word: Span, statement: &str) -> bool {
         && !unit.is_match(word.after)
 }
 
-fn is_announced(
+fn follows_code_label(
     Span {
         before,
         text,
         after,
     }: Span,
 ) -> bool {
-    let announcement = verbose!(
+    let code_label = verbose!(
         r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|pg|err|error|status|exit|return|response|reason|result) code
         | errno | sql\ ?state | exit(ed)?(\ with)? | signal
         | hresult | error\ ?number | \brc ) (\ is|\ was)? ["':=\ (\[\#]* -? $
@@ -54,7 +54,7 @@ fn is_announced(
     let usual_shape =
         verbose!(r"^ ( [0-9A-Z.]{1,5} | 0x[0-9A-Fa-f]+ | [A-Za-z]{1,8} [-_]? [0-9]+ ) $");
     let error_code = verbose!(r#"(?i-u) error [_\ ]? code ["':=\ ]* $"#);
-    (announcement.is_match(before) && !other_code.is_match(before) || ends_error())
+    (code_label.is_match(before) && !other_code.is_match(before) || ends_error())
         && (usual_shape.is_match(text) || error_code.is_match(before))
 }
 

@@ -5,7 +5,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::spelling::{is_camel_case, is_mixed_case, is_random, rare_pairs};
+use super::randomness::{is_camel_case, is_mixed_case, is_random, rare_pairs};
 
 const ID: &str = "<id>";
 
@@ -135,11 +135,12 @@ fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
             || prefix.starts_with(char::is_uppercase);
         return rest.len() >= 4 && !(is_field && is_camel_case(rest));
     }
-    let is_shouted = prefix.starts_with(char::is_lowercase) && !rest.contains(char::is_lowercase);
+    let is_upper_case =
+        prefix.starts_with(char::is_lowercase) && !rest.contains(char::is_lowercase);
     let is_capitalised = is_short && rest.starts_with(char::is_uppercase);
-    let signs = [is_short, is_shouted, is_capitalised];
-    let doubts = rare_pairs(rest) + signs.into_iter().filter(|&sign| sign).count();
-    rest.len() >= 6 && doubts >= 2 + rest.len() / 9
+    let signs = [is_short, is_upper_case, is_capitalised];
+    let id_score = rare_pairs(rest) + signs.into_iter().filter(|&sign| sign).count();
+    rest.len() >= 6 && id_score >= 2 + rest.len() / 9
 }
 
 fn is_generated(word: &str) -> bool {

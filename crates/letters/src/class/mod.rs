@@ -2,31 +2,31 @@
 //!
 //! A class is what gets replayed, so where a rule is in doubt it keeps the text and splits.
 
+mod ansi;
 mod cause;
 mod chain;
 mod codes;
-mod colours;
 mod frames;
 mod ids;
-mod parties;
+mod library_phrases;
+mod normalize;
 mod paths;
 mod payload_kind;
-mod phrases;
+mod printed_objects;
+mod proper_names;
 mod quotes;
-mod records;
-mod rewrite;
-mod shapes;
-mod skeleton;
-mod spelling;
+mod randomness;
+mod replace;
 mod statements;
 mod template;
 mod validators;
+mod value_formats;
 
+pub use ansi::without_ansi_codes;
 pub use cause::Cause;
-pub use colours::without_colours;
 
-pub use payload_kind::describe as kind_of;
-use skeleton::skeleton;
+use normalize::normalize;
+pub use payload_kind::kind_of;
 use template::template;
 
 use crate::{
@@ -59,13 +59,13 @@ impl Class {
         let cause = Cause::new(error_type, text, stack);
         let qualifier = bounded(qualifier, MAX_LABEL_BYTES);
 
-        let (name, skeleton) = cause.identity();
+        let (name, normalized) = cause.fingerprint_parts();
         let mut title = cause.title();
         if !qualifier.is_empty() {
             title = format!("{title} ({qualifier})");
         }
         Self {
-            fingerprint: digest(&["error", name, &skeleton, &qualifier]),
+            fingerprint: digest(&["error", name, &normalized, &qualifier]),
             title,
         }
     }
@@ -78,7 +78,7 @@ impl Class {
             queue => format!("No error known, from {queue}: {kind}"),
         };
         Self {
-            fingerprint: digest(&["no error", source, &skeleton(kind)]),
+            fingerprint: digest(&["no error", source, &normalize(kind)]),
             title,
         }
     }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::{
     ids,
-    rewrite::replace,
-    spelling::{is_camel_case, is_mixed_case, rare_pairs},
+    randomness::{is_camel_case, is_mixed_case, rare_pairs},
+    replace::replace,
 };
 
 pub fn mark(text: &str) -> Cow<'_, str> {
@@ -76,7 +76,7 @@ fn mark_data_file(path: &str) -> Option<String> {
 }
 
 fn mark_route(path: &str) -> String {
-    let owners = verbose!(
+    let collections = verbose!(
         r"^(home|users|tenants|customers|accounts|orgs|profiles|products|skus|merchants|shops|stores|workspaces|teams
         |coupons|posts|articles|categories|tags)[/\\]$"
     );
@@ -104,8 +104,8 @@ fn mark_route(path: &str) -> String {
 
         if is_step
             && (is_variable(name)
-                || is_deep && is_code(name)
-                || owners.is_match(previous) && !action.is_match(step)
+                || is_deep && is_short_id(name)
+                || collections.is_match(previous) && !action.is_match(step)
                 || has_varied && file.is_match(step) && !step.ends_with(".fifo"))
         {
             marked.extend(["<id>", &step[name.len()..]]);
@@ -123,7 +123,7 @@ fn is_variable(step: &str) -> bool {
 }
 
 /// A route's own steps are plain words, so less doubt makes an id here than in a sentence.
-fn is_code(step: &str) -> bool {
+fn is_short_id(step: &str) -> bool {
     let is_capitals = step.len() > 1 && step.bytes().all(|byte| byte.is_ascii_uppercase());
     is_capitals
         || step.bytes().all(|byte| byte.is_ascii_alphabetic())

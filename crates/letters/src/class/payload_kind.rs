@@ -20,7 +20,7 @@ const EVENT_TYPE_KEYS: [&str; 10] = [
 const MAX_NAME_BYTES: usize = 128;
 
 /// Its event type, else its JSON shape, else that it is not JSON.
-pub fn describe(letter: &Letter, payload: Option<Json>) -> String {
+pub fn kind_of(letter: &Letter, payload: Option<Json>) -> String {
     let members = payload.map(Json::members).unwrap_or_default();
     let attribute = || {
         EVENT_TYPE_KEYS

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::rewrite::{Span, replace};
+use super::replace::{Span, replace};
 
 /// An inner error can quote in turn.
 const MAX_DEPTH: usize = 2;
@@ -40,8 +40,8 @@ fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
                 && !content.text.contains('/')
                 || was_data
                     .filter(|_| list.is_match(quote.before) && !is_sentence(content.text))
-                    .or_else(|| by_context(content))
-                    .unwrap_or_else(|| by_content(content)));
+                    .or_else(|| is_data_by_context(content))
+                    .unwrap_or_else(|| is_data_by_content(content)));
         was_data = Some(is_data);
         let marked = match is_data {
             true => "<value>".into(),
@@ -58,7 +58,7 @@ fn mark_within(text: &str, depth: usize) -> Cow<'_, str> {
     })
 }
 
-pub fn tells_of_trouble(text: &str) -> bool {
+pub fn mentions_error(text: &str) -> bool {
     verbose!(
         r"(?i-u) error | exception | fail | \bnot?(\ |$) | n't | cannot | unable | denied | refused | invalid
         | time[d\ ]*out | missing
@@ -75,7 +75,7 @@ pub fn tells_of_trouble(text: &str) -> bool {
 /// Whether quoted words are another program's message, and no name of a person or a product.
 pub fn is_sentence(text: &str) -> bool {
     let verb = verbose!(r"\ (is|are|was|were|has|have)\ ");
-    text.contains(' ') && (tells_of_trouble(text) || verb.is_match(text))
+    text.contains(' ') && (mentions_error(text) || verb.is_match(text))
 }
 
 fn is_key(quote: Span) -> bool {
@@ -83,7 +83,7 @@ fn is_key(quote: Span) -> bool {
         && quote.before.trim_end().ends_with(['{', ','])
 }
 
-fn by_context(
+fn is_data_by_context(
     Span {
         before,
         text,
@@ -147,7 +147,7 @@ fn by_context(
     );
     let before_type = verbose!(r"(got|received|was|actual|convert) :?\ $");
     let member = verbose!(r#"["'] \ ? (:|=>) \ ? \[? $"#);
-    let telling_member = verbose!(
+    let diagnostic_member = verbose!(
         r#"(?i-u) (err(or)?s?|code|type|message|msg|reason|details?|description|status|param|field|property|keyword
         |["'](title|path|loc|service|table|column|constraint|host|topic|queue)) ["'] \ ? (:|=>) \ ? \[? $"#
     );
@@ -158,7 +158,7 @@ fn by_context(
         Some(false)
     } else if member.is_match(before) {
         Some(
-            !(telling_member.is_match(before)
+            !(diagnostic_member.is_match(before)
                 || is_sentence(text)
                 || text.ends_with("Error")
                 || text.ends_with("Exception")),
@@ -181,7 +181,7 @@ fn by_context(
 
 /// Programs have few nouns for their own parts and businesses have many, so a word after an unknown
 /// noun is data.
-fn by_content(
+fn is_data_by_content(
     Span {
         before,
         text,

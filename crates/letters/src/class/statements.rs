@@ -21,7 +21,7 @@ pub fn summary(text: &str) -> String {
 /// Each line, with the indented lines below it.
 fn paragraphs(text: &str) -> Vec<String> {
     // What databases and parsers add below an error: the query, the row, the place in the input.
-    let echo = verbose!(
+    let detail = verbose!(
         r"^ ( LINE\ [0-9]+: | HINT: | CONTEXT: | QUERY: | Hint: | Where: | Position: | \[SQL: | \[parameters:
         | \(Background\ on
         | (DETAIL|Detail):\ +(Key\ \( | Failing\ row | Process\ [0-9] | Token\ | Reason\ code) | Process\ [0-9]+\ waits
@@ -31,18 +31,19 @@ fn paragraphs(text: &str) -> Vec<String> {
     // For a deadlock or a lock timeout, only the echo names the table.
     let table = verbose!(r#"in\ relation\ "[^"]+" $"#);
     let mut paragraphs: Vec<String> = Vec::new();
-    let mut in_echo = false;
+    let mut in_detail = false;
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let content = line.trim();
         let is_indented = line.starts_with([' ', '\t']);
-        in_echo = !paragraphs.is_empty() && (echo.is_match(content) || in_echo && is_indented);
+        in_detail =
+            !paragraphs.is_empty() && (detail.is_match(content) || in_detail && is_indented);
         let is_pointed_at =
             !paragraphs.is_empty() && lines.peek().is_some_and(|next| next.trim() == "^");
-        if in_echo && let Some(table) = table.find(content) {
+        if in_detail && let Some(table) = table.find(content) {
             paragraphs.push(table.as_str().into());
         }
-        if in_echo || is_pointed_at || content.is_empty() {
+        if in_detail || is_pointed_at || content.is_empty() {
             continue;
         }
         let continues =

@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 
 use super::{
-    codes, ids, parties, paths, phrases, quotes, records,
-    rewrite::{Span, replace},
-    shapes,
+    codes, ids, library_phrases, paths, printed_objects, proper_names, quotes,
+    replace::{Span, replace},
+    value_formats,
 };
 
 pub fn template(text: &str) -> String {
-    let text = phrases::mark(text);
-    let text = records::mark(&text);
-    let text = shapes::mark(&text);
+    let text = library_phrases::mark(text);
+    let text = printed_objects::mark(&text);
+    let text = value_formats::mark(&text);
     let text = paths::mark(&text);
     let text = quotes::mark(&text);
-    let text = parties::mark(&text);
+    let text = proper_names::mark(&text);
     replace(&text, ids::words(&text), |word| mark_word(word, &text)).into()
 }
 

@@ -114,13 +114,13 @@ fn pydantic(text: &str) -> Option<(&str, Vec<Issue>)> {
 fn jsonschema(text: &str) -> Option<(&str, Vec<Issue>)> {
     let (message, rest) = text.split_once("Failed validating '")?;
     let (code, rest) = rest.split_once('\'')?;
-    let place = rest.split_once("On instance").unwrap_or(("", rest)).1;
+    let instance = rest.split_once("On instance").unwrap_or(("", rest)).1;
     let field = verbose!(r"'[^']*' \ (is\ a\ required\ property|was\ unexpected|were\ unexpected)")
         .find(message);
     let field = field
         .and_then(|field| field.as_str().split('\'').nth(1))
         .unwrap_or_default();
-    let path = format!("{}/{field}", place.split(':').next()?);
+    let path = format!("{}/{field}", instance.split(':').next()?);
     Some((
         "input",
         vec![Issue {

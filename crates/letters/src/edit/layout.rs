@@ -7,7 +7,7 @@ use crate::json::Json;
 
 /// The tokens of `after` with the whitespace of `before`. `None` if that is too large to send.
 pub fn in_spacing_of(before: Json, after: Json) -> Option<String> {
-    let [old, new] = [before, after].map(spaced);
+    let [old, new] = [before, after].map(spaced_tokens);
     let mut usual = HashMap::new();
     for token in &old {
         usual
@@ -93,7 +93,7 @@ fn with_counterparts<'a, T>(
 }
 
 /// A JSON token, comma or colon, and the whitespace before it.
-struct Spaced<'a> {
+struct SpacedToken<'a> {
     space: &'a str,
     text: &'a str,
     gap: Gap,
@@ -112,7 +112,7 @@ enum Gap {
     AfterColon,
 }
 
-fn spaced(json: Json<'_>) -> Vec<Spaced<'_>> {
+fn spaced_tokens(json: Json<'_>) -> Vec<SpacedToken<'_>> {
     let (mut tokens, mut rest) = (json.tokens(), json.raw());
     let (mut all, mut previous, mut depth) = (Vec::new(), "", 0);
     loop {
@@ -131,7 +131,7 @@ fn spaced(json: Json<'_>) -> Vec<Spaced<'_>> {
             (":", _) => Gap::AfterColon,
             _ => Gap::Start,
         };
-        all.push(Spaced {
+        all.push(SpacedToken {
             space,
             text,
             gap,

@@ -9,7 +9,7 @@ mod splice;
 pub use patch::Patch;
 pub use placeholders::{editable, rewrite};
 
-use crate::{Letter, Mask, readers::Opened};
+use crate::{Letter, Mask, readers::DecodedLetter};
 
 const MAX_RESULT_BYTES: usize = 8 << 20;
 
@@ -27,12 +27,12 @@ fn too_large() -> String {
     )
 }
 
-/// `public` is the same edit made without the secrets, so whatever follows from it may be shown.
-fn check_result(body: &str, real: &str, public: &str, mask: &Mask) -> Result<(), String> {
+/// `masked_result` is the same edit made without the secrets, so whatever follows from it may be shown.
+fn check_result(body: &str, real: &str, masked_result: &str, mask: &Mask) -> Result<(), String> {
     if real.is_empty() {
         return Err("The body cannot be empty.".into());
     }
-    if let Some(char) = public.chars().find(|&char| !sqs_accepts(char)) {
+    if let Some(char) = masked_result.chars().find(|&char| !sqs_accepts(char)) {
         return Err(format!(
             "SQS does not accept the character U+{:04X}.",
             u32::from(char)
@@ -43,10 +43,11 @@ fn check_result(body: &str, real: &str, public: &str, mask: &Mask) -> Result<(),
     }
     // A card number that was moved to a business key would be on show there.
     let edited = Letter::default().with_body(real);
-    let spared = (mask.pointers()).map(|pointers| Opened::new(&edited).card_like_keys(pointers));
-    let mask = mask.after_edit(body, real, spared.unwrap_or_default());
+    let not_cards =
+        (mask.pointers()).map(|pointers| DecodedLetter::new(&edited).card_like_keys(pointers));
+    let mask = mask.after_edit(body, real, not_cards.unwrap_or_default());
     let shown = mask.text(real);
-    if shown != public && shown != mask.text(public) {
+    if shown != masked_result && shown != mask.text(masked_result) {
         return Err("This would put a masked value where it is no longer masked.".into());
     }
     Ok(())

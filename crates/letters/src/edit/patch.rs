@@ -49,13 +49,13 @@ impl Patch {
             return Err("The body is not JSON, so a patch cannot change it.".into());
         }
         // The masked body goes first, so that a right guess at a secret fails like a wrong one.
-        let public = self.run(&masked)?;
+        let masked_result = self.run(&masked)?;
         let real = if masked == body {
-            public.clone()
+            masked_result.clone()
         } else {
             self.run(body)?
         };
-        check_result(body, &real, &public, mask)?;
+        check_result(body, &real, &masked_result, mask)?;
         let pair = Json::parse(body).zip(Json::parse(&real));
         if pair.is_some_and(|(before, after)| interchangeable(before, after)) {
             return Ok(body.into());
@@ -77,7 +77,7 @@ impl Patch {
 #[derive(Clone)]
 struct Operation {
     action: Action,
-    path: Pointer,
+    path: JsonPointer,
 }
 
 /// Values are the exact text that the patch gave.
@@ -86,8 +86,8 @@ enum Action {
     Add(String),
     Remove,
     Replace(String),
-    Move(Pointer),
-    Copy(Pointer),
+    Move(JsonPointer),
+    Copy(JsonPointer),
     Test(String),
 }
 
@@ -102,7 +102,7 @@ impl Operation {
             }
         };
         let pointer = |name| {
-            Pointer::parse(member(name)?).ok_or_else(|| {
+            JsonPointer::parse(member(name)?).ok_or_else(|| {
                 format!("needs a JSON Pointer such as \"/order/total\" as its \"{name}\"")
             })
         };
@@ -182,12 +182,12 @@ impl fmt::Display for Operation {
 
 /// An RFC 6901 JSON Pointer.
 #[derive(Clone)]
-struct Pointer {
+struct JsonPointer {
     steps: Vec<String>,
     has_secret: bool,
 }
 
-impl Pointer {
+impl JsonPointer {
     fn parse(json: Json) -> Option<Self> {
         let text = json.is_string().then(|| json.text())?;
         let mut parts = text.split('/');
@@ -215,7 +215,7 @@ impl Pointer {
     }
 }
 
-impl fmt::Display for Pointer {
+impl fmt::Display for JsonPointer {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if self.steps.is_empty() {
             return out.write_str("the whole body");

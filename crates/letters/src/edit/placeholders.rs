@@ -16,20 +16,20 @@ static PLACEHOLDER: LazyLock<Regex> =
 
 /// The body with `[masked:1]`, `[masked:2]` and so on for its secrets. Valid JSON stays valid.
 pub fn editable(body: &str, mask: &Mask) -> String {
-    Draft::of(body, mask).text
+    EditableBody::of(body, mask).text
 }
 
 /// The body that `edited`, a changed [`editable`], stands for. It keeps the layout of `body`, and
 /// is `body` itself if only JSON's whitespace or the line ends differ.
 pub fn rewrite(body: &str, edited: &str, mask: &Mask) -> Result<String, String> {
-    let draft = Draft::of(body, mask);
-    let edited = match draft.in_own_layout(edited) {
-        Ok(laid_out) if laid_out == draft.text => return Ok(body.into()),
+    let original = EditableBody::of(body, mask);
+    let edited = match original.in_own_layout(edited) {
+        Ok(laid_out) if laid_out == original.text => return Ok(body.into()),
         _ if edited.trim().is_empty() => return Err("The body cannot be empty.".into()),
         laid_out => laid_out?,
     };
-    let (real, public) = draft.restore(&edited)?;
-    check_result(body, &real, &public, mask)?;
+    let (real, masked_result) = original.restore(&edited)?;
+    check_result(body, &real, &masked_result, mask)?;
     let must_be_json = Json::parse(&edited).or(Json::parse(body)).is_some();
     if must_be_json && Json::parse(&real).is_none() {
         return Err("With its masked values put back, the body would not be valid JSON.".into());
@@ -37,7 +37,7 @@ pub fn rewrite(body: &str, edited: &str, mask: &Mask) -> Result<String, String> 
     Ok(real)
 }
 
-struct Draft<'a> {
+struct EditableBody<'a> {
     body: &'a str,
     text: String,
     secrets: HashMap<String, Secret>,
@@ -45,7 +45,7 @@ struct Draft<'a> {
     literals: HashMap<&'a str, usize>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> EditableBody<'a> {
     fn of(body: &'a str, mask: &Mask) -> Self {
         let mut literals = HashMap::new();
         for literal in PLACEHOLDER.find_iter(body) {
@@ -89,7 +89,7 @@ impl<'a> Draft<'a> {
 
     /// `edited` with the secrets in it, and with plain masks in their place.
     fn restore(mut self, edited: &str) -> Result<(String, String), String> {
-        let (mut real, mut public, mut position) = (String::new(), String::new(), 0);
+        let (mut real, mut masked_result, mut position) = (String::new(), String::new(), 0);
         let fits =
             |bytes| check_size(bytes).map_err(|problem| format!("The edit failed: {problem}."));
         for found in PLACEHOLDER.find_iter(edited) {
@@ -108,12 +108,12 @@ impl<'a> Draft<'a> {
                     )
                 })?;
             real.extend([before, &self.body[span.clone()]]);
-            public.extend([before, quote, MASKED, quote]);
+            masked_result.extend([before, quote, MASKED, quote]);
             position = found.end() + quote.len();
             fits(real.len())?;
         }
         let rest = &edited[position..];
         fits(real.len() + rest.len())?;
-        Ok((real + rest, public + rest))
+        Ok((real + rest, masked_result + rest))
     }
 }

@@ -19,19 +19,19 @@ pub fn add(text: &mut String, path: &[String], value: &str) -> Result<(), String
     let Some((last, parents)) = path.split_last() else {
         return replace(text, path, value);
     };
-    let place = Place::find(text, parents, last)?;
-    let entry = if place.in_object {
+    let slot = Slot::find(text, parents, last)?;
+    let child = if slot.in_object {
         format!("{}:{value}", serde_json::Value::from(last.as_str()))
     } else {
         value.into()
     };
-    let indent = |entry: &Entry| &text[text[..entry.start].trim_ascii_end().len()..entry.start];
-    let (at, new) = match (&place.target, &place.previous) {
-        (Some(target), _) if place.in_object => return splice(text, target.value.clone(), value),
-        (Some(target), _) => (target.start, format!("{entry},{}", indent(target))),
-        _ if !place.can_append => return Err("the array has no such position".into()),
-        (None, Some(previous)) => (previous.value.end, format!(",{}{entry}", indent(previous))),
-        (None, None) => (place.inside, entry),
+    let indent = |child: &Child| &text[text[..child.start].trim_ascii_end().len()..child.start];
+    let (at, new) = match (&slot.target, &slot.previous) {
+        (Some(target), _) if slot.in_object => return splice(text, target.value.clone(), value),
+        (Some(target), _) => (target.start, format!("{child},{}", indent(target))),
+        _ if !slot.can_append => return Err("the array has no such position".into()),
+        (None, Some(previous)) => (previous.value.end, format!(",{}{child}", indent(previous))),
+        (None, None) => (slot.inside, child),
     };
     splice(text, at..at, &new)
 }
@@ -40,11 +40,11 @@ pub fn remove(text: &mut String, path: &[String]) -> Result<(), String> {
     let (last, parents) = path
         .split_last()
         .ok_or("the whole body cannot be removed")?;
-    let place = Place::find(text, parents, last)?;
-    let target = place.target.ok_or(ABSENT)?;
+    let slot = Slot::find(text, parents, last)?;
+    let target = slot.target.ok_or(ABSENT)?;
     let end = target.value.end;
     let span = match (
-        place.previous,
+        slot.previous,
         text[end..].trim_ascii_start().strip_prefix(','),
     ) {
         (Some(previous), _) => previous.value.end..end,
@@ -62,78 +62,77 @@ fn splice(text: &mut String, span: Range<usize>, new: &str) -> Result<(), String
 
 fn span(text: &str, path: &[String]) -> Result<Range<usize>, String> {
     match path.split_last() {
-        Some((last, parents)) => Ok(Place::find(text, parents, last)?
-            .target
-            .ok_or(ABSENT)?
-            .value),
+        Some((last, parents)) => Ok(Slot::find(text, parents, last)?.target.ok_or(ABSENT)?.value),
         None => Ok(text.len() - text.trim_ascii_start().len()..text.trim_ascii_end().len()),
     }
 }
 
 /// A member or an item.
-struct Entry {
+struct Child {
     /// Of its key, if it has one.
     start: usize,
     value: Range<usize>,
 }
 
 /// Where a path's last step leads within its object or array.
-struct Place {
+struct Slot {
     in_object: bool,
     /// Just after the opening bracket.
     inside: usize,
-    target: Option<Entry>,
+    target: Option<Child>,
     /// The entry before the target, or the last one if there is no target.
-    previous: Option<Entry>,
+    previous: Option<Child>,
     can_append: bool,
 }
 
-impl Place {
+impl Slot {
     fn find(text: &str, parents: &[String], last: &str) -> Result<Self, String> {
         let mut tokens = Tokens::new(text);
-        let mut levels = Vec::new();
+        let mut containers = Vec::new();
         for step in parents {
-            let mut level = Level::open(&mut tokens, step)?;
-            level.seek(&mut tokens).ok_or(ABSENT)?;
-            levels.push(level);
+            let mut container = Container::open(&mut tokens, step)?;
+            container.seek(&mut tokens).ok_or(ABSENT)?;
+            containers.push(container);
         }
-        let mut level = Level::open(&mut tokens, last)?;
+        let mut container = Container::open(&mut tokens, last)?;
         let inside = tokens.position();
-        let target = level
+        let target = container
             .seek(&mut tokens)
-            .and_then(|key| entry(&mut tokens, key));
-        let place = Self {
-            in_object: level.is_object,
+            .and_then(|key| child(&mut tokens, key));
+        let slot = Self {
+            in_object: container.is_object,
             inside,
-            previous: level.passed.take(),
-            can_append: level.is_object || last == "-" || level.index == Some(level.count),
+            previous: container.passed.take(),
+            can_append: container.is_object
+                || last == "-"
+                || container.index == Some(container.count),
             target,
         };
-        if place.target.is_some() {
-            levels.push(level);
+        if slot.target.is_some() {
+            containers.push(container);
         }
         // Parsers disagree on which of two equal keys counts, so an edit of either might not.
-        if levels
+        if containers
             .iter_mut()
             .rev()
-            .any(|level| level.seek(&mut tokens).is_some())
+            .any(|container| container.seek(&mut tokens).is_some())
         {
             return Err("the body has a key on that path twice".into());
         }
-        Ok(place)
+        Ok(slot)
     }
 }
 
 /// An object or array that is being searched for one step.
-struct Level<'a> {
+struct Container<'a> {
     step: &'a str,
     index: Option<usize>,
     is_object: bool,
     count: usize,
-    passed: Option<Entry>,
+    passed: Option<Child>,
 }
 
-impl<'a> Level<'a> {
+impl<'a> Container<'a> {
     fn open(tokens: &mut Tokens, step: &'a str) -> Result<Self, String> {
         let opener = tokens.next().filter(|token| matches!(*token, "{" | "["));
         Ok(Self {
@@ -168,17 +167,17 @@ impl<'a> Level<'a> {
                 self.count += 1;
                 return Some(key);
             }
-            self.passed = Some(entry(tokens, key)?);
+            self.passed = Some(child(tokens, key)?);
             self.count += 1;
         }
     }
 }
 
-fn entry(tokens: &mut Tokens, key: Option<usize>) -> Option<Entry> {
+fn child(tokens: &mut Tokens, key: Option<usize>) -> Option<Child> {
     let length = tokens.next_value()?.len();
     let end = Tokens::position(tokens);
     let value = end - length..end;
-    Some(Entry {
+    Some(Child {
         start: key.unwrap_or(value.start),
         value,
     })

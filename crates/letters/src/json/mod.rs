@@ -1,8 +1,8 @@
 //! JSON as slices of its own text, so that numbers keep their digits and nothing recurses.
 
-mod cut;
 mod escapes;
 mod object;
+mod remove;
 mod tokens;
 
 use std::borrow::Cow;

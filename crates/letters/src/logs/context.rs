@@ -20,8 +20,8 @@ pub fn of(entry: &str) -> String {
 
 /// The long members are the stack and the payload, and the short ones are the ids.
 fn shortest_members(object: Json) -> String {
-    let spelled = |(key, value): (_, Json)| format!("{}:{}", serde_json::json!(key), value.raw());
-    let mut members: Vec<_> = object.entries().map(spelled).enumerate().collect();
+    let to_text = |(key, value): (_, Json)| format!("{}:{}", serde_json::json!(key), value.raw());
+    let mut members: Vec<_> = object.entries().map(to_text).enumerate().collect();
     members.sort_by_key(|(_, member)| member.len());
     let mut bytes = 1;
     members.retain(|(_, member)| {

@@ -1,6 +1,6 @@
 //! The lines that one call to a logger wrote. Outside Lambda, each of them arrives by itself.
 
-use super::{clock::TIME, level::Level, loggers, traces};
+use super::{level::Level, loggers, timestamp::TIME, traces};
 
 /// Lines after this much are dropped. Stacks are cut far shorter before they are stored.
 pub const MAX_ENTRY_BYTES: usize = 256 * 1024;
@@ -11,7 +11,7 @@ pub struct Entry {
     pub text: String,
     pub at: Option<i64>,
     /// The last lines were an exception's message, or the frames that Python prints above one.
-    may_go_on_freely: bool,
+    accepts_any_line: bool,
     is_python: bool,
     /// It came as a JSON object, or with all its lines at once.
     is_whole: bool,
@@ -22,39 +22,39 @@ impl Entry {
         let mut entry = Self {
             text: text.into(),
             at,
-            may_go_on_freely: false,
+            accepts_any_line: false,
             is_python: false,
             is_whole: text.contains('\n') || text.starts_with('{') && text.ends_with('}'),
         };
-        entry.note(text);
+        entry.track_trace(text);
         entry
     }
 
     /// Adds `text` if it belongs to this entry.
-    pub fn absorb(&mut self, text: &str, at: Option<i64>) -> bool {
+    pub fn try_append(&mut self, text: &str, at: Option<i64>) -> bool {
         let pause = self.at.zip(at).map_or(0, |(start, at)| start.abs_diff(at));
         let line = text.lines().next().unwrap_or_default();
         let belongs = !self.is_whole
             && pause <= MAX_PAUSE_MILLIS
-            && (is_continuation(line) || self.may_go_on_freely && !is_start(line));
+            && (is_continuation(line) || self.accepts_any_line && !is_start(line));
         if belongs && self.text.len() + text.len() < MAX_ENTRY_BYTES {
             self.text.extend(["\n", text]);
-            self.note(text);
+            self.track_trace(text);
         }
         belongs
     }
 
-    fn note(&mut self, text: &str) {
+    fn track_trace(&mut self, text: &str) {
         for line in text.lines() {
             if line.starts_with(traces::PYTHON_OPENING) {
-                (self.is_python, self.may_go_on_freely) = (true, true);
+                (self.is_python, self.accepts_any_line) = (true, true);
             } else if traces::is_frame(line) {
-                self.may_go_on_freely = self.is_python;
+                self.accepts_any_line = self.is_python;
             } else if traces::is_heading(line.trim_start_matches("Caused by: "))
                 || line.starts_with("[ERROR] ")
                 || line.contains("] raised unexpected: ")
             {
-                self.may_go_on_freely = true;
+                self.accepts_any_line = true;
             }
         }
     }

@@ -19,7 +19,7 @@ impl<'a> Fields<'a> {
                 let entries = parent.entries().filter(|(key, value)| {
                     key.len() <= MAX_KEY_BYTES && !matches!(value.raw(), "null" | "\"\"")
                 });
-                entries.map(move |(key, value)| (path.clone() + &plain_name(&key), value))
+                entries.map(move |(key, value)| (path.clone() + &normalized_name(&key), value))
             });
             let start = fields.len();
             fields.extend(children.take(MAX_FIELDS - start));
@@ -51,7 +51,7 @@ impl<'a> Fields<'a> {
 }
 
 /// Without case and punctuation.
-pub fn plain_name(key: &str) -> String {
+pub fn normalized_name(key: &str) -> String {
     let letters = key.chars().filter(|char| char.is_alphanumeric());
     letters.map(|char| char.to_ascii_lowercase()).collect()
 }

@@ -37,12 +37,12 @@ impl Level {
     }
 
     /// Lambda gives `console.log` the level INFO, so an error that was thrown can have it too.
-    pub fn admits(level: Option<Self>, label: &str, failure: &Failure) -> bool {
-        level != Some(Self::Info) || failure.stack.is_some() && sounds_like_failure(label)
+    pub fn counts_as_failure(level: Option<Self>, label: &str, failure: &Failure) -> bool {
+        level != Some(Self::Info) || failure.stack.is_some() && mentions_failure(label)
     }
 }
 
-pub fn sounds_like_failure(label: &str) -> bool {
+pub fn mentions_failure(label: &str) -> bool {
     let label = label.split('{').next().unwrap_or_default();
     let bad = pattern!(r"(?i-u)fail|error|exception|could not|cannot|unable");
     let good =

@@ -3,7 +3,6 @@
 //! `files` turns a file into events, `streams` joins events into entries, `loggers` read an entry
 //! and `traces` read the stack trace in it.
 
-mod clock;
 mod context;
 mod entry;
 mod fields;
@@ -11,6 +10,7 @@ mod files;
 mod level;
 mod loggers;
 mod streams;
+mod timestamp;
 mod traces;
 
 use std::io::Read;

@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::VecDeque};
 use super::{
     LogSummary, Logged, context,
     entry::{Entry, MAX_ENTRY_BYTES},
-    loggers::{self, Finding, Subject},
+    loggers::{self, EntrySubject, ParsedEntry},
 };
 use crate::{Failure, text::bounded};
 
@@ -46,9 +46,9 @@ struct Stream {
     /// The request id of the last START or END. Either can come first, as a file can run backwards.
     invocation: Option<String>,
     /// An error that the runtime logged without an id, until the next START or END confirms one.
-    unclaimed: Option<Logged>,
+    pending_error: Option<Logged>,
     /// The last invocation whose error is known, so that its REPORT has nothing to add.
-    explained: Option<String>,
+    last_failed_invocation: Option<String>,
 }
 
 impl Streams {
@@ -57,7 +57,7 @@ impl Streams {
         let text = plain_text(event.text);
         let text = text.trim_end();
         let entry = stream.entry.as_mut();
-        if !entry.is_some_and(|entry| entry.absorb(text, event.at)) {
+        if !entry.is_some_and(|entry| entry.try_append(text, event.at)) {
             // `aws logs tail --format json` puts an event's time on a line of its own.
             let blank = stream.entry.as_ref().filter(|entry| entry.text.is_empty());
             let at = event.at.or(blank.and_then(|blank| blank.at));
@@ -92,7 +92,7 @@ impl Streams {
         {
             self.close_entry(&mut stream);
             let id = stream.invocation.clone();
-            self.claim(&mut stream, id);
+            self.assign_pending_error(&mut stream, id);
         }
     }
 
@@ -100,7 +100,7 @@ impl Streams {
         let Some(entry) = stream.entry.take() else {
             return;
         };
-        let Some(Finding {
+        let Some(ParsedEntry {
             subject,
             failure,
             at,
@@ -111,18 +111,18 @@ impl Streams {
         let at = at.or(entry.at);
         let logged = failure.map(|failure| Logged {
             id: String::new(),
-            is_invocation: !matches!(subject, Subject::Messages(_)),
+            is_invocation: !matches!(subject, EntrySubject::Messages(_)),
             failure: cut(failure),
             at,
             context: context::of(&entry.text),
         });
         match (subject, logged) {
-            (Subject::Boundary(id), _) => {
+            (EntrySubject::InvocationBoundary(id), _) => {
                 let agrees = stream.invocation.as_ref().is_none_or(|last| *last == id);
-                self.claim(stream, agrees.then(|| id.clone()));
+                self.assign_pending_error(stream, agrees.then(|| id.clone()));
                 stream.invocation = Some(id);
             }
-            (Subject::Messages(ids), logged) => {
+            (EntrySubject::Messages(ids), logged) => {
                 self.summary.without_id += u64::from(ids.is_empty());
                 for id in ids {
                     match &logged {
@@ -131,26 +131,27 @@ impl Streams {
                     }
                 }
             }
-            (Subject::CurrentInvocation, Some(logged)) => {
-                let displaced = stream.unclaimed.replace(logged);
+            (EntrySubject::CurrentInvocation, Some(logged)) => {
+                let displaced = stream.pending_error.replace(logged);
                 self.summary.without_id += u64::from(displaced.is_some());
             }
-            (Subject::Outcome(id), _) if stream.explained.as_ref() == Some(&id) => {}
-            (Subject::Invocation(id) | Subject::Outcome(id), Some(logged)) => {
-                stream.explained = Some(id.clone());
+            (EntrySubject::InvocationReport(id), _)
+                if stream.last_failed_invocation.as_ref() == Some(&id) => {}
+            (EntrySubject::Invocation(id) | EntrySubject::InvocationReport(id), Some(logged)) => {
+                stream.last_failed_invocation = Some(id.clone());
                 self.report(id, logged);
             }
             (_, None) => {}
         }
     }
 
-    fn claim(&mut self, stream: &mut Stream, id: Option<String>) {
-        match (stream.unclaimed.take(), id) {
+    fn assign_pending_error(&mut self, stream: &mut Stream, id: Option<String>) {
+        match (stream.pending_error.take(), id) {
             (Some(logged), Some(id)) => {
-                stream.explained = Some(id.clone());
+                stream.last_failed_invocation = Some(id.clone());
                 self.report(id, logged);
             }
-            (unclaimed, _) => self.summary.without_id += u64::from(unclaimed.is_some()),
+            (pending_error, _) => self.summary.without_id += u64::from(pending_error.is_some()),
         }
     }
 

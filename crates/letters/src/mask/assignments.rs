@@ -2,7 +2,7 @@
 
 use super::{
     Secret,
-    keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
+    keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
     values::{Quote, bare_length, starts_with_key},
     words::{is_among, is_plain_word, is_prose},
 };
@@ -66,7 +66,7 @@ impl<'a> Key<'a> {
             start = word_start(start - 1);
         }
         let (text_before, name) = head.split_at(start);
-        is_telling(name).then(|| Self {
+        is_secret_name(name).then(|| Self {
             name: name.to_ascii_lowercase(),
             quote: &quoted[head.len()..],
             text_before,

@@ -1,41 +1,41 @@
 //! Secrets in decoded bytes, which can be text or a binary envelope with text in it.
 
 use super::{
-    keys::{MAX_KEY_BYTES, is_key_byte, is_telling},
-    search::Search,
+    keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
+    scanner::Scanner,
 };
 
-const MIN_STRETCH: usize = 7;
+const MIN_TEXT_RUN: usize = 7;
 
 /// Most ids and hashes decode to bytes that have none.
 pub fn has_text(bytes: &[u8]) -> bool {
-    let mut stretches = bytes.split(|byte| !matches!(byte, b' '..=b'~'));
-    stretches.any(|stretch| stretch.len() >= MIN_STRETCH) || str::from_utf8(bytes).is_ok()
+    let mut runs = bytes.split(|byte| !matches!(byte, b' '..=b'~'));
+    runs.any(|run| run.len() >= MIN_TEXT_RUN) || str::from_utf8(bytes).is_ok()
 }
 
-pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
     let bytes = without_bom(bytes);
     let is_control = |char: char| char.is_ascii_control() && !char.is_ascii_whitespace();
     if let Ok(text) = str::from_utf8(bytes)
         && !text.contains(is_control)
     {
-        return !search.whole(text).is_empty();
+        return !scanner.find_standalone(text).is_empty();
     }
     // A JSON payload that follows its 32-bit length is read as JSON.
     let after_length = memchr::memrchr(0, bytes).map_or(0, |last| last + 1);
     let is_json = matches!(without_bom(&bytes[after_length..]), [b'{' | b'[', ..]);
     let (head, payload) = bytes.split_at(if is_json { after_length } else { bytes.len() });
-    has_telling_header(head)
+    has_secret_header(head)
         || [head, without_bom(payload)]
             .iter()
-            .any(|part| !search.find(&text_in(part)).is_empty())
+            .any(|part| !scanner.find(&text_in(part)).is_empty())
 }
 
 /// The stretches of UTF-8 that are long enough to matter, which leaves little of random bytes.
 fn text_in(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
-        if chunk.valid().len() >= MIN_STRETCH || chunk.invalid().is_empty() {
+        if chunk.valid().len() >= MIN_TEXT_RUN || chunk.invalid().is_empty() {
             text.push_str(chunk.valid());
             text.extend(chunk.invalid().first().map(|_| char::REPLACEMENT_CHARACTER));
         }
@@ -49,7 +49,7 @@ fn without_bom(bytes: &[u8]) -> &[u8] {
 }
 
 /// A telling name after a byte that gives its length, and then a value that is not empty.
-fn has_telling_header(bytes: &[u8]) -> bool {
+fn has_secret_header(bytes: &[u8]) -> bool {
     bytes.iter().enumerate().any(|(index, &prefix)| {
         // MessagePack keeps a short string's length in the low bits.
         let length = usize::from(match prefix {
@@ -63,6 +63,6 @@ fn has_telling_header(bytes: &[u8]) -> bool {
             && !is_key_byte(prefix)
             && *next != 0
             && name.iter().copied().all(is_key_byte)
-            && str::from_utf8(name).is_ok_and(is_telling)
+            && str::from_utf8(name).is_ok_and(is_secret_name)
     })
 }

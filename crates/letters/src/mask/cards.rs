@@ -16,18 +16,18 @@ const LAYOUTS: [&[usize]; 5] = [
 ];
 
 /// Numbers that pass for cards, as their digits alone.
-pub type Numbers = BTreeSet<String>;
+pub type CardNumbers = BTreeSet<String>;
 
-pub fn find(spared: &Numbers, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(not_cards: &CardNumbers, text: &str, secrets: &mut Vec<Secret>) {
     each(text, |span| {
-        if !spared.contains(&digits_of(&text[span.clone()])) {
+        if !not_cards.contains(&digits_of(&text[span.clone()])) {
             secrets.push(span.into());
         }
     });
 }
 
-pub fn card_numbers(text: &str) -> Numbers {
-    let mut numbers = Numbers::new();
+pub fn card_numbers(text: &str) -> CardNumbers {
+    let mut numbers = CardNumbers::new();
     each(text, |span| numbers.extend([digits_of(&text[span])]));
     numbers
 }

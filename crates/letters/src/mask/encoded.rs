@@ -8,29 +8,29 @@ use base64::{
 };
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
-use super::{Secret, binary, search::Search};
+use super::{Secret, binary, scanner::Scanner};
 use crate::encodings::is_gzip;
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
 const MIN_HEX_DIGITS: usize = 14;
 /// A run this long can be base64 behind a prefix, or with its start cut off.
-const MIN_SHIFTED_DIGITS: usize = 32;
+const MIN_UNALIGNED_DIGITS: usize = 32;
 /// Ruby, PEM and MIME break base64 into lines of these lengths.
 const LINE_LENGTHS: [usize; 3] = [60, 64, 76];
-const CUT_SHORT: GeneralPurpose = GeneralPurpose::new(
+const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
     NO_PAD.with_decode_allow_trailing_bits(true),
 );
 
-pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) {
     let bytes = text.as_bytes();
     let mut start = 0;
     while start + MIN_DIGITS <= bytes.len() {
         let end = start + run_length(&bytes[start..]);
         let run = &bytes[start..end];
         if run.len() >= MIN_DIGITS
-            && (hex_holds_secret(search, run) || base64_holds_secret(search, run))
+            && (hex_holds_secret(scanner, run) || base64_holds_secret(scanner, run))
         {
             let padding = bytes[end..].iter().take_while(|&&byte| byte == b'=');
             secrets.push((start..end + padding.take(2).count()).into());
@@ -40,18 +40,18 @@ pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) {
 }
 
 /// Whether decoded bytes hold a secret, or may because a limit keeps them from being checked.
-pub fn holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
     let Some((head, decoder)) = compressed(bytes) else {
-        return binary::holds_secret(search, bytes);
+        return binary::holds_secret(scanner, bytes);
     };
     // What inflates before a break is still read.
     let mut inflated = Vec::new();
-    let outcome = (decoder.take(search.left_to_inflate as u64 + 1)).read_to_end(&mut inflated);
-    let is_too_large = inflated.len() > search.left_to_inflate;
-    search.left_to_inflate = search.left_to_inflate.saturating_sub(inflated.len());
+    let outcome = (decoder.take(scanner.left_to_inflate as u64 + 1)).read_to_end(&mut inflated);
+    let is_too_large = inflated.len() > scanner.left_to_inflate;
+    scanner.left_to_inflate = scanner.left_to_inflate.saturating_sub(inflated.len());
     is_too_large
-        || binary::holds_secret(search, if outcome.is_ok() { head } else { bytes })
-        || search.unwrapped(|search| holds_secret(search, &inflated))
+        || binary::holds_secret(scanner, if outcome.is_ok() { head } else { bytes })
+        || scanner.unwrapped(|scanner| holds_secret(scanner, &inflated))
 }
 
 /// The bytes before the compressed part, and a reader of that part.
@@ -89,16 +89,16 @@ fn run_length(text: &[u8]) -> usize {
     }
 }
 
-fn hex_holds_secret(search: &mut Search, run: &[u8]) -> bool {
+fn hex_holds_secret(scanner: &mut Scanner, run: &[u8]) -> bool {
     let after_prefix = run.rsplit(|byte| b"x-_/".contains(byte)).next();
     let digits = after_prefix.unwrap_or(run);
     digits.len() >= MIN_HEX_DIGITS
         && digits.iter().all(u8::is_ascii_hexdigit)
         && hex::decode(&digits[..digits.len() / 2 * 2])
-            .is_ok_and(|bytes| decoded_holds_secret(search, &bytes))
+            .is_ok_and(|bytes| decoded_holds_secret(scanner, &bytes))
 }
 
-fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
+fn base64_holds_secret(scanner: &mut Scanner, run: &[u8]) -> bool {
     // ULIDs and most names keep to one letter case, which base64 of a secret does not.
     if !run.iter().any(u8::is_ascii_uppercase) || !run.iter().any(u8::is_ascii_lowercase) {
         return false;
@@ -111,12 +111,15 @@ fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
         _ => Some(byte),
     });
     let digits: Vec<u8> = digits.collect();
-    let can_be_shifted = digits.len() >= MIN_SHIFTED_DIGITS && run.iter().any(u8::is_ascii_digit);
-    for shift in 0..if can_be_shifted { 4 } else { 1 } {
+    let may_be_unaligned =
+        digits.len() >= MIN_UNALIGNED_DIGITS && run.iter().any(u8::is_ascii_digit);
+    for skipped in 0..if may_be_unaligned { 4 } else { 1 } {
         // One digit left over is less than a byte.
-        let end = digits.len() - usize::from((digits.len() - shift) % 4 == 1);
-        let bytes = CUT_SHORT.decode(&digits[shift..end]).unwrap_or_default();
-        if decoded_holds_secret(search, &bytes) {
+        let end = digits.len() - usize::from((digits.len() - skipped) % 4 == 1);
+        let bytes = LENIENT_BASE64
+            .decode(&digits[skipped..end])
+            .unwrap_or_default();
+        if decoded_holds_secret(scanner, &bytes) {
             return true;
         }
         if is_gzip(&bytes) || str::from_utf8(&bytes).is_ok() {
@@ -126,7 +129,7 @@ fn base64_holds_secret(search: &mut Search, run: &[u8]) -> bool {
     false
 }
 
-fn decoded_holds_secret(search: &mut Search, bytes: &[u8]) -> bool {
+fn decoded_holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
     (binary::has_text(bytes) || is_zlib(bytes) || gzip_start(bytes).is_some())
-        && search.unwrapped(|search| holds_secret(search, bytes))
+        && scanner.unwrapped(|scanner| holds_secret(scanner, bytes))
 }

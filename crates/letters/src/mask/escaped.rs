@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use super::{Secret, search::Search};
+use super::{Secret, scanner::Scanner};
 use crate::json::decoded_chars;
 
 /// Tells whether the text had any escape.
-pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) -> bool {
+pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) -> bool {
     if chars(text).all(|(char, length)| char.len_utf8() == length) {
         return false;
     }
     let decoded: String = chars(text).map(|(char, _)| char).collect();
-    let mut respell = respelled(chars(text));
-    match search.unescaped(&decoded) {
-        Some(found) => secrets.extend(found.into_iter().map(|it| Secret::from(respell(it.span)))),
+    let mut to_escaped_span = escaped_span_mapper(chars(text));
+    match scanner.unescaped(&decoded) {
+        Some(found) => secrets.extend(
+            found
+                .into_iter()
+                .map(|it| Secret::from(to_escaped_span(it.span))),
+        ),
         None => secrets.push((0..text.len()).into()),
     }
     true
@@ -21,7 +25,7 @@ pub fn find(search: &mut Search, text: &str, secrets: &mut Vec<Secret>) -> bool 
 
 /// Maps ascending spans of a decoded text onto the escaped one.
 /// `chars` gives each decoded character and how many bytes spelled it.
-pub fn respelled(
+pub fn escaped_span_mapper(
     mut chars: impl Iterator<Item = (char, usize)>,
 ) -> impl FnMut(Range<usize>) -> Range<usize> {
     let (mut decoded_position, mut position) = (0, 0);

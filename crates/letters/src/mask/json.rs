@@ -2,43 +2,45 @@
 
 use std::borrow::Cow;
 
-use super::{Secret, cards, escaped::respelled, keys, pairs::Pairs, search::Search};
+use super::{
+    Secret, cards, escaped::escaped_span_mapper, keys, name_value::NameValuePairs, scanner::Scanner,
+};
 use crate::json::{Json, decoded_chars, string_content, unescape};
 
 /// `offset` is where `json` starts in the text that the spans refer to.
-pub fn find(search: &mut Search, json: Json, offset: usize, secrets: &mut Vec<Secret>) {
+pub fn find(scanner: &mut Scanner, json: Json, offset: usize, secrets: &mut Vec<Secret>) {
     let mut tokens = json.tokens();
-    let mut pairs = Pairs::default();
+    let mut pairs = NameValuePairs::default();
     while let Some(token) = tokens.next() {
         let end = offset + tokens.position();
         let is_key = tokens.is_after_key();
-        let mut is_telling = false;
+        let mut is_secret_name = false;
         if let Some(content) = string_content(token) {
             let text = unescape(content);
             let found = match &text {
-                Cow::Borrowed(text) => Some(search.find(text)),
-                Cow::Owned(text) => search.unescaped(text),
+                Cow::Borrowed(text) => Some(scanner.find(text)),
+                Cow::Owned(text) => scanner.unescaped(text),
             };
             match found {
                 Some(found) if found.is_empty() => {}
-                Some(found) => {
-                    secrets.extend(in_string(token, found).map(|it| it.shifted(end - token.len())))
-                }
-                None => secrets.push(whole(token, end)),
+                Some(found) => secrets
+                    .extend(in_string(token, found).map(|it| it.offset_by(end - token.len()))),
+                None => secrets.push(whole_value(token, end)),
             }
-            is_telling = is_key && keys::is_telling(&text);
+            is_secret_name = is_key && keys::is_secret_name(&text);
         } else if is_number(token)
-            && (cards::is_card_number(token.as_bytes()) && !search.known.spared.contains(token)
-                || search.known.echoes.are_in(token))
+            && (cards::is_card_number(token.as_bytes()) && !scanner.known.not_cards.contains(token)
+                || scanner.known.repeats.finds_any(token))
         {
-            secrets.push(whole(token, end));
+            secrets.push(whole_value(token, end));
         }
-        let mut hide = |value, end| secrets.extend(has_content(value).then(|| whole(value, end)));
-        if (is_telling || is_key && pairs.names_a_secret(token))
+        let mut hide =
+            |value, end| secrets.extend(has_content(value).then(|| whole_value(value, end)));
+        if (is_secret_name || is_key && pairs.names_a_secret(token))
             && let Some(value) = tokens.next_value()
         {
             hide(value, offset + tokens.position());
-        } else if let Some((value, end)) = pairs.pass(token, is_key, end) {
+        } else if let Some((value, end)) = pairs.push(token, is_key, end) {
             hide(value, end);
         }
     }
@@ -53,7 +55,7 @@ pub fn is_number(token: &str) -> bool {
 }
 
 /// All of the JSON value that ends at `end`.
-pub fn whole(value: &str, end: usize) -> Secret {
+pub fn whole_value(value: &str, end: usize) -> Secret {
     let start = end - value.len();
     match string_content(value) {
         Some(_) => (start + 1..end - 1).into(),
@@ -69,10 +71,10 @@ pub fn in_string(
     token: &str,
     secrets: impl IntoIterator<Item = Secret>,
 ) -> impl Iterator<Item = Secret> {
-    let mut respell = respelled(decoded_chars(&token[1..]));
+    let mut to_escaped_span = escaped_span_mapper(decoded_chars(&token[1..]));
     secrets.into_iter().map(move |Secret { span, quote }| {
         let quote = quote.replace('\\', r"\\").replace('"', r#"\""#);
-        let span = respell(span);
-        Secret { span, quote }.shifted(1)
+        let span = to_escaped_span(span);
+        Secret { span, quote }.offset_by(1)
     })
 }

@@ -7,7 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 /// Of a longer key, only the end is looked at.
 pub const MAX_KEY_BYTES: usize = 64;
 
-const TELLING: &str = r"
+const SECRET_NAMES: &str = r"
     # Anywhere in the key.
     pass(wor[dt]|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
     # At its end, or before a word that only says in what form the value comes.
@@ -22,7 +22,7 @@ const TELLING: &str = r"
     | ^(pass|pw|pin|t?otp|sig)$";
 
 /// Endings that say something about a secret without holding it, as in `passwordChangedAt`.
-const DESCRIBING: &str = r"
+const METADATA_ENDINGS: &str = r"
     ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
     | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
     | requested | reset
@@ -31,9 +31,9 @@ const DESCRIBING: &str = r"
     ) $";
 
 /// Letter case and separators make no difference: `X-Api-Key` is `api_key` is `apiKey`.
-pub fn is_telling(key: &str) -> bool {
+pub fn is_secret_name(key: &str) -> bool {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [TELLING, DESCRIBING].map(|pattern| {
+        [SECRET_NAMES, METADATA_ENDINGS].map(|pattern| {
             RegexBuilder::new(pattern)
                 .unicode(false)
                 .ignore_whitespace(true)
@@ -41,13 +41,13 @@ pub fn is_telling(key: &str) -> bool {
                 .expect("a valid pattern")
         })
     });
-    let [telling, describing] = &*PATTERNS;
+    let [secret_names, metadata_endings] = &*PATTERNS;
     let (mut letters, mut length) = ([0; MAX_KEY_BYTES], 0);
     for byte in &key.as_bytes()[key.len().saturating_sub(MAX_KEY_BYTES)..] {
         letters[length] = byte.to_ascii_lowercase();
         length += usize::from(byte.is_ascii_alphanumeric());
     }
-    telling.is_match(&letters[..length]) && !describing.is_match(&letters[..length])
+    secret_names.is_match(&letters[..length]) && !metadata_endings.is_match(&letters[..length])
 }
 
 pub fn is_key_byte(byte: u8) -> bool {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{
-    cards::Numbers,
-    echoes::Echoes,
+    cards::CardNumbers,
     json::is_number,
-    keys::is_telling,
-    pointers::{self, Place, Steps},
-    search::{MAX_ESCAPINGS, Search},
+    keys::is_secret_name,
+    pointers::{self, PointerMatch, Steps},
+    repeats::RepeatFinder,
+    scanner::{MAX_ESCAPE_DEPTH, Scanner},
     words::is_plain_word,
 };
 use crate::json::{Json, string_content, unescape};
@@ -19,13 +19,13 @@ const MAX_VALUES: usize = 4096;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Default)]
-pub struct Known {
+pub struct KnownSecrets {
     /// They start at the root of any JSON text, also of one in a string or an encoding.
     pointers: BTreeSet<Steps>,
     values: Values,
-    pub echoes: Echoes,
+    pub repeats: RepeatFinder,
     /// Business keys that would pass for card numbers. Every other rule still holds for them.
-    pub spared: Numbers,
+    pub not_cards: CardNumbers,
 }
 
 #[derive(Clone, Default)]
@@ -36,17 +36,17 @@ struct Values {
     built_in: BTreeSet<String>,
 }
 
-impl Known {
+impl KnownSecrets {
     pub fn new<'a>(
         pointers: &[String],
-        spared: Numbers,
+        not_cards: CardNumbers,
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let documents: Vec<_> = documents.into_iter().map(parsed).collect();
         let json: Vec<_> = documents.iter().filter_map(|it| it.ok()).collect();
         let known = Self {
             pointers: pointers::from_each_root(pointers, &json),
-            spared,
+            not_cards,
             ..Self::default()
         };
         known.with_values(known.values_in(documents))
@@ -57,9 +57,9 @@ impl Known {
     }
 
     /// Values that were learned outside `body` are kept.
-    pub fn after_edit(&self, body: &str, edited: &str, spared: Numbers) -> Self {
+    pub fn after_edit(&self, body: &str, edited: &str, not_cards: CardNumbers) -> Self {
         let known = Self {
-            spared,
+            not_cards,
             ..self.without_values()
         };
         let before = self.values_in([parsed(body)]);
@@ -70,8 +70,8 @@ impl Known {
         })
     }
 
-    pub fn places(&self, json: Json) -> Vec<Place> {
-        pointers::places(json, &self.pointers)
+    pub fn pointer_matches(&self, json: Json) -> Vec<PointerMatch> {
+        pointers::pointer_matches(json, &self.pointers)
     }
 
     /// For formats whose structure is not followed, where the last name has to do.
@@ -87,9 +87,9 @@ impl Known {
     fn with_values(&self, values: Values) -> Self {
         Self {
             pointers: self.pointers.clone(),
-            echoes: Echoes::of(values.configured.iter().chain(&values.built_in)),
+            repeats: RepeatFinder::of(values.configured.iter().chain(&values.built_in)),
             values,
-            spared: self.spared.clone(),
+            not_cards: self.not_cards.clone(),
         }
     }
 
@@ -100,10 +100,10 @@ impl Known {
                 Ok(json) => self.collect_values(json, 0, &mut values),
                 Err(text) => {
                     let built_in = Self {
-                        spared: self.spared.clone(),
+                        not_cards: self.not_cards.clone(),
                         ..Self::default()
                     };
-                    for secret in Search::without_decoding(&built_in).find(text) {
+                    for secret in Scanner::without_decoding(&built_in).find(text) {
                         values.add_built_in(&text[secret.span]);
                     }
                 }
@@ -112,9 +112,9 @@ impl Known {
         values
     }
 
-    fn collect_values(&self, json: Json, escapings: usize, values: &mut Values) {
-        for place in self.places(json) {
-            let leaves = Json::parse(&place.value).into_iter().flat_map(leaves);
+    fn collect_values(&self, json: Json, escape_depth: usize, values: &mut Values) {
+        for pointed in self.pointer_matches(json) {
+            let leaves = Json::parse(&pointed.value).into_iter().flat_map(leaves);
             let room = MAX_VALUES - values.configured.len();
             let found = leaves
                 .map(|(_, leaf)| unescape(leaf))
@@ -122,12 +122,12 @@ impl Known {
             values.configured.extend(found.take(room).map(String::from));
         }
         for (key, leaf) in leaves(json) {
-            if escapings < MAX_ESCAPINGS
+            if escape_depth < MAX_ESCAPE_DEPTH
                 && leaf.starts_with(['{', '[', '\\', ' '])
                 && let Some(inner) = Json::parse_delimited(&unescape(leaf))
             {
-                self.collect_values(inner, escapings + 1, values);
-            } else if is_distinctive(leaf) && is_telling(key) {
+                self.collect_values(inner, escape_depth + 1, values);
+            } else if is_distinctive(leaf) && is_secret_name(key) {
                 values.add_built_in(&unescape(leaf));
             }
         }

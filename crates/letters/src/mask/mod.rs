@@ -4,16 +4,16 @@ mod assignments;
 mod binary;
 mod cards;
 mod credentials;
-mod echoes;
 mod encoded;
 mod escaped;
 mod json;
 mod keys;
 mod known;
-mod pairs;
+mod name_value;
 mod php;
 mod pointers;
-mod search;
+mod repeats;
+mod scanner;
 mod values;
 mod words;
 mod xml;
@@ -22,8 +22,8 @@ use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-pub use self::cards::{Numbers, card_numbers};
-use self::{known::Known, search::Search};
+pub use self::cards::{CardNumbers, card_numbers};
+use self::{known::KnownSecrets, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
 
 /// Raised when a built-in rule changes, so that stored messages are read again.
@@ -39,7 +39,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 /// The built-in rules and one letter's own secrets. Has no `Debug`, because it holds those.
 #[derive(Clone, Default)]
 pub struct Mask {
-    known: Known,
+    known: KnownSecrets,
     /// Kept if they name business keys, whose values an edit can change.
     pointers: Option<Pointers>,
 }
@@ -48,19 +48,19 @@ impl Mask {
     /// Learns the secrets in `documents`, the clear body and its decoded layers, to hide them
     /// wherever else they show. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::sparing(Numbers::new(), pointers, documents)
+        Self::with_exceptions(CardNumbers::new(), pointers, documents)
     }
 
-    /// Like `new`, but takes none of `spared` for a card number.
-    pub(crate) fn sparing<'a>(
-        spared: Numbers,
+    /// Like `new`, but takes none of `not_cards` for a card number.
+    pub(crate) fn with_exceptions<'a>(
+        not_cards: CardNumbers,
         pointers: &[String],
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        Self::of(Known::new(pointers, spared, documents))
+        Self::of(KnownSecrets::new(pointers, not_cards, documents))
     }
 
-    fn of(known: Known) -> Self {
+    fn of(known: KnownSecrets) -> Self {
         Self {
             known,
             pointers: None,
@@ -99,10 +99,10 @@ impl Mask {
     /// An attribute's value for display, masked by its name and by its content. Binary is base64.
     pub fn attribute(&self, name: &str, attribute: &Attribute) -> String {
         match &attribute.value {
-            _ if keys::is_telling(name) => MASKED.into(),
+            _ if keys::is_secret_name(name) => MASKED.into(),
             AttributeValue::Text(text) => self.text(text).into_owned(),
             AttributeValue::Binary(bytes)
-                if encoded::holds_secret(&mut Search::new(&self.known), bytes) =>
+                if encoded::holds_secret(&mut Scanner::new(&self.known), bytes) =>
             {
                 MASKED.into()
             }
@@ -112,19 +112,19 @@ impl Mask {
 
     /// In order and without overlap.
     pub(crate) fn secrets(&self, text: &str) -> Vec<Secret> {
-        Search::new(&self.known).whole(text)
+        Scanner::new(&self.known).find_standalone(text)
     }
 
     /// The mask that must still hide the secrets of `body` once `edited` takes its place, with the
-    /// business keys `spared`.
-    pub(crate) fn after_edit(&self, body: &str, edited: &str, spared: Numbers) -> Self {
+    /// business keys `not_cards`.
+    pub(crate) fn after_edit(&self, body: &str, edited: &str, not_cards: CardNumbers) -> Self {
         // A copy under an ordinary key would pass for an echo, so echoes count only if `body` has some.
-        let mut by_place = Self::of(self.known.without_values());
-        if by_place.text(body) == self.text(body) {
-            by_place.known.spared = spared;
-            return by_place;
+        let mut without_repeats = Self::of(self.known.without_values());
+        if without_repeats.text(body) == self.text(body) {
+            without_repeats.known.not_cards = not_cards;
+            return without_repeats;
         }
-        Self::of(self.known.after_edit(body, edited, spared))
+        Self::of(self.known.after_edit(body, edited, not_cards))
     }
 }
 
@@ -135,7 +135,7 @@ pub struct Secret {
 }
 
 impl Secret {
-    fn shifted(self, offset: usize) -> Self {
+    fn offset_by(self, offset: usize) -> Self {
         Self {
             span: offset + self.span.start..offset + self.span.end,
             ..self

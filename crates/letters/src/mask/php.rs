@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{
     MASKED, Secret,
-    keys::{is_key_byte, is_telling},
-    known::Known,
+    keys::{is_key_byte, is_secret_name},
+    known::KnownSecrets,
 };
 
 const STRING_END: &str = "\";";
 
-pub fn find(known: &Known, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Vec<Secret>) {
     let mut position = 0;
     while let Some(found) = text[position..].find(STRING_END) {
         let head = &text[..position + found];
@@ -19,10 +19,10 @@ pub fn find(known: &Known, text: &str, secrets: &mut Vec<Secret>) {
         let (before, name) = head.split_at(head.len() - name_length.count());
         // The name of a private or protected property follows a NUL.
         if (before.ends_with(":\"") || before.ends_with('\0'))
-            && (is_telling(name) || known.ends_a_pointer(name))
+            && (is_secret_name(name) || known.ends_a_pointer(name))
             && let Some(span) = content(&text[position..]).filter(|span| !span.is_empty())
         {
-            secrets.push(Secret::from(span.clone()).shifted(position));
+            secrets.push(Secret::from(span.clone()).offset_by(position));
             // Not past its closing quote: this may be a key, after a value that looked like one.
             position += span.end;
         }

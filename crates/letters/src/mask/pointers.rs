@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Secret, json, search::MAX_ESCAPINGS};
+use super::{Secret, json, scanner::MAX_ESCAPE_DEPTH};
 use crate::json::Json;
 
 /// How far into an envelope its payload is looked for, and how many copies of it.
@@ -11,7 +11,7 @@ const MAX_PAYLOAD_COPIES: usize = 4;
 
 pub type Steps = Vec<String>;
 
-pub struct Place {
+pub struct PointerMatch {
     pub secret: Secret,
     /// As JSON, without the escapes of any strings around it.
     pub value: String,
@@ -25,7 +25,7 @@ pub fn from_each_root(pointers: &[String], documents: &[Json]) -> BTreeSet<Steps
         let envelopes = documents
             .iter()
             .filter(|it| it.raw().len() > payload.raw().len());
-        if envelopes.clone().next().is_none() || places(payload, &given).is_empty() {
+        if envelopes.clone().next().is_none() || pointer_matches(payload, &given).is_empty() {
             continue;
         }
         for path in envelopes.flat_map(|&it| paths(payload.raw(), it, MAX_PAYLOAD_DEPTH)) {
@@ -42,19 +42,19 @@ fn parse(pointer: &str) -> Option<Steps> {
 }
 
 /// In order. A null or an empty string has nothing to hide.
-pub fn places(json: Json, pointers: &BTreeSet<Steps>) -> Vec<Place> {
+pub fn pointer_matches(json: Json, pointers: &BTreeSet<Steps>) -> Vec<PointerMatch> {
     find(json, &Vec::from_iter(pointers.iter().map(Vec::as_slice)), 0)
 }
 
 /// One walk serves all the pointers. Each is what is left of it at `json`.
-fn find(json: Json, pointers: &[&[String]], escapings: usize) -> Vec<Place> {
+fn find(json: Json, pointers: &[&[String]], escape_depth: usize) -> Vec<PointerMatch> {
     let raw = json.raw();
     if pointers.is_empty() || matches!(raw, "null" | "\"\"") {
         return Vec::new();
     }
-    if pointers.iter().any(|steps| steps.is_empty()) || escapings > MAX_ESCAPINGS {
-        return vec![Place {
-            secret: json::whole(raw, raw.len()),
+    if pointers.iter().any(|steps| steps.is_empty()) || escape_depth > MAX_ESCAPE_DEPTH {
+        return vec![PointerMatch {
+            secret: json::whole_value(raw, raw.len()),
             value: raw.into(),
         }];
     }
@@ -64,7 +64,7 @@ fn find(json: Json, pointers: &[&[String]], escapings: usize) -> Vec<Place> {
                 .iter()
                 .filter(|steps| steps[0] == "*" || steps[0] == name);
             let rests: Vec<_> = named.map(|steps| &steps[1..]).collect();
-            within(raw, child, find(child, &rests, escapings))
+            within(raw, child, find(child, &rests, escape_depth))
         });
         return below.collect();
     }
@@ -73,22 +73,28 @@ fn find(json: Json, pointers: &[&[String]], escapings: usize) -> Vec<Place> {
         return Vec::new();
     };
     let (secrets, values): (Vec<_>, Vec<_>) =
-        within(&text, inner, find(inner, pointers, escapings + 1))
-            .map(|place| (place.secret, place.value))
+        within(&text, inner, find(inner, pointers, escape_depth + 1))
+            .map(|pointed| (pointed.secret, pointed.value))
             .unzip();
-    let places = json::in_string(raw, secrets).zip(values);
-    places
-        .map(|(secret, value)| Place { secret, value })
+    let pointer_matches = json::in_string(raw, secrets).zip(values);
+    pointer_matches
+        .map(|(secret, value)| PointerMatch { secret, value })
         .collect()
 }
 
 /// Moves the places of `part`, a slice of `text`, to where they stand in `text`.
-fn within(text: &str, part: Json, places: Vec<Place>) -> impl Iterator<Item = Place> + use<> {
+fn within(
+    text: &str,
+    part: Json,
+    pointer_matches: Vec<PointerMatch>,
+) -> impl Iterator<Item = PointerMatch> + use<> {
     let offset = part.raw().as_ptr().addr() - text.as_ptr().addr();
-    places.into_iter().map(move |place| Place {
-        secret: place.secret.shifted(offset),
-        ..place
-    })
+    pointer_matches
+        .into_iter()
+        .map(move |pointed| PointerMatch {
+            secret: pointed.secret.offset_by(offset),
+            ..pointed
+        })
 }
 
 /// Where an envelope has this payload as one of its values.

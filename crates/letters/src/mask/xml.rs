@@ -2,7 +2,7 @@
 
 use super::{
     Secret,
-    keys::{is_key_byte, is_telling},
+    keys::{is_key_byte, is_secret_name},
 };
 
 pub fn find(text: &str, secrets: &mut Vec<Secret>) {
@@ -23,7 +23,7 @@ fn secret_content(tag: &str) -> Option<(&str, usize)> {
         .bytes()
         .take_while(|&byte| is_key_byte(byte) || byte == b':')
         .count()];
-    if !is_telling(name) || tag[name.len()..].starts_with('@') {
+    if !is_secret_name(name) || tag[name.len()..].starts_with('@') {
         return None;
     }
     let (attributes, content) = tag.split_at(tag.find(['<', '>'])?);

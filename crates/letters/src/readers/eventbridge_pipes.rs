@@ -20,7 +20,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
             None => pipe_arn,
         }),
         payload: Payload::Absent,
-        original: Original::Lacking([Remark::StreamPointer, Remark::KeepsEnvelope]),
+        original: Original::Unavailable([Remark::StreamPointer, Remark::KeepsEnvelope]),
         ..Report::default()
     })
 }

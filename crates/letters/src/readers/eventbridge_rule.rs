@@ -31,7 +31,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         Some("lambda") => report.claimed_destination = target,
         Some("sns" | "kinesis" | "firehose") => {
             report.original =
-                Original::Lacking([Remark::ForTopicOrStream, Remark::KeepsFailureHeaders])
+                Original::Unavailable([Remark::ForTopicOrStream, Remark::KeepsFailureHeaders])
         }
         Some(_) => report.remarks.push(Remark::TargetNotAQueue),
         None => {}

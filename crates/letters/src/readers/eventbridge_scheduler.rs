@@ -25,30 +25,31 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
             ("at", letter.header("SCHEDULED_TIME")),
         ]),
         aliases: Vec::from_iter(letter.header("EXECUTION_ID")),
-        original: Original::Lacking([Remark::ApiRequest, Remark::KeepsEnvelope]),
+        original: Original::Unavailable([Remark::ApiRequest, Remark::KeepsEnvelope]),
         ..eventbridge_rule::failure(letter)
     };
-    let bare = letter.without_attributes(|name| {
+    let stripped = letter.without_attributes(|name| {
         ATTRIBUTES.contains(&name) || eventbridge_rule::ATTRIBUTES.contains(&name)
     });
     if letter
         .header("IS_PAYLOAD_TRUNCATED")
         .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
     {
-        report.original = Original::Lacking([Remark::Truncated, Remark::KeepsCut]);
+        report.original = Original::Unavailable([Remark::Truncated, Remark::KeepsCut]);
     } else if let Some(url) = body.text("QueueUrl")
         && let Some(message) = body
             .get("MessageBody")
             .and_then(|message| message.as_body())
     {
         report.original = Original::Changed(
-            requested(bare.with_body(&message), body),
+            requested(stripped.with_body(&message), body),
             [Remark::MessageBodyOnly, Remark::KeepsEnvelope],
         );
         report.payload = Payload::Inner(message.into());
         report.claimed_destination = queue_name(&url);
     } else if let Some(queue) = target.filter(|arn| service(arn) == Some("sqs")) {
-        report.original = Original::without_headers(Some(bare), Remark::DropsEventBridgeAttributes);
+        report.original =
+            Original::without_headers(Some(stripped), Remark::DropsEventBridgeAttributes);
         report.claimed_destination = queue_name(&queue);
     }
     Some(report)

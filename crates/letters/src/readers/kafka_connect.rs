@@ -6,7 +6,7 @@ use crate::{Letter, Remark, json::Object};
 const PREFIX: &str = "__connect.errors.";
 
 pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
-    if !letter.has_attribute_like(PREFIX) {
+    if !letter.has_attribute_with_prefix(PREFIX) {
         return None;
     }
     let header = |name: &str| letter.header(&[PREFIX, name].concat());
@@ -25,7 +25,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
         error_text: header("exception.message"),
         stack: header("exception.stacktrace"),
         origin: position(parts.map(|(label, name)| (label, header(name)))),
-        original: Original::Lacking([Remark::FromTopic, Remark::LacksRecordKey]),
+        original: Original::Unavailable([Remark::FromTopic, Remark::LacksRecordKey]),
         ..Report::default()
     })
 }

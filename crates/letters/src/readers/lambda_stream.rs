@@ -35,7 +35,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
         origin: origin.or(Some(function_arn)),
         payload: Payload::Absent,
         aliases: Vec::from_iter(request.string("requestId")),
-        original: Original::Lacking([Remark::StreamPointer, Remark::KeepsEnvelope]),
+        original: Original::Unavailable([Remark::StreamPointer, Remark::KeepsEnvelope]),
         ..Report::default()
     })
 }

@@ -20,7 +20,7 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub fn name_in(self, class: Class) -> Class {
+    pub fn add_to_class(self, class: Class) -> Class {
         let (label, words) = match self {
             Self::Depth => return class.too_deep(),
             Self::Inflated => (

@@ -23,7 +23,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         letter.count("MT-Fault-RetryCount"),
         body.object("headers").count("MT-Redelivery-Count"),
     ];
-    let bare = reason
+    let stripped = reason
         .is_some()
         .then(|| letter.without_attributes(is_failure_header));
     Some(Report {
@@ -44,7 +44,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
             .map(String::from)
             .or_else(|| letter.header("MT-Fault-MessageType")),
         aliases: Vec::from_iter(message.and_then(|_| body.string("messageId"))),
-        original: Original::without_headers(bare, Remark::DropsMassTransitHeaders),
+        original: Original::without_headers(stripped, Remark::DropsMassTransitHeaders),
         // Never the envelope's `destinationAddress`, which can be a topic.
         claimed_destination: address.as_deref().and_then(queue_name),
         origin: address,

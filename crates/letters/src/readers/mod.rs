@@ -9,6 +9,7 @@ mod base64_text;
 mod celery;
 mod cloudevents;
 mod context_envelope;
+mod decoded_letter;
 mod eventbridge_pipes;
 mod eventbridge_rule;
 mod eventbridge_scheduler;
@@ -22,7 +23,6 @@ mod laravel;
 mod limit;
 mod masstransit;
 mod nservicebus;
-mod opened;
 mod rebus;
 mod report;
 mod s3_notification;
@@ -34,7 +34,7 @@ mod symfony_php;
 mod symfony_stamps;
 mod wolverine;
 
-pub use opened::Opened;
+pub use decoded_letter::DecodedLetter;
 use report::Payload;
 pub use report::{Original, Report};
 

@@ -24,7 +24,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
 fn unwrapped(letter: &Letter) -> Option<Report> {
     let text = letter.text_attribute(HEADERS_ATTRIBUTE)?;
     let json = Json::parse(text)?;
-    let (headers, cut) = (json.members(), json.cut_from(text, is_failure_header));
+    let (headers, cut) = (json.members(), json.remove_members(text, is_failure_header));
     let is_in_s3 = letter.attributes.contains_key("S3BodyKey");
     Some(Report {
         payload: if is_in_s3 || letter.body == NO_BODY {
@@ -46,7 +46,7 @@ fn wrapped(letter: &Letter, body: &Object) -> Option<Report> {
     headers
         .keys()
         .find(|name| name.starts_with("NServiceBus."))?;
-    let cut = json.cut_from(&letter.body, is_failure_header);
+    let cut = json.remove_members(&letter.body, is_failure_header);
     Some(Report {
         payload: Payload::of(
             body.string("Body")
@@ -62,7 +62,7 @@ fn wrapped(letter: &Letter, body: &Object) -> Option<Report> {
 }
 
 /// `NServiceBus.Retries` counts only the delayed rounds, so the attempts are not known.
-fn report(headers: &Object, bare: Option<Letter>, is_in_s3: bool) -> Report {
+fn report(headers: &Object, stripped: Option<Letter>, is_in_s3: bool) -> Report {
     let exception = |part| headers.string(&format!("NServiceBus.ExceptionInfo.{part}"));
     let (queue, stack) = (
         headers.string("NServiceBus.FailedQ"),
@@ -78,7 +78,7 @@ fn report(headers: &Object, bare: Option<Letter>, is_in_s3: bool) -> Report {
         stack,
         kind: types.and_then(|types| types.split([',', ';']).next().map(String::from)),
         aliases: Vec::from_iter(headers.string("NServiceBus.MessageId")),
-        original: Original::without_headers(bare, Remark::DropsNServiceBusHeaders),
+        original: Original::without_headers(stripped, Remark::DropsNServiceBusHeaders),
         claimed_destination: queue.as_deref().map(legal_queue_name),
         origin: queue,
         remarks: Vec::from_iter(is_in_s3.then_some(Remark::ObjectNotChecked)),

@@ -15,7 +15,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let headers = json.members();
     headers.keys().find(|name| name.starts_with("rbs2-"))?;
 
-    let cut = json.cut_from(&letter.body, |name| FAILURE_HEADERS.contains(&name));
+    let cut = json.remove_members(&letter.body, |name| FAILURE_HEADERS.contains(&name));
     let queue = headers.string("rbs2-source-queue");
     Some(Report {
         format: "rebus",

@@ -51,11 +51,11 @@ pub enum Payload {
 #[derive(Default)]
 pub enum Original {
     #[default]
-    Itself,
+    Unchanged,
     /// The remarks tell of the change, and of what a verbatim send does instead.
     Changed(Letter, [Remark; 2]),
     /// The remarks tell why, and what a verbatim send does.
-    Lacking([Remark; 2]),
+    Unavailable([Remark; 2]),
 }
 
 impl Report {
@@ -65,7 +65,7 @@ impl Report {
 
     /// Adds the next layer's report. The outermost layer names the format, the outermost error
     /// counts, and the first layer that is no wrapper decides on the replay.
-    pub(super) fn absorb(&mut self, mut inner: Self, is_wrapped: bool) {
+    pub(super) fn merge_inner(&mut self, mut inner: Self, is_wrapped: bool) {
         if self.format.is_empty() {
             self.format = inner.format;
         }
@@ -83,11 +83,11 @@ impl Report {
         } else if !inner.is_wrapper {
             // What was said of sending the wrappers holds only if they are sent.
             match &inner.original {
-                Original::Itself => {}
+                Original::Unchanged => {}
                 Original::Changed(_, remarks) if is_wrapped => {
                     self.remarks = [&[Remark::Unwrapped], &remarks[..]].concat()
                 }
-                Original::Changed(_, remarks) | Original::Lacking(remarks) => {
+                Original::Changed(_, remarks) | Original::Unavailable(remarks) => {
                     self.remarks = remarks.into()
                 }
             }
@@ -114,7 +114,7 @@ impl Payload {
 impl Original {
     /// `letter` is `None` where there were no failure headers to drop.
     pub fn without_headers(letter: Option<Letter>, change: Remark) -> Self {
-        letter.map_or(Self::Itself, |letter| {
+        letter.map_or(Self::Unchanged, |letter| {
             Self::Changed(letter, [change, Remark::KeepsFailureHeaders])
         })
     }
@@ -123,7 +123,7 @@ impl Original {
     pub fn inside(record: &Letter, body: Option<&str>, change: Remark) -> Self {
         match body {
             Some(body) => Self::Changed(record.with_body(body), [change, Remark::KeepsEnvelope]),
-            None => Self::Lacking([Remark::NoPayload, Remark::KeepsEnvelope]),
+            None => Self::Unavailable([Remark::NoPayload, Remark::KeepsEnvelope]),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{AttributeValue, Letter, Remark, json::Object};
 const PREFIX: &str = "kafka_dlt-";
 
 pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
-    if !letter.has_attribute_like(PREFIX) {
+    if !letter.has_attribute_with_prefix(PREFIX) {
         return None;
     }
     let header = |name: &str| letter.header(&[PREFIX, name].concat());
@@ -14,7 +14,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
     let exception = |part| {
         header(&format!("exception-{part}")).or_else(|| header(&format!("key-exception-{part}")))
     };
-    let place =
+    let original_number =
         |part| number(letter, &format!("{PREFIX}original-{part}")).map(|number| number.to_string());
     let attempts =
         number(letter, "retry_topic-attempts").or_else(|| number(letter, "kafka_deliveryAttempt"));
@@ -27,11 +27,11 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
         attempts: attempts.and_then(|count| count.try_into().ok()),
         origin: position([
             ("topic", header("original-topic")),
-            ("partition", place("partition")),
-            ("offset", place("offset")),
+            ("partition", original_number("partition")),
+            ("offset", original_number("offset")),
             ("group", header("original-consumer-group")),
         ]),
-        original: Original::Lacking([Remark::FromTopic, Remark::LacksRecordKey]),
+        original: Original::Unavailable([Remark::FromTopic, Remark::LacksRecordKey]),
         ..Report::default()
     })
 }

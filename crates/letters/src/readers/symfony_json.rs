@@ -15,7 +15,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
     let headers = json.members();
     let (report, is_parked) =
         symfony_stamps::report(|class| headers.string(&[STAMP_PREFIX, class].concat()));
-    let cut = json.cut_from(text, |name| {
+    let cut = json.remove_members(text, |name| {
         name.strip_prefix(STAMP_PREFIX)
             .is_some_and(symfony_stamps::is_failure_stamp)
     });
@@ -27,7 +27,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
     Some(Report {
         format: "symfony-json",
         kind: letter.header("type"),
-        original: cut.map_or(Original::Itself, |cut| {
+        original: cut.map_or(Original::Unchanged, |cut| {
             Original::Changed(
                 letter.with_attribute(HEADERS_ATTRIBUTE, cut),
                 [Remark::DropsSymfonyStamps, verbatim],

@@ -17,7 +17,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
     if !slashed.starts_with(START) {
         return None;
     }
-    let unsendable = Original::Lacking([Remark::PhpEnvelope, Remark::KeepsFailureStamp]);
+    let unsendable = Original::Unavailable([Remark::PhpEnvelope, Remark::KeepsFailureStamp]);
     let Some(json) = php::to_json(&php::strip_slashes(slashed)) else {
         let kind = Some("a PHP envelope that is broken or nested past 128 levels".into());
         return Some(Report {
@@ -38,7 +38,7 @@ pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
         original: if is_parked {
             unsendable
         } else {
-            Original::Itself
+            Original::Unchanged
         },
         ..report
     })

@@ -12,7 +12,7 @@ type Headers<'a> = BTreeMap<&'a str, &'a str>;
 
 pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
     let bytes = decode_base64(&letter.body).unwrap_or_default();
-    let is_marked = letter.has_attribute_like("wolverine-");
+    let is_marked = letter.has_attribute_with_prefix("wolverine-");
     let mut report = match parse(&bytes) {
         Some((headers, data)) if is_marked || headers.contains_key("message-type") => {
             of_envelope(&headers, data)
@@ -51,9 +51,9 @@ fn of_envelope(headers: &Headers, data: &[u8]) -> Report {
         decoded: Vec::from_iter(serde_json::to_string(headers).ok()),
         aliases: Vec::from_iter(header("id")),
         original: if has_failed {
-            Original::Lacking([Remark::BinaryEnvelope, Remark::KeepsAttempts])
+            Original::Unavailable([Remark::BinaryEnvelope, Remark::KeepsAttempts])
         } else {
-            Original::Itself
+            Original::Unchanged
         },
         claimed_destination: address.as_deref().and_then(queue_name),
         origin: address,

@@ -63,7 +63,7 @@ fn a_key_is_found_behind_an_escape_in_broken_json() {
 }
 
 #[test]
-fn a_key_that_is_secret_by_its_place_stays_masked_everywhere() {
+fn a_key_that_its_name_or_a_pointer_masks_stays_masked_everywhere() {
     for (payload, pointer, masked) in [
         (json!({ "cardNumber": CARD }), "/cardNumber", None),
         (
@@ -95,7 +95,7 @@ fn a_key_that_is_secret_by_its_place_stays_masked_everywhere() {
 }
 
 #[test]
-fn only_a_key_that_shows_otherwise_is_hidden() {
+fn only_a_masked_key_is_among_the_hidden_keys() {
     let link = "https://example.com/7?token=abc123";
     let buyer = json!({ "paidWith": CARD });
     let parked = letter(json!({ "id": 7, "link": link, "buyer": buyer, "pin": "a".repeat(600) }));

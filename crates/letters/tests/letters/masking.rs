@@ -19,7 +19,7 @@ pub fn assert_masks(cases: &[&str]) {
 }
 
 #[test]
-fn values_under_telling_keys_are_masked() {
+fn values_under_secret_names_are_masked() {
     assert_masks(&[
         r#" { "user": "ann", "PassWord" : "«a \"b\" é»", "n": 1.50 }"#,
         r#"{"X-Api-Key":"«a»","client_secret":"«b»","ACCESSTOKEN":"«c»","card number":"«d»","pass\u0077ord":"«e»"}"#,

@@ -206,11 +206,11 @@ fn can_be_decoded(secret: &str, bytes: &[u8]) -> bool {
 
 fn all_that_is_shown(letter: &Letter, pointers: &Pointers, reported: &str) -> String {
     let mask = mask_for(letter, pointers);
-    let told = Some(reported.to_owned());
+    let error = Some(reported.to_owned());
     let failure = Failure {
-        error_type: told.clone(),
-        error_text: told.clone(),
-        stack: told,
+        error_type: error.clone(),
+        error_text: error.clone(),
+        stack: error,
     };
     let attributes = (letter.attributes.iter()).map(|(name, value)| mask.attribute(name, value));
     let reading = Reading {

@@ -86,7 +86,7 @@ fn each_sample_has_its_remarks_and_its_destination() {
 }
 
 #[test]
-fn no_change_and_no_lack_goes_unremarked() {
+fn a_changed_or_missing_original_always_has_a_remark() {
     for (sample, parked) in samples() {
         let (remarks, name) = (reading(&parked).remarks, &sample["name"]);
         let only_on = |verbatim: bool| {

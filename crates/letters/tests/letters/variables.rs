@@ -172,7 +172,7 @@ fn a_quote_after_a_count_or_a_bind_parameter_is_data() {
 }
 
 #[test]
-fn a_refusal_or_a_reason_announces_a_code() {
+fn a_number_after_a_refusal_or_a_reason_is_a_code() {
     assert_apart(&["upload denied with 401", "upload denied with 413"]);
     assert_apart(&["debit bounced, reason R01", "debit bounced, reason R02"]);
 }

@@ -231,10 +231,14 @@ fn a_reported_failure_reads_as_it_does_in_a_letter() {
         error_text: Some(text.into()),
         stack: Some(stack.into()),
     };
-    let told = read_failure(&failure, &Mask::default());
-    assert!(told.has_error && finds(&told, "48113") && !format!("{told:?}").contains("hunter2"));
+    let reported = read_failure(&failure, &Mask::default());
+    assert!(
+        reported.has_error
+            && finds(&reported, "48113")
+            && !format!("{reported:?}").contains("hunter2")
+    );
     assert_eq!(
-        (told.fingerprint, told.error_text, told.stack),
+        (reported.fingerprint, reported.error_text, reported.stack),
         (carried.fingerprint, carried.error_text, carried.stack)
     );
 }

@@ -9,16 +9,16 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 
 use super::streams::{Event, plain_text};
-use crate::pieces::{Content, MAX_PIECE_BYTES, Pieces};
+use crate::segments::{Content, MAX_SEGMENT_BYTES, Segments};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// How far down a table's header is looked for.
 const MAX_TITLE_LINES: u64 = 20;
 
-type Each<'a> = dyn FnMut(Event) -> Result<(), String> + 'a;
+type OnEvent<'a> = dyn FnMut(Event) -> Result<(), String> + 'a;
 
-pub fn read(mut file: impl Read, each: &mut Each) -> Result<(), String> {
+pub fn read(mut file: impl Read, each: &mut OnEvent) -> Result<(), String> {
     let mut magic = Vec::new();
     let mut start = file.by_ref().take(GZIP_MAGIC.len() as u64);
     start.read_to_end(&mut magic).map_err(unreadable)?;
@@ -37,29 +37,29 @@ pub fn read(mut file: impl Read, each: &mut Each) -> Result<(), String> {
     outcome
 }
 
-fn read_text(file: &mut dyn Read, each: &mut Each) -> Result<(), String> {
-    let mut pieces = Pieces::open(file, true)
+fn read_text(file: &mut dyn Read, each: &mut OnEvent) -> Result<(), String> {
+    let mut segments = Segments::open(file, true)
         .map_err(unreadable)?
         .ok_or("This is not a text file: give the log as text, JSON or CSV, plain or gzipped.")?;
-    while let Some(piece) = pieces.next_piece().map_err(unreadable)? {
-        match piece.content {
+    while let Some(segment) = segments.next_segment().map_err(unreadable)? {
+        match segment.content {
             Content::Record(text) => record::read(&text, each)?,
             Content::Text(line) => {
-                if piece.line <= MAX_TITLE_LINES
-                    && let Some(header) = table::Header::of(&line, piece.line == 1)
+                if segment.line <= MAX_TITLE_LINES
+                    && let Some(header) = table::Header::of(&line, segment.line == 1)
                 {
-                    return header.read_rows(pieces.into_rest(), piece.line, each);
+                    return header.read_rows(segments.into_rest(), segment.line, each);
                 }
                 prefix::event(&plain_text(&line)).map_or(Ok(()), &mut *each)?;
             }
-            Content::TooLong => return Err(too_long(piece.line)),
+            Content::TooLong => return Err(too_long(segment.line)),
         }
     }
     Ok(())
 }
 
 fn too_long(line: u64) -> String {
-    let limit = MAX_PIECE_BYTES >> 20;
+    let limit = MAX_SEGMENT_BYTES >> 20;
     format!("The entry on line {line} is longer than {limit} MiB, or is never closed.")
 }
 

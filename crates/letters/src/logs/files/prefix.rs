@@ -1,9 +1,9 @@
 //! The time, and perhaps the stream, that the AWS CLI, an S3 export or Docker puts before a line.
 
 use crate::logs::{
-    clock::{self, TIME},
     level::Level,
     streams::Event,
+    timestamp::{self, TIME},
 };
 
 /// None for a line that is no part of any event's text.
@@ -16,24 +16,24 @@ pub fn event(line: &str) -> Option<Event<'_>> {
         _ => line,
     };
     Some(
-        listed(text)
-            .or_else(|| timed(text))
+        from_text_output(text)
+            .or_else(|| with_timestamp(text))
             .unwrap_or(Event::bare(text)),
     )
 }
 
 /// From `aws logs filter-log-events --output text`.
-fn listed(line: &str) -> Option<Event<'_>> {
+fn from_text_output(line: &str) -> Option<Event<'_>> {
     let columns = pattern!(r"^EVENTS\t[0-9]+\t([0-9]+)\t([^\t]+)\t");
     let (prefix, [ingested, stream]) = columns.captures(line)?.extract();
     Some(Event {
         text: &line[prefix.len()..],
-        at: clock::of_value(ingested),
+        at: timestamp::of_value(ingested),
         stream: Some(stream),
     })
 }
 
-fn timed(line: &str) -> Option<Event<'_>> {
+fn with_timestamp(line: &str) -> Option<Event<'_>> {
     let prefix = pattern!(format!(r"^{TIME}(?:[ \t]|$)")).find(line)?;
     let (time, text) = (prefix.as_str().trim_end(), &line[prefix.end()..]);
     // Only `aws logs tail` pads milliseconds to microseconds, or leaves out a fraction of zero.
@@ -42,7 +42,7 @@ fn timed(line: &str) -> Option<Event<'_>> {
     let is_stream = is_tail && !word.starts_with(['{', '[']) && Level::of_line(word).is_none();
     Some(Event {
         text: if is_stream { rest } else { text },
-        at: clock::near_start(time),
+        at: timestamp::near_start(time),
         stream: is_stream.then_some(word),
     })
 }

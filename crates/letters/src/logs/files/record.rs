@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Each;
+use super::OnEvent;
 use crate::{
     json::Json,
-    logs::{clock, fields::plain_name, streams::Event},
+    logs::{fields::normalized_name, streams::Event, timestamp},
 };
 
 const TEXT_KEYS: [&str; 2] = ["message", "log"];
@@ -22,7 +22,7 @@ const OTHER_KEYS: [&str; 7] = [
     "stream",
 ];
 
-pub fn read(text: &str, each: &mut Each) -> Result<(), String> {
+pub fn read(text: &str, each: &mut OnEvent) -> Result<(), String> {
     let Some(json) = Json::parse(text) else {
         return Ok(());
     };
@@ -37,13 +37,14 @@ pub fn read(text: &str, each: &mut Each) -> Result<(), String> {
     }
     // Logs Insights lists an entry's own fields too, and its `@log` is the group.
     let find = |keys: &[&str]| {
-        let is_wanted = |key: &str| key != "@log" && keys.contains(&plain_name(key).as_str());
+        let is_wanted = |key: &str| key != "@log" && keys.contains(&normalized_name(key).as_str());
         let wanted = json.entries().filter(|(key, _)| is_wanted(key));
         let (_, value) = wanted.min_by_key(|(key, _)| !key.starts_with('@'))?;
         Some(value.text())
     };
     // Logs Insights writes UTC without saying so.
-    let at = |time: &str| clock::of_value(time).or_else(|| clock::of_value(&format!("{time}Z")));
+    let at =
+        |time: &str| timestamp::of_value(time).or_else(|| timestamp::of_value(&format!("{time}Z")));
     each(Event {
         text: &find(&TEXT_KEYS).unwrap_or_default(),
         at: find(&TIME_KEYS).as_deref().and_then(at),
@@ -54,7 +55,7 @@ pub fn read(text: &str, each: &mut Each) -> Result<(), String> {
 /// Named cells are read as the JSON object that they would make.
 pub fn read_row<T: Ord + serde::Serialize>(
     cells: BTreeMap<T, T>,
-    each: &mut Each,
+    each: &mut OnEvent,
 ) -> Result<(), String> {
     read(&serde_json::to_string(&cells).unwrap_or_default(), each)
 }
@@ -63,5 +64,5 @@ fn is_event(json: Json) -> bool {
     let known = [&TEXT_KEYS[..], &TIME_KEYS, &STREAM_KEYS, &OTHER_KEYS];
     let is_known = |key: String| known.iter().any(|keys| keys.contains(&key.as_str()));
     let members = json.members();
-    members.has("@message") || json.is_object() && members.keys().map(plain_name).all(is_known)
+    members.has("@message") || json.is_object() && members.keys().map(normalized_name).all(is_known)
 }

@@ -4,14 +4,14 @@ use std::{collections::BTreeMap, io::Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::{Each, record, too_long, unreadable};
+use super::{OnEvent, record, too_long, unreadable};
 use crate::{
-    logs::{fields::plain_name, loggers::unescape, streams::plain_text},
-    pieces::MAX_PIECE_BYTES,
+    logs::{fields::normalized_name, loggers::unescape, streams::plain_text},
+    segments::MAX_SEGMENT_BYTES,
 };
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
-const TELLING_COLUMNS: [&str; 3] = ["message", "messageid", "exception"];
+const LOG_COLUMNS: [&str; 3] = ["message", "messageid", "exception"];
 const MAX_HEADER_BYTES: usize = 4096;
 
 pub struct Header {
@@ -23,7 +23,7 @@ impl Header {
     /// A lone `message` further down is a line of some error's text.
     pub fn of(line: &str, is_first: bool) -> Option<Self> {
         let is_name = |name: &String| pattern!(r"^[@A-Za-z0-9_. -]*$").is_match(name);
-        let is_telling = |name: &String| TELLING_COLUMNS.contains(&plain_name(name).as_str());
+        let is_log_column = |name: &String| LOG_COLUMNS.contains(&normalized_name(name).as_str());
         if line.len() > MAX_HEADER_BYTES || line.starts_with("  ") {
             return None;
         }
@@ -33,13 +33,13 @@ impl Header {
                 .map(|cell| cell.trim().trim_matches('"').to_owned())
                 .collect();
             let is_header = names.iter().all(is_name)
-                && names.iter().any(is_telling)
+                && names.iter().any(is_log_column)
                 && (names.len() > 1 || is_first && names[0].ends_with("message"));
             is_header.then_some(Self { delimiter, names })
         })
     }
 
-    pub fn read_rows(self, rows: impl Read, line: u64, each: &mut Each) -> Result<(), String> {
+    pub fn read_rows(self, rows: impl Read, line: u64, each: &mut OnEvent) -> Result<(), String> {
         let mut rows = ReaderBuilder::new()
             .delimiter(self.delimiter)
             .has_headers(false)
@@ -48,7 +48,7 @@ impl Header {
         let mut row = ByteRecord::new();
         loop {
             let line = line + rows.position().line();
-            rows.get_mut().set_limit(MAX_PIECE_BYTES as u64);
+            rows.get_mut().set_limit(MAX_SEGMENT_BYTES as u64);
             if !rows.read_byte_record(&mut row).map_err(unreadable)? {
                 return Ok(());
             }

@@ -1,12 +1,15 @@
 //! A Celery worker's line for a task that raised. It names the task's id, and not the message's.
 
-use super::{Finding, Subject, inspect::unescape};
-use crate::logs::traces::{self, Thrown};
+use super::{EntrySubject, ParsedEntry, inspect::unescape};
+use crate::logs::traces::{self, Exception};
 
-pub fn read(line: &str, below: &str) -> Option<Finding> {
+pub fn read(line: &str, below: &str) -> Option<ParsedEntry> {
     let (id, raised) = parts(line)?;
     let failure = traces::find(below).or_else(|| traces::failure(vec![of_repr(raised)], None));
-    Some(Finding::new(Subject::Messages(vec![id.into()]), failure))
+    Some(ParsedEntry::new(
+        EntrySubject::Messages(vec![id.into()]),
+        failure,
+    ))
 }
 
 pub fn task_id(line: &str) -> Option<String> {
@@ -20,10 +23,10 @@ fn parts(line: &str) -> Option<(&str, &str)> {
 }
 
 /// From `ValueError('no such order')`.
-fn of_repr(repr: &str) -> Thrown {
+fn of_repr(repr: &str) -> Exception {
     let call = repr.strip_suffix(')').and_then(|call| call.split_once('('));
     let Some((name, arguments)) = call else {
-        return Thrown::of(repr);
+        return Exception::of(repr);
     };
     let string = pattern!(r#"^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")$"#);
     // A KeyError's message is the repr of its key.
@@ -32,7 +35,7 @@ fn of_repr(repr: &str) -> Thrown {
     } else {
         arguments.into()
     };
-    Thrown {
+    Exception {
         name: Some(name.into()),
         message: Some(message).filter(|message| !message.is_empty()),
     }

@@ -8,7 +8,7 @@ use crate::{
     logs::{
         fields::Fields,
         streams::plain_text,
-        traces::{self, MAX_CAUSES, Thrown},
+        traces::{self, Exception, MAX_CAUSES},
     },
 };
 
@@ -118,7 +118,7 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
     let mut stack = stack.map(|stack| plain_text(&stack).into_owned());
     let traced = traces::chain(stack.as_deref().unwrap_or_default());
 
-    let mut top = errors.first().copied().map(thrown).unwrap_or_default();
+    let mut top = errors.first().copied().map(exception).unwrap_or_default();
     let text = |paths| fields.text(paths).map(Cow::into_owned);
     top.name = top.name.or_else(|| text(&TYPE_PATHS));
     top.message = top.message.or_else(|| text(&MESSAGE_PATHS));
@@ -126,7 +126,7 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
         // The stack is the better source: pino, for one, runs the causes into the message.
         traced
     } else {
-        let Thrown { name, message } = traced.into_iter().next().unwrap_or_default();
+        let Exception { name, message } = traced.into_iter().next().unwrap_or_default();
         (top.name, top.message) = (top.name.or(name), top.message.or(message));
         let causes = errors.iter().skip(1).copied();
         if let Some(stack) = &mut stack {
@@ -151,15 +151,19 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
             chain[0].message = Some(error.compact());
         }
         // Monolog gives every exception a code, which is usually 0.
-        if let Some(code) = own.text(&CODE_KEYS).as_deref().and_then(traces::telling) {
-            chain[0].qualify(code);
+        if let Some(code) = own
+            .text(&CODE_KEYS)
+            .as_deref()
+            .and_then(traces::unless_placeholder)
+        {
+            chain[0].add_code(code);
         }
     }
     traces::failure(chain, stack.as_deref())
 }
 
 /// Whether reading the stack has taken a Java wrapper or a Python group off the stated error.
-fn is_unwrapped(stated: &Thrown, traced: &[Thrown]) -> bool {
+fn is_unwrapped(stated: &Exception, traced: &[Exception]) -> bool {
     let traced = traced.first().and_then(|top| top.name.as_ref());
     let names = stated.name.as_ref().zip(traced);
     names.is_some_and(|(stated, traced)| {
@@ -182,21 +186,24 @@ fn with_causes(error: Json) -> Vec<Json> {
     chain.take(1 + MAX_CAUSES).collect()
 }
 
-fn thrown(error: Json) -> Thrown {
+fn exception(error: Json) -> Exception {
     let fields = Fields::of(error);
     let itself = || (!error.is_object()).then(|| error.text());
     let message = fields.text(&MESSAGE_KEYS).or_else(itself);
-    Thrown {
+    Exception {
         name: fields.text(&TYPE_KEYS).map(Cow::into_owned),
-        message: message.as_deref().and_then(traces::telling).map(Into::into),
+        message: message
+            .as_deref()
+            .and_then(traces::unless_placeholder)
+            .map(Into::into),
     }
 }
 
 /// Node's AggregateError has a code and no message.
-fn cause(error: Json) -> Thrown {
-    let Thrown { name, message } = thrown(error);
+fn cause(error: Json) -> Exception {
+    let Exception { name, message } = exception(error);
     let code = || Some(Fields::of(error).text(&CODE_KEYS)?.into());
-    Thrown {
+    Exception {
         name,
         message: message.or_else(code),
     }

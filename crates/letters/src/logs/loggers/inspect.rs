@@ -4,7 +4,7 @@ use regex::{Captures, Match};
 
 use crate::{
     Failure,
-    logs::traces::{self, Thrown, dedent, indent, is_frame},
+    logs::traces::{self, Exception, dedent, indent, is_frame},
 };
 
 const MAX_KEYS: usize = 16;
@@ -35,14 +35,20 @@ fn within(object: &str) -> Option<Failure> {
         let stack = member(within, "stack");
         let traced = stack.as_deref().map(traces::chain).unwrap_or_default();
         let name = Option::or(name, traced.into_iter().next().and_then(|top| top.name));
-        traces::failure(vec![Thrown { name, message }], stack.as_deref())
+        traces::failure(vec![Exception { name, message }], stack.as_deref())
     };
     if let Some(text) = string(value) {
-        return traces::read(&text)
-            .or_else(|| stated(None, Some(traces::telling(&text)?.into()), object));
+        return traces::read(&text).or_else(|| {
+            stated(
+                None,
+                Some(traces::unless_placeholder(&text)?.into()),
+                object,
+            )
+        });
     }
     if value.starts_with('{') {
-        let itself = || Some(traces::telling(value.split_inclusive('}').next()?)?.into());
+        let itself =
+            || Some(traces::unless_placeholder(value.split_inclusive('}').next()?)?.into());
         return stated(
             member(value, "name"),
             member(value, "message").or_else(itself),
@@ -53,7 +59,7 @@ fn within(object: &str) -> Option<Failure> {
     if let Some(bare) =
         pattern!(r"(?s)^\[([A-Za-z]*Error.*?)\](?: \{| \}|,\n|, [a-z]|\n\})").captures(value)
     {
-        return traces::failure(vec![Thrown::of(&dedent(bare[1].lines(), spaces))], None);
+        return traces::failure(vec![Exception::of(&dedent(bare[1].lines(), spaces))], None);
     }
     let mut is_past_heading = false;
     let own_lines = value.lines().take_while(|line| {

@@ -1,7 +1,7 @@
 //! An entry that is one JSON object. Its message is a label, and never the error's text.
 
-use super::{Around, Finding, Subject, celery, error_fields, ids, text};
-use crate::logs::{clock, fields::Fields, level::Level, streams::plain_text, traces::is_frame};
+use super::{EntrySubject, OuterEntry, ParsedEntry, celery, error_fields, ids, text};
+use crate::logs::{fields::Fields, level::Level, streams::plain_text, timestamp, traces::is_frame};
 
 /// Of entries within the messages of other entries.
 const MAX_DEPTH: u8 = 2;
@@ -9,20 +9,20 @@ const LEVEL_KEYS: [&str; 4] = ["levelname", "level", "loglevel", "severity"];
 const LABEL_KEYS: [&str; 5] = ["message", "msg", "event", "text", "log"];
 const TIME_KEYS: [&str; 5] = ["timestamp", "time", "ts", "datetime", "failedat"];
 
-pub fn read(fields: &Fields, around: Around) -> Option<Finding> {
-    let (level, label) = (level(fields).or(around.level), fields.text(&LABEL_KEYS));
+pub fn read(fields: &Fields, outer: OuterEntry) -> Option<ParsedEntry> {
+    let (level, label) = (level(fields).or(outer.level), fields.text(&LABEL_KEYS));
     let label = plain_text(label.as_deref().unwrap_or_default());
     let mut ids = ids::in_fields(fields);
     if ids.is_empty() {
-        ids = around.ids;
+        ids = outer.ids;
     }
     let failure = error_fields::failure(fields);
     let has_error = failure.is_some() || error_fields::value(fields).is_some();
     // Lambda's JSON format has all that `console.error` printed in the message, causes too.
     if !has_error || label.lines().any(is_frame) {
-        let depth = Some(around.depth).filter(|&depth| depth <= MAX_DEPTH)?;
+        let depth = Some(outer.depth).filter(|&depth| depth <= MAX_DEPTH)?;
         let ids = ids.clone();
-        let printed = text::read(&label, Around { level, ids, depth });
+        let printed = text::read(&label, OuterEntry { level, ids, depth });
         if !has_error || printed.as_ref().is_some_and(|it| it.failure.is_some()) {
             return printed;
         }
@@ -31,15 +31,15 @@ pub fn read(fields: &Fields, around: Around) -> Option<Finding> {
         ids = celery::task_id(&label).map_or_else(|| ids::in_text(&label), |id| vec![id]);
     }
     let is_failure = match &failure {
-        Some(failure) => Level::admits(level, &label, failure),
+        Some(failure) => Level::counts_as_failure(level, &label, failure),
         None => level != Some(Level::Info),
     };
-    is_failure.then(|| Finding::new(Subject::Messages(ids), failure))
+    is_failure.then(|| ParsedEntry::new(EntrySubject::Messages(ids), failure))
 }
 
 pub fn time(fields: &Fields) -> Option<i64> {
     let mut times = fields.all(&TIME_KEYS);
-    times.find_map(|time| clock::of_value(&time.text()))
+    times.find_map(|time| timestamp::of_value(&time.text()))
 }
 
 fn level(fields: &Fields) -> Option<Level> {

@@ -12,30 +12,30 @@ pub use error_fields::failure_of;
 pub use ids::in_text as ids_in;
 pub use inspect::unescape;
 
-use super::{clock, fields::Fields, level::Level};
+use super::{fields::Fields, level::Level, timestamp};
 use crate::{Failure, json::Json};
 
-pub struct Finding {
-    pub subject: Subject,
+pub struct ParsedEntry {
+    pub subject: EntrySubject,
     /// None if the entry tells of a failure without its error.
     pub failure: Option<Failure>,
     pub at: Option<i64>,
 }
 
-pub enum Subject {
+pub enum EntrySubject {
     /// Empty if the entry names none.
     Messages(Vec<String>),
     Invocation(String),
     /// Whichever invocation was running.
     CurrentInvocation,
     /// Lambda's last word on an invocation, which says less than the error before it.
-    Outcome(String),
+    InvocationReport(String),
     /// Where an invocation starts or ends.
-    Boundary(String),
+    InvocationBoundary(String),
 }
 
-impl Finding {
-    fn new(subject: Subject, failure: Option<Failure>) -> Self {
+impl ParsedEntry {
+    fn new(subject: EntrySubject, failure: Option<Failure>) -> Self {
         Self {
             subject,
             failure,
@@ -46,7 +46,7 @@ impl Finding {
 
 /// What a logger wrote around a text, and what the text need not say again.
 #[derive(Default)]
-struct Around {
+struct OuterEntry {
     level: Option<Level>,
     ids: Vec<String>,
     /// How many JSON objects this is within.
@@ -54,19 +54,21 @@ struct Around {
 }
 
 /// None for an entry that tells of no failure.
-pub fn read(entry: &str) -> Option<Finding> {
+pub fn read(entry: &str) -> Option<ParsedEntry> {
     // Python's `json` writes these, though JSON has no such numbers.
     let finite = pattern!(r#"(": ?)(?:NaN|-?Infinity)([,}])"#).replace_all(entry, "${1}null${2}");
     let Some(object) = Json::parse_delimited(entry)
         .or_else(|| Json::parse_delimited(&finite))
         .filter(|json| json.is_object())
     else {
-        let finding = lambda::read_text(entry).or_else(|| text::read(entry, Around::default()))?;
-        let at = finding.at.or_else(|| clock::near_start(entry));
-        return Some(Finding { at, ..finding });
+        let parsed =
+            lambda::read_text(entry).or_else(|| text::read(entry, OuterEntry::default()))?;
+        let at = parsed.at.or_else(|| timestamp::near_start(entry));
+        return Some(ParsedEntry { at, ..parsed });
     };
     let fields = Fields::of(object);
-    let finding = lambda::read_json(&fields).or_else(|| json::read(&fields, Around::default()))?;
-    let at = json::time(&fields).or(finding.at);
-    Some(Finding { at, ..finding })
+    let parsed =
+        lambda::read_json(&fields).or_else(|| json::read(&fields, OuterEntry::default()))?;
+    let at = json::time(&fields).or(parsed.at);
+    Some(ParsedEntry { at, ..parsed })
 }

@@ -3,65 +3,65 @@
 
 use serde_json::value::RawValue;
 
-use super::{Around, Finding, Subject, celery, ids, inspect, json};
+use super::{EntrySubject, OuterEntry, ParsedEntry, celery, ids, inspect, json};
 use crate::{
     Failure,
     json::Json,
     logs::{
         fields::Fields,
-        level::{Level, sounds_like_failure},
+        level::{Level, mentions_failure},
         traces,
     },
 };
 
-pub fn read(entry: &str, around: Around) -> Option<Finding> {
+pub fn read(entry: &str, outer: OuterEntry) -> Option<ParsedEntry> {
     let (line, below) = entry.split_once('\n').unwrap_or((entry, ""));
-    if let Some(finding) = celery::read(line, below) {
-        return Some(finding);
+    if let Some(parsed) = celery::read(line, below) {
+        return Some(parsed);
     }
     let (header, object) = split_at_json(entry, line).unzip();
     let header = header.unwrap_or(line);
-    let level = around.level.or(Level::of_line(header));
+    let level = outer.level.or(Level::of_line(header));
     let fields = object.map(Fields::of);
     let ids = || {
         let has_properties = line.ends_with('{') || pattern!("^    [A-Za-z_]+: ").is_match(below);
         let properties = if has_properties { entry } else { line };
         let in_fields = fields.iter().flat_map(ids::in_fields).collect();
-        let mut lists = [in_fields, around.ids.clone()].into_iter();
+        let mut lists = [in_fields, outer.ids.clone()].into_iter();
         let known = lists.find(|ids: &Vec<_>| !ids.is_empty());
         known.unwrap_or_else(|| ids::in_text(properties))
     };
 
     let stated = fields.as_ref().and_then(|fields| {
-        let around = Around {
+        let outer = OuterEntry {
             level,
             ids: Some(ids::in_text(header))
                 .filter(|ids| !ids.is_empty())
-                .unwrap_or_else(|| around.ids.clone()),
-            depth: around.depth + 1,
+                .unwrap_or_else(|| outer.ids.clone()),
+            depth: outer.depth + 1,
         };
         let at = json::time(fields);
-        json::read(fields, around).map(|finding| Finding { at, ..finding })
+        json::read(fields, outer).map(|parsed| ParsedEntry { at, ..parsed })
     });
     if stated.as_ref().is_some_and(|it| it.failure.is_some()) {
         return stated;
     }
 
-    let is_alarmed = match level {
+    let reports_failure = match level {
         Some(Level::Info) => false,
         Some(_) => true,
-        None => sounds_like_failure(header),
+        None => mentions_failure(header),
     };
     // A trace below a calm line was written by something else.
     let failure = inspect::failure(entry)
-        .or_else(|| starting_in(line, entry))
-        .filter(|failure| Level::admits(level, header, failure))
-        .or_else(|| is_alarmed.then(|| traces::find(below))?)
-        .or_else(|| (level == Some(Level::Error)).then(|| said_in(header))?);
+        .or_else(|| trace_in_first_line(line, entry))
+        .filter(|failure| Level::counts_as_failure(level, header, failure))
+        .or_else(|| reports_failure.then(|| traces::find(below))?)
+        .or_else(|| (level == Some(Level::Error)).then(|| error_in_line(header))?);
     if failure.is_none() && (stated.is_some() || level != Some(Level::Error)) {
         return stated;
     }
-    Some(Finding::new(Subject::Messages(ids()), failure))
+    Some(ParsedEntry::new(EntrySubject::Messages(ids()), failure))
 }
 
 /// The text before a JSON object that starts on the first line, and that object.
@@ -78,7 +78,7 @@ fn split_at_json<'a>(entry: &'a str, line: &str) -> Option<(&'a str, Json<'a>)> 
 }
 
 /// A trace that starts within the first line, as after `console.error(label, id, error)`.
-fn starting_in(line: &str, entry: &str) -> Option<Failure> {
+fn trace_in_first_line(line: &str, entry: &str) -> Option<Failure> {
     let heading = pattern!(
         r"(?:^|[ \t])([A-Za-z0-9_$.]*(?:Error|Exception)(?: \[[A-Za-z0-9_]+\])?: |Traceback \(most)"
     );
@@ -89,14 +89,14 @@ fn starting_in(line: &str, entry: &str) -> Option<Failure> {
 }
 
 /// As in `error="no such order"`, or `message <id> failed: no such order`.
-fn said_in(line: &str) -> Option<Failure> {
-    let said = pattern!(format!(
+fn error_in_line(line: &str) -> Option<Failure> {
+    let error_text = pattern!(format!(
         r#" (?:error|err)=(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([^ ]+))|{}["'\]]?(?: failed)?: (.+)"#,
         ids::UUID
     ));
-    let text = said.captures(line)?.iter().skip(1).flatten().next()?;
+    let text = error_text.captures(line)?.iter().skip(1).flatten().next()?;
     Some(Failure {
-        error_text: Some(traces::telling(text.as_str())?.replace("\\\"", "\"")),
+        error_text: Some(traces::unless_placeholder(text.as_str())?.replace("\\\"", "\"")),
         ..Failure::default()
     })
 }

@@ -1,6 +1,6 @@
 //! JavaScript, Java and .NET: a heading, frames that start with `at`, and causes from the outside in.
 
-use super::{Thrown, dedent, indent, is_frame, telling};
+use super::{Exception, dedent, indent, is_frame, unless_placeholder};
 
 /// What Java's futures, reflection and Spring put around the exception that a listener threw.
 const WRAPPERS: [&str; 6] = [
@@ -14,7 +14,7 @@ const WRAPPERS: [&str; 6] = [
 const CAUSE_MARKS: [&str; 3] = ["Caused by: ", "caused by: ", " ---> "];
 const INSPECTED_CAUSE_MARKS: [&str; 2] = ["[cause]: ", "cause: "];
 
-pub fn chain(text: &str) -> Option<Vec<Thrown>> {
+pub fn chain(text: &str) -> Option<Vec<Exception>> {
     text.lines().find(|line| is_frame(line))?;
     // Each exception's lines, and how far Node has indented them.
     let mut headings = vec![(Vec::new(), 0)];
@@ -44,12 +44,15 @@ pub fn chain(text: &str) -> Option<Vec<Thrown>> {
             code = code.into_iter().chain(inspected_code(line)).min();
         }
     }
-    let thrown = |(lines, spaces)| Thrown::of(&dedent(lines, spaces));
-    let mut chain: Vec<_> = headings.into_iter().map(thrown).collect();
+    let exception = |(lines, spaces)| Exception::of(&dedent(lines, spaces));
+    let mut chain: Vec<_> = headings.into_iter().map(exception).collect();
     if let Some((_, code)) = code {
-        chain[0].qualify(code);
+        chain[0].add_code(code);
     }
-    let wrappers = chain.iter().take_while(|thrown| is_wrapper(thrown)).count();
+    let wrappers = chain
+        .iter()
+        .take_while(|exception| is_wrapper(exception))
+        .count();
     chain.drain(..wrappers.min(chain.len() - 1));
     Some(chain)
 }
@@ -60,10 +63,10 @@ fn inspected_code(line: &str) -> Option<(usize, &str)> {
     let rank = ["statusCode", "status", "code"]
         .iter()
         .position(|it| *it == key)?;
-    Some((rank, telling(value.trim_matches(['\'', ',']))?))
+    Some((rank, unless_placeholder(value.trim_matches(['\'', ',']))?))
 }
 
-fn is_wrapper(thrown: &Thrown) -> bool {
-    let name = thrown.name.as_deref().unwrap_or_default();
+fn is_wrapper(exception: &Exception) -> bool {
+    let name = exception.name.as_deref().unwrap_or_default();
     WRAPPERS.iter().any(|wrapper| name.ends_with(wrapper))
 }

@@ -13,12 +13,12 @@ pub const MAX_CAUSES: usize = 4;
 const TYPE: &str = r"([A-Za-z_$][A-Za-z0-9_$.\\+`<>]*)(?: \[([A-Za-z0-9_]+)\]| \([0-9A-Fa-fx]+\))?";
 
 #[derive(Default)]
-pub struct Thrown {
+pub struct Exception {
     pub name: Option<String>,
     pub message: Option<String>,
 }
 
-impl Thrown {
+impl Exception {
     /// From `Type: message`, a type alone or a message alone.
     pub fn of(text: &str) -> Self {
         let text = text.trim();
@@ -37,7 +37,7 @@ impl Thrown {
     }
 
     /// Adds a status or code that the message leaves out, since a 403 is not a 503.
-    pub fn qualify(&mut self, code: &str) {
+    pub fn add_code(&mut self, code: &str) {
         match &mut self.message {
             Some(message) if message.contains(code) => {}
             Some(message) => *message += &format!(" (code {code})"),
@@ -47,7 +47,7 @@ impl Thrown {
 }
 
 /// The exception that `text` starts with and then its causes, or nothing if it has no frames.
-pub fn chain(text: &str) -> Vec<Thrown> {
+pub fn chain(text: &str) -> Vec<Exception> {
     let readers = [python::chain, php::chain, frames::chain];
     let chain = readers.iter().find_map(|read| read(text));
     chain.unwrap_or_default()
@@ -66,16 +66,16 @@ pub fn find(text: &str) -> Option<Failure> {
         let is_python = line.starts_with(PYTHON_OPENING) || line.contains(python::GROUP_OPENING);
         if is_python || is_heading(line.trim_start()) || is_above_frames {
             let trace = dedent(rest.lines(), indent(line));
-            return read(&trace).or_else(|| failure(vec![Thrown::of(line)], None));
+            return read(&trace).or_else(|| failure(vec![Exception::of(line)], None));
         }
         rest = Some(below).filter(|below| !below.is_empty())?;
     }
 }
 
 /// Causes follow the message, as they do in a Java trace.
-pub fn failure(chain: Vec<Thrown>, stack: Option<&str>) -> Option<Failure> {
+pub fn failure(chain: Vec<Exception>, stack: Option<&str>) -> Option<Failure> {
     let mut chain = chain.into_iter();
-    let Thrown { name, message } = chain.next()?;
+    let Exception { name, message } = chain.next()?;
     let causes =
         chain.map(|cause| Vec::from_iter(cause.name.into_iter().chain(cause.message)).join(": "));
     let causes = causes.filter(|cause| !cause.is_empty());
@@ -89,7 +89,7 @@ pub fn failure(chain: Vec<Thrown>, stack: Option<&str>) -> Option<Failure> {
 }
 
 /// None for what a logger prints in place of an error that is absent or that it cannot show.
-pub fn telling(text: &str) -> Option<&str> {
+pub fn unless_placeholder(text: &str) -> Option<&str> {
     let empty = pattern!(
         r"(?i-u)^\s*(?:|-|0|\{\}|\[object Object\]|undefined|null|<?nil>?|false|(?:NoneType: )?None)\s*$"
     );

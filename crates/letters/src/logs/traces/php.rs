@@ -1,17 +1,19 @@
 //! PHP: a heading that ends with its place, numbered frames, and the root cause first.
 
-use super::Thrown;
+use super::Exception;
 
 const FRAMES: &str = "\nStack trace:\n#";
 
-pub fn chain(text: &str) -> Option<Vec<Thrown>> {
-    let thrown = |trace: &str| {
+pub fn chain(text: &str) -> Option<Vec<Exception>> {
+    let exception = |trace: &str| {
         let (heading, _) = trace.split_once(FRAMES)?;
-        let is_place = |place: &str| pattern!(r"^[^\n]+:[0-9]+$").is_match(place);
-        let placed = heading.rsplit_once(" in ");
-        let placed = placed.filter(|(_, place)| is_place(place));
-        Some(Thrown::of(placed.map_or(heading, |(heading, _)| heading)))
+        let is_location = |location: &str| pattern!(r"^[^\n]+:[0-9]+$").is_match(location);
+        let located = heading.rsplit_once(" in ");
+        let located = located.filter(|(_, location)| is_location(location));
+        Some(Exception::of(
+            located.map_or(heading, |(heading, _)| heading),
+        ))
     };
-    let chain: Vec<_> = text.rsplit("\n\nNext ").filter_map(thrown).collect();
+    let chain: Vec<_> = text.rsplit("\n\nNext ").filter_map(exception).collect();
     (!chain.is_empty()).then_some(chain)
 }

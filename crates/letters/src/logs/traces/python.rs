@@ -1,6 +1,6 @@
 //! Python: frames and then a heading, with each cause above the exception that it led to.
 
-use super::Thrown;
+use super::Exception;
 
 pub const OPENING: &str = "Traceback (most recent call last):";
 const CAUSED: &str = "\nThe above exception was the direct cause of the following exception:";
@@ -10,7 +10,7 @@ const HAPPENED_DURING: &str =
 
 pub const GROUP_OPENING: &str = "+ Exception Group Traceback";
 
-pub fn chain(text: &str) -> Option<Vec<Thrown>> {
+pub fn chain(text: &str) -> Option<Vec<Exception>> {
     if text.trim_start().starts_with(GROUP_OPENING) {
         return first_of_group(text);
     }
@@ -18,25 +18,25 @@ pub fn chain(text: &str) -> Option<Vec<Thrown>> {
         return None;
     }
     let last = text.rsplit(HAPPENED_DURING).next()?;
-    Some(last.rsplit(CAUSED).filter_map(thrown).collect())
+    Some(last.rsplit(CAUSED).filter_map(exception).collect())
 }
 
 /// A group's own message only counts its members.
-fn first_of_group(text: &str) -> Option<Vec<Thrown>> {
+fn first_of_group(text: &str) -> Option<Vec<Exception>> {
     let (_, members) = text.rsplit_once("-- 1 --")?;
     let lines = members.lines().skip(1).map(str::trim_start);
     let lines = lines.map_while(|line| line.strip_prefix("| ").or(line.strip_prefix('|')));
-    Some(vec![thrown(&Vec::from_iter(lines).join("\n"))?])
+    Some(vec![exception(&Vec::from_iter(lines).join("\n"))?])
 }
 
-fn thrown(traceback: &str) -> Option<Thrown> {
+fn exception(traceback: &str) -> Option<Exception> {
     // Loguru marks one frame with an arrow.
     let is_above = |line: &&str| pattern!(r"^(?:$|\s|> File )").is_match(line) || *line == OPENING;
     let lines = traceback.lines().skip_while(is_above);
     let heading: Vec<_> = lines.take_while(|line| *line != OPENING).collect();
     heading.first()?;
-    let Thrown { name, message } = Thrown::of(&heading.join("\n"));
+    let Exception { name, message } = Exception::of(&heading.join("\n"));
     // Only a traceback adds the module to the class's name.
     let name = name.and_then(|name| Some(name.rsplit('.').next()?.into()));
-    Some(Thrown { name, message })
+    Some(Exception { name, message })
 }

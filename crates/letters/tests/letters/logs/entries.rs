@@ -1,22 +1,22 @@
 use nixie_letters::read_log_events;
 use serde_json::json;
 
-use super::{ID, failures, summary, told};
+use super::{ID, described, failures, summary};
 
 /// `#` before a digit stands for `ID`.
-fn spelled(log: &str) -> String {
+fn with_ids(log: &str) -> String {
     log.replace('#', ID)
 }
 
-fn assert_each_tells(cases: &[(&str, &[&str])]) {
+fn assert_each_reads_as(cases: &[(&str, &[&str])]) {
     for (log, expected) in cases {
-        assert_eq!(told(&failures(spelled(log))), *expected, "{log}");
+        assert_eq!(described(&failures(with_ids(log))), *expected, "{log}");
     }
 }
 
 #[test]
 fn json_entries_are_read_however_their_keys_are_spelled() {
-    assert_each_tells(&[
+    assert_each_reads_as(&[
         (
             r#"{"messageId":"m-1","exception_name":"ExceptionGroup","exception":"+ Exception Group Traceback\n  +-+---- 1 ----\n    | ValueError: bad sku"}"#,
             &["m-1 | ValueError | bad sku"],
@@ -86,7 +86,7 @@ fn json_entries_are_read_however_their_keys_are_spelled() {
 
 #[test]
 fn text_entries_are_read_with_or_without_a_trace() {
-    assert_each_tells(&[
+    assert_each_reads_as(&[
         (
             "failed {\n  messageId: 'm-1',\n  body: { error: 'its own' },\n  error: 'boom'\n}",
             &["m-1 | - | boom"],
@@ -153,7 +153,7 @@ fn text_entries_are_read_with_or_without_a_trace() {
 
 #[test]
 fn what_is_no_failure_is_passed_over() {
-    assert_each_tells(&[
+    assert_each_reads_as(&[
         (
             r#"{"level":"info","message":"done","messageId":"m-1","error":null}"#,
             &[],
@@ -187,7 +187,7 @@ fn what_is_no_failure_is_passed_over() {
 
 #[test]
 fn lambdas_own_errors_belong_to_the_invocation() {
-    assert_each_tells(&[
+    assert_each_reads_as(&[
         (
             "2026-03-02T10:15:03.000Z #1 Task timed out after 3.00 seconds\n\nEND RequestId: #1\nREPORT RequestId: #1\tDuration: 3000.00 ms\tStatus: timeout",
             &["invocation #1 | Sandbox.Timedout | Task timed out after 3.00 seconds"],
@@ -252,7 +252,7 @@ fn a_time_is_taken_only_if_its_zone_is_known() {
 
 #[test]
 fn a_trace_is_put_together_from_events_that_come_together() {
-    let line = spelled("ERROR Error processing message #1.");
+    let line = with_ids("ERROR Error processing message #1.");
     let read = |pause: i64| {
         let trace = [
             "java.lang.IllegalStateException: closed",
@@ -261,7 +261,7 @@ fn a_trace_is_put_together_from_events_that_come_together() {
         read_log_events([(5, &*line), (5 + pause, trace[0]), (5 + pause, trace[1])])
     };
     assert_eq!(
-        told(&read(1)),
+        described(&read(1)),
         ["#1 | java.lang.IllegalStateException | closed"]
     );
     assert_eq!(read(1)[0].at, Some(5));

@@ -3,7 +3,7 @@ use std::io::{self, Read};
 use nixie_letters::read_log;
 use serde_json::{Value, json};
 
-use super::{failures, recorded, told, try_reading};
+use super::{described, failures, recorded, try_reading};
 use crate::wrappers::gzip;
 
 const AT: i64 = 1_772_446_500_250;
@@ -110,7 +110,7 @@ fn exports(events: &[String]) -> Vec<(&'static str, String)> {
 }
 
 #[test]
-fn every_export_of_a_log_tells_what_the_log_does() {
+fn every_export_of_a_log_gives_the_same_failures() {
     // Lambda makes one event of an entry, and a container one of each line.
     for (name, opening) in [
         ("powertools-typescript.log", ""),
@@ -128,10 +128,10 @@ fn every_export_of_a_log_tells_what_the_log_does() {
                 _ => events.push(line.into()),
             }
         }
-        let expected = told(&failures(&log));
+        let expected = described(&failures(&log));
         assert_eq!(expected.len(), 4, "{name}");
         for (export, file) in exports(&events) {
-            assert_eq!(told(&failures(file)), expected, "{name} as {export}");
+            assert_eq!(described(&failures(file)), expected, "{name} as {export}");
         }
     }
 }
@@ -172,7 +172,7 @@ fn encodings_line_ends_and_gzip_change_nothing() {
 }
 
 #[test]
-fn a_log_copied_from_a_terminal_or_a_page_tells_the_same() {
+fn a_log_copied_from_a_terminal_or_a_page_gives_the_same_failures() {
     let log = recorded("console-text.log");
     for copied in [log.replace('\n', "  \n"), log.replace(' ', "\u{a0}")] {
         assert_eq!(failures(copied), failures(&log));
@@ -190,7 +190,7 @@ fn the_traces_of_interleaved_streams_stay_apart() {
         ("a", "\tat a.B.c(B.java:1)"),
     ];
     let line = |(stream, text)| format!("2026-03-02T10:15:00.250000+00:00 web/{stream} {text}\n");
-    let mut found = told(&failures(events.map(line).concat()));
+    let mut found = described(&failures(events.map(line).concat()));
     found.sort();
     assert_eq!(
         found,
@@ -212,7 +212,11 @@ fn a_broken_line_costs_only_itself() {
         b"caf\xe9",
     ] {
         let file = [ENTRY.as_bytes(), broken, b"\n", ENTRY.as_bytes()].concat();
-        assert_eq!(told(&failures(file)), ["m-1 | - | boom"; 2], "{broken:?}");
+        assert_eq!(
+            described(&failures(file)),
+            ["m-1 | - | boom"; 2],
+            "{broken:?}"
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use nixie_letters::{LogSummary, Logged, Mask, read_failure};
 
-use super::{failures, recorded, summary, told};
+use super::{described, failures, recorded, summary};
 
 const JAVASCRIPT: [&str; 4] = [
     "#1 | TypeError | Cannot read properties of undefined (reading 'sku')",
@@ -46,7 +46,11 @@ fn assert_reads(name: &str, errors: &[&str], unlogged: &[&str]) {
             .fold(whole, |error, part| error.replace(part, ""))
     });
     let log = recorded(name);
-    assert_eq!(told(&failures(&log)), Vec::from_iter(expected), "{name}");
+    assert_eq!(
+        described(&failures(&log)),
+        Vec::from_iter(expected),
+        "{name}"
+    );
     let LogSummary {
         without_id,
         without_error,
@@ -56,7 +60,7 @@ fn assert_reads(name: &str, errors: &[&str], unlogged: &[&str]) {
 }
 
 #[test]
-fn javascript_loggers_tell_the_same_errors() {
+fn javascript_loggers_give_the_same_errors() {
     for (name, unlogged) in [
         ("powertools-typescript.log", &[][..]),
         ("console-text.log", &[]),
@@ -76,7 +80,7 @@ fn javascript_loggers_tell_the_same_errors() {
 }
 
 #[test]
-fn python_loggers_tell_the_same_errors() {
+fn python_loggers_give_the_same_errors() {
     for (name, unlogged) in [
         ("powertools-python.log", &[][..]),
         ("logging-text.log", &[]),
@@ -119,9 +123,9 @@ fn laravels_failed_jobs_are_read_by_uuid() {
 #[test]
 fn an_error_that_the_logger_lost_is_counted_and_not_made_up() {
     let log = recorded("winston-nested.log");
-    let ids: Vec<_> = told(&failures(&log))
+    let ids: Vec<_> = described(&failures(&log))
         .iter()
-        .map(|told| told[..2].to_owned())
+        .map(|described| described[..2].to_owned())
         .collect();
     assert_eq!(ids, ["#2", "#4"]);
     let expected = LogSummary {
@@ -197,7 +201,7 @@ fn an_error_has_one_class_whichever_logger_wrote_it() {
 }
 
 #[test]
-fn a_status_that_only_a_property_tells_splits_a_class() {
+fn a_status_that_is_only_in_a_property_splits_a_class() {
     for name in ["powertools-typescript.log", "console-text.log"] {
         let log = recorded(name);
         assert_ne!(

@@ -34,8 +34,8 @@ fn summary(file: impl AsRef<[u8]>) -> LogSummary {
 }
 
 /// Each as `id | type | text`, with `#` for `ID`, and `invocation` before a request id.
-fn told(found: &[Logged]) -> Vec<String> {
-    let told = |logged: &Logged| {
+fn described(found: &[Logged]) -> Vec<String> {
+    let described = |logged: &Logged| {
         format!(
             "{}{} | {} | {}",
             if logged.is_invocation {
@@ -48,5 +48,5 @@ fn told(found: &[Logged]) -> Vec<String> {
             logged.failure.error_text.as_deref().unwrap_or("-"),
         )
     };
-    found.iter().map(told).collect()
+    found.iter().map(described).collect()
 }

@@ -6,7 +6,7 @@ use proptest::{
 };
 use serde_json::json;
 
-use super::{failures, recorded, told, try_reading};
+use super::{described, failures, recorded, try_reading};
 use crate::seeded;
 
 /// Slices of real logs, with what the scanners react to between them.
@@ -70,7 +70,7 @@ proptest! {
         // Below a table's header, every line is a row.
         let before = String::from_utf8_lossy(&before).replace("@message", "").replace(",exception", "").replace('\0', "");
         let entry = json!({"level": "ERROR", "messageId": "m-1", "error": {"name": "Gone", "message": text}});
-        let found = told(&failures(format!("{before}\n{entry}\n")));
+        let found = described(&failures(format!("{before}\n{entry}\n")));
         let expected = format!("m-1 | Gone | {text}");
         prop_assert!(found.contains(&expected), "{:?}", found);
     }

@@ -17,7 +17,7 @@ pub fn passes_filters(patterns: &[String], letter: &Letter) -> Option<bool> {
         return Some(true);
     }
     let (text, attributes) = (json!(letter.body).to_string(), attributes(letter));
-    let record = Record {
+    let record = SqsRecord {
         body: Json::parse(&letter.body),
         text: Json::parse(&text)?,
         attributes: Json::parse(&attributes)?,
@@ -28,14 +28,14 @@ pub fn passes_filters(patterns: &[String], letter: &Letter) -> Option<bool> {
     }))
 }
 
-struct Record<'a> {
+struct SqsRecord<'a> {
     body: Option<Json<'a>>,
     /// The body as a JSON string.
     text: Json<'a>,
     attributes: Json<'a>,
 }
 
-impl Record<'_> {
+impl SqsRecord<'_> {
     fn matches(&self, name: &str, rules: Json) -> Option<bool> {
         match (name, self.body) {
             ("body", Some(body)) if !body.is_object() || body.is_too_deep() => None,
@@ -102,14 +102,14 @@ fn members<'a>(objects: &[Json<'a>], name: &str) -> Option<Vec<Json<'a>>> {
         long.strip_prefix(short)
             .is_some_and(|it| it.starts_with('.'))
     };
-    let (mut found, mut is_respelled) = (Vec::new(), false);
+    let (mut found, mut may_be_dotted) = (Vec::new(), false);
     for (key, value) in objects.iter().flat_map(|object| object.entries()) {
-        is_respelled |= leads_to(&key, name) || leads_to(name, &key);
+        may_be_dotted |= leads_to(&key, name) || leads_to(name, &key);
         if key == name {
             flatten(value, &mut found);
         }
     }
-    (!found.is_empty() || !is_respelled).then_some(found)
+    (!found.is_empty() || !may_be_dotted).then_some(found)
 }
 
 fn flatten<'a>(value: Json<'a>, flat: &mut Vec<Json<'a>>) {

@@ -16,36 +16,36 @@ const MAX_PIECES: usize = 8192;
 const BUCKET_BITS: u32 = 15;
 
 #[derive(Clone, Default)]
-pub struct Echoes {
+pub struct RepeatFinder {
     /// In lower case.
     pieces: BTreeSet<Vec<u8>>,
     /// Whether any piece starts with the bytes of a bucket. This rules out most places at once.
     starts: Vec<bool>,
 }
 
-impl Echoes {
+impl RepeatFinder {
     pub fn of<'a>(values: impl Iterator<Item = &'a String>) -> Self {
-        let spellings = (values.map(|value| value.trim()))
+        let variants = (values.map(|value| value.trim()))
             .filter(|value| value.len() >= MIN_BYTES)
             .map(str::to_ascii_lowercase)
             .filter(|value| !MASKED.contains(value.as_str()))
             // A form writes a space as a plus.
             .flat_map(|value| [value.replace(' ', "+"), value]);
-        let mut echoes = Self::default();
-        for spelling in spellings {
-            echoes.starts.resize(1 << BUCKET_BITS, false);
-            for piece in pieces(spelling.as_bytes()).take(MAX_PIECES - echoes.pieces.len()) {
-                echoes.starts[bucket(piece)] = true;
-                echoes.pieces.insert(piece.into());
+        let mut repeats = Self::default();
+        for variant in variants {
+            repeats.starts.resize(1 << BUCKET_BITS, false);
+            for piece in pieces(variant.as_bytes()).take(MAX_PIECES - repeats.pieces.len()) {
+                repeats.starts[bucket(piece)] = true;
+                repeats.pieces.insert(piece.into());
             }
         }
-        echoes
+        repeats
     }
 
-    pub fn are_in(&self, text: &str) -> bool {
-        let mut echoes = Vec::new();
-        self.find(text, &mut echoes);
-        !echoes.is_empty()
+    pub fn finds_any(&self, text: &str) -> bool {
+        let mut repeats = Vec::new();
+        self.find(text, &mut repeats);
+        !repeats.is_empty()
     }
 
     pub fn find(&self, text: &str, secrets: &mut Vec<Secret>) {

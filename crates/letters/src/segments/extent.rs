@@ -28,7 +28,7 @@ pub enum Extent {
     /// The length of something whose brackets match.
     Value(usize),
     /// The length up to and with the `[` of an object's list of records.
-    Wrapper(usize),
+    ListStart(usize),
 }
 
 /// `bytes` start at a bracket or a quote, or else inside `depth` brackets.
@@ -47,7 +47,7 @@ pub fn extent(bytes: &[u8], mut depth: usize) -> Option<Extent> {
             }
             b':' if depth == 1 && is_one_of(&RECORD_KEYS) => may_wrap = false,
             b'[' if depth == 1 && may_wrap && is_one_of(&LIST_KEYS) => {
-                return Some(Extent::Wrapper(at));
+                return Some(Extent::ListStart(at));
             }
             b'{' | b'[' if depth < MAX_DEPTH && b":,[".contains(&previous) => depth += 1,
             b'{' | b'[' => return None,

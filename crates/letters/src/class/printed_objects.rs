@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{quotes, rewrite::replace};
+use super::{quotes, replace::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     if memchr::memchr3(b'{', b'[', b'=', text.as_bytes()).is_none() {
@@ -15,13 +15,13 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     );
     // A whole value such as `colour=unknown` is data like any other.
     let placeholder = verbose!(r#"(?i-u) (:|=>?) \ ? ["']? unknown ["']? [,})\]]"#);
-    replace(text, records(text), |record| {
-        let is_whole = record.text.len() == text.len();
-        let is_echo = !is_whole
-            && record.text.contains([':', '='])
-            && !diagnosis.is_match(record.text)
-            && !placeholder.split(record.text).any(quotes::tells_of_trouble);
-        is_echo.then(|| match record.text.as_bytes()[0] {
+    replace(text, object_spans(text), |object| {
+        let is_whole = object.text.len() == text.len();
+        let is_payload_copy = !is_whole
+            && object.text.contains([':', '='])
+            && !diagnosis.is_match(object.text)
+            && !placeholder.split(object.text).any(quotes::mentions_error);
+        is_payload_copy.then(|| match object.text.as_bytes()[0] {
             b'(' => "(<value>)".into(),
             b'[' => "[<value>]".into(),
             _ => "{<value>}".into(),
@@ -31,7 +31,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 
 /// The brackets of `{a: 1}`, Java's `Seat[a=1]`, Kotlin's and Python's `Seat(a=1)` and Go's `map[a:1]`.
 /// One that is never closed was cut short, and runs to the end.
-fn records(text: &str) -> impl Iterator<Item = Range<usize>> {
+fn object_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let opening = verbose!(r"\{ | \b [A-Z][A-Za-z]* [(\[] [a-z][A-Za-z0-9_]* = | \b map\[");
     let mut end = 0;
     std::iter::from_fn(move || {

@@ -41,7 +41,7 @@ pub fn is_random(word: &str) -> bool {
     let rare = rare_pairs(word);
     if is_mixed_case(word) {
         !is_camel_case(word)
-            && (rare > 1 || humps_of(word).filter(|hump| hump.len() < 3).count() > 2)
+            && (rare > 1 || camel_case_parts(word).filter(|part| part.len() < 3).count() > 2)
     } else if word.ends_with(|c: char| c.is_ascii_uppercase()) {
         let constant = verbose!(
             r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)"
@@ -72,28 +72,28 @@ pub fn rare_pairs(letters: &str) -> usize {
 
 /// Whether a word in mixed case breaks into humps as `getUserById` and `XMLHttpRequest` do.
 pub fn is_camel_case(word: &str) -> bool {
-    let (mut humps, mut odd) = (0, 0);
-    for hump in humps_of(word) {
-        let is_acronym = hump.bytes().all(|byte| byte.is_ascii_uppercase());
-        let is_word = match hump.len() {
+    let (mut parts, mut odd) = (0, 0);
+    for part in camel_case_parts(word) {
+        let is_acronym = part.bytes().all(|byte| byte.is_ascii_uppercase());
+        let is_word = match part.len() {
             1 => false,
             2 => [
                 "id", "by", "to", "of", "at", "in", "on", "or", "is", "as", "no", "up", "db", "io",
                 "ip",
             ]
             .iter()
-            .any(|word| hump.eq_ignore_ascii_case(word)),
+            .any(|word| part.eq_ignore_ascii_case(word)),
             length => {
-                is_acronym && length <= 5 && word.len() >= 10 || rare_pairs(hump) * 5 <= length
+                is_acronym && length <= 5 && word.len() >= 10 || rare_pairs(part) * 5 <= length
             }
         };
-        humps += 1;
+        parts += 1;
         odd += usize::from(!is_word);
     }
-    odd * 3 < humps
+    odd * 3 < parts
 }
 
-fn humps_of(mut word: &str) -> impl Iterator<Item = &str> {
+fn camel_case_parts(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let capitals = word.bytes().take_while(u8::is_ascii_uppercase).count();
         let small = word[capitals..]
@@ -105,8 +105,8 @@ fn humps_of(mut word: &str) -> impl Iterator<Item = &str> {
         } else {
             capitals + small
         };
-        let (hump, rest) = word.split_at(length);
+        let (part, rest) = word.split_at(length);
         word = rest;
-        (length > 0).then_some(hump)
+        (length > 0).then_some(part)
     })
 }

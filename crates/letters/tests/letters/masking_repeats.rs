@@ -6,7 +6,7 @@ use crate::wrappers::base64;
 const LOGIN: &str = r#"{"id":"ord_4PZqrA","password":"hunter2","pin":"4811","token":"expired","headers":{"Authorization":["Token 9f8e7d"]}}"#;
 
 #[test]
-fn a_secret_under_a_telling_key_is_masked_wherever_else_it_shows() {
+fn a_value_under_a_secret_name_is_masked_wherever_else_it_shows() {
     for body in [LOGIN, &json!({ "Message": LOGIN }).to_string()] {
         let mask = Mask::new(&[], [body]);
         for (clear, masked) in [
@@ -24,7 +24,7 @@ fn a_secret_under_a_telling_key_is_masked_wherever_else_it_shows() {
 }
 
 #[test]
-fn a_payload_that_is_not_json_has_echoes_too() {
+fn repeats_are_masked_in_a_payload_that_is_not_json() {
     for body in [
         r#"a:1:{s:8:"password";s:7:"hunter2";}"#,
         "user=ann&password=hunter2",
@@ -34,7 +34,7 @@ fn a_payload_that_is_not_json_has_echoes_too() {
 }
 
 #[test]
-fn an_echo_is_found_among_secrets_that_start_alike_and_when_cut_short() {
+fn a_repeat_is_found_among_secrets_that_start_alike_and_when_cut_short() {
     let long = "é9".repeat(30);
     let body = json!(["ab-cd1", "ab-cd1-x", "ab-cd1-y2", &long].map(|it| json!({ "token": it })));
     let mask = Mask::new(&[], [body.to_string().as_str()]);
@@ -46,14 +46,14 @@ fn an_echo_is_found_among_secrets_that_start_alike_and_when_cut_short() {
 }
 
 #[test]
-fn a_copy_under_an_ordinary_key_does_not_pass_for_an_echo() {
+fn a_patch_cannot_copy_a_secret_to_an_ordinary_key() {
     let copy = Patch::parse(r#"[{"op":"copy","from":"/password","path":"/note"}]"#).unwrap();
     let refusal = copy.apply(LOGIN, &Mask::new(&[], [LOGIN])).unwrap_err();
     assert!(refusal.contains("no longer masked"), "{refusal}");
 }
 
 #[test]
-fn an_edit_keeps_an_echo_and_cannot_uncover_it() {
+fn an_edit_keeps_a_repeated_secret_and_cannot_uncover_it() {
     let body = r#"{"n":7,"password":"hunter2","note":"was hunter2"}"#;
     let mask = Mask::new(&[], [body]);
     let draft = editable(body, &mask);

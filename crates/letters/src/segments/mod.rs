@@ -17,12 +17,12 @@ use window::Window;
 use crate::json::Json;
 
 /// Room for SQS's largest message with every character escaped.
-pub const MAX_PIECE_BYTES: usize = 8 << 20;
+pub const MAX_SEGMENT_BYTES: usize = 8 << 20;
 const MAX_OPEN_LISTS: usize = 4;
 /// The BOM of an appended file, and DOS's end of file.
-const MARKS: [&[u8]; 2] = ["\u{feff}".as_bytes(), b"\x1a"];
+const IGNORED_MARKS: [&[u8]; 2] = ["\u{feff}".as_bytes(), b"\x1a"];
 
-pub struct Piece {
+pub struct Segment {
     pub line: u64,
     pub indent: usize,
     pub content: Content,
@@ -36,7 +36,7 @@ pub enum Content {
     TooLong,
 }
 
-pub struct Pieces<R> {
+pub struct Segments<R> {
     window: Window<R>,
     /// For each list that is open, whether an object is wrapped around it.
     lists: Vec<bool>,
@@ -47,7 +47,7 @@ pub struct Pieces<R> {
     is_in_long_line: bool,
 }
 
-impl<R: Read> Pieces<R> {
+impl<R: Read> Segments<R> {
     /// None if the file is binary.
     pub fn open(file: R, text_may_hold_json: bool) -> io::Result<Option<Self>> {
         let mut window = Window::new(file);
@@ -62,14 +62,14 @@ impl<R: Read> Pieces<R> {
         }))
     }
 
-    pub fn next_piece(&mut self) -> io::Result<Option<Piece>> {
+    pub fn next_segment(&mut self) -> io::Result<Option<Segment>> {
         loop {
             self.window.fill()?;
             let (line, bytes) = (self.window.line, self.window.bytes());
             if bytes.is_empty() {
                 return Ok(None);
             }
-            if let Some(mark) = MARKS.iter().find(|mark| bytes.starts_with(mark)) {
+            if let Some(mark) = IGNORED_MARKS.iter().find(|mark| bytes.starts_with(mark)) {
                 self.window.advance(mark.len());
                 continue;
             }
@@ -84,7 +84,7 @@ impl<R: Read> Pieces<R> {
                 None => self.rest_of_line(indent),
             };
             if let Some(content) = content {
-                return Ok(Some(Piece {
+                return Ok(Some(Segment {
                     line,
                     indent,
                     content,
@@ -127,7 +127,7 @@ impl<R: Read> Pieces<R> {
             }),
             b'"' if !is_in_list || self.is_below_text => None,
             b'{' | b'[' | b'"' => match extent(bytes, 0)? {
-                Extent::Wrapper(length) => {
+                Extent::ListStart(length) => {
                     self.lists.truncate(MAX_OPEN_LISTS - 1);
                     self.lists.push(true);
                     Some((length, None))
@@ -146,7 +146,7 @@ impl<R: Read> Pieces<R> {
     fn rest_of_line(&mut self, indent: usize) -> Option<Content> {
         let bytes = self.window.bytes();
         let end = memchr::memchr2(b'\r', b'\n', bytes).unwrap_or(bytes.len());
-        let is_too_long = end > MAX_PIECE_BYTES;
+        let is_too_long = end > MAX_SEGMENT_BYTES;
         let was_too_long = mem::replace(&mut self.is_in_long_line, is_too_long);
         let (is_mid_line, is_blank) = (mem::take(&mut self.is_mid_line), end == indent);
         let content = if was_too_long || is_blank && is_mid_line {

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{quotes::tells_of_trouble, rewrite::replace};
+use super::{quotes::mentions_error, replace::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    let party = verbose!(
+    let role = verbose!(
         r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
         |[Dd]river|[Ss]tudent|[Aa]pplicant|[Cc]andidate|[Aa]ttendee|[Bb]uyer|[Pp]aye[er]|[Bb]orrower
         |[Dd]onor|[Pp]layer
@@ -19,15 +19,15 @@ pub fn mark(text: &str) -> Cow<'_, str> {
             .replace("NAME", "(?: (?:[A-Z]['’]|Ma?c)? [A-ZÀ-ÞĀ-ž][a-zß-ž]+ | [Ͱ-ۿぁ-鿿가-힣]+ )")
     );
     // Elsewhere a small word after the noun is more often a thing: `could not load user avatar`.
-    let introduces_name = verbose!(
+    let precedes_name = verbose!(
         r"(?i-u) ( \b(for|unknown|no\ such)\ [a-z]+ :? | (tenant|merchant|workspace|username) :? ) \ $"
     );
     let mut end = 0;
-    let names = party.find_iter(text).filter_map(|noun| {
+    let names = role.find_iter(text).filter_map(|noun| {
         let rest = &text[noun.end()..text.floor_char_boundary(noun.end() + 64)];
         let before = &text[text.ceil_char_boundary(noun.start().saturating_sub(16))..noun.end()];
         if noun.start() < end
-            || rest.starts_with(char::is_lowercase) && !introduces_name.is_match(before)
+            || rest.starts_with(char::is_lowercase) && !precedes_name.is_match(before)
         {
             return None;
         }
@@ -36,7 +36,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
             .iter()
             .flatten()
             .nth(1)
-            .filter(|name| !is_common(name.as_str()))?;
+            .filter(|name| !is_common_word(name.as_str()))?;
         end = noun.end() + name.end();
         Some(noun.end()..end)
     });
@@ -44,7 +44,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
 }
 
 /// `user profile not found` is about no user called "profile".
-fn is_common(word: &str) -> bool {
+fn is_common_word(word: &str) -> bool {
     let common = verbose!(
         r"(?i-u) ^ ( is|has|was|does|did|with|for|and|or|to|in|on|at|of|the|id|exists|already|unknown|null|undefined
         |none|nil|inactive|over
@@ -59,5 +59,5 @@ fn is_common(word: &str) -> bool {
         | login|logout|signup|refund|checkout|support|history|credential|birthday|locale|fee|note|tag|review )s? \b
         | (tion|ment|ing|ed|ity|ences?|_id) $ | [-_](service|api|id) $"
     );
-    common.is_match(word) || tells_of_trouble(word)
+    common.is_match(word) || mentions_error(word)
 }

@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     Letter, Mask, Pointers,
-    encodings::{Budget, InflateError, MAX_WRAPPERS, is_gzip},
+    encodings::{InflateBudget, InflateError, MAX_WRAPPERS, is_gzip},
     json::{Json, value_at},
-    mask::{Numbers, card_numbers},
+    mask::{CardNumbers, card_numbers},
     text::MAX_FIELD_BYTES,
 };
 
 /// Holds the letter's secrets in the clear.
-pub struct Opened<'a> {
+pub struct DecodedLetter<'a> {
     pub report: Report,
     pub wrappers: Vec<&'static str>,
     pub limit: Option<Limit>,
@@ -27,12 +27,12 @@ pub struct Opened<'a> {
     pub is_json: bool,
     /// The letter's body, and then each text inside the one before it.
     layers: Vec<Cow<'a, str>>,
-    budget: Budget,
+    budget: InflateBudget,
 }
 
-impl<'a> Opened<'a> {
+impl<'a> DecodedLetter<'a> {
     pub fn new(letter: &'a Letter) -> Self {
-        let mut opened = Self {
+        let mut decoded = Self {
             // SQS is the first wrapper.
             report: Report {
                 is_wrapper: true,
@@ -43,18 +43,18 @@ impl<'a> Opened<'a> {
             has_payload: true,
             is_json: false,
             layers: Vec::new(),
-            budget: Budget::default(),
+            budget: InflateBudget::default(),
         };
         let mut next = Some(Cow::Borrowed(letter));
         while let Some(layer) = next {
-            next = opened.open(&layer).map(Cow::Owned);
-            opened.layers.push(match layer {
+            next = decoded.read_layer(&layer).map(Cow::Owned);
+            decoded.layers.push(match layer {
                 Cow::Borrowed(letter) => letter.body.as_str().into(),
                 Cow::Owned(letter) => letter.body.into(),
             });
         }
-        opened.conclude(letter);
-        opened
+        decoded.finish(letter);
+        decoded
     }
 
     pub fn innermost(&self) -> &str {
@@ -79,17 +79,19 @@ impl<'a> Opened<'a> {
 
     /// What a pointer leads to in `payload`, the innermost layer or its masked form.
     pub fn find<'j>(&self, payload: Json<'j>, pointer: &str) -> Option<Json<'j>> {
-        let value = self.inward(pointer).find_map(|rest| payload.pointer(rest));
+        let value = self
+            .per_layer(pointer)
+            .find_map(|rest| payload.pointer(rest));
         value?.unless_null()
     }
 
     pub fn mask(&self, pointers: &Pointers) -> Mask {
-        self.mask_sparing(self.card_like_keys(pointers), &pointers.masked)
+        self.mask_with_exceptions(self.card_like_keys(pointers), &pointers.masked)
     }
 
     /// The numbers in its business keys that only the rule for cards would hide.
-    pub fn card_like_keys(&self, pointers: &Pointers) -> Numbers {
-        let numbers_in = |payload: Option<Json>| -> Numbers {
+    pub fn card_like_keys(&self, pointers: &Pointers) -> CardNumbers {
+        let numbers_in = |payload: Option<Json>| -> CardNumbers {
             let keys = (pointers.business_keys.iter()).filter_map(|it| self.find(payload?, it));
             // A key that is a whole document can have real cards in it.
             keys.map(Json::text)
@@ -102,16 +104,16 @@ impl<'a> Opened<'a> {
             return numbers;
         }
         // One that its name or a pointer hides must not show anywhere else.
-        let mask = self.mask_sparing(numbers, &pointers.masked);
+        let mask = self.mask_with_exceptions(numbers, &pointers.masked);
         numbers_in(Json::parse(&mask.text(self.innermost())))
     }
 
-    fn mask_sparing(&self, spared: Numbers, pointers: &[String]) -> Mask {
+    fn mask_with_exceptions(&self, not_cards: CardNumbers, pointers: &[String]) -> Mask {
         let layers = self.layers.iter().map(|layer| &**layer);
-        let inward = pointers.iter().flat_map(|pointer| self.inward(pointer));
-        let pointers: Vec<_> = inward.map(String::from).collect();
-        Mask::sparing(
-            spared,
+        let per_layer = pointers.iter().flat_map(|pointer| self.per_layer(pointer));
+        let pointers: Vec<_> = per_layer.map(String::from).collect();
+        Mask::with_exceptions(
+            not_cards,
             &pointers,
             layers.chain(self.report.decoded.iter().map(String::as_str)),
         )
@@ -119,7 +121,7 @@ impl<'a> Opened<'a> {
 
     /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
     /// into a CloudEvent's payload.
-    fn inward<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
+    fn per_layer<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
         let whole = [pointer];
         let rests = self.layers.windows(2).filter_map(move |pair| {
             let mut splits = pointer
@@ -134,7 +136,7 @@ impl<'a> Opened<'a> {
     }
 
     /// Reads one layer, and gives the next.
-    fn open(&mut self, layer: &Letter) -> Option<Letter> {
+    fn read_layer(&mut self, layer: &Letter) -> Option<Letter> {
         let json = Json::parse(&layer.body);
         self.is_json = json.is_some();
         if json.is_some_and(Json::is_too_deep) {
@@ -158,7 +160,7 @@ impl<'a> Opened<'a> {
             Letter::default()
         };
         inner.attributes.extend(report.attributes.clone());
-        self.report.absorb(report, !self.wrappers.is_empty());
+        self.report.merge_inner(report, !self.wrappers.is_empty());
         inner.body = match payload {
             Payload::Body if layer.attributes.is_empty() => return None,
             Payload::Body => layer.body.clone(),
@@ -174,10 +176,10 @@ impl<'a> Opened<'a> {
     /// A payload's bytes as text. Binary becomes base64, which is how the readers know it.
     fn unwrap(&mut self, wrapper_name: Option<&'static str>, mut bytes: Vec<u8>) -> Option<String> {
         if let Some(name) = wrapper_name {
-            self.enter(name)?;
+            self.add_wrapper(name)?;
         }
         if is_gzip(&bytes) {
-            self.enter("gzip")?;
+            self.add_wrapper("gzip")?;
             bytes = match self.budget.inflate(&bytes) {
                 Ok(inflated) => inflated,
                 Err(InflateError::OverBudget) => return self.stop_at(Limit::Inflated),
@@ -199,7 +201,7 @@ impl<'a> Opened<'a> {
         )
     }
 
-    fn enter(&mut self, wrapper: &'static str) -> Option<()> {
+    fn add_wrapper(&mut self, wrapper: &'static str) -> Option<()> {
         if self.wrappers.len() == MAX_WRAPPERS {
             return self.stop_at(Limit::Wrappers);
         }
@@ -212,7 +214,7 @@ impl<'a> Opened<'a> {
         None
     }
 
-    fn conclude(&mut self, letter: &Letter) {
+    fn finish(&mut self, letter: &Letter) {
         let report = &mut self.report;
         if report.format.is_empty() {
             report.format = if self.is_json {

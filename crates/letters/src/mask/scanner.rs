@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Secret, assignments, cards, credentials, encoded, escaped, json, known::Known, php, xml,
+    Secret, assignments, cards, credentials, encoded, escaped, json, known::KnownSecrets, php, xml,
 };
 use crate::{
     encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Text that still has escapes after this many were taken off is masked unread.
-pub const MAX_ESCAPINGS: usize = 8;
+pub const MAX_ESCAPE_DEPTH: usize = 8;
 /// So is the text past this much in all, since each layer of escapes is another pass.
 const MAX_UNESCAPED_BYTES: usize = 2 * MAX_INFLATED_BYTES;
 
@@ -39,30 +39,30 @@ const KINDS: [u8; 256] = {
     kinds
 };
 
-pub struct Search<'a> {
-    pub known: &'a Known,
+pub struct Scanner<'a> {
+    pub known: &'a KnownSecrets,
     pub left_to_inflate: usize,
     left_to_unescape: usize,
     /// Taken off since the latest wrapper.
-    escapings: usize,
+    escape_depth: usize,
     wrappers: usize,
     decodes: bool,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(known: &'a Known) -> Self {
+impl<'a> Scanner<'a> {
+    pub fn new(known: &'a KnownSecrets) -> Self {
         Self {
             known,
             left_to_inflate: MAX_INFLATED_BYTES,
             left_to_unescape: MAX_UNESCAPED_BYTES,
-            escapings: 0,
+            escape_depth: 0,
             wrappers: 0,
             decodes: true,
         }
     }
 
     /// Leaves base64 and hex unread.
-    pub fn without_decoding(known: &'a Known) -> Self {
+    pub fn without_decoding(known: &'a KnownSecrets) -> Self {
         Self {
             decodes: false,
             ..Self::new(known)
@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
     }
 
     /// For a text that stands alone, which can be a configured value of any length.
-    pub fn whole(&mut self, text: &str) -> Vec<Secret> {
+    pub fn find_standalone(&mut self, text: &str) -> Vec<Secret> {
         if self.known.is_configured_value(text) && Json::parse_delimited(text).is_none() {
             return vec![(0..text.len()).into()];
         }
@@ -83,10 +83,10 @@ impl<'a> Search<'a> {
         if let Some(json) = Json::parse_delimited(text) {
             let indent = text.len() - text.trim_ascii_start().len();
             json::find(self, json, indent, &mut secrets);
-            let places = self.known.places(json).into_iter();
-            secrets.extend(places.map(|place| place.secret.shifted(indent)));
+            let pointer_matches = self.known.pointer_matches(json).into_iter();
+            secrets.extend(pointer_matches.map(|pointed| pointed.secret.offset_by(indent)));
         } else {
-            self.find_in_prose(text, &mut secrets);
+            self.find_in_text(text, &mut secrets);
         }
         if secrets.len() > 1 {
             merge(&mut secrets);
@@ -96,13 +96,13 @@ impl<'a> Search<'a> {
 
     /// The secrets in a text that has had its escapes taken off, or `None` past the limit.
     pub fn unescaped(&mut self, text: &str) -> Option<Vec<Secret>> {
-        if self.escapings == MAX_ESCAPINGS {
+        if self.escape_depth == MAX_ESCAPE_DEPTH {
             return None;
         }
         self.left_to_unescape = self.left_to_unescape.checked_sub(text.len())?;
-        self.escapings += 1;
+        self.escape_depth += 1;
         let secrets = self.find(text);
-        self.escapings -= 1;
+        self.escape_depth -= 1;
         Some(secrets)
     }
 
@@ -111,14 +111,14 @@ impl<'a> Search<'a> {
         if self.wrappers == MAX_WRAPPERS {
             return true;
         }
-        let outside = (self.escapings, self.wrappers);
-        (self.escapings, self.wrappers) = (0, self.wrappers + 1);
+        let outside = (self.escape_depth, self.wrappers);
+        (self.escape_depth, self.wrappers) = (0, self.wrappers + 1);
         let found = holds_secret(self);
-        (self.escapings, self.wrappers) = outside;
+        (self.escape_depth, self.wrappers) = outside;
         found
     }
 
-    fn find_in_prose(&mut self, text: &str, secrets: &mut Vec<Secret>) {
+    fn find_in_text(&mut self, text: &str, secrets: &mut Vec<Secret>) {
         let kinds = text
             .bytes()
             .fold(0, |kinds, byte| kinds | KINDS[usize::from(byte)]);
@@ -133,10 +133,10 @@ impl<'a> Search<'a> {
             xml::find(text, secrets);
         }
         if has(DIGIT) {
-            cards::find(&self.known.spared, text, secrets);
+            cards::find(&self.known.not_cards, text, secrets);
         }
         credentials::find(text, secrets);
-        self.known.echoes.find(text, secrets);
+        self.known.repeats.find(text, secrets);
         // Base64 is decoded once, where no escapes are left to break it up.
         let had_escapes = has(ESCAPE) && escaped::find(self, text, secrets);
         if has(CAPITAL | DIGIT) && !had_escapes && self.decodes {

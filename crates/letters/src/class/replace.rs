@@ -6,13 +6,13 @@ use regex::{Regex, RegexSet};
 
 use crate::pattern::with_verbose_flags;
 
-pub struct Rewrites {
+pub struct ReplaceRules {
     /// One pass finds the few rules that apply.
     all: RegexSet,
     rules: Vec<(Regex, &'static str)>,
 }
 
-impl Rewrites {
+impl ReplaceRules {
     pub fn new(rules: &[(&str, &'static str)]) -> Self {
         let rules: Vec<_> = rules
             .iter()

@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use super::rewrite::Rewrites;
+use super::replace::ReplaceRules;
 
 #[rustfmt::skip]
-const SHAPES: &[(&str, &str)] = &[
+const FORMATS: &[(&str, &str)] = &[
     (r"(?i-u) [0-9a-f]{8} (-[0-9a-f]{4}){3} -[0-9a-f]{12}", "<id>"),
     (r"\b [0-9]{4}-[0-9]{2}-[0-9]{2}
        ( [T\ ][0-9]{2}:[0-9]{2} (:[0-9]{2} ([.,][0-9]+)?)? (Z | \ ?[+-][0-9]{2}(:?[0-9]{2})?)? (\[[A-Za-z_/]+\]
@@ -58,6 +58,6 @@ const SHAPES: &[(&str, &str)] = &[
 ];
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    static REWRITES: LazyLock<Rewrites> = LazyLock::new(|| Rewrites::new(SHAPES));
-    REWRITES.apply(text)
+    static RULES: LazyLock<ReplaceRules> = LazyLock::new(|| ReplaceRules::new(FORMATS));
+    RULES.apply(text)
 }

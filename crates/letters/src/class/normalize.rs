@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 /// A hex id can happen to be all digits, a list can have any length and order, and an amount any
 /// unit. None of that is another cause, so each run of marks counts as one, and a repeated clause
 /// counts once.
-pub fn skeleton(template: &str) -> String {
-    let marks = verbose!(
+pub fn normalize(template: &str) -> String {
+    let placeholders = verbose!(
         &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
         ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
             .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\]
             | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
     );
     let mut plain = String::with_capacity(template.len());
-    for (number, between) in marks.split(template).enumerate() {
+    for (number, between) in placeholders.split(template).enumerate() {
         if number == 0 {
             plain.push_str(between);
         } else {

@@ -3,20 +3,24 @@
 use super::{Json, Tokens, string_content, unescape};
 
 impl Json<'_> {
-    /// `document`, of which this object is a slice, without the members that `is_cut` names.
+    /// `document`, of which this object is a slice, without the members that `is_removed` names.
     /// `None` if it names none.
-    pub fn cut_from(self, document: &str, is_cut: impl Fn(&str) -> bool) -> Option<String> {
+    pub fn remove_members(
+        self,
+        document: &str,
+        is_removed: impl Fn(&str) -> bool,
+    ) -> Option<String> {
         let members = self.0.strip_prefix('{')?;
         let offset = members.as_ptr().addr() - document.as_ptr().addr();
         let mut kept = String::from(&document[..offset]);
-        let (mut tokens, mut end, mut any_cut) = (Tokens::new(members), 0, false);
+        let (mut tokens, mut end, mut any_removed) = (Tokens::new(members), 0, false);
         while let Some(key) = tokens.next().and_then(string_content) {
             tokens.next_value()?;
             // With the comma before it.
             let member = &members[end..tokens.position()];
             end = tokens.position();
-            if is_cut(&unescape(key)) {
-                any_cut = true;
+            if is_removed(&unescape(key)) {
+                any_removed = true;
             } else if kept.len() == offset {
                 kept.push_str(
                     member
@@ -28,6 +32,6 @@ impl Json<'_> {
                 kept.push_str(member);
             }
         }
-        any_cut.then(|| kept + &document[offset + end..])
+        any_removed.then(|| kept + &document[offset + end..])
     }
 }

@@ -1,6 +1,6 @@
 //! JSON in which a secret's name is data: `{"name": "password", "value": …}` and `[["Cookie", …]]`.
 
-use super::{keys::is_telling, words::is_among};
+use super::{keys::is_secret_name, words::is_among};
 use crate::json::string_content;
 
 #[rustfmt::skip]
@@ -13,39 +13,39 @@ const VALUE_KEYS: [&str; 7] = [
 ];
 
 /// A token and where it ends.
-type Placed<'a> = (&'a str, usize);
+type TokenAndEnd<'a> = (&'a str, usize);
 
 /// Follows the members of one object, up to its next brace.
 #[derive(Default)]
-pub struct Pairs<'a> {
+pub struct NameValuePairs<'a> {
     /// The latest token comes last.
     before: [&'a str; 4],
     end: usize,
-    has_telling_name: bool,
+    has_secret_name: bool,
     /// One that came before its name.
-    value: Option<Placed<'a>>,
+    value: Option<TokenAndEnd<'a>>,
 }
 
-impl<'a> Pairs<'a> {
+impl<'a> NameValuePairs<'a> {
     pub fn names_a_secret(&self, key: &str) -> bool {
-        self.has_telling_name && is_one_of(key, &VALUE_KEYS)
+        self.has_secret_name && is_one_of(key, &VALUE_KEYS)
     }
 
     /// Gives an earlier value if this token shows it to be a secret.
-    pub fn pass(&mut self, token: &'a str, is_key: bool, end: usize) -> Option<Placed<'a>> {
+    pub fn push(&mut self, token: &'a str, is_key: bool, end: usize) -> Option<TokenAndEnd<'a>> {
         let (before, previous_end) = (self.before, self.end);
         self.before = [before[1], before[2], before[3], token];
         self.end = end;
         match (before, token) {
             _ if is_key => {}
-            (_, "{" | "}") => (self.has_telling_name, self.value) = (false, None),
-            (["[" | "]", "[", name, value], "]") if is_telling_name(name) => {
+            (_, "{" | "}") => (self.has_secret_name, self.value) = (false, None),
+            (["[" | "]", "[", name, value], "]") if is_secret_name_token(name) => {
                 return string_content(value).map(|_| (value, previous_end));
             }
             (_, "[" | "]") => {}
             ([.., key], _) if is_one_of(key, &VALUE_KEYS) => self.value = Some((token, end)),
-            ([.., key], _) if is_one_of(key, &NAME_KEYS) && is_telling_name(token) => {
-                self.has_telling_name = true;
+            ([.., key], _) if is_one_of(key, &NAME_KEYS) && is_secret_name_token(token) => {
+                self.has_secret_name = true;
                 return self.value.take();
             }
             _ => {}
@@ -59,6 +59,6 @@ fn is_one_of(token: &str, keys: &[&str]) -> bool {
 }
 
 /// With a space in it, it more likely names a product.
-fn is_telling_name(token: &str) -> bool {
-    string_content(token).is_some_and(|name| is_telling(name) && !name.contains(' '))
+fn is_secret_name_token(token: &str) -> bool {
+    string_content(token).is_some_and(|name| is_secret_name(name) && !name.contains(' '))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use super::MAX_PIECE_BYTES;
+use super::MAX_SEGMENT_BYTES;
 
 const SNIFFED_BYTES: usize = 8 * 1024;
 
@@ -29,9 +29,9 @@ impl<R: Read> Window<R> {
 
     /// Makes `bytes` longer than any piece, unless the file ends first.
     pub fn fill(&mut self) -> io::Result<()> {
-        if !self.is_drained && self.buffer.len() - self.start <= MAX_PIECE_BYTES + 1 {
+        if !self.is_drained && self.buffer.len() - self.start <= MAX_SEGMENT_BYTES + 1 {
             self.buffer.drain(..std::mem::take(&mut self.start));
-            let wanted = 2 * MAX_PIECE_BYTES - self.buffer.len();
+            let wanted = 2 * MAX_SEGMENT_BYTES - self.buffer.len();
             let mut more = self.input.by_ref().take(wanted as u64);
             self.is_drained = more.read_to_end(&mut self.buffer)? < wanted;
         }
@@ -40,7 +40,7 @@ impl<R: Read> Window<R> {
 
     pub fn bytes(&self) -> &[u8] {
         let bytes = &self.buffer[self.start..];
-        &bytes[..bytes.len().min(MAX_PIECE_BYTES + 1)]
+        &bytes[..bytes.len().min(MAX_SEGMENT_BYTES + 1)]
     }
 
     /// Never stops between a CR and its LF.

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use super::rewrite::Rewrites;
+use super::replace::ReplaceRules;
 
 #[rustfmt::skip]
 const PHRASES: &[(&str, &str)] = &[
@@ -58,6 +58,6 @@ const PHRASES: &[(&str, &str)] = &[
 ];
 
 pub fn mark(text: &str) -> Cow<'_, str> {
-    static REWRITES: LazyLock<Rewrites> = LazyLock::new(|| Rewrites::new(PHRASES));
-    REWRITES.apply(text)
+    static RULES: LazyLock<ReplaceRules> = LazyLock::new(|| ReplaceRules::new(PHRASES));
+    RULES.apply(text)
 }
