@@ -13,7 +13,7 @@ use nixie_letters::{Letter, Pointers, read};
 use serde_json::{Value, json};
 
 const MAX_PARSE_RATIO: f64 = 20.0;
-/// Of the cost of a byte, from 16 KiB to 1 MiB. Quadratic time would make it 64.
+/// How much more a byte may cost at 1 MiB than at 16 KiB. Quadratic time would make it 64.
 const MAX_GROWTH: f64 = 2.0;
 
 fn envelope(error: &str, bytes: usize) -> String {

@@ -1,4 +1,4 @@
-//! One spelling for all the ways of writing the same JSON.
+//! A canonical form of JSON, so that a payload is recognised after a consumer rewrites it.
 
 use std::{borrow::Cow, fmt::Write};
 
@@ -15,7 +15,7 @@ pub fn canonical(body: &str) -> Cow<'_, str> {
     form.into()
 }
 
-/// False at the end of an array or object.
+/// Returns false at the end of an array or object.
 fn push_value(tokens: &mut Tokens, form: &mut String) -> bool {
     match tokens.next() {
         None | Some("]" | "}") => return false,
@@ -64,7 +64,8 @@ fn close(form: &mut String, bracket: char) {
     form.push(bracket);
 }
 
-/// `None` where there is nothing to respell, or a lone surrogate that decoding would lose.
+/// `None` if the token can stay as it is: it has no escapes, or a lone surrogate that decoding
+/// would lose.
 fn string(token: &str) -> Option<String> {
     let content: String = token
         .contains('\\')

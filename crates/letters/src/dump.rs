@@ -1,4 +1,4 @@
-//! Reads SQS messages out of a file, as the AWS CLI, an SDK or a Lambda event spells them.
+//! Reads SQS messages out of a file, as the AWS CLI, an SDK or a Lambda event writes them.
 
 use std::io::{self, Read};
 
@@ -10,7 +10,7 @@ use crate::{
     segments::{Content, MAX_SEGMENT_BYTES, Segments},
 };
 
-/// All that is in the answer to a receive that found nothing.
+/// The only keys in the response to a receive that found no messages.
 const EMPTY_ANSWER_KEYS: [&str; 3] = ["Messages", "ResponseMetadata", "$metadata"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,7 +129,7 @@ fn attribute(fields: &Object) -> Result<Attribute, &'static str> {
     Ok(Attribute { data_type, value })
 }
 
-/// Lambda starts every key with a small letter.
+/// Ignores letter case, because Lambda starts every key in lower case.
 fn member<'a>(object: &Object<'a>, key: &str) -> Option<Json<'a>> {
     let respelled = || object.keys().find(|name| name.eq_ignore_ascii_case(key));
     object.get(key).or_else(|| object.get(respelled()?))

@@ -1,4 +1,4 @@
-//! Takes off base64 and gzip, within the limits on decoding.
+//! Decodes base64 and gzip, within the limits on decoding.
 
 use std::io::Read;
 

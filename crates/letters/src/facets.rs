@@ -1,13 +1,17 @@
-//! What the letters of a class can be told apart by, each as `NAME=VALUE`.
+//! The values in which the letters of a class can differ, each as `NAME=VALUE`.
 //!
 //! The names are `version`, `source`, `kind`, and JSON Pointers with `*` for any index. A field
 //! whose value is long or masked has only its name.
 
 use std::collections::BTreeSet;
 
-use crate::{json::Json, mask::MASKED, text::bounded};
+use crate::{
+    json::{Json, escape_step},
+    mask::MASKED,
+    text::bounded,
+};
 
-/// Among the facets of a letter whose fields are not all listed, and which therefore lacks none.
+/// Marks a letter whose fields are not all listed, so that it is not reported as lacking one.
 pub const MORE_FIELDS: &str = "...";
 
 const MAX_FIELDS: usize = 64;
@@ -36,7 +40,7 @@ pub(crate) fn source(origin: &str) -> &str {
     resource.unwrap_or(location)
 }
 
-/// False if something was left out.
+/// Returns false if something was left out.
 fn list(json: Json, pointer: &str, depth: usize, facets: &mut BTreeSet<String>) -> bool {
     if facets.len() >= MAX_FIELDS {
         return false;
@@ -60,10 +64,14 @@ fn list(json: Json, pointer: &str, depth: usize, facets: &mut BTreeSet<String>) 
         whole &= list(item, &format!("{pointer}/*"), depth + 1, facets);
     }
     for (key, value) in json.entries() {
-        let step = || key.replace('~', "~0").replace('/', "~1");
         whole &= key.len() <= MAX_TEXT_BYTES
             && !key.contains(['=', '\0'])
-            && list(value, &format!("{pointer}/{}", step()), depth + 1, facets);
+            && list(
+                value,
+                &format!("{pointer}/{}", escape_step(&key)),
+                depth + 1,
+                facets,
+            );
     }
     whole && items.next().is_none()
 }

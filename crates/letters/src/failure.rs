@@ -10,7 +10,7 @@ use crate::{
 
 const MAX_TEXT_BYTES: usize = 32 * 1024;
 
-/// An error told apart from its message, in the clear.
+/// An error that was reported separately from its message. It is not masked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Failure {
     pub error_type: Option<String>,
@@ -19,7 +19,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// As it may be stored.
+    /// Masked and shortened, so that it may be stored.
     pub fn masked(&self, mask: &Mask) -> Self {
         Self {
             error_type: masked(&self.error_type, mask, MAX_FIELD_BYTES),

@@ -1,6 +1,6 @@
 //! Lambda's event filtering, as an SQS event source mapping applies it to a message.
 //!
-//! Every answer is `None` where AWS documents no outcome, or where the letter does not tell.
+//! Every answer is `None` where AWS documents no outcome, or where the letter lacks what is needed.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
@@ -50,7 +50,7 @@ impl SqsRecord<'_> {
     }
 }
 
-/// As Lambda's event has them.
+/// The message attributes as JSON, in the form of Lambda's event.
 fn attributes(letter: &Letter) -> String {
     let members = letter.attributes.iter().map(|(name, attribute)| {
         let (field, value) = match &attribute.value {
@@ -96,7 +96,7 @@ fn matches(rules: Json, values: &[Json]) -> Option<bool> {
     together.filter(|_| values.len() < 2 || any(values.chunks(1).map(among)) == together)
 }
 
-/// `None` if the name may be there in another spelling, since AWS joins a path's names with dots.
+/// `None` if the field may be there under a dotted name, since AWS joins a path's names with dots.
 fn members<'a>(objects: &[Json<'a>], name: &str) -> Option<Vec<Json<'a>>> {
     let leads_to = |short: &str, long: &str| {
         long.strip_prefix(short)

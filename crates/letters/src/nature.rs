@@ -31,8 +31,8 @@ const fn permanent(reason: &'static str) -> Nature {
     }
 }
 
-/// The first rule that matches decides, so the surer signs come first. The rules see an error's
-/// template, where a number that is left is a code, and where quoted data cannot mislead them.
+/// The first rule that matches decides, so the more reliable ones come first. The rules see an
+/// error's template, in which every remaining number is a code and quoted data cannot mislead them.
 #[rustfmt::skip]
 const RULES: &[(Nature, &str)] = &[
     (permanent("an error that its consumer calls final"),

@@ -1,4 +1,4 @@
-//! What is inside a letter, in the clear.
+//! Takes the original message and its payload out of a letter. Nothing here is masked.
 
 use crate::{
     Letter,
@@ -26,7 +26,7 @@ pub fn payload(letter: &Letter) -> Option<String> {
         .then(|| decoded_letter.innermost().into())
 }
 
-/// The SQS id of the message that an envelope says it wraps. It is only the sender's word.
+/// The SQS id of the message that an envelope says it wraps. Any sender can forge it.
 pub fn claimed_message_id(letter: &Letter) -> Option<String> {
     const MAX_SQS_ID_BYTES: usize = 100;
     let id = DecodedLetter::new(letter).report.message_id?;

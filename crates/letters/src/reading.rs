@@ -1,4 +1,4 @@
-//! All that may be stored in the clear about a letter.
+//! Reads a letter into what may be stored about it without encryption.
 
 use std::borrow::Cow;
 
@@ -16,7 +16,7 @@ use crate::{
 
 const MAX_ALIASES: usize = 8;
 const MAX_ALIAS_BYTES: usize = 128;
-/// Of each decoded text, which can be many times the size of its letter.
+/// The limit for each decoded text, which can be many times the size of its letter.
 const MAX_SEARCHED_BYTES: usize = 1 << 20;
 
 /// A queue's JSON Pointers into its payloads.
@@ -47,7 +47,7 @@ pub struct Reading {
     pub origin: Option<String>,
     /// Other ids by which a log may name this message.
     pub aliases: Vec<String>,
-    /// The queue name or function ARN to go back to. It is only the sender's word.
+    /// The queue name or function ARN that the letter says it came from. Any sender can forge it.
     pub claimed_destination: Option<String>,
     /// Where there is no [`original`](crate::original), the first says why.
     pub remarks: Vec<Remark>,
@@ -78,7 +78,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let masked = mask_letter(letter, &mask);
     let payload = match decoded_letter.innermost() {
         raw if raw == letter.body => Cow::from(&masked.body),
-        // Masking is the dearest step, and a part of a body with no secret is on show anyway.
+        // Masking is the slowest step, and part of a body that has no secret needs none.
         raw if masked.body == letter.body && letter.body.contains(raw) => raw.into(),
         raw => mask.text(raw),
     };

@@ -57,7 +57,7 @@ enum Category {
     Verbatim,
     /// Where the letter goes, which is not in question if SQS moved it.
     Route,
-    /// Holds however the letter is sent, and from within any envelope.
+    /// Applies however the letter is sent, and from within any envelope.
     Content,
 }
 

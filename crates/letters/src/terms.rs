@@ -43,7 +43,8 @@ fn push_decoded(text: &str, mask: &Mask, decoded: &mut String) {
             }
             return;
         }
-        // Either JSON that was cut short or text such as `C:\temp`, so both readings are kept.
+        // This is either JSON that was cut short or text such as `C:\temp`, so both forms are
+        // indexed.
         if text.contains('"') {
             decoded.push_str(&mask.text(&unescape(text)));
             decoded.push(' ');

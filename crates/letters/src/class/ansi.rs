@@ -1,4 +1,5 @@
-//! Terminal escapes, which an error has or lacks by how its consumer was started.
+//! Removes ANSI colour codes, because whether an error has them depends on how its consumer was
+//! started.
 
 use std::borrow::Cow;
 

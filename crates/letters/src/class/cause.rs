@@ -1,4 +1,4 @@
-//! An error reduced to its root cause, as one line with the variable parts marked.
+//! Reduces an error to its root cause, as one line with placeholders for the variable parts.
 
 use super::{chain, frames::without_frames, normalize::normalize, statements, validators};
 use crate::text::bounded;
@@ -46,7 +46,7 @@ impl Cause {
         cause
     }
 
-    /// A type at the start of the text counts as if it had been reported apart.
+    /// A type name at the start of the text is treated as if it had been given as `error_type`.
     pub fn ignoring_chain(error_type: &str, text: &str) -> Self {
         let leading_type = verbose!(
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s
@@ -78,7 +78,8 @@ impl Cause {
         }
     }
 
-    /// The type without its package, which one logger prints and another does not, and the text's skeleton.
+    /// The type's name and the normalized text. The package is left out, because only some loggers
+    /// print it.
     pub fn fingerprint_parts(&self) -> (&str, String) {
         let is_generic =
             GENERIC_TYPES.contains(&self.error_type.as_str()) && !self.summary.is_empty();

@@ -33,7 +33,7 @@ fn first_of_group(text: &str) -> Option<&str> {
     })
 }
 
-/// Python and PHP.
+/// Python and PHP print the root cause first.
 fn root_first(text: &str) -> Option<&str> {
     let link = verbose!(
         r"\n (The\ above\ exception\ was\ the\ direct | During\ handling\ of\ the\ above .* | \r?\nNext\ )"
@@ -51,7 +51,7 @@ fn root_first(text: &str) -> Option<&str> {
     (start > 0).then(|| frames::from_traceback(&text[start..]))
 }
 
-/// Java, Node, Rust, .NET and Ruby.
+/// Java, Node, Rust, .NET and Ruby print the root cause last.
 fn root_last(text: &str) -> Option<&str> {
     // An indented `Caused by` in Java belongs to a suppressed exception.
     let link = verbose!(
@@ -78,8 +78,9 @@ fn root_last(text: &str) -> Option<&str> {
     }
 }
 
-/// A root that its wrappers repeat after a colon. Go's have no type, so only those count that say
-/// by themselves what failed: `connection refused` alone could be any service.
+/// A root cause that follows its wrappers on the same line, after a colon. Go's errors have no
+/// type, so one only counts if it says what failed: `connection refused` alone could be any
+/// service.
 fn inline_root(text: &str) -> Option<&str> {
     let root = verbose!(
         r#"[:;]\ ( ([a-z][a-z0-9]*\.)+ [A-Z][A-Za-z0-9$]* (Exception|Error) (:\ |\r?$)
@@ -91,7 +92,8 @@ fn inline_root(text: &str) -> Option<&str> {
     Some(&text.trim_start()[start + 2..])
 }
 
-/// The service that the wrappers name, where the root is a failed call that does not say to whom.
+/// The service that the outer errors name, if the root cause is a failed call that does not name
+/// it.
 pub fn called_service(root: &str, chain: &str) -> Option<String> {
     let failed_call = verbose!(
         r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http

@@ -1,9 +1,11 @@
-//! Numbers that are the diagnosis: an HTTP status, a SQLSTATE, an errno, an exit status, a port.
+//! Finds the numbers that identify a cause and so must stay in a template: an HTTP status, a
+//! SQLSTATE, an errno, an exit status or a port.
 
 use super::replace::Span;
 
 const MAX_CODE_BYTES: usize = 12;
-/// With the address marked, these are all that tells Postgres from Redis. Other ports come and go.
+/// Once the address is replaced, only the port tells Postgres from Redis. Other ports vary between
+/// calls.
 const SERVICE_PORTS: [u16; 30] = [
     21, 22, 25, 53, 80, 389, 443, 465, 587, 1433, 1521, 2181, 3306, 4222, 5432, 5439, 5671, 5672,
     6379, 6380, 6432, 8080, 8443, 9000, 9042, 9092, 9093, 9200, 11211, 27017,
@@ -25,13 +27,8 @@ pub fn is_code(word: Span, statement: &str) -> bool {
         && !unit.is_match(word.after)
 }
 
-fn follows_code_label(
-    Span {
-        before,
-        text,
-        after,
-    }: Span,
-) -> bool {
+fn follows_code_label(span: Span) -> bool {
+    let (before, text, after) = span.parts();
     let code_label = verbose!(
         r#"(?i-u) ( http (/[0-9.]+)? | status | (\b|_|pg|err|error|status|exit|return|response|reason|result) code
         | errno | sql\ ?state | exit(ed)?(\ with)? | signal
@@ -58,13 +55,8 @@ fn follows_code_label(
         && (usual_shape.is_match(text) || error_code.is_match(before))
 }
 
-fn is_vendor_code(
-    Span {
-        before,
-        text,
-        after,
-    }: Span,
-) -> bool {
+fn is_vendor_code(span: Span) -> bool {
+    let (before, text, after) = span.parts();
     let known = verbose!(
         r"^ ( (ORA|PLS|TNS|ERR|HTTP|SQL|PGRST|AADSTS|TS|CS) [-_]? [0-9]{3,6} | (?i-u:http|status|error|code)_?[0-9]{3}
         | E[0-9]{3,4} | E11000 | P[12]0[0-9]{2} | [45]xx ) $"
@@ -94,14 +86,8 @@ fn is_vendor_code(
     known.is_match(text) || leads && label.is_match(text) && !entity.is_match(text)
 }
 
-fn is_http_status(
-    Span {
-        before,
-        text,
-        after,
-    }: Span,
-    statement: &str,
-) -> bool {
+fn is_http_status(span: Span, statement: &str) -> bool {
+    let (before, text, after) = span.parts();
     let answer = verbose!(
         r"(?i-u) ( ^ | \b(returned|responded|response|replied|answered|failed\ with|(responded|replied|answered
         |rejected|refused|denied|bounced|errored|aborted|back)\ with|upstream) :?\ (an?\ )?

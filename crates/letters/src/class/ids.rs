@@ -9,7 +9,8 @@ use super::randomness::{is_camel_case, is_mixed_case, is_random, rare_pairs};
 
 const ID: &str = "<id>";
 
-/// Each run of letters, digits, underscores and inner hyphens, but for plain words, which are most.
+/// The runs of letters, digits, underscores and inner hyphens that could be ids. Plain words are
+/// skipped here for speed.
 pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
     let is = move |position: usize, test: fn(&u8) -> bool| bytes.get(position).is_some_and(test);
@@ -47,7 +48,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// What takes the place of `word`, or `None` if it stays.
+/// The placeholder for `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     let number = verbose!(
         r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
@@ -70,7 +71,8 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
         return Some(ID.into());
     }
     if is_prefixed_id(prefix, rest) {
-        // A longer prefix, or a small one before a hyphen, may name a service: `payments-7d9f8b`.
+        // A longer prefix, or a lower-case one before a hyphen, may name a service:
+        // `payments-7d9f8b`.
         let is_abbreviation = prefix.len() <= 4 && word[prefix.len()..].starts_with('_')
             || !prefix.contains(char::is_lowercase);
         return Some(match is_abbreviation {
@@ -112,7 +114,7 @@ fn is_nano_id(word: &str) -> bool {
         && parts.any(|part| is_mixed_case(part) && is_generated(part))
 }
 
-/// `ord_8Kx2mQ`, and the one in two hundred of its kind that has only small letters.
+/// An id such as `ord_8Kx2mQ`. One in two hundred of these happens to have only lower-case letters.
 fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
     let schema_object = verbose!(
         r"(?i-u) ^(fk|pk|ix|idx|uq|uk|ux|ck|chk|tbl|sp|usp|fn|vw|get|set|err|is|has|max|min|no|non|not)$"

@@ -1,4 +1,4 @@
-//! Data and noise that are known by the fixed words that a library puts around them.
+//! Replaces data and noise that are recognised by the fixed words that a library puts around them.
 
 use std::{borrow::Cow, sync::LazyLock};
 

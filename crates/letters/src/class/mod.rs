@@ -1,6 +1,7 @@
-//! Which letters belong together.
+//! Computes the fingerprint and title of a letter's class.
 //!
-//! A class is what gets replayed, so where a rule is in doubt it keeps the text and splits.
+//! A class is replayed as a whole, so a rule that is in doubt keeps the text, which splits the
+//! class.
 
 mod ansi;
 mod cause;
@@ -31,7 +32,6 @@ use template::template;
 
 use crate::{
     Letter,
-    json::MAX_DEPTH,
     readers::Report,
     text::{bounded, digest},
 };
@@ -47,7 +47,7 @@ pub struct Class {
 }
 
 impl Class {
-    /// `report` is masked, and so has no colours.
+    /// `report` must be masked already, which also removes its ANSI codes.
     pub fn of_error(report: &Report) -> Self {
         let [error_type, text, stack, qualifier] = [
             &report.error_type,
@@ -80,16 +80,6 @@ impl Class {
         Self {
             fingerprint: digest(&["no error", source, &normalize(kind)]),
             title,
-        }
-    }
-
-    pub fn too_deep(self) -> Self {
-        Self {
-            fingerprint: digest(&["too deep", &self.fingerprint]),
-            title: format!(
-                "JSON nested deeper than the limit of {MAX_DEPTH} levels. {}",
-                self.title
-            ),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! What of a template goes into a fingerprint.
+//! Normalizes a template before it goes into a fingerprint.
 
 use std::collections::BTreeSet;
 
 /// A hex id can happen to be all digits, a list can have any length and order, and an amount any
-/// unit. None of that is another cause, so each run of marks counts as one, and a repeated clause
-/// counts once.
+/// unit. None of that makes another cause, so each run of placeholders counts as one, and a
+/// repeated clause counts once.
 pub fn normalize(template: &str) -> String {
     let placeholders = verbose!(
         &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*

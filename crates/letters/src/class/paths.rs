@@ -1,4 +1,5 @@
-//! The variable parts of URLs and file paths. Hosts, routes and the application's own files stay.
+//! Replaces the variable parts of URLs and file paths. Hosts, routes and the application's own
+//! files stay.
 
 use std::borrow::Cow;
 
@@ -37,7 +38,7 @@ const DOCUMENT: &str =
     "(?i-u:pdf|csv|tsv|jpe?g|png|gif|webp|heic|tiff?|xlsx?|docx?|zip|gz|mp[34]|mov|wav|parquet|avro
 |tmp)";
 
-/// Base64 can have slashes and no other sign, but its steps are no words.
+/// Base64 with slashes looks like a path, but has no words between them.
 fn is_base64(path: &str) -> bool {
     let word = verbose!(r"(^|/) [A-Z]? [a-z]{3,} ([A-Z][a-z]{2,})* (/|$)");
     path.len() >= 24
@@ -49,7 +50,7 @@ fn is_base64(path: &str) -> bool {
         && !word.is_match(path)
 }
 
-/// Of a file that came with the message, only the store or the first folder is kept.
+/// A data file's name varies with the message, so only its bucket or first folder is kept.
 fn mark_data_file(path: &str) -> Option<String> {
     let own_file = verbose!(
         r"^(\./|/)? (etc|opt|usr|var/task) / | (^|[/\\]) (config|templates?|schemas?|assets|fonts|node_modules) [/\\]"
@@ -89,7 +90,7 @@ fn mark_route(path: &str) -> String {
             .find('/')
             .map_or(path.len(), |slash| scheme + 3 + slash)
     });
-    // What is filed under a date is content, never a route.
+    // Whatever follows a date in a path is content, and not a route.
     let date = verbose!(r"/ 20[0-9]{2} / [01][0-9] / ([0-3][0-9]/)?");
     if let Some(date) = date.find_at(path, host_end) {
         return mark_route(&path[..date.start()]) + "/<time>/<value>";
@@ -122,7 +123,8 @@ fn is_variable(step: &str) -> bool {
     step.contains(['%', '<']) || ids::words(step).any(|word| ids::mark(&step[word]).is_some())
 }
 
-/// A route's own steps are plain words, so less doubt makes an id here than in a sentence.
+/// A route's fixed segments are plain words, so it takes less evidence to call one an id here than
+/// in a sentence.
 fn is_short_id(step: &str) -> bool {
     let is_capitals = step.len() > 1 && step.bytes().all(|byte| byte.is_ascii_uppercase());
     is_capitals

@@ -1,4 +1,4 @@
-//! What can be said of a payload when nothing is known of its failure.
+//! Describes a payload, which makes the class of a letter that has no error.
 
 use std::collections::BTreeSet;
 
@@ -54,7 +54,7 @@ fn keys(object: Json) -> String {
     format!("{{{}}}", Vec::from_iter(names).join(", "))
 }
 
-/// A key or a type can itself hold an id, but `ORDER-PAID` is no reference here.
+/// A key or a type can hold an id. One without digits, such as `ORDER-PAID`, is kept whole.
 fn without_ids(name: &str) -> String {
     match name.contains(|c: char| c.is_ascii_digit()) {
         true => template(name),

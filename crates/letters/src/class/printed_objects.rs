@@ -1,4 +1,5 @@
-//! A printed record is an echo of the payload, unless it tells of trouble as a response body does.
+//! Replaces an object that an error prints. It is usually a copy of the payload, so it only stays
+//! if it describes an error, as a response body does.
 
 use std::{borrow::Cow, ops::Range};
 

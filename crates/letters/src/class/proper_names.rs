@@ -1,4 +1,5 @@
-//! People and tenants, whose names have no shape and are known only by the noun before them.
+//! Replaces the names of people and tenants. They follow no pattern, so the noun before them
+//! identifies them.
 
 use std::borrow::Cow;
 
@@ -18,7 +19,8 @@ pub fn mark(text: &str) -> Cow<'_, str> {
         | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
             .replace("NAME", "(?: (?:[A-Z]['’]|Ma?c)? [A-ZÀ-ÞĀ-ž][a-zß-ž]+ | [Ͱ-ۿぁ-鿿가-힣]+ )")
     );
-    // Elsewhere a small word after the noun is more often a thing: `could not load user avatar`.
+    // Elsewhere a lower-case word after the noun is more often a thing: `could not load user
+    // avatar`.
     let precedes_name = verbose!(
         r"(?i-u) ( \b(for|unknown|no\ such)\ [a-z]+ :? | (tenant|merchant|workspace|username) :? ) \ $"
     );
@@ -43,7 +45,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     replace(text, names, |_| Some("<value>".into()))
 }
 
-/// `user profile not found` is about no user called "profile".
+/// `user profile not found` is not about a user called "profile".
 fn is_common_word(word: &str) -> bool {
     let common = verbose!(
         r"(?i-u) ^ ( is|has|was|does|did|with|for|and|or|to|in|on|at|of|the|id|exists|already|unknown|null|undefined

@@ -1,6 +1,8 @@
-//! Tells quoted data, which varies, from a quoted name or inner error, which is the diagnosis.
+//! Replaces quoted data, which varies, and keeps a quoted name or inner error, which identifies the
+//! cause.
 //!
-//! The words around a quote decide before its content does, since they are the same in every message.
+//! The words around a quote are checked before its content, because they are the same in every
+//! message.
 
 use std::borrow::Cow;
 
@@ -72,7 +74,8 @@ pub fn mentions_error(text: &str) -> bool {
     .is_match(text)
 }
 
-/// Whether quoted words are another program's message, and no name of a person or a product.
+/// Whether quoted words are another program's message, rather than the name of a person or a
+/// product.
 pub fn is_sentence(text: &str) -> bool {
     let verb = verbose!(r"\ (is|are|was|were|has|have)\ ");
     text.contains(' ') && (mentions_error(text) || verb.is_match(text))
@@ -83,13 +86,8 @@ fn is_key(quote: Span) -> bool {
         && quote.before.trim_end().ends_with(['{', ','])
 }
 
-fn is_data_by_context(
-    Span {
-        before,
-        text,
-        after,
-    }: Span,
-) -> Option<bool> {
+fn is_data_by_context(span: Span) -> Option<bool> {
+    let (before, text, after) = span.parts();
     let before_data = verbose!(
         r#"(?i-u) ( \b ( value(\ is|\ as)? | literal\ for\ [a-z]+ | values | input | string | literal | text | got
         | received | given | provided | was | actual | parse | parsing
@@ -181,13 +179,8 @@ fn is_data_by_context(
 
 /// Programs have few nouns for their own parts and businesses have many, so a word after an unknown
 /// noun is data.
-fn is_data_by_content(
-    Span {
-        before,
-        text,
-        after,
-    }: Span,
-) -> bool {
+fn is_data_by_content(span: Span) -> bool {
+    let (before, text, after) = span.parts();
     let identifier = verbose!(
         r"^ [$@:]? [A-Za-z_][A-Za-z0-9]* ( [a-z][A-Z] | [_.\\\[(] | :: ) [^\ ]* $ | [A-Za-z] \( .* \) $
         | ^ [a-z0-9]+:// | ^ [a-z]+ : [^\ ]+ $ | ^/
@@ -206,7 +199,7 @@ fn is_data_by_content(
     } else if text.contains(' ') {
         !is_sentence(text)
     } else {
-        // An aside belongs to the word before it.
+        // A quote in parentheses is judged by the word before them.
         let before = before
             .strip_suffix('(')
             .filter(|rest| rest.ends_with(' '))

@@ -1,4 +1,4 @@
-//! Whether letters were chosen by a person or by chance.
+//! Tells random letters from words and names that a person chose.
 
 /// For each letter from a to z, those that commonly follow it in English.
 const FOLLOWERS: [&str; 26] = [
@@ -30,7 +30,7 @@ const FOLLOWERS: [&str; 26] = [
     "aeio",
 ];
 
-/// Whether a word without digits looks drawn by chance.
+/// Whether a word without digits looks random.
 pub fn is_random(word: &str) -> bool {
     if word.len() < 6 {
         return false;
@@ -57,7 +57,7 @@ pub fn is_mixed_case(word: &str) -> bool {
         && word.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
-/// How many neighbouring letters seldom stand together. Half of all random pairs are such.
+/// How many pairs of adjacent letters are rare in English. About half of all random pairs are.
 pub fn rare_pairs(letters: &str) -> usize {
     let pairs = letters
         .as_bytes()
@@ -70,7 +70,7 @@ pub fn rare_pairs(letters: &str) -> usize {
     pairs.filter(is_rare).count()
 }
 
-/// Whether a word in mixed case breaks into humps as `getUserById` and `XMLHttpRequest` do.
+/// Whether a word in mixed case splits into words, as `getUserById` and `XMLHttpRequest` do.
 pub fn is_camel_case(word: &str) -> bool {
     let (mut parts, mut odd) = (0, 0);
     for part in camel_case_parts(word) {

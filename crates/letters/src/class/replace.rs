@@ -1,4 +1,4 @@
-//! Tables of patterns and what replaces them.
+//! Replaces parts of a text, by a table of patterns or by a function.
 
 use std::borrow::Cow;
 
@@ -58,7 +58,8 @@ pub fn replace<'a>(
     }
 }
 
-/// A piece of text and what stands just around it, which is all that a rule may see to stay linear.
+/// A piece of text with a few bytes on each side. Rules see no more than this, which keeps their
+/// time linear.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
     pub before: &'a str,
@@ -67,6 +68,10 @@ pub struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
+    pub fn parts(self) -> (&'a str, &'a str, &'a str) {
+        (self.before, self.text, self.after)
+    }
+
     fn new(text: &'a str, range: std::ops::Range<usize>) -> Self {
         const BYTES: usize = 64;
         Self {

@@ -1,8 +1,8 @@
-//! Splits an error text into the things it states.
+//! Splits an error's text into statements, and joins their templates.
 
 use super::template;
 
-/// Past these, an error is echoing its input.
+/// An error that is longer than this is repeating its input.
 const MAX_STATEMENTS: usize = 64;
 const MAX_STATEMENT_BYTES: usize = 4096;
 
@@ -28,7 +28,7 @@ fn paragraphs(text: &str) -> Vec<String> {
         | The\ statement\ has\ been\ terminated | Did\ you\ mean | Require\ stack: | -\ / | For\ more\ information
         | [-\^~]+ $ | >? \ * [0-9]+\ \| )"
     );
-    // For a deadlock or a lock timeout, only the echo names the table.
+    // For a deadlock or a lock timeout, only these detail lines name the table.
     let table = verbose!(r#"in\ relation\ "[^"]+" $"#);
     let mut paragraphs: Vec<String> = Vec::new();
     let mut in_detail = false;

@@ -1,4 +1,5 @@
-//! An error text with its variable parts marked.
+//! Makes the template of an error's text. Each `mark` step replaces one kind of variable part with
+//! a placeholder such as `<id>` or `<value>`.
 
 use std::borrow::Cow;
 
@@ -26,7 +27,8 @@ fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
     }
 }
 
-/// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, and each is one constraint for good.
+/// Tools generate names such as `SYS_C007` and `UK_6dotkott2kjs`, but each always names the same
+/// constraint.
 fn is_schema_name(word: Span) -> bool {
     let kind = verbose!(
         r#"(?i-u) (constraint|column|field|property|unique\ index|index:|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#

@@ -73,7 +73,8 @@ fn json_issue(item: Json) -> Option<Issue> {
         .or_else(|| item.get("keys").map(Json::text))
         .unwrap_or_default();
     let code = item.first_text(&["code", "keyword", "type"])?;
-    // One code stands for all of an application's own checks.
+    // Zod gives all of an application's own checks the code `custom`, so the message must tell them
+    // apart.
     let own_check = item.text("message").filter(|_| code == "custom");
     Some(Issue {
         path: format!("{}/{field}", path.text()),

@@ -1,4 +1,4 @@
-//! Variable parts that are known by their shape.
+//! Replaces values that are recognised by their format, such as UUIDs, dates and addresses.
 
 use std::{borrow::Cow, sync::LazyLock};
 

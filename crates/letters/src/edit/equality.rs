@@ -1,4 +1,4 @@
-//! When two JSON values are the same. Layout, key order and escapes make no difference.
+//! Compares JSON values. Layout, key order and escapes make no difference.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ fn alike(one: Json, other: Json) -> bool {
     }
 }
 
-/// Sign, significant digits and exponent, because floats take long ids for equal.
+/// Sign, significant digits and exponent, because two long ids can be equal as floats.
 fn number(json: Json) -> Option<(bool, String, i128)> {
     let unsigned = json.raw().trim_start_matches('-');
     if !unsigned.starts_with(|first: char| first.is_ascii_digit()) {

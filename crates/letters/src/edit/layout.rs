@@ -20,7 +20,8 @@ pub fn in_spacing_of(before: Json, after: Json) -> Option<String> {
         let (gap, depth) = (token.gap, Some(token.depth));
         let own = counterpart.filter(|old| (old.gap, Some(old.depth)) == (gap, depth));
         let space = own.map(|old| old.space).or_else(|| {
-            // A lone member shows no comma, but does show how members are indented.
+            // An object with one member has no comma to copy from, but does show how members are
+            // indented.
             let opening = (gap == Gap::AfterComma).then_some((Gap::AfterOpener, depth));
             let indent = opening
                 .and_then(|it| usual.get(&it))
@@ -39,7 +40,7 @@ pub fn in_spacing_of(before: Json, after: Json) -> Option<String> {
     Some(text)
 }
 
-/// `after` with the line ends of `before`, unless it has new content and came from no browser.
+/// `after` with the line ends of `before`. A changed text that no browser sent keeps its own.
 pub fn in_line_ends_of(before: &str, after: &str) -> String {
     let [old, mut new] = [before, after].map(lines);
     let is_from_browser = new.iter().all(|line| matches!(line.end, "\r\n" | ""));
@@ -71,8 +72,8 @@ pub fn in_line_ends_of(before: &str, after: &str) -> String {
     text
 }
 
-/// Each new part, and the old one whose place it has. Between the first change and the last, that
-/// is only known if no part came or went.
+/// Pairs each new part with the old one that it replaces. Between the first change and the last,
+/// that is only known if no part was added or removed.
 fn with_counterparts<'a, T>(
     old: &'a [T],
     new: &'a [T],

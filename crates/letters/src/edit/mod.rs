@@ -27,7 +27,8 @@ fn too_large() -> String {
     )
 }
 
-/// `masked_result` is the same edit made without the secrets, so whatever follows from it may be shown.
+/// `masked_result` is the same edit made to the masked body, so an error that is derived from it
+/// reveals no secret.
 fn check_result(body: &str, real: &str, masked_result: &str, mask: &Mask) -> Result<(), String> {
     if real.is_empty() {
         return Err("The body cannot be empty.".into());
@@ -41,7 +42,7 @@ fn check_result(body: &str, real: &str, masked_result: &str, mask: &Mask) -> Res
     if !real.chars().all(sqs_accepts) {
         return Err("A masked value holds a character that SQS does not accept.".into());
     }
-    // A card number that was moved to a business key would be on show there.
+    // A card number that was moved to a business key would be shown unmasked there.
     let edited = Letter::default().with_body(real);
     let not_cards =
         (mask.pointers()).map(|pointers| DecodedLetter::new(&edited).card_like_keys(pointers));

@@ -8,7 +8,7 @@ use super::{
     splice,
 };
 use crate::{
-    json::{Json, MAX_DEPTH, syntax_error},
+    json::{Json, MAX_DEPTH, escape_step, syntax_error, unescape_step},
     mask::{MASKED, Mask, mask},
     text::one_line,
 };
@@ -196,9 +196,7 @@ impl JsonPointer {
             .skip(1)
             .all(|rest| rest.starts_with(['0', '1']));
         (parts.next() == Some("") && escapes_well).then(|| {
-            let steps: Vec<_> = parts
-                .map(|step| step.replace("~1", "/").replace("~0", "~"))
-                .collect();
+            let steps: Vec<_> = parts.map(unescape_step).collect();
             Self {
                 has_secret: steps.iter().any(|step| mask(step) != *step),
                 steps,
@@ -206,7 +204,7 @@ impl JsonPointer {
         })
     }
 
-    /// A key can be a secret too, and whether a guess at it hits must not show.
+    /// A key can be a secret too, and the outcome must not reveal whether a guess at it was right.
     fn steps(&self) -> Result<&[String], String> {
         if self.has_secret {
             return Err("a path cannot hold a secret".into());
@@ -223,7 +221,7 @@ impl fmt::Display for JsonPointer {
         let steps = self
             .steps
             .iter()
-            .map(|step| format!("/{}", mask(step).replace('~', "~0").replace('/', "~1")));
+            .map(|step| format!("/{}", escape_step(&mask(step))));
         out.write_str(&one_line(
             &mask(&steps.collect::<String>()),
             MAX_SHOWN_CHARS,

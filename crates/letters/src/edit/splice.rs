@@ -67,9 +67,9 @@ fn span(text: &str, path: &[String]) -> Result<Range<usize>, String> {
     }
 }
 
-/// A member or an item.
+/// A member of an object or an item of an array.
 struct Child {
-    /// Of its key, if it has one.
+    /// Where its key starts, or its value if it has no key.
     start: usize,
     value: Range<usize>,
 }

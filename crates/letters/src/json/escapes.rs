@@ -11,7 +11,7 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
     decoded.into()
 }
 
-/// Each character, and how many bytes of `escaped` spell it.
+/// Each decoded character, and its length in `escaped`.
 pub fn decoded_chars(mut escaped: &str) -> impl Iterator<Item = (char, usize)> {
     std::iter::from_fn(move || {
         let (char, length) = match escaped.chars().next()? {

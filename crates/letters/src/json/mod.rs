@@ -13,8 +13,8 @@ use serde::de::IgnoredAny;
 pub use tokens::{Tokens, string_content};
 
 pub const MAX_DEPTH: usize = 128;
-/// More than an SQS message has room for. Only inflated text is cut off, where a list of all its
-/// members would take many times its size.
+/// No SQS message has room for this many. The limit is for inflated text, where a list of all
+/// members would take many times the text's size.
 const MAX_MEMBERS: usize = 1 << 18;
 
 /// Why `text` is not JSON, with the line and column and without any of the text.
@@ -32,6 +32,15 @@ pub fn value_at(json: &str, pointer: &str) -> Option<String> {
             .text()
             .into(),
     )
+}
+
+/// A key as one step of a JSON Pointer.
+pub fn escape_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+pub fn unescape_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
 }
 
 /// The exact text of one valid JSON value.
@@ -149,7 +158,7 @@ impl<'a> Json<'a> {
             if json.is_array() {
                 json.items().nth(step.parse().ok()?)
             } else {
-                let key = step.replace("~1", "/").replace("~0", "~");
+                let key = unescape_step(step);
                 let (_, value) = json.entries().filter(|(name, _)| *name == key).last()?;
                 value.unless_null()
             }

@@ -1,4 +1,4 @@
-//! Cuts members out of an object, and leaves every other byte as it is.
+//! Removes members from an object, and leaves every other byte as it is.
 
 use super::{Json, Tokens, string_content, unescape};
 
@@ -16,7 +16,7 @@ impl Json<'_> {
         let (mut tokens, mut end, mut any_removed) = (Tokens::new(members), 0, false);
         while let Some(key) = tokens.next().and_then(string_content) {
             tokens.next_value()?;
-            // With the comma before it.
+            // The slice includes the comma before the member.
             let member = &members[end..tokens.position()];
             end = tokens.position();
             if is_removed(&unescape(key)) {

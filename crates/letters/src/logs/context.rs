@@ -1,4 +1,4 @@
-//! The part of an entry that is kept beside its error, so that people can see what was hit.
+//! The part of an entry that is stored beside its error, so that people can see what was affected.
 //!
 //! It is masked later, and half a secret could slip past that, so nothing is cut within a word.
 
@@ -40,7 +40,7 @@ fn first_words(entry: &str) -> String {
         return text;
     }
     let start = &text[..text.floor_char_boundary(MAX_BYTES - '…'.len_utf8())];
-    // Digits go too, as a card number is written in groups.
+    // Trailing digits are dropped too, because a card number is written in groups.
     let words = start.trim_end_matches(|char: char| !char.is_whitespace());
     let words = words.trim_end_matches(|char: char| char.is_whitespace() || char.is_ascii_digit());
     format!("{words}…")

@@ -10,7 +10,8 @@ const MAX_PAUSE_MILLIS: u64 = 1000;
 pub struct Entry {
     pub text: String,
     pub at: Option<i64>,
-    /// The last lines were an exception's message, or the frames that Python prints above one.
+    /// Whether an unindented line can continue the entry, as it can after an exception's message or
+    /// Python's frames.
     accepts_any_line: bool,
     is_python: bool,
     /// It came as a JSON object, or with all its lines at once.

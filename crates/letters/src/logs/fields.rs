@@ -50,7 +50,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Without case and punctuation.
+/// In lower case and without punctuation.
 pub fn normalized_name(key: &str) -> String {
     let letters = key.chars().filter(|char| char.is_alphanumeric());
     letters.map(|char| char.to_ascii_lowercase()).collect()

@@ -1,4 +1,4 @@
-//! How bad a logger says an entry is.
+//! The level of a log entry.
 
 use crate::Failure;
 

@@ -30,7 +30,7 @@ pub struct Logged {
     pub failure: Failure,
     /// In Unix milliseconds.
     pub at: Option<i64>,
-    /// At most 2 KiB of the entry, in the clear.
+    /// At most 2 KiB of the entry. It is not masked.
     pub context: String,
 }
 

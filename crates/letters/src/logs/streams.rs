@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 64 * 1024;
 pub struct Event<'a> {
     pub text: &'a str,
     pub at: Option<i64>,
-    /// None for the stream of the event before.
+    /// `None` means the same stream as the event before.
     pub stream: Option<&'a str>,
 }
 
@@ -47,7 +47,7 @@ struct Stream {
     invocation: Option<String>,
     /// An error that the runtime logged without an id, until the next START or END confirms one.
     pending_error: Option<Logged>,
-    /// The last invocation whose error is known, so that its REPORT has nothing to add.
+    /// Its error is known already, so its REPORT line is skipped.
     last_failed_invocation: Option<String>,
 }
 

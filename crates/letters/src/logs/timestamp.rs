@@ -1,4 +1,5 @@
-//! The times in logs, as Unix milliseconds. One without a zone could be any time, so it is none.
+//! Parses the times in logs to Unix milliseconds. A time without a zone is ambiguous, so it is
+//! ignored.
 
 use time::{OffsetDateTime, format_description::well_known::Rfc3339};
 

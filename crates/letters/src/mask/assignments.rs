@@ -1,4 +1,4 @@
-//! Values after a telling key in free text: `key=value`, `key: value`, reprs and broken JSON.
+//! Values after a secret's name in free text: `key=value`, `key: value`, reprs and broken JSON.
 
 use super::{
     Secret,
@@ -149,7 +149,7 @@ impl<'a> Key<'a> {
         self.text_before.ends_with(';') && first_key.split(' ').count() <= 2
     }
 
-    /// In a path, an ARN, a stack frame or a parser's complaint.
+    /// Whether the name is only part of a path, an ARN, a stack frame or a parser's error.
     fn is_only_mentioned(&self) -> bool {
         let extension = self.name.rsplit_once('.').map(|(_, extension)| extension);
         self.text_before.ends_with(['/', ':'])

@@ -7,7 +7,7 @@ use super::{
 
 const MIN_TEXT_RUN: usize = 7;
 
-/// Most ids and hashes decode to bytes that have none.
+/// Most ids and hashes decode to bytes without any text, which need no further check.
 pub fn has_text(bytes: &[u8]) -> bool {
     let mut runs = bytes.split(|byte| !matches!(byte, b' '..=b'~'));
     runs.any(|run| run.len() >= MIN_TEXT_RUN) || str::from_utf8(bytes).is_ok()
@@ -31,7 +31,7 @@ pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
             .any(|part| !scanner.find(&text_in(part)).is_empty())
 }
 
-/// The stretches of UTF-8 that are long enough to matter, which leaves little of random bytes.
+/// The runs of UTF-8 that are long enough to hold a secret. Random bytes have few of them.
 fn text_in(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
@@ -48,7 +48,7 @@ fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// A telling name after a byte that gives its length, and then a value that is not empty.
+/// Looks for a length byte, a secret's name of that length, and a value that is not empty.
 fn has_secret_header(bytes: &[u8]) -> bool {
     bytes.iter().enumerate().any(|(index, &prefix)| {
         // MessagePack keeps a short string's length in the low bits.

@@ -15,7 +15,7 @@ const LAYOUTS: [&[usize]; 5] = [
     &[4, 6, 4],
 ];
 
-/// Numbers that pass for cards, as their digits alone.
+/// Numbers that look like card numbers, without their separators.
 pub type CardNumbers = BTreeSet<String>;
 
 pub fn find(not_cards: &CardNumbers, text: &str, secrets: &mut Vec<Secret>) {
@@ -78,7 +78,7 @@ fn card_length(text: &[u8], layout: &[usize]) -> Option<usize> {
     (can_follow(rest) && is_card_number(&digits)).then_some(text.len() - rest.len())
 }
 
-/// Digits inside an id or a decimal fraction are no card.
+/// Digits inside an id or a decimal fraction are not a card number.
 fn can_precede(before: &[u8]) -> bool {
     match before {
         [] | [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,

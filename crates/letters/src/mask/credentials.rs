@@ -10,7 +10,7 @@ use super::{
     words::{is_among, is_plain_word, is_prose},
 };
 
-/// Nothing below matches less than this, or fewer letters alone than that.
+/// No pattern matches a text shorter than `MIN_BYTES`, or a word shorter than `MIN_LETTERS`.
 const MIN_BYTES: usize = 6;
 const MIN_LETTERS: usize = 20;
 
@@ -119,7 +119,8 @@ const CREDENTIALS: &[(&str, Check)] = &[
     ),
 ];
 
-/// One pass with this clears most text. Hits are then sought a pattern at a time, so they can overlap.
+/// One pass with this rules out most text. The patterns then run one at a time, so that their
+/// matches can overlap.
 static ANY: LazyLock<Regex> = LazyLock::new(|| {
     compile(
         &Vec::from_iter(
@@ -160,7 +161,7 @@ fn compile(pattern: &str) -> Regex {
         .expect("a valid pattern")
 }
 
-/// Has letters and digits, and is no UUID, which mostly names a token and is not one.
+/// Has letters and digits and is not a UUID, which is usually a token's id and not the token.
 fn is_generated(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit())
         && word.contains(|c: char| c.is_ascii_alphabetic())

@@ -44,7 +44,7 @@ pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
     let Some((head, decoder)) = compressed(bytes) else {
         return binary::holds_secret(scanner, bytes);
     };
-    // What inflates before a break is still read.
+    // The part that inflates before a corrupt byte is still checked.
     let mut inflated = Vec::new();
     let outcome = (decoder.take(scanner.left_to_inflate as u64 + 1)).read_to_end(&mut inflated);
     let is_too_large = inflated.len() > scanner.left_to_inflate;
@@ -114,7 +114,7 @@ fn base64_holds_secret(scanner: &mut Scanner, run: &[u8]) -> bool {
     let may_be_unaligned =
         digits.len() >= MIN_UNALIGNED_DIGITS && run.iter().any(u8::is_ascii_digit);
     for skipped in 0..if may_be_unaligned { 4 } else { 1 } {
-        // One digit left over is less than a byte.
+        // One digit left over is less than a byte, and would fail the decoding.
         let end = digits.len() - usize::from((digits.len() - skipped) % 4 == 1);
         let bytes = LENIENT_BASE64
             .decode(&digits[skipped..end])

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Secret, scanner::Scanner};
 use crate::json::decoded_chars;
 
-/// Tells whether the text had any escape.
+/// Returns whether the text had any escape.
 pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) -> bool {
     if chars(text).all(|(char, length)| char.len_utf8() == length) {
         return false;
@@ -23,8 +23,8 @@ pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) -> boo
     true
 }
 
-/// Maps ascending spans of a decoded text onto the escaped one.
-/// `chars` gives each decoded character and how many bytes spelled it.
+/// Maps ascending spans of a decoded text onto the escaped one. `chars` gives each decoded
+/// character and its length in the escaped text.
 pub fn escaped_span_mapper(
     mut chars: impl Iterator<Item = (char, usize)>,
 ) -> impl FnMut(Range<usize>) -> Range<usize> {
@@ -57,7 +57,7 @@ fn chars(mut text: &str) -> impl Iterator<Item = (char, usize)> {
     })
 }
 
-/// Those that hide the syntax around a secret.
+/// Only the entities that can hide the syntax around a secret are decoded.
 fn entity(text: &str) -> Option<(char, usize)> {
     const ENTITIES: [(&str, char); 9] = [
         ("&quot;", '"'),

@@ -1,4 +1,4 @@
-//! Secrets in valid JSON: whole values under telling keys, and whatever its strings hold.
+//! Secrets in valid JSON: whole values under a secret's name, and whatever its strings hold.
 
 use std::borrow::Cow;
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-/// Of a longer key, only the end is looked at.
+/// Only the end of a longer key is checked.
 pub const MAX_KEY_BYTES: usize = 64;
 
 const SECRET_NAMES: &str = r"

@@ -1,4 +1,5 @@
-//! What one letter tells about its own secrets: where the queue's pointers lead, and their values.
+//! The secrets of one letter: the values at the queue's mask pointers, and those that the built-in
+//! rules find.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +14,10 @@ use super::{
 };
 use crate::json::{Json, string_content, unescape};
 
-/// Of each kind. Later values are hidden where they stand, but not sought elsewhere.
+/// The limit for each kind. Later values are masked where they stand, but not searched for
+/// elsewhere.
 const MAX_VALUES: usize = 4096;
-/// Text that is not JSON takes a whole search to learn from, so a compressed one is cut.
+/// Finding the secrets in text that is not JSON takes a full scan, so a large inflated text is cut.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Default)]
@@ -24,7 +26,7 @@ pub struct KnownSecrets {
     pointers: BTreeSet<Steps>,
     values: Values,
     pub repeats: RepeatFinder,
-    /// Business keys that would pass for card numbers. Every other rule still holds for them.
+    /// Business keys that look like card numbers. Every other rule still applies to them.
     pub not_cards: CardNumbers,
 }
 
@@ -74,7 +76,7 @@ impl KnownSecrets {
         pointers::pointer_matches(json, &self.pointers)
     }
 
-    /// For formats whose structure is not followed, where the last name has to do.
+    /// In formats that are not parsed, a pointer is matched by its last name alone.
     pub fn ends_a_pointer(&self, name: &str) -> bool {
         let is_name = |step: &&String| *step != "*" && step.parse::<usize>().is_err();
         (self.pointers.iter()).any(|steps| steps.iter().rfind(is_name).is_some_and(|it| it == name))
@@ -156,7 +158,7 @@ fn parsed(text: &str) -> Document<'_> {
     Json::parse(text).ok_or(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)])
 }
 
-/// Unlike `1234`, `expired` or `not set`, which an error can say for reasons of its own.
+/// Whether a value is unlikely to occur by chance, unlike `1234`, `expired` or `not set`.
 fn is_distinctive(value: &str) -> bool {
     let is_number = || value.bytes().all(|byte| byte.is_ascii_digit());
     value.len() >= 6 && (value.len() >= 12 || !is_number()) && !value.split(' ').all(is_plain_word)

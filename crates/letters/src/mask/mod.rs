@@ -45,13 +45,13 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// Learns the secrets in `documents`, the clear body and its decoded layers, to hide them
-    /// wherever else they show. The values at the JSON Pointers are secrets too.
+    /// Collects the secrets in `documents`, which are the unmasked body and its decoded layers, to
+    /// mask them wherever else they appear. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
         Self::with_exceptions(CardNumbers::new(), pointers, documents)
     }
 
-    /// Like `new`, but takes none of `not_cards` for a card number.
+    /// Like `new`, but never treats one of `not_cards` as a card number.
     pub(crate) fn with_exceptions<'a>(
         not_cards: CardNumbers,
         pointers: &[String],
@@ -115,10 +115,11 @@ impl Mask {
         Scanner::new(&self.known).find_standalone(text)
     }
 
-    /// The mask that must still hide the secrets of `body` once `edited` takes its place, with the
-    /// business keys `not_cards`.
+    /// The mask that must still hide the secrets of `body` once `edited` replaces it. `not_cards`
+    /// are the business keys of `edited`.
     pub(crate) fn after_edit(&self, body: &str, edited: &str, not_cards: CardNumbers) -> Self {
-        // A copy under an ordinary key would pass for an echo, so echoes count only if `body` has some.
+        // A secret that was copied to an ordinary key would be masked only as a repeat, and the
+        // edit would pass. So repeats count only if `body` has some already.
         let mut without_repeats = Self::of(self.known.without_values());
         if without_repeats.text(body) == self.text(body) {
             without_repeats.known.not_cards = not_cards;
@@ -130,7 +131,7 @@ impl Mask {
 
 pub struct Secret {
     pub span: Range<usize>,
-    /// Goes around the mask where that takes the place of a JSON value which was not a string.
+    /// The quote to put around `[masked]` where it replaces a JSON value that was not a string.
     pub quote: String,
 }
 

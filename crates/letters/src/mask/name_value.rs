@@ -12,17 +12,16 @@ const VALUE_KEYS: [&str; 7] = [
     "value", "values", "StringValue", "ParameterValue", "rejectedValue", "invalidValue", "AttemptedValue",
 ];
 
-/// A token and where it ends.
 type TokenAndEnd<'a> = (&'a str, usize);
 
-/// Follows the members of one object, up to its next brace.
+/// Tracks the members of one object, up to its next brace.
 #[derive(Default)]
 pub struct NameValuePairs<'a> {
     /// The latest token comes last.
     before: [&'a str; 4],
     end: usize,
     has_secret_name: bool,
-    /// One that came before its name.
+    /// A value that came before its name.
     value: Option<TokenAndEnd<'a>>,
 }
 
@@ -58,7 +57,7 @@ fn is_one_of(token: &str, keys: &[&str]) -> bool {
     string_content(token).is_some_and(|key| is_among(key, keys))
 }
 
-/// With a space in it, it more likely names a product.
+/// A name with a space in it is more likely a product's.
 fn is_secret_name_token(token: &str) -> bool {
     string_content(token).is_some_and(|name| is_secret_name(name) && !name.contains(' '))
 }

@@ -1,4 +1,4 @@
-//! Values after a telling key in PHP's `serialize` format: `s:8:"password";s:7:"hunter2";`.
+//! Values after a secret's name in PHP's `serialize` format: `s:8:"password";s:7:"hunter2";`.
 
 use std::ops::Range;
 
@@ -23,13 +23,14 @@ pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Vec<Secret>) {
             && let Some(span) = content(&text[position..]).filter(|span| !span.is_empty())
         {
             secrets.push(Secret::from(span.clone()).offset_by(position));
-            // Not past its closing quote: this may be a key, after a value that looked like one.
+            // Stop before the closing quote, because this may itself be a key that follows a value
+            // which looked like one.
             position += span.end;
         }
     }
 }
 
-/// Of the value that `text` starts with, without its type, length, quotes and braces.
+/// The span of the value that `text` starts with, without its type, length, quotes and braces.
 fn content(text: &str) -> Option<Range<usize>> {
     match text.get(..2)? {
         "s:" => string(text),

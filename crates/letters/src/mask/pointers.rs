@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::BTreeSet};
 
 use super::{Secret, json, scanner::MAX_ESCAPE_DEPTH};
-use crate::json::Json;
+use crate::json::{Json, unescape_step};
 
 /// How far into an envelope its payload is looked for, and how many copies of it.
 const MAX_PAYLOAD_DEPTH: usize = 16;
@@ -37,16 +37,15 @@ pub fn from_each_root(pointers: &[String], documents: &[Json]) -> BTreeSet<Steps
 
 fn parse(pointer: &str) -> Option<Steps> {
     let mut steps = pointer.split('/');
-    let unescaped = |step: &str| step.replace("~1", "/").replace("~0", "~");
-    (steps.next() == Some("")).then(|| steps.map(unescaped).collect())
+    (steps.next() == Some("")).then(|| steps.map(unescape_step).collect())
 }
 
-/// In order. A null or an empty string has nothing to hide.
+/// The matches in order. A null or an empty string has nothing to hide.
 pub fn pointer_matches(json: Json, pointers: &BTreeSet<Steps>) -> Vec<PointerMatch> {
     find(json, &Vec::from_iter(pointers.iter().map(Vec::as_slice)), 0)
 }
 
-/// One walk serves all the pointers. Each is what is left of it at `json`.
+/// One walk serves all the pointers. `pointers` holds the steps of each that remain at `json`.
 fn find(json: Json, pointers: &[&[String]], escape_depth: usize) -> Vec<PointerMatch> {
     let raw = json.raw();
     if pointers.is_empty() || matches!(raw, "null" | "\"\"") {
@@ -82,7 +81,7 @@ fn find(json: Json, pointers: &[&[String]], escape_depth: usize) -> Vec<PointerM
         .collect()
 }
 
-/// Moves the places of `part`, a slice of `text`, to where they stand in `text`.
+/// Makes the matches in `part`, which is a slice of `text`, relative to `text`.
 fn within(
     text: &str,
     part: Json,

@@ -6,9 +6,9 @@ use std::{collections::BTreeSet, ops::Bound};
 
 use super::{MASKED, Secret};
 
-/// A shorter value turns up by chance, so only its own place is hidden.
+/// A shorter value occurs by chance, so it is only masked where it was found.
 const MIN_BYTES: usize = 4;
-/// A shorter echo must be a whole word.
+/// A shorter repeat must be a whole word.
 const MIN_EMBEDDED_BYTES: usize = 8;
 /// A longer value is sought in pieces, which keeps the search linear and finds a value cut short.
 const PIECE_BYTES: usize = 32;
@@ -69,7 +69,8 @@ impl RepeatFinder {
     fn longest_at(&self, text: &[u8], start: usize) -> Option<usize> {
         let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
         let mut window = text[start..text.len().min(start + PIECE_BYTES)].to_ascii_lowercase();
-        // Each piece that the window starts with sorts before it, the longer the nearer.
+        // Every piece that is a prefix of the window sorts before it, and the longest sorts
+        // nearest.
         while window.len() >= MIN_BYTES {
             let up_to_window = (Bound::Unbounded, Bound::Included(window.as_slice()));
             let piece = self.pieces.range::<[u8], _>(up_to_window).next_back()?;
@@ -94,7 +95,7 @@ fn bucket(bytes: &[u8]) -> usize {
     (start.wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKET_BITS)) as usize
 }
 
-/// They cover the value. The last one overlaps the one before it, so that none is short.
+/// The pieces cover the whole value. The last overlaps the one before it, so that none is short.
 fn pieces(value: &[u8]) -> impl Iterator<Item = &[u8]> {
     let last = &value[value.len().saturating_sub(PIECE_BYTES)..];
     value.chunks_exact(PIECE_BYTES).chain([last])

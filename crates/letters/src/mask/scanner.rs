@@ -10,12 +10,12 @@ use crate::{
     json::Json,
 };
 
-/// Text that still has escapes after this many were taken off is masked unread.
+/// Text that still has escapes after this many layers were removed is masked whole.
 pub const MAX_ESCAPE_DEPTH: usize = 8;
-/// So is the text past this much in all, since each layer of escapes is another pass.
+/// Each layer of escapes takes another pass, so text past this total is masked whole too.
 const MAX_UNESCAPED_BYTES: usize = 2 * MAX_INFLATED_BYTES;
 
-/// Each kind of byte that some rule cannot do without, as a bit.
+/// A bit for each kind of byte that a rule needs, so that the rule is skipped for text without it.
 const SEPARATOR: u8 = 1;
 const SEMICOLON: u8 = 2;
 const TAG: u8 = 4;
@@ -43,7 +43,7 @@ pub struct Scanner<'a> {
     pub known: &'a KnownSecrets,
     pub left_to_inflate: usize,
     left_to_unescape: usize,
-    /// Taken off since the latest wrapper.
+    /// The layers of escapes removed since the latest wrapper.
     escape_depth: usize,
     wrappers: usize,
     decodes: bool,
@@ -69,7 +69,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// For a text that stands alone, which can be a configured value of any length.
+    /// For a text that is a whole value, which is masked if it equals a configured value, however
+    /// short.
     pub fn find_standalone(&mut self, text: &str) -> Vec<Secret> {
         if self.known.is_configured_value(text) && Json::parse_delimited(text).is_none() {
             return vec![(0..text.len()).into()];

@@ -1,4 +1,4 @@
-//! The content of XML elements with a telling name.
+//! The content of XML elements that have a secret's name.
 
 use super::{
     Secret,

@@ -20,7 +20,7 @@ pub fn queue_name(address: &str) -> Option<String> {
         .map(String::from)
 }
 
-/// As NServiceBus and Celery spell a name for SQS.
+/// Replaces the characters that SQS forbids, as NServiceBus and Celery do.
 pub fn legal_queue_name(name: &str) -> String {
     let stem = name.strip_suffix(".fifo").unwrap_or(name);
     stem.replace(

@@ -40,7 +40,8 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         return None;
     }
 
-    // As in a log, so that an error has one class by either way.
+    // An object is read as it is in a log, so that an error has the same class whether it was
+    // logged or parked.
     let failure = if error.is_object() {
         logs::failure_of(error).unwrap_or_default()
     } else {

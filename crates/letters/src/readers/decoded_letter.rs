@@ -16,14 +16,14 @@ use crate::{
     text::MAX_FIELD_BYTES,
 };
 
-/// Holds the letter's secrets in the clear.
+/// Has no `Debug`, because it holds the letter's secrets unmasked.
 pub struct DecodedLetter<'a> {
     pub report: Report,
     pub wrappers: Vec<&'static str>,
     pub limit: Option<Limit>,
     /// Whether the innermost layer is the payload, and not a record that has none.
     pub has_payload: bool,
-    /// Of the innermost layer.
+    /// Whether the innermost layer is JSON.
     pub is_json: bool,
     /// The letter's body, and then each text inside the one before it.
     layers: Vec<Cow<'a, str>>,
@@ -103,7 +103,8 @@ impl<'a> DecodedLetter<'a> {
         if numbers.is_empty() {
             return numbers;
         }
-        // One that its name or a pointer hides must not show anywhere else.
+        // A key that its name or a pointer masks must not show anywhere else, so it gets no
+        // exception.
         let mask = self.mask_with_exceptions(numbers, &pointers.masked);
         numbers_in(Json::parse(&mask.text(self.innermost())))
     }
@@ -153,7 +154,7 @@ impl<'a> DecodedLetter<'a> {
         }
 
         let (payload, wrapper_name) = (take(&mut report.payload), report.wrapper_name);
-        // Another reader has had the attributes, unless this layer only carries them.
+        // Only a wrapper passes its attributes on. Any other layer's have just been read.
         let mut inner = if report.is_wrapper {
             layer.with_body("")
         } else {
@@ -224,7 +225,7 @@ impl<'a> DecodedLetter<'a> {
             };
         }
         if let Some(source) = letter.source_arn() {
-            // It goes back whole to that queue.
+            // A message that SQS moved is replayed unchanged to its source queue.
             report.remarks.retain(|remark| remark.is_about_content());
             report.claimed_destination = None;
             if !report.has_error() || report.origin.is_none() {

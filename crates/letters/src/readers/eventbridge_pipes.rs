@@ -13,7 +13,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
     Some(Report {
         format: "eventbridge-pipes",
         error_text: Some(condition),
-        // A condition names no cause, so two pipes must not share it.
+        // A condition does not name a cause, so each pipe gets its own class.
         qualifier: Some(format!("pipe {pipe}")),
         origin: Some(match shard_position(body) {
             Some(position) => format!("{pipe_arn}, {position}"),

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{Attribute, AttributeValue, Letter, Remark, encodings::decode_base64, json::Object};
 
-/// Besides those that a rule adds.
+/// Scheduler adds these to the attributes that a rule adds.
 const ATTRIBUTES: [&str; 4] = [
     "SCHEDULE_ARN",
     "EXECUTION_ID",

@@ -31,7 +31,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     report.error_text = response.string("errorMessage");
     report.stack = stack(&response);
     if !report.has_error() {
-        // A condition names no cause, so two functions must not share it.
+        // A condition does not name a cause, so each function gets its own class.
         report.error_text = Some(condition);
         report.qualifier = function_name(&function_arn).map(|name| format!("function {name}"));
     }

@@ -25,7 +25,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
     Some(Report {
         format,
         error_text: Some(condition),
-        // A condition names no cause, so two functions must not share it.
+        // A condition does not name a cause, so each function gets its own class.
         qualifier: Some(format!(
             "function {}",
             function_name(&function_arn).unwrap_or(&function_arn)

@@ -3,12 +3,13 @@
 use crate::{
     class::Class,
     encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
+    json::MAX_DEPTH,
     text::digest,
 };
 
 /// Envelopes nest too, and are not wrappers. This leaves room for one in each wrapper.
 pub const MAX_LAYERS: usize = 2 * MAX_WRAPPERS + 2;
-/// Of all layers together, since each can be a copy of nearly all that was inflated.
+/// The limit for all layers together, since each can be a copy of nearly all that was inflated.
 pub const MAX_LAYER_BYTES: usize = 3 * MAX_INFLATED_BYTES;
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,10 @@ pub enum Limit {
 impl Limit {
     pub fn add_to_class(self, class: Class) -> Class {
         let (label, words) = match self {
-            Self::Depth => return class.too_deep(),
+            Self::Depth => (
+                "too deep",
+                format!("JSON nested deeper than the limit of {MAX_DEPTH} levels"),
+            ),
             Self::Inflated => (
                 "too large",
                 format!(

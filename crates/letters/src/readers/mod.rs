@@ -1,8 +1,8 @@
 //! One reader for each way in which a message gets parked or wrapped.
 //!
-//! A reader looks at one layer, in the clear, and knows nothing of masking, limits or classes. It
-//! must be sure before it claims a letter, because a payload mistaken for an envelope would be
-//! replayed in part.
+//! A reader looks at one unmasked layer, and knows nothing of masking, limits or classes. It must
+//! be sure before it claims a letter, because a payload mistaken for an envelope would be replayed
+//! in part.
 
 mod addresses;
 mod base64_text;

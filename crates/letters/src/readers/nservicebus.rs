@@ -14,7 +14,7 @@ const FAILURE_PREFIXES: [&str; 4] = [
     "NServiceBus.TimeOfFailure",
     "NServiceBus.ExceptionInfo.",
 ];
-/// SQS refuses an empty body.
+/// What NServiceBus sends for no body, because SQS refuses an empty one.
 const NO_BODY: &str = "empty message";
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
@@ -73,7 +73,7 @@ fn report(headers: &Object, stripped: Option<Letter>, is_in_s3: bool) -> Report 
         format: "nservicebus",
         error_type: exception("ExceptionType"),
         error_text: exception("Message"),
-        // A stack has the whole of the inner exception.
+        // A stack includes the inner exception, so its type is only needed without one.
         qualifier: exception("InnerExceptionType").filter(|_| stack.is_none()),
         stack,
         kind: types.and_then(|types| types.split([',', ';']).next().map(String::from)),

@@ -77,7 +77,7 @@ fn failure(details: &str) -> Report {
     }
 }
 
-/// Each without its time, which is spelled as the consumer's culture has it.
+/// The exceptions without their times, whose format depends on the consumer's locale.
 fn exceptions(list: &str) -> Vec<&str> {
     let time =
         pattern!(r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ");

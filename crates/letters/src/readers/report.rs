@@ -6,11 +6,12 @@ use crate::{Attribute, Letter, Remark};
 
 #[derive(Default)]
 pub struct Report {
-    /// Empty for an encoding that leaves the naming to what is inside it.
+    /// Empty for an encoding, which takes the format of what is inside it.
     pub format: &'static str,
     /// A wrapper only carries its payload, so the layer inside it decides on the replay.
     pub is_wrapper: bool,
-    /// As it is listed. Gzip is not, because it is listed wherever a payload is inflated.
+    /// The name for `Reading::wrappers`. Gzip has none here, because it is added wherever a payload
+    /// is inflated.
     pub wrapper_name: Option<&'static str>,
 
     pub error_type: Option<String>,
@@ -52,9 +53,9 @@ pub enum Payload {
 pub enum Original {
     #[default]
     Unchanged,
-    /// The remarks tell of the change, and of what a verbatim send does instead.
+    /// The remarks describe the change, and what a verbatim send does instead.
     Changed(Letter, [Remark; 2]),
-    /// The remarks tell why, and what a verbatim send does.
+    /// The remarks say why there is no original, and what a verbatim send does.
     Unavailable([Remark; 2]),
 }
 
@@ -81,7 +82,7 @@ impl Report {
         if !self.is_wrapper {
             inner.remarks.retain(|remark| remark.is_about_content());
         } else if !inner.is_wrapper {
-            // What was said of sending the wrappers holds only if they are sent.
+            // Remarks about sending the wrappers only apply if the wrappers are sent.
             match &inner.original {
                 Original::Unchanged => {}
                 Original::Changed(_, remarks) if is_wrapped => {

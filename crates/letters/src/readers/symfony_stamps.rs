@@ -47,7 +47,7 @@ pub fn report(lists: impl Fn(&str) -> Option<String>) -> (Report, bool) {
     (report, !parkings.is_empty())
 }
 
-/// A list that came from PHP is an object.
+/// A list that was converted from PHP is a JSON object.
 fn stamps(list: &str) -> impl Iterator<Item = Object<'_>> {
     let lists = Json::parse(list).into_iter();
     lists

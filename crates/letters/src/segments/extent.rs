@@ -25,9 +25,9 @@ const RECORD_KEYS: [&str; 8] = [
 ];
 
 pub enum Extent {
-    /// The length of something whose brackets match.
+    /// The length of a value whose brackets match.
     Value(usize),
-    /// The length up to and with the `[` of an object's list of records.
+    /// The length up to and including the `[` of an object's list of records.
     ListStart(usize),
 }
 

@@ -1,7 +1,8 @@
-//! Cuts a file into JSON records and the lines of text between them, in flat memory.
+//! Splits a file into JSON records and the lines of text between them, in bounded memory.
 //!
-//! Lists of records are opened, so JSON Lines, an array and a tool's saved output all look alike.
-//! What is not JSON costs one line, and the search for records goes on with the next.
+//! A list of records gives its items, so JSON Lines, an array and a tool's saved output all look
+//! alike. A line that is not JSON is given as text, and the search for records goes on with the
+//! next.
 
 mod extent;
 mod window;
@@ -102,7 +103,7 @@ impl<R: Read> Segments<R> {
         self.window.into_rest()
     }
 
-    /// Passes a record or one end of a list, and gives its length.
+    /// Moves past a record or one end of a list, and returns its length.
     fn step(&mut self, indent: usize) -> Option<(usize, Option<String>)> {
         let bytes = &self.window.bytes()[indent..];
         let (&first, rest) = bytes.split_first()?;

@@ -27,7 +27,7 @@ impl<R: Read> Window<R> {
         }
     }
 
-    /// Makes `bytes` longer than any piece, unless the file ends first.
+    /// Makes `bytes` longer than any segment, unless the file ends first.
     pub fn fill(&mut self) -> io::Result<()> {
         if !self.is_drained && self.buffer.len() - self.start <= MAX_SEGMENT_BYTES + 1 {
             self.buffer.drain(..std::mem::take(&mut self.start));

@@ -13,7 +13,7 @@ const LABELLED: &[u8] = include_bytes!("labelled-errors.jsonl.gz");
 
 #[derive(Deserialize)]
 struct Labelled {
-    /// Causes were written, and first scored, a round at a time.
+    /// The causes were written and first scored in rounds.
     round: u8,
     cause: String,
     /// Each error's type and text.

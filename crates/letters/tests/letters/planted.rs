@@ -64,7 +64,8 @@ fn percent_encoded(byte: u8) -> String {
 struct Planter<'a> {
     member: (&'a str, &'a str),
     text: &'a str,
-    /// Picks the places, a bit for each. With all of them taken, few formats would be recognised.
+    /// One bit for each position says whether to plant there. Planting everywhere would leave few
+    /// formats recognisable.
     places: u64,
 }
 
@@ -274,7 +275,7 @@ proptest! {
         places in few_places(),
     ) {
         let text = wrapped(place.replace('§', &secret), &wrappers);
-        // Apart, so that neither is found only as the other's echo.
+        // They are planted separately, so that neither is masked only as a repeat of the other.
         assert_never_shown(&secret, Planter { member: ("note", &text), text: &text, places }, &[]);
         assert_never_shown(&secret, Planter { member: (key, &secret), text: "", places: 0 }, &[]);
     }

@@ -6,7 +6,7 @@ use crate::logs::{
     timestamp::{self, TIME},
 };
 
-/// None for a line that is no part of any event's text.
+/// `None` for a line that is not part of any event's text.
 pub fn event(line: &str) -> Option<Event<'_>> {
     // With `--output text`, an event's time follows its last line.
     let text = match line.rsplit_once('\t') {

@@ -27,7 +27,7 @@ const CONTEXT_KEYS: [&str; 11] = [
     "attributes",
     "details",
 ];
-/// Beside the error, or flattened.
+/// These paths stand beside the error, or come from a logger that flattens it.
 const TYPE_PATHS: [&str; 8] = [
     "errorname",
     "errortype",
@@ -53,7 +53,7 @@ const STACK_PATHS: [&str; 6] = [
     "stacktrace",
     "traceback",
 ];
-/// Within the error.
+/// These keys stand inside the error's object.
 const TYPE_KEYS: [&str; 7] = [
     "name",
     "type",
@@ -74,7 +74,7 @@ const STACK_KEYS: [&str; 3] = ["stack", "stacktrace", "trace"];
 const CAUSE_KEYS: [&str; 3] = ["cause", "innerexception", "previous"];
 const CODE_KEYS: [&str; 3] = ["statuscode", "status", "code"];
 
-/// The value that the caller passed as the error, whether or not anything is left of it.
+/// The value that the caller passed as the error, even if the logger reduced it to `{}`.
 pub fn value<'a>(fields: &Fields<'a>) -> Option<Json<'a>> {
     let is_nested = |path: &str| {
         let parent = ERROR_KEYS.iter().find_map(|key| path.strip_suffix(key));
@@ -137,7 +137,7 @@ fn failure_among(value: Option<Json>, fields: &Fields) -> Option<Failure> {
     };
     if let Some(&error) = errors.first() {
         let own = Fields::of(error);
-        // An unknown layout is its own text.
+        // An error object with unknown keys is used whole as the error's text.
         let known = [
             &TYPE_KEYS[..],
             &MESSAGE_KEYS,

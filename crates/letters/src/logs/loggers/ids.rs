@@ -5,7 +5,7 @@ use crate::{json::Json, logs::fields::Fields};
 /// SQS's largest batch without a batching window is 10, and Spring names a batch whole.
 const MAX_IDS: usize = 100;
 pub const UUID: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
-/// Ends of paths, the surest first.
+/// The endings of field paths that hold an id, the most reliable first.
 const KEYS: [&str; 4] = ["sqsmessageid", "messageid", "msgid", "messageids"];
 
 pub fn in_fields(fields: &Fields) -> Vec<String> {

@@ -3,7 +3,7 @@
 use super::{EntrySubject, OuterEntry, ParsedEntry, celery, error_fields, ids, text};
 use crate::logs::{fields::Fields, level::Level, streams::plain_text, timestamp, traces::is_frame};
 
-/// Of entries within the messages of other entries.
+/// How deeply an entry can be nested in the messages of other entries.
 const MAX_DEPTH: u8 = 2;
 const LEVEL_KEYS: [&str; 4] = ["levelname", "level", "loglevel", "severity"];
 const LABEL_KEYS: [&str; 5] = ["message", "msg", "event", "text", "log"];

@@ -17,7 +17,7 @@ use crate::{Failure, json::Json};
 
 pub struct ParsedEntry {
     pub subject: EntrySubject,
-    /// None if the entry tells of a failure without its error.
+    /// `None` if the entry reports a failure but not its error.
     pub failure: Option<Failure>,
     pub at: Option<i64>,
 }
@@ -28,7 +28,7 @@ pub enum EntrySubject {
     Invocation(String),
     /// Whichever invocation was running.
     CurrentInvocation,
-    /// Lambda's last word on an invocation, which says less than the error before it.
+    /// Lambda's REPORT line, which has less detail than an error logged before it.
     InvocationReport(String),
     /// Where an invocation starts or ends.
     InvocationBoundary(String),
@@ -44,7 +44,7 @@ impl ParsedEntry {
     }
 }
 
-/// What a logger wrote around a text, and what the text need not say again.
+/// The level and ids of the entry that a text is nested in, which the text need not repeat.
 #[derive(Default)]
 struct OuterEntry {
     level: Option<Level>,
@@ -53,7 +53,7 @@ struct OuterEntry {
     depth: u8,
 }
 
-/// None for an entry that tells of no failure.
+/// `None` for an entry that reports no failure.
 pub fn read(entry: &str) -> Option<ParsedEntry> {
     // Python's `json` writes these, though JSON has no such numbers.
     let finite = pattern!(r#"(": ?)(?:NaN|-?Infinity)([,}])"#).replace_all(entry, "${1}null${2}");

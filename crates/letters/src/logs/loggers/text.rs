@@ -52,7 +52,7 @@ pub fn read(entry: &str, outer: OuterEntry) -> Option<ParsedEntry> {
         Some(_) => true,
         None => mentions_failure(header),
     };
-    // A trace below a calm line was written by something else.
+    // A trace below a line that reports no failure was written by something else.
     let failure = inspect::failure(entry)
         .or_else(|| trace_in_first_line(line, entry))
         .filter(|failure| Level::counts_as_failure(level, header, failure))
@@ -90,11 +90,16 @@ fn trace_in_first_line(line: &str, entry: &str) -> Option<Failure> {
 
 /// As in `error="no such order"`, or `message <id> failed: no such order`.
 fn error_in_line(line: &str) -> Option<Failure> {
-    let error_text = pattern!(format!(
+    let error_field = pattern!(format!(
         r#" (?:error|err)=(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([^ ]+))|{}["'\]]?(?: failed)?: (.+)"#,
         ids::UUID
     ));
-    let text = error_text.captures(line)?.iter().skip(1).flatten().next()?;
+    let text = error_field
+        .captures(line)?
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()?;
     Some(Failure {
         error_text: Some(traces::unless_placeholder(text.as_str())?.replace("\\\"", "\"")),
         ..Failure::default()

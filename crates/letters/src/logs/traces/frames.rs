@@ -27,7 +27,7 @@ pub fn chain(text: &str) -> Option<Vec<Exception>> {
             headings.push((vec![cause], 0));
             is_in_heading = true;
         } else if let Some(cause) = inspected.filter(|_| !is_in_heading) {
-            // A cause that is no Error has no frames to end it.
+            // A cause that is not an Error has no frames to end it.
             is_in_heading = !cause.starts_with(['\'', '"', '[', '{']);
             let bare = cause.trim_matches(['\'', '"', '[', ']', ',']);
             let cause = if is_in_heading { cause } else { bare };

@@ -88,7 +88,7 @@ pub fn failure(chain: Vec<Exception>, stack: Option<&str>) -> Option<Failure> {
     })
 }
 
-/// None for what a logger prints in place of an error that is absent or that it cannot show.
+/// `None` for what a logger prints in place of an error that is absent or that it cannot show.
 pub fn unless_placeholder(text: &str) -> Option<&str> {
     let empty = pattern!(
         r"(?i-u)^\s*(?:|-|0|\{\}|\[object Object\]|undefined|null|<?nil>?|false|(?:NoneType: )?None)\s*$"

@@ -1,4 +1,4 @@
-//! PHP: a heading that ends with its place, numbered frames, and the root cause first.
+//! PHP: a heading that ends with a file and line, numbered frames, and the root cause first.
 
 use super::Exception;
 
