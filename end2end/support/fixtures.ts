@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { type BrowserContext, test as base, expect, type Page } from "@playwright/test";
+import { type BrowserContext, expect, type Page } from "@playwright/test";
+import { program } from "./servers";
+import { test as base } from "./services";
 
 type Fixtures = {
   /** Declares that one request of this test is answered with this status, which Chromium logs as an error. */
@@ -22,9 +24,7 @@ function errorsOf(context: BrowserContext) {
 export const test = base.extend<Fixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
   baseURL: async ({}, use) => {
-    const binary = process.env.NIXIE_BIN;
-    if (!binary) throw new Error("Set NIXIE_BIN to the nixie binary, or run ./dev browser.");
-    const demo = spawn(binary, ["demo", "--port", "0"], {
+    const demo = spawn(program("NIXIE_BIN"), ["demo", "--port", "0"], {
       env: {
         ...process.env,
         AWS_ACCESS_KEY_ID: "dummy",

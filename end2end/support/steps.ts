@@ -100,11 +100,15 @@ export async function switchShop(page: Page, words: string) {
 export async function awaitBacklog(page: Page, { title, backlog }: ErrorClass) {
   const parked = rows(page).filter({ hasText: title }).getByRole("cell").nth(1);
   const count = async () => Number((await parked.allTextContents())[0] ?? 0);
+  // A visit takes the processor from the intake that it waits for, so they are spaced out.
   await expect
-    .poll(async () => {
-      if ((await count()) < backlog) await visit(page, "/");
-      return count();
-    })
+    .poll(
+      async () => {
+        if ((await count()) < backlog) await visit(page, "/");
+        return count();
+      },
+      { intervals: [1000] },
+    )
     .toBeGreaterThanOrEqual(backlog);
 }
 

@@ -1,16 +1,11 @@
 // Several people on one Nixie, with exactly the dead letters that a test parks and no consumer but the test.
 
-import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
-import pg from "pg";
-import { Queue } from "./consumers/queue";
-import { isolated, program, startNixie } from "./consumers/servers";
-import { test as base, createDatabase } from "./serving";
+import { Queue } from "./queue";
+import { PASSWORD } from "./services";
+import { test as base } from "./serving";
 import { button, follow, heading, link, textbox, visit } from "./steps";
 
-const PASSWORD = "a long enough password";
 const LEAD = ["triager", "approver"];
 const ROLES = {
   lead: LEAD,
@@ -39,31 +34,20 @@ export const range = (first: number, last: number) => Array.from({ length: last 
 export const test = base.extend<{ approvers: number; team: Team }>({
   approvers: [1, { option: true }],
 
-  team: async ({ services: { sqs, postgres }, browser, baseURL, approvers }, use, info) => {
+  team: async ({ sqs, nixie, approvers }, use) => {
     const [source, dlq] = [await new Queue(sqs.url, false).create(), await new Queue(sqs.url, false).create()];
-    const env = {
-      ...isolated,
-      AWS_ENDPOINT_URL: sqs.url,
-      DATABASE_URL: await createDatabase(postgres),
-      NIXIE_CONFIG: info.outputPath("nixie.toml"),
-      NIXIE_SECRET_KEY: randomBytes(32).toString("base64"),
-    };
-    const config = `listen = "${new URL(String(baseURL)).host}"
-      [[queues]]
+    await nixie.start(`[[queues]]
       name = "orders"
       url = "${dlq.url}"
       source = "${source.url}"
       intake = "move"
       business_keys = ["/orderId"]
-      policy = { approvers = ${approvers} }`;
-    writeFileSync(env.NIXIE_CONFIG, config);
-    const nixie = await startNixie(env);
+      policy = { approvers = ${approvers} }`);
     const known = new Set<Person>();
 
     await use({
       async signIn(page, name) {
-        const args = ["user", "add", name, ...ROLES[name].map((role) => `--role=${role}`), "--password-stdin"];
-        if (!known.has(name)) execFileSync(program("NIXIE_BIN"), args, { env, input: `${PASSWORD}\n`, stdio: "pipe" });
+        if (!known.has(name)) nixie.addAccount(name, ...ROLES[name]);
         known.add(name);
         const next = page.url() === "about:blank" ? "/" : new URL(page.url()).pathname;
         await visit(page, `/sign-in?${new URLSearchParams({ next })}`);
@@ -81,16 +65,8 @@ export const test = base.extend<{ approvers: number; team: Team }>({
         for (const message of batch) await source.delete(message);
         return batch.map(({ Body }) => String(Body));
       },
-      async restoreDatabase() {
-        const client = new pg.Client(env.DATABASE_URL);
-        await client.connect();
-        await client.query("DELETE FROM processes");
-        await client.end();
-      },
+      restoreDatabase: () => nixie.query("DELETE FROM processes"),
     });
-    // A live page would log that it has lost the server.
-    for (const page of browser.contexts().flatMap((context) => context.pages())) await page.goto("about:blank");
-    await nixie.stop();
   },
 });
 

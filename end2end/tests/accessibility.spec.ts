@@ -29,9 +29,6 @@ import {
   visit,
 } from "../support/steps";
 
-// A colour that is still changing would be judged halfway.
-test.use({ reducedMotion: "reduce" });
-
 async function inspectPaths(page: Page, ...paths: string[]) {
   for (const path of paths) {
     await visit(page, path);

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
-import { isolated, program } from "../support/consumers/servers";
 import { test } from "../support/fixtures";
+import { isolated, program } from "../support/servers";
 import {
   actAs,
   approve,

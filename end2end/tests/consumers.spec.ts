@@ -1,7 +1,7 @@
 // The example consumers in docs/consumers. Every scenario runs against each language.
 
 import { expect } from "@playwright/test";
-import { test } from "../support/consumers/nixie";
+import { test } from "../support/consumers/api";
 import type { Shop } from "../support/consumers/shop";
 
 const order = (orderId: string) => JSON.stringify({ orderId });
@@ -35,6 +35,8 @@ async function stalledDelivery(shop: Shop) {
 for (const language of ["TypeScript", "Python"] as const) {
   test.describe(`the ${language} consumer`, () => {
     test.use({ language });
+    // One worker for each language, since starting its services takes longer than most of these tests.
+    test.describe.configure({ mode: "default" });
 
     test("reports and logs only the message that failed, and a retry completes it", async ({ shop }) => {
       shop.tax = (orderId) => (orderId === "b" ? undefined : 100);
@@ -135,33 +137,33 @@ for (const language of ["TypeScript", "Python"] as const) {
       });
     }
 
-    test("parks what Nixie reads as one class for each cause", async ({ shop, nixie }) => {
+    test("parks what Nixie reads as one class for each cause", async ({ shop, api }) => {
       const bodies = ["{}", "null", '{"orderId": 7}', "<order/>"];
       for (const body of bodies) await shop.queue.send(body);
       await shop.deliver();
 
-      await expect.poll(async () => (await nixie.get("/messages")).items).toHaveLength(bodies.length);
+      await expect.poll(async () => (await api.get("/messages")).items).toHaveLength(bodies.length);
       const titles: Record<string, string> = {};
-      for (const { id } of (await nixie.get("/messages")).items) {
-        const message = await nixie.get(`/messages/${id}`);
+      for (const { id } of (await api.get("/messages")).items) {
+        const message = await api.get(`/messages/${id}`);
         expect(message.failure).toMatchObject({ format: "context-envelope", error_type: "ValidationError" });
         titles[message.payload] = message.class_title;
       }
       const causes = ["missing orderId", "missing orderId", "missing orderId", "the body is not JSON"];
       expect(bodies.map((body) => titles[body])).toEqual(causes.map((cause) => expect.stringContaining(cause)));
-      expect((await nixie.get("/classes")).items).toHaveLength(2);
+      expect((await api.get("/classes")).items).toHaveLength(2);
     });
 
-    test("logs what gives Nixie the cause of a message that SQS moved", async ({ shop, nixie }) => {
+    test("logs what gives Nixie the cause of a message that SQS moved", async ({ shop, api }) => {
       await shop.queue.redriveTo(shop.dlq);
       shop.tax = () => undefined;
       await shop.queue.send(order("a"));
       const { log } = await shop.deliver();
       expect(await shop.queue.receive()).toEqual([]);
-      await expect.poll(async () => (await nixie.get("/messages")).items).toHaveLength(1);
+      await expect.poll(async () => (await api.get("/messages")).items).toHaveLength(1);
 
-      expect(await nixie.upload(log)).toMatchObject({ failures: 1, moved: 1 });
-      expect((await nixie.get("/messages")).items).toMatchObject([{ class_title: expect.stringContaining("503") }]);
+      expect(await api.upload(log)).toMatchObject({ failures: 1, moved: 1 });
+      expect((await api.get("/messages")).items).toMatchObject([{ class_title: expect.stringContaining("503") }]);
     });
 
     test.describe("on a FIFO queue", () => {

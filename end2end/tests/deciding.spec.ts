@@ -22,8 +22,7 @@ import {
 } from "../support/steps";
 import { order, range, startFor, test } from "../support/team";
 
-// A colour that is still changing would be judged halfway.
-test.use({ reducedMotion: "reduce", hasTouch: true });
+test.use({ hasTouch: true });
 
 const checkbox = (page: Page, name: string | RegExp) => page.getByRole("checkbox", { name });
 

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test as base, expect } from "@playwright/test";
-import { isolated, program, startSqs } from "../support/consumers/servers";
+import { isolated, program, startSqs } from "../support/servers";
 
 type Finding = Record<"check" | "queue" | "severity" | "message" | "fix" | "terraform", string>;
 

@@ -2,6 +2,7 @@
 
 import { expect, type Page } from "@playwright/test";
 import { inspect } from "../support/accessibility";
+import { PASSWORD } from "../support/services";
 import { keys, test } from "../support/sso/company";
 import { type IdentityProvider, type Person, startProvider } from "../support/sso/provider";
 import {
@@ -20,7 +21,6 @@ import {
   visit,
 } from "../support/steps";
 
-const PASSWORD = "a long enough password";
 const agent = { sub: "u-1", preferred_username: "support-agent", email: "support@example.com", groups: ["support"] };
 const admin = { sub: "u-2", preferred_username: "platform-admin", groups: ["platform", "compliance"] };
 
@@ -149,10 +149,10 @@ test("a group with roles for one queue sees nothing of another", async ({ page, 
 
 test("an account belongs to an issuer and a subject, whatever the name or address", async ({
   page,
-  baseURL,
-  company: { provider, start, addLocalAccount },
+  nixie,
+  company: { provider, start },
 }) => {
-  addLocalAccount("local-admin", "admin", PASSWORD);
+  nixie.addAccount("local-admin", "admin");
   await start();
   await attempt(page, provider, agent);
   await visit(page, "/settings?tab=tokens");
@@ -178,7 +178,7 @@ test("an account belongs to an issuer and a subject, whatever the name or addres
   });
 
   await test.step("so does the same subject from another issuer", async () => {
-    const successor = await startProvider(String(baseURL), "userinfo");
+    const successor = await startProvider(nixie.url, "userinfo");
     try {
       await page.goto("about:blank");
       await start({ issuer: successor.url });
@@ -243,11 +243,12 @@ test("a callback counts once, and only for the sign-in that this browser began",
 });
 
 test.describe(() => {
-  test.use({ claimsIn: "token", reducedMotion: "reduce" });
+  test.use({ claimsIn: "token" });
 
   test("passwords work beside single sign-on until they are turned off", async ({
     page,
-    company: { provider, start, addLocalAccount },
+    nixie,
+    company: { provider, start },
     expectFailedRequest,
   }) => {
     const fillIn = async (tab: Page) => {
@@ -255,7 +256,7 @@ test.describe(() => {
       await textbox(tab, "Name").fill("local-admin");
       await textbox(tab, "Password").fill(PASSWORD);
     };
-    addLocalAccount("local-admin", "admin", PASSWORD);
+    nixie.addAccount("local-admin", "admin");
     await start();
     await fillIn(page);
     await inspect(page, "both ways to sign in");

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import type { Message } from "@aws-sdk/client-sqs";
 import type { SQSBatchResponse } from "aws-lambda";
 import { buildSync } from "esbuild";
-import { isolated, program } from "./servers";
+import { isolated, program } from "../servers";
 
 const END2END = join(import.meta.dirname, "../..");
 export const SOURCES = join(END2END, "../docs/consumers");

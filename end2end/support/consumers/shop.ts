@@ -3,14 +3,14 @@ import type { RequestListener } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { test as base } from "@playwright/test";
 import pg from "pg";
+import { Queue } from "../queue";
+import { serve } from "../servers";
+import { test as base } from "../services";
 import { invoke, runtimes, SOURCES, toRecord } from "./lambda";
-import { Queue } from "./queue";
-import { type Server, serve, startPostgres, startSqs } from "./servers";
 
-type Services = { sqs: Server; postgres: Server; commands: Record<Language, string[]> };
 export type Language = keyof typeof runtimes;
+type Commands = Record<Language, string[]>;
 
 /** What surrounds a consumer: its queues, its database and a tax service. */
 export class Shop {
@@ -75,29 +75,21 @@ export class Shop {
   }
 }
 
-export const test = base.extend<{ language: Language; fifo: boolean; shop: Shop }, { services: Services }>({
+export const test = base.extend<{ language: Language; fifo: boolean; shop: Shop }, { commands: Commands }>({
   language: ["TypeScript", { option: true }],
   fifo: [false, { option: true }],
 
-  services: [
+  commands: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
     async ({}, use) => {
       const scratch = mkdtempSync(join(tmpdir(), "nixie-handler-"));
-      const commands = { TypeScript: runtimes.TypeScript(scratch), Python: runtimes.Python(scratch) };
-      const sqs = await startSqs();
-      try {
-        const postgres = await startPostgres();
-        await use({ sqs, postgres, commands });
-        await postgres.stop();
-      } finally {
-        await sqs.stop();
-        rmSync(scratch, { recursive: true });
-      }
+      await use({ TypeScript: runtimes.TypeScript(scratch), Python: runtimes.Python(scratch) });
+      rmSync(scratch, { recursive: true });
     },
     { scope: "worker" },
   ],
 
-  shop: async ({ services: { sqs, postgres, commands }, language, fifo }, use) => {
+  shop: async ({ sqs, postgres, commands, language, fifo }, use) => {
     const db = new pg.Client(postgres.url);
     await db.connect();
     await db.query("DROP SCHEMA public CASCADE; CREATE SCHEMA public");

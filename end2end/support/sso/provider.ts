@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import Provider, { type Configuration } from "oidc-provider";
-import { type Server, serve } from "../consumers/servers";
+import { type Server, serve } from "../servers";
 
 export type Person = { sub: string; groups: string[]; preferred_username?: string; email?: string };
 export type IdentityProvider = Server & { people: Map<string, Person> };

@@ -59,7 +59,7 @@ export async function startSqs(): Promise<Server> {
 }
 
 export async function startPostgres(): Promise<Server> {
-  const dir = mkdtempSync(join(tmpdir(), "nixie-consumers-"));
+  const dir = mkdtempSync(join(tmpdir(), "nixie-end2end-"));
   const options: SpawnOptions = { cwd: dir, env: isolated };
   // Postgres refuses to run as root.
   if (process.getuid?.() === 0) {
