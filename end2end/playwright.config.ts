@@ -1,5 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "./support/chromium";
+
+// The shell is Chromium without its windows, which cost a third of the browser's time even when headless.
+const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v chromium || true";
+const chromium = process.env.CHROMIUM || execFileSync("sh", ["-c", FIND_CHROMIUM], { encoding: "utf8" }).trim();
+if (!chromium) throw new Error("No chromium is on PATH. Install it, or set CHROMIUM to a browser's path.");
 
 // Each test runs its own Postgres, SQS and debug build beside the browser, often on two slow cores.
 export default defineConfig({
@@ -18,6 +23,6 @@ export default defineConfig({
     // Axe would judge a colour that is still changing halfway.
     reducedMotion: "reduce",
     screenshot: "only-on-failure",
-    launchOptions,
+    launchOptions: { executablePath: chromium, args: ["--disable-gpu"] },
   },
 });

@@ -25,10 +25,13 @@ export const subjects = (page: Page) => rows(page).locator(".subject");
 export const searchBox = (page: Page) => page.getByRole("combobox", { name: "Search messages" });
 export const stages = (page: Page) => page.getByRole("list", { name: "Stages" }).getByRole("listitem");
 
+const runsScripts = () => !test.info().tags.includes("@no-script");
+
 /** Waits for the wasm to take over, so that the next step tests the live page and not the plain form. */
 export async function hydrated(page: Page) {
-  if (test.info().tags.includes("@no-script")) return;
-  await page.locator("body[data-live]").waitFor();
+  if (!runsScripts()) return;
+  // This asks at every frame. Without frames, Chromium may never run the idle callback that starts the wasm.
+  await page.waitForFunction(() => document.querySelector("body[data-live]") !== null);
 }
 
 export async function visit(page: Page, path: string) {
@@ -77,14 +80,15 @@ export async function createToken(page: Page, purpose: string) {
 }
 
 /**
- * Signs in with one click, and returns to the current page if there is one. It avoids the banner's buttons, because
- * a refresh that the old page sends during the switch is answered by clearing the new session's cookie.
+ * Signs in as the demo's buttons do, and returns to the current page if there is one. It leaves that page first, because
+ * a refresh that it sends during the switch is answered by clearing the new session's cookie.
  */
 export async function actAs(page: Page, role: Role) {
   const { pathname, search } = new URL(page.url());
   const next = page.url() === "about:blank" ? "/" : pathname + search;
-  await page.goto(`/sign-in?${new URLSearchParams({ next })}`);
-  await follow(button(page, role));
+  await page.goto("about:blank");
+  await page.request.post("/demo/sign-in", { form: { role, next }, maxRedirects: 0 });
+  await visit(page, next);
   await expect(page.getByRole("banner")).toContainText(role);
 }
 
@@ -99,17 +103,17 @@ export async function switchShop(page: Page, words: string) {
 /** Waits on the inbox until the whole backlog of a class is parked. */
 export async function awaitBacklog(page: Page, { title, backlog }: ErrorClass) {
   const parked = rows(page).filter({ hasText: title }).getByRole("cell").nth(1);
-  const count = async () => Number((await parked.allTextContents())[0] ?? 0);
-  // A visit takes the processor from the intake that it waits for, so they are spaced out.
+  const { pathname, search } = new URL(page.url());
+  if (pathname + search !== "/") await visit(page, "/");
+  // No row is added under the pointer.
+  await page.mouse.move(0, 0);
+  const hasArrived = async () => Number((await parked.allTextContents())[0]) >= backlog;
   await expect
-    .poll(
-      async () => {
-        if ((await count()) < backlog) await visit(page, "/");
-        return count();
-      },
-      { intervals: [1000] },
-    )
-    .toBeGreaterThanOrEqual(backlog);
+    .poll(async () => {
+      if (!runsScripts() && !(await hasArrived())) await page.reload();
+      return hasArrived();
+    }, `${backlog} messages of ${title} are parked`)
+    .toBe(true);
 }
 
 export async function openClass(page: Page, errorClass: ErrorClass) {
