@@ -18,13 +18,16 @@ slack = { env = "SLACK_URL" }"#;
 #[server(prefix = "/forms", endpoint = "test-route")]
 async fn test_route(name: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.test_route(&actor, &name).await?;
+    engine.alerts().test_route(&actor, &name).await?;
     Ok(())
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let firing = query("tab").as_deref() != Some("resolved");
-    let alerts = engine.alerts(&actor, Some(firing), &paging(50)).await?;
+    let alerts = engine
+        .alerts()
+        .list(&actor, Some(firing), &paging(50))
+        .await?;
     let list = match (alerts.items.is_empty(), firing) {
         (true, true) => view! {
             <Empty title="Nothing is firing">
@@ -42,7 +45,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         ),
     };
     let allowed = actor.may(Action::TestAlerts);
-    let routes = match &engine.alert_routes(&actor).await?[..] {
+    let routes = match &engine.alerts().routes(&actor).await?[..] {
         [] => (
             notice(
                 "warn",

@@ -14,9 +14,10 @@ use crate::{
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let queue = query("queue");
     let queues = queue_names(&engine, &actor).await?;
-    let groups = engine.log_groups(&actor).await?;
+    let groups = engine.failures().log_groups(&actor).await?;
     let unmatched = engine
-        .unmatched_failures(&actor, queue.as_deref(), &paging(25))
+        .failures()
+        .unmatched(&actor, queue.as_deref(), &paging(25))
         .await?;
     screen(
         "Failure logs",

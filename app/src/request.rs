@@ -46,7 +46,7 @@ pub async fn begin_session(engine: &Engine, session: &Session, pass: Pass) -> Re
         session.insert(PASS, pass).await.map(|()| earlier)
     };
     if let Some(earlier) = begin.await.map_err(|_| Problem::database_unavailable())? {
-        engine.accounts().give_up(earlier).await?;
+        engine.people().give_up(earlier).await?;
     }
     Ok(())
 }

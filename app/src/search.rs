@@ -1,7 +1,7 @@
 //! Where is it?
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Filter, IntakeState, Queue, Search, Selection, count};
+use nixie_domain::{Actor, Filter, IntakeState, Queue, SearchQuery, Selection, count};
 use nixie_engine::Engine;
 
 use crate::{
@@ -15,18 +15,19 @@ use crate::{
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let asked = selection()?;
     let understood = engine
+        .search()
         .understand(&actor, asked.q.as_deref().unwrap_or_default())
         .await?;
     if let Some(id) = understood.only.filter(|_| asked.state.is_none()) {
         return redirect(&format!("/messages/{id}"));
     }
-    let search = Search::parse(&understood.q);
+    let search = SearchQuery::parse(&understood.q);
     let title = match search.values(Filter::Key).count() {
         _ if understood.q.is_empty() => "All messages".into(),
         keys @ 2.. => format!("Messages with any of {}", count(keys as i64, "key")),
         _ => format!("Messages with “{}”", cut(&understood.q, 200)),
     };
-    let through = Some(engine.newest_message(&actor).await?);
+    let through = Some(engine.search().newest_message(&actor).await?);
     let any_state = Selection {
         q: Some(understood.q),
         through,

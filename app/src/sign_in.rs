@@ -17,7 +17,7 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
         .ok_or(Problem::Internal)?;
     let browser = of_request(|request| browser_of(&request.headers).to_owned());
     let pass = engine
-        .accounts()
+        .people()
         .sign_in(&name, password.into(), &browser)
         .await?;
     begin_session(&engine, &session, pass).await?;
@@ -31,7 +31,7 @@ pub fn page() -> AnyView {
 
 async fn form() -> Answer<Screen> {
     let engine: Engine = attached().ok_or(Problem::Internal)?;
-    let accounts = engine.accounts();
+    let accounts = engine.people();
     let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
         <Card title="Add the first account">
             <p class="quiet">"Nobody can sign in yet. Run this where Nixie runs, and type a password."</p>

@@ -1,11 +1,6 @@
 //! The long fault run. Its argument is the schedule's seed.
 
-#[path = "../tests/nixie/soak/mod.rs"]
-mod soak;
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/nixie/world/mod.rs"]
-mod world;
-
+use nixie_testkit::soak;
 #[tokio::main]
 async fn main() {
     let seed = std::env::args().skip(1).find(|word| word != "--bench");

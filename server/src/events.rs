@@ -8,7 +8,7 @@ use axum::response::{
 };
 use futures::stream;
 use nixie_domain::{Actor, Problem};
-use nixie_engine::{Beat, Engine};
+use nixie_engine::{Engine, LiveState};
 use tokio::time::timeout;
 
 /// How long a stream can outlast its credential while nothing changes.
@@ -23,7 +23,7 @@ pub async fn stream<Checking>(
 where
     Checking: Future<Output = Result<Option<Actor>, Problem>> + Send,
 {
-    let mut beats = engine.listen(actor).await?;
+    let mut beats = engine.live().listen(actor).await?;
     beats.mark_changed();
     let events = stream::unfold(Some(beats), move |beats| {
         let listener = listener.clone();
@@ -37,8 +37,8 @@ where
                     (None, _) => {
                         return Some((Ok(Event::default().event("ended").data("{}")), None));
                     }
-                    (_, Beat::Over) => return None,
-                    (Some(actor), Beat::Latest(pulse)) if changed => {
+                    (_, LiveState::Over) => return None,
+                    (Some(actor), LiveState::Latest(pulse)) if changed => {
                         let event = Event::default()
                             .event("changed")
                             .json_data(pulse.seen_by(&actor))

@@ -8,7 +8,7 @@ use axum::{
     routing::get,
 };
 use nixie_domain::{IntakeState, MessageState};
-use nixie_engine::{Engine, Error, Vitals};
+use nixie_engine::{Engine, Error, Figures};
 use prometheus::{GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 
 use crate::api::{ApiError, bearer};
@@ -28,7 +28,7 @@ pub fn open(engine: &Engine) -> Router {
 }
 
 async fn scrape(State(engine): State<Engine>) -> Response {
-    exposition(engine.vitals().await)
+    exposition(engine.metrics().of_every_queue().await)
 }
 
 async fn scrape_with_token(
@@ -36,26 +36,26 @@ async fn scrape_with_token(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let token = bearer(&headers)?;
-    let vitals = match engine.accounts().bearer_of(token).await {
-        Ok(actor) => engine.vitals_for(&actor).await,
+    let figures = match engine.people().bearer_of(token).await {
+        Ok(actor) => engine.metrics().for_actor(&actor).await,
         Err(error) => Err(error),
     };
-    match vitals {
+    match figures {
         Err(Error::Refused(problem)) => Err(ApiError(problem)),
-        vitals => Ok(exposition(vitals)),
+        figures => Ok(exposition(figures)),
     }
 }
 
 /// It answers while Postgres is down too, to say so. No token can be checked then, and nothing is named.
-fn exposition(vitals: Result<Vitals, Error>) -> Response {
+fn exposition(figures: Result<Figures, Error>) -> Response {
     let gauges = Gauges::default();
     gauges.add("build_info", "The running version.", &["version"])(
         &[env!("CARGO_PKG_VERSION")],
         1.0,
     );
-    gauges.add("database_up", "Whether Postgres answered.", &[])(&[], vitals.is_ok().into());
-    match vitals {
-        Ok(vitals) => gauges.add_vitals(&vitals),
+    gauges.add("database_up", "Whether Postgres answered.", &[])(&[], figures.is_ok().into());
+    match figures {
+        Ok(figures) => gauges.add_vitals(&figures),
         Err(error) => tracing::warn!(%error, "cannot read metrics"),
     }
     let text = TextEncoder::new()
@@ -78,7 +78,7 @@ impl Gauges {
         move |values, value| gauge.with_label_values(values).set(value)
     }
 
-    fn add_vitals(&self, vitals: &Vitals) {
+    fn add_vitals(&self, figures: &Figures) {
         let messages = self.add("messages", "Stored messages.", &["queue", "state"]);
         let oldest = self.add(
             "oldest_parked_age_seconds",
@@ -115,7 +115,7 @@ impl Gauges {
             "Alerts that a route has failed to take, and that are tried again.",
             &["route"],
         );
-        for each in &vitals.queues {
+        for each in &figures.queues {
             let (name, intake) = (each.queue.name.as_str(), &each.queue.intake);
             for &state in MessageState::ALL {
                 messages(&[name, state.into()], each.queue.counts.of(state) as f64);
@@ -129,7 +129,7 @@ impl Gauges {
             polled(&[name], intake.checked_at.0.unix_timestamp() as f64);
             firing(&[name], each.alerts_firing as f64);
         }
-        for route in &vitals.routes {
+        for route in &figures.routes {
             failing(&[&route.name], route.failing as f64);
         }
     }

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, time::Duration};
 use anyhow::Result;
 use axum::Router;
 use futures::future::try_join_all;
-use nixie_engine::Engine;
+use nixie_engine::{Engine, Workers};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
@@ -54,6 +54,7 @@ pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
 
 pub async fn run(
     engine: Engine,
+    workers: Workers,
     sites: Vec<(TcpListener, Router)>,
     stop: CancellationToken,
 ) -> Result<()> {
@@ -77,7 +78,7 @@ pub async fn run(
         }
     };
     let tidy = stop.run_until_cancelled(web::tidy_forever(engine.database()));
-    let (served, (), _) = tokio::join!(http, engine.work(stop.clone()), tidy);
+    let (served, (), _) = tokio::join!(http, workers.run(stop.clone()), tidy);
     tracing::info!("stopped");
     Ok(served?)
 }

@@ -68,7 +68,10 @@ async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let events = engine.audit().events(actor, &filter, &paging(50)).await?;
     let traces = match filter.key.is_some() || filter.message.is_some() {
         true => Some(trace::cards(
-            engine.trace(actor, &filter, query("messages")).await?,
+            engine
+                .evidence()
+                .trace(actor, &filter, query("messages"))
+                .await?,
         )),
         false => None,
     };

@@ -11,7 +11,10 @@ use crate::{
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let selection = selection()?;
-    let affected = engine.affected(&actor, &selection, &paging(100)).await?;
+    let affected = engine
+        .search()
+        .affected(&actor, &selection, &paging(100))
+        .await?;
     let conditions = described(&engine, &actor, &selection).await?;
     let mut about = format!(
         "{} in these messages.",

@@ -33,7 +33,11 @@ async fn start_task(
     };
     leptos_axum::redirect(&format!(
         "/tasks/{}",
-        engine.start_task(&actor, &new, Some(&digest)).await?.id
+        engine
+            .discards()
+            .start_task(&actor, &new, Some(&digest))
+            .await?
+            .id
     ));
     Ok(())
 }
@@ -70,8 +74,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let mut selection = selection()?;
     selection.through = selection
         .through
-        .or(Some(engine.newest_message(&actor).await?));
-    let mut tallies = engine.tally(&actor, &selection, None).await?;
+        .or(Some(engine.search().newest_message(&actor).await?));
+    let mut tallies = engine.search().tally(&actor, &selection, None).await?;
     let size =
         move |tally: &Tally| state.map_or(tally.counts.total(), |state| tally.counts.of(state));
     let (total, chosen): (i64, i64) = (
@@ -121,7 +125,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         }
         .into_any(),
         (Act::Task(kind), _) => {
-            let digest = engine.task_digest(&actor, kind, &selection).await?;
+            let digest = engine
+                .discards()
+                .task_digest(&actor, kind, &selection)
+                .await?;
             let allowed = tallies
                 .iter()
                 .try_for_each(|tally| actor.within(&tally.queue).may(kind.action()));

@@ -13,7 +13,7 @@ use crate::{error::Answer, ui::*};
 /// What a selection asks for, as the rows of a `<dl class="facts">`.
 async fn described(engine: &Engine, actor: &Actor, selection: &Selection) -> Answer<AnyView> {
     let class = match selection.class {
-        Some(id) => Some(engine.class(actor, id).await?),
+        Some(id) => Some(engine.triage().class(actor, id).await?),
         None => None,
     };
     let conditions = (

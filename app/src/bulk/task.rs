@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let task = engine.task(&actor, path_id()?).await?;
+    let task = engine.discards().task(&actor, path_id()?).await?;
     let (title, state) = (title(&task), task.kind.states()[1]);
     let about = if task.finished {
         "It has finished."

@@ -10,14 +10,17 @@ use crate::{error::Answer, request::asker, ui::*};
 async fn overrule(class: ClassId, nature: String, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     let permanent = (nature != "guess").then_some(nature == "permanent");
-    engine.overrule(&actor, class, permanent, &reason).await?;
+    engine
+        .triage()
+        .overrule(&actor, class, permanent, &reason)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "merge")]
 async fn merge(class: ClassId, into: ClassId, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.merge(&actor, class, into, &reason).await?;
+    engine.merges().merge(&actor, class, into, &reason).await?;
     leptos_axum::redirect(&format!("/classes/{into}"));
     Ok(())
 }
@@ -25,7 +28,7 @@ async fn merge(class: ClassId, into: ClassId, reason: String) -> Answer<()> {
 #[server(prefix = "/forms", endpoint = "unmerge")]
 async fn unmerge(class: ClassId) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.unmerge(&actor, class, "").await?;
+    engine.merges().unmerge(&actor, class, "").await?;
     Ok(())
 }
 
@@ -40,6 +43,7 @@ pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyV
         ..ClassFilter::default()
     };
     let mut others = engine
+        .triage()
         .classes(actor, &largest, &Paging::new(100, None))
         .await?
         .items;
@@ -47,6 +51,7 @@ pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyV
     // By size, the choices would change places while one is being picked.
     others.sort_by_key(|other| other.id);
     let merged = engine
+        .triage()
         .classes(actor, &merged, &Paging::new(100, None))
         .await?
         .items;

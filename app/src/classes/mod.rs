@@ -18,8 +18,8 @@ use crate::{
 };
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let through = engine.newest_message(&actor).await?;
-    let class = engine.class(&actor, path_id()?).await?;
+    let through = engine.search().newest_message(&actor).await?;
+    let class = engine.triage().class(&actor, path_id()?).await?;
     let actor = actor.within(&class.queue);
     let whole = Selection {
         class: Some(class.id),
@@ -31,9 +31,10 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         false => None,
     };
     let arrivals = engine
+        .causes()
         .arrivals_of(&actor, &[class.id], query_as("period"))
         .await?;
-    let profile = engine.profile(&actor, class.id).await?;
+    let profile = engine.causes().profile(&actor, class.id).await?;
     let history =
         timeline::card(&engine, &actor, Topic::Class(class.id), "Notes and replays").await?;
     let (actions, judgements) = match class.merged_into {
@@ -85,6 +86,7 @@ async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answe
         ..Selection::default()
     };
     let Some(newest) = engine
+        .search()
         .messages_in_order(actor, &all, true, &Paging::new(1, None))
         .await?
         .items
@@ -92,7 +94,7 @@ async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answe
     else {
         return Ok(None);
     };
-    let detail = engine.message(actor, newest.id).await?;
+    let detail = engine.details().message(actor, newest.id).await?;
     Ok(detail.message.removed.is_none().then_some(detail.failure))
 }
 
@@ -103,7 +105,7 @@ async fn messages(
     whole: &Selection,
 ) -> Answer<AnyView> {
     let q = match query("q") {
-        Some(typed) => Some(engine.understand(actor, &typed).await?.q),
+        Some(typed) => Some(engine.search().understand(actor, &typed).await?.q),
         None => None,
     };
     let mut shown = Selection { q, ..whole.clone() };

@@ -24,6 +24,7 @@ const SNOOZES: [(&str, &str); 7] = [
 async fn assign(class: ClassId, assignee: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
+        .triage()
         .assign(
             &actor,
             class,
@@ -45,6 +46,7 @@ async fn set_status(
     let until =
         hours.map(|hours| Timestamp(OffsetDateTime::now_utc() + Duration::hours(hours.into())));
     engine
+        .triage()
         .set_status(
             &actor,
             class,
@@ -64,8 +66,8 @@ async fn set_status(
 async fn hold(class: ClassId, held: bool, #[server(default)] reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     match held {
-        true => engine.hold(&actor, class, &reason).await?,
-        false => engine.release_hold(&actor, class, &reason).await?,
+        true => engine.holds().hold(&actor, class, &reason).await?,
+        false => engine.holds().release(&actor, class, &reason).await?,
     };
     Ok(())
 }
@@ -76,7 +78,7 @@ pub async fn toolbar(
     class: &Class,
     whole: &Selection,
 ) -> Answer<AnyView> {
-    let colleagues = engine.accounts().colleagues(actor, &class.queue).await?;
+    let colleagues = engine.people().colleagues(actor, &class.queue).await?;
     let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
         Err(Problem::Conflict("This class is on hold.".into()))
     });

@@ -76,10 +76,11 @@ where
 
 async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) -> Answer<AnyView> {
     let queues = all_queues(engine, actor).await?;
-    let waiting = engine.waiting_replays(actor).await?;
-    let tasks = engine.unfinished_tasks(actor).await?;
+    let waiting = engine.replays().waiting(actor).await?;
+    let tasks = engine.discards().unfinished_tasks(actor).await?;
     let undelivered = engine
-        .alert_routes(actor)
+        .alerts()
+        .routes(actor)
         .await?
         .iter()
         .map(|route| route.failing)

@@ -22,10 +22,10 @@ const COUNTED: i64 = 1000;
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let queue = match query("queue") {
-        Some(name) => Some(engine.queue(&actor, &name).await?),
+        Some(name) => Some(engine.queues().get(&actor, &name).await?),
         None => None,
     };
-    if engine.newest_message(&actor).await?.0 == 0 {
+    if engine.search().newest_message(&actor).await?.0 == 0 {
         return first_run::page(all_queues(&engine, &actor).await?);
     }
     let (shown, order) = (
@@ -39,15 +39,21 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         title: query("title"),
         ..ClassFilter::default()
     };
-    let classes = engine.classes(&actor, &filter, &paging(50)).await?;
+    let classes = engine
+        .triage()
+        .classes(&actor, &filter, &paging(50))
+        .await?;
     let counts = engine
+        .triage()
         .count_tabs(&actor, filter.queue.as_deref(), COUNTED)
         .await?;
     let arrivals = engine
+        .causes()
         .arrivals(&actor, filter.queue.as_deref(), query_as("period"))
         .await?;
     let ids = Vec::from_iter(classes.items.iter().map(|class| class.id));
     let trends = engine
+        .causes()
         .arrivals_of(&actor, &ids, Some(arrivals.period))
         .await?;
 

@@ -14,7 +14,8 @@ pub const CONFIRMING: &str = "If its queue has a retention, the payload of a con
 async fn discard(id: MessageId, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .shift(&actor, TaskKind::Discard, &Selection::one(id), &reason)
+        .discards()
+        .change(&actor, TaskKind::Discard, &Selection::one(id), &reason)
         .await?;
     Ok(())
 }
@@ -23,7 +24,8 @@ async fn discard(id: MessageId, reason: String) -> Answer<()> {
 async fn restore(id: MessageId) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .shift(&actor, TaskKind::Restore, &Selection::one(id), "")
+        .discards()
+        .change(&actor, TaskKind::Restore, &Selection::one(id), "")
         .await?;
     Ok(())
 }
@@ -32,7 +34,8 @@ async fn restore(id: MessageId) -> Answer<()> {
 async fn confirm_discard(id: MessageId) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .shift(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "")
+        .discards()
+        .change(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "")
         .await?;
     Ok(())
 }
@@ -82,6 +85,7 @@ pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> 
         ..Selection::default()
     };
     let neighbours = engine
+        .search()
         .messages(actor, &class, &Paging::new(2, None))
         .await?
         .items;

@@ -29,8 +29,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .try_into()
         .map_err(not_two)?;
     let both = [
-        engine.message(&actor, left).await?,
-        engine.message(&actor, right).await?,
+        engine.details().message(&actor, left).await?,
+        engine.details().message(&actor, right).await?,
     ];
     let part = |title: &'static str, text: fn(&MessageDetail) -> String| {
         view! {

@@ -13,7 +13,7 @@ use crate::{
 #[server(prefix = "/forms", endpoint = "reveal")]
 async fn reveal(id: MessageId, reason: String) -> Answer<String> {
     let (engine, actor) = asker()?;
-    let contents = engine.reveal(&actor, id, &reason).await?;
+    let contents = engine.details().reveal(&actor, id, &reason).await?;
     let revealed = view! {
         <div id="contents" class="stack" data-kept>
             <div class="notice split warn" role="status">

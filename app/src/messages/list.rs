@@ -16,7 +16,10 @@ pub async fn counts(
     actor: &Actor,
     selection: &Selection,
 ) -> Answer<Option<Counts>> {
-    let tallies = engine.tally(actor, selection, Some(COUNTED)).await?;
+    let tallies = engine
+        .search()
+        .tally(actor, selection, Some(COUNTED))
+        .await?;
     Ok(
         Some(tallies.iter().map(|tally| tally.counts).sum::<Counts>())
             .filter(|counts| counts.total() < COUNTED),
@@ -38,6 +41,7 @@ pub async fn of(
         (25, "#messages")
     };
     let page = engine
+        .search()
         .messages_in_order(actor, selection, is_mixed, &paging(size))
         .await?;
     let preview = match query("preview") {

@@ -33,7 +33,7 @@ pub fn name_of(id: MessageId, business_keys: &[String]) -> String {
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let detail = engine.message(&actor, path_id()?).await?;
+    let detail = engine.details().message(&actor, path_id()?).await?;
     let actor = actor.within(&detail.message.queue);
     let story = story::of(&engine, &actor, &detail).await?;
     let history = timeline::card(

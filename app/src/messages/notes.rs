@@ -6,14 +6,17 @@ use crate::{error::Answer, request::asker, ui::*};
 #[server(prefix = "/forms", endpoint = "note")]
 async fn add_note(topic: String, text: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.add_note(&actor, from_json(&topic)?, &text).await?;
+    engine
+        .notes()
+        .add(&actor, from_json(&topic)?, &text)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "correct-note")]
 async fn correct_note(id: NoteId, text: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.correct_note(&actor, id, &text).await?;
+    engine.notes().correct(&actor, id, &text).await?;
     Ok(())
 }
 

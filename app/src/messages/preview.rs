@@ -8,7 +8,7 @@ use super::{contents::payload_of, failure, name_of, story};
 use crate::{error::Answer, ui::*};
 
 pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<AnyView> {
-    let detail = engine.message(actor, id).await?;
+    let detail = engine.details().message(actor, id).await?;
     let story = story::of(engine, actor, &detail).await?;
     let contents = match detail.message.removed {
         Some(removal) => notice("plain", removal.words()),

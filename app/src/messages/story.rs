@@ -10,6 +10,7 @@ use crate::{error::Answer, ui::when};
 pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
     let message = &detail.message;
     let history = engine
+        .notes()
         .timeline(actor, Topic::Message(message.id), &Paging::new(50, None))
         .await?
         .items;

@@ -14,6 +14,7 @@ pub async fn card(
     title: &'static str,
 ) -> Answer<AnyView> {
     let entries = engine
+        .notes()
         .timeline(actor, topic, &Paging::new(20, query("before")))
         .await?;
     let (form, items) = (

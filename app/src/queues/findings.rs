@@ -9,7 +9,7 @@ use crate::{error::Answer, request::asker, ui::*};
 #[server(prefix = "/forms", endpoint = "check-queues")]
 async fn check_queues() -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.check_again(&actor).await?;
+    engine.doctor().check_again(&actor).await?;
     Ok(())
 }
 
@@ -49,7 +49,7 @@ pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> Answe
         }
         _ => {}
     }
-    let Page { items, next } = engine.findings(actor, &paging(50)).await?;
+    let Page { items, next } = engine.doctor().findings(actor, &paging(50)).await?;
     let groups = items
         .chunk_by(|a, b| a.severity == b.severity)
         .map(group)

@@ -33,7 +33,7 @@ pub fn cost_of(mode: IntakeMode) -> &'static str {
 /// Those that the actor sees, up to the size of the largest page.
 pub async fn all_queues(engine: &Engine, actor: &Actor) -> Answer<Vec<Queue>> {
     let all = Paging::new(MAX_PAGE_SIZE, None);
-    Ok(engine.queues(actor, &all).await?.items)
+    Ok(engine.queues().list(actor, &all).await?.items)
 }
 
 pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
@@ -43,7 +43,7 @@ pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> 
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let mut queues = all_queues(&engine, &actor).await?;
-    let checkup = engine.checkup(&actor).await?;
+    let checkup = engine.doctor().checkup(&actor).await?;
     let pair_of = |queue: &Queue| checkup.pairs.iter().find(|pair| pair.queue == queue.name);
     queues.sort_by_cached_key(|queue| {
         (
@@ -52,7 +52,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             !queue.intake.partial,
         )
     });
-    let sources = engine.sources(&actor).await?;
+    let sources = engine.queues().sources(&actor).await?;
     let list = match queues.is_empty() {
         true => view! {
             <Empty title="No queues">

@@ -13,7 +13,8 @@ use crate::{
 
 pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
     let queue = engine
-        .queue(&actor, &query("queue").unwrap_or_default())
+        .queues()
+        .get(&actor, &query("queue").unwrap_or_default())
         .await?;
     let no_keys = || {
         Problem::invalid(
@@ -68,7 +69,7 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
 
 /// With a file and pasted keys there are two lists, and `also` is the file's.
 pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let list = engine.key_list(&actor, path_id()?).await?;
+    let list = engine.key_lists().get(&actor, path_id()?).await?;
     let actor = actor.within(&list.queue);
     let ids = Vec::from_iter(query_as::<KeyListId>("also").into_iter().chain([list.id]));
     let applied = (
@@ -104,7 +105,7 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
         .iter()
         .zip([("From the file: ", "cursor"), ("Pasted: ", "pasted")])
     {
-        let list = engine.key_list(&actor, id).await?;
+        let list = engine.key_lists().get(&actor, id).await?;
         let origin = if ids.len() > 1 { origin } else { "" };
         reports.push(one_report(&engine, &actor, list, origin, cursor, go_on.take()).await?);
     }
@@ -120,6 +121,7 @@ async fn one_report(
     go_on: Option<AnyView>,
 ) -> Answer<AnyView> {
     let unmatched = engine
+        .key_lists()
         .unmatched_keys(
             actor,
             list.id,

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Approval, Caution, Replay, ReplayId, ReplayState, Warning, count,
+    Action, Actor, Approval, Replay, ReplayId, ReplayState, Warning, WarningKind, count,
 };
 
 use crate::{error::Answer, request::asker, ui::*};
@@ -19,16 +19,16 @@ async fn approve_replay(
         break_glass: break_glass_reason.is_some(),
         reason: break_glass_reason.unwrap_or_default(),
     };
-    engine.approve_replay(&actor, id, &consent).await?;
+    engine.replays().approve(&actor, id, &consent).await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "revise-replay")]
-async fn revise_replay(id: ReplayId, leave_out: Caution) -> Answer<()> {
+async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> Answer<()> {
     let (engine, actor) = asker()?;
     leptos_axum::redirect(&format!(
         "/replays/{}",
-        engine.revise_replay(&actor, id, leave_out).await?.id
+        engine.plans().revise(&actor, id, leave_out).await?.id
     ));
     Ok(())
 }
@@ -36,7 +36,7 @@ async fn revise_replay(id: ReplayId, leave_out: Caution) -> Answer<()> {
 #[server(prefix = "/forms", endpoint = "review-replay")]
 async fn review_replay(id: ReplayId, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.review_replay(&actor, id, &reason).await?;
+    engine.replays().review(&actor, id, &reason).await?;
     Ok(())
 }
 
@@ -128,7 +128,7 @@ pub fn leave_out(actor: &Actor, replay: &Replay, warning: Warning) -> AnyView {
             <button
                 class="small"
                 name="leave_out"
-                value=warning.caution.to_string()
+                value=warning.kind.to_string()
                 title=hint
                 disabled=allowed.is_err()
             >

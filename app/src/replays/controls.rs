@@ -8,14 +8,17 @@ use crate::{error::Answer, request::asker, ui::*};
 #[server(prefix = "/forms", endpoint = "control-replay")]
 async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.control_replay(&actor, id, control, &reason).await?;
+    engine
+        .replays()
+        .control(&actor, id, control, &reason)
+        .await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "set-rate")]
 async fn set_rate(id: ReplayId, rate: f64) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.set_replay_rate(&actor, id, rate, "").await?;
+    engine.replays().set_rate(&actor, id, rate, "").await?;
     Ok(())
 }
 

@@ -48,7 +48,7 @@ async fn settle(
             sent,
             reason: reason.clone(),
         };
-        match (engine.settle(&actor, id, &settlement).await.map_err(Problem::from), sends) {
+        match (engine.replays().settle(&actor, id, &settlement).await.map_err(Problem::from), sends) {
             (Ok(_), sends) => settled.extend(sends.map(|sends| format!("Settled {sends} of replay {id}. "))),
             (Err(Problem::Conflict(_)), Some(sends)) => refused.push(format!(
                 "Did not settle {sends} of replay {id}: someone has just settled one of those, or it came back."
@@ -102,7 +102,10 @@ pub fn settle_all(actor: &Actor, replay: &Replay) -> Option<AnyView> {
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let sends = engine.sends_in_doubt(&actor, &paging(100)).await?;
+    let sends = engine
+        .replays()
+        .sends_in_doubt(&actor, &paging(100))
+        .await?;
     let body = match sends.items.is_empty() {
         true => view! {
             <Empty title="Nothing is in doubt">"Nixie knows the outcome of every send."</Empty>

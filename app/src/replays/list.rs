@@ -14,7 +14,7 @@ use crate::{
 #[server(prefix = "/forms", endpoint = "pause-all")]
 async fn pause_all(reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.pause_all_replays(&actor, &reason).await?;
+    engine.replays().pause_all(&actor, &reason).await?;
     Ok(())
 }
 
@@ -98,7 +98,7 @@ async fn list(
     filter: ReplayFilter,
     empty: &'static str,
 ) -> Answer<AnyView> {
-    let page = engine.replays(actor, filter, &paging(50)).await?;
+    let page = engine.replays().list(actor, filter, &paging(50)).await?;
     let columns = [("Replay", ""), ("State", "state"), ("Requested", "time")];
     let list = match page.items.is_empty() {
         true => view! {
@@ -130,7 +130,7 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
         (figure > 0).then(|| view! { <span>{format!("{} {words}", number(figure))}</span> })
     });
     let pending = (replay.state == ReplayState::Pending).then(|| {
-        let warnings = replay.plan.cautions().len()
+        let warnings = replay.plan.warnings().len()
             + replay
                 .plan
                 .warnings

@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let replay = engine.see_replay(&actor, path_id()?).await?;
+    let replay = engine.replays().see(&actor, path_id()?).await?;
     let actor = actor.within(&replay.queue);
     let (pending, edit) = (
         replay.state == ReplayState::Pending,
@@ -31,7 +31,8 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     );
     let sends = sends::list(&engine, &actor, &replay).await?;
     let glass_allowed = engine
-        .queue(&actor, &replay.queue)
+        .queues()
+        .get(&actor, &replay.queue)
         .await?
         .policy
         .break_glass;
@@ -88,6 +89,7 @@ async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<
         return Ok(None);
     };
     let page = engine
+        .replays()
         .differences(actor, replay.id, &Paging::new(3, query("edits")))
         .await?;
     let differences = plan::differences(edit, page.items);

@@ -7,8 +7,8 @@ use crate::ui::fact;
 
 /// `control` gives a warning its way to leave those messages out.
 pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
-    let cautions = plan
-        .cautions()
+    let notices = plan
+        .warnings()
         .into_iter()
         .map(|words| view! { <p class="notice warn">{words}</p> })
         .collect_view();
@@ -16,7 +16,7 @@ pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
         let tone = if warning.left_out { "plain" } else { "warn" };
         view! { <div class=format!("notice split {tone}")><span>{warning.words()}</span>{control(warning)}</div> }
     });
-    (cautions, warnings.collect_view()).into_any()
+    (notices, warnings.collect_view()).into_any()
 }
 
 pub fn facts(plan: &Plan, classes: &[ClassShare], rate: f64) -> AnyView {

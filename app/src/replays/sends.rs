@@ -14,7 +14,8 @@ pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Any
         rehearsal: shown.as_deref() == Some("rehearsal"),
     };
     let sends = engine
-        .replayed_messages(actor, replay.id, filter, &paging(20))
+        .replays()
+        .messages(actor, replay.id, filter, &paging(20))
         .await?;
     let copies = replay
         .rehearsal

@@ -10,14 +10,14 @@ use crate::{error::Answer, request::asker, ui::*};
 #[server(prefix = "/forms", endpoint = "lift-pause")]
 async fn lift_pause(reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.lift_pause(&actor, &reason).await?;
+    engine.replays().lift_pause(&actor, &reason).await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "lift-restore")]
 async fn lift_restore(reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.lift_restore(&actor, &reason).await?;
+    engine.replays().lift_restore(&actor, &reason).await?;
     Ok(())
 }
 

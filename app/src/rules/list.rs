@@ -15,14 +15,14 @@ use crate::{
 #[server(prefix = "/forms", endpoint = "remove-rule")]
 async fn remove_rule(id: RuleId) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.remove_rule(&actor, id).await?;
+    engine.rules().remove(&actor, id).await?;
     Ok(())
 }
 
 #[server(prefix = "/forms", endpoint = "regroup")]
 async fn regroup(queue: String) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine.regroup(&actor, &queue).await?;
+    engine.rules().regroup(&actor, &queue).await?;
     Ok(())
 }
 
@@ -31,10 +31,11 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         return redirect("/settings?tab=rules");
     };
     let rules = engine
-        .rules(&actor, Some(&queue), &Paging::new(MAX_PAGE_SIZE, None))
+        .rules()
+        .list(&actor, Some(&queue), &Paging::new(MAX_PAGE_SIZE, None))
         .await?
         .items;
-    let regrouping = engine.regrouping(&actor, &queue).await?;
+    let regrouping = engine.rules().regrouping(&actor, &queue).await?;
     let allowed = actor.may(Action::ManageRules);
     let list = match rules.is_empty() {
         true => view! {

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Condition, NewRule, Part, Problem, RulePreview, conditions_in_words, count,
-    number,
+    Action, Actor, Condition, NewRule, Part, Problem, RulePreview, Subject, conditions_in_words,
+    count, number,
 };
 use nixie_engine::Engine;
 
@@ -22,7 +22,8 @@ const CONDITIONS: usize = 3;
 async fn add_rule(rule: String, title: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     let rule = engine
-        .add_rule(
+        .rules()
+        .add(
             &actor,
             &NewRule {
                 title,
@@ -52,10 +53,10 @@ fn drafted() -> NewRule {
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     engine
         .database()
-        .authorize(&actor, Action::ManageRules, "rules")
+        .authorize(&actor, Action::ManageRules, &Subject::Rules)
         .await?;
     let rule = drafted();
-    let queue = engine.queue(&actor, &rule.queue).await?.name;
+    let queue = engine.queues().get(&actor, &rule.queue).await?.name;
     let conditions = (1..=CONDITIONS)
         .map(|number| condition_fields(number, rule.when.get(number - 1).cloned()))
         .collect_view();
@@ -67,7 +68,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             </Empty>
         }
         .into_any(),
-        false => match engine.preview_rule(&actor, &rule).await {
+        false => match engine.rules().preview(&actor, &rule).await {
             Ok(preview) => outcome(rule, preview),
             Err(error) => view! {
                 <p class="notice bad" role="alert">{Problem::from(error).to_string()}</p>

@@ -10,7 +10,7 @@ use crate::{error::Answer, request::asker, ui::*};
 async fn change_password(current: String, password: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .accounts()
+        .people()
         .change_password(&actor, current.into(), password.into())
         .await?;
     leptos_axum::redirect("/settings?tab=account&password=set");
@@ -20,10 +20,7 @@ async fn change_password(current: String, password: String) -> Answer<()> {
 #[server(prefix = "/forms", endpoint = "end-sessions")]
 async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<()> {
     let (engine, actor) = asker()?;
-    engine
-        .accounts()
-        .end_sessions(&actor, &name, session)
-        .await?;
+    engine.people().end_sessions(&actor, &name, session).await?;
     if name == actor.name && (session.is_none() || session == actor.session()) {
         leptos_axum::redirect("/sign-in");
     }
@@ -31,7 +28,7 @@ async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<()> {
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let detail = engine.accounts().detail(actor, &actor.name).await?;
+    let detail = engine.people().detail(actor, &actor.name).await?;
     let password = match detail.account.issuer {
         Some(issuer) => view! {
             <p class="quiet">"You sign in at " {issuer} ", and have no password here."</p>

@@ -24,7 +24,7 @@ async fn preview_erasure(
         digest: String::new(),
         reason: String::new(),
     };
-    let erasure = engine.preview_erasure(&actor, &request).await?;
+    let erasure = engine.erasures().preview(&actor, &request).await?;
     Ok(preview(
         ErasureRequest {
             digest: erasure.digest.clone(),
@@ -39,6 +39,7 @@ async fn preview_erasure(
 async fn erase(request: String, reason: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     let erasure = engine
+        .erasures()
         .erase(
             &actor,
             &ErasureRequest {

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, SealingKey, number};
-use nixie_engine::Engine;
+use nixie_engine::{Engine, sealing_keys};
 
 use crate::{error::Answer, ui::*};
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let keys = engine.database().sealing_keys(actor).await?;
+    let keys = sealing_keys(engine.database(), actor).await?;
     let (left, all, words) = (
         SealingKey::records_left(&keys),
         keys.iter().map(|key| key.records).sum::<i64>(),

@@ -44,7 +44,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         (_, "erasure") => erasure::section(&engine, &actor).await?,
         (_, "keys") => keys::section(&engine, &actor).await?,
         (_, "rules") => rules(&engine, &actor).await?,
-        _ => configuration(engine.configuration(&actor).await?),
+        _ => configuration(engine.configuration().get(&actor).await?),
     };
     let tabs = TABS
         .map(|(name, words, _)| tab(format!("/settings?tab={name}"), words, None, name == shown));
@@ -60,7 +60,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
 
 async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     let all = Paging::new(MAX_PAGE_SIZE, None);
-    let rules = engine.rules(actor, None, &all).await?.items;
+    let rules = engine.rules().list(actor, None, &all).await?.items;
     let row = |queue: Queue| {
         let own = rules.iter().filter(|rule| rule.queue == queue.name).count() as i64;
         view! {

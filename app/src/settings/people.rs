@@ -15,7 +15,7 @@ async fn add_account(
 ) -> Answer<()> {
     let (engine, actor) = asker()?;
     Ok(engine
-        .accounts()
+        .people()
         .add(
             &actor,
             name.trim(),
@@ -29,7 +29,7 @@ async fn add_account(
 async fn disable_account(name: String, disabled: bool) -> Answer<()> {
     let (engine, actor) = asker()?;
     Ok(engine
-        .accounts()
+        .people()
         .set_disabled(&actor, &name, disabled)
         .await?)
 }
@@ -38,7 +38,7 @@ async fn disable_account(name: String, disabled: bool) -> Answer<()> {
 async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .accounts()
+        .people()
         .set_roles(&actor, &name, &Vec::from_iter(roles.into_values()))
         .await?;
     leptos_axum::redirect("/settings?tab=people");
@@ -49,7 +49,7 @@ async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Gran
 async fn reset_password(name: String, password: String) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
-        .accounts()
+        .people()
         .reset_password(&actor, &name, password.into())
         .await?;
     leptos_axum::redirect(&format!("{}&password=set", page_of(&name)));
@@ -71,12 +71,12 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     if let Some(name) = query("person") {
         return Ok(person(
             actor,
-            engine.accounts().detail(actor, &name).await?,
+            engine.people().detail(actor, &name).await?,
             &queues,
         ));
     }
-    let accounts = engine.accounts().list(actor).await?;
-    let provider = engine.accounts().sign_on.provider.map(|label| {
+    let accounts = engine.people().list(actor).await?;
+    let provider = engine.people().sign_on.provider.map(|label| {
         view! {
             <p class="quiet">"People who use " {label} " are added when they first sign in."</p>
         }

@@ -58,7 +58,7 @@ async fn create_token(
     let expires_at =
         (days > 0).then(|| Timestamp(OffsetDateTime::now_utc() + Duration::days(days.into())));
     let token = engine
-        .accounts()
+        .people()
         .create_token(
             &actor,
             &actor.name,
@@ -77,7 +77,7 @@ async fn create_token(
     };
     Ok((
         fresh,
-        list(engine.accounts().detail(&actor, &actor.name).await?.tokens),
+        list(engine.people().detail(&actor, &actor.name).await?.tokens),
     )
         .to_html())
 }
@@ -86,7 +86,7 @@ async fn create_token(
 #[server(prefix = "/forms", endpoint = "revoke-token")]
 async fn revoke_token(id: TokenId) -> Answer<String> {
     let (engine, actor) = asker()?;
-    engine.accounts().revoke_token(&actor, id).await?;
+    engine.people().revoke_token(&actor, id).await?;
     let revoked = view! {
         <div id=format!("revoke-{id}") aria-live="polite">{badge("Revoked", "plain")}</div>
     };
@@ -94,7 +94,7 @@ async fn revoke_token(id: TokenId) -> Answer<String> {
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
-    let list = list(engine.accounts().detail(actor, &actor.name).await?.tokens);
+    let list = list(engine.people().detail(actor, &actor.name).await?.tokens);
     let queues = queue_names(engine, actor).await?;
     let queues = options(
         [("", "All of yours")]

@@ -1,8 +1,8 @@
 //! Which events make a decision stale, if whoever decides has not seen them.
 
-use crate::Deed;
+use crate::AuditAction;
 
-impl Deed {
+impl AuditAction {
     /// The actions that refuse this one, when they happened to its subject after [`Actor::seen`](crate::Actor::seen).
     /// Nothing refuses a pause or a hold: stopping is safe whatever has happened.
     pub fn outdated_by(&self) -> &'static [&'static str] {

@@ -31,7 +31,7 @@ wire! {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Search {
+pub struct SearchQuery {
     pub words: Vec<String>,
     /// Each key of a `key:` list has an entry of its own.
     pub filters: Vec<(Filter, String)>,
@@ -72,7 +72,7 @@ impl Filter {
     }
 }
 
-impl Search {
+impl SearchQuery {
     /// Anything that is no filter is words, so this cannot fail.
     pub fn parse(text: &str) -> Self {
         let (mut search, mut rest) = (Self::default(), text.trim_start());
@@ -122,7 +122,7 @@ impl Search {
     }
 }
 
-impl fmt::Display for Search {
+impl fmt::Display for SearchQuery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts: Vec<String> = vec![];
         let mut in_list = false;
@@ -213,7 +213,7 @@ mod tests {
             (r#"kind:"never closed"#, "closed", r#"kind="never"#),
             ("köy:1", "köy:1", ""),
         ] {
-            let search = Search::parse(typed);
+            let search = SearchQuery::parse(typed);
             let found = search
                 .filters
                 .iter()
@@ -234,7 +234,11 @@ mod tests {
             "('1','2','3')",
             "#1 #2 #3",
         ] {
-            assert_eq!(Search::parse(typed).listed(), ["1", "2", "3"], "{typed}");
+            assert_eq!(
+                SearchQuery::parse(typed).listed(),
+                ["1", "2", "3"],
+                "{typed}"
+            );
         }
     }
 
@@ -259,8 +263,8 @@ mod tests {
             filters in prop::collection::vec((select(Filter::ALL), "[a,:\" \nü%]{1,6}"), 0..6),
             words in prop::collection::vec("[a\",ü]{1,4}", 0..3),
         ) {
-            let search = Search { words, filters };
-            prop_assert_eq!(Search::parse(&search.to_string()), search);
+            let search = SearchQuery { words, filters };
+            prop_assert_eq!(SearchQuery::parse(&search.to_string()), search);
         }
     }
 }

@@ -1,6 +1,5 @@
+use nixie_aws::AwsError;
 use nixie_domain::Problem;
-
-use crate::aws::AwsError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

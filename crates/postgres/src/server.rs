@@ -20,10 +20,10 @@ use super::cluster::{Cluster, PORT};
 /// Long enough for recovery after a crash.
 const PATIENCE: Duration = Duration::from_secs(300);
 const FAST_SHUTDOWN: Signal = Signal::SIGINT;
-const TEMPORARY_SETTINGS: [&str; 4] = [
+const TEMPORARY_SETTINGS: [&str; 3] = [
     "--fsync=off",
     "--full_page_writes=off",
-    "--shared_buffers=32MB",
+    
     "--max_wal_size=256MB",
 ];
 

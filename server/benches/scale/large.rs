@@ -3,13 +3,14 @@
 use std::process::Stdio;
 
 use nixie_sandbox::{Proxy, client_for};
+use nixie_testkit::*;
 use serde_json::json;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, Command},
 };
 
-use crate::{report::Report, rig::*, world::*};
+use crate::{report::Report, rig::*};
 
 const MESSAGES: u32 = 400;
 const MEBIBYTE: usize = 1 << 20;

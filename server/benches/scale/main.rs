@@ -8,9 +8,6 @@ mod report;
 mod rig;
 mod throughput;
 mod wide;
-#[allow(dead_code, unused_imports)]
-#[path = "../../tests/nixie/world/mod.rs"]
-mod world;
 
 use std::process::ExitCode;
 

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::Value;
 
 use crate::{
-    pages::{self, Desk},
+    pages,
+    pages::Desk,
     report::{MEGABYTE, Report},
     rig::*,
-    world::*,
 };
 
 const MILLION: u32 = 1_000_000;

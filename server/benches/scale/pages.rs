@@ -3,8 +3,10 @@
 use std::time::Instant;
 
 use nixie_domain::Actor;
+use nixie_engine::People;
+use nixie_testkit::*;
 
-use crate::{report::Report, rig::*, world::*};
+use crate::{report::Report, rig::*};
 
 const ROUNDS: usize = 200;
 const MOST_WASM_BYTES: f64 = 600_000.0;
@@ -20,9 +22,7 @@ impl Desk {
     pub async fn of(world: &World, messages: u32) -> Self {
         for _ in 0..1000 + messages / 100 {
             let token = Default::default();
-            world
-                .db
-                .accounts()
+            People::new(world.db.clone())
                 .create_token(&Actor::operator(), "both", &token)
                 .await
                 .unwrap();

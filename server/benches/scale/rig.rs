@@ -7,10 +7,9 @@ use std::{
 
 use futures::{StreamExt, stream};
 use nixie_sandbox::Proxy;
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use tokio::time::sleep;
-
-use crate::world::*;
 
 pub const ROUND_TRIP: Duration = Duration::from_millis(20);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
@@ -36,7 +35,7 @@ pub async fn rig() -> World {
     let mut world = World::durable().await;
     world.sql("ALTER SYSTEM SET shared_buffers = '2GB'").await;
     world.sql("ALTER SYSTEM SET max_wal_size = '8GB'").await;
-    world.postgres.restart().await.unwrap();
+    world.postgres.server().restart().await.unwrap();
     world.proxy = Proxy::start(world.sqs.endpoint()).await.unwrap();
     world.proxy.delay(ROUND_TRIP);
     world

@@ -3,9 +3,10 @@
 use std::{process::Stdio, time::Duration};
 
 use nixie_sandbox::REGION;
+use nixie_testkit::World;
 use tokio::{process::Command, time::sleep};
 
-use crate::{bare, report::Report, rig::*, world::World};
+use crate::{bare, report::Report, rig::*};
 
 const MESSAGES: u32 = 100_000;
 const RIVAL_MESSAGES: u32 = 200;
@@ -82,7 +83,7 @@ async fn rival() -> f64 {
         .kill_on_drop(true)
         .spawn()
         .unwrap();
-    crate::world::until(async || world.proxy.all_calls(), |&calls| calls > 0).await;
+    nixie_testkit::until(async || world.proxy.all_calls(), |&calls| calls > 0).await;
     let seconds = seconds(drained(&world.dlq)).await;
     assert_eq!(world.source.depth().await, u64::from(RIVAL_MESSAGES));
     f64::from(RIVAL_MESSAGES) / seconds

@@ -2,12 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{
-    pages::{self, Desk},
-    report::Report,
-    rig::*,
-    world::*,
-};
+use nixie_testkit::*;
+
+use crate::{pages, pages::Desk, report::Report, rig::*};
 
 const QUEUES: u32 = 200;
 const CLASSES: u32 = 50_000;

@@ -1,5 +1,6 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{Account, AccountDetail, Action, Grant, Page, SealingKey, SessionId};
+use nixie_engine::sealing_keys;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -68,14 +69,14 @@ asks!(
 /// List the accounts
 #[utoipa::path(get, path = "/accounts", responses((status = OK, body = Page<Account>)))]
 async fn list_accounts(Asker(engine, actor): Asker) -> Answer<Page<Account>> {
-    Ok(Json(engine.accounts().list(&actor).await?.into()))
+    Ok(Json(engine.people().list(&actor).await?.into()))
 }
 
 /// Add a local account
 #[utoipa::path(post, path = "/accounts", request_body = NewAccount, responses((status = NO_CONTENT)))]
 async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -> Done {
     engine
-        .accounts()
+        .people()
         .add(&actor, &new.name, &new.roles, new.password.into())
         .await?;
     Ok(StatusCode::NO_CONTENT)
@@ -84,20 +85,20 @@ async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -
 /// Read an account with its sessions and tokens: your own, or as an admin anyone's
 #[utoipa::path(get, path = "/accounts/{name}", params(("name" = String, Path)), responses((status = OK, body = AccountDetail)))]
 async fn get_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Answer<AccountDetail> {
-    Ok(Json(engine.accounts().detail(&actor, &name).await?))
+    Ok(Json(engine.people().detail(&actor, &name).await?))
 }
 
 /// End an account's sessions, and stop its tokens
 #[utoipa::path(post, path = "/accounts/{name}/disable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
 async fn disable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
-    engine.accounts().set_disabled(&actor, &name, true).await?;
+    engine.people().set_disabled(&actor, &name, true).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Let a disabled account sign in again
 #[utoipa::path(post, path = "/accounts/{name}/enable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
 async fn enable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
-    engine.accounts().set_disabled(&actor, &name, false).await?;
+    engine.people().set_disabled(&actor, &name, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -108,10 +109,7 @@ async fn set_roles(
     Id(name): Id<String>,
     Body(new): Body<NewRoles>,
 ) -> Done {
-    engine
-        .accounts()
-        .set_roles(&actor, &name, &new.roles)
-        .await?;
+    engine.people().set_roles(&actor, &name, &new.roles).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -123,7 +121,7 @@ async fn reset_password(
     Body(new): Body<NewPassword>,
 ) -> Done {
     engine
-        .accounts()
+        .people()
         .reset_password(&actor, &name, new.password.into())
         .await?;
     Ok(StatusCode::NO_CONTENT)
@@ -137,7 +135,7 @@ async fn end_sessions(
     Body(body): Body<SignOut>,
 ) -> Done {
     engine
-        .accounts()
+        .people()
         .end_sessions(&actor, &name, body.session)
         .await?;
     Ok(StatusCode::NO_CONTENT)
@@ -147,7 +145,7 @@ async fn end_sessions(
 #[utoipa::path(post, path = "/password", request_body = PasswordChange, responses((status = NO_CONTENT)))]
 async fn change_password(Asker(engine, actor): Asker, Body(change): Body<PasswordChange>) -> Done {
     engine
-        .accounts()
+        .people()
         .change_password(&actor, change.current.into(), change.password.into())
         .await?;
     Ok(StatusCode::NO_CONTENT)
@@ -156,5 +154,5 @@ async fn change_password(Asker(engine, actor): Asker, Body(change): Body<Passwor
 /// List the secret keys by what they seal, which shows how far a rotation has come
 #[utoipa::path(get, path = "/keys", responses((status = OK, body = Page<SealingKey>)))]
 async fn list_keys(Asker(engine, actor): Asker) -> Answer<Page<SealingKey>> {
-    Ok(Json(engine.database().sealing_keys(&actor).await?.into()))
+    Ok(Json(sealing_keys(engine.database(), &actor).await?.into()))
 }

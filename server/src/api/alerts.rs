@@ -30,13 +30,15 @@ async fn list_alerts(
     Params(which): Params<Which>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<AlertReport>> {
-    Ok(Json(engine.alerts(&actor, which.firing, &paging).await?))
+    Ok(Json(
+        engine.alerts().list(&actor, which.firing, &paging).await?,
+    ))
 }
 
 /// List the alert routes, without their addresses
 #[utoipa::path(get, path = "/alert-routes", responses((status = OK, body = Page<AlertRoute>)))]
 async fn list_alert_routes(Asker(engine, actor): Asker) -> Answer<Page<AlertRoute>> {
-    Ok(Json(engine.alert_routes(&actor).await?.into()))
+    Ok(Json(engine.alerts().routes(&actor).await?.into()))
 }
 
 /// Send a test alert by one route
@@ -47,6 +49,6 @@ async fn test_alert_route(
 ) -> Created<AlertReport> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.test_route(&actor, &name).await?),
+        Json(engine.alerts().test_route(&actor, &name).await?),
     ))
 }

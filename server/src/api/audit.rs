@@ -87,7 +87,8 @@ async fn export_evidence(
     Ok(crate::transfer::download(
         "evidence.zip",
         engine
-            .evidence(&actor, &scope, nixie_app::evidence_summary)
+            .evidence()
+            .export(&actor, &scope, nixie_app::evidence_summary)
             .await?,
     ))
 }
@@ -99,7 +100,12 @@ async fn trace_messages(
     Params(filter): Params<AuditFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Trace>> {
-    Ok(Json(engine.trace(&actor, &filter, paging.cursor).await?))
+    Ok(Json(
+        engine
+            .evidence()
+            .trace(&actor, &filter, paging.cursor)
+            .await?,
+    ))
 }
 
 /// See who could approve in a queue during a period, and under which policy

@@ -49,13 +49,15 @@ async fn list_classes(
     Params(filter): Params<ClassFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Class>> {
-    Ok(Json(engine.classes(&actor, &filter, &paging).await?))
+    Ok(Json(
+        engine.triage().classes(&actor, &filter, &paging).await?,
+    ))
 }
 
 /// Read an error class
 #[utoipa::path(get, path = "/classes/{id}", params(("id" = String, Path)), responses((status = OK, body = Class)))]
 async fn get_class(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Class> {
-    Ok(Json(engine.class(&actor, id).await?))
+    Ok(Json(engine.triage().class(&actor, id).await?))
 }
 
 /// List a class's notes and replays, newest first
@@ -66,7 +68,10 @@ async fn get_class_timeline(
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Entry>> {
     Ok(Json(
-        engine.timeline(&actor, Topic::Class(id), &paging).await?,
+        engine
+            .notes()
+            .timeline(&actor, Topic::Class(id), &paging)
+            .await?,
     ))
 }
 
@@ -77,7 +82,7 @@ async fn hold_class(
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
 ) -> Answer<Class> {
-    Ok(Json(engine.hold(&actor, id, &body.reason).await?))
+    Ok(Json(engine.holds().hold(&actor, id, &body.reason).await?))
 }
 
 /// Release the hold on a class
@@ -87,7 +92,9 @@ async fn release_class(
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
 ) -> Answer<Class> {
-    Ok(Json(engine.release_hold(&actor, id, &body.reason).await?))
+    Ok(Json(
+        engine.holds().release(&actor, id, &body.reason).await?,
+    ))
 }
 
 /// Assign a class
@@ -98,7 +105,10 @@ async fn assign_class(
     Body(body): Body<Assignment>,
 ) -> Answer<Class> {
     Ok(Json(
-        engine.assign(&actor, id, body.assignee.as_deref()).await?,
+        engine
+            .triage()
+            .assign(&actor, id, body.assignee.as_deref())
+            .await?,
     ))
 }
 
@@ -109,13 +119,13 @@ async fn set_class_status(
     Id(id): Id<ClassId>,
     Body(new): Body<NewStatus>,
 ) -> Answer<Class> {
-    Ok(Json(engine.set_status(&actor, id, &new).await?))
+    Ok(Json(engine.triage().set_status(&actor, id, &new).await?))
 }
 
 /// Read what a class's messages have in common
 #[utoipa::path(get, path = "/classes/{id}/profile", params(("id" = String, Path)), responses((status = OK, body = Profile)))]
 async fn get_class_profile(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Profile> {
-    Ok(Json(engine.profile(&actor, id).await?))
+    Ok(Json(engine.causes().profile(&actor, id).await?))
 }
 
 /// Read a class's arrivals over time
@@ -125,9 +135,10 @@ async fn get_class_arrivals(
     Id(id): Id<ClassId>,
     Params(over): Params<Over>,
 ) -> Answer<Arrivals> {
-    engine.class(&actor, id).await?;
+    engine.triage().class(&actor, id).await?;
     Ok(Json(
         engine
+            .causes()
             .arrivals_of(&actor, &[id], over.period)
             .await?
             .remove(0),
@@ -143,6 +154,7 @@ async fn get_arrivals(
 ) -> Answer<Arrivals> {
     Ok(Json(
         engine
+            .causes()
             .arrivals(&actor, of.queue.as_deref(), over.period)
             .await?,
     ))

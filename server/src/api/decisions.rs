@@ -1,7 +1,7 @@
 //! What people decide about a replay.
 
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Action, Caution, Changed, Consent, Control, Replay, ReplayId, Settlement};
+use nixie_domain::{Action, Changed, Consent, Control, Replay, ReplayId, Settlement, WarningKind};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -38,7 +38,7 @@ struct NewRate {
 
 #[derive(Deserialize, ToSchema)]
 struct Revision {
-    leave_out: Caution,
+    leave_out: WarningKind,
 }
 
 asks!(Consent => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
@@ -50,14 +50,14 @@ async fn approve_replay(
     Id(id): Id<ReplayId>,
     Body(consent): Body<Consent>,
 ) -> Answer<Replay> {
-    Ok(Json(engine.approve_replay(&actor, id, &consent).await?))
+    Ok(Json(engine.replays().approve(&actor, id, &consent).await?))
 }
 
 macro_rules! controls {
     ($($handler:ident $control:ident $path:tt $summary:tt)*) => {$(
         #[utoipa::path(post, path = $path, summary = $summary, params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Replay)))]
         async fn $handler(Asker(engine, actor): Asker, Id(id): Id<ReplayId>, Body(body): Body<Reason>) -> Answer<Replay> {
-            Ok(Json(engine.control_replay(&actor, id, Control::$control, &body.reason).await?))
+            Ok(Json(engine.replays().control(&actor, id, Control::$control, &body.reason).await?))
         }
     )*};
 }
@@ -77,7 +77,9 @@ async fn settle_replay(
     Id(id): Id<ReplayId>,
     Body(settlement): Body<Settlement>,
 ) -> Answer<Replay> {
-    Ok(Json(engine.settle(&actor, id, &settlement).await?))
+    Ok(Json(
+        engine.replays().settle(&actor, id, &settlement).await?,
+    ))
 }
 
 /// Slow a replay, which needs no new approval
@@ -89,7 +91,8 @@ async fn set_replay_rate(
 ) -> Answer<Replay> {
     Ok(Json(
         engine
-            .set_replay_rate(&actor, id, body.rate_per_second, &body.reason)
+            .replays()
+            .set_rate(&actor, id, body.rate_per_second, &body.reason)
             .await?,
     ))
 }
@@ -103,7 +106,7 @@ async fn revise_replay(
 ) -> Created<Replay> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.revise_replay(&actor, id, body.leave_out).await?),
+        Json(engine.plans().revise(&actor, id, body.leave_out).await?),
     ))
 }
 
@@ -114,7 +117,9 @@ async fn review_replay(
     Id(id): Id<ReplayId>,
     Body(body): Body<Reason>,
 ) -> Answer<Replay> {
-    Ok(Json(engine.review_replay(&actor, id, &body.reason).await?))
+    Ok(Json(
+        engine.replays().review(&actor, id, &body.reason).await?,
+    ))
 }
 
 /// Pause every running replay, and let none start
@@ -123,17 +128,23 @@ async fn pause_all_replays(
     Asker(engine, actor): Asker,
     Body(body): Body<Reason>,
 ) -> Answer<Changed> {
-    Ok(Json(engine.pause_all_replays(&actor, &body.reason).await?))
+    Ok(Json(
+        engine.replays().pause_all(&actor, &body.reason).await?,
+    ))
 }
 
 /// Let replays start again, and start those that were approved meanwhile
 #[utoipa::path(post, path = "/replays/lift-pause", request_body = Reason, responses((status = OK, body = Changed)))]
 async fn lift_pause(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
-    Ok(Json(engine.lift_pause(&actor, &body.reason).await?))
+    Ok(Json(
+        engine.replays().lift_pause(&actor, &body.reason).await?,
+    ))
 }
 
 /// State that nothing was sent after the backup that the database was restored from
 #[utoipa::path(post, path = "/restore/lift", request_body = Reason, responses((status = OK, body = Changed)))]
 async fn lift_restore(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
-    Ok(Json(engine.lift_restore(&actor, &body.reason).await?))
+    Ok(Json(
+        engine.replays().lift_restore(&actor, &body.reason).await?,
+    ))
 }

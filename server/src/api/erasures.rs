@@ -21,7 +21,7 @@ async fn preview_erasure(
     Asker(engine, actor): Asker,
     Body(request): Body<ErasureRequest>,
 ) -> Answer<Erasure> {
-    Ok(Json(engine.preview_erasure(&actor, &request).await?))
+    Ok(Json(engine.erasures().preview(&actor, &request).await?))
 }
 
 /// Erase what the preview showed, for good
@@ -30,5 +30,5 @@ async fn erase(
     Asker(engine, actor): Asker,
     Body(request): Body<ErasureRequest>,
 ) -> Answer<Erasure> {
-    Ok(Json(engine.erase(&actor, &request).await?))
+    Ok(Json(engine.erasures().erase(&actor, &request).await?))
 }

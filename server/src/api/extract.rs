@@ -8,7 +8,7 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{HeaderMap, Uri, header, request::Parts},
 };
-use nixie_domain::{Action, Actor, Problem};
+use nixie_domain::{Action, Actor, Problem, Subject};
 use nixie_engine::Engine;
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::{IntoParams, ToSchema};
@@ -127,7 +127,10 @@ impl<S: Send + Sync, T: Asks> FromRequest<S> for Body<T> {
             },
             Err(_) => "The body was cut short, or is larger than the limit of 32 MiB.".into(),
         };
-        engine.database().authorize(&actor, T::FOR, "api").await?;
+        engine
+            .database()
+            .authorize(&actor, T::FOR, &Subject::Api)
+            .await?;
         Err(Problem::Invalid(why).into())
     }
 }

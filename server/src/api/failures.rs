@@ -1,5 +1,7 @@
 use axum::{Json, extract::Request, response::Response};
-use nixie_domain::{Action, FailureReport, LogGroup, Page, Paging, Reported, UnmatchedFailure};
+use nixie_domain::{
+    Action, FailureReport, LogGroup, Page, Paging, Reported, Subject, UnmatchedFailure,
+};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -31,7 +33,7 @@ async fn report_failures(
     Asker(engine, actor): Asker,
     Body(body): Body<Failures>,
 ) -> Answer<Reported> {
-    Ok(Json(engine.report_failures(&actor, body.failures).await?))
+    Ok(Json(engine.failures().report(&actor, body.failures).await?))
 }
 
 /// List the failures whose message was never parked
@@ -43,7 +45,8 @@ async fn list_unmatched_failures(
 ) -> Answer<Page<UnmatchedFailure>> {
     Ok(Json(
         engine
-            .unmatched_failures(&actor, of.queue.as_deref(), &paging)
+            .failures()
+            .unmatched(&actor, of.queue.as_deref(), &paging)
             .await?,
     ))
 }
@@ -56,7 +59,7 @@ async fn export_unmatched_failures(
 ) -> Result<Response, ApiError> {
     Ok(transfer::download(
         "failures.jsonl",
-        engine.export_failures(&actor, of.queue).await?,
+        engine.failures().export(&actor, of.queue).await?,
     ))
 }
 
@@ -69,13 +72,16 @@ async fn upload_log(
 ) -> Answer<Reported> {
     engine
         .database()
-        .authorize(&actor, Action::ReportFailures, "failures")
+        .authorize(&actor, Action::ReportFailures, &Subject::Failures)
         .await?;
     transfer::check_length(request.headers())?;
     let file = request.into_body().into_data_stream();
     Ok(Json(
-        transfer::upload(file, |file| {
-            engine.add_log(&actor, of.queue.as_deref(), file)
+        transfer::upload(file, async |file| {
+            engine
+                .failures()
+                .add_log(&actor, of.queue.as_deref(), file)
+                .await
         })
         .await?,
     ))
@@ -85,7 +91,7 @@ async fn upload_log(
 #[utoipa::path(get, path = "/log-groups", responses((status = OK, body = Page<LogGroup>)))]
 async fn list_log_groups(Asker(engine, actor): Asker) -> Answer<Page<LogGroup>> {
     Ok(Json(Page {
-        items: engine.log_groups(&actor).await?,
+        items: engine.failures().log_groups(&actor).await?,
         next: None,
     }))
 }

@@ -48,7 +48,10 @@ async fn merge_class(
     Body(body): Body<Merge>,
 ) -> Answer<Class> {
     Ok(Json(
-        engine.merge(&actor, id, body.into, &body.reason).await?,
+        engine
+            .merges()
+            .merge(&actor, id, body.into, &body.reason)
+            .await?,
     ))
 }
 
@@ -59,7 +62,9 @@ async fn unmerge_class(
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
 ) -> Answer<Class> {
-    Ok(Json(engine.unmerge(&actor, id, &body.reason).await?))
+    Ok(Json(
+        engine.merges().unmerge(&actor, id, &body.reason).await?,
+    ))
 }
 
 /// Say whether a class is transient or permanent
@@ -71,6 +76,7 @@ async fn overrule_nature(
 ) -> Answer<Class> {
     Ok(Json(
         engine
+            .triage()
             .overrule(&actor, id, body.permanent, &body.reason)
             .await?,
     ))
@@ -84,7 +90,10 @@ async fn list_rules(
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Rule>> {
     Ok(Json(
-        engine.rules(&actor, of.queue.as_deref(), &paging).await?,
+        engine
+            .rules()
+            .list(&actor, of.queue.as_deref(), &paging)
+            .await?,
     ))
 }
 
@@ -94,7 +103,7 @@ async fn preview_rule(
     Asker(engine, actor): Asker,
     Body(rule): Body<NewRule>,
 ) -> Answer<RulePreview> {
-    Ok(Json(engine.preview_rule(&actor, &rule).await?))
+    Ok(Json(engine.rules().preview(&actor, &rule).await?))
 }
 
 /// Add a rule, and regroup its queue
@@ -102,20 +111,20 @@ async fn preview_rule(
 async fn add_rule(Asker(engine, actor): Asker, Body(rule): Body<NewRule>) -> Created<Rule> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.add_rule(&actor, &rule).await?),
+        Json(engine.rules().add(&actor, &rule).await?),
     ))
 }
 
 /// Remove a rule, and regroup its queue
 #[utoipa::path(post, path = "/rules/{id}/remove", params(("id" = String, Path)), responses((status = OK, body = Rule)))]
 async fn remove_rule(Asker(engine, actor): Asker, Id(id): Id<RuleId>) -> Answer<Rule> {
-    Ok(Json(engine.remove_rule(&actor, id).await?))
+    Ok(Json(engine.rules().remove(&actor, id).await?))
 }
 
 /// Read a queue's stored messages again, in the background
 #[utoipa::path(post, path = "/queues/{name}/regrouping", params(("name" = String, Path)), responses((status = OK, body = Regrouping)))]
 async fn regroup(Asker(engine, actor): Asker, Id(queue): Id<String>) -> Answer<Regrouping> {
-    Ok(Json(engine.regroup(&actor, &queue).await?))
+    Ok(Json(engine.rules().regroup(&actor, &queue).await?))
 }
 
 /// Read the progress of a queue's latest regrouping, or null if it has had none
@@ -124,5 +133,5 @@ async fn get_regrouping(
     Asker(engine, actor): Asker,
     Id(queue): Id<String>,
 ) -> Answer<Option<Regrouping>> {
-    Ok(Json(engine.regrouping(&actor, &queue).await?))
+    Ok(Json(engine.rules().regrouping(&actor, &queue).await?))
 }

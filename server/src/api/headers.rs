@@ -63,7 +63,7 @@ pub async fn honour(
 }
 
 async fn recognise(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {
-    let actor = engine.accounts().bearer_of(bearer(headers)?).await?;
+    let actor = engine.people().bearer_of(bearer(headers)?).await?;
     let unreadable = || Problem::invalid("Nixie-Seen is a number. Send it as an answer gave it.");
     let seen = headers.get(SEEN).map(|seen| {
         let seen = seen.to_str().ok().and_then(|seen| seen.parse::<i64>().ok());

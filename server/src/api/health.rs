@@ -20,13 +20,13 @@ asks!(NewDrill => Action::Drill);
 /// Read when the queues' settings were last checked. After ten minutes, this starts a new check
 #[utoipa::path(get, path = "/checkup", responses((status = OK, body = Checkup)))]
 async fn get_checkup(Asker(engine, actor): Asker) -> Answer<Checkup> {
-    Ok(Json(engine.checkup(&actor).await?))
+    Ok(Json(engine.doctor().checkup(&actor).await?))
 }
 
 /// Start a new check of the queues' settings
 #[utoipa::path(post, path = "/checkup", responses((status = OK, body = Checkup)))]
 async fn check_again(Asker(engine, actor): Asker) -> Answer<Checkup> {
-    Ok(Json(engine.check_again(&actor).await?))
+    Ok(Json(engine.doctor().check_again(&actor).await?))
 }
 
 /// List the latest check's findings, worst first. It answers 409 until the first has finished
@@ -35,7 +35,7 @@ async fn list_findings(
     Asker(engine, actor): Asker,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Finding>> {
-    Ok(Json(engine.findings(&actor, &paging).await?))
+    Ok(Json(engine.doctor().findings(&actor, &paging).await?))
 }
 
 /// List drills, newest first
@@ -44,7 +44,7 @@ async fn list_drills(
     Asker(engine, actor): Asker,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Drill>> {
-    Ok(Json(engine.drills(&actor, &paging).await?))
+    Ok(Json(engine.drills().list(&actor, &paging).await?))
 }
 
 /// Send a malformed message and a valid one to a queue's source, and watch what becomes of them
@@ -52,12 +52,12 @@ async fn list_drills(
 async fn start_drill(Asker(engine, actor): Asker, Body(new): Body<NewDrill>) -> Created<Drill> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.start_drill(&actor, &new).await?),
+        Json(engine.drills().start(&actor, &new).await?),
     ))
 }
 
 /// Read a drill's report
 #[utoipa::path(get, path = "/drills/{id}", params(("id" = String, Path)), responses((status = OK, body = Drill)))]
 async fn get_drill(Asker(engine, actor): Asker, Id(id): Id<DrillId>) -> Answer<Drill> {
-    Ok(Json(engine.drill(&actor, id).await?))
+    Ok(Json(engine.drills().get(&actor, id).await?))
 }

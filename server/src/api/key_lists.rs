@@ -1,5 +1,5 @@
 use axum::{Json, extract::Request, http::StatusCode};
-use nixie_domain::{Action, KeyList, KeyListId, KeyListOptions, Page, Paging};
+use nixie_domain::{Action, KeyList, KeyListId, KeyListOptions, Page, Paging, Subject};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -24,18 +24,21 @@ async fn add_key_list(
 ) -> Created<KeyList> {
     engine
         .database()
-        .authorize(&actor, Action::RequestReplay, "key_lists")
+        .authorize(&actor, Action::RequestReplay, &Subject::KeyLists)
         .await?;
     transfer::check_length(request.headers())?;
     let (Params(options), file) = (options?, request.into_body().into_data_stream());
-    let list = transfer::upload(file, |file| engine.add_key_list(&actor, &options, file)).await?;
+    let list = transfer::upload(file, async |file| {
+        engine.key_lists().add(&actor, &options, file).await
+    })
+    .await?;
     Ok((StatusCode::CREATED, Json(list)))
 }
 
 /// Read what a key list matched
 #[utoipa::path(get, path = "/key-lists/{id}", params(("id" = String, Path)), responses((status = OK, body = KeyList)))]
 async fn get_key_list(Asker(engine, actor): Asker, Id(id): Id<KeyListId>) -> Answer<KeyList> {
-    Ok(Json(engine.key_list(&actor, id).await?))
+    Ok(Json(engine.key_lists().get(&actor, id).await?))
 }
 
 /// List the keys that matched nothing
@@ -45,5 +48,10 @@ async fn list_unmatched_keys(
     Id(id): Id<KeyListId>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<String>> {
-    Ok(Json(engine.unmatched_keys(&actor, id, &paging).await?))
+    Ok(Json(
+        engine
+            .key_lists()
+            .unmatched_keys(&actor, id, &paging)
+            .await?,
+    ))
 }

@@ -38,7 +38,7 @@ asks!(SelectionWithReason => Action::Discard);
 /// Read a message, with its secrets masked
 #[utoipa::path(get, path = "/messages/{id}", params(("id" = String, Path)), responses((status = OK, body = MessageDetail)))]
 async fn get_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>) -> Answer<MessageDetail> {
-    Ok(Json(engine.message(&actor, id).await?))
+    Ok(Json(engine.details().message(&actor, id).await?))
 }
 
 /// List a message's history, newest first
@@ -49,7 +49,10 @@ async fn get_message_timeline(
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Entry>> {
     Ok(Json(
-        engine.timeline(&actor, Topic::Message(id), &paging).await?,
+        engine
+            .notes()
+            .timeline(&actor, Topic::Message(id), &paging)
+            .await?,
     ))
 }
 
@@ -61,7 +64,8 @@ async fn discard_messages(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .shift(&actor, TaskKind::Discard, &body.selection, &body.reason)
+            .discards()
+            .change(&actor, TaskKind::Discard, &body.selection, &body.reason)
             .await?,
     ))
 }
@@ -74,7 +78,8 @@ async fn restore_messages(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .shift(&actor, TaskKind::Restore, &body.selection, &body.reason)
+            .discards()
+            .change(&actor, TaskKind::Restore, &body.selection, &body.reason)
             .await?,
     ))
 }
@@ -88,7 +93,8 @@ async fn discard_message(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .shift(&actor, TaskKind::Discard, &Selection::one(id), &body.reason)
+            .discards()
+            .change(&actor, TaskKind::Discard, &Selection::one(id), &body.reason)
             .await?,
     ))
 }
@@ -102,7 +108,8 @@ async fn restore_message(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .shift(&actor, TaskKind::Restore, &Selection::one(id), &body.reason)
+            .discards()
+            .change(&actor, TaskKind::Restore, &Selection::one(id), &body.reason)
             .await?,
     ))
 }
@@ -116,7 +123,8 @@ async fn confirm_discard(
 ) -> Answer<Changed> {
     Ok(Json(
         engine
-            .shift(
+            .discards()
+            .change(
                 &actor,
                 TaskKind::ConfirmDiscard,
                 &Selection::one(id),
@@ -133,5 +141,7 @@ async fn reveal_message(
     Id(id): Id<MessageId>,
     Body(body): Body<Reason>,
 ) -> Answer<Contents> {
-    Ok(Json(engine.reveal(&actor, id, &body.reason).await?))
+    Ok(Json(
+        engine.details().reveal(&actor, id, &body.reason).await?,
+    ))
 }

@@ -36,7 +36,8 @@ async fn note_class(
         StatusCode::CREATED,
         Json(
             engine
-                .add_note(&actor, Topic::Class(id), &note.text)
+                .notes()
+                .add(&actor, Topic::Class(id), &note.text)
                 .await?,
         ),
     ))
@@ -53,7 +54,8 @@ async fn note_message(
         StatusCode::CREATED,
         Json(
             engine
-                .add_note(&actor, Topic::Message(id), &note.text)
+                .notes()
+                .add(&actor, Topic::Message(id), &note.text)
                 .await?,
         ),
     ))
@@ -66,5 +68,5 @@ async fn correct_note(
     Id(id): Id<NoteId>,
     Body(note): Body<NewNote>,
 ) -> Answer<Note> {
-    Ok(Json(engine.correct_note(&actor, id, &note.text).await?))
+    Ok(Json(engine.notes().correct(&actor, id, &note.text).await?))
 }

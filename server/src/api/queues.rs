@@ -21,13 +21,13 @@ async fn list_queues(
     Asker(engine, actor): Asker,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Queue>> {
-    Ok(Json(engine.queues(&actor, &paging).await?))
+    Ok(Json(engine.queues().list(&actor, &paging).await?))
 }
 
 /// Read the configuration that this process runs with
 #[utoipa::path(get, path = "/configuration", responses((status = OK, body = Page<Configured>)))]
 async fn get_configuration(Asker(engine, actor): Asker) -> Answer<Page<Configured>> {
-    Ok(Json(engine.configuration(&actor).await?.into()))
+    Ok(Json(engine.configuration().get(&actor).await?.into()))
 }
 
 /// Follow counts and replay progress as server-sent events: `changed`, and `ended` when the token stops working
@@ -38,7 +38,7 @@ async fn follow_events(
 ) -> Result<Response, ApiError> {
     let (checker, token) = (engine.clone(), bearer(&headers)?.to_owned());
     let listener = move || {
-        let (accounts, token) = (checker.accounts(), token.clone());
+        let (accounts, token) = (checker.people(), token.clone());
         async move {
             match accounts.bearer_of(&token).await.map_err(Problem::from) {
                 Err(Problem::Unauthenticated(_)) => Ok(None),

@@ -30,7 +30,7 @@ async fn list_replays(
     Params(filter): Params<ReplayFilter>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Replay>> {
-    Ok(Json(engine.replays(&actor, filter, &paging).await?))
+    Ok(Json(engine.replays().list(&actor, filter, &paging).await?))
 }
 
 /// Freeze a plan, reserve its messages and wait for approval
@@ -41,7 +41,7 @@ async fn request_replay(
 ) -> Created<Replay> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.request_replay(&actor, &request).await?),
+        Json(engine.plans().request(&actor, &request).await?),
     ))
 }
 
@@ -51,13 +51,13 @@ async fn preview_replay(
     Asker(engine, actor): Asker,
     Body(request): Body<ReplayRequest>,
 ) -> Answer<Preview> {
-    Ok(Json(engine.preview_replay(&actor, &request).await?))
+    Ok(Json(engine.plans().preview(&actor, &request).await?))
 }
 
 /// Read a replay
 #[utoipa::path(get, path = "/replays/{id}", params(("id" = String, Path)), responses((status = OK, body = Replay)))]
 async fn get_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>) -> Answer<Replay> {
-    Ok(Json(engine.replay(&actor, id).await?))
+    Ok(Json(engine.replays().get(&actor, id).await?))
 }
 
 /// List a replay's messages with their outcomes
@@ -70,7 +70,8 @@ async fn list_replayed_messages(
 ) -> Answer<Page<ReplayedMessage>> {
     Ok(Json(
         engine
-            .replayed_messages(&actor, id, filter, &paging)
+            .replays()
+            .messages(&actor, id, filter, &paging)
             .await?,
     ))
 }
@@ -82,7 +83,9 @@ async fn list_differences(
     Id(id): Id<ReplayId>,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<Difference>> {
-    Ok(Json(engine.differences(&actor, id, &paging).await?))
+    Ok(Json(
+        engine.replays().differences(&actor, id, &paging).await?,
+    ))
 }
 
 /// List the sends of every replay whose outcome is unknown
@@ -91,11 +94,13 @@ async fn list_sends_in_doubt(
     Asker(engine, actor): Asker,
     Params(paging): Params<Paging>,
 ) -> Answer<Page<ReplayedMessage>> {
-    Ok(Json(engine.sends_in_doubt(&actor, &paging).await?))
+    Ok(Json(
+        engine.replays().sends_in_doubt(&actor, &paging).await?,
+    ))
 }
 
 /// Read a replay and, if you requested it, mark its outcome as seen
 #[utoipa::path(post, path = "/replays/{id}/seen", params(("id" = String, Path)), responses((status = OK, body = Replay)))]
 async fn see_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>) -> Answer<Replay> {
-    Ok(Json(engine.see_replay(&actor, id).await?))
+    Ok(Json(engine.replays().see(&actor, id).await?))
 }

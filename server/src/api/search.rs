@@ -84,6 +84,7 @@ async fn list_messages(
 ) -> Answer<Page<Message>> {
     Ok(Json(
         engine
+            .search()
             .messages(&actor, &filter.try_into()?, &paging)
             .await?,
     ))
@@ -97,7 +98,10 @@ async fn export_messages(
 ) -> Result<Response, ApiError> {
     Ok(download(
         "messages.jsonl",
-        engine.export(&actor, &filter.try_into()?).await?,
+        engine
+            .exports()
+            .messages(&actor, &filter.try_into()?)
+            .await?,
     ))
 }
 
@@ -109,6 +113,7 @@ async fn count_messages(
 ) -> Answer<Page<Tally>> {
     Ok(Json(
         engine
+            .search()
             .tally(&actor, &filter.try_into()?, None)
             .await?
             .into(),
@@ -121,7 +126,7 @@ async fn understand(
     Asker(engine, actor): Asker,
     Params(typed): Params<Typed>,
 ) -> Answer<Understood> {
-    Ok(Json(engine.understand(&actor, &typed.q).await?))
+    Ok(Json(engine.search().understand(&actor, &typed.q).await?))
 }
 
 /// List the distinct business keys of messages
@@ -133,6 +138,7 @@ async fn list_affected(
 ) -> Answer<Affected> {
     Ok(Json(
         engine
+            .search()
             .affected(&actor, &filter.try_into()?, &paging)
             .await?,
     ))
@@ -149,7 +155,8 @@ async fn export_affected(
     Ok(download(
         name,
         engine
-            .export_affected(&actor, &filter.try_into()?, csv)
+            .exports()
+            .affected(&actor, &filter.try_into()?, csv)
             .await?,
     ))
 }

@@ -19,7 +19,9 @@ asks!(NewTask => Action::Read);
 /// List the tasks that have not finished
 #[utoipa::path(get, path = "/tasks", responses((status = OK, body = Page<Task>)))]
 async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
-    Ok(Json(engine.unfinished_tasks(&actor).await?.into()))
+    Ok(Json(
+        engine.discards().unfinished_tasks(&actor).await?.into(),
+    ))
 }
 
 /// Discard, restore or confirm the discard of a selection in the background
@@ -27,12 +29,12 @@ async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
 async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Created<Task> {
     Ok((
         StatusCode::CREATED,
-        Json(engine.start_task(&actor, &new, None).await?),
+        Json(engine.discards().start_task(&actor, &new, None).await?),
     ))
 }
 
 /// Read a task's progress
 #[utoipa::path(get, path = "/tasks/{id}", params(("id" = String, Path)), responses((status = OK, body = Task)))]
 async fn get_task(Asker(engine, actor): Asker, Id(id): Id<TaskId>) -> Answer<Task> {
-    Ok(Json(engine.task(&actor, id).await?))
+    Ok(Json(engine.discards().task(&actor, id).await?))
 }

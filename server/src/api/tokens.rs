@@ -29,7 +29,7 @@ asks!(NewToken => Action::ManageOwnAccount);
 async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
     Ok(Json(
         engine
-            .accounts()
+            .people()
             .detail(&actor, &actor.name)
             .await?
             .tokens
@@ -44,7 +44,7 @@ async fn create_token(
     Body(new): Body<NewToken>,
 ) -> Created<TokenSecret> {
     let token = engine
-        .accounts()
+        .people()
         .create_token(&actor, &actor.name, &new)
         .await?;
     Ok((
@@ -58,6 +58,6 @@ async fn create_token(
 /// Revoke a token: your own, or as an admin anyone's
 #[utoipa::path(post, path = "/tokens/{id}/revoke", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_token(Asker(engine, actor): Asker, Id(id): Id<TokenId>) -> Done {
-    engine.accounts().revoke_token(&actor, id).await?;
+    engine.people().revoke_token(&actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

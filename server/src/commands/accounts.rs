@@ -3,7 +3,7 @@ use std::{io, time::Duration};
 use anyhow::Result;
 use clap::Subcommand;
 use nixie_domain::{Actor, Grant, NewToken, Timestamp, TokenId};
-use nixie_engine::Database;
+use nixie_engine::{Database, People};
 use secrecy::{ExposeSecret, SecretString};
 use time::OffsetDateTime;
 
@@ -69,7 +69,7 @@ pub enum Token {
 
 impl User {
     pub async fn run(&self, db: &Database) -> Result<()> {
-        let (accounts, operator) = (db.accounts(), Actor::operator());
+        let (accounts, operator) = (People::new(db.clone()), Actor::operator());
         match self {
             Self::Add { name, roles, .. } => {
                 accounts.add(&operator, name, roles, password()?).await?;
@@ -126,7 +126,7 @@ fn password() -> Result<SecretString> {
 
 impl Token {
     pub async fn run(&self, db: &Database) -> Result<()> {
-        let (accounts, operator) = (db.accounts(), Actor::operator());
+        let (accounts, operator) = (People::new(db.clone()), Actor::operator());
         match self {
             Self::Create {
                 name,

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use clap::Subcommand;
 use encoding_rs_io::DecodeReaderBytes;
 use nixie_domain::{Actor, Checkpoint, Inquiry, MessageState, count, number};
-use nixie_engine::{Error, Trust, read_checkpoints, verify_evidence};
+use nixie_engine::{AuditReview, Error, Trust, read_checkpoints, verify_evidence};
 
 use super::{Cli, print};
 use crate::misuse;
@@ -71,9 +71,7 @@ impl Audit {
             Self::Checkpoint => {
                 let opened = cli.database().await?;
                 print(serde_json::to_string(
-                    &opened
-                        .db
-                        .audit(opened.keys)
+                    &AuditReview::new(opened.db, opened.keys.map(Into::into))
                         .checkpoint(&Actor::operator())
                         .await?,
                 )?)?;
@@ -97,9 +95,7 @@ impl Audit {
 async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
     let opened = cli.database().await?;
     let knows_the_signer = opened.keys.is_some() || !trust.public_keys.is_empty();
-    let verification = opened
-        .db
-        .audit(opened.keys)
+    let verification = AuditReview::new(opened.db, opened.keys.map(Into::into))
         .verify(&Actor::operator(), trust)
         .await?;
     if let Some(flaw) = verification.flaw {
@@ -143,9 +139,7 @@ async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
 
 async fn reconcile(cli: &Cli, inquiry: &Inquiry) -> Result<()> {
     let opened = cli.database().await?;
-    let found = opened
-        .db
-        .audit(None)
+    let found = AuditReview::new(opened.db, None)
         .reconcile(&Actor::operator(), inquiry)
         .await?;
     let parts = MessageState::ALL.iter().map(|&state| {

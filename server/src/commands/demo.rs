@@ -1,13 +1,13 @@
 //! The real product, on services that last as long as the process.
 
-use std::net::Ipv4Addr;
+use std::{net::Ipv4Addr, sync::Arc};
 
 use anyhow::Result;
 use nixie_aws::Aws;
 use nixie_domain::{Actor, Capacity, IntakeMode, Role};
 use nixie_engine::{
-    Alerting, Audience, Channel, Database, Engine, Keyring, QueueSettings, Route, SecretKey,
-    Settings, SignOn, Staging,
+    Alerting, Audience, Channel, ConfiguredRoute, Database, Engine, Keyring, People, QueueSettings,
+    SecretKey, Settings, SignOn, Staging,
 };
 use nixie_postgres::Postgres;
 use nixie_sandbox::{Cloud, REGION, Receiver, Shop, ShopQueue};
@@ -39,7 +39,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
     let postgres = Postgres::temporary().await?;
     let db = Database::open(&postgres.url()).await?;
     for &role in Role::PEOPLE {
-        db.accounts()
+        People::new(db.clone())
             .add(
                 &Actor::operator(),
                 role.into(),
@@ -54,9 +54,9 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         request_expiry: time::Duration::hours(1) * DEFAULT_REQUEST_EXPIRY_HOURS,
         count_lag: None,
         keep_failures_for: DEFAULT_KEEP_FAILURES_FOR,
-        alerting: Alerting {
+        alerting: Arc::new(Alerting {
             public_url: Some(public_url.parse()?),
-            routes: vec![Route {
+            routes: vec![ConfiguredRoute {
                 audience: Audience {
                     name: "shop-chat".into(),
                     owners: vec![],
@@ -64,12 +64,13 @@ pub async fn run(port: Option<u16>) -> Result<()> {
                 },
                 channel: Channel::slack(chat.url().parse()?),
             }],
-        },
+        }),
         metrics_namespace: None,
         sign_on: SignOn::default(),
         checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
     };
-    let engine = Engine::new(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
+    let (engine, workers) =
+        Engine::start(db, keys, Aws::emulated(cloud.endpoint(), REGION), settings).await?;
     let site = web::demo::site(&engine, shop)?;
 
     print(format!("Nixie's demo is at {public_url}"))?;
@@ -77,7 +78,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         "Sign in there with one click, or by a role's name with the password {PASSWORD}."
     ))?;
     print("Ctrl-C stops it, and nothing is kept.")?;
-    service::run(engine, vec![(listener, site)], stop).await
+    service::run(engine, workers, vec![(listener, site)], stop).await
 }
 
 fn settings_for(queue: ShopQueue) -> QueueSettings {

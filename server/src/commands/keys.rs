@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use nixie_domain::{Actor, SealingKey, count};
-use nixie_engine::Database;
+use nixie_engine::{Database, sealing_keys};
 
 use super::print;
 
 pub async fn run(db: &Database) -> Result<()> {
-    let keys = db.sealing_keys(&Actor::operator()).await?;
+    let keys = sealing_keys(db, &Actor::operator()).await?;
     for SealingKey {
         id,
         public_key,

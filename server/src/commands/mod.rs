@@ -125,7 +125,7 @@ impl Cli {
 }
 
 async fn after_restore(db: &Database) -> Result<()> {
-    let cancelled = count(db.after_restore().await?, "unfinished replay");
+    let cancelled = count(nixie_engine::after_restore(db).await?, "unfinished replay");
     print(format!(
         "Cancelled {cancelled}. Any parked message may have been sent since the backup, so plans leave them out. Let intake catch up, and replay with a list of the keys that are already applied, including `restored` and leaving out `duplicate_key`."
     ))?;

@@ -23,10 +23,10 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     };
 
     service::start_log("info");
-    let engine = Engine::new(db, keys, aws, config.settings).await?;
+    let (engine, workers) = Engine::start(db, keys, aws, config.settings).await?;
     let sso = config.provider.map_or_else(Router::new, web::sso::routes);
     let site = web::site(&engine, config.public_url.as_ref(), sso)?;
     let mut sites = vec![(listener, site)];
     sites.extend(private.map(|private| (private, metrics::open(&engine))));
-    service::run(engine, sites, stop).await
+    service::run(engine, workers, sites, stop).await
 }

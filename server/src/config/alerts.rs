@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use nixie_domain::AlertKind;
-use nixie_engine::{Audience, Channel, Mailer, QueueSettings, Route, Thresholds};
+use nixie_engine::{Audience, Channel, ConfiguredRoute, Mailer, QueueSettings, Thresholds};
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
@@ -120,12 +120,12 @@ pub fn routes(
     tables: &[RouteTable],
     smtp: Option<&Smtp>,
     queues: &[QueueSettings],
-) -> Result<Vec<Route>, Mistake> {
+) -> Result<Vec<ConfiguredRoute>, Mistake> {
     let mailer = smtp
         .map(|Smtp { url, from }| Mailer::new(reveal(url)?.as_ref(), from).map_err(broken(url)))
         .transpose()?;
     let route = |(audience, table): (_, &RouteTable)| {
-        Ok(Route {
+        Ok(ConfiguredRoute {
             audience,
             channel: table.channel(mailer.as_ref())?,
         })

@@ -1,7 +1,8 @@
 //! The config file. Every error names its line.
 
+use std::sync::Arc;
 mod alerts;
-mod place;
+mod location;
 mod queue;
 mod secret;
 mod sso;
@@ -20,7 +21,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-pub use self::place::{REGION_RULE, ROLE_RULE, is_role};
+pub use self::location::{REGION_RULE, ROLE_RULE, is_role};
 use crate::{misuse, sso::Provider};
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
@@ -119,10 +120,10 @@ impl Config {
                 .transpose()?,
             public_url: public_url.clone(),
             settings: Settings {
-                alerting: Alerting {
+                alerting: Arc::new(Alerting {
                     public_url,
                     routes: alerts::routes(&file.alert_routes, file.smtp.as_ref(), &queues)?,
-                },
+                }),
                 queues,
                 request_expiry: time::Duration::seconds_f64(hours.into_inner() * 3600.0),
                 keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, alerts::ThresholdTable, duration, place, require, web_address};
+use super::{Mistake, alerts::ThresholdTable, duration, location, require, web_address};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -180,14 +180,14 @@ impl Queue {
             .chain(&self.source)
             .chain(&self.destinations)
             .chain(staging);
-        let place = place::of_queue(urls, [&self.region, &self.role, &self.external_id])?;
+        let location = location::of_queue(urls, [&self.region, &self.role, &self.external_id])?;
         let plain =
             |list: Vec<Spanned<String>>| list.into_iter().map(Spanned::into_inner).collect();
         let seconds = |key, text| Ok(duration(key, text)?.map(|time| time.as_secs() as i64));
         Ok(QueueSettings {
             name: self.name.into_inner(),
             url: self.url.into_inner(),
-            place,
+            location,
             intake,
             owner: self.owner,
             source: self.source.map(Spanned::into_inner),

@@ -65,7 +65,7 @@ async fn sign_in(
 ) -> Response {
     let begin = async {
         let pass = engine
-            .accounts()
+            .people()
             .sign_in(form.role.into(), PASSWORD.into(), browser_of(&headers))
             .await?;
         begin_session(&engine, &session, pass).await?;

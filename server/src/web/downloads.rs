@@ -27,19 +27,24 @@ async fn export(
 ) -> Result<Response, Problem> {
     let selection = Selection::from_query(uri.query().unwrap_or_default())?;
     Ok(match file {
-        "messages.jsonl" => download(file, engine.export(actor, &selection).await?),
+        "messages.jsonl" => download(file, engine.exports().messages(actor, &selection).await?),
         "keys.csv" | "keys.jsonl" => download(
             file,
             engine
-                .export_affected(actor, &selection, file == "keys.csv")
+                .exports()
+                .affected(actor, &selection, file == "keys.csv")
                 .await?,
         ),
-        "failures.jsonl" => download(file, engine.export_failures(actor, selection.queue).await?),
+        "failures.jsonl" => download(
+            file,
+            engine.failures().export(actor, selection.queue).await?,
+        ),
         "audit.jsonl" => download(file, engine.audit().export(actor, parameters(uri)?).await?),
         "evidence.zip" => download(
             file,
             engine
-                .evidence(actor, &parameters(uri)?, nixie_app::evidence_summary)
+                .evidence()
+                .export(actor, &parameters(uri)?, nixie_app::evidence_summary)
                 .await?,
         ),
         "checkpoint.json" => {

@@ -51,6 +51,7 @@ async fn complete(
     Query(typed): Query<Typed>,
 ) -> Response {
     engine
+        .search()
         .complete(&actor, &typed.q)
         .await
         .map(Json)

@@ -18,7 +18,7 @@ pub async fn act_once(
     act: impl Future<Output = Result<Response, Problem>> + Send + 'static,
 ) -> Result<Response, Problem> {
     let submit = async move {
-        let claim = match engine.begin_submission(&actor, &parts).await? {
+        let claim = match engine.submissions().begin(&actor, &parts).await? {
             Submission::First(claim) => claim,
             Submission::Repeat(answer) => return Answer::revive(&answer),
         };
@@ -33,7 +33,7 @@ pub async fn act_once(
             (_, ..500) => Conclusion::Refused,
             _ => Conclusion::Failed,
         };
-        if let Err(error) = engine.conclude_submission(claim, conclusion).await {
+        if let Err(error) = engine.submissions().conclude(claim, conclusion).await {
             tracing::warn!(%error, "cannot keep an answer for its repeats");
         }
         outcome

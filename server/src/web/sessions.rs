@@ -49,7 +49,7 @@ pub async fn holder_of(engine: Engine, session: Session) -> Result<Option<Actor>
         .await
         .map_err(|_| Problem::database_unavailable())?
     {
-        Some(pass) => Ok(engine.accounts().holder_of(pass).await?),
+        Some(pass) => Ok(engine.people().holder_of(pass).await?),
         None => Ok(None),
     }
 }
@@ -114,7 +114,7 @@ async fn sign_out(
             .await
             .map_err(|_| Problem::database_unavailable())?;
         if let Some(actor) = actor {
-            engine.accounts().sign_out(&actor).await?;
+            engine.people().sign_out(&actor).await?;
         }
         Ok(Redirect::to("/sign-in"))
     };
@@ -123,16 +123,12 @@ async fn sign_out(
         .into_response()
 }
 
+/// The engine clears away its own record of each session.
 pub async fn tidy_forever(db: &Database) {
     let Store(sessions) = Store::new(db);
     loop {
-        let tidy = async {
-            sessions.delete_expired().await?;
-            db.tidy_submissions().await?;
-            anyhow::Ok(db.accounts().tidy().await?)
-        };
-        if let Err(error) = tidy.await {
-            tracing::warn!(%error, "cannot clear away old sessions and submissions");
+        if let Err(error) = sessions.delete_expired().await {
+            tracing::warn!(%error, "cannot clear away old sessions");
         }
         tokio::time::sleep(TIDY_EVERY).await;
     }

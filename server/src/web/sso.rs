@@ -98,7 +98,7 @@ async fn callback(
             &engine,
             &session,
             engine
-                .accounts()
+                .people()
                 .sign_in_as(&identity, browser_of(&headers))
                 .await?,
         )

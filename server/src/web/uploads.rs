@@ -125,8 +125,10 @@ async fn upload_keys(
                 key: given.get("key").cloned(),
                 column: given.get("column").cloned(),
             };
-            let list =
-                transfer::upload(file, |file| engine.add_key_list(&actor, &options, file)).await?;
+            let list = transfer::upload(file, async |file| {
+                engine.key_lists().add(&actor, &options, file).await
+            })
+            .await?;
             lists.push(list.id);
         }
         let last = lists.pop().ok_or_else(nothing_to_read)?;
@@ -162,7 +164,10 @@ async fn upload_log(
                 continue;
             };
             let queue = given.get("queue").map(String::as_str);
-            let read = transfer::upload(file, |file| engine.add_log(&actor, queue, file)).await?;
+            let read = transfer::upload(file, async |file| {
+                engine.failures().add_log(&actor, queue, file).await
+            })
+            .await?;
             let total = total.get_or_insert_default();
             total.failures += read.failures;
             total.moved += read.moved;

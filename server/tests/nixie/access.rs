@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 
+use nixie_testkit::*;
 use serde_json::json;
 
-use crate::{routes::*, world::*};
+use crate::routes::*;
 
 /// Class, message and replay 1 exist, and the replay is someone else's.
 async fn busy_world() -> World {

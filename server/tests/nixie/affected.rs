@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 #[tokio::test]
 async fn the_keys_of_a_selection_are_counted_paged_and_exported_as_text() {

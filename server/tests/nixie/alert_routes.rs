@@ -3,9 +3,8 @@
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use nixie_sandbox::{MailServer, Receiver};
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn each_medium_tells_the_owner_in_masked_text_and_resolves() {

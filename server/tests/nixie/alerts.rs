@@ -1,9 +1,8 @@
 //! When alerts fire and resolve.
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 async fn discard(world: &World, selection: serde_json::Value) {
     world

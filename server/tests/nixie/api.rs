@@ -1,7 +1,6 @@
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::Value;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn every_error_is_a_problem_document() {

@@ -1,8 +1,7 @@
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
-use crate::world::*;
 
 async fn upload(world: &World, options: &str, file: &str) -> Reply {
     Reply::to(

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 #[tokio::test]
 async fn what_sets_a_class_apart_can_be_replayed_alone() {

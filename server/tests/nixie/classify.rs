@@ -1,15 +1,10 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-use tokio::process::Command;
-
-use crate::world::*;
 
 /// With no config, database or AWS.
 async fn classify(arguments: &[&str], input: &str) -> Finished {
     Finished::run(
-        Command::new(env!("CARGO_BIN_EXE_nixie"))
-            .env_clear()
-            .arg("classify")
-            .args(arguments),
+        nixie_command().env_clear().arg("classify").args(arguments),
         input,
     )
     .await

@@ -1,10 +1,11 @@
 //! A click acts once, and on what was seen.
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use crate::{routes::server_functions, world::*};
+use crate::routes::server_functions;
 
 type Fields = Vec<(&'static str, String)>;
 

@@ -1,7 +1,6 @@
+use nixie_testkit::*;
 use serde_json::json;
 use tokio::process::Command;
-
-use crate::world::*;
 
 async fn refuses_to_start(command: &mut Command, words: &str) {
     let finished = Finished::run(command, "").await;

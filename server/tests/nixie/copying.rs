@@ -1,7 +1,6 @@
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 const COPY: &str = "intake = 'copy'";
 

@@ -2,9 +2,8 @@ use std::collections::HashMap;
 
 use aws_sdk_sqs::types::QueueAttributeName;
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 const AGE: &str = "ApproximateAgeOfOldestMessage";
 const VISIBLE: &str = "ApproximateNumberOfMessagesVisible";

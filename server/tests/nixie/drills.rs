@@ -1,7 +1,6 @@
 use nixie_sandbox::{Fault, Receiver};
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 const VALID: &str = r#"{"orderId":48113}"#;
 

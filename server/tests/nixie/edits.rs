@@ -1,7 +1,6 @@
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 const ORDER: &str = r#"{"orderId":123456789012345678901234567890,"total":1.10,"password":"hunter2","country":"UK"}"#;
 

@@ -1,9 +1,8 @@
 use std::time::Duration;
 
+use nixie_testkit::*;
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::json;
-
-use crate::world::*;
 
 pub struct Events(Response);
 

@@ -2,14 +2,14 @@
 
 use std::{
     collections::BTreeMap,
-    io::{self, Cursor, Write},
+    io,
+    io::{Cursor, Write},
 };
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use tokio::process::Command;
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
-
-use crate::world::*;
 
 pub type Files = BTreeMap<String, String>;
 

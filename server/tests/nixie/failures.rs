@@ -1,7 +1,6 @@
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 async fn upload(world: &World, log: impl Into<reqwest::Body>) -> Reply {
     Reply::to(

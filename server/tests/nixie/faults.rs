@@ -2,9 +2,8 @@
 
 use nix::sys::signal::Signal;
 use nixie_sandbox::Fault;
+use nixie_testkit::{soak, *};
 use serde_json::json;
-
-use crate::{soak, world::*};
 
 const SEND: &str = "SendMessageBatch";
 const ENTRY_SERVER_ERROR: Fault = Fault::FailFirstEntry {

@@ -1,7 +1,6 @@
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 async fn fifo_world(letters: &[Letter]) -> World {
     let world = World::prepare("orders.fifo").await.serving().await;

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 fn mass_transit() -> Letter {
     letter(json!({ "messageType": ["urn:message:Shop:Reserve"], "message": { "orderId": 1 } }))

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 const ARN: &str = "arn:aws:lambda:us-east-1:000000000000:function";
 

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 fn failed(errors: &[&str]) -> Vec<Letter> {
     orders(0..errors.len() as u32)

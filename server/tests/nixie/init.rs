@@ -1,9 +1,8 @@
 use std::fs;
 
 use nixie_sandbox::{Fault, Sqs};
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 const ROLE: &str = "arn:aws:iam::000000000000:role/team/nixie";
 

@@ -1,7 +1,6 @@
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn moves_messages_from_several_queues_and_groups_them_by_cause() {
@@ -104,9 +103,9 @@ async fn a_database_that_refuses_writes_leaves_messages_in_sqs() {
 
 #[tokio::test]
 async fn a_database_outage_shows_and_passes() {
-    let mut world = World::start().await;
+    let mut world = World::on_own_server().await.serving().await;
     let browser = Browser::signed_in(&world, "viewer").await;
-    world.postgres.stop().await.unwrap();
+    world.postgres.server().stop().await.unwrap();
     world.dlq.send(&orders(0..5)).await;
 
     let viewer = world.acting("viewer");
@@ -121,7 +120,7 @@ async fn a_database_outage_shows_and_passes() {
     api.refused(503, "cannot reach its database");
     assert_eq!(world.dlq.depth().await, 5);
 
-    world.postgres.restart().await.unwrap();
+    world.postgres.server().restart().await.unwrap();
     world.dlq.until_depth(0).await;
     assert_eq!(world.counts().await, "parked 5");
     assert_eq!(browser.open("/").await.status, 200);

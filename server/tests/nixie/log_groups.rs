@@ -1,9 +1,8 @@
 use std::time::{Duration, SystemTime};
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 const GROUP: &str = "/aws/lambda/orders";
 const HOUR: Duration = Duration::from_secs(3600);

@@ -7,11 +7,9 @@ use std::{
 };
 
 use nixie_domain::{AlertKind, AuditAction, Filter, Omission, WarningKind};
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
-use tokio::process::Command;
-
-use crate::world::*;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
@@ -55,7 +53,7 @@ fn expected(error: &str) -> Names {
 
 /// With no database, key or AWS.
 async fn nixie(arguments: &[&str], input: &str) -> Finished {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nixie"));
+    let mut command = nixie_command();
     command
         .env_clear()
         .env("SLACK_WEBHOOK_URL", "http://127.0.0.1/hook");

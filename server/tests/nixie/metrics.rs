@@ -1,9 +1,8 @@
 use std::collections::BTreeSet;
 
 use nixie_sandbox::Receiver;
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 async fn scrape(url: &str, token: Option<&str>) -> Reply {
     let client = reqwest::Client::builder().no_proxy().build().unwrap();

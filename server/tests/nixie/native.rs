@@ -1,9 +1,8 @@
 //! AWS's own redrive, against a loopback server that follows its API model.
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 /// Messages that SQS itself has moved, so that they name their source.
 async fn dead_lettered(count: u32) -> World {

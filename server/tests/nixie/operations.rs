@@ -1,60 +1,13 @@
 //! The procedures of docs/operations.md.
 
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::json;
-use tokio::process::Command;
-
-use crate::world::*;
-
-async fn run(world: &World, program: &str, arguments: &[&str]) {
-    let mut command = Command::new(program);
-    let finished = Finished::run(command.args(arguments).current_dir(&world.folder), "").await;
-    assert_eq!(finished.status, 0, "{}", finished.error);
-}
-
-async fn back_up(world: &World) {
-    run(
-        world,
-        "pg_dump",
-        &[
-            "--format=custom",
-            "--file=nixie.dump",
-            &world.postgres.url(),
-        ],
-    )
-    .await;
-}
 
 /// Into an empty database at the same address.
 async fn restore(world: &mut World) {
     world.kill().await;
-    let url = world.postgres.url();
-    let empty = [
-        "--command=DROP DATABASE postgres WITH (FORCE)",
-        "--command=CREATE DATABASE postgres",
-    ];
-    run(
-        world,
-        "psql",
-        &[
-            empty[0],
-            empty[1],
-            &url.replace("/postgres?", "/template1?"),
-        ],
-    )
-    .await;
-    run(
-        world,
-        "pg_restore",
-        &[
-            "--exit-on-error",
-            "--no-owner",
-            "--dbname",
-            &url,
-            "nixie.dump",
-        ],
-    )
-    .await;
+    backups::restore_from_scratch(world).await;
 }
 
 /// Three orders are approved in the backup, and sent after it. Two more wait for approval.
@@ -69,7 +22,7 @@ async fn restored_behind_its_replay() -> (World, Consumer, serde_json::Value) {
         .sql("UPDATE replays SET next_send_at = now() + interval '1 hour'")
         .await;
     world.approve(&replay).await.ok();
-    back_up(&world).await;
+    backups::dump(&world).await;
     send_now(&world).await;
     world.until_state(&replay, "completed").await;
     restore(&mut world).await;

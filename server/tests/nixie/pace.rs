@@ -3,9 +3,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 async fn half(world: &World, half: usize) -> Value {
     let ids: Vec<_> = world

@@ -1,8 +1,7 @@
 //! Pages as a browser without JavaScript gets them.
 
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 const MARKUP: &str = "</title></textarea></script> <img src=x onerror=alert(1)>\"'";
 

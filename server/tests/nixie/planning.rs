@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 /// How many messages a plan warns of, and whether it leaves them out.
 pub fn warning(planned: &Value, caution: &str) -> Option<(u64, bool)> {

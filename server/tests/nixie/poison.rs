@@ -1,10 +1,9 @@
 //! No message, and no pair of messages, stops a queue's intake.
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use sqlx::query_scalar;
-
-use crate::world::*;
 
 const RAW: &str = "Stored as it came, because Nixie could not file it";
 
@@ -76,7 +75,7 @@ async fn at_once(world: &World, work: impl Future) {
         .unwrap();
     let open = async {
         let waiting = async || {
-            query_scalar("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
+            query_scalar("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()")
                 .fetch_one(pool)
                 .await
                 .unwrap()

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn floors_and_ceilings_shape_the_defaults_and_refuse_the_rest() {

@@ -1,9 +1,8 @@
 //! Tampering with the trail as a superuser of the database.
 
 use aws_lc_rs::digest::{SHA256, digest};
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 const TABLES: [&str; 9] = [
     "audit_events",

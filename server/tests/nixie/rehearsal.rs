@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 async fn with_staging(policy: &str) -> (World, Queue, Queue) {
     let world = World::prepare("orders").await;

@@ -1,8 +1,7 @@
 //! Retention and erasure.
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 fn order(id: u32, street: &str) -> Letter {
     letter(json!({ "orderId": id, "street": street }))

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::Value;
-
-use crate::world::*;
 
 const REQUEST: &str = "request --queue orders --reason fixed\u{1b}[2J --cause-fixed --consumer-idempotent --observe-seconds 1";
 

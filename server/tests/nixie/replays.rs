@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn an_approved_replay_goes_out_in_stages_and_later_arrivals_stay_behind() {

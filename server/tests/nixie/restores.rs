@@ -1,11 +1,9 @@
 //! A restored database has forgotten what was sent after its backup. Nixie notices, and sends nothing twice.
 
+use nixie_testkit::{backups::*, *};
 use serde_json::{Value, json};
 
-use crate::{
-    planning::{preview, warning},
-    world::{backups::*, *},
-};
+use crate::planning::{preview, warning};
 
 /// Ten orders. A running replay has sent 0..3 and waits for room for 3..6, a request holds 6..8, and 8..10 are parked.
 struct Desk {
@@ -25,7 +23,7 @@ enum Role {
 
 impl Desk {
     async fn open(role: Role) -> Self {
-        Self::open_in(World::prepare("orders").await, role).await
+        Self::open_in(World::on_own_server().await, role).await
     }
 
     async fn open_in(world: World, role: Role) -> Self {
@@ -252,7 +250,7 @@ async fn a_base_backup_sends_nothing_twice() {
 
 #[tokio::test]
 async fn recovery_to_a_point_in_time_sends_nothing_twice() {
-    let world = World::prepare("orders").await;
+    let world = World::on_own_server().await;
     start_archiving(&world).await;
     let mut desk = Desk::open_in(world, Role::Ordinary).await;
     mark_point_in_time(&desk.world).await;
@@ -343,7 +341,7 @@ async fn a_killed_nixie_carries_on_unasked() {
 #[tokio::test]
 async fn a_running_nixie_carries_on_through_a_restart_and_a_crash_of_postgres() {
     let mut desk = Desk::open(Role::Superuser).await;
-    desk.world.postgres.restart().await.unwrap();
+    desk.world.postgres.server().restart().await.unwrap();
     desk.until_heartbeat().await;
     crash_postgres(&mut desk.world).await;
     desk.carries_on().await;
@@ -364,7 +362,7 @@ async fn a_clean_stop_of_both_carries_on_unasked_however_long_it_lasts() {
     let mut desk = Desk::open(Role::Superuser).await;
     desk.stop().await;
     desk.pass_ten_minutes().await;
-    desk.world.postgres.restart().await.unwrap();
+    desk.world.postgres.server().restart().await.unwrap();
     desk.serve().await;
     desk.carries_on().await;
 }
@@ -486,7 +484,7 @@ async fn lifting_a_restore_leaves_an_earlier_one_standing() {
 #[tokio::test]
 async fn a_database_that_is_half_restored_is_not_served() {
     let world = World::prepare("orders").await;
-    world.sql("DROP TRIGGER follow ON sends").await;
+    world.sql("DROP TRIGGER count_changed ON sends").await;
     let served = world.run("serve").await;
     assert!(
         served.status != 0 && served.error.contains("still being restored"),

@@ -3,9 +3,8 @@
 use std::time::SystemTime;
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn a_canary_that_sqs_moves_back_halts_the_replay() {

@@ -1,8 +1,7 @@
 //! An auditor's questions.
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 fn column<'a>(rows: &'a [Value], name: &str) -> Vec<&'a str> {
     rows.iter().map(|row| text(&row[name])).collect()

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 async fn serve_with(world: &mut World, key: &str, old: &str) {
     let mut command = world.command("serve");

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use nixie_testkit::*;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{events::Events, routes::*, world::*};
+use crate::{events::Events, routes::*};
 
 const IN_PAYMENTS: &str = "triager:payments approver:payments auditor:payments";
 /// In the payload, the error, a note, a reason and a rule of `orders`.

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 /// The business keys of what a search finds, sorted.
 async fn found(world: &World, q: &str) -> String {

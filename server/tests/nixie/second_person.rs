@@ -1,11 +1,9 @@
 //! Nobody approves what they had a hand in, and nobody gets round another's hold or pause.
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
 
-use crate::{
-    planning::{add_country, key_list, omitted, warning, with_country},
-    world::*,
-};
+use crate::planning::{add_country, key_list, omitted, warning, with_country};
 
 async fn approve(caller: &Caller, replay: &Value) -> Reply {
     let consent = json!({ "digest": replay["digest"] });

@@ -1,6 +1,7 @@
+use nixie_testkit::*;
 use serde_json::json;
 
-use crate::{routes::*, world::*};
+use crate::routes::*;
 
 const SECRET: &str = "078-05-1120";
 

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 async fn set(world: &World, status: Value) -> Reply {
     world

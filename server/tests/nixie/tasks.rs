@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn a_task_spans_queues_and_does_nothing_to_another_count_than_was_confirmed() {

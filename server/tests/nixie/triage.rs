@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::json;
-
-use crate::world::*;
 
 #[tokio::test]
 async fn notes_are_kept_on_classes_and_messages_up_to_their_limit() {

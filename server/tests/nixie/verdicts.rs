@@ -7,10 +7,9 @@ use std::{
 
 use aws_sdk_sqs::types::Message;
 use nixie_sandbox::{Counts, Fault};
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use tokio::time::sleep;
-
-use crate::world::*;
 
 const BACKLOG: Counts = Counts {
     visible: 500,

@@ -1,6 +1,5 @@
+use nixie_testkit::*;
 use serde_json::{Value, json};
-
-use crate::world::*;
 
 fn warnings(replay: &Value) -> Vec<(&str, u64)> {
     let warnings = replay["plan"]["warnings"].as_array().unwrap().iter();

@@ -5,7 +5,7 @@ mod summary;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Preview, Problem, ReplayRequest, Selection, TypedRequest, count,
+    Action, Actor, Preview, Problem, ReplayRequest, Selection, Subject, TypedRequest, count,
 };
 use nixie_engine::Engine;
 
@@ -23,10 +23,10 @@ async fn preview_replay(form: TypedRequest) -> Answer<String> {
     let (engine, actor) = asker()?;
     engine
         .database()
-        .authorize(&actor, Action::RequestReplay, "replays")
+        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
         .await?;
     let preview =
-        async { Ok::<_, Problem>(engine.preview_replay(&actor, &form.parse()?).await?) }.await;
+        async { Ok::<_, Problem>(engine.plans().preview(&actor, &form.parse()?).await?) }.await;
     let follow = |preview: &Preview| {
         (
             title(preview),
@@ -41,9 +41,9 @@ async fn request_replay(form: TypedRequest) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
         .database()
-        .authorize(&actor, Action::RequestReplay, "replays")
+        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
         .await?;
-    let replay = engine.request_replay(&actor, &form.parse()?).await?;
+    let replay = engine.plans().request(&actor, &form.parse()?).await?;
     leptos_axum::redirect(&format!("/replays/{}", replay.id));
     Ok(())
 }
@@ -54,10 +54,10 @@ async fn save_draft(form: TypedRequest) -> Answer<()> {
     let (engine, actor) = asker()?;
     engine
         .database()
-        .authorize(&actor, Action::RequestReplay, "replays")
+        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
         .await?;
-    let queue = engine.preview_replay(&actor, &form.parse()?).await?.queue;
-    let draft = engine.save_draft(&actor, &form).await?;
+    let queue = engine.plans().preview(&actor, &form.parse()?).await?.queue;
+    let draft = engine.plans().save_draft(&actor, &form).await?;
     leptos_axum::redirect(&link(
         "/key-lists/new",
         &[("queue", Some(queue)), ("draft", Some(draft.into()))],
@@ -73,13 +73,13 @@ pub fn new_replay_link(selection: &Selection, more: &[(&str, Option<String>)]) -
 async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)> {
     let lists = query("applied").unwrap_or_default();
     if let Some(draft) = query("draft") {
-        let mut typed = engine.saved_draft(actor, draft.parse()?).await?;
+        let mut typed = engine.plans().saved_draft(actor, draft.parse()?).await?;
         typed.already_applied = format!("{} {lists}", typed.already_applied).trim().into();
-        let preview = engine.preview_replay(actor, &typed.parse()?).await?;
+        let preview = engine.plans().preview(actor, &typed.parse()?).await?;
         return Ok((typed, preview));
     }
     let mut request = match query("again") {
-        Some(replay) => engine.request_like(actor, replay.parse()?).await?,
+        Some(replay) => engine.plans().request_like(actor, replay.parse()?).await?,
         None => ReplayRequest {
             selection: selection()?,
             already_applied: lists
@@ -91,7 +91,7 @@ async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)
             ..ReplayRequest::default()
         },
     };
-    let mut preview = engine.preview_replay(actor, &request).await?;
+    let mut preview = engine.plans().preview(actor, &request).await?;
     request.selection.through = Some(preview.through).filter(|_| !request.native);
     let typed = fields::defaults(&request, &preview);
     // The form's defaults change only the stages, which needs no second look at the messages.

@@ -16,7 +16,7 @@ pub fn summary(preview: Result<Preview, Problem>, typed: &TypedRequest) -> AnyVi
                     Vec::from_iter(
                         ticked
                             .values()
-                            .map(|caution| hidden(&format!("form[{name}][{caution}]"), caution)),
+                            .map(|kind| hidden(&format!("form[{name}][{kind}]"), kind)),
                     )
                 },
             );
@@ -41,20 +41,18 @@ fn outcome(
     }: Preview,
     typed: &TypedRequest,
 ) -> AnyView {
-    let leave_out = |Warning {
-                         caution, messages, ..
-                     }| {
-        let (name, chosen, words) = match caution.is_left_out_by_default() {
+    let leave_out = |Warning { kind, messages, .. }| {
+        let (name, chosen, words) = match kind.is_left_out_by_default() {
             true => ("include", &typed.include, "Send anyway"),
             false => ("leave_out", &typed.leave_out, "Leave out"),
         };
-        let ticked = chosen.values().any(|&each| each == caution);
+        let ticked = chosen.values().any(|&each| each == kind);
         let tick = view! {
             <label class="tick">
                 <input
                     type="checkbox"
-                    name=format!("form[{name}][{caution}]")
-                    value=caution.to_string()
+                    name=format!("form[{name}][{kind}]")
+                    value=kind.to_string()
                     checked=ticked
                 />
                 {words}

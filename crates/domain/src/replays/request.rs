@@ -1,7 +1,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Caution, KeyListId, Problem, ReplayId, Selection, keyword, wire};
+use crate::{KeyListId, Problem, ReplayId, Selection, WarningKind, keyword, wire};
 
 pub const MAX_REPLAY_SIZE: usize = 1_000_000;
 /// By default no stage is more than this many times the one before.
@@ -60,10 +60,10 @@ wire! {
         pub pause_between_stages: bool,
         /// The warnings whose messages stay parked.
         #[serde(default)]
-        pub leave_out: Vec<Caution>,
+        pub leave_out: Vec<WarningKind>,
         /// The warnings whose messages are sent, although by default they stay parked.
         #[serde(default)]
-        pub include: Vec<Caution>,
+        pub include: Vec<WarningKind>,
         /// A key list, or an array of them. Messages with a key in one stay parked.
         #[serde(default, deserialize_with = "one_or_many")]
         pub already_applied: Vec<KeyListId>,
@@ -204,9 +204,9 @@ impl ReplayRequest {
         *self == plain
     }
 
-    pub fn leaves_out(&self, caution: Caution) -> bool {
-        self.leave_out.contains(&caution)
-            || caution.is_left_out_by_default() && !self.include.contains(&caution)
+    pub fn leaves_out(&self, kind: WarningKind) -> bool {
+        self.leave_out.contains(&kind)
+            || kind.is_left_out_by_default() && !self.include.contains(&kind)
     }
 
     /// Cuts `total` messages into the requested stages and the rest.

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capacity, Caution, JsonText, Problem, ReplayRequest, SendMode, percent};
+use crate::{Capacity, JsonText, Problem, ReplayRequest, SendMode, WarningKind, percent};
 
 /// A request as a person types it into the form. An empty field means its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,8 +21,8 @@ pub struct TypedRequest {
     pub consumer_idempotent: bool,
     pub send: SendMode,
     pub destination: String,
-    pub leave_out: BTreeMap<String, Caution>,
-    pub include: BTreeMap<String, Caution>,
+    pub leave_out: BTreeMap<String, WarningKind>,
+    pub include: BTreeMap<String, WarningKind>,
     pub patch: String,
     pub body: Option<String>,
     /// Empty is one stage.
@@ -45,7 +45,7 @@ impl From<&ReplayRequest> for TypedRequest {
             Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(between)
         }
         let ticked =
-            |kinds: &[Caution]| kinds.iter().map(|&kind| (kind.to_string(), kind)).collect();
+            |kinds: &[WarningKind]| kinds.iter().map(|&kind| (kind.to_string(), kind)).collect();
         Self {
             selection: serde_json::to_string(&request.selection).expect("a selection encodes"),
             already_applied: typed(&request.already_applied, " "),

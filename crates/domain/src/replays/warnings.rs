@@ -4,7 +4,8 @@ use crate::{count, keyword, wire};
 
 keyword! {
     /// A reason to think twice. The requester decides.
-    pub enum Caution { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered }
+    #[cfg_attr(feature = "server", schema(as = Caution))]
+    pub enum WarningKind { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered }
 }
 
 keyword! {
@@ -15,7 +16,8 @@ keyword! {
 wire! {
     #[derive(Copy)]
     pub struct Warning {
-        pub caution: Caution,
+        #[serde(rename = "caution")]
+        pub kind: WarningKind,
         pub messages: i64,
         /// Whether the request left these messages out.
         pub left_out: bool,
@@ -35,10 +37,10 @@ wire! {
     }
 }
 
-impl Caution {
+impl WarningKind {
     /// Those whose messages may be sent twice, out of order or into nothing.
     pub fn is_left_out_by_default(self) -> bool {
-        use Caution::*;
+        use WarningKind::*;
         matches!(
             self,
             Vanished | Unchecked | BehindGroup | Restored | Filtered
@@ -48,30 +50,34 @@ impl Caution {
 
 impl Warning {
     pub fn words(self) -> String {
-        let what = match self.caution {
-            Caution::Stale => "older than this queue's limit, so the work may no longer be wanted.",
-            Caution::ReplayedBefore => "replayed before, and came back.",
-            Caution::DuplicateKey => {
+        let what = match self.kind {
+            WarningKind::Stale => {
+                "older than this queue's limit, so the work may no longer be wanted."
+            }
+            WarningKind::ReplayedBefore => "replayed before, and came back.",
+            WarningKind::DuplicateKey => {
                 "the same business key as an earlier message in this plan, or as one in another unfinished replay."
             }
-            Caution::Permanent => "an error that retrying does not cure, and no sign of a fix.",
-            Caution::StillFailing => "in a class that had a new failure in the last five minutes.",
-            Caution::OrderChanges => {
+            WarningKind::Permanent => "an error that retrying does not cure, and no sign of a fix.",
+            WarningKind::StillFailing => {
+                "in a class that had a new failure in the last five minutes."
+            }
+            WarningKind::OrderChanges => {
                 "order will change. These follow whatever their FIFO group has handled since."
             }
-            Caution::Unchecked => {
+            WarningKind::Unchecked => {
                 "not checked against the list of keys. The key is missing, or is listed only with other leading zeros or letter case."
             }
-            Caution::Vanished => {
+            WarningKind::Vanished => {
                 "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."
             }
-            Caution::BehindGroup => {
+            WarningKind::BehindGroup => {
                 "behind an earlier message of the same FIFO group, which this plan does not send. They would overtake it."
             }
-            Caution::Restored => {
+            WarningKind::Restored => {
                 "parked before the database was restored, so they may have been sent since the backup."
             }
-            Caution::Filtered => {
+            WarningKind::Filtered => {
                 "once edited, they miss the filter of the destination's Lambda mapping, which deletes them unhandled."
             }
         };

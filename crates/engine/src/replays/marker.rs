@@ -1,13 +1,11 @@
 //! The `nixie.replay` attribute: `REPLAY.MESSAGE.SIGNATURE`.
 
 use aws_lc_rs::constant_time::verify_slices_are_equal;
+use nixie_aws::MAX_ATTRIBUTES;
 use nixie_domain::ReplayId;
 use nixie_letters::{Attribute, AttributeValue, Letter};
 
-use crate::{
-    aws::MAX_ATTRIBUTES,
-    keys::{Keyring, Purpose},
-};
+use crate::foundation::keys::{Keyring, Purpose};
 
 const NAME: &str = "nixie.replay";
 
@@ -16,7 +14,7 @@ pub fn text(keys: &Keyring, replay: ReplayId, message: i64) -> String {
     let send = format!("{replay}.{message}");
     format!(
         "{send}.{}",
-        hex::encode(&keys.lasting().digest(Purpose::Marker, send.as_bytes())[..16])
+        hex::encode(&keys.digest_key().digest(Purpose::Marker, send.as_bytes())[..16])
     )
 }
 

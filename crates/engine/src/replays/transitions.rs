@@ -1,14 +1,25 @@
 //! Changes of a locked replay's state that people and workers share.
 
-use nixie_domain::{Actor, Deed, Problem, REHEARSAL, ReplayId, ReplayState, Verdict, number};
+use nixie_domain::{
+    Action, Actor, AuditAction, Problem, REHEARSAL, ReplayId, ReplayState, Subject, Verdict, number,
+};
 use sqlx::PgConnection;
 
-use super::{
-    restore,
-    store::{Run, restores, runs, runs::Standstill, sends},
-    subject,
+use crate::{
+    Result,
+    foundation::{audit, database::Database, queues::LockedQueue},
+    replays::{
+        sends,
+        store::{
+            pauses, restores, runs,
+            runs::{Run, Standstill},
+            views,
+        },
+    },
 };
-use crate::{Result, audit};
+
+pub const RESTORE_DOUBT: &str = "The database may have been restored from a backup, and then this replay may have sent more \
+                            than it shows. Settle its sends in doubt, or state that nothing was sent after the backup.";
 
 /// For replays that something else has paused. It takes the audit trail's lock, which comes after all others.
 pub async fn record_pauses(
@@ -18,7 +29,7 @@ pub async fn record_pauses(
     why: Option<&str>,
 ) -> Result<()> {
     for &id in paused {
-        audit::record(db, actor, Deed::Pause {}, &subject(id), why).await?;
+        audit::record(db, actor, AuditAction::Pause {}, &Subject::Replay(id), why).await?;
     }
     Ok(())
 }
@@ -27,7 +38,7 @@ impl Run {
     /// A replay that is over lets go of the messages it has not sent.
     pub async fn enter(
         &mut self,
-        db: &mut PgConnection,
+        db: &mut LockedQueue,
         state: ReplayState,
         status: Option<&str>,
     ) -> Result<()> {
@@ -42,27 +53,34 @@ impl Run {
     /// A change that Nixie makes by itself, with its reason on the record.
     pub async fn conclude(
         &mut self,
-        db: &mut PgConnection,
+        db: &mut LockedQueue,
         state: ReplayState,
-        deed: Deed,
+        action: AuditAction,
         why: Option<&str>,
     ) -> Result<()> {
         self.enter(db, state, why).await?;
-        audit::record(db, &Actor::worker(), deed, &subject(self.id), why).await?;
+        audit::record(db, &Actor::worker(), action, &Subject::Replay(self.id), why).await?;
         Ok(())
     }
 
     /// The stage in hand goes on the record as far as it came.
     pub async fn cancel(
         &mut self,
-        db: &mut PgConnection,
+        db: &mut LockedQueue,
         actor: &Actor,
         status: &str,
         reason: Option<&str>,
     ) -> Result<()> {
         let had_begun = self.state != ReplayState::Pending;
         self.enter(db, ReplayState::Cancelled, Some(status)).await?;
-        audit::record(db, actor, Deed::Cancel {}, &subject(self.id), reason).await?;
+        audit::record(
+            db,
+            actor,
+            AuditAction::Cancel {},
+            &Subject::Replay(self.id),
+            reason,
+        )
+        .await?;
         if had_begun && runs::stage(db, self).await?.verdict.is_none() {
             self.record_stage(db, None).await?;
         }
@@ -70,11 +88,11 @@ impl Run {
     }
 
     /// Stops for a person, unless it has stopped already.
-    pub async fn pause(&mut self, db: &mut PgConnection, why: &str) -> Result<()> {
+    pub async fn pause(&mut self, db: &mut LockedQueue, why: &str) -> Result<()> {
         if self.state != ReplayState::Running {
             return Ok(());
         }
-        self.conclude(db, ReplayState::Paused, Deed::Pause {}, Some(why))
+        self.conclude(db, ReplayState::Paused, AuditAction::Pause {}, Some(why))
             .await
     }
 
@@ -84,7 +102,7 @@ impl Run {
         db: &mut PgConnection,
     ) -> Result<Option<(String, Option<Standstill>)>> {
         if restores::has_left_doubt(db, self.id).await? {
-            return Ok(Some((restore::IN_DOUBT.into(), Some(Standstill::Restore))));
+            return Ok(Some((RESTORE_DOUBT.into(), Some(Standstill::Restore))));
         }
         let held = runs::held_class(db, self.id).await?;
         Ok(held.map(|title| {
@@ -103,7 +121,7 @@ impl Run {
     }
 
     /// A stage with no confirmed send has tested nothing, so it takes a message from the next.
-    pub async fn has_more_to_send(&self, db: &mut PgConnection) -> Result<bool> {
+    pub async fn has_more_to_send(&self, db: &mut LockedQueue) -> Result<bool> {
         let counts = runs::stage(db, self).await?.counts;
         Ok(counts.waiting() > 0
             || counts.sent == 0
@@ -112,24 +130,19 @@ impl Run {
     }
 
     /// Gives the stage in hand its verdict, and does what follows from it.
-    pub async fn judge(
-        &mut self,
-        db: &mut PgConnection,
-        verdict: Verdict,
-        why: &str,
-    ) -> Result<()> {
+    pub async fn judge(&mut self, db: &mut LockedQueue, verdict: Verdict, why: &str) -> Result<()> {
         runs::set_verdict(db, self, verdict, why).await?;
         self.record_stage(db, Some(verdict)).await?;
         match verdict {
             Verdict::Failed => {
-                self.conclude(db, ReplayState::Halted, Deed::Halt {}, Some(why))
+                self.conclude(db, ReplayState::Halted, AuditAction::Halt {}, Some(why))
                     .await
             }
             Verdict::Inconclusive => self.pause(db, why).await,
             Verdict::Passed | Verdict::Promoted
                 if self.stage as usize == self.plan.stages.len() =>
             {
-                self.conclude(db, ReplayState::Completed, Deed::Complete {}, None)
+                self.conclude(db, ReplayState::Completed, AuditAction::Complete {}, None)
                     .await
             }
             Verdict::Promoted => runs::next_stage(db, self).await,
@@ -147,7 +160,7 @@ impl Run {
 
     /// Halts at any time, also for late returns from an earlier stage. A return can beat its
     /// neighbours' results to the database, so sends that are under way count as sent.
-    pub async fn halt_past_tolerance(&mut self, db: &mut PgConnection) -> Result<()> {
+    pub async fn halt_past_tolerance(&mut self, db: &mut LockedQueue) -> Result<()> {
         if !matches!(self.state, ReplayState::Running | ReplayState::Paused) {
             return Ok(());
         }
@@ -170,14 +183,10 @@ impl Run {
     }
 
     /// One event stands for a whole stage, which keeps the chain off the sending path.
-    pub async fn record_stage(
-        &self,
-        db: &mut PgConnection,
-        verdict: Option<Verdict>,
-    ) -> Result<()> {
+    pub async fn record_stage(&self, db: &mut LockedQueue, verdict: Option<Verdict>) -> Result<()> {
         let (stage, counts) = (self.stage, runs::stage(db, self).await?.counts);
         let (outcomes, outcomes_digest) = audit::keep_outcomes(db, self.id, stage).await?;
-        let deed = Deed::Stage {
+        let action = AuditAction::Stage {
             stage,
             verdict,
             sent: counts.sent,
@@ -186,7 +195,57 @@ impl Run {
             outcomes,
             outcomes_digest,
         };
-        audit::record(db, &Actor::worker(), deed, &subject(self.id), None).await?;
+        audit::record(
+            db,
+            &Actor::worker(),
+            action,
+            &Subject::Replay(self.id),
+            None,
+        )
+        .await?;
         Ok(())
     }
+
+    /// Runs, unless every replay is paused.
+    pub async fn start(&mut self, db: &mut LockedQueue) -> Result<()> {
+        match pauses::paused_by(db, self.queue_id).await? {
+            None => self.enter(db, ReplayState::Running, None).await,
+            Some(name) => {
+                let why = format!(
+                    "{name} has paused every replay. This one starts when an approver lifts that."
+                );
+                self.wait(db, &why, Some(Standstill::PauseAll)).await
+            }
+        }
+    }
+
+    pub async fn wait(
+        &mut self,
+        db: &mut LockedQueue,
+        why: &str,
+        until_lifted: Option<Standstill>,
+    ) -> Result<()> {
+        self.enter(db, ReplayState::Paused, Some(why)).await?;
+        runs::wait_for(db, self.id, until_lifted).await
+    }
+}
+
+/// A replay's status after a person's decision.
+pub fn done_by(done: &str, actor: &Actor, reason: Option<&str>) -> String {
+    let why = reason.map_or(".".into(), |reason| format!(": {reason}"));
+    format!("{done} by {}{why}", actor.name)
+}
+
+/// Authorizes a decision, which may depend on whose replay it is, and locks the replay for it.
+pub async fn lock_for_decision(
+    db: &Database,
+    actor: &Actor,
+    id: ReplayId,
+    action: impl FnOnce(bool) -> Action,
+) -> Result<(LockedQueue, Run)> {
+    let authors = views::authors(&mut *db.read().await?, id).await?;
+    let own = actor.id.is_some_and(|id| authors.contains(&id.0));
+    db.authorize(actor, action(own), &Subject::Replay(id))
+        .await?;
+    runs::lock(db, id).await
 }

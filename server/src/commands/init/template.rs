@@ -62,9 +62,9 @@ fn table(queue: &Discovered, name: &str) -> String {
 "[[queues]]\n".into(),
         line("name", name),
         line("url", &queue.url),
-        optional("region", &queue.place.region),
-        optional("role", &queue.place.role),
-        optional("external_id", &queue.place.external_id),
+        optional("region", &queue.location.region),
+        optional("role", &queue.location.role),
+        optional("external_id", &queue.location.external_id),
         match queue.has_redrive_policy {
             true => "intake = \"copy\"  # Refused until its own redrive policy is removed. `nixie doctor` shows how.\n".into(),
             false => line("intake", "copy"),

@@ -3,7 +3,8 @@ use std::{fs, path::PathBuf};
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 use nixie_domain::{
-    Caution, ClassId, JsonText, KeyListId, MessageId, ReplayId, ReplayRequest, Selection, SendMode,
+    ClassId, JsonText, KeyListId, MessageId, ReplayId, ReplayRequest, Selection, SendMode,
+    WarningKind,
 };
 
 use crate::{commands::keyword, misuse};
@@ -62,11 +63,11 @@ pub struct Request {
     #[arg(long)]
     pause_between_stages: bool,
     /// Leave the messages of these warnings parked
-    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(Caution::ALL))]
-    leave_out: Vec<Caution>,
+    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(WarningKind::ALL))]
+    leave_out: Vec<WarningKind>,
     /// Send the messages of these warnings, which by default stay parked
-    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(Caution::ALL))]
-    include: Vec<Caution>,
+    #[arg(long, value_name = "WARNINGS", value_delimiter = ',', value_parser = keyword(WarningKind::ALL))]
+    include: Vec<WarningKind>,
     /// Leave the messages of these key lists parked
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     already_applied: Vec<KeyListId>,

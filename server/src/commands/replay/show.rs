@@ -45,7 +45,7 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
         ("Break glass", format!("{} ({review})", glass.reason))
     }));
     lines.extend(
-        plan.cautions()
+        plan.warnings()
             .into_iter()
             .chain(plan.warnings.iter().map(|warning| warning.words()))
             .map(|words| ("Warning", words)),

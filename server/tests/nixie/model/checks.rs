@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use nixie_testkit::*;
 use serde_json::Value;
 
 use super::{MESSAGES, Model, consumer::SendId, number, order};
-use crate::world::*;
 
 impl Model {
     pub async fn check(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::world::*;
+use nixie_testkit::*;
 
 /// Longer than the test, which ends each backoff itself.
 pub const BACKOFF_SECONDS: i32 = 900;

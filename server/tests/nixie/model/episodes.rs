@@ -1,10 +1,10 @@
 //! What chance would reach too seldom. Each begins in whatever state the steps have left, and fails unless it happens.
 
 use nixie_sandbox::Fault;
+use nixie_testkit::{backups::*, *};
 use serde_json::{Value, json};
 
 use super::{Model, Restore, STALE, number, steps::SEND};
-use crate::world::{backups::*, *};
 
 /// Random steps in the middle of an episode.
 const MEANWHILE: usize = 3;

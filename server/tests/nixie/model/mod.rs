@@ -11,10 +11,10 @@ use std::{
 };
 
 use fastrand::Rng;
+use nixie_testkit::*;
 use serde_json::Value;
 
 use self::{consumer::Consumer, episodes::Episode};
-use crate::world::*;
 
 const MESSAGES: u32 = 120;
 const ERRORS: [&str; 3] = ["red", "green", "blue"];

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use nixie_sandbox::Fault;
+use nixie_testkit::*;
 use serde_json::{Value, json};
 
 use super::{Asked, Model, Restore, STALE, consumer::SendId, number};
-use crate::{planning::key_list, world::*};
+use crate::planning::key_list;
 
 pub const SEND: &str = "SendMessageBatch";
 

@@ -29,10 +29,9 @@
 
 use std::fs;
 
+use nixie_testkit::*;
 use serde_json::{Value, json};
 use tokio::process::Command;
-
-use crate::world::*;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/nixie/released");
 

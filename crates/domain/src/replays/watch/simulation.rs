@@ -58,7 +58,8 @@ enum Traffic {
     Backlog,
 }
 
-use {Consumer::*, Traffic::*};
+use Consumer::*;
+use Traffic::*;
 
 const CONSUMERS: [Consumer; 8] = [
     Healthy,

@@ -1,8 +1,8 @@
 //! The evidence table. Each row is a stage sent at 0, its looks, and what the last of them gives.
 
-use super::*;
-
 use Outcome::*;
+
+use super::*;
 
 #[derive(Clone, Copy, Debug)]
 enum Outcome {

@@ -2,21 +2,28 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use nixie_aws::Aws;
 use nixie_domain::{
-    Action, Actor, Caution, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId,
-    MessageState, Omission, Plan, Problem, Rehearsal, Remark, ReplayId, ReplayRequest, SendMode,
+    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState,
+    Omission, Plan, Problem, Rehearsal, Remark, ReplayId, ReplayRequest, SendMode, Subject,
+    WarningKind,
 };
 
 use super::{
-    cautions::{Cautions, OnItsWay},
-    edits::Editor,
+    Plans,
+    canary_order::CanaryOrder,
+    editing::Editor,
     routing::{Route, Router},
-    spread::Spread,
+    store::{candidates, candidates::Candidate},
+    warnings::{RouteFacts, WarningCounter},
 };
 use crate::{
-    Engine, QueueSettings, Result, grouping, key_lists,
-    replays::store::candidates::{self, Candidate},
-    search::Picker,
+    Result,
+    foundation::{
+        queues,
+        queues::{QueueHandle, QueueId, QueueSettings},
+    },
+    messages::{key_lists, search},
 };
 
 const CHUNK: usize = 2000;
@@ -27,11 +34,11 @@ const DIVERTED: &str = "The message names a destination that is not configured, 
 
 /// A plan that reserves nothing yet.
 pub struct Draft {
-    pub queue: i32,
+    pub queue: QueueId,
     pub settings: Arc<QueueSettings>,
     pub plan: Plan,
     /// The stages take them in this order.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PlanEntry>,
     /// The stored edit of each message that is sent as one.
     pub edits: BTreeMap<i64, i64>,
     pub classes: BTreeMap<i64, i64>,
@@ -44,7 +51,7 @@ pub struct Draft {
 
 /// Sixteen bytes, since a plan holds up to a million.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct PlanEntry {
     pub message: i64,
     /// An index into the plan's destinations.
     pub destination: u16,
@@ -52,7 +59,7 @@ pub struct Entry {
     rank: u32,
 }
 
-impl Engine {
+impl Plans {
     /// A plan that `revises` another takes that one's messages. With `new_edits`, edited letters are stored, and their ids put there.
     pub(super) async fn draft(
         &self,
@@ -62,25 +69,28 @@ impl Engine {
         new_edits: Option<&mut Vec<i64>>,
     ) -> Result<Draft> {
         request.check_settings()?;
-        let picked = Picker::pick(
-            &mut *self.db.read().await?,
+        let state = revises.map_or(MessageState::Parked, |_| MessageState::Reserved);
+        let selected = search::select(
+            &self.db,
             actor,
+            Action::RequestReplay,
             &request.selection,
-            revises.map_or(MessageState::Parked, |_| MessageState::Reserved),
+            state,
         )
         .await?;
-        self.authorize_in(actor, Action::RequestReplay, &picked)
+        let seen = self
+            .db
+            .authorize(actor, Action::Read, &Subject::KeyLists)
             .await?;
         let mut tx = self.db.read().await?;
-        let settings = self.settings_or_defaults(&mut tx, picked.queue).await?;
-        let engine = self.for_queue(&mut tx, picked.queue).await?;
-        let pointers = grouping::pointers_of(&mut tx, picked.queue).await?;
+        let QueueHandle { settings, aws, .. } = self.queues.handle(&mut tx, selected.queue).await?;
+        let pointers = queues::pointers_of(&mut tx, selected.queue).await?;
         let keys_under_way = match pointers.business_keys.is_empty() {
             true => Default::default(),
-            false => candidates::keys_under_way(&mut tx, picked.queue, revises).await?,
+            false => candidates::keys_under_way(&mut tx, selected.queue, revises).await?,
         };
         for &list in &request.already_applied {
-            key_lists::check_is_for(&mut tx, actor, list, picked.queue).await?;
+            key_lists::check_is_for(&mut tx, &seen, list, selected.queue).await?;
         }
         drop(tx);
         if request.native && settings.intake != IntakeMode::Copy {
@@ -88,24 +98,24 @@ impl Engine {
         }
 
         let mut plan = settings_of(request, &settings);
-        let mut router = Router::new(&engine.aws, &settings, request)?;
+        let mut router = Router::new(&aws, &settings, request)?;
         let mut editor = Editor::new(
             self,
             request,
             plan.send,
-            picked.ids.len(),
+            selected.ids.len(),
             pointers,
             new_edits,
         )?;
-        let (mut cautions, mut spread) = (
-            Cautions::new(request, &settings, keys_under_way),
-            Spread::default(),
+        let (mut warnings, mut canary_order) = (
+            WarningCounter::new(request, &settings, keys_under_way),
+            CanaryOrder::default(),
         );
-        let mut entries = Vec::with_capacity(picked.ids.len());
+        let mut entries = Vec::with_capacity(selected.ids.len());
         let (mut edits, mut classes, mut left_out) =
             (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         let (mut edited_before, mut remarks) = (0, BTreeMap::new());
-        for chunk in picked.ids.chunks(if editor.reads_bytes() {
+        for chunk in selected.ids.chunks(if editor.reads_bytes() {
             EDITING_CHUNK
         } else {
             CHUNK
@@ -113,7 +123,7 @@ impl Engine {
             let mut tx = self.db.read().await?;
             let mut chunk =
                 candidates::load(&mut tx, chunk, plan.send, &request.already_applied).await?;
-            cautions.learn_classes(&mut tx, &chunk).await?;
+            warnings.learn_classes(&mut tx, &chunk).await?;
             drop(tx);
             editor.edit(&mut chunk).await?;
             for candidate in chunk {
@@ -145,7 +155,7 @@ impl Engine {
                 let filtered = editor
                     .edited(&candidate)
                     .is_some_and(|edited| route.filters_out(edited));
-                if cautions.leaves_out(&candidate, OnItsWay { ordered, filtered }) {
+                if warnings.leaves_out(&candidate, RouteFacts { ordered, filtered }) {
                     continue;
                 }
                 editor.count(&candidate);
@@ -161,11 +171,11 @@ impl Engine {
                 }
                 *classes.entry(candidate.class_id).or_default() += 1;
                 edits.extend(candidate.edit_id.map(|edit| (candidate.id, edit)));
-                entries.push(Entry {
+                entries.push(PlanEntry {
                     message: candidate.id,
                     destination: add_to(&mut plan, route, request),
                     has_group: candidate.group_digest.is_some(),
-                    rank: spread.rank(
+                    rank: canary_order.rank(
                         (candidate.class_id, candidate.source_arn),
                         candidate.group_digest.filter(|_| ordered),
                     ),
@@ -176,7 +186,7 @@ impl Engine {
 
         plan.stages = request.stage_sizes(entries.len() as i64);
         plan.left_out = left_out.into_values().collect();
-        plan.warnings = cautions.warnings();
+        plan.warnings = warnings.warnings();
         plan.remarks = remarks
             .into_iter()
             .map(|(text, messages)| Remark {
@@ -184,18 +194,16 @@ impl Engine {
                 messages,
             })
             .collect();
-        plan.rehearsal = engine
-            .rehearsal(request, &settings, &plan, &entries)
-            .await?;
+        plan.rehearsal = rehearsal(&aws, request, &settings, &plan, &entries).await?;
         if plan.native {
             check_native(&plan, &router).await?;
         }
         let (edit, editable, differences) = editor.finish();
         Ok(Draft {
-            queue: picked.queue,
-            through: MessageId(*picked.ids.last().expect("a pick is never empty")),
+            queue: selected.queue,
+            through: MessageId(*selected.ids.last().expect("a selection is never empty")),
             plan: Plan { edit, ..plan },
-            kinds: spread.kinds() as i64,
+            kinds: canary_order.kinds() as i64,
             settings,
             entries,
             edits,
@@ -205,68 +213,68 @@ impl Engine {
             differences,
         })
     }
+}
 
-    async fn rehearsal(
-        &self,
-        request: &ReplayRequest,
-        settings: &QueueSettings,
-        plan: &Plan,
-        entries: &[Entry],
-    ) -> Result<Option<Rehearsal>> {
-        let copies = request
-            .rehearsal
-            .unwrap_or(if settings.policy.require_rehearsal {
-                DEFAULT_REHEARSAL
-            } else {
-                0
-            });
-        if copies == 0 || entries.is_empty() || plan.native {
-            return Ok(None);
-        }
-        let staging = settings
-            .staging
-            .as_ref()
-            .ok_or_else(|| Problem::invalid("This queue has no `staging` queue to rehearse on."))?;
-        let (queue, dead_letters) = (
-            self.aws.facts(&staging.url).await?,
-            self.aws.facts(&staging.dead_letter_url).await?,
-        );
-        let Route {
-            mut destination,
-            watch_seconds,
-            ..
-        } = Route::to_queue(&queue);
-        destination.messages = copies.min(
-            entries
-                .iter()
-                .filter(|entry| entry.has_group || !destination.fifo)
-                .count() as i64,
-        );
-        let why = if plan
-            .destinations
-            .iter()
-            .any(|real| real.arn == destination.arn)
-        {
-            "The staging queue is also this replay's destination, so a rehearsal would send messages twice."
-        } else if queue
-            .dead_letter_arn
-            .is_some_and(|real| real != dead_letters.arn)
-        {
-            "The staging queue's redrive policy names another queue than `staging.dlq`, so Nixie would not see a copy fail."
-        } else if destination.messages == 0 {
-            "The staging queue is a FIFO queue, and none of these messages has a group id."
+async fn rehearsal(
+    aws: &Aws,
+    request: &ReplayRequest,
+    settings: &QueueSettings,
+    plan: &Plan,
+    entries: &[PlanEntry],
+) -> Result<Option<Rehearsal>> {
+    let copies = request
+        .rehearsal
+        .unwrap_or(if settings.policy.require_rehearsal {
+            DEFAULT_REHEARSAL
         } else {
-            let observe_seconds = request
-                .observe_seconds
-                .unwrap_or(watch_seconds.max(settings.policy.min_observe_seconds));
-            return Ok(Some(Rehearsal {
-                destination,
-                dead_letter_url: staging.dead_letter_url.clone(),
-                observe_seconds,
-            }));
-        };
-        Err(Problem::invalid(why).into())
+            0
+        });
+    if copies == 0 || entries.is_empty() || plan.native {
+        return Ok(None);
     }
+    let staging = settings
+        .staging
+        .as_ref()
+        .ok_or_else(|| Problem::invalid("This queue has no `staging` queue to rehearse on."))?;
+    let (queue, dead_letters) = (
+        aws.facts(&staging.url).await?,
+        aws.facts(&staging.dead_letter_url).await?,
+    );
+    let Route {
+        mut destination,
+        watch_seconds,
+        ..
+    } = Route::to_queue(&queue);
+    destination.messages = copies.min(
+        entries
+            .iter()
+            .filter(|entry| entry.has_group || !destination.fifo)
+            .count() as i64,
+    );
+    let why = if plan
+        .destinations
+        .iter()
+        .any(|real| real.arn == destination.arn)
+    {
+        "The staging queue is also this replay's destination, so a rehearsal would send messages twice."
+    } else if queue
+        .dead_letter_arn
+        .is_some_and(|real| real != dead_letters.arn)
+    {
+        "The staging queue's redrive policy names another queue than `staging.dlq`, so Nixie would not see a copy fail."
+    } else if destination.messages == 0 {
+        "The staging queue is a FIFO queue, and none of these messages has a group id."
+    } else {
+        let observe_seconds = request
+            .observe_seconds
+            .unwrap_or(watch_seconds.max(settings.policy.min_observe_seconds));
+        return Ok(Some(Rehearsal {
+            destination,
+            dead_letter_url: staging.dead_letter_url.clone(),
+            observe_seconds,
+        }));
+    };
+    Err(Problem::invalid(why).into())
 }
 
 async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {
@@ -311,7 +319,7 @@ fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
                 .observe_seconds
                 .unwrap_or(policy.min_observe_seconds),
         ),
-        keeps_order: !request.include.contains(&Caution::BehindGroup),
+        keeps_order: !request.include.contains(&WarningKind::BehindGroup),
         rate_per_second: if request.native {
             rate_per_second.floor().clamp(1.0, 500.0)
         } else {

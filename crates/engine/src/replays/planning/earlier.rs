@@ -1,18 +1,19 @@
 //! What a request takes over from an earlier one, or from a form that was left.
 
 use nixie_domain::{
-    Action, Actor, DraftId, Omission, Problem, ReplayId, ReplayRequest, Selection, TypedRequest,
+    Action, Actor, DraftId, Omission, Problem, ReplayId, ReplayRequest, Selection, Subject,
+    TypedRequest,
 };
-use nixie_letters::Letter;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::Plans;
 use crate::{
-    Engine, Keyring, Result, accounts,
-    keys::Sealed,
-    replays::{
-        store::{drafts, plans, views},
-        subject,
+    Result,
+    foundation::{
+        accounts,
+        keys::{Keyring, Sealed},
     },
+    replays::store::{drafts, plans, views},
 };
 
 /// A replay, as the request that would make it again.
@@ -27,17 +28,11 @@ pub struct Earlier {
 
 pub fn seal(keys: &Keyring, name: &str, value: &impl Serialize) -> Sealed {
     let body = serde_json::to_string(value).expect("a request encodes");
-    keys.seal(
-        name,
-        &Letter {
-            body,
-            ..Letter::default()
-        },
-    )
+    keys.seal_text(name, body)
 }
 
 fn open<T: DeserializeOwned>(keys: &Keyring, sealed: Sealed) -> Result<T> {
-    Ok(serde_json::from_str(&keys.open(sealed)?.body).map_err(|_| Problem::Internal)?)
+    Ok(serde_json::from_str(&keys.open_text(sealed)?).map_err(|_| Problem::Internal)?)
 }
 
 impl Earlier {
@@ -51,10 +46,10 @@ impl Earlier {
     }
 }
 
-impl Engine {
+impl Plans {
     pub(super) async fn earlier(&self, actor: &Actor, id: ReplayId) -> Result<Earlier> {
         self.db
-            .authorize(actor, Action::RequestReplay, &subject(id))
+            .authorize(actor, Action::RequestReplay, &Subject::Replay(id))
             .await?;
         let mut tx = self.db.read().await?;
         let replay = views::replay(&mut tx, id).await?;
@@ -163,7 +158,7 @@ impl Engine {
     /// Keeps a form for a day, for whoever typed it.
     pub async fn save_draft(&self, actor: &Actor, form: &TypedRequest) -> Result<DraftId> {
         self.db
-            .authorize(actor, Action::RequestReplay, "replays")
+            .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
         let account = accounts::id_of(actor)?;
         let sealed = seal(&self.keys, &drafts::name(account), form);
@@ -172,7 +167,7 @@ impl Engine {
 
     pub async fn saved_draft(&self, actor: &Actor, id: DraftId) -> Result<TypedRequest> {
         self.db
-            .authorize(actor, Action::RequestReplay, "replays")
+            .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
         let sealed = drafts::find(&mut *self.db.read().await?, accounts::id_of(actor)?, id).await?;
         let gone = || {

@@ -1,29 +1,41 @@
 //! From a request to a frozen plan.
 
-mod cautions;
+mod canary_order;
 mod draft;
 mod earlier;
-mod edits;
+mod editing;
 mod revising;
 mod routing;
-mod spread;
+mod store;
+mod warnings;
 
+use std::sync::Arc;
+
+use nixie_aws::queue_name;
 use nixie_domain::{
-    Action, Actor, Deed, Plan, Preview, Problem, Replay, ReplayId, ReplayRequest, ReplayState,
-    Selection, count, number,
+    Action, Actor, AuditAction, Plan, Preview, Problem, Replay, ReplayId, ReplayRequest,
+    ReplayState, Selection, Subject, count, number,
 };
 
-pub use self::routing::watch_seconds;
-pub(super) use self::{
-    draft::{Draft, Entry},
-    edits::{content, difference},
-    routing::max_receives,
+pub use self::routing::{max_receives, watch_seconds};
+use self::{draft::Draft, store::freezing};
+use crate::{
+    Result,
+    classes::triage::store::classes,
+    foundation::{
+        accounts, audit, database::Database, keys::Keyring, queues, queues::Queues, text,
+    },
+    replays::store::{edits, plans, redrives, runs, views},
 };
-use super::{
-    store::{self, plans, redrives, runs, views},
-    subject,
-};
-use crate::{Engine, Result, accounts, audit, aws::queue_name, queues, text};
+
+/// Previews, requests and revises replays.
+#[derive(Clone)]
+pub struct Plans {
+    pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
+    pub(crate) queues: Queues,
+    pub(crate) request_expiry: time::Duration,
+}
 
 /// Where a request comes from.
 struct Lineage {
@@ -33,10 +45,10 @@ struct Lineage {
     authors: Vec<i64>,
 }
 
-impl Engine {
-    pub async fn preview_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
+impl Plans {
+    pub async fn preview(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
         self.db
-            .authorize(actor, Action::RequestReplay, "replays")
+            .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
         let (request, authors) = self.in_full(actor, request).await?;
         let draft = self.draft(actor, &request, None, None).await?;
@@ -44,11 +56,11 @@ impl Engine {
         let mut tx = self.db.read().await?;
         let mut approvers =
             accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
-        let authors = views::names(&mut tx, &authors).await?;
+        let authors = accounts::names_of(&mut tx, &authors).await?;
         approvers.retain(|name| *name != actor.name && !authors.contains(name));
         Ok(Preview {
             queue: settings.name.clone(),
-            classes: views::class_shares(&mut tx, &draft.classes).await?,
+            classes: classes::class_shares(&mut tx, &draft.classes).await?,
             approvers,
             policy: settings.policy,
             capacity: settings.capacity,
@@ -68,9 +80,9 @@ impl Engine {
         })
     }
 
-    pub async fn request_replay(&self, actor: &Actor, request: &ReplayRequest) -> Result<Replay> {
+    pub async fn request(&self, actor: &Actor, request: &ReplayRequest) -> Result<Replay> {
         self.db
-            .authorize(actor, Action::RequestReplay, "replays")
+            .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
         let (request, authors) = self.in_full(actor, request).await?;
         self.make_request(
@@ -106,7 +118,7 @@ impl Engine {
             Err(error) => Err(error),
         };
         if replay.is_err() && !new_edits.is_empty() {
-            store::edits::drop_unused(&mut *self.db.pool().acquire().await?, &new_edits).await?;
+            edits::drop_unused(&mut *self.db.pool().acquire().await?, &new_edits).await?;
         }
         replay
     }
@@ -152,11 +164,10 @@ impl Engine {
             return Err(Problem::Invalid(objection).into());
         }
 
-        let mut tx = self.db.write().await?;
-        queues::lock(&mut tx, draft.queue).await?;
+        let mut tx = queues::lock(&self.db, draft.queue).await?;
         let mut replaced = None;
         if let Some((old, plan)) = &lineage.revises {
-            let mut run = runs::lock(&mut tx, *old).await?;
+            let mut run = runs::lock_in(&mut tx, *old).await?;
             run.check_can_be_revised(&mut tx, actor).await?;
             let status = format!("Revised by {}, to leave more out.", actor.name);
             run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
@@ -164,7 +175,7 @@ impl Engine {
             revising::keep_omissions(&mut draft.plan, plan);
             replaced = Some(*old);
         }
-        let id = plans::insert(
+        let id = freezing::insert(
             &mut tx,
             &draft,
             accounts::id_of(actor)?,
@@ -177,7 +188,8 @@ impl Engine {
         {
             return Err(Problem::Conflict(obstacle).into());
         }
-        let earlier_authors = plans::set_lineage(&mut tx, id, replaced, &lineage.authors).await?;
+        let earlier_authors =
+            freezing::set_lineage(&mut tx, id, replaced, &lineage.authors).await?;
         let digest = plans::digest(&mut tx, id).await?;
         // Sealed, it would be out of an erasure's reach, and both are known otherwise.
         let asked = ReplayRequest {
@@ -185,31 +197,31 @@ impl Engine {
             reason: String::new(),
             ..request.clone()
         };
-        plans::seal(
+        freezing::seal(
             &mut tx,
             id,
             &digest,
-            &earlier::seal(&self.keys, &subject(id), &asked),
+            &earlier::seal(&self.keys, &Subject::Replay(id).to_string(), &asked),
         )
         .await?;
         if let Some(old) = replaced {
             audit::record(
                 &mut tx,
                 actor,
-                Deed::Revise { into: id },
-                &subject(old),
+                AuditAction::Revise { into: id },
+                &Subject::Replay(old),
                 None,
             )
             .await?;
         }
-        let deed = Deed::Request {
+        let action = AuditAction::Request {
             queue: draft.settings.name.clone(),
             messages: draft.plan.total(),
             digest,
-            plan_digest: audit::plan_digest(&mut tx, id).await?,
+            plan_digest: plans::plan_digest(&mut tx, id).await?,
             earlier_authors,
         };
-        audit::record(&mut tx, actor, deed, &subject(id), Some(reason)).await?;
+        audit::record(&mut tx, actor, action, &Subject::Replay(id), Some(reason)).await?;
         let replay = views::replay(&mut tx, id).await?;
         tx.commit().await?;
         Ok(replay)

@@ -1,31 +1,33 @@
 //! A changed plan is a new plan, which takes the place of a pending one.
 
-use nixie_domain::{Actor, Caution, Control, Deed, Plan, Problem, Replay, ReplayId, ReplayState};
+use nixie_domain::{
+    Actor, AuditAction, Control, Plan, Problem, Replay, ReplayId, ReplayState, Subject, WarningKind,
+};
 use sqlx::PgConnection;
 
-use super::{Lineage, earlier::Earlier};
+use super::{Lineage, Plans, earlier::Earlier};
 use crate::{
-    Engine, Result, audit,
-    replays::{store::Run, subject},
+    Result,
+    foundation::audit,
+    replays::{store::runs::Run, transitions::lock_for_decision},
 };
 
-impl Engine {
+impl Plans {
     /// Asks again without the messages of one warning. If that fails, the old request stands.
-    pub async fn revise_replay(
+    pub async fn revise(
         &self,
         actor: &Actor,
         id: ReplayId,
-        leave_out: Caution,
+        leave_out: WarningKind,
     ) -> Result<Replay> {
         let earlier = self.earlier(actor, id).await?;
-        let (mut tx, run) = self
-            .decide(actor, id, |own| Control::Cancel.action(own))
-            .await?;
+        let (mut tx, run) =
+            lock_for_decision(&self.db, actor, id, |own| Control::Cancel.action(own)).await?;
         run.check_can_be_revised(&mut tx, actor).await?;
         tx.commit().await?;
         earlier.check_has_its_edit(id)?;
         let mut warnings = run.plan.warnings.iter();
-        let why = match warnings.find(|warning| warning.caution == leave_out && !warning.left_out) {
+        let why = match warnings.find(|warning| warning.kind == leave_out && !warning.left_out) {
             None => "This plan has no such warning.",
             Some(warning) if warning.messages == run.plan.total() => {
                 "That would leave nothing. Cancel the replay instead."
@@ -58,8 +60,8 @@ impl Run {
         audit::check_seen(
             db,
             actor,
-            &Deed::Revise { into: self.id },
-            &subject(self.id),
+            &AuditAction::Revise { into: self.id },
+            &Subject::Replay(self.id),
         )
         .await?;
         let why =
@@ -84,11 +86,7 @@ pub fn keep_omissions(plan: &mut Plan, old: &Plan) {
         }
     }
     for out in old.warnings.iter().filter(|warning| warning.left_out) {
-        match plan
-            .warnings
-            .iter_mut()
-            .find(|new| new.caution == out.caution)
-        {
+        match plan.warnings.iter_mut().find(|new| new.kind == out.kind) {
             Some(new) => new.messages += out.messages,
             None => plan.warnings.push(*out),
         }

@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
+use nixie_aws::{Aws, Consumer, MAX_EVENT_BYTES, QueueFacts, function_name, queue_name};
 use nixie_domain::{Destination, Problem, ReplayRequest, time_to_fail};
 use nixie_letters::{Letter, Remark, passes_filters};
 
-use crate::{
-    Aws, QueueSettings, Result,
-    aws::{Consumer, MAX_EVENT_BYTES, QueueFacts, function_name, queue_name},
-    replays::store::candidates::Candidate,
-};
+use super::store::candidates::Candidate;
+use crate::{Result, foundation::queues::QueueSettings};
 
 /// What AWS recommends, for a source that has no redrive policy to say.
 const USUAL_RECEIVE_COUNT: i64 = 5;
@@ -91,7 +89,7 @@ impl Route {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Way {
+pub enum RouteKey {
     Queue(String),
     Function(String),
     /// Back to the queue that SQS moved it from.
@@ -101,33 +99,35 @@ pub enum Way {
 }
 
 /// What a request can name as its destination.
-pub fn choices(settings: &QueueSettings) -> impl Iterator<Item = (&str, Way)> {
+pub fn choices(settings: &QueueSettings) -> impl Iterator<Item = (&str, RouteKey)> {
     let queues = settings
         .source
         .iter()
         .chain(&settings.destinations)
-        .map(|url| (queue_name(url), Way::Queue(url.clone())));
-    queues.chain(
-        settings
-            .functions
-            .iter()
-            .map(|function| (function_name(function), Way::Function(function.clone()))),
-    )
+        .map(|url| (queue_name(url), RouteKey::Queue(url.clone())));
+    queues.chain(settings.functions.iter().map(|function| {
+        (
+            function_name(function),
+            RouteKey::Function(function.clone()),
+        )
+    }))
 }
 
 pub struct Router<'a> {
     aws: &'a Aws,
     settings: &'a QueueSettings,
-    chosen: Option<Way>,
+    chosen: Option<RouteKey>,
     /// AWS's own redrive cannot invoke a function.
     functions: &'a [String],
-    routes: HashMap<Way, Option<Route>>,
+    routes: HashMap<RouteKey, Option<Route>>,
 }
 
 impl<'a> Router<'a> {
     pub fn new(aws: &'a Aws, settings: &'a QueueSettings, request: &ReplayRequest) -> Result<Self> {
-        let usable =
-            || choices(settings).filter(|(_, way)| !request.native || matches!(way, Way::Queue(_)));
+        let usable = || {
+            choices(settings)
+                .filter(|(_, way)| !request.native || matches!(way, RouteKey::Queue(_)))
+        };
         let choose = |asked: &str| {
             usable()
                 .find(|(name, _)| *name == asked)
@@ -183,7 +183,9 @@ impl<'a> Router<'a> {
 
     /// Whether any message went by the config, for want of a source of its own.
     pub fn needed_settings(&self) -> bool {
-        self.routes.keys().any(|way| !matches!(way, Way::Source(_)))
+        self.routes
+            .keys()
+            .any(|way| !matches!(way, RouteKey::Source(_)))
     }
 
     /// Whether a message names a destination of its own, and would go to the queue's source for want of it.
@@ -194,7 +196,7 @@ impl<'a> Router<'a> {
             && self.claimed(candidate).is_none()
     }
 
-    fn claimed(&self, candidate: &Candidate) -> Option<Way> {
+    fn claimed(&self, candidate: &Candidate) -> Option<RouteKey> {
         // Older MassTransit names no input queue, but names its error queue after it.
         let by_name = || {
             let name = queue_name(&self.settings.url);
@@ -215,38 +217,38 @@ impl<'a> Router<'a> {
         };
         function
             .cloned()
-            .map(Way::Function)
-            .or_else(|| queue().cloned().map(Way::Queue))
+            .map(RouteKey::Function)
+            .or_else(|| queue().cloned().map(RouteKey::Queue))
     }
 
-    fn way_of(&self, candidate: &Candidate) -> Option<Way> {
+    fn way_of(&self, candidate: &Candidate) -> Option<RouteKey> {
         match (&candidate.source_arn, self.functions) {
             _ if self.chosen.is_some() => self.chosen.clone(),
-            (Some(arn), _) => Some(Way::Source(arn.clone())),
+            (Some(arn), _) => Some(RouteKey::Source(arn.clone())),
             // The queue's source can be another target of the same rule, which has had the event.
             _ if candidate.has(Remark::TargetNotAQueue) => None,
             (_, [_, ..]) if candidate.has(Remark::EventOnly) => self.claimed(candidate),
             // With several functions, a person has to choose.
             (_, [only, others @ ..]) if candidate.has(Remark::FunctionNotNamed) => {
-                others.is_empty().then(|| Way::Function(only.clone()))
+                others.is_empty().then(|| RouteKey::Function(only.clone()))
             }
             _ => self.claimed(candidate).or_else(|| {
                 Some(
                     self.settings
                         .source
                         .clone()
-                        .map_or(Way::OnlySource, Way::Queue),
+                        .map_or(RouteKey::OnlySource, RouteKey::Queue),
                 )
             }),
         }
     }
 
-    async fn look_up(&self, way: &Way) -> Result<Option<Route>> {
+    async fn look_up(&self, way: &RouteKey) -> Result<Option<Route>> {
         let queue = match way {
-            Way::Function(function) => return Ok(Some(Route::to_function(function))),
-            Way::Queue(url) => Some(self.aws.facts(url).await?),
-            Way::Source(arn) => self.aws.facts_by_arn(arn).await?,
-            Way::OnlySource => {
+            RouteKey::Function(function) => return Ok(Some(Route::to_function(function))),
+            RouteKey::Queue(url) => Some(self.aws.facts(url).await?),
+            RouteKey::Source(arn) => self.aws.facts_by_arn(arn).await?,
+            RouteKey::OnlySource => {
                 let mut sources = self.aws.sources_of(&self.settings.url).await?;
                 sources.pop().filter(|_| sources.is_empty())
             }

@@ -1,12 +1,13 @@
 use nixie_domain::{AccountId, ReplayId};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_scalar};
+use time::OffsetDateTime;
 
-use super::Run;
-use crate::Result;
+use super::runs::Run;
+use crate::{Result, foundation::queues::LockedQueue};
 
 /// How many approvals the replay has now.
 pub async fn add(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     id: ReplayId,
     approver: AccountId,
     digest: &str,
@@ -20,7 +21,7 @@ pub async fn add(
         digest,
         flag,
     );
-    Ok(given.fetch_one(db).await?)
+    Ok(given.fetch_one(&mut **db).await?)
 }
 
 /// An account's approvals of replays that have not started, outside the queues where it still approves. None is all.
@@ -40,7 +41,7 @@ pub async fn make_void(
 }
 
 /// Uses the approvals, so that they can no longer become void. False, and none is used, if too few are left.
-pub async fn use_up(db: &mut PgConnection, run: &Run) -> Result<bool> {
+pub async fn use_up(db: &mut LockedQueue, run: &Run) -> Result<bool> {
     let enough = query_scalar!(
         r#"WITH given AS (SELECT approver_id FROM approvals WHERE replay_id = $1 AND state = 'given' FOR UPDATE),
                verdict AS (SELECT count(*) >= $2 OR bool_or(approver_id = ANY($3)) IS TRUE AS enough FROM given),
@@ -50,26 +51,45 @@ pub async fn use_up(db: &mut PgConnection, run: &Run) -> Result<bool> {
         i64::from(run.plan.approvers),
         &run.authors,
     );
-    Ok(enough.fetch_one(db).await?)
+    Ok(enough.fetch_one(&mut **db).await?)
 }
 
-pub async fn break_glass(db: &mut PgConnection, id: ReplayId, reason: &str) -> Result<()> {
+pub async fn break_glass(db: &mut LockedQueue, id: ReplayId, reason: &str) -> Result<()> {
     query!(
         "UPDATE replays SET break_glass_reason = $2 WHERE id = $1",
         id.0,
         reason
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
 /// False unless it was waiting for one.
-pub async fn review(db: &mut PgConnection, id: ReplayId, reviewer: AccountId) -> Result<bool> {
+pub async fn review(db: &mut LockedQueue, id: ReplayId, reviewer: AccountId) -> Result<bool> {
     let reviewed = query!(
         "UPDATE replays SET reviewer_id = $2 WHERE id = $1 AND break_glass_reason IS NOT NULL AND reviewer_id IS NULL",
         id.0,
         reviewer.0,
     );
-    Ok(reviewed.execute(db).await?.rows_affected() == 1)
+    Ok(reviewed.execute(&mut **db).await?.rows_affected() == 1)
+}
+
+pub struct AccountChange {
+    pub at: OffsetDateTime,
+    pub action: String,
+    pub detail: String,
+}
+
+/// The latest event by which `actor` let the account in, or set its roles or password.
+pub async fn last_change_to_account(
+    db: &mut PgConnection,
+    actor: &str,
+    subject: &str,
+) -> Result<Option<AccountChange>> {
+    let change = query_as!(AccountChange, "SELECT at, action, detail FROM audit_events
+         WHERE subject = $2 AND lower(actor) = lower($1)
+           AND action IN ('account.add', 'account.set_roles', 'account.set_password', 'account.enable')
+         ORDER BY seq DESC LIMIT 1", actor, subject);
+    Ok(change.fetch_optional(db).await?)
 }

@@ -3,7 +3,7 @@
 use nixie_domain::{AccountId, DraftId};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 
-use crate::{Result, keys::Sealed};
+use crate::{Result, foundation::keys::Sealed};
 
 /// What a draft is sealed under.
 pub fn name(account: AccountId) -> String {
@@ -27,7 +27,7 @@ pub async fn find(
 ) -> Result<Option<Sealed>> {
     let sealed = query_as!(
         Sealed,
-        r#"SELECT key_id, $3::text AS "sqs_message_id!", sealed AS bytes FROM drafts WHERE id = $1 AND account_id = $2"#,
+        r#"SELECT key_id, $3::text AS "name!", sealed AS bytes FROM drafts WHERE id = $1 AND account_id = $2"#,
         id.0,
         account.0,
         name(account),

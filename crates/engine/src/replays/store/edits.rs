@@ -4,9 +4,12 @@ use nixie_domain::ReplayId;
 use nixie_letters::Letter;
 use sqlx::{PgConnection, query, query_scalar};
 
-use crate::{Keyring, Result, keys::Sealed};
+use crate::{
+    Result,
+    foundation::keys::{Keyring, Sealed},
+};
 
-pub struct Stored {
+pub struct SealedContent {
     pub sealed: Sealed,
     pub is_edit: bool,
 }
@@ -24,14 +27,17 @@ impl NewEdit {
         Self {
             message,
             sealed,
-            digest: keys.lasting().content_digest(letter),
+            digest: keys.digest_key().content_digest(letter),
             size: letter.size() as i32,
         }
     }
 }
 
 /// For each pair of a message and its edit, in the same order.
-pub async fn stored(db: &mut PgConnection, wanted: &[(i64, Option<i64>)]) -> Result<Vec<Stored>> {
+pub async fn stored(
+    db: &mut PgConnection,
+    wanted: &[(i64, Option<i64>)],
+) -> Result<Vec<SealedContent>> {
     let (messages, edits): (Vec<_>, Vec<_>) = wanted.iter().copied().unzip();
     let rows = query!(
         r#"SELECT edit IS NOT NULL AS "is_edit!", s.key_id AS "key_id!", s.name AS "name!", s.sealed AS "sealed!"
@@ -42,11 +48,11 @@ pub async fn stored(db: &mut PgConnection, wanted: &[(i64, Option<i64>)]) -> Res
         &messages,
         &edits as _,
     );
-    let stored = rows.map(|row| Stored {
+    let stored = rows.map(|row| SealedContent {
         is_edit: row.is_edit,
         sealed: Sealed {
             key_id: row.key_id,
-            sqs_message_id: row.name,
+            name: row.name,
             bytes: row.sealed,
         },
     });

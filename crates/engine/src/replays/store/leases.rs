@@ -5,7 +5,10 @@ use std::time::Duration;
 use nixie_domain::ReplayId;
 use sqlx::{PgConnection, query, query_scalar};
 
-use crate::{Result, keys::random};
+use crate::{
+    Result,
+    foundation::{keys::random, queues::LockedQueue},
+};
 
 pub const LEASE: Duration = Duration::from_secs(20);
 
@@ -47,12 +50,12 @@ pub async fn renew(db: &mut PgConnection, lease: Lease) -> Result<()> {
 }
 
 /// With no `next`, no worker looks again until the replay's state changes.
-pub async fn release(db: &mut PgConnection, lease: Lease, next: Option<Duration>) -> Result<()> {
+pub async fn release(db: &mut LockedQueue, lease: Lease, next: Option<Duration>) -> Result<()> {
     query!(
         "UPDATE replays SET lease = NULL, due_at = clock_timestamp() + make_interval(secs => $3) WHERE id = $1 AND lease = $2",
         lease.replay.0, lease.token, next.map(|next| next.as_secs_f64()),
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }

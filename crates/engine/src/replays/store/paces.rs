@@ -4,8 +4,8 @@ use nixie_domain::REHEARSAL;
 use sqlx::{PgConnection, query, query_as};
 use time::{Duration, OffsetDateTime};
 
-use super::Run;
-use crate::Result;
+use super::runs::Run;
+use crate::{Result, foundation::queues::LockedQueue};
 
 fn destinations(run: &Run) -> Vec<&str> {
     run.plan
@@ -16,15 +16,15 @@ fn destinations(run: &Run) -> Vec<&str> {
 }
 
 /// A replay that is sending to one of the same destinations.
-pub struct Sharer {
+pub struct CompetingReplay {
     pub rate: f64,
     pub next_send_at: OffsetDateTime,
     pub turn_at: Option<OffsetDateTime>,
 }
 
-pub async fn sharers(db: &mut PgConnection, run: &Run) -> Result<Vec<Sharer>> {
-    let sharers = query_as!(
-        Sharer,
+pub async fn competitors(db: &mut PgConnection, run: &Run) -> Result<Vec<CompetingReplay>> {
+    let competitors = query_as!(
+        CompetingReplay,
         "SELECT rate, next_send_at, turn_at FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
          WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
              r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
@@ -32,11 +32,11 @@ pub async fn sharers(db: &mut PgConnection, run: &Run) -> Result<Vec<Sharer>> {
         &destinations(run) as _,
         REHEARSAL,
     );
-    Ok(sharers.fetch_all(db).await?)
+    Ok(competitors.fetch_all(db).await?)
 }
 
 pub async fn expect_turn(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     run: &Run,
     at: Option<OffsetDateTime>,
 ) -> Result<()> {
@@ -45,13 +45,13 @@ pub async fn expect_turn(
         run.id.0,
         at,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
 /// Locks the clocks, and says when the last wave will have been paid for.
-pub async fn lock(db: &mut PgConnection, run: &Run, rate: f64) -> Result<OffsetDateTime> {
+pub async fn lock(db: &mut LockedQueue, run: &Run, rate: f64) -> Result<OffsetDateTime> {
     let waves = query!(
         "INSERT INTO paces (destination) SELECT unnest($1::text[]) ORDER BY 1
          ON CONFLICT (destination) DO UPDATE SET rate = paces.rate RETURNING sent_at, messages, rate",
@@ -59,7 +59,7 @@ pub async fn lock(db: &mut PgConnection, run: &Run, rate: f64) -> Result<OffsetD
     );
     // Paid at the higher rate, so that a crawl which has ended holds nobody up.
     let paid = waves
-        .fetch_all(db)
+        .fetch_all(&mut **db)
         .await?
         .into_iter()
         .filter(|wave| wave.messages > 0);
@@ -69,14 +69,14 @@ pub async fn lock(db: &mut PgConnection, run: &Run, rate: f64) -> Result<OffsetD
     Ok(paid.max().unwrap_or(run.now))
 }
 
-pub async fn charge(db: &mut PgConnection, run: &Run, messages: usize, rate: f64) -> Result<()> {
+pub async fn charge(db: &mut LockedQueue, run: &Run, messages: usize, rate: f64) -> Result<()> {
     query!(
         "UPDATE paces SET sent_at = clock_timestamp(), messages = $2, rate = $3 WHERE destination = ANY($1)",
         &destinations(run) as _,
         messages as i32,
         rate,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }

@@ -1,162 +1,21 @@
-//! Writing a plan down, and the digest that freezes it.
+//! A stored plan, and the digests that freeze it.
 
 use futures::TryStreamExt;
-use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode};
-use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use nixie_domain::ReplayId;
+use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use crate::{
     Result,
-    audit::Digester,
-    database::column,
-    keys::Sealed,
-    replays::planning::{Draft, Entry},
+    foundation::{audit::Digester, keys::Sealed, queues::QueueId},
 };
 
-const CHUNK: usize = 10_000;
-/// Until its statistics have a replay, Postgres takes it for one row, and reads all of it to find a send.
-const LARGE: usize = 1000;
-
-pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<i32>> {
+pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<QueueId>> {
     Ok(
         query_scalar!("SELECT queue_id FROM replays WHERE id = $1", id.0)
             .fetch_optional(db)
-            .await?,
+            .await?
+            .map(QueueId),
     )
-}
-
-/// Reserves all of the messages or, if one is no longer parked, fails.
-pub async fn insert(
-    db: &mut PgConnection,
-    draft: &Draft,
-    requester: AccountId,
-    reason: &str,
-    expiry: time::Duration,
-) -> Result<ReplayId> {
-    let plan = &draft.plan;
-    let rehearsal = plan
-        .rehearsal
-        .as_ref()
-        .map(|rehearsal| &rehearsal.destination);
-    let stages = rehearsal
-        .map(|staging| (REHEARSAL, staging.messages))
-        .into_iter()
-        .chain((1..).zip(plan.stages.iter().copied()));
-    let (numbers, sizes): (Vec<i32>, Vec<i64>) = stages.unzip();
-    let id = query_scalar!(
-        r#"WITH replay AS (
-               INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
-               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
-               RETURNING id
-           ), staged AS (
-               INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
-           )
-           SELECT id AS "id!" FROM replay"#,
-        draft.queue,
-        requester.0,
-        reason,
-        Json(plan) as _,
-        expiry.as_seconds_f64(),
-        &numbers,
-        &sizes,
-        plan.rate_per_second,
-    );
-    let id = ReplayId(id.fetch_one(&mut *db).await?);
-
-    let mut rest = &draft.entries[..];
-    for (number, &size) in (1..).zip(&plan.stages) {
-        for chunk in rest
-            .split_off(..size as usize)
-            .expect("the stages add up")
-            .chunks(CHUNK)
-        {
-            reserve(db, id, &column(chunk, |entry| entry.message)).await?;
-            add_sends(db, id, draft, number, chunk).await?;
-        }
-    }
-    if let Some(staging) = rehearsal {
-        let fit = draft
-            .entries
-            .iter()
-            .filter(|entry| entry.has_group || !staging.fifo)
-            .take(staging.messages as usize);
-        add_sends(db, id, draft, REHEARSAL, &Vec::from_iter(fit.copied())).await?;
-    }
-    if draft.entries.len() >= LARGE {
-        query!("ANALYZE (SKIP_LOCKED) sends (replay_id, message_id, stage, state)")
-            .execute(db)
-            .await?;
-    }
-    Ok(id)
-}
-
-async fn reserve(db: &mut PgConnection, id: ReplayId, messages: &[i64]) -> Result<()> {
-    let reserved = query_scalar!(
-        r#"WITH reserved AS (
-               UPDATE messages SET state = 'reserved' WHERE id = ANY($2) AND (state = 'parked') IS TRUE RETURNING class_id
-           ), shared AS (
-               INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM reserved GROUP BY class_id
-               ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
-           )
-           SELECT count(*) AS "count!" FROM reserved"#,
-        id.0,
-        messages,
-    );
-    if reserved.fetch_one(db).await? != messages.len() as i64 {
-        let why = "Someone else has just acted on these messages, and not all are still parked. Look again.";
-        return Err(Problem::Conflict(why.into()).into());
-    }
-    Ok(())
-}
-
-async fn add_sends(
-    db: &mut PgConnection,
-    id: ReplayId,
-    draft: &Draft,
-    stage: i32,
-    entries: &[Entry],
-) -> Result<()> {
-    let plan = &draft.plan;
-    query!(
-        "INSERT INTO sends (replay_id, stage, message_id, destination, edit_id, group_digest, content_digest, size, vanished)
-         SELECT $1, $2, message, destination, edit, CASE WHEN ($6::bool[])[destination + 1] THEN group_digest END,
-             coalesce(e.content_digest, CASE WHEN $7 THEN verbatim_digest ELSE original_digest END),
-             coalesce(e.size, CASE WHEN $7 THEN verbatim_size ELSE original_size END), has_vanished(message)
-         FROM unnest($3::bigint[], $4::int[], $5::bigint[]) AS chosen (message, destination, edit)
-         JOIN arrivals a ON a.id = message LEFT JOIN edits e ON e.id = edit",
-        id.0,
-        stage,
-        &column(entries, |entry| entry.message),
-        &column(entries, |entry| if stage == REHEARSAL { 0 } else { i32::from(entry.destination) }),
-        &column(entries, |entry| draft.edits.get(&entry.message).copied()) as _,
-        &plan.destinations_in(stage).iter().map(|destination| destination.fifo).collect::<Vec<_>>(),
-        plan.send == SendMode::Verbatim,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
-/// Also takes in whoever wrote a stored edit that the replay sends again. Gives the names of all but its requester.
-pub async fn set_lineage(
-    db: &mut PgConnection,
-    id: ReplayId,
-    revises: Option<ReplayId>,
-    authors: &[i64],
-) -> Result<Vec<String>> {
-    let names = query_scalar!(
-        r#"UPDATE replays r SET revises = $2, earlier_authors = $3::bigint[] || ARRAY(
-               SELECT unnest(authors_of(editing)) FROM replays editing WHERE r.plan ->> 'send' = 'edited' AND id <> $1 AND id IN (
-                   SELECT first.replay_id FROM sends own, LATERAL (
-                       SELECT replay_id FROM sends WHERE message_id = own.message_id AND edit_id IS NOT NULL AND state = 'returned'
-                   ) first WHERE own.replay_id = $1 AND own.edit_id IS NOT NULL
-               ) EXCEPT SELECT unnest($3)
-           ) WHERE id = $1
-           RETURNING ARRAY(SELECT name FROM accounts WHERE id = ANY(earlier_authors) AND id <> requester_id ORDER BY name) AS "names!""#,
-        id.0,
-        revises.map(|id| id.0),
-        authors,
-    );
-    Ok(names.fetch_one(db).await?)
 }
 
 /// Computed from what is stored, so that an approval can check that it still is what was requested.
@@ -189,30 +48,21 @@ pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
     Ok(hex::encode(digester.finish()))
 }
 
-pub async fn seal(
-    db: &mut PgConnection,
-    id: ReplayId,
-    digest: &str,
-    request: &Sealed,
-) -> Result<()> {
-    query!(
-        "UPDATE replays SET digest = $2, request_key_id = $3, request = $4 WHERE id = $1",
-        id.0,
-        digest,
-        request.key_id,
-        request.bytes
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
 pub async fn request(db: &mut PgConnection, id: ReplayId) -> Result<Option<Sealed>> {
     let sealed = query_as!(
         Sealed,
-        r#"SELECT request_key_id AS "key_id!", 'replay/' || id AS "sqs_message_id!", request AS "bytes!"
+        r#"SELECT request_key_id AS "key_id!", 'replay/' || id AS "name!", request AS "bytes!"
            FROM replays WHERE id = $1 AND request IS NOT NULL"#,
         id.0,
     );
     Ok(sealed.fetch_optional(db).await?)
+}
+
+/// Of the plan alone, so that it still holds once the reason has been erased.
+pub async fn plan_digest(db: &mut PgConnection, replay: ReplayId) -> Result<String> {
+    let digest = query_scalar!(
+        r#"SELECT plan_digest(plan) AS "digest!" FROM replays WHERE id = $1"#,
+        replay.0
+    );
+    Ok(digest.fetch_one(db).await?)
 }

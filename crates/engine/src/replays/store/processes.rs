@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 
 use crate::Result;
 
-pub struct Sighting {
+pub struct IdentityReading {
     pub identity: BTreeMap<String, String>,
     /// None until a process has looked for the first time.
     pub known: Option<BTreeMap<String, String>>,
@@ -19,7 +19,7 @@ pub struct Sighting {
     pub now: OffsetDateTime,
 }
 
-pub async fn look(db: &mut PgConnection, process: i64) -> Result<Sighting> {
+pub async fn look(db: &mut PgConnection, process: i64) -> Result<IdentityReading> {
     let row = query!(
         r#"SELECT identity_now() AS "identity!: Json<BTreeMap<String, String>>", identity AS "known: Json<BTreeMap<String, String>>",
                restored_at, (SELECT beat FROM processes WHERE id = $1) AS own_beat, clock_timestamp() AS "now!", (
@@ -31,7 +31,7 @@ pub async fn look(db: &mut PgConnection, process: i64) -> Result<Sighting> {
     )
     .fetch_one(db)
     .await?;
-    Ok(Sighting {
+    Ok(IdentityReading {
         identity: row.identity.0,
         known: row.known.map(|known| known.0),
         restored_at: row.restored_at,

@@ -6,8 +6,16 @@ use nixie_domain::{ClassId, Plan, REHEARSAL, ReplayId, ReplayState, Stage, Verdi
 use sqlx::{PgConnection, query, query_scalar, types::Json};
 use time::OffsetDateTime;
 
-use super::{Lease, plans, views};
-use crate::{Error, Result, queues};
+use super::{leases::Lease, plans, views};
+use crate::{
+    Error, Result,
+    foundation::{
+        access::Scope,
+        database::Database,
+        queues,
+        queues::{LockedQueue, QueueId},
+    },
+};
 
 /// What can keep many replays waiting until an approver lifts it.
 #[derive(Clone, Copy, Debug, PartialEq, sqlx::Type)]
@@ -20,12 +28,12 @@ pub enum Standstill {
 /// A replay that this transaction has locked.
 pub struct Run {
     pub id: ReplayId,
-    pub queue_id: i32,
+    pub queue_id: QueueId,
     pub authors: Vec<i64>,
     pub state: ReplayState,
     pub waits_for: Option<Standstill>,
     /// Whether the destinations of the stage in hand were looked at before its first send.
-    pub has_looked: bool,
+    pub has_baseline: bool,
     /// Whether a worker has used its approvals.
     pub started: bool,
     pub plan: Plan,
@@ -43,25 +51,37 @@ pub struct Run {
     lease: Option<i64>,
 }
 
-pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
-    let queue = plans::queue_of(db, id).await?;
-    queues::lock(db, queue.ok_or_else(|| id.not_found())?).await?;
+/// Locks the replay's queue, and then the replay.
+pub async fn lock(db: &Database, id: ReplayId) -> Result<(LockedQueue, Run)> {
+    let mut tx = db.write().await?;
+    let queue = plans::queue_of(&mut tx, id)
+        .await?
+        .ok_or_else(|| id.not_found())?;
+    let mut tx = queues::lock_each(tx, [queue]).await?;
+    let run = lock_in(&mut tx, id).await?;
+    Ok((tx, run))
+}
+
+pub async fn lock_in(db: &mut LockedQueue, id: ReplayId) -> Result<Run> {
     let row = query!(
         r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
                authors_of(r) AS "authors!", waits_for AS "waits_for: Standstill", rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!",
                EXISTS (SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!",
-               (SELECT progress IS NOT NULL FROM stages WHERE replay_id = $1 AND number = r.stage) AS "has_looked!"
+               (SELECT progress IS NOT NULL FROM stages WHERE replay_id = $1 AND number = r.stage) AS "has_baseline!"
            FROM replays r WHERE id = $1 FOR NO KEY UPDATE"#,
         id.0,
     )
-    .fetch_one(db)
-    .await?;
+    .fetch_one(&mut **db).await?;
+    assert!(
+        db.holds(QueueId(row.queue_id)),
+        "a replay is locked after its queue"
+    );
     Ok(Run {
         id,
-        queue_id: row.queue_id,
+        queue_id: QueueId(row.queue_id),
         authors: row.authors,
         waits_for: row.waits_for,
-        has_looked: row.has_looked,
+        has_baseline: row.has_baseline,
         rate: row.rate,
         redrive_since: row.redrive_since,
         redrive_moved: row.redrive_moved,
@@ -80,13 +100,13 @@ pub async fn lock(db: &mut PgConnection, id: ReplayId) -> Result<Run> {
 }
 
 /// None if another worker has taken the replay over.
-pub async fn lock_leased(db: &mut PgConnection, lease: Lease) -> Result<Option<Run>> {
-    Ok(Some(lock(db, lease.replay).await?).filter(|run| run.lease == Some(lease.token)))
+pub async fn lock_leased(db: &Database, lease: Lease) -> Result<Option<(LockedQueue, Run)>> {
+    Ok(Some(lock(db, lease.replay).await?).filter(|(_, run)| run.lease == Some(lease.token)))
 }
 
 /// A worker looks at the replay next, unless one is already at it.
 pub async fn set_state(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     id: ReplayId,
     state: ReplayState,
     status: Option<&str>,
@@ -99,13 +119,13 @@ pub async fn set_state(
          WHERE id = $1",
         id.0, state as _, status,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
 pub async fn wait_for(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     id: ReplayId,
     standstill: Option<Standstill>,
 ) -> Result<()> {
@@ -114,7 +134,7 @@ pub async fn wait_for(
         id.0,
         standstill as _
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
@@ -122,54 +142,56 @@ pub async fn wait_for(
 pub async fn waiting_for(
     db: &mut PgConnection,
     standstill: Standstill,
-    scope: Option<&[i32]>,
+    scope: &Scope,
 ) -> Result<Vec<ReplayId>> {
     let ids = query!(
         "SELECT id FROM replays WHERE waits_for = $1 AND is_within(queue_id, $2) ORDER BY id",
         standstill as _,
-        scope
+        scope.ids()
     );
     Ok(ids.map(|row| ReplayId(row.id)).fetch_all(db).await?)
 }
 
 /// What a running replay is waiting for. A replay in any other state keeps the reason for that.
-pub async fn set_status(db: &mut PgConnection, id: ReplayId, status: Option<&str>) -> Result<()> {
-    query!("UPDATE replays SET status = $2 WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2", id.0, status).execute(db).await?;
+pub async fn set_status(db: &mut LockedQueue, id: ReplayId, status: Option<&str>) -> Result<()> {
+    query!("UPDATE replays SET status = $2 WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2", id.0, status).execute(&mut **db).await?;
     Ok(())
 }
 
 /// Keeps the run's `setbacks` and `doubts`, and how long it backs off.
-pub async fn note_wave(db: &mut PgConnection, run: &Run, rest: Duration) -> Result<()> {
+pub async fn note_wave(db: &mut LockedQueue, run: &Run, rest: Duration) -> Result<()> {
     query!(
         "UPDATE replays SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4) WHERE id = $1",
         run.id.0, run.setbacks, run.doubts, rest.as_secs_f64(),
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
-pub async fn set_rate(db: &mut PgConnection, id: ReplayId, rate: f64) -> Result<()> {
+pub async fn set_rate(db: &mut LockedQueue, id: ReplayId, rate: f64) -> Result<()> {
     query!("UPDATE replays SET rate = $2 WHERE id = $1", id.0, rate)
-        .execute(db)
+        .execute(&mut **db)
         .await?;
     Ok(())
 }
 
-/// Takes no queue's lock, so that nothing can keep the brake waiting for long.
+/// Takes no queue's lock, so that nothing can keep a pause of every replay waiting for long.
 pub async fn pause_all(
     db: &mut PgConnection,
-    scope: Option<&[i32]>,
+    scope: &Scope,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
-    pause_running(db, scope, None, status).await
+    pause_running(db, scope.ids(), None, status).await
 }
 
-pub async fn unfinished(db: &mut PgConnection) -> Result<Vec<ReplayId>> {
-    let ids = query!(
-        "SELECT id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted') ORDER BY id"
-    );
-    Ok(ids.map(|row| ReplayId(row.id)).fetch_all(db).await?)
+/// Of the queues that are locked.
+pub async fn unfinished(db: &mut LockedQueue) -> Result<Vec<ReplayId>> {
+    let rows = query!("SELECT id, queue_id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted') ORDER BY id").fetch_all(&mut **db).await?;
+    let held = rows
+        .into_iter()
+        .filter(|row| db.holds(QueueId(row.queue_id)));
+    Ok(held.map(|row| ReplayId(row.id)).collect())
 }
 
 /// A replay's id is in its markers and FIFO deduplication ids, so none that a restore forgot may be used again.
@@ -182,15 +204,15 @@ pub async fn skip_ids(db: &mut PgConnection) -> Result<()> {
 }
 
 pub async fn pause_those_in_queue(
-    db: &mut PgConnection,
-    queue: i32,
+    db: &mut LockedQueue,
+    queue: QueueId,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
-    pause_running(db, Some(&[queue]), None, status).await
+    pause_running(db, Some(&[queue.0]), None, status).await
 }
 
 pub async fn pause_those_of_class(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     class: ClassId,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
@@ -199,7 +221,7 @@ pub async fn pause_those_of_class(
 
 async fn pause_running(
     db: &mut PgConnection,
-    scope: Option<&[i32]>,
+    queues: Option<&[i32]>,
     class: Option<ClassId>,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
@@ -211,8 +233,7 @@ async fn pause_running(
              ORDER BY id FOR NO KEY UPDATE
          )) RETURNING id",
         class.map(|class| class.0),
-        status,
-        scope,
+        status, queues,
     );
     Ok(paused
         .fetch_all(db)
@@ -240,14 +261,14 @@ pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {
     in_hand.ok_or_else(|| Error::Damaged(format!("replay {} has no stage {}", run.id, run.stage)))
 }
 
-pub async fn next_stage(db: &mut PgConnection, run: &mut Run) -> Result<()> {
+pub async fn next_stage(db: &mut LockedQueue, run: &mut Run) -> Result<()> {
     run.stage += 1;
     query!(
         "UPDATE replays SET stage = $2, status = NULL WHERE id = $1",
         run.id.0,
         run.stage
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
@@ -267,7 +288,7 @@ pub async fn returned_of_sent(db: &mut PgConnection, run: &Run) -> Result<(i64, 
 }
 
 pub async fn set_verdict(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     run: &Run,
     verdict: Verdict,
     why: &str,
@@ -279,13 +300,13 @@ pub async fn set_verdict(
         verdict as _,
         why,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
 /// Moves the next stage's first message into the stage in hand, unless it is the replay's last.
-pub async fn draw_replacement(db: &mut PgConnection, run: &Run) -> Result<bool> {
+pub async fn draw_replacement(db: &mut LockedQueue, run: &Run) -> Result<bool> {
     let drawn = query!(
         "WITH drawn AS (
              UPDATE sends SET stage = $2 WHERE replay_id = $1 AND message_id = (
@@ -299,5 +320,5 @@ pub async fn draw_replacement(db: &mut PgConnection, run: &Run) -> Result<bool> 
         run.id.0,
         run.stage,
     );
-    Ok(drawn.execute(db).await?.rows_affected() > 0)
+    Ok(drawn.execute(&mut **db).await?.rows_affected() > 0)
 }

@@ -9,10 +9,7 @@ use nixie_domain::{
 };
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 
-use crate::Result;
-
-/// A replay names its largest classes only.
-const CLASSES_SHOWN: i64 = 20;
+use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
 
 /// Empty if there is no such replay.
 pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
@@ -23,17 +20,9 @@ pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
     Ok(authors.fetch_optional(db).await?.unwrap_or_default())
 }
 
-pub async fn names(db: &mut PgConnection, accounts: &[i64]) -> Result<Vec<String>> {
-    Ok(
-        query_scalar!("SELECT name FROM accounts WHERE id = ANY($1)", accounts)
-            .fetch_all(db)
-            .await?,
-    )
-}
-
 pub async fn count_waiting(
     db: &mut PgConnection,
-    scope: Option<&[i32]>,
+    scope: &Scope,
     account: Option<AccountId>,
 ) -> Result<Waiting> {
     let waiting = query_as!(
@@ -42,7 +31,7 @@ pub async fn count_waiting(
                (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL AND is_within(queue_id, $2)) AS "review!",
                (SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r) AND is_within(queue_id, $2)) AS "new_outcomes!""#,
         account.map(|account| account.0),
-        scope,
+        scope.ids(),
     );
     Ok(waiting.fetch_one(db).await?)
 }
@@ -60,14 +49,14 @@ pub async fn forget_seen(db: &mut PgConnection, id: ReplayId) -> Result<()> {
     Ok(())
 }
 
-pub async fn running(db: &mut PgConnection) -> Result<Vec<Replay>> {
+pub async fn running(db: &mut PgConnection, scope: &Scope) -> Result<Vec<Replay>> {
     let filter = ReplayFilter {
         state: Some(ReplayState::Running),
         ..ReplayFilter::default()
     };
     replays(
         db,
-        None,
+        scope,
         None,
         filter,
         None,
@@ -77,18 +66,25 @@ pub async fn running(db: &mut PgConnection) -> Result<Vec<Replay>> {
     .await
 }
 
+/// For a caller that has authorized something on this replay.
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
-    Ok(
-        replays(db, None, Some(id), ReplayFilter::default(), None, None, 1)
-            .await?
-            .pop()
-            .ok_or_else(|| id.not_found())?,
+    Ok(replays(
+        db,
+        &Scope::everything(),
+        Some(id),
+        ReplayFilter::default(),
+        None,
+        None,
+        1,
     )
+    .await?
+    .pop()
+    .ok_or_else(|| id.not_found())?)
 }
 
 pub async fn replays(
     db: &mut PgConnection,
-    scope: Option<&[i32]>,
+    scope: &Scope,
     id: Option<ReplayId>,
     filter: ReplayFilter,
     asker: Option<AccountId>,
@@ -112,7 +108,7 @@ pub async fn replays(
         filter.state as _, rows, filter.unreviewed,
         filter.mine,
         asker.map(|account| account.0),
-        scope,
+        scope.ids(),
         filter.ended,
     )
     .fetch_all(&mut *db)
@@ -249,33 +245,10 @@ async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Cla
     Ok(shares.fetch_all(db).await?)
 }
 
-pub async fn class_shares(
-    db: &mut PgConnection,
-    messages_by_class: &BTreeMap<i64, i64>,
-) -> Result<Vec<ClassShare>> {
-    let (classes, messages): (Vec<i64>, Vec<i64>) = messages_by_class.iter().unzip();
-    let rows = query!(
-        r#"SELECT c.id, c.title, messages AS "messages!"
-           FROM unnest($1::bigint[], $2::bigint[]) AS share (id, messages) JOIN classes c USING (id)
-           ORDER BY messages DESC, c.id LIMIT $3"#,
-        &classes,
-        &messages,
-        CLASSES_SHOWN,
-    );
-    Ok(rows
-        .map(|row| ClassShare {
-            class: ClassId(row.id),
-            title: row.title,
-            messages: row.messages,
-        })
-        .fetch_all(db)
-        .await?)
-}
-
 /// Of one replay, or else of all. Ascending by replay and message, each with its edit if that is still stored.
 pub async fn sends(
     db: &mut PgConnection,
-    scope: Option<&[i32]>,
+    scope: &Scope,
     id: Option<ReplayId>,
     filter: SendFilter,
     after: Option<[i64; 2]>,
@@ -299,7 +272,7 @@ pub async fn sends(
         after_message,
         rows,
         filter.rehearsal,
-        scope,
+        scope.ids(),
         filter.not_sent,
     );
     let sends = rows.map(|row| {

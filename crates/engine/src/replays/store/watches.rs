@@ -4,17 +4,20 @@ use nixie_domain::Progress;
 use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use super::{Run, runs};
-use crate::Result;
+use super::{runs, runs::Run};
+use crate::{
+    Result,
+    foundation::queues::{LockedQueue, QueueId},
+};
 
-pub struct Watched {
+pub struct StageWatch {
     pub sent_at: OffsetDateTime,
     pub until: OffsetDateTime,
     /// For each destination.
     pub progress: Vec<Progress>,
 }
 
-impl Watched {
+impl StageWatch {
     /// Later than `sent_at` if it is being watched again.
     pub fn began(&self, run: &Run) -> OffsetDateTime {
         self.until - length(run)
@@ -26,7 +29,7 @@ fn length(run: &Run) -> Duration {
 }
 
 /// The watch is counted from the first call.
-pub async fn start(db: &mut PgConnection, run: &Run) -> Result<Watched> {
+pub async fn start(db: &mut LockedQueue, run: &Run) -> Result<StageWatch> {
     let row = query!(
         r#"UPDATE stages SET sent_at = coalesce(sent_at, $3), watch_until = coalesce(watch_until, $4)
            WHERE replay_id = $1 AND number = $2
@@ -36,9 +39,9 @@ pub async fn start(db: &mut PgConnection, run: &Run) -> Result<Watched> {
         run.now,
         run.now + length(run),
     )
-    .fetch_one(db)
+    .fetch_one(&mut **db)
     .await?;
-    Ok(Watched {
+    Ok(StageWatch {
         sent_at: row.sent_at,
         until: row.until,
         progress: row.progress.unwrap_or_default().0,
@@ -46,7 +49,7 @@ pub async fn start(db: &mut PgConnection, run: &Run) -> Result<Watched> {
 }
 
 /// Forgets what was seen since the send, because nobody looked while the replay was paused.
-pub async fn start_again(db: &mut PgConnection, run: &Run) -> Result<()> {
+pub async fn start_again(db: &mut LockedQueue, run: &Run) -> Result<()> {
     let progress = start(db, run).await?.progress;
     set_progress(
         db,
@@ -60,25 +63,25 @@ pub async fn start_again(db: &mut PgConnection, run: &Run) -> Result<()> {
         run.stage,
         run.now + length(run),
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
-pub async fn set_progress(db: &mut PgConnection, run: &Run, progress: &[Progress]) -> Result<()> {
+pub async fn set_progress(db: &mut LockedQueue, run: &Run, progress: &[Progress]) -> Result<()> {
     query!(
         "UPDATE stages SET progress = $3 WHERE replay_id = $1 AND number = $2",
         run.id.0,
         run.stage,
         Json(progress) as _,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
 
 pub async fn describe(
-    db: &mut PgConnection,
+    db: &mut LockedQueue,
     run: &Run,
     waiting_for: Option<&str>,
     failing: i64,
@@ -90,7 +93,7 @@ pub async fn describe(
         waiting_for,
         failing,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
@@ -115,14 +118,14 @@ pub async fn outstanding(db: &mut PgConnection, run: &Run) -> Result<Vec<i64>> {
 }
 
 /// What consumers have logged or reported about the messages that a replay sent, and that have not come back.
-pub struct Failures {
+pub struct StageFailures {
     pub latest: Option<OffsetDateTime>,
     pub in_stage: i64,
 }
 
-pub async fn failures(db: &mut PgConnection, run: &Run) -> Result<Failures> {
+pub async fn failures(db: &mut PgConnection, run: &Run) -> Result<StageFailures> {
     let failures = query_as!(
-        Failures,
+        StageFailures,
         r#"SELECT max(f.reported_at) AS latest, count(DISTINCT s.message_id) FILTER (WHERE s.stage = $2) AS "in_stage!"
            FROM failures f, LATERAL (
                SELECT * FROM sends WHERE sqs_message_id = f.message_id LIMIT 1
@@ -131,7 +134,7 @@ pub async fn failures(db: &mut PgConnection, run: &Run) -> Result<Failures> {
              AND (NOT f.confined OR f.queue_id = $3) AND s.replay_id = $1 AND s.state = 'sent'"#,
         run.id.0,
         run.stage,
-        run.queue_id,
+        run.queue_id.0,
     );
     Ok(failures.fetch_one(db).await?)
 }
@@ -152,7 +155,7 @@ pub async fn lookalike(db: &mut PgConnection, run: &Run) -> Result<Option<(i64, 
            ) parked JOIN sent USING (keys) WHERE parked.arrived_at > sent.tried_at LIMIT 1"#,
         run.id.0,
         run.stage,
-        run.queue_id,
+        run.queue_id.0,
     );
     Ok(pair
         .map(|row| (row.parked, row.sent))
@@ -160,7 +163,7 @@ pub async fn lookalike(db: &mut PgConnection, run: &Run) -> Result<Option<(i64, 
         .await?)
 }
 
-pub struct History {
+pub struct FailureHistory {
     /// How long the queue's newest dead letters took to fail.
     pub seconds_to_fail: Option<f64>,
     pub now: OffsetDateTime,
@@ -168,9 +171,9 @@ pub struct History {
 
 /// One that waited in the dead-letter queue for Nixie gives only an upper bound. The least of those counts too,
 /// unless it is over an hour, which says more about the backlog than about the consumer.
-pub async fn history(db: &mut PgConnection, queue: i32) -> Result<History> {
+pub async fn failure_history(db: &mut PgConnection, queue: QueueId) -> Result<FailureHistory> {
     let history = query_as!(
-        History,
+        FailureHistory,
         r#"SELECT clock_timestamp() AS "now!", greatest(
                max(seconds) FILTER (WHERE was_watched), min(seconds) FILTER (WHERE seconds <= 3600)
            ) AS seconds_to_fail
@@ -183,7 +186,7 @@ pub async fn history(db: &mut PgConnection, queue: i32) -> Result<History> {
                )) AS seconds
                FROM arrivals WHERE message_id = m.id ORDER BY id DESC LIMIT 3
            ) a"#,
-        queue,
+        queue.0,
     );
     Ok(history.fetch_one(db).await?)
 }

@@ -1,5 +1,0 @@
-pub mod announcements;
-pub mod firing;
-pub mod outbox;
-pub mod reports;
-pub mod states;

@@ -1,5 +1,0 @@
-pub mod checks;
-pub mod events;
-pub mod ledger;
-pub mod outcomes;
-pub mod records;

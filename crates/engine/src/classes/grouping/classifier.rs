@@ -1,0 +1,245 @@
+//! Everything that is stored in the clear about an arrival and follows from reading it.
+
+use std::collections::BTreeMap;
+
+use nixie_domain::{Condition, Part, RuleId};
+use nixie_letters::{Letter, Mask, Nature, Pointers, Reading};
+
+use crate::{
+    classes::failures::StoredFailure,
+    foundation::{database::column, keys::Keyring},
+    messages::{
+        key_lists,
+        search::{group_term, is_label, key_term, term_hashes},
+    },
+};
+
+/// How a queue's letters are read and grouped.
+#[derive(Default, PartialEq)]
+pub struct Classifier {
+    pub pointers: Pointers,
+    /// Oldest first.
+    pub rules: Vec<GroupingRule>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct GroupingRule {
+    pub id: RuleId,
+    pub title: String,
+    pub when: Vec<Condition>,
+}
+
+/// What makes a class.
+pub struct Cause {
+    pub fingerprint: String,
+    pub title: String,
+    pub format: &'static str,
+    pub has_error: bool,
+    pub nature: Option<Nature>,
+    pub rule: Option<RuleId>,
+}
+
+/// Stands for the bytes that a replay would send, so that planning decrypts nothing.
+#[derive(Clone)]
+pub struct SendableContent {
+    pub digest: Vec<u8>,
+    pub size: i32,
+}
+
+pub struct Classification {
+    pub cause: Cause,
+    pub reading: Reading,
+    /// Of the search terms.
+    pub terms: Vec<i64>,
+    /// By pointer, the digest of each business key that masking hides.
+    pub hidden_keys: BTreeMap<String, String>,
+    pub original: Option<SendableContent>,
+    /// The failure that was reported for it, now without this letter's own secrets.
+    pub failure: Option<StoredFailure>,
+}
+
+/// A [`Classification`] as the schema's type of this name.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "arrival_reading")]
+pub struct ArrivalReading {
+    id: i64,
+    class_id: Option<i64>,
+    has_error: bool,
+    format: String,
+    preview: String,
+    claimed_destination: Option<String>,
+    original_digest: Option<Vec<u8>>,
+    original_size: Option<i32>,
+    aliases: Vec<String>,
+    remarks: Vec<String>,
+    business_keys: serde_json::Value,
+    hidden_keys: Option<serde_json::Value>,
+    facets: Vec<String>,
+    terms: Vec<i64>,
+}
+
+impl SendableContent {
+    pub fn of(keys: &Keyring, letter: &Letter) -> Self {
+        Self {
+            digest: keys.digest_key().content_digest(letter),
+            size: letter.size() as i32,
+        }
+    }
+}
+
+impl Classifier {
+    /// The cause is the first of: a rule, the letter's own error, a reported failure, the kind of payload.
+    pub fn classify(
+        &self,
+        keys: &Keyring,
+        sqs_message_id: &str,
+        letter: &Letter,
+        original: Option<&Letter>,
+        failure: Option<&StoredFailure>,
+    ) -> Classification {
+        let mut reading = nixie_letters::read(letter, &self.pointers);
+        let mask = std::cell::LazyCell::new(|| nixie_letters::mask_for(letter, &self.pointers));
+        let reported = failure.map(|failure| failure.masked(&mask));
+
+        let hidden_keys = std::mem::take(&mut reading.hidden_keys).into_iter();
+        let hidden_keys =
+            hidden_keys.map(|(pointer, key)| (pointer, key_lists::key_digest(keys, &key)));
+        let mut terms = std::mem::take(&mut reading.terms);
+        for id in reading
+            .aliases
+            .iter()
+            .map(String::as_str)
+            .chain([sqs_message_id])
+        {
+            terms.extend(nixie_letters::query_terms(id));
+        }
+        terms.extend(reading.business_keys.iter().map(|(_, key)| key_term(key)));
+        terms.extend(
+            reading
+                .facets
+                .iter()
+                .filter(|facet| is_label(facet))
+                .cloned(),
+        );
+        let group = original.unwrap_or(letter).group_id();
+        terms.extend(group.map(|group| group_term(&mask.text(group))));
+        terms.extend(
+            reported
+                .iter()
+                .flat_map(|(_, reported)| reported.terms.clone()),
+        );
+
+        let deciding = reported
+            .as_ref()
+            .filter(|_| !reading.names_its_cause())
+            .map_or(&reading, |(_, reported)| reported);
+        let payload = std::cell::LazyCell::new(|| {
+            nixie_letters::payload(letter).map(|payload| mask.text(&payload).into_owned())
+        });
+        let meets = |condition: &Condition| {
+            let name = condition.name.as_deref().unwrap_or_default();
+            let value = match condition.on {
+                Part::Error => error_of(deciding),
+                Part::Attribute => attribute_of(letter, name, &mask),
+                Part::Pointer => payload
+                    .as_ref()
+                    .and_then(|payload| nixie_letters::value_at(payload, name)),
+            };
+            value.is_some_and(|value| condition.accepts(&value))
+        };
+        let rule = self.rules.iter().find(|rule| rule.when.iter().all(meets));
+        Classification {
+            cause: Cause {
+                fingerprint: rule.map_or_else(
+                    || deciding.fingerprint.clone(),
+                    |rule| format!("rule/{}", rule.id),
+                ),
+                title: rule.map_or(&deciding.title, |rule| &rule.title).clone(),
+                format: reading.format,
+                has_error: deciding.has_error,
+                nature: nixie_letters::nature(
+                    deciding.error_type.as_deref(),
+                    deciding.error_text.as_deref(),
+                ),
+                rule: rule.map(|rule| rule.id),
+            },
+            terms: term_hashes(&terms),
+            hidden_keys: hidden_keys.collect(),
+            original: original.map(|original| SendableContent::of(keys, original)),
+            failure: reported.map(|(failure, _)| failure),
+            reading,
+        }
+    }
+}
+
+fn error_of(reading: &Reading) -> Option<String> {
+    let parts = [&reading.error_type, &reading.error_text]
+        .into_iter()
+        .flatten();
+    reading
+        .has_error
+        .then(|| parts.cloned().collect::<Vec<_>>().join(": "))
+}
+
+fn attribute_of(letter: &Letter, name: &str, mask: &Mask) -> Option<String> {
+    Some(mask.attribute(name, letter.attributes.get(name)?))
+}
+
+impl Classification {
+    /// The format and the fingerprint of a message that is stored raw.
+    pub const RAW: &str = "raw";
+
+    /// Its columns, for the arrival with this id. With no class, a stored arrival keeps the one it has.
+    pub fn row(&self, id: i64, class_id: Option<i64>) -> ArrivalReading {
+        let reading = &self.reading;
+        let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
+        ArrivalReading {
+            id,
+            class_id,
+            has_error: self.cause.has_error,
+            format: reading.format.into(),
+            preview: reading.preview.clone(),
+            claimed_destination: reading.claimed_destination.clone(),
+            original_digest: self.original.as_ref().map(|content| content.digest.clone()),
+            original_size: self.original.as_ref().map(|content| content.size),
+            aliases: reading.aliases.clone(),
+            remarks: column(&reading.remarks, |&remark| <&str>::from(remark).into()),
+            business_keys: reading.business_keys.iter().map(key).collect(),
+            hidden_keys: (!self.hidden_keys.is_empty())
+                .then(|| serde_json::json!(self.hidden_keys)),
+            facets: reading.facets.clone(),
+            terms: self.terms.clone(),
+        }
+    }
+
+    /// With none of the letter's own text, and only what a replay or an erasure needs.
+    pub fn raw(&self, sqs_message_id: &str) -> Self {
+        let mut terms = nixie_letters::query_terms(sqs_message_id);
+        terms.extend(
+            self.reading
+                .business_keys
+                .iter()
+                .map(|(_, key)| key_term(key)),
+        );
+        Self {
+            cause: Cause {
+                fingerprint: Self::RAW.into(),
+                title: "Stored as it came, because Nixie could not file it".into(),
+                format: Self::RAW,
+                has_error: true,
+                nature: None,
+                rule: None,
+            },
+            reading: Reading {
+                format: Self::RAW,
+                remarks: self.reading.remarks.clone(),
+                claimed_destination: self.reading.claimed_destination.clone(),
+                ..Reading::default()
+            },
+            terms: term_hashes(&terms),
+            hidden_keys: BTreeMap::new(),
+            original: self.original.clone(),
+            failure: None,
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Which class each message is in: classifying letters, and the stored classes, rules and merges.
+
+mod classifier;
+pub mod store;
+
+use nixie_domain::{ClassId, Problem};
+
+use self::store::{merges, merges::MergePosition};
+pub use self::{
+    classifier::{Classification, Classifier, GroupingRule, SendableContent},
+    store::class_rows::{class_ids, wipe_outdated_titles},
+};
+use crate::{
+    Result,
+    foundation::{database::Database, queues, queues::LockedQueue},
+};
+
+/// Locks the class's queue, and gives the class's position as it is under that lock.
+pub async fn lock_class(db: &Database, id: ClassId) -> Result<(LockedQueue, MergePosition)> {
+    let mut tx = db.write().await?;
+    let queue = merges::position(&mut tx, id).await?.queue;
+    let mut tx = queues::lock_each(tx, [queue]).await?;
+    let position = merges::position(&mut tx, id).await?;
+    Ok((tx, position))
+}
+
+/// A decision about a merged class would reach no message, so it is refused.
+pub async fn lock_unmerged(db: &Database, id: ClassId) -> Result<LockedQueue> {
+    let (tx, position) = lock_class(db, id).await?;
+    match position.root {
+        Some(root) => Err(Problem::Conflict(format!(
+            "This class is now part of class {root}. Decide there."
+        ))
+        .into()),
+        None => Ok(tx),
+    }
+}

@@ -1,0 +1,83 @@
+use std::collections::{BTreeMap, HashMap};
+
+use nixie_letters::FINGERPRINT_VERSION;
+use sqlx::query;
+use time::OffsetDateTime;
+
+use crate::{
+    Result,
+    classes::grouping::classifier::Cause,
+    foundation::{
+        database::column,
+        queues::{LockedQueue, QueueId},
+    },
+};
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_class")]
+struct NewClass {
+    queue_id: i32,
+    fingerprint: String,
+    title: String,
+    format: String,
+    has_error: bool,
+    permanent: Option<bool>,
+    looks_like: Option<String>,
+    rule_id: Option<i64>,
+    seen_at: OffsetDateTime,
+}
+
+/// For each cause, with its queue and when it was seen, the class that it has without merges. New ones are made.
+pub async fn class_ids(
+    db: &mut LockedQueue,
+    causes: &[Option<(QueueId, &Cause, OffsetDateTime)>],
+) -> Result<Vec<Option<i64>>> {
+    let distinct: BTreeMap<_, _> = causes
+        .iter()
+        .flatten()
+        .map(|wanted @ (queue, cause, _)| ((queue, &cause.fingerprint), wanted))
+        .collect();
+    let wanted = distinct
+        .into_values()
+        .map(|&(queue, cause, seen_at)| NewClass {
+            queue_id: queue.0,
+            fingerprint: cause.fingerprint.clone(),
+            title: cause.title.clone(),
+            format: cause.format.into(),
+            has_error: cause.has_error,
+            permanent: cause.nature.map(|nature| nature.permanent),
+            looks_like: cause.nature.map(|nature| nature.reason.into()),
+            rule_id: cause.rule.map(|rule| rule.0),
+            seen_at,
+        });
+    let rows = query!(r#"WITH wanted AS (
+             SELECT new.*, (SELECT edition FROM queues WHERE id = queue_id) FROM unnest($2::new_class[]) AS new
+         ), known AS (
+             SELECT c.id, queue_id, fingerprint FROM wanted JOIN classes c USING (queue_id, fingerprint, edition)
+         ), made AS (
+             INSERT INTO classes (fingerprint_version, queue_id, fingerprint, title, format, has_error, permanent, looks_like, rule_id, first_seen, last_seen, edition)
+             SELECT $1, queue_id, fingerprint, title, format, has_error, permanent, looks_like, rule_id, seen_at, seen_at, edition
+             FROM wanted LEFT JOIN known USING (queue_id, fingerprint) WHERE known.id IS NULL
+             ON CONFLICT (queue_id, fingerprint) DO UPDATE
+             SET fingerprint_version = $1, edition = excluded.edition, title = excluded.title, permanent = excluded.permanent, looks_like = excluded.looks_like
+             RETURNING id, queue_id, fingerprint
+         )
+         SELECT id AS "id!", queue_id AS "queue_id!", fingerprint AS "fingerprint!" FROM known UNION ALL TABLE made"#, FINGERPRINT_VERSION, Vec::from_iter(wanted) as _).fetch_all(&mut **db).await?;
+    let ids: HashMap<_, _> = rows
+        .iter()
+        .map(|row| ((row.queue_id, &row.fingerprint), row.id))
+        .collect();
+    Ok(column(causes, |wanted| {
+        wanted.map(|(queue, cause, _)| ids[&(queue.0, &cause.fingerprint)])
+    }))
+}
+
+/// A title that no message has confirmed since the masking changed may hold what is now a secret.
+pub async fn wipe_outdated_titles(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
+    query!(
+        "UPDATE classes SET title = 'Class ' || id || ', from before a regrouping'
+         WHERE queue_id = $1 AND rule_id IS NULL AND edition < (SELECT edition FROM queues WHERE id = $1)",
+        queue.0,
+    ).execute(&mut **db).await?;
+    Ok(())
+}

@@ -1,0 +1,61 @@
+use nixie_domain::ClassId;
+use sqlx::{PgConnection, query, query_as, query_scalar};
+
+use crate::{
+    Result,
+    foundation::queues::{LockedQueue, QueueId},
+};
+
+pub struct MergePosition {
+    pub queue: QueueId,
+    /// The class that holds its messages, if it is merged.
+    pub root: Option<i64>,
+}
+
+pub async fn position(db: &mut PgConnection, id: ClassId) -> Result<MergePosition> {
+    let position = query_as!(
+        MergePosition,
+        "SELECT queue_id AS queue, root_id AS root FROM classes WHERE id = $1",
+        id.0
+    );
+    Ok(position
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| id.not_found())?)
+}
+
+/// The classes that were merged into this one go with it. A parent must itself be unmerged.
+pub async fn set_parent(db: &mut LockedQueue, id: ClassId, parent: Option<ClassId>) -> Result<()> {
+    query!(
+        "WITH RECURSIVE family (id) AS (
+             SELECT $1::bigint UNION ALL SELECT c.id FROM classes c JOIN family ON c.merged_into = family.id
+         )
+         UPDATE classes SET merged_into = CASE WHEN id = $1 THEN $2 ELSE merged_into END, root_id = nullif(coalesce($2, $1), id)
+         WHERE id IN (TABLE family)",
+        id.0,
+        parent.map(|parent| parent.0),
+    ).execute(&mut **db).await?;
+    Ok(())
+}
+
+pub async fn messages_in(db: &mut PgConnection, id: ClassId) -> Result<Vec<i64>> {
+    Ok(
+        query_scalar!("SELECT id FROM messages WHERE class_id = $1", id.0)
+            .fetch_all(db)
+            .await?,
+    )
+}
+
+/// With `brought_by`, only a hold that this class alone brought along when it was merged.
+pub async fn drop_hold(
+    db: &mut LockedQueue,
+    id: ClassId,
+    brought_by: Option<ClassId>,
+) -> Result<()> {
+    query!(
+        "UPDATE classes SET held_by = NULL, hold_reason = NULL, hold_from = NULL WHERE id = $1 AND ($2::bigint IS NULL OR hold_from = $2)",
+        id.0,
+        brought_by.map(|class| class.0),
+    ).execute(&mut **db).await?;
+    Ok(())
+}

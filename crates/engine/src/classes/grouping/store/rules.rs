@@ -1,0 +1,80 @@
+use nixie_domain::{AccountId, Condition, Rule, RuleId, Timestamp};
+use sqlx::{PgConnection, query, types::Json};
+
+use crate::{
+    Result,
+    classes::grouping::classifier::{Classifier, GroupingRule},
+    foundation::{
+        access::Scope,
+        queues,
+        queues::{LockedQueue, QueueId},
+    },
+};
+
+pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
+    let rules = query!(
+        r#"SELECT id, title, conditions AS "conditions: Json<Vec<Condition>>" FROM rules WHERE queue_id = $1 ORDER BY id"#,
+        queue.0
+    );
+    let rules = rules.map(|row| GroupingRule {
+        id: RuleId(row.id),
+        title: row.title,
+        when: row.conditions.0,
+    });
+    Ok(Classifier {
+        rules: rules.fetch_all(&mut *db).await?,
+        pointers: queues::pointers_of(db, queue).await?,
+    })
+}
+
+pub async fn rules(
+    db: &mut PgConnection,
+    scope: &Scope,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<Rule>> {
+    let rows = query!(
+        r#"SELECT r.id, r.title, r.conditions AS "conditions: Json<Vec<Condition>>", r.created_at, q.name AS queue, a.name AS author
+           FROM rules r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.author_id
+           WHERE is_within(r.queue_id, $1) AND r.id > $2 ORDER BY r.id LIMIT $3"#,
+        scope.ids(),
+        after.unwrap_or(0),
+        rows,
+    );
+    let rules = rows.map(|row| Rule {
+        id: RuleId(row.id),
+        queue: row.queue,
+        title: row.title,
+        when: row.conditions.0,
+        author: row.author,
+        created_at: Timestamp(row.created_at),
+    });
+    Ok(rules.fetch_all(db).await?)
+}
+
+pub async fn add_rule(
+    db: &mut LockedQueue,
+    queue: QueueId,
+    title: &str,
+    when: &[Condition],
+    author: AccountId,
+) -> Result<(RuleId, Timestamp)> {
+    let row = query!(
+        "INSERT INTO rules (queue_id, title, conditions, author_id) VALUES ($1, $2, $3, $4) RETURNING id, created_at",
+        queue.0,
+        title,
+        Json(when) as _,
+        author.0,
+    );
+    Ok(row
+        .map(|row| (RuleId(row.id), Timestamp(row.created_at)))
+        .fetch_one(&mut **db)
+        .await?)
+}
+
+pub async fn remove_rule(db: &mut LockedQueue, id: RuleId) -> Result<()> {
+    query!("DELETE FROM rules WHERE id = $1", id.0)
+        .execute(&mut **db)
+        .await?;
+    Ok(())
+}

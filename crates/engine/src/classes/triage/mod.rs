@@ -1,0 +1,119 @@
+//! The classes of the inbox: their lists, assignees, statuses and natures.
+
+mod status;
+pub mod store;
+mod versions;
+
+use nixie_domain::{
+    Action, Actor, AuditAction, Class, ClassFilter, ClassId, ClassOrder, ClassTab, Page, Paging,
+    Subject,
+};
+
+use self::store::{classes, classes::Listing};
+use crate::{
+    Result,
+    classes::grouping,
+    foundation::{accounts, audit, database::Database, queues, text},
+};
+
+/// Lists classes, and keeps who works on each and what they have found.
+#[derive(Clone)]
+pub struct Triage {
+    pub(crate) db: Database,
+}
+
+impl Triage {
+    pub async fn classes(
+        &self,
+        actor: &Actor,
+        filter: &ClassFilter,
+        paging: &Paging,
+    ) -> Result<Page<Class>> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Classes)
+            .await?;
+        let mut tx = self.db.read().await?;
+        let listing = Listing {
+            id: None,
+            queue: queues::id_named(&mut tx, &scope, filter.queue.as_deref()).await?,
+
+            filter: filter.clone(),
+            account: actor.id,
+            after: paging.after()?,
+        };
+        let classes = classes::list(&mut tx, &scope, &listing, paging.rows()?).await?;
+        let key = |class: &Class| match filter.order {
+            Some(ClassOrder::Latest) => (class.last_seen.0.unix_timestamp_nanos() / 1000) as i64,
+            _ => class.counts.open(),
+        };
+        Ok(paging.page(classes, |class| [key(class), class.id.0]))
+    }
+
+    /// How many classes are in each of [`ClassTab::ALL`], counting no further than `at_most`.
+    pub async fn count_tabs(
+        &self,
+        actor: &Actor,
+        queue: Option<&str>,
+        at_most: i64,
+    ) -> Result<Vec<i64>> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Classes)
+            .await?;
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_named(&mut tx, &scope, queue).await?;
+        let mut counts = vec![];
+        for &tab in ClassTab::ALL {
+            counts.push(classes::count(&mut tx, tab, queue, &scope, actor.id, at_most).await?);
+        }
+        Ok(counts)
+    }
+
+    pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {
+        class_for(&self.db, actor, id).await
+    }
+
+    /// Says whether a class is permanent. None goes back to Nixie's guess.
+    pub async fn overrule(
+        &self,
+        actor: &Actor,
+        id: ClassId,
+        permanent: Option<bool>,
+        reason: &str,
+    ) -> Result<Class> {
+        let subject = Subject::Class(id);
+        self.db.authorize(actor, Action::Overrule, &subject).await?;
+        let reason = match permanent {
+            Some(_) => Some(text::required("reason", reason)?),
+            None => text::optional("reason", reason)?,
+        };
+        let mut tx = grouping::lock_unmerged(&self.db, id).await?;
+        classes::overrule(
+            &mut tx,
+            id,
+            permanent,
+            accounts::id_of(actor)?,
+            reason.as_deref(),
+        )
+        .await?;
+        audit::record(
+            &mut tx,
+            actor,
+            AuditAction::Overrule { permanent },
+            &subject,
+            reason.as_deref(),
+        )
+        .await?;
+        tx.commit().await?;
+        self.class(actor, id).await
+    }
+}
+
+/// What a use case that has changed a class answers with.
+pub async fn class_for(db: &Database, actor: &Actor, id: ClassId) -> Result<Class> {
+    let scope = db
+        .authorize(actor, Action::Read, &Subject::Class(id))
+        .await?;
+    classes::find(&mut *db.read().await?, &scope, id).await
+}

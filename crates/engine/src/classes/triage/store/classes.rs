@@ -1,0 +1,205 @@
+use std::collections::BTreeMap;
+
+use nixie_domain::{
+    AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, Hold, Nature,
+    RuleId, Timestamp,
+};
+use sqlx::{PgConnection, query, query_scalar};
+
+use crate::{
+    Result,
+    foundation::{
+        access::Scope,
+        database::counts,
+        queues::{LockedQueue, QueueId},
+        text::storable,
+    },
+};
+
+/// A replay names its largest classes only.
+pub const CLASSES_SHOWN: i64 = 20;
+
+#[derive(Default)]
+pub struct Listing {
+    pub id: Option<i64>,
+    pub queue: Option<QueueId>,
+
+    pub filter: ClassFilter,
+    /// Whose classes are `mine`.
+    pub account: Option<AccountId>,
+    /// The sort key and id of the class before the first one wanted.
+    pub after: Option<[i64; 2]>,
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    scope: &Scope,
+    listing: &Listing,
+    rows: i64,
+) -> Result<Vec<Class>> {
+    let filter = &listing.filter;
+    let rows = query!(
+        r#"SELECT c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
+               c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent, c.ruling_reason,
+               c.hold_reason, c.hold_from, c.hold_is_shared, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
+               c.wakes_at_total - c.failures AS snoozed_for,
+               (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!",
+               (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
+               (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler,
+               (SELECT name FROM accounts WHERE id = c.assignee_id) AS assignee,
+               (SELECT arrived_at FROM arrivals WHERE id = (
+                   SELECT id FROM messages WHERE (class_id, state) >= (c.id, 'parked') AND c.parked > 0
+                   ORDER BY class_id, state, id LIMIT 1)) AS oldest_parked
+           FROM classes c,
+               LATERAL (SELECT CASE $4 WHEN 'largest' THEN c.open WHEN 'latest' THEN microseconds(c.last_seen) END) AS sort (key)
+           WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1
+                      WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
+                      ELSE c.open + c.replayed + c.discarded > 0 END
+             AND ($2::int IS NULL OR c.queue_id = $2) AND is_within(c.queue_id, $12)
+             AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
+             AND ($9::text IS NULL OR is_in_tab(c, $9, $10))
+             AND ($11::text IS NULL OR strpos(lower(c.title), lower($11)) > 0)
+             AND ($6::bigint IS NULL OR CASE WHEN $4 = 'oldest' THEN c.id > $6 ELSE (key, c.id) < ($5, $6) END)
+           ORDER BY key DESC, CASE WHEN $4 <> 'oldest' THEN c.id END DESC, CASE WHEN $4 = 'oldest' THEN c.id END
+           LIMIT $7"#,
+        listing.id,
+        listing.queue.map(|queue| queue.0),
+        filter.open,
+        filter.order.unwrap_or_default().to_string(),
+        listing.after.map(|[key, _]| key),
+        listing.after.map(|[_, id]| id),
+        rows,
+        filter.merged_into.map(|class| class.0),
+        filter.tab.map(|tab| tab.to_string()),
+        listing.account.map(|account| account.0),
+        filter.title.as_deref().map(|title| storable(title.trim())),
+        scope.ids(),
+    )
+    .fetch_all(db)
+    .await?;
+    let classes = rows.into_iter().map(|row| Class {
+        id: ClassId(row.id),
+        queue: row.queue,
+        title: row.title,
+        format: row.format,
+        has_error: row.has_error,
+        counts: counts!(row),
+        first_seen: Timestamp(row.first_seen),
+        last_seen: Timestamp(row.last_seen),
+        oldest_parked: row.oldest_parked.map(Timestamp),
+        assignee: row.assignee,
+        status: row.status,
+        snoozed_until: row.snoozed_until.map(Timestamp),
+        snoozed_for: row.snoozed_for,
+        fixed_in: row.fixed_in,
+        rule: row.rule_id.map(RuleId),
+        nature: row
+            .ruled_permanent
+            .zip(row.ruling_reason)
+            .or(row.permanent.zip(row.looks_like))
+            .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
+        hold: row.holder.zip(row.hold_reason).map(|(by, reason)| Hold {
+            is_shared: row.hold_is_shared,
+            by,
+            reason,
+            from: row.hold_from.map(ClassId),
+        }),
+        merged_into: row.merged_into.map(ClassId),
+    });
+    Ok(classes.collect())
+}
+
+pub async fn find(db: &mut PgConnection, scope: &Scope, id: ClassId) -> Result<Class> {
+    let listing = Listing {
+        id: Some(id.0),
+        ..Listing::default()
+    };
+    Ok(list(db, scope, &listing, 1)
+        .await?
+        .pop()
+        .ok_or_else(|| id.not_found())?)
+}
+
+/// An index serves each tab, and the count stops at `at_most`.
+pub async fn count(
+    db: &mut PgConnection,
+    tab: ClassTab,
+    queue: Option<QueueId>,
+    scope: &Scope,
+    account: Option<AccountId>,
+    at_most: i64,
+) -> Result<i64> {
+    let count = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM (
+               SELECT FROM classes c
+               WHERE open + replayed + discarded > 0 AND ($2::int IS NULL OR queue_id = $2) AND is_within(queue_id, $4)
+                 AND is_in_tab(c, $1, $3)
+               LIMIT $5
+           ) found"#,
+        tab.to_string(),
+        queue.map(|queue| queue.0),
+        account.map(|account| account.0),
+        scope.ids(),
+        at_most,
+    );
+    Ok(count.fetch_one(db).await?)
+}
+
+/// False if the class is already held, or already free.
+pub async fn set_hold(
+    db: &mut LockedQueue,
+    id: ClassId,
+    hold: Option<(AccountId, &str)>,
+) -> Result<bool> {
+    let changed = query!(
+        "UPDATE classes SET held_by = $2, hold_reason = $3, hold_from = NULL, hold_is_shared = false
+         WHERE id = $1 AND (held_by IS NULL) <> ($2::bigint IS NULL)",
+        id.0,
+        hold.map(|(by, _)| by.0),
+        hold.map(|(_, reason)| reason),
+    );
+    Ok(changed.execute(&mut **db).await?.rows_affected() == 1)
+}
+
+pub async fn overrule(
+    db: &mut LockedQueue,
+    id: ClassId,
+    permanent: Option<bool>,
+    by: AccountId,
+    reason: Option<&str>,
+) -> Result<()> {
+    query!(
+        "UPDATE classes SET ruled_permanent = $2, ruled_by = $3, ruling_reason = $4 WHERE id = $1",
+        id.0,
+        permanent,
+        permanent.and(Some(by.0)),
+        permanent.and(reason),
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
+}
+
+/// The largest of these shares, with their titles.
+pub async fn class_shares(
+    db: &mut PgConnection,
+    messages_by_class: &BTreeMap<i64, i64>,
+) -> Result<Vec<ClassShare>> {
+    let (classes, messages): (Vec<i64>, Vec<i64>) = messages_by_class.iter().unzip();
+    let rows = query!(
+        r#"SELECT c.id, c.title, messages AS "messages!"
+           FROM unnest($1::bigint[], $2::bigint[]) AS share (id, messages) JOIN classes c USING (id)
+           ORDER BY messages DESC, c.id LIMIT $3"#,
+        &classes,
+        &messages,
+        CLASSES_SHOWN,
+    );
+    Ok(rows
+        .map(|row| ClassShare {
+            class: ClassId(row.id),
+            title: row.title,
+            messages: row.messages,
+        })
+        .fetch_all(db)
+        .await?)
+}

@@ -1,0 +1,235 @@
+//! One message in full: masked for everyone, and in the clear for an approver who gives a reason.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+use nixie_domain::{
+    Action, Actor, AuditAction, Contents, Failure, Message, MessageDetail, MessageId,
+    ShownAttribute, Subject,
+};
+use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading};
+use sqlx::PgConnection;
+
+use crate::{
+    Result,
+    classes::{failures, failures::StoredFailure},
+    foundation::{
+        audit,
+        database::{Database, column},
+        keys::Keyring,
+        queues,
+        queues::QueueId,
+        text,
+    },
+    messages::{stored, stored::SealedArrivals},
+};
+
+/// Opens stored messages.
+#[derive(Clone)]
+pub struct Details {
+    pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
+}
+
+impl Details {
+    pub async fn message(&self, actor: &Actor, id: MessageId) -> Result<MessageDetail> {
+        self.db
+            .authorize(actor, Action::Read, &Subject::Message(id))
+            .await?;
+        let mut found = self.load(&mut *self.db.read().await?, &[id.0]).await?;
+        Ok(found.pop().ok_or_else(|| id.not_found())?)
+    }
+
+    /// Ascending. All of their bytes are in memory at once.
+    pub(crate) async fn load(
+        &self,
+        db: &mut PgConnection,
+        ids: &[i64],
+    ) -> Result<Vec<MessageDetail>> {
+        let messages = stored::load(db, ids).await?;
+        let kept = messages.iter().filter(|message| message.removed.is_none());
+        let (mut pointers_by_queue, mut opened) = (HashMap::new(), vec![]);
+        for arrivals in
+            stored::arrivals(db, &Vec::from_iter(kept.map(|message| message.id.0))).await?
+        {
+            if let Entry::Vacant(unknown) = pointers_by_queue.entry(arrivals.queue) {
+                unknown.insert(Arc::new(queues::pointers_of(db, arrivals.queue).await?));
+            }
+            let pointers = pointers_by_queue[&arrivals.queue].clone();
+            opened.push(Opened::new(&self.keys, arrivals, pointers)?);
+        }
+        let names = column(&opened, |one| {
+            (
+                one.deciding_queue,
+                one.deciding_id.as_str(),
+                &one.reading.aliases[..],
+            )
+        });
+        let reported = failures::of_arrivals(db, &names).await?;
+        let mut opened = opened.into_iter().zip(reported);
+        let detail = |message: Message| match message.removed {
+            None => {
+                let (opened, reported) = opened.next().expect("each kept message was opened");
+                opened.describe(message, reported)
+            }
+            Some(_) => MessageDetail {
+                message,
+                contents: Contents::default(),
+                has_original: false,
+                remarks: vec![],
+                failure: Failure::default(),
+            },
+        };
+        Ok(messages.into_iter().map(detail).collect())
+    }
+
+    /// The message as it first arrived. Nothing is shown unless the event has been committed.
+    pub async fn reveal(&self, actor: &Actor, id: MessageId, reason: &str) -> Result<Contents> {
+        let subject = Subject::Message(id);
+        self.db.authorize(actor, Action::Reveal, &subject).await?;
+        let reason = text::required("reason", reason)?;
+        let mut tx = self.db.write().await?;
+        let arrivals = stored::arrivals(&mut tx, &[id.0]).await?.pop();
+        let letter = self
+            .keys
+            .open(arrivals.ok_or_else(|| id.not_found())?.first)?;
+        let seq = audit::record(
+            &mut tx,
+            actor,
+            AuditAction::Reveal {},
+            &subject,
+            Some(&reason),
+        )
+        .await?;
+        audit::link_to_event(&mut tx, &[id.0], seq).await?;
+        tx.commit().await?;
+        Ok(contents(
+            &letter,
+            str::to_owned,
+            |_, attribute| match &attribute.value {
+                AttributeValue::Text(text) => text.clone(),
+                AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
+            },
+        ))
+    }
+}
+
+/// A message whose payload is still kept.
+struct Opened {
+    pointers: Arc<Pointers>,
+    first: Letter,
+    /// The arrival that decides its class, unless that is the first.
+    later: Option<Letter>,
+    deciding_queue: QueueId,
+    deciding_id: String,
+    reading: Reading,
+}
+
+impl Opened {
+    fn new(keys: &Keyring, arrivals: SealedArrivals, pointers: Arc<Pointers>) -> Result<Self> {
+        let deciding_id = arrivals
+            .deciding
+            .as_ref()
+            .unwrap_or(&arrivals.first)
+            .name
+            .clone();
+        let first = keys.open(arrivals.first)?;
+        let later = arrivals
+            .deciding
+            .map(|deciding| keys.open(deciding))
+            .transpose()?;
+        Ok(Self {
+            reading: nixie_letters::read(later.as_ref().unwrap_or(&first), &pointers),
+            deciding_queue: arrivals.deciding_queue,
+            pointers,
+            first,
+            later,
+            deciding_id,
+        })
+    }
+
+    fn describe(self, message: Message, reported: Option<StoredFailure>) -> MessageDetail {
+        let Self {
+            pointers,
+            first,
+            later,
+            reading,
+            ..
+        } = self;
+        let reported = reported
+            .filter(|_| !reading.names_its_cause())
+            .map(|failure| {
+                let deciding = later.as_ref().unwrap_or(&first);
+                failure
+                    .masked(&nixie_letters::mask_for(deciding, &pointers))
+                    .1
+            });
+        let error = reported.as_ref().unwrap_or(&reading);
+        let failure = Failure {
+            format: reading.format.into(),
+            wrappers: reading
+                .wrappers
+                .iter()
+                .map(|&wrapper| wrapper.into())
+                .collect(),
+            reported: reported.is_some(),
+            error_type: error.error_type.clone(),
+            error_text: error.error_text.clone(),
+            stack: error.stack.clone(),
+            attempts: reading.attempts,
+            consumer_version: reading.consumer_version,
+            origin: reading.origin,
+        };
+        let remarks = match later {
+            None => reading.remarks,
+            Some(_) => nixie_letters::read(&first, &pointers).remarks,
+        };
+        let mask = nixie_letters::mask_for(&first, &pointers);
+        MessageDetail {
+            message,
+            contents: contents(
+                &first,
+                |text| mask.text(text).into(),
+                |name, attribute| mask.attribute(name, attribute),
+            ),
+            has_original: nixie_letters::original(&first).is_some(),
+            remarks: remarks
+                .into_iter()
+                .filter(|remark| remark.applies(false))
+                .map(|remark| remark.words().into())
+                .collect(),
+            failure,
+        }
+    }
+}
+
+fn contents(
+    letter: &Letter,
+    show: impl Fn(&str) -> String,
+    show_value: impl Fn(&str, &Attribute) -> String,
+) -> Contents {
+    let attributes = letter
+        .attributes
+        .iter()
+        .map(|(name, attribute)| ShownAttribute {
+            name: show(name),
+            data_type: show(&attribute.data_type),
+            value: show_value(name, attribute),
+        });
+    let system_attributes = letter.system.iter().map(|(name, value)| ShownAttribute {
+        name: name.clone(),
+        data_type: "String".into(),
+        value: show(value),
+    });
+    Contents {
+        body: show(&letter.body),
+        attributes: attributes.collect(),
+        system_attributes: system_attributes.collect(),
+        payload: nixie_letters::payload(letter)
+            .filter(|payload| *payload != letter.body)
+            .map(|payload| show(&payload)),
+    }
+}

@@ -1,0 +1,114 @@
+use nixie_domain::{Actor, ClassId, NewTask, Task, TaskId, TaskKind, Timestamp};
+use sqlx::{PgConnection, query, query_scalar, types::Json};
+
+use crate::{
+    Result,
+    foundation::{access::Scope, database::column, queues::QueueId},
+    messages::search::Selected,
+};
+
+pub struct TaskPart {
+    task: i64,
+    pub messages: Vec<i64>,
+    pub kind: TaskKind,
+    pub actor: Actor,
+    pub reason: Option<String>,
+    pub queue: QueueId,
+    pub class: Option<ClassId>,
+}
+
+pub async fn add(
+    db: &mut PgConnection,
+    actor: &Actor,
+    new: &NewTask,
+    reason: Option<&str>,
+    selected: &[Selected],
+) -> Result<TaskId> {
+    let id = query_scalar!(
+        "INSERT INTO tasks (kind, actor, class_id, reason, total, queues) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        new.kind as _,
+        Json(actor) as _,
+        new.selection.class.map(|class| class.0),
+        reason,
+        selected
+            .iter()
+            .map(|queue| queue.ids.len() as i64)
+            .sum::<i64>(),
+        &column(selected, |selected| selected.queue.0),
+    );
+    Ok(TaskId(id.fetch_one(db).await?))
+}
+
+pub async fn add_part(
+    db: &mut PgConnection,
+    task: TaskId,
+    queue: QueueId,
+    messages: &[i64],
+) -> Result<()> {
+    query!(
+        "INSERT INTO task_parts (task_id, queue_id, messages) VALUES ($1, $2, $3)",
+        task.0,
+        queue.0,
+        messages
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// The part is back for another worker unless this transaction commits.
+pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Option<TaskPart>> {
+    let row = query!(
+        r#"DELETE FROM task_parts p USING tasks t
+           WHERE t.id = p.task_id AND p.id = (
+               SELECT id FROM task_parts WHERE $1::bigint IS NULL OR task_id = $1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+           RETURNING p.task_id, p.queue_id, p.messages, t.kind AS "kind: TaskKind", t.actor AS "actor: Json<Actor>", t.reason, t.class_id"#,
+        of.map(|task| task.0),
+    );
+    let part = row.map(|row| TaskPart {
+        task: row.task_id,
+        messages: row.messages,
+        kind: row.kind,
+        actor: row.actor.0,
+        reason: row.reason,
+        queue: QueueId(row.queue_id),
+        class: row.class_id.map(ClassId),
+    });
+    Ok(part.fetch_optional(db).await?)
+}
+
+/// The rest of the part counts as skipped.
+pub async fn count(db: &mut PgConnection, part: &TaskPart, done: i64) -> Result<()> {
+    let skipped = part.messages.len() as i64 - done;
+    query!(
+        "UPDATE tasks SET done = done + $2, skipped = skipped + $3 WHERE id = $1",
+        part.task,
+        done,
+        skipped
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// One task, or else those that are not finished. All of a task's queues must be in the scope.
+pub async fn list(db: &mut PgConnection, scope: &Scope, id: Option<TaskId>) -> Result<Vec<Task>> {
+    let rows = query!(
+        r#"SELECT id, kind AS "kind: TaskKind", actor ->> 'name' AS "by!", reason, started_at, total, done, skipped FROM tasks
+           WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END AND (queues <@ $2) IS NOT FALSE ORDER BY id"#,
+        id.map(|task| task.0),
+        scope.ids(),
+    );
+    let tasks = rows.map(|row| Task {
+        id: TaskId(row.id),
+        kind: row.kind,
+        by: row.by,
+        reason: row.reason,
+        started_at: Timestamp(row.started_at),
+        total: row.total,
+        done: row.done,
+        skipped: row.skipped,
+        finished: row.done + row.skipped == row.total,
+    });
+    Ok(tasks.fetch_all(db).await?)
+}

@@ -1,0 +1,116 @@
+//! Downloads of a selection, each of which goes on the record.
+
+mod affected;
+
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use nixie_domain::{Action, Actor, AuditAction, MAX_TEXT_BYTES, Selection, Subject};
+
+use crate::{
+    Result,
+    desk::details::Details,
+    foundation::{
+        access::Scope,
+        audit,
+        database::{Database, column},
+        export, text,
+    },
+    messages::{
+        search,
+        search::{MessageFilter, Search},
+        stored,
+    },
+};
+
+/// Finding a search's next page can cost as much as finding all of it, so pages are long.
+const PAGE: i64 = 20_000;
+/// Roughly how many bytes of messages are in memory at a time.
+const BATCH_BYTES: i64 = 1 << 18;
+
+/// Streams masked messages, or their business keys.
+#[derive(Clone)]
+pub struct Exports {
+    pub(crate) db: Database,
+    pub(crate) search: Search,
+    pub(crate) details: Details,
+}
+
+impl Exports {
+    /// The selected messages as they first arrived, masked, as JSON Lines.
+    pub async fn messages(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+    ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        let scope = self
+            .record_export(actor, selection, AuditAction::Export {})
+            .await?;
+        let filter = MessageFilter::new(&mut *self.db.read().await?, &scope, selection).await?;
+        let pages = stream::try_unfold(
+            (self.db.clone(), filter, None),
+            |(db, filter, after)| async move {
+                let mut tx = db.read().await?;
+                let ids = column(
+                    &search::matching_ids(&mut tx, &filter, false, after, PAGE).await?,
+                    |&(id, _)| id,
+                );
+                let batches = stream::iter(batches(stored::sizes(&mut tx, &ids).await?)).map(Ok);
+                Result::<_>::Ok(ids.last().map(|&last| (batches, (db, filter, Some(last)))))
+            },
+        );
+        let exports = self.clone();
+        Ok(pages.try_flatten().and_then(move |ids: Vec<i64>| {
+            let exports = exports.clone();
+            async move {
+                let details = exports
+                    .details
+                    .load(&mut *exports.db.read().await?, &ids)
+                    .await?;
+                Ok(details.iter().map(export::json_line).collect())
+            }
+        }))
+    }
+
+    /// In the trail of each queue that it reaches.
+    async fn record_export(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        action: AuditAction,
+    ) -> Result<Scope> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await?;
+        // A selection that names nothing real is refused before the answer has begun.
+        let tallies = self.search.tally(actor, selection, None).await?;
+        let subjects = match (selection.class, selection.messages.as_deref()) {
+            _ if tallies.is_empty() => vec![Subject::Messages],
+            (Some(class), _) => vec![Subject::Class(class)],
+            (_, Some([only])) => vec![Subject::Message(*only)],
+            _ => column(&tallies, |tally| Subject::Queue(tally.queue.clone())),
+        };
+        let asked = text::masked_start(
+            &serde_json::to_string(selection).expect("a selection encodes"),
+            MAX_TEXT_BYTES,
+        );
+        let mut tx = self.db.write().await?;
+        for subject in subjects {
+            audit::record(&mut tx, actor, action.clone(), &subject, Some(&asked)).await?;
+        }
+        tx.commit().await?;
+        Ok(scope)
+    }
+}
+
+fn batches(sizes: Vec<(i64, i64)>) -> Vec<Vec<i64>> {
+    let (mut batches, mut room) = (vec![], 0);
+    for (id, bytes) in sizes {
+        if bytes >= room {
+            batches.push(vec![]);
+            room = BATCH_BYTES;
+        }
+        room -= bytes;
+        batches.last_mut().expect("one was just begun").push(id);
+    }
+    batches
+}

@@ -1,0 +1,2 @@
+pub mod copies;
+pub mod new_arrivals;

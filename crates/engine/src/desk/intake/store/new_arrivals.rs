@@ -1,0 +1,142 @@
+use sqlx::{PgConnection, query, query_scalar};
+use time::OffsetDateTime;
+
+use crate::{
+    Result,
+    classes::{grouping, grouping::Classification},
+    desk::intake::arrival::Arrival,
+    foundation::{
+        database::column,
+        queues::{LockedQueue, QueueId, STALLED_AFTER},
+    },
+    replays::returns::Return,
+};
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_arrival")]
+struct NewArrival {
+    message_id: i64,
+    sqs_message_id: String,
+    key_id: i16,
+    sealed: Vec<u8>,
+    source_arn: Option<String>,
+    group_digest: Option<Vec<u8>>,
+    payload_digest: Vec<u8>,
+    verbatim_digest: Vec<u8>,
+    verbatim_size: i32,
+    sent_at: Option<OffsetDateTime>,
+    failing_since: Option<OffsetDateTime>,
+}
+
+pub async fn known(db: &mut PgConnection, queue: QueueId, ids: &[String]) -> Result<Vec<String>> {
+    let known = query_scalar!(
+        "SELECT sqs_message_id FROM arrivals WHERE sqs_message_id = ANY($2) AND queue_id = $1",
+        queue.0,
+        ids,
+    );
+    Ok(known.fetch_all(db).await?)
+}
+
+/// Stores each arrival as a new message, or as a further arrival of the message that it is a return of.
+pub async fn insert(
+    db: &mut LockedQueue,
+    queue: QueueId,
+    arrivals: &[&Arrival],
+    classifications: &[&Classification],
+    returns: &[Option<Return>],
+) -> Result<()> {
+    // Ids rise in the order of arrival, which is the order of a replay.
+    let ids = query_scalar!(
+        r#"SELECT nextval('arrivals_id_seq') AS "id!" FROM generate_series(1, $1::int) ORDER BY 1"#,
+        arrivals.len() as i32,
+    )
+    .fetch_all(&mut **db)
+    .await?;
+    let messages: Vec<_> = ids
+        .iter()
+        .zip(returns)
+        .map(|(&id, back)| back.map_or(id, |back| back.message))
+        .collect();
+    let classes = classes(db, queue, classifications, returns).await?;
+
+    // One message can come back twice in a batch, and then its last arrival with an error gives its class.
+    query!(
+        "INSERT INTO messages AS m (id, queue_id, class_id, group_digest, returns)
+         SELECT DISTINCT ON (new.id) new.id, $1, (SELECT coalesce(root_id, id) FROM classes WHERE id = class), grouped,
+             count(*) OVER (PARTITION BY new.id) - 1
+         FROM unnest($2::bigint[], $3::bigint[], $4::bytea[], $5::bool[]) WITH ORDINALITY AS new (id, class, grouped, has_error, place)
+         ORDER BY new.id, has_error DESC, place DESC
+         ON CONFLICT (id) DO UPDATE SET class_id = excluded.class_id, returns = m.returns + excluded.returns + 1, arrived_at = now()",
+        queue.0,
+        &messages,
+        &classes,
+        &column(arrivals, |arrival| arrival.group_digest.as_deref()) as _,
+        &column(classifications, |classification| classification.cause.has_error),
+    )
+    .execute(&mut **db)
+    .await?;
+
+    let rows = arrivals
+        .iter()
+        .zip(returns)
+        .zip(&messages)
+        .map(|((arrival, back), &message_id)| NewArrival {
+            message_id,
+            sqs_message_id: arrival.id().into(),
+            key_id: arrival.sealed.key_id,
+            sealed: arrival.sealed.bytes.clone(),
+            source_arn: arrival.source_arn.clone(),
+            group_digest: arrival.group_digest.clone(),
+            payload_digest: arrival.identity.body_digest().into(),
+            verbatim_digest: arrival.verbatim.digest.clone(),
+            verbatim_size: arrival.verbatim.size,
+            sent_at: arrival.identity.sent_at,
+            failing_since: arrival
+                .identity
+                .failing_since
+                .or(back.map(|back| back.sent_at)),
+        });
+    let readings = classifications
+        .iter()
+        .zip(ids)
+        .zip(classes)
+        .map(|((classification, id), class)| classification.row(id, Some(class)));
+    query!("INSERT INTO arrivals (
+             message_id, sqs_message_id, key_id, sealed, source_arn, group_digest, payload_digest, verbatim_digest, verbatim_size, sent_at, failing_since,
+             id, class_id, has_error, format, preview, claimed_destination, original_digest, original_size, aliases, remarks, business_keys, hidden_keys, facets, terms,
+             queue_id, was_watched
+         )
+         SELECT new.*, $1, coalesce(failing_since >= (
+             SELECT date_trunc('second', watching_since) FROM intake_health
+             WHERE queue_id = $1 AND problem IS NULL AND checked_at > now() - make_interval(secs => $4)
+         ), false)
+         FROM unnest($2::new_arrival[], $3::arrival_reading[]) AS new", queue.0, Vec::from_iter(rows) as _, Vec::from_iter(readings) as _, STALLED_AFTER.as_seconds_f64())
+    .execute(&mut **db)
+    .await?;
+    Ok(())
+}
+
+/// Each arrival's class, made if it is new. A message that came back stays in its own queue, and
+/// in its own class unless it now tells of an error.
+async fn classes(
+    db: &mut LockedQueue,
+    queue: QueueId,
+    classifications: &[&Classification],
+    returns: &[Option<Return>],
+) -> Result<Vec<i64>> {
+    let now = OffsetDateTime::now_utc();
+    let causes = classifications
+        .iter()
+        .zip(returns)
+        .map(|(classification, back)| {
+            let cause = &classification.cause;
+            (back.is_none() || cause.has_error)
+                .then(|| (back.map_or(queue, |back| back.queue), cause, now))
+        });
+    let own = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
+    let class = |(own, back): (Option<i64>, &Option<Return>)| {
+        own.or(back.map(|back| back.class))
+            .expect("one or the other")
+    };
+    Ok(own.into_iter().zip(returns).map(class).collect())
+}

@@ -1,0 +1,102 @@
+//! Notes on classes and messages, and the timelines that show them.
+
+mod store;
+mod timeline;
+
+use nixie_domain::{Action, Actor, AuditAction, Note, NoteId, Problem, Subject, Topic};
+
+use self::store::notes;
+use crate::{
+    Result,
+    foundation::{accounts, audit, database::Database, text},
+};
+
+const MAX_CORRECTIONS: i64 = 20;
+
+/// Writes and corrects notes.
+#[derive(Clone)]
+pub struct Notes {
+    pub(crate) db: Database,
+}
+
+impl Notes {
+    pub async fn add(&self, actor: &Actor, topic: Topic, typed: &str) -> Result<Note> {
+        self.db
+            .authorize(actor, Action::Note, &subject(topic))
+            .await?;
+        let text = text::required("note", typed)?;
+        let mut tx = self.db.write().await?;
+        let (id, at) = notes::add(&mut tx, topic, accounts::id_of(actor)?, &text)
+            .await
+            .map_err(|error| {
+                error
+                    .on_constraint("note_class_exists", || not_found(topic))
+                    .on_constraint("note_message_exists", || not_found(topic))
+            })?;
+        audit::record(
+            &mut tx,
+            actor,
+            AuditAction::Note { note: id.0 },
+            &subject(topic),
+            Some(&text),
+        )
+        .await?;
+        tx.commit().await?;
+        Ok(Note {
+            id,
+            at,
+            author: actor.name.clone(),
+            text,
+        })
+    }
+
+    /// What the note said before is kept, and shown with it.
+    pub async fn correct(&self, actor: &Actor, id: NoteId, typed: &str) -> Result<Note> {
+        let found = notes::find(&mut *self.db.read().await?, id).await?;
+        let own = found.is_none_or(|(_, author)| Some(author) == actor.id);
+        self.db
+            .authorize(actor, Action::CorrectNote { own }, &Subject::Note(id))
+            .await?;
+        let ((topic, _), text) = (
+            found.ok_or_else(|| id.not_found())?,
+            text::required("note", typed)?,
+        );
+        let mut tx = self.db.write().await?;
+        let (at, corrections) = notes::correct(&mut tx, id, &text).await?;
+        if corrections > MAX_CORRECTIONS {
+            return Err(Problem::Conflict(
+                "A note can be corrected 20 times. Write a new one.".into(),
+            )
+            .into());
+        }
+        audit::record(
+            &mut tx,
+            actor,
+            AuditAction::CorrectNote { note: id.0 },
+            &subject(topic),
+            Some(&text),
+        )
+        .await?;
+        tx.commit().await?;
+        Ok(Note {
+            id,
+            at,
+            author: actor.name.clone(),
+            text,
+        })
+    }
+}
+
+fn subject(topic: Topic) -> Subject {
+    match topic {
+        Topic::Class(id) => Subject::Class(id),
+        Topic::Message(id) => Subject::Message(id),
+    }
+}
+
+fn not_found(topic: Topic) -> Problem {
+    match topic {
+        Topic::Class(id) => id.not_found(),
+        Topic::Message(id) => id.not_found(),
+    }
+}

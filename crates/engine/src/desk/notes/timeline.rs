@@ -1,0 +1,53 @@
+use std::cmp::Reverse;
+
+use nixie_domain::{Action, Actor, Entry, Page, Paging, Topic};
+use time::OffsetDateTime;
+
+use super::{
+    Notes, not_found,
+    store::{entries, notes},
+    subject,
+};
+use crate::{Result, foundation::audit, messages::stored};
+
+impl Notes {
+    /// What has happened to a class or a message, newest first.
+    pub async fn timeline(
+        &self,
+        actor: &Actor,
+        topic: Topic,
+        paging: &Paging,
+    ) -> Result<Page<Entry>> {
+        self.db
+            .authorize(actor, Action::Read, &subject(topic))
+            .await?;
+        let rows = paging.rows()?;
+        let before = paging
+            .after_id()?
+            .map(|micros| OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros) * 1000));
+        let before = before.transpose().map_err(|_| Paging::unknown_cursor())?;
+        let mut tx = self.db.read().await?;
+        let mut found = notes::of(&mut tx, topic, before, rows).await?;
+        let exists = match topic {
+            Topic::Class(id) => {
+                found.extend(entries::replays_of_class(&mut tx, id, before, rows).await?);
+                found.extend(entries::decisions_on_class(&mut tx, id, before, rows).await?);
+                audit::queue_of(&mut tx, &subject(topic)).await?.is_some()
+            }
+            Topic::Message(id) => {
+                found.extend(entries::arrivals(&mut tx, id).await?);
+                found.extend(entries::decisions(&mut tx, id).await?);
+                found.extend(entries::replays_of_message(&mut tx, id).await?);
+                !stored::load(&mut tx, &[id.0]).await?.is_empty()
+            }
+        };
+        if !exists {
+            return Err(not_found(topic).into());
+        }
+        found.retain(|entry| before.is_none_or(|before| entry.at.0 < before));
+        found.sort_by_key(|entry| Reverse(entry.at));
+        Ok(paging.page(found, |entry| {
+            [(entry.at.0.unix_timestamp_nanos() / 1000) as i64]
+        }))
+    }
+}

@@ -1,0 +1,3 @@
+pub mod attempts;
+pub mod sessions;
+pub mod tokens;

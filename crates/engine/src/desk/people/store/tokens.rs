@@ -1,0 +1,94 @@
+use nixie_domain::{AccountId, NewToken, Timestamp, Token, TokenId};
+use sqlx::{PgConnection, query, query_as, query_scalar};
+use time::OffsetDateTime;
+
+use crate::{Result, foundation::accounts};
+
+struct TokenRow {
+    id: i64,
+    account_id: i64,
+    label: Option<String>,
+    roles: Option<Vec<String>>,
+    created_at: OffsetDateTime,
+    expires_at: Option<OffsetDateTime>,
+    used_at: Option<OffsetDateTime>,
+}
+
+impl From<TokenRow> for Token {
+    fn from(row: TokenRow) -> Self {
+        Self {
+            id: TokenId(row.id),
+            label: row.label,
+            roles: row.roles.map(accounts::grants),
+            created_at: Timestamp(row.created_at),
+            expires_at: row.expires_at.map(Timestamp),
+            used_at: row.used_at.map(Timestamp),
+        }
+    }
+}
+
+/// What it leaves open comes from the token that it is made with, which it does not outlast.
+pub async fn add(
+    db: &mut PgConnection,
+    account: AccountId,
+    hash: &[u8],
+    new: &NewToken,
+    made_with: Option<TokenId>,
+) -> Result<Token> {
+    let roles = new.roles.as_deref().map(accounts::stored_grants);
+    let row = query_as!(
+        TokenRow,
+        "INSERT INTO api_tokens (account_id, hash, label, made_with, roles, expires_at) VALUES ($1, $2, $3, $4,
+             coalesce($5, (SELECT roles FROM api_tokens WHERE id = $4)), least($6, (SELECT expires_at FROM api_tokens WHERE id = $4)))
+         RETURNING id, account_id, label, roles, created_at, expires_at, used_at",
+        account.0,
+        hash,
+        new.label,
+        made_with.map(|id| id.0),
+        roles.as_deref(),
+        new.expires_at.map(|at| at.0),
+    );
+    Ok(row.fetch_one(db).await?.into())
+}
+
+pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>> {
+    let rows = query_as!(
+        TokenRow,
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE account_id = $1 ORDER BY id DESC",
+        account.0
+    );
+    Ok(rows.map(Token::from).fetch_all(db).await?)
+}
+
+pub async fn with_hash(db: &mut PgConnection, hash: &[u8]) -> Result<Option<(AccountId, Token)>> {
+    let row = query_as!(
+        TokenRow,
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE hash = $1",
+        hash
+    );
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| (AccountId(row.account_id), row.into())))
+}
+
+pub async fn note_use(db: &mut PgConnection, id: TokenId) -> Result<()> {
+    query!("UPDATE api_tokens SET used_at = now() WHERE id = $1", id.0)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// Gives its owner's name.
+pub async fn remove(
+    db: &mut PgConnection,
+    id: TokenId,
+    only_of: Option<AccountId>,
+) -> Result<Option<String>> {
+    let owner = query_scalar!(
+        "DELETE FROM api_tokens t USING accounts a WHERE t.id = $1 AND a.id = account_id AND (a.id = $2) IS NOT FALSE RETURNING a.name",
+        id.0,
+        only_of.map(|id| id.0),
+    );
+    Ok(owner.fetch_optional(db).await?)
+}

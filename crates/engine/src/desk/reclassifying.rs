@@ -1,0 +1,108 @@
+//! Reading stored messages again, after a rule, a pointer or a reported failure has changed what they mean.
+
+use std::time::{Duration, Instant};
+
+use sqlx::PgConnection;
+
+use crate::{
+    Error, Result,
+    classes::{
+        failures, grouping,
+        grouping::{
+            Classification, Classifier,
+            store::{arrivals, arrivals::StoredArrival, rules},
+        },
+    },
+    desk::class_moves,
+    foundation::{
+        keys::Keyring,
+        queues::{LockedQueue, QueueId},
+    },
+};
+
+pub const REGROUPING_BATCH: i64 = 500;
+/// How long one batch may keep intake waiting for the queue's lock.
+const TURN: Duration = Duration::from_millis(250);
+
+pub struct Reclassified {
+    /// How many of the given messages there was time for. At least one.
+    pub messages: usize,
+    pub moved: i64,
+}
+
+/// Classifies the first of these messages again, and moves those whose class has changed.
+pub async fn reclassify(
+    db: &mut LockedQueue,
+    keys: &Keyring,
+    queue: QueueId,
+    messages: &[i64],
+) -> Result<Reclassified> {
+    failures::keep_reports_out(db).await?;
+    let classifier = rules::classifier_of(db, queue).await?;
+    let (done, classified) = read_again(db, keys, &classifier, messages).await?;
+    // A return that tells of no error stays in its message's class.
+    let has_own_class = |(arrival, classification): &(StoredArrival, Classification)| {
+        arrival.id == arrival.message || classification.cause.has_error
+    };
+    let causes = classified
+        .iter()
+        .map(|one| has_own_class(one).then_some((queue, &one.1.cause, one.0.arrived_at)));
+    let classes = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
+    let readings = classified
+        .iter()
+        .zip(classes)
+        .map(|((arrival, classification), class)| classification.row(arrival.id, class));
+    arrivals::update(db, &Vec::from_iter(readings)).await?;
+    failures::mark_matched(
+        db,
+        classified
+            .iter()
+            .filter_map(|(_, classification)| classification.failure.as_ref()),
+    )
+    .await?;
+    let moved = class_moves::follow_arrivals(db, &messages[..done]).await?;
+    Ok(Reclassified {
+        messages: done,
+        moved,
+    })
+}
+
+/// Every arrival of as many of the messages as fit into one turn, and how many messages that is.
+pub async fn read_again(
+    db: &mut PgConnection,
+    keys: &Keyring,
+    classifier: &Classifier,
+    messages: &[i64],
+) -> Result<(usize, Vec<(StoredArrival, Classification)>)> {
+    let arrival = arrivals::of_messages(db, messages).await?;
+    let names: Vec<_> = arrival
+        .iter()
+        .map(|(arrival, sealed)| (arrival.queue, sealed.name.as_str(), &arrival.aliases[..]))
+        .collect();
+    let mut failures = failures::of_arrivals(db, &names).await?.into_iter();
+    let (started, mut done, mut classified) = (Instant::now(), 0, vec![]);
+    for (arrival, sealed) in arrival {
+        if arrival.id == arrival.message {
+            if done > 0 && started.elapsed() > TURN {
+                break;
+            }
+            done += 1;
+        }
+        let (id, failure) = (sealed.name.clone(), failures.next().flatten());
+        // What could not be stored once would stop every later batch.
+        if sealed.is_removed() || arrival.is_raw {
+            continue;
+        }
+        match keys.open(sealed) {
+            Ok(letter) => {
+                let original = nixie_letters::original(&letter);
+                let classification =
+                    classifier.classify(keys, &id, &letter, original.as_ref(), failure.as_ref());
+                classified.push((arrival, classification));
+            }
+            Err(Error::Damaged(why)) => tracing::error!(why, "a message cannot be read again"),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok((done, classified))
+}

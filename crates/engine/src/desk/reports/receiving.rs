@@ -1,0 +1,150 @@
+use std::{collections::HashMap, io::Read};
+
+use nixie_domain::{Action, Actor, AuditAction, FailureReport, Problem, Reported, Subject, count};
+use nixie_letters::Logged;
+use tokio::sync::mpsc;
+
+use super::FailureReports;
+use crate::{
+    Result,
+    classes::{
+        failures,
+        failures::{Report, Reporter, checked_report},
+    },
+    foundation::{audit, queues},
+};
+
+/// Intake waits while one chunk is stored.
+const CHUNK: usize = 2000;
+const CHUNK_BYTES: usize = 8 << 20;
+
+impl FailureReports {
+    /// The latest report for an id wins. StoredFailure messages have moved by the time this answers.
+    pub async fn report(&self, actor: &Actor, reports: Vec<FailureReport>) -> Result<Reported> {
+        self.db
+            .authorize(actor, Action::ReportFailures, &Subject::Failures)
+            .await?;
+        let (mut queues, mut failures) = (HashMap::new(), vec![]);
+        for (number, mut report) in (1..).zip(reports) {
+            let name = report.queue.take();
+            if !queues.contains_key(&name) {
+                queues.insert(name.clone(), self.reporter(actor, name.as_deref()).await?);
+            }
+            failures.push((queues[&name].clone(), checked_report(number, report)?));
+        }
+        let each_in_turn = |each: Each| {
+            failures
+                .into_iter()
+                .try_for_each(|(reporter, logged)| each(&reporter, logged))
+        };
+        Ok(self.store_all(actor, each_in_turn).await?.0)
+    }
+
+    /// `queue` is where the logging consumer's dead letters go, if that is known.
+    pub async fn add_log(
+        &self,
+        actor: &Actor,
+        queue: Option<&str>,
+        file: impl Read + Send + 'static,
+    ) -> Result<Reported> {
+        self.db
+            .authorize(actor, Action::ReportFailures, &Subject::Failures)
+            .await?;
+        let reporter = self.reporter(actor, queue).await?;
+        let read =
+            move |each: Each| nixie_letters::read_log(file, |logged| each(&reporter, logged));
+        let (reported, summary) = self.store_all(actor, read).await?;
+        Ok(Reported {
+            without_id: summary.without_id as i64,
+            without_error: summary.without_error as i64,
+            ..reported
+        })
+    }
+
+    /// Someone who reports for one queue need not name it.
+    async fn reporter(&self, actor: &Actor, queue: Option<&str>) -> Result<Reporter> {
+        let scope = actor.scope(Action::ReportFailures);
+        let name = match (queue, scope.as_deref()) {
+            (None, None) => return Reporter::of(&mut *self.db.read().await?, None, false).await,
+            (Some(name), _) => name,
+            (None, Some([first, rest @ ..])) if rest.iter().all(|other| other == first) => first,
+            (None, Some(_)) => {
+                return Err(Problem::invalid(
+                    "You report for some queues only, so name the `queue`.",
+                )
+                .into());
+            }
+        };
+        self.db
+            .authorize(actor, Action::ReportFailures, &Subject::Queue(name.into()))
+            .await?;
+        let mut tx = self.db.read().await?;
+        let queue = queues::id_of(&mut tx, name).await?;
+        Reporter::of(&mut tx, Some(queue), scope.is_some()).await
+    }
+
+    /// Masks on a thread of its own, and stores a chunk at a time.
+    async fn store_all<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        read: impl FnOnce(Each) -> Result<T, String> + Send + 'static,
+    ) -> Result<(Reported, T)> {
+        let (keys, (sender, mut chunks)) = (self.keys.clone(), mpsc::channel(1));
+        let reading = tokio::task::spawn_blocking(move || {
+            let (mut chunk, mut bytes) = (vec![], 0);
+            let outcome = read(&mut |reporter, logged| {
+                let report = Report::logged(&keys, reporter, logged);
+                bytes += report.size();
+                chunk.push(report);
+                if chunk.len() < CHUNK && bytes < CHUNK_BYTES {
+                    return Ok(());
+                }
+                bytes = 0;
+                sender
+                    .blocking_send(std::mem::take(&mut chunk))
+                    .map_err(|error| error.to_string())
+            });
+            if outcome.is_ok() && !chunk.is_empty() {
+                _ = sender.blocking_send(chunk);
+            }
+            outcome
+        });
+
+        let mut reported = Reported::default();
+        while let Some(chunk) = chunks.recv().await {
+            let mut tx = self.db.write().await?;
+            let changed = failures::upsert(&mut tx, &chunk).await?;
+            let subject = match chunk[0]
+                .queue
+                .filter(|&queue| chunk.iter().all(|report| report.queue == Some(queue)))
+            {
+                Some(queue) => Subject::Queue(queues::name_of(&mut tx, queue).await?),
+                None => Subject::Failures,
+            };
+            audit::record(
+                &mut tx,
+                actor,
+                AuditAction::ReportFailures {
+                    failures: chunk.len() as i64,
+                },
+                &subject,
+                None,
+            )
+            .await?;
+            tx.commit().await?;
+            reported.failures += chunk.len() as i64;
+            reported.moved += self.join(&changed).await?;
+        }
+        match reading.await.expect("reading does not panic") {
+            Ok(outcome) => Ok((reported, outcome)),
+            Err(why) if reported.failures == 0 => Err(Problem::Invalid(why).into()),
+            Err(why) => Err(Problem::Invalid(format!(
+                "{why} The {} before that were stored, and sending them again does no harm.",
+                count(reported.failures, "failure")
+            ))
+            .into()),
+        }
+    }
+}
+
+type Each<'a> = &'a mut dyn FnMut(&Reporter, Logged) -> Result<(), String>;

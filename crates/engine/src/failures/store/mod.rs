@@ -1,2 +1,0 @@
-pub mod cursors;
-pub mod failures;

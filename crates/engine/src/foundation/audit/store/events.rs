@@ -1,0 +1,174 @@
+use nixie_domain::Subject;
+use sqlx::{PgConnection, query, query_as, query_scalar};
+use time::OffsetDateTime;
+
+use crate::{
+    Result,
+    foundation::{
+        audit::chain::{Event, Link},
+        text::storable,
+    },
+};
+
+pub fn microseconds(time: OffsetDateTime) -> i64 {
+    (time.unix_timestamp_nanos() / 1000) as i64
+}
+
+pub async fn queue_of(db: &mut PgConnection, subject: &Subject) -> Result<Option<String>> {
+    Ok(
+        query_scalar!("SELECT queue_of($1)", storable(&subject.to_string()))
+            .fetch_one(db)
+            .await?,
+    )
+}
+
+/// A head that someone deleted reads as the empty chain's, which no event follows.
+pub async fn head(db: &mut PgConnection) -> Result<Link> {
+    Ok(query_as!(Link, "SELECT seq, hash FROM audit_head")
+        .fetch_optional(db)
+        .await?
+        .unwrap_or_default())
+}
+
+/// Also gives the time, which is read once the lock is held so that it rises with `seq`, and the subject's queue.
+pub async fn lock_head(
+    db: &mut PgConnection,
+    subject: &Subject,
+) -> Result<(Link, OffsetDateTime, Option<String>)> {
+    let row = query!(
+        r#"WITH head AS MATERIALIZED (SELECT seq, hash FROM audit_head FOR UPDATE)
+           SELECT seq, hash, clock_timestamp() AS "now!", queue_of($1) AS queue FROM head"#,
+        storable(&subject.to_string())
+    )
+    .fetch_one(db)
+    .await?;
+    Ok((
+        Link {
+            seq: row.seq,
+            hash: row.hash,
+        },
+        row.now,
+        row.queue,
+    ))
+}
+
+/// A row of `audit_events`.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "audit_events")]
+struct EventRow {
+    seq: i64,
+    at: OffsetDateTime,
+    actor: String,
+    credential: String,
+    action: String,
+    subject: String,
+    queue: Option<String>,
+    detail: String,
+    reason_digest: Option<Vec<u8>>,
+    salt: Vec<u8>,
+    hash: Vec<u8>,
+}
+
+pub async fn append(db: &mut PgConnection, event: Event) -> Result<()> {
+    let Event {
+        fields,
+        reason,
+        time,
+        hash,
+    } = event;
+    let row = EventRow {
+        seq: fields.seq,
+        at: time,
+        actor: fields.actor,
+        credential: fields.credential,
+        action: fields.action,
+        subject: fields.subject,
+        queue: fields.queue,
+        detail: fields.detail,
+        reason_digest: reason.is_some().then_some(fields.reason_digest),
+        salt: fields.salt,
+        hash,
+    };
+    let (salt, text) = reason.map(|reason| (reason.salt, reason.text)).unzip();
+    query!("WITH event AS (
+             INSERT INTO audit_events SELECT ($1::audit_events).* RETURNING seq, hash
+         ), reason AS (
+             INSERT INTO audit_reasons (seq, salt, text) SELECT seq, $2, $3 FROM event WHERE $3::text IS NOT NULL
+         )
+         UPDATE audit_head SET seq = event.seq, hash = event.hash FROM event", row as _, salt, text).execute(db).await?;
+    Ok(())
+}
+
+/// The events that make a decision stale.
+pub struct ConflictQuery {
+    pub after: i64,
+    pub actions: Vec<String>,
+    pub subject: String,
+    /// Also the events that took in this message among others.
+    pub message: Option<i64>,
+    pub detail: Option<String>,
+}
+
+pub struct ConflictingEvent {
+    pub actor: String,
+    pub action: String,
+    pub subject: String,
+    pub detail: String,
+}
+
+/// The events of this very transaction do not count.
+pub async fn first_conflict(
+    db: &mut PgConnection,
+    conflicts: &ConflictQuery,
+) -> Result<Option<ConflictingEvent>> {
+    let conflict = query_as!(
+        ConflictingEvent,
+        "SELECT actor, action, subject, detail FROM audit_events
+         WHERE seq = ANY(ARRAY(
+                 SELECT seq FROM audit_events WHERE subject = $3 AND seq > $1
+                 UNION ALL SELECT seq FROM message_events WHERE message_id = $4 AND seq > $1))
+           AND action = ANY($2) AND ($5::text IS NULL OR detail = $5)
+           AND xmin IS DISTINCT FROM pg_current_xact_id_if_assigned()::xid
+         ORDER BY seq LIMIT 1",
+        conflicts.after,
+        &conflicts.actions,
+        conflicts.subject,
+        conflicts.message,
+        conflicts.detail,
+    );
+    Ok(conflict.fetch_optional(db).await?)
+}
+
+/// The last event of the transactions in which a credential has acted since `after`.
+pub async fn newest_caused_by(
+    db: &mut PgConnection,
+    credential: &str,
+    after: i64,
+) -> Result<Option<i64>> {
+    let newest = query_scalar!(
+        "SELECT max(seq) FROM audit_events WHERE seq > $1
+           AND xmin = ANY(ARRAY(SELECT xmin FROM audit_events WHERE seq > $1 AND credential = $2))",
+        after,
+        credential
+    );
+    Ok(newest.fetch_one(db).await?)
+}
+
+/// The newest event must be an erasure that names them.
+pub async fn erase_reasons(db: &mut PgConnection, seqs: &[i64]) -> Result<()> {
+    query!("DELETE FROM audit_reasons WHERE seq = ANY($1)", seqs)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+pub async fn link_to_event(db: &mut PgConnection, ids: &[i64], seq: i64) -> Result<()> {
+    query!(
+        "INSERT INTO message_events SELECT unnest($1::bigint[]), $2",
+        ids,
+        seq
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

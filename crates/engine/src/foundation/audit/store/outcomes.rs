@@ -1,0 +1,37 @@
+//! The lists behind stages' events. A send goes on changing, as by a late return, so each event keeps its own.
+
+use futures::TryStreamExt;
+use nixie_domain::ReplayId;
+use sqlx::{PgConnection, query_as, query_scalar};
+
+use crate::{
+    Result,
+    foundation::audit::chain::{Digester, StageOutcome},
+};
+
+pub async fn keep(db: &mut PgConnection, replay: ReplayId, stage: i32) -> Result<i64> {
+    let list = query_scalar!(
+        r#"WITH list AS (SELECT nextval('outcome_lists') AS id), kept AS (
+               INSERT INTO stage_outcomes SELECT (TABLE list), message_id, state, sqs_message_id, content_digest
+               FROM sends WHERE replay_id = $1 AND stage = $2 AND tried_at IS NOT NULL
+           )
+           SELECT id AS "id!" FROM list"#,
+        replay.0,
+        stage,
+    );
+    Ok(list.fetch_one(db).await?)
+}
+
+pub async fn digest(db: &mut PgConnection, list: i64) -> Result<String> {
+    let mut outcomes = query_as!(
+        StageOutcome,
+        "SELECT message_id AS message, state, sqs_message_id, content_digest FROM stage_outcomes WHERE list = $1 ORDER BY message_id",
+        list
+    )
+    .fetch(db);
+    let mut digester = Digester::new();
+    while let Some(outcome) = outcomes.try_next().await? {
+        outcome.add_to(&mut digester);
+    }
+    Ok(hex::encode(digester.finish()))
+}

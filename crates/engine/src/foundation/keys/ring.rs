@@ -1,0 +1,239 @@
+use std::cell::RefCell;
+
+use nixie_domain::Problem;
+use nixie_letters::Letter;
+use sqlx::PgConnection;
+use zstd::bulk::{Compressor, Decompressor};
+
+use super::{Purpose, SecretKey, random, store};
+use crate::{Error, Result, foundation::database::Database};
+
+const LASTING: &str = "the lasting key";
+
+// Making one costs as much as using it on a small letter.
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(1).expect("1 is a level").into();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+/// A letter, compressed and encrypted, and bound to its name so that rows cannot be swapped.
+#[derive(Clone)]
+pub struct Sealed {
+    pub key_id: i16,
+    /// A message's SQS id, or a name such as `edit/7`.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Sealed {
+    pub fn is_removed(&self) -> bool {
+        self.key_id == 0
+    }
+}
+
+pub struct Keyring {
+    /// By their ids in one database. The first seals; all of them open.
+    keys: Vec<(i16, SecretKey)>,
+    lasting: SecretKey,
+}
+
+impl Keyring {
+    /// Refuses keys that could not open everything in the database. Every key gets an id, so that a process can
+    /// open what others will seal with a key that it holds but does not use yet.
+    pub async fn unlock(db: &Database, current: SecretKey, old: Vec<SecretKey>) -> Result<Self> {
+        let fingerprint = |key: &SecretKey| key.digest(Purpose::Fingerprint, b"");
+        let given = Vec::from_iter([current].into_iter().chain(old));
+        let mut tx = db.write().await?;
+        let mut known = store::lock_all(&mut tx).await?;
+        let key_of =
+            |row: &store::Known| given.iter().find(|key| fingerprint(key) == row.fingerprint);
+        let unwrap = |row: &store::Known| {
+            Some(
+                key_of(row)?
+                    .decrypt(LASTING, &mut row.lasting_key.clone())?
+                    .to_vec(),
+            )
+        };
+        let lasting = if known.is_empty() {
+            Some(random::<32>().to_vec())
+        } else {
+            known.iter().find_map(unwrap)
+        };
+        let Some(lasting) = lasting.filter(|_| {
+            known
+                .iter()
+                .all(|row| !row.is_needed || key_of(row).is_some())
+        }) else {
+            return Err(Error::Setup(
+                "NIXIE_SECRET_KEY does not match this database; set its current key, and list in NIXIE_OLD_SECRET_KEYS \
+                 every earlier one that still seals messages"
+                    .into(),
+            ));
+        };
+
+        let mut ring = Self {
+            keys: vec![],
+            lasting: SecretKey::of(&lasting),
+        };
+        for key in given {
+            let id = match known
+                .iter()
+                .find(|row| row.fingerprint == fingerprint(&key))
+            {
+                Some(row) => row.id,
+                None => {
+                    let (wrapped, public_key) =
+                        (key.encrypt(LASTING, lasting.clone()), key.public_key());
+                    store::add(
+                        &mut tx,
+                        &fingerprint(&key),
+                        &wrapped,
+                        &public_key,
+                        &ring.endorsement(&public_key),
+                    )
+                    .await?;
+                    known = store::lock_all(&mut tx).await?;
+                    known.last().expect("it was just added").id
+                }
+            };
+            ring.keys.push((id, key));
+        }
+        tx.commit().await?;
+        Ok(ring)
+    }
+
+    pub fn current(&self) -> &SecretKey {
+        &self.keys[0].1
+    }
+
+    pub(crate) fn current_id(&self) -> i16 {
+        self.keys[0].0
+    }
+
+    pub(crate) fn other_ids(&self) -> Vec<i16> {
+        let ids = self.keys.iter().map(|(id, _)| *id);
+        ids.filter(|&id| id != self.current_id()).collect()
+    }
+
+    /// For digests, which must stay equal across rotations.
+    pub(crate) fn digest_key(&self) -> &SecretKey {
+        &self.lasting
+    }
+
+    fn endorsement(&self, public_key: &str) -> Vec<u8> {
+        self.lasting
+            .digest(Purpose::Endorsement, public_key.as_bytes())
+    }
+
+    /// Of every key that this database has had.
+    pub(crate) async fn public_keys(&self, db: &mut PgConnection) -> Result<Vec<String>> {
+        let keys = store::public_keys(db).await?.into_iter();
+        Ok(keys
+            .filter(|(key, endorsement)| self.endorsement(key) == *endorsement)
+            .map(|(key, _)| key)
+            .collect())
+    }
+
+    pub(crate) fn seal(&self, name: &str, letter: &Letter) -> Sealed {
+        let plain = postcard::to_stdvec(letter).expect("a letter encodes");
+        let compressed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(&plain));
+        self.wrap(name, compressed.expect("compressing in memory works"))
+    }
+
+    pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
+        decompress(self.unwrap(&mut sealed)?)
+            .and_then(|plain| postcard::from_bytes(&plain).ok())
+            .ok_or_else(|| damaged(&sealed.name))
+    }
+
+    /// Text is sealed as the body of a letter, so that all records have one format.
+    pub(crate) fn seal_text(&self, name: &str, body: String) -> Sealed {
+        self.seal(
+            name,
+            &Letter {
+                body,
+                ..Letter::default()
+            },
+        )
+    }
+
+    pub(crate) fn open_text(&self, sealed: Sealed) -> Result<String> {
+        Ok(self.open(sealed)?.body)
+    }
+
+    /// The same bytes under the current key.
+    pub(crate) fn rewrap(&self, mut sealed: Sealed) -> Result<Sealed> {
+        let compressed = self.unwrap(&mut sealed)?.to_vec();
+        Ok(self.wrap(&sealed.name, compressed))
+    }
+
+    fn wrap(&self, name: &str, compressed: Vec<u8>) -> Sealed {
+        Sealed {
+            key_id: self.keys[0].0,
+            name: name.into(),
+            bytes: self.current().encrypt(name, compressed),
+        }
+    }
+
+    fn unwrap<'a>(&self, sealed: &'a mut Sealed) -> Result<&'a [u8]> {
+        let id = &sealed.name;
+        match self
+            .keys
+            .iter()
+            .find(|(key_id, _)| *key_id == sealed.key_id)
+        {
+            Some((_, key)) => key
+                .decrypt(id, &mut sealed.bytes)
+                .ok_or_else(|| damaged(id)),
+            None if sealed.is_removed() => {
+                Err(Problem::Conflict("This message's payload is no longer stored.".into()).into())
+            }
+            None => Err(Error::Setup(format!(
+                "message {id} is sealed under a key that this process lacks; restart it with the keys that the others have"
+            ))),
+        }
+    }
+}
+
+fn decompress(compressed: &[u8]) -> Option<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(compressed).ok()??;
+    DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(compressed, size as usize).ok())
+}
+
+fn damaged(id: &str) -> Error {
+    Error::Damaged(format!(
+        "the stored bytes of message {id} have been changed"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sealed_letter_opens_only_unchanged_and_in_its_own_row() {
+        let keys = Keyring {
+            keys: vec![(1, SecretKey::generate())],
+            lasting: SecretKey::generate(),
+        };
+        let letter = Letter {
+            body: "order 48113".into(),
+            ..Letter::default()
+        };
+        assert_eq!(keys.open(keys.seal("a", &letter)).unwrap(), letter);
+
+        let moved = Sealed {
+            name: "b".into(),
+            ..keys.seal("a", &letter)
+        };
+        let mut changed = keys.seal("a", &letter);
+        changed.bytes[super::super::SALT_LEN] ^= 1;
+        let cut = Sealed {
+            bytes: vec![0; 3],
+            ..keys.seal("a", &letter)
+        };
+        for sealed in [moved, changed, cut] {
+            assert!(matches!(keys.open(sealed), Err(Error::Damaged(_))));
+        }
+    }
+}

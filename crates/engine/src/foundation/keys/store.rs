@@ -1,0 +1,53 @@
+use sqlx::{PgConnection, query, query_as};
+
+use crate::Result;
+
+pub struct Known {
+    pub id: i16,
+    pub fingerprint: Vec<u8>,
+    pub lasting_key: Vec<u8>,
+    /// It is the current key, or it still seals something.
+    pub is_needed: bool,
+}
+
+/// Ascending. The lock keeps two first starts with different keys from both winning.
+pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
+    query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
+        .execute(&mut *db)
+        .await?;
+    let known = query_as!(
+        Known,
+        r#"SELECT id, fingerprint, lasting_key, (id = current_key()) IS TRUE
+               OR (SELECT min(key_id) FROM arrivals WHERE key_id >= k.id) IS NOT DISTINCT FROM k.id
+               OR EXISTS (SELECT FROM edits WHERE key_id = k.id) OR EXISTS (SELECT FROM replays WHERE request_key_id = k.id) AS "is_needed!"
+           FROM secret_keys k ORDER BY id"#
+    );
+    Ok(known.fetch_all(db).await?)
+}
+
+pub async fn add(
+    db: &mut PgConnection,
+    fingerprint: &[u8],
+    lasting_key: &[u8],
+    public_key: &str,
+    endorsement: &[u8],
+) -> Result<()> {
+    query!(
+        "INSERT INTO secret_keys (fingerprint, lasting_key, public_key, endorsement) VALUES ($1, $2, $3, $4)",
+        fingerprint,
+        lasting_key,
+        public_key,
+        endorsement,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Each with its endorsement.
+pub async fn public_keys(db: &mut PgConnection) -> Result<Vec<(String, Vec<u8>)>> {
+    Ok(query!("SELECT public_key, endorsement FROM secret_keys")
+        .map(|row| (row.public_key, row.endorsement))
+        .fetch_all(db)
+        .await?)
+}

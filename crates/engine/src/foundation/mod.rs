@@ -1,0 +1,13 @@
+//! The database, locks, sealing, accounts, authorization, appending to the audit trail, and queues.
+
+pub mod access;
+pub mod accounts;
+pub mod audit;
+pub mod backoff;
+pub mod database;
+pub mod export;
+pub mod keys;
+pub mod periodic;
+pub mod queues;
+pub mod submissions;
+pub mod text;

@@ -1,0 +1,88 @@
+use std::time::Duration;
+
+use nixie_aws::AwsLocation;
+use nixie_domain::{Capacity, IntakeMode, Policy, Retention};
+
+#[derive(Clone)]
+pub struct QueueSettings {
+    /// The queue's identity in the database.
+    pub name: String,
+    pub url: String,
+    pub location: AwsLocation,
+    pub intake: IntakeMode,
+    pub owner: Option<String>,
+    /// Where messages that name no source go back to.
+    pub source: Option<String>,
+    /// JSON Pointers into the payload.
+    pub business_keys: Vec<String>,
+    /// JSON Pointers to the payload's secrets, beyond those that Nixie knows by itself.
+    pub masked: Vec<String>,
+    /// The CloudWatch Logs groups of its consumers, and a filter pattern for their events.
+    pub log_groups: Vec<String>,
+    pub log_filter: Option<String>,
+    /// The URLs of other queues that a replay may be sent to.
+    pub destinations: Vec<String>,
+    /// The names or ARNs of the Lambda functions that a replay may invoke.
+    pub functions: Vec<String>,
+    pub staging: Option<Staging>,
+    pub stale_after: Option<Duration>,
+    pub capacity: Option<Capacity>,
+    pub policy: Policy,
+    pub retention: Retention,
+    pub alerts: Thresholds,
+    /// Whether a drill may send messages to its source.
+    pub drill: bool,
+}
+
+/// Where a rehearsal's copies go, and where they come back.
+#[derive(Clone)]
+pub struct Staging {
+    pub url: String,
+    pub dead_letter_url: String,
+}
+
+impl QueueSettings {
+    /// With nothing optional set.
+    pub fn new(name: String, url: String, intake: IntakeMode) -> Self {
+        Self {
+            name,
+            location: AwsLocation::of_url(&url),
+            url,
+            intake,
+            owner: None,
+            source: None,
+            business_keys: vec![],
+            masked: vec![],
+            log_groups: vec![],
+            log_filter: None,
+            destinations: vec![],
+            functions: vec![],
+            staging: None,
+            stale_after: None,
+            capacity: None,
+            policy: Policy::default(),
+            retention: Retention::default(),
+            alerts: Thresholds::default(),
+            drill: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Thresholds {
+    pub depth: Option<i64>,
+    pub oldest_age: Duration,
+    pub near_expiry: Duration,
+    pub stalled_after: Duration,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            depth: None,
+            oldest_age: Duration::from_hours(24),
+            near_expiry: Duration::from_hours(24),
+            stalled_after: Duration::from_mins(2),
+        }
+    }
+}

@@ -1,0 +1,266 @@
+use nixie_aws::AwsLocation;
+use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
+use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION, Pointers};
+use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use time::{Duration, OffsetDateTime};
+
+use super::{QueueId, settings::QueueSettings};
+use crate::{
+    Result,
+    foundation::{access::Scope, database::counts, text::storable},
+};
+
+/// Two long polls.
+pub const STALLED_AFTER: Duration = Duration::seconds(45);
+
+pub struct Registered {
+    pub id: QueueId,
+    /// Its stored messages would now be read differently.
+    pub outdated: bool,
+    pub has_new_policy: bool,
+}
+
+pub async fn register(db: &mut PgConnection, settings: &QueueSettings) -> Result<Registered> {
+    // Writes only what is new, so that a start never waits for a busy queue's lock.
+    let registered = query_as!(
+        Registered,
+        r#"WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
+               SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
+                   AND place = $8 AND retention = $9
+           ), written AS (
+               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place, retention)
+               SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (TABLE known)
+               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7, place = $8,
+                   retention = $9, edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
+               RETURNING id, edition
+           ), starting AS (
+               INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
+           )
+           SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
+               NOT EXISTS (SELECT FROM old WHERE policy = $4 AND retention = $9) AS "has_new_policy!"
+           FROM (TABLE known UNION ALL TABLE written) q"#,
+        settings.name,
+        settings.url,
+        settings.intake as _,
+        Json(settings.policy) as _,
+        &settings.business_keys,
+        &settings.masked,
+        format!("{FINGERPRINT_VERSION}.{MASKING_VERSION}"),
+        Json(&settings.location) as _,
+        Json(settings.retention) as _,
+    );
+    Ok(registered.fetch_one(db).await?)
+}
+
+pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<QueueId> {
+    let id = query_scalar!("SELECT id FROM queues WHERE name = $1", storable(name));
+    Ok(id
+        .fetch_optional(db)
+        .await?
+        .map(QueueId)
+        .ok_or_else(|| Problem::not_found("queue", name))?)
+}
+
+/// In any letter case, unless that leaves a choice.
+pub async fn id_as_typed(db: &mut PgConnection, scope: &Scope, name: &str) -> Result<QueueId> {
+    let id = query_scalar!(
+        "SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1 LIMIT 1",
+        name,
+        scope.ids()
+    );
+    Ok(id
+        .fetch_optional(db)
+        .await?
+        .map(QueueId)
+        .ok_or_else(|| Problem::not_found("queue", name))?)
+}
+
+pub async fn names(db: &mut PgConnection, scope: &Scope) -> Result<Vec<String>> {
+    Ok(query_scalar!(
+        "SELECT name FROM queues WHERE is_within(id, $1) ORDER BY name",
+        scope.ids()
+    )
+    .fetch_all(db)
+    .await?)
+}
+
+/// Each queue's name with a source that the newest messages of its largest classes came from.
+pub async fn sources_seen(db: &mut PgConnection, scope: &Scope) -> Result<Vec<(String, String)>> {
+    let rows = query!(
+        r#"SELECT DISTINCT q.name, substr(facet, 8) AS "source!" FROM queues q,
+               LATERAL (SELECT id FROM classes WHERE queue_id = q.id ORDER BY open DESC, id DESC LIMIT 5) c,
+               sample_of(c.id, 2) a, unnest(a.facets) AS facet
+           WHERE facet LIKE 'source=%' AND is_within(q.id, $1) ORDER BY 1, 2"#,
+        scope.ids()
+    );
+    Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
+}
+
+/// A queue outside the scope does not exist.
+pub async fn id_named(
+    db: &mut PgConnection,
+    scope: &Scope,
+    name: Option<&str>,
+) -> Result<Option<QueueId>> {
+    match name {
+        None => Ok(None),
+        Some(name) if scope.includes(name) => id_of(db, name).await.map(Some),
+        Some(name) => Err(Problem::not_found("queue", name).into()),
+    }
+}
+
+/// What was last configured of the settings that a replay needs.
+pub async fn last_settings(db: &mut PgConnection, queue: QueueId) -> Result<QueueSettings> {
+    let row = query!(r#"SELECT name, url, policy AS "policy: Json<Policy>", place AS "location: Json<AwsLocation>" FROM queues WHERE id = $1"#, queue.0).fetch_one(db).await?;
+    Ok(QueueSettings {
+        policy: row.policy.0,
+        location: row.location.0,
+        ..QueueSettings::new(row.name, row.url, IntakeMode::Move)
+    })
+}
+
+pub async fn pointers_of(db: &mut PgConnection, queue: QueueId) -> Result<Pointers> {
+    Ok(query_as!(
+        Pointers,
+        "SELECT business_keys, masked FROM queues WHERE id = $1",
+        queue.0
+    )
+    .fetch_one(db)
+    .await?)
+}
+
+/// With no queue, those of all queues.
+pub async fn masked_pointers(db: &mut PgConnection, queue: Option<QueueId>) -> Result<Vec<String>> {
+    let pointers = query_scalar!(
+        r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues WHERE (id = $1) IS NOT FALSE"#,
+        queue.map(|queue| queue.0)
+    );
+    Ok(pointers.fetch_all(db).await?)
+}
+
+/// Whether a sweep that started after `moment` has finished. If none has, this asks for one.
+pub async fn swept_since(
+    db: &mut PgConnection,
+    queue: QueueId,
+    moment: OffsetDateTime,
+) -> Result<bool> {
+    let swept = query_scalar!(
+        r#"UPDATE intake_health SET sweep_wanted_at = greatest(sweep_wanted_at, $2) WHERE queue_id = $1
+           RETURNING coalesce(swept_from > $2, false) AS "swept!""#,
+        queue.0,
+        moment,
+    );
+    Ok(swept.fetch_one(db).await?)
+}
+
+/// An emulator's URL need not name an account.
+pub async fn in_sqs_as(db: &mut PgConnection, account: &str, name: &str) -> Result<Vec<QueueId>> {
+    let ids = query_scalar!(
+        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $2 AND coalesce(substring(url FROM '/([0-9]{12})/'), $1) = $1",
+        account,
+        name,
+    );
+    Ok(ids.fetch_all(db).await?.into_iter().map(QueueId).collect())
+}
+
+pub async fn name_of(db: &mut PgConnection, queue: QueueId) -> Result<String> {
+    Ok(
+        query_scalar!("SELECT name FROM queues WHERE id = $1", queue.0)
+            .fetch_one(db)
+            .await?,
+    )
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    scope: &Scope,
+    after: Option<i64>,
+    rows: i64,
+) -> Result<Vec<(QueueId, Queue)>> {
+    let rows = query!(
+        r#"SELECT q.id, q.name, q.url, q.parked, q.reserved, q.replayed, q.in_doubt, q.discarded,
+               q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!",
+               (SELECT paused_by FROM paused_queues WHERE queue_id = q.id), unsettled_restore(q) AS restored_at
+           FROM queues q JOIN intake_health h ON h.queue_id = q.id
+           WHERE q.id > $1::bigint AND is_within(q.id, $3) ORDER BY q.id LIMIT $2"#,
+        after.unwrap_or(0),
+        rows,
+        scope.ids(),
+    )
+    .fetch_all(db)
+    .await?;
+    let queues = rows.into_iter().map(|row| {
+        let counts = counts!(row);
+        let intake = judge(row.mode, row.partial, row.checked_at, row.problem, row.now);
+        (
+            QueueId(row.id),
+            Queue {
+                name: row.name,
+                url: row.url,
+                owner: None,
+                business_keys: vec![],
+                policy: Policy::default(),
+                counts,
+                intake,
+                paused_by: row.paused_by,
+                restored_at: row.restored_at.map(Timestamp),
+            },
+        )
+    });
+    Ok(queues.collect())
+}
+
+/// The queue's URL, and how well intake sees it.
+pub async fn health(db: &mut PgConnection, queue: QueueId) -> Result<(String, IntakeHealth)> {
+    let row = query!(
+        r#"SELECT q.url, q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!"
+           FROM queues q JOIN intake_health h ON h.queue_id = q.id WHERE q.id = $1"#,
+        queue.0,
+    )
+    .fetch_one(db)
+    .await?;
+    Ok((
+        row.url,
+        judge(row.mode, row.partial, row.checked_at, row.problem, row.now),
+    ))
+}
+
+pub async fn report_health(
+    db: &mut PgConnection,
+    queue: QueueId,
+    problem: Option<&str>,
+) -> Result<()> {
+    query!(
+        "UPDATE intake_health SET checked_at = now(), problem = $2,
+             watching_since = CASE WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since ELSE now() END,
+             failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
+         WHERE queue_id = $1",
+        queue.0,
+        problem,
+        STALLED_AFTER.as_seconds_f64(),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+fn judge(
+    mode: IntakeMode,
+    partial: bool,
+    checked_at: OffsetDateTime,
+    problem: Option<String>,
+    now: OffsetDateTime,
+) -> IntakeHealth {
+    let state = match problem {
+        _ if now - checked_at > STALLED_AFTER => IntakeState::Stalled,
+        Some(_) => IntakeState::Failing,
+        None => IntakeState::Watching,
+    };
+    IntakeHealth {
+        mode,
+        partial: partial && mode == IntakeMode::Copy,
+        state,
+        checked_at: Timestamp(checked_at),
+        problem,
+    }
+}

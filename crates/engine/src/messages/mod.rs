@@ -1,0 +1,5 @@
+//! Stored messages: reading, searching and selecting them, and lists of their business keys.
+
+pub mod key_lists;
+pub mod search;
+pub mod stored;

@@ -1,0 +1,66 @@
+use nixie_domain::{Action, Actor, Completion, Filter, MessageState, Subject};
+
+use super::{Search, store};
+use crate::{
+    Result,
+    foundation::{queues, text::storable},
+};
+
+const OFFERED: usize = 9;
+const MAX_TYPED_BYTES: usize = 1000;
+const AGES: [(&str, &str); 5] = [
+    ("<1h", "In the last hour"),
+    ("<24h", "In the last 24 hours"),
+    ("<7d", "In the last week"),
+    (">24h", "Older than 24 hours"),
+    (">7d", "Older than a week"),
+];
+
+impl Search {
+    /// Ways to finish the last word of a search. Values come from the newest messages of the largest classes.
+    pub async fn complete(&self, actor: &Actor, typed: &str) -> Result<Vec<Completion>> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await?;
+        if typed.len() > MAX_TYPED_BYTES {
+            return Ok(vec![]);
+        }
+        let typed = storable(typed);
+        let before = typed.trim_end_matches(|c: char| !c.is_whitespace());
+        let word = &typed[before.len()..];
+        let offer = |label: String, hint: &str, space: &str| Completion {
+            q: format!("{before}{label}{space}"),
+            label,
+            hint: hint.into(),
+        };
+        let Some((filter, start)) = Filter::starting(word) else {
+            let named = Filter::ALL
+                .iter()
+                .filter(|filter| filter.to_string().starts_with(&word.to_lowercase()));
+            return Ok(named
+                .map(|filter| offer(filter.with(""), filter.hint(), ""))
+                .collect());
+        };
+
+        let start = start.trim_start_matches('"').to_lowercase();
+        let plain = |values: Vec<String>| values.into_iter().map(|value| (value, "")).collect();
+        let mut tx = self.db.read().await?;
+
+        let values: Vec<(String, &str)> = match filter {
+            Filter::Age => AGES.map(|(age, hint)| (age.into(), hint)).into(),
+            Filter::State => plain(MessageState::ALL.iter().map(ToString::to_string).collect()),
+            Filter::Queue => plain(queues::names(&mut tx, &scope).await?),
+            _ => {
+                plain(store::recent_values(&mut tx, &scope, filter, &start, OFFERED as i64).await?)
+            }
+        };
+        let fitting = values
+            .into_iter()
+            .filter(|(value, _)| value.to_lowercase().starts_with(&start));
+        Ok(fitting
+            .take(OFFERED)
+            .map(|(value, hint)| offer(filter.with(&value), hint, " "))
+            .collect())
+    }
+}

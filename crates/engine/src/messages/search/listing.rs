@@ -1,0 +1,70 @@
+use nixie_domain::{Action, Actor, Message, MessageId, Page, Paging, Selection, Subject, Tally};
+
+use super::{Search, message_filter::MessageFilter, scan_plan, store};
+use crate::{Result, messages::stored};
+
+impl Search {
+    /// Oldest first.
+    pub async fn messages(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        paging: &Paging,
+    ) -> Result<Page<Message>> {
+        self.messages_in_order(actor, selection, false, paging)
+            .await
+    }
+
+    pub async fn messages_in_order(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        newest_first: bool,
+        paging: &Paging,
+    ) -> Result<Page<Message>> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await?;
+        let mut tx = self.db.read().await?;
+        let filter = MessageFilter::new(&mut tx, &scope, selection).await?;
+        let matching = scan_plan::matching_ids(
+            &mut tx,
+            &filter,
+            newest_first,
+            paging.after_id()?,
+            paging.rows()?,
+        )
+        .await?;
+        let ids: Vec<_> = matching.into_iter().map(|(id, _)| id).collect();
+        let mut messages = stored::load(&mut tx, &ids).await?;
+        if newest_first {
+            messages.reverse();
+        }
+        Ok(paging.page(messages, |message| [message.id.0]))
+    }
+
+    /// Exact, unless it stops counting `at_most`.
+    pub async fn tally(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        at_most: Option<i64>,
+    ) -> Result<Vec<Tally>> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await?;
+        let mut tx = self.db.read().await?;
+        let filter = MessageFilter::new(&mut tx, &scope, selection).await?;
+        scan_plan::tally(&mut tx, &filter, at_most).await
+    }
+
+    /// For a selection's `through`, so that an action covers no more than a page showed.
+    pub async fn newest_message(&self, actor: &Actor) -> Result<MessageId> {
+        self.db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await?;
+        store::newest(&mut *self.db.read().await?).await
+    }
+}

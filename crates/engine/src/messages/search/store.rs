@@ -1,0 +1,214 @@
+use futures::{Stream, TryStreamExt};
+use nixie_domain::{AffectedKey, Filter, MessageId, MessageState, Tally};
+use sqlx::{PgConnection, query, query_scalar};
+
+use super::message_filter::MessageFilter;
+use crate::{
+    Result,
+    foundation::{access::Scope, database::counts, queues::QueueId},
+};
+
+/// The ids of the matching messages, each with its queue's.
+pub fn matching<'a>(
+    db: &'a mut PgConnection,
+    filter: &MessageFilter,
+    newest_first: bool,
+    after: Option<i64>,
+    rows: i64,
+) -> impl Stream<Item = Result<(i64, QueueId)>> + Unpin + use<'a> {
+    // One short index scan for each state, merged, so that a page costs the same in any class.
+    // Given `state =`, Postgres would read a large class by id, and all of it for a state that it lacks.
+    let rows = query!(
+        r#"SELECT m.id AS "id!", m.queue_id AS "queue_id!" FROM unnest($2::message_state[]) AS wanted (state), LATERAL (
+               SELECT id, queue_id FROM selected($1)
+               WHERE CASE WHEN $3 THEN state >= wanted.state AND (state, id) < (wanted.state, $4::bigint)
+                   ELSE state <= wanted.state AND (state, id) > (wanted.state, $4) END
+               ORDER BY CASE WHEN $3 THEN state END DESC, CASE WHEN $3 THEN id END DESC,
+                   CASE WHEN NOT $3 THEN state END, CASE WHEN NOT $3 THEN id END LIMIT $5
+           ) m ORDER BY CASE WHEN $3 THEN -m.id ELSE m.id END LIMIT $5"#,
+        filter as _,
+        filter
+            .state
+            .as_ref()
+            .map_or(MessageState::ALL, std::slice::from_ref) as _,
+        newest_first,
+        after.unwrap_or(if newest_first { i64::MAX } else { 0 }),
+        rows,
+    );
+    rows.map(|row| (row.id, QueueId(row.queue_id)))
+        .fetch(db)
+        .err_into()
+}
+
+/// The same, among the ids between two others.
+pub async fn matching_between(
+    db: &mut PgConnection,
+    filter: &MessageFilter,
+    newest_first: bool,
+    above: i64,
+    below: i64,
+    rows: i64,
+) -> Result<Vec<(i64, QueueId)>> {
+    let rows = query!(
+        r#"SELECT id AS "id!", queue_id AS "queue_id!" FROM selected($1) WHERE id > $2 AND id < $3
+           ORDER BY CASE WHEN $4 THEN id END DESC, CASE WHEN NOT $4 THEN id END LIMIT $5"#,
+        filter as _,
+        above,
+        below,
+        newest_first,
+        rows,
+    );
+    Ok(rows
+        .map(|row| (row.id, QueueId(row.queue_id)))
+        .fetch_all(db)
+        .await?)
+}
+
+pub async fn tally(
+    db: &mut PgConnection,
+    filter: &MessageFilter,
+    after: Option<i64>,
+    at_most: Option<i64>,
+) -> Result<Vec<Tally>> {
+    let rows = query!(
+        r#"SELECT (SELECT name FROM queues WHERE id = queue_id) AS "queue!",
+               count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
+               count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
+               count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
+           FROM (
+               SELECT queue_id, state FROM selected($1) WHERE $3::bigint IS NULL OR id > $3
+               ORDER BY CASE WHEN $3 IS NOT NULL THEN id END DESC LIMIT $2
+           ) m GROUP BY queue_id ORDER BY queue_id"#,
+        filter as _,
+        at_most,
+        after,
+    );
+    Ok(rows
+        .map(|row| Tally {
+            counts: counts!(row),
+            queue: row.queue,
+        })
+        .fetch_all(db)
+        .await?)
+}
+
+/// Each id with its message's state, or with none if there is no such message.
+pub async fn states(
+    db: &mut PgConnection,
+    scope: &Scope,
+    ids: &[i64],
+) -> Result<Vec<(MessageId, Option<MessageState>)>> {
+    let rows = query!(
+        r#"SELECT wanted AS "id!", state AS "state?: MessageState"
+           FROM unnest($1::bigint[]) AS wanted LEFT JOIN messages ON id = wanted AND is_within(queue_id, $2)"#,
+        ids,
+        scope.ids(),
+    );
+    Ok(rows
+        .map(|row| (MessageId(row.id), row.state))
+        .fetch_all(db)
+        .await?)
+}
+
+pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
+    Ok(MessageId(
+        query_scalar!("SELECT max(id) FROM messages")
+            .fetch_one(db)
+            .await?
+            .unwrap_or(0),
+    ))
+}
+
+/// The keys that are no message's business key or SQS id, in their order. `terms` has one for each.
+pub async fn unknown_keys(
+    db: &mut PgConnection,
+    scope: &Scope,
+    keys: &[&str],
+    terms: &[i64],
+) -> Result<Vec<String>> {
+    let keys = query_scalar!(
+        r#"SELECT key AS "key!" FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS wanted (key, term, place)
+           WHERE (
+               SELECT message_id FROM (
+                   SELECT message_id FROM arrivals WHERE terms @> ARRAY[term]
+                   UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = lower(key)
+                   UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = lower(key)
+               ) found WHERE $3::int[] IS NULL OR (SELECT queue_id FROM messages WHERE id = message_id) = ANY($3) LIMIT 1
+           ) IS NULL
+           ORDER BY place"#,
+        keys as _,
+        terms,
+        scope.ids(),
+    );
+    Ok(keys.fetch_all(db).await?)
+}
+
+/// The commonest values of a filter that start with `start`, which is in lower case.
+pub async fn recent_values(
+    db: &mut PgConnection,
+    scope: &Scope,
+    filter: Filter,
+    start: &str,
+    rows: i64,
+) -> Result<Vec<String>> {
+    let values = query_scalar!(
+        r#"SELECT value AS "value!" FROM (SELECT id FROM classes WHERE is_within(queue_id, $4) ORDER BY open DESC, id DESC LIMIT 20) c,
+               sample_of(c.id, 150) a, LATERAL (
+               SELECT jsonb_array_elements_text(key_values(a.business_keys)) WHERE $1 = 'key'
+               UNION ALL
+               SELECT CASE $1 WHEN 'field' THEN facet WHEN 'lacks' THEN split_part(facet, '=', 1) ELSE substr(facet, length($1) + 2) END
+               FROM unnest(a.facets) AS facet
+               WHERE facet LIKE CASE $1 WHEN 'field' THEN '/%=%' WHEN 'lacks' THEN '/%' ELSE $1 || '=%' END
+           ) AS found (value)
+           WHERE starts_with(lower(value), $2) GROUP BY value ORDER BY count(*) DESC, value LIMIT $3"#,
+        filter.to_string(),
+        start,
+        rows,
+        scope.ids(),
+    );
+    Ok(values.fetch_all(db).await?)
+}
+
+/// The messages that have no key make a last row. Every row has the totals.
+pub struct AffectedRow {
+    pub key: Option<AffectedKey>,
+    pub keys: i64,
+    pub without_key: i64,
+}
+
+/// Shorter keys come first, which puts numbers in their order.
+pub fn affected_keys<'a>(
+    db: &'a mut PgConnection,
+    filter: &MessageFilter,
+    skip: i64,
+    rows: Option<i64>,
+) -> impl Stream<Item = Result<AffectedRow>> + use<'a> {
+    let rows = query!(
+        r#"SELECT pointer, value, count(value) OVER () AS "keys!",
+               coalesce(sum(count(*)) FILTER (WHERE value IS NULL) OVER (), 0)::bigint AS "without_key!",
+               count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
+               count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
+               count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
+           FROM selected($1) m
+           LEFT JOIN jsonb_to_recordset((SELECT business_keys FROM arrivals WHERE id = m.id)) AS k (pointer text, value text) ON true
+           GROUP BY pointer, value ORDER BY pointer COLLATE "C", length(value), value COLLATE "C" OFFSET $2 LIMIT $3"#,
+        filter as _,
+        skip,
+        rows,
+    );
+    let rows = rows.map(|row| {
+        let counts = counts!(row);
+        let key = row.value.zip(row.pointer).map(|(key, field)| AffectedKey {
+            key,
+            field,
+            messages: counts.total(),
+            counts,
+        });
+        AffectedRow {
+            key,
+            keys: row.keys,
+            without_key: row.without_key,
+        }
+    });
+    rows.fetch(db).err_into()
+}

@@ -1,0 +1,117 @@
+//! The ways to reach a person. In each, text from a message stays text.
+
+pub mod email;
+mod http;
+mod pagerduty;
+mod slack;
+mod webhook;
+
+use nixie_domain::{Alert, Medium};
+use secrecy::SecretString;
+use url::Url;
+
+use self::{email::Mailer, http::Endpoint};
+use crate::Result;
+
+pub struct Channel(Transport);
+
+enum Transport {
+    Slack(Endpoint),
+    Webhook(Endpoint, webhook::Signer),
+    Email(Box<email::Recipients>),
+    PagerDuty(Endpoint, SecretString),
+}
+
+/// That an alert has fired, or resolved.
+pub struct Notice<'a> {
+    pub alert: &'a Alert,
+    pub resolves: bool,
+    pub link: String,
+}
+
+impl Notice<'_> {
+    /// The same in every try.
+    fn id(&self) -> String {
+        format!(
+            "{}-{}",
+            self.alert.key,
+            if self.resolves { "resolved" } else { "fired" }
+        )
+    }
+
+    fn headline(&self) -> String {
+        format!(
+            "{}{}",
+            if self.resolves { "Resolved. " } else { "" },
+            self.alert.summary
+        )
+    }
+
+    fn detail(&self) -> Option<&str> {
+        self.alert.detail.as_deref().filter(|_| !self.resolves)
+    }
+}
+
+/// A constructor's error is the rule that its argument breaks.
+impl Channel {
+    pub fn slack(url: Url) -> Self {
+        Self(Transport::Slack(Endpoint::new(url)))
+    }
+
+    pub fn webhook(url: Url, secret: &str) -> Result<Self, &'static str> {
+        Ok(Self(Transport::Webhook(
+            Endpoint::new(url),
+            webhook::Signer::new(secret)?,
+        )))
+    }
+
+    pub fn email(mailer: &Mailer, to: &[String]) -> Result<Self, &'static str> {
+        Ok(Self(Transport::Email(Box::new(email::Recipients::new(
+            mailer, to,
+        )?))))
+    }
+
+    pub fn pagerduty(url: Option<Url>, routing_key: &str) -> Self {
+        Self(Transport::PagerDuty(
+            Endpoint::new(url.unwrap_or_else(pagerduty::events_url)),
+            routing_key.into(),
+        ))
+    }
+
+    pub(super) fn medium(&self) -> Medium {
+        match self.0 {
+            Transport::Slack(_) => Medium::Slack,
+            Transport::Webhook(..) => Medium::Webhook,
+            Transport::Email(_) => Medium::Email,
+            Transport::PagerDuty(..) => Medium::Pagerduty,
+        }
+    }
+
+    /// An error names no address.
+    pub(super) async fn send(&self, notice: &Notice<'_>) -> Result<(), String> {
+        match &self.0 {
+            Transport::Slack(endpoint) => {
+                endpoint.post(&[], slack::message(notice).to_string()).await
+            }
+            Transport::Webhook(endpoint, signer) => {
+                let body = webhook::event(notice).to_string();
+                endpoint
+                    .post(
+                        &signer.headers(
+                            &notice.id(),
+                            time::OffsetDateTime::now_utc().unix_timestamp(),
+                            &body,
+                        ),
+                        body,
+                    )
+                    .await
+            }
+            Transport::Email(recipients) => recipients.send(notice).await,
+            Transport::PagerDuty(endpoint, key) => {
+                endpoint
+                    .post(&[], pagerduty::event(notice, key).to_string())
+                    .await
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Working off the outbox. A notice is delivered at least once, and carries an id by which to tell a repeat.
+
+use std::time::Duration;
+
+use super::{Alerts, channels::Notice, settings::ConfiguredRoute, store::outbox};
+use crate::{
+    Result,
+    foundation::{backoff, text::excerpt},
+};
+
+const FIRST_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_mins(15);
+/// Shorter than a claim on a delivery.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Alerts {
+    pub(super) async fn deliver_next(&self, route: &ConfiguredRoute) -> Result<bool> {
+        let name = &route.audience.name;
+        let Some(due) = outbox::claim(&mut *self.db.pool().acquire().await?, name).await? else {
+            return Ok(false);
+        };
+        let site = self
+            .alerting
+            .public_url
+            .as_ref()
+            .map_or("", |url| url.as_str().trim_end_matches('/'));
+        let notice = Notice {
+            link: format!("{site}{}", due.alert.path),
+            alert: &due.alert,
+            resolves: due.told_firing,
+        };
+        let sent = tokio::time::timeout(PATIENCE, route.channel.send(&notice)).await;
+        let mut db = self.db.pool().acquire().await?;
+        match sent.unwrap_or_else(|_| Err("It did not answer within 10 seconds".into())) {
+            Ok(()) => outbox::note_told(&mut db, name, &due).await?,
+            Err(problem) => {
+                let (problem, wait) = (
+                    excerpt(&problem),
+                    backoff::between(FIRST_WAIT, LONGEST_WAIT, due.failures as u32 + 1),
+                );
+                tracing::warn!(route = name, problem, "an alert was not delivered");
+                outbox::note_failure(&mut db, name, &due, &problem, wait).await?;
+            }
+        }
+        Ok(true)
+    }
+}

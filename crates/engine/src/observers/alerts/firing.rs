@@ -1,0 +1,110 @@
+//! Keeping the firing alerts equal to the conditions that hold. It follows states and not events, so a flood is
+//! one alert, and nothing is missed over a restart.
+
+use std::collections::{BTreeMap, HashMap};
+
+use nixie_domain::AlertKind;
+use sqlx::PgConnection;
+use time::OffsetDateTime;
+
+use super::{
+    Alerts, conditions,
+    conditions::AlertCondition,
+    store::{alert_rows, announcements, outbox, states},
+};
+use crate::{
+    Result,
+    foundation::queues::{QueueHandle, QueueId},
+};
+
+impl Alerts {
+    pub(super) async fn fire_and_resolve(&self, since: OffsetDateTime) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        if !alert_rows::take_turn(&mut tx).await? {
+            return Ok(false);
+        }
+        let queues: HashMap<_, _> = self
+            .queues
+            .configured()
+            .iter()
+            .map(|queue| (queue.id, queue))
+            .collect();
+        let ids = Vec::from_iter(queues.keys().map(|queue| queue.0));
+
+        let mut holding = vec![];
+        for state in states::queues(&mut tx, &ids).await? {
+            holding.extend(conditions::of_queue(queues[&state.id], &state, since));
+        }
+        for subject in states::subjects(&mut tx, &ids).await? {
+            holding.push(conditions::of_subject(queues[&subject.queue], &subject));
+        }
+        match_up(&mut tx, &ids, holding).await?;
+        announce_classes(&mut tx, &queues, &ids).await?;
+        alert_rows::resolve_leftovers(&mut tx, &ids).await?;
+        self.address(&mut tx, &queues, &ids).await?;
+        self.tell_of_trail(&mut tx).await?;
+        outbox::give_up_on_old(&mut tx).await?;
+        tx.commit().await?;
+        Ok(false)
+    }
+
+    /// A route that is added while an alert fires hears of it too.
+    async fn address(
+        &self,
+        db: &mut PgConnection,
+        queues: &HashMap<QueueId, &QueueHandle>,
+        ids: &[i32],
+    ) -> Result<()> {
+        let mut deliveries = vec![];
+        for alert in alert_rows::firing(db, ids).await? {
+            let audiences = self.alerting.routes.iter().map(|route| &route.audience);
+            let hearing = audiences
+                .filter(|audience| audience.hears(&queues[&alert.queue].settings, alert.kind));
+            deliveries.extend(hearing.map(|audience| (alert.id, audience.name.as_str())));
+        }
+        outbox::post(db, &deliveries).await
+    }
+}
+
+async fn match_up(
+    db: &mut PgConnection,
+    queues: &[i32],
+    holding: Vec<AlertCondition>,
+) -> Result<()> {
+    let alerts = alert_rows::firing(db, queues).await?.into_iter();
+    let mut ended: HashMap<_, _> = alerts
+        .filter(|alert| ![AlertKind::FirstMessage, AlertKind::NewClass].contains(&alert.kind))
+        .map(|alert| ((Some(alert.queue), alert.kind, alert.subject), alert.id))
+        .collect();
+    let mut held = vec![];
+    for condition in holding {
+        match ended.remove(&(condition.queue, condition.kind, condition.subject)) {
+            Some(alert) => held.push(alert),
+            None => _ = alert_rows::fire(db, &condition).await?,
+        }
+    }
+    alert_rows::note_held(db, &held).await?;
+    alert_rows::resolve(db, &Vec::from_iter(ended.into_values())).await
+}
+
+/// All of a queue's classes that nobody has been told of make one alert.
+async fn announce_classes(
+    db: &mut PgConnection,
+    queues: &HashMap<QueueId, &QueueHandle>,
+    ids: &[i32],
+) -> Result<()> {
+    announcements::resolve_quiet(db, ids).await?;
+    let mut untold = BTreeMap::<_, Vec<_>>::new();
+    for class in announcements::untold(db, ids).await? {
+        untold.entry(class.queue).or_default().push(class);
+    }
+    for (queue, classes) in untold {
+        if let Some(kind) = announcements::kind_due(db, queue).await? {
+            let alert =
+                alert_rows::fire(db, &conditions::of_classes(queues[&queue], kind, &classes))
+                    .await?;
+            announcements::record(db, alert, &classes).await?;
+        }
+    }
+    Ok(())
+}

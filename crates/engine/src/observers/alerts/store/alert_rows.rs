@@ -1,0 +1,95 @@
+use nixie_domain::AlertKind;
+use sqlx::{PgConnection, query, query_as, query_scalar};
+
+use crate::{Result, foundation::queues::QueueId, observers::alerts::conditions::AlertCondition};
+
+/// One process at a time fires and resolves.
+pub async fn take_turn(db: &mut PgConnection) -> Result<bool> {
+    Ok(query_scalar!(
+        r#"SELECT pg_try_advisory_xact_lock('alerts'::regclass::oid::bigint) AS "taken!""#
+    )
+    .fetch_one(db)
+    .await?)
+}
+
+pub struct FiringAlert {
+    pub id: i64,
+    pub queue: QueueId,
+    pub kind: AlertKind,
+    pub subject: i64,
+}
+
+pub async fn firing(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<FiringAlert>> {
+    let alerts = query_as!(
+        FiringAlert,
+        r#"SELECT id, queue_id AS "queue!", kind AS "kind: AlertKind", subject FROM alerts
+           WHERE resolved_at IS NULL AND queue_id = ANY($1)"#,
+        queues,
+    );
+    Ok(alerts.fetch_all(db).await?)
+}
+
+pub async fn fire(db: &mut PgConnection, condition: &AlertCondition) -> Result<i64> {
+    let id = query_scalar!(
+        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        condition.queue.map(|queue| queue.0),
+        condition.kind as _,
+        condition.subject,
+        condition.summary,
+        condition.detail,
+        condition.path,
+    );
+    Ok(id.fetch_one(db).await?)
+}
+
+pub async fn note_held(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query!(
+        "UPDATE alerts SET held_at = now() WHERE id = ANY($1) AND kind IN ('depth', 'oldest_age')",
+        ids
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// A threshold waits 30 seconds unless its queue is empty, because a count can hover and two processes' limits can differ.
+pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query!(
+        "UPDATE alerts a SET resolved_at = now() WHERE id = ANY($1) AND (
+             kind NOT IN ('depth', 'oldest_age') OR held_at < now() - interval '30 seconds'
+             OR (SELECT parked + reserved + in_doubt = 0 FROM queues WHERE id = a.queue_id)
+         )",
+        ids
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// For when a queue's classes have been masked anew.
+pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
+    query!("UPDATE alerts SET detail = NULL WHERE queue_id = $1 AND kind IN ('first_message', 'new_class', 'came_back')", queue.0).execute(db).await?;
+    Ok(())
+}
+
+/// Tests, and the alerts of queues that are in nobody's config any more. A queue that another process has is its to judge.
+pub async fn resolve_leftovers(db: &mut PgConnection, configured: &[i32]) -> Result<()> {
+    query!(
+        "UPDATE alerts a SET resolved_at = now() WHERE resolved_at IS NULL AND CASE
+             WHEN kind = 'test' THEN fired_at < now() - interval '1 minute'
+             ELSE queue_id <> ALL($1) AND (SELECT checked_at < now() - interval '1 hour' FROM intake_health WHERE queue_id = a.queue_id)
+         END",
+        configured,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn of_changed_trail(db: &mut PgConnection) -> Result<Option<i64>> {
+    Ok(
+        query_scalar!("SELECT id FROM alerts WHERE resolved_at IS NULL AND kind = 'trail_changed'")
+            .fetch_optional(db)
+            .await?,
+    )
+}

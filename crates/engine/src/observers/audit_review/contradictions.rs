@@ -1,0 +1,82 @@
+//! Checking the records that an event speaks of against what it says.
+
+use nixie_domain::AuditAction;
+use sqlx::PgConnection;
+
+use super::store::records;
+use crate::{
+    Result,
+    foundation::audit::{EventFields, ids_digest, store::outcomes},
+};
+
+/// Completes a sentence that starts with "it", for the event.
+pub async fn contradiction(db: &mut PgConnection, fields: &EventFields) -> Result<Option<String>> {
+    let unless = |holds: bool, why: &str| (!holds).then(|| why.into());
+    let replay = fields
+        .subject
+        .strip_prefix("replay/")
+        .and_then(|id| id.parse().ok());
+    Ok(match (fields.known_action(), replay) {
+        (
+            Some(AuditAction::Stage {
+                stage,
+                outcomes: list,
+                outcomes_digest,
+                ..
+            }),
+            Some(replay),
+        ) => {
+            if outcomes::digest(db, list).await? != outcomes_digest {
+                return Ok(Some("had its stage's outcomes changed".into()));
+            }
+            let message = records::first_contradicted(db, list, replay, stage).await?;
+            message.map(|message| {
+                format!("records another outcome for message {message} than its send now has")
+            })
+        }
+        (
+            Some(AuditAction::Request {
+                digest,
+                plan_digest,
+                ..
+            }),
+            Some(replay),
+        ) => unless(
+            records::is_as_recorded(db, replay, &fields.actor, &digest, &plan_digest).await?,
+            "requests a replay whose requester, plan or approvers are no longer those on record",
+        ),
+        (
+            Some(
+                AuditAction::Discard {
+                    ids_digest: recorded,
+                    ..
+                }
+                | AuditAction::Restore {
+                    ids_digest: recorded,
+                    ..
+                }
+                | AuditAction::ConfirmDiscard {
+                    ids_digest: recorded,
+                    ..
+                }
+                | AuditAction::ExpirePayloads {
+                    ids_digest: recorded,
+                    ..
+                }
+                | AuditAction::Erase {
+                    ids_digest: recorded,
+                    ..
+                }
+                | AuditAction::Settle {
+                    ids_digest: recorded,
+                    ..
+                },
+            ),
+            _,
+        ) => unless(
+            ids_digest(&records::messages_of(db, fields.seq).await?) == recorded,
+            "had its list of messages changed",
+        ),
+        _ => None,
+    })
+}

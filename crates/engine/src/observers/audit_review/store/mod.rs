@@ -1,0 +1,4 @@
+pub mod checks;
+pub mod ledger;
+pub mod records;
+pub mod trail;

@@ -1,0 +1,92 @@
+//! The checks that could not run. None passes in silence.
+
+use nixie_aws::Fault;
+use nixie_domain::{Finding, Severity::NotChecked, number};
+
+use crate::observers::doctor::survey::Survey;
+
+const NAMES_SHOWN: usize = 5;
+const OF_LAMBDA: [&str; 3] = ["max-concurrency", "partial-batch", "visibility-timeout"];
+
+fn checks_needing(action: &str) -> &'static [&'static str] {
+    match action {
+        "sqs:ListQueueTags" => &["no-owner"],
+        "sqs:GetQueueUrl" => &["missing-dlq"],
+        "cloudwatch:DescribeAlarms" => &["no-alarm"],
+        "lambda:ListEventSourceMappings" => &OF_LAMBDA,
+        "lambda:GetFunctionConfiguration" => &["visibility-timeout"],
+        _ => &["queues"],
+    }
+}
+
+pub fn findings(survey: &Survey) -> Vec<Finding> {
+    let location = &survey.location;
+    let role = location
+        .role
+        .as_ref()
+        .map(|role| format!(" as {role}"))
+        .unwrap_or_default();
+    let finding = |check: &str, names: &[String], why: &str, fix: &str| Finding {
+        check: check.into(),
+        queue: "*".into(),
+        dead_letter_queue: None,
+        severity: NotChecked,
+        message: format!(
+            "This was not checked{} in {}{role}. {why}.",
+            some_of(names),
+            location.region.as_deref().unwrap_or_default()
+        ),
+        fix: format!("# {fix}"),
+        terraform: String::new(),
+    };
+    let mut findings = vec![];
+    for (action, gap) in &survey.gaps {
+        let why = format!("{action} failed. {}", gap.first_error);
+        let fix = match (gap.first_error.fault, &location.role) {
+            (Fault::Denied, None) => format!(
+                "Check that these credentials are allowed {action}, and that what it names exists."
+            ),
+            (Fault::Denied, Some(_)) => format!(
+                "Check that these credentials are allowed sts:AssumeRole, and the role {action}."
+            ),
+            _ => "Check again when AWS answers.".into(),
+        };
+        findings.extend(
+            checks_needing(action)
+                .iter()
+                .map(|check| finding(check, &gap.about, &why, &fix)),
+        );
+    }
+    let foreign = Vec::from_iter(
+        survey
+            .queues
+            .values()
+            .filter(|queue| queue.is_foreign)
+            .map(|queue| queue.facts.name().to_owned()),
+    );
+    if !foreign.is_empty() {
+        let why =
+            "Another account's alarms and functions show only through a `role` in that account";
+        findings.extend(["no-alarm"].iter().chain(&OF_LAMBDA).map(|check| {
+            finding(
+                check,
+                &foreign,
+                why,
+                "Give the queue a `role` in the config file.",
+            )
+        }));
+    }
+    findings
+}
+
+fn some_of(names: &[String]) -> String {
+    match names.split_at_checked(NAMES_SHOWN) {
+        _ if names.is_empty() => String::new(),
+        Some((shown, rest @ [_, ..])) => format!(
+            " for {} and {} more",
+            shown.join(", "),
+            number(rest.len() as i64)
+        ),
+        _ => format!(" for {}", names.join(", ")),
+    }
+}

@@ -1,0 +1,90 @@
+//! Moving sends between their states. [`transition`] is the only code that does, and it takes their messages along.
+
+mod state;
+mod store;
+
+use nixie_domain::{ReplayId, SendState};
+use time::OffsetDateTime;
+
+pub use self::{
+    state::{SendEvent, SendRow},
+    store::{WaitingSend, any_unsure, count_returns, redriven, waiting},
+};
+use crate::{Result, foundation::queues::LockedQueue, replays::store::runs::Run};
+
+const CHUNK: i64 = 10_000;
+
+/// Gives each send to which its event applies, as that leaves it. One that has moved on in the database since it
+/// was read stays as it is there, as one does that came back before its result.
+pub async fn transition(
+    db: &mut LockedQueue,
+    events: impl IntoIterator<Item = (SendRow, SendEvent)>,
+) -> Result<Vec<SendRow>> {
+    let changes = events
+        .into_iter()
+        .filter_map(|(send, event)| Some((send.state, send.after(event)?)));
+    let (before, after): (Vec<_>, Vec<_>) = changes.unzip();
+    if !after.is_empty() {
+        store::write_transition(db, &before, &after).await?;
+    }
+    Ok(after)
+}
+
+/// Which of a replay's sends an event is for.
+pub struct SendsIn<'a> {
+    pub replay: ReplayId,
+    pub state: SendState,
+    pub with_rehearsal: bool,
+    pub messages: Option<&'a [i64]>,
+    pub restored_at: Option<OffsetDateTime>,
+}
+
+impl SendsIn<'_> {
+    /// Without a rehearsal's copies.
+    pub fn state(replay: ReplayId, state: SendState) -> Self {
+        Self {
+            replay,
+            state,
+            with_rehearsal: false,
+            messages: None,
+            restored_at: None,
+        }
+    }
+}
+
+/// A chunk at a time, since a replay has up to a million. Gives their messages, ascending.
+pub async fn transition_all(
+    db: &mut LockedQueue,
+    wanted: SendsIn<'_>,
+    event: SendEvent,
+) -> Result<Vec<i64>> {
+    let (mut messages, mut after) = (vec![], (i32::from(!wanted.with_rehearsal), 0));
+    loop {
+        let chunk = store::chunk(db, &wanted, after, CHUNK).await?;
+        let Some(last) = chunk.last() else { break };
+        after = (last.stage, last.message_id);
+        let changed = transition(db, chunk.into_iter().map(|send| (send, event.clone()))).await?;
+        messages.extend(changed.iter().map(|send| send.message_id));
+    }
+    messages.sort_unstable();
+    Ok(messages)
+}
+
+pub async fn release_waiting(db: &mut LockedQueue, replay: ReplayId) -> Result<()> {
+    let waiting = SendsIn {
+        with_rehearsal: true,
+        ..SendsIn::state(replay, SendState::Waiting)
+    };
+    transition_all(db, waiting, SendEvent::Released(None))
+        .await
+        .map(drop)
+}
+
+/// Deals with what a dead worker left, and with FIFO retries that have run out of time.
+pub async fn give_up_on_unanswered(db: &mut LockedQueue, run: &Run) -> Result<()> {
+    let unanswered = store::unanswered(db, run.id).await?.into_iter();
+    let event = SendEvent::Abandoned { now: run.now };
+    transition(db, unanswered.map(|send| (send, event.clone())))
+        .await
+        .map(drop)
+}

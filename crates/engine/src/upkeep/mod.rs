@@ -1,0 +1,7 @@
+//! What keeps stored data in line with the config, the keys and the law.
+
+pub mod key_rotation;
+pub mod registration;
+pub mod regrouping;
+pub mod removal;
+pub mod tidying;

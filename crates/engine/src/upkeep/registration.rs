@@ -1,0 +1,46 @@
+//! Bringing the database in line with a queue's config, when a process starts.
+
+use nixie_domain::{Actor, AuditAction, Subject};
+
+use crate::{
+    Result,
+    classes::grouping::store::regroupings,
+    desk::reports::store::cursors,
+    foundation::{
+        audit,
+        database::Database,
+        queues,
+        queues::{QueueId, QueueSettings, Registered},
+    },
+};
+
+pub async fn register_queue(db: &Database, settings: &QueueSettings) -> Result<QueueId> {
+    let mut tx = db.write().await?;
+    let Registered {
+        id,
+        outdated,
+        has_new_policy,
+    } = queues::register(&mut tx, settings).await?;
+    cursors::register_log_groups(&mut tx, id, &settings.log_groups).await?;
+    // Only a change takes the lock, so that a start does not wait for a busy queue.
+    let mut tx = queues::lock_each(tx, outdated.then_some(id)).await?;
+    if outdated {
+        regroupings::start(&mut tx, id).await?;
+    }
+    if has_new_policy {
+        let action = AuditAction::SetPolicy {
+            policy: settings.policy,
+            retention: settings.retention,
+        };
+        audit::record(
+            &mut tx,
+            &Actor::worker(),
+            action,
+            &Subject::Queue(settings.name.clone()),
+            None,
+        )
+        .await?;
+    }
+    tx.commit().await?;
+    Ok(id)
+}

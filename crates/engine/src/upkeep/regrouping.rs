@@ -1,0 +1,60 @@
+//! Going through a queue's stored messages again, after its rules or the way that it is read have changed.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Result,
+    classes::{
+        grouping,
+        grouping::store::{arrivals, regroupings},
+    },
+    desk::{reclassifying, reclassifying::REGROUPING_BATCH},
+    foundation::{database::Database, keys::Keyring, periodic, queues},
+    observers::alerts,
+};
+
+/// Carries on the regroupings that have been started.
+#[derive(Clone)]
+pub struct Regrouper {
+    pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
+}
+
+impl Regrouper {
+    pub async fn run(self, stop: CancellationToken) {
+        periodic::repeat("regroup", &stop, || self.regroup_some()).await;
+    }
+
+    /// One batch for each queue that is being regrouped. False if there is none.
+    async fn regroup_some(&self) -> Result<bool> {
+        let unfinished = regroupings::unfinished(&mut *self.db.read().await?).await?;
+        for &queue in &unfinished {
+            let mut tx = queues::lock(&self.db, queue).await?;
+            let Some(before) = regroupings::reached(&mut tx, queue).await? else {
+                continue;
+            };
+            let messages =
+                arrivals::newest_messages(&mut tx, queue, before, REGROUPING_BATCH).await?;
+            if messages.is_empty() {
+                grouping::wipe_outdated_titles(&mut tx, queue).await?;
+                if regroupings::finish(&mut tx, queue).await? {
+                    alerts::forget_titles(&mut tx, queue).await?;
+                }
+            } else {
+                let reclassified =
+                    reclassifying::reclassify(&mut tx, &self.keys, queue, &messages).await?;
+                regroupings::advance(
+                    &mut tx,
+                    queue,
+                    &messages[..reclassified.messages],
+                    reclassified.moved,
+                )
+                .await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(!unfinished.is_empty())
+    }
+}
