@@ -1,7 +1,7 @@
 //! StoredFailure messages by their ids: as lists show them, and their sealed letters.
 
 use nixie_domain::{ClassId, Message, MessageId, MessageState, Removal, Timestamp};
-use sqlx::{PgConnection, query, types::Json};
+use sqlx::{PgConnection, query, query_file, types::Json};
 
 use crate::{
     Result,
@@ -9,16 +9,7 @@ use crate::{
 };
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
-    let rows = query!(
-        r#"SELECT m.id, m.class_id, m.state AS "state: MessageState", m.returns, m.arrived_at, q.name AS queue, c.title,
-               a.sqs_message_id, a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
-               m.state IN ('parked', 'reserved') AND has_vanished(m.id) AS "vanished!", m.removed AS "removed: Removal",
-               m.state = 'discarded' AND m.settled_at IS NOT NULL AS "discard_confirmed!"
-           FROM messages m JOIN arrivals a USING (id)
-           JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
-           WHERE m.id = ANY($1) ORDER BY m.id"#,
-        ids,
-    );
+    let rows = query_file!("src/messages/sql/stored_load.sql", ids,);
     let messages = rows.map(|row| Message {
         id: MessageId(row.id),
         sqs_message_id: row.sqs_message_id,
@@ -50,14 +41,7 @@ pub struct SealedArrivals {
 
 /// For each message, ascending.
 pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<SealedArrivals>> {
-    let rows = query!(
-        r#"SELECT m.queue_id, a.key_id, a.sqs_message_id, a.sealed, coalesce(t.queue_id, a.queue_id) AS "deciding_queue!",
-               t.key_id AS "deciding_key_id?", t.sqs_message_id AS "deciding_id?", t.sealed AS "deciding_sealed?"
-           FROM messages m JOIN arrivals a USING (id)
-           LEFT JOIN arrivals t ON t.id = CASE WHEN m.returns > 0 THEN nullif(deciding_arrival(m.id), m.id) END
-           WHERE m.id = ANY($1) ORDER BY m.id"#,
-        ids,
-    );
+    let rows = query_file!("src/messages/sql/stored_arrivals.sql", ids,);
     let sealed = |key_id, name, bytes| Sealed {
         key_id,
         name,
@@ -81,7 +65,8 @@ pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<SealedAr
 /// Each message with the bytes of all of its arrivals, ascending.
 pub async fn sizes(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
     let rows = query!(
-        r#"SELECT message_id, sum(verbatim_size) AS "bytes!" FROM arrivals WHERE message_id = ANY($1) GROUP BY 1 ORDER BY 1"#,
+        r#"SELECT message_id, sum(verbatim_size) AS "bytes!" FROM arrivals WHERE message_id = ANY($1)
+           GROUP BY 1 ORDER BY 1"#,
         ids,
     );
     Ok(rows

@@ -1,5 +1,5 @@
 use nixie_domain::ClassId;
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 use time::OffsetDateTime;
 
 use crate::{
@@ -15,12 +15,8 @@ pub async fn now_and_first(
     scope: &Scope,
     classes: &[ClassId],
 ) -> Result<(i64, Option<i64>)> {
-    let row = query!(
-        r#"SELECT floor(extract(epoch FROM now()))::bigint AS "now!", extract(epoch FROM min(first))::bigint AS first
-           FROM unnest($2::bigint[]) AS class, LATERAL (
-               SELECT min(minute) FROM arrival_counts WHERE class_id = class AND is_within(queue_id, $1)
-               UNION ALL SELECT first_seen FROM classes WHERE id = class AND is_within(queue_id, $1)
-           ) AS firsts (first)"#,
+    let row = query_file!(
+        "src/classes/causes/sql/now_and_first.sql",
         scope.ids(),
         &column(classes, |class| class.0),
     );
@@ -35,13 +31,8 @@ pub async fn arrivals(
     from: OffsetDateTime,
     step_seconds: i64,
 ) -> Result<Vec<(usize, usize, i64)>> {
-    let rows = query!(
-        r#"SELECT place - 1 AS "class!", date_part('epoch', minute - $3)::bigint / $4 AS "step!", sum(arrivals) AS "arrivals!"
-           FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted (class, place), LATERAL (
-               SELECT minute, arrivals FROM arrival_counts
-               WHERE class_id = ANY(class || ARRAY(SELECT id FROM classes WHERE root_id = class))
-                 AND minute >= $3 AND is_within(queue_id, $1) OFFSET 0
-           ) counted GROUP BY 1, 2"#,
+    let rows = query_file!(
+        "src/classes/causes/sql/arrivals.sql",
         scope.ids(),
         &column(classes, |class| class.0),
         from,
@@ -60,7 +51,8 @@ pub async fn sample(
     size: i64,
 ) -> Result<Vec<(Vec<String>, Vec<String>)>> {
     let rows = query!(
-        r#"SELECT facets AS "facets!", key_values(business_keys) AS "keys!: Json<Vec<String>>" FROM sample_of($1, $2) ORDER BY id DESC"#,
+        r#"SELECT facets AS "facets!", key_values(business_keys) AS "keys!: Json<Vec<String>>"
+           FROM sample_of($1, $2) ORDER BY id DESC"#,
         id.0,
         size,
     );
@@ -76,13 +68,6 @@ pub async fn sample_of_others(
     id: ClassId,
     size: i64,
 ) -> Result<Vec<Vec<String>>> {
-    let facets = query_scalar!(
-        r#"SELECT a.facets AS "facets!" FROM (
-               SELECT id FROM classes WHERE queue_id = (SELECT queue_id FROM classes WHERE id = $1) AND id <> $1
-               ORDER BY open DESC, id DESC LIMIT 10
-           ) c, sample_of(c.id, $2::bigint / 10) a"#,
-        id.0,
-        size,
-    );
+    let facets = query_file_scalar!("src/classes/causes/sql/sample_of_others.sql", id.0, size,);
     Ok(facets.fetch_all(db).await?)
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use nixie_domain::{Timestamp, UnmatchedFailure};
 use nixie_letters::Failure;
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_as, query_file, query_file_as};
 use time::OffsetDateTime;
 
 use super::report::{Report, StoredFailure};
@@ -58,19 +58,11 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
         digest: report.digest.clone(),
         failed_at: report.failed_at,
     });
-    let changed = query_as!(PendingFailure, "INSERT INTO failures AS known (message_id, queue_id, is_invocation, error_type, error_text, stack, context, digest, failed_at, confined)
-         SELECT message_id, queue_id, is_invocation, error_type, error_text, stack, context, digest, happened_at, confined
-         FROM (
-             SELECT DISTINCT ON (message_id, queue_id) *, least(failed_at, statement_timestamp()) AS happened_at
-             FROM unnest($1::new_failure[]) WITH ORDINALITY AS new
-             ORDER BY message_id, queue_id, happened_at DESC, ordinality DESC
-         ) latest
-         ORDER BY ordinality
-         ON CONFLICT (message_id, queue_id) DO UPDATE
-         SET error_type = excluded.error_type, error_text = excluded.error_text, stack = excluded.stack, context = excluded.context,
-             digest = excluded.digest, failed_at = excluded.failed_at, confined = excluded.confined, reported_at = now(), pending = true
-         WHERE excluded.failed_at > known.failed_at OR excluded.failed_at = known.failed_at AND excluded.digest <> known.digest
-         RETURNING id, digest", rows as _);
+    let changed = query_file_as!(
+        PendingFailure,
+        "src/classes/failures/sql/upsert.sql",
+        rows as _
+    );
     Ok(changed.fetch_all(db).await?)
 }
 
@@ -88,11 +80,8 @@ pub async fn of_arrivals(
                 .chain([(place, id, queue, false)])
         })
         .collect();
-    let rows = query!(
-        r#"SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack
-           FROM unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
-               LATERAL (SELECT * FROM failures WHERE message_id = name AND ((queue_id = queue) IS NOT FALSE OR NOT is_alias AND NOT confined) OFFSET 0) f
-           ORDER BY place, f.failed_at DESC, f.id DESC"#,
+    let rows = query_file!(
+        "src/classes/failures/sql/of_arrivals.sql",
         &column(&names, |name| name.0),
         &column(&names, |name| name.1) as _,
         &column(&names, |name| name.2.0),
@@ -122,11 +111,8 @@ pub async fn mark_matched(
     if matched.is_empty() {
         return Ok(());
     }
-    query!(
-        "UPDATE failures f SET matched = true, context = NULL, error_type = new.error_type, error_text = new.error_text, stack = new.stack
-         FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) AS new (id, error_type, error_text, stack)
-         WHERE f.id = new.id AND f.id = ANY(ARRAY(SELECT id FROM failures WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE))
-           AND (f.matched, f.context, f.error_type, f.error_text, f.stack) IS DISTINCT FROM (true, NULL, new.error_type, new.error_text, new.stack)",
+    query_file!(
+        "src/classes/failures/sql/mark_matched.sql",
         &column(&matched, |stored| stored.id),
         &column(&matched, |stored| stored.failure.error_type.as_deref()) as _,
         &column(&matched, |stored| stored.failure.error_text.as_deref()) as _,
@@ -144,7 +130,8 @@ pub async fn pending(
 ) -> Result<Vec<PendingFailure>> {
     let pending = query_as!(
         PendingFailure,
-        "SELECT id, digest FROM failures WHERE pending AND reported_at < now() - make_interval(secs => $1) ORDER BY id LIMIT $2",
+        "SELECT id, digest FROM failures WHERE pending AND reported_at < now() - make_interval(secs => $1)
+         ORDER BY id LIMIT $2",
         older_than.as_secs_f64(),
         rows,
     );
@@ -158,8 +145,8 @@ pub async fn messages_named(
 ) -> Result<Vec<(QueueId, Vec<i64>)>> {
     let rows = query!(
         r#"SELECT queue_id, array_agg(id ORDER BY id) AS "messages!" FROM messages
-           WHERE id = ANY(ARRAY(SELECT named.* FROM failures f, messages_named_by(f) named WHERE f.id = ANY($1)))
-           GROUP BY queue_id"#,
+           WHERE id = ANY(ARRAY(SELECT named.* FROM failures f, messages_named_by(f) named
+           WHERE f.id = ANY($1))) GROUP BY queue_id"#,
         &column(failures, |failure| failure.id),
     );
     Ok(rows
@@ -171,23 +158,23 @@ pub async fn messages_named(
 /// One that has been reported anew in the meantime stays pending.
 pub async fn mark_joined(db: &mut PgConnection, failures: &[PendingFailure]) -> Result<()> {
     keep_reports_out(db).await?;
-    query!(
-        "UPDATE failures f SET pending = false FROM unnest($1::bigint[], $2::bytea[]) AS joined (id, digest)
-         WHERE (f.id, f.digest) = (joined.id, joined.digest)
-           AND f.id = ANY(ARRAY(SELECT id FROM failures WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE))",
+    query_file!(
+        "src/classes/failures/sql/mark_joined.sql",
         &column(failures, |failure| failure.id),
         &column(failures, |failure| failure.digest.as_slice()) as _,
-    ).execute(db).await?;
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 pub async fn expire(db: &mut PgConnection, kept_for: Duration, rows: i64) -> Result<u64> {
     let expired = query!(
-        "DELETE FROM failures WHERE id = ANY(ARRAY(
-             SELECT id FROM failures WHERE NOT matched AND NOT pending AND reported_at < now() - make_interval(secs => $1)
-             LIMIT $2 FOR UPDATE SKIP LOCKED
-         ))",
-        kept_for.as_secs_f64(), rows,
+        "DELETE FROM failures WHERE id = ANY(ARRAY( SELECT id FROM failures WHERE NOT matched
+         AND NOT pending AND reported_at < now() - make_interval(secs => $1)
+         LIMIT $2 FOR UPDATE SKIP LOCKED ))",
+        kept_for.as_secs_f64(),
+        rows,
     );
     Ok(expired.execute(db).await?.rows_affected())
 }
@@ -200,12 +187,12 @@ pub async fn unmatched(
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, UnmatchedFailure)>> {
-    let rows = query!(
-        "SELECT id, message_id, error_type, error_text, context, failed_at, (SELECT name FROM queues WHERE id = queue_id) AS queue
-         FROM failures f
-         WHERE NOT matched AND NOT is_invocation AND (queue_id = $1) IS NOT FALSE AND is_within(queue_id, $4) AND id < $2
-           AND NOT EXISTS (SELECT FROM messages_named_by(f))
-         ORDER BY id DESC LIMIT $3", queue.map(|queue| queue.0), before.unwrap_or(i64::MAX), rows, scope.ids(),
+    let rows = query_file!(
+        "src/classes/failures/sql/unmatched.sql",
+        queue.map(|queue| queue.0),
+        before.unwrap_or(i64::MAX),
+        rows,
+        scope.ids(),
     );
     let failures = rows.map(|row| {
         (

@@ -78,7 +78,8 @@ pub async fn add(
 pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<StoredAccount>> {
     let row = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts WHERE lower(name) = lower($1)",
+        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts
+         WHERE lower(name) = lower($1)",
         storable(name),
     );
     Ok(row.fetch_optional(db).await?.map(StoredAccount::from))
@@ -96,7 +97,8 @@ pub async fn with_id(db: &mut PgConnection, id: AccountId) -> Result<StoredAccou
 pub async fn list(db: &mut PgConnection) -> Result<Vec<StoredAccount>> {
     let rows = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts ORDER BY lower(name)"
+        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts
+         ORDER BY lower(name)"
     );
     Ok(rows.map(StoredAccount::from).fetch_all(db).await?)
 }

@@ -1,4 +1,4 @@
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_file_as};
 
 use crate::Result;
 
@@ -15,13 +15,7 @@ pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
     query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
         .execute(&mut *db)
         .await?;
-    let known = query_as!(
-        Known,
-        r#"SELECT id, fingerprint, lasting_key, (id = current_key()) IS TRUE
-               OR (SELECT min(key_id) FROM arrivals WHERE key_id >= k.id) IS NOT DISTINCT FROM k.id
-               OR EXISTS (SELECT FROM edits WHERE key_id = k.id) OR EXISTS (SELECT FROM replays WHERE request_key_id = k.id) AS "is_needed!"
-           FROM secret_keys k ORDER BY id"#
-    );
+    let known = query_file_as!(Known, "src/foundation/keys/sql/lock_all.sql");
     Ok(known.fetch_all(db).await?)
 }
 

@@ -41,7 +41,8 @@ impl LockedQueue {
         // Postgres keeps the plans of these writes, and of their foreign keys and triggers. A plan that was made
         // while a table was small would read all of it for each row of a flood, until the table is next analysed.
         let held = query!(
-            "SELECT id, set_config('enable_seqscan', 'off', true) FROM queues WHERE is_within(id, $1) ORDER BY id FOR NO KEY UPDATE",
+            "SELECT id, set_config('enable_seqscan', 'off', true) FROM queues WHERE is_within(id, $1)
+             ORDER BY id FOR NO KEY UPDATE",
             queues
         );
         let held = held.map(|row| QueueId(row.id)).fetch_all(&mut *tx).await?;

@@ -1,7 +1,7 @@
 use nixie_aws::AwsLocation;
 use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
 use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION, Pointers};
-use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_as, query_file, query_file_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
 use super::{QueueId, settings::QueueSettings};
@@ -22,23 +22,9 @@ pub struct Registered {
 
 pub async fn register(db: &mut PgConnection, settings: &QueueSettings) -> Result<Registered> {
     // Writes only what is new, so that a start never waits for a busy queue's lock.
-    let registered = query_as!(
+    let registered = query_file_as!(
         Registered,
-        r#"WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
-               SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
-                   AND place = $8 AND retention = $9
-           ), written AS (
-               INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place, retention)
-               SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (TABLE known)
-               ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7, place = $8,
-                   retention = $9, edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
-               RETURNING id, edition
-           ), starting AS (
-               INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
-           )
-           SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
-               NOT EXISTS (SELECT FROM old WHERE policy = $4 AND retention = $9) AS "has_new_policy!"
-           FROM (TABLE known UNION ALL TABLE written) q"#,
+        "src/foundation/queues/sql/register.sql",
         settings.name,
         settings.url,
         settings.intake as _,
@@ -64,7 +50,8 @@ pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<QueueId> {
 /// In any letter case, unless that leaves a choice.
 pub async fn id_as_typed(db: &mut PgConnection, scope: &Scope, name: &str) -> Result<QueueId> {
     let id = query_scalar!(
-        "SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1 LIMIT 1",
+        "SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1
+         LIMIT 1",
         name,
         scope.ids()
     );
@@ -86,13 +73,7 @@ pub async fn names(db: &mut PgConnection, scope: &Scope) -> Result<Vec<String>> 
 
 /// Each queue's name with a source that the newest messages of its largest classes came from.
 pub async fn sources_seen(db: &mut PgConnection, scope: &Scope) -> Result<Vec<(String, String)>> {
-    let rows = query!(
-        r#"SELECT DISTINCT q.name, substr(facet, 8) AS "source!" FROM queues q,
-               LATERAL (SELECT id FROM classes WHERE queue_id = q.id ORDER BY open DESC, id DESC LIMIT 5) c,
-               sample_of(c.id, 2) a, unnest(a.facets) AS facet
-           WHERE facet LIKE 'source=%' AND is_within(q.id, $1) ORDER BY 1, 2"#,
-        scope.ids()
-    );
+    let rows = query_file!("src/foundation/queues/sql/sources_seen.sql", scope.ids());
     Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
 }
 
@@ -111,7 +92,8 @@ pub async fn id_named(
 
 /// What was last configured of the settings that a replay needs.
 pub async fn last_settings(db: &mut PgConnection, queue: QueueId) -> Result<QueueSettings> {
-    let row = query!(r#"SELECT name, url, policy AS "policy: Json<Policy>", place AS "location: Json<AwsLocation>" FROM queues WHERE id = $1"#, queue.0).fetch_one(db).await?;
+    let row = query!(r#"SELECT name, url, policy AS "policy: Json<Policy>", place AS "location: Json<AwsLocation>"
+           FROM queues WHERE id = $1"#, queue.0).fetch_one(db).await?;
     Ok(QueueSettings {
         policy: row.policy.0,
         location: row.location.0,
@@ -156,7 +138,8 @@ pub async fn swept_since(
 /// An emulator's URL need not name an account.
 pub async fn in_sqs_as(db: &mut PgConnection, account: &str, name: &str) -> Result<Vec<QueueId>> {
     let ids = query_scalar!(
-        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $2 AND coalesce(substring(url FROM '/([0-9]{12})/'), $1) = $1",
+        "SELECT id FROM queues WHERE split_part(url, '/', -1) = $2 AND coalesce(substring(url
+         FROM '/([0-9]{12})/'), $1) = $1",
         account,
         name,
     );
@@ -177,12 +160,8 @@ pub async fn list(
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(QueueId, Queue)>> {
-    let rows = query!(
-        r#"SELECT q.id, q.name, q.url, q.parked, q.reserved, q.replayed, q.in_doubt, q.discarded,
-               q.mode AS "mode: IntakeMode", h.partial, h.checked_at, h.problem, now() AS "now!",
-               (SELECT paused_by FROM paused_queues WHERE queue_id = q.id), unsettled_restore(q) AS restored_at
-           FROM queues q JOIN intake_health h ON h.queue_id = q.id
-           WHERE q.id > $1::bigint AND is_within(q.id, $3) ORDER BY q.id LIMIT $2"#,
+    let rows = query_file!(
+        "src/foundation/queues/sql/list.sql",
         after.unwrap_or(0),
         rows,
         scope.ids(),
@@ -230,11 +209,8 @@ pub async fn report_health(
     queue: QueueId,
     problem: Option<&str>,
 ) -> Result<()> {
-    query!(
-        "UPDATE intake_health SET checked_at = now(), problem = $2,
-             watching_since = CASE WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since ELSE now() END,
-             failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
-         WHERE queue_id = $1",
+    query_file!(
+        "src/foundation/queues/sql/report_health.sql",
         queue.0,
         problem,
         STALLED_AFTER.as_seconds_f64(),

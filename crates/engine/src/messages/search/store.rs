@@ -1,6 +1,6 @@
 use futures::{Stream, TryStreamExt};
 use nixie_domain::{AffectedKey, Filter, MessageId, MessageState, Tally};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar};
 
 use super::message_filter::MessageFilter;
 use crate::{
@@ -18,14 +18,8 @@ pub fn matching<'a>(
 ) -> impl Stream<Item = Result<(i64, QueueId)>> + Unpin + use<'a> {
     // One short index scan for each state, merged, so that a page costs the same in any class.
     // Given `state =`, Postgres would read a large class by id, and all of it for a state that it lacks.
-    let rows = query!(
-        r#"SELECT m.id AS "id!", m.queue_id AS "queue_id!" FROM unnest($2::message_state[]) AS wanted (state), LATERAL (
-               SELECT id, queue_id FROM selected($1)
-               WHERE CASE WHEN $3 THEN state >= wanted.state AND (state, id) < (wanted.state, $4::bigint)
-                   ELSE state <= wanted.state AND (state, id) > (wanted.state, $4) END
-               ORDER BY CASE WHEN $3 THEN state END DESC, CASE WHEN $3 THEN id END DESC,
-                   CASE WHEN NOT $3 THEN state END, CASE WHEN NOT $3 THEN id END LIMIT $5
-           ) m ORDER BY CASE WHEN $3 THEN -m.id ELSE m.id END LIMIT $5"#,
+    let rows = query_file!(
+        "src/messages/search/sql/matching.sql",
         filter as _,
         filter
             .state
@@ -70,15 +64,8 @@ pub async fn tally(
     after: Option<i64>,
     at_most: Option<i64>,
 ) -> Result<Vec<Tally>> {
-    let rows = query!(
-        r#"SELECT (SELECT name FROM queues WHERE id = queue_id) AS "queue!",
-               count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
-               count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
-               count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
-           FROM (
-               SELECT queue_id, state FROM selected($1) WHERE $3::bigint IS NULL OR id > $3
-               ORDER BY CASE WHEN $3 IS NOT NULL THEN id END DESC LIMIT $2
-           ) m GROUP BY queue_id ORDER BY queue_id"#,
+    let rows = query_file!(
+        "src/messages/search/sql/tally.sql",
         filter as _,
         at_most,
         after,
@@ -126,16 +113,8 @@ pub async fn unknown_keys(
     keys: &[&str],
     terms: &[i64],
 ) -> Result<Vec<String>> {
-    let keys = query_scalar!(
-        r#"SELECT key AS "key!" FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS wanted (key, term, place)
-           WHERE (
-               SELECT message_id FROM (
-                   SELECT message_id FROM arrivals WHERE terms @> ARRAY[term]
-                   UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = lower(key)
-                   UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = lower(key)
-               ) found WHERE $3::int[] IS NULL OR (SELECT queue_id FROM messages WHERE id = message_id) = ANY($3) LIMIT 1
-           ) IS NULL
-           ORDER BY place"#,
+    let keys = query_file_scalar!(
+        "src/messages/search/sql/unknown_keys.sql",
         keys as _,
         terms,
         scope.ids(),
@@ -151,16 +130,8 @@ pub async fn recent_values(
     start: &str,
     rows: i64,
 ) -> Result<Vec<String>> {
-    let values = query_scalar!(
-        r#"SELECT value AS "value!" FROM (SELECT id FROM classes WHERE is_within(queue_id, $4) ORDER BY open DESC, id DESC LIMIT 20) c,
-               sample_of(c.id, 150) a, LATERAL (
-               SELECT jsonb_array_elements_text(key_values(a.business_keys)) WHERE $1 = 'key'
-               UNION ALL
-               SELECT CASE $1 WHEN 'field' THEN facet WHEN 'lacks' THEN split_part(facet, '=', 1) ELSE substr(facet, length($1) + 2) END
-               FROM unnest(a.facets) AS facet
-               WHERE facet LIKE CASE $1 WHEN 'field' THEN '/%=%' WHEN 'lacks' THEN '/%' ELSE $1 || '=%' END
-           ) AS found (value)
-           WHERE starts_with(lower(value), $2) GROUP BY value ORDER BY count(*) DESC, value LIMIT $3"#,
+    let values = query_file_scalar!(
+        "src/messages/search/sql/recent_values.sql",
         filter.to_string(),
         start,
         rows,
@@ -183,15 +154,8 @@ pub fn affected_keys<'a>(
     skip: i64,
     rows: Option<i64>,
 ) -> impl Stream<Item = Result<AffectedRow>> + use<'a> {
-    let rows = query!(
-        r#"SELECT pointer, value, count(value) OVER () AS "keys!",
-               coalesce(sum(count(*)) FILTER (WHERE value IS NULL) OVER (), 0)::bigint AS "without_key!",
-               count(*) FILTER (WHERE state = 'parked') AS "parked!", count(*) FILTER (WHERE state = 'reserved') AS "reserved!",
-               count(*) FILTER (WHERE state = 'replayed') AS "replayed!", count(*) FILTER (WHERE state = 'in_doubt') AS "in_doubt!",
-               count(*) FILTER (WHERE state = 'discarded') AS "discarded!"
-           FROM selected($1) m
-           LEFT JOIN jsonb_to_recordset((SELECT business_keys FROM arrivals WHERE id = m.id)) AS k (pointer text, value text) ON true
-           GROUP BY pointer, value ORDER BY pointer COLLATE "C", length(value), value COLLATE "C" OFFSET $2 LIMIT $3"#,
+    let rows = query_file!(
+        "src/messages/search/sql/affected_keys.sql",
         filter as _,
         skip,
         rows,

@@ -1,5 +1,5 @@
 use nixie_domain::{Checkup, Finding, Pair, Timestamp};
-use sqlx::{PgConnection, query, types::Json};
+use sqlx::{PgConnection, query, query_file, types::Json};
 use time::Duration;
 
 use super::Diagnosis;
@@ -26,7 +26,8 @@ pub async fn claim(db: &mut PgConnection) -> Result<bool> {
 
 pub async fn replace(db: &mut PgConnection, diagnosis: &Diagnosis) -> Result<()> {
     query!(
-        "UPDATE checkup SET due_at = NULL, checked_at = now(), queues = $1, findings = $2, pairs = $3 WHERE only_row",
+        "UPDATE checkup SET due_at = NULL, checked_at = now(), queues = $1, findings = $2, pairs = $3
+         WHERE only_row",
         diagnosis.queues as i64,
         diagnosis.findings.len() as i64,
         Json(&diagnosis.pairs) as _,
@@ -44,7 +45,8 @@ pub async fn replace(db: &mut PgConnection, diagnosis: &Diagnosis) -> Result<()>
 }
 
 pub async fn checkup(db: &mut PgConnection) -> Result<Checkup> {
-    let row = query!(r#"SELECT due_at, checked_at, queues, findings, pairs AS "pairs: Json<Vec<Pair>>" FROM checkup WHERE only_row"#)
+    let row = query!(r#"SELECT due_at, checked_at, queues, findings, pairs AS "pairs: Json<Vec<Pair>>" FROM checkup
+           WHERE only_row"#)
         .fetch_one(db)
         .await?;
     Ok(Checkup {
@@ -63,10 +65,8 @@ pub async fn findings(
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, Finding)>> {
-    let rows = query!(
-        r#"SELECT position, finding AS "finding: Json<Finding>" FROM findings
-           WHERE position > $1 AND ($3::text[] IS NULL OR finding ->> 'dead_letter_queue' = ANY($3) OR finding ->> 'queue' = '*')
-           ORDER BY position LIMIT $2"#,
+    let rows = query_file!(
+        "src/observers/doctor/sql/findings.sql",
         after.unwrap_or(0),
         rows,
         of,

@@ -1,6 +1,6 @@
 use nixie_aws::queue_name;
 use nixie_domain::{Drill, DrillId, DrillState, Observation, Timestamp};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_scalar, types::Json};
 use time::OffsetDateTime;
 
 use super::{DrillPlan, SeenArrivals, SendResults};
@@ -38,7 +38,8 @@ pub async fn note_sent(
     is_over: bool,
 ) -> Result<()> {
     query!(
-        "UPDATE drills SET sent = $2, watch_until = CASE WHEN $3 THEN now() ELSE watch_until END, due_at = now()
+        "UPDATE drills
+         SET sent = $2, watch_until = CASE WHEN $3 THEN now() ELSE watch_until END, due_at = now()
          WHERE id = $1 AND due_at IS NOT NULL",
         id.0,
         Json(sent) as _,
@@ -61,12 +62,7 @@ pub struct RunningDrill {
 }
 
 pub async fn claim(db: &mut PgConnection) -> Result<Option<RunningDrill>> {
-    let claimed = query!(
-        r#"UPDATE drills SET due_at = now() + interval '30 seconds'
-           WHERE id = (SELECT id FROM drills WHERE due_at <= now() LIMIT 1 FOR UPDATE SKIP LOCKED)
-           RETURNING id, queue_id, now() AS "now!", started_at, watch_until,
-               plan AS "plan: Json<DrillPlan>", sent AS "sent: Json<SendResults>", seen AS "seen: Json<SeenArrivals>""#
-    );
+    let claimed = query_file!("src/observers/drills/sql/claim.sql");
     let running = claimed.map(|row| RunningDrill {
         id: DrillId(row.id),
         queue: QueueId(row.queue_id),
@@ -82,7 +78,8 @@ pub async fn claim(db: &mut PgConnection) -> Result<Option<RunningDrill>> {
 
 pub async fn rest(db: &mut PgConnection, drill: &RunningDrill) -> Result<()> {
     query!(
-        "UPDATE drills SET seen = $2, due_at = greatest(watch_until, now() + interval '1 second') WHERE id = $1 AND due_at IS NOT NULL",
+        "UPDATE drills SET seen = $2, due_at = greatest(watch_until, now() + interval '1 second')
+         WHERE id = $1 AND due_at IS NOT NULL",
         drill.id.0,
         Json(&drill.seen) as _,
     )
@@ -141,9 +138,8 @@ pub async fn list(
     newest: i64,
     rows: i64,
 ) -> Result<Vec<Drill>> {
-    let rows = query!(
-        r#"SELECT d.id, q.name, started_at, watch_until, plan AS "plan: Json<DrillPlan>", observations AS "observations: Json<Vec<Observation>>"
-           FROM drills d JOIN queues q ON q.id = d.queue_id WHERE d.id <= $1 AND is_within(q.id, $3) ORDER BY d.id DESC LIMIT $2"#,
+    let rows = query_file!(
+        "src/observers/drills/sql/list.sql",
         newest,
         rows,
         scope.ids(),

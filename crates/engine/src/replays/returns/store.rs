@@ -1,6 +1,6 @@
 //! Sends that may yet come back. They are the ones that still have a payload digest.
 
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_file_as};
 use time::OffsetDateTime;
 
 use super::{ArrivalIdentity, Return};
@@ -40,28 +40,9 @@ pub async fn find(
         .flat_map(|identity| &identity.payloads)
         .map(Vec::as_slice)
         .collect();
-    let found = query_as!(
+    let found = query_file_as!(
         Outstanding,
-        r#"WITH found AS (
-               SELECT * FROM sends WHERE sqs_message_id = ANY($2)
-               UNION
-               SELECT s.* FROM unnest($3::bigint[], $4::bigint[]) AS marker (replay, message),
-                   LATERAL (SELECT * FROM sends WHERE replay_id = replay AND message_id = message LIMIT 2) s
-               UNION
-               SELECT s.* FROM (SELECT DISTINCT unnest($5::bytea[])) AS payload (digest), LATERAL (
-                   SELECT * FROM sends
-                   WHERE payload_digest = digest AND (stage = 0) = $6 AND tried_at > now() - interval '14 days'
-                     AND (SELECT queue_id FROM replays WHERE id = replay_id) = $1
-                   ORDER BY tried_at DESC LIMIT cardinality($2)
-               ) s
-           )
-           SELECT (found.*)::sends AS "row!: SendRow", coalesce(unsure_since, tried_at) AS "first_tried_at!",
-               clock_timestamp() AS "now!", m.queue_id, m.class_id,
-               (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> destination END ->> 'arn'
-                FROM replays WHERE id = replay_id) AS "destination_arn!"
-           FROM found, LATERAL (SELECT queue_id, class_id FROM messages WHERE id = message_id LIMIT 1) m
-           WHERE payload_digest IS NOT NULL AND (stage = 0) = $6
-           ORDER BY tried_at DESC, message_id"#,
+        "src/replays/returns/sql/find.sql",
         queue.0,
         &ids as _,
         &replays,
@@ -78,11 +59,21 @@ pub async fn explain_rehearsal_returns(
     errors: &[(Return, String)],
 ) -> Result<()> {
     query!(
-        "UPDATE sends s SET detail = e.title FROM unnest($1::bigint[], $2::bigint[], $3::text[]) AS e (replay, message, title)
+        "UPDATE sends s SET detail = e.title
+         FROM unnest($1::bigint[], $2::bigint[], $3::text[]) AS e (replay, message, title)
          WHERE s.replay_id = e.replay AND s.message_id = e.message AND s.stage = 0",
-        &errors.iter().map(|(back, _)| back.replay).collect::<Vec<_>>(),
-        &errors.iter().map(|(back, _)| back.message).collect::<Vec<_>>(),
-        &errors.iter().map(|(_, title)| title.as_str()).collect::<Vec<_>>() as _,
+        &errors
+            .iter()
+            .map(|(back, _)| back.replay)
+            .collect::<Vec<_>>(),
+        &errors
+            .iter()
+            .map(|(back, _)| back.message)
+            .collect::<Vec<_>>(),
+        &errors
+            .iter()
+            .map(|(_, title)| title.as_str())
+            .collect::<Vec<_>>() as _,
     )
     .execute(&mut **db)
     .await?;

@@ -1,5 +1,5 @@
 use nixie_domain::{AccountId, ReplayId};
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_file_as, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use super::runs::Run;
@@ -30,10 +30,8 @@ pub async fn make_void(
     approver: AccountId,
     still_in: Option<Vec<String>>,
 ) -> Result<Vec<i64>> {
-    let replays = query_scalar!(
-        "UPDATE approvals a SET state = 'void' FROM replays r JOIN queues q ON q.id = r.queue_id
-         WHERE approver_id = $1 AND a.state = 'given' AND r.id = replay_id AND r.state IN ('pending', 'running', 'paused') AND q.name <> ALL($2)
-         RETURNING replay_id",
+    let replays = query_file_scalar!(
+        "src/replays/store/sql/approvals_make_void.sql",
         approver.0,
         still_in.as_deref(),
     );
@@ -42,11 +40,8 @@ pub async fn make_void(
 
 /// Uses the approvals, so that they can no longer become void. False, and none is used, if too few are left.
 pub async fn use_up(db: &mut LockedQueue, run: &Run) -> Result<bool> {
-    let enough = query_scalar!(
-        r#"WITH given AS (SELECT approver_id FROM approvals WHERE replay_id = $1 AND state = 'given' FOR UPDATE),
-               verdict AS (SELECT count(*) >= $2 OR bool_or(approver_id = ANY($3)) IS TRUE AS enough FROM given),
-               used AS (UPDATE approvals SET state = 'used' WHERE replay_id = $1 AND state = 'given' AND (TABLE verdict))
-           SELECT enough AS "enough!" FROM verdict"#,
+    let enough = query_file_scalar!(
+        "src/replays/store/sql/approvals_use_up.sql",
         run.id.0,
         i64::from(run.plan.approvers),
         &run.authors,
@@ -68,7 +63,8 @@ pub async fn break_glass(db: &mut LockedQueue, id: ReplayId, reason: &str) -> Re
 /// False unless it was waiting for one.
 pub async fn review(db: &mut LockedQueue, id: ReplayId, reviewer: AccountId) -> Result<bool> {
     let reviewed = query!(
-        "UPDATE replays SET reviewer_id = $2 WHERE id = $1 AND break_glass_reason IS NOT NULL AND reviewer_id IS NULL",
+        "UPDATE replays SET reviewer_id = $2 WHERE id = $1 AND break_glass_reason IS NOT NULL
+         AND reviewer_id IS NULL",
         id.0,
         reviewer.0,
     );
@@ -87,9 +83,11 @@ pub async fn last_change_to_account(
     actor: &str,
     subject: &str,
 ) -> Result<Option<AccountChange>> {
-    let change = query_as!(AccountChange, "SELECT at, action, detail FROM audit_events
-         WHERE subject = $2 AND lower(actor) = lower($1)
-           AND action IN ('account.add', 'account.set_roles', 'account.set_password', 'account.enable')
-         ORDER BY seq DESC LIMIT 1", actor, subject);
+    let change = query_file_as!(
+        AccountChange,
+        "src/replays/store/sql/approvals_last_change_to_account.sql",
+        actor,
+        subject
+    );
     Ok(change.fetch_optional(db).await?)
 }

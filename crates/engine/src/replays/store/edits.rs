@@ -2,7 +2,7 @@
 
 use nixie_domain::ReplayId;
 use nixie_letters::Letter;
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
 use crate::{
     Result,
@@ -39,12 +39,8 @@ pub async fn stored(
     wanted: &[(i64, Option<i64>)],
 ) -> Result<Vec<SealedContent>> {
     let (messages, edits): (Vec<_>, Vec<_>) = wanted.iter().copied().unzip();
-    let rows = query!(
-        r#"SELECT edit IS NOT NULL AS "is_edit!", s.key_id AS "key_id!", s.name AS "name!", s.sealed AS "sealed!"
-           FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS wanted (message, edit, place), LATERAL (
-               SELECT key_id, sqs_message_id AS name, sealed FROM arrivals WHERE id = message AND edit IS NULL
-               UNION ALL SELECT key_id, 'edit/' || message, sealed FROM edits WHERE id = edit
-           ) s ORDER BY place"#,
+    let rows = query_file!(
+        "src/replays/store/sql/edits_stored.sql",
         &messages,
         &edits as _,
     );
@@ -61,15 +57,21 @@ pub async fn stored(
 
 /// The new ids, in the same order as the ascending messages.
 pub async fn insert(db: &mut PgConnection, edits: &[NewEdit]) -> Result<Vec<i64>> {
-    let ids = query_scalar!(
-        "WITH made AS (
-             INSERT INTO edits (message_id, key_id, sealed, content_digest, size)
-             SELECT * FROM unnest($1::bigint[], $2::smallint[], $3::bytea[], $4::bytea[], $5::int[]) RETURNING id, message_id
-         ) SELECT id FROM made ORDER BY message_id",
+    let ids = query_file_scalar!(
+        "src/replays/store/sql/edits_insert.sql",
         &edits.iter().map(|edit| edit.message).collect::<Vec<_>>(),
-        &edits.iter().map(|edit| edit.sealed.key_id).collect::<Vec<_>>(),
-        &edits.iter().map(|edit| edit.sealed.bytes.as_slice()).collect::<Vec<_>>() as _,
-        &edits.iter().map(|edit| edit.digest.as_slice()).collect::<Vec<_>>() as _,
+        &edits
+            .iter()
+            .map(|edit| edit.sealed.key_id)
+            .collect::<Vec<_>>(),
+        &edits
+            .iter()
+            .map(|edit| edit.sealed.bytes.as_slice())
+            .collect::<Vec<_>>() as _,
+        &edits
+            .iter()
+            .map(|edit| edit.digest.as_slice())
+            .collect::<Vec<_>>() as _,
         &edits.iter().map(|edit| edit.size).collect::<Vec<_>>(),
     );
     Ok(ids.fetch_all(db).await?)
@@ -88,8 +90,8 @@ pub async fn of_replay(
     rows: i64,
 ) -> Result<Vec<(i64, Option<i64>)>> {
     let rows = query!(
-        "SELECT message_id, edit_id FROM sends WHERE replay_id = $1 AND message_id > $2 AND stage > 0 AND edit_id IS NOT NULL
-           AND (SELECT key_id <> 0 FROM edits WHERE id = edit_id)
+        "SELECT message_id, edit_id FROM sends WHERE replay_id = $1 AND message_id > $2 AND stage > 0
+         AND edit_id IS NOT NULL AND (SELECT key_id <> 0 FROM edits WHERE id = edit_id)
          ORDER BY message_id LIMIT $3",
         id.0,
         after.unwrap_or(0),

@@ -21,8 +21,8 @@ pub struct Lease {
 pub async fn claim(db: &mut PgConnection) -> Result<Option<Lease>> {
     let token = i64::from_be_bytes(random());
     let id = query_scalar!(
-        "UPDATE replays SET lease = $1, due_at = now() + make_interval(secs => $2)
-         WHERE id = (SELECT id FROM replays WHERE due_at <= now() ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+        "UPDATE replays SET lease = $1, due_at = now() + make_interval(secs => $2) WHERE id = (SELECT id
+         FROM replays WHERE due_at <= now() ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
          RETURNING id",
         token, LEASE.as_secs_f64(),
     );
@@ -41,8 +41,11 @@ pub async fn until_next(db: &mut PgConnection) -> Result<Option<Duration>> {
 
 pub async fn renew(db: &mut PgConnection, lease: Lease) -> Result<()> {
     query!(
-        "UPDATE replays SET due_at = clock_timestamp() + make_interval(secs => $3) WHERE id = $1 AND lease = $2",
-        lease.replay.0, lease.token, LEASE.as_secs_f64(),
+        "UPDATE replays SET due_at = clock_timestamp() + make_interval(secs => $3) WHERE id = $1
+         AND lease = $2",
+        lease.replay.0,
+        lease.token,
+        LEASE.as_secs_f64(),
     )
     .execute(db)
     .await?;
@@ -52,8 +55,11 @@ pub async fn renew(db: &mut PgConnection, lease: Lease) -> Result<()> {
 /// With no `next`, no worker looks again until the replay's state changes.
 pub async fn release(db: &mut LockedQueue, lease: Lease, next: Option<Duration>) -> Result<()> {
     query!(
-        "UPDATE replays SET lease = NULL, due_at = clock_timestamp() + make_interval(secs => $3) WHERE id = $1 AND lease = $2",
-        lease.replay.0, lease.token, next.map(|next| next.as_secs_f64()),
+        "UPDATE replays SET lease = NULL, due_at = clock_timestamp() + make_interval(secs => $3)
+         WHERE id = $1 AND lease = $2",
+        lease.replay.0,
+        lease.token,
+        next.map(|next| next.as_secs_f64()),
     )
     .execute(&mut **db)
     .await?;

@@ -1,7 +1,7 @@
 //! One clock for each destination, which every replay and process shares.
 
 use nixie_domain::REHEARSAL;
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_file_as};
 use time::{Duration, OffsetDateTime};
 
 use super::runs::Run;
@@ -23,12 +23,9 @@ pub struct CompetingReplay {
 }
 
 pub async fn competitors(db: &mut PgConnection, run: &Run) -> Result<Vec<CompetingReplay>> {
-    let competitors = query_as!(
+    let competitors = query_file_as!(
         CompetingReplay,
-        "SELECT rate, next_send_at, turn_at FROM replays r JOIN stages s ON s.replay_id = r.id AND s.number = r.stage
-         WHERE r.state = 'running' AND s.watch_until IS NULL AND r.redrive_since IS NULL AND jsonb_path_query_array(
-             r.plan, CASE WHEN r.stage = $2 THEN '$.rehearsal.destination.arn' ELSE '$.destinations[*].arn' END::jsonpath
-         ) ?| $1",
+        "src/replays/store/sql/paces_competitors.sql",
         &destinations(run) as _,
         REHEARSAL,
     );

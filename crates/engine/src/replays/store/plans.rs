@@ -35,9 +35,12 @@ pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
     ] {
         digester.field(field);
     }
-    let mut sends =
-        query!("SELECT message_id, stage, destination, content_digest FROM sends WHERE replay_id = $1 ORDER BY message_id, stage", id.0)
-            .fetch(db);
+    let mut sends = query!(
+        "SELECT message_id, stage, destination, content_digest FROM sends WHERE replay_id = $1
+             ORDER BY message_id, stage",
+        id.0
+    )
+    .fetch(db);
     while let Some(send) = sends.try_next().await? {
         digester.field(format!(
             "{} {} {}",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 use time::OffsetDateTime;
 
 use crate::Result;
@@ -20,17 +20,9 @@ pub struct IdentityReading {
 }
 
 pub async fn look(db: &mut PgConnection, process: i64) -> Result<IdentityReading> {
-    let row = query!(
-        r#"SELECT identity_now() AS "identity!: Json<BTreeMap<String, String>>", identity AS "known: Json<BTreeMap<String, String>>",
-               restored_at, (SELECT beat FROM processes WHERE id = $1) AS own_beat, clock_timestamp() AS "now!", (
-                   SELECT max(seen_at) FROM processes
-                   WHERE NOT stopped AND seen_at > (SELECT max(seen_at) - interval '5 seconds' FROM processes)
-               ) AS vanished_at
-           FROM database_identity WHERE only_row"#,
-        process,
-    )
-    .fetch_one(db)
-    .await?;
+    let row = query_file!("src/replays/store/sql/processes_look.sql", process,)
+        .fetch_one(db)
+        .await?;
     Ok(IdentityReading {
         identity: row.identity.0,
         known: row.known.map(|known| known.0),
@@ -50,7 +42,8 @@ pub async fn lock_identity(db: &mut PgConnection) -> Result<()> {
 
 pub async fn accept_identity(db: &mut PgConnection, is_restored: bool) -> Result<()> {
     query!(
-        "UPDATE database_identity SET identity = identity_now(), restored_at = CASE WHEN $1 THEN clock_timestamp() ELSE restored_at END
+        "UPDATE database_identity
+         SET identity = identity_now(), restored_at = CASE WHEN $1 THEN clock_timestamp() ELSE restored_at END
          WHERE only_row",
         is_restored,
     )
@@ -61,13 +54,7 @@ pub async fn accept_identity(db: &mut PgConnection, is_restored: bool) -> Result
 
 /// A row outlasts its process by a month, because one that was only frozen would take its loss for a restore.
 pub async fn beat(db: &mut PgConnection, process: i64, number: i64) -> Result<OffsetDateTime> {
-    let at = query_scalar!(
-        "WITH forgotten AS (DELETE FROM processes WHERE seen_at < now() - interval '30 days' AND id <> $1)
-         INSERT INTO processes (id, beat, seen_at) VALUES ($1, $2, clock_timestamp())
-         ON CONFLICT (id) DO UPDATE SET beat = $2, seen_at = excluded.seen_at RETURNING seen_at",
-        process,
-        number,
-    );
+    let at = query_file_scalar!("src/replays/store/sql/processes_beat.sql", process, number,);
     Ok(at.fetch_one(db).await?)
 }
 

@@ -1,7 +1,7 @@
 //! Nixie's copies while AWS moves the messages themselves.
 
 use nixie_domain::{ReplayId, count};
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use super::runs::Run;
@@ -16,15 +16,7 @@ pub async fn obstacle(
     queue: QueueId,
     id: ReplayId,
 ) -> Result<Option<String>> {
-    let unfit = query_scalar!(
-        r#"SELECT count(*) AS "count!" FROM copies c JOIN messages m ON m.id = c.message_id JOIN classes class ON class.id = m.class_id
-           LEFT JOIN sends s ON s.replay_id = $2 AND s.message_id = m.id
-           WHERE c.queue_id = $1 AND c.state <> 'vanished' AND (
-               class.held_by IS NOT NULL OR c.arrival_id <> copy_of(m.id) OR coalesce(s.state <> 'waiting', m.state <> 'parked')
-           )"#,
-        queue.0,
-        id.0,
-    );
+    let unfit = query_file_scalar!("src/replays/store/sql/redrives_obstacle.sql", queue.0, id.0,);
     let unfit = unfit.fetch_one(db).await?;
     Ok((unfit > 0).then(|| {
         format!(
@@ -38,7 +30,8 @@ pub async fn obstacle(
 /// Stops sweeps, which would hide messages from AWS. False if one is under way.
 pub async fn stop_sweeps(db: &mut LockedQueue, queue: QueueId) -> Result<bool> {
     let stopped = query!(
-        "UPDATE intake_health SET redriving = true WHERE queue_id = $1 AND NOT redriving AND sweeping_until < now()",
+        "UPDATE intake_health SET redriving = true WHERE queue_id = $1 AND NOT redriving
+         AND sweeping_until < now()",
         queue.0
     );
     Ok(stopped.execute(&mut **db).await?.rows_affected() == 1)
@@ -59,22 +52,15 @@ pub async fn sweeps_allowed_at(
 
 /// Reserves what has arrived since the request, because AWS moves that too.
 pub async fn reserve_later_arrivals(db: &mut LockedQueue, run: &Run) -> Result<()> {
-    query!(
-        "WITH later AS (
-             UPDATE messages SET state = 'reserved' WHERE queue_id = $2 AND state = 'parked' AND copy_of(id) IS NOT NULL
-             RETURNING id, class_id
-         ), shared AS (
-             INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM later GROUP BY class_id
-             ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
-         ), joined AS (
-             INSERT INTO sends (replay_id, message_id, stage, destination, content_digest, size)
-             SELECT $1, id, 1, coalesce(array_position($3, source_arn), 1) - 1, verbatim_digest, verbatim_size
-             FROM later JOIN arrivals USING (id)
-         )
-         UPDATE stages SET size = size + (SELECT count(*) FROM later) WHERE replay_id = $1",
+    query_file!(
+        "src/replays/store/sql/redrives_reserve_later_arrivals.sql",
         run.id.0,
         run.queue_id.0,
-        &run.plan.destinations.iter().map(|destination| destination.arn.clone()).collect::<Vec<_>>(),
+        &run.plan
+            .destinations
+            .iter()
+            .map(|destination| destination.arn.clone())
+            .collect::<Vec<_>>(),
     )
     .execute(&mut **db)
     .await?;
@@ -89,10 +75,9 @@ pub struct UnplannedSources {
 }
 
 pub async fn unplanned_sources(db: &mut PgConnection, run: &Run) -> Result<UnplannedSources> {
-    let sources = query_as!(
+    let sources = query_file_as!(
         UnplannedSources,
-        r#"SELECT bool_or(a.source_arn <> ALL($2)) IS TRUE AS "foreign!", bool_or(a.source_arn IS NULL) IS TRUE AS "sourceless!"
-           FROM copies c JOIN arrivals a ON a.id = c.arrival_id WHERE c.queue_id = $1 AND c.state <> 'vanished'"#,
+        "src/replays/store/sql/redrives_unplanned_sources.sql",
         run.queue_id.0,
         &run.plan
             .destinations
@@ -116,6 +101,8 @@ pub async fn set_moved(db: &mut LockedQueue, id: ReplayId, moved: i64) -> Result
 
 /// From asking AWS for a move task until its outcome is recorded.
 pub async fn set_under_way(db: &mut LockedQueue, id: ReplayId, is_under_way: bool) -> Result<()> {
-    query!("UPDATE replays SET redrive_since = CASE WHEN $2 THEN now() END, redrive_moved = CASE WHEN NOT $2 THEN redrive_moved END WHERE id = $1", id.0, is_under_way).execute(&mut **db).await?;
+    query!("UPDATE replays
+         SET redrive_since = CASE WHEN $2 THEN now() END, redrive_moved = CASE WHEN NOT $2 THEN redrive_moved END
+         WHERE id = $1", id.0, is_under_way).execute(&mut **db).await?;
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The marks that a restore leaves on queues and sends.
 
 use nixie_domain::{ReplayId, ReplayState};
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
@@ -11,32 +11,22 @@ use crate::{
 
 /// Gives the time of the mark.
 pub async fn mark_queues(db: &mut LockedQueue) -> Result<OffsetDateTime> {
-    let now = query_scalar!(
-        r#"WITH marked AS (
-               UPDATE queues SET restored_at = statement_timestamp(), restore_is_settled = false,
-                   earlier_restores = CASE WHEN restored_at IS NULL THEN '{}' ELSE restored_at || earlier_restores END
-           )
-           SELECT statement_timestamp() AS "now!""#
-    );
+    let now = query_file_scalar!("src/replays/store/sql/restores_mark_queues.sql");
     Ok(now.fetch_one(&mut **db).await?)
 }
 
 /// Gives each waiting send what it takes to know it, in case it was sent after the backup and comes back.
 pub async fn expect_returns(db: &mut LockedQueue, id: ReplayId) -> Result<()> {
-    query!(
-        "UPDATE sends SET tried_at = coalesce(tried_at, (SELECT requested_at FROM replays WHERE id = $1)),
-             payload_digest = coalesce(payload_digest, (SELECT payload_digest FROM arrivals WHERE id = sends.message_id))
-         WHERE replay_id = $1 AND state = 'waiting' AND stage > 0",
-        id.0,
-    )
-    .execute(&mut **db)
-    .await?;
+    query_file!("src/replays/store/sql/restores_expect_returns.sql", id.0,)
+        .execute(&mut **db)
+        .await?;
     Ok(())
 }
 
 pub async fn has_left_doubt(db: &mut PgConnection, id: ReplayId) -> Result<bool> {
     let any = query_scalar!(
-        r#"SELECT EXISTS (SELECT FROM sends WHERE replay_id = $1 AND state = 'in_doubt' AND restored_at IS NOT NULL) AS "any!""#,
+        r#"SELECT EXISTS (SELECT FROM sends WHERE replay_id = $1 AND state = 'in_doubt'
+           AND restored_at IS NOT NULL) AS "any!""#,
         id.0,
     );
     Ok(any.fetch_one(db).await?)
@@ -50,11 +40,9 @@ pub struct Doubted {
 
 /// The replays in which their queue's latest restore has left sends in doubt.
 pub async fn doubted_replays(db: &mut PgConnection, scope: &Scope) -> Result<Vec<Doubted>> {
-    let replays = query_as!(
+    let replays = query_file_as!(
         Doubted,
-        r#"SELECT DISTINCT r.id, r.state AS "state: ReplayState", q.restored_at AS "restored_at!"
-         FROM sends s JOIN replays r ON r.id = s.replay_id JOIN queues q ON q.id = r.queue_id
-         WHERE s.state = 'in_doubt' AND s.restored_at = q.restored_at AND is_within(q.id, $1) ORDER BY r.id"#,
+        "src/replays/store/sql/restores_doubted_replays.sql",
         scope.ids()
     );
     Ok(replays.fetch_all(db).await?)
@@ -62,23 +50,15 @@ pub async fn doubted_replays(db: &mut PgConnection, scope: &Scope) -> Result<Vec
 
 /// Takes the latest restore's mark off the queues, and gives their names.
 pub async fn lift(db: &mut LockedQueue, scope: &Scope) -> Result<Vec<String>> {
-    let names = query_scalar!(
-        "WITH lifted AS (
-             UPDATE queues SET restored_at = earlier_restores[1], earlier_restores = earlier_restores[2:], restore_is_settled = earlier_restores = '{}'
-             WHERE restored_at IS NOT NULL AND is_within(id, $1) RETURNING name
-         )
-         SELECT name FROM lifted ORDER BY name",
-        scope.ids(),
-    );
+    let names = query_file_scalar!("src/replays/store/sql/restores_lift.sql", scope.ids(),);
     Ok(names.fetch_all(&mut **db).await?)
 }
 
 /// Passes over a queue that is locked, which may be getting a new mark.
 pub async fn note_settled(db: &mut PgConnection) -> Result<()> {
     query!(
-        "UPDATE queues SET restore_is_settled = true WHERE id = ANY(ARRAY(
-             SELECT id FROM queues q WHERE NOT restore_is_settled AND unsettled_restore(q) IS NULL FOR NO KEY UPDATE SKIP LOCKED
-         ))"
+        "UPDATE queues SET restore_is_settled = true WHERE id = ANY(ARRAY( SELECT id FROM queues q
+         WHERE NOT restore_is_settled AND unsettled_restore(q) IS NULL FOR NO KEY UPDATE SKIP LOCKED ))"
     )
     .execute(db)
     .await?;

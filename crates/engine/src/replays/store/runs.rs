@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nixie_domain::{ClassId, Plan, REHEARSAL, ReplayId, ReplayState, Stage, Verdict};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar, types::Json};
 use time::OffsetDateTime;
 
 use super::{leases::Lease, plans, views};
@@ -63,15 +63,9 @@ pub async fn lock(db: &Database, id: ReplayId) -> Result<(LockedQueue, Run)> {
 }
 
 pub async fn lock_in(db: &mut LockedQueue, id: ReplayId) -> Result<Run> {
-    let row = query!(
-        r#"SELECT queue_id, state AS "state: ReplayState", plan AS "plan: Json<Plan>", digest, stage, setbacks, doubts,
-               authors_of(r) AS "authors!", waits_for AS "waits_for: Standstill", rate, redrive_since, redrive_moved, expires_at, next_send_at, lease, clock_timestamp() AS "now!",
-               EXISTS (SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!",
-               (SELECT progress IS NOT NULL FROM stages WHERE replay_id = $1 AND number = r.stage) AS "has_baseline!"
-           FROM replays r WHERE id = $1 FOR NO KEY UPDATE"#,
-        id.0,
-    )
-    .fetch_one(&mut **db).await?;
+    let row = query_file!("src/replays/store/sql/runs_lock_in.sql", id.0,)
+        .fetch_one(&mut **db)
+        .await?;
     assert!(
         db.holds(QueueId(row.queue_id)),
         "a replay is locked after its queue"
@@ -111,13 +105,11 @@ pub async fn set_state(
     state: ReplayState,
     status: Option<&str>,
 ) -> Result<()> {
-    query!(
-        "UPDATE replays SET state = $2, status = $3, doubts = 0, waits_for = NULL,
-             due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END,
-             break_glass_reason = CASE WHEN $2::replay_state <> 'pending' THEN break_glass_reason END,
-             reviewer_id = CASE WHEN $2::replay_state <> 'pending' THEN reviewer_id END
-         WHERE id = $1",
-        id.0, state as _, status,
+    query_file!(
+        "src/replays/store/sql/runs_set_state.sql",
+        id.0,
+        state as _,
+        status,
     )
     .execute(&mut **db)
     .await?;
@@ -161,7 +153,9 @@ pub async fn set_status(db: &mut LockedQueue, id: ReplayId, status: Option<&str>
 /// Keeps the run's `setbacks` and `doubts`, and how long it backs off.
 pub async fn note_wave(db: &mut LockedQueue, run: &Run, rest: Duration) -> Result<()> {
     query!(
-        "UPDATE replays SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4) WHERE id = $1",
+        "UPDATE replays
+         SET setbacks = $2, doubts = $3, next_send_at = clock_timestamp() + make_interval(secs => $4)
+         WHERE id = $1",
         run.id.0, run.setbacks, run.doubts, rest.as_secs_f64(),
     )
     .execute(&mut **db)
@@ -187,7 +181,12 @@ pub async fn pause_all(
 
 /// Of the queues that are locked.
 pub async fn unfinished(db: &mut LockedQueue) -> Result<Vec<ReplayId>> {
-    let rows = query!("SELECT id, queue_id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted') ORDER BY id").fetch_all(&mut **db).await?;
+    let rows = query!(
+        "SELECT id, queue_id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted')
+         ORDER BY id"
+    )
+    .fetch_all(&mut **db)
+    .await?;
     let held = rows
         .into_iter()
         .filter(|row| db.holds(QueueId(row.queue_id)));
@@ -225,15 +224,11 @@ async fn pause_running(
     class: Option<ClassId>,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
-    let paused = query_scalar!(
-        "UPDATE replays SET state = 'paused', status = $2, due_at = CASE WHEN lease IS NULL THEN now() ELSE due_at END
-         WHERE id = ANY(ARRAY(
-             SELECT id FROM replays r WHERE state = 'running' AND is_within(queue_id, $3) AND ($1::bigint IS NULL
-                 OR EXISTS (SELECT FROM replay_classes WHERE replay_id = r.id AND class_id = $1))
-             ORDER BY id FOR NO KEY UPDATE
-         )) RETURNING id",
+    let paused = query_file_scalar!(
+        "src/replays/store/sql/runs_pause_running.sql",
         class.map(|class| class.0),
-        status, queues,
+        status,
+        queues,
     );
     Ok(paused
         .fetch_all(db)
@@ -246,7 +241,8 @@ async fn pause_running(
 /// The title of one of the replay's classes that is on hold.
 pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<String>> {
     let title = query_scalar!(
-        "SELECT title FROM replay_classes JOIN classes c ON c.id = class_id WHERE replay_id = $1 AND held_by IS NOT NULL LIMIT 1",
+        "SELECT title FROM replay_classes JOIN classes c ON c.id = class_id WHERE replay_id = $1
+         AND held_by IS NOT NULL LIMIT 1",
         id.0,
     );
     Ok(title.fetch_optional(db).await?)
@@ -294,7 +290,8 @@ pub async fn set_verdict(
     why: &str,
 ) -> Result<()> {
     query!(
-        "UPDATE stages SET verdict = $3, verdict_reason = $4, waiting_for = NULL WHERE replay_id = $1 AND number = $2",
+        "UPDATE stages SET verdict = $3, verdict_reason = $4, waiting_for = NULL WHERE replay_id = $1
+         AND number = $2",
         run.id.0,
         run.stage,
         verdict as _,
@@ -307,16 +304,8 @@ pub async fn set_verdict(
 
 /// Moves the next stage's first message into the stage in hand, unless it is the replay's last.
 pub async fn draw_replacement(db: &mut LockedQueue, run: &Run) -> Result<bool> {
-    let drawn = query!(
-        "WITH drawn AS (
-             UPDATE sends SET stage = $2 WHERE replay_id = $1 AND message_id = (
-                 SELECT message_id FROM sends WHERE replay_id = $1 AND state = 'waiting' AND stage = $2 + 1
-                 ORDER BY message_id LIMIT 1
-             ) AND (SELECT sum(size) > 1 FROM stages WHERE replay_id = $1 AND number > $2)
-             RETURNING 1
-         )
-         UPDATE stages SET size = size + CASE WHEN number = $2 THEN 1 ELSE -1 END
-         WHERE replay_id = $1 AND number IN ($2, $2 + 1) AND EXISTS (TABLE drawn)",
+    let drawn = query_file!(
+        "src/replays/store/sql/runs_draw_replacement.sql",
         run.id.0,
         run.stage,
     );

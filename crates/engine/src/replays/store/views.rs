@@ -7,7 +7,7 @@ use nixie_domain::{
     ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
     Verdict, Waiting,
 };
-use sqlx::{PgConnection, query, query_as, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 
 use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
 
@@ -25,11 +25,9 @@ pub async fn count_waiting(
     scope: &Scope,
     account: Option<AccountId>,
 ) -> Result<Waiting> {
-    let waiting = query_as!(
+    let waiting = query_file_as!(
         Waiting,
-        r#"SELECT (SELECT count(*) FROM replays WHERE state = 'pending' AND is_within(queue_id, $2)) AS "approval!",
-               (SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL AND is_within(queue_id, $2)) AS "review!",
-               (SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r) AND is_within(queue_id, $2)) AS "new_outcomes!""#,
+        "src/replays/store/sql/views_count_waiting.sql",
         account.map(|account| account.0),
         scope.ids(),
     );
@@ -91,21 +89,16 @@ pub async fn replays(
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<Replay>> {
-    let rows = query!(
-        r#"SELECT r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason, r.requester_id,
-               a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>", r.stage, r.rate, r.break_glass_reason, has_new_outcome(r) AS "new_outcome!", (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer,
-               r.waits_for IS NOT DISTINCT FROM 'pause_all' AS "waits_for_lift!", r.revises, (SELECT id FROM replays WHERE revises = r.id) AS revised_as, ARRAY(
-                   SELECT name FROM unnest(authors_of(r)) WITH ORDINALITY AS author (id, place) JOIN accounts USING (id) ORDER BY place
-               ) AS "authors!"
-           FROM replays r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.requester_id
-           WHERE r.id BETWEEN $1 AND $2 AND ($3::replay_state IS NULL OR r.state = $3)
-             AND (NOT $5 OR r.break_glass_reason IS NOT NULL AND r.reviewer_id IS NULL)
-             AND (NOT $6 OR $7 = ANY(authors_of(r))) AND is_within(r.queue_id, $8)
-             AND (NOT $9 OR r.state IN ('completed', 'rejected', 'cancelled', 'expired'))
-           ORDER BY r.id DESC LIMIT $4"#,
+    let rows = query_file!(
+        "src/replays/store/sql/views_replays.sql",
         id.map_or(0, |id| id.0),
-        id.map_or(before.map_or(i64::MAX, |before| before.saturating_sub(1)), |id| id.0),
-        filter.state as _, rows, filter.unreviewed,
+        id.map_or(
+            before.map_or(i64::MAX, |before| before.saturating_sub(1)),
+            |id| id.0
+        ),
+        filter.state as _,
+        rows,
+        filter.unreviewed,
         filter.mine,
         asker.map(|account| account.0),
         scope.ids(),
@@ -170,12 +163,7 @@ fn by_replay<T>(rows: Vec<(i64, T)>) -> BTreeMap<i64, Vec<T>> {
 }
 
 pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Stage)>> {
-    let rows = query!(
-        r#"SELECT replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until, waiting_for, failing,
-               verdict AS "verdict: Verdict", verdict_reason
-           FROM stages WHERE replay_id = ANY($1) ORDER BY number"#,
-        replays,
-    );
+    let rows = query_file!("src/replays/store/sql/views_stages.sql", replays,);
     let stages = rows.map(|row| {
         let counts = SendCounts {
             total: row.size,
@@ -204,8 +192,8 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
 /// Each with whether it is void.
 async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, (Approval, bool))>> {
     let rows = query!(
-        r#"SELECT replay_id, name, approved_at, flag, state = 'void' AS "is_void!" FROM approvals JOIN accounts ON id = approver_id
-           WHERE replay_id = ANY($1) ORDER BY approved_at"#,
+        r#"SELECT replay_id, name, approved_at, flag, state = 'void' AS "is_void!" FROM approvals
+           JOIN accounts ON id = approver_id WHERE replay_id = ANY($1) ORDER BY approved_at"#,
         replays,
     );
     let approvals = rows.map(|row| {
@@ -225,12 +213,10 @@ async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, (
 }
 
 async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, ClassShare)>> {
-    let rows = query!(
-        "SELECT share.replay_id, share.class_id, share.messages, c.title FROM unnest($1::bigint[]) AS replay, LATERAL (
-             SELECT * FROM replay_classes WHERE replay_id = replay ORDER BY messages DESC, class_id LIMIT $2
-         ) share JOIN classes c ON c.id = share.class_id
-         ORDER BY share.messages DESC, share.class_id",
-        replays, CLASSES_SHOWN,
+    let rows = query_file!(
+        "src/replays/store/sql/views_classes.sql",
+        replays,
+        CLASSES_SHOWN,
     );
     let shares = rows.map(|row| {
         (
@@ -255,17 +241,8 @@ pub async fn sends(
     rows: i64,
 ) -> Result<Vec<(ReplayedMessage, Option<i64>)>> {
     let [after_replay, after_message] = after.unwrap_or_default();
-    let rows = query!(
-        r#"SELECT s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at, s.sqs_message_id,
-               (SELECT id FROM edits WHERE id = s.edit_id AND key_id <> 0) AS edit_id,
-               a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
-               (SELECT CASE WHEN $6 THEN plan #> '{rehearsal,destination}' ELSE plan -> 'destinations' -> s.destination END ->> 'name'
-                FROM replays WHERE id = s.replay_id) AS "destination!"
-           FROM sends s JOIN arrivals a ON a.id = s.message_id
-           WHERE ($1::bigint IS NULL OR s.replay_id = $1) AND ($2::send_state IS NULL OR s.state = $2)
-             AND (s.replay_id, s.message_id) > ($3, $4) AND CASE WHEN $6 THEN s.stage = 0 ELSE s.stage > 0 END
-             AND is_within(a.queue_id, $7) AND (NOT $8 OR s.state IN ('refused', 'released'))
-           ORDER BY s.replay_id, s.message_id LIMIT $5"#,
+    let rows = query_file!(
+        "src/replays/store/sql/views_sends.sql",
         id.map(|id| id.0),
         filter.outcome as _,
         after_replay,

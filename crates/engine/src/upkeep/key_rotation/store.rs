@@ -1,5 +1,5 @@
 use nixie_domain::{SealingKey, Timestamp};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query_file, query_scalar};
 
 use crate::{
     Result,
@@ -12,19 +12,15 @@ const BATCH_BYTES: i64 = 8 << 20;
 /// Gives the key that was current before.
 pub async fn choose(db: &mut PgConnection, id: i16) -> Result<Option<i16>> {
     let before = query_scalar!(
-        "WITH chosen AS (UPDATE secret_keys SET chosen_at = clock_timestamp() WHERE id = $1) SELECT current_key()",
+        "WITH chosen AS (UPDATE secret_keys SET chosen_at = clock_timestamp() WHERE id = $1)
+         SELECT current_key()",
         id
     );
     Ok(before.fetch_one(db).await?)
 }
 
 pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
-    let rows = query!(
-        r#"SELECT id, public_key, added_at, (id = current_key()) IS TRUE AS "current!",
-               (SELECT count(*) FROM arrivals WHERE key_id = k.id) + (SELECT count(*) FROM edits WHERE key_id = k.id)
-                   + (SELECT count(*) FROM replays WHERE request_key_id = k.id) AS "records!"
-           FROM secret_keys k ORDER BY id"#
-    );
+    let rows = query_file!("src/upkeep/key_rotation/sql/list.sql");
     let keys = rows.map(|row| SealingKey {
         id: row.id,
         public_key: row.public_key,
@@ -45,21 +41,8 @@ pub async fn lock_stale(
     others: &[i16],
     except: &[String],
 ) -> Result<Vec<(RecordAddress, Sealed)>> {
-    let rows = query!(
-        r#"WITH a AS (
-               SELECT 'arrivals' AS kind, id, key_id, sqs_message_id AS name, sealed FROM arrivals
-               WHERE key_id = ANY($2) AND sqs_message_id <> ALL($3) ORDER BY key_id LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED
-           ), e AS (
-               SELECT 'edits', id, key_id, 'edit/' || message_id, sealed FROM edits
-               WHERE key_id = ANY($2) AND 'edit/' || message_id <> ALL($3) ORDER BY key_id LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED
-           ), r AS (
-               SELECT 'replays', id, request_key_id, 'replay/' || id, request FROM replays
-               WHERE request_key_id = ANY($2) AND 'replay/' || id <> ALL($3) LIMIT 10 FOR NO KEY UPDATE SKIP LOCKED
-           )
-           SELECT kind AS "kind!", id AS "id!", key_id AS "key_id!", name AS "name!", sealed AS "sealed!" FROM (
-               SELECT *, sum(length(sealed)) OVER (ROWS UNBOUNDED PRECEDING) - length(sealed) AS bytes_before
-               FROM (TABLE r UNION ALL TABLE e UNION ALL TABLE a) AS stale (kind, id, key_id, name, sealed)
-           ) sized WHERE bytes_before < $4 AND current_key() = $1"#,
+    let rows = query_file!(
+        "src/upkeep/key_rotation/sql/lock_stale.sql",
         current,
         others,
         except,
@@ -83,11 +66,8 @@ pub async fn replace(
     key: i16,
     fresh: &[(RecordAddress, Sealed)],
 ) -> Result<()> {
-    query!(
-        "WITH new AS (SELECT * FROM unnest($2::text[], $3::bigint[], $4::bytea[]) AS new (kind, id, sealed)),
-             a AS (UPDATE arrivals a SET key_id = $1, sealed = new.sealed FROM new WHERE kind = 'arrivals' AND a.id = new.id AND a.id = ANY($3)),
-             e AS (UPDATE edits e SET key_id = $1, sealed = new.sealed FROM new WHERE kind = 'edits' AND e.id = new.id AND e.id = ANY($3))
-         UPDATE replays r SET request_key_id = $1, request = new.sealed FROM new WHERE kind = 'replays' AND r.id = new.id",
+    query_file!(
+        "src/upkeep/key_rotation/sql/replace.sql",
         key,
         &column(fresh, |((kind, _), _)| kind.as_str()) as _,
         &column(fresh, |((_, id), _)| *id),

@@ -1,4 +1,4 @@
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query_file, query_file_scalar};
 use time::OffsetDateTime;
 
 use crate::{
@@ -34,12 +34,11 @@ pub async fn newest_messages(
     before: i64,
     rows: i64,
 ) -> Result<Vec<i64>> {
-    let ids = query_scalar!(
-        "SELECT m.id FROM unnest(enum_range(NULL::message_state)) AS wanted (state), LATERAL (
-             SELECT id FROM messages WHERE queue_id = $1 AND state >= wanted.state AND (state, id) < (wanted.state, $2::bigint)
-             ORDER BY state DESC, id DESC LIMIT $3
-         ) m ORDER BY m.id DESC LIMIT $3",
-        queue.0, before, rows,
+    let ids = query_file_scalar!(
+        "src/classes/grouping/sql/arrivals_newest_messages.sql",
+        queue.0,
+        before,
+        rows,
     );
     Ok(ids.fetch_all(db).await?)
 }
@@ -49,16 +48,8 @@ pub async fn of_messages(
     db: &mut PgConnection,
     messages: &[i64],
 ) -> Result<Vec<(StoredArrival, Sealed)>> {
-    let rows = query!(
-        r#"WITH sized AS (
-               SELECT message, place, sum(size) OVER (ORDER BY place) - size AS bytes_before
-               FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (message, place),
-                   LATERAL (SELECT sum(verbatim_size) AS size FROM arrivals WHERE message_id = message) s
-           )
-           SELECT a.id, a.message_id, a.queue_id, a.aliases, a.arrived_at, a.key_id, a.sqs_message_id, a.sealed, a.format,
-               (SELECT class_id FROM messages WHERE id = message) AS "class!", a.id = deciding_arrival(message) AS "is_deciding!"
-           FROM sized, LATERAL (SELECT * FROM arrivals WHERE message_id = message ORDER BY id) a
-           WHERE bytes_before < $2::bigint ORDER BY place, a.id"#,
+    let rows = query_file!(
+        "src/classes/grouping/sql/arrivals_of_messages.sql",
         messages,
         BATCH_BYTES,
     );
@@ -86,18 +77,11 @@ pub async fn of_messages(
 
 /// Writes only the rows that have changed.
 pub async fn update(db: &mut LockedQueue, readings: &[ArrivalReading]) -> Result<()> {
-    query!("UPDATE arrivals a
-         SET class_id = coalesce(new.class_id, a.class_id), has_error = new.has_error, format = new.format,
-             preview = new.preview, claimed_destination = new.claimed_destination,
-             original_digest = new.original_digest, original_size = new.original_size, aliases = new.aliases,
-             remarks = new.remarks, business_keys = new.business_keys, hidden_keys = new.hidden_keys,
-             facets = new.facets, terms = new.terms
-         FROM unnest($1::arrival_reading[]) AS new
-         WHERE a.id = new.id
-           AND (a.class_id, a.has_error, a.format, a.preview, a.claimed_destination, a.original_digest,
-                a.aliases, a.remarks, a.business_keys, a.hidden_keys, a.facets, a.terms)
-               IS DISTINCT FROM
-               (coalesce(new.class_id, a.class_id), new.has_error, new.format, new.preview, new.claimed_destination, new.original_digest,
-                new.aliases, new.remarks, new.business_keys, new.hidden_keys, new.facets, new.terms)", readings as _).execute(&mut **db).await?;
+    query_file!(
+        "src/classes/grouping/sql/arrivals_update.sql",
+        readings as _
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(())
 }

@@ -1,5 +1,5 @@
 use nixie_domain::ClassId;
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
 
 use crate::{
     Result,
@@ -26,15 +26,13 @@ pub async fn position(db: &mut PgConnection, id: ClassId) -> Result<MergePositio
 
 /// The classes that were merged into this one go with it. A parent must itself be unmerged.
 pub async fn set_parent(db: &mut LockedQueue, id: ClassId, parent: Option<ClassId>) -> Result<()> {
-    query!(
-        "WITH RECURSIVE family (id) AS (
-             SELECT $1::bigint UNION ALL SELECT c.id FROM classes c JOIN family ON c.merged_into = family.id
-         )
-         UPDATE classes SET merged_into = CASE WHEN id = $1 THEN $2 ELSE merged_into END, root_id = nullif(coalesce($2, $1), id)
-         WHERE id IN (TABLE family)",
+    query_file!(
+        "src/classes/grouping/sql/merges_set_parent.sql",
         id.0,
         parent.map(|parent| parent.0),
-    ).execute(&mut **db).await?;
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(())
 }
 
@@ -53,9 +51,12 @@ pub async fn drop_hold(
     brought_by: Option<ClassId>,
 ) -> Result<()> {
     query!(
-        "UPDATE classes SET held_by = NULL, hold_reason = NULL, hold_from = NULL WHERE id = $1 AND ($2::bigint IS NULL OR hold_from = $2)",
+        "UPDATE classes SET held_by = NULL, hold_reason = NULL, hold_from = NULL WHERE id = $1
+         AND ($2::bigint IS NULL OR hold_from = $2)",
         id.0,
         brought_by.map(|class| class.0),
-    ).execute(&mut **db).await?;
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(())
 }

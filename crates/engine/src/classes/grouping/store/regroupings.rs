@@ -1,5 +1,5 @@
 use nixie_domain::{Regrouping, Timestamp};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_scalar};
 
 use crate::{
     Result,
@@ -17,12 +17,13 @@ pub async fn size_of(db: &mut PgConnection, queue: QueueId) -> Result<i64> {
 
 pub async fn start(db: &mut LockedQueue, queue: QueueId) -> Result<Regrouping> {
     let total = size_of(db, queue).await?;
-    query!(
-        "INSERT INTO regroupings (queue_id, total, reached) VALUES ($1, $2, (SELECT coalesce(max(id), 0) + 1 FROM messages))
-         ON CONFLICT (queue_id) DO UPDATE SET total = $2, reached = excluded.reached, done = 0, moved = 0, finished_at = NULL,
-             may_mask_more = true",
-        queue.0, total,
-    ).execute(&mut **db).await?;
+    query_file!(
+        "src/classes/grouping/sql/regroupings_start.sql",
+        queue.0,
+        total,
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(Regrouping {
         total,
         done: 0,

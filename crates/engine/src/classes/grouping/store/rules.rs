@@ -1,5 +1,5 @@
 use nixie_domain::{AccountId, Condition, Rule, RuleId, Timestamp};
-use sqlx::{PgConnection, query, types::Json};
+use sqlx::{PgConnection, query, query_file, types::Json};
 
 use crate::{
     Result,
@@ -13,7 +13,8 @@ use crate::{
 
 pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
     let rules = query!(
-        r#"SELECT id, title, conditions AS "conditions: Json<Vec<Condition>>" FROM rules WHERE queue_id = $1 ORDER BY id"#,
+        r#"SELECT id, title, conditions AS "conditions: Json<Vec<Condition>>" FROM rules WHERE queue_id = $1
+           ORDER BY id"#,
         queue.0
     );
     let rules = rules.map(|row| GroupingRule {
@@ -33,10 +34,8 @@ pub async fn rules(
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<Rule>> {
-    let rows = query!(
-        r#"SELECT r.id, r.title, r.conditions AS "conditions: Json<Vec<Condition>>", r.created_at, q.name AS queue, a.name AS author
-           FROM rules r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.author_id
-           WHERE is_within(r.queue_id, $1) AND r.id > $2 ORDER BY r.id LIMIT $3"#,
+    let rows = query_file!(
+        "src/classes/grouping/sql/rules_rules.sql",
         scope.ids(),
         after.unwrap_or(0),
         rows,
@@ -60,7 +59,8 @@ pub async fn add_rule(
     author: AccountId,
 ) -> Result<(RuleId, Timestamp)> {
     let row = query!(
-        "INSERT INTO rules (queue_id, title, conditions, author_id) VALUES ($1, $2, $3, $4) RETURNING id, created_at",
+        "INSERT INTO rules (queue_id, title, conditions, author_id) VALUES ($1, $2, $3, $4)
+         RETURNING id, created_at",
         queue.0,
         title,
         Json(when) as _,

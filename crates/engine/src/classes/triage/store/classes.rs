@@ -4,7 +4,7 @@ use nixie_domain::{
     AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, Hold, Nature,
     RuleId, Timestamp,
 };
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
 use crate::{
     Result,
@@ -38,30 +38,8 @@ pub async fn list(
     rows: i64,
 ) -> Result<Vec<Class>> {
     let filter = &listing.filter;
-    let rows = query!(
-        r#"SELECT c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
-               c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent, c.ruling_reason,
-               c.hold_reason, c.hold_from, c.hold_is_shared, c.merged_into, c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
-               c.wakes_at_total - c.failures AS snoozed_for,
-               (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!",
-               (SELECT name FROM accounts WHERE id = c.held_by) AS holder,
-               (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler,
-               (SELECT name FROM accounts WHERE id = c.assignee_id) AS assignee,
-               (SELECT arrived_at FROM arrivals WHERE id = (
-                   SELECT id FROM messages WHERE (class_id, state) >= (c.id, 'parked') AND c.parked > 0
-                   ORDER BY class_id, state, id LIMIT 1)) AS oldest_parked
-           FROM classes c,
-               LATERAL (SELECT CASE $4 WHEN 'largest' THEN c.open WHEN 'latest' THEN microseconds(c.last_seen) END) AS sort (key)
-           WHERE CASE WHEN $1::bigint IS NOT NULL THEN c.id = $1
-                      WHEN $8::bigint IS NOT NULL THEN c.merged_into = $8
-                      ELSE c.open + c.replayed + c.discarded > 0 END
-             AND ($2::int IS NULL OR c.queue_id = $2) AND is_within(c.queue_id, $12)
-             AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
-             AND ($9::text IS NULL OR is_in_tab(c, $9, $10))
-             AND ($11::text IS NULL OR strpos(lower(c.title), lower($11)) > 0)
-             AND ($6::bigint IS NULL OR CASE WHEN $4 = 'oldest' THEN c.id > $6 ELSE (key, c.id) < ($5, $6) END)
-           ORDER BY key DESC, CASE WHEN $4 <> 'oldest' THEN c.id END DESC, CASE WHEN $4 = 'oldest' THEN c.id END
-           LIMIT $7"#,
+    let rows = query_file!(
+        "src/classes/triage/sql/classes_list.sql",
         listing.id,
         listing.queue.map(|queue| queue.0),
         filter.open,
@@ -129,13 +107,8 @@ pub async fn count(
     account: Option<AccountId>,
     at_most: i64,
 ) -> Result<i64> {
-    let count = query_scalar!(
-        r#"SELECT count(*) AS "count!" FROM (
-               SELECT FROM classes c
-               WHERE open + replayed + discarded > 0 AND ($2::int IS NULL OR queue_id = $2) AND is_within(queue_id, $4)
-                 AND is_in_tab(c, $1, $3)
-               LIMIT $5
-           ) found"#,
+    let count = query_file_scalar!(
+        "src/classes/triage/sql/classes_count.sql",
         tab.to_string(),
         queue.map(|queue| queue.0),
         account.map(|account| account.0),

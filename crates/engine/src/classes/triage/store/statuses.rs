@@ -1,5 +1,5 @@
 use nixie_domain::{AccountId, ClassId, ClassStatus, Timestamp};
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar};
 use time::OffsetDateTime;
 
 use crate::{Result, foundation::queues::LockedQueue};
@@ -47,10 +47,8 @@ pub struct DueClass {
 }
 
 pub async fn due(db: &mut PgConnection, only: Option<ClassId>) -> Result<Vec<DueClass>> {
-    let rows = query!(
-        r#"SELECT id, status AS "status: ClassStatus", fixed_in, excused_until FROM classes
-           WHERE ($1::bigint IS NULL OR id = $1) AND (status = 'resolved' AND last_seen > excused_until
-               OR status = 'snoozed' AND (snoozed_until <= now() OR wakes_at_total <= failures))"#,
+    let rows = query_file!(
+        "src/classes/triage/sql/statuses_due.sql",
         only.map(|class| class.0),
     );
     Ok(rows
@@ -66,11 +64,8 @@ pub async fn due(db: &mut PgConnection, only: Option<ClassId>) -> Result<Vec<Due
 
 /// The consumer versions, where known, that the class's latest arrivals failed in. A function's error names none.
 pub async fn versions_since(db: &mut PgConnection, due: &DueClass) -> Result<Vec<Option<String>>> {
-    let versions = query_scalar!(
-        "SELECT DISTINCT (
-             SELECT substr(facet, 9) FROM unnest((SELECT facets FROM arrivals WHERE message_id = m.id AND arrived_at > $2 ORDER BY id DESC LIMIT 1)) AS facet
-             WHERE facet LIKE 'version=%')
-         FROM messages m WHERE class_id = $1 AND arrived_at > $2",
+    let versions = query_file_scalar!(
+        "src/classes/triage/sql/statuses_versions_since.sql",
         due.id.0,
         due.excused_until,
     );

@@ -1,5 +1,5 @@
 use nixie_domain::{Actor, TaskKind};
-use sqlx::{PgConnection, query_scalar};
+use sqlx::{PgConnection, query_file_scalar, query_scalar};
 
 use crate::{Result, foundation::queues::LockedQueue};
 
@@ -11,13 +11,8 @@ pub async fn set_state(
     ids: &[i64],
 ) -> Result<Vec<i64>> {
     let [from, to] = kind.states();
-    let changed = query_scalar!(
-        "WITH changed AS (
-             UPDATE messages SET state = $3, settled_at = CASE WHEN $4 THEN now() END, discarded_by = CASE WHEN $4 THEN discarded_by ELSE $5 END
-             WHERE id = ANY($1) AND (state = $2 AND removed IS NULL) IS TRUE AND (NOT $4 OR settled_at IS NULL AND discarded_by IS DISTINCT FROM $5)
-             RETURNING id
-         )
-         SELECT id FROM changed ORDER BY id",
+    let changed = query_file_scalar!(
+        "src/desk/discards/sql/states_set_state.sql",
         ids,
         from as _,
         to as _,
@@ -30,7 +25,8 @@ pub async fn set_state(
 /// Those whose class is not on hold, ascending.
 pub async fn not_held(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<i64>> {
     let free = query_scalar!(
-        "SELECT m.id FROM messages m JOIN classes c ON c.id = m.class_id WHERE m.id = ANY($1) AND c.held_by IS NULL ORDER BY m.id",
+        "SELECT m.id FROM messages m JOIN classes c ON c.id = m.class_id WHERE m.id = ANY($1)
+         AND c.held_by IS NULL ORDER BY m.id",
         ids,
     );
     Ok(free.fetch_all(db).await?)

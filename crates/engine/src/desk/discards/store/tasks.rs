@@ -1,5 +1,5 @@
 use nixie_domain::{Actor, ClassId, NewTask, Task, TaskId, TaskKind, Timestamp};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_scalar, types::Json};
 
 use crate::{
     Result,
@@ -25,7 +25,8 @@ pub async fn add(
     selected: &[Selected],
 ) -> Result<TaskId> {
     let id = query_scalar!(
-        "INSERT INTO tasks (kind, actor, class_id, reason, total, queues) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        "INSERT INTO tasks (kind, actor, class_id, reason, total, queues) VALUES ($1, $2, $3, $4, $5, $6)
+         RETURNING id",
         new.kind as _,
         Json(actor) as _,
         new.selection.class.map(|class| class.0),
@@ -58,11 +59,8 @@ pub async fn add_part(
 
 /// The part is back for another worker unless this transaction commits.
 pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Option<TaskPart>> {
-    let row = query!(
-        r#"DELETE FROM task_parts p USING tasks t
-           WHERE t.id = p.task_id AND p.id = (
-               SELECT id FROM task_parts WHERE $1::bigint IS NULL OR task_id = $1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
-           RETURNING p.task_id, p.queue_id, p.messages, t.kind AS "kind: TaskKind", t.actor AS "actor: Json<Actor>", t.reason, t.class_id"#,
+    let row = query_file!(
+        "src/desk/discards/sql/tasks_take_part.sql",
         of.map(|task| task.0),
     );
     let part = row.map(|row| TaskPart {
@@ -93,9 +91,8 @@ pub async fn count(db: &mut PgConnection, part: &TaskPart, done: i64) -> Result<
 
 /// One task, or else those that are not finished. All of a task's queues must be in the scope.
 pub async fn list(db: &mut PgConnection, scope: &Scope, id: Option<TaskId>) -> Result<Vec<Task>> {
-    let rows = query!(
-        r#"SELECT id, kind AS "kind: TaskKind", actor ->> 'name' AS "by!", reason, started_at, total, done, skipped FROM tasks
-           WHERE CASE WHEN $1::bigint IS NULL THEN done + skipped < total ELSE id = $1 END AND (queues <@ $2) IS NOT FALSE ORDER BY id"#,
+    let rows = query_file!(
+        "src/desk/discards/sql/tasks_list.sql",
         id.map(|task| task.0),
         scope.ids(),
     );

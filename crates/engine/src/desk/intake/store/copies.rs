@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{Result, foundation::queues::QueueId};
@@ -21,15 +21,9 @@ pub async fn take_turn(
     queue: QueueId,
     depth: i64,
 ) -> Result<Option<SweepTurn>> {
-    let turn = query_as!(
+    let turn = query_file_as!(
         SweepTurn,
-        r#"UPDATE intake_health h SET sweeping_until = now() + interval '20 seconds' FROM queues q
-           WHERE q.id = $1 AND h.queue_id = $1 AND NOT redriving AND now() > greatest(sweeping_until, resting_until)
-             AND (sweep_problem IS NOT NULL OR swept_depth IS DISTINCT FROM $2 OR swept_settled <> q.replayed + q.discarded
-                 OR sweep_wanted_at >= swept_from OR now() - swept_from > CASE
-                     WHEN NOT partial THEN interval '5 minutes' WHEN q.url LIKE '%.fifo' THEN '30 seconds' ELSE '5 seconds'
-                 END)
-           RETURNING q.id AS queue, now() AS "started!", q.replayed + q.discarded AS "settled!""#,
+        "src/desk/intake/sql/copies_take_turn.sql",
         queue.0,
         depth,
     );
@@ -43,18 +37,8 @@ pub async fn note_seen(
     queue: QueueId,
     sqs_message_ids: &[String],
 ) -> Result<Vec<String>> {
-    let spent = query_scalar!(
-        "WITH seen AS (
-             SELECT id, message_id, sqs_message_id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)
-         ), noted AS (
-             INSERT INTO copies SELECT id, message_id, $1 FROM seen
-             ON CONFLICT (arrival_id) DO UPDATE SET state = 'present' WHERE copies.state <> 'present'
-         ), renewed AS (
-             UPDATE intake_health SET sweeping_until = now() + interval '20 seconds' WHERE queue_id = $1
-         )
-         SELECT sqs_message_id FROM seen
-         WHERE (SELECT state IN ('replayed', 'discarded') FROM messages WHERE id = seen.message_id)
-            OR EXISTS (SELECT FROM arrivals later WHERE later.message_id = seen.message_id AND later.id > seen.id)",
+    let spent = query_file_scalar!(
+        "src/desk/intake/sql/copies_note_seen.sql",
         queue.0,
         sqs_message_ids,
     );
@@ -63,7 +47,8 @@ pub async fn note_seen(
 
 pub async fn forget(db: &mut PgConnection, queue: QueueId, deleted: &[String]) -> Result<()> {
     query!(
-        "DELETE FROM copies WHERE arrival_id = ANY(ARRAY(SELECT id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)))",
+        "DELETE FROM copies WHERE arrival_id = ANY(ARRAY(SELECT id FROM arrivals WHERE queue_id = $1
+         AND sqs_message_id = ANY($2)))",
         queue.0,
         deleted,
     )
@@ -80,12 +65,8 @@ pub async fn finish(
     depth: i64,
     partial: bool,
 ) -> Result<()> {
-    query!(
-        "UPDATE copies SET state = CASE WHEN $3 THEN 'unseen' ELSE 'vanished' END::copy_state
-         WHERE arrival_id = ANY(ARRAY(
-             SELECT arrival_id FROM copies WHERE queue_id = $1 AND (state = 'present' OR state = 'unseen' AND NOT $3)
-             EXCEPT SELECT id FROM arrivals WHERE queue_id = $1 AND sqs_message_id = ANY($2)
-         ))",
+    query_file!(
+        "src/desk/intake/sql/copies_mark_missing.sql",
         turn.queue.0,
         left as _,
         partial,
@@ -100,11 +81,8 @@ pub async fn finish(
     .execute(&mut *db)
     .await?;
     // A return that was seen after its earlier copy has left two, which another sweep must tidy.
-    query!(
-        "UPDATE intake_health SET swept_from = $2, swept_settled = $3, partial = $5, swept_depth = CASE WHEN NOT EXISTS (
-             SELECT FROM copies WHERE queue_id = $1 AND state = 'present' GROUP BY message_id HAVING count(*) > 1
-         ) THEN $4::bigint END
-         WHERE queue_id = $1",
+    query_file!(
+        "src/desk/intake/sql/copies_record_sweep.sql",
         turn.queue.0,
         turn.started,
         turn.settled,
@@ -122,11 +100,8 @@ pub async fn note_expiry(
     queue: QueueId,
     retention_seconds: i64,
 ) -> Result<()> {
-    query!(
-        "UPDATE intake_health SET expires_at = make_interval(secs => $2) + (
-             SELECT min((SELECT coalesce(sent_at, arrived_at) FROM arrivals WHERE id = arrival_id))
-             FROM copies WHERE queue_id = $1 AND state <> 'vanished'
-         ) WHERE queue_id = $1",
+    query_file!(
+        "src/desk/intake/sql/copies_note_expiry.sql",
         queue.0,
         retention_seconds as f64,
     )
@@ -142,7 +117,8 @@ pub async fn end_turn(
     problem: Option<String>,
 ) -> Result<()> {
     query!(
-        "UPDATE intake_health SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2), sweep_problem = $3
+        "UPDATE intake_health
+         SET sweeping_until = '-infinity', resting_until = now() + make_interval(secs => $2), sweep_problem = $3
          WHERE queue_id = $1",
         queue.0,
         rest.as_secs_f64(),

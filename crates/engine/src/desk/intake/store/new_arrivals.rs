@@ -1,4 +1,4 @@
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query_file, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
@@ -60,18 +60,15 @@ pub async fn insert(
     let classes = classes(db, queue, classifications, returns).await?;
 
     // One message can come back twice in a batch, and then its last arrival with an error gives its class.
-    query!(
-        "INSERT INTO messages AS m (id, queue_id, class_id, group_digest, returns)
-         SELECT DISTINCT ON (new.id) new.id, $1, (SELECT coalesce(root_id, id) FROM classes WHERE id = class), grouped,
-             count(*) OVER (PARTITION BY new.id) - 1
-         FROM unnest($2::bigint[], $3::bigint[], $4::bytea[], $5::bool[]) WITH ORDINALITY AS new (id, class, grouped, has_error, place)
-         ORDER BY new.id, has_error DESC, place DESC
-         ON CONFLICT (id) DO UPDATE SET class_id = excluded.class_id, returns = m.returns + excluded.returns + 1, arrived_at = now()",
+    query_file!(
+        "src/desk/intake/sql/upsert_messages.sql",
         queue.0,
         &messages,
         &classes,
         &column(arrivals, |arrival| arrival.group_digest.as_deref()) as _,
-        &column(classifications, |classification| classification.cause.has_error),
+        &column(classifications, |classification| classification
+            .cause
+            .has_error),
     )
     .execute(&mut **db)
     .await?;
@@ -101,16 +98,13 @@ pub async fn insert(
         .zip(ids)
         .zip(classes)
         .map(|((classification, id), class)| classification.row(id, Some(class)));
-    query!("INSERT INTO arrivals (
-             message_id, sqs_message_id, key_id, sealed, source_arn, group_digest, payload_digest, verbatim_digest, verbatim_size, sent_at, failing_since,
-             id, class_id, has_error, format, preview, claimed_destination, original_digest, original_size, aliases, remarks, business_keys, hidden_keys, facets, terms,
-             queue_id, was_watched
-         )
-         SELECT new.*, $1, coalesce(failing_since >= (
-             SELECT date_trunc('second', watching_since) FROM intake_health
-             WHERE queue_id = $1 AND problem IS NULL AND checked_at > now() - make_interval(secs => $4)
-         ), false)
-         FROM unnest($2::new_arrival[], $3::arrival_reading[]) AS new", queue.0, Vec::from_iter(rows) as _, Vec::from_iter(readings) as _, STALLED_AFTER.as_seconds_f64())
+    query_file!(
+        "src/desk/intake/sql/insert_arrivals.sql",
+        queue.0,
+        Vec::from_iter(rows) as _,
+        Vec::from_iter(readings) as _,
+        STALLED_AFTER.as_seconds_f64()
+    )
     .execute(&mut **db)
     .await?;
     Ok(())

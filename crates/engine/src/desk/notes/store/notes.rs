@@ -1,7 +1,7 @@
 use nixie_domain::{
     AccountId, ClassId, EarlierNote, Entry, Happening, MessageId, NoteId, Timestamp, Topic,
 };
-use sqlx::{PgConnection, query, types::Json};
+use sqlx::{PgConnection, query, query_file, types::Json};
 use time::OffsetDateTime;
 
 use crate::Result;
@@ -21,7 +21,8 @@ pub async fn add(
 ) -> Result<(NoteId, Timestamp)> {
     let (class, message) = columns(topic);
     let row = query!(
-        "INSERT INTO notes (class_id, message_id, author_id, text) VALUES ($1, $2, $3, $4) RETURNING id, created_at",
+        "INSERT INTO notes (class_id, message_id, author_id, text) VALUES ($1, $2, $3, $4)
+         RETURNING id, created_at",
         class,
         message,
         author.0,
@@ -52,14 +53,7 @@ pub async fn find(db: &mut PgConnection, id: NoteId) -> Result<Option<(Topic, Ac
 
 /// Keeps what the note said. Gives when it was first written, and how many corrections it has now had.
 pub async fn correct(db: &mut PgConnection, id: NoteId, text: &str) -> Result<(Timestamp, i64)> {
-    let row = query!(
-        r#"WITH old AS (SELECT text FROM notes WHERE id = $1 FOR NO KEY UPDATE),
-               kept AS (INSERT INTO earlier_notes (note_id, text) SELECT $1, text FROM old)
-           UPDATE notes SET text = $2 FROM old WHERE id = $1
-           RETURNING created_at, (SELECT count(*) + 1 FROM earlier_notes WHERE note_id = $1) AS "corrections!""#,
-        id.0,
-        text,
-    );
+    let row = query_file!("src/desk/notes/sql/correct.sql", id.0, text,);
     Ok(row
         .map(|row| (Timestamp(row.created_at), row.corrections))
         .fetch_one(db)
@@ -73,18 +67,7 @@ pub async fn of(
     rows: i64,
 ) -> Result<Vec<Entry>> {
     let (class, message) = columns(topic);
-    let rows = query!(
-        r#"SELECT n.id, n.created_at, n.text, a.name,
-               (SELECT jsonb_agg(e ORDER BY corrected_at) FROM earlier_notes e WHERE note_id = n.id) AS "earlier: Json<Vec<EarlierNote>>"
-           FROM notes n JOIN accounts a ON a.id = n.author_id
-           WHERE (n.id = ANY(ARRAY(SELECT notes_of_class($1))) OR message_id = $2)
-             AND ($3::timestamptz IS NULL OR n.created_at < $3)
-           ORDER BY n.created_at DESC LIMIT $4"#,
-        class,
-        message,
-        before,
-        rows,
-    );
+    let rows = query_file!("src/desk/notes/sql/of.sql", class, message, before, rows,);
     let entries = rows.map(|row| Entry {
         at: Timestamp(row.created_at),
         what: Happening::Noted {

@@ -10,8 +10,9 @@ pub async fn begin(
     lifetime: time::Duration,
 ) -> Result<SessionId> {
     let id = query_scalar!(
-        "WITH noted AS (UPDATE accounts SET signed_in_at = now() WHERE id = $1)
-         INSERT INTO sessions (account_id, browser, ends_at) VALUES ($1, $2, now() + make_interval(secs => $3)) RETURNING id",
+        "WITH noted AS (UPDATE accounts SET signed_in_at = now()
+         WHERE id = $1) INSERT INTO sessions (account_id, browser, ends_at)
+         VALUES ($1, $2, now() + make_interval(secs => $3)) RETURNING id",
         account.0,
         browser,
         lifetime.as_seconds_f64(),
@@ -22,8 +23,9 @@ pub async fn begin(
 /// Its account, if it is not over. Its use is written at most once a minute.
 pub async fn touch(db: &mut PgConnection, id: SessionId) -> Result<Option<AccountId>> {
     let account = query_scalar!(
-        "WITH used AS (UPDATE sessions SET used_at = now() WHERE id = $1 AND used_at < now() - interval '1 minute')
-         SELECT account_id FROM sessions WHERE id = $1 AND ends_at > now()",
+        "WITH used AS (UPDATE sessions SET used_at = now() WHERE id = $1
+         AND used_at < now() - interval '1 minute') SELECT account_id FROM sessions WHERE id = $1
+         AND ends_at > now()",
         id.0,
     );
     Ok(account.fetch_optional(db).await?.map(AccountId))
@@ -31,7 +33,8 @@ pub async fn touch(db: &mut PgConnection, id: SessionId) -> Result<Option<Accoun
 
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Session>> {
     let rows = query!(
-        "SELECT id, browser, began_at, used_at FROM sessions WHERE account_id = $1 AND ends_at > now() ORDER BY id DESC",
+        "SELECT id, browser, began_at, used_at FROM sessions WHERE account_id = $1 AND ends_at > now()
+         ORDER BY id DESC",
         account.0
     );
     let sessions = rows.map(|row| Session {
@@ -51,7 +54,8 @@ pub async fn end(
     except: Option<SessionId>,
 ) -> Result<Vec<i64>> {
     let ended = query_scalar!(
-        "DELETE FROM sessions WHERE account_id = $1 AND (id = $2) IS NOT FALSE AND id IS DISTINCT FROM $3 AND ends_at > now() RETURNING id",
+        "DELETE FROM sessions WHERE account_id = $1 AND (id = $2) IS NOT FALSE AND id IS DISTINCT FROM $3
+         AND ends_at > now() RETURNING id",
         account.0,
         only.map(|id| id.0),
         except.map(|id| id.0),

@@ -1,5 +1,5 @@
 use nixie_domain::{AccountId, NewToken, Timestamp, Token, TokenId};
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{Result, foundation::accounts};
@@ -36,11 +36,9 @@ pub async fn add(
     made_with: Option<TokenId>,
 ) -> Result<Token> {
     let roles = new.roles.as_deref().map(accounts::stored_grants);
-    let row = query_as!(
+    let row = query_file_as!(
         TokenRow,
-        "INSERT INTO api_tokens (account_id, hash, label, made_with, roles, expires_at) VALUES ($1, $2, $3, $4,
-             coalesce($5, (SELECT roles FROM api_tokens WHERE id = $4)), least($6, (SELECT expires_at FROM api_tokens WHERE id = $4)))
-         RETURNING id, account_id, label, roles, created_at, expires_at, used_at",
+        "src/desk/people/sql/tokens_add.sql",
         account.0,
         hash,
         new.label,
@@ -54,7 +52,8 @@ pub async fn add(
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>> {
     let rows = query_as!(
         TokenRow,
-        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE account_id = $1 ORDER BY id DESC",
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens
+         WHERE account_id = $1 ORDER BY id DESC",
         account.0
     );
     Ok(rows.map(Token::from).fetch_all(db).await?)
@@ -86,7 +85,8 @@ pub async fn remove(
     only_of: Option<AccountId>,
 ) -> Result<Option<String>> {
     let owner = query_scalar!(
-        "DELETE FROM api_tokens t USING accounts a WHERE t.id = $1 AND a.id = account_id AND (a.id = $2) IS NOT FALSE RETURNING a.name",
+        "DELETE FROM api_tokens t USING accounts a WHERE t.id = $1 AND a.id = account_id
+         AND (a.id = $2) IS NOT FALSE RETURNING a.name",
         id.0,
         only_of.map(|id| id.0),
     );

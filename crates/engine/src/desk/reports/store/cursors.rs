@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nixie_domain::{LogGroup, Timestamp};
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_file, query_file_as};
 use time::OffsetDateTime;
 
 use crate::{
@@ -36,13 +36,15 @@ pub async fn register_log_groups(
     queue: QueueId,
     groups: &[String],
 ) -> Result<()> {
-    query!(
-        "INSERT INTO log_cursors (queue_id, log_group, is_past, from_ms, reached_ms, until_ms)
-         SELECT $1, name, is_past, now_ms() - back, now_ms() - back, now_ms()
-         FROM unnest($2::text[]) AS name, (VALUES (false, $3::bigint), (true, $4)) AS kinds (is_past, back)
-         ON CONFLICT DO NOTHING",
-        queue.0, groups, OVERLAP_MS, PAST_MS,
-    ).execute(db).await?;
+    query_file!(
+        "src/desk/reports/sql/cursors_register_log_groups.sql",
+        queue.0,
+        groups,
+        OVERLAP_MS,
+        PAST_MS,
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -54,18 +56,13 @@ pub async fn claim(
     query!("SELECT FROM pg_advisory_xact_lock('log_cursors'::regclass::oid::bigint)")
         .execute(&mut *db)
         .await?;
-    let cursor = query_as!(
+    let cursor = query_file_as!(
         Cursor,
-        "UPDATE log_cursors SET asked_at = statement_timestamp(), due_at = now() + make_interval(secs => $3),
-             until_ms = CASE WHEN is_past OR token IS NOT NULL THEN until_ms ELSE greatest(until_ms, now_ms()) END
-         WHERE id = (
-             SELECT id FROM log_cursors JOIN unnest($1::int[], $2::text[]) AS configured (queue_id, log_group) USING (queue_id, log_group)
-             WHERE due_at <= now() ORDER BY due_at, is_past LIMIT 1
-         ) AND NOT EXISTS (SELECT FROM log_cursors WHERE asked_at > statement_timestamp() - make_interval(secs => $4))
-         RETURNING id, asked_at, queue_id, log_group, from_ms, until_ms, token, setbacks",
+        "src/desk/reports/sql/cursors_claim.sql",
         &column(configured, |group| group.0.0),
         &column(configured, |group| group.1) as _,
-        POLL_SECONDS, GAP_SECONDS,
+        POLL_SECONDS,
+        GAP_SECONDS,
     );
     Ok(cursor.fetch_optional(db).await?)
 }
@@ -77,14 +74,17 @@ pub async fn advance(
     last_event_ms: Option<i64>,
     token: Option<&str>,
 ) -> Result<()> {
-    query!(
-        "UPDATE log_cursors SET token = $3, setbacks = 0, problem = NULL,
-             from_ms = CASE WHEN $3::text IS NULL THEN until_ms - $5::bigint ELSE from_ms END,
-             reached_ms = CASE WHEN $3 IS NULL THEN until_ms ELSE coalesce($4, reached_ms) END,
-             due_at = CASE WHEN $3 IS NOT NULL THEN now() WHEN NOT is_past THEN now() + make_interval(secs => $6) END
-         WHERE id = $1 AND asked_at = $2",
-        cursor.id, cursor.asked_at, token, last_event_ms, OVERLAP_MS, POLL_SECONDS,
-    ).execute(db).await?;
+    query_file!(
+        "src/desk/reports/sql/cursors_advance.sql",
+        cursor.id,
+        cursor.asked_at,
+        token,
+        last_event_ms,
+        OVERLAP_MS,
+        POLL_SECONDS,
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -96,21 +96,23 @@ pub async fn set_back(
     keep_token: bool,
     wait: Duration,
 ) -> Result<()> {
-    query!(
-        "UPDATE log_cursors SET problem = $3, setbacks = setbacks + 1, due_at = now() + make_interval(secs => $5),
-             token = CASE WHEN $4 THEN token END, from_ms = CASE WHEN $4 THEN from_ms ELSE greatest(from_ms, reached_ms - $6::bigint) END
-         WHERE id = $1 AND asked_at = $2",
-        cursor.id, cursor.asked_at, problem, keep_token, wait.as_secs_f64(), OVERLAP_MS,
-    ).execute(db).await?;
+    query_file!(
+        "src/desk/reports/sql/cursors_set_back.sql",
+        cursor.id,
+        cursor.asked_at,
+        problem,
+        keep_token,
+        wait.as_secs_f64(),
+        OVERLAP_MS,
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
 pub async fn list(db: &mut PgConnection, configured: &[(QueueId, &str)]) -> Result<Vec<LogGroup>> {
-    let rows = query!(
-        r#"SELECT q.name, c.log_group, max(problem) AS problem, bool_or(is_past AND due_at IS NOT NULL) AS "reading_past!",
-               to_timestamp(max(reached_ms) FILTER (WHERE NOT is_past) / 1000) AS "read_until!"
-           FROM log_cursors c JOIN unnest($1::int[], $2::text[]) AS configured (queue_id, log_group) USING (queue_id, log_group)
-           JOIN queues q ON q.id = queue_id GROUP BY q.name, c.log_group ORDER BY q.name, c.log_group"#,
+    let rows = query_file!(
+        "src/desk/reports/sql/cursors_list.sql",
         &column(configured, |group| group.0.0),
         &column(configured, |group| group.1) as _,
     );

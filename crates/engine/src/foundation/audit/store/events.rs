@@ -1,5 +1,5 @@
 use nixie_domain::Subject;
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_file, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
@@ -90,12 +90,14 @@ pub async fn append(db: &mut PgConnection, event: Event) -> Result<()> {
         hash,
     };
     let (salt, text) = reason.map(|reason| (reason.salt, reason.text)).unzip();
-    query!("WITH event AS (
-             INSERT INTO audit_events SELECT ($1::audit_events).* RETURNING seq, hash
-         ), reason AS (
-             INSERT INTO audit_reasons (seq, salt, text) SELECT seq, $2, $3 FROM event WHERE $3::text IS NOT NULL
-         )
-         UPDATE audit_head SET seq = event.seq, hash = event.hash FROM event", row as _, salt, text).execute(db).await?;
+    query_file!(
+        "src/foundation/audit/sql/events_append.sql",
+        row as _,
+        salt,
+        text
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -121,15 +123,9 @@ pub async fn first_conflict(
     db: &mut PgConnection,
     conflicts: &ConflictQuery,
 ) -> Result<Option<ConflictingEvent>> {
-    let conflict = query_as!(
+    let conflict = query_file_as!(
         ConflictingEvent,
-        "SELECT actor, action, subject, detail FROM audit_events
-         WHERE seq = ANY(ARRAY(
-                 SELECT seq FROM audit_events WHERE subject = $3 AND seq > $1
-                 UNION ALL SELECT seq FROM message_events WHERE message_id = $4 AND seq > $1))
-           AND action = ANY($2) AND ($5::text IS NULL OR detail = $5)
-           AND xmin IS DISTINCT FROM pg_current_xact_id_if_assigned()::xid
-         ORDER BY seq LIMIT 1",
+        "src/foundation/audit/sql/events_first_conflict.sql",
         conflicts.after,
         &conflicts.actions,
         conflicts.subject,

@@ -2,7 +2,7 @@
 
 use futures::TryStreamExt;
 use nixie_domain::ReplayId;
-use sqlx::{PgConnection, query_as, query_scalar};
+use sqlx::{PgConnection, query_as, query_file_scalar};
 
 use crate::{
     Result,
@@ -10,12 +10,8 @@ use crate::{
 };
 
 pub async fn keep(db: &mut PgConnection, replay: ReplayId, stage: i32) -> Result<i64> {
-    let list = query_scalar!(
-        r#"WITH list AS (SELECT nextval('outcome_lists') AS id), kept AS (
-               INSERT INTO stage_outcomes SELECT (TABLE list), message_id, state, sqs_message_id, content_digest
-               FROM sends WHERE replay_id = $1 AND stage = $2 AND tried_at IS NOT NULL
-           )
-           SELECT id AS "id!" FROM list"#,
+    let list = query_file_scalar!(
+        "src/foundation/audit/sql/outcomes_keep.sql",
         replay.0,
         stage,
     );
@@ -25,7 +21,8 @@ pub async fn keep(db: &mut PgConnection, replay: ReplayId, stage: i32) -> Result
 pub async fn digest(db: &mut PgConnection, list: i64) -> Result<String> {
     let mut outcomes = query_as!(
         StageOutcome,
-        "SELECT message_id AS message, state, sqs_message_id, content_digest FROM stage_outcomes WHERE list = $1 ORDER BY message_id",
+        "SELECT message_id AS message, state, sqs_message_id, content_digest FROM stage_outcomes
+         WHERE list = $1 ORDER BY message_id",
         list
     )
     .fetch(db);

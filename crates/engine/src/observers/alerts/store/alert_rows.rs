@@ -1,5 +1,5 @@
 use nixie_domain::AlertKind;
-use sqlx::{PgConnection, query, query_as, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
 
 use crate::{Result, foundation::queues::QueueId, observers::alerts::conditions::AlertCondition};
 
@@ -31,7 +31,8 @@ pub async fn firing(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<FiringA
 
 pub async fn fire(db: &mut PgConnection, condition: &AlertCondition) -> Result<i64> {
     let id = query_scalar!(
-        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path)
+         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         condition.queue.map(|queue| queue.0),
         condition.kind as _,
         condition.subject,
@@ -54,31 +55,28 @@ pub async fn note_held(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
 
 /// A threshold waits 30 seconds unless its queue is empty, because a count can hover and two processes' limits can differ.
 pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    query_file!("src/observers/alerts/sql/alert_rows_resolve.sql", ids)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// For when a queue's classes have been masked anew.
+pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
     query!(
-        "UPDATE alerts a SET resolved_at = now() WHERE id = ANY($1) AND (
-             kind NOT IN ('depth', 'oldest_age') OR held_at < now() - interval '30 seconds'
-             OR (SELECT parked + reserved + in_doubt = 0 FROM queues WHERE id = a.queue_id)
-         )",
-        ids
+        "UPDATE alerts SET detail = NULL WHERE queue_id = $1
+         AND kind IN ('first_message', 'new_class', 'came_back')",
+        queue.0
     )
     .execute(db)
     .await?;
     Ok(())
 }
 
-/// For when a queue's classes have been masked anew.
-pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
-    query!("UPDATE alerts SET detail = NULL WHERE queue_id = $1 AND kind IN ('first_message', 'new_class', 'came_back')", queue.0).execute(db).await?;
-    Ok(())
-}
-
 /// Tests, and the alerts of queues that are in nobody's config any more. A queue that another process has is its to judge.
 pub async fn resolve_leftovers(db: &mut PgConnection, configured: &[i32]) -> Result<()> {
-    query!(
-        "UPDATE alerts a SET resolved_at = now() WHERE resolved_at IS NULL AND CASE
-             WHEN kind = 'test' THEN fired_at < now() - interval '1 minute'
-             ELSE queue_id <> ALL($1) AND (SELECT checked_at < now() - interval '1 hour' FROM intake_health WHERE queue_id = a.queue_id)
-         END",
+    query_file!(
+        "src/observers/alerts/sql/alert_rows_resolve_leftovers.sql",
         configured,
     )
     .execute(db)

@@ -1,7 +1,7 @@
 //! Which failing classes their owners have been told of. A class is failing while it is open and has messages waiting.
 
 use nixie_domain::AlertKind;
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_file, query_file_as};
 
 use crate::{
     Result,
@@ -17,11 +17,9 @@ pub struct FailingClass {
 
 /// Largest first.
 pub async fn untold(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<FailingClass>> {
-    let classes = query_as!(
+    let classes = query_file_as!(
         FailingClass,
-        "SELECT id, queue_id AS queue, open, title FROM classes c
-         WHERE queue_id = ANY($1) AND open > 0 AND status = 'open' AND NOT EXISTS (SELECT FROM announced_classes WHERE class_id = c.id)
-         ORDER BY open DESC, id",
+        "src/observers/alerts/sql/announcements_untold.sql",
         queues,
     );
     Ok(classes.fetch_all(db).await?)
@@ -29,11 +27,8 @@ pub async fn untold(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<Failing
 
 /// None for five minutes after the last, so that a burst of new classes makes one more alert. A drill does not wait.
 pub async fn kind_due(db: &mut PgConnection, queue: QueueId) -> Result<Option<AlertKind>> {
-    let row = query!(
-        r#"SELECT EXISTS (SELECT FROM alerts WHERE queue_id = $1 AND kind = 'first_message' AND resolved_at IS NULL) AS "is_known!",
-               EXISTS (
-                   SELECT FROM alerts WHERE queue_id = $1 AND kind IN ('first_message', 'new_class') AND fired_at > now() - interval '5 minutes'
-               ) AND NOT EXISTS (SELECT FROM drills WHERE queue_id = $1 AND due_at IS NOT NULL) AS "is_too_soon!""#,
+    let row = query_file!(
+        "src/observers/alerts/sql/announcements_kind_due.sql",
         queue.0,
     )
     .fetch_one(db)
@@ -59,22 +54,14 @@ pub async fn record(db: &mut PgConnection, alert: i64, classes: &[FailingClass])
 /// A first message resolves when no class of its queue is failing, and a new class when none of its own is. While the
 /// queue goes on failing, a class is remembered for an hour after its last arrival, or one that comes and goes would nag.
 pub async fn resolve_quiet(db: &mut PgConnection, queues: &[i32]) -> Result<()> {
-    query!(
-        "UPDATE alerts a SET resolved_at = now() WHERE resolved_at IS NULL AND queue_id = ANY($1) AND CASE kind
-             WHEN 'first_message' THEN NOT EXISTS (SELECT FROM classes WHERE queue_id = a.queue_id AND open > 0 AND status = 'open')
-             WHEN 'new_class' THEN NOT EXISTS (
-                 SELECT FROM announced_classes JOIN classes c ON c.id = class_id WHERE alert_id = a.id AND open > 0 AND status = 'open'
-             )
-         END",
+    query_file!(
+        "src/observers/alerts/sql/announcements_resolve_quiet.sql",
         queues,
     )
     .execute(&mut *db)
     .await?;
-    query!(
-        "DELETE FROM announced_classes USING classes c WHERE c.id = class_id AND queue_id = ANY($1) AND (
-             NOT EXISTS (SELECT FROM alerts WHERE queue_id = c.queue_id AND kind = 'first_message' AND resolved_at IS NULL)
-             OR status <> 'open' OR open = 0 AND last_seen < now() - interval '1 hour'
-         )",
+    query_file!(
+        "src/observers/alerts/sql/announcements_forget_quiet.sql",
         queues,
     )
     .execute(db)

@@ -1,7 +1,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use nixie_domain::{Alert, AlertKind};
-use sqlx::{PgConnection, query};
+use sqlx::{PgConnection, query, query_file};
 
 use super::reports;
 use crate::{Result, foundation::database::column};
@@ -9,7 +9,8 @@ use crate::{Result, foundation::database::column};
 /// Each is an alert with a route. One that is there already stays as it is.
 pub async fn post(db: &mut PgConnection, deliveries: &[(i64, &str)]) -> Result<()> {
     query!(
-        "INSERT INTO deliveries (alert_id, route) SELECT * FROM unnest($1::bigint[], $2::text[]) ON CONFLICT DO NOTHING",
+        "INSERT INTO deliveries (alert_id, route) SELECT * FROM unnest($1::bigint[], $2::text[])
+         ON CONFLICT DO NOTHING",
         &column(deliveries, |(alert, _)| *alert),
         &column(deliveries, |(_, route)| *route) as _,
     )
@@ -26,14 +27,7 @@ pub struct DueDelivery {
 
 /// If this process dies, another tries 30 seconds later.
 pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDelivery>> {
-    let claimed = query!(
-        "UPDATE deliveries SET due_at = now() + interval '30 seconds' WHERE route = $1 AND alert_id = (
-             SELECT alert_id FROM deliveries d
-             WHERE route = $1 AND due_at <= now() AND (NOT told_firing OR (SELECT resolved_at IS NOT NULL FROM alerts WHERE id = alert_id))
-             ORDER BY alert_id LIMIT 1 FOR UPDATE SKIP LOCKED
-         ) RETURNING alert_id, told_firing, failures",
-        route,
-    );
+    let claimed = query_file!("src/observers/alerts/sql/outbox_claim.sql", route,);
     let Some(row) = claimed.fetch_optional(&mut *db).await? else {
         return Ok(None);
     };
@@ -48,7 +42,8 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
 /// A checkpoint has no resolution to tell.
 pub async fn note_told(db: &mut PgConnection, route: &str, due: &DueDelivery) -> Result<()> {
     query!(
-        "UPDATE deliveries SET told_firing = true, told_resolved = $4, due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
+        "UPDATE deliveries
+         SET told_firing = true, told_resolved = $4, due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
          WHERE (alert_id, route, told_firing) = ($1, $2, $3)",
         due.alert.id.0,
         route,
@@ -68,7 +63,8 @@ pub async fn note_failure(
     wait: Duration,
 ) -> Result<()> {
     query!(
-        "UPDATE deliveries SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5)
+        "UPDATE deliveries
+         SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5)
          WHERE (alert_id, route, told_firing) = ($1, $2, $3) AND due_at IS NOT NULL",
         due.alert.id.0,
         route,
@@ -84,8 +80,8 @@ pub async fn note_failure(
 /// Never while its alert fires.
 pub async fn give_up_on_old(db: &mut PgConnection) -> Result<()> {
     query!(
-        "UPDATE deliveries SET due_at = NULL
-         WHERE due_at IS NOT NULL AND (SELECT resolved_at < now() - interval '24 hours' FROM alerts WHERE id = alert_id)"
+        "UPDATE deliveries SET due_at = NULL WHERE due_at IS NOT NULL
+         AND (SELECT resolved_at < now() - interval '24 hours' FROM alerts WHERE id = alert_id)"
     )
     .execute(db)
     .await?;

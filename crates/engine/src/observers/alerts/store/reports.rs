@@ -1,5 +1,5 @@
 use nixie_domain::{Alert, AlertDelivery, AlertId, AlertKind, AlertReport, Timestamp};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query_file, query_scalar, types::Json};
 
 use crate::{Result, foundation::access::Scope};
 
@@ -11,8 +11,8 @@ pub async fn list(
     rows: i64,
 ) -> Result<Vec<AlertReport>> {
     let ids = query_scalar!(
-        "SELECT id FROM alerts WHERE id < $1 AND ($2::bool IS NULL OR $2 AND resolved_at IS NULL OR NOT $2 AND resolved_at IS NOT NULL)
-           AND is_within(queue_id, $4) ORDER BY id DESC LIMIT $3",
+        "SELECT id FROM alerts WHERE id < $1 AND ($2::bool IS NULL OR $2 AND resolved_at IS NULL OR NOT $2
+         AND resolved_at IS NOT NULL) AND is_within(queue_id, $4) ORDER BY id DESC LIMIT $3",
         before.unwrap_or(i64::MAX),
         firing,
         rows,
@@ -37,15 +37,7 @@ pub async fn of_class(db: &mut PgConnection, class: i64) -> Result<Option<AlertR
 
 /// Newest first.
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<AlertReport>> {
-    let rows = query!(
-        r#"SELECT id, key, kind AS "kind: AlertKind", (SELECT name FROM queues WHERE id = queue_id) AS queue, summary, detail, path,
-               fired_at, resolved_at, (
-                   SELECT coalesce(jsonb_agg(to_jsonb(d) || jsonb_build_object('given_up', due_at IS NULL AND NOT told_resolved) ORDER BY route), '[]')
-                   FROM deliveries d WHERE alert_id = a.id
-               ) AS "deliveries!: Json<Vec<AlertDelivery>>"
-           FROM alerts a WHERE id = ANY($1) ORDER BY id DESC"#,
-        ids,
-    );
+    let rows = query_file!("src/observers/alerts/sql/reports_load.sql", ids,);
     let reports = rows.map(|row| AlertReport {
         alert: Alert {
             id: AlertId(row.id),

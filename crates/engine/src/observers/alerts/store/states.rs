@@ -1,7 +1,7 @@
 //! What conditions are judged by.
 
 use nixie_domain::AlertKind;
-use sqlx::{PgConnection, query_as};
+use sqlx::{PgConnection, query_file_as};
 use time::OffsetDateTime;
 
 use crate::{Result, foundation::queues::QueueId};
@@ -21,15 +21,9 @@ pub struct QueueState {
 }
 
 pub async fn queues(db: &mut PgConnection, ids: &[i32]) -> Result<Vec<QueueState>> {
-    let states = query_as!(
+    let states = query_file_as!(
         QueueState,
-        r#"SELECT q.id, now() AS "now!", parked + reserved + in_doubt AS "open!",
-               (SELECT sum(arrivals) FROM arrival_counts WHERE class_id = 0 AND minute > now() - interval '1 hour' AND queue_id = q.id AND EXISTS (
-                   SELECT FROM alerts WHERE queue_id = q.id AND kind = 'first_message' AND resolved_at IS NULL AND fired_at < now() - interval '2 hours'
-               )) AS untold,
-               least(oldest_arrival(q.id, 'parked'), oldest_arrival(q.id, 'reserved')) AS oldest,
-               CASE WHEN mode = 'copy' THEN expires_at END AS expires_at, checked_at, failing_since, problem
-           FROM queues q JOIN intake_health h ON h.queue_id = q.id WHERE q.id = ANY($1)"#,
+        "src/observers/alerts/sql/states_queues.sql",
         ids,
     );
     Ok(states.fetch_all(db).await?)
@@ -45,27 +39,9 @@ pub struct NeedsPerson {
 }
 
 pub async fn subjects(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<NeedsPerson>> {
-    let subjects = query_as!(
+    let subjects = query_file_as!(
         NeedsPerson,
-        r#"SELECT queue_id AS "queue!", kind::alert_kind AS "kind!: AlertKind", id AS "id!", messages::bigint AS "messages!", text FROM (
-               SELECT queue_id, 'came_back' AS kind, id, open AS messages, title AS text
-               FROM classes WHERE status = 'came_back' AND open > 0
-               UNION ALL
-               SELECT queue_id, 'stored_raw', id, open, NULL FROM classes WHERE queue_id = ANY($1) AND fingerprint = 'raw' AND open > 0
-               UNION ALL
-               SELECT id, 'restored', 0, 0, NULL FROM queues q WHERE id = ANY($1) AND unsettled_restore(q) IS NOT NULL
-               UNION ALL
-               SELECT queue_id, 'approval_waiting', id, (SELECT sum(size) FROM stages WHERE replay_id = id AND number > 0), reason
-               FROM replays WHERE state = 'pending'
-               UNION ALL
-               SELECT queue_id, 'replay_' || state, id, 0, status FROM replays WHERE state IN ('paused', 'halted')
-               UNION ALL
-               SELECT queue_id, 'break_glass', id, 0, break_glass_reason
-               FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL
-               UNION ALL
-               SELECT (SELECT queue_id FROM replays WHERE id = replay_id), 'in_doubt', replay_id, count(*), NULL
-               FROM sends WHERE state = 'in_doubt' AND stage > 0 GROUP BY replay_id
-           ) subjects WHERE queue_id = ANY($1) ORDER BY id"#,
+        "src/observers/alerts/sql/states_subjects.sql",
         queues,
     );
     Ok(subjects.fetch_all(db).await?)

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use nixie_domain::{Checkpoint, Flaw, Timestamp};
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file_scalar, query_scalar, types::Json};
 
 use crate::Result;
 
 /// If this process dies, another tries ten minutes later.
 pub async fn claim_if_due(db: &mut PgConnection, every: Duration) -> Result<bool> {
     let claim = query!(
-        "UPDATE audit_check SET claimed_at = now()
-         WHERE only_row AND waiting_since < now() - make_interval(secs => $1) AND claimed_at < now() - interval '10 minutes'",
+        "UPDATE audit_check SET claimed_at = now() WHERE only_row
+         AND waiting_since < now() - make_interval(secs => $1)
+         AND claimed_at < now() - interval '10 minutes'",
         every.as_secs_f64(),
     );
     Ok(claim.execute(db).await?.rows_affected() == 1)
@@ -19,7 +20,9 @@ pub async fn claim_if_due(db: &mut PgConnection, every: Duration) -> Result<bool
 
 pub async fn note_verified(db: &mut PgConnection, flaw: Option<&Flaw>) -> Result<()> {
     query!(
-        "UPDATE audit_check SET waiting_since = now(), claimed_at = '-infinity', verified_at = now(), flaw = $1 WHERE only_row",
+        "UPDATE audit_check
+         SET waiting_since = now(), claimed_at = '-infinity', verified_at = now(), flaw = $1
+         WHERE only_row",
         flaw.map(Json) as _
     )
     .execute(db)
@@ -61,7 +64,8 @@ pub async fn list(
     rows: i64,
 ) -> Result<Vec<(i64, Checkpoint)>> {
     let rows = query!(
-        r#"SELECT id, checkpoint AS "checkpoint: Json<Checkpoint>" FROM audit_checkpoints WHERE id < $1 ORDER BY id DESC LIMIT $2"#,
+        r#"SELECT id, checkpoint AS "checkpoint: Json<Checkpoint>" FROM audit_checkpoints WHERE id < $1
+           ORDER BY id DESC LIMIT $2"#,
         before.unwrap_or(i64::MAX),
         rows,
     );
@@ -79,11 +83,7 @@ pub async fn latest(db: &mut PgConnection) -> Result<Option<Checkpoint>> {
 }
 
 pub async fn take_unannounced(db: &mut PgConnection) -> Result<Option<Checkpoint>> {
-    let next = query_scalar!(
-        r#"UPDATE audit_check SET announced = next.id
-           FROM (SELECT * FROM audit_checkpoints WHERE id > (SELECT announced FROM audit_check) ORDER BY id LIMIT 1) next
-           WHERE only_row RETURNING checkpoint AS "checkpoint: Json<Checkpoint>""#
-    );
+    let next = query_file_scalar!("src/observers/audit_review/sql/checks_take_unannounced.sql");
     Ok(next
         .fetch_optional(db)
         .await?

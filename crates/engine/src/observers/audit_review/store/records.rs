@@ -1,7 +1,7 @@
 //! The rows outside the chain that events speak of.
 
 use nixie_domain::ReplayId;
-use sqlx::{PgConnection, query, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file_scalar, query_scalar, types::Json};
 
 use crate::{Result, foundation::audit::StageOutcome};
 
@@ -13,12 +13,8 @@ pub async fn is_as_recorded(
     digest: &str,
     plan_digest: &str,
 ) -> Result<bool> {
-    let same = query_scalar!(
-        r#"SELECT EXISTS (
-               SELECT FROM replays r JOIN accounts a ON a.id = requester_id WHERE r.id = $1 AND (name, digest, plan_digest(plan)) = ($2, $3, $4)
-           ) AND ARRAY(SELECT name FROM approvals JOIN accounts ON id = approver_id WHERE replay_id = $1 ORDER BY name) = ARRAY(
-               SELECT actor FROM audit_events WHERE subject = 'replay/' || $1 AND action IN ('replay.approve', 'replay.break_glass') ORDER BY actor
-           ) AS "same!""#,
+    let same = query_file_scalar!(
+        "src/observers/audit_review/sql/records_is_as_recorded.sql",
         replay.0,
         requester,
         digest,
@@ -44,15 +40,8 @@ pub async fn first_contradicted(
     replay: ReplayId,
     stage: i32,
 ) -> Result<Option<i64>> {
-    let message = query_scalar!(
-        "SELECT min(o.message_id) FROM stage_outcomes o LEFT JOIN sends s ON (s.replay_id, s.message_id, s.stage) = ($2, o.message_id, $3)
-         WHERE list = $1 AND (s.content_digest = o.content_digest AND CASE o.state
-             WHEN 'sent' THEN s.state IN ('sent', 'returned') AND s.sqs_message_id IS NOT DISTINCT FROM o.sqs_message_id
-             WHEN 'returned' THEN s.state = 'returned' AND s.sqs_message_id IS NOT DISTINCT FROM o.sqs_message_id
-             WHEN 'refused' THEN s.state IN ('refused', 'returned')
-             WHEN 'released' THEN s.state = 'released'
-             ELSE true
-         END) IS NOT TRUE",
+    let message = query_file_scalar!(
+        "src/observers/audit_review/sql/records_first_contradicted.sql",
         list,
         replay.0,
         stage,
@@ -68,8 +57,9 @@ pub async fn outcomes_page(
     rows: i64,
 ) -> Result<Vec<(StageOutcome, Vec<String>)>> {
     let rows = query!(
-        r#"SELECT o.*, (SELECT key_values(business_keys) FROM arrivals WHERE id = o.message_id) AS "keys: Json<Vec<String>>"
-           FROM stage_outcomes o WHERE list = $1 AND message_id > $2 ORDER BY message_id LIMIT $3"#,
+        r#"SELECT o.*, (SELECT key_values(business_keys) FROM arrivals
+           WHERE id = o.message_id) AS "keys: Json<Vec<String>>" FROM stage_outcomes o WHERE list = $1
+           AND message_id > $2 ORDER BY message_id LIMIT $3"#,
         list,
         after,
         rows,

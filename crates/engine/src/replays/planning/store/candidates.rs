@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use futures::TryStreamExt;
 use nixie_domain::{KeyListId, ReplayId, SendMode};
 use nixie_letters::Remark;
-use sqlx::{PgConnection, query_as, query_scalar};
+use sqlx::{PgConnection, query_file_as, query_file_scalar};
 
 use crate::{Result, foundation::queues::QueueId};
 
@@ -58,29 +58,9 @@ pub async fn load(
     send: SendMode,
     applied: &[KeyListId],
 ) -> Result<Vec<Candidate>> {
-    let candidates = query_as!(
+    let candidates = query_file_as!(
         Candidate,
-        r#"SELECT m.id, m.class_id, a.claimed_destination, a.remarks, a.source_arn, a.group_digest, m.returns,
-               CASE WHEN $3 AND e.id IS NOT NULL THEN e.size WHEN $2 THEN a.verbatim_size ELSE a.original_size END AS size,
-               date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
-               keys_hash(a.business_keys, a.hidden_keys),
-               CASE WHEN m.group_digest IS NOT NULL THEN ahead_in_group(m, '{parked,reserved,in_doubt}') END AS ahead,
-               q.restored_at IS NOT NULL AND may_have_been_sent(m, q.restored_at) AS "restored!",
-               c.held_by IS NOT NULL AS "held!", 
-               cardinality($4::bigint[]) > 0 AND EXISTS (
-                   SELECT FROM key_lists l WHERE l.id = ANY($4) AND listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) IS NOT NULL
-               ) AS "applied!",
-               cardinality($4) > 0 AND EXISTS (
-                   SELECT FROM key_lists l WHERE l.id = ANY($4) AND NOT can_be_checked(a.business_keys, a.hidden_keys, l)
-               ) AS "unchecked!",
-               q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!", q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",
-               e.id IS NOT NULL AS "edited_before!", $3 AND e.id IS NOT NULL AS "edited!",
-               CASE WHEN $3 THEN e.id END AS edit_id, NULL::text AS edit_failure
-           FROM messages m JOIN arrivals a USING (id) JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
-           LEFT JOIN edits e ON e.id = CASE WHEN m.returns > 0 THEN (
-               SELECT edit_id FROM sends WHERE message_id = m.id AND stage > 0 AND state = 'returned' ORDER BY replay_id DESC LIMIT 1
-           ) END
-           WHERE m.id = ANY($1) ORDER BY m.id"#,
+        "src/replays/planning/sql/candidates_load.sql",
         ids,
         send == SendMode::Verbatim,
         send == SendMode::Edited,
@@ -95,11 +75,8 @@ pub async fn keys_under_way(
     queue: QueueId,
     except: Option<ReplayId>,
 ) -> Result<BTreeSet<i64>> {
-    let keys = query_scalar!(
-        "SELECT keys_hash(a.business_keys, a.hidden_keys)
-         FROM replays r JOIN sends s ON s.replay_id = r.id JOIN arrivals a ON a.id = s.message_id
-         WHERE r.state IN ('pending', 'running', 'paused', 'halted') AND r.queue_id = $1 AND r.id IS DISTINCT FROM $2
-           AND s.stage > 0 AND s.state IN ('waiting', 'sending', 'sent', 'in_doubt')",
+    let keys = query_file_scalar!(
+        "src/replays/planning/sql/candidates_keys_under_way.sql",
         queue.0,
         except.map(|id| id.0),
     );
@@ -119,15 +96,9 @@ pub struct ClassFacts {
 }
 
 pub async fn class_facts(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<ClassFacts>> {
-    let facts = query_as!(
+    let facts = query_file_as!(
         ClassFacts,
-        r#"SELECT id, coalesce(ruled_permanent, permanent) IS TRUE AS "permanent!",
-               last_seen > now() - interval '5 minutes' AS "still_failing!",
-               EXISTS (
-                   SELECT FROM replay_classes s JOIN replays r ON r.id = s.replay_id
-                   WHERE s.class_id = c.id AND r.state = 'completed' AND r.requested_at > c.last_seen AND r.plan -> 'edit' = 'null'
-               ) AS "replayed_since!"
-           FROM classes c WHERE id = ANY($1)"#,
+        "src/replays/planning/sql/candidates_class_facts.sql",
         ids,
     );
     Ok(facts.fetch_all(db).await?)

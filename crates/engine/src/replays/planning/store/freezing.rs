@@ -1,7 +1,7 @@
 //! Writing a plan down, and reserving its messages.
 
 use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode};
-use sqlx::{query, query_scalar, types::Json};
+use sqlx::{query, query_file, query_file_scalar, types::Json};
 
 use crate::{
     Result,
@@ -32,15 +32,8 @@ pub async fn insert(
         .into_iter()
         .chain((1..).zip(plan.stages.iter().copied()));
     let (numbers, sizes): (Vec<i32>, Vec<i64>) = stages.unzip();
-    let id = query_scalar!(
-        r#"WITH replay AS (
-               INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
-               VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
-               RETURNING id
-           ), staged AS (
-               INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
-           )
-           SELECT id AS "id!" FROM replay"#,
+    let id = query_file_scalar!(
+        "src/replays/planning/sql/freezing_insert.sql",
         draft.queue.0,
         requester.0,
         reason,
@@ -80,14 +73,8 @@ pub async fn insert(
 }
 
 async fn reserve(db: &mut LockedQueue, id: ReplayId, messages: &[i64]) -> Result<()> {
-    let reserved = query_scalar!(
-        r#"WITH reserved AS (
-               UPDATE messages SET state = 'reserved' WHERE id = ANY($2) AND state = 'parked' RETURNING class_id
-           ), shared AS (
-               INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM reserved GROUP BY class_id
-               ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
-           )
-           SELECT count(*) AS "count!" FROM reserved"#,
+    let reserved = query_file_scalar!(
+        "src/replays/planning/sql/freezing_reserve.sql",
         id.0,
         messages,
     );
@@ -106,19 +93,22 @@ async fn add_sends(
     entries: &[PlanEntry],
 ) -> Result<()> {
     let plan = &draft.plan;
-    query!(
-        "INSERT INTO sends (replay_id, stage, message_id, destination, edit_id, group_digest, content_digest, size, vanished)
-         SELECT $1, $2, message, destination, edit, CASE WHEN ($6::bool[])[destination + 1] THEN group_digest END,
-             coalesce(e.content_digest, CASE WHEN $7 THEN verbatim_digest ELSE original_digest END),
-             coalesce(e.size, CASE WHEN $7 THEN verbatim_size ELSE original_size END), has_vanished(message)
-         FROM unnest($3::bigint[], $4::int[], $5::bigint[]) AS chosen (message, destination, edit)
-         JOIN arrivals a ON a.id = message LEFT JOIN edits e ON e.id = edit",
+    query_file!(
+        "src/replays/planning/sql/freezing_add_sends.sql",
         id.0,
         stage,
         &column(entries, |entry| entry.message),
-        &column(entries, |entry| if stage == REHEARSAL { 0 } else { i32::from(entry.destination) }),
+        &column(entries, |entry| if stage == REHEARSAL {
+            0
+        } else {
+            i32::from(entry.destination)
+        }),
         &column(entries, |entry| draft.edits.get(&entry.message).copied()) as _,
-        &plan.destinations_in(stage).iter().map(|destination| destination.fifo).collect::<Vec<_>>(),
+        &plan
+            .destinations_in(stage)
+            .iter()
+            .map(|destination| destination.fifo)
+            .collect::<Vec<_>>(),
         plan.send == SendMode::Verbatim,
     )
     .execute(&mut **db)
@@ -133,15 +123,8 @@ pub async fn set_lineage(
     revises: Option<ReplayId>,
     authors: &[i64],
 ) -> Result<Vec<String>> {
-    let names = query_scalar!(
-        r#"UPDATE replays r SET revises = $2, earlier_authors = $3::bigint[] || ARRAY(
-               SELECT unnest(authors_of(editing)) FROM replays editing WHERE r.plan ->> 'send' = 'edited' AND id <> $1 AND id IN (
-                   SELECT first.replay_id FROM sends own, LATERAL (
-                       SELECT replay_id FROM sends WHERE message_id = own.message_id AND edit_id IS NOT NULL AND state = 'returned'
-                   ) first WHERE own.replay_id = $1 AND own.edit_id IS NOT NULL
-               ) EXCEPT SELECT unnest($3)
-           ) WHERE id = $1
-           RETURNING ARRAY(SELECT name FROM accounts WHERE id = ANY(earlier_authors) AND id <> requester_id ORDER BY name) AS "names!""#,
+    let names = query_file_scalar!(
+        "src/replays/planning/sql/freezing_set_lineage.sql",
         id.0,
         revises.map(|id| id.0),
         authors,

@@ -1,0 +1,4 @@
+SELECT a.facets AS "facets!" FROM (
+    SELECT id FROM classes WHERE queue_id = (SELECT queue_id FROM classes WHERE id = $1) AND id <> $1
+    ORDER BY open DESC, id DESC LIMIT 10
+) c, sample_of(c.id, $2::bigint / 10) a

@@ -1,0 +1,9 @@
+WITH sized AS (
+    SELECT message, place, sum(size) OVER (ORDER BY place) - size AS bytes_before
+    FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (message, place),
+        LATERAL (SELECT sum(verbatim_size) AS size FROM arrivals WHERE message_id = message) s
+)
+SELECT a.id, a.message_id, a.queue_id, a.aliases, a.arrived_at, a.key_id, a.sqs_message_id, a.sealed, a.format,
+    (SELECT class_id FROM messages WHERE id = message) AS "class!", a.id = deciding_arrival(message) AS "is_deciding!"
+FROM sized, LATERAL (SELECT * FROM arrivals WHERE message_id = message ORDER BY id) a
+WHERE bytes_before < $2::bigint ORDER BY place, a.id

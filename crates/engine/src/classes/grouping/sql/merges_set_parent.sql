@@ -1,0 +1,5 @@
+WITH RECURSIVE family (id) AS (
+    SELECT $1::bigint UNION ALL SELECT c.id FROM classes c JOIN family ON c.merged_into = family.id
+)
+UPDATE classes SET merged_into = CASE WHEN id = $1 THEN $2 ELSE merged_into END, root_id = nullif(coalesce($2, $1), id)
+WHERE id IN (TABLE family)

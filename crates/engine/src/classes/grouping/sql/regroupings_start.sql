@@ -1,0 +1,3 @@
+INSERT INTO regroupings (queue_id, total, reached) VALUES ($1, $2, (SELECT coalesce(max(id), 0) + 1 FROM messages))
+ON CONFLICT (queue_id) DO UPDATE SET total = $2, reached = excluded.reached, done = 0, moved = 0, finished_at = NULL,
+    may_mask_more = true

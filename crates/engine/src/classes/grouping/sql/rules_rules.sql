@@ -1,0 +1,3 @@
+SELECT r.id, r.title, r.conditions AS "conditions: Json<Vec<Condition>>", r.created_at, q.name AS queue, a.name AS author
+FROM rules r JOIN queues q ON q.id = r.queue_id JOIN accounts a ON a.id = r.author_id
+WHERE is_within(r.queue_id, $1) AND r.id > $2 ORDER BY r.id LIMIT $3

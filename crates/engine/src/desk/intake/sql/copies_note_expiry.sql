@@ -1,0 +1,4 @@
+UPDATE intake_health SET expires_at = make_interval(secs => $2) + (
+    SELECT min((SELECT coalesce(sent_at, arrived_at) FROM arrivals WHERE id = arrival_id))
+    FROM copies WHERE queue_id = $1 AND state <> 'vanished'
+) WHERE queue_id = $1

@@ -1,0 +1,5 @@
+SELECT r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name,
+    r.break_glass_reason IS NOT NULL AS "break_glass!", c.messages
+FROM replay_classes c JOIN replays r ON r.id = c.replay_id JOIN accounts a ON a.id = r.requester_id
+WHERE c.class_id = $1 AND ($2::timestamptz IS NULL OR r.requested_at < $2)
+ORDER BY r.requested_at DESC LIMIT $3

@@ -1,0 +1,3 @@
+INSERT INTO sign_in_attempts AS a VALUES ($1, 1, now())
+ON CONFLICT (name_digest) DO UPDATE SET attempts = a.attempts + 1, last_at = now()
+WHERE a.attempts < 5 OR a.last_at < now() - interval '30 seconds' * 2 ^ least(a.attempts - 5, 5)

@@ -1,0 +1,4 @@
+UPDATE intake_health SET checked_at = now(), problem = $2,
+    watching_since = CASE WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since ELSE now() END,
+    failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
+WHERE queue_id = $1

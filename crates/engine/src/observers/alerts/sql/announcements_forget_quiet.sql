@@ -1,0 +1,4 @@
+DELETE FROM announced_classes USING classes c WHERE c.id = class_id AND queue_id = ANY($1) AND (
+    NOT EXISTS (SELECT FROM alerts WHERE queue_id = c.queue_id AND kind = 'first_message' AND resolved_at IS NULL)
+    OR status <> 'open' OR open = 0 AND last_seen < now() - interval '1 hour'
+)

@@ -1,0 +1,3 @@
+UPDATE audit_check SET announced = next.id
+FROM (SELECT * FROM audit_checkpoints WHERE id > (SELECT announced FROM audit_check) ORDER BY id LIMIT 1) next
+WHERE only_row RETURNING checkpoint AS "checkpoint: Json<Checkpoint>"

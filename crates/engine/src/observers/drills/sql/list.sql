@@ -1,0 +1,2 @@
+SELECT d.id, q.name, started_at, watch_until, plan AS "plan: Json<DrillPlan>", observations AS "observations: Json<Vec<Observation>>"
+FROM drills d JOIN queues q ON q.id = d.queue_id WHERE d.id <= $1 AND is_within(q.id, $3) ORDER BY d.id DESC LIMIT $2

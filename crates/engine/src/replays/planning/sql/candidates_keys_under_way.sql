@@ -1,0 +1,4 @@
+SELECT keys_hash(a.business_keys, a.hidden_keys)
+FROM replays r JOIN sends s ON s.replay_id = r.id JOIN arrivals a ON a.id = s.message_id
+WHERE r.state IN ('pending', 'running', 'paused', 'halted') AND r.queue_id = $1 AND r.id IS DISTINCT FROM $2
+  AND s.stage > 0 AND s.state IN ('waiting', 'sending', 'sent', 'in_doubt')

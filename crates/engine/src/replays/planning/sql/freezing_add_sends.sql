@@ -1,0 +1,6 @@
+INSERT INTO sends (replay_id, stage, message_id, destination, edit_id, group_digest, content_digest, size, vanished)
+SELECT $1, $2, message, destination, edit, CASE WHEN ($6::bool[])[destination + 1] THEN group_digest END,
+    coalesce(e.content_digest, CASE WHEN $7 THEN verbatim_digest ELSE original_digest END),
+    coalesce(e.size, CASE WHEN $7 THEN verbatim_size ELSE original_size END), has_vanished(message)
+FROM unnest($3::bigint[], $4::int[], $5::bigint[]) AS chosen (message, destination, edit)
+JOIN arrivals a ON a.id = message LEFT JOIN edits e ON e.id = edit

@@ -1,0 +1,8 @@
+WITH replay AS (
+    INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
+    VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
+    RETURNING id
+), staged AS (
+    INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
+)
+SELECT id AS "id!" FROM replay

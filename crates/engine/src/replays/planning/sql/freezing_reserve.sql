@@ -1,0 +1,7 @@
+WITH reserved AS (
+    UPDATE messages SET state = 'reserved' WHERE id = ANY($2) AND state = 'parked' RETURNING class_id
+), shared AS (
+    INSERT INTO replay_classes AS known SELECT $1, class_id, count(*) FROM reserved GROUP BY class_id
+    ON CONFLICT (replay_id, class_id) DO UPDATE SET messages = known.messages + excluded.messages
+)
+SELECT count(*) AS "count!" FROM reserved

@@ -1,0 +1,5 @@
+SELECT s AS "row!: SendRow",
+    EXISTS (SELECT FROM copies WHERE message_id = s.message_id AND state = 'present') AS "is_present!",
+    has_vanished(s.message_id) AS "has_vanished!",
+    (SELECT payload_digest FROM arrivals WHERE id = copy_of(s.message_id)) AS copy_digest
+FROM sends s WHERE replay_id = $1 AND state = $2

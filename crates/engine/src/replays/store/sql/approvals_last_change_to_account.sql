@@ -1,0 +1,4 @@
+SELECT at, action, detail FROM audit_events
+WHERE subject = $2 AND lower(actor) = lower($1)
+  AND action IN ('account.add', 'account.set_roles', 'account.set_password', 'account.enable')
+ORDER BY seq DESC LIMIT 1

@@ -1,0 +1,5 @@
+SELECT edit IS NOT NULL AS "is_edit!", s.key_id AS "key_id!", s.name AS "name!", s.sealed AS "sealed!"
+FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS wanted (message, edit, place), LATERAL (
+    SELECT key_id, sqs_message_id AS name, sealed FROM arrivals WHERE id = message AND edit IS NULL
+    UNION ALL SELECT key_id, 'edit/' || message, sealed FROM edits WHERE id = edit
+) s ORDER BY place

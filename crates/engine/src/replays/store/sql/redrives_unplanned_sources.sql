@@ -1,0 +1,2 @@
+SELECT bool_or(a.source_arn <> ALL($2)) IS TRUE AS "foreign!", bool_or(a.source_arn IS NULL) IS TRUE AS "sourceless!"
+FROM copies c JOIN arrivals a ON a.id = c.arrival_id WHERE c.queue_id = $1 AND c.state <> 'vanished'

@@ -1,0 +1,3 @@
+UPDATE sends SET tried_at = coalesce(tried_at, (SELECT requested_at FROM replays WHERE id = $1)),
+    payload_digest = coalesce(payload_digest, (SELECT payload_digest FROM arrivals WHERE id = sends.message_id))
+WHERE replay_id = $1 AND state = 'waiting' AND stage > 0

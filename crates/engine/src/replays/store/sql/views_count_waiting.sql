@@ -1,0 +1,3 @@
+SELECT (SELECT count(*) FROM replays WHERE state = 'pending' AND is_within(queue_id, $2)) AS "approval!",
+(SELECT count(*) FROM replays WHERE break_glass_reason IS NOT NULL AND reviewer_id IS NULL AND is_within(queue_id, $2)) AS "review!",
+(SELECT count(*) FROM replays r WHERE requester_id = $1 AND has_new_outcome(r) AND is_within(queue_id, $2)) AS "new_outcomes!"

@@ -1,0 +1,5 @@
+SELECT id FROM (
+    SELECT id FROM messages m
+    WHERE queue_id = $1 AND state = $2 AND settled_at < now() - make_interval(secs => $3) AND removed IS NULL AND replay_under_way(m.id) IS NULL
+    ORDER BY settled_at LIMIT $4
+) due ORDER BY id
