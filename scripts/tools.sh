@@ -74,7 +74,10 @@ need_python() {
 }
 
 need_chromium() {
-  [ -n "${CHROMIUM:-}" ] || have chromium || from_apt "install Chromium, or set CHROMIUM to its path" chromium
+  if [ -n "${CHROMIUM:-}" ] || have chromium-headless-shell; then return; fi
+  # The headless shell takes a quarter less time than the whole browser.
+  if have chromium && [ "$(id -u)" != 0 ]; then return; fi
+  from_apt "install Chromium, or set CHROMIUM to its path" chromium-headless-shell
 }
 
 # need PROGRAM [VERSION]: for a program whose conda-forge package has the same name.

@@ -62,7 +62,8 @@ pub async fn run(
     for (listener, site) in sites {
         tracing::info!(address = %listener.local_addr()?, "listening");
         servers.push(
-            axum::serve(listener, site)
+            // Given the router itself, axum would build all of its routes anew for each connection.
+            axum::serve(listener, site.into_make_service())
                 .with_graceful_shutdown(stop.clone().cancelled_owned())
                 .into_future(),
         );

@@ -99,7 +99,13 @@ pub async fn restore_from_scratch(world: &World) {
     run(
         world,
         "pg_restore",
-        &["--exit-on-error", "--no-owner", "--dbname", &url, &dump_of(world)],
+        &[
+            "--exit-on-error",
+            "--no-owner",
+            "--dbname",
+            &url,
+            &dump_of(world),
+        ],
     )
     .await;
 }

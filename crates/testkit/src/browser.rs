@@ -1,6 +1,6 @@
 use reqwest::{Client, RequestBuilder, redirect::Policy};
 
-use crate::{PASSWORD, Reply, World};
+use crate::{PASSWORD, Reply, World, http_client};
 
 /// A browser with cookies and no JavaScript, which follows no redirect.
 pub struct Browser {
@@ -10,8 +10,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(world: &World) -> Self {
-        let client = Client::builder()
-            .no_proxy()
+        let client = http_client()
             .cookie_store(true)
             .redirect(Policy::none())
             .build()

@@ -23,8 +23,7 @@ impl Caller {
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        Client::builder()
-            .no_proxy()
+        http_client()
             .build()
             .unwrap()
             .request(method, format!("{}{path}", self.base))
@@ -117,4 +116,9 @@ impl Reply {
             "{problem}"
         );
     }
+}
+
+/// Nixie speaks plain HTTP here, and loading the system's certificates would take longer than most requests.
+pub fn http_client() -> reqwest::ClientBuilder {
+    Client::builder().no_proxy().tls_certs_only([])
 }

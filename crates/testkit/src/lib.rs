@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use self::{
     browser::Browser,
-    caller::{Caller, Reply},
+    caller::{Caller, Reply, http_client},
     postgres::TestDatabase,
     process::{Finished, Nixie, nixie_command},
     queue::{Consumer, Letter, Queue, letter, orders},

@@ -5,7 +5,7 @@ use nixie_testkit::*;
 use serde_json::{Value, json};
 
 async fn scrape(url: &str, token: Option<&str>) -> Reply {
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let client = http_client().build().unwrap();
     let request = client.get(format!("{url}/metrics"));
     Reply::to(match token {
         Some(token) => request.bearer_auth(token),
