@@ -39,7 +39,12 @@ fn main() -> Result<()> {
 
     // Checks and lints go without the wasm. Pages then work as plain forms.
     let release = env::var("PROFILE")? == "release";
-    if release || env::var_os("NIXIE_WASM").is_some() {
+    let has_wasm = release || env::var_os("NIXIE_WASM").is_some();
+    println!(
+        "cargo::rustc-env=NIXIE_HAS_WASM={}",
+        if has_wasm { "yes" } else { "" }
+    );
+    if has_wasm {
         let wasm = compile(&out, release)?;
         Bindgen::new()
             .input_path(wasm)
@@ -57,28 +62,22 @@ fn main() -> Result<()> {
         let bytes = fs::read(out.join(asset))?;
         bytes.hash(&mut hasher);
         // A debug wasm is many times larger, and would hold up every build.
-        let worth_it = release || !asset.ends_with(".wasm");
-        compress(if worth_it { &bytes } else { &[] }, &out, asset)?;
+        if !asset.ends_with(".wasm") || env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+            let mut compressed = vec![];
+            brotli::CompressorReader::new(&bytes[..], 4096, 11, 22).read_to_end(&mut compressed)?;
+            fs::write(out.join(asset), compressed)?;
+        }
     }
     for asset in ["icon.svg", "inter.woff2"] {
-        fs::read(format!("../style/{asset}"))?.hash(&mut hasher);
+        let bytes = fs::read(format!("../style/{asset}"))?;
+        bytes.hash(&mut hasher);
+        fs::write(out.join(asset), bytes)?;
     }
     println!(
         "cargo::rustc-env=NIXIE_ASSETS=assets/{:016x}",
         hasher.finish()
     );
     Ok(())
-}
-
-/// Leaves NAME.br and NAME.gz, which are empty if there are no bytes.
-fn compress(bytes: &[u8], out: &Path, name: &str) -> Result<()> {
-    let [mut br, mut gz] = [vec![], vec![]];
-    if !bytes.is_empty() {
-        brotli::CompressorReader::new(bytes, 4096, 11, 22).read_to_end(&mut br)?;
-        flate2::read::GzEncoder::new(bytes, flate2::Compression::best()).read_to_end(&mut gz)?;
-    }
-    fs::write(out.join(format!("{name}.br")), br)?;
-    Ok(fs::write(out.join(format!("{name}.gz")), gz)?)
 }
 
 fn compile(out: &Path, release: bool) -> Result<PathBuf> {

@@ -1,7 +1,9 @@
 //! What owners were told, and whether it reached them.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, AlertDelivery, AlertReport, AlertRoute, Medium, count};
+use nixie_domain::{
+    Action, Actor, AlertDelivery, AlertReport, AlertRoute, FormReply, Medium, count,
+};
 use nixie_engine::Engine;
 
 use crate::{
@@ -16,10 +18,10 @@ name = "on-call"
 slack = { env = "SLACK_URL" }"#;
 
 #[server(prefix = "/forms", endpoint = "test-route")]
-async fn test_route(name: String) -> Answer<()> {
+async fn test_route(name: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.alerts().test_route(&actor, &name).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {

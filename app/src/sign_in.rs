@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::Problem;
+use nixie_domain::{FormReply, Problem};
 use nixie_engine::Engine;
 
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[server(prefix = "/forms", endpoint = "sign-in")]
-async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
+async fn sign_in(name: String, password: String, next: String) -> Answer<FormReply> {
     let (engine, session) = attached::<Engine>()
         .zip(attached())
         .ok_or(Problem::Internal)?;
@@ -21,8 +21,7 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<()> {
         .sign_in(&name, password.into(), &browser)
         .await?;
     begin_session(&engine, &session, pass).await?;
-    leptos_axum::redirect(local_path(&next));
-    Ok(())
+    Ok(FormReply::GoTo(local_path(&next).into()))
 }
 
 pub fn page() -> AnyView {

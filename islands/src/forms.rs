@@ -1,13 +1,10 @@
 //! Sends a form without leaving its page, so that a refusal costs nothing that was typed.
-//!
-//! A server function answers with nothing, a redirect, a [`Problem`], or HTML. Each element of
-//! that HTML updates the one that has its id.
 
 use std::time::Duration;
 
 use gloo_net::http::Request;
 use leptos::{ev, prelude::*, task::spawn_local};
-use nixie_domain::Problem;
+use nixie_domain::{FormReply, Problem};
 use wasm_bindgen::JsCast;
 use web_sys::{
     Element, FormData, HtmlElement, HtmlFormElement, SubmitEvent, UrlSearchParams, js_sys::Math,
@@ -21,14 +18,6 @@ use crate::{
 
 const TYPING_PAUSE: Duration = Duration::from_millis(300);
 const NO_ANSWER: &str = "Nixie did not answer. Check your connection, and look at the page again before you repeat an action.";
-
-enum Reply {
-    Done,
-    Go(String),
-    Text(String),
-    /// The page no longer shows how things are.
-    Conflict(String),
-}
 
 pub fn enhance(page: Page) {
     window_event_listener(ev::submit, move |event| _ = submit(page, &event));
@@ -54,23 +43,18 @@ pub fn enhance(page: Page) {
     });
 }
 
-async fn post(action: &str, fields: UrlSearchParams) -> Result<Reply, String> {
+async fn post(action: &str, fields: UrlSearchParams) -> Result<FormReply, Problem> {
     let answer = async {
         let response = Request::post(action).body(fields).ok()?.send().await.ok()?;
         let text = response.text().await.ok()?;
-        if !response.ok() {
-            return Some(match serde_json::from_str::<Problem>(&text).ok()? {
-                Problem::Conflict(why) => Ok(Reply::Conflict(why)),
-                problem => Err(problem.to_string()),
-            });
-        }
-        let content = serde_json::from_str(&text).map_or(Reply::Done, Reply::Text);
-        Some(Ok(response
-            .headers()
-            .get("location")
-            .map_or(content, Reply::Go)))
+        Some(match response.ok() {
+            true => Ok(serde_json::from_str(&text).ok()?),
+            false => Err(serde_json::from_str(&text).ok()?),
+        })
     };
-    answer.await.unwrap_or_else(|| Err(NO_ANSWER.into()))
+    answer
+        .await
+        .unwrap_or_else(|| Err(Problem::Unavailable(NO_ANSWER.into())))
 }
 
 fn fields(form: &HtmlFormElement) -> Option<UrlSearchParams> {
@@ -102,25 +86,26 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
     forget_refusal(&form);
     spawn_local(async move {
         match post(&action, fields).await {
-            Ok(Reply::Go(url)) => _ = window().location().assign(&url),
-            Ok(Reply::Text(html)) => {
+            Ok(FormReply::GoTo(url)) => _ = window().location().assign(&url),
+            Ok(FormReply::Show(html)) => {
                 start_anew(&form);
                 show(&html);
             }
-            Ok(Reply::Conflict(why)) => {
+            // The page no longer shows how things are.
+            Err(Problem::Conflict(why)) => {
                 start_anew(&form);
                 page.refresh().await;
                 // The fresh page knows nothing of what was typed.
                 preview(form, || true).await;
                 show_refusal(&button, &why);
             }
-            Ok(Reply::Done) => {
+            Ok(FormReply::Done) => {
                 start_anew(&form);
                 form.reset();
                 _ = dom::around(&form, "details").map(|fold| close(&fold));
                 page.refresh().await;
             }
-            Err(why) => _ = show_refusal(&button, &why),
+            Err(problem) => _ = show_refusal(&button, &problem.to_string()),
         }
         _ = button.remove_attribute("aria-busy");
     });
@@ -142,8 +127,8 @@ async fn preview(form: HtmlFormElement, is_latest: impl Fn() -> bool) -> Option<
     let reply = post(&button.get_attribute("formaction")?, fields(&form)?).await;
     is_latest().then(|| forget_refusal(&form))?;
     match reply {
-        Ok(Reply::Text(html)) => show(&html),
-        Ok(Reply::Conflict(why)) | Err(why) => show_refusal(&button, &why),
+        Ok(FormReply::Show(html)) => show(&html),
+        Err(problem) => show_refusal(&button, &problem.to_string()),
         Ok(_) => None,
     }
 }

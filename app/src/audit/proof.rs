@@ -1,16 +1,16 @@
 //! What an auditor takes away: checkpoints, the public key and evidence.
 
 use leptos::prelude::*;
-use nixie_domain::Standing;
+use nixie_domain::{FormReply, Standing};
 
 use super::{day_fields, queue_field};
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "sign-checkpoint")]
-async fn sign_checkpoint() -> Answer<()> {
+async fn sign_checkpoint() -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.audit().checkpoint(&actor).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub fn section(standing: Standing, queues: &[String]) -> AnyView {

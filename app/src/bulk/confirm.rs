@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, MessageState, NewTask, Problem, Selection, Tally, TaskKind, count, number,
+    Action, Actor, FormReply, MessageState, NewTask, Problem, Selection, Tally, TaskKind, count,
+    number,
 };
 use nixie_engine::Engine;
 
@@ -23,7 +24,7 @@ async fn start_task(
     expected: i64,
     digest: String,
     reason: String,
-) -> Answer<()> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let new = NewTask {
         kind,
@@ -31,15 +32,14 @@ async fn start_task(
         expected: Some(expected),
         reason,
     };
-    leptos_axum::redirect(&format!(
+    Ok(FormReply::GoTo(format!(
         "/tasks/{}",
         engine
             .discards()
             .start_task(&actor, &new, Some(&digest))
             .await?
             .id
-    ));
-    Ok(())
+    )))
 }
 
 #[derive(Clone, Copy)]

@@ -1,35 +1,34 @@
 //! Where people have the last word on a class: its nature, and what belongs in it.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, Paging};
+use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, FormReply, Paging};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "overrule")]
-async fn overrule(class: ClassId, nature: String, reason: String) -> Answer<()> {
+async fn overrule(class: ClassId, nature: String, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let permanent = (nature != "guess").then_some(nature == "permanent");
     engine
         .triage()
         .overrule(&actor, class, permanent, &reason)
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "merge")]
-async fn merge(class: ClassId, into: ClassId, reason: String) -> Answer<()> {
+async fn merge(class: ClassId, into: ClassId, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.merges().merge(&actor, class, into, &reason).await?;
-    leptos_axum::redirect(&format!("/classes/{into}"));
-    Ok(())
+    Ok(FormReply::GoTo(format!("/classes/{into}")))
 }
 
 #[server(prefix = "/forms", endpoint = "unmerge")]
-async fn unmerge(class: ClassId) -> Answer<()> {
+async fn unmerge(class: ClassId) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.merges().unmerge(&actor, class, "").await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyView> {

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Class, ClassId, ClassStatus, NewStatus, Problem, Selection, Timestamp, count,
-    number,
+    Action, Actor, Class, ClassId, ClassStatus, FormReply, NewStatus, Problem, Selection,
+    Timestamp, count, number,
 };
 use nixie_engine::Engine;
 use time::{Duration, OffsetDateTime};
@@ -21,7 +21,7 @@ const SNOOZES: [(&str, &str); 7] = [
 ];
 
 #[server(prefix = "/forms", endpoint = "assign")]
-async fn assign(class: ClassId, assignee: String) -> Answer<()> {
+async fn assign(class: ClassId, assignee: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .triage()
@@ -31,7 +31,7 @@ async fn assign(class: ClassId, assignee: String) -> Answer<()> {
             Some(&*assignee).filter(|name| !name.is_empty()),
         )
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "status")]
@@ -41,7 +41,7 @@ async fn set_status(
     hours: Option<u16>,
     messages: Option<i64>,
     fixed_in: Option<String>,
-) -> Answer<()> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let until =
         hours.map(|hours| Timestamp(OffsetDateTime::now_utc() + Duration::hours(hours.into())));
@@ -59,17 +59,17 @@ async fn set_status(
             },
         )
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "hold")]
-async fn hold(class: ClassId, held: bool, #[server(default)] reason: String) -> Answer<()> {
+async fn hold(class: ClassId, held: bool, #[server(default)] reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     match held {
         true => engine.holds().hold(&actor, class, &reason).await?,
         false => engine.holds().release(&actor, class, &reason).await?,
     };
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn toolbar(

@@ -2,7 +2,7 @@
 
 use http::header::SET_COOKIE;
 use leptos::prelude::*;
-use nixie_domain::{Actor, Grant};
+use nixie_domain::{Actor, FormReply, Grant};
 
 use crate::{
     error::Answer,
@@ -47,7 +47,7 @@ impl Preferences {
 }
 
 #[server(prefix = "/forms", endpoint = "prefer")]
-async fn prefer(theme: Option<String>, keys: Option<bool>) -> Answer<()> {
+async fn prefer(theme: Option<String>, keys: Option<bool>) -> Answer<FormReply> {
     request::asker()?;
     let theme = theme.filter(|theme| THEMES.iter().any(|(known, _)| known == theme));
     let cookies = [
@@ -59,7 +59,7 @@ async fn prefer(theme: Option<String>, keys: Option<bool>) -> Answer<()> {
         expect_context::<leptos_axum::ResponseOptions>()
             .append_header(SET_COOKIE, header.try_into().expect("the values are known"));
     }
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub fn menu(actor: &Actor, preferences: Preferences) -> AnyView {

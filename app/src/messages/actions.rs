@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, MessageDetail, MessageId, MessageState, Paging, Selection, TaskKind,
+    Action, Actor, FormReply, MessageDetail, MessageId, MessageState, Paging, Selection, TaskKind,
 };
 use nixie_engine::Engine;
 
@@ -11,33 +11,33 @@ use crate::{error::Answer, replays::new_replay_link, request::asker, ui::*};
 pub const CONFIRMING: &str = "If its queue has a retention, the payload of a confirmed discard expires after that time. It can then never be restored.";
 
 #[server(prefix = "/forms", endpoint = "discard")]
-async fn discard(id: MessageId, reason: String) -> Answer<()> {
+async fn discard(id: MessageId, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .discards()
         .change(&actor, TaskKind::Discard, &Selection::one(id), &reason)
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "restore")]
-async fn restore(id: MessageId) -> Answer<()> {
+async fn restore(id: MessageId) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .discards()
         .change(&actor, TaskKind::Restore, &Selection::one(id), "")
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "confirm-discard")]
-async fn confirm_discard(id: MessageId) -> Answer<()> {
+async fn confirm_discard(id: MessageId) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .discards()
         .change(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "")
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {

@@ -1,7 +1,7 @@
 //! What a message holds: masked, until an approver reveals it.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Contents, MessageDetail, MessageId, ShownAttribute};
+use nixie_domain::{Action, Actor, Contents, FormReply, MessageDetail, MessageId, ShownAttribute};
 
 use crate::{
     error::Answer,
@@ -11,7 +11,7 @@ use crate::{
 
 /// What was revealed is only in this answer, so leaving or reloading the page hides it again.
 #[server(prefix = "/forms", endpoint = "reveal")]
-async fn reveal(id: MessageId, reason: String) -> Answer<String> {
+async fn reveal(id: MessageId, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let contents = engine.details().reveal(&actor, id, &reason).await?;
     let revealed = view! {
@@ -23,7 +23,7 @@ async fn reveal(id: MessageId, reason: String) -> Answer<String> {
             {shown(&contents)}
         </div>
     };
-    Ok(revealed.to_html())
+    Ok(FormReply::Show(revealed.to_html()))
 }
 
 pub fn card(actor: &Actor, detail: &MessageDetail) -> AnyView {

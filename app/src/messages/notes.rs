@@ -1,23 +1,23 @@
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, EarlierNote, NoteId, Topic};
+use nixie_domain::{Action, Actor, EarlierNote, FormReply, NoteId, Topic};
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "note")]
-async fn add_note(topic: String, text: String) -> Answer<()> {
+async fn add_note(topic: String, text: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .notes()
         .add(&actor, from_json(&topic)?, &text)
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "correct-note")]
-async fn correct_note(id: NoteId, text: String) -> Answer<()> {
+async fn correct_note(id: NoteId, text: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.notes().correct(&actor, id, &text).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub fn form(actor: &Actor, topic: Topic) -> AnyView {

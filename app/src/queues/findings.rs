@@ -1,16 +1,16 @@
 //! What the latest check of AWS found, grouped by what it would lose.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Checkup, Finding, Page, count};
+use nixie_domain::{Actor, Checkup, Finding, FormReply, Page, count};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "check-queues")]
-async fn check_queues() -> Answer<()> {
+async fn check_queues() -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.doctor().check_again(&actor).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub fn control(checkup: &Checkup) -> AnyView {

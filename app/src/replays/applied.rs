@@ -29,6 +29,26 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
         "A consumer can fail after it has done its work. List those keys, and their messages in {} can be left out or discarded.",
         queue.name
     );
+    // Only the keys of a list are kept, so another column takes the file again.
+    let earlier = match query_as("instead_of") {
+        Some(id) => Some(engine.key_lists().get(&actor, id).await?),
+        None => None,
+    };
+    let key = earlier.as_ref().map(|list| list.key.as_str());
+    let keys = options(queue.business_keys.iter().map(|key| (key, key)), key);
+    let again = earlier.is_some().then(|| {
+        notice(
+            "plain",
+            "Choose the column, and give the same file or text again.".to_owned(),
+        )
+    });
+    let column = match earlier {
+        Some(KeyList { column, columns, .. }) => {
+            let columns = options(columns.iter().map(|name| (name, name)), column.as_deref());
+            view! { <select name="column">{columns}</select> }.into_any()
+        }
+        None => view! { <input name="column" placeholder="Found by its header, or give a name or number" /> }.into_any(),
+    };
     screen(
         "Already applied",
         view! {
@@ -41,20 +61,10 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
             >
                 {stamp()} {hidden("queue", queue.name)}
                 {hidden_parameters(vec![("class", query("class")), ("draft", query("draft"))])}
+                {again}
                 <div class="fields">
-                    <label>
-                        "Business key"
-                        <select name="key">
-                            {options(queue.business_keys.iter().map(|key| (key, key)), None)}
-                        </select>
-                    </label>
-                    <label>
-                        "Column"
-                        <input
-                            name="column"
-                            placeholder="Found by its header, or give a name or number"
-                        />
-                    </label>
+                    <label>"Business key" <select name="key">{keys}</select></label>
+                    <label>"Column" {column}</label>
                 </div>
                 <label>"A CSV file or a plain list" <input type="file" name="file" /></label>
                 <TextBox label="Or paste the keys" name="pasted" code=true />
@@ -144,6 +154,15 @@ async fn one_report(
             </div>
         }
     });
+    let another_column = (list.columns.len() > 1).then(|| {
+        let parameters = [
+            ("queue", Some(list.queue.clone())),
+            ("instead_of", Some(list.id.to_string())),
+            ("class", query("class")),
+            ("draft", query("draft")),
+        ];
+        view! { <p><a href=link("/key-lists/new", &parameters)>"Use another column…"</a></p> }
+    });
     let title = format!(
         "{origin}{} of {} matched {} in {}",
         number(list.keys - list.unmatched),
@@ -176,6 +195,7 @@ async fn one_report(
                         {fact("Business key", list.key)}
                         {list.column.map(|column| fact("From column", column))}
                     </dl>
+                    {another_column}
                     {go_on}
                     {discard}
                 </section>

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Approval, Replay, ReplayId, ReplayState, Warning, WarningKind, count,
+    Action, Actor, Approval, FormReply, Replay, ReplayId, ReplayState, Warning, WarningKind, count,
 };
 
 use crate::{error::Answer, request::asker, ui::*};
@@ -12,7 +12,7 @@ async fn approve_replay(
     id: ReplayId,
     digest: String,
     break_glass_reason: Option<String>,
-) -> Answer<()> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let consent = nixie_domain::Consent {
         digest,
@@ -20,24 +20,23 @@ async fn approve_replay(
         reason: break_glass_reason.unwrap_or_default(),
     };
     engine.replays().approve(&actor, id, &consent).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "revise-replay")]
-async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> Answer<()> {
+async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
-    leptos_axum::redirect(&format!(
+    Ok(FormReply::GoTo(format!(
         "/replays/{}",
         engine.plans().revise(&actor, id, leave_out).await?.id
-    ));
-    Ok(())
+    )))
 }
 
 #[server(prefix = "/forms", endpoint = "review-replay")]
-async fn review_replay(id: ReplayId, reason: String) -> Answer<()> {
+async fn review_replay(id: ReplayId, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.replays().review(&actor, id, &reason).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {

@@ -1,25 +1,25 @@
 //! Steering a replay that exists.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Control, Replay, ReplayId, ReplayState};
+use nixie_domain::{Action, Actor, Control, FormReply, Replay, ReplayId, ReplayState};
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "control-replay")]
-async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answer<()> {
+async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .replays()
         .control(&actor, id, control, &reason)
         .await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "set-rate")]
-async fn set_rate(id: ReplayId, rate: f64) -> Answer<()> {
+async fn set_rate(id: ReplayId, rate: f64) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.replays().set_rate(&actor, id, rate, "").await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 /// For a replay that is no longer pending.

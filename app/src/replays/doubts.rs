@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Problem, Replay, ReplayId, ReplayedMessage, Settlement, count};
+use nixie_domain::{
+    Action, Actor, FormReply, Problem, Replay, ReplayId, ReplayedMessage, Settlement, count,
+};
 use nixie_engine::Engine;
 
 use crate::{
@@ -24,7 +26,7 @@ async fn settle(
     #[server(default)] chosen: BTreeMap<String, ReplayId>,
     sent: bool,
     reason: String,
-) -> Answer<()> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let mut replays: BTreeMap<_, Option<Vec<_>>> = whole.map(|id| (id, None)).into_iter().collect();
     for (message, replay) in chosen {
@@ -60,7 +62,7 @@ async fn settle(
         }
     }
     match refused.is_empty() {
-        true => Ok(()),
+        true => Ok(FormReply::Done),
         false => Err(Problem::Conflict(settled.concat() + &refused.join(" ")).into()),
     }
 }

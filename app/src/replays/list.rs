@@ -1,7 +1,7 @@
 //! Every replay, those that wait for approval, and one's own.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Replay, ReplayFilter, ReplayState, count, number};
+use nixie_domain::{Action, Actor, FormReply, Replay, ReplayFilter, ReplayState, count, number};
 use nixie_engine::Engine;
 
 use crate::{
@@ -12,10 +12,10 @@ use crate::{
 };
 
 #[server(prefix = "/forms", endpoint = "pause-all")]
-async fn pause_all(reason: String) -> Answer<()> {
+async fn pause_all(reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.replays().pause_all(&actor, &reason).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {

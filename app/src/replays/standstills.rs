@@ -3,22 +3,22 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Queue};
+use nixie_domain::{Action, Actor, FormReply, Queue};
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "lift-pause")]
-async fn lift_pause(reason: String) -> Answer<()> {
+async fn lift_pause(reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.replays().lift_pause(&actor, &reason).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "lift-restore")]
-async fn lift_restore(reason: String) -> Answer<()> {
+async fn lift_restore(reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.replays().lift_restore(&actor, &reason).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 /// For the top of every page. On the Replays page each has its form.

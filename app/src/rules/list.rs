@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, MAX_PAGE_SIZE, Paging, Regrouping, Rule, RuleId, conditions_in_words, count,
-    number,
+    Action, Actor, FormReply, MAX_PAGE_SIZE, Paging, Regrouping, Rule, RuleId, conditions_in_words,
+    count, number,
 };
 use nixie_engine::Engine;
 
@@ -13,17 +13,17 @@ use crate::{
 };
 
 #[server(prefix = "/forms", endpoint = "remove-rule")]
-async fn remove_rule(id: RuleId) -> Answer<()> {
+async fn remove_rule(id: RuleId) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.rules().remove(&actor, id).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "regroup")]
-async fn regroup(queue: String) -> Answer<()> {
+async fn regroup(queue: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.rules().regroup(&actor, &queue).await?;
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Condition, NewRule, Part, Problem, RulePreview, Subject, conditions_in_words,
-    count, number,
+    Action, Actor, Condition, FormReply, NewRule, Part, Problem, RulePreview, Subject,
+    conditions_in_words, count, number,
 };
 use nixie_engine::Engine;
 
@@ -19,7 +19,7 @@ use crate::{
 const CONDITIONS: usize = 3;
 
 #[server(prefix = "/forms", endpoint = "add-rule")]
-async fn add_rule(rule: String, title: String) -> Answer<()> {
+async fn add_rule(rule: String, title: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let rule = engine
         .rules()
@@ -31,8 +31,7 @@ async fn add_rule(rule: String, title: String) -> Answer<()> {
             },
         )
         .await?;
-    leptos_axum::redirect(&link_to_queue("/rules", &rule.queue));
-    Ok(())
+    Ok(FormReply::GoTo(link_to_queue("/rules", &rule.queue)))
 }
 
 fn drafted() -> NewRule {

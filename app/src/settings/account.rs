@@ -1,30 +1,29 @@
 //! One's own password, and anyone's sessions.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Grant, Session, SessionId};
+use nixie_domain::{Actor, FormReply, Grant, Session, SessionId};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, request::asker, ui::*};
 
 #[server(prefix = "/forms", endpoint = "change-password")]
-async fn change_password(current: String, password: String) -> Answer<()> {
+async fn change_password(current: String, password: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .people()
         .change_password(&actor, current.into(), password.into())
         .await?;
-    leptos_axum::redirect("/settings?tab=account&password=set");
-    Ok(())
+    Ok(FormReply::GoTo("/settings?tab=account&password=set".into()))
 }
 
 #[server(prefix = "/forms", endpoint = "end-sessions")]
-async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<()> {
+async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.people().end_sessions(&actor, &name, session).await?;
     if name == actor.name && (session.is_none() || session == actor.session()) {
-        leptos_axum::redirect("/sign-in");
+        return Ok(FormReply::GoTo("/sign-in".into()));
     }
-    Ok(())
+    Ok(FormReply::Done)
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Erasure, ErasureRequest, Message, Problem, count, number};
+use nixie_domain::{Actor, Erasure, ErasureRequest, FormReply, Message, Problem, count, number};
 use nixie_engine::Engine;
 
 use crate::{error::Answer, messages::list::subject, queues::all_queues, request::asker, ui::*};
@@ -13,7 +13,7 @@ async fn preview_erasure(
     key: String,
     #[server(default)] queue: String,
     #[server(default)] field: String,
-) -> Answer<String> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let [queue, field] =
         [queue, field].map(|chosen| Some(chosen).filter(|chosen| !chosen.is_empty()));
@@ -25,18 +25,20 @@ async fn preview_erasure(
         reason: String::new(),
     };
     let erasure = engine.erasures().preview(&actor, &request).await?;
-    Ok(preview(
-        ErasureRequest {
-            digest: erasure.digest.clone(),
-            ..request
-        },
-        erasure,
-    )
-    .to_html())
+    Ok(FormReply::Show(
+        preview(
+            ErasureRequest {
+                digest: erasure.digest.clone(),
+                ..request
+            },
+            erasure,
+        )
+        .to_html(),
+    ))
 }
 
 #[server(prefix = "/forms", endpoint = "erase")]
-async fn erase(request: String, reason: String) -> Answer<()> {
+async fn erase(request: String, reason: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let erasure = engine
         .erasures()
@@ -48,11 +50,10 @@ async fn erase(request: String, reason: String) -> Answer<()> {
             },
         )
         .await?;
-    leptos_axum::redirect(&format!(
+    Ok(FormReply::GoTo(format!(
         "/settings?tab=erasure&erased={}",
         erasure.messages
-    ));
-    Ok(())
+    )))
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {

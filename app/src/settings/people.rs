@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use nixie_domain::{Account, AccountDetail, Action, Actor, Grant, Problem};
+use nixie_domain::{Account, AccountDetail, Action, Actor, FormReply, Grant, Problem};
 use nixie_engine::Engine;
 
 use super::{account, roles, tokens};
@@ -12,9 +12,9 @@ async fn add_account(
     name: String,
     password: String,
     #[server(default)] roles: BTreeMap<String, Grant>,
-) -> Answer<()> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
-    Ok(engine
+    engine
         .people()
         .add(
             &actor,
@@ -22,38 +22,41 @@ async fn add_account(
             &Vec::from_iter(roles.into_values()),
             password.into(),
         )
-        .await?)
+        .await?;
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "disable-account")]
-async fn disable_account(name: String, disabled: bool) -> Answer<()> {
+async fn disable_account(name: String, disabled: bool) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
-    Ok(engine
+    engine
         .people()
         .set_disabled(&actor, &name, disabled)
-        .await?)
+        .await?;
+    Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "set-roles")]
-async fn set_roles(name: String, #[server(default)] roles: BTreeMap<String, Grant>) -> Answer<()> {
+async fn set_roles(
+    name: String,
+    #[server(default)] roles: BTreeMap<String, Grant>,
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .people()
         .set_roles(&actor, &name, &Vec::from_iter(roles.into_values()))
         .await?;
-    leptos_axum::redirect("/settings?tab=people");
-    Ok(())
+    Ok(FormReply::GoTo("/settings?tab=people".into()))
 }
 
 #[server(prefix = "/forms", endpoint = "reset-password")]
-async fn reset_password(name: String, password: String) -> Answer<()> {
+async fn reset_password(name: String, password: String) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .people()
         .reset_password(&actor, &name, password.into())
         .await?;
-    leptos_axum::redirect(&format!("{}&password=set", page_of(&name)));
-    Ok(())
+    Ok(FormReply::GoTo(format!("{}&password=set", page_of(&name))))
 }
 
 fn page_of(name: &str) -> String {

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::{Actor, Grant, NewToken, Role, Timestamp, Token, TokenId};
+use nixie_domain::{Actor, FormReply, Grant, NewToken, Role, Timestamp, Token, TokenId};
 use nixie_engine::Engine;
 use secrecy::ExposeSecret;
 use time::{Duration, OffsetDateTime};
@@ -25,7 +25,7 @@ async fn create_token(
     #[server(default)] role: String,
     #[server(default)] queue: String,
     #[server(default)] days: u16,
-) -> Answer<String> {
+) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     let in_queue = |role| Grant {
         role,
@@ -75,22 +75,24 @@ async fn create_token(
             {verbatim(token.expose_secret().into())}
         </div>
     };
-    Ok((
-        fresh,
-        list(engine.people().detail(&actor, &actor.name).await?.tokens),
-    )
-        .to_html())
+    Ok(FormReply::Show(
+        (
+            fresh,
+            list(engine.people().detail(&actor, &actor.name).await?.tokens),
+        )
+            .to_html(),
+    ))
 }
 
 /// Its row stays until the page is loaded again, so that the next token's button does not move under the pointer.
 #[server(prefix = "/forms", endpoint = "revoke-token")]
-async fn revoke_token(id: TokenId) -> Answer<String> {
+async fn revoke_token(id: TokenId) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine.people().revoke_token(&actor, id).await?;
     let revoked = view! {
         <div id=format!("revoke-{id}") aria-live="polite">{badge("Revoked", "plain")}</div>
     };
-    Ok(revoked.to_html())
+    Ok(FormReply::Show(revoked.to_html()))
 }
 
 pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {

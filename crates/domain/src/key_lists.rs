@@ -11,6 +11,9 @@ wire! {
         pub key: String,
         /// The column that was read, if the file had a header.
         pub column: Option<String>,
+        /// Every column of that header, any of which can be asked for in its place.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub columns: Vec<String>,
         /// Distinct keys.
         pub keys: i64,
         /// Keys that no message of the queue has.

@@ -18,7 +18,7 @@ pub use self::{
     error::{Error, Result},
     foundation::{
         database::Database,
-        keys::{Keyring, SecretKey},
+        keys::{Keyring, SecretKey, random},
         queues::{QueueSettings, Staging, Thresholds},
         submissions::{Claim, Conclusion, Submission},
     },
@@ -26,7 +26,7 @@ pub use self::{
         alerts::{Alerting, Audience, Channel, ConfiguredRoute, Mailer},
         audit_review::{AuditReview, Trust, read_checkpoints, verify_evidence},
         configuration::Settings,
-        doctor::{Diagnosis, Discovered, diagnose, discover, least_policies},
+        doctor::{Check, Diagnosis, Discovered, diagnose, discover, least_policies},
         live::LiveState,
         metrics::{Figures, QueueFigures},
     },

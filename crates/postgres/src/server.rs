@@ -23,7 +23,6 @@ const FAST_SHUTDOWN: Signal = Signal::SIGINT;
 const TEMPORARY_SETTINGS: [&str; 3] = [
     "--fsync=off",
     "--full_page_writes=off",
-    
     "--max_wal_size=256MB",
 ];
 

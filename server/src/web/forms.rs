@@ -10,7 +10,7 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use nixie_app::request::{Stamp, local_path};
-use nixie_domain::{Actor, Problem};
+use nixie_domain::{Actor, FormReply, Problem};
 use nixie_engine::Engine;
 use tracing::Instrument;
 use url::form_urlencoded;
@@ -62,9 +62,7 @@ pub async fn stamp(
             Ok(seen) => seen,
             Err(error) => return refuse(request.method(), request.headers(), error.into()),
         };
-        let mut once = [0; 16];
-        aws_lc_rs::rand::fill(&mut once).expect("the system has randomness");
-        let once = format!("{:x}", u128::from_le_bytes(once));
+        let once = format!("{:x}", u128::from_le_bytes(nixie_engine::random()));
         request.extensions_mut().insert(Stamp { once, seen });
     }
     next.run(request).await
@@ -90,11 +88,13 @@ pub async fn translate(
 
 async fn as_page(response: Response, asked: &HeaderMap) -> Response {
     let (parts, body) = response.into_parts();
-    let html = serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap_or_default());
-    let page = match (html, text(&parts.headers, header::LOCATION)) {
-        (Ok(html), _) => answer(html),
-        (_, "") => Redirect::to(&referrer(asked)).into_response(),
-        (_, location) => Redirect::to(location).into_response(),
+    let reply = serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap_or_default());
+    let page = match reply {
+        Ok(FormReply::Done) => Redirect::to(&referrer(asked)).into_response(),
+        Ok(FormReply::GoTo(path)) => Redirect::to(&path).into_response(),
+        Ok(FormReply::Show(html)) => answer(html),
+        // No server function has this path.
+        Err(_) => refuse(&Method::POST, asked, unreadable()),
     };
     let cookies = parts
         .headers

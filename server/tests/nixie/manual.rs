@@ -171,6 +171,14 @@ fn audit_actions() {
 }
 
 #[test]
+fn doctors_checks() {
+    assert_eq!(
+        listed("doctor", "The checks"),
+        names(nixie_engine::Check::ALL)
+    );
+}
+
+#[test]
 fn alert_kinds() {
     assert_eq!(listed("alerts", "Kinds"), names(AlertKind::ALL));
 }

@@ -138,7 +138,7 @@ async fn reconciliation_counts_the_records_and_lists_what_differs() {
 
     world.control(&reserved, "reject").await.ok();
     world
-        .sql("UPDATE sends SET state = 'sent' WHERE message_id = 2")
+        .sql("UPDATE sends SET state = 'sent' WHERE message_id = 2; UPDATE messages SET state = 'replayed' WHERE id = 2")
         .await;
     world.tamper("DELETE FROM messages WHERE id = 4; UPDATE messages SET state = 'replayed' WHERE id = 5; UPDATE arrivals SET sealed = '' WHERE id = 6").await;
     let differing = world.run("audit reconcile orders").await;

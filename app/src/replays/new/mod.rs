@@ -5,7 +5,8 @@ mod summary;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Preview, Problem, ReplayRequest, Selection, Subject, TypedRequest, count,
+    Action, Actor, FormReply, Preview, Problem, ReplayRequest, Selection, Subject, TypedRequest,
+    count,
 };
 use nixie_engine::Engine;
 
@@ -19,7 +20,7 @@ use crate::{
 
 /// The parts of the page that follow from its fields. A fault in those is one of them.
 #[server(prefix = "/forms", endpoint = "preview-replay")]
-async fn preview_replay(form: TypedRequest) -> Answer<String> {
+async fn preview_replay(form: TypedRequest) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .database()
@@ -33,24 +34,25 @@ async fn preview_replay(form: TypedRequest) -> Answer<String> {
             (!form.native).then(|| fields::advice(&form, preview.plan.total())),
         )
     };
-    Ok((preview.as_ref().ok().map(follow), summary(preview, &form)).to_html())
+    Ok(FormReply::Show(
+        (preview.as_ref().ok().map(follow), summary(preview, &form)).to_html(),
+    ))
 }
 
 #[server(prefix = "/forms", endpoint = "request-replay")]
-async fn request_replay(form: TypedRequest) -> Answer<()> {
+async fn request_replay(form: TypedRequest) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .database()
         .authorize(&actor, Action::RequestReplay, &Subject::Replays)
         .await?;
     let replay = engine.plans().request(&actor, &form.parse()?).await?;
-    leptos_axum::redirect(&format!("/replays/{}", replay.id));
-    Ok(())
+    Ok(FormReply::GoTo(format!("/replays/{}", replay.id)))
 }
 
 /// Keeps the whole form while its author adds a key list.
 #[server(prefix = "/forms", endpoint = "save-draft")]
-async fn save_draft(form: TypedRequest) -> Answer<()> {
+async fn save_draft(form: TypedRequest) -> Answer<FormReply> {
     let (engine, actor) = asker()?;
     engine
         .database()
@@ -58,11 +60,10 @@ async fn save_draft(form: TypedRequest) -> Answer<()> {
         .await?;
     let queue = engine.plans().preview(&actor, &form.parse()?).await?.queue;
     let draft = engine.plans().save_draft(&actor, &form).await?;
-    leptos_axum::redirect(&link(
+    Ok(FormReply::GoTo(link(
         "/key-lists/new",
         &[("queue", Some(queue)), ("draft", Some(draft.into()))],
-    ));
-    Ok(())
+    )))
 }
 
 pub fn new_replay_link(selection: &Selection, more: &[(&str, Option<String>)]) -> String {

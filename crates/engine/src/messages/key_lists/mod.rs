@@ -1,5 +1,6 @@
 //! Lists of business keys that have already taken effect, so that their messages are not sent again.
 
+use nixie_letters::Columns;
 mod entries;
 mod store;
 
@@ -22,7 +23,6 @@ use crate::{
         keys::Keyring,
         queues,
         queues::{QueueId, Queues},
-        text,
     },
 };
 
@@ -64,10 +64,9 @@ impl KeyLists {
         drop(db);
 
         let filled = async {
-            let column = self.fill(id, field, options.column.clone(), file).await?;
+            let columns = self.fill(id, field, options.column.clone(), file).await?;
             let mut tx = self.db.write().await?;
-            let list =
-                store::match_and_finish(&mut tx, id, column.as_deref().map(text::excerpt)).await?;
+            let list = store::match_and_finish(&mut tx, id, columns).await?;
             let action = AuditAction::AddKeyList {
                 queue: list.queue.clone(),
                 keys: list.keys,
@@ -83,14 +82,13 @@ impl KeyLists {
         list
     }
 
-    /// Gives the name of the column that was read.
     async fn fill(
         &self,
         id: KeyListId,
         field: ListedField,
         column: Option<String>,
         file: impl Read + Send + 'static,
-    ) -> Result<Option<String>> {
+    ) -> Result<Columns> {
         let pointer = field.pointer();
         // `/order/id` may be headed "id" or "order id".
         let names = [
@@ -101,12 +99,12 @@ impl KeyLists {
         let keys = self.keys.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let mut chunk = vec![];
-            let column = nixie_letters::read_keys(file, column.as_deref(), &names, |key| {
+            let columns = nixie_letters::read_keys(file, column.as_deref(), &names, |key| {
                 chunk.push(field.entry(&keys, &key));
                 chunk.len() < CHUNK || sender.blocking_send(std::mem::take(&mut chunk)).is_ok()
             });
             _ = sender.blocking_send(chunk);
-            column
+            columns
         });
         let mut position = 0;
         while let Some(keys) = chunks.recv().await {
@@ -116,8 +114,7 @@ impl KeyLists {
         Ok(reading
             .await
             .expect("reading does not panic")
-            .map_err(Problem::Invalid)?
-            .chosen)
+            .map_err(Problem::Invalid)?)
     }
 
     pub async fn get(&self, actor: &Actor, id: KeyListId) -> Result<KeyList> {

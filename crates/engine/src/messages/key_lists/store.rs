@@ -1,4 +1,5 @@
 use nixie_domain::{KeyList, KeyListId};
+use nixie_letters::Columns;
 use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar, types::Json};
 
 use crate::{
@@ -46,7 +47,7 @@ pub async fn remove(db: &mut PgConnection, id: KeyListId) -> Result<()> {
 pub async fn match_and_finish(
     db: &mut PgConnection,
     id: KeyListId,
-    column: Option<String>,
+    columns: Columns,
 ) -> Result<KeyList> {
     let row = query_file!("src/messages/key_lists/sql/match_keys.sql", id.0,)
         .fetch_one(&mut *db)
@@ -60,7 +61,8 @@ pub async fn match_and_finish(
         id,
         queue: row.name,
         key: row.pointer,
-        column,
+        column: columns.chosen,
+        columns: columns.all,
         keys: row.keys,
         unmatched: row.keys - row.matched,
         matching_parked: row.matching_parked,

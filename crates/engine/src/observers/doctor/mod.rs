@@ -15,6 +15,7 @@ use nixie_domain::{Finding, Pair};
 
 use self::survey::Survey;
 pub use self::{
+    checks::Check,
     checkup::Doctor,
     discovery::{Discovered, discover},
     policy::least_policies,

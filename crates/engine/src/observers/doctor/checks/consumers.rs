@@ -3,6 +3,7 @@
 use nixie_aws::{Consumer, function_name};
 use nixie_domain::{Finding, Severity::Disruption, count};
 
+use super::Check;
 use crate::observers::doctor::{
     fix::Fix,
     survey::{Survey, Surveyed},
@@ -47,7 +48,7 @@ fn visibility(survey: &Survey, queue: &Surveyed, consumer: &Consumer) -> Option<
         count(needed, "second"),
     );
     Some(queue.finding(
-        "visibility-timeout",
+        Check::VisibilityTimeout,
         Disruption,
         message,
         Fix::visibility(&queue.facts, needed),
@@ -63,7 +64,7 @@ fn partial_batches(queue: &Surveyed, consumer: &Consumer) -> Option<Finding> {
     );
     (!consumer.reports_item_failures).then(|| {
         queue.finding(
-            "partial-batch",
+            Check::PartialBatch,
             Disruption,
             message,
             Fix::partial_batches(&queue.facts, consumer),
@@ -79,7 +80,7 @@ fn concurrency(queue: &Surveyed, consumer: &Consumer) -> Option<Finding> {
     );
     (!consumer.is_bounded).then(|| {
         queue.finding(
-            "max-concurrency",
+            Check::MaxConcurrency,
             Disruption,
             message,
             Fix::concurrency(&queue.facts, consumer, FIRST_CONCURRENCY),

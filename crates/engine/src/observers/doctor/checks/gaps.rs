@@ -3,19 +3,24 @@
 use nixie_aws::Fault;
 use nixie_domain::{Finding, Severity::NotChecked, number};
 
+use super::Check;
 use crate::observers::doctor::survey::Survey;
 
 const NAMES_SHOWN: usize = 5;
-const OF_LAMBDA: [&str; 3] = ["max-concurrency", "partial-batch", "visibility-timeout"];
+const OF_LAMBDA: [Check; 3] = [
+    Check::MaxConcurrency,
+    Check::PartialBatch,
+    Check::VisibilityTimeout,
+];
 
-fn checks_needing(action: &str) -> &'static [&'static str] {
+fn checks_needing(action: &str) -> &'static [Check] {
     match action {
-        "sqs:ListQueueTags" => &["no-owner"],
-        "sqs:GetQueueUrl" => &["missing-dlq"],
-        "cloudwatch:DescribeAlarms" => &["no-alarm"],
+        "sqs:ListQueueTags" => &[Check::NoOwner],
+        "sqs:GetQueueUrl" => &[Check::MissingDlq],
+        "cloudwatch:DescribeAlarms" => &[Check::NoAlarm],
         "lambda:ListEventSourceMappings" => &OF_LAMBDA,
-        "lambda:GetFunctionConfiguration" => &["visibility-timeout"],
-        _ => &["queues"],
+        "lambda:GetFunctionConfiguration" => &[Check::VisibilityTimeout],
+        _ => &[Check::Queues],
     }
 }
 
@@ -26,8 +31,8 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
         .as_ref()
         .map(|role| format!(" as {role}"))
         .unwrap_or_default();
-    let finding = |check: &str, names: &[String], why: &str, fix: &str| Finding {
-        check: check.into(),
+    let finding = |check: &Check, names: &[String], why: &str, fix: &str| Finding {
+        check: check.to_string(),
         queue: "*".into(),
         dead_letter_queue: None,
         severity: NotChecked,
@@ -67,7 +72,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
     if !foreign.is_empty() {
         let why =
             "Another account's alarms and functions show only through a `role` in that account";
-        findings.extend(["no-alarm"].iter().chain(&OF_LAMBDA).map(|check| {
+        findings.extend([Check::NoAlarm].iter().chain(&OF_LAMBDA).map(|check| {
             finding(
                 check,
                 &foreign,

@@ -16,6 +16,29 @@ use super::{
     survey::{Survey, Surveyed},
 };
 
+/// Its text is a finding's `check`. A test compares these with the manual.
+#[derive(Clone, Copy, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Check {
+    DlqRetention,
+    NoDlq,
+    MissingDlq,
+    MaxReceiveCount,
+    DlqRedrive,
+    VisibilityTimeout,
+    PartialBatch,
+    MaxConcurrency,
+    NoOwner,
+    NoAlarm,
+    NoAlertRoute,
+    /// Whether the queues could be read at all.
+    Queues,
+}
+
+impl Check {
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+}
+
 pub fn findings(survey: &Survey) -> Vec<Finding> {
     let groups = [
         redrive::findings,
@@ -30,7 +53,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
 }
 
 impl Surveyed<'_> {
-    fn finding(&self, check: &str, severity: Severity, message: String, fix: Fix) -> Finding {
+    fn finding(&self, check: Check, severity: Severity, message: String, fix: Fix) -> Finding {
         let target = self
             .facts
             .dead_letter_arn
@@ -43,7 +66,7 @@ impl Surveyed<'_> {
             target
         };
         Finding {
-            check: check.into(),
+            check: check.to_string(),
             queue: self.facts.name().into(),
             dead_letter_queue: dead_letter_queue.map(String::from),
             severity,

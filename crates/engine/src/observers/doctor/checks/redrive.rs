@@ -3,7 +3,7 @@
 use nixie_aws::Arn;
 use nixie_domain::{Finding, Severity::*, count, number};
 
-use super::exactly;
+use super::{Check, exactly};
 use crate::observers::doctor::{
     fix::{ENOUGH_RECEIVES, Fix, LONGEST_RETENTION},
     survey::{Survey, Surveyed},
@@ -51,7 +51,12 @@ fn retention(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         source = source.name(),
         source_keeps = exactly(source_keeps),
     );
-    Some(queue.finding("dlq-retention", Loss, message, Fix::retention(&queue.facts)))
+    Some(queue.finding(
+        Check::DlqRetention,
+        Loss,
+        message,
+        Fix::retention(&queue.facts),
+    ))
 }
 
 fn no_dead_letter_queue(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
@@ -91,7 +96,7 @@ fn no_dead_letter_queue(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         Some(_) => redrive,
         None => Fix::new_dead_letter_queue(facts, &name).then(redrive),
     };
-    Some(queue.finding("no-dlq", Loss, message, fix))
+    Some(queue.finding(Check::NoDlq, Loss, message, fix))
 }
 
 fn missing_target(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
@@ -106,7 +111,7 @@ fn missing_target(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         exactly(queue.facts.retention_seconds)
     );
     Some(queue.finding(
-        "missing-dlq",
+        Check::MissingDlq,
         Loss,
         message,
         Fix::new_dead_letter_queue(&queue.facts, name),
@@ -130,7 +135,7 @@ fn receive_count(_: &Survey, queue: &Surveyed) -> Option<Finding> {
         count(receives, "receive")
     );
     Some(queue.finding(
-        "max-receive-count",
+        Check::MaxReceiveCount,
         Disruption,
         message,
         Fix::redrive(facts, facts.dead_letter_arn.as_ref()?),
@@ -160,7 +165,7 @@ fn own_redrive_policy(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         count(queue.facts.max_receive_count?, "receive")
     );
     Some(queue.finding(
-        "dlq-redrive",
+        Check::DlqRedrive,
         Disruption,
         message,
         Fix::no_redrive(&queue.facts),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use nixie_aws::{AGE, Alarm, VISIBLE, queue_name};
 use nixie_domain::{AlertKind, Finding, IntakeMode, Severity::Silence};
 
-use super::exactly;
+use super::{Check, exactly};
 use crate::{
     foundation::queues::QueueSettings,
     observers::{
@@ -45,7 +45,7 @@ fn no_owner(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
     }
     let message = "No owner tag or config line says who answers for its failures. Put your team's name in the fix.";
     Some(queue.finding(
-        "no-owner",
+        Check::NoOwner,
         Silence,
         message.into(),
         Fix::owner(&queue.facts),
@@ -119,7 +119,7 @@ impl<'a> Alarms<'a> {
                 " In the fix, put an SNS topic that reaches a person in location of `alerts`.";
         }
         Some(queue.finding(
-            "no-alarm",
+            Check::NoAlarm,
             Silence,
             message,
             Fix::alarm(
@@ -148,7 +148,7 @@ pub fn unrouted(configured: &[&QueueSettings], audiences: &[&Audience]) -> Vec<F
         .all(is_heard)
     };
     let finding = |settings: &&QueueSettings| Finding {
-        check: "no-alert-route".into(),
+        check: Check::NoAlertRoute.to_string(),
         queue: queue_name(&settings.url).into(),
         dead_letter_queue: Some(queue_name(&settings.url).into()),
         severity: Silence,
