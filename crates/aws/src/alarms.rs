@@ -76,16 +76,20 @@ fn read(alarm: &MetricAlarm, composites: &[&CompositeAlarm]) -> Vec<Alarm> {
         .collect()
 }
 
-type Watch = (String, Option<String>);
+type WatchedMetric = (String, Option<String>);
 
-fn watch(namespace: Option<&str>, metric: Option<&str>, dimensions: &[Dimension]) -> Option<Watch> {
+fn watch(
+    namespace: Option<&str>,
+    metric: Option<&str>,
+    dimensions: &[Dimension],
+) -> Option<WatchedMetric> {
     // SQS publishes with this one dimension, so an alarm with any other never has data.
     let [queue] = dimensions else { return None };
     (namespace? == NAMESPACE && queue.name()? == "QueueName")
         .then_some((metric?.into(), Some(queue.value()?.into())))
 }
 
-fn watches_of_query(query: &MetricDataQuery) -> Vec<Watch> {
+fn watches_of_query(query: &MetricDataQuery) -> Vec<WatchedMetric> {
     match query.metric_stat().and_then(|statistic| statistic.metric()) {
         Some(metric) => Vec::from_iter(watch(
             metric.namespace(),
@@ -97,7 +101,7 @@ fn watches_of_query(query: &MetricDataQuery) -> Vec<Watch> {
 }
 
 /// A Metrics Insights query watches every queue, or those that it picks by name.
-fn watches_of_insights(query: &str) -> Vec<Watch> {
+fn watches_of_insights(query: &str) -> Vec<WatchedMetric> {
     let metric = [VISIBLE, AGE]
         .into_iter()
         .find(|metric| query.contains(metric));

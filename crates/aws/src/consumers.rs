@@ -17,7 +17,7 @@ pub struct Consumer {
     pub batch_size: i32,
     pub window_seconds: i64,
     pub reports_item_failures: bool,
-    /// By a maximum concurrency, or by provisioned pollers, which exclude one.
+    /// Whether it has a maximum concurrency, or provisioned pollers, which rule one out.
     pub is_bounded: bool,
     /// Whether it polls, or is about to.
     pub enabled: bool,
@@ -31,7 +31,7 @@ impl Aws {
         list(Client::new(&self.patient).list_event_source_mappings()).await
     }
 
-    /// Fails fast.
+    /// The mappings of one queue. This tries once and briefly, since a person is waiting.
     pub async fn consumers_of(&self, queue_arn: &str) -> Result<Vec<Consumer>, AwsError> {
         let listing = self.mappings.list_event_source_mappings();
         list(listing.event_source_arn(queue_arn)).await

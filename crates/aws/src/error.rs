@@ -1,3 +1,5 @@
+//! Sorting AWS's errors by whether the call may have been carried out.
+
 use std::{error::Error, iter::successors};
 
 use aws_credential_types::provider::error::CredentialsError;

@@ -1,3 +1,5 @@
+//! Invoking a Lambda function as a replay's destination.
+
 use std::time::Duration;
 
 use aws_config::{
@@ -14,7 +16,7 @@ use aws_smithy_runtime_api::client::http::telemetry::CaptureHttpAttemptTelemetry
 use nixie_letters::Mask;
 use serde_json::Value;
 
-use crate::{Accepted, Aws, AwsError, CONNECT_TIMEOUT, Delivery, PATIENCE};
+use crate::{Accepted, Aws, AwsError, CALL_TIMEOUT, CONNECT_TIMEOUT, Delivery};
 
 /// Lambda's limit for a synchronous invoke.
 pub const MAX_EVENT_BYTES: i32 = 6 << 20;
@@ -22,7 +24,7 @@ const LONGEST_INVOCATION: Duration = Duration::from_mins(30);
 /// Far under the 350 idle seconds after which a NAT gateway forgets a connection.
 const KEEPALIVE: Duration = Duration::from_secs(30);
 
-/// From a name or an ARN.
+/// The function's name, given that or its ARN.
 pub fn function_name(function: &str) -> &str {
     function
         .split_once(":function:")
@@ -34,7 +36,7 @@ pub(crate) fn invoker(shared: &SdkConfig) -> Client {
     let timeouts = TimeoutConfig::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .disable_read_timeout()
-        .operation_timeout(LONGEST_INVOCATION + PATIENCE);
+        .operation_timeout(LONGEST_INVOCATION + CALL_TIMEOUT);
     let config = shared
         .to_builder()
         .http_client(with_keepalive())

@@ -35,7 +35,7 @@ pub use self::{
     sweep::Sweep,
 };
 
-const PATIENCE: Duration = Duration::from_secs(8);
+const CALL_TIMEOUT: Duration = Duration::from_secs(8);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
@@ -77,10 +77,10 @@ impl Aws {
     }
 
     fn new(home: &SdkConfig, shared: &SdkConfig) -> Self {
-        let config = |patience: Duration, retry: RetryConfig| {
+        let config = |timeout: Duration, retry: RetryConfig| {
             let timeouts = TimeoutConfig::builder()
                 .connect_timeout(CONNECT_TIMEOUT)
-                .operation_timeout(patience);
+                .operation_timeout(timeout);
             shared
                 .to_builder()
                 .timeout_config(timeouts.build())
@@ -89,18 +89,27 @@ impl Aws {
         };
         Self {
             home: home.clone(),
-            patient: config(PATIENCE * 3, RetryConfig::standard().with_max_attempts(5)),
-            client: Client::new(&config(PATIENCE, RetryConfig::standard())),
-            receiver: Client::new(&config(LONGEST_POLL + PATIENCE, RetryConfig::disabled())),
-            sender: Client::new(&config(PATIENCE, RetryConfig::disabled())),
+            patient: config(
+                CALL_TIMEOUT * 3,
+                RetryConfig::standard().with_max_attempts(5),
+            ),
+            client: Client::new(&config(CALL_TIMEOUT, RetryConfig::standard())),
+            receiver: Client::new(&config(
+                LONGEST_POLL + CALL_TIMEOUT,
+                RetryConfig::disabled(),
+            )),
+            sender: Client::new(&config(CALL_TIMEOUT, RetryConfig::disabled())),
             invoker: functions::invoker(shared),
-            mappings: aws_sdk_lambda::Client::new(&config(PATIENCE / 4, RetryConfig::disabled())),
+            mappings: aws_sdk_lambda::Client::new(&config(
+                CALL_TIMEOUT / 4,
+                RetryConfig::disabled(),
+            )),
             logs: aws_sdk_cloudwatchlogs::Client::new(&config(
-                PATIENCE * 3,
+                CALL_TIMEOUT * 3,
                 RetryConfig::disabled(),
             )),
             cloudwatch: aws_sdk_cloudwatch::Client::new(&config(
-                PATIENCE / 4,
+                CALL_TIMEOUT / 4,
                 RetryConfig::disabled(),
             )),
         }

@@ -1,3 +1,5 @@
+//! Reading CloudWatch Logs.
+
 use std::ops::RangeInclusive;
 
 use crate::{Aws, AwsError};

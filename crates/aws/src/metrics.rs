@@ -1,3 +1,5 @@
+//! Reading SQS's CloudWatch metrics, and publishing Nixie's own.
+
 use aws_sdk_cloudwatch::{
     primitives::DateTime,
     types::{Datapoint, Dimension, MetricDatum, StandardUnit, Statistic},

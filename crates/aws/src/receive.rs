@@ -1,3 +1,5 @@
+//! Receiving, releasing and deleting SQS messages.
+
 use std::time::Duration;
 
 use aws_sdk_sqs::types::{

@@ -1,3 +1,5 @@
+//! Sending batches to SQS, with an outcome for each message.
+
 use aws_sdk_sqs::{
     primitives::Blob,
     types::{MessageAttributeValue, SendMessageBatchRequestEntry},

@@ -42,7 +42,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// The next messages not seen before. None of them ends the sweep.
+    /// The next messages that have not been seen before. An empty list ends the sweep.
     pub async fn next(&mut self) -> Result<Vec<Received>, AwsError> {
         if self.started.elapsed() > self.visibility {
             return Ok(vec![]);

@@ -20,8 +20,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the rows that were being written may be to blame, and not the database's state.
-    pub(crate) fn may_lie_in_the_data(&self) -> bool {
+    /// Whether the rows being written may have caused this error, rather than the state of the database.
+    pub(crate) fn may_be_caused_by_data(&self) -> bool {
         match self {
             Self::Database(cause) if is_outage(cause) => false,
             // SQLSTATE classes: read-only, deadlock, privileges, locks, the operating system.
@@ -30,7 +30,7 @@ impl Error {
         }
     }
 
-    /// Gives the violation of a named constraint its meaning.
+    /// Turns a violation of the named constraint into `problem`, and leaves any other error as it is.
     pub(crate) fn on_constraint(self, name: &str, problem: impl FnOnce() -> Problem) -> Self {
         match &self {
             Self::Database(sqlx::Error::Database(cause)) if cause.constraint() == Some(name) => {
@@ -41,7 +41,7 @@ impl Error {
     }
 }
 
-/// The one way from an error to what a person is told. Causes go to the log.
+/// This is the only way in which an error reaches a person. Its cause goes to the log instead.
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let problem = match &error {

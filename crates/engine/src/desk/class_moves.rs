@@ -5,14 +5,14 @@ use sqlx::PgConnection;
 
 use crate::{
     Result,
-    classes::grouping::store::{moves, moves::Move},
+    classes::grouping::store::moves::{self, Move},
     foundation::{audit, queues::LockedQueue},
     replays::{returns::Return, store::runs, transitions},
 };
 
 const PAUSED: &str = "Some of its messages are now in a class that is on hold.";
 
-/// What has yet to go on the record, which takes the audit trail's lock.
+/// Holds and pauses that have yet to be recorded. That comes last, because it takes the audit trail's lock.
 #[must_use]
 #[derive(Default)]
 pub struct CarriedHolds {
@@ -28,7 +28,7 @@ pub async fn follow_arrivals(db: &mut LockedQueue, messages: &[i64]) -> Result<i
     Ok(moves.iter().map(|one| one.messages).sum())
 }
 
-/// For messages that came back, and were stored under the error that they now tell of.
+/// Lets notes and holds follow the messages that came back with another error, and so changed class.
 pub async fn follow_returns(
     db: &mut LockedQueue,
     returns: &[Option<Return>],

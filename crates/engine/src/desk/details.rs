@@ -15,16 +15,15 @@ use sqlx::PgConnection;
 
 use crate::{
     Result,
-    classes::{failures, failures::StoredFailure},
+    classes::failures::{self, StoredFailure},
     foundation::{
         audit,
         database::{Database, column},
         keys::Keyring,
-        queues,
-        queues::QueueId,
+        queues::{self, QueueId},
         text,
     },
-    messages::{stored, stored::SealedArrivals},
+    messages::stored::{self, SealedArrivals},
 };
 
 /// Opens stored messages.
@@ -43,7 +42,7 @@ impl Details {
         Ok(found.pop().ok_or_else(|| id.not_found())?)
     }
 
-    /// Ascending. All of their bytes are in memory at once.
+    /// The messages in the order of their ids. All of their bytes are in memory at once.
     pub(crate) async fn load(
         &self,
         db: &mut PgConnection,

@@ -4,7 +4,10 @@ use nixie_domain::{Action, Actor, AuditAction, Class, ClassId, Problem, Subject}
 
 use crate::{
     Result,
-    classes::{grouping, triage, triage::store::classes},
+    classes::{
+        grouping,
+        triage::{self, store::classes},
+    },
     foundation::{accounts, audit, database::Database, text},
     replays::{store::runs, transitions},
 };

@@ -5,15 +5,20 @@ use nixie_domain::{Action, Actor, AuditAction, Class, ClassId, Problem, Subject}
 use crate::{
     Result,
     classes::{
-        grouping,
-        grouping::store::{merges, moves, moves::Move},
+        grouping::{
+            self,
+            store::{
+                merges,
+                moves::{self, Move},
+            },
+        },
         triage,
     },
     desk::class_moves,
     foundation::{audit, database::Database, queues::LockedQueue, text},
 };
 
-/// Each merge can be undone alone.
+/// Merges classes. Each merge can be undone on its own.
 #[derive(Clone)]
 pub struct Merges {
     pub(crate) db: Database,

@@ -1,6 +1,6 @@
 //! Intake and the work of triage. These use cases can reach into replays, as a hold does that pauses one.
 
-pub mod class_moves;
+mod class_moves;
 pub mod details;
 pub mod discards;
 pub mod exports;

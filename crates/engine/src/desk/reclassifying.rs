@@ -7,10 +7,13 @@ use sqlx::PgConnection;
 use crate::{
     Error, Result,
     classes::{
-        failures, grouping,
+        failures,
         grouping::{
-            Classification, Classifier,
-            store::{arrivals, arrivals::StoredArrival, rules},
+            self, Classification, Classifier,
+            store::{
+                arrivals::{self, StoredArrival},
+                rules,
+            },
         },
     },
     desk::class_moves,
@@ -22,7 +25,7 @@ use crate::{
 
 pub const REGROUPING_BATCH: i64 = 500;
 /// How long one batch may keep intake waiting for the queue's lock.
-const TURN: Duration = Duration::from_millis(250);
+const MAX_BATCH_TIME: Duration = Duration::from_millis(250);
 
 pub struct Reclassified {
     /// How many of the given messages there was time for. At least one.
@@ -67,23 +70,23 @@ pub async fn reclassify(
     })
 }
 
-/// Every arrival of as many of the messages as fit into one turn, and how many messages that is.
+/// Classifies every arrival of as many messages as there is time for, and gives how many messages that was.
 pub async fn read_again(
     db: &mut PgConnection,
     keys: &Keyring,
     classifier: &Classifier,
     messages: &[i64],
 ) -> Result<(usize, Vec<(StoredArrival, Classification)>)> {
-    let arrival = arrivals::of_messages(db, messages).await?;
-    let names: Vec<_> = arrival
+    let stored = arrivals::of_messages(db, messages).await?;
+    let names: Vec<_> = stored
         .iter()
         .map(|(arrival, sealed)| (arrival.queue, sealed.name.as_str(), &arrival.aliases[..]))
         .collect();
     let mut failures = failures::of_arrivals(db, &names).await?.into_iter();
     let (started, mut done, mut classified) = (Instant::now(), 0, vec![]);
-    for (arrival, sealed) in arrival {
+    for (arrival, sealed) in stored {
         if arrival.id == arrival.message {
-            if done > 0 && started.elapsed() > TURN {
+            if done > 0 && started.elapsed() > MAX_BATCH_TIME {
                 break;
             }
             done += 1;

@@ -20,7 +20,7 @@ use crate::{
         },
         triage::store::classes,
     },
-    desk::{reclassifying, reclassifying::REGROUPING_BATCH},
+    desk::reclassifying::{self, REGROUPING_BATCH},
     foundation::{accounts, audit, database::Database, keys::Keyring, queues, text},
     messages::stored,
 };
@@ -99,7 +99,7 @@ impl Rules {
         })
     }
 
-    /// It holds for new arrivals at once, and a regrouping applies it to the stored ones.
+    /// The rule applies to new arrivals at once, and a regrouping applies it to the stored ones.
     pub async fn add(&self, actor: &Actor, new: &NewRule) -> Result<Rule> {
         self.db
             .authorize(actor, Action::ManageRules, &Subject::Rules)

@@ -13,13 +13,13 @@ use crate::{
 /// The queues in which an actor may do something. Every list takes one.
 #[derive(Clone)]
 pub struct Scope {
-    /// Both are None for every queue.
+    /// Both fields are None if the scope is every queue.
     names: Option<Vec<String>>,
     ids: Option<Vec<i32>>,
 }
 
 impl Scope {
-    /// For Nixie's own work, which nobody has asked for and whose results are not shown as they are.
+    /// The scope of Nixie's own work, which no actor has asked for. Its results must not be shown unfiltered.
     pub(crate) fn everything() -> Self {
         Self {
             names: None,
@@ -40,12 +40,12 @@ impl Scope {
         self.names.as_deref()
     }
 
-    /// For the SQL function `is_within`.
+    /// The argument of the SQL function `is_within`.
     pub(crate) fn ids(&self) -> Option<&[i32]> {
         self.ids.as_deref()
     }
 
-    /// Only the named queue, if there is one. A queue outside the scope does not exist.
+    /// Narrows the scope to the named queue, if one is named. A queue outside the scope is reported as not found.
     pub(crate) async fn narrowed_to(
         self,
         db: &mut PgConnection,
@@ -71,7 +71,7 @@ impl Scope {
 }
 
 impl Database {
-    /// Asks the policy, for the subject's queue if it has one, and puts a refusal on the record.
+    /// Asks the policy, within the subject's queue if it has one, and records a refusal in the audit trail.
     pub async fn authorize(
         &self,
         actor: &Actor,
@@ -85,7 +85,7 @@ impl Database {
         Ok(self.authorize_on(db, actor, action, subject).await?.1)
     }
 
-    /// For an action that is known only inside a transaction. That is handed back, or else rolled back.
+    /// Authorizes an action that is known only inside a transaction. A refusal rolls the transaction back.
     pub(crate) async fn authorize_on<Db: DerefMut<Target = PgConnection>>(
         &self,
         mut db: Db,

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 pub type Tx = Transaction<'static, Postgres>;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A commit must be on disk before SQS forgets the message, and a frozen process must not keep
 /// its locks for longer than its leases. Compiling a query takes longer than any here saves by it.
@@ -43,25 +43,27 @@ impl Database {
             .disable_statement_logging();
         let unreachable = |cause: &dyn std::fmt::Display| {
             Error::Setup(format!(
-                "cannot connect to the Postgres database at {}:{} ({cause}); check DATABASE_URL and that the server is running",
+                "cannot connect to the Postgres database at {}:{} ({cause}); check DATABASE_URL \
+                 and that the server is running",
                 options.get_host(),
                 options.get_port()
             ))
         };
-        let mut connection = tokio::time::timeout(PATIENCE * 2, options.connect())
+        let mut connection = tokio::time::timeout(ACQUIRE_TIMEOUT * 2, options.connect())
             .await
             .map_err(|_| unreachable(&"no answer"))?
             .map_err(|cause| unreachable(&cause))?;
         migrate(&mut connection).await.map_err(|cause| {
             Error::Setup(format!(
-                "cannot migrate the database ({cause}); DATABASE_URL must name a database that Nixie's user owns and no newer Nixie has used"
+                "cannot migrate the database ({cause}); DATABASE_URL must name a database that \
+                 Nixie's user owns and no newer Nixie has used"
             ))
         })?;
         connection.close().await?;
 
         let pool = PgPoolOptions::new()
             .max_connections(16)
-            .acquire_timeout(PATIENCE)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
             .after_connect(|connection, _| {
                 Box::pin(async move {
                     sqlx::raw_sql(SESSION_SETTINGS)
@@ -74,7 +76,7 @@ impl Database {
         Ok(Self { pool })
     }
 
-    /// For the session store, which brings its own SQL.
+    /// The pool itself, for statements that need no transaction and for the session store.
     pub fn pool(&self) -> &PgPool {
         &self.pool
     }

@@ -1,3 +1,5 @@
+//! Writing downloads as JSON Lines and CSV.
+
 use futures::{Stream, stream};
 use nixie_domain::{Page, Paging};
 use serde::Serialize;
@@ -32,7 +34,7 @@ pub fn json_line(item: &impl Serialize) -> String {
     serde_json::to_string(item).expect("an item encodes") + "\n"
 }
 
-/// Its byte order mark tells a spreadsheet that the file is UTF-8.
+/// The byte order mark tells a spreadsheet that the file is UTF-8.
 pub fn csv_header<'a>(names: impl Iterator<Item = &'a str>) -> String {
     format!("\u{feff}{}", csv_line(names.map(String::from)))
 }

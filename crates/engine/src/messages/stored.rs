@@ -1,4 +1,4 @@
-//! StoredFailure messages by their ids: as lists show them, and their sealed letters.
+//! Stored messages by their ids: as lists show them, and their sealed letters.
 
 use nixie_domain::{ClassId, Message, MessageId, MessageState, Removal, Timestamp};
 use sqlx::{PgConnection, query, query_file, types::Json};
@@ -29,17 +29,17 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
 }
 
 pub struct SealedArrivals {
-    /// The message's.
+    /// The queue that the message belongs to.
     pub queue: QueueId,
-    /// The one that a replay sends.
+    /// The first arrival, which is the one that a replay sends.
     pub first: Sealed,
-    /// The one that decides its class, unless that is the first.
+    /// The arrival that decides the message's class, unless that is the first.
     pub deciding: Option<Sealed>,
-    /// Where the one that decides its class arrived.
+    /// The queue in which the deciding arrival came in.
     pub deciding_queue: QueueId,
 }
 
-/// For each message, ascending.
+/// The sealed arrivals of each message, in the order of ids.
 pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<SealedArrivals>> {
     let rows = query_file!("src/messages/sql/stored_arrivals.sql", ids,);
     let sealed = |key_id, name, bytes| Sealed {
@@ -62,7 +62,7 @@ pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<SealedAr
     Ok(arrivals.fetch_all(db).await?)
 }
 
-/// Each message with the bytes of all of its arrivals, ascending.
+/// Each message's id with the total size of its arrivals, in the order of ids.
 pub async fn sizes(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
     let rows = query!(
         r#"SELECT message_id, sum(verbatim_size) AS "bytes!" FROM arrivals WHERE message_id = ANY($1)

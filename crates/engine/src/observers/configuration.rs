@@ -48,7 +48,11 @@ impl Configuration {
             "count_lag": words(self.count_lag.unsigned_abs()),
             "checkpoint_every": words(settings.checkpoint_every),
             "sso": settings.sign_on.provider.as_ref().map(|label| {
-                json!({ "label": label, "passwords": settings.sign_on.passwords, "tokens_lapse_after": words(settings.sign_on.tokens_lapse_after) })
+                json!({
+                    "label": label,
+                    "passwords": settings.sign_on.passwords,
+                    "tokens_lapse_after": words(settings.sign_on.tokens_lapse_after),
+                })
             }),
             "public_url": settings.alerting.public_url,
             "cloudwatch": { "namespace": settings.metrics_namespace },
@@ -86,7 +90,10 @@ fn of_queue(queue: &QueueSettings) -> Value {
             "near_expiry": words(queue.alerts.near_expiry),
             "stalled_after": words(queue.alerts.stalled_after),
         },
-        "retention": { "replayed": queue.retention.replayed_seconds.map(span), "discarded": queue.retention.discarded_seconds.map(span) },
+        "retention": {
+            "replayed": queue.retention.replayed_seconds.map(span),
+            "discarded": queue.retention.discarded_seconds.map(span),
+        },
         "drill": queue.drill,
     })
 }

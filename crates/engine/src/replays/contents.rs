@@ -17,7 +17,7 @@ pub fn content(keys: &Keyring, stored: SealedContent, send: SendMode) -> Result<
     })
 }
 
-/// Without the commas that end JSON's lines, which would make an untouched neighbour look changed.
+/// Indents JSON for a diff, without the commas at line ends, which would make an untouched line look changed.
 fn lay_out(text: Cow<str>) -> String {
     indent_json(&text).map_or_else(|| text.into(), |json| json.replace(",\n", "\n")) + "\n"
 }

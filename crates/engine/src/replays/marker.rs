@@ -9,7 +9,7 @@ use crate::foundation::keys::{Keyring, Purpose};
 
 const NAME: &str = "nixie.replay";
 
-/// Names one send. Also its FIFO deduplication id: new for each replay, the same for each retry.
+/// The marker of one send. It is also the FIFO deduplication id: new for each replay, the same for each retry.
 pub fn text(keys: &Keyring, replay: ReplayId, message: i64) -> String {
     let send = format!("{replay}.{message}");
     format!(

@@ -1,13 +1,13 @@
 //! A replay is a release: planned, approved by someone else, sent in stages and watched.
 
-pub mod contents;
+mod contents;
 pub mod decisions;
-pub mod marker;
+mod marker;
 pub mod planning;
 pub mod restore;
 pub mod returns;
-pub mod sending;
-pub mod sends;
+mod sending;
+mod sends;
 pub mod store;
 pub mod transitions;
 pub mod verdicts;

@@ -11,17 +11,18 @@ use crate::{
     replays::{
         sends,
         store::{
-            pauses, restores, runs,
-            runs::{Run, Standstill},
+            pauses, restores,
+            runs::{self, Run, Standstill},
             views,
         },
     },
 };
 
-pub const RESTORE_DOUBT: &str = "The database may have been restored from a backup, and then this replay may have sent more \
-                            than it shows. Settle its sends in doubt, or state that nothing was sent after the backup.";
+pub const RESTORE_DOUBT: &str = "The database may have been restored from a backup, and then \
+    this replay may have sent more than it shows. Settle its sends in doubt, or state that \
+    nothing was sent after the backup.";
 
-/// For replays that something else has paused. It takes the audit trail's lock, which comes after all others.
+/// Records pauses that have already been made. It takes the audit trail's lock, which comes after all others.
 pub async fn record_pauses(
     db: &mut PgConnection,
     actor: &Actor,
@@ -35,7 +36,7 @@ pub async fn record_pauses(
 }
 
 impl Run {
-    /// A replay that is over lets go of the messages it has not sent.
+    /// Changes the state. A replay that is over releases the messages that it has not sent.
     pub async fn enter(
         &mut self,
         db: &mut LockedQueue,
@@ -63,7 +64,7 @@ impl Run {
         Ok(())
     }
 
-    /// The stage in hand goes on the record as far as it came.
+    /// Cancels the replay, and records how far its current stage came.
     pub async fn cancel(
         &mut self,
         db: &mut LockedQueue,
@@ -87,7 +88,7 @@ impl Run {
         Ok(())
     }
 
-    /// Stops for a person, unless it has stopped already.
+    /// Pauses the replay until a person resumes it, unless it has stopped already.
     pub async fn pause(&mut self, db: &mut LockedQueue, why: &str) -> Result<()> {
         if self.state != ReplayState::Running {
             return Ok(());
@@ -96,7 +97,7 @@ impl Run {
             .await
     }
 
-    /// Why it must not send, and what an approver would have to lift.
+    /// Why the replay must not send, and what an approver would have to lift.
     pub async fn obstacle(
         &self,
         db: &mut PgConnection,
@@ -129,7 +130,7 @@ impl Run {
                 && runs::draw_replacement(db, self).await?)
     }
 
-    /// Gives the stage in hand its verdict, and does what follows from it.
+    /// Gives the current stage its verdict, and does what follows from it.
     pub async fn judge(&mut self, db: &mut LockedQueue, verdict: Verdict, why: &str) -> Result<()> {
         runs::set_verdict(db, self, verdict, why).await?;
         self.record_stage(db, Some(verdict)).await?;
@@ -150,16 +151,29 @@ impl Run {
                 let judged = self.stage;
                 runs::next_stage(db, self).await?;
                 match judged {
-                    REHEARSAL => self.pause(db, "The rehearsal passed. Nothing has gone to production yet. Resume to start.").await,
-                    _ if self.plan.pause_between_stages => self.pause(db, &format!("Stage {judged} passed. Resume to start the next.")).await,
+                    REHEARSAL => {
+                        self.pause(
+                            db,
+                            "The rehearsal passed. Nothing has gone to production yet. Resume to \
+                             start.",
+                        )
+                        .await
+                    }
+                    _ if self.plan.pause_between_stages => {
+                        self.pause(
+                            db,
+                            &format!("Stage {judged} passed. Resume to start the next."),
+                        )
+                        .await
+                    }
                     _ => Ok(()),
                 }
             }
         }
     }
 
-    /// Halts at any time, also for late returns from an earlier stage. A return can beat its
-    /// neighbours' results to the database, so sends that are under way count as sent.
+    /// Halts the replay if too many have come back, from any stage. A return can reach the database before the results
+    /// of its wave, so sends that are under way count as sent.
     pub async fn halt_past_tolerance(&mut self, db: &mut LockedQueue) -> Result<()> {
         if !matches!(self.state, ReplayState::Running | ReplayState::Paused) {
             return Ok(());
@@ -182,7 +196,7 @@ impl Run {
         self.judge(db, Verdict::Failed, &why).await
     }
 
-    /// One event stands for a whole stage, which keeps the chain off the sending path.
+    /// Records one audit event for the whole stage, so that sending never waits for the trail's lock.
     pub async fn record_stage(&self, db: &mut LockedQueue, verdict: Option<Verdict>) -> Result<()> {
         let (stage, counts) = (self.stage, runs::stage(db, self).await?.counts);
         let (outcomes, outcomes_digest) = audit::keep_outcomes(db, self.id, stage).await?;
@@ -206,7 +220,7 @@ impl Run {
         Ok(())
     }
 
-    /// Runs, unless every replay is paused.
+    /// Starts the replay, or makes it wait if every replay is paused.
     pub async fn start(&mut self, db: &mut LockedQueue) -> Result<()> {
         match pauses::paused_by(db, self.queue_id).await? {
             None => self.enter(db, ReplayState::Running, None).await,

@@ -13,7 +13,11 @@ use crate::{
         restore::RestoreDetector,
         sending::Sender,
         sends,
-        store::{approvals, leases, leases::Lease, runs},
+        store::{
+            approvals,
+            leases::{self, Lease},
+            runs,
+        },
         verdicts::Watcher,
     },
 };
@@ -24,7 +28,7 @@ const IDLE: Duration = Duration::from_millis(250);
 /// How often a replay that is not running is checked for FIFO sends that can no longer be retried.
 const UNSURE_CHECK: Duration = Duration::from_secs(15);
 
-/// Several processes can run one each.
+/// Carries out replays. Leases let several processes run one of these each.
 #[derive(Clone)]
 pub struct ReplayWorker {
     pub(crate) db: Database,

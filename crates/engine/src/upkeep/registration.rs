@@ -9,8 +9,7 @@ use crate::{
     foundation::{
         audit,
         database::Database,
-        queues,
-        queues::{QueueId, QueueSettings, Registered},
+        queues::{self, QueueId, QueueSettings, Registered},
     },
 };
 

@@ -6,11 +6,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Result,
-    classes::{
-        grouping,
-        grouping::store::{arrivals, regroupings},
+    classes::grouping::{
+        self,
+        store::{arrivals, regroupings},
     },
-    desk::{reclassifying, reclassifying::REGROUPING_BATCH},
+    desk::reclassifying::{self, REGROUPING_BATCH},
     foundation::{database::Database, keys::Keyring, periodic, queues},
     observers::alerts,
 };

@@ -25,7 +25,7 @@ pub struct Causes {
 }
 
 impl Causes {
-    /// Of one queue, or of all. The period is the shortest that shows the first arrival, unless it is given.
+    /// Arrivals over time, in one queue or in all. The default period is the shortest that shows the first arrival.
     pub async fn arrivals(
         &self,
         actor: &Actor,

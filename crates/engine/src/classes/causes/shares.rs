@@ -17,7 +17,7 @@ const LEAD: i64 = 30;
 type Facets = Vec<String>;
 
 /// How many messages have each value, and how many lack each field.
-struct Census<'a> {
+struct FacetCounts<'a> {
     size: i64,
     values: BTreeMap<(Filter, &'a str), i64>,
     /// Of the messages whose fields are all known: how many there are, and how many have each.
@@ -25,9 +25,9 @@ struct Census<'a> {
     fields: BTreeMap<&'a str, i64>,
 }
 
-impl<'a> Census<'a> {
+impl<'a> FacetCounts<'a> {
     fn of(messages: &'a [Facets]) -> Self {
-        let mut census = Self {
+        let mut counts = Self {
             size: messages.len() as i64,
             values: BTreeMap::new(),
             whole: 0,
@@ -35,21 +35,21 @@ impl<'a> Census<'a> {
         };
         for facets in messages {
             for value in facets.iter().filter_map(|facet| filter_for(facet)) {
-                *census.values.entry(value).or_default() += 1;
+                *counts.values.entry(value).or_default() += 1;
             }
             if !facets.iter().any(|facet| facet == MORE_FIELDS) {
-                census.whole += 1;
+                counts.whole += 1;
                 let names = facets.iter().filter_map(|facet| facet.split('=').next());
                 for field in BTreeSet::from_iter(
                     names
                         .filter(|name| name.starts_with('/'))
                         .flat_map(with_parents),
                 ) {
-                    *census.fields.entry(field).or_default() += 1;
+                    *counts.fields.entry(field).or_default() += 1;
                 }
             }
         }
-        census
+        counts
     }
 
     fn count(&self, filter: Filter, value: &str) -> i64 {
@@ -60,7 +60,7 @@ impl<'a> Census<'a> {
     }
 
     /// A version sets nothing apart from messages that name none.
-    fn can_tell(&self, filter: Filter) -> bool {
+    fn can_compare(&self, filter: Filter) -> bool {
         matches!(filter, Filter::Field | Filter::Lacks)
             || self.values.keys().any(|(each, _)| *each == filter)
     }
@@ -83,9 +83,9 @@ fn filter_for(facet: &str) -> Option<(Filter, &str)> {
     }
 }
 
-/// The breakdowns, and what is distinctive.
+/// Gives the commonest versions, sources and kinds in `own`, and the facets that set it apart from `others`.
 pub fn compare(own: &[Facets], others: &[Facets]) -> (Vec<Share>, Vec<Share>) {
-    let (own, others) = (Census::of(own), Census::of(others));
+    let (own, others) = (FacetCounts::of(own), FacetCounts::of(others));
     let share = |(filter, value): (Filter, &str)| Share {
         filter,
         value: value.into(),
@@ -130,7 +130,7 @@ pub fn compare(own: &[Facets], others: &[Facets]) -> (Vec<Share>, Vec<Share>) {
         .filter(|&(filter, value)| {
             // Everything about a single message would set it apart.
             let messages = own.count(filter, value);
-            messages > 1 && own.percent(messages) >= COMMON && others.can_tell(filter)
+            messages > 1 && own.percent(messages) >= COMMON && others.can_compare(filter)
         });
     let lead = |share: &Share| own.percent(share.messages) - others.percent(share.others);
     let mut distinctive: Vec<_> = common
@@ -147,13 +147,13 @@ mod tests {
     use super::*;
 
     fn messages(groups: &[(usize, &str)]) -> Vec<Facets> {
-        let copies = |&(count, facets): &(usize, &str)| {
+        let repeated = |&(count, facets): &(usize, &str)| {
             vec![facets.split(' ').map(String::from).collect(); count]
         };
-        groups.iter().flat_map(copies).collect()
+        groups.iter().flat_map(repeated).collect()
     }
 
-    fn told(shares: Vec<Share>) -> Vec<String> {
+    fn described(shares: Vec<Share>) -> Vec<String> {
         shares
             .iter()
             .map(|share| format!("{} {}/{}", share.q, share.messages, share.others))
@@ -172,7 +172,7 @@ mod tests {
         ]);
         let (breakdowns, distinctive) = compare(&own, &others);
         assert_eq!(
-            told(breakdowns),
+            described(breakdowns),
             [
                 "version:1.8.2 49/1",
                 "version:1.8.3 1/9",
@@ -180,7 +180,7 @@ mod tests {
             ]
         );
         assert_eq!(
-            told(distinctive),
+            described(distinctive),
             [
                 "field:/guest=true 49/0",
                 "lacks:/customer 49/0",

@@ -9,7 +9,7 @@ use crate::{
 
 pub const WHOLE_QUEUE: ClassId = ClassId(0);
 
-/// In Unix seconds.
+/// The current time and that of the first arrival, in Unix seconds.
 pub async fn now_and_first(
     db: &mut PgConnection,
     scope: &Scope,

@@ -1,3 +1,5 @@
+//! Checking and masking a reported failure before it is stored.
+
 use std::sync::Arc;
 
 use nixie_domain::{FailureReport, Problem};
@@ -9,8 +11,7 @@ use crate::{
     Result,
     foundation::{
         keys::{Keyring, Purpose},
-        queues,
-        queues::QueueId,
+        queues::{self, QueueId},
         text,
     },
 };
@@ -23,7 +24,7 @@ const MAX_CONTEXT_BYTES: usize = 2048;
 #[derive(Clone)]
 pub struct Reporter {
     queue: Option<QueueId>,
-    /// It has no say in other queues.
+    /// Whether its reports apply to messages of that queue only.
     confined: bool,
     masked: Arc<[String]>,
 }
@@ -57,7 +58,7 @@ pub struct Report {
     pub failure: Failure,
     pub context: Option<String>,
     pub digest: Vec<u8>,
-    /// None for now.
+    /// None stands for the time at which the report is stored.
     pub failed_at: Option<OffsetDateTime>,
 }
 
@@ -68,7 +69,7 @@ pub struct StoredFailure {
 }
 
 impl StoredFailure {
-    /// Only its message says which values the queue's pointers make secret.
+    /// Masks the failure again, since only its message says which values the queue's pointers make secret.
     pub fn masked(&self, mask: &Mask) -> (Self, Reading) {
         let reading = nixie_letters::read_failure(&self.failure, mask);
         (

@@ -17,8 +17,8 @@ pub struct PendingFailure {
     digest: Vec<u8>,
 }
 
-/// Keeps reports out until the transaction ends, so that a report sees its arrivals or it sees the report.
-/// It comes after the queues' locks and before all others.
+/// Blocks new reports until the transaction ends, so that a report and its arrival cannot miss each other. This lock is
+/// taken after the queues' locks and before all others.
 pub async fn keep_reports_out(db: &mut PgConnection) -> Result<()> {
     query!("SELECT FROM pg_advisory_xact_lock_shared('failures'::regclass::oid::bigint)")
         .execute(db)
@@ -41,7 +41,8 @@ struct NewFailure {
     failed_at: Option<OffsetDateTime>,
 }
 
-/// Gives those that now have to be joined. Of two failures at one time, the later in the list wins.
+/// Stores the reports, and gives the failures that have yet to be joined to their messages. Of two failures at the same
+/// time, the later in the list wins.
 pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<PendingFailure>> {
     query!("SELECT FROM pg_advisory_xact_lock('failures'::regclass::oid::bigint)")
         .execute(&mut *db)
@@ -73,11 +74,11 @@ pub async fn of_arrivals(
 ) -> Result<Vec<Option<StoredFailure>>> {
     let names: Vec<_> = (0..)
         .zip(arrivals)
-        .flat_map(|(place, &(queue, id, aliases))| {
+        .flat_map(|(index, &(queue, id, aliases))| {
             aliases
                 .iter()
-                .map(move |alias| (place, alias.as_str(), queue, true))
-                .chain([(place, id, queue, false)])
+                .map(move |alias| (index, alias.as_str(), queue, true))
+                .chain([(index, id, queue, false)])
         })
         .collect();
     let rows = query_file!(
@@ -102,7 +103,8 @@ pub async fn of_arrivals(
     Ok(found)
 }
 
-/// Keeps the failures for as long as their messages, as those have masked them. Needs [`keep_reports_out`].
+/// Stores the failures as their messages have masked them, and keeps them for as long as those messages. The caller
+/// must have called [`keep_reports_out`].
 pub async fn mark_matched(
     db: &mut PgConnection,
     matched: impl Iterator<Item = &StoredFailure>,
@@ -155,7 +157,7 @@ pub async fn messages_named(
         .await?)
 }
 
-/// One that has been reported anew in the meantime stays pending.
+/// Ends the failures' pending state, except for any that has been reported again in the meantime.
 pub async fn mark_joined(db: &mut PgConnection, failures: &[PendingFailure]) -> Result<()> {
     keep_reports_out(db).await?;
     query_file!(
@@ -179,7 +181,7 @@ pub async fn expire(db: &mut PgConnection, kept_for: Duration, rows: i64) -> Res
     Ok(expired.execute(db).await?.rows_affected())
 }
 
-/// Descending. A failure that a later one for its message superseded is not matched, but is not listed either.
+/// The failures that match no message, newest first. Those that a later report superseded are left out.
 pub async fn unmatched(
     db: &mut PgConnection,
     queue: Option<QueueId>,

@@ -39,7 +39,7 @@ pub struct Cause {
     pub rule: Option<RuleId>,
 }
 
-/// Stands for the bytes that a replay would send, so that planning decrypts nothing.
+/// The digest and size of the bytes that a replay would send, so that planning need not decrypt them.
 #[derive(Clone)]
 pub struct SendableContent {
     pub digest: Vec<u8>,
@@ -49,7 +49,7 @@ pub struct SendableContent {
 pub struct Classification {
     pub cause: Cause,
     pub reading: Reading,
-    /// Of the search terms.
+    /// The hashes of the search terms.
     pub terms: Vec<i64>,
     /// By pointer, the digest of each business key that masking hides.
     pub hidden_keys: BTreeMap<String, String>,
@@ -189,7 +189,7 @@ impl Classification {
     /// The format and the fingerprint of a message that is stored raw.
     pub const RAW: &str = "raw";
 
-    /// Its columns, for the arrival with this id. With no class, a stored arrival keeps the one it has.
+    /// The columns to store for the arrival with this id. With no class, a stored arrival keeps the one it has.
     pub fn row(&self, id: i64, class_id: Option<i64>) -> ArrivalReading {
         let reading = &self.reading;
         let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
@@ -212,7 +212,7 @@ impl Classification {
         }
     }
 
-    /// With none of the letter's own text, and only what a replay or an erasure needs.
+    /// A fallback that has none of the letter's own text, and only what a replay or an erasure needs.
     pub fn raw(&self, sqs_message_id: &str) -> Self {
         let mut terms = nixie_letters::query_terms(sqs_message_id);
         terms.extend(

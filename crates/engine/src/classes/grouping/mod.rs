@@ -5,14 +5,17 @@ pub mod store;
 
 use nixie_domain::{ClassId, Problem};
 
-use self::store::{merges, merges::MergePosition};
+use self::store::merges::{self, MergePosition};
 pub use self::{
     classifier::{Classification, Classifier, GroupingRule, SendableContent},
     store::class_rows::{class_ids, wipe_outdated_titles},
 };
 use crate::{
     Result,
-    foundation::{database::Database, queues, queues::LockedQueue},
+    foundation::{
+        database::Database,
+        queues::{self, LockedQueue},
+    },
 };
 
 /// Locks the class's queue, and gives the class's position as it is under that lock.

@@ -9,7 +9,7 @@ use nixie_domain::{
     Subject,
 };
 
-use self::store::{classes, classes::Listing};
+use self::store::classes::{self, ClassQuery};
 use crate::{
     Result,
     classes::grouping,
@@ -34,15 +34,14 @@ impl Triage {
             .authorize(actor, Action::Read, &Subject::Classes)
             .await?;
         let mut tx = self.db.read().await?;
-        let listing = Listing {
+        let wanted = ClassQuery {
             id: None,
             queue: queues::id_named(&mut tx, &scope, filter.queue.as_deref()).await?,
-
             filter: filter.clone(),
             account: actor.id,
             after: paging.after()?,
         };
-        let classes = classes::list(&mut tx, &scope, &listing, paging.rows()?).await?;
+        let classes = classes::list(&mut tx, &scope, &wanted, paging.rows()?).await?;
         let key = |class: &Class| match filter.order {
             Some(ClassOrder::Latest) => (class.last_seen.0.unix_timestamp_nanos() / 1000) as i64,
             _ => class.counts.open(),
@@ -110,7 +109,7 @@ impl Triage {
     }
 }
 
-/// What a use case that has changed a class answers with.
+/// The class as the actor may see it. Use cases that change a class answer with this.
 pub async fn class_for(db: &Database, actor: &Actor, id: ClassId) -> Result<Class> {
     let scope = db
         .authorize(actor, Action::Read, &Subject::Class(id))

@@ -17,7 +17,7 @@ const MAX_VERSION_BYTES: usize = 200;
 const MAX_SNOOZE_MESSAGES: i64 = 1_000_000_000;
 
 impl Triage {
-    /// None takes the class from whoever has it.
+    /// Assigns the class to the named account, or to nobody.
     pub async fn assign(&self, actor: &Actor, id: ClassId, name: Option<&str>) -> Result<Class> {
         let subject = Subject::Class(id);
         self.db.authorize(actor, Action::Assign, &subject).await?;
@@ -68,7 +68,7 @@ impl Triage {
         self.class(actor, id).await
     }
 
-    /// This is apart from intake, so that it sees every way in which a message joins a class.
+    /// Reopens snoozed and resolved classes. Intake cannot do this, since messages also join a class in other ways.
     pub(crate) async fn reopen_in_time(self, stop: CancellationToken) {
         periodic::repeat("reopen classes", &stop, || self.reopen_due()).await;
     }
@@ -103,7 +103,7 @@ impl Triage {
             audit::record(&mut tx, &Actor::worker(), action, &Subject::Class(id), None).await?;
             tx.commit().await?;
         }
-        // Stragglers of an old version would keep this busy, so it always rests.
+        // Late messages from an old version would keep this worker busy, so it always waits before its next step.
         Ok(false)
     }
 }

@@ -1,3 +1,5 @@
+//! Comparing consumer versions, to tell whether a failure comes from before a fix.
+
 /// Only dotted numbers have an order. Any other version may hold the fix, so its failure counts.
 pub fn is_older(version: &str, than: &str) -> bool {
     numbers(version)

@@ -1,4 +1,4 @@
-//! Discards, confirmations and restores of any size. Their messages are fixed when they start, and change a part at a time.
+//! Discards, confirmations and restores of any size. A task fixes its messages first, then changes them in parts.
 
 use nixie_domain::{
     Action, Actor, NewTask, Problem, Selection, Subject, Task, TaskId, TaskKind, count, number,
@@ -9,10 +9,10 @@ use super::{Discards, change_state, reason_for, store::tasks, unless_held};
 use crate::{
     Result,
     foundation::{audit, periodic, queues},
-    messages::{search, search::Selected},
+    messages::search::{self, Selected},
 };
 
-/// This many messages keep intake waiting for the queue's lock, and make one audit event.
+/// How many messages change in one transaction, which keeps intake waiting and makes one audit event.
 const PART: usize = 5000;
 
 impl Discards {
@@ -20,7 +20,7 @@ impl Discards {
         periodic::repeat("carry on a task", &stop, || self.do_a_part(None)).await;
     }
 
-    /// Stands for the very messages that a task would change now.
+    /// A digest of the messages that a task would change now.
     pub async fn task_digest(
         &self,
         actor: &Actor,
@@ -96,7 +96,7 @@ impl Discards {
         tasks::list(&mut *self.db.read().await?, &scope, None).await
     }
 
-    /// False if no part is left.
+    /// Carries out one part of this task, or of any. Gives false if no part is left.
     async fn do_a_part(&self, of: Option<TaskId>) -> Result<bool> {
         let mut tx = self.db.write().await?;
         let Some(part) = tasks::take_part(&mut tx, of).await? else {

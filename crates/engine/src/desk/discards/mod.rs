@@ -14,8 +14,7 @@ use crate::{
     foundation::{
         audit,
         database::Database,
-        queues,
-        queues::{LockedQueue, QueueId},
+        queues::{self, LockedQueue, QueueId},
         text,
     },
     messages::search,
@@ -74,15 +73,15 @@ impl Discards {
     }
 }
 
-/// A hold stops whatever would let a message go for good.
-pub async fn unless_held(db: &mut LockedQueue, kind: TaskKind, ids: &[i64]) -> Result<Vec<i64>> {
+/// The messages that holds allow this change to. A hold stops whatever would let a message go for good.
+async fn unless_held(db: &mut LockedQueue, kind: TaskKind, ids: &[i64]) -> Result<Vec<i64>> {
     match kind {
         TaskKind::Restore => Ok(ids.into()),
         TaskKind::Discard | TaskKind::ConfirmDiscard => states::not_held(db, ids).await,
     }
 }
 
-pub fn reason_for(kind: TaskKind, typed: &str) -> Result<Option<String>, Problem> {
+fn reason_for(kind: TaskKind, typed: &str) -> Result<Option<String>, Problem> {
     match kind {
         TaskKind::Discard => text::required("reason", typed).map(Some),
         TaskKind::Restore | TaskKind::ConfirmDiscard => text::optional("reason", typed),
@@ -119,7 +118,8 @@ pub async fn change_state(
     Ok(changed.len() as i64)
 }
 
-/// One event, about the narrowest of the message, the class and the queue. `action` takes their count and digest.
+/// Records one event about these messages. Its subject is the narrowest of the message, the class and the queue.
+/// `action` is given their count and digest.
 pub async fn record_on(
     db: &mut PgConnection,
     actor: &Actor,

@@ -8,18 +8,18 @@ use super::Exports;
 use crate::{
     Result,
     foundation::export,
-    messages::{search, search::MessageFilter},
+    messages::search::{self, MessageFilter},
 };
 
 const BATCH: usize = 1000;
 
-const PATIENCE: std::time::Duration = std::time::Duration::from_mins(1);
+const STALL_TIMEOUT: std::time::Duration = std::time::Duration::from_mins(1);
 
 /// Each export has a connection to Postgres of its own.
 static EXPORTS: Semaphore = Semaphore::const_new(8);
 
 impl Exports {
-    /// As CSV, or else as JSON Lines.
+    /// Streams the selection's business keys, as CSV or as JSON Lines.
     pub async fn affected(
         &self,
         actor: &Actor,
@@ -31,7 +31,7 @@ impl Exports {
                 "Eight exports of keys are running. Try again when one has finished.".into(),
             )
         };
-        let turn = EXPORTS.try_acquire().map_err(busy)?;
+        let permit = EXPORTS.try_acquire().map_err(busy)?;
         let scope = self
             .record_export(actor, selection, AuditAction::ExportKeys {})
             .await?;
@@ -40,7 +40,7 @@ impl Exports {
         let filter = MessageFilter::new(&mut db, &scope, selection).await?;
         let (sender, mut batches) = mpsc::channel(1);
         let reading = tokio::spawn(async move {
-            let _turn = turn;
+            let _permit = permit;
             let mut rows = search::affected_keys(&mut db, &filter, 0, None).try_chunks(BATCH);
             while let Some(batch) = rows.next().await {
                 let line = |key: AffectedKey| {
@@ -57,7 +57,7 @@ impl Exports {
                         .collect()
                 });
                 sender
-                    .send_timeout(lines.map_err(|error| error.1), PATIENCE)
+                    .send_timeout(lines.map_err(|error| error.1), STALL_TIMEOUT)
                     .await
                     .ok()?;
             }

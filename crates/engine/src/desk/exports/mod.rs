@@ -15,8 +15,7 @@ use crate::{
         export, text,
     },
     messages::{
-        search,
-        search::{MessageFilter, Search},
+        search::{self, MessageFilter, Search},
         stored,
     },
 };
@@ -70,7 +69,7 @@ impl Exports {
         }))
     }
 
-    /// In the trail of each queue that it reaches.
+    /// Authorizes an export, and records it in the trail of each queue that it reaches.
     async fn record_export(
         &self,
         actor: &Actor,

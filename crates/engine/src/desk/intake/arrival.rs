@@ -1,3 +1,5 @@
+//! Preparing a received message for its commit.
+
 use std::{
     sync::{Arc, LazyLock},
     thread::available_parallelism,
@@ -16,7 +18,7 @@ use crate::{
     replays::returns::ArrivalIdentity,
 };
 
-/// Batches take turns for the cores.
+/// Limits the batches that are read at once to the number of cores.
 static READERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
 
 pub fn cores() -> usize {
@@ -43,13 +45,13 @@ pub struct ClassifiedWith {
 }
 
 impl Arrival {
-    /// Off the runtime's threads, where it would hold up commits and pages.
+    /// Reads the messages on a blocking thread, since on the runtime's threads it would hold up commits and pages.
     pub async fn read_all(
         keys: Arc<Keyring>,
         classifier: Arc<Classifier>,
         received: Vec<Received>,
     ) -> Vec<Self> {
-        let _turn = READERS.acquire().await;
+        let _permit = READERS.acquire().await;
         let read = move |one| Self::new(&keys, &classifier, one);
         let reading = spawn_blocking(|| received.into_iter().map(read).collect());
         reading.await.expect("reading a message cannot fail")
@@ -92,7 +94,7 @@ impl Arrival {
         &self.sealed.name
     }
 
-    /// Reads it again if its classified_with has changed, off the runtime's threads.
+    /// Classifies the arrival again, on a blocking thread, if its classifier or its reported failure has changed.
     pub async fn reclassify(
         &mut self,
         keys: &Arc<Keyring>,
@@ -101,7 +103,7 @@ impl Arrival {
         if classified_with == self.classified_with {
             return Ok(());
         }
-        let _turn = READERS.acquire().await;
+        let _permit = READERS.acquire().await;
         let (
             keys,
             sealed,

@@ -1,3 +1,5 @@
+//! Storing a batch of arrivals, with fallbacks for a message that cannot be stored.
+
 use std::{
     collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
     sync::Arc,
@@ -17,14 +19,17 @@ use crate::{
     desk::class_moves,
     foundation::{
         database::column,
-        queues,
-        queues::{LockedQueue, QueueId},
+        queues::{self, LockedQueue, QueueId},
     },
-    replays::{returns, returns::Return, store::runs, transitions},
+    replays::{
+        returns::{self, Return},
+        store::runs,
+        transitions,
+    },
 };
 
-const UNRECOGNISED: &str = "A dead letter could be stored only as a new message, so it may be one that this replay sent. \
-                            Look at it, then resume.";
+const UNRECOGNISED: &str = "A dead letter could be stored only as a new message, so it may be \
+    one that this replay sent. Look at it, then resume.";
 
 /// How much a commit attempts. Each leaves out more that could go wrong.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +42,7 @@ enum CommitMode {
 
 /// The arrivals that cannot be stored at all, and so stay in SQS.
 #[derive(Default)]
-pub struct Stuck {
+pub struct Unstored {
     pub ids: HashSet<String>,
     pub why: Option<String>,
 }
@@ -46,41 +51,41 @@ impl Intake {
     /// Commits the arrivals that are new to the queue. Calling it again with the same ones changes nothing.
     ///
     /// One message never stops a queue: a batch that keeps failing is split until the one at fault is alone.
-    pub(super) async fn take_in(&self, arrivals: Vec<&mut Arrival>) -> Result<Stuck> {
-        let (mut parts, mut stuck, mut stuck_groups) =
-            (vec![arrivals], Stuck::default(), HashSet::new());
+    pub(super) async fn take_in(&self, arrivals: Vec<&mut Arrival>) -> Result<Unstored> {
+        let (mut parts, mut unstored, mut blocked_groups) =
+            (vec![arrivals], Unstored::default(), HashSet::new());
         let keeps_order = self.queue.settings.url.ends_with(".fifo");
         while let Some(mut part) = parts.pop() {
             let behind =
-                part.extract_if(.., |arrival| stuck_groups.contains(&arrival.group_digest));
-            stuck
+                part.extract_if(.., |arrival| blocked_groups.contains(&arrival.group_digest));
+            unstored
                 .ids
                 .extend(behind.map(|arrival| arrival.id().to_owned()));
-            if blamed(self.commit(&mut part, CommitMode::Full).await)?.is_none() {
+            if data_error(self.commit(&mut part, CommitMode::Full).await)?.is_none() {
                 continue;
             }
             if let [alone] = &mut part[..] {
-                if let Some(error) = self.commit_somehow(alone).await? {
-                    stuck.ids.insert(alone.id().into());
-                    stuck.why = Some(format!(
+                if let Some(error) = self.commit_with_fallbacks(alone).await? {
+                    unstored.ids.insert(alone.id().into());
+                    unstored.why = Some(format!(
                         "Some messages cannot be stored, so they stay in SQS. One is {}. {error}",
                         alone.id()
                     ));
-                    stuck_groups.extend(keeps_order.then(|| alone.group_digest.clone()));
+                    blocked_groups.extend(keeps_order.then(|| alone.group_digest.clone()));
                 }
             } else {
                 let later = part.split_off(part.len() / 2);
                 parts.extend([later, part]);
             }
         }
-        Ok(stuck)
+        Ok(unstored)
     }
 
-    /// Gives the last error if no way works.
-    async fn commit_somehow(&self, arrival: &mut Arrival) -> Result<Option<Error>> {
+    /// Tries each commit mode in order, and gives the last error if none works.
+    async fn commit_with_fallbacks(&self, arrival: &mut Arrival) -> Result<Option<Error>> {
         let mut last = None;
         for mode in [CommitMode::Full, CommitMode::Raw, CommitMode::Unrecognised] {
-            match blamed(self.commit(&mut [&mut *arrival], mode).await)? {
+            match data_error(self.commit(&mut [&mut *arrival], mode).await)? {
                 Some(error) => {
                     tracing::error!(queue = self.queue.id.0, id = arrival.id(), %error, "cannot store a message");
                     last = Some(error)
@@ -109,17 +114,17 @@ impl Intake {
                 return Ok(());
             }
 
-            let identity = column(&fresh, |arrival| &arrival.identity);
+            let identities = column(&fresh, |arrival| &arrival.identity);
             let returns = match mode {
                 CommitMode::Unrecognised => Some(vec![None; fresh.len()]),
-                _ => returns::recognise(&mut tx, queue, &mut locked, &identity, false).await?,
+                _ => returns::recognise(&mut tx, queue, &mut locked, &identities, false).await?,
             };
             let Some(returns) = returns else {
                 tx.rollback().await?;
                 continue;
             };
             if mode == CommitMode::Full {
-                let inputs = inputs(&mut tx, queue, &fresh, &returns).await?;
+                let inputs = classification_inputs(&mut tx, queue, &fresh, &returns).await?;
                 if !fresh
                     .iter()
                     .map(|arrival| &arrival.classified_with)
@@ -150,10 +155,10 @@ impl Intake {
     }
 }
 
-/// Passes on an error that no message can have caused, and gives any other.
-fn blamed(result: Result<()>) -> Result<Option<Error>> {
+/// Gives the error if a message may have caused it, and fails with any other.
+fn data_error(result: Result<()>) -> Result<Option<Error>> {
     match result {
-        Err(error) if !error.may_lie_in_the_data() => Err(error),
+        Err(error) if !error.may_be_caused_by_data() => Err(error),
         result => Ok(result.err()),
     }
 }
@@ -188,8 +193,8 @@ async fn write(
     holds.record(db).await
 }
 
-/// A message that came back is read as its own queue reads, wherever it arrived.
-async fn inputs(
+/// What each arrival must be classified with. A return uses its own queue's classifier, wherever it arrived.
+async fn classification_inputs(
     db: &mut PgConnection,
     queue: QueueId,
     arrivals: &[&Arrival],

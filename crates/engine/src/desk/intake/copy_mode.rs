@@ -13,16 +13,16 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Intake,
     arrival::Arrival,
-    health::Health,
+    health::HealthReporter,
     store::{copies, new_arrivals},
 };
 use crate::{Error, Result, classes::grouping::store::rules, foundation::backoff};
 
-/// Asking for the depth raises no receive count, so that is what happens while nothing changes.
+/// How often the depth is read. Unlike a sweep, that raises no receive count.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 pub async fn run(intake: Intake, stop: CancellationToken) {
-    let mut health = Health::new(&intake);
+    let mut health = HealthReporter::new(&intake);
     let mut failures = 0;
     while !stop.is_cancelled() {
         let problem = intake.sweep_if_due(&mut health, &stop).await.err();
@@ -34,13 +34,17 @@ pub async fn run(intake: Intake, stop: CancellationToken) {
 }
 
 impl Intake {
-    async fn sweep_if_due(&self, health: &mut Health, stop: &CancellationToken) -> Result<()> {
+    async fn sweep_if_due(
+        &self,
+        health: &mut HealthReporter,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         let queue = &self.queue;
         let facts = queue.aws.facts(&queue.settings.url).await?;
         if facts.dead_letter_arn.is_some() {
             return Err(Error::Setup(
-                "This queue has its own redrive policy, so each sweep would push its messages nearer to being moved out \
-                 of it. Remove that policy, or use intake = \"move\""
+                "This queue has its own redrive policy, so each sweep would push its messages \
+                 nearer to being moved out of it. Remove that policy, or use intake = \"move\""
                     .into(),
             ));
         }
@@ -93,10 +97,9 @@ impl Intake {
         swept
     }
 
-    /// False once there is nothing more to see.
+    /// Stores the sweep's next messages, and gives false once there are no more.
     async fn copy_more(
         &self,
-
         sweep: &mut Sweep<'_>,
         unstored: &mut Option<String>,
     ) -> Result<bool> {

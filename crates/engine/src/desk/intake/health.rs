@@ -1,18 +1,23 @@
+//! Intake's heartbeat.
+
 use std::time::{Duration, Instant};
 
 use super::Intake;
-use crate::foundation::{database::Database, queues, queues::QueueHandle};
+use crate::foundation::{
+    database::Database,
+    queues::{self, QueueHandle},
+};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// Tells the database, and so every process's pages, whether this queue is being taken in.
-pub struct Health {
+pub struct HealthReporter {
     db: Database,
     queue: QueueHandle,
     reported: Option<(Instant, Option<String>)>,
 }
 
-impl Health {
+impl HealthReporter {
     pub fn new(intake: &Intake) -> Self {
         Self {
             db: intake.db.clone(),

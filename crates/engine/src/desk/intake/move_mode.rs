@@ -1,4 +1,4 @@
-//! `move` intake: receive, commit, and only then delete. Polls overlap commits, and everything that has arrived shares one commit.
+//! `move` intake: receive, commit, and only then delete. Polls overlap commits, and all that has arrived shares one.
 
 use std::{
     sync::Arc,
@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Intake,
     arrival::{Arrival, cores},
-    health::Health,
+    health::HealthReporter,
 };
 use crate::{Result, classes::grouping::Classifier, foundation::backoff};
 
@@ -24,7 +24,7 @@ const QUICK_POLL: Duration = Duration::from_secs(1);
 type Batch = Vec<Arrival>;
 
 pub async fn run(intake: Intake, stop: CancellationToken) {
-    let health = Health::new(&intake);
+    let health = HealthReporter::new(&intake);
     let mut mover = Mover {
         classifier: Arc::default(),
         intake,
@@ -49,8 +49,8 @@ pub async fn run(intake: Intake, stop: CancellationToken) {
 struct Mover {
     intake: Intake,
     stop: CancellationToken,
-    health: Health,
-    /// By which the last commit was classified, and so most likely the next.
+    health: HealthReporter,
+    /// The classifier of the last commit, which is most likely that of the next too.
     classifier: Arc<Classifier>,
     /// A flood leaves one core to pages and to other queues.
     readers: Arc<Semaphore>,
@@ -150,7 +150,7 @@ impl Mover {
                     received = queue.aws.receive(&queue.settings.url, wait, VISIBILITY) => received?,
                     () = given_up => vec![],
                 };
-                let _turn = readers.acquire().await;
+                let _permit = readers.acquire().await;
                 Ok(Arrival::read_all(keys, classifier, received).await)
             });
         }

@@ -50,7 +50,7 @@ impl Notes {
         })
     }
 
-    /// What the note said before is kept, and shown with it.
+    /// Changes a note's text. What it said before is kept, and shown with it.
     pub async fn correct(&self, actor: &Actor, id: NoteId, typed: &str) -> Result<Note> {
         let found = notes::find(&mut *self.db.read().await?, id).await?;
         let own = found.is_none_or(|(_, author)| Some(author) == actor.id);

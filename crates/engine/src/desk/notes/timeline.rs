@@ -1,3 +1,5 @@
+//! The history of a class or a message.
+
 use std::cmp::Reverse;
 
 use nixie_domain::{Action, Actor, Entry, Page, Paging, Topic};

@@ -12,7 +12,11 @@ use super::{
 };
 use crate::{
     Result,
-    foundation::{access::Scope, accounts, accounts::StoredAccount, audit, queues},
+    foundation::{
+        access::Scope,
+        accounts::{self, StoredAccount},
+        audit, queues,
+    },
     replays::store::approvals,
 };
 
@@ -119,7 +123,8 @@ impl People {
         let mut tx = self.db.write().await?;
         let mut account = accounts::lock(&mut tx, name).await?;
         if account.shown.issuer.is_some() {
-            let why = "This person's roles come from their groups at each sign-in. Change those, or disable the account.";
+            let why = "This person's roles come from their groups at each sign-in. Change those, \
+                or disable the account.";
             return Err(Problem::Conflict(why.into()).into());
         }
         let (was_admin, roles) = (is_admin(&account), checked(&mut tx, roles).await?);
@@ -234,7 +239,7 @@ impl People {
     }
 }
 
-/// Writes a change of roles or status, and makes void the approvals that it takes the right to.
+/// Writes a change of roles or status, and voids the approvals that the account may no longer give.
 pub(super) async fn save(
     db: &mut PgConnection,
     actor: &Actor,

@@ -14,7 +14,10 @@ use nixie_domain::{Action, Actor, Problem, Subject};
 pub use self::sign_in::{Identity, Pass, SESSION_LIFETIME};
 use crate::{
     Result,
-    foundation::{accounts, accounts::StoredAccount, database::Database},
+    foundation::{
+        accounts::{self, StoredAccount},
+        database::Database,
+    },
 };
 
 #[derive(Clone)]
@@ -23,7 +26,7 @@ pub struct People {
     pub sign_on: SignOn,
 }
 
-/// The ways in.
+/// How people can sign in.
 #[derive(Clone)]
 pub struct SignOn {
     /// What people call the single sign-on provider, if there is one.
@@ -44,7 +47,7 @@ impl Default for SignOn {
 }
 
 impl People {
-    /// For commands, which sign nobody in.
+    /// For CLI commands, which sign nobody in and so need no sign-on settings.
     pub fn new(db: Database) -> Self {
         Self::with(db, SignOn::default())
     }

@@ -1,3 +1,5 @@
+//! Hashing and checking passwords.
+
 use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
@@ -16,12 +18,12 @@ pub async fn hash(password: SecretString) -> Result<String, Problem> {
             "A password has at least {SHORTEST} characters."
         )));
     }
-    Ok(slowly(move || hash_now(&password)).await)
+    Ok(run_limited(move || hash_now(&password)).await)
 }
 
 /// Takes as long without a hash as with one, so that time does not tell which accounts exist.
 pub async fn matches(password: SecretString, hash: Option<String>) -> bool {
-    slowly(move || match hash.as_deref().map(PasswordHash::new) {
+    run_limited(move || match hash.as_deref().map(PasswordHash::new) {
         Some(Ok(hash)) => Argon2::default()
             .verify_password(password.expose_secret().as_bytes(), &hash)
             .is_ok(),
@@ -39,10 +41,10 @@ fn hash_now(password: &SecretString) -> String {
 }
 
 /// Each hash takes 19 MiB and a core, so a flood of sign-ins queues here.
-async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    static TURNS: Semaphore = Semaphore::const_new(2);
-    let turn = TURNS.acquire().await;
-    let work = move || (work(), turn).0;
+async fn run_limited<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    static PERMITS: Semaphore = Semaphore::const_new(2);
+    let permit = PERMITS.acquire().await;
+    let work = move || (work(), permit).0;
     tokio::task::spawn_blocking(work)
         .await
         .expect("hashing does not panic")

@@ -1,3 +1,5 @@
+//! Signing in and out, by password or single sign-on.
+
 use nixie_domain::{Actor, AuditAction, Grant, Problem, SessionId, Subject};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
@@ -10,10 +12,15 @@ use super::{
 };
 use crate::{
     Result,
-    foundation::{accounts, accounts::StoredAccount, audit, database::Tx, text},
+    foundation::{
+        accounts::{self, StoredAccount},
+        audit,
+        database::Tx,
+        text,
+    },
 };
 
-/// Counted from the sign-in.
+/// How long a session lasts, counted from the sign-in.
 pub const SESSION_LIFETIME: time::Duration = time::Duration::hours(12);
 
 /// What a browser's session holds. It is checked against the account on every request.
@@ -87,7 +94,7 @@ impl People {
         Ok(matches)
     }
 
-    /// The account takes the identity's roles, even none. The provider's word also stands against the last admin.
+    /// Signs in by single sign-on. The account takes the identity's roles, even if that removes the last admin.
     pub async fn sign_in_as(&self, identity: &Identity, browser: &str) -> Result<Pass> {
         let roleless = || {
             Problem::Forbidden(
@@ -104,7 +111,9 @@ impl People {
         );
         let mut tx = self.db.write().await?;
         let name =
-            match accounts::lock_vouched(&mut tx, &identity.issuer, &identity.subject).await? {
+            match accounts::lock_by_sso_identity(&mut tx, &identity.issuer, &identity.subject)
+                .await?
+            {
                 Some(name) => name,
                 None if roles.is_empty() => {
                     let subject = Subject::SsoIdentity(identity.subject.clone());
@@ -132,14 +141,14 @@ impl People {
             )
             .await?;
         }
-        let verdict = match &account.shown {
+        let admission = match &account.shown {
             shown if shown.disabled => Err(Problem::Forbidden(
                 "Your account in Nixie is disabled. Ask its admin.".into(),
             )),
             shown if shown.roles.is_empty() => Err(roleless()),
             _ => Ok(()),
         };
-        admit(tx, &account, "sso", browser, verdict).await
+        admit(tx, &account, "sso", browser, admission).await
     }
 
     pub async fn holder_of(&self, Pass(session): Pass) -> Result<Option<Actor>> {
@@ -153,7 +162,7 @@ impl People {
         Ok(Some(actor).filter(|actor| !actor.roles.is_empty()))
     }
 
-    /// For a session whose browser has signed in again.
+    /// Ends a session whose browser has signed in again.
     pub async fn give_up(&self, Pass(session): Pass) -> Result<()> {
         sessions::remove(&mut *self.db.pool().acquire().await?, session).await
     }
@@ -204,9 +213,9 @@ async fn admit(
     account: &StoredAccount,
     credential: &str,
     browser: &str,
-    verdict: Result<(), Problem>,
+    admission: Result<(), Problem>,
 ) -> Result<Pass> {
-    let (pass, actor, action) = match verdict {
+    let (pass, actor, action) = match admission {
         Ok(()) => {
             let session = sessions::begin(
                 &mut tx,

@@ -1,3 +1,5 @@
+//! Making, checking and revoking API tokens.
+
 use nixie_domain::{Action, Actor, AuditAction, Grant, NewToken, Problem, Subject, TokenId};
 use secrecy::SecretString;
 use time::OffsetDateTime;
@@ -66,7 +68,7 @@ impl People {
         Ok(token.into())
     }
 
-    /// Its account, with no more of that account's roles than the token was made with.
+    /// The actor behind a token: its account, with no more roles than the token was made with.
     pub async fn bearer_of(&self, token: &str) -> Result<Actor> {
         let refused = |why: &str| Err(Problem::Unauthenticated(why.into()).into());
         let mut db = self.db.pool().acquire().await?;
@@ -101,7 +103,7 @@ impl People {
         Ok(actor)
     }
 
-    /// One's own, or as an admin anyone's. The tokens that it made go too.
+    /// Revokes one's own token, or as an admin anyone's. The tokens that were made with it go too.
     pub async fn revoke_token(&self, actor: &Actor, id: TokenId) -> Result<()> {
         let only_of = actor
             .id

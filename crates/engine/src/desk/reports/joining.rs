@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use super::FailureReports;
 use crate::{
     Result,
-    classes::{failures, failures::PendingFailure},
+    classes::failures::{self, PendingFailure},
     desk::reclassifying,
     foundation::{periodic, queues},
 };

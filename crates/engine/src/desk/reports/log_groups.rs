@@ -9,10 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::{FailureReports, store::cursors};
 use crate::{
     Result,
-    classes::{
-        failures,
-        failures::{Report, Reporter},
-    },
+    classes::failures::{self, Report, Reporter},
     foundation::{access::Scope, backoff, periodic, queues::QueueId},
 };
 

@@ -1,3 +1,5 @@
+//! Storing the failures that consumers report, and those in uploaded logs.
+
 use std::{collections::HashMap, io::Read};
 
 use nixie_domain::{Action, Actor, AuditAction, FailureReport, Problem, Reported, Subject, count};
@@ -7,10 +9,7 @@ use tokio::sync::mpsc;
 use super::FailureReports;
 use crate::{
     Result,
-    classes::{
-        failures,
-        failures::{Report, Reporter, checked_report},
-    },
+    classes::failures::{self, Report, Reporter, checked_report},
     foundation::{audit, queues},
 };
 
@@ -18,8 +17,10 @@ use crate::{
 const CHUNK: usize = 2000;
 const CHUNK_BYTES: usize = 8 << 20;
 
+type OnFailure<'a> = &'a mut dyn FnMut(&Reporter, Logged) -> Result<(), String>;
+
 impl FailureReports {
-    /// The latest report for an id wins. StoredFailure messages have moved by the time this answers.
+    /// The latest report for an id wins. Stored messages have changed class by the time this answers.
     pub async fn report(&self, actor: &Actor, reports: Vec<FailureReport>) -> Result<Reported> {
         self.db
             .authorize(actor, Action::ReportFailures, &Subject::Failures)
@@ -32,12 +33,12 @@ impl FailureReports {
             }
             failures.push((queues[&name].clone(), checked_report(number, report)?));
         }
-        let each_in_turn = |each: Each| {
+        let read = |on_failure: OnFailure| {
             failures
                 .into_iter()
-                .try_for_each(|(reporter, logged)| each(&reporter, logged))
+                .try_for_each(|(reporter, logged)| on_failure(&reporter, logged))
         };
-        Ok(self.store_all(actor, each_in_turn).await?.0)
+        Ok(self.store_all(actor, read).await?.0)
     }
 
     /// `queue` is where the logging consumer's dead letters go, if that is known.
@@ -51,8 +52,9 @@ impl FailureReports {
             .authorize(actor, Action::ReportFailures, &Subject::Failures)
             .await?;
         let reporter = self.reporter(actor, queue).await?;
-        let read =
-            move |each: Each| nixie_letters::read_log(file, |logged| each(&reporter, logged));
+        let read = move |on_failure: OnFailure| {
+            nixie_letters::read_log(file, |logged| on_failure(&reporter, logged))
+        };
         let (reported, summary) = self.store_all(actor, read).await?;
         Ok(Reported {
             without_id: summary.without_id as i64,
@@ -87,7 +89,7 @@ impl FailureReports {
     async fn store_all<T: Send + 'static>(
         &self,
         actor: &Actor,
-        read: impl FnOnce(Each) -> Result<T, String> + Send + 'static,
+        read: impl FnOnce(OnFailure) -> Result<T, String> + Send + 'static,
     ) -> Result<(Reported, T)> {
         let (keys, (sender, mut chunks)) = (self.keys.clone(), mpsc::channel(1));
         let reading = tokio::task::spawn_blocking(move || {
@@ -146,5 +148,3 @@ impl FailureReports {
         }
     }
 }
-
-type Each<'a> = &'a mut dyn FnMut(&Reporter, Logged) -> Result<(), String>;

@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl FailureReports {
-    /// Those first reported last come first. A failure that names no queue is listed under every queue,
-    /// for those who see them all.
+    /// Newest first, by each failure's first report. A failure that names no queue is listed under every queue, for
+    /// those who see them all.
     pub async fn unmatched(
         &self,
         actor: &Actor,
@@ -30,7 +30,7 @@ impl FailureReports {
         Ok(paging.page_numbered(rows))
     }
 
-    /// As JSON Lines.
+    /// Streams the unmatched failures as JSON Lines.
     pub async fn export(
         &self,
         actor: &Actor,

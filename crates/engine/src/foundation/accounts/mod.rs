@@ -6,12 +6,12 @@ use nixie_domain::{AccountId, Action, Actor, Problem};
 use sqlx::{PgConnection, query_scalar};
 
 pub use self::store::{
-    StoredAccount, add, are_none, grants, list, lock, lock_vouched, named, save, set_password,
-    stored_grants, with_id,
+    StoredAccount, add, are_none, grants, list, lock, lock_by_sso_identity, named, save,
+    set_password, stored_grants, with_id,
 };
 use crate::Result;
 
-/// The account behind an actor whom the policy has let change something.
+/// The actor's account, for changes that record who made them.
 pub fn id_of(actor: &Actor) -> Result<AccountId, Problem> {
     actor
         .id
@@ -49,7 +49,7 @@ pub async fn allowed_in(db: &mut PgConnection, action: Action, queue: &str) -> R
 
 /// The actor with the roles that they have now, which cannot change until the transaction ends.
 pub async fn lock_roles(db: &mut PgConnection, actor: &Actor) -> Result<Actor> {
-    Ok(store::share(db, id_of(actor)?)
+    Ok(store::lock_shared(db, id_of(actor)?)
         .await?
         .actor(&actor.credential))
 }

@@ -54,15 +54,15 @@ impl From<AccountRow> for StoredAccount {
     }
 }
 
-/// None if the name is taken. `vouched` is an issuer and a subject.
+/// Gives the new account's id, or None if the name is taken. `sso_identity` is an issuer and a subject.
 pub async fn add(
     db: &mut PgConnection,
     name: &str,
     roles: &[Grant],
     password_hash: Option<&str>,
-    vouched: Option<(&str, &str)>,
+    sso_identity: Option<(&str, &str)>,
 ) -> Result<Option<i64>> {
-    let (issuer, subject) = vouched.unzip();
+    let (issuer, subject) = sso_identity.unzip();
     let id = query_scalar!(
         "INSERT INTO accounts (name, roles, password_hash, issuer, subject) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (lower(name)) DO NOTHING RETURNING id",
@@ -103,8 +103,8 @@ pub async fn list(db: &mut PgConnection) -> Result<Vec<StoredAccount>> {
     Ok(rows.map(StoredAccount::from).fetch_all(db).await?)
 }
 
-/// Changes to accounts take turns, so that two admins cannot remove each other at once.
-async fn take_turn(db: &mut PgConnection) -> Result<()> {
+/// Serialises changes to accounts, so that two admins cannot remove each other at once.
+async fn lock_accounts(db: &mut PgConnection) -> Result<()> {
     query!("SELECT FROM pg_advisory_xact_lock('accounts'::regclass::oid::bigint)")
         .execute(db)
         .await?;
@@ -112,7 +112,7 @@ async fn take_turn(db: &mut PgConnection) -> Result<()> {
 }
 
 pub async fn lock(db: &mut PgConnection, name: &str) -> Result<StoredAccount> {
-    take_turn(db).await?;
+    lock_accounts(db).await?;
     query!(
         "SELECT FROM accounts WHERE lower(name) = lower($1) FOR NO KEY UPDATE",
         storable(name)
@@ -124,13 +124,13 @@ pub async fn lock(db: &mut PgConnection, name: &str) -> Result<StoredAccount> {
         .ok_or_else(|| Problem::not_found("account", name))?)
 }
 
-/// The name of an identity's account. With none, nobody else can add one until the transaction ends.
-pub async fn lock_vouched(
+/// The name of a single sign-on identity's account. If it has none, nobody else can add one in the meantime.
+pub async fn lock_by_sso_identity(
     db: &mut PgConnection,
     issuer: &str,
     subject: &str,
 ) -> Result<Option<String>> {
-    take_turn(db).await?;
+    lock_accounts(db).await?;
     Ok(query_scalar!(
         "SELECT name FROM accounts WHERE issuer = $1 AND subject = $2",
         issuer,
@@ -140,7 +140,7 @@ pub async fn lock_vouched(
     .await?)
 }
 
-pub async fn share(db: &mut PgConnection, id: AccountId) -> Result<StoredAccount> {
+pub async fn lock_shared(db: &mut PgConnection, id: AccountId) -> Result<StoredAccount> {
     query!("SELECT FROM accounts WHERE id = $1 FOR SHARE", id.0)
         .execute(&mut *db)
         .await?;

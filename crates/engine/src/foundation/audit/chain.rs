@@ -139,7 +139,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// The link of an event with this digest.
+    /// The link that follows this one, for an event with this digest.
     pub fn next(&self, digest: &[u8]) -> Self {
         Self {
             seq: self.seq + 1,

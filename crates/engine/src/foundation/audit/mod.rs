@@ -79,7 +79,7 @@ pub async fn record(
     Ok(link.seq)
 }
 
-/// Keeps the outcomes of a stage as they are now, and gives that list's number and digest.
+/// Stores a snapshot of a stage's outcomes, and gives the snapshot's number and digest.
 pub async fn keep_outcomes(
     db: &mut PgConnection,
     replay: ReplayId,
@@ -89,7 +89,7 @@ pub async fn keep_outcomes(
     Ok((list, outcomes::digest(db, list).await?))
 }
 
-/// What an event's actor did to the subject, which is called `it`.
+/// Puts into words what an event's actor did. `it` is what the sentence calls the subject.
 pub fn summary(action: &str, detail: &str, subject: &str, it: &str) -> String {
     chain::parse_action(action, detail).map_or_else(
         || format!("did {action} to {it}"),

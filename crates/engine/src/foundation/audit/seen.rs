@@ -1,11 +1,11 @@
-//! A decision acts on what was seen. The trail's newest `seq` is the version of everything.
+//! Refusing decisions that were made on an outdated page. The trail's newest `seq` serves as the version of all data.
 
 use nixie_domain::{Actor, AuditAction, Problem, Subject};
 use sqlx::PgConnection;
 
 use super::{
     EncodedAction,
-    store::{events, events::ConflictQuery},
+    store::events::{self, ConflictQuery},
     summary,
 };
 use crate::{
@@ -14,12 +14,12 @@ use crate::{
 };
 
 impl Database {
-    /// What to give as [`Actor::seen`] with any data that is read after it.
+    /// The trail's newest `seq`. Data that is read after this goes with it as [`Actor::seen`].
     pub async fn newest_event(&self) -> Result<i64> {
         Ok(events::head(&mut *self.pool().acquire().await?).await?.seq)
     }
 
-    /// Moves `seen` past the actor's own changes since then, which the answer to a change shows.
+    /// Moves `seen` past the actor's own later changes, since the reply to each change has shown its result.
     pub async fn seen_by_acting(&self, actor: &Actor, seen: i64) -> Result<i64> {
         let mut db = self.pool().acquire().await?;
         let own = events::newest_caused_by(&mut db, &actor.credential, seen).await?;
@@ -27,8 +27,8 @@ impl Database {
     }
 }
 
-/// Refuses an action that an event which the actor has not seen makes stale. Recording the action asks too.
-/// A use case asks sooner so that the actor hears who did what, rather than that the state is wrong.
+/// Refuses an action if an event that the actor has not seen makes it stale. Recording an action checks this too, but a
+/// use case that checks sooner can say who did what, rather than only that the state is wrong.
 pub async fn check_seen(
     db: &mut PgConnection,
     actor: &Actor,
@@ -53,7 +53,7 @@ pub async fn check_seen(
         actions: actions.iter().map(|&action| action.into()).collect(),
         subject: storable(&subject.to_string()),
         message,
-        // A subject has many notes.
+        // A subject has many notes, and only a correction of the same one conflicts.
         detail: matches!(intended, AuditAction::CorrectNote { .. }).then(|| detail.get().into()),
     };
     let Some(event) = events::first_conflict(db, &conflicts).await? else {

@@ -65,19 +65,19 @@ impl SecretKey {
         digest.sign().as_ref().to_vec()
     }
 
-    /// Stands for a letter's body and attributes, which are all that a replay sends.
+    /// A digest of the letter's body and attributes, which are all that a replay sends.
     pub(crate) fn content_digest(&self, letter: &Letter) -> Vec<u8> {
         let content =
             postcard::to_stdvec(&(&letter.body, &letter.attributes)).expect("a letter encodes");
         self.digest(Purpose::SendableContent, &content)
     }
 
-    /// In hex.
+    /// The public key that checks this key's signatures, in hex.
     pub fn public_key(&self) -> String {
         hex::encode(self.signer().public_key())
     }
 
-    /// In hex.
+    /// Gives the signature in hex.
     pub(crate) fn sign(&self, text: &str) -> String {
         hex::encode(self.signer().sign(text.as_bytes()))
     }

@@ -1,3 +1,5 @@
+//! The current and earlier secret keys, and sealing records with them.
+
 use std::cell::RefCell;
 
 use nixie_domain::Problem;
@@ -10,7 +12,7 @@ use crate::{Error, Result, foundation::database::Database};
 
 const LASTING: &str = "the lasting key";
 
-// Making one costs as much as using it on a small letter.
+// These are reused, because making one costs as much as using it on a small letter.
 thread_local! {
     static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(1).expect("1 is a level").into();
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
@@ -32,7 +34,7 @@ impl Sealed {
 }
 
 pub struct Keyring {
-    /// By their ids in one database. The first seals; all of them open.
+    /// Each key with its id in the database. The first seals new records, and any of them opens its own.
     keys: Vec<(i16, SecretKey)>,
     lasting: SecretKey,
 }
@@ -46,8 +48,8 @@ impl Keyring {
         let mut tx = db.write().await?;
         let mut known = store::lock_all(&mut tx).await?;
         let key_of =
-            |row: &store::Known| given.iter().find(|key| fingerprint(key) == row.fingerprint);
-        let unwrap = |row: &store::Known| {
+            |row: &store::StoredKey| given.iter().find(|key| fingerprint(key) == row.fingerprint);
+        let unwrap = |row: &store::StoredKey| {
             Some(
                 key_of(row)?
                     .decrypt(LASTING, &mut row.lasting_key.clone())?
@@ -115,7 +117,7 @@ impl Keyring {
         ids.filter(|&id| id != self.current_id()).collect()
     }
 
-    /// For digests, which must stay equal across rotations.
+    /// The key for digests, which must stay equal when the secret key is rotated.
     pub(crate) fn digest_key(&self) -> &SecretKey {
         &self.lasting
     }
@@ -125,7 +127,7 @@ impl Keyring {
             .digest(Purpose::Endorsement, public_key.as_bytes())
     }
 
-    /// Of every key that this database has had.
+    /// The public key of every secret key that this database has had.
     pub(crate) async fn public_keys(&self, db: &mut PgConnection) -> Result<Vec<String>> {
         let keys = store::public_keys(db).await?.into_iter();
         Ok(keys
@@ -189,7 +191,8 @@ impl Keyring {
                 Err(Problem::Conflict("This message's payload is no longer stored.".into()).into())
             }
             None => Err(Error::Setup(format!(
-                "message {id} is sealed under a key that this process lacks; restart it with the keys that the others have"
+                "message {id} is sealed under a key that this process lacks; restart it with the \
+                 keys that the others have"
             ))),
         }
     }

@@ -2,7 +2,7 @@ use sqlx::{PgConnection, query, query_file_as};
 
 use crate::Result;
 
-pub struct Known {
+pub struct StoredKey {
     pub id: i16,
     pub fingerprint: Vec<u8>,
     pub lasting_key: Vec<u8>,
@@ -10,12 +10,12 @@ pub struct Known {
     pub is_needed: bool,
 }
 
-/// Ascending. The lock keeps two first starts with different keys from both winning.
-pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<Known>> {
+/// Every key, in the order of ids. The lock keeps two first starts with different keys from both winning.
+pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<StoredKey>> {
     query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
         .execute(&mut *db)
         .await?;
-    let known = query_file_as!(Known, "src/foundation/keys/sql/lock_all.sql");
+    let known = query_file_as!(StoredKey, "src/foundation/keys/sql/lock_all.sql");
     Ok(known.fetch_all(db).await?)
 }
 
@@ -38,7 +38,7 @@ pub async fn add(
     Ok(())
 }
 
-/// Each with its endorsement.
+/// Each public key with its endorsement, which shows that a holder of the secret key added it.
 pub async fn public_keys(db: &mut PgConnection) -> Result<Vec<(String, Vec<u8>)>> {
     Ok(query!("SELECT public_key, endorsement FROM secret_keys")
         .map(|row| (row.public_key, row.endorsement))

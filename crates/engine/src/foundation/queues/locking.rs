@@ -1,4 +1,4 @@
-//! Transactions that change a queue's messages, classes or replays take turns.
+//! The lock that serialises changes to a queue's messages, classes and replays.
 
 use std::{
     collections::BTreeSet,
@@ -26,7 +26,7 @@ pub async fn lock(db: &Database, queue: QueueId) -> Result<LockedQueue> {
     lock_each(db.write().await?, [queue]).await
 }
 
-/// Locks them in the order of their ids, so that two transactions never wait for each other.
+/// Locks the queues in the order of their ids, so that two transactions cannot deadlock.
 pub async fn lock_each(tx: Tx, queues: impl IntoIterator<Item = QueueId>) -> Result<LockedQueue> {
     let ids = Vec::from_iter(queues.into_iter().map(|queue| queue.0));
     LockedQueue::new(tx, Some(&ids)).await

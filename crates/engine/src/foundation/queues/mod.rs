@@ -16,7 +16,7 @@ pub use self::{
     locking::{LockedQueue, lock, lock_all, lock_each},
     settings::{QueueSettings, Staging, Thresholds},
     store::{
-        Registered, STALLED_AFTER, health, id_as_typed, id_named, id_of, in_sqs_as, list,
+        Registered, STALLED_AFTER, health, id_as_typed, id_named, id_of, ids_by_sqs_name, list,
         masked_pointers, name_of, names, pointers_of, register, report_health, swept_since,
     },
 };

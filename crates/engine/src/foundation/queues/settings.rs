@@ -1,3 +1,5 @@
+//! What the config file says about one queue.
+
 use std::time::Duration;
 
 use nixie_aws::AwsLocation;
@@ -42,7 +44,7 @@ pub struct Staging {
 }
 
 impl QueueSettings {
-    /// With nothing optional set.
+    /// The settings of a queue for which nothing optional is set.
     pub fn new(name: String, url: String, intake: IntakeMode) -> Self {
         Self {
             name,

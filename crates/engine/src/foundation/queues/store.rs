@@ -10,12 +10,12 @@ use crate::{
     foundation::{access::Scope, database::counts, text::storable},
 };
 
-/// Two long polls.
+/// Intake counts as stalled after this long without a heartbeat, which allows for two long polls.
 pub const STALLED_AFTER: Duration = Duration::seconds(45);
 
 pub struct Registered {
     pub id: QueueId,
-    /// Its stored messages would now be read differently.
+    /// Whether the queue's stored messages would now be read differently, and so need regrouping.
     pub outdated: bool,
     pub has_new_policy: bool,
 }
@@ -47,7 +47,7 @@ pub async fn id_of(db: &mut PgConnection, name: &str) -> Result<QueueId> {
         .ok_or_else(|| Problem::not_found("queue", name))?)
 }
 
-/// In any letter case, unless that leaves a choice.
+/// Finds a queue by its name in any letter case. An exact match wins.
 pub async fn id_as_typed(db: &mut PgConnection, scope: &Scope, name: &str) -> Result<QueueId> {
     let id = query_scalar!(
         "SELECT id FROM queues WHERE lower(name) = lower($1) AND is_within(id, $2) ORDER BY name <> $1
@@ -77,7 +77,7 @@ pub async fn sources_seen(db: &mut PgConnection, scope: &Scope) -> Result<Vec<(S
     Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
 }
 
-/// A queue outside the scope does not exist.
+/// Finds the named queue, if one is named. A queue outside the scope is reported as not found.
 pub async fn id_named(
     db: &mut PgConnection,
     scope: &Scope,
@@ -111,7 +111,7 @@ pub async fn pointers_of(db: &mut PgConnection, queue: QueueId) -> Result<Pointe
     .await?)
 }
 
-/// With no queue, those of all queues.
+/// The pointers to secrets that are configured for this queue, or for any queue if none is given.
 pub async fn masked_pointers(db: &mut PgConnection, queue: Option<QueueId>) -> Result<Vec<String>> {
     let pointers = query_scalar!(
         r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues WHERE (id = $1) IS NOT FALSE"#,
@@ -135,8 +135,12 @@ pub async fn swept_since(
     Ok(swept.fetch_one(db).await?)
 }
 
-/// An emulator's URL need not name an account.
-pub async fn in_sqs_as(db: &mut PgConnection, account: &str, name: &str) -> Result<Vec<QueueId>> {
+/// The queues with this account and name in SQS. A URL without an account, as an emulator's can be, matches any.
+pub async fn ids_by_sqs_name(
+    db: &mut PgConnection,
+    account: &str,
+    name: &str,
+) -> Result<Vec<QueueId>> {
     let ids = query_scalar!(
         "SELECT id FROM queues WHERE split_part(url, '/', -1) = $2 AND coalesce(substring(url
          FROM '/([0-9]{12})/'), $1) = $1",
@@ -170,7 +174,7 @@ pub async fn list(
     .await?;
     let queues = rows.into_iter().map(|row| {
         let counts = counts!(row);
-        let intake = judge(row.mode, row.partial, row.checked_at, row.problem, row.now);
+        let intake = intake_health(row.mode, row.partial, row.checked_at, row.problem, row.now);
         (
             QueueId(row.id),
             Queue {
@@ -200,7 +204,7 @@ pub async fn health(db: &mut PgConnection, queue: QueueId) -> Result<(String, In
     .await?;
     Ok((
         row.url,
-        judge(row.mode, row.partial, row.checked_at, row.problem, row.now),
+        intake_health(row.mode, row.partial, row.checked_at, row.problem, row.now),
     ))
 }
 
@@ -220,7 +224,7 @@ pub async fn report_health(
     Ok(())
 }
 
-fn judge(
+fn intake_health(
     mode: IntakeMode,
     partial: bool,
     checked_at: OffsetDateTime,

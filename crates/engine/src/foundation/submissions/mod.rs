@@ -18,9 +18,9 @@ use crate::{
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 pub enum Submission {
-    /// Carry it out, and then give the claim to [`Submissions::conclude`].
+    /// The caller carries the request out, and then gives the claim to [`Submissions::conclude`].
     First(Claim),
-    /// What the first was answered.
+    /// The answer that the first such request got.
     Repeat(String),
 }
 
@@ -75,7 +75,8 @@ impl Submissions {
                 name: hex::encode(&digest),
                 bytes: first.answer.unwrap_or_default(),
             });
-            let why = "This was already submitted, and its answer is not at hand. Look at what happened before you submit it anew.";
+            let why = "This was already submitted, and its answer is not at hand. Look at what \
+                happened before you submit it anew.";
             return match opened {
                 Ok(answer) => Ok(Submission::Repeat(answer)),
                 Err(_) => Err(Problem::Conflict(why.into()).into()),
@@ -83,7 +84,8 @@ impl Submissions {
         }
     }
 
-    /// What changed nothing may be tried again. An answer is sealed, since it can hold a token or a revealed payload.
+    /// Stores the answer, sealed because it can hold a token or a payload. A request that changed nothing may be
+    /// retried.
     pub async fn conclude(&self, claim: Claim, conclusion: Conclusion) -> Result<()> {
         let may_have_acted = matches!(conclusion, Conclusion::Failed)
             && self.db.seen_by_acting(&claim.actor, claim.seen).await? > claim.seen;

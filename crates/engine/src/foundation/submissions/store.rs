@@ -52,7 +52,7 @@ pub async fn free(db: &mut PgConnection, digest: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Any of them may hold what is being erased. Their repeats still do not act.
+/// Drops every stored answer, since any may hold what is being erased. A repeated request still does not act.
 pub async fn forget_answers(db: &mut PgConnection) -> Result<()> {
     query!("UPDATE submissions SET key_id = 0, answer = '' WHERE answer <> ''")
         .execute(db)

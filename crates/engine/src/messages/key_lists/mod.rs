@@ -1,6 +1,5 @@
 //! Lists of business keys that have already taken effect, so that their messages are not sent again.
 
-use nixie_letters::Columns;
 mod entries;
 mod store;
 
@@ -9,6 +8,7 @@ use std::{io::Read, sync::Arc};
 use nixie_domain::{
     Action, Actor, AuditAction, KeyList, KeyListId, KeyListOptions, Page, Paging, Problem, Subject,
 };
+use nixie_letters::Columns;
 use sqlx::PgConnection;
 use tokio::sync::mpsc;
 
@@ -21,8 +21,7 @@ use crate::{
         audit,
         database::Database,
         keys::Keyring,
-        queues,
-        queues::{QueueId, Queues},
+        queues::{self, QueueId, Queues},
     },
 };
 
@@ -124,7 +123,7 @@ impl KeyLists {
         Ok(store::find(&mut *self.db.read().await?, id).await?.1)
     }
 
-    /// In the order of the file.
+    /// The keys that match no message, in the order of the file.
     pub async fn unmatched_keys(
         &self,
         actor: &Actor,

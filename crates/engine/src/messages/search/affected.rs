@@ -29,7 +29,7 @@ impl Search {
         let numbered = (before..)
             .zip(rows.into_iter().filter_map(|row| row.key))
             .collect();
-        let Page { items, next } = paging.page(numbered, |(place, _)| [place + 1]);
+        let Page { items, next } = paging.page(numbered, |(index, _)| [index + 1]);
         Ok(Affected {
             items: items.into_iter().map(|(_, key)| key).collect(),
             next,

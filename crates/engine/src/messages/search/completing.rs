@@ -1,3 +1,5 @@
+//! Completing a search as it is typed.
+
 use nixie_domain::{Action, Actor, Completion, Filter, MessageState, Subject};
 
 use super::{Search, store};

@@ -1,3 +1,5 @@
+//! Listing and counting the messages of a selection.
+
 use nixie_domain::{Action, Actor, Message, MessageId, Page, Paging, Selection, Subject, Tally};
 
 use super::{Search, message_filter::MessageFilter, scan_plan, store};
@@ -44,7 +46,7 @@ impl Search {
         Ok(paging.page(messages, |message| [message.id.0]))
     }
 
-    /// Exact, unless it stops counting `at_most`.
+    /// Counts the selection in each queue. The counts are exact unless they reach `at_most`.
     pub async fn tally(
         &self,
         actor: &Actor,
@@ -60,7 +62,7 @@ impl Search {
         scan_plan::tally(&mut tx, &filter, at_most).await
     }
 
-    /// For a selection's `through`, so that an action covers no more than a page showed.
+    /// The newest message's id. As a selection's `through`, it keeps an action to what a page showed.
     pub async fn newest_message(&self, actor: &Actor) -> Result<MessageId> {
         self.db
             .authorize(actor, Action::Read, &Subject::Messages)

@@ -13,7 +13,11 @@ use super::{
 };
 use crate::{
     Result,
-    foundation::{access::Scope, queues, queues::QueueId, text::storable},
+    foundation::{
+        access::Scope,
+        queues::{self, QueueId},
+        text::storable,
+    },
     messages::key_lists,
 };
 
@@ -41,7 +45,7 @@ pub struct MessageFilter {
     one_by_one: bool,
 }
 
-/// Each is a lookup of its own in the index.
+/// The kinds of search term, each of which is a separate lookup in the index.
 #[derive(Clone, Copy)]
 pub(super) enum Terms {
     Words,
@@ -65,12 +69,12 @@ pub(super) fn check_key_count(keys: usize) -> Result<(), Problem> {
     (keys <= MAX_SEARCH_KEYS).then_some(()).ok_or_else(too_many)
 }
 
-/// False if another value is wanted already, so that nothing can match.
+/// Sets `wanted` to `value`. Gives false if it has another value already, so that nothing can match.
 pub(super) fn narrow<T: PartialEq + Copy>(wanted: &mut Option<T>, value: T) -> bool {
     *wanted.get_or_insert(value) == value
 }
 
-/// Fields are recorded without their place in an array.
+/// Replaces array indexes with `*`, because fields are recorded without them.
 fn at_any_index(pointer: &str) -> String {
     let steps = pointer
         .split('/')
@@ -79,7 +83,7 @@ fn at_any_index(pointer: &str) -> String {
 }
 
 impl MessageFilter {
-    /// It matches only messages of the scope's queues.
+    /// The filter matches only messages of the scope's queues.
     pub async fn new(db: &mut PgConnection, scope: &Scope, selection: &Selection) -> Result<Self> {
         let mut filter = Self {
             scope: scope.ids().map(Vec::from),
@@ -128,15 +132,15 @@ impl MessageFilter {
         words.into_iter().chain(facets).collect()
     }
 
-    /// It picks the same, but looks for those terms in each message.
-    pub(super) fn leave_the_index(&mut self, terms: Terms) {
+    /// Looks for these terms in each message rather than in the index. The same messages match.
+    pub(super) fn scan_instead_of_index(&mut self, terms: Terms) {
         match terms {
             Terms::Words => self.one_by_one = true,
             Terms::Facets => self.facet_terms = None,
         }
     }
 
-    /// What the index would list of `ids`, whatever the other conditions are.
+    /// A filter for those of `ids` that have these terms, whatever the other conditions are.
     pub(super) fn sample(&self, terms: Terms, ids: Vec<i64>) -> Self {
         let mut sample = Self {
             ids: Some(ids),

@@ -12,7 +12,7 @@ use crate::{Result, foundation::queues::QueueId};
 
 /// Fewer matches in the sample could be chance.
 const HITS: usize = 3;
-/// Reading goes on to this many times the distance of those.
+/// A scan reads this many times as far as the sample's hits lie from its start.
 const OVERSHOOT: i64 = 8;
 
 /// The ids that are worth reading one by one, from where a page starts.
@@ -80,7 +80,7 @@ async fn scan_range(
     }
     let newest = store::newest(db).await?.0;
     let end = filter.through.map_or(newest, |id| id.clamp(0, newest)) + 1;
-    let (first, last, sign) = if newest_first {
+    let (first, last, direction) = if newest_first {
         (end, 0, -1)
     } else {
         (0, end, 1)
@@ -92,7 +92,7 @@ async fn scan_range(
     let distances = successors(Some(1), |distance| Some(distance + distance / 2 + 1));
     let ids = distances
         .take_while(|&distance| distance < left)
-        .map(|distance| start + sign * distance);
+        .map(|distance| start + direction * distance);
     let (mut filter, mut reaches) = (filter.clone(), vec![]);
     for terms in indexed {
         let sample = filter.sample(terms, ids.clone().collect());
@@ -100,12 +100,12 @@ async fn scan_range(
             .try_collect()
             .await?;
         if let Some((id, _)) = farthest.get(HITS - 1) {
-            filter.leave_the_index(terms);
+            filter.scan_instead_of_index(terms);
             reaches.push((id - start).abs() * OVERSHOOT);
         }
     }
     Ok(reaches.into_iter().min().map(|reach| {
-        let stop = start + sign * reach.min(left);
+        let stop = start + direction * reach.min(left);
         ScanRange {
             filter,
             above: start.min(stop),

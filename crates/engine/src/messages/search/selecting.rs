@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     Result,
-    foundation::{database::Database, queues, queues::QueueId},
+    foundation::{
+        database::Database,
+        queues::{self, QueueId},
+    },
 };
 
 /// Messages of one queue, oldest first.
@@ -37,7 +40,7 @@ pub async fn select_by_queue(
     Ok(found)
 }
 
-/// The same, for an action on one queue.
+/// Like [`select_by_queue`], for an action that must stay within one queue.
 pub async fn select(
     db: &Database,
     actor: &Actor,

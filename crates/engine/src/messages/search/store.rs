@@ -34,7 +34,7 @@ pub fn matching<'a>(
         .err_into()
 }
 
-/// The same, among the ids between two others.
+/// Like [`matching`], among the ids between `above` and `below`.
 pub async fn matching_between(
     db: &mut PgConnection,
     filter: &MessageFilter,

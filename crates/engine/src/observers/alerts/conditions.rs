@@ -1,6 +1,9 @@
-//! What calls for an alert, and how it is put.
+//! The conditions that call for an alert, and the words of each.
 
-use nixie_domain::{AlertKind, AlertKind::*, count, number, span};
+use nixie_domain::{
+    AlertKind::{self, *},
+    count, number, span,
+};
 use time::OffsetDateTime;
 use url::form_urlencoded::byte_serialize;
 
@@ -20,7 +23,7 @@ pub struct AlertCondition {
     pub queue: Option<QueueId>,
     pub kind: AlertKind,
     pub subject: i64,
-    /// Only Nixie's words, numbers and the config's names.
+    /// This holds only Nixie's own words, numbers and names from the config, and never text from a message.
     pub summary: String,
     pub detail: Option<String>,
     pub path: String,

@@ -10,8 +10,8 @@ use crate::{
 
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_mins(15);
-/// Shorter than a claim on a delivery.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// This is shorter than a claim on a delivery, so that no other process sends it meanwhile.
+const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Alerts {
     pub(super) async fn deliver_next(&self, route: &ConfiguredRoute) -> Result<bool> {
@@ -29,10 +29,10 @@ impl Alerts {
             alert: &due.alert,
             resolves: due.told_firing,
         };
-        let sent = tokio::time::timeout(PATIENCE, route.channel.send(&notice)).await;
+        let sent = tokio::time::timeout(SEND_TIMEOUT, route.channel.send(&notice)).await;
         let mut db = self.db.pool().acquire().await?;
         match sent.unwrap_or_else(|_| Err("It did not answer within 10 seconds".into())) {
-            Ok(()) => outbox::note_told(&mut db, name, &due).await?,
+            Ok(()) => outbox::note_delivered(&mut db, name, &due).await?,
             Err(problem) => {
                 let (problem, wait) = (
                     excerpt(&problem),

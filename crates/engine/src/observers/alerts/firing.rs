@@ -8,8 +8,8 @@ use sqlx::PgConnection;
 use time::OffsetDateTime;
 
 use super::{
-    Alerts, conditions,
-    conditions::AlertCondition,
+    Alerts,
+    conditions::{self, AlertCondition},
     store::{alert_rows, announcements, outbox, states},
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 impl Alerts {
     pub(super) async fn fire_and_resolve(&self, since: OffsetDateTime) -> Result<bool> {
         let mut tx = self.db.write().await?;
-        if !alert_rows::take_turn(&mut tx).await? {
+        if !alert_rows::try_lock(&mut tx).await? {
             return Ok(false);
         }
         let queues: HashMap<_, _> = self
@@ -31,25 +31,25 @@ impl Alerts {
             .collect();
         let ids = Vec::from_iter(queues.keys().map(|queue| queue.0));
 
-        let mut holding = vec![];
+        let mut current = vec![];
         for state in states::queues(&mut tx, &ids).await? {
-            holding.extend(conditions::of_queue(queues[&state.id], &state, since));
+            current.extend(conditions::of_queue(queues[&state.id], &state, since));
         }
         for subject in states::subjects(&mut tx, &ids).await? {
-            holding.push(conditions::of_subject(queues[&subject.queue], &subject));
+            current.push(conditions::of_subject(queues[&subject.queue], &subject));
         }
-        match_up(&mut tx, &ids, holding).await?;
+        sync_alerts(&mut tx, &ids, current).await?;
         announce_classes(&mut tx, &queues, &ids).await?;
         alert_rows::resolve_leftovers(&mut tx, &ids).await?;
-        self.address(&mut tx, &queues, &ids).await?;
-        self.tell_of_trail(&mut tx).await?;
+        self.post_deliveries(&mut tx, &queues, &ids).await?;
+        self.announce_trail(&mut tx).await?;
         outbox::give_up_on_old(&mut tx).await?;
         tx.commit().await?;
         Ok(false)
     }
 
     /// A route that is added while an alert fires hears of it too.
-    async fn address(
+    async fn post_deliveries(
         &self,
         db: &mut PgConnection,
         queues: &HashMap<QueueId, &QueueHandle>,
@@ -66,24 +66,24 @@ impl Alerts {
     }
 }
 
-async fn match_up(
+async fn sync_alerts(
     db: &mut PgConnection,
     queues: &[i32],
-    holding: Vec<AlertCondition>,
+    current: Vec<AlertCondition>,
 ) -> Result<()> {
     let alerts = alert_rows::firing(db, queues).await?.into_iter();
     let mut ended: HashMap<_, _> = alerts
         .filter(|alert| ![AlertKind::FirstMessage, AlertKind::NewClass].contains(&alert.kind))
         .map(|alert| ((Some(alert.queue), alert.kind, alert.subject), alert.id))
         .collect();
-    let mut held = vec![];
-    for condition in holding {
+    let mut still_firing = vec![];
+    for condition in current {
         match ended.remove(&(condition.queue, condition.kind, condition.subject)) {
-            Some(alert) => held.push(alert),
+            Some(alert) => still_firing.push(alert),
             None => _ = alert_rows::fire(db, &condition).await?,
         }
     }
-    alert_rows::note_held(db, &held).await?;
+    alert_rows::note_held(db, &still_firing).await?;
     alert_rows::resolve(db, &Vec::from_iter(ended.into_values())).await
 }
 

@@ -50,7 +50,7 @@ impl Alerts {
         tokio::join!(raise, join_all(self.alerting.routes.iter().map(deliver)));
     }
 
-    /// Newest first. `firing` picks those that are, or those that have resolved.
+    /// Newest first. `firing` chooses between the alerts that are firing and those that have resolved.
     pub async fn list(
         &self,
         actor: &Actor,
@@ -67,7 +67,7 @@ impl Alerts {
         Ok(paging.page(rows, |report| [report.alert.id.0]))
     }
 
-    /// Without their addresses, which are secrets.
+    /// The routes that hear of the actor's queues, without their addresses, which are secrets.
     pub async fn routes(&self, actor: &Actor) -> Result<Vec<AlertRoute>> {
         let scope = self
             .db
@@ -103,7 +103,7 @@ impl Alerts {
         Ok(self.alerting.routes.iter().map(shown).collect())
     }
 
-    /// It goes through the outbox as any alert does, and resolves after a minute.
+    /// Fires a test alert, which goes through the outbox as any alert does, and resolves after a minute.
     pub async fn test_route(&self, actor: &Actor, name: &str) -> Result<AlertReport> {
         let subject = Subject::AlertRoute(name.into());
         self.db

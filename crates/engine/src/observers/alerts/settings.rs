@@ -1,3 +1,5 @@
+//! The alert routes of the config file.
+
 use nixie_domain::AlertKind;
 use url::Url;
 

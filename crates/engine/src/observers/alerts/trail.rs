@@ -1,4 +1,4 @@
-//! Handing the audit trail's checkpoints to the outside, and deciding of a trail that was changed.
+//! Alerts about the audit trail: each new checkpoint, and a trail that was changed.
 
 use nixie_domain::{AlertKind, Checkpoint, Medium};
 use sqlx::PgConnection;
@@ -12,7 +12,7 @@ use super::{
 use crate::{Result, foundation::export::json_line, observers::audit_review::store::checks};
 
 impl Alerts {
-    pub(super) async fn tell_of_trail(&self, db: &mut PgConnection) -> Result<()> {
+    pub(super) async fn announce_trail(&self, db: &mut PgConnection) -> Result<()> {
         while let Some(checkpoint) = checks::take_unannounced(db).await? {
             let Checkpoint {
                 seq,
@@ -33,7 +33,7 @@ impl Alerts {
             let summary =
                 format!("The audit trail is signed up to event {seq}. Keep this checkpoint");
             let alert = self
-                .tell(
+                .fire_trail_alert(
                     db,
                     AlertKind::Checkpoint,
                     summary,
@@ -48,7 +48,7 @@ impl Alerts {
         ) {
             (Some(flaw), None) => {
                 _ = self
-                    .tell(
+                    .fire_trail_alert(
                         db,
                         AlertKind::TrailChanged,
                         "The audit trail has been changed".into(),
@@ -62,7 +62,7 @@ impl Alerts {
         Ok(())
     }
 
-    async fn tell(
+    async fn fire_trail_alert(
         &self,
         db: &mut PgConnection,
         kind: AlertKind,
@@ -92,7 +92,7 @@ impl Alerts {
     }
 }
 
-/// A checkpoint must wake nobody.
+/// Whether the route gets this kind of alert. A checkpoint never goes to PagerDuty, because it must wake nobody.
 fn hears(ConfiguredRoute { audience, channel }: &ConfiguredRoute, kind: AlertKind) -> bool {
     let is_wanted =
         audience.on.contains(&kind) || audience.on.is_empty() && audience.owners.is_empty();

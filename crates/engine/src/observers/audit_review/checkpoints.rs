@@ -22,7 +22,7 @@ use crate::{
 #[derive(Default)]
 pub struct Trust {
     pub checkpoints: Vec<Checkpoint>,
-    /// In hex.
+    /// The public keys to trust, in hex.
     pub public_keys: Vec<String>,
 }
 
@@ -105,7 +105,7 @@ fn signed_text(seq: i64, hash: &str, signed_at: &str) -> String {
 }
 
 impl Trust {
-    /// The checkpoints, if each is signed by a key that was given, or else by one of `own`. With neither, any key passes.
+    /// The checkpoints, if each is signed by a trusted key. If none was given, `own` are trusted, or failing that any.
     pub(super) fn checked(&self, own: &[String]) -> Result<Vec<Checkpoint>, Problem> {
         let trusted = if self.public_keys.is_empty() {
             own

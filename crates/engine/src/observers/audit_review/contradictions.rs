@@ -9,7 +9,7 @@ use crate::{
     foundation::audit::{EventFields, ids_digest, store::outcomes},
 };
 
-/// Completes a sentence that starts with "it", for the event.
+/// How the records contradict the event, if they do, as the end of a sentence whose subject is the event.
 pub async fn contradiction(db: &mut PgConnection, fields: &EventFields) -> Result<Option<String>> {
     let unless = |holds: bool, why: &str| (!holds).then(|| why.into());
     let replay = fields

@@ -25,7 +25,7 @@ use crate::foundation::{
 #[derive(Clone)]
 pub struct AuditReview {
     db: Database,
-    /// Without them, nothing can be signed, and a checkpoint's signer cannot be known.
+    /// Without keys, nothing can be signed, and a checkpoint's signer cannot be known.
     keys: Option<Arc<Keyring>>,
 }
 
@@ -35,7 +35,7 @@ impl AuditReview {
     }
 }
 
-pub fn shown(event: &Event) -> AuditEvent {
+fn shown(event: &Event) -> AuditEvent {
     let fields = &event.fields;
     AuditEvent {
         summary: summary(

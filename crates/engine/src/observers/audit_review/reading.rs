@@ -11,11 +11,16 @@ use sqlx::PgConnection;
 
 use super::{
     AuditReview, shown,
-    store::{trail, trail::EventQuery},
+    store::trail::{self, EventQuery},
 };
 use crate::{
     Result,
-    foundation::{access::Scope, audit, audit::Event, export, queues, text::storable},
+    foundation::{
+        access::Scope,
+        audit::{self, Event},
+        export, queues,
+        text::storable,
+    },
     messages::search,
 };
 
@@ -33,12 +38,12 @@ impl AuditReview {
             .db
             .authorize(actor, Action::ReadAudit, &Subject::Audit)
             .await?;
-        let seen = self
+        let readable = self
             .db
             .authorize(actor, Action::Read, &Subject::Messages)
             .await?;
         let mut tx = self.db.read().await?;
-        let events = match wanted(&mut tx, &seen, filter).await? {
+        let events = match wanted(&mut tx, &readable, filter).await? {
             Some(wanted) => {
                 trail::list(&mut tx, &scope, &wanted, paging.after_id()?, paging.rows()?).await?
             }
@@ -134,7 +139,7 @@ fn with_actions(actions: &[&str]) -> EventQuery {
 /// None if the conditions rule each other out.
 async fn wanted(
     db: &mut PgConnection,
-    seen: &Scope,
+    readable: &Scope,
     filter: &AuditFilter,
 ) -> Result<Option<EventQuery>> {
     let given = |typed: &Option<String>| {
@@ -157,7 +162,7 @@ async fn wanted(
     }
     let mut messages = filter.message.map(|id| vec![id.0]);
     if let Some(key) = given(&filter.key) {
-        let mut with_key = search::with_key(db, seen, &key).await?;
+        let mut with_key = search::with_key(db, readable, &key).await?;
         with_key.retain(|id| filter.message.is_none_or(|only| only.0 == *id));
         messages = Some(with_key);
     }

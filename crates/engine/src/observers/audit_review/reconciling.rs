@@ -10,7 +10,7 @@ use nixie_domain::{
 
 use super::{
     AuditReview,
-    store::{ledger, ledger::LedgerEntry},
+    store::ledger::{self, LedgerEntry},
 };
 use crate::{Result, foundation::queues};
 

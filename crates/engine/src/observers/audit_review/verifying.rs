@@ -9,7 +9,10 @@ use super::{
     AuditReview,
     checkpoints::{Trust, check_against, check_reaches},
     contradictions::contradiction,
-    store::{checks, trail, trail::EventQuery},
+    store::{
+        checks,
+        trail::{self, EventQuery},
+    },
 };
 use crate::{
     Result,
@@ -23,7 +26,7 @@ const CHUNK: i64 = 2000;
 const NEWEST: i64 = 1000;
 
 impl AuditReview {
-    /// The whole chain and the records that it speaks of, against these checkpoints and the latest that is stored.
+    /// Verifies the whole chain and the records that it covers, against these checkpoints and the latest stored one.
     pub async fn verify(&self, actor: &Actor, trust: &Trust) -> Result<Verification> {
         self.db
             .authorize(actor, Action::ReadAudit, &Subject::Audit)
@@ -92,7 +95,7 @@ async fn walk(
 ) -> Result<Verification> {
     // A reason may be gone only if a later erasure names it.
     let mut unexplained = BTreeSet::new();
-    // It counts only on a whole chain: a later event that was changed contradicts its records too.
+    // A contradiction counts only if the chain is whole, since a changed later event would cause one too.
     let mut contradicted = None;
     let mut after = Some(whole.seq).filter(|&seq| seq > 0);
     loop {

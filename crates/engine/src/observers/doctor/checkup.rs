@@ -35,7 +35,7 @@ impl Doctor {
         periodic::repeat("check the queues", &stop, step).await;
     }
 
-    /// Starts a new one if it is stale.
+    /// The latest checkup. If that is stale, this also asks for a new one.
     pub async fn checkup(&self, actor: &Actor) -> Result<Checkup> {
         self.checkup_within(actor, STALE_AFTER).await
     }
@@ -71,7 +71,7 @@ impl Doctor {
         Ok(checkup)
     }
 
-    /// Of the dead-letter queues, or None for the whole account.
+    /// The SQS names of the scope's dead-letter queues, or None if the scope is everything.
     fn sqs_names_in(&self, scope: &Scope) -> Option<Vec<String>> {
         let names = self
             .queues
@@ -99,8 +99,8 @@ impl Doctor {
             paging.rows()?,
         )
         .await?;
-        let told = |(position, finding)| (position, as_shown_in(&scope, finding));
-        Ok(paging.page_numbered(rows.into_iter().map(told).collect()))
+        let shown = |(position, finding)| (position, as_shown_in(&scope, finding));
+        Ok(paging.page_numbered(rows.into_iter().map(shown).collect()))
     }
 
     async fn check_if_wanted(&self) -> Result<bool> {
@@ -122,7 +122,7 @@ impl Doctor {
     }
 }
 
-/// Why a check could not run can name any queue.
+/// Hides why a check could not run from those who see only some queues, since the reason can name any queue.
 fn as_shown_in(scope: &Scope, finding: Finding) -> Finding {
     match finding.queue == "*" && !scope.is_everything() {
         true => Finding {

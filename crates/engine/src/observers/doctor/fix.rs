@@ -70,12 +70,12 @@ impl Fix {
             terraform: change(
                 "aws_sqs_queue",
                 queue.name(),
-                "# Delete `redrive_policy`, and run the CLI fix too: Terraform leaves the old policy in location.",
+                "# Delete `redrive_policy`, and run the CLI fix too: Terraform leaves the old policy in place.",
             ),
         }
     }
 
-    /// Of the same type as its source, and under the same key.
+    /// The new queue has the same type and KMS key as its source.
     pub fn new_dead_letter_queue(source: &QueueFacts, name: &str) -> Self {
         let mut attributes = json!({ "MessageRetentionPeriod": LONGEST_RETENTION.to_string() });
         let mut arguments = vec![

@@ -187,8 +187,23 @@ impl Permissions {
     }
 
     fn statements(self, metrics_namespace: Option<&str>) -> Vec<Value> {
-        let allow = |((id, actions), resources)| json!({ "Sid": id, "Effect": "Allow", "Action": actions, "Resource": resources });
-        let allow_if = |id, actions: &[&str], condition| json!({ "Sid": id, "Effect": "Allow", "Action": actions, "Resource": "*", "Condition": condition });
+        let allow = |((id, actions), resources)| {
+            json!({
+                "Sid": id,
+                "Effect": "Allow",
+                "Action": actions,
+                "Resource": resources,
+            })
+        };
+        let allow_if = |id, actions: &[&str], condition| {
+            json!({
+                "Sid": id,
+                "Effect": "Allow",
+                "Action": actions,
+                "Resource": "*",
+                "Condition": condition,
+            })
+        };
         let by_alias = (!self.key_aliases.is_empty()).then(|| {
             allow_if(
                 "UseQueueKeysByAlias",

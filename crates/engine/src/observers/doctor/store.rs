@@ -16,7 +16,7 @@ pub async fn want_if_older(db: &mut PgConnection, age: Duration) -> Result<()> {
     Ok(())
 }
 
-/// One that outlasts its claim is begun by another process too, which does no harm.
+/// Claims a checkup that is due. If it outlasts the claim, another process starts one too, which does no harm.
 pub async fn claim(db: &mut PgConnection) -> Result<bool> {
     let claim = query!(
         "UPDATE checkup SET due_at = now() + interval '2 minutes' WHERE only_row AND due_at <= now()"

@@ -59,7 +59,7 @@ impl<'a> Survey<'a> {
             ..Self::default()
         };
         let listed = survey
-            .known("sqs:ListQueues", None, aws.queue_urls().await)
+            .answer_or_gap("sqs:ListQueues", None, aws.queue_urls().await)
             .unwrap_or_default();
         survey.read(aws, listed.clone()).await;
         let own_account = survey
@@ -113,7 +113,7 @@ impl<'a> Survey<'a> {
             )
             .await
         {
-            let owner = self.known("sqs:ListQueueTags", Some(queue_name(&url)), owner);
+            let owner = self.answer_or_gap("sqs:ListQueueTags", Some(queue_name(&url)), owner);
             let queue = self.queues.get_mut(&arn).expect("it was just listed");
             (queue.tags_are_unknown, queue.tagged_owner) = (owner.is_none(), owner.flatten());
         }
@@ -126,9 +126,9 @@ impl<'a> Survey<'a> {
         }
         self.add_owners(aws).await;
         let (alarms, consumers) = tokio::join!(aws.alarms(), aws.consumers());
-        self.alarms = self.known("cloudwatch:DescribeAlarms", None, alarms);
+        self.alarms = self.answer_or_gap("cloudwatch:DescribeAlarms", None, alarms);
         self.consumers = self
-            .known("lambda:ListEventSourceMappings", None, consumers)
+            .answer_or_gap("lambda:ListEventSourceMappings", None, consumers)
             .unwrap_or_default();
         self.consumers
             .retain(|consumer| self.queues.contains_key(&consumer.queue_arn));
@@ -142,7 +142,7 @@ impl<'a> Survey<'a> {
         })
         .await
         {
-            let timeout = self.known(
+            let timeout = self.answer_or_gap(
                 "lambda:GetFunctionConfiguration",
                 Some(function_name(&function)),
                 timeout,
@@ -154,7 +154,8 @@ impl<'a> Survey<'a> {
 
     async fn read(&mut self, aws: &Aws, urls: Vec<String>) {
         for (url, facts) in ask_each(urls, |url| async move { aws.facts(&url).await }).await {
-            if let Some(facts) = self.known("sqs:GetQueueAttributes", Some(queue_name(&url)), facts)
+            if let Some(facts) =
+                self.answer_or_gap("sqs:GetQueueAttributes", Some(queue_name(&url)), facts)
             {
                 self.add(facts);
             }
@@ -175,7 +176,7 @@ impl<'a> Survey<'a> {
                 && !listed.contains(name)
                 && !self.gone.contains(&target)
             {
-                match self.known(
+                match self.answer_or_gap(
                     "sqs:GetQueueUrl",
                     Some(name),
                     aws.facts_by_arn(&target).await,
@@ -198,7 +199,7 @@ impl<'a> Survey<'a> {
         });
     }
 
-    fn known<T>(
+    fn answer_or_gap<T>(
         &mut self,
         action: &'static str,
         about: Option<&str>,
@@ -271,7 +272,7 @@ fn has_dead_letter_name(name: &str) -> bool {
         .trim_end_matches(".fifo")
         .to_lowercase()
         .replace(['-', '_'], "");
-    let tells = |(before, after): (&str, &str)| match before {
+    let marks_it = |(before, after): (&str, &str)| match before {
         "" => ["", "s", "queue"].contains(&after),
         _ => !["no", "without", "missing"]
             .iter()
@@ -280,7 +281,7 @@ fn has_dead_letter_name(name: &str) -> bool {
     ["dlq", "deadletter"]
         .into_iter()
         .filter_map(|word| name.rsplit_once(word))
-        .any(tells)
+        .any(marks_it)
 }
 
 /// The account and the name.

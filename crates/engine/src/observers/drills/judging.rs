@@ -1,7 +1,11 @@
-//! From what was seen to what can be said.
+//! Turning what a drill saw into the observations of its report.
 
 use nixie_aws::queue_name;
-use nixie_domain::{AlertReport, Observation, Proof, Proof::*, count, span};
+use nixie_domain::{
+    AlertReport, Observation,
+    Proof::{self, *},
+    count, span,
+};
 
 use super::{DrillPlan, ParkedMessage, SeenArrivals, SendResult, SendResults};
 
@@ -47,7 +51,7 @@ impl Sightings<'_> {
     }
 
     /// Why not seeing a message proves nothing.
-    fn doubt(&self, what: &str, sending: &SendResult) -> Option<String> {
+    fn why_unproven(&self, what: &str, sending: &SendResult) -> Option<String> {
         Some(
             match (
                 sending,
@@ -79,12 +83,13 @@ impl Sightings<'_> {
 fn poison_parked(sightings: &Sightings) -> Judgement {
     let (plan, source) = (sightings.plan, sightings.source());
     let Some(poison) = &sightings.seen.poison else {
-        return match sightings.doubt("poison", &sightings.sent.poison) {
+        return match sightings.why_unproven("poison", &sightings.sent.poison) {
             Some(why) => (NotObserved, why),
             None => (
                 Failed,
                 format!(
-                    "The poison message left {source} and was not parked here. Its consumer drops what it cannot read, or sends it elsewhere."
+                    "The poison message left {source} and was not parked here. Its consumer \
+                     drops what it cannot read, or sends it elsewhere."
                 ),
             ),
         };
@@ -161,7 +166,7 @@ fn receives(sightings: &Sightings, poison: &ParkedMessage) -> Judgement {
 fn valid_not_parked(sightings: &Sightings) -> Judgement {
     match (
         &sightings.seen.valid,
-        sightings.doubt("valid", &sightings.sent.valid),
+        sightings.why_unproven("valid", &sightings.sent.valid),
     ) {
         (Some(valid), _) => (
             Failed,
@@ -209,12 +214,15 @@ fn alert_fired(sightings: &Sightings, _: &ParkedMessage) -> Judgement {
             Failed,
             "An alert fired, but no alert route hears of it.".into(),
         ),
-        Some(untold) => (
+        Some(undelivered) => (
             Failed,
             format!(
                 "An alert fired, but did not reach {}. {}.",
-                untold.route,
-                untold.problem.as_deref().unwrap_or("It is still waiting")
+                undelivered.route,
+                undelivered
+                    .problem
+                    .as_deref()
+                    .unwrap_or("It is still waiting")
             ),
         ),
         None if is_new => (Passed, format!("An alert fired, and reached {routes}.")),

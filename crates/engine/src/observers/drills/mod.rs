@@ -18,7 +18,7 @@ use crate::{
 /// The attribute that both messages carry, with the drill's mark and `poison` or `valid`.
 const ATTRIBUTE: &str = "nixie.drill";
 
-/// Fixed before anything is sent.
+/// What a drill sends and where, fixed before anything is sent.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct DrillPlan {
     source_url: String,
@@ -48,7 +48,7 @@ struct SendResults {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 enum SendResult {
-    /// With its SQS id.
+    /// SQS took the message, and gave it this id.
     Taken(String),
     Refused(String),
     #[default]
@@ -83,7 +83,7 @@ struct ParkedMessage {
     source_arn: Option<String>,
     claimed_destination: Option<String>,
     has_original: bool,
-    /// As its envelope says.
+    /// How often its consumer tried it, as its envelope says.
     attempts: Option<u32>,
     receive_count: Option<i64>,
 }

@@ -15,8 +15,7 @@ use crate::{
     foundation::{
         audit,
         keys::random,
-        queues,
-        queues::{QueueHandle, QueueSettings},
+        queues::{self, QueueHandle, QueueSettings},
         text,
     },
     observers::alerts,
@@ -210,7 +209,12 @@ fn outgoing(
 }
 
 fn check(new: &NewDrill, valid: &Letter, source: &QueueFacts) -> Result<(), Problem> {
-    let is_forbidden = |character| matches!(character, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
+    let is_forbidden = |character| {
+        matches!(
+            character,
+            '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}'
+        )
+    };
     Err(Problem::Invalid(if valid.body.trim().is_empty() {
         "The valid message is empty.".into()
     } else if valid.body.contains(is_forbidden) {

@@ -102,7 +102,7 @@ pub async fn finish(
     Ok(finished.execute(db).await?.rows_affected() == 1)
 }
 
-pub struct Arrived {
+pub struct SealedArrival {
     pub id: i64,
     pub message: i64,
     pub at: OffsetDateTime,
@@ -111,14 +111,18 @@ pub struct Arrived {
 }
 
 /// A queue's arrivals are committed in the order of their ids.
-pub async fn arrivals(db: &mut PgConnection, queue: QueueId, after: i64) -> Result<Vec<Arrived>> {
+pub async fn arrivals(
+    db: &mut PgConnection,
+    queue: QueueId,
+    after: i64,
+) -> Result<Vec<SealedArrival>> {
     let rows = query!(
         "SELECT id, message_id, arrived_at, claimed_destination, key_id, sqs_message_id, sealed FROM arrivals
          WHERE id > $2 AND queue_id = $1 AND key_id <> 0 ORDER BY id LIMIT 50",
         queue.0,
         after,
     );
-    let arrivals = rows.map(|row| Arrived {
+    let arrivals = rows.map(|row| SealedArrival {
         id: row.id,
         message: row.message_id,
         at: row.arrived_at,

@@ -8,8 +8,9 @@ use nixie_letters::{AttributeValue, Letter};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    ATTRIBUTE, Drills, ParkedMessage, SendResults, judging, judging::Sightings, store,
-    store::RunningDrill,
+    ATTRIBUTE, Drills, ParkedMessage, SendResults,
+    judging::{self, Sightings},
+    store::{self, RunningDrill},
 };
 use crate::{
     Result,
@@ -42,7 +43,7 @@ impl Drills {
         let queue = self.queues.handle(&mut db, drill.queue).await?;
         drop(db);
         if drill.now >= drill.watch_until {
-            // In this order, a message that left the source is either seen or doubted.
+            // The source is read first, so that a message which has left it is either seen or in a blind spot.
             let undrained = why_not_drained(&queue.aws, &drill).await;
             let blind_spot = intake_blind_spot(
                 &self.db,
@@ -64,15 +65,15 @@ impl Drills {
                 }
                 None => None,
             };
-            let is_told = alert
+            let is_delivered = alert
                 .as_ref()
                 .is_some_and(|alert| alert.deliveries.iter().all(|delivery| delivery.told_firing));
             let waits = [
-                blind_spot.as_ref().map(|doubt| doubt.patience),
+                blind_spot.as_ref().map(|blind_spot| blind_spot.patience),
                 undrained.as_ref().map(|_| {
                     ((drill.watch_until - drill.started_at) / 3_i32).min(time::Duration::MINUTE)
                 }),
-                (drill.seen.poison.is_some() && !is_told).then_some(ALERT_PATIENCE),
+                (drill.seen.poison.is_some() && !is_delivered).then_some(ALERT_PATIENCE),
             ];
             if waits
                 .into_iter()
@@ -84,7 +85,7 @@ impl Drills {
                     sent: &drill.sent.clone().unwrap_or_default(),
                     seen: &drill.seen,
                     undrained,
-                    blind_spot: blind_spot.map(|doubt| doubt.why),
+                    blind_spot: blind_spot.map(|blind_spot| blind_spot.why),
                     alert: alert
                         .as_ref()
                         .map(|alert| (alert, alert.alert.fired_at.0 >= drill.started_at)),
@@ -129,15 +130,15 @@ impl Drills {
                         .and_then(|count| count.parse().ok()),
                 };
                 let is_marked = |part| has_mark(&letter, &format!("{}-{part}", plan.mark));
-                // SQS moves a message with its attributes, so one that it moved without the mark only has the same body.
+                // SQS moves a message with its attributes, so a moved one without the mark is not the drill's.
                 let could_be_ours = letter.source_arn().is_none();
                 if is_marked("valid")
                     || letter.body.contains(&format!("{}-valid", plan.mark))
-                    || could_be_ours && identity.point_to(valid.id(), &plan.valid_digest)
+                    || could_be_ours && identity.matches_send(valid.id(), &plan.valid_digest)
                 {
                     seen.valid.get_or_insert(parked);
                 } else if is_marked("poison")
-                    || identity.point_to(poison.id(), &poison_digest)
+                    || identity.matches_send(poison.id(), &poison_digest)
                     || letter.body.contains(&plan.mark)
                 {
                     seen.poison.get_or_insert(parked);

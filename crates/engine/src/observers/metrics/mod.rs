@@ -10,11 +10,16 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Result,
-    foundation::{access::Scope, database::Database, periodic, queues, queues::Queues},
+    foundation::{
+        access::Scope,
+        database::Database,
+        periodic,
+        queues::{self, Queues},
+    },
     observers::alerts::Alerts,
 };
 
-/// Of the whole database, so the same from every process. They hold no text from any message.
+/// These cover the whole database, so every process gives the same. They hold no text from any message.
 pub struct Figures {
     pub queues: Vec<QueueFigures>,
     pub routes: Vec<AlertRoute>,
@@ -50,7 +55,7 @@ impl Metrics {
         .await;
     }
 
-    /// Of the actor's queues, and of the routes that hear of them.
+    /// The figures of the actor's queues, and of the routes that hear of them.
     pub async fn for_actor(&self, actor: &Actor) -> Result<Figures> {
         let routes = self.alerts.routes(actor).await?;
         let scope = self
@@ -60,7 +65,7 @@ impl Metrics {
         self.gather(&scope, routes).await
     }
 
-    /// For every configured queue. It takes no actor, because a scraper on the private listener has no account.
+    /// The figures of every configured queue. This takes no actor, since the private listener's scraper has no account.
     pub async fn of_every_queue(&self) -> Result<Figures> {
         self.gather(
             &Scope::everything(),

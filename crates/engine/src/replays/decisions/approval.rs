@@ -1,4 +1,4 @@
-//! Saying yes to a plan.
+//! Approving a plan, and reviewing one that broke glass.
 
 use nixie_domain::{
     Action, Actor, AuditAction, Consent, Policy, Problem, Replay, ReplayId, ReplayState, Subject,
@@ -69,7 +69,7 @@ impl Replays {
             )));
         }
 
-        // A role that goes from now on finds this approval, and makes it void.
+        // Locking the roles ensures that a later removal of the role finds this approval and makes it void.
         let (replay, holder) = (
             views::replay(&mut tx, id).await?,
             accounts::lock_roles(&mut tx, actor).await?,
@@ -79,7 +79,7 @@ impl Replays {
             .may(Action::Approve { own: false })?;
         let mut flag = None;
         for author in replay.authors.iter().filter(|_| reason.is_none()) {
-            flag = flag.or(hand_in_account(&mut tx, author, &actor.name).await?);
+            flag = flag.or(flag_if_requester_changed_account(&mut tx, author, &actor.name).await?);
         }
         let given = approvals::add(&mut tx, id, approver, &run.digest, flag.as_deref())
             .await
@@ -133,8 +133,8 @@ impl Replays {
     }
 }
 
-/// Says so if the requester of a replay has ever set this approver's roles or password.
-async fn hand_in_account(
+/// Gives a warning if the requester of a replay has ever set this approver's roles or password.
+async fn flag_if_requester_changed_account(
     db: &mut PgConnection,
     requester: &str,
     approver: &str,

@@ -21,9 +21,11 @@ use crate::{
         text,
     },
     replays::{
-        sends,
-        sends::{SendEvent, SendsIn},
-        store::{runs, runs::Standstill, views, watches},
+        sends::{self, SendEvent, SendsIn},
+        store::{
+            runs::{self, Standstill},
+            views, watches,
+        },
         transitions::{done_by, lock_for_decision},
     },
 };
@@ -114,7 +116,7 @@ impl Replays {
         commit_and_show(tx, id).await
     }
 
-    /// Slowing needs no new approval. Going back up, to the approved rate at most, is like resuming.
+    /// Slowing a replay needs no new approval. Speeding it up, to the approved rate at most, takes the right to resume.
     pub async fn set_rate(
         &self,
         actor: &Actor,

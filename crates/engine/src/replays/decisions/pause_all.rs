@@ -5,16 +5,24 @@ use nixie_domain::{Action, Actor, AuditAction, Changed, Problem, ReplayState, Su
 use super::Replays;
 use crate::{
     Result,
-    foundation::{access::Scope, audit, queues, queues::LockedQueue, text},
+    foundation::{
+        access::Scope,
+        audit,
+        queues::{self, LockedQueue},
+        text,
+    },
     replays::{
         restore,
-        store::{pauses, runs, runs::Standstill},
+        store::{
+            pauses,
+            runs::{self, Standstill},
+        },
         transitions::{done_by, record_pauses},
     },
 };
 
 impl Replays {
-    /// For the actor's queues. No replay starts there until it is lifted.
+    /// Pauses every replay in the actor's queues. No replay starts there until the pause is lifted.
     pub async fn pause_all(&self, actor: &Actor, reason: &str) -> Result<Changed> {
         let scope = self
             .db
@@ -40,7 +48,7 @@ impl Replays {
         Ok(Changed { count })
     }
 
-    /// Starts those that were approved meanwhile, and says how many. What the pause stopped is resumed one by one.
+    /// Starts the replays that were approved during the pause, and counts them. Those that it stopped stay paused.
     pub async fn lift_pause(&self, actor: &Actor, reason: &str) -> Result<Changed> {
         let scope = self
             .db

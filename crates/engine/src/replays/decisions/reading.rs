@@ -1,3 +1,5 @@
+//! Listing replays, their sends and their edits.
+
 use nixie_domain::{
     Action, Actor, Difference, Message, Page, Paging, Problem, Replay, ReplayFilter, ReplayId,
     ReplayedMessage, SendFilter, SendState, Subject, TracedSend, Waiting,

@@ -12,17 +12,17 @@ pub struct CanaryOrder {
 }
 
 impl CanaryOrder {
-    /// Call it in the order of arrival. Sorting by rank, and within it by arrival, takes the kinds in turn, but never
-    /// puts a message before an earlier one of its FIFO group.
+    /// Ranks the next message, in the order of arrival. Sorting by rank and then by arrival alternates between the
+    /// kinds, but never puts a message before an earlier one of its FIFO group.
     pub fn rank(&mut self, kind: Kind, group: Option<Vec<u8>>) -> u32 {
-        let turn = self.next_of_kind.entry(kind).or_default();
-        let rank = group.map_or(*turn, |group| {
+        let next_rank = self.next_of_kind.entry(kind).or_default();
+        let rank = group.map_or(*next_rank, |group| {
             let last = self.last_of_group.entry(group).or_default();
-            *last = (*turn).max(*last);
+            *last = (*next_rank).max(*last);
             *last
         });
-        // A message that has to wait for its group leaves its kind's turn to the next.
-        *turn += u32::from(rank == *turn);
+        // A message that has to wait for its group leaves this rank to the next message of its kind.
+        *next_rank += u32::from(rank == *next_rank);
         rank
     }
 

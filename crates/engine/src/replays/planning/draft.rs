@@ -14,20 +14,17 @@ use super::{
     canary_order::CanaryOrder,
     editing::Editor,
     routing::{Route, Router},
-    store::{candidates, candidates::Candidate},
+    store::candidates::{self, Candidate},
     warnings::{RouteFacts, WarningCounter},
 };
 use crate::{
     Result,
-    foundation::{
-        queues,
-        queues::{QueueHandle, QueueId, QueueSettings},
-    },
+    foundation::queues::{self, QueueHandle, QueueId, QueueSettings},
     messages::{key_lists, search},
 };
 
 const CHUNK: usize = 2000;
-/// Editing holds the messages' bytes.
+/// Chunks are smaller when editing, which holds the messages' bytes in memory.
 const EDITING_CHUNK: usize = 25;
 const DIVERTED: &str = "The message names a destination that is not configured, so it goes to the queue's source. \
                         Check that this is where it belongs, or add that one to `destinations`.";
@@ -49,7 +46,7 @@ pub struct Draft {
     pub(super) differences: Vec<Difference>,
 }
 
-/// Sixteen bytes, since a plan holds up to a million.
+/// One message of a plan. It is kept to sixteen bytes, since a plan holds up to a million.
 #[derive(Clone, Copy)]
 pub struct PlanEntry {
     pub message: i64,
@@ -60,7 +57,8 @@ pub struct PlanEntry {
 }
 
 impl Plans {
-    /// A plan that `revises` another takes that one's messages. With `new_edits`, edited letters are stored, and their ids put there.
+    /// A plan that `revises` another takes that one's messages. If `new_edits` is given, edited letters are stored and
+    /// their ids are added to it.
     pub(super) async fn draft(
         &self,
         actor: &Actor,
@@ -78,7 +76,7 @@ impl Plans {
             state,
         )
         .await?;
-        let seen = self
+        let readable = self
             .db
             .authorize(actor, Action::Read, &Subject::KeyLists)
             .await?;
@@ -90,14 +88,18 @@ impl Plans {
             false => candidates::keys_under_way(&mut tx, selected.queue, revises).await?,
         };
         for &list in &request.already_applied {
-            key_lists::check_is_for(&mut tx, &seen, list, selected.queue).await?;
+            key_lists::check_is_for(&mut tx, &readable, list, selected.queue).await?;
         }
         drop(tx);
         if request.native && settings.intake != IntakeMode::Copy {
-            return Err(Problem::invalid("AWS can redrive only messages that are still in SQS, which needs intake = \"copy\".").into());
+            return Err(Problem::invalid(
+                "AWS can redrive only messages that are still in SQS, which needs intake = \
+                 \"copy\".",
+            )
+            .into());
         }
 
-        let mut plan = settings_of(request, &settings);
+        let mut plan = plan_settings(request, &settings);
         let mut router = Router::new(&aws, &settings, request)?;
         let mut editor = Editor::new(
             self,
@@ -222,14 +224,14 @@ async fn rehearsal(
     plan: &Plan,
     entries: &[PlanEntry],
 ) -> Result<Option<Rehearsal>> {
-    let copies = request
+    let wanted = request
         .rehearsal
         .unwrap_or(if settings.policy.require_rehearsal {
             DEFAULT_REHEARSAL
         } else {
             0
         });
-    if copies == 0 || entries.is_empty() || plan.native {
+    if wanted == 0 || entries.is_empty() || plan.native {
         return Ok(None);
     }
     let staging = settings
@@ -245,7 +247,7 @@ async fn rehearsal(
         watch_seconds,
         ..
     } = Route::to_queue(&queue);
-    destination.messages = copies.min(
+    destination.messages = wanted.min(
         entries
             .iter()
             .filter(|entry| entry.has_group || !destination.fifo)
@@ -287,11 +289,15 @@ async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {
         .map(LeftOut::words)
         .chain(unwanted.map(|warning| warning.words()));
     let why = if plan.destinations.len() > 1 && router.needed_settings() {
-        "Some messages name no source, and AWS can be given only one destination. Choose one, or use a staged replay.".into()
+        "Some messages name no source, and AWS can be given only one destination. Choose one, or \
+         use a staged replay."
+            .into()
     } else if let Some(words) = moved_anyway.next() {
         format!("AWS can leave nothing out, and Nixie would have to. {words}")
     } else if !router.has_a_source().await? {
-        "AWS redrives only a queue that another queue's redrive policy points at, and Nixie sees none. Use a staged replay.".into()
+        "AWS redrives only a queue that another queue's redrive policy points at, and Nixie sees \
+         none. Use a staged replay."
+            .into()
     } else {
         return Ok(());
     };
@@ -299,7 +305,7 @@ async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {
 }
 
 /// What the request leaves open comes from the queue's policy.
-fn settings_of(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
+fn plan_settings(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
     let policy = settings.policy;
     let rate_per_second = request
         .rate_per_second

@@ -17,12 +17,12 @@ use crate::{
 };
 
 /// A replay, as the request that would make it again.
-pub struct Earlier {
+pub struct EarlierRequest {
     pub request: ReplayRequest,
     pub authors: Vec<i64>,
-    /// Its edit went with an erasure, or with a release that did not keep requests.
+    /// Whether its edit is no longer stored, as after an erasure.
     pub has_lost_edit: bool,
-    /// The same for a key list that left something out.
+    /// Whether it is no longer known which key lists left messages out of it.
     has_lost_lists: bool,
 }
 
@@ -35,7 +35,7 @@ fn open<T: DeserializeOwned>(keys: &Keyring, sealed: Sealed) -> Result<T> {
     Ok(serde_json::from_str(&keys.open_text(sealed)?).map_err(|_| Problem::Internal)?)
 }
 
-impl Earlier {
+impl EarlierRequest {
     pub fn check_has_its_edit(&self, id: ReplayId) -> Result<(), Problem> {
         let lost = || {
             Problem::Conflict(format!(
@@ -47,7 +47,7 @@ impl Earlier {
 }
 
 impl Plans {
-    pub(super) async fn earlier(&self, actor: &Actor, id: ReplayId) -> Result<Earlier> {
+    pub(super) async fn earlier(&self, actor: &Actor, id: ReplayId) -> Result<EarlierRequest> {
         self.db
             .authorize(actor, Action::RequestReplay, &Subject::Replay(id))
             .await?;
@@ -81,7 +81,7 @@ impl Plans {
                 ..ReplayRequest::default()
             },
         };
-        Ok(Earlier {
+        Ok(EarlierRequest {
             request: ReplayRequest {
                 selection: Selection {
                     replay: Some(id),
@@ -100,8 +100,8 @@ impl Plans {
         })
     }
 
-    /// The request with what it takes from `based_on` written into it, and the authors of an edit among that.
-    pub(super) async fn in_full(
+    /// The request with what it inherits from `based_on` filled in, and the authors of an inherited edit.
+    pub(super) async fn with_inherited(
         &self,
         actor: &Actor,
         request: &ReplayRequest,
@@ -137,9 +137,9 @@ impl Plans {
         Ok((request, if is_edited { earlier.authors } else { vec![] }))
     }
 
-    /// A start for replaying what is parked again. An edit can hold secrets, so only its one author is shown it.
+    /// A request to replay the same messages again. An edit can hold secrets, so only its sole author is shown it.
     pub async fn request_like(&self, actor: &Actor, id: ReplayId) -> Result<ReplayRequest> {
-        let Earlier {
+        let EarlierRequest {
             mut request,
             authors,
             has_lost_edit,

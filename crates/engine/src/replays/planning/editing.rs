@@ -9,7 +9,7 @@ use crate::{
     foundation::text,
     replays::{
         contents::{content, difference},
-        store::{edits, edits::NewEdit},
+        store::edits::{self, NewEdit},
     },
 };
 
@@ -27,7 +27,7 @@ pub struct Editor<'a> {
     alone: bool,
     pointers: Pointers,
     new_edits: Option<&'a mut Vec<i64>>,
-    /// Of the chunk in hand, until it is known which of its messages are sent.
+    /// The current chunk's letters before and after the edit, kept until it is known which of them are sent.
     pending: Vec<(i64, [Letter; 2])>,
     edited: i64,
     editable: Option<String>,
@@ -128,7 +128,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    /// The letter that a message of the chunk in hand has just been edited into.
+    /// The edited letter of a message in the current chunk.
     pub fn edited(&self, candidate: &Candidate) -> Option<&Letter> {
         let (_, [_, edited]) = self.pending.iter().find(|(id, _)| *id == candidate.id)?;
         Some(edited)

@@ -23,7 +23,11 @@ use crate::{
     Result,
     classes::triage::store::classes,
     foundation::{
-        accounts, audit, database::Database, keys::Keyring, queues, queues::Queues, text,
+        accounts, audit,
+        database::Database,
+        keys::Keyring,
+        queues::{self, Queues},
+        text,
     },
     replays::store::{edits, plans, redrives, runs, views},
 };
@@ -50,7 +54,7 @@ impl Plans {
         self.db
             .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
-        let (request, authors) = self.in_full(actor, request).await?;
+        let (request, authors) = self.with_inherited(actor, request).await?;
         let draft = self.draft(actor, &request, None, None).await?;
         let settings = &draft.settings;
         let mut tx = self.db.read().await?;
@@ -84,7 +88,7 @@ impl Plans {
         self.db
             .authorize(actor, Action::RequestReplay, &Subject::Replays)
             .await?;
-        let (request, authors) = self.in_full(actor, request).await?;
+        let (request, authors) = self.with_inherited(actor, request).await?;
         self.make_request(
             actor,
             &request,
@@ -191,7 +195,7 @@ impl Plans {
         let earlier_authors =
             freezing::set_lineage(&mut tx, id, replaced, &lineage.authors).await?;
         let digest = plans::digest(&mut tx, id).await?;
-        // Sealed, it would be out of an erasure's reach, and both are known otherwise.
+        // The selection and the reason are stored elsewhere, and a sealed copy would be out of an erasure's reach.
         let asked = ReplayRequest {
             selection: Selection::default(),
             reason: String::new(),

@@ -5,7 +5,7 @@ use nixie_domain::{
 };
 use sqlx::PgConnection;
 
-use super::{Lineage, Plans, earlier::Earlier};
+use super::{Lineage, Plans, earlier::EarlierRequest};
 use crate::{
     Result,
     foundation::audit,
@@ -33,7 +33,7 @@ impl Plans {
                 "That would leave nothing. Cancel the replay instead."
             }
             Some(_) => {
-                let Earlier {
+                let EarlierRequest {
                     mut request,
                     authors,
                     ..
@@ -73,7 +73,7 @@ impl Run {
     }
 }
 
-/// A revision selects only what the old plan held, and must still tell of what that left out.
+/// A revision selects only what the old plan held, so what that plan left out has to be carried over.
 pub fn keep_omissions(plan: &mut Plan, old: &Plan) {
     for out in &old.left_out {
         match plan

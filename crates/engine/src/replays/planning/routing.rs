@@ -55,13 +55,19 @@ impl Route {
             .iter()
             .any(|mapping| !mapping.filters.is_empty());
         let remarks = [
-            is_off.then_some("The destination's Lambda mapping is disabled, so they wait in the queue until someone enables it."),
-            filters.then_some("The destination's Lambda mapping has a filter, and deletes a message that misses it unhandled. That looks like a success."),
+            is_off.then_some(
+                "The destination's Lambda mapping is disabled, so they wait in the queue until \
+                 someone enables it.",
+            ),
+            filters.then_some(
+                "The destination's Lambda mapping has a filter, and deletes a message that \
+                 misses it unhandled. That looks like a success.",
+            ),
         ];
         remarks.into_iter().flatten()
     }
 
-    /// Whichever mapping takes the message decides.
+    /// Whether any mapping's filter would drop the letter, since any of the mappings may receive it.
     pub fn filters_out(&self, letter: &Letter) -> bool {
         self.mappings
             .iter()
@@ -126,12 +132,12 @@ impl<'a> Router<'a> {
     pub fn new(aws: &'a Aws, settings: &'a QueueSettings, request: &ReplayRequest) -> Result<Self> {
         let usable = || {
             choices(settings)
-                .filter(|(_, way)| !request.native || matches!(way, RouteKey::Queue(_)))
+                .filter(|(_, key)| !request.native || matches!(key, RouteKey::Queue(_)))
         };
         let choose = |asked: &str| {
             usable()
                 .find(|(name, _)| *name == asked)
-                .map(|(_, way)| way)
+                .map(|(_, key)| key)
                 .ok_or_else(|| {
                     let names: Vec<_> = usable().map(|(name, _)| name).collect();
                     let names = if names.is_empty() {
@@ -160,14 +166,14 @@ impl<'a> Router<'a> {
     }
 
     pub async fn route(&mut self, candidate: &Candidate) -> Result<Option<&Route>> {
-        let Some(way) = self.way_of(candidate) else {
+        let Some(key) = self.key_of(candidate) else {
             return Ok(None);
         };
-        if !self.routes.contains_key(&way) {
-            let route = self.look_up(&way).await?;
-            self.routes.insert(way.clone(), route);
+        if !self.routes.contains_key(&key) {
+            let route = self.look_up(&key).await?;
+            self.routes.insert(key.clone(), route);
         }
-        Ok(self.routes[&way].as_ref())
+        Ok(self.routes[&key].as_ref())
     }
 
     /// AWS redrives only a queue that is some other queue's redrive target.
@@ -181,14 +187,14 @@ impl<'a> Router<'a> {
             || !self.aws.sources_of(&self.settings.url).await?.is_empty())
     }
 
-    /// Whether any message went by the config, for want of a source of its own.
+    /// Whether any message was routed by the config, because it names no source.
     pub fn needed_settings(&self) -> bool {
         self.routes
             .keys()
-            .any(|way| !matches!(way, RouteKey::Source(_)))
+            .any(|key| !matches!(key, RouteKey::Source(_)))
     }
 
-    /// Whether a message names a destination of its own, and would go to the queue's source for want of it.
+    /// Whether a message names a destination that is not configured, and so would go to the queue's source instead.
     pub fn diverts(&self, candidate: &Candidate) -> bool {
         self.chosen.is_none()
             && candidate.source_arn.is_none()
@@ -221,7 +227,7 @@ impl<'a> Router<'a> {
             .or_else(|| queue().cloned().map(RouteKey::Queue))
     }
 
-    fn way_of(&self, candidate: &Candidate) -> Option<RouteKey> {
+    fn key_of(&self, candidate: &Candidate) -> Option<RouteKey> {
         match (&candidate.source_arn, self.functions) {
             _ if self.chosen.is_some() => self.chosen.clone(),
             (Some(arn), _) => Some(RouteKey::Source(arn.clone())),
@@ -243,8 +249,8 @@ impl<'a> Router<'a> {
         }
     }
 
-    async fn look_up(&self, way: &RouteKey) -> Result<Option<Route>> {
-        let queue = match way {
+    async fn look_up(&self, key: &RouteKey) -> Result<Option<Route>> {
+        let queue = match key {
             RouteKey::Function(function) => return Ok(Some(Route::to_function(function))),
             RouteKey::Queue(url) => Some(self.aws.facts(url).await?),
             RouteKey::Source(arn) => self.aws.facts_by_arn(arn).await?,

@@ -1,14 +1,11 @@
-//! Counting the reasons to think twice.
+//! Counting the messages that each of a plan's warnings applies to.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use nixie_domain::{ReplayRequest, Warning, WarningKind};
 use sqlx::PgConnection;
 
-use super::store::{
-    candidates,
-    candidates::{Candidate, ClassFacts},
-};
+use super::store::candidates::{self, Candidate, ClassFacts};
 use crate::{Result, foundation::queues::QueueSettings};
 
 pub struct WarningCounter<'a> {
@@ -21,7 +18,7 @@ pub struct WarningCounter<'a> {
     counts: BTreeMap<WarningKind, i64>,
 }
 
-/// What only a message's route tells.
+/// What the warnings need to know about a message's route.
 #[derive(Clone, Copy)]
 pub struct RouteFacts {
     pub ordered: bool,
@@ -62,7 +59,8 @@ impl<'a> WarningCounter<'a> {
         Ok(())
     }
 
-    /// Counts a message's warnings, in the order of arrival. One that is left out counts only under the first reason for that.
+    /// Counts a message's warnings, and says whether one leaves it out. In that case only the first such warning
+    /// counts. Messages must come in the order of arrival.
     pub fn leaves_out(&mut self, candidate: &Candidate, route: RouteFacts) -> bool {
         let class = &self.classes[&candidate.class_id];
         let group = candidate.group_digest.as_ref().filter(|_| route.ordered);

@@ -10,7 +10,7 @@ use super::doubt_everything;
 use crate::{
     Result,
     foundation::{access::Scope, database::Database, keys::random, queues},
-    replays::store::{processes, processes::IdentityReading},
+    replays::store::processes::{self, IdentityReading},
 };
 
 const BEAT_EVERY: Duration = Duration::seconds(2);
@@ -102,8 +102,14 @@ impl RestoreDetector {
                 .then_some("it lacks what a running process had committed to it"),
             // A change of their owner or mode looks the same, so this counts only with no heartbeat to go by.
             None if differs("files") => Some("its files were copied"),
-            None => (differs("started") && seen.vanished_at.is_some_and(|at| seen.now - at > LONGEST_CRASH))
-                .then_some("Postgres has restarted since Nixie vanished minutes ago, which a restored copy would show too"),
+            None => (differs("started")
+                && seen
+                    .vanished_at
+                    .is_some_and(|at| seen.now - at > LONGEST_CRASH))
+            .then_some(
+                "Postgres has restarted since Nixie vanished minutes ago, which a restored copy \
+                 would show too",
+            ),
         }
     }
 }

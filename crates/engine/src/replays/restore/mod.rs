@@ -1,4 +1,4 @@
-//! A restored database does not know what was sent after its backup.
+//! Dealing with a restored database, which does not know what was sent after its backup.
 
 mod detector;
 
@@ -7,11 +7,18 @@ use nixie_domain::{Actor, AuditAction, ReplayId, ReplayState, SendState, Subject
 pub use self::detector::RestoreDetector;
 use crate::{
     Result,
-    foundation::{access::Scope, audit, database::Database, queues, queues::LockedQueue},
+    foundation::{
+        access::Scope,
+        audit,
+        database::Database,
+        queues::{self, LockedQueue},
+    },
     replays::{
-        sends,
-        sends::{SendEvent, SendsIn},
-        store::{processes, restores, runs, runs::Standstill},
+        sends::{self, SendEvent, SendsIn},
+        store::{
+            processes, restores,
+            runs::{self, Standstill},
+        },
         transitions::{RESTORE_DOUBT, record_pauses},
     },
 };
@@ -19,7 +26,8 @@ use crate::{
 const CANCELLED: &str = "The database was restored from a backup, and this replay may have sent more since then. \
                          Request it again, without the messages that are already applied.";
 
-/// Stops every replay, and puts in doubt whatever may have been sent since the backup. `sign` completes "because".
+/// Stops every replay, and puts in doubt whatever may have been sent since the backup. `sign` is a clause that says how
+/// the restore was noticed.
 pub async fn doubt_everything(db: &mut LockedQueue, actor: &Actor, sign: &str) -> Result<()> {
     let now = restores::mark_queues(db).await?;
     runs::skip_ids(db).await?;

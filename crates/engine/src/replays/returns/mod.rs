@@ -18,8 +18,8 @@ use crate::{
         text,
     },
     replays::{
-        marker, sends,
-        sends::SendEvent,
+        marker,
+        sends::{self, SendEvent},
         store::{runs, views},
     },
 };
@@ -34,7 +34,7 @@ pub struct ArrivalIdentity {
     /// The id that an envelope says its original had.
     pub(super) claimed_id: Option<String>,
     pub(super) marker: Option<(i64, i64)>,
-    /// Of the body, and of the original inside it.
+    /// The payload digests of the original inside the body, if there is one, and of the body itself.
     pub(super) payloads: Vec<Vec<u8>>,
     source_arn: Option<String>,
     pub sent_at: Option<OffsetDateTime>,
@@ -62,7 +62,7 @@ pub fn payload_digest(keys: &Keyring, body: &str) -> Vec<u8> {
 
 impl ArrivalIdentity {
     /// Whether this is the message that was sent with this id or payload, or an envelope around it.
-    pub fn point_to(&self, sqs_message_id: Option<&str>, payload_digest: &[u8]) -> bool {
+    pub fn matches_send(&self, sqs_message_id: Option<&str>, payload_digest: &[u8]) -> bool {
         let ids = [
             Some(self.sqs_message_id.as_str()),
             self.claimed_id.as_deref(),

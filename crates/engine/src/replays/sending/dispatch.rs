@@ -10,7 +10,11 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use super::{Sender, pacing::Allowance, wave::PreparedSend};
 use crate::{
     Result,
-    foundation::{backoff, database::column, queues, queues::LockedQueue},
+    foundation::{
+        backoff,
+        database::column,
+        queues::{self, LockedQueue},
+    },
     replays::store::{
         leases::{LEASE, Lease},
         paces,
@@ -62,7 +66,7 @@ impl Sender {
         }
     }
 
-    /// Batches overlap, but each starts only when the rate has paid for those before it.
+    /// Batches overlap, but each starts only when the rate allows for all of those before it.
     async fn send_paced(
         &self,
         wave: &Arc<[PreparedSend]>,

@@ -11,9 +11,11 @@ use crate::{
     Result,
     foundation::{backoff, text},
     replays::{
-        sends,
-        sends::{SendEvent, SendRow},
-        store::{leases, leases::Lease, runs},
+        sends::{self, SendEvent, SendRow},
+        store::{
+            leases::{self, Lease},
+            runs,
+        },
     },
 };
 
@@ -59,7 +61,12 @@ impl Sender {
             }
             None => {
                 (run.setbacks, run.doubts) = (0, 0);
-                let shared = (rate < run.rate).then(|| format!("Another replay is sending to this destination, and they share its {rate} a second."));
+                let shared = (rate < run.rate).then(|| {
+                    format!(
+                        "Another replay is sending to this destination, and they share its \
+                         {rate} a second."
+                    )
+                });
                 (shared, Duration::ZERO)
             }
         };
@@ -80,7 +87,7 @@ impl Sender {
             )
             .await?;
         }
-        // After a stage's last wave, its watch starts at once. A long wait is cut up, since the rate can change.
+        // After a stage's last wave, its watch starts at once. A wait is at most a second, since the rate can change.
         let more = runs::stage(&mut tx, &run).await?.counts.waiting() > 0;
         let wait = paid_until
             .saturating_duration_since(Instant::now())

@@ -10,7 +10,11 @@ use super::Sender;
 use crate::{
     Result,
     foundation::queues::LockedQueue,
-    replays::store::{leases, leases::Lease, paces, paces::CompetingReplay, runs, runs::Run},
+    replays::store::{
+        leases::{self, Lease},
+        paces::{self, CompetingReplay},
+        runs::{self, Run},
+    },
 };
 
 /// A wave is this much sending at the rate, which bounds what one crash leaves in doubt.
@@ -68,7 +72,7 @@ impl Sender {
                 let turn = ahead.iter().copied().fold(paid, Ord::max);
                 if turn == run.now && ahead.is_empty() {
                     paces::expect_turn(&mut tx, &run, None).await?;
-                    // After a setback one message tests the way, so that an outage puts little in doubt.
+                    // After a failed wave only one message is sent, so that an outage puts little in doubt.
                     let messages = if run.setbacks > 0 {
                         1
                     } else {
@@ -127,7 +131,8 @@ impl Sender {
     }
 }
 
-/// Of those that have waited longer. They go first even if they wait for another clock, or they might never find all of theirs free.
+/// The turns of the replays that have waited longer. Those go first even while they wait for another destination, or
+/// they might never find all of their destinations free at once.
 fn turns_ahead(competitors: &[CompetingReplay], run: &Run) -> Vec<OffsetDateTime> {
     let older = competitors
         .iter()

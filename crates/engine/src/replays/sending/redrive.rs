@@ -8,18 +8,25 @@ use nixie_domain::{Actor, AuditAction, ReplayId, ReplayState, SendState, Subject
 use super::Sender;
 use crate::{
     Result,
-    foundation::{audit, queues, queues::LockedQueue, text},
+    foundation::{
+        audit,
+        queues::{self, LockedQueue},
+        text,
+    },
     replays::{
-        sends,
-        sends::SendEvent,
-        store::{leases, leases::Lease, redrives, runs, runs::Run},
+        sends::{self, SendEvent},
+        store::{
+            leases::{self, Lease},
+            redrives,
+            runs::{self, Run},
+        },
         verdicts::LAG,
     },
 };
 
 const SOON: Duration = Duration::from_secs(1);
 /// How long a task whose start was never confirmed may take to show.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TASK_SHOWS_WITHIN: Duration = Duration::from_secs(15);
 
 impl Sender {
     pub async fn start_redrive(&self, tx: LockedQueue, lease: Lease) -> Result<()> {
@@ -55,7 +62,7 @@ impl Sender {
                 return next_look(tx, lease).await;
             }
         };
-        let messages = begin_moving(&mut tx, &run).await?;
+        let messages = begin_move_task(&mut tx, &run).await?;
         audit::record(
             &mut tx,
             &Actor::worker(),
@@ -66,7 +73,7 @@ impl Sender {
         .await?;
         tx.commit().await?;
 
-        // Left to AWS wherever it can be, so that a message which Nixie has not seen goes to its own source.
+        // AWS chooses the destination wherever it can, so that a message which Nixie has not seen goes to its source.
         let destination = chosen.then(|| run.plan.destinations[0].arn.as_str());
         let started = self
             .queue
@@ -82,7 +89,7 @@ impl Sender {
             // It may have started. The list of tasks will tell, and a second start could move a return again.
             Err(error) if error.fault == Fault::Unknown => {}
             Err(error) => {
-                end_moving(&mut tx, run.id, None).await?;
+                end_move_task(&mut tx, run.id, None).await?;
                 redrives::allow_sweeps(&mut tx, run.queue_id).await?;
                 run.pause(&mut tx, &format!("{error}.")).await?;
             }
@@ -115,7 +122,7 @@ impl Sender {
         let may_yet_show = run.redrive_moved.is_none()
             && run
                 .redrive_since
-                .is_some_and(|since| run.now < since + PATIENCE);
+                .is_some_and(|since| run.now < since + TASK_SHOWS_WITHIN);
         let status = match followed {
             Err(error) => format!("The move task cannot be followed. {error}."),
             Ok(Some(task)) if task.active => {
@@ -159,7 +166,7 @@ async fn conclude_after_sweep(
     let swept = queues::swept_since(&mut tx, run.queue_id, ended).await?;
     // While SQS's counts lag, an emptied queue looks like one that hides its messages.
     if swept && (!queues::health(&mut tx, run.queue_id).await?.1.partial || run.now > ended + LAG) {
-        end_moving(&mut tx, run.id, run.redrive_moved).await?;
+        end_move_task(&mut tx, run.id, run.redrive_moved).await?;
         runs::set_status(&mut tx, run.id, None).await?;
         if let left @ 1.. = runs::stage(&mut tx, &run).await?.counts.waiting() {
             let why = format!(
@@ -178,7 +185,7 @@ async fn next_look(mut tx: LockedQueue, lease: Lease) -> Result<()> {
 }
 
 /// Records that AWS is about to send every message of the replay that is still in SQS, and says how many that is.
-async fn begin_moving(tx: &mut LockedQueue, run: &Run) -> Result<i64> {
+async fn begin_move_task(tx: &mut LockedQueue, run: &Run) -> Result<i64> {
     redrives::reserve_later_arrivals(tx, run).await?;
     let waiting = sends::redriven(tx, run.id, SendState::Waiting).await?;
     let events = waiting.into_iter().map(|send| match send.copy_digest {
@@ -205,7 +212,7 @@ async fn begin_moving(tx: &mut LockedQueue, run: &Run) -> Result<i64> {
 
 /// What is still in SQS waits again, as everything does if no task started. What has left SQS was sent, unless
 /// that is far more than AWS's approximate count of what it `moved`, since someone else has then taken some.
-async fn end_moving(tx: &mut LockedQueue, id: ReplayId, moved: Option<i64>) -> Result<()> {
+async fn end_move_task(tx: &mut LockedQueue, id: ReplayId, moved: Option<i64>) -> Result<()> {
     let sending = sends::redriven(tx, id, SendState::Sending).await?;
     let vanished = sending.iter().filter(|send| send.has_vanished).count() as i64;
     let is_accounted_for =

@@ -15,9 +15,11 @@ use crate::{
         contents::content,
         marker,
         returns::payload_digest,
-        sends,
-        sends::{SendEvent, SendRow, WaitingSend},
-        store::{edits, edits::SealedContent, runs::Run},
+        sends::{self, SendEvent, SendRow, WaitingSend},
+        store::{
+            edits::{self, SealedContent},
+            runs::Run,
+        },
     },
 };
 
@@ -109,7 +111,7 @@ impl Sender {
 }
 
 impl Packer {
-    /// On several cores, because the queue is locked meanwhile.
+    /// Uses several cores, because the queue stays locked meanwhile.
     async fn pack_all(
         &self,
         mut rest: impl ExactSizeIterator<Item = (SendRow, SealedContent)>,

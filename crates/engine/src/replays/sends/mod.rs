@@ -14,8 +14,8 @@ use crate::{Result, foundation::queues::LockedQueue, replays::store::runs::Run};
 
 const CHUNK: i64 = 10_000;
 
-/// Gives each send to which its event applies, as that leaves it. One that has moved on in the database since it
-/// was read stays as it is there, as one does that came back before its result.
+/// Applies each event to its send, and gives the sends that it applied to, in their new states. A send whose state has
+/// changed in the database since it was read is not written, as when it came back before its result.
 pub async fn transition(
     db: &mut LockedQueue,
     events: impl IntoIterator<Item = (SendRow, SendEvent)>,
@@ -40,7 +40,7 @@ pub struct SendsIn<'a> {
 }
 
 impl SendsIn<'_> {
-    /// Without a rehearsal's copies.
+    /// The replay's sends in this state, apart from those of its rehearsal.
     pub fn state(replay: ReplayId, state: SendState) -> Self {
         Self {
             replay,
@@ -52,7 +52,7 @@ impl SendsIn<'_> {
     }
 }
 
-/// A chunk at a time, since a replay has up to a million. Gives their messages, ascending.
+/// Applies one event to many sends, in chunks since a replay has up to a million. Gives their messages' ids, sorted.
 pub async fn transition_all(
     db: &mut LockedQueue,
     wanted: SendsIn<'_>,

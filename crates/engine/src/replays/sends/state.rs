@@ -19,7 +19,7 @@
 use nixie_domain::SendState;
 use time::{Duration, OffsetDateTime};
 
-/// SQS drops a second copy for five minutes, and one is kept in hand for the send itself.
+/// SQS deduplicates for five minutes. One of them is left as a margin for the send itself.
 const DEDUPLICATED_FOR: Duration = Duration::minutes(4);
 const ABANDONED: &str = "Nixie stopped before it recorded the answer from AWS.";
 const UNACCOUNTED: &str =

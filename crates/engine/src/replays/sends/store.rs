@@ -19,7 +19,7 @@ pub(super) async fn write_transition(
     Ok(())
 }
 
-/// By stage and message, after that pair.
+/// The next sends after the given stage and message, in that order.
 pub(super) async fn chunk(
     db: &mut PgConnection,
     wanted: &SendsIn<'_>,
@@ -97,7 +97,7 @@ pub struct Redriven {
     pub row: SendRow,
     pub is_present: bool,
     pub has_vanished: bool,
-    /// Of the copy that SQS may still hold, if there is one.
+    /// The payload digest of the copy that SQS may still hold, if there is one.
     pub copy_digest: Option<Vec<u8>>,
 }
 

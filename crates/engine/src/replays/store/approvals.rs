@@ -5,7 +5,7 @@ use time::OffsetDateTime;
 use super::runs::Run;
 use crate::{Result, foundation::queues::LockedQueue};
 
-/// How many approvals the replay has now.
+/// Adds an approval, and gives how many the replay has now.
 pub async fn add(
     db: &mut LockedQueue,
     id: ReplayId,
@@ -24,7 +24,8 @@ pub async fn add(
     Ok(given.fetch_one(&mut **db).await?)
 }
 
-/// An account's approvals of replays that have not started, outside the queues where it still approves. None is all.
+/// Voids an account's approvals of replays that have not started, except in the queues where it may still approve. None
+/// stands for all queues. Gives the ids of those replays.
 pub async fn make_void(
     db: &mut PgConnection,
     approver: AccountId,
@@ -60,7 +61,7 @@ pub async fn break_glass(db: &mut LockedQueue, id: ReplayId, reason: &str) -> Re
     Ok(())
 }
 
-/// False unless it was waiting for one.
+/// Records the review, and gives false if the replay was not waiting for one.
 pub async fn review(db: &mut LockedQueue, id: ReplayId, reviewer: AccountId) -> Result<bool> {
     let reviewed = query!(
         "UPDATE replays SET reviewer_id = $2 WHERE id = $1 AND break_glass_reason IS NOT NULL

@@ -35,7 +35,7 @@ pub async fn find(
     Ok(sealed.fetch_optional(db).await?)
 }
 
-/// With `all`, also those that are not a day old.
+/// Deletes the drafts that are over a day old, or `all` of them.
 pub async fn forget(db: &mut PgConnection, all: bool) -> Result<()> {
     query!("DELETE FROM drafts WHERE saved_at < CASE WHEN $1 THEN 'infinity' ELSE now() - interval '1 day' END", all)
         .execute(db)

@@ -33,7 +33,7 @@ impl NewEdit {
     }
 }
 
-/// For each pair of a message and its edit, in the same order.
+/// The sealed bytes for each pair of a message and its edit, in the same order.
 pub async fn stored(
     db: &mut PgConnection,
     wanted: &[(i64, Option<i64>)],

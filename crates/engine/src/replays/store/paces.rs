@@ -47,14 +47,14 @@ pub async fn expect_turn(
     Ok(())
 }
 
-/// Locks the clocks, and says when the last wave will have been paid for.
+/// Locks the destinations' clocks, and gives the time at which the rate allows the next wave.
 pub async fn lock(db: &mut LockedQueue, run: &Run, rate: f64) -> Result<OffsetDateTime> {
     let waves = query!(
         "INSERT INTO paces (destination) SELECT unnest($1::text[]) ORDER BY 1
          ON CONFLICT (destination) DO UPDATE SET rate = paces.rate RETURNING sent_at, messages, rate",
         &destinations(run) as _,
     );
-    // Paid at the higher rate, so that a crawl which has ended holds nobody up.
+    // The higher rate counts, so that a slow replay which has ended holds no other up.
     let paid = waves
         .fetch_all(&mut **db)
         .await?

@@ -18,7 +18,7 @@ pub async fn queue_of(db: &mut PgConnection, id: ReplayId) -> Result<Option<Queu
     )
 }
 
-/// Computed from what is stored, so that an approval can check that it still is what was requested.
+/// The replay's digest, computed from what is stored, so that an approval can check that nothing has changed.
 pub async fn digest(db: &mut PgConnection, id: ReplayId) -> Result<String> {
     let replay = query!(
         r#"SELECT requester_id, reason, plan::text AS "plan!" FROM replays WHERE id = $1"#,
@@ -61,7 +61,7 @@ pub async fn request(db: &mut PgConnection, id: ReplayId) -> Result<Option<Seale
     Ok(sealed.fetch_optional(db).await?)
 }
 
-/// Of the plan alone, so that it still holds once the reason has been erased.
+/// The digest of the plan alone, which still holds once the reason has been erased.
 pub async fn plan_digest(db: &mut PgConnection, replay: ReplayId) -> Result<String> {
     let digest = query_scalar!(
         r#"SELECT plan_digest(plan) AS "digest!" FROM replays WHERE id = $1"#,

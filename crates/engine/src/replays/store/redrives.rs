@@ -1,4 +1,4 @@
-//! Nixie's copies while AWS moves the messages themselves.
+//! The state of a native redrive, in which AWS moves the messages itself.
 
 use nixie_domain::{ReplayId, count};
 use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, query_scalar};
@@ -20,8 +20,9 @@ pub async fn obstacle(
     let unfit = unfit.fetch_one(db).await?;
     Ok((unfit > 0).then(|| {
         format!(
-            "AWS would move the whole queue, which holds {} that must not be sent: on hold, in another replay, in doubt, \
-             back from this one, or replayed or discarded and not deleted yet.",
+            "AWS would move the whole queue, which holds {} that must not be sent: on hold, in \
+             another replay, in doubt, back from this one, or replayed or discarded and not \
+             deleted yet.",
             count(unfit, "message")
         )
     }))
@@ -42,7 +43,7 @@ pub async fn allow_sweeps(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
     Ok(())
 }
 
-/// None while sweeps are stopped. Else when they were last asked for.
+/// When a sweep was last asked for, or None while sweeps are stopped.
 pub async fn sweeps_allowed_at(
     db: &mut PgConnection,
     queue: QueueId,
@@ -56,15 +57,18 @@ pub async fn reserve_later_arrivals(db: &mut LockedQueue, run: &Run) -> Result<(
         "src/replays/store/sql/redrives_reserve_later_arrivals.sql",
         run.id.0,
         run.queue_id.0,
-        &run.plan
-            .destinations
-            .iter()
-            .map(|destination| destination.arn.clone())
-            .collect::<Vec<_>>(),
+        &planned_arns(run),
     )
     .execute(&mut **db)
     .await?;
     Ok(())
+}
+
+fn planned_arns(run: &Run) -> Vec<String> {
+    let destinations = run.plan.destinations.iter();
+    destinations
+        .map(|destination| destination.arn.clone())
+        .collect()
 }
 
 pub struct UnplannedSources {
@@ -79,11 +83,7 @@ pub async fn unplanned_sources(db: &mut PgConnection, run: &Run) -> Result<Unpla
         UnplannedSources,
         "src/replays/store/sql/redrives_unplanned_sources.sql",
         run.queue_id.0,
-        &run.plan
-            .destinations
-            .iter()
-            .map(|destination| destination.arn.clone())
-            .collect::<Vec<_>>(),
+        &planned_arns(run),
     );
     Ok(sources.fetch_one(db).await?)
 }
@@ -99,7 +99,7 @@ pub async fn set_moved(db: &mut LockedQueue, id: ReplayId, moved: i64) -> Result
     Ok(())
 }
 
-/// From asking AWS for a move task until its outcome is recorded.
+/// A redrive is under way from asking AWS for a move task until its outcome is recorded.
 pub async fn set_under_way(db: &mut LockedQueue, id: ReplayId, is_under_way: bool) -> Result<()> {
     query!("UPDATE replays
          SET redrive_since = CASE WHEN $2 THEN now() END, redrive_moved = CASE WHEN NOT $2 THEN redrive_moved END

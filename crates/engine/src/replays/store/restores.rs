@@ -32,16 +32,16 @@ pub async fn has_left_doubt(db: &mut PgConnection, id: ReplayId) -> Result<bool>
     Ok(any.fetch_one(db).await?)
 }
 
-pub struct Doubted {
+pub struct ReplayInDoubt {
     pub id: i64,
     pub state: ReplayState,
     pub restored_at: OffsetDateTime,
 }
 
 /// The replays in which their queue's latest restore has left sends in doubt.
-pub async fn doubted_replays(db: &mut PgConnection, scope: &Scope) -> Result<Vec<Doubted>> {
+pub async fn doubted_replays(db: &mut PgConnection, scope: &Scope) -> Result<Vec<ReplayInDoubt>> {
     let replays = query_file_as!(
-        Doubted,
+        ReplayInDoubt,
         "src/replays/store/sql/restores_doubted_replays.sql",
         scope.ids()
     );
@@ -54,7 +54,7 @@ pub async fn lift(db: &mut LockedQueue, scope: &Scope) -> Result<Vec<String>> {
     Ok(names.fetch_all(&mut **db).await?)
 }
 
-/// Passes over a queue that is locked, which may be getting a new mark.
+/// Marks the queues whose restore has been settled. It skips a locked queue, which may be getting a new mark.
 pub async fn note_settled(db: &mut PgConnection) -> Result<()> {
     query!(
         "UPDATE queues SET restore_is_settled = true WHERE id = ANY(ARRAY( SELECT id FROM queues q

@@ -12,8 +12,7 @@ use crate::{
     foundation::{
         access::Scope,
         database::Database,
-        queues,
-        queues::{LockedQueue, QueueId},
+        queues::{self, LockedQueue, QueueId},
     },
 };
 
@@ -25,14 +24,14 @@ pub enum Standstill {
     Restore,
 }
 
-/// A replay that this transaction has locked.
+/// A replay's working state, as it was read under the replay's lock.
 pub struct Run {
     pub id: ReplayId,
     pub queue_id: QueueId,
     pub authors: Vec<i64>,
     pub state: ReplayState,
     pub waits_for: Option<Standstill>,
-    /// Whether the destinations of the stage in hand were looked at before its first send.
+    /// Whether the current stage's destinations were looked at before its first send.
     pub has_baseline: bool,
     /// Whether a worker has used its approvals.
     pub started: bool,
@@ -144,7 +143,7 @@ pub async fn waiting_for(
     Ok(ids.map(|row| ReplayId(row.id)).fetch_all(db).await?)
 }
 
-/// What a running replay is waiting for. A replay in any other state keeps the reason for that.
+/// Says what a running replay is waiting for. In any other state the status keeps the reason for that state.
 pub async fn set_status(db: &mut LockedQueue, id: ReplayId, status: Option<&str>) -> Result<()> {
     query!("UPDATE replays SET status = $2 WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2", id.0, status).execute(&mut **db).await?;
     Ok(())
@@ -179,7 +178,7 @@ pub async fn pause_all(
     pause_running(db, scope.ids(), None, status).await
 }
 
-/// Of the queues that are locked.
+/// The unfinished replays of the queues that `db` has locked.
 pub async fn unfinished(db: &mut LockedQueue) -> Result<Vec<ReplayId>> {
     let rows = query!(
         "SELECT id, queue_id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted')
@@ -250,11 +249,11 @@ pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<St
 
 pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {
     let stages = views::stages(db, &[run.id.0]).await?;
-    let in_hand = stages
+    let current = stages
         .into_iter()
         .map(|(_, stage)| stage)
         .find(|stage| stage.number == run.stage);
-    in_hand.ok_or_else(|| Error::Damaged(format!("replay {} has no stage {}", run.id, run.stage)))
+    current.ok_or_else(|| Error::Damaged(format!("replay {} has no stage {}", run.id, run.stage)))
 }
 
 pub async fn next_stage(db: &mut LockedQueue, run: &mut Run) -> Result<()> {
@@ -269,7 +268,7 @@ pub async fn next_stage(db: &mut LockedQueue, run: &mut Run) -> Result<()> {
     Ok(())
 }
 
-/// A rehearsal is judged apart from the real stages.
+/// How many sends came back, and how many went out. A rehearsal is counted apart from the real stages.
 pub async fn returned_of_sent(db: &mut PgConnection, run: &Run) -> Result<(i64, i64)> {
     let row = query!(
         r#"SELECT sum(returned)::bigint AS "returned!", sum(sent + sending)::bigint AS "sent!" 
@@ -302,7 +301,7 @@ pub async fn set_verdict(
     Ok(())
 }
 
-/// Moves the next stage's first message into the stage in hand, unless it is the replay's last.
+/// Moves the next stage's first message into the current stage, unless it is the replay's last.
 pub async fn draw_replacement(db: &mut LockedQueue, run: &Run) -> Result<bool> {
     let drawn = query_file!(
         "src/replays/store/sql/runs_draw_replacement.sql",

@@ -11,7 +11,7 @@ use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::
 
 use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
 
-/// Empty if there is no such replay.
+/// The accounts that wrote the replay's request, or none if there is no such replay.
 pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
     let authors = query_scalar!(
         r#"SELECT authors_of(r) AS "authors!" FROM replays r WHERE id = $1"#,
@@ -64,7 +64,7 @@ pub async fn running(db: &mut PgConnection, scope: &Scope) -> Result<Vec<Replay>
     .await
 }
 
-/// For a caller that has authorized something on this replay.
+/// Takes no scope, so the caller must have authorized something on this replay.
 pub async fn replay(db: &mut PgConnection, id: ReplayId) -> Result<Replay> {
     Ok(replays(
         db,
@@ -189,7 +189,7 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
     Ok(stages.fetch_all(db).await?)
 }
 
-/// Each with whether it is void.
+/// Each approval with its replay's id, and whether it is void.
 async fn approvals(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, (Approval, bool))>> {
     let rows = query!(
         r#"SELECT replay_id, name, approved_at, flag, state = 'void' AS "is_void!" FROM approvals
@@ -231,7 +231,7 @@ async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Cla
     Ok(shares.fetch_all(db).await?)
 }
 
-/// Of one replay, or else of all. Ascending by replay and message, each with its edit if that is still stored.
+/// The sends of one replay or of all, by replay and message. Each comes with its edit, if that is still stored.
 pub async fn sends(
     db: &mut PgConnection,
     scope: &Scope,

@@ -1,10 +1,10 @@
-//! What is known of the stage in hand while it is watched.
+//! What is known of the current stage while it is watched.
 
 use nixie_domain::Progress;
 use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use super::{runs, runs::Run};
+use super::runs::{self, Run};
 use crate::{
     Result,
     foundation::queues::{LockedQueue, QueueId},
@@ -18,7 +18,7 @@ pub struct StageWatch {
 }
 
 impl StageWatch {
-    /// Later than `sent_at` if it is being watched again.
+    /// When the watch began, which is later than `sent_at` if the stage is being watched again.
     pub fn began(&self, run: &Run) -> OffsetDateTime {
         self.until - length(run)
     }
@@ -28,7 +28,7 @@ fn length(run: &Run) -> Duration {
     Duration::seconds(run.plan.observe_seconds_in(run.stage))
 }
 
-/// The watch is counted from the first call.
+/// Starts the stage's watch, or reads it if it has started already.
 pub async fn start(db: &mut LockedQueue, run: &Run) -> Result<StageWatch> {
     let row = query_file!(
         "src/replays/store/sql/watches_start.sql",
@@ -130,7 +130,7 @@ pub async fn failures(db: &mut PgConnection, run: &Run) -> Result<StageFailures>
     Ok(failures.fetch_one(db).await?)
 }
 
-/// A new message that a consumer has parked since one of the stage with the same business keys was sent, and that one.
+/// Finds a message that was parked after one of this stage with the same business keys was sent. Gives both ids.
 pub async fn lookalike(db: &mut PgConnection, run: &Run) -> Result<Option<(i64, i64)>> {
     let pair = query_file!(
         "src/replays/store/sql/watches_lookalike.sql",
@@ -150,7 +150,7 @@ pub struct FailureHistory {
     pub now: OffsetDateTime,
 }
 
-/// One that waited in the dead-letter queue for Nixie gives only an upper bound. The least of those counts too,
+/// A message that waited in the dead-letter queue for Nixie gives only an upper bound. The least such bound counts too,
 /// unless it is over an hour, which says more about the backlog than about the consumer.
 pub async fn failure_history(db: &mut PgConnection, queue: QueueId) -> Result<FailureHistory> {
     let history = query_file_as!(

@@ -6,7 +6,10 @@ use time::{Duration, OffsetDateTime};
 
 use crate::{
     Result,
-    foundation::{database::Database, queues, queues::QueueHandle},
+    foundation::{
+        database::Database,
+        queues::{self, QueueHandle},
+    },
 };
 
 /// How long after the watch evidence is still waited for.
@@ -20,7 +23,7 @@ pub const LAG: Duration = Duration::seconds(75);
 /// Why an arrival could go unnoticed.
 pub struct BlindSpot {
     pub why: String,
-    /// How long that is waited out.
+    /// How long to wait for it to clear before giving up.
     pub patience: Duration,
 }
 
@@ -35,7 +38,7 @@ pub async fn intake_blind_spot(
     let mut db = db.pool().acquire().await?;
     let (url, health) = queues::health(&mut db, queue.id).await?;
     if health.state != IntakeState::Watching {
-        return Ok(Some(blind(
+        return Ok(Some(cannot_see(
             health
                 .problem
                 .as_deref()
@@ -47,7 +50,7 @@ pub async fn intake_blind_spot(
         drop(db);
         return Ok(match queue.aws.facts(&url).await {
             Ok(facts) => dead_letter_blind_spot(facts.depth, now - until, count_lag),
-            Err(error) => Some(blind(&error.to_string(), GRACE + count_lag)),
+            Err(error) => Some(cannot_see(&error.to_string(), GRACE + count_lag)),
         });
     }
     if !queues::swept_since(&mut db, queue.id, until).await? {
@@ -58,11 +61,14 @@ pub async fn intake_blind_spot(
     }
     Ok(match queues::health(&mut db, queue.id).await?.1.partial {
         false => None,
-        true if url.ends_with(".fifo") => Some(blind(
+        true if url.ends_with(".fifo") => Some(cannot_see(
             "A FIFO queue shows only the head of each group. Unless it empties, a person has to skip this watch",
             GRACE * 2_i32 + count_lag,
         )),
-        true => Some(blind("Its sweep saw fewer messages than it holds", LAG)),
+        true => Some(cannot_see(
+            "Its sweep saw fewer messages than it holds",
+            LAG,
+        )),
     })
 }
 
@@ -73,7 +79,7 @@ fn dead_letter_blind_spot(depth: Depth, elapsed: Duration, lag: Duration) -> Opt
     let patience = shown_again + lag;
     if depth.visible > 0 {
         let behind = format!("It is {} behind", count(depth.visible, "message"));
-        return Some(blind(&behind, patience));
+        return Some(cannot_see(&behind, patience));
     }
     (elapsed < lag || depth.in_flight > 0 && elapsed < shown_again).then(|| BlindSpot {
         why: "The dead-letter queue has yet to show that intake has caught up with it.".into(),
@@ -81,7 +87,7 @@ fn dead_letter_blind_spot(depth: Depth, elapsed: Duration, lag: Duration) -> Opt
     })
 }
 
-pub fn blind(cause: &str, patience: Duration) -> BlindSpot {
+pub fn cannot_see(cause: &str, patience: Duration) -> BlindSpot {
     BlindSpot {
         why: format!(
             "Intake cannot see all of the dead-letter queue, so an arrival could go unnoticed. {cause}."
@@ -96,7 +102,7 @@ mod tests {
 
     #[test]
     fn intake_has_caught_up_once_a_count_that_can_be_trusted_is_zero() {
-        // Visible, in flight, seconds since the consumer finished, the lag, and how long a doubt is waited out.
+        // Visible, in flight, seconds since the consumer finished, the lag, and the blind spot's patience.
         for (visible, in_flight, elapsed, lag, patience) in [
             (0, 0, 0, 0, None),
             (0, 0, 59, 60, Some(143)),
@@ -111,10 +117,10 @@ mod tests {
                 in_flight,
                 delayed: 0,
             };
-            let doubt =
+            let blind_spot =
                 dead_letter_blind_spot(depth, Duration::seconds(elapsed), Duration::seconds(lag));
             assert_eq!(
-                doubt.map(|doubt| doubt.patience.whole_seconds()),
+                blind_spot.map(|blind_spot| blind_spot.patience.whole_seconds()),
                 patience,
                 "{depth:?} after {elapsed} s"
             );

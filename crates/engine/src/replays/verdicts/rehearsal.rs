@@ -6,14 +6,13 @@ use nixie_aws::{Sweep, VISIBILITY};
 
 use super::{
     Watcher,
-    blind_spots::{BlindSpot, GRACE, blind},
+    blind_spots::{BlindSpot, GRACE, cannot_see},
 };
 use crate::{
     Error, Result,
     foundation::queues,
     replays::{
-        returns,
-        returns::{ArrivalIdentity, halt_past_tolerance, recognise},
+        returns::{self, ArrivalIdentity, halt_past_tolerance, recognise},
         store::runs::Run,
     },
 };
@@ -26,13 +25,13 @@ impl Watcher {
         let url = &rehearsal.dead_letter_url;
         let depth = match self.queue.aws.facts(url).await {
             Ok(queue) if queue.dead_letter_arn.is_some() => {
-                return Ok(Some(blind(
+                return Ok(Some(cannot_see(
                     "The staging one has its own redrive policy, so Nixie does not receive from it",
                     GRACE,
                 )));
             }
             Ok(queue) => queue.depth.visible + queue.depth.in_flight,
-            Err(error) => return Ok(Some(blind(&error.to_string(), GRACE))),
+            Err(error) => return Ok(Some(cannot_see(&error.to_string(), GRACE))),
         };
         let mut sweep = Sweep::new(&self.queue.aws, url, depth);
         let swept = async {
@@ -43,23 +42,23 @@ impl Watcher {
         sweep.release().await;
         match swept {
             Ok(()) => Ok((sweep.unseen() > 0).then(|| {
-                blind(
+                cannot_see(
                     "Some of the staging one's messages did not show",
                     GRACE + VISIBILITY,
                 )
             })),
-            Err(Error::Aws(error)) => Ok(Some(blind(&error.to_string(), GRACE))),
+            Err(Error::Aws(error)) => Ok(Some(cannot_see(&error.to_string(), GRACE))),
             Err(error) => Err(error),
         }
     }
 
-    /// False once there is nothing more to see.
+    /// Handles the sweep's next messages, and gives false once there are no more.
     async fn collect_more(&self, run: &Run, sweep: &mut Sweep<'_>) -> Result<bool> {
         let received = sweep.next().await?;
         if received.is_empty() {
             return Ok(false);
         }
-        let identity = received.iter().map(|one| {
+        let identities = received.iter().map(|one| {
             ArrivalIdentity::new(
                 &self.keys,
                 &one.sqs_message_id,
@@ -67,11 +66,12 @@ impl Watcher {
                 nixie_letters::original(&one.letter).as_ref(),
             )
         });
-        let identity: Vec<_> = identity.collect();
-        let (identity, mut locked) = (Vec::from_iter(&identity), BTreeSet::from([run.queue_id]));
+        let identities: Vec<_> = identities.collect();
+        let (identities, mut locked) =
+            (Vec::from_iter(&identities), BTreeSet::from([run.queue_id]));
         let (mut tx, returns) = loop {
             let mut tx = queues::lock_each(self.db.write().await?, locked.clone()).await?;
-            match recognise(&mut tx, run.queue_id, &mut locked, &identity, true).await? {
+            match recognise(&mut tx, run.queue_id, &mut locked, &identities, true).await? {
                 Some(returns) => break (tx, returns),
                 None => tx.rollback().await?,
             }
@@ -89,7 +89,7 @@ impl Watcher {
         returns::explain_rehearsal_returns(&mut tx, &errors).await?;
         halt_past_tolerance(&mut tx, &returns).await?;
         tx.commit().await?;
-        // They hold real data, and have served their purpose.
+        // The rehearsal's messages hold real data, so they must not stay in staging.
         sweep
             .delete(
                 &ours

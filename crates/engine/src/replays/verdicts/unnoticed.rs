@@ -10,35 +10,35 @@ use super::{
 };
 use crate::{
     Result,
-    foundation::{queues, queues::QueueHandle},
+    foundation::queues::{self, QueueHandle},
     replays::store::{runs::Run, watches},
 };
 
 /// Where a destination's redrive policy sends what fails, if that is not the replay's own dead-letter queue.
-enum Elsewhere<'a> {
+enum OtherDeadLetterQueue<'a> {
     TakenIn(&'a QueueHandle),
     Unwatched(&'a str),
 }
 
 impl Watcher {
-    async fn elsewhere<'a>(
+    async fn other_dead_letter_queue<'a>(
         &'a self,
         run: &Run,
         destination: &'a Destination,
-    ) -> Result<Option<Elsewhere<'a>>> {
+    ) -> Result<Option<OtherDeadLetterQueue<'a>>> {
         let Some(arn) = destination.dead_letter_arn.as_deref() else {
             return Ok(None);
         };
         let Arn { account, name, .. } = Arn::of_queue(arn).unwrap_or_default();
-        let known = queues::in_sqs_as(&mut *self.db.read().await?, account, name).await?;
+        let known = queues::ids_by_sqs_name(&mut *self.db.read().await?, account, name).await?;
         Ok(
             match known
                 .iter()
                 .find_map(|&queue| self.queues.find_configured(queue))
             {
                 _ if known.contains(&run.queue_id) => None,
-                Some(queue) => Some(Elsewhere::TakenIn(queue)),
-                None => Some(Elsewhere::Unwatched(arn)),
+                Some(queue) => Some(OtherDeadLetterQueue::TakenIn(queue)),
+                None => Some(OtherDeadLetterQueue::Unwatched(arn)),
             },
         )
     }
@@ -62,10 +62,12 @@ impl Watcher {
         run: &Run,
         destination: &Destination,
     ) -> Result<Option<i64>> {
-        Ok(match self.elsewhere(run, destination).await? {
-            Some(Elsewhere::Unwatched(arn)) => self.depth_of(arn).await.ok(),
-            _ => None,
-        })
+        Ok(
+            match self.other_dead_letter_queue(run, destination).await? {
+                Some(OtherDeadLetterQueue::Unwatched(arn)) => self.depth_of(arn).await.ok(),
+                _ => None,
+            },
+        )
     }
 
     /// Why a message that failed by `until` might be in another dead-letter queue, unnoticed.
@@ -77,12 +79,12 @@ impl Watcher {
         until: OffsetDateTime,
     ) -> Result<Option<BlindSpot>> {
         let now = run.now.max(until);
-        let arn = match self.elsewhere(run, destination).await? {
+        let arn = match self.other_dead_letter_queue(run, destination).await? {
             None => return Ok(None),
-            Some(Elsewhere::TakenIn(queue)) => {
+            Some(OtherDeadLetterQueue::TakenIn(queue)) => {
                 return intake_blind_spot(&self.db, queue, self.count_lag, until, now).await;
             }
-            Some(Elsewhere::Unwatched(arn)) => arn,
+            Some(OtherDeadLetterQueue::Unwatched(arn)) => arn,
         };
         let finding = match (self.depth_of(arn).await, progress.dead_letters_before) {
             (Err(error), _) => format!("Its depth cannot be read. {error}"),
@@ -112,7 +114,8 @@ impl Watcher {
         let lookalike = watches::lookalike(&mut *self.db.read().await?, run).await?;
         Ok(lookalike.map(|(new, sent)| BlindSpot {
             why: format!(
-                "Message {new} has been parked with the same business keys as message {sent} of this stage, so it may be that one, changed by its consumer."
+                "Message {new} has been parked with the same business keys as message {sent} of \
+                 this stage, so it may be that one, changed by its consumer."
             ),
             patience: Duration::ZERO,
         }))

@@ -11,14 +11,18 @@ use super::{
 use crate::{
     Result,
     foundation::queues::LockedQueue,
-    replays::store::{leases, leases::Lease, runs, runs::Run, watches, watches::StageWatch},
+    replays::store::{
+        leases::{self, Lease},
+        runs::{self, Run},
+        watches::{self, StageWatch},
+    },
 };
 
 const SOON: Duration = Duration::milliseconds(250);
 const AT_LEAST_EVERY: Duration = Duration::seconds(5);
 
 impl Watcher {
-    /// Comes before a stage's first send, to tell other traffic from the stage's own messages later.
+    /// Runs before a stage's first send, so that other traffic can later be told from the stage's own messages.
     pub async fn record_baseline(&self, tx: LockedQueue, run: Run, lease: Lease) -> Result<()> {
         tx.commit().await?;
         let progress = self.read_baseline(&run).await?;
@@ -31,11 +35,11 @@ impl Watcher {
     }
 
     pub async fn watch(&self, mut tx: LockedQueue, run: Run, lease: Lease) -> Result<()> {
-        let mut watched = watches::start(&mut tx, &run).await?;
+        let mut stage_watch = watches::start(&mut tx, &run).await?;
         tx.commit().await?;
         let failures = watches::failures(&mut *self.db.read().await?, &run).await?;
         let wait = self
-            .gather(&run, &mut watched, failures.latest.map(seconds))
+            .gather(&run, &mut stage_watch, failures.latest.map(seconds))
             .await?;
 
         let Some((mut tx, mut latest)) = runs::lock_leased(&self.db, lease).await? else {
@@ -45,14 +49,14 @@ impl Watcher {
         let mut next = Duration::ZERO;
         if latest.state == ReplayState::Running
             && latest.stage == run.stage
-            && stage.watch_until.map(|at| at.0) == Some(watched.until)
+            && stage.watch_until.map(|at| at.0) == Some(stage_watch.until)
         {
-            watches::set_progress(&mut tx, &run, &watched.progress).await?;
+            watches::set_progress(&mut tx, &run, &stage_watch.progress).await?;
             let why = wait.as_ref().map(|wait| wait.why.as_str());
             watches::describe(&mut tx, &run, why, failures.in_stage).await?;
             match wait {
                 Some(wait) if seconds(run.now) < wait.until => {
-                    let watched_for = run.now - watched.began(&run);
+                    let watched_for = run.now - stage_watch.began(&run);
                     next = (watched_for / 10_i32).clamp(SOON, AT_LEAST_EVERY);
                 }
                 Some(wait) => {
@@ -75,32 +79,33 @@ impl Watcher {
         tx.commit().await
     }
 
-    /// In this order, a message that has left its destination is either seen or doubted.
+    /// What the stage still waits for. Destinations are read before intake is checked, so that a message which has left
+    /// its destination either counts as a return or falls into a known blind spot.
     async fn gather(
         &self,
         run: &Run,
-        watched: &mut StageWatch,
+        stage_watch: &mut StageWatch,
         failed_at: Option<f64>,
     ) -> Result<Option<Wait>> {
         let destinations = run.plan.destinations_in(run.stage);
-        watched
+        stage_watch
             .progress
             .resize_with(destinations.len(), Progress::default);
         let outstanding = watches::outstanding(&mut *self.db.read().await?, run).await?;
         let observe = Duration::seconds(run.plan.observe_seconds_in(run.stage));
         let least_until =
-            watched.began(run) + Duration::seconds(run.plan.least_seconds_in(run.stage));
+            stage_watch.began(run) + Duration::seconds(run.plan.least_seconds_in(run.stage));
 
         let (mut waits, mut finished_at) = (vec![], least_until);
         for ((destination, progress), outstanding) in destinations
             .iter()
-            .zip(&mut watched.progress)
+            .zip(&mut stage_watch.progress)
             .zip(outstanding)
         {
             let watch = Watch {
                 destination: destination.name.clone(),
-                sent_at: seconds(watched.sent_at),
-                until: seconds(watched.until),
+                sent_at: seconds(stage_watch.sent_at),
+                until: seconds(stage_watch.until),
                 grace: (observe / 10_i32)
                     .clamp(GRACE, Duration::MINUTE)
                     .as_seconds_f64(),
@@ -122,8 +127,8 @@ impl Watcher {
                 .fold(finished_at, Ord::max);
         }
 
-        // Nothing but a look finds a rehearsal's returns.
-        let copies = match run.stage {
+        // Intake does not read the staging dead-letter queue, so a rehearsal's returns are collected here.
+        let staging_blind_spot = match run.stage {
             REHEARSAL => self.collect_rehearsal_returns(run).await?,
             _ => None,
         };
@@ -137,17 +142,17 @@ impl Watcher {
                 until: f64::INFINITY,
             }));
         }
-        let doubt = match run.stage {
-            REHEARSAL => copies,
+        let blind_spot = match run.stage {
+            REHEARSAL => staging_blind_spot,
             _ if destinations.iter().all(|destination| destination.function) => None,
             _ => {
-                self.blind_spot_for_returns(run, &watched.progress, finished_at)
+                self.blind_spot_for_returns(run, &stage_watch.progress, finished_at)
                     .await?
             }
         };
-        Ok(doubt.map(|BlindSpot { why, patience }| Wait {
+        Ok(blind_spot.map(|BlindSpot { why, patience }| Wait {
             why,
-            until: seconds((finished_at + patience).max(watched.until + GRACE)),
+            until: seconds((finished_at + patience).max(stage_watch.until + GRACE)),
         }))
     }
 
@@ -158,7 +163,7 @@ impl Watcher {
         progress: &[Progress],
         until: OffsetDateTime,
     ) -> Result<Option<BlindSpot>> {
-        if let Some(doubt) = intake_blind_spot(
+        if let Some(blind_spot) = intake_blind_spot(
             &self.db,
             &self.queue,
             self.count_lag,
@@ -167,14 +172,14 @@ impl Watcher {
         )
         .await?
         {
-            return Ok(Some(doubt));
+            return Ok(Some(blind_spot));
         }
         for (destination, progress) in run.plan.destinations.iter().zip(progress) {
-            if let Some(doubt) = self
+            if let Some(blind_spot) = self
                 .blind_spot_elsewhere(run, destination, progress, until)
                 .await?
             {
-                return Ok(Some(doubt));
+                return Ok(Some(blind_spot));
             }
         }
         self.lookalike_blind_spot(run).await

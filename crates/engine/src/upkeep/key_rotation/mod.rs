@@ -1,4 +1,4 @@
-//! Moving every record to the current key. Each batch commits on its own, and what is left is its own bookmark.
+//! Moving every record to the current key. Each batch commits on its own, so a restart goes on with what is left.
 
 mod store;
 

@@ -34,7 +34,8 @@ pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
 /// A table's name, and an id in it.
 pub type RecordAddress = (String, i64);
 
-/// Nothing unless `current` is the database's current key. It waits for no lock, so it holds nobody up for long.
+/// Locks a batch of records under the `others` keys, if `current` is the database's current key. It skips locked rows,
+/// so that it holds nobody up for long.
 pub async fn lock_stale(
     db: &mut PgConnection,
     current: i16,

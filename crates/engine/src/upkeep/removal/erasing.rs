@@ -20,8 +20,7 @@ use crate::{
         access::Scope,
         audit,
         database::{Database, column},
-        queues,
-        queues::QueueId,
+        queues::{self, QueueId},
         submissions, text,
     },
     messages::{
@@ -85,7 +84,12 @@ impl Erasures {
             return Err(Problem::Conflict(obstacle).into());
         }
         if shown.digest != request.digest || !by_queue.keys().eq(&locked) {
-            return Err(Problem::Conflict("That is not the digest of what would be erased now. Nothing was erased. Preview it again.".into()).into());
+            return Err(Problem::Conflict(
+                "That is not the digest of what would be erased now. Nothing was erased. Preview \
+                 it again."
+                    .into(),
+            )
+            .into());
         }
 
         let reason = mention.without_key(&mut tx, &reason).await?;
@@ -204,9 +208,22 @@ async fn extent_of(
         notes: texts.notes.len() as i64,
         failures: texts.failures.len() as i64,
         reasons: texts.reasons.len() as i64,
-        mentions: store::count_others(db, &term_hashes(&nixie_letters::query_terms(&key)), &messages).await?,
-        obstacle: under_way.map(|replay| format!("Replay {replay} involves this key. Let it end or cancel it, and settle what it has in doubt."))
-            .or(texts.rule.map(|rule| format!("Rule {rule} has this key in a condition. Remove it first."))),
+        mentions: store::count_others(
+            db,
+            &term_hashes(&nixie_letters::query_terms(&key)),
+            &messages,
+        )
+        .await?,
+        obstacle: under_way
+            .map(|replay| {
+                format!(
+                    "Replay {replay} involves this key. Let it end or cancel it, and settle what \
+                     it has in doubt."
+                )
+            })
+            .or(texts
+                .rule
+                .map(|rule| format!("Rule {rule} has this key in a condition. Remove it first."))),
     };
     Ok(Extent {
         by_queue,

@@ -4,12 +4,12 @@ use sqlx::{PgConnection, query, query_file, query_file_as};
 
 use crate::{Result, foundation::queues::LockedQueue};
 
-pub const ERASED: &str = "[erased]";
+const ERASED: &str = "[erased]";
 
 pub struct Mention {
-    /// For Postgres: the key, and not as a part of a longer word or number.
+    /// A Postgres regular expression for the key, unless it is part of a longer word or number.
     pattern: String,
-    /// With one, the same word in another message or another field's list is someone else's key.
+    /// If a field is given, the same word in another message or in another field's list is someone else's key.
     field: Option<String>,
     queues: Vec<i32>,
     messages: Vec<i64>,
@@ -22,7 +22,7 @@ pub struct Texts {
     pub failures: Vec<i64>,
     /// A request's reason is under its digest until it is approved, so it cannot change.
     pub unstarted_replay: Option<i64>,
-    /// One with the key in a condition, which would match other messages if that changed.
+    /// A rule with the key in a condition, which would match other messages if that changed.
     pub rule: Option<i64>,
 }
 
@@ -47,7 +47,7 @@ impl Mention {
         }
     }
 
-    /// What belongs to no queue counts for all.
+    /// Finds the texts to erase. A text that belongs to no queue counts for every queue.
     pub async fn find(&self, db: &mut PgConnection) -> Result<Texts> {
         let texts = query_file_as!(
             Texts,
@@ -60,7 +60,7 @@ impl Mention {
         Ok(texts.fetch_one(db).await?)
     }
 
-    /// Removes the notes, and every other copy of a reason or of the key that the queues have. A title loses only the key.
+    /// Removes the notes, and every other occurrence of a reason or the key in the queues. A title loses only the key.
     pub async fn erase(&self, db: &mut LockedQueue, notes: &[i64]) -> Result<()> {
         query!(
             "WITH earlier AS (DELETE FROM earlier_notes WHERE note_id = ANY($1)), inherited AS (DELETE
@@ -81,7 +81,7 @@ impl Mention {
         Ok(())
     }
 
-    /// For the erasure's own reason.
+    /// Takes the key out of the erasure's own reason.
     pub async fn without_key(&self, db: &mut PgConnection, text: &str) -> Result<String> {
         Ok(query!(
             r#"SELECT regexp_replace($1, $2, $3, 'gi') AS "text!""#,

@@ -17,13 +17,13 @@ use crate::{
     desk::discards,
     foundation::{
         database::Database,
-        periodic, queues,
-        queues::{LockedQueue, Queues},
+        periodic,
+        queues::{self, LockedQueue, Queues},
     },
     messages::search::{key_term, term_hashes},
 };
 
-/// This many messages keep intake waiting for the queue's lock, and make one audit event.
+/// How many payloads expire in one transaction, which keeps intake waiting and makes one audit event.
 const BATCH: i64 = 500;
 
 /// Removes payloads once their queue's retention is over.
@@ -43,7 +43,7 @@ impl Expiry {
 
     async fn expire_some(&self) -> Result<bool> {
         let mut worked = false;
-        for queue in self.queues.configured().iter() {
+        for queue in self.queues.configured() {
             let retention = queue.settings.retention;
             for (state, seconds) in [
                 (MessageState::Replayed, retention.replayed_seconds),
@@ -83,7 +83,7 @@ impl Expiry {
     }
 }
 
-/// Takes the bytes, the masked copy, the search terms, the edits and the reported failures.
+/// Removes the messages' bytes, masked text, search terms, edits and reported failures.
 async fn remove(db: &mut LockedQueue, messages: &[i64], removal: Removal) -> Result<()> {
     failures::keep_reports_out(db).await?;
     let terms_left = |(id, sqs_message_id, keys): (i64, String, Vec<String>)| {

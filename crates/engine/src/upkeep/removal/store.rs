@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-/// Ascending. A replay that is under way must still know its messages if they come back.
+/// The messages whose retention is over, ascending. A live replay's are left out, as it must know their returns.
 pub async fn due(
     db: &mut PgConnection,
     queue: QueueId,
@@ -45,7 +45,7 @@ pub async fn names_of_arrivals(
         .await?)
 }
 
-/// Those that name these messages, and no other that is still stored.
+/// The failures that name these messages, and no other message that is still stored.
 pub async fn failures_of(db: &mut PgConnection, messages: &[i64]) -> Result<Vec<i64>> {
     let failures = query_file_scalar!("src/upkeep/removal/sql/failures_of.sql", messages);
     Ok(failures.fetch_all(db).await?)

@@ -13,7 +13,6 @@ use crate::{
 /// The most of messages' bytes that one batch holds, unless its first message alone is larger.
 const BATCH_BYTES: i64 = 16 << 20;
 
-/// A stored arrival.
 pub struct StoredArrival {
     pub id: i64,
     pub message: i64,
@@ -27,7 +26,7 @@ pub struct StoredArrival {
     pub is_raw: bool,
 }
 
-/// Descending.
+/// The ids of the queue's messages below `before`, newest first.
 pub async fn newest_messages(
     db: &mut PgConnection,
     queue: QueueId,
@@ -53,7 +52,7 @@ pub async fn of_messages(
         messages,
         BATCH_BYTES,
     );
-    let arrival = rows.map(|row| {
+    let arrivals = rows.map(|row| {
         (
             StoredArrival {
                 id: row.id,
@@ -72,7 +71,7 @@ pub async fn of_messages(
             },
         )
     });
-    Ok(arrival.fetch_all(db).await?)
+    Ok(arrivals.fetch_all(db).await?)
 }
 
 /// Writes only the rows that have changed.

@@ -27,7 +27,7 @@ struct NewClass {
     seen_at: OffsetDateTime,
 }
 
-/// For each cause, with its queue and when it was seen, the class that it has without merges. New ones are made.
+/// Finds or makes the class of each cause, ignoring merges. A cause comes with its queue and when it was seen.
 pub async fn class_ids(
     db: &mut LockedQueue,
     causes: &[Option<(QueueId, &Cause, OffsetDateTime)>],

@@ -44,7 +44,7 @@ pub async fn messages_in(db: &mut PgConnection, id: ClassId) -> Result<Vec<i64>>
     )
 }
 
-/// With `brought_by`, only a hold that this class alone brought along when it was merged.
+/// Removes the class's hold. With `brought_by`, it does so only if merging that class alone brought the hold.
 pub async fn drop_hold(
     db: &mut LockedQueue,
     id: ClassId,

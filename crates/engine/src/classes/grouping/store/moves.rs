@@ -1,3 +1,5 @@
+//! Moving messages between classes, with their notes and holds.
+
 use nixie_domain::ClassId;
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar};
 
@@ -12,7 +14,8 @@ pub struct Move {
     pub messages: i64,
 }
 
-/// A replay's share of a class follows the messages that it has yet to send, so that a hold still reaches them.
+/// Moves each message to the class that its arrivals name. A replay's share of a class follows the messages that it has
+/// yet to send, so that a hold still reaches them.
 pub async fn to_their_classes(db: &mut LockedQueue, messages: &[i64]) -> Result<Vec<Move>> {
     let moves = query_file_as!(
         Move,
@@ -30,7 +33,7 @@ pub async fn to_their_classes(db: &mut LockedQueue, messages: &[i64]) -> Result<
     Ok(moves)
 }
 
-/// How messages have moved since each was in the class beside it.
+/// The moves that have happened, given each message's id with the class that it was in before.
 pub async fn since(db: &mut PgConnection, classes_before: &[(i64, i64)]) -> Result<Vec<Move>> {
     let moves = query_file_as!(
         Move,

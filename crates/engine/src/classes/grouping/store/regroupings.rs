@@ -1,3 +1,5 @@
+//! How far each queue's regrouping has come.
+
 use nixie_domain::{Regrouping, Timestamp};
 use sqlx::{PgConnection, query, query_file, query_scalar};
 
@@ -57,7 +59,7 @@ pub async fn unfinished(db: &mut PgConnection) -> Result<Vec<QueueId>> {
     .collect())
 }
 
-/// None once it has finished.
+/// The message id that the regrouping has worked down to, or None once it has finished.
 pub async fn reached(db: &mut PgConnection, queue: QueueId) -> Result<Option<i64>> {
     Ok(query_scalar!(
         "SELECT reached FROM regroupings WHERE queue_id = $1 AND finished_at IS NULL",
@@ -75,7 +77,7 @@ pub async fn advance(db: &mut LockedQueue, queue: QueueId, read: &[i64], moved: 
     Ok(())
 }
 
-/// Gives whether it may have hidden what was on show before.
+/// Gives whether the regrouping may have masked text that was visible before.
 pub async fn finish(db: &mut LockedQueue, queue: QueueId) -> Result<bool> {
     let finished = query_scalar!(
         "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1 RETURNING may_mask_more",

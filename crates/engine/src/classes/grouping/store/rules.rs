@@ -6,8 +6,7 @@ use crate::{
     classes::grouping::classifier::{Classifier, GroupingRule},
     foundation::{
         access::Scope,
-        queues,
-        queues::{LockedQueue, QueueId},
+        queues::{self, LockedQueue, QueueId},
     },
 };
 

@@ -20,10 +20,9 @@ use crate::{
 pub const CLASSES_SHOWN: i64 = 20;
 
 #[derive(Default)]
-pub struct Listing {
+pub struct ClassQuery {
     pub id: Option<i64>,
     pub queue: Option<QueueId>,
-
     pub filter: ClassFilter,
     /// Whose classes are `mine`.
     pub account: Option<AccountId>,
@@ -34,22 +33,22 @@ pub struct Listing {
 pub async fn list(
     db: &mut PgConnection,
     scope: &Scope,
-    listing: &Listing,
+    wanted: &ClassQuery,
     rows: i64,
 ) -> Result<Vec<Class>> {
-    let filter = &listing.filter;
+    let filter = &wanted.filter;
     let rows = query_file!(
         "src/classes/triage/sql/classes_list.sql",
-        listing.id,
-        listing.queue.map(|queue| queue.0),
+        wanted.id,
+        wanted.queue.map(|queue| queue.0),
         filter.open,
         filter.order.unwrap_or_default().to_string(),
-        listing.after.map(|[key, _]| key),
-        listing.after.map(|[_, id]| id),
+        wanted.after.map(|[key, _]| key),
+        wanted.after.map(|[_, id]| id),
         rows,
         filter.merged_into.map(|class| class.0),
         filter.tab.map(|tab| tab.to_string()),
-        listing.account.map(|account| account.0),
+        wanted.account.map(|account| account.0),
         filter.title.as_deref().map(|title| storable(title.trim())),
         scope.ids(),
     )
@@ -88,11 +87,11 @@ pub async fn list(
 }
 
 pub async fn find(db: &mut PgConnection, scope: &Scope, id: ClassId) -> Result<Class> {
-    let listing = Listing {
+    let wanted = ClassQuery {
         id: Some(id.0),
-        ..Listing::default()
+        ..ClassQuery::default()
     };
-    Ok(list(db, scope, &listing, 1)
+    Ok(list(db, scope, &wanted, 1)
         .await?
         .pop()
         .ok_or_else(|| id.not_found())?)

@@ -3,7 +3,7 @@ use sqlx::{PgConnection, query_file_scalar, query_scalar};
 
 use crate::{Result, foundation::queues::LockedQueue};
 
-/// Gives those that it changed, ascending. Nobody confirms their own discard.
+/// Gives the ids of the messages that it changed, ascending. Nobody can confirm their own discard.
 pub async fn set_state(
     db: &mut LockedQueue,
     actor: &Actor,
@@ -22,7 +22,7 @@ pub async fn set_state(
     Ok(changed.fetch_all(&mut **db).await?)
 }
 
-/// Those whose class is not on hold, ascending.
+/// The ids of the messages whose class is not on hold, ascending.
 pub async fn not_held(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<i64>> {
     let free = query_scalar!(
         "SELECT m.id FROM messages m JOIN classes c ON c.id = m.class_id WHERE m.id = ANY($1)

@@ -57,7 +57,7 @@ pub async fn add_part(
     Ok(())
 }
 
-/// The part is back for another worker unless this transaction commits.
+/// Takes a part off the list. Unless this transaction commits, another worker can take it again.
 pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Option<TaskPart>> {
     let row = query_file!(
         "src/desk/discards/sql/tasks_take_part.sql",

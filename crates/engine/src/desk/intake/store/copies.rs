@@ -94,7 +94,7 @@ pub async fn finish(
     Ok(())
 }
 
-/// Retention runs from the first send. A FIFO queue starts it again on arrival, so there this is the earliest it can end.
+/// Retention runs from the first send. A FIFO queue restarts it on arrival, so there this is the earliest it can end.
 pub async fn note_expiry(
     db: &mut PgConnection,
     queue: QueueId,

@@ -3,7 +3,7 @@ use time::OffsetDateTime;
 
 use crate::{
     Result,
-    classes::{grouping, grouping::Classification},
+    classes::grouping::{self, Classification},
     desk::intake::arrival::Arrival,
     foundation::{
         database::column,

@@ -1,3 +1,5 @@
+//! The entries of a timeline, apart from notes.
+
 use nixie_domain::{
     ClassId, Entry, Happening, MessageId, ReplayId, ReplayState, SendState, Timestamp,
 };

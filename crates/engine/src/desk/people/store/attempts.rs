@@ -1,10 +1,10 @@
-//! Tries at a password.
+//! Counting password attempts, to slow guessing down.
 
 use sqlx::{PgConnection, query, query_file};
 
 use crate::Result;
 
-/// False if the name must wait: five tries are free, then 30 seconds, doubling up to 16 minutes.
+/// Counts an attempt, or gives false if it must wait. Five are free, then the wait doubles from 30 s to 16 minutes.
 pub async fn count(db: &mut PgConnection, name_digest: &[u8]) -> Result<bool> {
     let counted = query_file!("src/desk/people/sql/attempts_count.sql", name_digest,);
     Ok(counted.execute(db).await?.rows_affected() == 1)

@@ -20,7 +20,7 @@ pub async fn begin(
     Ok(SessionId(id.fetch_one(db).await?))
 }
 
-/// Its account, if it is not over. Its use is written at most once a minute.
+/// The session's account, unless the session has ended. Its use is written at most once a minute.
 pub async fn touch(db: &mut PgConnection, id: SessionId) -> Result<Option<AccountId>> {
     let account = query_scalar!(
         "WITH used AS (UPDATE sessions SET used_at = now() WHERE id = $1
@@ -46,7 +46,7 @@ pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Session
     Ok(sessions.fetch_all(db).await?)
 }
 
-/// Gives the ids of those that it ended.
+/// Gives the ids of the sessions that it ended.
 pub async fn end(
     db: &mut PgConnection,
     account: AccountId,

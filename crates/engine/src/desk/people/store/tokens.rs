@@ -27,7 +27,7 @@ impl From<TokenRow> for Token {
     }
 }
 
-/// What it leaves open comes from the token that it is made with, which it does not outlast.
+/// A token that is made with another inherits what `new` leaves open, and does not outlast the other.
 pub async fn add(
     db: &mut PgConnection,
     account: AccountId,
@@ -78,7 +78,7 @@ pub async fn note_use(db: &mut PgConnection, id: TokenId) -> Result<()> {
     Ok(())
 }
 
-/// Gives its owner's name.
+/// Gives the name of the token's owner, or None if there is no such token.
 pub async fn remove(
     db: &mut PgConnection,
     id: TokenId,

@@ -16,7 +16,7 @@ const PAST_MS: i64 = 14 * 24 * 3_600_000;
 /// An event can reach CloudWatch well after its own time.
 const OVERLAP_MS: i64 = 120_000;
 const POLL_SECONDS: f64 = 30.0;
-/// Between two calls of all processes together. The account's quota, which others share, can be as low as 5 a second.
+/// The least time between two calls, across all processes. The account's shared quota can be as low as 5 a second.
 const GAP_SECONDS: f64 = 0.4;
 
 pub struct Cursor {

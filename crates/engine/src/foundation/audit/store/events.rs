@@ -30,7 +30,8 @@ pub async fn head(db: &mut PgConnection) -> Result<Link> {
         .unwrap_or_default())
 }
 
-/// Also gives the time, which is read once the lock is held so that it rises with `seq`, and the subject's queue.
+/// Locks the end of the chain, and gives it with the time and the subject's queue. The time is read under the lock, so
+/// that it rises with `seq`.
 pub async fn lock_head(
     db: &mut PgConnection,
     subject: &Subject,
@@ -106,7 +107,7 @@ pub struct ConflictQuery {
     pub after: i64,
     pub actions: Vec<String>,
     pub subject: String,
-    /// Also the events that took in this message among others.
+    /// With a message, events that covered it among others count too.
     pub message: Option<i64>,
     pub detail: Option<String>,
 }
@@ -118,7 +119,7 @@ pub struct ConflictingEvent {
     pub detail: String,
 }
 
-/// The events of this very transaction do not count.
+/// The first event that makes a decision stale. Events of the caller's own transaction do not count.
 pub async fn first_conflict(
     db: &mut PgConnection,
     conflicts: &ConflictQuery,
@@ -150,7 +151,7 @@ pub async fn newest_caused_by(
     Ok(newest.fetch_one(db).await?)
 }
 
-/// The newest event must be an erasure that names them.
+/// Deletes the reasons of these events. The trail's newest event must be an erasure that names them.
 pub async fn erase_reasons(db: &mut PgConnection, seqs: &[i64]) -> Result<()> {
     query!("DELETE FROM audit_reasons WHERE seq = ANY($1)", seqs)
         .execute(db)

@@ -1,4 +1,4 @@
-//! The lists behind stages' events. A send goes on changing, as by a late return, so each event keeps its own.
+//! The outcomes that a stage's event covers. A send can change later, so each event keeps its own snapshot.
 
 use futures::TryStreamExt;
 use nixie_domain::ReplayId;

@@ -19,7 +19,8 @@ pub struct Mailer {
 
 impl Mailer {
     pub fn new(url: &str, from: &str) -> Result<Self, &'static str> {
-        let rule = "the SMTP `url` is \"smtps://USER:PASSWORD@HOST\", \"smtp://USER:PASSWORD@HOST?tls=required\" or, with no password, \"smtp://HOST\"";
+        let rule = "the SMTP `url` is \"smtps://USER:PASSWORD@HOST\", \
+            \"smtp://USER:PASSWORD@HOST?tls=required\" or, with no password, \"smtp://HOST\"";
         let address = Url::parse(url).map_err(|_| rule)?;
         let is_encrypted = address.scheme() == "smtps"
             || address

@@ -22,7 +22,7 @@ enum Transport {
     PagerDuty(Endpoint, SecretString),
 }
 
-/// That an alert has fired, or resolved.
+/// The news that an alert has fired, or resolved.
 pub struct Notice<'a> {
     pub alert: &'a Alert,
     pub resolves: bool,
@@ -30,7 +30,7 @@ pub struct Notice<'a> {
 }
 
 impl Notice<'_> {
-    /// The same in every try.
+    /// The id is the same in every try, so that a receiver can recognise a repeat.
     fn id(&self) -> String {
         format!(
             "{}-{}",
@@ -87,7 +87,7 @@ impl Channel {
         }
     }
 
-    /// An error names no address.
+    /// An error never includes the address, which is a secret.
     pub(super) async fn send(&self, notice: &Notice<'_>) -> Result<(), String> {
         match &self.0 {
             Transport::Slack(endpoint) => {

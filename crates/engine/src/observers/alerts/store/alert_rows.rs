@@ -3,8 +3,8 @@ use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
 
 use crate::{Result, foundation::queues::QueueId, observers::alerts::conditions::AlertCondition};
 
-/// One process at a time fires and resolves.
-pub async fn take_turn(db: &mut PgConnection) -> Result<bool> {
+/// Takes the lock that lets one process at a time fire and resolve alerts. Gives false if another has it.
+pub async fn try_lock(db: &mut PgConnection) -> Result<bool> {
     Ok(query_scalar!(
         r#"SELECT pg_try_advisory_xact_lock('alerts'::regclass::oid::bigint) AS "taken!""#
     )
@@ -53,7 +53,8 @@ pub async fn note_held(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     Ok(())
 }
 
-/// A threshold waits 30 seconds unless its queue is empty, because a count can hover and two processes' limits can differ.
+/// A threshold alert waits 30 seconds before it resolves, unless its queue is empty, because a count can hover and two
+/// processes' limits can differ.
 pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     query_file!("src/observers/alerts/sql/alert_rows_resolve.sql", ids)
         .execute(db)
@@ -61,7 +62,7 @@ pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     Ok(())
 }
 
-/// For when a queue's classes have been masked anew.
+/// Removes class titles from a queue's alerts, since a regrouping may have masked more of them.
 pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
     query!(
         "UPDATE alerts SET detail = NULL WHERE queue_id = $1
@@ -73,7 +74,7 @@ pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> 
     Ok(())
 }
 
-/// Tests, and the alerts of queues that are in nobody's config any more. A queue that another process has is its to judge.
+/// Resolves test alerts, and the alerts of queues that no process has in its config any more.
 pub async fn resolve_leftovers(db: &mut PgConnection, configured: &[i32]) -> Result<()> {
     query_file!(
         "src/observers/alerts/sql/alert_rows_resolve_leftovers.sql",

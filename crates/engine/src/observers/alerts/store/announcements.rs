@@ -15,7 +15,7 @@ pub struct FailingClass {
     pub title: String,
 }
 
-/// Largest first.
+/// The failing classes that no alert has announced yet, largest first.
 pub async fn untold(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<FailingClass>> {
     let classes = query_file_as!(
         FailingClass,
@@ -25,7 +25,8 @@ pub async fn untold(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<Failing
     Ok(classes.fetch_all(db).await?)
 }
 
-/// None for five minutes after the last, so that a burst of new classes makes one more alert. A drill does not wait.
+/// The kind of alert that announces new classes now. It is None for five minutes after the last one, so that a burst of
+/// classes makes only one more alert. A drill does not wait.
 pub async fn kind_due(db: &mut PgConnection, queue: QueueId) -> Result<Option<AlertKind>> {
     let row = query_file!(
         "src/observers/alerts/sql/announcements_kind_due.sql",
@@ -51,8 +52,9 @@ pub async fn record(db: &mut PgConnection, alert: i64, classes: &[FailingClass])
     Ok(())
 }
 
-/// A first message resolves when no class of its queue is failing, and a new class when none of its own is. While the
-/// queue goes on failing, a class is remembered for an hour after its last arrival, or one that comes and goes would nag.
+/// A `first_message` alert resolves when no class of its queue is failing, and a `new_class` alert when none of its own
+/// is. While the queue goes on failing, a class is remembered for an hour after its last arrival, so that one which
+/// comes and goes is not announced each time.
 pub async fn resolve_quiet(db: &mut PgConnection, queues: &[i32]) -> Result<()> {
     query_file!(
         "src/observers/alerts/sql/announcements_resolve_quiet.sql",
@@ -69,7 +71,7 @@ pub async fn resolve_quiet(db: &mut PgConnection, queues: &[i32]) -> Result<()> 
     Ok(())
 }
 
-/// So that the next message of any class that has none waiting is news.
+/// Forgets that the queue's empty classes were announced, so that their next message raises an alert.
 pub async fn forget_quiet_classes(db: &mut PgConnection, queue: QueueId) -> Result<()> {
     query!("DELETE FROM announced_classes USING classes c WHERE c.id = class_id AND queue_id = $1 AND open = 0", queue.0).execute(db).await?;
     Ok(())

@@ -1,3 +1,5 @@
+//! The deliveries of alerts to routes, and their retries.
+
 use std::{collections::HashMap, time::Duration};
 
 use nixie_domain::{Alert, AlertKind};
@@ -6,7 +8,7 @@ use sqlx::{PgConnection, query, query_file};
 use super::reports;
 use crate::{Result, foundation::database::column};
 
-/// Each is an alert with a route. One that is there already stays as it is.
+/// Adds a delivery for each pair of an alert and a route, unless it exists already.
 pub async fn post(db: &mut PgConnection, deliveries: &[(i64, &str)]) -> Result<()> {
     query!(
         "INSERT INTO deliveries (alert_id, route) SELECT * FROM unnest($1::bigint[], $2::text[])
@@ -25,7 +27,7 @@ pub struct DueDelivery {
     pub failures: i32,
 }
 
-/// If this process dies, another tries 30 seconds later.
+/// Claims the route's next delivery. If this process dies, another tries 30 seconds later.
 pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDelivery>> {
     let claimed = query_file!("src/observers/alerts/sql/outbox_claim.sql", route,);
     let Some(row) = claimed.fetch_optional(&mut *db).await? else {
@@ -39,8 +41,8 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
     }))
 }
 
-/// A checkpoint has no resolution to tell.
-pub async fn note_told(db: &mut PgConnection, route: &str, due: &DueDelivery) -> Result<()> {
+/// Records a delivery. A checkpoint's is then complete, since its resolution is never sent.
+pub async fn note_delivered(db: &mut PgConnection, route: &str, due: &DueDelivery) -> Result<()> {
     query!(
         "UPDATE deliveries
          SET told_firing = true, told_resolved = $4, due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
@@ -77,7 +79,7 @@ pub async fn note_failure(
     Ok(())
 }
 
-/// Never while its alert fires.
+/// Stops retrying the deliveries of alerts that resolved over a day ago.
 pub async fn give_up_on_old(db: &mut PgConnection) -> Result<()> {
     query!(
         "UPDATE deliveries SET due_at = NULL WHERE due_at IS NOT NULL

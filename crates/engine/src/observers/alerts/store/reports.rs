@@ -1,3 +1,5 @@
+//! Alerts with their deliveries, as people see them.
+
 use nixie_domain::{Alert, AlertDelivery, AlertId, AlertKind, AlertReport, Timestamp};
 use sqlx::{PgConnection, query_file, query_scalar, types::Json};
 

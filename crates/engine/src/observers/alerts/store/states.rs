@@ -1,4 +1,4 @@
-//! What conditions are judged by.
+//! The state of queues, classes and replays from which alert conditions follow.
 
 use nixie_domain::AlertKind;
 use sqlx::{PgConnection, query_file_as};
@@ -12,7 +12,7 @@ pub struct QueueState {
     pub open: i64,
     /// The last hour's arrivals, if the alert of its first message is too old to have told of them.
     pub untold: Option<i64>,
-    /// A request alone deals with nothing, so reserved messages count.
+    /// When the oldest waiting message arrived. Reserved messages count, since a request alone fixes nothing.
     pub oldest: Option<OffsetDateTime>,
     pub expires_at: Option<OffsetDateTime>,
     pub checked_at: OffsetDateTime,

@@ -1,8 +1,7 @@
 //! A ZIP file that is handed on as it is written.
 
 use std::{
-    io,
-    io::Write,
+    io::{self, Write},
     sync::{Arc, Mutex},
 };
 

@@ -2,8 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io,
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
 };
 
 use aws_lc_rs::digest::{Context, SHA256};

@@ -61,7 +61,7 @@ enum EventLine {
 
 #[derive(Serialize, Deserialize)]
 struct OutcomeLine {
-    /// Of its stage's event.
+    /// The `seq` of its stage's event.
     seq: i64,
     #[serde(flatten)]
     outcome: StageOutcome,

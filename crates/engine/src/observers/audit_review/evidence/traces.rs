@@ -1,4 +1,4 @@
-//! Who replayed order 48113, who agreed, and what was sent?
+//! Tracing a message or a business key: who replayed it, who approved, and what was sent.
 
 use nixie_domain::{
     Action, Actor, AuditFilter, Filter, Page, Paging, Problem, Selection, Subject, Trace,
@@ -7,11 +7,11 @@ use nixie_domain::{
 use super::Evidence;
 use crate::Result;
 
-/// Each can hold several payloads.
+/// Pages are short, because each message's trace can hold several payloads.
 const MESSAGES: i64 = 10;
 
 impl Evidence {
-    /// Of the filter's `key` or `message`, ten messages at a time.
+    /// The traces of the filter's `key` or `message`, ten messages at a time.
     pub async fn trace(
         &self,
         actor: &Actor,

@@ -1,3 +1,5 @@
+//! Writing an evidence file as it is downloaded.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use aws_lc_rs::digest::{Context, SHA256};
@@ -17,19 +19,21 @@ use crate::{
     Result,
     foundation::{
         access::Scope,
-        audit,
-        audit::{Event, Link},
+        audit::{self, Event, Link},
         export::json_line,
         queues,
     },
     observers::audit_review::{
         shown,
-        store::{records, trail, trail::EventQuery},
+        store::{
+            records,
+            trail::{self, EventQuery},
+        },
     },
 };
 
 const BATCH: i64 = 500;
-/// Of each list in the summary. The other files have everything.
+/// The most items in each list of the summary. The other files have everything.
 const SUMMARISED: usize = 200;
 
 impl Evidence {
@@ -96,7 +100,7 @@ impl Evidence {
             .chain(end))
     }
 
-    /// The events of a scope, and the asked in words.
+    /// The query for the events that were asked for, and a description of them.
     async fn meaning_of(
         &self,
         actor: &Actor,
@@ -211,7 +215,7 @@ impl Writer {
         self.archive.finish().await
     }
 
-    /// From the first event in scope. Gives the link before that, and the last.
+    /// Writes the events from the first that was asked for. Gives the link before that one, and the last link.
     async fn write_events(&mut self, through: i64) -> Result<(Link, Link)> {
         let mut tx = self.evidence.db.read().await?;
         let first = trail::list(&mut tx, &self.scope, &self.wanted, None, 1)

@@ -23,7 +23,7 @@ pub async fn is_as_recorded(
     Ok(same.fetch_one(db).await?)
 }
 
-/// Ascending.
+/// The ids of the messages that an event covers, ascending.
 pub async fn messages_of(db: &mut PgConnection, seq: i64) -> Result<Vec<i64>> {
     Ok(query_scalar!(
         "SELECT message_id FROM message_events WHERE seq = $1 ORDER BY message_id",
@@ -49,7 +49,7 @@ pub async fn first_contradicted(
     Ok(message.fetch_one(db).await?)
 }
 
-/// Ascending, each with its message's business keys.
+/// A page of a stage's outcomes in the order of their messages, each with its message's business keys.
 pub async fn outcomes_page(
     db: &mut PgConnection,
     list: i64,

@@ -40,8 +40,9 @@ fn visibility(survey: &Survey, queue: &Surveyed, consumer: &Consumer) -> Option<
         return None;
     }
     let message = format!(
-        "Its visibility timeout is {}, and {} may run for {}. AWS recommends six times that plus the batching window: {}. With less, a \
-         throttled or slow batch is delivered again, and uses up its receives.",
+        "Its visibility timeout is {}, and {} may run for {}. AWS recommends six times that plus \
+         the batching window: {}. With less, a throttled or slow batch is delivered again, and \
+         uses up its receives.",
         count(queue.facts.visibility_seconds, "second"),
         function_name(&consumer.function_arn),
         count(survey.timeouts[&consumer.function_arn], "second"),
@@ -57,8 +58,8 @@ fn visibility(survey: &Survey, queue: &Surveyed, consumer: &Consumer) -> Option<
 
 fn partial_batches(queue: &Surveyed, consumer: &Consumer) -> Option<Finding> {
     let message = format!(
-        "{} takes up to {} at a time, and cannot report which failed. One error returns the whole batch, and failures that it lists in \
-         batchItemFailures are deleted as successes.",
+        "{} takes up to {} at a time, and cannot report which failed. One error returns the \
+         whole batch, and failures that it lists in batchItemFailures are deleted as successes.",
         function_name(&consumer.function_arn),
         count(consumer.batch_size.into(), "message"),
     );
@@ -74,8 +75,9 @@ fn partial_batches(queue: &Surveyed, consumer: &Consumer) -> Option<Finding> {
 
 fn concurrency(queue: &Surveyed, consumer: &Consumer) -> Option<Finding> {
     let message = format!(
-        "{} has no maximum concurrency, so a backlog or a replay can swamp what it calls, and throttled batches use up their receives. \
-         The fix says {FIRST_CONCURRENCY}: put what its dependencies can take.",
+        "{} has no maximum concurrency, so a backlog or a replay can swamp what it calls, and \
+         throttled batches use up their receives. The fix says {FIRST_CONCURRENCY}: put what its \
+         dependencies can take.",
         function_name(&consumer.function_arn),
     );
     (!consumer.is_bounded).then(|| {

@@ -40,8 +40,9 @@ fn retention(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         return None;
     }
     let message = format!(
-        "It keeps messages for {kept}, and its source {source} for {source_keeps}. A standard message keeps its first send time, so one \
-         that has waited {} {kept} in the source expires on arrival. Raise this queue's retention to 14 days.",
+        "It keeps messages for {kept}, and its source {source} for {source_keeps}. A standard \
+         message keeps its first send time, so one that has waited {} {kept} in the source \
+         expires on arrival. Raise this queue's retention to 14 days.",
         if kept == source_keeps {
             "nearly"
         } else {
@@ -73,8 +74,9 @@ fn no_dead_letter_queue(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         .unwrap_or(1);
     let between = facts.visibility_seconds.max(a_try).max(1);
     let message = format!(
-        "It has no dead-letter queue, so a poison message is retried until it expires after {}, and is then lost. Retries cost workers \
-         too: {} failing messages × {} a try ÷ {} between tries keep {} busy.",
+        "It has no dead-letter queue, so a poison message is retried until it expires after {}, \
+         and is then lost. Retries cost workers too: {} failing messages × {} a try ÷ {} between \
+         tries keep {} busy.",
         exactly(facts.retention_seconds),
         number(EXAMPLE_FAILING),
         count(a_try, "second"),
@@ -107,7 +109,8 @@ fn missing_target(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
         .filter(|target| survey.gone.contains(*target))?;
     let name = Arn::of_queue(target)?.name;
     let message = format!(
-        "Its redrive policy names {name}, which does not exist. A poison message has nowhere to go, and is lost when it expires after {}.",
+        "Its redrive policy names {name}, which does not exist. A poison message has nowhere to \
+         go, and is lost when it expires after {}.",
         exactly(queue.facts.retention_seconds)
     );
     Some(queue.finding(
@@ -160,8 +163,9 @@ fn own_redrive_policy(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
     )?
     .name;
     let message = format!(
-        "This dead-letter queue has its own redrive policy, to {target} after {}. Receives count across queues, and every look is one, \
-         so reading a parked message can move it away. Remove the policy only if nothing consumes this queue.",
+        "This dead-letter queue has its own redrive policy, to {target} after {}. Receives count \
+         across queues, and every look is one, so reading a parked message can move it away. \
+         Remove the policy only if nothing consumes this queue.",
         count(queue.facts.max_receive_count?, "receive")
     );
     Some(queue.finding(

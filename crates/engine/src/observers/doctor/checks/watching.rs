@@ -1,4 +1,4 @@
-//! Whether anyone would be told.
+//! Whether each queue has an owner, an alarm and an alert route.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,8 +18,8 @@ use crate::{
 };
 
 const OLD_SECONDS: i64 = 3600;
-const UNROUTED: &str = "Nixie empties this queue, which keeps its CloudWatch alarm quiet. Its alerts first_message, new_class and came_back \
-                        take over, and not all of them have a route.";
+const UNROUTED: &str = "Nixie empties this queue, which keeps its CloudWatch alarm quiet. Its \
+    alerts first_message, new_class and came_back take over, and not all of them have a route.";
 
 pub fn findings(survey: &Survey) -> Vec<Finding> {
     let alarms = survey.alarms.as_deref().map(Alarms::new);
@@ -34,13 +34,13 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
 
 fn no_owner(survey: &Survey, queue: &Surveyed) -> Option<Finding> {
     let target = queue.facts.dead_letter_arn.as_ref();
-    let is_told_with_its_target =
+    let is_covered_by_its_target =
         !queue.is_dead_letter_queue() && target.is_some_and(|target| !survey.gone.contains(target));
     let is_unknown = survey
         .sources_of(queue)
         .chain([queue])
         .any(|each| each.tags_are_unknown);
-    if is_told_with_its_target || is_unknown || survey.owner_of(queue).is_some() {
+    if is_covered_by_its_target || is_unknown || survey.owner_of(queue).is_some() {
         return None;
     }
     let message = "No owner tag or config line says who answers for its failures. Put your team's name in the fix.";
@@ -115,8 +115,7 @@ impl<'a> Alarms<'a> {
         }
         let placeholder = facts.address().beside("sns", "alerts");
         if self.usual_topic.is_none() {
-            message +=
-                " In the fix, put an SNS topic that reaches a person in location of `alerts`.";
+            message += " In the fix, put an SNS topic that reaches a person in place of `alerts`.";
         }
         Some(queue.finding(
             Check::NoAlarm,

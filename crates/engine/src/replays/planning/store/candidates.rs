@@ -13,7 +13,7 @@ pub struct Candidate {
     pub id: i64,
     pub class_id: i64,
     pub claimed_destination: Option<String>,
-    /// The slugs of what the plan has to tell about it.
+    /// The slugs of the remarks that the plan shows about it.
     pub remarks: Vec<String>,
     pub source_arn: Option<String>,
     pub group_digest: Option<Vec<u8>>,
@@ -25,7 +25,7 @@ pub struct Candidate {
     pub size: Option<i32>,
     pub age_seconds: f64,
     pub returns: i32,
-    /// Stands for all of its business keys together.
+    /// A hash of all of its business keys together.
     pub keys_hash: Option<i64>,
     pub held: bool,
     pub applied: bool,
@@ -51,7 +51,7 @@ impl Candidate {
     }
 }
 
-/// Ascending.
+/// The candidates with these ids, in ascending order.
 pub async fn load(
     db: &mut PgConnection,
     ids: &[i64],
@@ -69,7 +69,7 @@ pub async fn load(
     Ok(candidates.fetch_all(db).await?)
 }
 
-/// Of the messages that the queue's other unfinished replays have sent, or are to send.
+/// The business key hashes of the messages that the queue's other unfinished replays have sent, or are to send.
 pub async fn keys_under_way(
     db: &mut PgConnection,
     queue: QueueId,

@@ -11,7 +11,7 @@ use crate::{
 
 const CHUNK: usize = 10_000;
 
-/// Until its statistics have a replay, Postgres takes it for one row, and reads all of it to find a send.
+/// A replay of this size updates the statistics. Otherwise Postgres expects one row, and reads all to find a send.
 const LARGE: usize = 1000;
 
 /// Reserves all of the messages or, if one is no longer parked, fails.
@@ -116,7 +116,7 @@ async fn add_sends(
     Ok(())
 }
 
-/// Also takes in whoever wrote a stored edit that the replay sends again. Gives the names of all but its requester.
+/// Records the replay's authors, including whoever wrote an edit that it reuses. Gives all names but the requester's.
 pub async fn set_lineage(
     db: &mut LockedQueue,
     id: ReplayId,
