@@ -1,4 +1,4 @@
-//! What owners were told, and whether it reached them.
+//! The alerts page: each alert, its deliveries and the configured routes.
 
 use leptos::prelude::*;
 use nixie_domain::{
@@ -7,9 +7,9 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
-    request::asker,
+    request::caller,
     ui::*,
 };
 
@@ -18,13 +18,13 @@ name = "on-call"
 slack = { env = "SLACK_URL" }"#;
 
 #[server(prefix = "/forms", endpoint = "test-route")]
-async fn test_route(name: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn test_route(name: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.alerts().test_route(&actor, &name).await?;
     Ok(FormReply::Done)
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let firing = query("tab").as_deref() != Some("resolved");
     let alerts = engine
         .alerts()
@@ -102,7 +102,7 @@ fn row(AlertReport { alert, deliveries }: AlertReport) -> AnyView {
 }
 
 fn delivery(delivery: AlertDelivery, is_resolved: bool) -> AnyView {
-    let (route, is_told) = (
+    let (route, is_delivered) = (
         delivery.route,
         if is_resolved {
             delivery.told_resolved
@@ -111,7 +111,7 @@ fn delivery(delivery: AlertDelivery, is_resolved: bool) -> AnyView {
         },
     );
     let (words, tone) = match delivery.failures {
-        _ if is_told => (format!("Reached {route}"), "good"),
+        _ if is_delivered => (format!("Reached {route}"), "good"),
         _ if delivery.given_up => (format!("Gave up on {route}"), "bad"),
         0 => (format!("Sending to {route}"), "busy"),
         failures => (
@@ -140,7 +140,7 @@ fn route(route: AlertRoute, allowed: &Allowed) -> AnyView {
         route.on.iter().map(ToString::to_string).collect(),
         "every alert",
     );
-    let hears = format!(
+    let coverage = format!(
         "{medium}: {kinds} for {}",
         list_or(route.owners, "every owner")
     );
@@ -156,7 +156,7 @@ fn route(route: AlertRoute, allowed: &Allowed) -> AnyView {
     let (name, button) = (route.name.clone(), small_submit("Send a test", allowed));
     view! {
         <div class="split">
-            <div><strong>{route.name}</strong><div class="meta">{hears}</div></div>
+            <div><strong>{route.name}</strong><div class="meta">{coverage}</div></div>
             <Form to=TestRoute::PATH>{hidden("name", name)} {button}</Form>
         </div>
         {failing}

@@ -5,9 +5,9 @@ use leptos::server_fn::{
 use nixie_domain::Problem;
 use serde::{Deserialize, Serialize};
 
-pub type Answer<T> = Result<T, PageError>;
+pub type PageResult<T> = Result<T, PageError>;
 
-/// A [`Problem`] on its way to a page, as the same JSON.
+/// Wraps a [`Problem`] so that server functions can return it. Its JSON is the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PageError(pub Problem);
 
@@ -24,9 +24,7 @@ impl FromServerFnError for PageError {
         Self(match error {
             ServerFnErrorErr::Args(_)
             | ServerFnErrorErr::MissingArg(_)
-            | ServerFnErrorErr::Serialization(_) => {
-                Problem::invalid("That form could not be read. Reload the page and try again.")
-            }
+            | ServerFnErrorErr::Serialization(_) => Problem::unreadable_form(),
             _ => Problem::Internal,
         })
     }

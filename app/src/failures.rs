@@ -5,13 +5,13 @@ use nixie_domain::{Action, Actor, LogGroup, Reported, UnmatchedFailure};
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     queues::queue_names,
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let queue = query("queue");
     let queues = queue_names(&engine, &actor).await?;
     let groups = engine.failures().log_groups(&actor).await?;
@@ -55,7 +55,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-/// What came of the upload that led here.
+/// The result of the upload that redirected here, read from the URL.
 fn reported() -> Option<AnyView> {
     let reported = Reported {
         failures: query_as("read")?,
@@ -121,7 +121,7 @@ fn upload_form(actor: &Actor, queues: Vec<String>, chosen: Option<String>) -> An
             action="/files/logs"
             enctype="multipart/form-data"
         >
-            {stamp()}
+            {stamp_fields()}
             <h2>"Add a log"</h2>
             <label>
                 "The consumer's dead letters go to"

@@ -26,13 +26,13 @@ use leptos_router::{
     path,
 };
 
-use self::frame::{live, still};
+use self::frame::{live_page, static_page};
 pub use self::{
     audit::evidence_summary,
     frame::demo::{Demo, DemoCause},
 };
 
-/// A `live` page follows changes. Of a `still` one, only the frame does.
+/// A `live_page` refreshes itself when data changes. On a `static_page`, only the frame does.
 #[component]
 pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
@@ -40,29 +40,29 @@ pub fn App() -> impl IntoView {
         <Router>
             <FlatRoutes fallback=|| ()>
                 <Route path=path!("/sign-in") view=sign_in::page ssr=Async />
-                <Route path=path!("") view=live(inbox::page) ssr=Async />
-                <Route path=path!("/classes/:id") view=live(classes::page) ssr=Async />
-                <Route path=path!("/messages/:id") view=live(messages::page) ssr=Async />
-                <Route path=path!("/search") view=still(search::page) ssr=Async />
-                <Route path=path!("/compare") view=still(messages::compare::page) ssr=Async />
-                <Route path=path!("/affected") view=still(bulk::affected::page) ssr=Async />
-                <Route path=path!("/bulk/:id") view=still(bulk::confirm::page) ssr=Async />
-                <Route path=path!("/tasks/:id") view=live(bulk::task::page) ssr=Async />
-                <Route path=path!("/approvals") view=live(replays::list::approvals) ssr=Async />
-                <Route path=path!("/requests") view=live(replays::list::requests) ssr=Async />
-                <Route path=path!("/replays") view=live(replays::list::all) ssr=Async />
-                <Route path=path!("/replays/new") view=still(replays::new::page) ssr=Async />
-                <Route path=path!("/replays/:id") view=live(replays::page) ssr=Async />
-                <Route path=path!("/in-doubt") view=live(replays::doubts::page) ssr=Async />
-                <Route path=path!("/key-lists/new") view=still(replays::applied::form) ssr=Async />
-                <Route path=path!("/key-lists/:id") view=still(replays::applied::report) ssr=Async />
-                <Route path=path!("/queues") view=live(queues::page) ssr=Async />
-                <Route path=path!("/alerts") view=live(alerts::page) ssr=Async />
-                <Route path=path!("/failures") view=live(failures::page) ssr=Async />
-                <Route path=path!("/rules") view=live(rules::list::page) ssr=Async />
-                <Route path=path!("/rules/new") view=still(rules::new::page) ssr=Async />
-                <Route path=path!("/audit") view=still(audit::page) ssr=Async />
-                <Route path=path!("/settings") view=still(settings::page) ssr=Async />
+                <Route path=path!("") view=live_page(inbox::page) ssr=Async />
+                <Route path=path!("/classes/:id") view=live_page(classes::page) ssr=Async />
+                <Route path=path!("/messages/:id") view=live_page(messages::page) ssr=Async />
+                <Route path=path!("/search") view=static_page(search::page) ssr=Async />
+                <Route path=path!("/compare") view=static_page(messages::compare::page) ssr=Async />
+                <Route path=path!("/affected") view=static_page(bulk::affected::page) ssr=Async />
+                <Route path=path!("/bulk/:id") view=static_page(bulk::confirm::page) ssr=Async />
+                <Route path=path!("/tasks/:id") view=live_page(bulk::task::page) ssr=Async />
+                <Route path=path!("/approvals") view=live_page(replays::list::approvals) ssr=Async />
+                <Route path=path!("/requests") view=live_page(replays::list::requests) ssr=Async />
+                <Route path=path!("/replays") view=live_page(replays::list::all) ssr=Async />
+                <Route path=path!("/replays/new") view=static_page(replays::new::page) ssr=Async />
+                <Route path=path!("/replays/:id") view=live_page(replays::page) ssr=Async />
+                <Route path=path!("/in-doubt") view=live_page(replays::in_doubt::page) ssr=Async />
+                <Route path=path!("/key-lists/new") view=static_page(replays::key_lists::form) ssr=Async />
+                <Route path=path!("/key-lists/:id") view=static_page(replays::key_lists::report) ssr=Async />
+                <Route path=path!("/queues") view=live_page(queues::page) ssr=Async />
+                <Route path=path!("/alerts") view=live_page(alerts::page) ssr=Async />
+                <Route path=path!("/failures") view=live_page(failures::page) ssr=Async />
+                <Route path=path!("/rules") view=live_page(rules::list::page) ssr=Async />
+                <Route path=path!("/rules/new") view=static_page(rules::new::page) ssr=Async />
+                <Route path=path!("/audit") view=static_page(audit::page) ssr=Async />
+                <Route path=path!("/settings") view=static_page(settings::page) ssr=Async />
             </FlatRoutes>
         </Router>
     }

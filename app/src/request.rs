@@ -9,16 +9,16 @@ use tower_sessions::{Session, cookie::Cookie};
 /// Where a session keeps its [`Pass`].
 pub const PASS: &str = "pass";
 
-/// What each form of a page sends back, so that it acts once, and on what the page showed.
+/// Hidden fields that every form sends back, so that a repeated submit or an outdated page can be detected.
 #[derive(Clone)]
-pub struct Stamp {
-    /// Random, for each page that is rendered.
+pub struct FormStamp {
+    /// The idempotency key, which is random for each rendered page.
     pub once: String,
     /// Becomes [`Actor::seen`].
     pub seen: i64,
 }
 
-pub(crate) fn attached<T: Clone + Send + Sync + 'static>() -> Option<T> {
+pub(crate) fn extension<T: Clone + Send + Sync + 'static>() -> Option<T> {
     of_request(|request| request.extensions.get().cloned())
 }
 
@@ -26,19 +26,19 @@ pub(crate) fn of_request<T>(read: impl FnOnce(&Parts) -> T) -> T {
     with_context(read).expect("every page and server function has a request")
 }
 
-/// Whether this is a refresh that nobody asked for.
+/// Whether a live page made this request by itself.
 pub(crate) fn is_background() -> bool {
     of_request(|request| request.headers.contains_key(nixie_islands::BACKGROUND))
 }
 
-/// The engine, and who is asking it.
-pub(crate) fn asker() -> Result<(Engine, Actor), Problem> {
-    attached()
-        .zip(attached())
+/// The engine and the signed-in actor.
+pub(crate) fn caller() -> Result<(Engine, Actor), Problem> {
+    extension()
+        .zip(extension())
         .ok_or_else(Problem::session_ended)
 }
 
-/// Starts a new session, so that an id from before the sign-in is worth nothing.
+/// Starts a new session, with a new id to prevent session fixation.
 pub async fn begin_session(engine: &Engine, session: &Session, pass: Pass) -> Result<(), Problem> {
     let begin = async {
         let earlier = session.get(PASS).await?;

@@ -1,18 +1,18 @@
-//! Where is it?
+//! The search results page.
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, Filter, IntakeState, Queue, SearchQuery, Selection, count};
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, redirect, screen},
     messages::list,
     queues::all_queues,
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let asked = selection()?;
     let understood = engine
         .search()
@@ -25,7 +25,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let title = match search.values(Filter::Key).count() {
         _ if understood.q.is_empty() => "All messages".into(),
         keys @ 2.. => format!("Messages with any of {}", count(keys as i64, "key")),
-        _ => format!("Messages with “{}”", cut(&understood.q, 200)),
+        _ => format!("Messages with “{}”", truncate(&understood.q, 200)),
     };
     let through = Some(engine.search().newest_message(&actor).await?);
     let any_state = Selection {
@@ -43,7 +43,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             ..any_state
         },
         counts,
-        nothing(&queues),
+        no_results(&queues),
     )
     .await?;
     let missing = (!understood.not_found.is_empty()).then(|| {
@@ -68,7 +68,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-fn nothing(queues: &[Queue]) -> AnyView {
+fn no_results(queues: &[Queue]) -> AnyView {
     view! {
         <div class="empty">
             <strong>"No message matches"</strong>
@@ -81,7 +81,7 @@ fn nothing(queues: &[Queue]) -> AnyView {
     .into_any()
 }
 
-/// How far "not found" can be trusted.
+/// Says how recently and how fully the queues were read, since an empty result depends on that.
 fn freshness(queues: &[Queue]) -> AnyView {
     let watched = queues
         .iter()

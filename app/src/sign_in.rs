@@ -4,16 +4,16 @@ use nixie_engine::Engine;
 
 use crate::{
     Demo,
-    error::Answer,
-    frame::{Screen, alone, demo::role_buttons, screen, trouble},
-    request::{attached, begin_session, browser_of, local_path, of_request},
+    error::PageResult,
+    frame::{Screen, demo::role_buttons, error_screen, frameless, screen},
+    request::{begin_session, browser_of, extension, local_path, of_request},
     ui::*,
 };
 
 #[server(prefix = "/forms", endpoint = "sign-in")]
-async fn sign_in(name: String, password: String, next: String) -> Answer<FormReply> {
-    let (engine, session) = attached::<Engine>()
-        .zip(attached())
+async fn sign_in(name: String, password: String, next: String) -> PageResult<FormReply> {
+    let (engine, session) = extension::<Engine>()
+        .zip(extension())
         .ok_or(Problem::Internal)?;
     let browser = of_request(|request| browser_of(&request.headers).to_owned());
     let pass = engine
@@ -25,11 +25,11 @@ async fn sign_in(name: String, password: String, next: String) -> Answer<FormRep
 }
 
 pub fn page() -> AnyView {
-    Suspend::new(async { alone(form().await.unwrap_or_else(trouble)) }).into_any()
+    Suspend::new(async { frameless(form().await.unwrap_or_else(error_screen)) }).into_any()
 }
 
-async fn form() -> Answer<Screen> {
-    let engine: Engine = attached().ok_or(Problem::Internal)?;
+async fn form() -> PageResult<Screen> {
+    let engine: Engine = extension().ok_or(Problem::Internal)?;
     let accounts = engine.people();
     let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
         <Card title="Add the first account">
@@ -38,7 +38,7 @@ async fn form() -> Answer<Screen> {
         </Card>
     });
     let next = query("next").unwrap_or_else(|| "/".into());
-    let demo = attached::<Demo>().map(|_| view! {
+    let demo = extension::<Demo>().map(|_| view! {
         <section class="card" aria-label="Demo accounts">
             <h2>"Try the demo"</h2>
             <p class="quiet">

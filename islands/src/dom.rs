@@ -26,12 +26,12 @@ pub fn inside(parent: &Element, selector: &str) -> Option<HtmlElement> {
 }
 
 /// The element itself, or its nearest ancestor.
-pub fn around(element: &Element, selector: &str) -> Option<HtmlElement> {
+pub fn closest(element: &Element, selector: &str) -> Option<HtmlElement> {
     Some(element.closest(selector).ok()??.unchecked_into())
 }
 
-pub fn around_target(event: &Event, selector: &str) -> Option<HtmlElement> {
-    around(event.target()?.dyn_ref()?, selector)
+pub fn closest_to_target(event: &Event, selector: &str) -> Option<HtmlElement> {
+    closest(event.target()?.dyn_ref()?, selector)
 }
 
 /// The body of a page, or of one that holds a fragment. Its scripts do not run.

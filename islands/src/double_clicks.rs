@@ -25,7 +25,7 @@ impl Click {
         }
     }
 
-    /// Not every touch screen counts taps.
+    /// Compares time and position, because not every touch screen reports a click count.
     fn follows(self, first: Self) -> bool {
         self.at - first.at < SOON_MS && (self.x - first.x).hypot(self.y - first.y) < NEAR_PIXELS
     }
@@ -36,7 +36,7 @@ pub fn ignore() {
     window_event_listener(ev::input, move |_| last.set_value(None));
     window_event_listener(ev::click, move |event| {
         // A click that a key made has a count of 0.
-        let click = dom::around_target(&event, SUBMITS)
+        let click = dom::closest_to_target(&event, SUBMITS)
             .filter(|_| event.detail() > 0)
             .map(|_| Click::of(&event));
         if let Some(click) = click

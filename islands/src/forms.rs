@@ -1,4 +1,4 @@
-//! Sends a form without leaving its page, so that a refusal costs nothing that was typed.
+//! Sends a form without leaving its page, so that what was typed survives a refusal.
 
 use std::time::Duration;
 
@@ -23,9 +23,9 @@ pub fn enhance(page: Page) {
     window_event_listener(ev::submit, move |event| _ = submit(page, &event));
     let typed = StoredValue::new(0_u32);
     window_event_listener(ev::input, move |event| {
-        _ = dom::around_target(&event, "form").map(|form| form.set_attribute(BEGUN, ""));
-        let Some(form) = dom::around_target(&event, "form [data-previewed]")
-            .and_then(|field| dom::around(&field, "form"))
+        _ = dom::closest_to_target(&event, "form").map(|form| form.set_attribute(BEGUN, ""));
+        let Some(form) = dom::closest_to_target(&event, "form [data-previewed]")
+            .and_then(|field| dom::closest(&field, "form"))
         else {
             return;
         };
@@ -44,7 +44,7 @@ pub fn enhance(page: Page) {
 }
 
 async fn post(action: &str, fields: UrlSearchParams) -> Result<FormReply, Problem> {
-    let answer = async {
+    let reply = async {
         let response = Request::post(action).body(fields).ok()?.send().await.ok()?;
         let text = response.text().await.ok()?;
         Some(match response.ok() {
@@ -52,7 +52,7 @@ async fn post(action: &str, fields: UrlSearchParams) -> Result<FormReply, Proble
             false => Err(serde_json::from_str(&text).ok()?),
         })
     };
-    answer
+    reply
         .await
         .unwrap_or_else(|| Err(Problem::Unavailable(NO_ANSWER.into())))
 }
@@ -64,7 +64,7 @@ fn fields(form: &HtmlFormElement) -> Option<UrlSearchParams> {
 
 fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
     let form: HtmlFormElement =
-        dom::around_target(event, "form[action^='/forms/']")?.unchecked_into();
+        dom::closest_to_target(event, "form[action^='/forms/']")?.unchecked_into();
     let (button, fields) = (event.submitter()?, fields(&form)?);
     event.prevent_default();
     // Disabling the button against a second click would drop the focus.
@@ -81,28 +81,28 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
         .get_attribute("formaction")
         .or(form.get_attribute("action"))?;
     button.set_attribute("aria-busy", "true").ok()?;
-    // If the answer is lost, another try has to be a repeat.
+    // The form keeps its `once` from here on, so that a retry after a lost response counts as a repeat.
     form.set_attribute(BEGUN, "").ok()?;
-    forget_refusal(&form);
+    remove_refusal(&form);
     spawn_local(async move {
         match post(&action, fields).await {
             Ok(FormReply::GoTo(url)) => _ = window().location().assign(&url),
             Ok(FormReply::Show(html)) => {
-                start_anew(&form);
+                renew_stamp(&form);
                 show(&html);
             }
-            // The page no longer shows how things are.
+            // A conflict means that the page is out of date.
             Err(Problem::Conflict(why)) => {
-                start_anew(&form);
+                renew_stamp(&form);
                 page.refresh().await;
-                // The fresh page knows nothing of what was typed.
+                // The refreshed page was rendered without what was typed, so its preview is redone.
                 preview(form, || true).await;
                 show_refusal(&button, &why);
             }
             Ok(FormReply::Done) => {
-                start_anew(&form);
+                renew_stamp(&form);
                 form.reset();
-                _ = dom::around(&form, "details").map(|fold| close(&fold));
+                _ = dom::closest(&form, "details").map(|fold| close(&fold));
                 page.refresh().await;
             }
             Err(problem) => _ = show_refusal(&button, &problem.to_string()),
@@ -112,8 +112,8 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
     Some(())
 }
 
-/// Its next submit is no repeat, and the next refresh brings its `seen` up to date.
-fn start_anew(form: &HtmlFormElement) -> Option<()> {
+/// Gives the form a new `once`, and lets the next refresh update its `seen`.
+fn renew_stamp(form: &HtmlFormElement) -> Option<()> {
     form.remove_attribute(BEGUN).ok()?;
     let once = (Math::random() * 1e15) as u64;
     dom::inside(form, "[name=once]")?
@@ -121,11 +121,11 @@ fn start_anew(form: &HtmlFormElement) -> Option<()> {
         .ok()
 }
 
-/// Asks what the form's preview button would, as the fields change.
+/// Makes the same request as the form's preview button.
 async fn preview(form: HtmlFormElement, is_latest: impl Fn() -> bool) -> Option<()> {
     let button = dom::inside(&form, "[data-preview]")?;
     let reply = post(&button.get_attribute("formaction")?, fields(&form)?).await;
-    is_latest().then(|| forget_refusal(&form))?;
+    is_latest().then(|| remove_refusal(&form))?;
     match reply {
         Ok(FormReply::Show(html)) => show(&html),
         Err(problem) => show_refusal(&button, &problem.to_string()),
@@ -156,19 +156,19 @@ fn show_refusal(button: &HtmlElement, why: &str) -> Option<()> {
         notice.scroll_into_view_with_bool(false);
         return Some(());
     }
-    let place = dom::around(button, ".controls").or(dom::around(button, "form .actions"));
-    place
+    let anchor = dom::closest(button, ".controls").or(dom::closest(button, "form .actions"));
+    anchor
         .as_ref()
         .unwrap_or(button)
         .before_with_node_1(&notice)
         .ok()
 }
 
-fn forget_refusal(form: &HtmlFormElement) {
-    let of_a_form_that_went = dom::first("#page > [data-added]");
+fn remove_refusal(form: &HtmlFormElement) {
+    let of_removed_form = dom::first("#page > [data-added]");
     dom::inside(form, "[data-added]")
         .into_iter()
-        .chain(of_a_form_that_went)
+        .chain(of_removed_form)
         .for_each(|notice| notice.remove());
 }
 

@@ -29,7 +29,7 @@ fn press(event: &KeyboardEvent) -> Option<()> {
     {
         return None;
     }
-    let typing = dom::around_target(event, TYPING);
+    let typing = dom::closest_to_target(event, TYPING);
     if event.key() == "Escape" {
         return escape(typing);
     }
@@ -44,7 +44,7 @@ fn press(event: &KeyboardEvent) -> Option<()> {
     }
 }
 
-/// Undoes one thing, from the smallest to the page itself.
+/// Closes the innermost thing that is open, or else goes back a page.
 fn escape(typing: Option<HtmlElement>) -> Option<()> {
     if dom::first(":popover-open").is_some() {
         None
@@ -75,21 +75,21 @@ fn step(by: isize) -> Option<()> {
     let rows = dom::all(ROWS);
     let current = rows
         .iter()
-        .position(|row| dom::around(row, "tr:focus-within").is_some());
+        .position(|row| dom::closest(row, "tr:focus-within").is_some());
     let row = rows.get(current.map_or(Some(0), |current| current.checked_add_signed(by))?)?;
     row.focus().ok()?;
     if dom::first("#close-preview").is_some() {
-        dom::inside(&*dom::around(row, "tr")?, "[data-switch]")?.click();
+        dom::inside(&*dom::closest(row, "tr")?, "[data-switch]")?.click();
     }
     Some(())
 }
 
 fn click(page: Page, event: &MouseEvent) -> Option<()> {
-    let inside_menu = dom::around_target(event, OPEN_MENU);
+    let inside_menu = dom::closest_to_target(event, OPEN_MENU);
     if let Some(menu) = dom::first(OPEN_MENU).filter(|menu| Some(menu) != inside_menu.as_ref()) {
         forms::close(&menu);
     }
-    let link = dom::around_target(event, "a[data-switch]")
+    let link = dom::closest_to_target(event, "a[data-switch]")
         .filter(|_| !event.ctrl_key() && !event.meta_key() && !event.shift_key())?;
     event.prevent_default();
     page.switch_to(&link.get_attribute("href")?);

@@ -9,14 +9,14 @@ use web_sys::{EventSource, FocusOptions, HtmlElement, js_sys::Date};
 
 use crate::{clock, dom, double_clicks, forms, keys, morph};
 
-/// The header of a refresh that nobody asked for. The server may leave out what does not change by itself.
+/// The header that marks an automatic refresh. The server may leave out what does not change by itself.
 pub const BACKGROUND: &str = "nixie-background";
 const TICK: Duration = Duration::from_millis(250);
-const LEAST_REST_MS: f64 = 750.0;
+const MIN_REFRESH_GAP_MS: f64 = 750.0;
 const RETRY_MS: f64 = 5000.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Trouble {
+enum LoadError {
     Unreachable,
     SignedOut,
 }
@@ -36,17 +36,17 @@ struct State {
 #[derive(Clone, Copy)]
 pub struct Page {
     state: StoredValue<State, LocalStorage>,
-    trouble: RwSignal<Option<Trouble>>,
+    load_error: RwSignal<Option<LoadError>>,
 }
 
 /// Takes over the page's forms and keys. With `listens`, it follows the server's events too.
 #[island]
 pub fn Live(listens: bool) -> impl IntoView {
-    let trouble = RwSignal::new(None);
+    let load_error = RwSignal::new(None);
     Effect::new(move || {
         let page = Page {
             state: StoredValue::new_local(State::default()),
-            trouble,
+            load_error,
         };
         forms::enhance(page);
         double_clicks::ignore();
@@ -55,7 +55,7 @@ pub fn Live(listens: bool) -> impl IntoView {
         set_interval(clock::tick, Duration::from_secs(1));
         if listens {
             set_interval(move || page.tick(), TICK);
-            // Whoever comes back may have signed in elsewhere.
+            // The person may have signed in again in another tab, so reconnect at once.
             window_event_listener(leptos::ev::focus, move |_| {
                 page.state.write_value().listen_from = 0.0
             });
@@ -66,9 +66,9 @@ pub fn Live(listens: bool) -> impl IntoView {
             .map(|body| body.set_attribute("data-live", ""));
     });
     move || {
-        let advice = match trouble.get()? {
-            Trouble::Unreachable => "Nixie is not answering. The page keeps trying.".into_any(),
-            Trouble::SignedOut => view! {
+        let advice = match load_error.get()? {
+            LoadError::Unreachable => "Nixie is not answering. The page keeps trying.".into_any(),
+            LoadError::SignedOut => view! {
                 "Your session has ended. "
                 <a href="/sign-in" target="_blank">"Sign in in a new tab"</a>
             }
@@ -126,7 +126,7 @@ impl Page {
         Some(events)
     }
 
-    /// After something that this person did. Rows may move.
+    /// Refreshes after the person's own action, so rows are allowed to move.
     pub async fn refresh(self) {
         self.load(false).await;
     }
@@ -140,7 +140,7 @@ impl Page {
     }
 
     async fn load(self, background: bool) {
-        let (began, turn) = (Date::now(), self.state.read_value().started + 1);
+        let (started_at, turn) = (Date::now(), self.state.read_value().started + 1);
         self.state.update_value(|state| {
             (state.started, state.outdated, state.refresh_from) = (turn, false, f64::MAX)
         });
@@ -151,25 +151,25 @@ impl Page {
         if let Ok(fresh) = &fresh {
             show(fresh, background);
         }
-        let (trouble, mut state) = (fresh.err(), self.state.write_value());
-        state.held_back = trouble.is_none() && background && dom::first(morph::IN_USE).is_some();
+        let (load_error, mut state) = (fresh.err(), self.state.write_value());
+        state.held_back = load_error.is_none() && background && dom::first(morph::IN_USE).is_some();
         // A page that is slow to load is loaded less often.
         state.refresh_from =
-            Date::now() + ((Date::now() - began) * 3.0).clamp(LEAST_REST_MS, RETRY_MS);
-        match trouble {
-            Some(Trouble::SignedOut) => state.listen_from = f64::MAX,
-            Some(Trouble::Unreachable) => {
+            Date::now() + ((Date::now() - started_at) * 3.0).clamp(MIN_REFRESH_GAP_MS, RETRY_MS);
+        match load_error {
+            Some(LoadError::SignedOut) => state.listen_from = f64::MAX,
+            Some(LoadError::Unreachable) => {
                 (state.outdated, state.refresh_from) = (true, Date::now() + RETRY_MS)
             }
             None => {}
         }
-        if self.trouble.get_untracked() != trouble {
-            self.trouble.set(trouble);
+        if self.load_error.get_untracked() != load_error {
+            self.load_error.set(load_error);
         }
     }
 }
 
-async fn fetch(background: bool) -> Result<HtmlElement, Trouble> {
+async fn fetch(background: bool) -> Result<HtmlElement, LoadError> {
     let request = Request::get(&window().location().href().unwrap_or_default());
     let request = if background {
         request.header(BACKGROUND, "1")
@@ -181,13 +181,13 @@ async fn fetch(background: bool) -> Result<HtmlElement, Trouble> {
         .await
         .ok()
         .filter(|response| response.status() < 500)
-        .ok_or(Trouble::Unreachable)?;
+        .ok_or(LoadError::Unreachable)?;
     if response.redirected() {
-        return Err(Trouble::SignedOut);
+        return Err(LoadError::SignedOut);
     }
     let html = response.text().await.ok();
     html.and_then(|html| dom::parse(&html))
-        .ok_or(Trouble::Unreachable)
+        .ok_or(LoadError::Unreachable)
 }
 
 fn show(fresh: &HtmlElement, steady: bool) -> Option<()> {

@@ -18,7 +18,7 @@ use crate::dom;
 pub const IN_USE: &str = "[data-steady]:is(:hover, :focus-within, :has(:checked))";
 pub const BEGUN: &str = "data-begun";
 const BEGUN_STAMP: &str = "[data-begun] :is([name=once], [name=seen])";
-/// The browser has the last word on these, so a fresh copy does not change them.
+/// These attributes hold the browser's own state, so a fresh copy does not change them.
 const OWN_ATTRIBUTES: [&str; 3] = ["open", "aria-busy", BEGUN];
 
 /// With `steady`, lists that are in use keep their rows.
@@ -102,14 +102,14 @@ fn arrange_children(old: &Element, new: &Element, steady: bool) {
         _ = old.remove_child(node);
     }
 
-    let mut place = old.first_child();
+    let mut cursor = old.first_child();
     for node in wanted {
-        while let Some(added) = place.take_if(|node| is_added(node)) {
-            place = added.next_sibling();
+        while let Some(added) = cursor.take_if(|node| is_added(node)) {
+            cursor = added.next_sibling();
         }
-        match place.as_ref() == Some(&node) {
-            true => place = node.next_sibling(),
-            false => _ = old.insert_before(&node, place.as_ref()),
+        match cursor.as_ref() == Some(&node) {
+            true => cursor = node.next_sibling(),
+            false => _ = old.insert_before(&node, cursor.as_ref()),
         }
     }
 }

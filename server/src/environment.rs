@@ -7,7 +7,7 @@ use nixie_aws::Aws;
 use nixie_engine::{Database, SecretKey};
 use nixie_postgres::Postgres;
 
-use crate::misuse;
+use crate::usage_error;
 
 pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
@@ -32,17 +32,17 @@ pub async fn database(local: Option<&Path>) -> Result<(Database, Option<Postgres
     let Some(dir) = local else {
         let unset = "DATABASE_URL is not set; set it to postgres://USER:PASSWORD@HOST:PORT/NAME, or pass --local-db DIR";
         return Ok((
-            Database::open(&variable("DATABASE_URL").ok_or_else(|| misuse(unset))?).await?,
+            Database::open(&variable("DATABASE_URL").ok_or_else(|| usage_error(unset))?).await?,
             None,
         ));
     };
     let postgres = Postgres::start(dir)
         .await
-        .map_err(|error| misuse(format!("--local-db: {error:#}")))?;
+        .map_err(|error| usage_error(format!("--local-db: {error:#}")))?;
     Ok((Database::open(&postgres.url()).await?, Some(postgres)))
 }
 
 pub async fn aws() -> Result<Aws> {
-    let no_region = || misuse("no AWS region is set; set AWS_REGION to the queues' region");
+    let no_region = || usage_error("no AWS region is set; set AWS_REGION to the queues' region");
     Aws::from_env().await.ok_or_else(no_region)
 }

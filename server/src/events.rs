@@ -14,26 +14,27 @@ use tokio::time::timeout;
 /// How long a stream can outlast its credential while nothing changes.
 const RECHECK: Duration = Duration::from_secs(5);
 
-/// Sends `changed` at the start and on every change, and `ended` once `listener` gives nobody. Their roles can change meanwhile.
+/// Sends `changed` at the start and on every change, and `ended` once `current_actor` returns None.
+/// The actor is read again for each event, because roles can change.
 pub async fn stream<Checking>(
     engine: &Engine,
     actor: &Actor,
-    listener: impl Fn() -> Checking + Clone + Send + 'static,
+    current_actor: impl Fn() -> Checking + Clone + Send + 'static,
 ) -> Result<Response, Problem>
 where
     Checking: Future<Output = Result<Option<Actor>, Problem>> + Send,
 {
-    let mut beats = engine.live().listen(actor).await?;
-    beats.mark_changed();
-    let events = stream::unfold(Some(beats), move |beats| {
-        let listener = listener.clone();
+    let mut updates = engine.live().listen(actor).await?;
+    updates.mark_changed();
+    let events = stream::unfold(Some(updates), move |updates| {
+        let current_actor = current_actor.clone();
         async move {
-            let mut beats = beats?;
+            let mut updates = updates?;
             loop {
-                let changed = timeout(RECHECK, beats.changed()).await.is_ok();
-                let beat = beats.borrow_and_update().clone();
+                let changed = timeout(RECHECK, updates.changed()).await.is_ok();
+                let update = updates.borrow_and_update().clone();
                 // A credential that cannot be checked ends the stream too. A browser then connects again.
-                match (listener().await.ok()?, beat) {
+                match (current_actor().await.ok()?, update) {
                     (None, _) => {
                         return Some((Ok(Event::default().event("ended").data("{}")), None));
                     }
@@ -43,7 +44,7 @@ where
                             .event("changed")
                             .json_data(pulse.seen_by(&actor))
                             .ok()?;
-                        return Some((Ok::<_, Infallible>(event), Some(beats)));
+                        return Some((Ok::<_, Infallible>(event), Some(updates)));
                     }
                     _ => {}
                 }

@@ -25,7 +25,7 @@ use nixie_engine::Error;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A wrong call or config. The text names the cause and the fix.
-fn misuse(text: impl Into<String>) -> anyhow::Error {
+fn usage_error(text: impl Into<String>) -> anyhow::Error {
     Error::Setup(text.into()).into()
 }
 

@@ -55,7 +55,7 @@ fn exposition(figures: Result<Figures, Error>) -> Response {
     );
     gauges.add("database_up", "Whether Postgres answered.", &[])(&[], figures.is_ok().into());
     match figures {
-        Ok(figures) => gauges.add_vitals(&figures),
+        Ok(figures) => gauges.add_figures(&figures),
         Err(error) => tracing::warn!(%error, "cannot read metrics"),
     }
     let text = TextEncoder::new()
@@ -68,7 +68,7 @@ fn exposition(figures: Result<Figures, Error>) -> Response {
 struct Gauges(Registry);
 
 impl Gauges {
-    /// Gives what sets the gauge for some label values.
+    /// Registers a gauge, and returns a function that sets it for given label values.
     fn add(&self, name: &str, help: &str, labels: &[&str]) -> impl Fn(&[&str], f64) + use<> {
         let gauge = GaugeVec::new(Opts::new(name, help).namespace("nixie"), labels)
             .expect("its names are valid");
@@ -78,7 +78,7 @@ impl Gauges {
         move |values, value| gauge.with_label_values(values).set(value)
     }
 
-    fn add_vitals(&self, figures: &Figures) {
+    fn add_figures(&self, figures: &Figures) {
         let messages = self.add("messages", "Stored messages.", &["queue", "state"]);
         let oldest = self.add(
             "oldest_parked_age_seconds",

@@ -13,7 +13,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::{misuse, web};
+use crate::{usage_error, web};
 
 /// How long open requests may take after a signal. Workers always finish.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ pub fn stop_signal() -> Result<CancellationToken> {
 
 pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address).await.map_err(|cause| {
-        misuse(format!(
+        usage_error(format!(
             "cannot listen on {address} ({cause}); choose another address"
         ))
     })
@@ -78,8 +78,8 @@ pub async fn run(
             () = drained => Ok(()),
         }
     };
-    let tidy = stop.run_until_cancelled(web::tidy_forever(engine.database()));
-    let (served, (), _) = tokio::join!(http, workers.run(stop.clone()), tidy);
+    let cleanup = stop.run_until_cancelled(web::delete_expired_sessions(engine.database()));
+    let (served, (), _) = tokio::join!(http, workers.run(stop.clone()), cleanup);
     tracing::info!("stopped");
     Ok(served?)
 }

@@ -21,7 +21,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 pub const CALLBACK: &str = "/sso/callback";
-const PATIENCE: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Provider {
     pub issuer: IssuerUrl,
@@ -192,7 +192,7 @@ impl Provider {
 async fn call(request: HttpRequest) -> reqwest::Result<HttpResponse> {
     let client = reqwest::Client::builder()
         .redirect(reqwest::redirect::Policy::none())
-        .timeout(PATIENCE)
+        .timeout(REQUEST_TIMEOUT)
         .build()?;
     let answer = client.execute(request.try_into()?).await?;
     let mut response = HttpResponse::default();

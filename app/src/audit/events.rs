@@ -1,20 +1,20 @@
-//! Who did what, in sentences.
+//! The list of audit events, with its filters.
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, AuditEvent, AuditFilter};
 use nixie_engine::Engine;
 
 use super::{day_fields, queue_field, trace};
-use crate::{error::Answer, ui::*};
+use crate::{error::PageResult, ui::*};
 
-const TYPED: [(&str, &str, &str); 4] = [
+const TEXT_FILTERS: [(&str, &str, &str); 4] = [
     ("Business key", "key", "48113"),
     ("Person", "actor", "Account name"),
     ("Action", "action", "replay.approve"),
     ("Replay", "replay", "Its number"),
 ];
-/// These are set by links.
-const LINKED: [&str; 2] = ["message", "subject"];
+/// These filters have no field, and are set only by links.
+const LINK_FILTERS: [&str; 2] = ["message", "subject"];
 
 pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyView {
     let field = |(label, name, example)| {
@@ -22,24 +22,24 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
             <label>{label} <input name=name placeholder=example value=query(name) /></label>
         }
     };
-    let linked = LINKED.map(|name| query(name).map(|value| view! {
+    let linked = LINK_FILTERS.map(|name| query(name).map(|value| view! {
         {hidden(name, &value)}
         <a class="tag" href=here_with(name, None) title="Remove this filter">{format!("{name}: {value} ×")}</a>
     }));
-    let names = TYPED
+    let names = TEXT_FILTERS
         .map(|(_, name, _)| name)
         .into_iter()
-        .chain(LINKED)
+        .chain(LINK_FILTERS)
         .chain(["queue", "from", "until"]);
     let export = link(
         "/files/audit.jsonl",
         &Vec::from_iter(names.map(|name| (name, query(name).map(|value| value.trim().into())))),
     );
-    let found = or_problem(found(engine, actor).await);
+    let results = or_problem(results(engine, actor).await);
     view! {
         <form class="stack" action="/audit">
             <div class="fields thirds">
-                {TYPED.map(field)} {queue_field(queues, true)} {day_fields(false)}
+                {TEXT_FILTERS.map(field)} {queue_field(queues, true)} {day_fields(false)}
             </div>
             <div class="toolbar">
                 <button class="primary">"Filter"</button>
@@ -47,12 +47,12 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
                 {linked}
             </div>
         </form>
-        {found}
+        {results}
     }
     .into_any()
 }
 
-async fn found(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+async fn results(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let filter = AuditFilter {
         actor: query("actor"),
         action: query("action"),

@@ -1,8 +1,8 @@
-//! What an auditor comes for: who did what, who could have, whether all adds up, and proof.
+//! The audit trail page and its tabs.
 
 mod events;
-mod inquiries;
 mod proof;
+mod reports;
 mod summary;
 mod trace;
 
@@ -12,7 +12,7 @@ use nixie_engine::{Engine, Trust};
 
 pub use self::summary::evidence_summary;
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     queues::queue_names,
     ui::*,
@@ -25,7 +25,7 @@ const TABS: [(&str, &str); 4] = [
     ("proof", "Proof"),
 ];
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let standing = engine.audit().standing(&actor).await?;
     let verification = match query("verify") {
         Some(_) => Some(engine.audit().verify(&actor, &Trust::default()).await?),
@@ -36,11 +36,11 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .into_iter()
         .find(|(name, _)| query("tab").as_deref() == Some(name))
         .unwrap_or(TABS[0]);
-    let state = chain(&standing, verification);
+    let state = chain_status(&standing, verification);
     let body = match shown {
         "events" => events::section(&engine, &actor, &queues).await,
-        "approvers" => inquiries::approvers(&engine, &actor, &queues).await,
-        "reconciliation" => inquiries::reconciliation(&engine, &actor, &queues).await,
+        "approvers" => reports::approvers(&engine, &actor, &queues).await,
+        "reconciliation" => reports::reconciliation(&engine, &actor, &queues).await,
         _ => proof::section(standing, &queues),
     };
     let tabs =
@@ -57,7 +57,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
 }
 
 /// Verifying reads the whole trail, so a visit checks only its end, and says so.
-fn chain(standing: &Standing, verification: Option<Verification>) -> AnyView {
+fn chain_status(standing: &Standing, verification: Option<Verification>) -> AnyView {
     let flaw = match &verification {
         Some(all) => all.flaw.as_ref(),
         None => standing.newest.flaw.as_ref().or(standing.flaw.as_ref()),
@@ -92,7 +92,7 @@ fn chain(standing: &Standing, verification: Option<Verification>) -> AnyView {
     }
 }
 
-/// With `any`, it may be left open.
+/// With `any`, the choices include all queues.
 fn queue_field(queues: &[String], any: bool) -> AnyView {
     let choices = any
         .then_some(("", "All"))

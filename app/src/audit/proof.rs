@@ -1,14 +1,14 @@
-//! What an auditor takes away: checkpoints, the public key and evidence.
+//! The Proof tab: checkpoints, the public key and evidence downloads.
 
 use leptos::prelude::*;
 use nixie_domain::{FormReply, Standing};
 
 use super::{day_fields, queue_field};
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "sign-checkpoint")]
-async fn sign_checkpoint() -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn sign_checkpoint() -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.audit().checkpoint(&actor).await?;
     Ok(FormReply::Done)
 }

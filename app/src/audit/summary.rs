@@ -131,7 +131,7 @@ fn replay(replay: Replay) -> AnyView {
         )
     });
     let warnings = plan
-        .warnings()
+        .notices()
         .into_iter()
         .chain(plan.warnings.iter().map(|warning| warning.words()));
     let stage = |stage: &Stage| {

@@ -1,4 +1,4 @@
-//! Who replayed order 48113, who agreed, and what was sent?
+//! A message's replays: who requested each, who approved it and what was sent.
 
 use leptos::prelude::*;
 use nixie_domain::{Page, Trace, TracedSend};
@@ -33,13 +33,13 @@ fn card(Trace { message, sends }: Trace) -> AnyView {
                 <span class="tag">{message.queue}</span>
             </div>
             {never}
-            <ol class="timeline">{sends.into_iter().map(one).collect_view()}</ol>
+            <ol class="timeline">{sends.into_iter().map(send_item).collect_view()}</ol>
         </section>
     }
     .into_any()
 }
 
-fn one(TracedSend { replay, send, body }: TracedSend) -> AnyView {
+fn send_item(TracedSend { replay, send, body }: TracedSend) -> AnyView {
     let approved_as = replay.approved_as();
     let nobody = replay
         .approvals

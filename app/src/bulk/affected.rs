@@ -2,20 +2,20 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, AffectedKey, Filter, MessageState, count, number};
 use nixie_engine::Engine;
 
-use super::{described, key_downloads};
+use super::{key_downloads, selection_facts};
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let selection = selection()?;
     let affected = engine
         .search()
         .affected(&actor, &selection, &paging(100))
         .await?;
-    let conditions = described(&engine, &actor, &selection).await?;
+    let conditions = selection_facts(&engine, &actor, &selection).await?;
     let mut about = format!(
         "{} in these messages.",
         count(affected.keys, "distinct business key")

@@ -7,13 +7,13 @@ use nixie_domain::{
 };
 use nixie_engine::Engine;
 
-use super::{described, download, key_downloads};
+use super::{download, key_downloads, selection_facts};
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, redirect, screen},
-    messages::CONFIRMING,
+    messages::{CONFIRM_DISCARD_EFFECT, DISCARD_EFFECT},
     replays::new_replay_link,
-    request::asker,
+    request::caller,
     ui::*,
 };
 
@@ -24,8 +24,8 @@ async fn start_task(
     expected: i64,
     digest: String,
     reason: String,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let new = NewTask {
         kind,
         selection: from_json(&selection)?,
@@ -43,32 +43,32 @@ async fn start_task(
 }
 
 #[derive(Clone, Copy)]
-enum Act {
+enum Operation {
     Replay,
     Export,
     Task(TaskKind),
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let Ok(name) = path_id::<String>();
-    let (act, verb, state) = match &*name {
-        "replay" => (Act::Replay, "Replay", Some(MessageState::Parked)),
+    let (operation, verb, state) = match &*name {
+        "replay" => (Operation::Replay, "Replay", Some(MessageState::Parked)),
         "discard" => (
-            Act::Task(TaskKind::Discard),
+            Operation::Task(TaskKind::Discard),
             "Discard",
             Some(MessageState::Parked),
         ),
         "restore" => (
-            Act::Task(TaskKind::Restore),
+            Operation::Task(TaskKind::Restore),
             "Restore",
             Some(MessageState::Discarded),
         ),
         "confirm-discard" => (
-            Act::Task(TaskKind::ConfirmDiscard),
+            Operation::Task(TaskKind::ConfirmDiscard),
             "Confirm the discard of",
             Some(MessageState::Discarded),
         ),
-        "export" => (Act::Export, "Export", None),
+        "export" => (Operation::Export, "Export", None),
         _ => return Err(Problem::not_found("action", name).into()),
     };
     let mut selection = selection()?;
@@ -83,7 +83,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         tallies.iter().map(|tally| tally.counts.total()).sum(),
     );
     tallies.retain(|tally| size(tally) > 0);
-    let conditions = described(&engine, &actor, &selection).await?;
+    let conditions = selection_facts(&engine, &actor, &selection).await?;
     selection.state = state.or(selection.state);
 
     let of_queue = |tally: &Tally| {
@@ -95,13 +95,13 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             &[],
         )
     };
-    let action = match (act, &tallies[..]) {
+    let action = match (operation, &tallies[..]) {
         (_, []) => view! {
             <p>"There is nothing to do. Someone may have acted on these messages just now."</p>
         }
         .into_any(),
-        (Act::Replay, [only]) => return redirect(&of_queue(only)),
-        (Act::Replay, _) => {
+        (Operation::Replay, [only]) => return redirect(&of_queue(only)),
+        (Operation::Replay, _) => {
             let allowed = |tally: &Tally| actor.within(&tally.queue).may(Action::RequestReplay);
             let one = |tally: &Tally| {
                 action_link(
@@ -116,7 +116,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             }
             .into_any()
         }
-        (Act::Export, _) => view! {
+        (Operation::Export, _) => view! {
             <p>"Secrets stay masked, and the export goes into the audit trail."</p>
             <div class="toolbar">
                 {download("messages.jsonl", "Messages as JSON Lines", &selection)}
@@ -124,7 +124,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             </div>
         }
         .into_any(),
-        (Act::Task(kind), _) => {
+        (Operation::Task(kind), _) => {
             let digest = engine
                 .discards()
                 .task_digest(&actor, kind, &selection)
@@ -147,7 +147,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             .map(|tally| format!("{} in {}", number(size(tally)), tally.queue)),
     )
     .join(", ");
-    let passed_over = state.filter(|_| chosen > total).map(|state| {
+    let skipped = state.filter(|_| chosen > total).map(|state| {
         fact(
             "Left alone",
             format!("{} not {state}", number(chosen - total)),
@@ -159,7 +159,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         view! {
             <Heading title about="Messages that arrive from now on are not included." />
             <section class="card narrow" aria-label="Confirmation">
-                <dl class="facts">{conditions} {(total > 0).then(|| fact("Messages", queues))} {passed_over}</dl>
+                <dl class="facts">{conditions} {(total > 0).then(|| fact("Messages", queues))} {skipped}</dl>
                 {action}
             </section>
         },
@@ -174,15 +174,12 @@ fn task_form(
     words: String,
 ) -> AnyView {
     let (effect, tone) = match kind {
-        TaskKind::Discard => (
-            "A discarded message is kept, and can be restored.",
-            "danger",
-        ),
+        TaskKind::Discard => (DISCARD_EFFECT, "danger"),
         TaskKind::Restore => (
             "They are parked again, and can then be replayed.",
             "primary",
         ),
-        TaskKind::ConfirmDiscard => (CONFIRMING, "danger"),
+        TaskKind::ConfirmDiscard => (CONFIRM_DISCARD_EFFECT, "danger"),
     };
     let needs_reason = kind == TaskKind::Discard;
     view! {

@@ -8,10 +8,14 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, Selection, count};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, ui::*};
+use crate::{error::PageResult, ui::*};
 
 /// What a selection asks for, as the rows of a `<dl class="facts">`.
-async fn described(engine: &Engine, actor: &Actor, selection: &Selection) -> Answer<AnyView> {
+async fn selection_facts(
+    engine: &Engine,
+    actor: &Actor,
+    selection: &Selection,
+) -> PageResult<AnyView> {
     let class = match selection.class {
         Some(id) => Some(engine.triage().class(actor, id).await?),
         None => None,
@@ -27,7 +31,7 @@ async fn described(engine: &Engine, actor: &Actor, selection: &Selection) -> Ans
         selection
             .q
             .as_ref()
-            .map(|q| fact("Search", view! { <code>{cut(q, 300)}</code> })),
+            .map(|q| fact("Search", view! { <code>{truncate(q, 300)}</code> })),
         selection.state.map(|state| fact("State", state.words())),
         selection
             .replay

@@ -5,12 +5,12 @@ use nixie_domain::{Actor, Task, TaskKind, count, number};
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let task = engine.discards().task(&actor, path_id()?).await?;
     let (title, state) = (title(&task), task.kind.states()[1]);
     let about = if task.finished {
@@ -66,7 +66,7 @@ fn title(task: &Task) -> String {
     }
 }
 
-/// On every page, for whoever closed the task's own. It floats, so that it moves nothing.
+/// Shows unfinished tasks on every other page. The panel floats, so that it does not shift the content.
 pub fn under_way(tasks: Vec<Task>) -> Option<AnyView> {
     let one = |task: &Task| {
         view! {

@@ -1,8 +1,8 @@
-//! Why do these fail, and who is affected?
+//! The page of one error class.
 
-mod common;
-mod judging;
-mod working;
+mod actions;
+mod corrections;
+mod profile;
 
 use leptos::prelude::*;
 use nixie_domain::{
@@ -11,13 +11,13 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     messages::{failure, list, timeline},
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let through = engine.search().newest_message(&actor).await?;
     let class = engine.triage().class(&actor, path_id()?).await?;
     let actor = actor.within(&class.queue);
@@ -37,11 +37,11 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     let profile = engine.causes().profile(&actor, class.id).await?;
     let history =
         timeline::card(&engine, &actor, Topic::Class(class.id), "Notes and replays").await?;
-    let (actions, judgements) = match class.merged_into {
-        Some(into) => (judging::merged_notice(&actor, class.id, into), None),
+    let (toolbar, correction_cards) = match class.merged_into {
+        Some(into) => (corrections::merged_notice(&actor, class.id, into), None),
         None => (
-            working::toolbar(&engine, &actor, &class, &whole).await?,
-            Some(judging::cards(&engine, &actor, &class).await?),
+            actions::toolbar(&engine, &actor, &class, &whole).await?,
+            Some(corrections::cards(&engine, &actor, &class).await?),
         ),
     };
     let messages = or_problem(messages(&engine, &actor, &class, &whole).await);
@@ -52,7 +52,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                 {crumbs([("Inbox", "/".into()), (&class.queue, link_to_queue("/", &class.queue))])}
                 <h1 class="error">{title_of(&class.title)}</h1>
                 <div class="meta">
-                    {marks(&class)}
+                    {badges(&class)}
                     <span>"First seen " {when(class.first_seen)}</span>
                     <span>"Last seen " {when(class.last_seen)}</span>
                     <span>
@@ -63,24 +63,28 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     </span>
                 </div>
             </header>
-            {actions}
-            {working::notices(&class)}
+            {toolbar}
+            {actions::notices(&class)}
             <div class="columns">
                 <div>
                     {example.map(|example| failure::card("Latest error", example))}
-                    {common::card(&class, &profile)}
+                    {profile::card(&class, &profile)}
                     {arrivals.first().map(chart)}
                     <section id="messages" class="stack" aria-label="Messages">
-                        {narrowing()} {messages}
+                        {filter_form()} {messages}
                     </section>
                 </div>
-                <div class="side">{common::affected(&class, profile)} {history} {judgements}</div>
+                <div class="side">{profile::affected(&class, profile)} {history} {correction_cards}</div>
             </div>
         },
     )
 }
 
-async fn newest_failure(engine: &Engine, actor: &Actor, class: ClassId) -> Answer<Option<Failure>> {
+async fn newest_failure(
+    engine: &Engine,
+    actor: &Actor,
+    class: ClassId,
+) -> PageResult<Option<Failure>> {
     let all = Selection {
         class: Some(class),
         ..Selection::default()
@@ -103,7 +107,7 @@ async fn messages(
     actor: &Actor,
     class: &Class,
     whole: &Selection,
-) -> Answer<AnyView> {
+) -> PageResult<AnyView> {
     let q = match query("q") {
         Some(typed) => Some(engine.search().understand(actor, &typed).await?.q),
         None => None,
@@ -128,7 +132,7 @@ async fn messages(
     list::of(engine, actor, &shown, counts, empty.into_any()).await
 }
 
-fn narrowing() -> AnyView {
+fn filter_form() -> AnyView {
     let clear =
         query("q").map(|_| view! { <a href=here_with("q", None) + "#messages">"Clear"</a> });
     view! {
@@ -148,7 +152,7 @@ fn narrowing() -> AnyView {
     .into_any()
 }
 
-/// The error's type stands out, and the placeholders for what varies step back.
+/// Emphasises the error's type, and dims placeholders such as `<id>`.
 pub fn title_of(title: &str) -> AnyView {
     let (name, text) = title
         .split_once(": ")
@@ -175,7 +179,7 @@ pub fn title_of(title: &str) -> AnyView {
     (name, text.split_inclusive('>').map(piece).collect_view()).into_any()
 }
 
-pub fn marks(class: &Class) -> AnyView {
+pub fn badges(class: &Class) -> AnyView {
     let status = (class.status != ClassStatus::Open).then(|| class.status.badge());
     let nature = class.nature.as_ref().map(
         |nature| view! { <span class="tag" title=nature.reason.clone()>{nature.word()}</span> },

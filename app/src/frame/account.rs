@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, FormReply, Grant};
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     request,
     ui::{Form, Menu, ServerFn},
 };
@@ -20,7 +20,7 @@ const KEYS: [(&[&str], &str); 6] = [
     (&["?"], "Show this help"),
 ];
 
-/// Kept in cookies, so that they hold without JavaScript.
+/// These are kept in cookies, so that they work without JavaScript.
 #[derive(Clone, Copy)]
 pub struct Preferences {
     pub theme: &'static str,
@@ -47,8 +47,8 @@ impl Preferences {
 }
 
 #[server(prefix = "/forms", endpoint = "prefer")]
-async fn prefer(theme: Option<String>, keys: Option<bool>) -> Answer<FormReply> {
-    request::asker()?;
+async fn prefer(theme: Option<String>, keys: Option<bool>) -> PageResult<FormReply> {
+    request::caller()?;
     let theme = theme.filter(|theme| THEMES.iter().any(|(known, _)| known == theme));
     let cookies = [
         theme.map(|theme| format!("nixie_theme={theme}")),

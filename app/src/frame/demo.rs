@@ -20,7 +20,7 @@ pub struct DemoCause {
 }
 
 pub fn banner(current: &str) -> Option<AnyView> {
-    let demo: Demo = request::attached()?;
+    let demo: Demo = request::extension()?;
     let here =
         request::of_request(|request| request.uri.path_and_query().map(ToString::to_string))?;
     let cause = |cause: DemoCause| {

@@ -12,7 +12,7 @@ use nixie_islands::{Live, SearchBox};
 pub use self::account::Preferences;
 use crate::{
     bulk::task,
-    error::{Answer, PageError},
+    error::{PageError, PageResult},
     queues::all_queues,
     request,
     ui::{page_title, path, query},
@@ -24,40 +24,42 @@ pub struct Screen {
     body: AnyView,
 }
 
-pub fn screen(title: impl Into<String>, body: impl IntoView + 'static) -> Answer<Screen> {
+pub fn screen(title: impl Into<String>, body: impl IntoView + 'static) -> PageResult<Screen> {
     Ok(Screen {
         title: title.into(),
         body: body.into_any(),
     })
 }
 
-pub fn redirect(to: &str) -> Answer<Screen> {
+pub fn redirect(to: &str) -> PageResult<Screen> {
     leptos_axum::redirect(to);
     set_status(303);
     screen("Moved", view! { <a href=to.to_owned()>"Continue"</a> })
 }
 
-pub fn live<Loading>(load: fn(Engine, Actor) -> Loading) -> impl Fn() -> AnyView + Clone + Send
+pub fn live_page<Loading>(load: fn(Engine, Actor) -> Loading) -> impl Fn() -> AnyView + Clone + Send
 where
-    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+    Loading: Future<Output = PageResult<Screen>> + Send + 'static,
 {
     move || page(load, false)
 }
 
-pub fn still<Loading>(load: fn(Engine, Actor) -> Loading) -> impl Fn() -> AnyView + Clone + Send
+pub fn static_page<Loading>(
+    load: fn(Engine, Actor) -> Loading,
+) -> impl Fn() -> AnyView + Clone + Send
 where
-    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+    Loading: Future<Output = PageResult<Screen>> + Send + 'static,
 {
     move || page(load, true)
 }
 
-fn page<Loading>(load: fn(Engine, Actor) -> Loading, is_still: bool) -> AnyView
+fn page<Loading>(load: fn(Engine, Actor) -> Loading, is_static: bool) -> AnyView
 where
-    Loading: Future<Output = Answer<Screen>> + Send + 'static,
+    Loading: Future<Output = PageResult<Screen>> + Send + 'static,
 {
     let framed = async move {
-        let (engine, actor) = request::asker()?;
-        let content = match is_still && request::is_background() {
+        let (engine, actor) = request::caller()?;
+        let content = match is_static && request::is_background() {
             true => screen("", view! { <div id="content" data-kept></div> }),
             false => {
                 load(engine.clone(), actor.clone())
@@ -68,13 +70,28 @@ where
             }
         };
         let listens = content.is_ok();
-        frame(&engine, &actor, content.unwrap_or_else(trouble), listens).await
+        frame(
+            &engine,
+            &actor,
+            content.unwrap_or_else(error_screen),
+            listens,
+        )
+        .await
     };
-    Suspend::new(async move { framed.await.unwrap_or_else(|error| alone(trouble(error))) })
-        .into_any()
+    Suspend::new(async move {
+        framed
+            .await
+            .unwrap_or_else(|error| frameless(error_screen(error)))
+    })
+    .into_any()
 }
 
-async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) -> Answer<AnyView> {
+async fn frame(
+    engine: &Engine,
+    actor: &Actor,
+    screen: Screen,
+    listens: bool,
+) -> PageResult<AnyView> {
     let queues = all_queues(engine, actor).await?;
     let waiting = engine.replays().waiting(actor).await?;
     let tasks = engine.discards().unfinished_tasks(actor).await?;
@@ -96,11 +113,11 @@ async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) ->
             {demo::banner(&actor.name)}
             <div class="frame">
                 {rail::rail(actor, &queues, waiting, undelivered)}
-                <div class="desk">
+                <div class="workspace">
                     <header class="top"><SearchBox q />{account::menu(actor, preferences)}</header>
                     <main id="page" tabindex="-1">
                         {rail::intake_problems(&queues)}
-                        {crate::replays::standstills::notices(actor, &queues)}
+                        {crate::replays::blockers::notices(actor, &queues)}
                         {task::under_way(tasks)}
                         {screen.body}
                     </main>
@@ -113,19 +130,19 @@ async fn frame(engine: &Engine, actor: &Actor, screen: Screen, listens: bool) ->
 }
 
 /// A page with no frame.
-pub fn alone(screen: Screen) -> AnyView {
+pub fn frameless(screen: Screen) -> AnyView {
     view! {
         {page_title(&screen.title)}
-        <main class="alone" data-theme=Preferences::of_request().theme>{screen.body}</main>
+        <main class="frameless" data-theme=Preferences::of_request().theme>{screen.body}</main>
         <Live listens=false />
     }
     .into_any()
 }
 
 /// Stands in for a page, and gives it its HTTP status.
-pub fn trouble(PageError(problem): PageError) -> Screen {
+pub fn error_screen(PageError(problem): PageError) -> Screen {
     set_status(problem.status());
-    let (href, way_out) = match problem {
+    let (href, link_text) = match problem {
         Problem::Unauthenticated(_) => ("/sign-in", "Sign in"),
         Problem::Unavailable(_) | Problem::Internal => ("", "Try again"),
         _ => ("/", "Go to the inbox"),
@@ -134,7 +151,7 @@ pub fn trouble(PageError(problem): PageError) -> Screen {
         <div class="empty" role="alert">
             <h1>{problem.title()}</h1>
             <p>{problem.to_string()}</p>
-            <a class="button" href=href>{way_out}</a>
+            <a class="button" href=href>{link_text}</a>
         </div>
     };
     Screen {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use nixie_domain::{IntakeState, Queue};
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
@@ -15,7 +15,7 @@ url = "https://sqs.eu-west-1.amazonaws.com/123456789012/orders-dlq"
 intake = "move"
 business_keys = ["/orderId"]"#;
 
-pub fn page(queues: Vec<Queue>) -> Answer<Screen> {
+pub fn page(queues: Vec<Queue>) -> PageResult<Screen> {
     let configured = Vec::from_iter(
         queues
             .iter()
@@ -64,7 +64,7 @@ pub fn page(queues: Vec<Queue>) -> Answer<Screen> {
                 about="Nothing has been parked yet. Three steps lead to a first message."
             />
             <section class="card narrow" aria-label="First steps">
-                <ol class="ladder">
+                <ol class="steps">
                     {step("Name a dead-letter queue", !configured.is_empty(), naming)}
                     {step("Let Nixie reach it", watched.is_some(), view! {
                         <p class="quiet">{reaching}</p>

@@ -1,4 +1,4 @@
-//! What is broken, and is someone on it?
+//! The inbox, which lists error classes.
 
 mod first_run;
 mod rows;
@@ -10,17 +10,17 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
-    queues::{PARTIAL, all_queues, cost_of},
+    queues::{PARTIAL_VIEW, all_queues, intake_description},
     replays::new_replay_link,
     ui::*,
 };
 
-/// A tab counts no further.
-const COUNTED: i64 = 1000;
+/// A tab's count stops here, to keep the page fast.
+const MAX_COUNTED: i64 = 1000;
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let queue = match query("queue") {
         Some(name) => Some(engine.queues().get(&actor, &name).await?),
         None => None,
@@ -45,7 +45,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         .await?;
     let counts = engine
         .triage()
-        .count_tabs(&actor, filter.queue.as_deref(), COUNTED)
+        .count_tabs(&actor, filter.queue.as_deref(), MAX_COUNTED)
         .await?;
     let arrivals = engine
         .causes()
@@ -61,7 +61,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
         tab(
             here_with("tab", Some(each.to_string())),
             words(each).0,
-            Some(number(count) + if count == COUNTED { "+" } else { "" }),
+            Some(number(count) + if count == MAX_COUNTED { "+" } else { "" }),
             each == shown,
         )
     });
@@ -83,7 +83,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             {chart(&arrivals)}
             <div class="tab-bar">
                 <nav class="tabs" aria-label="Classes to show">{tabs.collect_view()}</nav>
-                {narrowing(order)}
+                {filter_form(order)}
             </div>
             {list}
             <Pager next=classes.next />
@@ -156,15 +156,15 @@ fn queue_heading(actor: &Actor, queue: Queue) -> AnyView {
     });
     let rules = link_to_queue("/rules", &queue.name);
     view! {
-        <Heading title=queue.name about=cost_of(queue.intake.mode)>
+        <Heading title=queue.name about=intake_description(queue.intake.mode)>
             {replay} <a class="button" href=rules>"Grouping rules"</a>
         </Heading>
-        {queue.intake.partial.then(|| notice("warn", PARTIAL))}
+        {queue.intake.partial.then(|| notice("warn", PARTIAL_VIEW))}
     }
     .into_any()
 }
 
-fn narrowing(order: ClassOrder) -> AnyView {
+fn filter_form(order: ClassOrder) -> AnyView {
     let orders = [(ClassOrder::Largest, "Largest"), (ClassOrder::Latest, "Latest")].map(|(each, words)| view! {
         <a href=here_with("order", Some(each.to_string())) aria-current=(each == order).then_some("true")>{words}</a>
     });

@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use nixie_domain::{Arrivals, Class, MessageState, number, span};
 
 use crate::{
-    classes::{marks, title_of},
+    classes::{badges, title_of},
     ui::*,
 };
 
@@ -36,7 +36,7 @@ fn row((class, trend): (Class, &Arrivals)) -> AnyView {
                 </a>
                 <div class="meta">
                     <span class="tag">{class.queue.clone()}</span>
-                    {marks(&class)}
+                    {badges(&class)}
                     <span>"Last seen " {when(class.last_seen)}</span>
                     {elsewhere.collect_view()}
                 </div>

@@ -6,13 +6,14 @@ use nixie_domain::{
 };
 use nixie_engine::Engine;
 
-use crate::{error::Answer, replays::new_replay_link, request::asker, ui::*};
+use crate::{error::PageResult, replays::new_replay_link, request::caller, ui::*};
 
-pub const CONFIRMING: &str = "If its queue has a retention, the payload of a confirmed discard expires after that time. It can then never be restored.";
+pub const DISCARD_EFFECT: &str = "A discarded message is kept, and can be restored.";
+pub const CONFIRM_DISCARD_EFFECT: &str = "If its queue has a retention, the payload of a confirmed discard expires after that time. It can then never be restored.";
 
 #[server(prefix = "/forms", endpoint = "discard")]
-async fn discard(id: MessageId, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn discard(id: MessageId, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .discards()
         .change(&actor, TaskKind::Discard, &Selection::one(id), &reason)
@@ -21,8 +22,8 @@ async fn discard(id: MessageId, reason: String) -> Answer<FormReply> {
 }
 
 #[server(prefix = "/forms", endpoint = "restore")]
-async fn restore(id: MessageId) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn restore(id: MessageId) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .discards()
         .change(&actor, TaskKind::Restore, &Selection::one(id), "")
@@ -31,8 +32,8 @@ async fn restore(id: MessageId) -> Answer<FormReply> {
 }
 
 #[server(prefix = "/forms", endpoint = "confirm-discard")]
-async fn confirm_discard(id: MessageId) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn confirm_discard(id: MessageId) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .discards()
         .change(&actor, TaskKind::ConfirmDiscard, &Selection::one(id), "")
@@ -40,7 +41,11 @@ async fn confirm_discard(id: MessageId) -> Answer<FormReply> {
     Ok(FormReply::Done)
 }
 
-pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
+pub async fn toolbar(
+    engine: &Engine,
+    actor: &Actor,
+    detail: &MessageDetail,
+) -> PageResult<AnyView> {
     let (id, one) = (detail.message.id, Selection::one(detail.message.id));
     let [may_replay, may_discard, may_restore, may_confirm] = [
         Action::RequestReplay,
@@ -58,7 +63,7 @@ pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> 
             <Menu label="Discard…">
                 <Form to=Discard::PATH>
                     {hidden("id", id)}
-                    <p class="quiet">"A discarded message is kept, and can be restored."</p>
+                    <p class="quiet">{DISCARD_EFFECT}</p>
                     <TextBox label="Reason for discarding" name="reason" required=true disabled=may_discard.is_err() />
                     {submit("Discard this message", "danger", &may_discard)}
                 </Form>
@@ -71,7 +76,7 @@ pub async fn toolbar(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> 
                 <Menu label="Confirm the discard…">
                     <Form to=ConfirmDiscard::PATH>
                         {hidden("id", id)}
-                        <p class="quiet">{CONFIRMING}</p>
+                        <p class="quiet">{CONFIRM_DISCARD_EFFECT}</p>
                         {submit("Confirm the discard", "danger", &may_confirm)}
                     </Form>
                 </Menu>

@@ -9,7 +9,7 @@ use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::{contents::payload_of, list::subject};
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
@@ -18,9 +18,9 @@ const MAX_ROWS: usize = 1000;
 const MAX_LINE_BYTES: usize = 2000;
 /// Equal lines that are shown around a difference.
 const CONTEXT: usize = 25;
-const PATIENCE: Duration = Duration::from_millis(300);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(300);
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let not_two =
         |_| Problem::invalid("A comparison takes two messages. Go back, and tick exactly two.");
     let [left, right] = selection()?
@@ -95,7 +95,7 @@ fn rows(left: &str, right: &str) -> Vec<AnyView> {
         view! { <tr><td colspan="2" class="quiet">{words}</td></tr> }.into_any()
     };
     let diff = TextDiff::configure()
-        .timeout(PATIENCE)
+        .timeout(DIFF_TIMEOUT)
         .diff_slices(&left, &right);
     let pairs = |op: &DiffOp| {
         let (tag, old, new) = op.as_tag_tuple();
@@ -103,14 +103,14 @@ fn rows(left: &str, right: &str) -> Vec<AnyView> {
         (0..old.len().max(new.len())).map(move |line| match tag {
             DiffTag::Equal => view! {
                 <tr>
-                    <td>{cut(old[line], MAX_LINE_BYTES)}</td>
-                    <td>{cut(new[line], MAX_LINE_BYTES)}</td>
+                    <td>{truncate(old[line], MAX_LINE_BYTES)}</td>
+                    <td>{truncate(new[line], MAX_LINE_BYTES)}</td>
                 </tr>
             }.into_any(),
             _ => view! {
                 <tr>
-                    <td>{old.get(line).map(|text| view! { <del class="bad">{cut(text, MAX_LINE_BYTES)}</del> })}</td>
-                    <td>{new.get(line).map(|text| view! { <ins class="good">{cut(text, MAX_LINE_BYTES)}</ins> })}</td>
+                    <td>{old.get(line).map(|text| view! { <del class="bad">{truncate(text, MAX_LINE_BYTES)}</del> })}</td>
+                    <td>{new.get(line).map(|text| view! { <ins class="good">{truncate(text, MAX_LINE_BYTES)}</ins> })}</td>
                 </tr>
             }
             .into_any(),

@@ -1,18 +1,18 @@
-//! What a message holds: masked, until an approver reveals it.
+//! A message's payload and attributes, which are masked until an approver reveals them.
 
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Contents, FormReply, MessageDetail, MessageId, ShownAttribute};
 
 use crate::{
-    error::Answer,
-    request::{asker, is_background},
+    error::PageResult,
+    request::{caller, is_background},
     ui::*,
 };
 
-/// What was revealed is only in this answer, so leaving or reloading the page hides it again.
+/// The secrets are only in this reply, so leaving or reloading the page hides it again.
 #[server(prefix = "/forms", endpoint = "reveal")]
-async fn reveal(id: MessageId, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn reveal(id: MessageId, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let contents = engine.details().reveal(&actor, id, &reason).await?;
     let revealed = view! {
         <div id="contents" class="stack" data-kept>
@@ -31,7 +31,7 @@ pub fn card(actor: &Actor, detail: &MessageDetail) -> AnyView {
     let tone = if detail.has_original { "plain" } else { "warn" };
     let remarks = (!detail.remarks.is_empty())
         .then(|| view! { <p class=format!("notice {tone}")>{detail.remarks.join(" ")}</p> });
-    // It never changes, and it can be large.
+    // A background refresh skips the payload, which never changes and can be large.
     let is_kept = is_background();
     let masked = (!is_kept).then(|| view! {
         {shown(&detail.contents)}

@@ -5,24 +5,24 @@ use nixie_domain::{Action, Actor, Counts, Message, MessageState, Selection, coun
 use nixie_engine::Engine;
 
 use super::{name_of, preview};
-use crate::{error::Answer, ui::*};
+use crate::{error::PageResult, ui::*};
 
-/// A page counts no further. A confirmation does.
-const COUNTED: i64 = 10_000;
+/// A list stops counting here, to stay fast. The confirmation page counts exactly.
+const MAX_COUNTED: i64 = 10_000;
 
 /// None if there are too many to count quickly.
 pub async fn counts(
     engine: &Engine,
     actor: &Actor,
     selection: &Selection,
-) -> Answer<Option<Counts>> {
+) -> PageResult<Option<Counts>> {
     let tallies = engine
         .search()
-        .tally(actor, selection, Some(COUNTED))
+        .tally(actor, selection, Some(MAX_COUNTED))
         .await?;
     Ok(
         Some(tallies.iter().map(|tally| tally.counts).sum::<Counts>())
-            .filter(|counts| counts.total() < COUNTED),
+            .filter(|counts| counts.total() < MAX_COUNTED),
     )
 }
 
@@ -33,7 +33,7 @@ pub async fn of(
     selection: &Selection,
     counts: Option<Counts>,
     empty: AnyView,
-) -> Answer<AnyView> {
+) -> PageResult<AnyView> {
     let is_mixed = selection.class.is_none();
     let (size, anchor) = if is_mixed {
         (50, "")
@@ -114,7 +114,7 @@ fn row(message: Message, with_class: bool) -> AnyView {
                 {subject(&message, with_class)}
                 <a
                     class="peek"
-                    href=here_also("preview", Some(id.clone()))
+                    href=here_keeping_cursor("preview", Some(id.clone()))
                     data-switch
                     aria-label="Preview"
                     title="Preview"

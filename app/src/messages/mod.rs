@@ -1,4 +1,4 @@
-//! What happened to order 48113?
+//! The page of one message.
 
 mod actions;
 pub mod compare;
@@ -7,16 +7,16 @@ pub mod failure;
 pub mod list;
 mod notes;
 mod preview;
-mod story;
+mod summary;
 pub mod timeline;
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, MessageDetail, MessageId, Topic};
 use nixie_engine::Engine;
 
-pub use self::actions::CONFIRMING;
+pub use self::actions::{CONFIRM_DISCARD_EFFECT, DISCARD_EFFECT};
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
@@ -32,10 +32,10 @@ pub fn name_of(id: MessageId, business_keys: &[String]) -> String {
     }
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let detail = engine.details().message(&actor, path_id()?).await?;
     let actor = actor.within(&detail.message.queue);
-    let story = story::of(&engine, &actor, &detail).await?;
+    let summary = summary::of(&engine, &actor, &detail).await?;
     let history = timeline::card(
         &engine,
         &actor,
@@ -63,7 +63,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
             <header class="heading">
                 {crumbs([(&message.queue, queue), (&message.class_title, class)])}
                 <h1>{name} " " {message.state.badge()}</h1>
-                <p class="story">{story}</p>
+                <p class="lead">{summary}</p>
             </header>
             {toolbar}
             {message.vanished.then(|| notice("warn", VANISHED))}

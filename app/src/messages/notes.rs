@@ -1,11 +1,11 @@
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, EarlierNote, FormReply, NoteId, Topic};
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "note")]
-async fn add_note(topic: String, text: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn add_note(topic: String, text: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .notes()
         .add(&actor, from_json(&topic)?, &text)
@@ -14,8 +14,8 @@ async fn add_note(topic: String, text: String) -> Answer<FormReply> {
 }
 
 #[server(prefix = "/forms", endpoint = "correct-note")]
-async fn correct_note(id: NoteId, text: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn correct_note(id: NoteId, text: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.notes().correct(&actor, id, &text).await?;
     Ok(FormReply::Done)
 }

@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, MessageId};
 use nixie_engine::Engine;
 
-use super::{contents::payload_of, failure, name_of, story};
-use crate::{error::Answer, ui::*};
+use super::{contents::payload_of, failure, name_of, summary};
+use crate::{error::PageResult, ui::*};
 
-pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<AnyView> {
+pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> PageResult<AnyView> {
     let detail = engine.details().message(actor, id).await?;
-    let story = story::of(engine, actor, &detail).await?;
+    let summary = summary::of(engine, actor, &detail).await?;
     let contents = match detail.message.removed {
         Some(removal) => notice("plain", removal.words()),
         None => (
@@ -24,10 +24,10 @@ pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> Answer<Any
                 <h2>{name_of(id, &detail.message.business_keys)} " " {detail.message.state.badge()}</h2>
                 <div class="actions">
                     <a class="button small" href=format!("/messages/{id}")>"Open"</a>
-                    <a id="close-preview" class="button small" href=here_also("preview", None) data-switch>"Close"</a>
+                    <a id="close-preview" class="button small" href=here_keeping_cursor("preview", None) data-switch>"Close"</a>
                 </div>
             </div>
-            <p>{story}</p>
+            <p>{summary}</p>
             {contents}
         </section>
     };

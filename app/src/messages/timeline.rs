@@ -1,18 +1,18 @@
 //! Notes, replays and changes of status, newest first.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Entry, Happening, Paging, ReplayId, Topic, count};
+use nixie_domain::{Actor, Entry, Happening, Paging, Topic, count};
 use nixie_engine::Engine;
 
 use super::notes;
-use crate::{error::Answer, ui::*};
+use crate::{error::PageResult, replays::replay_link, ui::*};
 
 pub async fn card(
     engine: &Engine,
     actor: &Actor,
     topic: Topic,
     title: &'static str,
-) -> Answer<AnyView> {
+) -> PageResult<AnyView> {
     let entries = engine
         .notes()
         .timeline(actor, topic, &Paging::new(20, query("before")))
@@ -32,8 +32,6 @@ pub async fn card(
 }
 
 fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
-    let link =
-        |id: ReplayId| view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> };
     let who = |name: &str| {
         view! {
             <strong>
@@ -41,7 +39,7 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             </strong>
         }
     };
-    let said = |words: Option<String>| {
+    let quoted = |words: Option<String>| {
         words
             .map(|words| view! { <p class="words">{words}</p> })
             .into_any()
@@ -80,7 +78,7 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             summary,
             reason,
             ..
-        } => ((who(&actor), " ", summary).into_any(), said(reason)),
+        } => ((who(&actor), " ", summary).into_any(), quoted(reason)),
         Happening::Requested {
             replay,
             requester,
@@ -94,13 +92,13 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
                 (
                     who(&requester),
                     " requested ",
-                    link(replay),
+                    replay_link(replay),
                     size,
                     state.badge(),
                     break_glass_badge(break_glass),
                 )
                     .into_any(),
-                said(Some(reason)),
+                quoted(Some(reason)),
             )
         }
         Happening::Tried {
@@ -108,8 +106,8 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             outcome,
             detail,
         } => (
-            ("Tried in ", link(replay), " ", outcome.badge()).into_any(),
-            said(detail),
+            ("Tried in ", replay_link(replay), " ", outcome.badge()).into_any(),
+            quoted(detail),
         ),
     };
     view! { <li id=id><div>{line} " " <span class="quiet">{when(at)}</span></div>{more}</li> }

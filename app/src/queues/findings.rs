@@ -1,14 +1,14 @@
-//! What the latest check of AWS found, grouped by what it would lose.
+//! What the latest check of AWS found, grouped by severity.
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, Checkup, Finding, FormReply, Page, count};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "check-queues")]
-async fn check_queues() -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn check_queues() -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.doctor().check_again(&actor).await?;
     Ok(FormReply::Done)
 }
@@ -29,7 +29,7 @@ pub fn control(checkup: &Checkup) -> AnyView {
     .into_any()
 }
 
-pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> PageResult<AnyView> {
     match (checkup.checked_at, checkup.findings) {
         (None, _) => {
             return Ok(notice(

@@ -12,14 +12,14 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
 
-pub const PARTIAL: &str = "This view is partial: the queue holds more than Nixie could see. A FIFO queue shows only the head of each group.";
+pub const PARTIAL_VIEW: &str = "This view is partial: the queue holds more than Nixie could see. A FIFO queue shows only the head of each group.";
 
-pub fn cost_of(mode: IntakeMode) -> &'static str {
+pub fn intake_description(mode: IntakeMode) -> &'static str {
     match mode {
         IntakeMode::Move => {
             "Nixie moves this queue's dead letters out of SQS. Postgres holds the only copy, and depth alarms on the queue stay quiet."
@@ -30,18 +30,18 @@ pub fn cost_of(mode: IntakeMode) -> &'static str {
     }
 }
 
-/// Those that the actor sees, up to the size of the largest page.
-pub async fn all_queues(engine: &Engine, actor: &Actor) -> Answer<Vec<Queue>> {
+/// The queues that the actor can see, up to the largest page size.
+pub async fn all_queues(engine: &Engine, actor: &Actor) -> PageResult<Vec<Queue>> {
     let all = Paging::new(MAX_PAGE_SIZE, None);
     Ok(engine.queues().list(actor, &all).await?.items)
 }
 
-pub async fn queue_names(engine: &Engine, actor: &Actor) -> Answer<Vec<String>> {
+pub async fn queue_names(engine: &Engine, actor: &Actor) -> PageResult<Vec<String>> {
     let queues = all_queues(engine, actor).await?;
     Ok(queues.into_iter().map(|queue| queue.name).collect())
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let mut queues = all_queues(&engine, &actor).await?;
     let checkup = engine.doctor().checkup(&actor).await?;
     let pair_of = |queue: &Queue| checkup.pairs.iter().find(|pair| pair.queue == queue.name);
@@ -139,14 +139,14 @@ fn card(pair: Option<&Pair>, queue: Queue, seen: &[(String, String)]) -> AnyView
                 </h2>
                 <span class="quiet">"Last polled " {when(queue.intake.checked_at)}</span>
             </div>
-            {queue.intake.partial.then(|| notice("warn", PARTIAL))}
+            {queue.intake.partial.then(|| notice("warn", PARTIAL_VIEW))}
             <div class="figures">{counts}</div>
             <dl class="facts">
                 {fact("Owner", owner.unwrap_or("Nobody is named".into()))}
                 {fact("Source", sources)}
                 {fact("Dead letters", view! { <code>{queue.url}</code> })}
                 {settings}
-                {fact("Intake", cost_of(queue.intake.mode))}
+                {fact("Intake", intake_description(queue.intake.mode))}
             </dl>
         </section>
     }

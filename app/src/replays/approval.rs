@@ -1,19 +1,19 @@
-//! Saying yes, leaving messages out first, and reviewing a break glass.
+//! Approving a replay, leaving messages out of it first, and reviewing a break glass.
 
 use leptos::prelude::*;
 use nixie_domain::{
     Action, Actor, Approval, FormReply, Replay, ReplayId, ReplayState, Warning, WarningKind, count,
 };
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "approve-replay")]
 async fn approve_replay(
     id: ReplayId,
     digest: String,
     break_glass_reason: Option<String>,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let consent = nixie_domain::Consent {
         digest,
         break_glass: break_glass_reason.is_some(),
@@ -24,8 +24,8 @@ async fn approve_replay(
 }
 
 #[server(prefix = "/forms", endpoint = "revise-replay")]
-async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     Ok(FormReply::GoTo(format!(
         "/replays/{}",
         engine.plans().revise(&actor, id, leave_out).await?.id
@@ -33,8 +33,8 @@ async fn revise_replay(id: ReplayId, leave_out: WarningKind) -> Answer<FormReply
 }
 
 #[server(prefix = "/forms", endpoint = "review-replay")]
-async fn review_replay(id: ReplayId, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn review_replay(id: ReplayId, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.replays().review(&actor, id, &reason).await?;
     Ok(FormReply::Done)
 }
@@ -87,7 +87,7 @@ pub fn form(actor: &Actor, replay: &Replay, glass_allowed: bool) -> AnyView {
     .into_any()
 }
 
-pub fn told(
+pub fn approval_fact(
     name: &str,
     time: impl IntoView + 'static,
     Approval { approver, flag, .. }: Approval,

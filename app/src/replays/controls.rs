@@ -1,13 +1,13 @@
-//! Steering a replay that exists.
+//! The controls of a replay: reject, pause, resume, skip a watch, slow down and cancel.
 
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Control, FormReply, Replay, ReplayId, ReplayState};
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "control-replay")]
-async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn control_replay(id: ReplayId, control: Control, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .replays()
         .control(&actor, id, control, &reason)
@@ -16,8 +16,8 @@ async fn control_replay(id: ReplayId, control: Control, reason: String) -> Answe
 }
 
 #[server(prefix = "/forms", endpoint = "set-rate")]
-async fn set_rate(id: ReplayId, rate: f64) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn set_rate(id: ReplayId, rate: f64) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.replays().set_rate(&actor, id, rate, "").await?;
     Ok(FormReply::Done)
 }

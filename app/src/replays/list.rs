@@ -5,20 +5,20 @@ use nixie_domain::{Action, Actor, FormReply, Replay, ReplayFilter, ReplayState, 
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
-    request::asker,
+    request::caller,
     ui::*,
 };
 
 #[server(prefix = "/forms", endpoint = "pause-all")]
-async fn pause_all(reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn pause_all(reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.replays().pause_all(&actor, &reason).await?;
     Ok(FormReply::Done)
 }
 
-pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn all(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let shown = query("state");
     let filter = ReplayFilter {
         state: query_as("state"),
@@ -56,7 +56,7 @@ pub async fn all(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-pub async fn approvals(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn approvals(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let filter = ReplayFilter {
         state: Some(ReplayState::Pending),
         ..ReplayFilter::default()
@@ -74,7 +74,7 @@ pub async fn approvals(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-pub async fn requests(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn requests(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let filter = ReplayFilter {
         mine: true,
         ..ReplayFilter::default()
@@ -97,7 +97,7 @@ async fn list(
     actor: &Actor,
     filter: ReplayFilter,
     empty: &'static str,
-) -> Answer<AnyView> {
+) -> PageResult<AnyView> {
     let page = engine.replays().list(actor, filter, &paging(50)).await?;
     let columns = [("Replay", ""), ("State", "state"), ("Requested", "time")];
     let list = match page.items.is_empty() {
@@ -130,7 +130,7 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
         (figure > 0).then(|| view! { <span>{format!("{} {words}", number(figure))}</span> })
     });
     let pending = (replay.state == ReplayState::Pending).then(|| {
-        let warnings = replay.plan.warnings().len()
+        let warnings = replay.plan.notices().len()
             + replay
                 .plan
                 .warnings
@@ -149,7 +149,7 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
                 <a class="subject" href=format!("/replays/{}", replay.id)>{replay.title()}</a> " "
                 {is_new.then(|| badge("New outcome", "busy"))}
                 <span class="clipped">
-                    {format!("{}: {}", replay.requester, cut(&replay.reason, 300))}
+                    {format!("{}: {}", replay.requester, truncate(&replay.reason, 300))}
                 </span>
                 <div class="meta">{pending} {figures}</div>
             </td>

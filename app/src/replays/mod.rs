@@ -1,28 +1,28 @@
 //! Asking for a replay, approving it, and watching it run.
 
-pub mod applied;
 mod approval;
+pub mod blockers;
 mod controls;
-pub mod doubts;
-mod ladder;
+pub mod in_doubt;
+pub mod key_lists;
 pub mod list;
 pub mod new;
 mod plan;
+mod progress;
 mod sends;
-pub mod standstills;
 
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Paging, Replay, ReplayId, ReplayState};
 use nixie_engine::Engine;
 
-pub use self::{approval::told as approval_fact, new::new_replay_link};
+pub use self::{approval::approval_fact, new::new_replay_link};
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let replay = engine.replays().see(&actor, path_id()?).await?;
     let actor = actor.within(&replay.queue);
     let (pending, edit) = (
@@ -61,18 +61,18 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                 <h1>{replay.title()} " " {replay.state.badge()} {break_glass_badge(replay.break_glass.is_some())}</h1>
             </header>
             {replay.status.clone().map(|status| {
-                let revision = replay.revised_as.map(|id| (" It is now ", link_to(id), "."));
+                let revision = replay.revised_as.map(|id| (" It is now ", replay_link(id), "."));
                 notice(replay.state.label().1, (status, revision))
             })}
             <div class="columns">
                 <div>
-                    {(!pending && !replay.approvals.is_empty()).then(|| ladder::card(&replay))}
+                    {(!pending && !replay.approvals.is_empty()).then(|| progress::card(&replay))}
                     <Card title="The plan">{warnings} {facts}</Card>
                     {edit}
                 </div>
                 <div class="side sticky">
                     {(!pending).then(|| controls::card(&actor, &replay))}
-                    {doubts::settle_all(&actor, &replay)}
+                    {in_doubt::settle_all(&actor, &replay)}
                     {approval::review(&actor, &replay)}
                     {request(replay.clone())}
                     {audit}
@@ -84,7 +84,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<AnyView>> {
+async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> PageResult<Option<AnyView>> {
     let Some(edit) = &replay.plan.edit else {
         return Ok(None);
     };
@@ -101,7 +101,7 @@ async fn edit(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<Option<
     ))
 }
 
-fn link_to(id: ReplayId) -> AnyView {
+pub fn replay_link(id: ReplayId) -> AnyView {
     view! { <a href=format!("/replays/{id}")>{format!("replay {id}")}</a> }.into_any()
 }
 
@@ -115,7 +115,7 @@ fn request(replay: Replay) -> AnyView {
     let authors = match replay.revises {
         Some(old) => (
             fact("Requested by", replay.authors[0].clone()),
-            fact("Revised by", (asked, ", from ", link_to(old))),
+            fact("Revised by", (asked, ", from ", replay_link(old))),
             (replay.authors.len() > 2).then(|| fact("Authors", replay.authors.join(", "))),
         )
             .into_any(),
@@ -128,7 +128,7 @@ fn request(replay: Replay) -> AnyView {
     let approvals = replay
         .approvals
         .into_iter()
-        .map(|approval| approval::told("Approved by", when(approval.at), approval));
+        .map(|approval| approval_fact("Approved by", when(approval.at), approval));
     let void = replay.void_approvals.into_iter().map(|approval| {
         fact(
             "Void",

@@ -5,10 +5,10 @@ use nixie_domain::{ClassShare, Difference, Edit, Plan, Warning, count, number};
 
 use crate::ui::fact;
 
-/// `control` gives a warning its way to leave those messages out.
+/// `control` renders the button or checkbox that leaves a warning's messages out.
 pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
     let notices = plan
-        .warnings()
+        .notices()
         .into_iter()
         .map(|words| view! { <p class="notice warn">{words}</p> })
         .collect_view();

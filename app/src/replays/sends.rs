@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, Replay, ReplayedMessage, SendFilter, number};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, messages::name_of, ui::*};
+use crate::{error::PageResult, messages::name_of, ui::*};
 
-pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> Answer<AnyView> {
+pub async fn list(engine: &Engine, actor: &Actor, replay: &Replay) -> PageResult<AnyView> {
     let (shown, counts) = (query("show"), replay.counts);
     let filter = SendFilter {
         outcome: query_as("show"),

@@ -6,27 +6,27 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, redirect, screen},
-    request::asker,
+    request::caller,
     ui::*,
 };
 
 #[server(prefix = "/forms", endpoint = "remove-rule")]
-async fn remove_rule(id: RuleId) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn remove_rule(id: RuleId) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.rules().remove(&actor, id).await?;
     Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "regroup")]
-async fn regroup(queue: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn regroup(queue: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.rules().regroup(&actor, &queue).await?;
     Ok(FormReply::Done)
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let Some(queue) = query("queue") else {
         return redirect("/settings?tab=rules");
     };

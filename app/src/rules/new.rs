@@ -8,19 +8,19 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     messages::list::subject,
-    request::asker,
+    request::caller,
     ui::*,
 };
 
-/// The API takes more.
+/// How many conditions the form offers. The API accepts more.
 const CONDITIONS: usize = 3;
 
 #[server(prefix = "/forms", endpoint = "add-rule")]
-async fn add_rule(rule: String, title: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn add_rule(rule: String, title: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let rule = engine
         .rules()
         .add(
@@ -49,7 +49,7 @@ fn drafted() -> NewRule {
     }
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     engine
         .database()
         .authorize(&actor, Action::ManageRules, &Subject::Rules)

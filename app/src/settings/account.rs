@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, FormReply, Grant, Session, SessionId};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "change-password")]
-async fn change_password(current: String, password: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn change_password(current: String, password: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .people()
         .change_password(&actor, current.into(), password.into())
@@ -17,8 +17,8 @@ async fn change_password(current: String, password: String) -> Answer<FormReply>
 }
 
 #[server(prefix = "/forms", endpoint = "end-sessions")]
-async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn end_sessions(name: String, session: Option<SessionId>) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.people().end_sessions(&actor, &name, session).await?;
     if name == actor.name && (session.is_none() || session == actor.session()) {
         return Ok(FormReply::GoTo("/sign-in".into()));
@@ -26,7 +26,7 @@ async fn end_sessions(name: String, session: Option<SessionId>) -> Answer<FormRe
     Ok(FormReply::Done)
 }
 
-pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let detail = engine.people().detail(actor, &actor.name).await?;
     let password = match detail.account.issuer {
         Some(issuer) => view! {

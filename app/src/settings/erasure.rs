@@ -6,15 +6,17 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, Erasure, ErasureRequest, FormReply, Message, Problem, count, number};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, messages::list::subject, queues::all_queues, request::asker, ui::*};
+use crate::{
+    error::PageResult, messages::list::subject, queues::all_queues, request::caller, ui::*,
+};
 
 #[server(prefix = "/forms", endpoint = "preview-erasure")]
 async fn preview_erasure(
     key: String,
     #[server(default)] queue: String,
     #[server(default)] field: String,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let [queue, field] =
         [queue, field].map(|chosen| Some(chosen).filter(|chosen| !chosen.is_empty()));
     let request = ErasureRequest {
@@ -38,8 +40,8 @@ async fn preview_erasure(
 }
 
 #[server(prefix = "/forms", endpoint = "erase")]
-async fn erase(request: String, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn erase(request: String, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let erasure = engine
         .erasures()
         .erase(
@@ -56,7 +58,7 @@ async fn erase(request: String, reason: String) -> Answer<FormReply> {
     )))
 }
 
-pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let queues = all_queues(engine, actor).await?;
     let any_or = |any, names: BTreeSet<&str>| {
         options(

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, SealingKey, number};
 use nixie_engine::{Engine, sealing_keys};
 
-use crate::{error::Answer, ui::*};
+use crate::{error::PageResult, ui::*};
 
-pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let keys = sealing_keys(engine.database(), actor).await?;
     let (left, all, words) = (
         SealingKey::records_left(&keys),

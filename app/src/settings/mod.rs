@@ -12,7 +12,7 @@ use nixie_domain::{Action, Actor, Configured, MAX_PAGE_SIZE, Paging, Queue, coun
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     queues::all_queues,
     ui::*,
@@ -28,7 +28,7 @@ const TABS: [(&str, &str, Action); 7] = [
     ("configuration", "Configuration", Action::ReadConfiguration),
 ];
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let asked = TABS
         .into_iter()
         .find(|(name, ..)| query("tab").as_deref() == Some(name));
@@ -58,7 +58,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
     )
 }
 
-async fn rules(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+async fn rules(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let all = Paging::new(MAX_PAGE_SIZE, None);
     let rules = engine.rules().list(actor, None, &all).await?.items;
     let row = |queue: Queue| {

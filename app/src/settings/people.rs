@@ -5,15 +5,15 @@ use nixie_domain::{Account, AccountDetail, Action, Actor, FormReply, Grant, Prob
 use nixie_engine::Engine;
 
 use super::{account, roles, tokens};
-use crate::{error::Answer, queues::queue_names, request::asker, ui::*};
+use crate::{error::PageResult, queues::queue_names, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "add-account")]
 async fn add_account(
     name: String,
     password: String,
     #[server(default)] roles: BTreeMap<String, Grant>,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .people()
         .add(
@@ -27,8 +27,8 @@ async fn add_account(
 }
 
 #[server(prefix = "/forms", endpoint = "disable-account")]
-async fn disable_account(name: String, disabled: bool) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn disable_account(name: String, disabled: bool) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .people()
         .set_disabled(&actor, &name, disabled)
@@ -40,8 +40,8 @@ async fn disable_account(name: String, disabled: bool) -> Answer<FormReply> {
 async fn set_roles(
     name: String,
     #[server(default)] roles: BTreeMap<String, Grant>,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .people()
         .set_roles(&actor, &name, &Vec::from_iter(roles.into_values()))
@@ -50,8 +50,8 @@ async fn set_roles(
 }
 
 #[server(prefix = "/forms", endpoint = "reset-password")]
-async fn reset_password(name: String, password: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn reset_password(name: String, password: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .people()
         .reset_password(&actor, &name, password.into())
@@ -69,7 +69,7 @@ fn page_of(name: &str) -> String {
     )
 }
 
-pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let queues = queue_names(engine, actor).await?;
     if let Some(name) = query("person") {
         return Ok(person(
@@ -111,7 +111,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
     Ok(section.into_any())
 }
 
-fn marks(account: &Account) -> AnyView {
+fn badges(account: &Account) -> AnyView {
     (
         " ",
         account
@@ -146,7 +146,7 @@ fn row(actor: &Actor, account: Account) -> AnyView {
     let disable = switch("Disable", true, allowed);
     view! {
         <tr id=format!("account-{}", account.name)>
-            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {marks(&account)} {enable}</td>
+            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {badges(&account)} {enable}</td>
             <td>{Grant::words(&account.roles)}</td>
             <td class="time">{account.signed_in_at.map_or("Never".into_any(), when)}</td>
             <td class="figure">{disable}</td>
@@ -185,7 +185,7 @@ fn person(
             .into_any(),
     };
     view! {
-        <h2 class="large">{account.name.clone()} {marks(&account)}</h2>
+        <h2 class="large">{account.name.clone()} {badges(&account)}</h2>
         {query("password").map(|_| notice("good", "The password is set, and their sessions have ended."))}
         <div class="columns">
             <div>{account::sessions(actor, &account.name, sessions)} <h2>"Tokens"</h2> {tokens::list(tokens)}</div>

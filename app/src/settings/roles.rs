@@ -29,14 +29,14 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
             </label>
         }
     };
-    let of_queue = |(place, queue): (usize, &String)| {
+    let of_queue = |(index, queue): (usize, &String)| {
         let tick = |role: Role| {
             let grant = Grant {
                 role,
                 queue: Some(queue.clone()),
             };
             let (name, label) = (
-                format!("roles[{role}_{place}]"),
+                format!("roles[{role}_{index}]"),
                 Grant::words(std::slice::from_ref(&grant)),
             );
             view! {

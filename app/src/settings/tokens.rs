@@ -4,7 +4,7 @@ use nixie_engine::Engine;
 use secrecy::ExposeSecret;
 use time::{Duration, OffsetDateTime};
 
-use crate::{error::Answer, queues::queue_names, request::asker, ui::*};
+use crate::{error::PageResult, queues::queue_names, request::caller, ui::*};
 
 const RIGHTS: [(&str, &str); 3] = [
     ("", "All of your roles"),
@@ -25,8 +25,8 @@ async fn create_token(
     #[server(default)] role: String,
     #[server(default)] queue: String,
     #[server(default)] days: u16,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let in_queue = |role| Grant {
         role,
         queue: Some(queue.clone()).filter(|queue| !queue.is_empty()),
@@ -86,8 +86,8 @@ async fn create_token(
 
 /// Its row stays until the page is loaded again, so that the next token's button does not move under the pointer.
 #[server(prefix = "/forms", endpoint = "revoke-token")]
-async fn revoke_token(id: TokenId) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn revoke_token(id: TokenId) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.people().revoke_token(&actor, id).await?;
     let revoked = view! {
         <div id=format!("revoke-{id}") aria-live="polite">{badge("Revoked", "plain")}</div>
@@ -95,7 +95,7 @@ async fn revoke_token(id: TokenId) -> Answer<FormReply> {
     Ok(FormReply::Show(revoked.to_html()))
 }
 
-pub async fn section(engine: &Engine, actor: &Actor) -> Answer<AnyView> {
+pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let list = list(engine.people().detail(actor, &actor.name).await?.tokens);
     let queues = queue_names(engine, actor).await?;
     let queues = options(

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use nixie_domain::{Arrivals, Period, Timestamp, count, number};
 
-use super::{here_also, seconds_until, when};
+use super::{here_keeping_cursor, seconds_until, when};
 
 /// A step is this wide, and the highest bar is this high. The SVG is stretched to fit.
 const STEP: usize = 10;
@@ -13,7 +13,7 @@ pub fn chart(arrivals: &Arrivals) -> AnyView {
     let period = |&period: &Period| {
         view! {
             <a
-                href=here_also("period", Some(period.to_string()))
+                href=here_keeping_cursor("period", Some(period.to_string()))
                 data-switch
                 aria-current=(period == arrivals.period).then_some("true")
             >

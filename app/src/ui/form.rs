@@ -5,8 +5,8 @@ pub use leptos::server_fn::ServerFn;
 use nixie_domain::Problem;
 
 use crate::{
-    error::{Answer, PageError},
-    request::{Stamp, attached},
+    error::{PageError, PageResult},
+    request::{FormStamp, extension},
 };
 
 /// Whether someone may take an action, or else why not.
@@ -19,12 +19,12 @@ pub fn Form(
     #[prop(default = "stack")] class: &'static str,
     children: Children,
 ) -> impl IntoView {
-    view! { <form method="post" action=to class=class>{stamp()}{children()}</form> }
+    view! { <form method="post" action=to class=class>{stamp_fields()}{children()}</form> }
 }
 
-/// The fields of the page's [`Stamp`], which a [`Form`] has already. A stranger's page has none.
-pub fn stamp() -> Option<AnyView> {
-    let Stamp { once, seen } = attached()?;
+/// The fields of the page's [`FormStamp`], which a [`Form`] already includes. There are none before sign-in.
+pub fn stamp_fields() -> Option<AnyView> {
+    let FormStamp { once, seen } = extension()?;
     Some((hidden("once", once), hidden("seen", seen)).into_any())
 }
 
@@ -38,7 +38,7 @@ pub fn Menu(#[prop(into)] label: String, children: Children) -> impl IntoView {
     }
 }
 
-/// Disabled, with the reason, for someone who may not.
+/// A submit button. If the action is not allowed, it is disabled and shows why.
 pub fn submit(words: impl Into<String>, class: &'static str, allowed: &Allowed) -> AnyView {
     view! {
         <div class="actions">
@@ -48,7 +48,7 @@ pub fn submit(words: impl Into<String>, class: &'static str, allowed: &Allowed) 
     .into_any()
 }
 
-/// For where a reason has no room, and so shows on hover.
+/// A submit button for tight spaces, which shows why it is disabled only on hover.
 pub fn small_submit(words: &'static str, allowed: &Allowed) -> AnyView {
     let why = allowed.as_ref().err().map(Problem::to_string);
     view! { <button class="small" disabled=allowed.is_err() title=why>{words}</button> }.into_any()
@@ -117,12 +117,12 @@ pub fn hidden_json(name: &str, value: &impl serde::Serialize) -> AnyView {
     )
 }
 
-pub fn from_json<T: serde::de::DeserializeOwned>(field: &str) -> Answer<T> {
+pub fn from_json<T: serde::de::DeserializeOwned>(field: &str) -> PageResult<T> {
     serde_json::from_str(field)
         .map_err(|error| PageError::from_server_fn_error(ServerFnErrorErr::Args(error.to_string())))
 }
 
-/// Each is a value with its words.
+/// Each choice is a value and its label.
 pub fn options(
     choices: impl IntoIterator<Item = (impl ToString, impl ToString)>,
     chosen: Option<&str>,

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::error::Answer;
+use crate::error::PageResult;
 
 #[component]
 pub fn Heading(
@@ -18,7 +18,7 @@ pub fn Heading(
     }
 }
 
-/// The way to this page, as words with their links.
+/// Breadcrumbs. Each step is a label and its URL.
 pub fn crumbs<const N: usize>(steps: [(&str, String); N]) -> AnyView {
     let steps = steps.map(|(words, href)| view! { <a href=href>{words.to_owned()}</a> });
     view! { <nav class="crumbs" aria-label="Breadcrumb">{steps}</nav> }.into_any()
@@ -38,8 +38,8 @@ pub fn notice(tone: &str, words: impl IntoView + 'static) -> AnyView {
     view! { <p class=format!("notice {tone}") role="status">{words}</p> }.into_any()
 }
 
-/// For a part of a page, so that a mistyped filter does not take its form and the rest with it.
-pub fn or_problem(part: Answer<AnyView>) -> AnyView {
+/// Shows an error in place of one part of a page, so that a mistyped filter leaves its form in view.
+pub fn or_problem(part: PageResult<AnyView>) -> AnyView {
     part.unwrap_or_else(|error| notice("bad", error.0.to_string()))
 }
 

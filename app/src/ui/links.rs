@@ -65,12 +65,12 @@ pub fn link_to_queue(path: &str, queue: &str) -> String {
     link(path, &[("queue", Some(queue.into()))])
 }
 
-/// This page with one parameter changed, and its list where it is.
-pub fn here_also(name: &str, value: Option<String>) -> String {
+/// This page's URL with one parameter changed.
+pub fn here_keeping_cursor(name: &str, value: Option<String>) -> String {
     here_without(&[], name, value)
 }
 
-/// This page with one parameter changed, its list back at the start, and no long job asked for again.
+/// This page's URL with one parameter changed. It returns to the first page, closes the preview and does not verify again.
 pub fn here_with(name: &str, value: Option<String>) -> String {
     here_without(&["cursor", "preview", "verify"], name, value)
 }

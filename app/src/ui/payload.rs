@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use nixie_domain::{indent_json, number};
 
-/// What is past these is in the raw body alone, so that a page stays quick.
+/// These limits keep the page fast. The raw body still shows everything.
 const MAX_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
 const MAX_TEXT_BYTES: usize = 64 << 10;
@@ -19,7 +19,7 @@ pub fn verbatim(text: String) -> AnyView {
 
 pub fn payload(text: &str) -> AnyView {
     let Some(laid_out) = indent_json(text) else {
-        return verbatim(cut(text, MAX_TEXT_BYTES));
+        return verbatim(truncate(text, MAX_TEXT_BYTES));
     };
     let mut lines = laid_out.lines().map(str::trim_start).take(MAX_LINES);
     let (tree, _) = branch(&mut lines, 0);
@@ -38,7 +38,7 @@ pub fn payload(text: &str) -> AnyView {
     view! { <div class="tree" tabindex="0">{tree}</div> {rest} }.into_any()
 }
 
-pub fn cut(text: &str, bytes: usize) -> String {
+pub fn truncate(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
         (whole, "") => whole.into(),
         (start, rest) => format!("{start}… ({} more bytes)", number(rest.len() as i64)),
@@ -90,6 +90,6 @@ fn line(text: &str) -> AnyView {
         Some('{' | '[' | '}' | ']') => "quiet",
         _ => "literal",
     };
-    let key = (!key.is_empty()).then(|| cut(key, MAX_LINE_BYTES));
-    view! { {key} <span class=kind>{cut(value, MAX_LINE_BYTES)}</span> }.into_any()
+    let key = (!key.is_empty()).then(|| truncate(key, MAX_LINE_BYTES));
+    view! { {key} <span class=kind>{truncate(value, MAX_LINE_BYTES)}</span> }.into_any()
 }

@@ -177,7 +177,7 @@ impl Actor {
         }
     }
 
-    /// Someone who has not shown who they are.
+    /// Someone who has not signed in.
     pub fn stranger() -> Self {
         Self {
             id: None,
@@ -196,12 +196,12 @@ impl Actor {
         self.credential.strip_prefix("session/")?.parse().ok()
     }
 
-    /// With only the roles that hold in this queue.
+    /// This actor with only the roles that apply to the queue.
     pub fn within(&self, queue: &str) -> Self {
         self.keeping(|grant| grant.holds_in(queue))
     }
 
-    /// With only the roles that allow this.
+    /// This actor with only the roles that allow the action.
     pub fn doing(&self, action: Action) -> Self {
         self.keeping(|grant| action.roles().contains(&grant.role))
     }
@@ -225,7 +225,7 @@ impl Actor {
         self.within(queue).may(Action::Read).is_ok()
     }
 
-    /// In any queue. For one queue, ask the actor [`within`](Self::within) it.
+    /// Checks the action against the roles for any queue. For one queue, call [`within`](Self::within) first.
     pub fn may(&self, action: Action) -> Result<(), Problem> {
         let never = match action {
             Action::ChangeRoles { own: true } => {

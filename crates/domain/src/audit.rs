@@ -1,4 +1,4 @@
-//! What an auditor asks, and the answers.
+//! Audit events, their filters and the reports made from them.
 
 use crate::{Counts, Message, MessageId, Replay, ReplayId, ReplayedMessage, Timestamp, wire};
 

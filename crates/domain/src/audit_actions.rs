@@ -1,4 +1,4 @@
-//! Everything that the audit trail records, and how each is put.
+//! Everything that the audit trail records, and the sentence that describes each.
 
 use crate::{
     ClassId, DrillState, Grant, Policy, REHEARSAL, ReplayId, Retention, Timestamp, Verdict, count,

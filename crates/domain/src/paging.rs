@@ -81,7 +81,7 @@ impl Paging {
         Page { items, next }
     }
 
-    /// For items whose place in the order is no field of theirs.
+    /// Pages items whose sort key is not one of their fields.
     pub fn page_numbered<T>(&self, rows: Vec<(i64, T)>) -> Page<T> {
         let Page { items, next } = self.page(rows, |(number, _)| [*number]);
         Page {

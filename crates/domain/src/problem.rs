@@ -32,6 +32,10 @@ impl Problem {
         Self::Invalid(why.into())
     }
 
+    pub fn unreadable_form() -> Self {
+        Self::invalid("That form could not be read. Reload the page and try again.")
+    }
+
     pub fn session_ended() -> Self {
         Self::Unauthenticated("Your session has ended. Sign in again.".into())
     }

@@ -1,4 +1,4 @@
-//! Letting go of payloads: after a time, or on request.
+//! Removing payloads, by retention or by erasure.
 
 use crate::{Message, keyword, span, wire};
 

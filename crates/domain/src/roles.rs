@@ -57,7 +57,7 @@ impl Grant {
         self.role.includes(other.role) && (self.queue.is_none() || self.queue == other.queue)
     }
 
-    /// What of `wanted` is within `held`.
+    /// The part of `wanted` that `held` covers.
     pub fn narrowed(wanted: &[Self], held: &[Self]) -> Vec<Self> {
         let common = |wanted: &Self, held: &Self| {
             let both = Self {
@@ -73,7 +73,7 @@ impl Grant {
         )
     }
 
-    /// Sorted, and each once.
+    /// Sorts the grants and removes duplicates.
     pub fn tidied(grants: impl IntoIterator<Item = Self>) -> Vec<Self> {
         Vec::from_iter(std::collections::BTreeSet::from_iter(grants))
     }

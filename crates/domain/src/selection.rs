@@ -50,7 +50,7 @@ wire! {
 }
 
 impl Selection {
-    /// Refuses to take everything there is by an oversight.
+    /// Refuses a selection with no condition, which would take every message by accident.
     pub fn check_is_bounded(&self) -> Result<(), Problem> {
         let q = self.q.clone().filter(|q| !q.trim().is_empty());
         let conditions = Self {

@@ -53,7 +53,7 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// For a subject that belongs to a queue, what anyone is told who does not see that queue.
+    /// The error for an actor who cannot see this subject's queue, or None if it has no queue.
     ///
     /// Every kind is listed, so that a new one cannot slip past the check of its queue. The SQL function
     /// `queue_of` finds the queue, and a kind that it does not know is hidden from whoever has only some queues.

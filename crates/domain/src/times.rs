@@ -34,11 +34,11 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// A day that ends it is part of it.
+    /// If `until` is a day, the whole of that day is included.
     pub fn parse(from: Option<&str>, until: Option<&str>) -> Result<Self, Problem> {
-        let read = |typed: Option<&str>, of_a_day| {
+        let read = |typed: Option<&str>, day_offset| {
             typed
-                .map(|typed| moment(typed.trim(), of_a_day))
+                .map(|typed| moment(typed.trim(), day_offset))
                 .transpose()
         };
         let (from, until) = (read(from, Duration::ZERO)?, read(until, Duration::DAY)?);
@@ -53,7 +53,7 @@ impl Interval {
     }
 }
 
-fn moment(typed: &str, of_a_day: Duration) -> Result<OffsetDateTime, Problem> {
+fn moment(typed: &str, day_offset: Duration) -> Result<OffsetDateTime, Problem> {
     let day = Date::parse(typed, format_description!("[year]-[month]-[day]"))
         .ok()
         .filter(|day| day.year() > 0);
@@ -63,7 +63,7 @@ fn moment(typed: &str, of_a_day: Duration) -> Result<OffsetDateTime, Problem> {
         format_description!("[year]-[month]-[day] [hour]:[minute][optional [:[second]]]"),
     )
     .ok();
-    day.map(|day| day.midnight().assume_utc().saturating_add(of_a_day))
+    day.map(|day| day.midnight().assume_utc().saturating_add(day_offset))
         .or(without_zone
             .filter(|time| time.year() > 0)
             .map(PrimitiveDateTime::assume_utc))

@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, asks},
-    problem::{Answer, Done},
+    extract::{Body, Caller, Id, required_action},
+    problem::{ApiResult, Done},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -58,7 +58,7 @@ struct SignOut {
     session: Option<SessionId>,
 }
 
-asks!(
+required_action!(
     NewAccount => Action::ManageAccounts,
     NewRoles => Action::ManageAccounts,
     NewPassword => Action::ManageAccounts,
@@ -68,13 +68,13 @@ asks!(
 
 /// List the accounts
 #[utoipa::path(get, path = "/accounts", responses((status = OK, body = Page<Account>)))]
-async fn list_accounts(Asker(engine, actor): Asker) -> Answer<Page<Account>> {
+async fn list_accounts(Caller(engine, actor): Caller) -> ApiResult<Page<Account>> {
     Ok(Json(engine.people().list(&actor).await?.into()))
 }
 
 /// Add a local account
 #[utoipa::path(post, path = "/accounts", request_body = NewAccount, responses((status = NO_CONTENT)))]
-async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -> Done {
+async fn add_account(Caller(engine, actor): Caller, Body(new): Body<NewAccount>) -> Done {
     engine
         .people()
         .add(&actor, &new.name, &new.roles, new.password.into())
@@ -84,20 +84,23 @@ async fn add_account(Asker(engine, actor): Asker, Body(new): Body<NewAccount>) -
 
 /// Read an account with its sessions and tokens: your own, or as an admin anyone's
 #[utoipa::path(get, path = "/accounts/{name}", params(("name" = String, Path)), responses((status = OK, body = AccountDetail)))]
-async fn get_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Answer<AccountDetail> {
+async fn get_account(
+    Caller(engine, actor): Caller,
+    Id(name): Id<String>,
+) -> ApiResult<AccountDetail> {
     Ok(Json(engine.people().detail(&actor, &name).await?))
 }
 
 /// End an account's sessions, and stop its tokens
 #[utoipa::path(post, path = "/accounts/{name}/disable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
-async fn disable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
+async fn disable_account(Caller(engine, actor): Caller, Id(name): Id<String>) -> Done {
     engine.people().set_disabled(&actor, &name, true).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Let a disabled account sign in again
 #[utoipa::path(post, path = "/accounts/{name}/enable", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
-async fn enable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Done {
+async fn enable_account(Caller(engine, actor): Caller, Id(name): Id<String>) -> Done {
     engine.people().set_disabled(&actor, &name, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -105,7 +108,7 @@ async fn enable_account(Asker(engine, actor): Asker, Id(name): Id<String>) -> Do
 /// Replace someone else's roles
 #[utoipa::path(post, path = "/accounts/{name}/roles", params(("name" = String, Path)), request_body = NewRoles, responses((status = NO_CONTENT)))]
 async fn set_roles(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(name): Id<String>,
     Body(new): Body<NewRoles>,
 ) -> Done {
@@ -116,7 +119,7 @@ async fn set_roles(
 /// Set someone else's password, and end their sessions
 #[utoipa::path(post, path = "/accounts/{name}/password", params(("name" = String, Path)), request_body = NewPassword, responses((status = NO_CONTENT)))]
 async fn reset_password(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(name): Id<String>,
     Body(new): Body<NewPassword>,
 ) -> Done {
@@ -130,7 +133,7 @@ async fn reset_password(
 /// Sign an account out everywhere, or of one session: your own, or as an admin anyone's
 #[utoipa::path(post, path = "/accounts/{name}/sign-out", params(("name" = String, Path)), request_body = SignOut, responses((status = NO_CONTENT)))]
 async fn end_sessions(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(name): Id<String>,
     Body(body): Body<SignOut>,
 ) -> Done {
@@ -143,7 +146,10 @@ async fn end_sessions(
 
 /// Change your own password
 #[utoipa::path(post, path = "/password", request_body = PasswordChange, responses((status = NO_CONTENT)))]
-async fn change_password(Asker(engine, actor): Asker, Body(change): Body<PasswordChange>) -> Done {
+async fn change_password(
+    Caller(engine, actor): Caller,
+    Body(change): Body<PasswordChange>,
+) -> Done {
     engine
         .people()
         .change_password(&actor, change.current.into(), change.password.into())
@@ -153,6 +159,6 @@ async fn change_password(Asker(engine, actor): Asker, Body(change): Body<Passwor
 
 /// List the secret keys by what they seal, which shows how far a rotation has come
 #[utoipa::path(get, path = "/keys", responses((status = OK, body = Page<SealingKey>)))]
-async fn list_keys(Asker(engine, actor): Asker) -> Answer<Page<SealingKey>> {
+async fn list_keys(Caller(engine, actor): Caller) -> ApiResult<Page<SealingKey>> {
     Ok(Json(sealing_keys(engine.database(), &actor).await?.into()))
 }

@@ -5,8 +5,8 @@ use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Id, Params},
-    problem::{Answer, Created},
+    extract::{Caller, Id, Params},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -18,33 +18,33 @@ pub fn routes() -> OpenApiRouter {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Which {
+struct AlertFilter {
     /// Only those that are firing, or only those that have resolved.
     firing: Option<bool>,
 }
 
 /// List alerts with their deliveries, newest first
-#[utoipa::path(get, path = "/alerts", params(Which, Paging), responses((status = OK, body = Page<AlertReport>)))]
+#[utoipa::path(get, path = "/alerts", params(AlertFilter, Paging), responses((status = OK, body = Page<AlertReport>)))]
 async fn list_alerts(
-    Asker(engine, actor): Asker,
-    Params(which): Params<Which>,
+    Caller(engine, actor): Caller,
+    Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<AlertReport>> {
+) -> ApiResult<Page<AlertReport>> {
     Ok(Json(
-        engine.alerts().list(&actor, which.firing, &paging).await?,
+        engine.alerts().list(&actor, filter.firing, &paging).await?,
     ))
 }
 
 /// List the alert routes, without their addresses
 #[utoipa::path(get, path = "/alert-routes", responses((status = OK, body = Page<AlertRoute>)))]
-async fn list_alert_routes(Asker(engine, actor): Asker) -> Answer<Page<AlertRoute>> {
+async fn list_alert_routes(Caller(engine, actor): Caller) -> ApiResult<Page<AlertRoute>> {
     Ok(Json(engine.alerts().routes(&actor).await?.into()))
 }
 
 /// Send a test alert by one route
 #[utoipa::path(post, path = "/alert-routes/{name}/test", params(("name" = String, Path)), responses((status = CREATED, body = AlertReport)))]
 async fn test_alert_route(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(name): Id<String>,
 ) -> Created<AlertReport> {
     Ok((

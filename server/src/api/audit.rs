@@ -7,8 +7,8 @@ use nixie_engine::Trust;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Params},
-    problem::{Answer, ApiError, Created},
+    extract::{Caller, Params},
+    problem::{ApiError, ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -27,16 +27,16 @@ pub fn routes() -> OpenApiRouter {
 /// List the audit trail
 #[utoipa::path(get, path = "/audit", params(AuditFilter, Paging), responses((status = OK, body = Page<AuditEvent>)))]
 async fn list_audit_events(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<AuditFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<AuditEvent>> {
+) -> ApiResult<Page<AuditEvent>> {
     Ok(Json(engine.audit().events(&actor, &filter, &paging).await?))
 }
 
 /// Check the whole chain, and each stage's outcomes
 #[utoipa::path(get, path = "/audit/verify", responses((status = OK, body = Verification)))]
-async fn verify_audit(Asker(engine, actor): Asker) -> Answer<Verification> {
+async fn verify_audit(Caller(engine, actor): Caller) -> ApiResult<Verification> {
     Ok(Json(
         engine.audit().verify(&actor, &Trust::default()).await?,
     ))
@@ -45,7 +45,7 @@ async fn verify_audit(Asker(engine, actor): Asker) -> Answer<Verification> {
 /// Download audit events as JSON Lines
 #[utoipa::path(get, path = "/audit/export", params(AuditFilter), responses((status = OK, body = AuditEvent, content_type = "application/jsonl")))]
 async fn export_audit(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<AuditFilter>,
 ) -> Result<Response, ApiError> {
     Ok(crate::transfer::download(
@@ -56,22 +56,22 @@ async fn export_audit(
 
 /// Read what is known of the chain without checking all of it, and the public key
 #[utoipa::path(get, path = "/audit/standing", responses((status = OK, body = Standing)))]
-async fn get_standing(Asker(engine, actor): Asker) -> Answer<Standing> {
+async fn get_standing(Caller(engine, actor): Caller) -> ApiResult<Standing> {
     Ok(Json(engine.audit().standing(&actor).await?))
 }
 
 /// List the signed checkpoints, newest first
 #[utoipa::path(get, path = "/audit/checkpoints", params(Paging), responses((status = OK, body = Page<Checkpoint>)))]
 async fn list_checkpoints(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Checkpoint>> {
+) -> ApiResult<Page<Checkpoint>> {
     Ok(Json(engine.audit().checkpoints(&actor, &paging).await?))
 }
 
 /// Verify the trail, and sign it as it is now
 #[utoipa::path(post, path = "/audit/checkpoints", responses((status = CREATED, body = Checkpoint)))]
-async fn sign_checkpoint(Asker(engine, actor): Asker) -> Created<Checkpoint> {
+async fn sign_checkpoint(Caller(engine, actor): Caller) -> Created<Checkpoint> {
     Ok((
         StatusCode::CREATED,
         Json(engine.audit().checkpoint(&actor).await?),
@@ -81,7 +81,7 @@ async fn sign_checkpoint(Asker(engine, actor): Asker) -> Created<Checkpoint> {
 /// Download signed evidence of a replay or a period
 #[utoipa::path(get, path = "/audit/evidence", params(EvidenceScope), responses((status = OK, content_type = "application/zip")))]
 async fn export_evidence(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(scope): Params<EvidenceScope>,
 ) -> Result<Response, ApiError> {
     Ok(crate::transfer::download(
@@ -96,10 +96,10 @@ async fn export_evidence(
 /// See who replayed the messages of a `key` or a `message`, who agreed, and what was sent
 #[utoipa::path(get, path = "/audit/trace", params(AuditFilter, ("cursor" = Option<String>, Query)), responses((status = OK, body = Page<Trace>)))]
 async fn trace_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<AuditFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Trace>> {
+) -> ApiResult<Page<Trace>> {
     Ok(Json(
         engine
             .evidence()
@@ -111,17 +111,17 @@ async fn trace_messages(
 /// See who could approve in a queue during a period, and under which policy
 #[utoipa::path(get, path = "/audit/authority", params(Inquiry), responses((status = OK, body = Authority)))]
 async fn get_authority(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(inquiry): Params<Inquiry>,
-) -> Answer<Authority> {
+) -> ApiResult<Authority> {
     Ok(Json(engine.audit().authority(&actor, &inquiry).await?))
 }
 
 /// Account for every message that a queue took in during a period
 #[utoipa::path(get, path = "/audit/reconciliation", params(Inquiry), responses((status = OK, body = Reconciliation)))]
 async fn reconcile(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(inquiry): Params<Inquiry>,
-) -> Answer<Reconciliation> {
+) -> ApiResult<Reconciliation> {
     Ok(Json(engine.audit().reconcile(&actor, &inquiry).await?))
 }

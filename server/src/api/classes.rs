@@ -8,8 +8,8 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, OfQueue, Params, Reason, asks},
-    problem::Answer,
+    extract::{Body, Caller, Id, OfQueue, Params, Reason, required_action},
+    problem::ApiResult,
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -35,20 +35,20 @@ struct Assignment {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Over {
+struct ChartPeriod {
     /// Unless given, the shortest that shows the first arrival.
     period: Option<Period>,
 }
 
-asks!(Assignment => Action::Assign, NewStatus => Action::SetStatus);
+required_action!(Assignment => Action::Assign, NewStatus => Action::SetStatus);
 
 /// List error classes
 #[utoipa::path(get, path = "/classes", params(ClassFilter, Paging), responses((status = OK, body = Page<Class>)))]
 async fn list_classes(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<ClassFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Class>> {
+) -> ApiResult<Page<Class>> {
     Ok(Json(
         engine.triage().classes(&actor, &filter, &paging).await?,
     ))
@@ -56,17 +56,17 @@ async fn list_classes(
 
 /// Read an error class
 #[utoipa::path(get, path = "/classes/{id}", params(("id" = String, Path)), responses((status = OK, body = Class)))]
-async fn get_class(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Class> {
+async fn get_class(Caller(engine, actor): Caller, Id(id): Id<ClassId>) -> ApiResult<Class> {
     Ok(Json(engine.triage().class(&actor, id).await?))
 }
 
 /// List a class's notes and replays, newest first
 #[utoipa::path(get, path = "/classes/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
 async fn get_class_timeline(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Entry>> {
+) -> ApiResult<Page<Entry>> {
     Ok(Json(
         engine
             .notes()
@@ -78,20 +78,20 @@ async fn get_class_timeline(
 /// Keep a class from being replayed, and pause the replays that are sending it
 #[utoipa::path(post, path = "/classes/{id}/hold", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
 async fn hold_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(engine.holds().hold(&actor, id, &body.reason).await?))
 }
 
 /// Release the hold on a class
 #[utoipa::path(post, path = "/classes/{id}/release", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
 async fn release_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(
         engine.holds().release(&actor, id, &body.reason).await?,
     ))
@@ -100,10 +100,10 @@ async fn release_class(
 /// Assign a class
 #[utoipa::path(post, path = "/classes/{id}/assign", params(("id" = String, Path)), request_body = Assignment, responses((status = OK, body = Class)))]
 async fn assign_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Assignment>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(
         engine
             .triage()
@@ -115,47 +115,50 @@ async fn assign_class(
 /// Snooze, resolve or reopen a class
 #[utoipa::path(post, path = "/classes/{id}/status", params(("id" = String, Path)), request_body = NewStatus, responses((status = OK, body = Class)))]
 async fn set_class_status(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(new): Body<NewStatus>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(engine.triage().set_status(&actor, id, &new).await?))
 }
 
 /// Read what a class's messages have in common
 #[utoipa::path(get, path = "/classes/{id}/profile", params(("id" = String, Path)), responses((status = OK, body = Profile)))]
-async fn get_class_profile(Asker(engine, actor): Asker, Id(id): Id<ClassId>) -> Answer<Profile> {
+async fn get_class_profile(
+    Caller(engine, actor): Caller,
+    Id(id): Id<ClassId>,
+) -> ApiResult<Profile> {
     Ok(Json(engine.causes().profile(&actor, id).await?))
 }
 
 /// Read a class's arrivals over time
-#[utoipa::path(get, path = "/classes/{id}/arrivals", params(("id" = String, Path), Over), responses((status = OK, body = Arrivals)))]
+#[utoipa::path(get, path = "/classes/{id}/arrivals", params(("id" = String, Path), ChartPeriod), responses((status = OK, body = Arrivals)))]
 async fn get_class_arrivals(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
-    Params(over): Params<Over>,
-) -> Answer<Arrivals> {
+    Params(chart): Params<ChartPeriod>,
+) -> ApiResult<Arrivals> {
     engine.triage().class(&actor, id).await?;
     Ok(Json(
         engine
             .causes()
-            .arrivals_of(&actor, &[id], over.period)
+            .arrivals_of(&actor, &[id], chart.period)
             .await?
             .remove(0),
     ))
 }
 
 /// Read the arrivals over time of one queue, or of all
-#[utoipa::path(get, path = "/arrivals", params(OfQueue, Over), responses((status = OK, body = Arrivals)))]
+#[utoipa::path(get, path = "/arrivals", params(OfQueue, ChartPeriod), responses((status = OK, body = Arrivals)))]
 async fn get_arrivals(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
-    Params(over): Params<Over>,
-) -> Answer<Arrivals> {
+    Params(chart): Params<ChartPeriod>,
+) -> ApiResult<Arrivals> {
     Ok(Json(
         engine
             .causes()
-            .arrivals(&actor, of.queue.as_deref(), over.period)
+            .arrivals(&actor, of.queue.as_deref(), chart.period)
             .await?,
     ))
 }

@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Reason, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, Reason, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -41,22 +41,22 @@ struct Revision {
     leave_out: WarningKind,
 }
 
-asks!(Consent => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
+required_action!(Consent => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
 
 /// Approve a request. The last approval that it needs starts it
 #[utoipa::path(post, path = "/replays/{id}/approve", params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Replay)))]
 async fn approve_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Body(consent): Body<Consent>,
-) -> Answer<Replay> {
+) -> ApiResult<Replay> {
     Ok(Json(engine.replays().approve(&actor, id, &consent).await?))
 }
 
 macro_rules! controls {
     ($($handler:ident $control:ident $path:tt $summary:tt)*) => {$(
         #[utoipa::path(post, path = $path, summary = $summary, params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Replay)))]
-        async fn $handler(Asker(engine, actor): Asker, Id(id): Id<ReplayId>, Body(body): Body<Reason>) -> Answer<Replay> {
+        async fn $handler(Caller(engine, actor): Caller, Id(id): Id<ReplayId>, Body(body): Body<Reason>) -> ApiResult<Replay> {
             Ok(Json(engine.replays().control(&actor, id, Control::$control, &body.reason).await?))
         }
     )*};
@@ -73,10 +73,10 @@ controls! {
 /// Say whether sends in doubt reached their destination
 #[utoipa::path(post, path = "/replays/{id}/settle", params(("id" = String, Path)), request_body = Settlement, responses((status = OK, body = Replay)))]
 async fn settle_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Body(settlement): Body<Settlement>,
-) -> Answer<Replay> {
+) -> ApiResult<Replay> {
     Ok(Json(
         engine.replays().settle(&actor, id, &settlement).await?,
     ))
@@ -85,10 +85,10 @@ async fn settle_replay(
 /// Slow a replay, which needs no new approval
 #[utoipa::path(post, path = "/replays/{id}/rate", params(("id" = String, Path)), request_body = NewRate, responses((status = OK, body = Replay)))]
 async fn set_replay_rate(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Body(body): Body<NewRate>,
-) -> Answer<Replay> {
+) -> ApiResult<Replay> {
     Ok(Json(
         engine
             .replays()
@@ -100,7 +100,7 @@ async fn set_replay_rate(
 /// Replace a pending request with one that leaves out the messages of one warning
 #[utoipa::path(post, path = "/replays/{id}/revise", params(("id" = String, Path)), request_body = Revision, responses((status = CREATED, body = Replay)))]
 async fn revise_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Body(body): Body<Revision>,
 ) -> Created<Replay> {
@@ -113,10 +113,10 @@ async fn revise_replay(
 /// Record a second person's review of a break glass
 #[utoipa::path(post, path = "/replays/{id}/review", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Replay)))]
 async fn review_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Body(body): Body<Reason>,
-) -> Answer<Replay> {
+) -> ApiResult<Replay> {
     Ok(Json(
         engine.replays().review(&actor, id, &body.reason).await?,
     ))
@@ -125,9 +125,9 @@ async fn review_replay(
 /// Pause every running replay, and let none start
 #[utoipa::path(post, path = "/replays/pause-all", request_body = Reason, responses((status = OK, body = Changed)))]
 async fn pause_all_replays(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(body): Body<Reason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine.replays().pause_all(&actor, &body.reason).await?,
     ))
@@ -135,7 +135,7 @@ async fn pause_all_replays(
 
 /// Let replays start again, and start those that were approved meanwhile
 #[utoipa::path(post, path = "/replays/lift-pause", request_body = Reason, responses((status = OK, body = Changed)))]
-async fn lift_pause(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
+async fn lift_pause(Caller(engine, actor): Caller, Body(body): Body<Reason>) -> ApiResult<Changed> {
     Ok(Json(
         engine.replays().lift_pause(&actor, &body.reason).await?,
     ))
@@ -143,7 +143,10 @@ async fn lift_pause(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> An
 
 /// State that nothing was sent after the backup that the database was restored from
 #[utoipa::path(post, path = "/restore/lift", request_body = Reason, responses((status = OK, body = Changed)))]
-async fn lift_restore(Asker(engine, actor): Asker, Body(body): Body<Reason>) -> Answer<Changed> {
+async fn lift_restore(
+    Caller(engine, actor): Caller,
+    Body(body): Body<Reason>,
+) -> ApiResult<Changed> {
     Ok(Json(
         engine.replays().lift_restore(&actor, &body.reason).await?,
     ))

@@ -3,8 +3,8 @@ use nixie_domain::{Action, Erasure, ErasureRequest};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, asks},
-    problem::Answer,
+    extract::{Body, Caller, required_action},
+    problem::ApiResult,
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -13,22 +13,22 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(erase))
 }
 
-asks!(ErasureRequest => Action::Erase);
+required_action!(ErasureRequest => Action::Erase);
 
 /// See what erasing a business key would take
 #[utoipa::path(post, path = "/erasures/preview", request_body = ErasureRequest, responses((status = OK, body = Erasure)))]
 async fn preview_erasure(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(request): Body<ErasureRequest>,
-) -> Answer<Erasure> {
+) -> ApiResult<Erasure> {
     Ok(Json(engine.erasures().preview(&actor, &request).await?))
 }
 
 /// Erase what the preview showed, for good
 #[utoipa::path(post, path = "/erasures", request_body = ErasureRequest, responses((status = OK, body = Erasure)))]
 async fn erase(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(request): Body<ErasureRequest>,
-) -> Answer<Erasure> {
+) -> ApiResult<Erasure> {
     Ok(Json(engine.erasures().erase(&actor, &request).await?))
 }

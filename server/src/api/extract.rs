@@ -18,20 +18,20 @@ use super::problem::ApiError;
 /// Room for the ids of the largest replay.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
-/// The engine, and the account behind the request's token. A session's cookie counts for nothing here.
-/// [`honour`](super::headers::honour) finds it, and leaves refusing a stranger to the routes that take one.
+/// The engine, and the account behind the request's token. The API ignores session cookies.
+/// [`apply`](super::headers::apply) looks the token up, but only routes that use this extractor refuse a bad one.
 #[derive(Clone)]
-pub struct Asker(pub Engine, pub Actor);
+pub struct Caller(pub Engine, pub Actor);
 
-impl<S: Sync> FromRequestParts<S> for Asker {
+impl<S: Sync> FromRequestParts<S> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let recognised: Result<Self, Problem> =
+        let authenticated: Result<Self, Problem> =
             parts.extensions.remove().ok_or(Problem::Internal)?;
-        let asker = recognised?;
-        parts.extensions.insert(asker.clone());
-        Ok(asker)
+        let caller = authenticated?;
+        parts.extensions.insert(caller.clone());
+        Ok(caller)
     }
 }
 
@@ -105,21 +105,21 @@ pub struct Reason {
     pub reason: String,
 }
 
-asks!(Reason => Action::Read);
+required_action!(Reason => Action::Read);
 
-/// What a body asks for, so that a role which may not ask hears that before any fault in the body.
-pub trait Asks: DeserializeOwned + Send {
-    const FOR: Action;
+/// The action that a body requests. A caller who may not take it gets 403 rather than 422 for an invalid body.
+pub trait RequiredAction: DeserializeOwned + Send {
+    const ACTION: Action;
 }
 
-/// A JSON body, whatever its content type. No body counts as `{}`. It follows an [`Asker`].
+/// A JSON body, whatever its content type. No body counts as `{}`. A [`Caller`] must be extracted first.
 pub struct Body<T>(pub T);
 
-impl<S: Send + Sync, T: Asks> FromRequest<S> for Body<T> {
+impl<S: Send + Sync, T: RequiredAction> FromRequest<S> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(mut request: Request, state: &S) -> Result<Self, ApiError> {
-        let Asker(engine, actor) = request.extensions_mut().remove().ok_or(Problem::Internal)?;
+        let Caller(engine, actor) = request.extensions_mut().remove().ok_or(Problem::Internal)?;
         let why = match Bytes::from_request(request, state).await {
             Ok(bytes) => match Json::from_bytes(if bytes.is_empty() { b"{}" } else { &bytes }) {
                 Ok(Json(body)) => return Ok(Self(body)),
@@ -129,17 +129,17 @@ impl<S: Send + Sync, T: Asks> FromRequest<S> for Body<T> {
         };
         engine
             .database()
-            .authorize(&actor, T::FOR, &Subject::Api)
+            .authorize(&actor, T::ACTION, &Subject::Api)
             .await?;
         Err(Problem::Invalid(why).into())
     }
 }
 
-macro_rules! asks {
+macro_rules! required_action {
     ($($body:ty => $action:expr),* $(,)?) => {$(
-        impl $crate::api::extract::Asks for $body {
-            const FOR: nixie_domain::Action = $action;
+        impl $crate::api::extract::RequiredAction for $body {
+            const ACTION: nixie_domain::Action = $action;
         }
     )*};
 }
-pub(super) use asks;
+pub(super) use required_action;

@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, OfQueue, Params, asks},
-    problem::{Answer, ApiError},
+    extract::{Body, Caller, OfQueue, Params, required_action},
+    problem::{ApiError, ApiResult},
 };
 use crate::transfer;
 
@@ -25,24 +25,24 @@ struct Failures {
     failures: Vec<FailureReport>,
 }
 
-asks!(Failures => Action::ReportFailures);
+required_action!(Failures => Action::ReportFailures);
 
 /// Report why messages failed, before or after they are parked
 #[utoipa::path(post, path = "/failures", request_body = Failures, responses((status = OK, body = Reported)))]
 async fn report_failures(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(body): Body<Failures>,
-) -> Answer<Reported> {
+) -> ApiResult<Reported> {
     Ok(Json(engine.failures().report(&actor, body.failures).await?))
 }
 
 /// List the failures whose message was never parked
 #[utoipa::path(get, path = "/failures", params(OfQueue, Paging), responses((status = OK, body = Page<UnmatchedFailure>)))]
 async fn list_unmatched_failures(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<UnmatchedFailure>> {
+) -> ApiResult<Page<UnmatchedFailure>> {
     Ok(Json(
         engine
             .failures()
@@ -54,7 +54,7 @@ async fn list_unmatched_failures(
 /// Download the failures whose message was never parked, as JSON Lines
 #[utoipa::path(get, path = "/failures/export", params(OfQueue), responses((status = OK, body = UnmatchedFailure, content_type = "application/jsonl")))]
 async fn export_unmatched_failures(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
 ) -> Result<Response, ApiError> {
     Ok(transfer::download(
@@ -66,10 +66,10 @@ async fn export_unmatched_failures(
 /// Upload a consumer's log, and report the failures in it
 #[utoipa::path(post, path = "/logs", params(OfQueue), request_body(content = String, content_type = "text/plain"), responses((status = OK, body = Reported)))]
 async fn upload_log(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
     request: Request,
-) -> Answer<Reported> {
+) -> ApiResult<Reported> {
     engine
         .database()
         .authorize(&actor, Action::ReportFailures, &Subject::Failures)
@@ -89,9 +89,6 @@ async fn upload_log(
 
 /// List the configured CloudWatch Logs groups, and how far each has been read
 #[utoipa::path(get, path = "/log-groups", responses((status = OK, body = Page<LogGroup>)))]
-async fn list_log_groups(Asker(engine, actor): Asker) -> Answer<Page<LogGroup>> {
-    Ok(Json(Page {
-        items: engine.failures().log_groups(&actor).await?,
-        next: None,
-    }))
+async fn list_log_groups(Caller(engine, actor): Caller) -> ApiResult<Page<LogGroup>> {
+    Ok(Json(engine.failures().log_groups(&actor).await?.into()))
 }

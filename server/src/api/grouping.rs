@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, OfQueue, Params, Reason, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, OfQueue, Params, Reason, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -38,15 +38,15 @@ struct Ruling {
     reason: String,
 }
 
-asks!(Merge => Action::Merge, Ruling => Action::Overrule, NewRule => Action::ManageRules);
+required_action!(Merge => Action::Merge, Ruling => Action::Overrule, NewRule => Action::ManageRules);
 
 /// Merge a class into another of its queue, and answer with that one
 #[utoipa::path(post, path = "/classes/{id}/merge", params(("id" = String, Path)), request_body = Merge, responses((status = OK, body = Class)))]
 async fn merge_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Merge>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(
         engine
             .merges()
@@ -58,10 +58,10 @@ async fn merge_class(
 /// Undo the merge of a class
 #[utoipa::path(post, path = "/classes/{id}/unmerge", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
 async fn unmerge_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Reason>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(
         engine.merges().unmerge(&actor, id, &body.reason).await?,
     ))
@@ -70,10 +70,10 @@ async fn unmerge_class(
 /// Say whether a class is transient or permanent
 #[utoipa::path(post, path = "/classes/{id}/nature", params(("id" = String, Path)), request_body = Ruling, responses((status = OK, body = Class)))]
 async fn overrule_nature(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(body): Body<Ruling>,
-) -> Answer<Class> {
+) -> ApiResult<Class> {
     Ok(Json(
         engine
             .triage()
@@ -85,10 +85,10 @@ async fn overrule_nature(
 /// List the rules, in the order in which they are tried
 #[utoipa::path(get, path = "/rules", params(OfQueue, Paging), responses((status = OK, body = Page<Rule>)))]
 async fn list_rules(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Rule>> {
+) -> ApiResult<Page<Rule>> {
     Ok(Json(
         engine
             .rules()
@@ -100,15 +100,15 @@ async fn list_rules(
 /// See what a rule would move
 #[utoipa::path(post, path = "/rules/preview", request_body = NewRule, responses((status = OK, body = RulePreview)))]
 async fn preview_rule(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(rule): Body<NewRule>,
-) -> Answer<RulePreview> {
+) -> ApiResult<RulePreview> {
     Ok(Json(engine.rules().preview(&actor, &rule).await?))
 }
 
 /// Add a rule, and regroup its queue
 #[utoipa::path(post, path = "/rules", request_body = NewRule, responses((status = CREATED, body = Rule)))]
-async fn add_rule(Asker(engine, actor): Asker, Body(rule): Body<NewRule>) -> Created<Rule> {
+async fn add_rule(Caller(engine, actor): Caller, Body(rule): Body<NewRule>) -> Created<Rule> {
     Ok((
         StatusCode::CREATED,
         Json(engine.rules().add(&actor, &rule).await?),
@@ -117,21 +117,21 @@ async fn add_rule(Asker(engine, actor): Asker, Body(rule): Body<NewRule>) -> Cre
 
 /// Remove a rule, and regroup its queue
 #[utoipa::path(post, path = "/rules/{id}/remove", params(("id" = String, Path)), responses((status = OK, body = Rule)))]
-async fn remove_rule(Asker(engine, actor): Asker, Id(id): Id<RuleId>) -> Answer<Rule> {
+async fn remove_rule(Caller(engine, actor): Caller, Id(id): Id<RuleId>) -> ApiResult<Rule> {
     Ok(Json(engine.rules().remove(&actor, id).await?))
 }
 
 /// Read a queue's stored messages again, in the background
 #[utoipa::path(post, path = "/queues/{name}/regrouping", params(("name" = String, Path)), responses((status = OK, body = Regrouping)))]
-async fn regroup(Asker(engine, actor): Asker, Id(queue): Id<String>) -> Answer<Regrouping> {
+async fn regroup(Caller(engine, actor): Caller, Id(queue): Id<String>) -> ApiResult<Regrouping> {
     Ok(Json(engine.rules().regroup(&actor, &queue).await?))
 }
 
 /// Read the progress of a queue's latest regrouping, or null if it has had none
 #[utoipa::path(get, path = "/queues/{name}/regrouping", params(("name" = String, Path)), responses((status = OK, body = Option<Regrouping>)))]
 async fn get_regrouping(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(queue): Id<String>,
-) -> Answer<Option<Regrouping>> {
+) -> ApiResult<Option<Regrouping>> {
     Ok(Json(engine.rules().regrouping(&actor, &queue).await?))
 }

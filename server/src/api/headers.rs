@@ -1,4 +1,4 @@
-//! The headers that every route shares: the token, the version that was seen, and the key of a repeat.
+//! The headers that every route shares: `Authorization`, `Nixie-Seen` and `Idempotency-Key`.
 
 use axum::{
     Extension,
@@ -12,10 +12,10 @@ use nixie_domain::{Actor, Problem};
 use nixie_engine::Engine;
 
 use super::{
-    extract::{Asker, MAX_BODY_BYTES, bearer},
+    extract::{Caller, MAX_BODY_BYTES, bearer},
     problem::ApiError,
 };
-use crate::web::act_once;
+use crate::web::run_once;
 
 const SEEN: &str = "nixie-seen";
 const KEY: &str = "idempotency-key";
@@ -31,24 +31,27 @@ pub const OPTIONAL: [(&str, &str); 2] = [
     ),
 ];
 
-pub async fn honour(
+pub async fn apply(
     Extension(engine): Extension<Engine>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let recognised = recognise(&engine, request.headers()).await;
-    let asker = recognised.clone().map(|actor| Asker(engine.clone(), actor));
-    request.extensions_mut().insert(asker);
-    let Ok(actor) = recognised else {
+    let authenticated = authenticate(&engine, request.headers()).await;
+    let caller = authenticated
+        .clone()
+        .map(|actor| Caller(engine.clone(), actor));
+    request.extensions_mut().insert(caller);
+    let Ok(actor) = authenticated else {
         return Ok(next.run(request).await);
     };
-    let acts = request.method() == Method::POST && !request.uri().path().ends_with("/preview");
+    let is_mutation =
+        request.method() == Method::POST && !request.uri().path().ends_with("/preview");
     let key = request
         .headers()
         .get(KEY)
         .map(|key| key.as_bytes().to_vec());
-    let Some(key) = key.filter(|key| acts && !key.is_empty()) else {
-        return Ok(answer(engine, actor, request, next).await?);
+    let Some(key) = key.filter(|key| is_mutation && !key.is_empty()) else {
+        return Ok(run_with_seen_header(engine, actor, request, next).await?);
     };
     let (parts, body) = request.into_parts();
     let body = to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
@@ -56,13 +59,13 @@ pub async fn honour(
             "The body was cut short, or is larger than the 32 MiB that a call with an Idempotency-Key may have.",
         )
     })?;
-    let sameness = vec![key, parts.uri.to_string().into_bytes(), body.to_vec()];
+    let request_key = vec![key, parts.uri.to_string().into_bytes(), body.to_vec()];
     let request = Request::from_parts(parts, body.into());
-    let act = answer(engine.clone(), actor.clone(), request, next);
-    Ok(act_once(engine, actor, sameness, act).await?)
+    let handler = run_with_seen_header(engine.clone(), actor.clone(), request, next);
+    Ok(run_once(engine, actor, request_key, handler).await?)
 }
 
-async fn recognise(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {
+async fn authenticate(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {
     let actor = engine.people().bearer_of(bearer(headers)?).await?;
     let unreadable = || Problem::invalid("Nixie-Seen is a number. Send it as an answer gave it.");
     let seen = headers.get(SEEN).map(|seen| {
@@ -75,8 +78,8 @@ async fn recognise(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Proble
     })
 }
 
-/// The version is read before the data, so it never vouches for a change that the answer lacks.
-async fn answer(
+/// `Nixie-Seen` is read before the data, so it never covers a change that the response lacks.
+async fn run_with_seen_header(
     engine: Engine,
     actor: Actor,
     request: Request,
@@ -86,7 +89,7 @@ async fn answer(
     let mut seen = db.newest_event().await?;
     let mut response = next.run(request).await;
     if may_change && response.status().is_success() {
-        // The change is made, so a fault here must not hide its answer. An older version is safe.
+        // The change is committed, so an error here must not replace its response. An older value is safe.
         seen = db.seen_by_acting(&actor, seen).await.unwrap_or(seen);
     }
     response

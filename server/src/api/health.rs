@@ -3,8 +3,8 @@ use nixie_domain::{Action, Checkup, Drill, DrillId, Finding, NewDrill, Page, Pag
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Params, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, Params, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -15,41 +15,41 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(get_drill))
 }
 
-asks!(NewDrill => Action::Drill);
+required_action!(NewDrill => Action::Drill);
 
 /// Read when the queues' settings were last checked. After ten minutes, this starts a new check
 #[utoipa::path(get, path = "/checkup", responses((status = OK, body = Checkup)))]
-async fn get_checkup(Asker(engine, actor): Asker) -> Answer<Checkup> {
+async fn get_checkup(Caller(engine, actor): Caller) -> ApiResult<Checkup> {
     Ok(Json(engine.doctor().checkup(&actor).await?))
 }
 
 /// Start a new check of the queues' settings
 #[utoipa::path(post, path = "/checkup", responses((status = OK, body = Checkup)))]
-async fn check_again(Asker(engine, actor): Asker) -> Answer<Checkup> {
+async fn check_again(Caller(engine, actor): Caller) -> ApiResult<Checkup> {
     Ok(Json(engine.doctor().check_again(&actor).await?))
 }
 
 /// List the latest check's findings, worst first. It answers 409 until the first has finished
 #[utoipa::path(get, path = "/findings", params(Paging), responses((status = OK, body = Page<Finding>)))]
 async fn list_findings(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Finding>> {
+) -> ApiResult<Page<Finding>> {
     Ok(Json(engine.doctor().findings(&actor, &paging).await?))
 }
 
 /// List drills, newest first
 #[utoipa::path(get, path = "/drills", params(Paging), responses((status = OK, body = Page<Drill>)))]
 async fn list_drills(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Drill>> {
+) -> ApiResult<Page<Drill>> {
     Ok(Json(engine.drills().list(&actor, &paging).await?))
 }
 
 /// Send a malformed message and a valid one to a queue's source, and watch what becomes of them
 #[utoipa::path(post, path = "/drills", request_body = NewDrill, responses((status = CREATED, body = Drill)))]
-async fn start_drill(Asker(engine, actor): Asker, Body(new): Body<NewDrill>) -> Created<Drill> {
+async fn start_drill(Caller(engine, actor): Caller, Body(new): Body<NewDrill>) -> Created<Drill> {
     Ok((
         StatusCode::CREATED,
         Json(engine.drills().start(&actor, &new).await?),
@@ -58,6 +58,6 @@ async fn start_drill(Asker(engine, actor): Asker, Body(new): Body<NewDrill>) -> 
 
 /// Read a drill's report
 #[utoipa::path(get, path = "/drills/{id}", params(("id" = String, Path)), responses((status = OK, body = Drill)))]
-async fn get_drill(Asker(engine, actor): Asker, Id(id): Id<DrillId>) -> Answer<Drill> {
+async fn get_drill(Caller(engine, actor): Caller, Id(id): Id<DrillId>) -> ApiResult<Drill> {
     Ok(Json(engine.drills().get(&actor, id).await?))
 }

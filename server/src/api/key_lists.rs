@@ -3,8 +3,8 @@ use nixie_domain::{Action, KeyList, KeyListId, KeyListOptions, Page, Paging, Sub
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Id, Params},
-    problem::{Answer, ApiError, Created},
+    extract::{Caller, Id, Params},
+    problem::{ApiError, ApiResult, Created},
 };
 use crate::transfer;
 
@@ -18,7 +18,7 @@ pub fn routes() -> OpenApiRouter {
 /// Upload the business keys that have already taken effect, as CSV or a plain list
 #[utoipa::path(post, path = "/key-lists", params(KeyListOptions), request_body(content = String, content_type = "text/csv"), responses((status = CREATED, body = KeyList)))]
 async fn add_key_list(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     options: Result<Params<KeyListOptions>, ApiError>,
     request: Request,
 ) -> Created<KeyList> {
@@ -37,17 +37,17 @@ async fn add_key_list(
 
 /// Read what a key list matched
 #[utoipa::path(get, path = "/key-lists/{id}", params(("id" = String, Path)), responses((status = OK, body = KeyList)))]
-async fn get_key_list(Asker(engine, actor): Asker, Id(id): Id<KeyListId>) -> Answer<KeyList> {
+async fn get_key_list(Caller(engine, actor): Caller, Id(id): Id<KeyListId>) -> ApiResult<KeyList> {
     Ok(Json(engine.key_lists().get(&actor, id).await?))
 }
 
 /// List the keys that matched nothing
 #[utoipa::path(get, path = "/key-lists/{id}/unmatched", params(("id" = String, Path), Paging), responses((status = OK, body = Page<String>)))]
 async fn list_unmatched_keys(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<KeyListId>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<String>> {
+) -> ApiResult<Page<String>> {
     Ok(Json(
         engine
             .key_lists()

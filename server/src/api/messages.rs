@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Params, Reason, asks},
-    problem::Answer,
+    extract::{Body, Caller, Id, Params, Reason, required_action},
+    problem::ApiResult,
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -33,21 +33,24 @@ struct SelectionWithReason {
     reason: String,
 }
 
-asks!(SelectionWithReason => Action::Discard);
+required_action!(SelectionWithReason => Action::Discard);
 
 /// Read a message, with its secrets masked
 #[utoipa::path(get, path = "/messages/{id}", params(("id" = String, Path)), responses((status = OK, body = MessageDetail)))]
-async fn get_message(Asker(engine, actor): Asker, Id(id): Id<MessageId>) -> Answer<MessageDetail> {
+async fn get_message(
+    Caller(engine, actor): Caller,
+    Id(id): Id<MessageId>,
+) -> ApiResult<MessageDetail> {
     Ok(Json(engine.details().message(&actor, id).await?))
 }
 
 /// List a message's history, newest first
 #[utoipa::path(get, path = "/messages/{id}/timeline", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Entry>)))]
 async fn get_message_timeline(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Entry>> {
+) -> ApiResult<Page<Entry>> {
     Ok(Json(
         engine
             .notes()
@@ -59,9 +62,9 @@ async fn get_message_timeline(
 /// Discard the parked messages of a selection
 #[utoipa::path(post, path = "/messages/discard", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
 async fn discard_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(body): Body<SelectionWithReason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine
             .discards()
@@ -73,9 +76,9 @@ async fn discard_messages(
 /// Park the discarded messages of a selection again
 #[utoipa::path(post, path = "/messages/restore", request_body = SelectionWithReason, responses((status = OK, body = Changed)))]
 async fn restore_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(body): Body<SelectionWithReason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine
             .discards()
@@ -87,10 +90,10 @@ async fn restore_messages(
 /// Discard one parked message
 #[utoipa::path(post, path = "/messages/{id}/discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
 async fn discard_message(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Body(body): Body<Reason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine
             .discards()
@@ -102,10 +105,10 @@ async fn discard_message(
 /// Park one discarded message again
 #[utoipa::path(post, path = "/messages/{id}/restore", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
 async fn restore_message(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Body(body): Body<Reason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine
             .discards()
@@ -117,10 +120,10 @@ async fn restore_message(
 /// Confirm someone else's discard of one message, which lets its payload expire. A task does it for many
 #[utoipa::path(post, path = "/messages/{id}/confirm-discard", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Changed)))]
 async fn confirm_discard(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Body(body): Body<Reason>,
-) -> Answer<Changed> {
+) -> ApiResult<Changed> {
     Ok(Json(
         engine
             .discards()
@@ -137,10 +140,10 @@ async fn confirm_discard(
 /// Read one message with its secrets, which is audited
 #[utoipa::path(post, path = "/messages/{id}/reveal", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Contents)))]
 async fn reveal_message(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Body(body): Body<Reason>,
-) -> Answer<Contents> {
+) -> ApiResult<Contents> {
     Ok(Json(
         engine.details().reveal(&actor, id, &body.reason).await?,
     ))

@@ -83,7 +83,7 @@ pub fn routes() -> Router {
         .route("/openapi.json", get(Json(document)))
         .route("/{*unknown}", any(unknown))
         .method_not_allowed_fallback(problem::wrong_method)
-        .layer(from_fn(headers::honour))
+        .layer(from_fn(headers::apply))
         .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES));
     Router::new().nest("/api/v1", routes)
 }

@@ -5,8 +5,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -23,12 +23,12 @@ struct NewNote {
     text: String,
 }
 
-asks!(NewNote => Action::Note);
+required_action!(NewNote => Action::Note);
 
 /// Write a note on a class
 #[utoipa::path(post, path = "/classes/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
 async fn note_class(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ClassId>,
     Body(note): Body<NewNote>,
 ) -> Created<Note> {
@@ -46,7 +46,7 @@ async fn note_class(
 /// Write a note on a message
 #[utoipa::path(post, path = "/messages/{id}/notes", params(("id" = String, Path)), request_body = NewNote, responses((status = CREATED, body = Note)))]
 async fn note_message(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<MessageId>,
     Body(note): Body<NewNote>,
 ) -> Created<Note> {
@@ -64,9 +64,9 @@ async fn note_message(
 /// Correct your own note, whose earlier text is kept
 #[utoipa::path(post, path = "/notes/{id}", params(("id" = String, Path)), request_body = NewNote, responses((status = OK, body = Note)))]
 async fn correct_note(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<NoteId>,
     Body(note): Body<NewNote>,
-) -> Answer<Note> {
+) -> ApiResult<Note> {
     Ok(Json(engine.notes().correct(&actor, id, &note.text).await?))
 }

@@ -12,7 +12,7 @@ use crate::web::status_of;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
-pub type Answer<T> = Result<Json<T>, ApiError>;
+pub type ApiResult<T> = Result<Json<T>, ApiError>;
 pub type Done = Result<StatusCode, ApiError>;
 pub type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
 

@@ -3,8 +3,8 @@ use nixie_domain::{Action, Configured, Page, Paging, Problem, Pulse, Queue};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Params, bearer},
-    problem::{Answer, ApiError},
+    extract::{Caller, Params, bearer},
+    problem::{ApiError, ApiResult},
 };
 use crate::events;
 
@@ -18,26 +18,26 @@ pub fn routes() -> OpenApiRouter {
 /// List the dead-letter queues
 #[utoipa::path(get, path = "/queues", params(Paging), responses((status = OK, body = Page<Queue>)))]
 async fn list_queues(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Queue>> {
+) -> ApiResult<Page<Queue>> {
     Ok(Json(engine.queues().list(&actor, &paging).await?))
 }
 
 /// Read the configuration that this process runs with
 #[utoipa::path(get, path = "/configuration", responses((status = OK, body = Page<Configured>)))]
-async fn get_configuration(Asker(engine, actor): Asker) -> Answer<Page<Configured>> {
+async fn get_configuration(Caller(engine, actor): Caller) -> ApiResult<Page<Configured>> {
     Ok(Json(engine.configuration().get(&actor).await?.into()))
 }
 
 /// Follow counts and replay progress as server-sent events: `changed`, and `ended` when the token stops working
 #[utoipa::path(get, path = "/events", responses((status = OK, body = Pulse, content_type = "text/event-stream")))]
 async fn follow_events(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let (checker, token) = (engine.clone(), bearer(&headers)?.to_owned());
-    let listener = move || {
+    let current_actor = move || {
         let (accounts, token) = (checker.people(), token.clone());
         async move {
             match accounts.bearer_of(&token).await.map_err(Problem::from) {
@@ -46,5 +46,5 @@ async fn follow_events(
             }
         }
     };
-    Ok(events::stream(&engine, &actor, listener).await?)
+    Ok(events::stream(&engine, &actor, current_actor).await?)
 }

@@ -6,8 +6,8 @@ use nixie_domain::{
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, Params, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, Params, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -21,22 +21,22 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_sends_in_doubt))
 }
 
-asks!(ReplayRequest => Action::RequestReplay);
+required_action!(ReplayRequest => Action::RequestReplay);
 
 /// List replays, newest first
 #[utoipa::path(get, path = "/replays", params(ReplayFilter, Paging), responses((status = OK, body = Page<Replay>)))]
 async fn list_replays(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<ReplayFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Replay>> {
+) -> ApiResult<Page<Replay>> {
     Ok(Json(engine.replays().list(&actor, filter, &paging).await?))
 }
 
 /// Freeze a plan, reserve its messages and wait for approval
 #[utoipa::path(post, path = "/replays", request_body = ReplayRequest, responses((status = CREATED, body = Replay)))]
 async fn request_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(request): Body<ReplayRequest>,
 ) -> Created<Replay> {
     Ok((
@@ -48,26 +48,26 @@ async fn request_replay(
 /// Show what a request would do, and change nothing
 #[utoipa::path(post, path = "/replays/preview", request_body = ReplayRequest, responses((status = OK, body = Preview)))]
 async fn preview_replay(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(request): Body<ReplayRequest>,
-) -> Answer<Preview> {
+) -> ApiResult<Preview> {
     Ok(Json(engine.plans().preview(&actor, &request).await?))
 }
 
 /// Read a replay
 #[utoipa::path(get, path = "/replays/{id}", params(("id" = String, Path)), responses((status = OK, body = Replay)))]
-async fn get_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>) -> Answer<Replay> {
+async fn get_replay(Caller(engine, actor): Caller, Id(id): Id<ReplayId>) -> ApiResult<Replay> {
     Ok(Json(engine.replays().get(&actor, id).await?))
 }
 
 /// List a replay's messages with their outcomes
 #[utoipa::path(get, path = "/replays/{id}/messages", params(("id" = String, Path), SendFilter, Paging), responses((status = OK, body = Page<ReplayedMessage>)))]
 async fn list_replayed_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Params(filter): Params<SendFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<ReplayedMessage>> {
+) -> ApiResult<Page<ReplayedMessage>> {
     Ok(Json(
         engine
             .replays()
@@ -79,10 +79,10 @@ async fn list_replayed_messages(
 /// List how a replay's edit changes each message
 #[utoipa::path(get, path = "/replays/{id}/differences", params(("id" = String, Path), Paging), responses((status = OK, body = Page<Difference>)))]
 async fn list_differences(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Difference>> {
+) -> ApiResult<Page<Difference>> {
     Ok(Json(
         engine.replays().differences(&actor, id, &paging).await?,
     ))
@@ -91,9 +91,9 @@ async fn list_differences(
 /// List the sends of every replay whose outcome is unknown
 #[utoipa::path(get, path = "/in-doubt", params(Paging), responses((status = OK, body = Page<ReplayedMessage>)))]
 async fn list_sends_in_doubt(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(paging): Params<Paging>,
-) -> Answer<Page<ReplayedMessage>> {
+) -> ApiResult<Page<ReplayedMessage>> {
     Ok(Json(
         engine.replays().sends_in_doubt(&actor, &paging).await?,
     ))
@@ -101,6 +101,6 @@ async fn list_sends_in_doubt(
 
 /// Read a replay and, if you requested it, mark its outcome as seen
 #[utoipa::path(post, path = "/replays/{id}/seen", params(("id" = String, Path)), responses((status = OK, body = Replay)))]
-async fn see_replay(Asker(engine, actor): Asker, Id(id): Id<ReplayId>) -> Answer<Replay> {
+async fn see_replay(Caller(engine, actor): Caller, Id(id): Id<ReplayId>) -> ApiResult<Replay> {
     Ok(Json(engine.replays().see(&actor, id).await?))
 }

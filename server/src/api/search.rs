@@ -8,8 +8,8 @@ use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Params},
-    problem::{Answer, ApiError},
+    extract::{Caller, Params},
+    problem::{ApiError, ApiResult},
 };
 use crate::transfer::download;
 
@@ -63,7 +63,7 @@ impl TryFrom<MessageFilter> for Selection {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Typed {
+struct SearchText {
     q: String,
 }
 
@@ -78,10 +78,10 @@ struct Format {
 /// List or search messages, oldest first
 #[utoipa::path(get, path = "/messages", params(MessageFilter, Paging), responses((status = OK, body = Page<Message>)))]
 async fn list_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Page<Message>> {
+) -> ApiResult<Page<Message>> {
     Ok(Json(
         engine
             .search()
@@ -93,7 +93,7 @@ async fn list_messages(
 /// Download masked messages as JSON Lines
 #[utoipa::path(get, path = "/messages/export", params(MessageFilter), responses((status = OK, body = MessageDetail, content_type = "application/jsonl")))]
 async fn export_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
 ) -> Result<Response, ApiError> {
     Ok(download(
@@ -108,9 +108,9 @@ async fn export_messages(
 /// Count messages exactly, by queue and state
 #[utoipa::path(get, path = "/messages/count", params(MessageFilter), responses((status = OK, body = Page<Tally>)))]
 async fn count_messages(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
-) -> Answer<Page<Tally>> {
+) -> ApiResult<Page<Tally>> {
     Ok(Json(
         engine
             .search()
@@ -121,21 +121,21 @@ async fn count_messages(
 }
 
 /// Read text as the search box does, and name the keys in it that no message has
-#[utoipa::path(get, path = "/search", params(Typed), responses((status = OK, body = Understood)))]
+#[utoipa::path(get, path = "/search", params(SearchText), responses((status = OK, body = Understood)))]
 async fn understand(
-    Asker(engine, actor): Asker,
-    Params(typed): Params<Typed>,
-) -> Answer<Understood> {
+    Caller(engine, actor): Caller,
+    Params(typed): Params<SearchText>,
+) -> ApiResult<Understood> {
     Ok(Json(engine.search().understand(&actor, &typed.q).await?))
 }
 
 /// List the distinct business keys of messages
 #[utoipa::path(get, path = "/affected", params(MessageFilter, Paging), responses((status = OK, body = Affected)))]
 async fn list_affected(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
     Params(paging): Params<Paging>,
-) -> Answer<Affected> {
+) -> ApiResult<Affected> {
     Ok(Json(
         engine
             .search()
@@ -147,7 +147,7 @@ async fn list_affected(
 /// Download the distinct business keys of messages
 #[utoipa::path(get, path = "/affected/export", params(MessageFilter, Format), responses((status = OK, content((AffectedKey = "application/jsonl"), (String = "text/csv")))))]
 async fn export_affected(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
     Params(Format { csv }): Params<Format>,
 ) -> Result<Response, ApiError> {

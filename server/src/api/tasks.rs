@@ -3,8 +3,8 @@ use nixie_domain::{Action, NewTask, Page, Task, TaskId};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, asks},
-    problem::{Answer, Created},
+    extract::{Body, Caller, Id, required_action},
+    problem::{ApiResult, Created},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -14,11 +14,11 @@ pub fn routes() -> OpenApiRouter {
 }
 
 // Which role it takes depends on its kind.
-asks!(NewTask => Action::Read);
+required_action!(NewTask => Action::Read);
 
 /// List the tasks that have not finished
 #[utoipa::path(get, path = "/tasks", responses((status = OK, body = Page<Task>)))]
-async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
+async fn list_tasks(Caller(engine, actor): Caller) -> ApiResult<Page<Task>> {
     Ok(Json(
         engine.discards().unfinished_tasks(&actor).await?.into(),
     ))
@@ -26,7 +26,7 @@ async fn list_tasks(Asker(engine, actor): Asker) -> Answer<Page<Task>> {
 
 /// Discard, restore or confirm the discard of a selection in the background
 #[utoipa::path(post, path = "/tasks", request_body = NewTask, responses((status = CREATED, body = Task)))]
-async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Created<Task> {
+async fn start_task(Caller(engine, actor): Caller, Body(new): Body<NewTask>) -> Created<Task> {
     Ok((
         StatusCode::CREATED,
         Json(engine.discards().start_task(&actor, &new, None).await?),
@@ -35,6 +35,6 @@ async fn start_task(Asker(engine, actor): Asker, Body(new): Body<NewTask>) -> Cr
 
 /// Read a task's progress
 #[utoipa::path(get, path = "/tasks/{id}", params(("id" = String, Path)), responses((status = OK, body = Task)))]
-async fn get_task(Asker(engine, actor): Asker, Id(id): Id<TaskId>) -> Answer<Task> {
+async fn get_task(Caller(engine, actor): Caller, Id(id): Id<TaskId>) -> ApiResult<Task> {
     Ok(Json(engine.discards().task(&actor, id).await?))
 }

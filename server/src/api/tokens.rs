@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Asker, Body, Id, asks},
-    problem::{Answer, Created, Done},
+    extract::{Body, Caller, Id, required_action},
+    problem::{ApiResult, Created, Done},
 };
 
 pub fn routes() -> OpenApiRouter {
@@ -22,11 +22,11 @@ struct TokenSecret {
     token: String,
 }
 
-asks!(NewToken => Action::ManageOwnAccount);
+required_action!(NewToken => Action::ManageOwnAccount);
 
 /// List your own tokens
 #[utoipa::path(get, path = "/tokens", responses((status = OK, body = Page<Token>)))]
-async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
+async fn list_tokens(Caller(engine, actor): Caller) -> ApiResult<Page<Token>> {
     Ok(Json(
         engine
             .people()
@@ -40,7 +40,7 @@ async fn list_tokens(Asker(engine, actor): Asker) -> Answer<Page<Token>> {
 /// Create a token that acts as you. It has no more rights than the one you ask with, and ends with that
 #[utoipa::path(post, path = "/tokens", request_body = NewToken, responses((status = CREATED, body = TokenSecret)))]
 async fn create_token(
-    Asker(engine, actor): Asker,
+    Caller(engine, actor): Caller,
     Body(new): Body<NewToken>,
 ) -> Created<TokenSecret> {
     let token = engine
@@ -57,7 +57,7 @@ async fn create_token(
 
 /// Revoke a token: your own, or as an admin anyone's
 #[utoipa::path(post, path = "/tokens/{id}/revoke", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
-async fn revoke_token(Asker(engine, actor): Asker, Id(id): Id<TokenId>) -> Done {
+async fn revoke_token(Caller(engine, actor): Caller, Id(id): Id<TokenId>) -> Done {
     engine.people().revoke_token(&actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

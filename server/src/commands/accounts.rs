@@ -8,7 +8,7 @@ use secrecy::{ExposeSecret, SecretString};
 use time::OffsetDateTime;
 
 use super::print;
-use crate::misuse;
+use crate::usage_error;
 
 const ROLE_HELP: &str = "viewer, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
 
@@ -77,12 +77,12 @@ impl User {
             }
             Self::List => {
                 for account in accounts.list(&operator).await? {
-                    let (way_in, status) = (
+                    let (sign_in_method, status) = (
                         account.issuer.unwrap_or("password".into()),
                         if account.disabled { "\tdisabled" } else { "" },
                     );
                     print(format!(
-                        "{}\t{}\t{way_in}{status}",
+                        "{}\t{}\t{sign_in_method}{status}",
                         account.name,
                         Grant::words(&account.roles)
                     ))?;
@@ -145,7 +145,7 @@ impl Token {
                     expires_at: expires_in
                         .map(|time| {
                             after(time).ok_or_else(|| {
-                                misuse("--expires-in is too long; leave it out for never")
+                                usage_error("--expires-in is too long; leave it out for never")
                             })
                         })
                         .transpose()?,

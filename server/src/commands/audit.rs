@@ -13,7 +13,7 @@ use nixie_domain::{Actor, Checkpoint, Inquiry, MessageState, count, number};
 use nixie_engine::{AuditReview, Error, Trust, read_checkpoints, verify_evidence};
 
 use super::{Cli, print};
-use crate::misuse;
+use crate::usage_error;
 
 #[derive(Subcommand)]
 pub enum Audit {
@@ -184,7 +184,7 @@ fn checkpoints_in(path: &Path) -> Result<Vec<Checkpoint>> {
     io::copy(&mut DecodeReaderBytes::new(open(path)?), &mut bytes)
         .map_err(super::unreadable(path))?;
     read_checkpoints(&String::from_utf8_lossy(&bytes))
-        .map_err(|why| misuse(format!("{}: {why}", path.display())))
+        .map_err(|why| usage_error(format!("{}: {why}", path.display())))
 }
 
 fn public_key(text: &str) -> Result<String, &'static str> {

@@ -11,7 +11,7 @@ use nixie_domain::{count, number};
 use nixie_letters::{Pointers, Reading, Unreadable};
 use serde::Serialize;
 
-use crate::misuse;
+use crate::usage_error;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -59,7 +59,7 @@ impl Arguments {
                 eprintln!("nixie: line {line}: {why}");
             }
         });
-        read.map_err(|cause| misuse(format!("cannot read the messages ({cause})")))?;
+        read.map_err(|cause| usage_error(format!("cannot read the messages ({cause})")))?;
         if !self.json {
             written = write_table(&mut out, classes.into_values().collect());
         }
@@ -78,7 +78,7 @@ impl Arguments {
         match self.file.as_ref().filter(|path| path.as_os_str() != "-") {
             Some(path) => Ok(Box::new(File::open(path).map_err(super::unreadable(path))?)),
             None if io::stdin().is_terminal() => {
-                Err(misuse("name a file of SQS messages, or pipe them in"))
+                Err(usage_error("name a file of SQS messages, or pipe them in"))
             }
             None => Ok(Box::new(io::stdin())),
         }

@@ -8,10 +8,10 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use url::Url;
 
-use crate::misuse;
+use crate::usage_error;
 
 /// A Nixie that is restarting must not fail the pipeline that watches it.
-const FAILED_LOOKS_BEFORE_GIVING_UP: u32 = 120;
+const MAX_FAILED_POLLS: u32 = 120;
 
 #[derive(Args)]
 pub struct Remote {
@@ -25,14 +25,14 @@ pub struct Remote {
     pub url: Url,
 }
 
-/// Of one collection, such as `replays`.
+/// A client for one API collection, such as `replays`.
 pub struct Client {
     http: reqwest::Client,
     collection: Url,
     token: String,
 }
 
-/// As an error, one that asking again will not change.
+/// The API's problem document. It is returned as an error only when a retry cannot help.
 #[derive(Debug, Deserialize, thiserror::Error)]
 #[error("{detail}")]
 struct Refusal {
@@ -41,14 +41,16 @@ struct Refusal {
 
 impl Client {
     pub fn new(Remote { url }: &Remote, collection: &str) -> Result<Self> {
-        let token = std::env::var("NIXIE_TOKEN")
-            .map_err(|_| misuse("NIXIE_TOKEN is not set; `nixie token create NAME` makes one"))?;
+        let token = std::env::var("NIXIE_TOKEN").map_err(|_| {
+            usage_error("NIXIE_TOKEN is not set; `nixie token create NAME` makes one")
+        })?;
         let collection = url
             .join(&format!("/api/v1/{collection}"))
             .ok()
             .filter(|url| url.scheme().starts_with("http"));
-        let collection = collection
-            .ok_or_else(|| misuse("--url is Nixie's address, such as https://nixie.example.com"))?;
+        let collection = collection.ok_or_else(|| {
+            usage_error("--url is Nixie's address, such as https://nixie.example.com")
+        })?;
         let http = reqwest::Client::builder()
             .connect_timeout(Duration::from_secs(10))
             .build()?;
@@ -67,13 +69,13 @@ impl Client {
         .await
     }
 
-    pub async fn look_again<T: DeserializeOwned>(&self, id: &str, after: Duration) -> Result<T> {
+    pub async fn poll<T: DeserializeOwned>(&self, id: &str, after: Duration) -> Result<T> {
         let mut failures = 0;
         loop {
             tokio::time::sleep(after).await;
             match self.get(id).await {
                 Err(error) if error.is::<Refusal>() => return Err(error),
-                Err(_) if failures < FAILED_LOOKS_BEFORE_GIVING_UP => failures += 1,
+                Err(_) if failures < MAX_FAILED_POLLS => failures += 1,
                 looked => return looked,
             }
         }
@@ -109,7 +111,7 @@ impl Client {
         }
         let refusal: Refusal = response.json().await.with_context(not_nixie)?;
         Err(match status {
-            StatusCode::UNPROCESSABLE_ENTITY => misuse(refusal.detail),
+            StatusCode::UNPROCESSABLE_ENTITY => usage_error(refusal.detail),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND => {
                 refusal.into()
             }

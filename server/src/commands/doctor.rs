@@ -9,7 +9,7 @@ use nixie_engine::{Diagnosis, diagnose};
 use serde_json::json;
 
 use super::print;
-use crate::{config::Outline, environment};
+use crate::{config::PartialConfig, environment};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -23,10 +23,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub async fn run(&self, config: Option<&Path>) -> Result<()> {
-        let outline = config.map(Outline::load).transpose()?.unwrap_or_default();
+        let partial_config = config
+            .map(PartialConfig::load)
+            .transpose()?
+            .unwrap_or_default();
         let (queues, audiences) = (
-            Vec::from_iter(&outline.queues),
-            Vec::from_iter(&outline.audiences),
+            Vec::from_iter(&partial_config.queues),
+            Vec::from_iter(&partial_config.audiences),
         );
         let Diagnosis {
             queues, findings, ..
@@ -73,7 +76,7 @@ impl Arguments {
                     fix
                 };
                 let fix = String::from_iter(fix.lines().map(|line| format!("\n      {line}")));
-                // An alarm's name, say, is anyone's text.
+                // A finding can quote untrusted text, such as an alarm's name.
                 let message = message.replace(char::is_control, " ");
                 lines.push(format!("  {queue}: {check}\n    {message}{fix}\n"));
             }

@@ -60,7 +60,7 @@ impl Arguments {
         );
         while drill.state == DrillState::Running {
             drill = client
-                .look_again(&drill.id.to_string(), Duration::from_secs(1))
+                .poll(&drill.id.to_string(), Duration::from_secs(1))
                 .await?;
         }
         print(if self.json {

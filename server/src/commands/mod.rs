@@ -139,7 +139,7 @@ fn completions(shell: Shell) -> Result<()> {
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> anyhow::Error {
-    move |cause| crate::misuse(format!("cannot read {} ({cause})", path.display()))
+    move |cause| crate::usage_error(format!("cannot read {} ({cause})", path.display()))
 }
 
 /// Unlike `println!`, this does not panic when its reader stops early, as `head` does.

@@ -4,15 +4,15 @@ use anyhow::Result;
 use axum::Router;
 use nixie_engine::{Engine, Keyring};
 
-use crate::{config::Config, environment, metrics, misuse, service, web};
+use crate::{config::Config, environment, metrics, service, usage_error, web};
 
 pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let stop = service::stop_signal()?;
     let config = Config::load(config.ok_or_else(|| {
-        misuse("no config file is named; pass --config FILE or set NIXIE_CONFIG")
+        usage_error("no config file is named; pass --config FILE or set NIXIE_CONFIG")
     })?)?;
     let no_key = "NIXIE_SECRET_KEY is not set; make a key with `openssl rand -base64 32`, and keep it safe: stored messages cannot be read without it";
-    let (current, old) = environment::secret_keys()?.ok_or_else(|| misuse(no_key))?;
+    let (current, old) = environment::secret_keys()?.ok_or_else(|| usage_error(no_key))?;
     let (db, _postgres) = environment::database(local_db).await?;
     let keys = Keyring::unlock(&db, current, old).await?;
     let aws = environment::aws().await?;

@@ -9,7 +9,7 @@ use toml::Spanned;
 use url::Url;
 
 use super::{
-    Mistake, duration, require,
+    ConfigError, duration, require,
     secret::{Secret, reveal},
     web_address,
 };
@@ -24,7 +24,7 @@ pub struct ThresholdTable {
 }
 
 impl ThresholdTable {
-    pub fn thresholds(self) -> Result<Thresholds, Mistake> {
+    pub fn thresholds(self) -> Result<Thresholds, ConfigError> {
         self.depth
             .iter()
             .try_for_each(|depth| require(*depth.as_ref() >= 1, depth, "`depth` is at least 1"))?;
@@ -62,24 +62,24 @@ pub struct Smtp {
     from: String,
 }
 
-fn address(secret: &Spanned<Secret>) -> Result<Url, Mistake> {
+fn address(secret: &Spanned<Secret>) -> Result<Url, ConfigError> {
     web_address(&reveal(secret)?).ok_or_else(|| {
-        Mistake(
+        ConfigError(
             secret.span(),
             "this is a URL that starts with https:// or http://".into(),
         )
     })
 }
 
-fn broken<T>(value: &Spanned<T>) -> impl FnOnce(&str) -> Mistake {
-    move |rule| Mistake(value.span(), rule.into())
+fn error_at<T>(value: &Spanned<T>) -> impl FnOnce(&str) -> ConfigError {
+    move |rule| ConfigError(value.span(), rule.into())
 }
 
-/// A route for an owner that no queue has is refused, because a misspelt one would be silence.
+/// A route for an owner that no queue has is refused, because a misspelt owner would silently get no alerts.
 pub fn audiences(
     tables: &[RouteTable],
     queues: &[QueueSettings],
-) -> Result<Vec<Audience>, Mistake> {
+) -> Result<Vec<Audience>, ConfigError> {
     let mut names = HashSet::new();
     let audience = |table: &RouteTable| {
         let name = table.name.as_ref();
@@ -120,9 +120,9 @@ pub fn routes(
     tables: &[RouteTable],
     smtp: Option<&Smtp>,
     queues: &[QueueSettings],
-) -> Result<Vec<ConfiguredRoute>, Mistake> {
+) -> Result<Vec<ConfiguredRoute>, ConfigError> {
     let mailer = smtp
-        .map(|Smtp { url, from }| Mailer::new(reveal(url)?.as_ref(), from).map_err(broken(url)))
+        .map(|Smtp { url, from }| Mailer::new(reveal(url)?.as_ref(), from).map_err(error_at(url)))
         .transpose()?;
     let route = |(audience, table): (_, &RouteTable)| {
         Ok(ConfiguredRoute {
@@ -138,7 +138,7 @@ pub fn routes(
 }
 
 impl RouteTable {
-    fn channel(&self, mailer: Option<&Mailer>) -> Result<Channel, Mistake> {
+    fn channel(&self, mailer: Option<&Mailer>) -> Result<Channel, ConfigError> {
         match (
             &self.slack,
             (&self.webhook, &self.secret),
@@ -147,19 +147,19 @@ impl RouteTable {
         ) {
             (Some(url), (None, None), None, (None, None)) => Ok(Channel::slack(address(url)?)),
             (None, (Some(url), Some(secret)), None, (None, None)) => {
-                Channel::webhook(address(url)?, reveal(secret)?.as_ref()).map_err(broken(secret))
+                Channel::webhook(address(url)?, reveal(secret)?.as_ref()).map_err(error_at(secret))
             }
             (None, (None, None), Some(to), (None, None)) => {
                 let mailer = mailer.ok_or("`email` needs an [smtp] table, with `url` and `from`");
                 mailer
                     .and_then(|mailer| Channel::email(mailer, to.as_ref()))
-                    .map_err(broken(to))
+                    .map_err(error_at(to))
             }
             (None, (None, None), None, (Some(key), url)) => Ok(Channel::pagerduty(
                 url.as_ref().map(address).transpose()?,
                 reveal(key)?.as_ref(),
             )),
-            _ => Err(broken(&self.name)(
+            _ => Err(error_at(&self.name)(
                 "a route has one of `slack`, `webhook` with `secret`, `email` and `pagerduty`",
             )),
         }

@@ -3,7 +3,7 @@
 use nixie_aws::AwsLocation;
 use toml::Spanned;
 
-use super::{Mistake, require};
+use super::{ConfigError, require};
 
 pub const REGION_RULE: &str = "a region is written like \"eu-west-1\"";
 pub const ROLE_RULE: &str = "a role is an ARN, such as \"arn:aws:iam::123456789012:role/nixie\"";
@@ -16,7 +16,7 @@ pub fn is_role(text: &str) -> bool {
 pub fn of_queue<'a>(
     mut urls: impl Iterator<Item = &'a Spanned<String>> + Clone,
     [region, role, external_id]: [&Option<Spanned<String>>; 3],
-) -> Result<AwsLocation, Mistake> {
+) -> Result<AwsLocation, ConfigError> {
     region.iter().try_for_each(|region| {
         require(AwsLocation::is_region(region.as_ref()), region, REGION_RULE)
     })?;

@@ -22,7 +22,7 @@ use toml::Spanned;
 use url::Url;
 
 pub use self::location::{REGION_RULE, ROLE_RULE, is_role};
-use crate::{misuse, sso::Provider};
+use crate::{sso::Provider, usage_error};
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 pub const DEFAULT_REQUEST_EXPIRY_HOURS: f64 = 24.0;
@@ -66,13 +66,13 @@ struct CloudWatch {
 }
 
 /// What is wrong, and where in the file.
-struct Mistake(Range<usize>, String);
+struct ConfigError(Range<usize>, String);
 
-fn require<T>(holds: bool, value: &Spanned<T>, rule: &str) -> Result<(), Mistake> {
+fn require<T>(holds: bool, value: &Spanned<T>, rule: &str) -> Result<(), ConfigError> {
     if holds {
         Ok(())
     } else {
-        Err(Mistake(value.span(), rule.into()))
+        Err(ConfigError(value.span(), rule.into()))
     }
 }
 
@@ -81,7 +81,7 @@ impl Config {
         read(path, Self::of)
     }
 
-    fn of(file: File) -> Result<Self, Mistake> {
+    fn of(file: File) -> Result<Self, ConfigError> {
         let listen = file
             .listen
             .unwrap_or_else(|| Spanned::new(0..0, DEFAULT_LISTEN.into()));
@@ -95,7 +95,7 @@ impl Config {
         )?;
         let public_url = file.public_url.as_ref().map(|url| {
             let rule = "`public_url` is the address that people open, with no path, such as \"https://nixie.example.com\"";
-            web_address(url).filter(|url| url.path() == "/").ok_or_else(|| Mistake(url.span(), rule.into()))
+            web_address(url).filter(|url| url.path() == "/").ok_or_else(|| ConfigError(url.span(), rule.into()))
         });
         let public_url = public_url.transpose()?;
         for route in &file.alert_routes {
@@ -140,13 +140,13 @@ impl Config {
 
 /// What the commands that only look at AWS need. Reading it takes no secret from the environment.
 #[derive(Default)]
-pub struct Outline {
+pub struct PartialConfig {
     pub queues: Vec<QueueSettings>,
     pub audiences: Vec<Audience>,
     pub metrics_namespace: Option<String>,
 }
 
-impl Outline {
+impl PartialConfig {
     pub fn load(path: &Path) -> Result<Self> {
         read(path, |file| {
             let queues = queue::settings(file.queues)?;
@@ -160,7 +160,7 @@ impl Outline {
 }
 
 impl CloudWatch {
-    fn namespace(self) -> Result<String, Mistake> {
+    fn namespace(self) -> Result<String, ConfigError> {
         let Some(namespace) = self.namespace else {
             return Ok("Nixie".into());
         };
@@ -178,38 +178,38 @@ impl CloudWatch {
     }
 }
 
-fn read<T>(path: &Path, take: impl FnOnce(File) -> Result<T, Mistake>) -> Result<T> {
+fn read<T>(path: &Path, take: impl FnOnce(File) -> Result<T, ConfigError>) -> Result<T> {
     let name = path.display();
     let text = fs::read_to_string(path).map_err(|cause| {
-        misuse(format!(
+        usage_error(format!(
             "cannot read the config file {name} ({cause}); check --config or NIXIE_CONFIG"
         ))
     })?;
     let file = toml::from_str(&text).map_err(|error| {
-        Mistake(
+        ConfigError(
             error.span().unwrap_or_default(),
             without_value(error.message()),
         )
     });
-    file.and_then(take).map_err(|Mistake(span, why)| {
+    file.and_then(take).map_err(|ConfigError(span, why)| {
         let line = text
             .bytes()
             .take(span.start)
             .filter(|&byte| byte == b'\n')
             .count()
             + 1;
-        misuse(format!("{name} line {line}: {why}"))
+        usage_error(format!("{name} line {line}: {why}"))
     })
 }
 
-fn socket(key: &str, text: &Spanned<String>) -> Result<SocketAddr, Mistake> {
+fn socket(key: &str, text: &Spanned<String>) -> Result<SocketAddr, ConfigError> {
     let address = text
         .as_ref()
         .to_socket_addrs()
         .ok()
         .and_then(|mut addresses| addresses.next());
     address.ok_or_else(|| {
-        Mistake(
+        ConfigError(
             text.span(),
             format!("`{key}` is an address and a port, such as \"{DEFAULT_LISTEN}\""),
         )
@@ -222,7 +222,7 @@ fn web_address(text: &Spanned<String>) -> Option<Url> {
         .filter(|url| ["http", "https"].contains(&url.scheme()))
 }
 
-fn duration(key: &str, text: Option<Spanned<String>>) -> Result<Option<Duration>, Mistake> {
+fn duration(key: &str, text: Option<Spanned<String>>) -> Result<Option<Duration>, ConfigError> {
     let Some(text) = text else { return Ok(None) };
     let rule = format!(
         "`{key}` is a time with its unit, such as \"36h\" or \"7 days\", of at most 100 years"
@@ -230,10 +230,12 @@ fn duration(key: &str, text: Option<Spanned<String>>) -> Result<Option<Duration>
     let duration = humantime::parse_duration(text.as_ref())
         .ok()
         .filter(|duration| duration.as_secs() / 86_400 <= 36_525);
-    duration.map(Some).ok_or_else(|| Mistake(text.span(), rule))
+    duration
+        .map(Some)
+        .ok_or_else(|| ConfigError(text.span(), rule))
 }
 
-/// A string in the wrong place can be a secret.
+/// Removes the quoted value from a TOML error, because a misplaced string may be a secret.
 fn without_value(message: &str) -> String {
     match message
         .strip_prefix("invalid type: string ")

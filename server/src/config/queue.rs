@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{Mistake, alerts::ThresholdTable, duration, location, require, web_address};
+use super::{ConfigError, alerts::ThresholdTable, duration, location, require, web_address};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,14 +59,14 @@ struct StagingPair {
     dlq: Spanned<String>,
 }
 
-fn queue_address(text: &Spanned<String>) -> Result<Url, Mistake> {
+fn queue_address(text: &Spanned<String>) -> Result<Url, ConfigError> {
     let rule = "write a queue's URL, such as \"https://sqs.eu-west-1.amazonaws.com/123456789012/orders-dlq\", not its name or ARN";
     web_address(text)
         .filter(|url| !url.path().ends_with('/'))
-        .ok_or_else(|| Mistake(text.span(), rule.into()))
+        .ok_or_else(|| ConfigError(text.span(), rule.into()))
 }
 
-pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, Mistake> {
+pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, ConfigError> {
     let live = queues
         .iter()
         .flat_map(|queue| queue.source.iter().chain(&queue.destinations));
@@ -115,7 +115,7 @@ pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, Mistake> {
 }
 
 impl Queue {
-    fn into_settings(self) -> Result<QueueSettings, Mistake> {
+    fn into_settings(self) -> Result<QueueSettings, ConfigError> {
         let name = self.name.as_ref();
         require(
             (1..=80).contains(&name.trim().chars().count()) && !name.contains(char::is_control),
@@ -125,7 +125,7 @@ impl Queue {
         let choose = "this queue has no `intake`; add intake = \"move\" to move its messages into Postgres, or \"copy\" to leave them in SQS too";
         let intake = self
             .intake
-            .ok_or_else(|| Mistake(self.name.span(), choose.into()))?;
+            .ok_or_else(|| ConfigError(self.name.span(), choose.into()))?;
         for (key, pointers) in [("business_keys", &self.business_keys), ("mask", &self.mask)] {
             for pointer in pointers {
                 require(
@@ -214,7 +214,7 @@ impl Queue {
     }
 }
 
-fn check_policy(table: &Spanned<Policy>, has_staging: bool) -> Result<(), Mistake> {
+fn check_policy(table: &Spanned<Policy>, has_staging: bool) -> Result<(), ConfigError> {
     let policy = table.as_ref();
     [
         (policy.approvers >= 1, "`approvers` is at least 1"),

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Mistake;
+use super::ConfigError;
 
 #[derive(Deserialize)]
 #[serde(
@@ -16,7 +16,7 @@ pub enum Secret {
     Named { env: String },
 }
 
-pub fn reveal(secret: &Spanned<Secret>) -> Result<Spanned<String>, Mistake> {
+pub fn reveal(secret: &Spanned<Secret>) -> Result<Spanned<String>, ConfigError> {
     let text = match secret.as_ref() {
         Secret::Written(text) => Some(text.clone())
             .filter(|text| !text.trim().is_empty())
@@ -25,5 +25,5 @@ pub fn reveal(secret: &Spanned<Secret>) -> Result<Spanned<String>, Mistake> {
             .ok_or(format!("the environment variable {env} is not set")),
     };
     text.map(|text| Spanned::new(secret.span(), text.trim().into()))
-        .map_err(|why| Mistake(secret.span(), why))
+        .map_err(|why| ConfigError(secret.span(), why))
 }

@@ -10,7 +10,7 @@ use toml::Spanned;
 use url::{Host, Url};
 
 use super::{
-    Mistake, duration, require,
+    ConfigError, duration, require,
     secret::{Secret, reveal},
     web_address,
 };
@@ -36,15 +36,15 @@ impl Sso {
         self,
         public_url: Option<&Url>,
         queues: &[QueueSettings],
-    ) -> Result<(Provider, SignOn), Mistake> {
-        let broken = |rule: &str| Mistake(self.issuer.span(), rule.into());
+    ) -> Result<(Provider, SignOn), ConfigError> {
+        let error_at = |rule: &str| ConfigError(self.issuer.span(), rule.into());
         let issuer =
             web_address(&self.issuer).filter(|url| url.scheme() == "https" || is_loopback(url));
         let issuer = issuer.and_then(|_| IssuerUrl::new(self.issuer.as_ref().clone()).ok());
         let issuer = issuer.ok_or_else(|| {
-            broken("`issuer` is a URL that starts with https://, unless it is on this machine")
+            error_at("`issuer` is a URL that starts with https://, unless it is on this machine")
         })?;
-        let site = public_url.ok_or_else(|| broken("the provider sends people back to Nixie, so [sso] needs `public_url` at the top of this file"))?;
+        let site = public_url.ok_or_else(|| error_at("the provider sends people back to Nixie, so [sso] needs `public_url` at the top of this file"))?;
         for grant in self.groups.values().flatten() {
             let is_known = grant
                 .as_ref()

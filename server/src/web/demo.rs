@@ -19,7 +19,7 @@ use nixie_sandbox::{Cause, Shop};
 use serde::Deserialize;
 use tower_sessions::Session;
 
-use super::pages::trouble;
+use super::pages::error_page;
 
 pub const PASSWORD: &str = "nixie-demo";
 
@@ -73,7 +73,7 @@ async fn sign_in(
     };
     begin
         .await
-        .map_err(|problem| trouble(problem, "/"))
+        .map_err(|problem| error_page(problem, "/"))
         .into_response()
 }
 

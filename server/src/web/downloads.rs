@@ -4,7 +4,7 @@ use axum::{Extension, Router, extract::Path, http::Uri, response::Response, rout
 use nixie_domain::{Actor, Paging, Problem, Selection};
 use nixie_engine::Engine;
 
-use super::{pages::trouble, sessions::SignedIn};
+use super::{pages::error_page, sessions::SignedIn};
 use crate::{api::parameters, transfer::download};
 
 pub fn routes() -> Router {
@@ -14,7 +14,7 @@ pub fn routes() -> Router {
                          uri: Uri| {
         export(&engine, &actor, &file, &uri)
             .await
-            .unwrap_or_else(|problem| trouble(problem, "/"))
+            .unwrap_or_else(|problem| error_page(problem, "/"))
     };
     Router::new().route("/files/{file}", get(handler))
 }

@@ -1,5 +1,5 @@
 //! Gives server functions a size limit and true statuses, and answers plain forms with pages.
-//! A form acts once, and on what its page showed.
+//! It also passes on each form's [`FormStamp`], so that repeats and outdated pages are detected.
 
 use axum::{
     Extension, Json,
@@ -9,15 +9,15 @@ use axum::{
     middleware::Next,
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
-use nixie_app::request::{Stamp, local_path};
+use nixie_app::request::{FormStamp, local_path};
 use nixie_domain::{Actor, FormReply, Problem};
 use nixie_engine::Engine;
 use tracing::Instrument;
 use url::form_urlencoded;
 
 use super::{
-    once::act_once,
-    pages::{answer, status_of, trouble},
+    idempotency::run_once,
+    pages::{error_page, reply_page, status_of},
 };
 
 const MAX_BYTES: usize = 8 << 20;
@@ -42,16 +42,16 @@ fn referrer(headers: &HeaderMap) -> String {
     local_path(uri.path_and_query().map_or("/", |path| path.as_str())).into()
 }
 
-/// A problem, as whoever sent these headers can read it.
+/// Renders a problem as JSON for the wasm's posts, and as a page otherwise.
 pub fn refuse(method: &Method, headers: &HeaderMap, problem: Problem) -> Response {
     match *method {
-        Method::POST if wants_page(headers) => trouble(problem, &referrer(headers)),
+        Method::POST if wants_page(headers) => error_page(problem, &referrer(headers)),
         Method::POST => (status_of(&problem), Json(problem)).into_response(),
-        _ => trouble(problem, ""),
+        _ => error_page(problem, ""),
     }
 }
 
-/// Attaches the [`Stamp`] for the forms of a page, before any of that page's data is read.
+/// Attaches the [`FormStamp`] for the forms of a page, before any of that page's data is read.
 pub async fn stamp(
     Extension(engine): Extension<Engine>,
     mut request: Request,
@@ -63,7 +63,7 @@ pub async fn stamp(
             Err(error) => return refuse(request.method(), request.headers(), error.into()),
         };
         let once = format!("{:x}", u128::from_le_bytes(nixie_engine::random()));
-        request.extensions_mut().insert(Stamp { once, seen });
+        request.extensions_mut().insert(FormStamp { once, seen });
     }
     next.run(request).await
 }
@@ -86,15 +86,15 @@ pub async fn translate(
     }
 }
 
-async fn as_page(response: Response, asked: &HeaderMap) -> Response {
+async fn as_page(response: Response, request_headers: &HeaderMap) -> Response {
     let (parts, body) = response.into_parts();
     let reply = serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap_or_default());
     let page = match reply {
-        Ok(FormReply::Done) => Redirect::to(&referrer(asked)).into_response(),
+        Ok(FormReply::Done) => Redirect::to(&referrer(request_headers)).into_response(),
         Ok(FormReply::GoTo(path)) => Redirect::to(&path).into_response(),
-        Ok(FormReply::Show(html)) => answer(html),
+        Ok(FormReply::Show(html)) => reply_page(html),
         // No server function has this path.
-        Err(_) => refuse(&Method::POST, asked, unreadable()),
+        Err(_) => refuse(&Method::POST, request_headers, Problem::unreadable_form()),
     };
     let cookies = parts
         .headers
@@ -113,27 +113,31 @@ async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response
     parts.headers.remove(header::ACCEPT);
     let (once, seen) = (field(&body, "once"), field(&body, "seen"));
     let seen = seen.map(|seen| seen.parse::<i64>()).transpose();
-    let seen = seen.map_err(|_| unreadable())?;
+    let seen = seen.map_err(|_| Problem::unreadable_form())?;
     let actor = parts.extensions.get_mut::<Actor>().map(|actor| {
         actor.seen = seen;
         actor.clone()
     });
     let path = parts.uri.path().to_owned();
-    let acts = !REPEATABLE.iter().any(|start| path.starts_with(start));
-    let act = call(Request::from_parts(parts, body.clone().into()), next);
-    match actor.filter(|_| acts && once.is_some()) {
-        Some(actor) => act_once(engine, actor, vec![path.into_bytes(), body.to_vec()], act).await,
-        None => act.await,
+    let is_mutation = !REPEATABLE.iter().any(|start| path.starts_with(start));
+    let handler = call(Request::from_parts(parts, body.clone().into()), next);
+    match actor.filter(|_| is_mutation && once.is_some()) {
+        Some(actor) => {
+            run_once(
+                engine,
+                actor,
+                vec![path.into_bytes(), body.to_vec()],
+                handler,
+            )
+            .await
+        }
+        None => handler.await,
     }
 }
 
 fn field(form: &[u8], name: &str) -> Option<String> {
     let (_, value) = form_urlencoded::parse(form).find(|(each, _)| each == name)?;
     Some(value.into_owned())
-}
-
-pub fn unreadable() -> Problem {
-    Problem::invalid("That form could not be read. Reload the page and try again.")
 }
 
 async fn call(request: Request, next: Next) -> Result<Response, Problem> {

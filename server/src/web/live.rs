@@ -12,7 +12,7 @@ use serde::Deserialize;
 use tower_sessions::Session;
 
 use super::{
-    pages::trouble,
+    pages::error_page,
     sessions::{self, SignedIn},
 };
 use crate::events;
@@ -24,7 +24,7 @@ pub fn routes() -> Router {
 }
 
 fn refuse(problem: impl Into<Problem>) -> Response {
-    trouble(problem.into(), "/")
+    error_page(problem.into(), "/")
 }
 
 async fn follow(
@@ -33,14 +33,14 @@ async fn follow(
     session: Session,
 ) -> Response {
     let checker = engine.clone();
-    let listener = move || sessions::holder_of(checker.clone(), session.clone());
-    events::stream(&engine, &actor, listener)
+    let current_actor = move || sessions::holder_of(checker.clone(), session.clone());
+    events::stream(&engine, &actor, current_actor)
         .await
         .unwrap_or_else(refuse)
 }
 
 #[derive(Deserialize)]
-struct Typed {
+struct SearchText {
     #[serde(default)]
     q: String,
 }
@@ -48,7 +48,7 @@ struct Typed {
 async fn complete(
     Extension(engine): Extension<Engine>,
     SignedIn(actor): SignedIn,
-    Query(typed): Query<Typed>,
+    Query(typed): Query<SearchText>,
 ) -> Response {
     engine
         .search()

@@ -4,8 +4,8 @@ mod assets;
 pub mod demo;
 mod downloads;
 mod forms;
+mod idempotency;
 mod live;
-mod once;
 mod pages;
 mod session_store;
 mod sessions;
@@ -31,7 +31,7 @@ use tower_http::{
 use tracing::Instrument;
 use url::Url;
 
-pub use self::{once::act_once, pages::status_of, sessions::tidy_forever};
+pub use self::{idempotency::run_once, pages::status_of, sessions::delete_expired_sessions};
 use crate::{api, metrics};
 
 /// `extra` routes get sessions and CSRF protection, as pages do.
@@ -47,7 +47,7 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
         .merge(downloads::routes())
         .merge(live::routes())
         .merge(extra)
-        .layer(from_fn(sessions::recognise))
+        .layer(from_fn(sessions::authenticate))
         .layer(sessions::layer(engine.database(), https))
         .layer(from_fn(sessions::keep_cookie))
         .layer(csrf);

@@ -33,9 +33,9 @@ pub fn routes() -> Router {
         .with_state(options)
         .route_layer(from_fn(forms::translate))
         .route_layer(from_fn(forms::stamp))
-        .route_layer(from_fn(sessions::send_strangers_to_sign_in))
+        .route_layer(from_fn(sessions::redirect_to_sign_in))
         .fallback(async || {
-            trouble(
+            error_page(
                 Problem::NotFound("Nixie has no page at this address.".into()),
                 "/",
             )
@@ -70,7 +70,7 @@ fn head() -> impl IntoView {
 }
 
 /// A page for a problem that arose outside the app. `back` is where to try again.
-pub fn trouble(problem: Problem, back: &str) -> Response {
+pub fn error_page(problem: Problem, back: &str) -> Response {
     let refused_form = matches!(problem, Problem::Invalid(_) | Problem::Conflict(_));
     let body = view! {
         <div class="empty" role="alert">
@@ -84,7 +84,7 @@ pub fn trouble(problem: Problem, back: &str) -> Response {
 }
 
 /// A page for the HTML that a form was answered with, where no script puts it in its place.
-pub fn answer(html: String) -> Response {
+pub fn reply_page(html: String) -> Response {
     bare(
         "Answer",
         view! { <div class="stack answer" inner_html=html></div> <p class="quiet">{GO_BACK}</p> },
@@ -97,7 +97,7 @@ fn bare(title: &str, body: impl IntoView) -> Html<String> {
         <!DOCTYPE html>
         <html lang="en">
             <head>{head()} <title>{format!("{title} · Nixie")}</title></head>
-            <body><main class="alone">{body}</main></body>
+            <body><main class="frameless">{body}</main></body>
         </html>
     };
     Html(page.to_html())

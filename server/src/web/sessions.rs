@@ -1,4 +1,4 @@
-//! Who is at the browser.
+//! Browser sessions: the cookie, the signed-in actor and signing out.
 
 use axum::{
     Extension, Router,
@@ -14,9 +14,9 @@ use nixie_engine::{Database, Engine, SESSION_LIFETIME};
 use tower_sessions::{ExpiredDeletion, Expiry, Session, SessionManagerLayer, cookie::SameSite};
 use url::form_urlencoded::byte_serialize;
 
-use super::{forms, pages::trouble, session_store::Store};
+use super::{forms, pages::error_page, session_store::Store};
 
-const TIDY_EVERY: std::time::Duration = std::time::Duration::from_mins(10);
+const CLEANUP_INTERVAL: std::time::Duration = std::time::Duration::from_mins(10);
 
 pub fn layer(db: &Database, https: bool) -> SessionManagerLayer<Store> {
     SessionManagerLayer::new(Store::new(db))
@@ -55,7 +55,7 @@ pub async fn holder_of(engine: Engine, session: Session) -> Result<Option<Actor>
 }
 
 /// Attaches the [`Actor`].
-pub async fn recognise(
+pub async fn authenticate(
     Extension(engine): Extension<Engine>,
     session: Session,
     mut request: Request,
@@ -84,8 +84,8 @@ pub async fn keep_cookie(request: Request, next: Next) -> Response {
     response
 }
 
-/// A courtesy, not a guard: every use case needs an actor.
-pub async fn send_strangers_to_sign_in(request: Request, next: Next) -> Response {
+/// This is only a convenience. Access is enforced by the engine, where every use case needs an actor.
+pub async fn redirect_to_sign_in(request: Request, next: Next) -> Response {
     let uri = request.uri();
     if request.method() == Method::POST
         || uri.path() == "/sign-in"
@@ -119,17 +119,17 @@ async fn sign_out(
         Ok(Redirect::to("/sign-in"))
     };
     end.await
-        .map_err(|problem| trouble(problem, "/"))
+        .map_err(|problem| error_page(problem, "/"))
         .into_response()
 }
 
 /// The engine clears away its own record of each session.
-pub async fn tidy_forever(db: &Database) {
+pub async fn delete_expired_sessions(db: &Database) {
     let Store(sessions) = Store::new(db);
     loop {
         if let Err(error) = sessions.delete_expired().await {
             tracing::warn!(%error, "cannot clear away old sessions");
         }
-        tokio::time::sleep(TIDY_EVERY).await;
+        tokio::time::sleep(CLEANUP_INTERVAL).await;
     }
 }

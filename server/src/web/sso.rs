@@ -16,10 +16,10 @@ use nixie_engine::Engine;
 use serde::Deserialize;
 use tower_sessions::Session;
 
-use super::pages::trouble;
+use super::pages::error_page;
 use crate::sso::{Attempt, CALLBACK, Provider};
 
-/// The attempt waits in the browser, so that strangers write nothing to the database.
+/// The attempt is kept in a cookie, so that anonymous requests write nothing to the database.
 const COOKIE: &str = "nixie_sso";
 const SECONDS_TO_SIGN_IN: u32 = 900;
 
@@ -51,7 +51,7 @@ async fn start(
                 Redirect::to(url.as_str()),
             )
         }
-        Err(error) => trouble(failed(&error, Problem::Unavailable), "/sign-in"),
+        Err(error) => error_page(failed(&error, Problem::Unavailable), "/sign-in"),
     }
 }
 
@@ -67,15 +67,15 @@ async fn callback(
     Extension(engine): Extension<Engine>,
     session: Session,
     headers: HeaderMap,
-    Query(answer): Query<Callback>,
+    Query(parameters): Query<Callback>,
 ) -> Response {
     let kept = cookie(&headers, COOKIE).and_then(|kept| {
         serde_json::from_slice::<(Attempt, String)>(&BASE64_URL_SAFE_NO_PAD.decode(kept).ok()?).ok()
     });
     let Some((attempt, next)) =
-        kept.filter(|(attempt, _)| answer.state.as_ref() == Some(&attempt.state))
+        kept.filter(|(attempt, _)| parameters.state.as_ref() == Some(&attempt.state))
     else {
-        return trouble(
+        return error_page(
             Problem::Unauthenticated(
                 "This sign-in was not started in this browser, or it took too long. Start again."
                     .into(),
@@ -87,11 +87,11 @@ async fn callback(
         let refused = || {
             Problem::Unauthenticated(format!(
                 "The provider did not sign you in ({}).",
-                answer.error.as_deref().unwrap_or("it gave no code")
+                parameters.error.as_deref().unwrap_or("it gave no code")
             ))
         };
         let identity = provider
-            .finish(attempt, answer.code.ok_or_else(refused)?)
+            .finish(attempt, parameters.code.ok_or_else(refused)?)
             .await
             .map_err(|error| failed(&error, Problem::Unauthenticated))?;
         begin_session(
@@ -111,7 +111,7 @@ async fn callback(
         0,
         sign_in
             .await
-            .map_err(|problem| trouble(problem, "/sign-in")),
+            .map_err(|problem| error_page(problem, "/sign-in")),
     )
 }
 

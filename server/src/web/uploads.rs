@@ -18,16 +18,12 @@ use futures::{Stream, StreamExt, stream};
 use nixie_domain::{ClassId, KeyListOptions, MAX_UPLOAD_BYTES, Problem, Reported};
 use nixie_engine::Engine;
 
-use super::{
-    forms::{refuse, unreadable},
-    once::act_once,
-    sessions::SignedIn,
-};
+use super::{forms::refuse, idempotency::run_once, sessions::SignedIn};
 use crate::transfer;
 
 const MAX_OPTIONS: usize = 16;
 const MAX_OPTION_BYTES: usize = 4096;
-/// A repeat is known only by all of its bytes, so a larger upload streams, and is read each time.
+/// Detecting a repeat needs the whole body in memory, so a larger upload is streamed and never deduplicated.
 const MAX_HELD_BYTES: usize = 32 << 20;
 
 pub fn routes() -> Router {
@@ -52,30 +48,30 @@ async fn upload_once(
     let upload = async {
         let (parts, body) = request.into_parts();
         let body = to_bytes(body, MAX_HELD_BYTES).await;
-        let body = body.map_err(|_| unreadable())?;
+        let body = body.map_err(|_| Problem::unreadable_form())?;
         let copy = Request::from_parts(parts.clone(), body.clone().into());
         let request = Request::from_parts(parts, body.into());
-        let act = async move { Ok(next.run(request).await) };
-        match sameness(copy).await {
-            Some(sameness) => act_once(engine, actor, sameness, act).await,
-            None => act.await,
+        let handler = async move { Ok(next.run(request).await) };
+        match request_key(copy).await {
+            Some(request_key) => run_once(engine, actor, request_key, handler).await,
+            None => handler.await,
         }
     };
     let uploaded: Result<Response, Problem> = upload.await;
     uploaded.unwrap_or_else(|problem| refuse(&Method::POST, &headers, problem))
 }
 
-/// What a repeat shares with this form, if it has a `once`. The boundary between the parts is new each time.
-async fn sameness(request: Request) -> Option<Vec<Vec<u8>>> {
-    let (mut sameness, mut has_once) = (vec![request.uri().path().as_bytes().to_vec()], false);
+/// The path and fields of a form that has a `once`. The raw body will not do, because its multipart boundary changes.
+async fn request_key(request: Request) -> Option<Vec<Vec<u8>>> {
+    let (mut request_key, mut has_once) = (vec![request.uri().path().as_bytes().to_vec()], false);
     let mut form = Multipart::from_request(request, &()).await.ok()?;
     while let Some(field) = form.next_field().await.ok()? {
         let name = field.name()?.to_owned();
         has_once |= name == "once";
         let bytes = field.bytes().await.ok()?;
-        sameness.extend([name.into_bytes(), bytes.to_vec()]);
+        request_key.extend([name.into_bytes(), bytes.to_vec()]);
     }
-    has_once.then_some(sameness)
+    has_once.then_some(request_key)
 }
 
 /// Gives the part if it is a file or pasted text, and not blank. Other parts go into `options`.
@@ -86,7 +82,11 @@ async fn contents<'a>(
     let name = field.name().unwrap_or_default().to_owned();
     let mut start = vec![];
     while start.len() < MAX_OPTION_BYTES {
-        let Some(chunk) = field.chunk().await.map_err(|_| unreadable())? else {
+        let Some(chunk) = field
+            .chunk()
+            .await
+            .map_err(|_| Problem::unreadable_form())?
+        else {
             break;
         };
         start.extend_from_slice(&chunk);
@@ -99,7 +99,7 @@ async fn contents<'a>(
         options.insert(name, String::from_utf8_lossy(&start).trim().to_owned());
         Ok(None)
     } else {
-        Err(unreadable())
+        Err(Problem::unreadable_form())
     }
 }
 
@@ -116,7 +116,11 @@ async fn upload_keys(
     let upload = async {
         let (mut given, mut lists) = (HashMap::new(), vec![]);
         transfer::check_length(&headers)?;
-        while let Some(field) = form.next_field().await.map_err(|_| unreadable())? {
+        while let Some(field) = form
+            .next_field()
+            .await
+            .map_err(|_| Problem::unreadable_form())?
+        {
             let Some(file) = contents(field, &mut given).await? else {
                 continue;
             };
@@ -134,7 +138,7 @@ async fn upload_keys(
         let last = lists.pop().ok_or_else(nothing_to_read)?;
         let class: Option<ClassId> = given.get("class").map(|id| id.parse()).transpose()?;
         let draft = given.get("draft").map(|id| id.parse::<i64>()).transpose();
-        let draft = draft.map_err(|_| unreadable())?;
+        let draft = draft.map_err(|_| Problem::unreadable_form())?;
         let parameters = [
             lists.first().map(|first| format!("also={first}")),
             class.map(|class| format!("class={class}")),
@@ -159,7 +163,11 @@ async fn upload_log(
     let upload = async {
         let (mut given, mut total) = (HashMap::new(), None::<Reported>);
         transfer::check_length(&headers)?;
-        while let Some(field) = form.next_field().await.map_err(|_| unreadable())? {
+        while let Some(field) = form
+            .next_field()
+            .await
+            .map_err(|_| Problem::unreadable_form())?
+        {
             let Some(file) = contents(field, &mut given).await? else {
                 continue;
             };

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    DEFAULT_REHEARSAL, GROWTH, Omission, Preview, ReplayRequest, SendMode, TypedRequest, count,
-    ramp, span,
+    DEFAULT_REHEARSAL, Omission, Preview, ReplayRequest, STAGE_GROWTH, SendMode, TypedRequest,
+    count, ramp, span,
 };
 
 use crate::ui::{ServerFn, TextBox};
@@ -13,15 +13,15 @@ const PATCH_EXAMPLE: &str = r#"[{"op": "add", "path": "/customerId", "value": "g
 /// The form as it first shows: the request, with the defaults that are worth seeing written out.
 pub fn defaults(request: &ReplayRequest, preview: &Preview) -> TypedRequest {
     let plan = &preview.plan;
-    // One of each kind, so that the canary tries them all.
+    // The canary takes one message of each kind, so that it tries them all.
     let canary = preview
         .kinds
-        .clamp(1, GROWTH)
-        .min(preview.policy.max_canary.unwrap_or(GROWTH));
+        .clamp(1, STAGE_GROWTH)
+        .min(preview.policy.max_canary.unwrap_or(STAGE_GROWTH));
     let usual_stages = if plan.native {
         vec![]
     } else {
-        ramp(canary, plan.total() + plan.unsent())
+        ramp(canary, plan.total() + plan.left_out_by_warnings())
     };
     let [workers, seconds_per_message, live_per_day] = preview
         .capacity
@@ -63,31 +63,31 @@ fn hidden(name: &str, value: impl ToString) -> AnyView {
     crate::ui::hidden(&format!("form[{name}]"), value)
 }
 
-pub fn options(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
+pub fn options(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView {
     let plan = &preview.plan;
     let rate = field(
         "Messages a second",
         "rate_per_second",
-        &first.rate_per_second,
+        &initial.rate_per_second,
         plan.rate_per_second,
     );
     let watch = field(
         "Seconds to watch each stage",
         "observe_seconds",
-        &first.observe_seconds,
+        &initial.observe_seconds,
         "Until the consumer is done",
     );
     if plan.native {
         return view! {
             {hidden("native", true)}
             {hidden("send", plan.send)}
-            {destination(preview, first)}
+            {destination(preview, initial)}
             <div class="fields">{rate} {watch}</div>
         }
         .into_any();
     }
     let (required, total) = (preview.policy.require_rehearsal, plan.total());
-    let copies = first.rehearsal.parse().unwrap_or(DEFAULT_REHEARSAL);
+    let copies = initial.rehearsal.parse().unwrap_or(DEFAULT_REHEARSAL);
     let rehearse = preview
         .staging
         .as_ref()
@@ -95,31 +95,31 @@ pub fn options(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyVie
         .map(|staging| {
             view! {
                 <label class="tick">
-                    <input type="checkbox" name="form[rehearsal]" value=copies checked=!first.rehearsal.is_empty() />
+                    <input type="checkbox" name="form[rehearsal]" value=copies checked=!initial.rehearsal.is_empty() />
                     {format!("Rehearse first, with copies on {staging}")}
                 </label>
             }
         });
-    let lists = first.already_applied.split_whitespace().enumerate().map(|(place, id)| {
-        view! { {if place == 0 { " " } else { " and " }} <a href=format!("/key-lists/{id}")>{format!("key list {id}")}</a> }
+    let lists = initial.already_applied.split_whitespace().enumerate().map(|(index, id)| {
+        view! { {if index == 0 { " " } else { " and " }} <a href=format!("/key-lists/{id}")>{format!("key list {id}")}</a> }
     });
     let lists = Vec::from_iter(lists);
     view! {
-        {hidden("already_applied", &first.already_applied)}
+        {hidden("already_applied", &initial.already_applied)}
         {rehearse}
-        {content(preview, first, editing)}
+        {content(preview, initial, editing)}
         <details>
             <summary>"Stages and pace"</summary>
             <div class="stack">
                 <div class="fields">
-                    {field("Stages before the rest", "stages", &first.stages, "All at once")}
+                    {field("Stages before the rest", "stages", &initial.stages, "All at once")}
                     {rate}
                     {watch}
-                    {field("Percent that may come back", "tolerance_percent", &first.tolerance_percent, 0)}
+                    {field("Percent that may come back", "tolerance_percent", &initial.tolerance_percent, 0)}
                     {field(
                         "Wait while the destination holds",
                         "max_backlog",
-                        &first.max_backlog,
+                        &initial.max_backlog,
                         "Any number of messages"
                     )}
                 </div>
@@ -135,20 +135,20 @@ pub fn options(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyVie
                 </label>
                 <h3>"What can the consumer take?"</h3>
                 <div class="fields thirds">
-                    {field("Workers", "workers", &first.workers, 20)}
+                    {field("Workers", "workers", &initial.workers, 20)}
                     {field(
                         "Seconds a message",
                         "seconds_per_message",
-                        &first.seconds_per_message,
+                        &initial.seconds_per_message,
                         1.2
                     )}
-                    {field("Live messages a day", "live_per_day", &first.live_per_day, 100_000)}
+                    {field("Live messages a day", "live_per_day", &initial.live_per_day, 100_000)}
                 </div>
-                {advice(first, total)}
+                {advice(initial, total)}
             </div>
         </details>
         <p>
-            // Enter in a field presses a form's first button, which has to be one that requests.
+            // Enter in a field presses a form's first button, so the first has to request the replay.
             <button hidden></button>
             <button class="small" formaction=super::SaveDraft::PATH formnovalidate>"Did some of these take effect already?"</button>
             {(!lists.is_empty()).then_some((" Those in", lists, " stay parked."))}
@@ -180,11 +180,11 @@ fn advice_in_words(typed: &TypedRequest, messages: i64) -> String {
     }
 }
 
-fn destination(preview: &Preview, first: &TypedRequest) -> Option<AnyView> {
+fn destination(preview: &Preview, initial: &TypedRequest) -> Option<AnyView> {
     let others = preview
         .other_destinations
         .iter()
-        .map(|name| view! { <option value=name.clone() selected=*name == first.destination>{name.clone()}</option> })
+        .map(|name| view! { <option value=name.clone() selected=*name == initial.destination>{name.clone()}</option> })
         .collect_view();
     (!preview.other_destinations.is_empty()).then(|| {
         view! {
@@ -199,16 +199,16 @@ fn destination(preview: &Preview, first: &TypedRequest) -> Option<AnyView> {
     })
 }
 
-fn content(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
+fn content(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView {
     let (plan, send) = (&preview.plan, preview.plan.send);
     let laid_out = |text: String| nixie_domain::indent_json(&text).unwrap_or(text);
     let editable = preview.editable.clone().filter(|_| editing).map(laid_out);
-    if let Some(text) = first.body.clone().or(editable) {
+    if let Some(text) = initial.body.clone().or(editable) {
         return view! {
             {hidden("send", send)}
             <TextBox label="Payload" name="form[body]" text code=true />
             <p class="quiet">"Leave each [masked:N] where it is, and its real secret is sent. The original is kept."</p>
-            {destination(preview, first)}
+            {destination(preview, initial)}
         }
         .into_any();
     }
@@ -234,15 +234,15 @@ fn content(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
         .iter()
         .any(|out| matches!(out.why, Omission::NoOriginal | Omission::NoDestination));
     let is_set =
-        send != SendMode::Original || !first.patch.is_empty() || !first.destination.is_empty();
-    let earlier = (!first.based_on.is_empty()).then(|| view! {
-        {hidden("based_on", &first.based_on)}
+        send != SendMode::Original || !initial.patch.is_empty() || !initial.destination.is_empty();
+    let earlier = (!initial.based_on.is_empty()).then(|| view! {
+        {hidden("based_on", &initial.based_on)}
         <label class="tick">
-            <input type="checkbox" name="form[drop_edit]" value="true" checked=first.drop_edit />
-            {format!("Send without the edit of replay {}", first.based_on)}
+            <input type="checkbox" name="form[drop_edit]" value="true" checked=initial.drop_edit />
+            {format!("Send without the edit of replay {}", initial.based_on)}
         </label>
     });
-    let patch = first.patch.clone();
+    let patch = initial.patch.clone();
     view! {
         {earlier}
         <details open=stuck || preview.edited_before != 0 || is_set>
@@ -251,7 +251,7 @@ fn content(preview: &Preview, first: &TypedRequest, editing: bool) -> AnyView {
                 {choice(SendMode::Original, "Original: what the consumer first received".into())}
                 {edited}
                 {choice(SendMode::Verbatim, "Verbatim: the dead letter as it arrived, envelope and all".into())}
-                {destination(preview, first)}
+                {destination(preview, initial)}
                 <TextBox label="JSON Patch for every message" name="form[patch]" text=patch placeholder=PATCH_EXAMPLE code=true />
             </div>
         </details>

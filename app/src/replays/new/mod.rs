@@ -1,4 +1,4 @@
-//! The form that says exactly what will happen.
+//! The form that requests a replay, with a preview of its plan.
 
 mod fields;
 mod summary;
@@ -12,52 +12,54 @@ use nixie_engine::Engine;
 
 use self::summary::summary;
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
-    request::asker,
+    request::caller,
     ui::*,
 };
 
-/// The parts of the page that follow from its fields. A fault in those is one of them.
-#[server(prefix = "/forms", endpoint = "preview-replay")]
-async fn preview_replay(form: TypedRequest) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+/// Checks the role before the form is parsed, so that a refusal comes before any complaint about a field.
+async fn requester() -> PageResult<(Engine, Actor)> {
+    let (engine, actor) = caller()?;
     engine
         .database()
         .authorize(&actor, Action::RequestReplay, &Subject::Replays)
         .await?;
+    Ok((engine, actor))
+}
+
+/// Renders the parts of the page that depend on the fields. An invalid field is reported in the summary.
+#[server(prefix = "/forms", endpoint = "preview-replay")]
+async fn preview_replay(form: TypedRequest) -> PageResult<FormReply> {
+    let (engine, actor) = requester().await?;
     let preview =
         async { Ok::<_, Problem>(engine.plans().preview(&actor, &form.parse()?).await?) }.await;
-    let follow = |preview: &Preview| {
+    let dependent_parts = |preview: &Preview| {
         (
             title(preview),
             (!form.native).then(|| fields::advice(&form, preview.plan.total())),
         )
     };
     Ok(FormReply::Show(
-        (preview.as_ref().ok().map(follow), summary(preview, &form)).to_html(),
+        (
+            preview.as_ref().ok().map(dependent_parts),
+            summary(preview, &form),
+        )
+            .to_html(),
     ))
 }
 
 #[server(prefix = "/forms", endpoint = "request-replay")]
-async fn request_replay(form: TypedRequest) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
-    engine
-        .database()
-        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
-        .await?;
+async fn request_replay(form: TypedRequest) -> PageResult<FormReply> {
+    let (engine, actor) = requester().await?;
     let replay = engine.plans().request(&actor, &form.parse()?).await?;
     Ok(FormReply::GoTo(format!("/replays/{}", replay.id)))
 }
 
 /// Keeps the whole form while its author adds a key list.
 #[server(prefix = "/forms", endpoint = "save-draft")]
-async fn save_draft(form: TypedRequest) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
-    engine
-        .database()
-        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
-        .await?;
+async fn save_draft(form: TypedRequest) -> PageResult<FormReply> {
+    let (engine, actor) = requester().await?;
     let queue = engine.plans().preview(&actor, &form.parse()?).await?.queue;
     let draft = engine.plans().save_draft(&actor, &form).await?;
     Ok(FormReply::GoTo(link(
@@ -70,8 +72,8 @@ pub fn new_replay_link(selection: &Selection, more: &[(&str, Option<String>)]) -
     link("/replays/new", &[&selection.parameters(), more].concat())
 }
 
-/// The form that was left for a key list, or else a new one for the selection or for an earlier replay.
-async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)> {
+/// Restores the draft that was saved before a key list upload, or else starts from a selection or an earlier replay.
+async fn initial_form(engine: &Engine, actor: &Actor) -> PageResult<(TypedRequest, Preview)> {
     let lists = query("applied").unwrap_or_default();
     if let Some(draft) = query("draft") {
         let mut typed = engine.plans().saved_draft(actor, draft.parse()?).await?;
@@ -100,8 +102,8 @@ async fn start(engine: &Engine, actor: &Actor) -> Answer<(TypedRequest, Preview)
     Ok((typed, preview))
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
-    let (typed, preview) = start(&engine, &actor).await?;
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
+    let (typed, preview) = initial_form(&engine, &actor).await?;
     let approvers = match preview.approvers.join(", ") {
         names if names.is_empty() => {
             "Nobody can approve this yet. It needs an approver who wrote no part of it.".into()

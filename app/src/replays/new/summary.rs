@@ -10,7 +10,7 @@ pub fn summary(preview: Result<Preview, Problem>, typed: &TypedRequest) -> AnyVi
     let body = match preview {
         Ok(preview) => outcome(preview, typed),
         Err(problem) => {
-            // The boxes are gone with their warnings, and must not lose their ticks.
+            // An error replaces the warnings and their checkboxes, so hidden fields keep what was ticked.
             let kept = [("leave_out", &typed.leave_out), ("include", &typed.include)].map(
                 |(name, ticked)| {
                     Vec::from_iter(

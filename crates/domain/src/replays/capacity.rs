@@ -1,8 +1,8 @@
 use crate::wire;
 
 /// The share of spare capacity that a replay is advised to take. Live traffic has peaks.
-const SHARE: f64 = 2.0 / 3.0;
-const CRAWL: f64 = 0.05;
+const SPARE_CAPACITY_SHARE: f64 = 2.0 / 3.0;
+const FALLBACK_SHARE: f64 = 0.05;
 
 wire! {
     /// What a destination's consumer can do, and what it already has to.
@@ -33,13 +33,13 @@ impl Capacity {
 
     /// None if live traffic leaves no room.
     pub fn suggested_rate(&self) -> Option<f64> {
-        two_digits(self.spare_per_second() * SHARE)
+        two_digits(self.spare_per_second() * SPARE_CAPACITY_SHARE)
     }
 
-    /// With no room to spare, any rate builds a backlog, so it builds a small one.
+    /// With no spare capacity any rate builds a backlog, so the fallback is a low rate.
     pub fn default_rate(&self) -> f64 {
-        let crawl = || two_digits(self.per_second() * CRAWL);
-        self.suggested_rate().or_else(crawl).unwrap_or(0.001)
+        let fallback = || two_digits(self.per_second() * FALLBACK_SHARE);
+        self.suggested_rate().or_else(fallback).unwrap_or(0.001)
     }
 
     /// How many seconds new work would wait behind `messages` that were all sent at once.

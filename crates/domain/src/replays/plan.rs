@@ -96,7 +96,7 @@ wire! {
     }
 }
 
-/// Without the noise that multiplying leaves.
+/// A share as a percentage, rounded to remove floating-point noise.
 pub fn percent(share: f64) -> f64 {
     (share * 1e8).round() / 1e6
 }
@@ -107,7 +107,7 @@ impl Plan {
     }
 
     /// The selected messages that a warning keeps parked, which a requester may yet include.
-    pub fn unsent(&self) -> i64 {
+    pub fn left_out_by_warnings(&self) -> i64 {
         self.warnings
             .iter()
             .filter(|warning| warning.left_out)

@@ -5,7 +5,7 @@ use crate::{KeyListId, Problem, ReplayId, Selection, WarningKind, keyword, wire}
 
 pub const MAX_REPLAY_SIZE: usize = 1_000_000;
 /// By default no stage is more than this many times the one before.
-pub const GROWTH: i64 = 10;
+pub const STAGE_GROWTH: i64 = 10;
 pub const DEFAULT_RATE: f64 = 50.0;
 pub const DEFAULT_REHEARSAL: i64 = 10;
 pub const MAX_WATCH_SECONDS: i64 = 14 * 24 * 3600;
@@ -225,10 +225,10 @@ impl ReplayRequest {
 
 /// The default stages before the rest: the canary, then 10, 100 and so on, until the rest is no larger than the next.
 pub fn ramp(canary: i64, total: i64) -> Vec<i64> {
-    let (mut sizes, mut next) = (vec![canary, GROWTH], GROWTH * GROWTH);
+    let (mut sizes, mut next) = (vec![canary, STAGE_GROWTH], STAGE_GROWTH * STAGE_GROWTH);
     while total - sizes.iter().sum::<i64>() > next {
         sizes.push(next);
-        next *= GROWTH;
+        next *= STAGE_GROWTH;
     }
     sizes
 }

@@ -38,7 +38,7 @@ pub struct TypedRequest {
     pub live_per_day: String,
 }
 
-/// What it leaves empty, `parse` takes as the default. That is not so for the stages, where empty is one stage.
+/// Unset values become empty fields, which `parse` reads as defaults. The exception is `stages`, where empty means one stage.
 impl From<&ReplayRequest> for TypedRequest {
     fn from(request: &ReplayRequest) -> Self {
         fn typed(values: impl IntoIterator<Item = impl ToString>, between: &str) -> String {

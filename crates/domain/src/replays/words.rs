@@ -51,8 +51,8 @@ impl SendCounts {
 
 impl Plan {
     /// What an approver must know besides the `warnings`, which are about particular messages.
-    pub fn warnings(&self) -> Vec<String> {
-        let warnings = [
+    pub fn notices(&self) -> Vec<String> {
+        let notices = [
             self.native.then(|| {
                 "This is AWS's own redrive, the one exception to a frozen, staged plan. It moves the whole queue as it is, \
                  with whatever has arrived by then. There is no canary, and it cannot halt itself."
@@ -64,7 +64,7 @@ impl Plan {
             }),
             (self.send == SendMode::Verbatim && self.total() > 0).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into()),
         ];
-        warnings
+        notices
             .into_iter()
             .flatten()
             .chain(

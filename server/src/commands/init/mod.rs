@@ -13,8 +13,8 @@ use nixie_engine::{Discovered, discover, least_policies};
 
 use super::print;
 use crate::{
-    config::{Outline, REGION_RULE, ROLE_RULE, is_role},
-    misuse,
+    config::{PartialConfig, REGION_RULE, ROLE_RULE, is_role},
+    usage_error,
 };
 
 const MAX_POLICY_CHARS: usize = 6144;
@@ -42,7 +42,7 @@ impl Arguments {
     pub async fn run(&self, config: Option<&Path>) -> Result<()> {
         let path = config.unwrap_or(Path::new("nixie.toml"));
         if !self.policy_only && path.exists() {
-            return Err(misuse(format!(
+            return Err(usage_error(format!(
                 "{} exists; name another file with --config, or pass --policy-only to write its IAM policy",
                 path.display()
             )));
@@ -72,7 +72,7 @@ impl Arguments {
             [] => vec![None],
             regions => regions.iter().cloned().map(Some).collect(),
         };
-        let (mut queues, mut troubles) = (Vec::<Discovered>::new(), vec![]);
+        let (mut queues, mut problems) = (Vec::<Discovered>::new(), vec![]);
         for role in [None]
             .into_iter()
             .chain(self.role.iter().cloned().map(Some))
@@ -91,25 +91,25 @@ impl Arguments {
                 // A role can be in an account that has been looked at.
                 found.retain(|new| queues.iter().all(|known| known.url != new.url));
                 queues.extend(found);
-                troubles.extend(gaps);
+                problems.extend(gaps);
             }
         }
-        if let ([], [first, ..]) = (&queues[..], &troubles[..]) {
+        if let ([], [first, ..]) = (&queues[..], &problems[..]) {
             bail!("no dead-letter queue was found, and nothing was written. {first}");
         }
-        for trouble in troubles {
-            eprintln!("nixie: the config may be incomplete. {trouble}");
+        for problem in problems {
+            eprintln!("nixie: the config may be incomplete. {problem}");
         }
         Ok(queues)
     }
 }
 
 async fn write_policies(aws: &Aws, config: &Path) -> Result<()> {
-    let outline = Outline::load(config)?;
+    let partial_config = PartialConfig::load(config)?;
     for (role, policy) in least_policies(
         aws,
-        &Vec::from_iter(&outline.queues),
-        outline.metrics_namespace.as_deref(),
+        &Vec::from_iter(&partial_config.queues),
+        partial_config.metrics_namespace.as_deref(),
     )
     .await?
     {

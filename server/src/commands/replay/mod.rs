@@ -16,7 +16,7 @@ use super::{
     print,
 };
 
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 #[command(after_help = "The API token comes from NIXIE_TOKEN.")]
@@ -116,15 +116,18 @@ async fn watch(client: &Client, id: &str) -> Result<Replay> {
         "{bar:30} {human_pos}/{human_len} {wide_msg}",
     )?);
     while replay.state.is_live() && replay.state != ReplayState::Halted {
-        let doing = show::doing(&replay);
+        let status_line = show::status_line(&replay);
         // A log has no use for a bar, and gets a line for each change.
-        if bar.is_hidden() && bar.message() != doing {
-            eprintln!("{}/{} {doing}", replay.counts.sent, replay.counts.total);
+        if bar.is_hidden() && bar.message() != status_line {
+            eprintln!(
+                "{}/{} {status_line}",
+                replay.counts.sent, replay.counts.total
+            );
         }
         bar.set_length(replay.counts.total as u64);
         bar.set_position(replay.counts.sent as u64);
-        bar.set_message(doing);
-        replay = client.look_again(id, LOOK_EVERY).await?;
+        bar.set_message(status_line);
+        replay = client.poll(id, POLL_INTERVAL).await?;
     }
     bar.finish_and_clear();
     Ok(replay)

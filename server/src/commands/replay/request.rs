@@ -7,7 +7,7 @@ use nixie_domain::{
     WarningKind,
 };
 
-use crate::{commands::keyword, misuse};
+use crate::{commands::keyword, usage_error};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("selection").required(true).multiple(true)))]
@@ -94,7 +94,7 @@ impl Request {
                 )?)
             };
             read().map_err(|cause| {
-                misuse(format!(
+                usage_error(format!(
                     "cannot read a JSON Patch from {}: {cause}",
                     path.display()
                 ))

@@ -2,11 +2,11 @@ use nixie_domain::{Replay, count};
 use url::Url;
 
 /// Text from a message or a person must not steer a terminal, or pass for a line of its own in a log.
-fn plain(text: &str) -> String {
+fn without_controls(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-pub fn doing(replay: &Replay) -> String {
+pub fn status_line(replay: &Replay) -> String {
     let stage = replay
         .all_stages()
         .find(|stage| stage.number == replay.stage)
@@ -16,7 +16,7 @@ pub fn doing(replay: &Replay) -> String {
         .as_ref()
         .map(|status| format!(". {status}"))
         .unwrap_or_default();
-    plain(&format!(
+    without_controls(&format!(
         "{}, {}{status}",
         replay.state,
         stage.to_lowercase()
@@ -45,7 +45,7 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
         ("Break glass", format!("{} ({review})", glass.reason))
     }));
     lines.extend(
-        plan.warnings()
+        plan.notices()
             .into_iter()
             .chain(plan.warnings.iter().map(|warning| warning.words()))
             .map(|words| ("Warning", words)),
@@ -104,6 +104,6 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
     ));
     let lines = lines
         .into_iter()
-        .map(|(name, value)| format!("\n  {name:<12} {}", plain(&value)));
-    plain(&replay.title()) + &lines.collect::<String>()
+        .map(|(name, value)| format!("\n  {name:<12} {}", without_controls(&value)));
+    without_controls(&replay.title()) + &lines.collect::<String>()
 }

@@ -15,28 +15,28 @@ pub fn card(replay: &Replay) -> AnyView {
         .seconds_for(counts.waiting(), replay.rate_per_second, unjudged);
     let left = (replay.state == ReplayState::Running && seconds > 1)
         .then(|| format!(", at least {} left", span(seconds)));
-    let rungs = replay
+    let items = replay
         .all_stages()
-        .map(|stage| rung(replay, stage))
+        .map(|stage| stage_item(replay, stage))
         .collect_view();
     view! {
         <Card title="Progress">
             <progress max=counts.total value=counts.sent aria-label="Messages sent"></progress>
             <p class="quiet">{counts.words()} {left}</p>
-            <ol class="ladder" aria-label="Stages">{rungs}</ol>
+            <ol class="steps" aria-label="Stages">{items}</ol>
         </Card>
     }
     .into_any()
 }
 
-fn rung(replay: &Replay, stage: &Stage) -> AnyView {
-    let in_hand = stage.number == replay.stage;
-    let running = in_hand && replay.state == ReplayState::Running;
+fn stage_item(replay: &Replay, stage: &Stage) -> AnyView {
+    let is_current = stage.number == replay.stage;
+    let running = is_current && replay.state == ReplayState::Running;
     let (words, tone) = match (stage.verdict, stage.watch_until) {
         (Some(verdict), _) => verdict.label(),
         (None, Some(_)) if running => ("Watching", "busy"),
         (None, None) if running => ("Sending", "busy"),
-        _ if in_hand => replay.state.label(),
+        _ if is_current => replay.state.label(),
         _ => ("Not started", "plain"),
     };
     let watch = stage

@@ -3,7 +3,7 @@
 use crate::AuditAction;
 
 impl AuditAction {
-    /// The actions that refuse this one, when they happened to its subject after [`Actor::seen`](crate::Actor::seen).
+    /// This action is refused if one of these happened to its subject after [`Actor::seen`](crate::Actor::seen).
     /// Nothing refuses a pause or a hold: stopping is safe whatever has happened.
     pub fn outdated_by(&self) -> &'static [&'static str] {
         match self {

@@ -9,10 +9,10 @@ use nixie_domain::{
 use nixie_engine::Engine;
 
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     messages::name_of,
-    request::asker,
+    request::caller,
     ui::*,
 };
 
@@ -26,8 +26,8 @@ async fn settle(
     #[server(default)] chosen: BTreeMap<String, ReplayId>,
     sent: bool,
     reason: String,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let mut replays: BTreeMap<_, Option<Vec<_>>> = whole.map(|id| (id, None)).into_iter().collect();
     for (message, replay) in chosen {
         replays
@@ -67,8 +67,8 @@ async fn settle(
     }
 }
 
-/// When the count changes, so does the choice's id. A live page then asks for the choice again.
-fn verdict_fields(actor: &Actor, sends: Option<i64>) -> AnyView {
+/// The radio buttons' id includes the count, so a live refresh clears the choice when the count changes.
+fn settlement_fields(actor: &Actor, sends: Option<i64>) -> AnyView {
     let words = sends.map_or("Settle the ticked sends".into(), |sends| {
         format!("Settle {}", count(sends, "send"))
     });
@@ -90,10 +90,10 @@ fn verdict_fields(actor: &Actor, sends: Option<i64>) -> AnyView {
     .into_any()
 }
 
-/// For a replay's own page.
+/// The form on a replay's page that settles all of its sends in doubt.
 pub fn settle_all(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     let (id, in_doubt) = (replay.id, count(replay.counts.in_doubt, "send"));
-    let fields = verdict_fields(actor, Some(replay.counts.in_doubt));
+    let fields = settlement_fields(actor, Some(replay.counts.in_doubt));
     (replay.counts.in_doubt > 0).then(|| view! {
         <section class="card" aria-label="Sends in doubt">
             <h2>{format!("{in_doubt} in doubt")}</h2>
@@ -103,7 +103,7 @@ pub fn settle_all(actor: &Actor, replay: &Replay) -> Option<AnyView> {
     }.into_any())
 }
 
-pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let sends = engine
         .replays()
         .sends_in_doubt(&actor, &paging(100))
@@ -119,7 +119,7 @@ pub async fn page(engine: Engine, actor: Actor) -> Answer<Screen> {
                     &[("Select", "pick"), ("What is known", ""), ("Tried", "time")],
                     sends.items.into_iter().map(row)
                 )}
-                <Card title="Settle">{verdict_fields(&actor, None)}</Card>
+                <Card title="Settle">{settlement_fields(&actor, None)}</Card>
             </Form>
         }
         .into_any(),

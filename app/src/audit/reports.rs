@@ -1,4 +1,4 @@
-//! Questions about one queue and a period.
+//! Two reports on one queue over a period: who could approve, and the reconciliation.
 
 use leptos::prelude::*;
 use nixie_domain::{
@@ -9,7 +9,7 @@ use nixie_engine::Engine;
 use super::{day_fields, events, queue_field};
 use crate::ui::*;
 
-fn asked() -> Option<Inquiry> {
+fn requested_period() -> Option<Inquiry> {
     Some(Inquiry {
         queue: query("queue")?,
         from: query("from"),
@@ -22,7 +22,7 @@ fn with_form(
     verb: &'static str,
     about: &'static str,
     queues: &[String],
-    answer: Option<AnyView>,
+    report: Option<AnyView>,
 ) -> AnyView {
     view! {
         <form class="filters" action="/audit">
@@ -31,7 +31,7 @@ fn with_form(
             {day_fields(false)}
             <button class="primary">{verb}</button>
         </form>
-        {answer.unwrap_or_else(|| view! {
+        {report.unwrap_or_else(|| view! {
             <Empty title="Choose a queue">{about}</Empty>
         }.into_any())}
     }
@@ -39,7 +39,7 @@ fn with_form(
 }
 
 pub async fn approvers(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyView {
-    let answer = match asked() {
+    let report = match requested_period() {
         Some(inquiry) => Some(or_problem(
             engine
                 .audit()
@@ -55,7 +55,7 @@ pub async fn approvers(engine: &Engine, actor: &Actor, queues: &[String]) -> Any
         "Show",
         "This lists everyone who could approve its replays at any time of the period, and its policy, from the events alone.",
         queues,
-        answer,
+        report,
     )
 }
 
@@ -105,7 +105,7 @@ fn authority(
 }
 
 pub async fn reconciliation(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyView {
-    let answer = match asked() {
+    let report = match requested_period() {
         Some(inquiry) => Some(or_problem(
             engine
                 .audit()
@@ -121,7 +121,7 @@ pub async fn reconciliation(engine: &Engine, actor: &Actor, queues: &[String]) -
         "Reconcile",
         "This counts what it took in during the period, and checks each message's state against its sends and events.",
         queues,
-        answer,
+        report,
     )
 }
 

@@ -10,24 +10,24 @@ use nixie_engine::{Conclusion, Engine, Submission};
 use serde::{Deserialize, Serialize};
 use tracing::Instrument;
 
-/// Carries `act` out, unless the actor has already made a request with these `parts`.
-pub async fn act_once(
+/// Runs `handler`, unless the actor has already made a request with this key. A repeat gets the first response.
+pub async fn run_once(
     engine: Engine,
     actor: Actor,
-    parts: Vec<Vec<u8>>,
-    act: impl Future<Output = Result<Response, Problem>> + Send + 'static,
+    request_key: Vec<Vec<u8>>,
+    handler: impl Future<Output = Result<Response, Problem>> + Send + 'static,
 ) -> Result<Response, Problem> {
     let submit = async move {
-        let claim = match engine.submissions().begin(&actor, &parts).await? {
+        let claim = match engine.submissions().begin(&actor, &request_key).await? {
             Submission::First(claim) => claim,
-            Submission::Repeat(answer) => return Answer::revive(&answer),
+            Submission::Repeat(stored) => return StoredResponse::restore(&stored),
         };
-        let mut outcome = act.await;
+        let mut outcome = handler.await;
         let status = outcome
             .as_ref()
             .map_or_else(Problem::status, |response| response.status().as_u16());
         let conclusion = match (&mut outcome, status) {
-            (Ok(response), ..400) => Answer::copy(response)
+            (Ok(response), ..400) => StoredResponse::capture(response)
                 .await
                 .map_or(Conclusion::Failed, Conclusion::Answered),
             (_, ..500) => Conclusion::Refused,
@@ -44,14 +44,14 @@ pub async fn act_once(
 }
 
 #[derive(Serialize, Deserialize)]
-struct Answer {
+struct StoredResponse {
     status: u16,
     headers: Vec<(String, String)>,
     body: String,
 }
 
-impl Answer {
-    async fn copy(response: &mut Response) -> Option<String> {
+impl StoredResponse {
+    async fn capture(response: &mut Response) -> Option<String> {
         let body = std::mem::take(response.body_mut());
         let body = to_bytes(body, usize::MAX).await.ok()?;
         *response.body_mut() = body.clone().into();
@@ -59,20 +59,20 @@ impl Answer {
             .headers()
             .iter()
             .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())));
-        let answer = Self {
+        let stored = Self {
             status: response.status().as_u16(),
             headers: headers.collect(),
             body: String::from_utf8(body.to_vec()).ok()?,
         };
-        serde_json::to_string(&answer).ok()
+        serde_json::to_string(&stored).ok()
     }
 
-    fn revive(copy: &str) -> Result<Response, Problem> {
-        let revive = || {
-            let answer: Self = serde_json::from_str(copy).ok()?;
-            let mut response = Response::new(Body::from(answer.body));
-            *response.status_mut() = StatusCode::from_u16(answer.status).ok()?;
-            for (name, value) in answer.headers {
+    fn restore(json: &str) -> Result<Response, Problem> {
+        let restore = || {
+            let stored: Self = serde_json::from_str(json).ok()?;
+            let mut response = Response::new(Body::from(stored.body));
+            *response.status_mut() = StatusCode::from_u16(stored.status).ok()?;
+            for (name, value) in stored.headers {
                 response.headers_mut().append(
                     HeaderName::try_from(name).ok()?,
                     HeaderValue::try_from(value).ok()?,
@@ -80,6 +80,6 @@ impl Answer {
             }
             Some(response)
         };
-        revive().ok_or(Problem::Internal)
+        restore().ok_or(Problem::Internal)
     }
 }

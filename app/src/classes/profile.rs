@@ -1,4 +1,4 @@
-//! What a class's messages have in common. Each figure leads to the messages that it is true of.
+//! What a class's messages have in common. Each figure links to the messages that it counts.
 
 use leptos::prelude::*;
 use nixie_domain::{Class, Filter, Profile, Share, count, number};
@@ -80,7 +80,7 @@ pub fn card(class: &Class, profile: &Profile) -> Option<AnyView> {
     Some(card.into_any())
 }
 
-/// Never 0% of some, or 100% of not quite all.
+/// Rounds to 0% only for none, and to 100% only for all.
 fn percent(part: i64, whole: i64) -> String {
     let rounded = (part * 100 + whole / 2) / whole;
     format!(

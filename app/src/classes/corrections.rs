@@ -1,14 +1,14 @@
-//! Where people have the last word on a class: its nature, and what belongs in it.
+//! Correcting a class: overruling whether it is transient or permanent, and merging it into another.
 
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, FormReply, Paging};
 use nixie_engine::Engine;
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "overrule")]
-async fn overrule(class: ClassId, nature: String, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn overrule(class: ClassId, nature: String, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let permanent = (nature != "guess").then_some(nature == "permanent");
     engine
         .triage()
@@ -18,20 +18,20 @@ async fn overrule(class: ClassId, nature: String, reason: String) -> Answer<Form
 }
 
 #[server(prefix = "/forms", endpoint = "merge")]
-async fn merge(class: ClassId, into: ClassId, reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn merge(class: ClassId, into: ClassId, reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.merges().merge(&actor, class, into, &reason).await?;
     Ok(FormReply::GoTo(format!("/classes/{into}")))
 }
 
 #[server(prefix = "/forms", endpoint = "unmerge")]
-async fn unmerge(class: ClassId) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn unmerge(class: ClassId) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.merges().unmerge(&actor, class, "").await?;
     Ok(FormReply::Done)
 }
 
-pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyView> {
+pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> PageResult<AnyView> {
     let largest = ClassFilter {
         queue: Some(class.queue.clone()),
         order: Some(ClassOrder::Largest),
@@ -47,7 +47,7 @@ pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyV
         .await?
         .items;
     others.retain(|other| other.id != class.id);
-    // By size, the choices would change places while one is being picked.
+    // Sorted by size, the choices would be reordered by a live refresh while someone picks one.
     others.sort_by_key(|other| other.id);
     let merged = engine
         .triage()
@@ -63,7 +63,7 @@ pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> Answer<AnyV
 
 fn nature_card(actor: &Actor, class: &Class) -> AnyView {
     let (allowed, id) = (actor.may(Action::Overrule), class.id);
-    let ruled = class
+    let is_overruled = class
         .nature
         .as_ref()
         .is_some_and(|nature| nature.by.is_some());
@@ -74,8 +74,8 @@ fn nature_card(actor: &Actor, class: &Class) -> AnyView {
         .map(|_| "transient");
     let choices = [("permanent", "Permanent"), ("transient", "Transient")]
         .into_iter()
-        .chain(ruled.then_some(("guess", "Whatever Nixie guesses")));
-    let told = match class.nature.clone() {
+        .chain(is_overruled.then_some(("guess", "Whatever Nixie guesses")));
+    let current = match class.nature.clone() {
         Some(nature) => {
             let source = nature
                 .by
@@ -94,13 +94,13 @@ fn nature_card(actor: &Actor, class: &Class) -> AnyView {
     };
     view! {
         <Card title="Transient or permanent">
-            {told}
+            {current}
             <details>
                 <summary>"Overrule…"</summary>
                 <Form to=Overrule::PATH>
                     {hidden("class", id)}
                     <label>"These failures are" <select name="nature">{options(choices, opposite)}</select></label>
-                    <TextBox label="How you know" name="reason" required=!ruled disabled=allowed.is_err() />
+                    <TextBox label="How you know" name="reason" required=!is_overruled disabled=allowed.is_err() />
                     {submit("Overrule", "", &allowed)}
                 </Form>
             </details>

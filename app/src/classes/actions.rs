@@ -1,4 +1,4 @@
-//! Working on a class: assign, hold, snooze, resolve.
+//! The actions on a class: assign, hold, snooze and resolve.
 
 use leptos::prelude::*;
 use nixie_domain::{
@@ -8,7 +8,7 @@ use nixie_domain::{
 use nixie_engine::Engine;
 use time::{Duration, OffsetDateTime};
 
-use crate::{error::Answer, replays::new_replay_link, request::asker, ui::*};
+use crate::{error::PageResult, replays::new_replay_link, request::caller, ui::*};
 
 const SNOOZES: [(&str, &str); 7] = [
     ("1", "1 hour"),
@@ -21,8 +21,8 @@ const SNOOZES: [(&str, &str); 7] = [
 ];
 
 #[server(prefix = "/forms", endpoint = "assign")]
-async fn assign(class: ClassId, assignee: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn assign(class: ClassId, assignee: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine
         .triage()
         .assign(
@@ -41,8 +41,8 @@ async fn set_status(
     hours: Option<u16>,
     messages: Option<i64>,
     fixed_in: Option<String>,
-) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     let until =
         hours.map(|hours| Timestamp(OffsetDateTime::now_utc() + Duration::hours(hours.into())));
     engine
@@ -63,8 +63,12 @@ async fn set_status(
 }
 
 #[server(prefix = "/forms", endpoint = "hold")]
-async fn hold(class: ClassId, held: bool, #[server(default)] reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn hold(
+    class: ClassId,
+    held: bool,
+    #[server(default)] reason: String,
+) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     match held {
         true => engine.holds().hold(&actor, class, &reason).await?,
         false => engine.holds().release(&actor, class, &reason).await?,
@@ -77,7 +81,7 @@ pub async fn toolbar(
     actor: &Actor,
     class: &Class,
     whole: &Selection,
-) -> Answer<AnyView> {
+) -> PageResult<AnyView> {
     let colleagues = engine.people().colleagues(actor, &class.queue).await?;
     let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
         Err(Problem::Conflict("This class is on hold.".into()))

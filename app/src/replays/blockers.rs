@@ -5,30 +5,32 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, FormReply, Queue};
 
-use crate::{error::Answer, request::asker, ui::*};
+use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "lift-pause")]
-async fn lift_pause(reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn lift_pause(reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.replays().lift_pause(&actor, &reason).await?;
     Ok(FormReply::Done)
 }
 
 #[server(prefix = "/forms", endpoint = "lift-restore")]
-async fn lift_restore(reason: String) -> Answer<FormReply> {
-    let (engine, actor) = asker()?;
+async fn lift_restore(reason: String) -> PageResult<FormReply> {
+    let (engine, actor) = caller()?;
     engine.replays().lift_restore(&actor, &reason).await?;
     Ok(FormReply::Done)
 }
 
-/// For the top of every page. On the Replays page each has its form.
+/// These notices top every page. Only the Replays page has the forms that lift them.
 pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
-    let way_out = |to, label: &'static str, about: &'static str, words: &'static str, action| {
-        if path() != "/replays" {
-            return view! { <a href="/replays">"Deal with it on the Replays page"</a> }.into_any();
-        }
-        let button = submit(words, "primary", &actor.may(action));
-        view! {
+    let lift_control =
+        |to, label: &'static str, about: &'static str, words: &'static str, action| {
+            if path() != "/replays" {
+                return view! { <a href="/replays">"Deal with it on the Replays page"</a> }
+                    .into_any();
+            }
+            let button = submit(words, "primary", &actor.may(action));
+            view! {
             <Menu label>
                 <Form to>
                     <p class="quiet">{about}</p>
@@ -38,13 +40,13 @@ pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
             </Menu>
         }
         .into_any()
-    };
+        };
     let pausers: BTreeSet<_> = queues
         .iter()
         .filter_map(|queue| queue.paused_by.clone())
         .collect();
     let pause = (!pausers.is_empty()).then(|| {
-        let lift = way_out(
+        let lift = lift_control(
             LiftPause::PATH,
             "Lift the pause…",
             "Those that were approved meanwhile start now. Those that the pause stopped are resumed one by one.",
@@ -54,7 +56,7 @@ pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
         view! {
             <div id="pause" class="notice split warn">
                 <span>
-                    <strong>{format!("No replay starts{}. ", within(queues, |queue| queue.paused_by.is_some()))}</strong>
+                    <strong>{format!("No replay starts{}. ", in_queues(queues, |queue| queue.paused_by.is_some()))}</strong>
                     {format!("{} paused them all.", Vec::from_iter(pausers).join(" and "))}
                 </span>
                 {lift}
@@ -66,7 +68,7 @@ pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
         .filter_map(|queue| queue.restored_at)
         .max_by_key(|at| at.0);
     let restore = restored.map(|at| {
-        let lift = way_out(
+        let lift = lift_control(
             LiftRestore::PATH,
             "Nothing was sent after the backup…",
             "State this only if no Nixie ran on after the backup, as when moving hosts. Paused replays go on at once, and anything that was sent is sent again.",
@@ -80,7 +82,7 @@ pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
                     "Nixie noticed " {when(at)}
                     {format!(
                         ". Messages{} may have been sent since the backup, so plans leave out those parked before then, and those that were waiting in a replay are ",
-                        within(queues, |queue| queue.restored_at.is_some())
+                        in_queues(queues, |queue| queue.restored_at.is_some())
                     )}
                     <a href="/in-doubt">"in doubt"</a> "."
                 </span>
@@ -92,7 +94,7 @@ pub fn notices(actor: &Actor, queues: &[Queue]) -> AnyView {
 }
 
 /// Names the queues, unless that is all of them.
-fn within(queues: &[Queue], applies: impl Fn(&Queue) -> bool) -> String {
+fn in_queues(queues: &[Queue], applies: impl Fn(&Queue) -> bool) -> String {
     let names = Vec::from_iter(
         queues
             .iter()
@@ -101,6 +103,6 @@ fn within(queues: &[Queue], applies: impl Fn(&Queue) -> bool) -> String {
     );
     match names.len() == queues.len() {
         true => String::new(),
-        false => format!(" in {}", cut(&names.join(", "), 200)),
+        false => format!(" in {}", truncate(&names.join(", "), 200)),
     }
 }

@@ -4,10 +4,10 @@ use nixie_domain::{
 };
 use nixie_engine::Engine;
 
-use crate::{error::Answer, ui::when};
+use crate::{error::PageResult, replays::replay_link, ui::when};
 
-/// The whole answer in a sentence or two.
-pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answer<AnyView> {
+/// Says in two sentences what happened to the message and where it is now.
+pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> PageResult<AnyView> {
     let message = &detail.message;
     let history = engine
         .notes()
@@ -26,10 +26,7 @@ pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> Answe
         .iter()
         .find(|entry| matches!(entry.what, Happening::Tried { .. }));
     let replay = history.iter().find_map(|entry| match entry.what {
-        Happening::Requested { replay, state, .. } => Some((
-            view! { <a href=format!("/replays/{replay}")>{format!("replay {replay}")}</a> },
-            state,
-        )),
+        Happening::Requested { replay, state, .. } => Some((replay_link(replay), state)),
         _ => None,
     });
     let now = match (message.state, replay) {

@@ -1,4 +1,4 @@
-//! Telling Nixie which business keys have already taken effect.
+//! Uploading a list of business keys that have already taken effect, and the report of what it matched.
 
 use leptos::prelude::*;
 use nixie_domain::{Action, Actor, KeyList, KeyListId, Problem, Selection, count, number};
@@ -6,12 +6,12 @@ use nixie_engine::Engine;
 
 use super::new_replay_link;
 use crate::{
-    error::Answer,
+    error::PageResult,
     frame::{Screen, screen},
     ui::*,
 };
 
-pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn form(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let queue = engine
         .queues()
         .get(&actor, &query("queue").unwrap_or_default())
@@ -29,7 +29,7 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
         "A consumer can fail after it has done its work. List those keys, and their messages in {} can be left out or discarded.",
         queue.name
     );
-    // Only the keys of a list are kept, so another column takes the file again.
+    // Only a list's keys are stored, so choosing another column needs the file to be uploaded again.
     let earlier = match query_as("instead_of") {
         Some(id) => Some(engine.key_lists().get(&actor, id).await?),
         None => None,
@@ -59,7 +59,7 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
                 action="/files/keys"
                 enctype="multipart/form-data"
             >
-                {stamp()} {hidden("queue", queue.name)}
+                {stamp_fields()} {hidden("queue", queue.name)}
                 {hidden_parameters(vec![("class", query("class")), ("draft", query("draft"))])}
                 {again}
                 <div class="fields">
@@ -78,7 +78,7 @@ pub async fn form(engine: Engine, actor: Actor) -> Answer<Screen> {
 }
 
 /// With a file and pasted keys there are two lists, and `also` is the file's.
-pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
+pub async fn report(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let list = engine.key_lists().get(&actor, path_id()?).await?;
     let actor = actor.within(&list.queue);
     let ids = Vec::from_iter(query_as::<KeyListId>("also").into_iter().chain([list.id]));
@@ -105,8 +105,8 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
             "Replay the rest of the queue…",
         ),
     };
-    let mut go_on = Some(action_link(href, words, &actor.may(Action::RequestReplay)));
-    let of_both = go_on.take_if(|_| ids.len() > 1);
+    let mut replay_rest = Some(action_link(href, words, &actor.may(Action::RequestReplay)));
+    let of_both = replay_rest.take_if(|_| ids.len() > 1);
     let mut reports = Vec::from_iter(of_both.map(|link| {
         view! { <Heading title="Already applied" about="Both lists hold.">{link}</Heading> }
             .into_any()
@@ -117,7 +117,7 @@ pub async fn report(engine: Engine, actor: Actor) -> Answer<Screen> {
     {
         let list = engine.key_lists().get(&actor, id).await?;
         let origin = if ids.len() > 1 { origin } else { "" };
-        reports.push(one_report(&engine, &actor, list, origin, cursor, go_on.take()).await?);
+        reports.push(one_report(&engine, &actor, list, origin, cursor, replay_rest.take()).await?);
     }
     screen("Already applied", reports)
 }
@@ -128,8 +128,8 @@ async fn one_report(
     list: KeyList,
     origin: &str,
     cursor: &'static str,
-    go_on: Option<AnyView>,
-) -> Answer<AnyView> {
+    replay_rest: Option<AnyView>,
+) -> PageResult<AnyView> {
     let unmatched = engine
         .key_lists()
         .unmatched_keys(
@@ -196,7 +196,7 @@ async fn one_report(
                         {list.column.map(|column| fact("From column", column))}
                     </dl>
                     {another_column}
-                    {go_on}
+                    {replay_rest}
                     {discard}
                 </section>
             </div>
