@@ -3,10 +3,10 @@
 use http::{HeaderMap, header, request::Parts};
 use leptos::prelude::with_context;
 use nixie_domain::{Actor, Problem};
-use nixie_engine::{Engine, Pass};
+use nixie_engine::{Engine, SessionPass};
 use tower_sessions::{Session, cookie::Cookie};
 
-/// Where a session keeps its [`Pass`].
+/// Where a session keeps its [`SessionPass`].
 pub const PASS: &str = "pass";
 
 /// Hidden fields that every form sends back, so that a repeated submit or an outdated page can be detected.
@@ -39,14 +39,18 @@ pub(crate) fn caller() -> Result<(Engine, Actor), Problem> {
 }
 
 /// Starts a new session, with a new id to prevent session fixation.
-pub async fn begin_session(engine: &Engine, session: &Session, pass: Pass) -> Result<(), Problem> {
+pub async fn begin_session(
+    engine: &Engine,
+    session: &Session,
+    pass: SessionPass,
+) -> Result<(), Problem> {
     let begin = async {
         let earlier = session.get(PASS).await?;
         session.cycle_id().await?;
         session.insert(PASS, pass).await.map(|()| earlier)
     };
     if let Some(earlier) = begin.await.map_err(|_| Problem::database_unavailable())? {
-        engine.people().give_up(earlier).await?;
+        engine.people().end_replaced_session(earlier).await?;
     }
     Ok(())
 }

@@ -31,7 +31,7 @@ pub fn page() -> AnyView {
 async fn form() -> PageResult<Screen> {
     let engine: Engine = extension().ok_or(Problem::Internal)?;
     let accounts = engine.people();
-    let first_account = (accounts.sign_on.provider.is_none() && accounts.are_none().await?).then(|| view! {
+    let first_account = (accounts.sign_on.provider.is_none() && accounts.has_no_accounts().await?).then(|| view! {
         <Card title="Add the first account">
             <p class="quiet">"Nobody can sign in yet. Run this where Nixie runs, and type a password."</p>
             {verbatim("nixie user add NAME --role admin --role triager --password-stdin".into())}

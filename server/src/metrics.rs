@@ -8,7 +8,7 @@ use axum::{
     routing::get,
 };
 use nixie_domain::{IntakeState, MessageState};
-use nixie_engine::{Engine, Error, Figures};
+use nixie_engine::{Engine, Error, MetricValues};
 use prometheus::{GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 
 use crate::api::{ApiError, bearer};
@@ -36,7 +36,7 @@ async fn scrape_with_token(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let token = bearer(&headers)?;
-    let figures = match engine.people().bearer_of(token).await {
+    let figures = match engine.people().actor_of_token(token).await {
         Ok(actor) => engine.metrics().for_actor(&actor).await,
         Err(error) => Err(error),
     };
@@ -47,7 +47,7 @@ async fn scrape_with_token(
 }
 
 /// It answers while Postgres is down too, to say so. No token can be checked then, and nothing is named.
-fn exposition(figures: Result<Figures, Error>) -> Response {
+fn exposition(figures: Result<MetricValues, Error>) -> Response {
     let gauges = Gauges::default();
     gauges.add("build_info", "The running version.", &["version"])(
         &[env!("CARGO_PKG_VERSION")],
@@ -78,7 +78,7 @@ impl Gauges {
         move |values, value| gauge.with_label_values(values).set(value)
     }
 
-    fn add_figures(&self, figures: &Figures) {
+    fn add_figures(&self, figures: &MetricValues) {
         let messages = self.add("messages", "Stored messages.", &["queue", "state"]);
         let oldest = self.add(
             "oldest_parked_age_seconds",

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result};
 use nixie_domain::Grant;
-use nixie_engine::Identity;
+use nixie_engine::SsoIdentity;
 use openidconnect::{
     AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
     EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken, IssuerUrl,
@@ -96,7 +96,7 @@ impl Provider {
         ))
     }
 
-    pub async fn finish(&self, attempt: Attempt, code: String) -> Result<Identity> {
+    pub async fn finish(&self, attempt: Attempt, code: String) -> Result<SsoIdentity> {
         let client = self.client().await?;
         let exchange = client
             .exchange_code(AuthorizationCode::new(code))?
@@ -139,7 +139,7 @@ impl Provider {
         Ok(self.identity(verified.subject(), &claims))
     }
 
-    fn identity(&self, subject: &str, claims: &[Value]) -> Identity {
+    fn identity(&self, subject: &str, claims: &[Value]) -> SsoIdentity {
         let claim = |name: &str| {
             claims
                 .iter()
@@ -157,7 +157,7 @@ impl Provider {
             .into_iter()
             .filter_map(|name| claim(name)?.as_str())
             .find(|name| !name.is_empty());
-        Identity {
+        SsoIdentity {
             issuer: self.issuer.to_string(),
             subject: subject.into(),
             name: name.unwrap_or(subject).into(),

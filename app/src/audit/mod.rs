@@ -7,8 +7,8 @@ mod summary;
 mod trace;
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Standing, Verification, count};
-use nixie_engine::{Engine, Trust};
+use nixie_domain::{Action, Actor, ChainStatus, Verification, count};
+use nixie_engine::{AuditorInput, Engine};
 
 pub use self::summary::evidence_summary;
 use crate::{
@@ -28,7 +28,12 @@ const TABS: [(&str, &str); 4] = [
 pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let standing = engine.audit().standing(&actor).await?;
     let verification = match query("verify") {
-        Some(_) => Some(engine.audit().verify(&actor, &Trust::default()).await?),
+        Some(_) => Some(
+            engine
+                .audit()
+                .verify(&actor, &AuditorInput::default())
+                .await?,
+        ),
         None => None,
     };
     let queues = queue_names(&engine, &actor.doing(Action::ReadAudit)).await?;
@@ -57,7 +62,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
 }
 
 /// Verifying reads the whole trail, so a visit checks only its end, and says so.
-fn chain_status(standing: &Standing, verification: Option<Verification>) -> AnyView {
+fn chain_status(standing: &ChainStatus, verification: Option<Verification>) -> AnyView {
     let flaw = match &verification {
         Some(all) => all.flaw.as_ref(),
         None => standing.newest.flaw.as_ref().or(standing.flaw.as_ref()),

@@ -1,7 +1,7 @@
 //! The Proof tab: checkpoints, the public key and evidence downloads.
 
 use leptos::prelude::*;
-use nixie_domain::{FormReply, Standing};
+use nixie_domain::{ChainStatus, FormReply};
 
 use super::{day_fields, queue_field};
 use crate::{error::PageResult, request::caller, ui::*};
@@ -13,7 +13,7 @@ async fn sign_checkpoint() -> PageResult<FormReply> {
     Ok(FormReply::Done)
 }
 
-pub fn section(standing: Standing, queues: &[String]) -> AnyView {
+pub fn section(standing: ChainStatus, queues: &[String]) -> AnyView {
     let key = standing.public_key.unwrap_or_default();
     let latest = standing.checkpoint.map(|latest| {
         view! {

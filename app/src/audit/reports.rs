@@ -2,15 +2,16 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Actor, Authority, Discrepancy, Inquiry, MessageState, Reconciliation, Tenure, count, number,
+    Actor, ApproverPeriod, Authority, Discrepancy, MessageState, QueuePeriod, Reconciliation,
+    count, number,
 };
 use nixie_engine::Engine;
 
 use super::{day_fields, events, queue_field};
 use crate::ui::*;
 
-fn requested_period() -> Option<Inquiry> {
-    Some(Inquiry {
+fn requested_period() -> Option<QueuePeriod> {
+    Some(QueuePeriod {
         queue: query("queue")?,
         from: query("from"),
         until: query("until"),
@@ -65,7 +66,7 @@ fn authority(
         policies,
     }: Authority,
 ) -> AnyView {
-    let row = |Tenure {
+    let row = |ApproverPeriod {
                    name,
                    from,
                    granted_by,

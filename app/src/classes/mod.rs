@@ -6,7 +6,7 @@ mod profile;
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Actor, Class, ClassId, ClassStatus, Failure, MessageState, Paging, Selection, Topic,
+    Actor, Class, ClassId, ClassStatus, Failure, MessageState, NoteTarget, Paging, Selection,
 };
 use nixie_engine::Engine;
 
@@ -35,8 +35,13 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .arrivals_of(&actor, &[class.id], query_as("period"))
         .await?;
     let profile = engine.causes().profile(&actor, class.id).await?;
-    let history =
-        timeline::card(&engine, &actor, Topic::Class(class.id), "Notes and replays").await?;
+    let history = timeline::card(
+        &engine,
+        &actor,
+        NoteTarget::Class(class.id),
+        "Notes and replays",
+    )
+    .await?;
     let (toolbar, correction_cards) = match class.merged_into {
         Some(into) => (corrections::merged_notice(&actor, class.id, into), None),
         None => (

@@ -1,9 +1,9 @@
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, IntakeState, Queue, Waiting, number};
+use nixie_domain::{Action, Actor, IntakeState, Queue, WaitingCounts, number};
 
 use crate::ui::{Icon, Labelled, brand, link_to_queue, notice, path, query, when};
 
-pub fn rail(actor: &Actor, queues: &[Queue], waiting: Waiting, undelivered: i64) -> AnyView {
+pub fn rail(actor: &Actor, queues: &[Queue], waiting: WaitingCounts, undelivered: i64) -> AnyView {
     let in_doubt = queues.iter().map(|queue| queue.counts.in_doubt).sum();
     let unreviewed = (waiting.review > 0).then(|| {
         section(

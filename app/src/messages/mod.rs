@@ -11,7 +11,7 @@ mod summary;
 pub mod timeline;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, MessageDetail, MessageId, Topic};
+use nixie_domain::{Actor, MessageDetail, MessageId, NoteTarget};
 use nixie_engine::Engine;
 
 pub use self::actions::{CONFIRM_DISCARD_EFFECT, DISCARD_EFFECT};
@@ -39,7 +39,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let history = timeline::card(
         &engine,
         &actor,
-        Topic::Message(detail.message.id),
+        NoteTarget::Message(detail.message.id),
         "History",
     )
     .await?;

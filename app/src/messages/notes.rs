@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, EarlierNote, FormReply, NoteId, Topic};
+use nixie_domain::{Action, Actor, EarlierNote, FormReply, NoteId, NoteTarget};
 
 use crate::{error::PageResult, request::caller, ui::*};
 
@@ -20,7 +20,7 @@ async fn correct_note(id: NoteId, text: String) -> PageResult<FormReply> {
     Ok(FormReply::Done)
 }
 
-pub fn form(actor: &Actor, topic: Topic) -> AnyView {
+pub fn form(actor: &Actor, topic: NoteTarget) -> AnyView {
     let allowed = actor.may(Action::Note);
     view! {
         <Form to=AddNote::PATH>

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use nixie_domain::{
-    Actor, Happening, MessageDetail, MessageState, Paging, ReplayState, Topic, count,
+    Actor, MessageDetail, MessageState, NoteTarget, Paging, ReplayState, TimelineEvent, count,
 };
 use nixie_engine::Engine;
 
@@ -11,7 +11,11 @@ pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> PageR
     let message = &detail.message;
     let history = engine
         .notes()
-        .timeline(actor, Topic::Message(message.id), &Paging::new(50, None))
+        .timeline(
+            actor,
+            NoteTarget::Message(message.id),
+            &Paging::new(50, None),
+        )
         .await?
         .items;
     let failed = match (message.returns, detail.failure.attempts) {
@@ -24,9 +28,9 @@ pub async fn of(engine: &Engine, actor: &Actor, detail: &MessageDetail) -> PageR
     };
     let tried = history
         .iter()
-        .find(|entry| matches!(entry.what, Happening::Tried { .. }));
+        .find(|entry| matches!(entry.what, TimelineEvent::Tried { .. }));
     let replay = history.iter().find_map(|entry| match entry.what {
-        Happening::Requested { replay, state, .. } => Some((replay_link(replay), state)),
+        TimelineEvent::Requested { replay, state, .. } => Some((replay_link(replay), state)),
         _ => None,
     });
     let now = match (message.state, replay) {

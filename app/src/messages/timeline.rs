@@ -1,7 +1,7 @@
 //! Notes, replays and changes of status, newest first.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Entry, Happening, Paging, Topic, count};
+use nixie_domain::{Actor, Entry, NoteTarget, Paging, TimelineEvent, count};
 use nixie_engine::Engine;
 
 use super::notes;
@@ -10,7 +10,7 @@ use crate::{error::PageResult, replays::replay_link, ui::*};
 pub async fn card(
     engine: &Engine,
     actor: &Actor,
-    topic: Topic,
+    topic: NoteTarget,
     title: &'static str,
 ) -> PageResult<AnyView> {
     let entries = engine
@@ -44,13 +44,13 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             .map(|words| view! { <p class="words">{words}</p> })
             .into_any()
     };
-    let id = if let Happening::Noted { note, .. } = what {
+    let id = if let TimelineEvent::Noted { note, .. } = what {
         Some(format!("note-{note}"))
     } else {
         None
     };
     let (line, more) = match what {
-        Happening::Arrived {
+        TimelineEvent::Arrived {
             class,
             class_title,
             came_back,
@@ -64,7 +64,7 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
                 class.into_any(),
             )
         }
-        Happening::Noted {
+        TimelineEvent::Noted {
             note,
             author,
             text,
@@ -73,13 +73,13 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             (who(&author), " wrote a note").into_any(),
             notes::shown(actor, note, &author, text, earlier),
         ),
-        Happening::Decided {
+        TimelineEvent::Decided {
             actor,
             summary,
             reason,
             ..
         } => ((who(&actor), " ", summary).into_any(), quoted(reason)),
-        Happening::Requested {
+        TimelineEvent::Requested {
             replay,
             requester,
             reason,
@@ -101,7 +101,7 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
                 quoted(Some(reason)),
             )
         }
-        Happening::Tried {
+        TimelineEvent::Tried {
             replay,
             outcome,
             detail,

@@ -14,7 +14,7 @@ async fn approve_replay(
     break_glass_reason: Option<String>,
 ) -> PageResult<FormReply> {
     let (engine, actor) = caller()?;
-    let consent = nixie_domain::Consent {
+    let consent = nixie_domain::NewApproval {
         digest,
         break_glass: break_glass_reason.is_some(),
         reason: break_glass_reason.unwrap_or_default(),

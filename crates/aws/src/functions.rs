@@ -16,7 +16,7 @@ use aws_smithy_runtime_api::client::http::telemetry::CaptureHttpAttemptTelemetry
 use nixie_letters::Mask;
 use serde_json::Value;
 
-use crate::{Accepted, Aws, AwsError, CALL_TIMEOUT, CONNECT_TIMEOUT, Delivery};
+use crate::{Accepted, Aws, AwsError, CALL_TIMEOUT, CONNECT_TIMEOUT, SendOutcome};
 
 /// Lambda's limit for a synchronous invoke.
 pub const MAX_EVENT_BYTES: i32 = 6 << 20;
@@ -74,7 +74,7 @@ impl Aws {
         function: &str,
         event: &str,
         mask: impl FnOnce() -> Mask,
-    ) -> Delivery {
+    ) -> SendOutcome {
         let attempt = CaptureHttpAttemptTelemetry::new();
         let capture = attempt.clone();
         let request = self

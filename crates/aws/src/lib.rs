@@ -27,11 +27,11 @@ pub use self::{
     functions::{MAX_EVENT_BYTES, function_name},
     location::AwsLocation,
     logs::LogEvent,
-    metrics::Datum,
+    metrics::MetricPoint,
     move_tasks::MoveTask,
     queues::{Arn, Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
-    send::{Accepted, Delivery, MAX_ATTRIBUTES, Outgoing, batches},
+    send::{Accepted, MAX_ATTRIBUTES, Outgoing, SendOutcome, batches},
     sweep::Sweep,
 };
 

@@ -13,7 +13,7 @@ const DELETED: &str = "NumberOfMessagesDeleted";
 /// CloudWatch refuses to give more than 1,440, and rounding adds a few.
 const MAX_DATAPOINTS: i64 = 1400;
 
-pub struct Datum<'a> {
+pub struct MetricPoint<'a> {
     pub metric: &'static str,
     pub queue: Option<&'a str>,
     pub value: f64,
@@ -21,12 +21,12 @@ pub struct Datum<'a> {
 
 impl Aws {
     /// A metric whose name ends in `Seconds` has that unit, and any other is a count.
-    pub async fn publish(&self, namespace: &str, data: &[Datum<'_>]) -> Result<(), AwsError> {
-        let datum = |&Datum {
+    pub async fn publish(&self, namespace: &str, data: &[MetricPoint<'_>]) -> Result<(), AwsError> {
+        let datum = |&MetricPoint {
                          metric,
                          queue,
                          value,
-                     }: &Datum| {
+                     }: &MetricPoint| {
             let unit = if metric.ends_with("Seconds") {
                 StandardUnit::Seconds
             } else {

@@ -30,7 +30,7 @@ pub enum Accepted {
     Failed(String),
 }
 
-pub type Delivery = Result<Accepted, AwsError>;
+pub type SendOutcome = Result<Accepted, AwsError>;
 
 /// Cuts `items` into runs that SQS accepts as one batch.
 pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
@@ -46,7 +46,7 @@ pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<
 
 impl Aws {
     /// Sends one batch, and gives each entry's own outcome in order.
-    pub async fn send(&self, url: &str, batch: &[&Outgoing]) -> Vec<Delivery> {
+    pub async fn send(&self, url: &str, batch: &[&Outgoing]) -> Vec<SendOutcome> {
         let outcomes = match self.send_once(url, batch).await {
             // One bad message can have a whole batch refused. Sent alone, the others go through.
             Err(refusal) if refusal.fault == Fault::BadMessage && batch.len() > 1 => {
@@ -61,7 +61,11 @@ impl Aws {
             .collect()
     }
 
-    async fn send_once(&self, url: &str, batch: &[&Outgoing]) -> Result<Vec<Delivery>, AwsError> {
+    async fn send_once(
+        &self,
+        url: &str,
+        batch: &[&Outgoing],
+    ) -> Result<Vec<SendOutcome>, AwsError> {
         let entries = batch
             .iter()
             .enumerate()

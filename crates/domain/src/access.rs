@@ -178,7 +178,7 @@ impl Actor {
     }
 
     /// Someone who has not signed in.
-    pub fn stranger() -> Self {
+    pub fn anonymous() -> Self {
         Self {
             id: None,
             name: "system:anonymous".into(),

@@ -46,7 +46,7 @@ wire! {
     /// A queue, and a period that may be open at either end.
     #[derive(Default)]
     #[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-    pub struct Inquiry {
+    pub struct QueuePeriod {
         pub queue: String,
         /// A day in UTC, or a time.
         pub from: Option<String>,
@@ -70,12 +70,13 @@ wire! {
 
     /// Who could approve in a queue, as the trail has it.
     pub struct Authority {
-        pub approvers: Vec<Tenure>,
+        pub approvers: Vec<ApproverPeriod>,
         /// The policy at the period's start, and each change during it.
         pub policies: Vec<AuditEvent>,
     }
 
-    pub struct Tenure {
+    #[cfg_attr(feature = "server", schema(as = Tenure))]
+    pub struct ApproverPeriod {
         pub name: String,
         pub from: Timestamp,
         pub granted_by: String,

@@ -27,7 +27,8 @@ wire! {
     }
 
     /// What is known of the trail without reading all of it.
-    pub struct Standing {
+    #[cfg_attr(feature = "server", schema(as = Standing))]
+    pub struct ChainStatus {
         /// Of the links of the newest 1,000 events, just now.
         pub newest: Verification,
         /// When all of it was last verified, and what that found.

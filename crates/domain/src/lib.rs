@@ -63,7 +63,8 @@ pub use timeline::*;
 pub use times::*;
 pub use words::*;
 
-/// Declares types that cross the wire and appear in the OpenAPI document.
+/// Declares types that cross the wire and appear in the OpenAPI document. A name there is public, so a type
+/// that is renamed keeps it with `schema(as = Name)`.
 macro_rules! wire {
     ($($item:item)*) => {$(
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -44,7 +44,8 @@ wire! {
     }
 
     /// What a live event carries.
-    pub struct Pulse {
+    #[cfg_attr(feature = "server", schema(as = Pulse))]
+    pub struct LiveUpdate {
         /// Changes with anything else that a page shows.
         pub revision: String,
         pub queues: Vec<Tally>,
@@ -111,7 +112,7 @@ impl std::iter::Sum for Counts {
     }
 }
 
-impl Pulse {
+impl LiveUpdate {
     pub fn seen_by(&self, actor: &Actor) -> Self {
         let mut pulse = self.clone();
         pulse.queues.retain(|tally| actor.sees(&tally.queue));

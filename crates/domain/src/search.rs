@@ -13,7 +13,8 @@ keyword! {
 
 wire! {
     /// How a search was understood.
-    pub struct Understood {
+    #[cfg_attr(feature = "server", schema(as = Understood))]
+    pub struct ParsedSearch {
         /// The search to run. A pasted list has become a `key:` filter.
         pub q: String,
         /// The keys that no message has, in any queue or state.

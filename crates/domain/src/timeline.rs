@@ -6,7 +6,7 @@ wire! {
     /// What a note or a timeline is about.
     #[derive(Copy)]
     #[serde(rename_all = "snake_case")]
-    pub enum Topic {
+    pub enum NoteTarget {
         Class(ClassId),
         Message(MessageId),
     }
@@ -26,11 +26,12 @@ wire! {
     pub struct Entry {
         pub at: Timestamp,
         #[serde(flatten)]
-        pub what: Happening,
+        pub what: TimelineEvent,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum Happening {
+    #[cfg_attr(feature = "server", schema(as = Happening))]
+    pub enum TimelineEvent {
         Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool },
         /// `text` is Markdown. `earlier` has what it said before each correction, oldest first.
         Noted { note: NoteId, author: String, text: String, earlier: Vec<EarlierNote> },

@@ -14,21 +14,21 @@ mod runtime;
 mod upkeep;
 
 pub use self::{
-    desk::people::{Identity, Pass, People, SESSION_LIFETIME, SignOn},
+    desk::people::{People, SESSION_LIFETIME, SessionPass, SignOn, SsoIdentity},
     error::{Error, Result},
     foundation::{
         database::Database,
         keys::{Keyring, SecretKey, random},
         queues::{QueueSettings, Staging, Thresholds},
-        submissions::{Claim, Conclusion, Submission},
+        submissions::{Submission, SubmissionClaim, SubmissionOutcome},
     },
     observers::{
         alerts::{Alerting, Audience, Channel, ConfiguredRoute, Mailer},
-        audit_review::{AuditReview, Trust, read_checkpoints, verify_evidence},
+        audit_review::{AuditReview, AuditorInput, read_checkpoints, verify_evidence},
         configuration::Settings,
         doctor::{Check, Diagnosis, Discovered, diagnose, discover, least_policies},
         live::LiveState,
-        metrics::{Figures, QueueFigures},
+        metrics::{MetricValues, QueueMetrics},
     },
     replays::restore::after_restore,
     runtime::{Engine, Workers},

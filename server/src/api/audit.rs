@@ -1,9 +1,9 @@
 use axum::{Json, http::StatusCode, response::Response};
 use nixie_domain::{
-    AuditEvent, AuditFilter, Authority, Checkpoint, EvidenceScope, Inquiry, Page, Paging,
-    Reconciliation, Standing, Trace, Verification,
+    AuditEvent, AuditFilter, Authority, ChainStatus, Checkpoint, EvidenceScope, Page, Paging,
+    QueuePeriod, Reconciliation, Trace, Verification,
 };
-use nixie_engine::Trust;
+use nixie_engine::AuditorInput;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -38,7 +38,10 @@ async fn list_audit_events(
 #[utoipa::path(get, path = "/audit/verify", responses((status = OK, body = Verification)))]
 async fn verify_audit(Caller(engine, actor): Caller) -> ApiResult<Verification> {
     Ok(Json(
-        engine.audit().verify(&actor, &Trust::default()).await?,
+        engine
+            .audit()
+            .verify(&actor, &AuditorInput::default())
+            .await?,
     ))
 }
 
@@ -55,8 +58,8 @@ async fn export_audit(
 }
 
 /// Read what is known of the chain without checking all of it, and the public key
-#[utoipa::path(get, path = "/audit/standing", responses((status = OK, body = Standing)))]
-async fn get_standing(Caller(engine, actor): Caller) -> ApiResult<Standing> {
+#[utoipa::path(get, path = "/audit/standing", responses((status = OK, body = ChainStatus)))]
+async fn get_standing(Caller(engine, actor): Caller) -> ApiResult<ChainStatus> {
     Ok(Json(engine.audit().standing(&actor).await?))
 }
 
@@ -109,19 +112,19 @@ async fn trace_messages(
 }
 
 /// See who could approve in a queue during a period, and under which policy
-#[utoipa::path(get, path = "/audit/authority", params(Inquiry), responses((status = OK, body = Authority)))]
+#[utoipa::path(get, path = "/audit/authority", params(QueuePeriod), responses((status = OK, body = Authority)))]
 async fn get_authority(
     Caller(engine, actor): Caller,
-    Params(inquiry): Params<Inquiry>,
+    Params(inquiry): Params<QueuePeriod>,
 ) -> ApiResult<Authority> {
     Ok(Json(engine.audit().authority(&actor, &inquiry).await?))
 }
 
 /// Account for every message that a queue took in during a period
-#[utoipa::path(get, path = "/audit/reconciliation", params(Inquiry), responses((status = OK, body = Reconciliation)))]
+#[utoipa::path(get, path = "/audit/reconciliation", params(QueuePeriod), responses((status = OK, body = Reconciliation)))]
 async fn reconcile(
     Caller(engine, actor): Caller,
-    Params(inquiry): Params<Inquiry>,
+    Params(inquiry): Params<QueuePeriod>,
 ) -> ApiResult<Reconciliation> {
     Ok(Json(engine.audit().reconcile(&actor, &inquiry).await?))
 }

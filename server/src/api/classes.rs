@@ -1,7 +1,7 @@
 use axum::Json;
 use nixie_domain::{
-    Action, Arrivals, Class, ClassFilter, ClassId, Entry, NewStatus, Page, Paging, Period, Profile,
-    Topic,
+    Action, Arrivals, Class, ClassFilter, ClassId, Entry, NewStatus, NoteTarget, Page, Paging,
+    Period, Profile,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -70,7 +70,7 @@ async fn get_class_timeline(
     Ok(Json(
         engine
             .notes()
-            .timeline(&actor, Topic::Class(id), &paging)
+            .timeline(&actor, NoteTarget::Class(id), &paging)
             .await?,
     ))
 }

@@ -1,7 +1,9 @@
 //! What people decide about a replay.
 
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Action, Changed, Consent, Control, Replay, ReplayId, Settlement, WarningKind};
+use nixie_domain::{
+    Action, Changed, Control, NewApproval, Replay, ReplayId, Settlement, WarningKind,
+};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -41,14 +43,14 @@ struct Revision {
     leave_out: WarningKind,
 }
 
-required_action!(Consent => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
+required_action!(NewApproval => Action::Approve { own: false }, Settlement => Action::Settle, NewRate => Action::Slow, Revision => Action::RequestReplay);
 
 /// Approve a request. The last approval that it needs starts it
-#[utoipa::path(post, path = "/replays/{id}/approve", params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Replay)))]
+#[utoipa::path(post, path = "/replays/{id}/approve", params(("id" = String, Path)), request_body = NewApproval, responses((status = OK, body = Replay)))]
 async fn approve_replay(
     Caller(engine, actor): Caller,
     Id(id): Id<ReplayId>,
-    Body(consent): Body<Consent>,
+    Body(consent): Body<NewApproval>,
 ) -> ApiResult<Replay> {
     Ok(Json(engine.replays().approve(&actor, id, &consent).await?))
 }

@@ -66,7 +66,7 @@ pub async fn apply(
 }
 
 async fn authenticate(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {
-    let actor = engine.people().bearer_of(bearer(headers)?).await?;
+    let actor = engine.people().actor_of_token(bearer(headers)?).await?;
     let unreadable = || Problem::invalid("Nixie-Seen is a number. Send it as an answer gave it.");
     let seen = headers.get(SEEN).map(|seen| {
         let seen = seen.to_str().ok().and_then(|seen| seen.parse::<i64>().ok());
@@ -90,7 +90,10 @@ async fn run_with_seen_header(
     let mut response = next.run(request).await;
     if may_change && response.status().is_success() {
         // The change is committed, so an error here must not replace its response. An older value is safe.
-        seen = db.seen_by_acting(&actor, seen).await.unwrap_or(seen);
+        seen = db
+            .seen_after_own_changes(&actor, seen)
+            .await
+            .unwrap_or(seen);
     }
     response
         .headers_mut()

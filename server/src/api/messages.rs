@@ -1,7 +1,7 @@
 use axum::Json;
 use nixie_domain::{
-    Action, Changed, Contents, Entry, MessageDetail, MessageId, Page, Paging, Selection, TaskKind,
-    Topic,
+    Action, Changed, Contents, Entry, MessageDetail, MessageId, NoteTarget, Page, Paging,
+    Selection, TaskKind,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -54,7 +54,7 @@ async fn get_message_timeline(
     Ok(Json(
         engine
             .notes()
-            .timeline(&actor, Topic::Message(id), &paging)
+            .timeline(&actor, NoteTarget::Message(id), &paging)
             .await?,
     ))
 }

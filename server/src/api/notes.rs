@@ -1,5 +1,5 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Action, ClassId, MessageId, Note, NoteId, Topic};
+use nixie_domain::{Action, ClassId, MessageId, Note, NoteId, NoteTarget};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -37,7 +37,7 @@ async fn note_class(
         Json(
             engine
                 .notes()
-                .add(&actor, Topic::Class(id), &note.text)
+                .add(&actor, NoteTarget::Class(id), &note.text)
                 .await?,
         ),
     ))
@@ -55,7 +55,7 @@ async fn note_message(
         Json(
             engine
                 .notes()
-                .add(&actor, Topic::Message(id), &note.text)
+                .add(&actor, NoteTarget::Message(id), &note.text)
                 .await?,
         ),
     ))

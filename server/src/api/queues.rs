@@ -1,5 +1,5 @@
 use axum::{Json, http::HeaderMap, response::Response};
-use nixie_domain::{Action, Configured, Page, Paging, Problem, Pulse, Queue};
+use nixie_domain::{Action, Configured, LiveUpdate, Page, Paging, Problem, Queue};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -31,7 +31,7 @@ async fn get_configuration(Caller(engine, actor): Caller) -> ApiResult<Page<Conf
 }
 
 /// Follow counts and replay progress as server-sent events: `changed`, and `ended` when the token stops working
-#[utoipa::path(get, path = "/events", responses((status = OK, body = Pulse, content_type = "text/event-stream")))]
+#[utoipa::path(get, path = "/events", responses((status = OK, body = LiveUpdate, content_type = "text/event-stream")))]
 async fn follow_events(
     Caller(engine, actor): Caller,
     headers: HeaderMap,
@@ -40,7 +40,7 @@ async fn follow_events(
     let current_actor = move || {
         let (accounts, token) = (checker.people(), token.clone());
         async move {
-            match accounts.bearer_of(&token).await.map_err(Problem::from) {
+            match accounts.actor_of_token(&token).await.map_err(Problem::from) {
                 Err(Problem::Unauthenticated(_)) => Ok(None),
                 bearer => Ok(Some(bearer?).filter(|actor| actor.may(Action::Read).is_ok())),
             }

@@ -1,7 +1,7 @@
 use axum::{Json, response::Response};
 use nixie_domain::{
     Affected, AffectedKey, ClassId, KeyListId, Message, MessageDetail, MessageId, MessageState,
-    Page, Paging, Problem, ReplayId, Selection, Tally, Understood,
+    Page, Paging, ParsedSearch, Problem, ReplayId, Selection, Tally,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -121,11 +121,11 @@ async fn count_messages(
 }
 
 /// Read text as the search box does, and name the keys in it that no message has
-#[utoipa::path(get, path = "/search", params(SearchText), responses((status = OK, body = Understood)))]
+#[utoipa::path(get, path = "/search", params(SearchText), responses((status = OK, body = ParsedSearch)))]
 async fn understand(
     Caller(engine, actor): Caller,
     Params(typed): Params<SearchText>,
-) -> ApiResult<Understood> {
+) -> ApiResult<ParsedSearch> {
     Ok(Json(engine.search().understand(&actor, &typed.q).await?))
 }
 

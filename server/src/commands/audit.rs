@@ -9,8 +9,8 @@ use std::{
 use anyhow::{Result, bail};
 use clap::Subcommand;
 use encoding_rs_io::DecodeReaderBytes;
-use nixie_domain::{Actor, Checkpoint, Inquiry, MessageState, count, number};
-use nixie_engine::{AuditReview, Error, Trust, read_checkpoints, verify_evidence};
+use nixie_domain::{Actor, Checkpoint, MessageState, QueuePeriod, count, number};
+use nixie_engine::{AuditReview, AuditorInput, Error, read_checkpoints, verify_evidence};
 
 use super::{Cli, print};
 use crate::usage_error;
@@ -56,7 +56,7 @@ impl Audit {
                     .map(|path| checkpoints_in(path))
                     .collect::<Result<Vec<_>>>()?
                     .concat();
-                let trust = Trust {
+                let trust = AuditorInput {
                     checkpoints,
                     public_keys: public_key.clone(),
                 };
@@ -79,7 +79,7 @@ impl Audit {
             Self::Reconcile { queue, from, until } => {
                 reconcile(
                     cli,
-                    &Inquiry {
+                    &QueuePeriod {
                         queue: queue.clone(),
                         from: from.clone(),
                         until: until.clone(),
@@ -92,7 +92,7 @@ impl Audit {
     }
 }
 
-async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
+async fn verify(cli: &Cli, trust: &AuditorInput) -> Result<()> {
     let opened = cli.database().await?;
     let knows_the_signer = opened.keys.is_some() || !trust.public_keys.is_empty();
     let verification = AuditReview::new(opened.db, opened.keys.map(Into::into))
@@ -137,7 +137,7 @@ async fn verify(cli: &Cli, trust: &Trust) -> Result<()> {
     Ok(())
 }
 
-async fn reconcile(cli: &Cli, inquiry: &Inquiry) -> Result<()> {
+async fn reconcile(cli: &Cli, inquiry: &QueuePeriod) -> Result<()> {
     let opened = cli.database().await?;
     let found = AuditReview::new(opened.db, None)
         .reconcile(&Actor::operator(), inquiry)

@@ -6,7 +6,7 @@ use axum::{
     response::Response,
 };
 use nixie_domain::{Actor, Problem};
-use nixie_engine::{Conclusion, Engine, Submission};
+use nixie_engine::{Engine, Submission, SubmissionOutcome};
 use serde::{Deserialize, Serialize};
 use tracing::Instrument;
 
@@ -29,9 +29,9 @@ pub async fn run_once(
         let conclusion = match (&mut outcome, status) {
             (Ok(response), ..400) => StoredResponse::capture(response)
                 .await
-                .map_or(Conclusion::Failed, Conclusion::Answered),
-            (_, ..500) => Conclusion::Refused,
-            _ => Conclusion::Failed,
+                .map_or(SubmissionOutcome::Failed, SubmissionOutcome::Answered),
+            (_, ..500) => SubmissionOutcome::Refused,
+            _ => SubmissionOutcome::Failed,
         };
         if let Err(error) = engine.submissions().conclude(claim, conclusion).await {
             tracing::warn!(%error, "cannot keep an answer for its repeats");

@@ -33,7 +33,7 @@ async fn follow(
     session: Session,
 ) -> Response {
     let checker = engine.clone();
-    let current_actor = move || sessions::holder_of(checker.clone(), session.clone());
+    let current_actor = move || sessions::actor_of_session(checker.clone(), session.clone());
     events::stream(&engine, &actor, current_actor)
         .await
         .unwrap_or_else(refuse)

@@ -43,13 +43,13 @@ impl<S: Sync> FromRequestParts<S> for SignedIn {
 }
 
 /// The account is read every time, so that a change to it or the end of its session works at once.
-pub async fn holder_of(engine: Engine, session: Session) -> Result<Option<Actor>, Problem> {
+pub async fn actor_of_session(engine: Engine, session: Session) -> Result<Option<Actor>, Problem> {
     match session
         .get(PASS)
         .await
         .map_err(|_| Problem::database_unavailable())?
     {
-        Some(pass) => Ok(engine.people().holder_of(pass).await?),
+        Some(pass) => Ok(engine.people().actor_of_session(pass).await?),
         None => Ok(None),
     }
 }
@@ -61,7 +61,7 @@ pub async fn authenticate(
     mut request: Request,
     next: Next,
 ) -> Response {
-    match holder_of(engine, session).await {
+    match actor_of_session(engine, session).await {
         Ok(Some(actor)) => _ = request.extensions_mut().insert(actor),
         Ok(None) => {}
         Err(problem) => return forms::refuse(request.method(), request.headers(), problem),

@@ -1,7 +1,7 @@
 //! Roles, passwords, sessions and tokens, and what a change to them does to approvals.
 
 use nixie_domain::Actor;
-use nixie_engine::{Identity, People};
+use nixie_engine::{People, SsoIdentity};
 use nixie_testkit::*;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -350,7 +350,7 @@ async fn a_mistyped_role_makes_no_token_with_every_role() {
 async fn the_tokens_of_single_sign_on_lapse_until_their_owner_signs_in_again() {
     let world = World::start().await;
     let accounts = People::new(world.db.clone());
-    let identity = Identity {
+    let identity = SsoIdentity {
         issuer: "https://id.example.com".into(),
         subject: "7".into(),
         name: "admin".into(),

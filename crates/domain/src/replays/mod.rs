@@ -106,7 +106,7 @@ wire! {
 
     /// How many replays wait for something.
     #[derive(Copy)]
-    pub struct Waiting {
+    pub struct WaitingCounts {
         pub approval: i64,
         pub review: i64,
         /// Your own requests with an outcome that you have not seen.

@@ -53,7 +53,7 @@ wire! {
         pub destination: Option<String>,
         /// How many copies go to the staging queue first; none unless given or required.
         pub rehearsal: Option<i64>,
-        /// Sending waits while a destination holds this many visible messages.
+        /// Sending waits while a destination holds this many visible and delayed messages.
         pub max_backlog: Option<i64>,
         /// Whether a person has to start each stage after the first.
         #[serde(default)]
@@ -84,7 +84,8 @@ wire! {
 
     /// An approver's yes.
     #[derive(Default)]
-    pub struct Consent {
+    #[cfg_attr(feature = "server", schema(as = Consent))]
+    pub struct NewApproval {
         /// The `digest` of the replay as the approver read it.
         pub digest: String,
         /// Approves one's own request, where the queue allows that.

@@ -17,10 +17,11 @@ pub async fn run(db: Database, stop: CancellationToken) {
 
 async fn tidy(db: &Database) -> Result<bool> {
     let mut db = db.pool().acquire().await?;
+    restores::note_settled(&mut db).await?;
     sessions::forget_old(&mut db).await?;
     attempts::forget_old(&mut db).await?;
     submissions::remove_old(&mut db).await?;
     drafts::forget(&mut db, false).await?;
-    restores::note_settled(&mut db).await?;
+
     Ok(false)
 }

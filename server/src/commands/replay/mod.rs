@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
-use nixie_domain::{Consent, Replay, ReplayState};
+use nixie_domain::{NewApproval, Replay, ReplayState};
 use serde_json::json;
 
 use super::{
@@ -73,7 +73,7 @@ impl Arguments {
                 digest,
                 break_glass,
             } => {
-                let consent = Consent {
+                let consent = NewApproval {
                     digest: digest.clone(),
                     break_glass: break_glass.is_some(),
                     reason: break_glass.clone().unwrap_or_default(),

@@ -3,7 +3,7 @@
 mod store;
 mod timeline;
 
-use nixie_domain::{Action, Actor, AuditAction, Note, NoteId, Problem, Subject, Topic};
+use nixie_domain::{Action, Actor, AuditAction, Note, NoteId, NoteTarget, Problem, Subject};
 
 use self::store::notes;
 use crate::{
@@ -20,7 +20,7 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub async fn add(&self, actor: &Actor, topic: Topic, typed: &str) -> Result<Note> {
+    pub async fn add(&self, actor: &Actor, topic: NoteTarget, typed: &str) -> Result<Note> {
         self.db
             .authorize(actor, Action::Note, &subject(topic))
             .await?;
@@ -87,16 +87,16 @@ impl Notes {
     }
 }
 
-fn subject(topic: Topic) -> Subject {
+fn subject(topic: NoteTarget) -> Subject {
     match topic {
-        Topic::Class(id) => Subject::Class(id),
-        Topic::Message(id) => Subject::Message(id),
+        NoteTarget::Class(id) => Subject::Class(id),
+        NoteTarget::Message(id) => Subject::Message(id),
     }
 }
 
-fn not_found(topic: Topic) -> Problem {
+fn not_found(topic: NoteTarget) -> Problem {
     match topic {
-        Topic::Class(id) => id.not_found(),
-        Topic::Message(id) => id.not_found(),
+        NoteTarget::Class(id) => id.not_found(),
+        NoteTarget::Message(id) => id.not_found(),
     }
 }

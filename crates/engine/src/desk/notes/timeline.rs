@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use nixie_domain::{Action, Actor, Entry, Page, Paging, Topic};
+use nixie_domain::{Action, Actor, Entry, NoteTarget, Page, Paging};
 use time::OffsetDateTime;
 
 use super::{
@@ -17,7 +17,7 @@ impl Notes {
     pub async fn timeline(
         &self,
         actor: &Actor,
-        topic: Topic,
+        topic: NoteTarget,
         paging: &Paging,
     ) -> Result<Page<Entry>> {
         self.db
@@ -31,12 +31,12 @@ impl Notes {
         let mut tx = self.db.read().await?;
         let mut found = notes::of(&mut tx, topic, before, rows).await?;
         let exists = match topic {
-            Topic::Class(id) => {
+            NoteTarget::Class(id) => {
                 found.extend(entries::replays_of_class(&mut tx, id, before, rows).await?);
                 found.extend(entries::decisions_on_class(&mut tx, id, before, rows).await?);
                 audit::queue_of(&mut tx, &subject(topic)).await?.is_some()
             }
-            Topic::Message(id) => {
+            NoteTarget::Message(id) => {
                 found.extend(entries::arrivals(&mut tx, id).await?);
                 found.extend(entries::decisions(&mut tx, id).await?);
                 found.extend(entries::replays_of_message(&mut tx, id).await?);

@@ -234,8 +234,8 @@ impl People {
         accounts::allowed_in(&mut *self.db.read().await?, Action::SetStatus, queue).await
     }
 
-    pub async fn are_none(&self) -> Result<bool> {
-        accounts::are_none(&mut *self.db.read().await?).await
+    pub async fn has_no_accounts(&self) -> Result<bool> {
+        accounts::has_no_accounts(&mut *self.db.read().await?).await
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use aws_lc_rs::digest::{SHA256, digest};
 use nixie_domain::{Action, Actor, Problem, Subject};
 
-pub use self::sign_in::{Identity, Pass, SESSION_LIFETIME};
+pub use self::sign_in::{SESSION_LIFETIME, SessionPass, SsoIdentity};
 use crate::{
     Result,
     foundation::{

@@ -25,10 +25,10 @@ pub const SESSION_LIFETIME: time::Duration = time::Duration::hours(12);
 
 /// What a browser's session holds. It is checked against the account on every request.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Pass(SessionId);
+pub struct SessionPass(SessionId);
 
 /// Someone whom the single sign-on provider has vouched for.
-pub struct Identity {
+pub struct SsoIdentity {
     pub issuer: String,
     pub subject: String,
     /// Used only to name a new account.
@@ -37,7 +37,12 @@ pub struct Identity {
 }
 
 impl People {
-    pub async fn sign_in(&self, name: &str, password: SecretString, browser: &str) -> Result<Pass> {
+    pub async fn sign_in(
+        &self,
+        name: &str,
+        password: SecretString,
+        browser: &str,
+    ) -> Result<SessionPass> {
         if !self.sign_on.passwords {
             return Err(Problem::Forbidden(
                 "Passwords are turned off here. Use single sign-on.".into(),
@@ -95,7 +100,7 @@ impl People {
     }
 
     /// Signs in by single sign-on. The account takes the identity's roles, even if that removes the last admin.
-    pub async fn sign_in_as(&self, identity: &Identity, browser: &str) -> Result<Pass> {
+    pub async fn sign_in_as(&self, identity: &SsoIdentity, browser: &str) -> Result<SessionPass> {
         let roleless = || {
             Problem::Forbidden(
                 "None of your groups has a role in Nixie. Ask its admin for access.".into(),
@@ -119,7 +124,7 @@ impl People {
                     let subject = Subject::SsoIdentity(identity.subject.clone());
                     audit::record(
                         &mut tx,
-                        &Actor::stranger(),
+                        &Actor::anonymous(),
                         AuditAction::FailSignIn {},
                         &subject,
                         None,
@@ -151,7 +156,10 @@ impl People {
         admit(tx, &account, "sso", browser, admission).await
     }
 
-    pub async fn holder_of(&self, Pass(session): Pass) -> Result<Option<Actor>> {
+    pub async fn actor_of_session(
+        &self,
+        SessionPass(session): SessionPass,
+    ) -> Result<Option<Actor>> {
         let mut db = self.db.pool().acquire().await?;
         let Some(id) = sessions::touch(&mut db, session).await? else {
             return Ok(None);
@@ -163,7 +171,7 @@ impl People {
     }
 
     /// Ends a session whose browser has signed in again.
-    pub async fn give_up(&self, Pass(session): Pass) -> Result<()> {
+    pub async fn end_replaced_session(&self, SessionPass(session): SessionPass) -> Result<()> {
         sessions::remove(&mut *self.db.pool().acquire().await?, session).await
     }
 
@@ -214,7 +222,7 @@ async fn admit(
     credential: &str,
     browser: &str,
     admission: Result<(), Problem>,
-) -> Result<Pass> {
+) -> Result<SessionPass> {
     let (pass, actor, action) = match admission {
         Ok(()) => {
             let session = sessions::begin(
@@ -225,14 +233,14 @@ async fn admit(
             )
             .await?;
             (
-                Ok(Pass(session)),
+                Ok(SessionPass(session)),
                 account.actor(credential),
                 AuditAction::SignIn {},
             )
         }
         Err(refusal) => (
             Err(refusal.into()),
-            Actor::stranger(),
+            Actor::anonymous(),
             AuditAction::FailSignIn {},
         ),
     };
@@ -252,7 +260,7 @@ async fn admit(
 async fn enrol(
     tx: &mut Tx,
     provider: &Actor,
-    identity: &Identity,
+    identity: &SsoIdentity,
     roles: &[Grant],
 ) -> Result<String> {
     let fitted = identity.name.chars().map(|character| {

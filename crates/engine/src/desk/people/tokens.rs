@@ -69,7 +69,7 @@ impl People {
     }
 
     /// The actor behind a token: its account, with no more roles than the token was made with.
-    pub async fn bearer_of(&self, token: &str) -> Result<Actor> {
+    pub async fn actor_of_token(&self, token: &str) -> Result<Actor> {
         let refused = |why: &str| Err(Problem::Unauthenticated(why.into()).into());
         let mut db = self.db.pool().acquire().await?;
         let Some((id, token)) = tokens::with_hash(&mut db, &sha256(token)).await? else {

@@ -6,7 +6,7 @@ use nixie_domain::{AccountId, Action, Actor, Problem};
 use sqlx::{PgConnection, query_scalar};
 
 pub use self::store::{
-    StoredAccount, add, are_none, grants, list, lock, lock_by_sso_identity, named, save,
+    StoredAccount, add, grants, has_no_accounts, list, lock, lock_by_sso_identity, named, save,
     set_password, stored_grants, with_id,
 };
 use crate::Result;

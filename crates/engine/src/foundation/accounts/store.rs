@@ -170,7 +170,7 @@ pub async fn set_password(db: &mut PgConnection, id: AccountId, hash: &str) -> R
     Ok(())
 }
 
-pub async fn are_none(db: &mut PgConnection) -> Result<bool> {
+pub async fn has_no_accounts(db: &mut PgConnection) -> Result<bool> {
     Ok(query_scalar!("SELECT min(id) FROM accounts")
         .fetch_one(db)
         .await?

@@ -20,7 +20,7 @@ impl Database {
     }
 
     /// Moves `seen` past the actor's own later changes, since the reply to each change has shown its result.
-    pub async fn seen_by_acting(&self, actor: &Actor, seen: i64) -> Result<i64> {
+    pub async fn seen_after_own_changes(&self, actor: &Actor, seen: i64) -> Result<i64> {
         let mut db = self.pool().acquire().await?;
         let own = events::newest_caused_by(&mut db, &actor.credential, seen).await?;
         Ok(own.unwrap_or(seen))

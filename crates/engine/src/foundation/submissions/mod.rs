@@ -19,18 +19,18 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 pub enum Submission {
     /// The caller carries the request out, and then gives the claim to [`Submissions::conclude`].
-    First(Claim),
+    First(SubmissionClaim),
     /// The answer that the first such request got.
     Repeat(String),
 }
 
-pub struct Claim {
+pub struct SubmissionClaim {
     digest: Vec<u8>,
     actor: Actor,
     seen: i64,
 }
 
-pub enum Conclusion {
+pub enum SubmissionOutcome {
     Answered(String),
     Refused,
     /// A fault, which may have come after the change.
@@ -57,7 +57,7 @@ impl Submissions {
         loop {
             let mut db = self.db.pool().acquire().await?;
             if store::claim(&mut db, &digest).await? {
-                return Ok(Submission::First(Claim {
+                return Ok(Submission::First(SubmissionClaim {
                     digest,
                     actor: actor.clone(),
                     seen,
@@ -86,12 +86,20 @@ impl Submissions {
 
     /// Stores the answer, sealed because it can hold a token or a payload. A request that changed nothing may be
     /// retried.
-    pub async fn conclude(&self, claim: Claim, conclusion: Conclusion) -> Result<()> {
-        let may_have_acted = matches!(conclusion, Conclusion::Failed)
-            && self.db.seen_by_acting(&claim.actor, claim.seen).await? > claim.seen;
+    pub async fn conclude(
+        &self,
+        claim: SubmissionClaim,
+        conclusion: SubmissionOutcome,
+    ) -> Result<()> {
+        let may_have_acted = matches!(conclusion, SubmissionOutcome::Failed)
+            && self
+                .db
+                .seen_after_own_changes(&claim.actor, claim.seen)
+                .await?
+                > claim.seen;
         let mut db = self.db.pool().acquire().await?;
         match conclusion {
-            Conclusion::Answered(body) => {
+            SubmissionOutcome::Answered(body) => {
                 let sealed = self.keys.seal_text(&hex::encode(&claim.digest), body);
                 store::answer(&mut db, &claim.digest, sealed.key_id, &sealed.bytes).await
             }

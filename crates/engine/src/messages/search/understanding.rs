@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use nixie_domain::{
-    Action, Actor, Filter, MAX_SEARCH_KEYS, Paging, SearchQuery, Selection, Subject, Understood,
+    Action, Actor, Filter, MAX_SEARCH_KEYS, Paging, ParsedSearch, SearchQuery, Selection, Subject,
 };
 use sqlx::PgConnection;
 
@@ -17,7 +17,7 @@ use crate::{Result, foundation::access::Scope};
 
 impl Search {
     /// Words become a list if two of them are known keys, or if all look like keys and no message has them all.
-    pub async fn understand(&self, actor: &Actor, typed: &str) -> Result<Understood> {
+    pub async fn understand(&self, actor: &Actor, typed: &str) -> Result<ParsedSearch> {
         let scope = self
             .db
             .authorize(actor, Action::Read, &Subject::Messages)
@@ -65,7 +65,7 @@ impl Search {
         };
         let keys = distinct(search.values(Filter::Key).collect());
         check_key_count(keys.len())?;
-        Ok(Understood {
+        Ok(ParsedSearch {
             q,
             not_found: unknown(&mut *self.db.read().await?, &scope, &keys).await?,
             only: only.map(|[message]| message.id),

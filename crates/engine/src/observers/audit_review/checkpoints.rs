@@ -20,7 +20,7 @@ use crate::{
 
 /// What an auditor brings from outside the database.
 #[derive(Default)]
-pub struct Trust {
+pub struct AuditorInput {
     pub checkpoints: Vec<Checkpoint>,
     /// The public keys to trust, in hex.
     pub public_keys: Vec<String>,
@@ -63,8 +63,10 @@ impl AuditReview {
 
     /// A trail that has not grown keeps the checkpoint that it has.
     pub(super) async fn verify_and_sign(&self) -> Result<Result<Checkpoint, Problem>> {
-        let (key, Verification { events, head, flaw }) =
-            (self.signer()?, self.verify_all(&Trust::default()).await?);
+        let (key, Verification { events, head, flaw }) = (
+            self.signer()?,
+            self.verify_all(&AuditorInput::default()).await?,
+        );
         let mut tx = self.db.write().await?;
         checks::note_verified(&mut tx, flaw.as_ref()).await?;
         let latest = checks::latest(&mut tx)
@@ -104,7 +106,7 @@ fn signed_text(seq: i64, hash: &str, signed_at: &str) -> String {
     format!("nixie checkpoint 1\n{seq}\n{hash}\n{signed_at}")
 }
 
-impl Trust {
+impl AuditorInput {
     /// The checkpoints, if each is signed by a trusted key. If none was given, `own` are trusted, or failing that any.
     pub(super) fn checked(&self, own: &[String]) -> Result<Vec<Checkpoint>, Problem> {
         let trusted = if self.public_keys.is_empty() {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use nixie_domain::{AuditEvent, Timestamp};
 
 pub use self::{
-    checkpoints::{Trust, read_checkpoints},
+    checkpoints::{AuditorInput, read_checkpoints},
     evidence::{Evidence, checking::verify_evidence},
 };
 use crate::foundation::{

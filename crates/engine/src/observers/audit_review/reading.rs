@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use futures::Stream;
 use nixie_domain::{
-    Action, Actor, AuditAction, AuditEvent, AuditFilter, Authority, Grant, Inquiry, Interval, Page,
-    Paging, Subject, Tenure, Timestamp,
+    Action, Actor, ApproverPeriod, AuditAction, AuditEvent, AuditFilter, Authority, Grant,
+    Interval, Page, Paging, QueuePeriod, Subject, Timestamp,
 };
 use sqlx::PgConnection;
 
@@ -77,7 +77,7 @@ impl AuditReview {
     }
 
     /// Who could approve in a queue at any time of a period, from the events alone.
-    pub async fn authority(&self, actor: &Actor, inquiry: &Inquiry) -> Result<Authority> {
+    pub async fn authority(&self, actor: &Actor, inquiry: &QueuePeriod) -> Result<Authority> {
         let (queue, subject) = (&inquiry.queue, Subject::Queue(inquiry.queue.clone()));
         let scope = self
             .db
@@ -180,10 +180,10 @@ async fn wanted(
     }))
 }
 
-fn tenures(events: &[Event], queue: &str) -> Vec<Tenure> {
+fn tenures(events: &[Event], queue: &str) -> Vec<ApproverPeriod> {
     let (mut accounts, mut tenures) = (
         HashMap::<_, (Vec<Grant>, bool)>::new(),
-        Vec::<Tenure>::new(),
+        Vec::<ApproverPeriod>::new(),
     );
     for Event { fields, time, .. } in events {
         let name = fields.subject.trim_start_matches("account/");
@@ -196,7 +196,7 @@ fn tenures(events: &[Event], queue: &str) -> Vec<Tenure> {
         }
         let person = Actor {
             roles: roles.clone(),
-            ..Actor::stranger()
+            ..Actor::anonymous()
         };
         let approves = !*disabled
             && person
@@ -208,7 +208,7 @@ fn tenures(events: &[Event], queue: &str) -> Vec<Tenure> {
             .rfind(|tenure| tenure.name == name && tenure.until.is_none())
         {
             Some(tenure) if !approves => tenure.until = Some(Timestamp(*time)),
-            None if approves => tenures.push(Tenure {
+            None if approves => tenures.push(ApproverPeriod {
                 name: name.into(),
                 from: Timestamp(*time),
                 granted_by: fields.actor.clone(),

@@ -4,8 +4,8 @@ use std::pin::pin;
 
 use futures::TryStreamExt;
 use nixie_domain::{
-    Action, Actor, Counts, Discrepancy, Inquiry, Interval, MessageId, MessageState, Reconciliation,
-    Subject, number,
+    Action, Actor, Counts, Discrepancy, Interval, MessageId, MessageState, QueuePeriod,
+    Reconciliation, Subject, number,
 };
 
 use super::{
@@ -17,7 +17,7 @@ use crate::{Result, foundation::queues};
 const LISTED: usize = 1000;
 
 impl AuditReview {
-    pub async fn reconcile(&self, actor: &Actor, inquiry: &Inquiry) -> Result<Reconciliation> {
+    pub async fn reconcile(&self, actor: &Actor, inquiry: &QueuePeriod) -> Result<Reconciliation> {
         self.db
             .authorize(
                 actor,

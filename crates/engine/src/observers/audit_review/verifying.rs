@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use nixie_domain::{Action, Actor, AuditAction, Checkpoint, Flaw, Standing, Subject, Verification};
+use nixie_domain::{
+    Action, Actor, AuditAction, ChainStatus, Checkpoint, Flaw, Subject, Verification,
+};
 use sqlx::PgConnection;
 
 use super::{
     AuditReview,
-    checkpoints::{Trust, check_against, check_reaches},
+    checkpoints::{AuditorInput, check_against, check_reaches},
     contradictions::contradiction,
     store::{
         checks,
@@ -27,7 +29,7 @@ const NEWEST: i64 = 1000;
 
 impl AuditReview {
     /// Verifies the whole chain and the records that it covers, against these checkpoints and the latest stored one.
-    pub async fn verify(&self, actor: &Actor, trust: &Trust) -> Result<Verification> {
+    pub async fn verify(&self, actor: &Actor, trust: &AuditorInput) -> Result<Verification> {
         self.db
             .authorize(actor, Action::ReadAudit, &Subject::Audit)
             .await?;
@@ -43,7 +45,7 @@ impl AuditReview {
         Ok(verification)
     }
 
-    pub(super) async fn verify_all(&self, trust: &Trust) -> Result<Verification> {
+    pub(super) async fn verify_all(&self, trust: &AuditorInput) -> Result<Verification> {
         let mut tx = self.db.read().await?;
         let own_keys = match &self.keys {
             Some(keys) => keys.public_keys(&mut tx).await?,
@@ -52,7 +54,7 @@ impl AuditReview {
         let mut checkpoints = trust.checked(&own_keys)?;
         if let Some(stored) = checks::latest(&mut tx).await? {
             let seq = stored.seq;
-            match (Trust {
+            match (AuditorInput {
                 checkpoints: vec![stored],
                 public_keys: vec![],
             })
@@ -70,14 +72,14 @@ impl AuditReview {
         walk(&mut tx, Link::default(), Some(&checkpoints)).await
     }
 
-    pub async fn standing(&self, actor: &Actor) -> Result<Standing> {
+    pub async fn standing(&self, actor: &Actor) -> Result<ChainStatus> {
         self.db
             .authorize(actor, Action::ReadAudit, &Subject::Audit)
             .await?;
         let mut tx = self.db.read().await?;
         let head = events::head(&mut tx).await?;
         let start = trail::link_at(&mut tx, head.seq - NEWEST).await?;
-        Ok(Standing {
+        Ok(ChainStatus {
             newest: walk(&mut tx, start, None).await?,
             verified_at: checks::verified_at(&mut tx).await?,
             flaw: checks::flaw_found(&mut tx).await?,

@@ -4,7 +4,7 @@ mod store;
 
 use std::sync::Arc;
 
-use nixie_domain::{Action, Actor, MAX_PAGE_SIZE, Pulse, ReplayProgress, Subject, Tally};
+use nixie_domain::{Action, Actor, LiveUpdate, MAX_PAGE_SIZE, ReplayProgress, Subject, Tally};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -19,7 +19,7 @@ pub enum LiveState {
     /// Nobody has been listening.
     #[default]
     Unknown,
-    Latest(Arc<Pulse>),
+    Latest(Arc<LiveUpdate>),
     /// This process is stopping.
     Over,
 }
@@ -37,7 +37,7 @@ impl Live {
         self.state.send_replace(LiveState::Over);
     }
 
-    /// A pulse is of every queue, so a listener is given only what [`Pulse::seen_by`] leaves.
+    /// A pulse is of every queue, so a listener is given only what [`LiveUpdate::seen_by`] leaves.
     pub async fn listen(&self, actor: &Actor) -> Result<watch::Receiver<LiveState>> {
         self.db
             .authorize(actor, Action::Read, &Subject::Events)
@@ -55,7 +55,7 @@ impl Live {
         Ok(false)
     }
 
-    async fn pulse(&self) -> Result<Pulse> {
+    async fn pulse(&self) -> Result<LiveUpdate> {
         let mut tx = self.db.read().await?;
         let queues = queues::list(&mut tx, &Scope::everything(), None, MAX_PAGE_SIZE)
             .await?
@@ -63,7 +63,7 @@ impl Live {
         let running = views::running(&mut tx, &Scope::everything())
             .await?
             .into_iter();
-        Ok(Pulse {
+        Ok(LiveUpdate {
             revision: store::revision(&mut tx).await?,
             queues: queues
                 .map(|(_, queue)| Tally {

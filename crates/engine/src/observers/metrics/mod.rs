@@ -4,7 +4,7 @@ mod store;
 
 use std::time::Duration;
 
-use nixie_aws::{Aws, Datum};
+use nixie_aws::{Aws, MetricPoint};
 use nixie_domain::{Action, Actor, AlertRoute, Queue, ReplayState, Subject};
 use tokio_util::sync::CancellationToken;
 
@@ -20,12 +20,12 @@ use crate::{
 };
 
 /// These cover the whole database, so every process gives the same. They hold no text from any message.
-pub struct Figures {
-    pub queues: Vec<QueueFigures>,
+pub struct MetricValues {
+    pub queues: Vec<QueueMetrics>,
     pub routes: Vec<AlertRoute>,
 }
 
-pub struct QueueFigures {
+pub struct QueueMetrics {
     pub queue: Queue,
     /// 0 if none is parked.
     pub oldest_parked_seconds: f64,
@@ -56,7 +56,7 @@ impl Metrics {
     }
 
     /// The figures of the actor's queues, and of the routes that hear of them.
-    pub async fn for_actor(&self, actor: &Actor) -> Result<Figures> {
+    pub async fn for_actor(&self, actor: &Actor) -> Result<MetricValues> {
         let routes = self.alerts.routes(actor).await?;
         let scope = self
             .db
@@ -66,7 +66,7 @@ impl Metrics {
     }
 
     /// The figures of every configured queue. This takes no actor, since the private listener's scraper has no account.
-    pub async fn of_every_queue(&self) -> Result<Figures> {
+    pub async fn of_every_queue(&self) -> Result<MetricValues> {
         self.gather(
             &Scope::everything(),
             self.alerts.routes_and_their_failures().await?,
@@ -74,11 +74,11 @@ impl Metrics {
         .await
     }
 
-    async fn gather(&self, scope: &Scope, routes: Vec<AlertRoute>) -> Result<Figures> {
+    async fn gather(&self, scope: &Scope, routes: Vec<AlertRoute>) -> Result<MetricValues> {
         let mut tx = self.db.read().await?;
         let mut queues = queues::list(&mut tx, scope, None, i64::MAX).await?;
         queues.retain(|(id, _)| self.queues.settings_of(*id).is_some());
-        Ok(Figures {
+        Ok(MetricValues {
             queues: store::of_queues(&mut tx, queues).await?,
             routes,
         })
@@ -87,12 +87,12 @@ impl Metrics {
     /// No heartbeat goes out while Postgres is down, since no alert could either.
     async fn publish(&self, namespace: &str) -> Result<bool> {
         let all = self.of_every_queue().await?;
-        let mut data = vec![Datum {
+        let mut data = vec![MetricPoint {
             metric: "Heartbeat",
             queue: None,
             value: 1.0,
         }];
-        for QueueFigures {
+        for QueueMetrics {
             queue,
             oldest_parked_seconds,
             ..
@@ -102,7 +102,7 @@ impl Metrics {
                 ("ParkedMessages", queue.counts.parked as f64),
                 ("OldestParkedAgeSeconds", *oldest_parked_seconds),
             ];
-            data.extend(figures.map(|(metric, value)| Datum {
+            data.extend(figures.map(|(metric, value)| MetricPoint {
                 metric,
                 queue: Some(&queue.name),
                 value,

@@ -1,7 +1,7 @@
 use nixie_domain::{Queue, ReplayState::*};
 use sqlx::{PgConnection, query_file};
 
-use super::QueueFigures;
+use super::QueueMetrics;
 use crate::{
     Result,
     foundation::{database::column, queues::QueueId},
@@ -10,7 +10,7 @@ use crate::{
 pub async fn of_queues(
     db: &mut PgConnection,
     queues: Vec<(QueueId, Queue)>,
-) -> Result<Vec<QueueFigures>> {
+) -> Result<Vec<QueueMetrics>> {
     let rows = query_file!(
         "src/observers/metrics/sql/of_queues.sql",
         &column(&queues, |(id, _)| id.0),
@@ -20,7 +20,7 @@ pub async fn of_queues(
     let figures = queues
         .into_iter()
         .zip(rows)
-        .map(|((_, queue), row)| QueueFigures {
+        .map(|((_, queue), row)| QueueMetrics {
             queue,
             oldest_parked_seconds: row.oldest,
             replays: [

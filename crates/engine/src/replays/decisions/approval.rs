@@ -1,7 +1,8 @@
 //! Approving a plan, and reviewing one that broke glass.
 
 use nixie_domain::{
-    Action, Actor, AuditAction, Consent, Policy, Problem, Replay, ReplayId, ReplayState, Subject,
+    Action, Actor, AuditAction, NewApproval, Policy, Problem, Replay, ReplayId, ReplayState,
+    Subject,
 };
 use sqlx::PgConnection;
 
@@ -17,7 +18,12 @@ use crate::{
 
 impl Replays {
     /// Starts the replay once the plan has all the approvals it needs, or at once by breaking glass.
-    pub async fn approve(&self, actor: &Actor, id: ReplayId, consent: &Consent) -> Result<Replay> {
+    pub async fn approve(
+        &self,
+        actor: &Actor,
+        id: ReplayId,
+        consent: &NewApproval,
+    ) -> Result<Replay> {
         let mut tx = self.db.read().await?;
         let policy = match plans::queue_of(&mut tx, id).await? {
             Some(queue) => self.queues.handle(&mut tx, queue).await?.settings.policy,

@@ -2,7 +2,7 @@
 
 use nixie_domain::{
     Action, Actor, Difference, Message, Page, Paging, Problem, Replay, ReplayFilter, ReplayId,
-    ReplayedMessage, SendFilter, SendState, Subject, TracedSend, Waiting,
+    ReplayedMessage, SendFilter, SendState, Subject, TracedSend, WaitingCounts,
 };
 use sqlx::PgConnection;
 
@@ -179,7 +179,7 @@ impl Replays {
         Ok(replay)
     }
 
-    pub async fn waiting(&self, actor: &Actor) -> Result<Waiting> {
+    pub async fn waiting(&self, actor: &Actor) -> Result<WaitingCounts> {
         let scope = self
             .db
             .authorize(actor, Action::Read, &Subject::Replays)

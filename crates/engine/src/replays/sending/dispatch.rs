@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use nixie_aws::{Aws, AwsError, Delivery, batches};
+use nixie_aws::{Aws, AwsError, SendOutcome, batches};
 use nixie_letters::Pointers;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -73,7 +73,7 @@ impl Sender {
         pointers: Arc<Pointers>,
         allowance: Allowance,
         started: Instant,
-    ) -> Vec<Delivery> {
+    ) -> Vec<SendOutcome> {
         let by_destination =
             wave.chunk_by(|a, b| !a.destination.function && a.row.destination == b.row.destination);
         let (mut before, mut sending) = (0, vec![]);
@@ -103,7 +103,7 @@ async fn send_at(
     aws: &Aws,
     batch: &[PreparedSend],
     pointers: &Pointers,
-) -> Vec<Delivery> {
+) -> Vec<SendOutcome> {
     sleep_until(start).await;
     let (to, outgoing) = (&batch[0].destination, column(batch, |send| &send.outgoing));
     if start.elapsed() > MAX_DELAY {

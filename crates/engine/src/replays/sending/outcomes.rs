@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nixie_aws::{Accepted, Delivery, Fault};
+use nixie_aws::{Accepted, Fault, SendOutcome};
 use nixie_domain::SendState;
 use tokio::time::Instant;
 
@@ -25,7 +25,7 @@ impl Sender {
     pub(super) async fn record_wave(
         &self,
         lease: Lease,
-        deliveries: &[(&SendRow, Delivery)],
+        deliveries: &[(&SendRow, SendOutcome)],
         rate: f64,
         paid_until: Instant,
     ) -> Result<()> {
@@ -102,7 +102,7 @@ impl Sender {
     }
 }
 
-fn event_of(delivery: &Delivery) -> SendEvent {
+fn event_of(delivery: &SendOutcome) -> SendEvent {
     let error = match delivery {
         Ok(Accepted::Queued(id)) => return SendEvent::Accepted(Some(id.clone())),
         Ok(Accepted::Handled) => return SendEvent::Accepted(None),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nixie_domain::{
     AccountId, Approval, BreakGlass, ClassId, ClassShare, MessageId, Plan, Replay, ReplayFilter,
     ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
-    Verdict, Waiting,
+    Verdict, WaitingCounts,
 };
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 
@@ -24,9 +24,9 @@ pub async fn count_waiting(
     db: &mut PgConnection,
     scope: &Scope,
     account: Option<AccountId>,
-) -> Result<Waiting> {
+) -> Result<WaitingCounts> {
     let waiting = query_file_as!(
-        Waiting,
+        WaitingCounts,
         "src/replays/store/sql/views_count_waiting.sql",
         account.map(|account| account.0),
         scope.ids(),

@@ -1,14 +1,14 @@
 //! The entries of a timeline, apart from notes.
 
 use nixie_domain::{
-    ClassId, Entry, Happening, MessageId, ReplayId, ReplayState, SendState, Timestamp,
+    ClassId, Entry, MessageId, ReplayId, ReplayState, SendState, TimelineEvent, Timestamp,
 };
 use sqlx::{PgConnection, query, query_file};
 use time::OffsetDateTime;
 
 use crate::{Result, foundation::audit};
 
-fn entry(at: OffsetDateTime, what: Happening) -> Entry {
+fn entry(at: OffsetDateTime, what: TimelineEvent) -> Entry {
     Entry {
         at: Timestamp(at),
         what,
@@ -32,7 +32,7 @@ pub async fn replays_of_class(
             (ReplayId(row.id), row.name, row.reason, row.state);
         entry(
             row.requested_at,
-            Happening::Requested {
+            TimelineEvent::Requested {
                 break_glass: row.break_glass,
                 replay,
                 requester,
@@ -52,7 +52,7 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
             (ReplayId(row.id), row.name, row.reason, row.state);
         let requested = entry(
             row.requested_at,
-            Happening::Requested {
+            TimelineEvent::Requested {
                 break_glass: row.break_glass,
                 replay,
                 requester,
@@ -64,7 +64,7 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
         let tried = row.tried_at.map(|at| {
             entry(
                 at,
-                Happening::Tried {
+                TimelineEvent::Tried {
                     replay,
                     outcome: row.outcome,
                     detail: row.detail,
@@ -83,7 +83,7 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
             (row.sqs_message_id, ClassId(row.class_id), row.title);
         entry(
             row.arrived_at,
-            Happening::Arrived {
+            TimelineEvent::Arrived {
                 sqs_message_id,
                 class,
                 class_title,
@@ -104,7 +104,7 @@ pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry
     let entries = rows.map(|row| {
         entry(
             row.at,
-            Happening::Decided {
+            TimelineEvent::Decided {
                 summary: audit::summary(&row.action, &row.detail, "message/", "this message"),
                 actor: row.actor,
                 action: row.action,
@@ -130,7 +130,7 @@ pub async fn decisions_on_class(
     let entries = rows.map(|row| {
         entry(
             row.at,
-            Happening::Decided {
+            TimelineEvent::Decided {
                 summary: audit::summary(&row.action, &row.detail, "class/", "this class"),
                 actor: row.actor,
                 action: row.action,

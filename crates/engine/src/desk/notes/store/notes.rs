@@ -1,21 +1,21 @@
 use nixie_domain::{
-    AccountId, ClassId, EarlierNote, Entry, Happening, MessageId, NoteId, Timestamp, Topic,
+    AccountId, ClassId, EarlierNote, Entry, MessageId, NoteId, NoteTarget, TimelineEvent, Timestamp,
 };
 use sqlx::{PgConnection, query, query_file, types::Json};
 use time::OffsetDateTime;
 
 use crate::Result;
 
-fn columns(topic: Topic) -> (Option<i64>, Option<i64>) {
+fn columns(topic: NoteTarget) -> (Option<i64>, Option<i64>) {
     match topic {
-        Topic::Class(id) => (Some(id.0), None),
-        Topic::Message(id) => (None, Some(id.0)),
+        NoteTarget::Class(id) => (Some(id.0), None),
+        NoteTarget::Message(id) => (None, Some(id.0)),
     }
 }
 
 pub async fn add(
     db: &mut PgConnection,
-    topic: Topic,
+    topic: NoteTarget,
     author: AccountId,
     text: &str,
 ) -> Result<(NoteId, Timestamp)> {
@@ -35,7 +35,7 @@ pub async fn add(
 }
 
 /// What a note is about, and who wrote it.
-pub async fn find(db: &mut PgConnection, id: NoteId) -> Result<Option<(Topic, AccountId)>> {
+pub async fn find(db: &mut PgConnection, id: NoteId) -> Result<Option<(NoteTarget, AccountId)>> {
     let row = query!(
         r#"SELECT class_id, coalesce(message_id, 0) AS "message!", author_id FROM notes WHERE id = $1"#,
         id.0
@@ -43,8 +43,8 @@ pub async fn find(db: &mut PgConnection, id: NoteId) -> Result<Option<(Topic, Ac
     let found = row.map(|row| {
         let topic = row
             .class_id
-            .map_or(Topic::Message(MessageId(row.message)), |class| {
-                Topic::Class(ClassId(class))
+            .map_or(NoteTarget::Message(MessageId(row.message)), |class| {
+                NoteTarget::Class(ClassId(class))
             });
         (topic, AccountId(row.author_id))
     });
@@ -62,7 +62,7 @@ pub async fn correct(db: &mut PgConnection, id: NoteId, text: &str) -> Result<(T
 
 pub async fn of(
     db: &mut PgConnection,
-    topic: Topic,
+    topic: NoteTarget,
     before: Option<OffsetDateTime>,
     rows: i64,
 ) -> Result<Vec<Entry>> {
@@ -70,7 +70,7 @@ pub async fn of(
     let rows = query_file!("src/desk/notes/sql/of.sql", class, message, before, rows,);
     let entries = rows.map(|row| Entry {
         at: Timestamp(row.created_at),
-        what: Happening::Noted {
+        what: TimelineEvent::Noted {
             note: NoteId(row.id),
             author: row.name,
             text: row.text,

@@ -17,13 +17,13 @@ use crate::{
         audit::{Digester, Reason, flaw},
         keys::is_signed,
     },
-    observers::audit_review::checkpoints::{Trust, check_against, check_reaches},
+    observers::audit_review::checkpoints::{AuditorInput, check_against, check_reaches},
 };
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
 /// Says what the file proves. A file that is no evidence is `Invalid`, and one that was changed is a `Conflict`.
-pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, Problem> {
+pub fn verify_evidence(file: impl Read + Seek, trust: &AuditorInput) -> Result<String, Problem> {
     let mut zip = ZipArchive::new(file).map_err(|_| {
         Problem::invalid("That is not a whole ZIP file. Evidence is checked as it was downloaded.")
     })?;
@@ -111,7 +111,7 @@ pub fn verify_evidence(file: impl Read + Seek, trust: &Trust) -> Result<String, 
 
 fn signed_manifest(
     zip: &mut ZipArchive<impl Read + Seek>,
-    trust: &Trust,
+    trust: &AuditorInput,
 ) -> Result<Manifest, Problem> {
     let mut read = |name: &str| {
         let text = zip
