@@ -32,7 +32,7 @@ pub async fn arrivals(
     step_seconds: i64,
 ) -> Result<Vec<(usize, usize, i64)>> {
     let rows = query_file!(
-        "src/classes/causes/sql/arrivals.sql",
+        "src/classes/causes/sql/arrivals_by_step.sql",
         scope.ids(),
         &column(classes, |class| class.0),
         from,

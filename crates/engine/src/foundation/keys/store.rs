@@ -15,7 +15,7 @@ pub async fn lock_all(db: &mut PgConnection) -> Result<Vec<StoredKey>> {
     query!("LOCK TABLE secret_keys IN EXCLUSIVE MODE")
         .execute(&mut *db)
         .await?;
-    let known = query_file_as!(StoredKey, "src/foundation/keys/sql/lock_all.sql");
+    let known = query_file_as!(StoredKey, "src/foundation/keys/sql/keys_in_use.sql");
     Ok(known.fetch_all(db).await?)
 }
 

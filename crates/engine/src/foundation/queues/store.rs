@@ -114,7 +114,8 @@ pub async fn pointers_of(db: &mut PgConnection, queue: QueueId) -> Result<Pointe
 /// The pointers to secrets that are configured for this queue, or for any queue if none is given.
 pub async fn masked_pointers(db: &mut PgConnection, queue: Option<QueueId>) -> Result<Vec<String>> {
     let pointers = query_scalar!(
-        r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues WHERE (id = $1) IS NOT FALSE"#,
+        r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues
+           WHERE $1::int IS NULL OR id = $1"#,
         queue.map(|queue| queue.0)
     );
     Ok(pointers.fetch_all(db).await?)

@@ -1,7 +1,14 @@
-SELECT m.id, m.class_id, m.state AS "state: MessageState", m.returns, m.arrived_at, q.name AS queue, c.title,
-    a.sqs_message_id, a.preview, key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
-    m.state IN ('parked', 'reserved') AND has_vanished(m.id) AS "vanished!", m.removed AS "removed: Removal",
+-- What a list shows of each message. A message has the id of its first arrival.
+SELECT
+    m.id, m.class_id, m.state AS "state: MessageState", m.returns, m.arrived_at, q.name AS queue,
+    c.title, a.sqs_message_id, a.preview,
+    key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
+    m.state IN ('parked', 'reserved') AND has_vanished(m.id) AS "vanished!",
+    m.removed AS "removed: Removal",
     m.state = 'discarded' AND m.settled_at IS NOT NULL AS "discard_confirmed!"
-FROM messages m JOIN arrivals a USING (id)
-JOIN classes c ON c.id = m.class_id JOIN queues q ON q.id = m.queue_id
-WHERE m.id = ANY($1) ORDER BY m.id
+FROM messages m
+JOIN arrivals a USING (id)
+JOIN classes c ON c.id = m.class_id
+JOIN queues q ON q.id = m.queue_id
+WHERE m.id = ANY($1)
+ORDER BY m.id

@@ -8,7 +8,8 @@ use crate::Result;
 pub async fn want_if_older(db: &mut PgConnection, age: Duration) -> Result<()> {
     query!(
         "UPDATE checkup SET due_at = now()
-         WHERE only_row AND due_at IS NULL AND (checked_at < now() - make_interval(secs => $1)) IS NOT FALSE",
+         WHERE only_row AND due_at IS NULL
+         AND (checked_at IS NULL OR checked_at < now() - make_interval(secs => $1))",
         age.as_seconds_f64(),
     )
     .execute(db)

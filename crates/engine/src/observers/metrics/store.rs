@@ -12,7 +12,7 @@ pub async fn of_queues(
     queues: Vec<(QueueId, Queue)>,
 ) -> Result<Vec<QueueMetrics>> {
     let rows = query_file!(
-        "src/observers/metrics/sql/of_queues.sql",
+        "src/observers/metrics/sql/queue_gauges.sql",
         &column(&queues, |(id, _)| id.0),
     )
     .fetch_all(db)

@@ -20,9 +20,12 @@ pub struct IdentityReading {
 }
 
 pub async fn look(db: &mut PgConnection, process: i64) -> Result<IdentityReading> {
-    let row = query_file!("src/replays/store/sql/processes_look.sql", process,)
-        .fetch_one(db)
-        .await?;
+    let row = query_file!(
+        "src/replays/store/sql/processes_signs_of_restore.sql",
+        process,
+    )
+    .fetch_one(db)
+    .await?;
     Ok(IdentityReading {
         identity: row.identity.0,
         known: row.known.map(|known| known.0),

@@ -16,7 +16,11 @@ pub async fn obstacle(
     queue: QueueId,
     id: ReplayId,
 ) -> Result<Option<String>> {
-    let unfit = query_file_scalar!("src/replays/store/sql/redrives_obstacle.sql", queue.0, id.0,);
+    let unfit = query_file_scalar!(
+        "src/replays/store/sql/redrives_count_obstacles.sql",
+        queue.0,
+        id.0,
+    );
     let unfit = unfit.fetch_one(db).await?;
     Ok((unfit > 0).then(|| {
         format!(

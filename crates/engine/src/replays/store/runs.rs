@@ -62,7 +62,7 @@ pub async fn lock(db: &Database, id: ReplayId) -> Result<(LockedQueue, Run)> {
 }
 
 pub async fn lock_in(db: &mut LockedQueue, id: ReplayId) -> Result<Run> {
-    let row = query_file!("src/replays/store/sql/runs_lock_in.sql", id.0,)
+    let row = query_file!("src/replays/store/sql/runs_lock.sql", id.0,)
         .fetch_one(&mut **db)
         .await?;
     assert!(

@@ -1,4 +1,19 @@
-UPDATE failures f SET matched = true, context = NULL, error_type = new.error_type, error_text = new.error_text, stack = new.stack
-FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) AS new (id, error_type, error_text, stack)
-WHERE f.id = new.id AND f.id = ANY(ARRAY(SELECT id FROM failures WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE))
-  AND (f.matched, f.context, f.error_type, f.error_text, f.stack) IS DISTINCT FROM (true, NULL, new.error_type, new.error_text, new.stack)
+-- Keeps failures with the text that their messages have masked. The subquery locks them in the
+-- order of their ids, so that two writers never wait for each other.
+--
+-- $1 ids; $2 error types; $3 error texts; $4 stacks.
+UPDATE failures f
+SET
+    matched = TRUE,
+    context = NULL,
+    error_type = new.error_type,
+    error_text = new.error_text,
+    stack = new.stack
+FROM unnest(
+        $1::bigint[], $2::text[], $3::text[], $4::text[]
+    ) AS new (id, error_type, error_text, stack)
+WHERE f.id = new.id
+    AND f.id = ANY(ARRAY(SELECT id FROM failures WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE))
+    AND (
+        f.matched, f.context, f.error_type, f.error_text, f.stack
+    ) IS DISTINCT FROM (TRUE, NULL, new.error_type, new.error_text, new.stack)

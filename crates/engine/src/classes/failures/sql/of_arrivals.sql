@@ -1,4 +1,18 @@
+-- The latest failure that names each arrival. One from another queue counts only if it names the
+-- SQS id itself and is not confined. Relies on the unique index on failures (message_id, queue_id).
+--
+-- OFFSET 0 keeps it one lookup for each name. As a join, a plan that was kept from when there were
+-- few failures reads them all for every batch.
+--
+-- $1 each name's arrival; $2 names; $3 queues; $4 whether each name is an alias.
 SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack
-FROM unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
-    LATERAL (SELECT * FROM failures WHERE message_id = name AND ((queue_id = queue) IS NOT FALSE OR NOT is_alias AND NOT confined) OFFSET 0) f
+FROM
+    unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
+    LATERAL (
+        SELECT *
+        FROM failures
+        WHERE message_id = name
+            AND (queue_id IS NULL OR queue_id = queue OR (NOT is_alias AND NOT confined))
+        OFFSET 0
+    ) f
 ORDER BY place, f.failed_at DESC, f.id DESC

@@ -51,7 +51,7 @@ pub async fn class_ids(
             seen_at,
         });
     let rows = query_file!(
-        "src/classes/grouping/sql/class_rows_class_ids.sql",
+        "src/classes/grouping/sql/classes_find_or_make.sql",
         FINGERPRINT_VERSION,
         Vec::from_iter(wanted) as _
     )

@@ -34,7 +34,7 @@ pub async fn rules(
     rows: i64,
 ) -> Result<Vec<Rule>> {
     let rows = query_file!(
-        "src/classes/grouping/sql/rules_rules.sql",
+        "src/classes/grouping/sql/rules_list.sql",
         scope.ids(),
         after.unwrap_or(0),
         rows,

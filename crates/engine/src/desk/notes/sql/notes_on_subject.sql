@@ -1,6 +1,16 @@
-SELECT n.id, n.created_at, n.text, a.name,
-    (SELECT jsonb_agg(e ORDER BY corrected_at) FROM earlier_notes e WHERE note_id = n.id) AS "earlier: Json<Vec<EarlierNote>>"
-FROM notes n JOIN accounts a ON a.id = n.author_id
+-- The latest notes on a class or a message, each with what it said before.
+--
+-- $1 class, or null; $2 message, or null; $3 before this time, or null; $4 rows.
+SELECT
+    n.id, n.created_at, n.text, a.name,
+    (
+        SELECT jsonb_agg(e ORDER BY corrected_at)
+        FROM earlier_notes e
+        WHERE note_id = n.id
+    ) AS "earlier: Json<Vec<EarlierNote>>"
+FROM notes n
+JOIN accounts a ON a.id = n.author_id
 WHERE (n.id = ANY(ARRAY(SELECT notes_of_class($1))) OR message_id = $2)
-  AND ($3::timestamptz IS NULL OR n.created_at < $3)
-ORDER BY n.created_at DESC LIMIT $4
+    AND ($3::timestamptz IS NULL OR n.created_at < $3)
+ORDER BY n.created_at DESC
+LIMIT $4

@@ -67,7 +67,13 @@ pub async fn of(
     rows: i64,
 ) -> Result<Vec<Entry>> {
     let (class, message) = columns(topic);
-    let rows = query_file!("src/desk/notes/sql/of.sql", class, message, before, rows,);
+    let rows = query_file!(
+        "src/desk/notes/sql/notes_on_subject.sql",
+        class,
+        message,
+        before,
+        rows,
+    );
     let entries = rows.map(|row| Entry {
         at: Timestamp(row.created_at),
         what: TimelineEvent::Noted {

@@ -54,8 +54,8 @@ pub async fn end(
     except: Option<SessionId>,
 ) -> Result<Vec<i64>> {
     let ended = query_scalar!(
-        "DELETE FROM sessions WHERE account_id = $1 AND (id = $2) IS NOT FALSE AND id IS DISTINCT FROM $3
-         AND ends_at > now() RETURNING id",
+        "DELETE FROM sessions WHERE account_id = $1 AND ($2::bigint IS NULL OR id = $2)
+         AND id IS DISTINCT FROM $3 AND ends_at > now() RETURNING id",
         account.0,
         only.map(|id| id.0),
         except.map(|id| id.0),

@@ -86,7 +86,7 @@ pub async fn remove(
 ) -> Result<Option<String>> {
     let owner = query_scalar!(
         "DELETE FROM api_tokens t USING accounts a WHERE t.id = $1 AND a.id = account_id
-         AND (a.id = $2) IS NOT FALSE RETURNING a.name",
+         AND ($2::bigint IS NULL OR a.id = $2) RETURNING a.name",
         id.0,
         only_of.map(|id| id.0),
     );

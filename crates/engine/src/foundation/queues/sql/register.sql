@@ -1,15 +1,62 @@
-WITH old AS (SELECT * FROM queues WHERE name = $1), known AS (
-    SELECT id, edition FROM old WHERE url = $2 AND mode = $3 AND policy = $4 AND business_keys = $5 AND masked = $6 AND readers = $7
-        AND place = $8 AND retention = $9
-), written AS (
-    INSERT INTO queues AS q (name, url, mode, policy, business_keys, masked, readers, place, retention)
-    SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (TABLE known)
-    ON CONFLICT (name) DO UPDATE SET url = $2, mode = $3, policy = $4, business_keys = $5, masked = $6, readers = $7, place = $8,
-        retention = $9, edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
+-- Stores a queue's settings. Writes nothing if they are unchanged, so that a start never waits for
+-- a busy queue's lock. The edition rises when messages must be read again.
+--
+-- $1 name; $2 URL; $3 intake mode; $4 policy; $5 business keys; $6 masked pointers;
+-- $7 versions of the readers; $8 region and role; $9 retention.
+WITH old AS (
+    SELECT *
+    FROM queues
+    WHERE name = $1
+),
+
+known AS (
+    SELECT id, edition
+    FROM old
+    WHERE url = $2
+        AND mode = $3
+        AND policy = $4
+        AND business_keys = $5
+        AND masked = $6
+        AND readers = $7
+        AND place = $8
+        AND retention = $9
+),
+
+written AS (
+    INSERT INTO queues AS q (
+        name, url, mode, policy, business_keys, masked, readers, place, retention
+    )
+    SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9
+    WHERE NOT EXISTS (SELECT FROM known)
+    ON CONFLICT (name) DO UPDATE
+        SET
+            url = $2,
+            mode = $3,
+            policy = $4,
+            business_keys = $5,
+            masked = $6,
+            readers = $7,
+            place = $8,
+            retention = $9,
+            edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
     RETURNING id, edition
-), starting AS (
-    INSERT INTO intake_health SELECT id, now() FROM written ON CONFLICT DO NOTHING
+),
+
+starting AS (
+    INSERT INTO intake_health
+    SELECT id, now()
+    FROM written
+    ON CONFLICT DO NOTHING
 )
-SELECT id AS "id!", edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
+
+SELECT
+    id AS "id!",
+    edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
     NOT EXISTS (SELECT FROM old WHERE policy = $4 AND retention = $9) AS "has_new_policy!"
-FROM (TABLE known UNION ALL TABLE written) q
+FROM (
+    SELECT id, edition
+    FROM known
+    UNION ALL
+    SELECT id, edition
+    FROM written
+) q

@@ -1,4 +1,12 @@
-UPDATE intake_health SET checked_at = now(), problem = $2,
-    watching_since = CASE WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since ELSE now() END,
+-- Records that intake has checked queue $1, with its problem ($2) if any. A problem, or $3 seconds
+-- of silence, breaks the watch.
+UPDATE intake_health
+SET
+    checked_at = now(),
+    problem = $2,
+    watching_since = CASE
+        WHEN problem IS NULL AND checked_at > now() - make_interval(secs => $3) THEN watching_since
+        ELSE now()
+    END,
     failing_since = CASE WHEN $2::text IS NOT NULL THEN coalesce(failing_since, now()) END
 WHERE queue_id = $1

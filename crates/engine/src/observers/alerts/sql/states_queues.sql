@@ -1,7 +1,25 @@
-SELECT q.id, now() AS "now!", parked + reserved + in_doubt AS "open!",
-    (SELECT sum(arrivals) FROM arrival_counts WHERE class_id = 0 AND minute > now() - interval '1 hour' AND queue_id = q.id AND EXISTS (
-        SELECT FROM alerts WHERE queue_id = q.id AND kind = 'first_message' AND resolved_at IS NULL AND fired_at < now() - interval '2 hours'
-    )) AS untold,
+-- What the alert conditions need to know of each queue. It runs every few seconds, so it reads
+-- stored counts and never counts messages.
+SELECT
+    q.id, now() AS "now!",
+    parked + reserved + in_doubt AS "open!",
+    (
+        SELECT sum(arrivals)
+        FROM arrival_counts
+        WHERE class_id = 0
+            AND minute > now() - interval '1 hour'
+            AND queue_id = q.id
+            AND EXISTS (
+                SELECT FROM alerts
+                WHERE queue_id = q.id
+                    AND kind = 'first_message'
+                    AND resolved_at IS NULL
+                    AND fired_at < now() - interval '2 hours'
+            )
+    ) AS untold,
     least(oldest_arrival(q.id, 'parked'), oldest_arrival(q.id, 'reserved')) AS oldest,
-    CASE WHEN mode = 'copy' THEN expires_at END AS expires_at, checked_at, failing_since, problem
-FROM queues q JOIN intake_health h ON h.queue_id = q.id WHERE q.id = ANY($1)
+    CASE WHEN mode = 'copy' THEN expires_at END AS expires_at,
+    checked_at, failing_since, problem
+FROM queues q
+JOIN intake_health h ON h.queue_id = q.id
+WHERE q.id = ANY($1)

@@ -1,8 +1,24 @@
+-- Makes a pending replay and its stages. The digest is set once its sends are in. Needs the queue's
+-- lock.
+--
+-- $1 queue; $2 requester; $3 reason; $4 plan; $5 seconds until it expires; $6 stage numbers;
+-- $7 stage sizes; $8 rate.
 WITH replay AS (
-    INSERT INTO replays (queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at)
-    VALUES ($1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5), now() + make_interval(secs => $5))
+    INSERT INTO replays (
+        queue_id, requester_id, reason, plan, digest, stage, rate, expires_at, due_at
+    )
+    VALUES (
+        $1, $2, $3, $4, '', ($6::int[])[1], $8, now() + make_interval(secs => $5),
+        now() + make_interval(secs => $5)
+    )
     RETURNING id
-), staged AS (
-    INSERT INTO stages (replay_id, number, size) SELECT id, unnest($6), unnest($7::bigint[]) FROM replay
+),
+
+staged AS (
+    INSERT INTO stages (replay_id, number, size)
+    SELECT id, unnest($6), unnest($7::bigint[])
+    FROM replay
 )
-SELECT id AS "id!" FROM replay
+
+SELECT id AS "id!"
+FROM replay

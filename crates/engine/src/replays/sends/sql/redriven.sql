@@ -1,5 +1,11 @@
-SELECT s AS "row!: SendRow",
-    EXISTS (SELECT FROM copies WHERE message_id = s.message_id AND state = 'present') AS "is_present!",
+-- The sends of replay $1 in state $2, with what is known of their copies in SQS.
+SELECT
+    s AS "row!: SendRow",
+    exists(
+        SELECT FROM copies
+        WHERE message_id = s.message_id AND state = 'present'
+    ) AS "is_present!",
     has_vanished(s.message_id) AS "has_vanished!",
     (SELECT payload_digest FROM arrivals WHERE id = copy_of(s.message_id)) AS copy_digest
-FROM sends s WHERE replay_id = $1 AND state = $2
+FROM sends s
+WHERE replay_id = $1 AND state = $2

@@ -1,12 +1,30 @@
+-- Writes each send in $2 if it is still in the state beside it in $1, and changes its message to
+-- match. A rehearsal (stage 0) has no say in its message's state. Needs the queue's lock. Triggers
+-- keep the counts.
 WITH changed AS (
     UPDATE sends s
-    SET state = new.state, detail = new.detail, tried_at = new.tried_at, unsure_since = new.unsure_since,
-        sqs_message_id = new.sqs_message_id, marked = new.marked, payload_digest = new.payload_digest, restored_at = new.restored_at
+    SET
+        state = new.state,
+        detail = new.detail,
+        tried_at = new.tried_at,
+        unsure_since = new.unsure_since,
+        sqs_message_id = new.sqs_message_id,
+        marked = new.marked,
+        payload_digest = new.payload_digest,
+        restored_at = new.restored_at
     FROM unnest($1::send_state[], $2::sends[]) AS new (old_state)
-    WHERE s.replay_id = new.replay_id AND s.message_id = new.message_id AND s.stage = new.stage AND s.state = new.old_state
+    WHERE s.replay_id = new.replay_id
+        AND s.message_id = new.message_id
+        AND s.stage = new.stage
+        AND s.state = new.old_state
     RETURNING s.message_id, s.stage, s.state, new.old_state
 )
+
 UPDATE messages m
-SET state = message_state_of(changed.state), settled_at = CASE changed.state WHEN 'sent' THEN now() END
+SET
+    state = message_state_of(changed.state),
+    settled_at = CASE changed.state WHEN 'sent' THEN now() END
 FROM changed
-WHERE m.id = changed.message_id AND changed.stage > 0 AND message_state_of(changed.state) <> message_state_of(changed.old_state)
+WHERE m.id = changed.message_id
+    AND changed.stage > 0
+    AND message_state_of(changed.state) <> message_state_of(changed.old_state)

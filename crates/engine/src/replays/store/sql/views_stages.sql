@@ -1,3 +1,7 @@
-SELECT replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until, waiting_for, failing,
+-- The stages of these replays. A trigger on sends keeps their counts.
+SELECT
+    replay_id, number, size, sent, returned, in_doubt, not_sent, watch_until, waiting_for, failing,
     verdict AS "verdict: Verdict", verdict_reason
-FROM stages WHERE replay_id = ANY($1) ORDER BY number
+FROM stages
+WHERE replay_id = ANY($1)
+ORDER BY number

@@ -1,6 +1,20 @@
-SELECT id FROM failures f WHERE message_id = ANY(ARRAY(
-    SELECT unnest(aliases || sqs_message_id) FROM arrivals WHERE message_id = ANY($1)
-    UNION ALL SELECT sqs_message_id FROM sends WHERE message_id = ANY($1)
-)) AND NOT EXISTS (
-    SELECT FROM messages_named_by(f) AS named JOIN messages ON id = named WHERE removed IS NULL AND named <> ALL($1)
-) ORDER BY id
+-- The failures that name these messages, and no other that is still stored.
+SELECT id
+FROM failures f
+WHERE message_id = ANY(
+        ARRAY(
+            SELECT unnest(aliases || sqs_message_id)
+            FROM arrivals
+            WHERE message_id = ANY($1)
+            UNION ALL
+            SELECT sqs_message_id
+            FROM sends
+            WHERE message_id = ANY($1)
+        )
+    )
+    AND NOT EXISTS (
+        SELECT FROM messages_named_by(f) AS named
+        JOIN messages ON id = named
+        WHERE removed IS NULL AND named <> ALL($1)
+    )
+ORDER BY id
