@@ -38,6 +38,7 @@ mod planning;
 mod poison;
 mod policy;
 mod proof;
+mod query_plans;
 mod rehearsal;
 mod released;
 mod removal;
