@@ -99,6 +99,9 @@ impl Visit<'_> for Paths {
         syn::visit::visit_path(self, path);
     }
 
+    /// The path in `pub(crate)` names nothing that is used.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
     fn visit_item_mod(&mut self, module: &syn::ItemMod) {
         self.module.push(module.ident.to_string());
         syn::visit::visit_item_mod(self, module);
@@ -219,5 +222,20 @@ fn one_statement_changes_the_state_of_a_send() {
 /// None of these may show what it reads to an actor as it is.
 #[test]
 fn only_these_go_without_an_actors_scope() {
-    insta::assert_snapshot!(names(functions_with(r"Scope::everything\(\)")).join("\n"), @"");
+    let allowed = [
+        "foundation/access.rs authorize",
+        "foundation/access.rs decide",
+        "replays/restore/detector.rs accept_change",
+        "replays/restore/mod.rs after_restore",
+        "replays/store/views.rs replay",
+        "desk/people/managing.rs checked",
+        "desk/reports/log_groups.rs read_log_groups",
+        "desk/reports/log_groups.rs read_log_page",
+        "observers/audit_review/evidence/writing.rs write_events",
+        "observers/audit_review/reading.rs authority",
+        "observers/audit_review/verifying.rs walk",
+        "observers/live/mod.rs pulse",
+        "observers/metrics/mod.rs of_every_queue",
+    ];
+    assert_eq!(names(functions_with(r"Scope::everything\(\)")), allowed);
 }

@@ -75,7 +75,7 @@ impl ReplayWorker {
     ) -> Result<Duration> {
         let mut db = self.db.pool().acquire().await?;
         if !detector.check(&self.db, &mut db).await? {
-            return Ok(Duration::ZERO);
+            return Ok(IDLE);
         }
         while steps.len() < MAX_STEPS {
             let Some(lease) = leases::claim(&mut db).await? else {

@@ -187,46 +187,36 @@ async fn next_look(mut tx: LockedQueue, lease: Lease) -> Result<()> {
 /// Records that AWS is about to send every message of the replay that is still in SQS, and says how many that is.
 async fn begin_move_task(tx: &mut LockedQueue, run: &Run) -> Result<i64> {
     redrives::reserve_later_arrivals(tx, run).await?;
-    let waiting = sends::redriven(tx, run.id, SendState::Waiting).await?;
-    let events = waiting.into_iter().map(|send| match send.copy_digest {
-        None => (
-            send.row,
-            SendEvent::Released(Some("It left SQS before the redrive began.".into())),
-        ),
-        payload_digest => (
-            send.row,
-            SendEvent::Tried {
+    let sending = sends::transition_redriven(tx, run.id, SendState::Waiting, |send| {
+        match send.copy_digest.clone() {
+            None => SendEvent::Released(Some("It left SQS before the redrive began.".into())),
+            payload_digest => SendEvent::Tried {
                 at: run.now,
                 marked: false,
                 payload_digest,
             },
-        ),
-    });
-    let changed = sends::transition(tx, events).await?;
+        }
+    })
+    .await?;
     redrives::set_under_way(tx, run.id, true).await?;
-    Ok(changed
-        .iter()
-        .filter(|send| send.state == SendState::Sending)
-        .count() as i64)
+    Ok(sending)
 }
 
 /// What is still in SQS waits again, as everything does if no task started. What has left SQS was sent, unless
 /// that is far more than AWS's approximate count of what it `moved`, since someone else has then taken some.
 async fn end_move_task(tx: &mut LockedQueue, id: ReplayId, moved: Option<i64>) -> Result<()> {
-    let sending = sends::redriven(tx, id, SendState::Sending).await?;
-    let vanished = sending.iter().filter(|send| send.has_vanished).count() as i64;
+    let vanished = sends::count_vanished(tx, id).await?;
     let is_accounted_for =
         moved.is_some_and(|moved| moved > 0 && vanished <= moved + (moved / 10).max(2));
-    let events = sending.into_iter().map(|send| {
-        let event = if send.is_present || moved.is_none() {
+    sends::transition_redriven(tx, id, SendState::Sending, |send| {
+        if send.is_present || moved.is_none() {
             SendEvent::Deferred(None)
         } else if send.has_vanished && is_accounted_for {
             SendEvent::Accepted(None)
         } else {
             SendEvent::Unaccounted
-        };
-        (send.row, event)
-    });
-    sends::transition(tx, events).await?;
+        }
+    })
+    .await?;
     redrives::set_under_way(tx, id, false).await
 }

@@ -1,5 +1,7 @@
 //! Moving sends between their states. [`transition`] is the only code that does, and it takes their messages along.
 
+use self::store::Redriven;
+use crate::foundation::database::column;
 mod state;
 mod store;
 
@@ -8,7 +10,7 @@ use time::OffsetDateTime;
 
 pub use self::{
     state::{SendEvent, SendRow},
-    store::{WaitingSend, any_unsure, count_returns, redriven, waiting},
+    store::{WaitingSend, any_unsure, count_returns, count_vanished, waiting},
 };
 use crate::{Result, foundation::queues::LockedQueue, replays::store::runs::Run};
 
@@ -68,6 +70,30 @@ pub async fn transition_all(
     }
     messages.sort_unstable();
     Ok(messages)
+}
+
+/// The same for AWS's own redrive, where each send's event follows from its copy in SQS. Gives how many are
+/// `sending` afterwards.
+pub async fn transition_redriven(
+    db: &mut LockedQueue,
+    replay: ReplayId,
+    state: SendState,
+    event_of: impl Fn(&Redriven) -> SendEvent,
+) -> Result<i64> {
+    let (mut sending, mut after) = (0, 0);
+    loop {
+        let chunk = store::redriven(db, replay, state, after, CHUNK).await?;
+        let Some(last) = chunk.last() else {
+            return Ok(sending);
+        };
+        after = last.row.message_id;
+        let events = column(&chunk, |send| (send.row.clone(), event_of(send)));
+        let changed = transition(db, events).await?;
+        sending += changed
+            .iter()
+            .filter(|send| send.state == SendState::Sending)
+            .count() as i64;
+    }
 }
 
 pub async fn release_waiting(db: &mut LockedQueue, replay: ReplayId) -> Result<()> {

@@ -201,6 +201,7 @@ mod tests {
 
     use super::*;
 
+    const EVENTS: &str = "tried|accepted|deferred|refused|unanswered|abandoned|overdue|released|back|restored|lifted";
     const START: OffsetDateTime = OffsetDateTime::UNIX_EPOCH;
 
     fn waiting(fifo: bool) -> SendRow {
@@ -290,7 +291,7 @@ mod tests {
         #[test]
         fn what_may_have_been_delivered_is_never_sent_again_or_taken_for_unsent(
             fifo: bool,
-            events in prop::collection::vec("tried|accepted|deferred|refused|unanswered|abandoned|overdue|released|back|restored|lifted", 0..40),
+            events in prop::collection::vec(EVENTS, 0..40),
         ) {
             let (mut send, mut may_be_delivered) = (waiting(fifo), false);
             for name in &events {

@@ -101,16 +101,30 @@ pub struct Redriven {
     pub copy_digest: Option<Vec<u8>>,
 }
 
-pub async fn redriven(
+pub(super) async fn redriven(
     db: &mut PgConnection,
     id: ReplayId,
     state: SendState,
+    after: i64,
+    rows: i64,
 ) -> Result<Vec<Redriven>> {
     let sends = query_file_as!(
         Redriven,
         "src/replays/sends/sql/redriven.sql",
         id.0,
-        state as _
+        state as _,
+        after,
+        rows
     );
     Ok(sends.fetch_all(db).await?)
+}
+
+/// How many of the messages that AWS was asked to move have left SQS.
+pub async fn count_vanished(db: &mut PgConnection, id: ReplayId) -> Result<i64> {
+    let count = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM sends
+           WHERE replay_id = $1 AND state = 'sending' AND has_vanished(message_id)"#,
+        id.0
+    );
+    Ok(count.fetch_one(db).await?)
 }

@@ -78,7 +78,13 @@ pub async fn insert(db: &mut PgConnection, edits: &[NewEdit]) -> Result<Vec<i64>
 }
 
 pub async fn drop_unused(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
-    query!("DELETE FROM edits e WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM sends WHERE edit_id = e.id)", ids).execute(db).await?;
+    query!(
+        "DELETE FROM edits e WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM sends
+         WHERE edit_id = e.id)",
+        ids
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 

@@ -43,7 +43,13 @@ pub async fn stop_sweeps(db: &mut LockedQueue, queue: QueueId) -> Result<bool> {
 }
 
 pub async fn allow_sweeps(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
-    query!("UPDATE intake_health SET redriving = false, sweep_wanted_at = clock_timestamp() WHERE queue_id = $1", queue.0).execute(&mut **db).await?;
+    query!(
+        "UPDATE intake_health SET redriving = false, sweep_wanted_at = clock_timestamp()
+         WHERE queue_id = $1",
+        queue.0
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(())
 }
 
@@ -52,7 +58,13 @@ pub async fn sweeps_allowed_at(
     db: &mut PgConnection,
     queue: QueueId,
 ) -> Result<Option<OffsetDateTime>> {
-    Ok(query_scalar!("SELECT CASE WHEN NOT redriving THEN sweep_wanted_at END FROM intake_health WHERE queue_id = $1", queue.0).fetch_one(db).await?)
+    Ok(query_scalar!(
+        "SELECT CASE WHEN NOT redriving THEN sweep_wanted_at END
+         FROM intake_health WHERE queue_id = $1",
+        queue.0
+    )
+    .fetch_one(db)
+    .await?)
 }
 
 /// Reserves what has arrived since the request, because AWS moves that too.

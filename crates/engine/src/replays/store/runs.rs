@@ -145,7 +145,14 @@ pub async fn waiting_for(
 
 /// Says what a running replay is waiting for. In any other state the status keeps the reason for that state.
 pub async fn set_status(db: &mut LockedQueue, id: ReplayId, status: Option<&str>) -> Result<()> {
-    query!("UPDATE replays SET status = $2 WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2", id.0, status).execute(&mut **db).await?;
+    query!(
+        "UPDATE replays SET status = $2
+         WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2",
+        id.0,
+        status
+    )
+    .execute(&mut **db)
+    .await?;
     Ok(())
 }
 

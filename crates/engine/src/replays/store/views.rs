@@ -35,7 +35,14 @@ pub async fn count_waiting(
 }
 
 pub async fn mark_seen(db: &mut PgConnection, id: ReplayId, state: ReplayState) -> Result<()> {
-    query!("INSERT INTO seen_outcomes VALUES ($1, $2) ON CONFLICT (replay_id) DO UPDATE SET state = $2", id.0, state as _).execute(db).await?;
+    query!(
+        "INSERT INTO seen_outcomes VALUES ($1, $2)
+         ON CONFLICT (replay_id) DO UPDATE SET state = $2",
+        id.0,
+        state as _
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 

@@ -73,6 +73,12 @@ pub async fn resolve_quiet(db: &mut PgConnection, queues: &[i32]) -> Result<()> 
 
 /// Forgets that the queue's empty classes were announced, so that their next message raises an alert.
 pub async fn forget_quiet_classes(db: &mut PgConnection, queue: QueueId) -> Result<()> {
-    query!("DELETE FROM announced_classes USING classes c WHERE c.id = class_id AND queue_id = $1 AND open = 0", queue.0).execute(db).await?;
+    query!(
+        "DELETE FROM announced_classes USING classes c
+         WHERE c.id = class_id AND queue_id = $1 AND open = 0",
+        queue.0
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }

@@ -45,7 +45,8 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
 pub async fn note_delivered(db: &mut PgConnection, route: &str, due: &DueDelivery) -> Result<()> {
     query!(
         "UPDATE deliveries
-         SET told_firing = true, told_resolved = $4, due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
+         SET told_firing = true, told_resolved = $4,
+         due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
          WHERE (alert_id, route, told_firing) = ($1, $2, $3)",
         due.alert.id.0,
         route,

@@ -10,7 +10,10 @@ WITH changed AS (
         unsure_since = new.unsure_since,
         sqs_message_id = new.sqs_message_id,
         marked = new.marked,
-        payload_digest = new.payload_digest,
+        -- An erasure can remove the digest of a rehearsal's copy while its last wave is in the air.
+        payload_digest = CASE
+            WHEN s.state <> 'sending' OR s.payload_digest IS NOT NULL THEN new.payload_digest
+        END,
         restored_at = new.restored_at
     FROM unnest($1::send_state[], $2::sends[]) AS new (old_state)
     WHERE s.replay_id = new.replay_id
