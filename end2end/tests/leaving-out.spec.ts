@@ -102,6 +102,27 @@ test("keys that already took effect are left out or discarded, and those that ma
   });
 });
 
+test("a key list is read again from another of its columns", async ({ page }) => {
+  await actAs(page, "triager");
+  await openClass(page, classes.tax);
+  const [first] = await subjects(page).allTextContents();
+  const file = { name: "paid.csv", mimeType: "text/csv", buffer: Buffer.from(`orderId;Shop reference\n7;${first}\n`) };
+  await startRequest(page);
+  await openKeyForm(page);
+  await page.getByLabel("A CSV file or a plain list").setInputFiles(file);
+  await follow(button(page, "Match the keys"));
+  await expect(heading(page)).toHaveText("0 of 1 key matched 0 parked messages in orders");
+
+  await follow(link(page, "Use another column"));
+  await page.getByLabel("Column").selectOption("Shop reference");
+  await page.getByLabel("A CSV file or a plain list").setInputFiles(file);
+  await follow(button(page, "Match the keys"));
+  await expect(heading(page)).toHaveText("1 of 1 key matched 1 parked message in orders");
+  await expect(region(page, "Actions")).toContainText(/From column\s*Shop reference/);
+  await startRequest(page);
+  await expect(region(page, "What will happen")).toContainText("1 message left out: already applied");
+});
+
 test("a hold blocks a new request and the approval of an earlier one, until it is released", async ({
   page,
   expectFailedRequest,
