@@ -58,7 +58,7 @@ test("search completes filters, takes a list of keys, and says what it did not f
   });
 
   // Decoded twice, the first would be "tax". As patterns, the next two would match it.
-  for (const text of ["t%61x", "%41", "t_x", "ta%", `"it's`]) {
+  for (const text of ["t%61x", "%41%5A", "t_x", "ta%", `"it's`]) {
     await test.step(`${text} stays text`, async () => {
       await search(page, text);
       await expect(heading(page)).toHaveText(`Messages with “${text}”`);
