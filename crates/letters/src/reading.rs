@@ -42,6 +42,8 @@ pub struct Reading {
     pub stack: Option<String>,
     /// All tries, the first included.
     pub attempts: Option<u32>,
+    /// When the letter says that it last failed, in Unix milliseconds. Any sender can forge it.
+    pub failed_at_ms: Option<i64>,
     pub consumer_version: Option<String>,
     /// The queue, function, stream or position that the letter says it came from.
     pub origin: Option<String>,
@@ -129,6 +131,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         facets: facets(labels, payload_json),
         format: decoded_letter.report.format,
         attempts: decoded_letter.report.attempts,
+        failed_at_ms: decoded_letter.report.failed_at_ms,
         consumer_version,
         origin,
         aliases: aliases(&decoded_letter.report.aliases, &mask),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Json;
+use crate::logs::timestamp;
 
 /// The members of an object. One whose value is null counts as absent.
 #[derive(Default)]
@@ -62,5 +63,10 @@ impl<'a> Object<'a> {
 
     pub fn count(&self, key: &str) -> Option<u32> {
         self.text(key)?.parse().ok()
+    }
+
+    /// In Unix milliseconds.
+    pub fn time(&self, key: &str) -> Option<i64> {
+        timestamp::of_value(&self.text(key)?)
     }
 }

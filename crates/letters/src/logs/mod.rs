@@ -10,11 +10,12 @@ mod files;
 mod level;
 mod loggers;
 mod streams;
-mod timestamp;
+pub(crate) mod timestamp;
 mod traces;
 
 use std::io::Read;
 
+pub(crate) use fields::normalized_name;
 pub(crate) use loggers::failure_of;
 use streams::{Event, Streams};
 

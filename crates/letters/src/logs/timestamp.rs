@@ -1,5 +1,5 @@
-//! Parses the times in logs to Unix milliseconds. A time without a zone is ambiguous, so it is
-//! ignored.
+//! Parses the times in logs and envelopes to Unix milliseconds. A time without a zone is ambiguous,
+//! so it is ignored.
 
 use time::{OffsetDateTime, format_description::well_known::Rfc3339};
 

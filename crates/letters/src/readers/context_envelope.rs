@@ -4,7 +4,7 @@ use super::{Original, Payload, Report, addresses::position};
 use crate::{
     Failure, Letter, Remark,
     json::{Json, Object},
-    logs,
+    logs::{self, normalized_name},
 };
 
 const CLASS_KEYS: [&str; 10] = [
@@ -21,6 +21,24 @@ const CLASS_KEYS: [&str; 10] = [
 ];
 const STACK_KEYS: [&str; 4] = ["stack", "stackTrace", "stack_trace", "trace"];
 const ID_KEYS: [&str; 4] = ["messageId", "MessageId", "message_id", "originalMessageId"];
+/// In any letter case and punctuation. A bare `timestamp` is not here, because it is often the
+/// original's.
+const TIME_KEYS: [&str; 14] = [
+    "failedat",
+    "lastfailedat",
+    "failuretime",
+    "failuretimestamp",
+    "lastfailureat",
+    "lastfailuretime",
+    "timeoffailure",
+    "erroredat",
+    "errortime",
+    "errortimestamp",
+    "lasterrorat",
+    "deadletteredat",
+    "dlqtimestamp",
+    "parkedat",
+];
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let error = body
@@ -62,6 +80,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
             .stack
             .or_else(|| body.first_lines(&STACK_KEYS).map(String::from)),
         attempts: body.count("attempts"),
+        failed_at_ms: failed_at_ms(body),
         consumer_version: body.string("consumerVersion"),
         origin: position(["topic", "partition", "offset"].map(|key| (key, original.string(key)))),
         aliases: Vec::from_iter(message_id.clone()),
@@ -70,4 +89,13 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         payload: Payload::of(payload),
         ..Report::default()
     })
+}
+
+/// The latest, because beside `lastFailedAt`, `failedAt` is the first failure.
+fn failed_at_ms(body: &Object) -> Option<i64> {
+    body.keys()
+        .filter(|key| TIME_KEYS.contains(&normalized_name(key).as_str()))
+        .take(TIME_KEYS.len())
+        .filter_map(|key| body.time(key))
+        .max()
 }

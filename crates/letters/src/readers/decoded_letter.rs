@@ -228,6 +228,8 @@ impl<'a> DecodedLetter<'a> {
             // A message that SQS moved is replayed unchanged to its source queue.
             report.remarks.retain(|remark| remark.is_about_content());
             report.claimed_destination = None;
+            // Whatever its body tells of, it has failed again since, in the source queue.
+            report.failed_at_ms = None;
             if !report.has_error() || report.origin.is_none() {
                 report.origin = Some(source.into());
             }

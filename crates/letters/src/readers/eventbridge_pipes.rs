@@ -15,6 +15,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
         error_text: Some(condition),
         // A condition does not name a cause, so each pipe gets its own class.
         qualifier: Some(format!("pipe {pipe}")),
+        failed_at_ms: body.time("timestamp"),
         origin: Some(match shard_position(body) {
             Some(position) => format!("{pipe_arn}, {position}"),
             None => pipe_arn,

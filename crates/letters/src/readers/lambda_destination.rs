@@ -26,6 +26,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         report.remarks.push(Remark::AlreadySucceeded);
         return Some(report);
     }
+    report.failed_at_ms = body.time("timestamp");
     let response = body.object("responsePayload");
     report.error_type = response.string("errorType");
     report.error_text = response.string("errorMessage");

@@ -31,6 +31,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
             function_name(&function_arn).unwrap_or(&function_arn)
         )),
         attempts: request.count("approximateInvokeCount"),
+        failed_at_ms: body.time("timestamp"),
         consumer_version: body.object("responseContext").string("executedVersion"),
         origin: origin.or(Some(function_arn)),
         payload: Payload::Absent,

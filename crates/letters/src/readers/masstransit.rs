@@ -1,7 +1,7 @@
 //! A message that MassTransit moved to an `_error` or `_skipped` queue.
 
 use super::{Original, Payload, Report, addresses::queue_name};
-use crate::{Letter, Remark, json::Object};
+use crate::{Letter, Remark, json::Object, logs::timestamp};
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let reason = letter.header("MT-Reason");
@@ -36,6 +36,9 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
             .flatten()
             .reduce(u32::saturating_add)
             .map(|repeats| repeats.saturating_add(1)),
+        failed_at_ms: letter
+            .header("MT-Fault-Timestamp")
+            .and_then(|time| timestamp::of_value(&time)),
         consumer_version: letter.header("MT-Host-AssemblyVersion"),
         payload: message.map_or(Payload::Body, |message| {
             Payload::Inner(message.raw().into())

@@ -24,6 +24,7 @@ mod limit;
 mod masstransit;
 mod nservicebus;
 mod rebus;
+mod rebus_time;
 mod report;
 mod s3_notification;
 mod sns;

@@ -5,6 +5,7 @@ use crate::{
     Letter, Remark,
     encodings::decode_base64,
     json::{Json, Object},
+    logs::timestamp,
 };
 
 const HEADERS_ATTRIBUTE: &str = "NServiceBus.AmazonSQS.Headers";
@@ -76,6 +77,9 @@ fn report(headers: &Object, stripped: Option<Letter>, is_in_s3: bool) -> Report 
         // A stack includes the inner exception, so its type is only needed without one.
         qualifier: exception("InnerExceptionType").filter(|_| stack.is_none()),
         stack,
+        failed_at_ms: headers
+            .text("NServiceBus.TimeOfFailure")
+            .and_then(|text| wire_time(&text)),
         kind: types.and_then(|types| types.split([',', ';']).next().map(String::from)),
         aliases: Vec::from_iter(headers.string("NServiceBus.MessageId")),
         original: Original::without_headers(stripped, Remark::DropsNServiceBusHeaders),
@@ -84,6 +88,14 @@ fn report(headers: &Object, stripped: Option<Letter>, is_in_s3: bool) -> Report 
         remarks: Vec::from_iter(is_in_s3.then_some(Remark::ObjectNotChecked)),
         ..Report::default()
     }
+}
+
+/// NServiceBus writes `2026-09-10 08:32:29:412399 Z`, with a colon before the fraction.
+fn wire_time(text: &str) -> Option<i64> {
+    timestamp::of_value(text).or_else(|| {
+        let (seconds, fraction) = text.strip_suffix(" Z")?.rsplit_once(':')?;
+        timestamp::of_value(&format!("{seconds}.{fraction}Z"))
+    })
 }
 
 fn is_failure_header(name: &str) -> bool {

@@ -1,6 +1,8 @@
 //! A message in Rebus's error queue, with all its failures as text in one header.
 
-use super::{Original, Payload, Report, addresses::queue_name};
+use regex::Regex;
+
+use super::{Original, Payload, Report, addresses::queue_name, rebus_time};
 use crate::{Letter, Remark, encodings::decode_base64, json::Object};
 
 const FAILURE_HEADERS: [&str; 3] = [
@@ -37,16 +39,21 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
         ),
         ..headers
             .text("rbs2-error-details")
-            .map(|details| failure(&details))
+            .map(|details| failure(&details, headers.time("rbs2-senttime")))
             .unwrap_or_default()
     })
 }
 
 /// From `N unhandled exceptions: <time>: <Type>: <text>`, with a blank line before each further time.
-fn failure(details: &str) -> Report {
+fn failure(details: &str, sent_at_ms: Option<i64>) -> Report {
     let (count, list) = details.split_once(" unhandled exception").unzip();
     let attempts = count.and_then(|count| count.rsplit(' ').next()?.parse().ok());
-    let exceptions = exceptions(list.filter(|_| attempts.is_some()).unwrap_or(details));
+    let list = list.filter(|_| attempts.is_some()).unwrap_or(details);
+    let exceptions: Vec<_> = time().split(list).skip(1).map(str::trim_end).collect();
+    let failed_at_ms = time()
+        .find_iter(list)
+        .filter_map(|time| rebus_time::parse(time.as_str(), sent_at_ms))
+        .max();
     // The header may be cut short, and only an exception that reaches its frames has all its text.
     let whole = exceptions
         .iter()
@@ -73,13 +80,12 @@ fn failure(details: &str) -> Report {
         error_text: text.map(String::from),
         stack: whole.map(|_| exception.into()),
         attempts,
+        failed_at_ms,
         ..Report::default()
     }
 }
 
-/// The exceptions without their times, whose format depends on the consumer's locale.
-fn exceptions(list: &str) -> Vec<&str> {
-    let time =
-        pattern!(r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ");
-    time.split(list).skip(1).map(str::trim_end).collect()
+/// The time before an exception, whose format depends on the consumer's locale.
+fn time() -> &'static Regex {
+    pattern!(r"(^(s?: )?|\n\r?\n)[0-9][^\n]{0,24}?[0-9][:.][0-9]{2}[:.][0-9]{2}[^\n]{0,24}?: ")
 }

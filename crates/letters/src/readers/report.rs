@@ -20,6 +20,8 @@ pub struct Report {
     pub qualifier: Option<String>,
     pub stack: Option<String>,
     pub attempts: Option<u32>,
+    /// The time of the last failure, and never one at which something was made, sent or due.
+    pub failed_at_ms: Option<i64>,
     pub consumer_version: Option<String>,
     pub origin: Option<String>,
 
@@ -75,6 +77,7 @@ impl Report {
                 self.origin = inner.origin.or(self.origin.take());
             }
             self.attempts = inner.attempts.or(self.attempts);
+            self.failed_at_ms = self.failed_at_ms.or(inner.failed_at_ms);
             self.consumer_version = inner.consumer_version.or(self.consumer_version.take());
             (self.error_type, self.error_text) = (inner.error_type, inner.error_text);
             (self.qualifier, self.stack) = (inner.qualifier, inner.stack);

@@ -4,6 +4,7 @@ use super::Report;
 use crate::{
     Remark,
     json::{Json, Object},
+    logs::timestamp,
 };
 
 const NAMESPACE: &str = r"Symfony\Component\Messenger\Stamp\";
@@ -33,6 +34,10 @@ pub fn report(lists: impl Fn(&str) -> Option<String>) -> (Report, bool) {
     let receiver = stamps(&parkings)
         .last()
         .and_then(|stamp| stamp.string("originalReceiverName"));
+    // The stamp of a retry is older than the failure that followed it, so only parking's counts.
+    let parking = stamps(&redeliveries)
+        .last()
+        .filter(|_| !parkings.is_empty());
     let report = Report {
         error_type: error
             .string("exceptionClass")
@@ -40,11 +45,27 @@ pub fn report(lists: impl Fn(&str) -> Option<String>) -> (Report, bool) {
         error_text: error.string("exceptionMessage"),
         stack: stack(&exception),
         attempts: retries.map(|retries| retries.saturating_add(1)),
+        failed_at_ms: parking.as_ref().and_then(redelivered_at),
         remarks: Vec::from_iter(receiver.is_some().then_some(Remark::TransportAlias)),
         origin: receiver.map(|alias| format!("transport {alias}")),
         ..Report::default()
     };
     (report, !parkings.is_empty())
+}
+
+/// JSON has it as text, and PHP as a `DateTimeImmutable`. A zone such as `Europe/Paris` gives no time,
+/// because its offset is not known here.
+fn redelivered_at(stamp: &Object) -> Option<i64> {
+    stamp.time("redeliveredAt").or_else(|| {
+        let time = stamp.object("redeliveredAt");
+        let (date, zone) = (time.text("date")?, time.text("timezone")?);
+        let offset = match &*zone {
+            "UTC" | "Etc/UTC" | "GMT" | "Z" => "Z",
+            offset if offset.starts_with(['+', '-']) => offset,
+            _ => return None,
+        };
+        timestamp::of_value(&format!("{date}{offset}"))
+    })
 }
 
 /// A list that was converted from PHP is a JSON object.

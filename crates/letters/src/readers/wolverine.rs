@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Original, Payload, Report, addresses::queue_name};
-use crate::{Letter, Remark, encodings::decode_base64, json::Object};
+use crate::{Letter, Remark, encodings::decode_base64, json::Object, logs::timestamp};
 
 const FRAGMENT_ID: &str = "wolverine-fragment-id";
 const SENT_TIME_BYTES: usize = 8;
@@ -46,6 +46,7 @@ fn of_envelope(headers: &Headers, data: &[u8]) -> Report {
         attempts: header("attempts")
             .and_then(|count| count.parse().ok())
             .filter(|&count| count > 0),
+        failed_at_ms: header("failed-at").and_then(|time| timestamp::of_value(&time)),
         payload: Payload::of(Some(data)),
         kind: header("message-type"),
         decoded: Vec::from_iter(serde_json::to_string(headers).ok()),

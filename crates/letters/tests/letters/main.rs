@@ -5,6 +5,7 @@ mod causes;
 mod classes;
 mod dumps;
 mod facets;
+mod failure_times;
 mod filters;
 mod key_lists;
 mod limits;

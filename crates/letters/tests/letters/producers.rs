@@ -309,7 +309,7 @@ fn celery_and_cloudevents_have_two_encodings() {
     }
 }
 
-fn wolverine(headers: &[(&str, &str)], data: &str) -> Letter {
+pub fn wolverine(headers: &[(&str, &str)], data: &str) -> Letter {
     let mut bytes = [&[0; 8][..], &(headers.len() as i32).to_le_bytes()].concat();
     for text in headers.iter().flat_map(|&(name, value)| [name, value]) {
         bytes.push(text.len() as u8);
