@@ -1,5 +1,7 @@
 //! The actions on a class: assign, hold, snooze and resolve.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 use nixie_domain::{
     Action, Actor, Class, ClassId, ClassStatus, FormReply, NewStatus, Problem, Selection,
@@ -83,9 +85,10 @@ pub async fn toolbar(
     whole: &Selection,
 ) -> PageResult<AnyView> {
     let colleagues = engine.people().colleagues(actor, &class.queue).await?;
-    let not_held = class.hold.as_ref().map_or(Ok(()), |_| {
-        Err(Problem::Conflict("This class is on hold.".into()))
-    });
+    let not_held = match class.is_wholly_held() {
+        true => Err(Problem::Conflict("This class is on hold.".into())),
+        false => Ok(()),
+    };
     let replay = (class.counts.parked > 0).then(|| {
         let words = format!("Replay {}…", count(class.counts.parked, "message"));
         action_link(
@@ -100,12 +103,13 @@ pub async fn toolbar(
     let toolbar = view! {
         <section class="toolbar" aria-label="Actions">
             {replay}
-            {(class.status != ClassStatus::Resolved).then(
+            {(class.status != ClassStatus::Resolved || class.moved_in > 0).then(
                 || (resolve_menu(id, allowed.clone()), snooze_menu(id, allowed))
             )}
             {reopen}
             {assign_menu(actor, class, colleagues)}
             {hold_menu(actor, class)}
+            {release_menu(actor, class)}
         </section>
     };
     Ok(toolbar.into_any())
@@ -178,30 +182,43 @@ fn assign_menu(actor: &Actor, class: &Class, colleagues: Vec<String>) -> AnyView
     .into_any()
 }
 
-fn hold_menu(actor: &Actor, class: &Class) -> AnyView {
-    let (id, held) = (class.id, class.hold.is_some());
-    let allowed = actor.may(
-        class
-            .hold
-            .as_ref()
-            .map_or(Action::Hold, |hold| hold.release_by(actor)),
-    );
-    let (label, words) = if held {
-        ("Release the hold…", "Release this class")
-    } else {
-        ("Hold…", "Hold this class")
-    };
-    view! {
-        <Menu label>
+fn hold_menu(actor: &Actor, class: &Class) -> Option<AnyView> {
+    if class.holds.iter().any(|hold| hold.from.is_none()) {
+        return None;
+    }
+    let (id, allowed) = (class.id, actor.may(Action::Hold));
+    let menu = view! {
+        <Menu label="Hold…">
             <Form to=Hold::PATH>
-                {hidden("class", id)} {hidden("held", !held)}
+                {hidden("class", id)} {hidden("held", true)}
                 <p class="quiet">"Nothing of a class on hold is replayed or discarded. Only its holder or an approver releases it."</p>
-                <TextBox label="Why" name="reason" required=!held disabled=allowed.is_err() />
-                {submit(words, "primary", &allowed)}
+                <TextBox label="Why" name="reason" required=true disabled=allowed.is_err() />
+                {submit("Hold this class", "primary", &allowed)}
             </Form>
         </Menu>
-    }
-    .into_any()
+    };
+    Some(menu.into_any())
+}
+
+fn release_menu(actor: &Actor, class: &Class) -> Option<AnyView> {
+    let released = class.holds_released_by(actor);
+    let (id, allowed) = (class.id, actor.may(released.first()?.release_by(actor)));
+    let holders = BTreeSet::from_iter(released.iter().map(|hold| hold.by.as_str()));
+    let words = format!(
+        "This frees the messages here from the hold of {}. It resumes no replay.",
+        Vec::from_iter(holders).join(" and ")
+    );
+    let menu = view! {
+        <Menu label="Release the hold…">
+            <Form to=Hold::PATH>
+                {hidden("class", id)} {hidden("held", false)}
+                <p class="quiet">{words}</p>
+                <TextBox label="Why" name="reason" disabled=allowed.is_err() />
+                {submit("Release this class", "primary", &allowed)}
+            </Form>
+        </Menu>
+    };
+    Some(menu.into_any())
 }
 
 pub fn notices(class: &Class) -> AnyView {
@@ -241,11 +258,25 @@ pub fn notices(class: &Class) -> AnyView {
             ))
         }
     };
-    let hold = class.hold.clone().map(|hold| {
+    let moved_in = (class.moved_in > 0).then(|| {
         notice(
             "warn",
-            view! { <strong>{format!("On hold by {}: ", hold.by)}</strong>{hold.reason} },
+            format!(
+                "Since then, {} moved here from other classes. It stays in Open until it is snoozed or resolved again.",
+                count(class.moved_in, "message")
+            ),
         )
     });
-    (status, hold).into_any()
+    let hold = |hold: &nixie_domain::Hold| {
+        notice(
+            "warn",
+            view! { <strong>{format!("On hold by {}: ", hold.by)}</strong>{hold.reason.clone()} },
+        )
+    };
+    (
+        status,
+        moved_in,
+        class.holds.iter().map(hold).collect_view(),
+    )
+        .into_any()
 }

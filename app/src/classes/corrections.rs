@@ -131,7 +131,7 @@ fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<C
             <Form to=Merge::PATH>
                 {hidden("class", id)}
                 <p class="quiet">
-                    "Its messages, notes and hold go to the other class, as do later arrivals. This can be undone."
+                    "Its messages go to the other class, as do later arrivals. Its notes and hold are shown there. This can be undone."
                 </p>
                 <label>
                     "Into"

@@ -2,11 +2,13 @@
 
 mod actions;
 mod corrections;
+mod moves;
 mod profile;
 
 use leptos::prelude::*;
 use nixie_domain::{
     Actor, Class, ClassId, ClassStatus, Failure, MessageState, NoteTarget, Paging, Selection,
+    number,
 };
 use nixie_engine::Engine;
 
@@ -35,6 +37,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .arrivals_of(&actor, &[class.id], query_as("period"))
         .await?;
     let profile = engine.causes().profile(&actor, class.id).await?;
+    let moves = engine.triage().moves(&actor, class.id).await?;
     let history = timeline::card(
         &engine,
         &actor,
@@ -58,18 +61,17 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                 <h1 class="error">{title_of(&class.title)}</h1>
                 <div class="meta">
                     {badges(&class)}
-                    <span>"First seen " {when(class.first_seen)}</span>
-                    <span>"Last seen " {when(class.last_seen)}</span>
-                    <span>
-                        {class.assignee.as_ref().map_or(
-                            "Not assigned".into(),
-                            |name| format!("Assigned to {name}")
-                        )}
-                    </span>
+                    <span>"First failed " {when_failed(class.first_failure())}</span>
+                    <span>"Last failed " {when_failed(class.last_failure())}</span>
+                    {class.oldest_parked.map(|at| view! {
+                        <span>"Oldest sent " {when_sent(at, class.age_is_at_least)}</span>
+                    })}
+                    <span>{assignment(&class)}</span>
                 </div>
             </header>
             {toolbar}
             {actions::notices(&class)}
+            {moves::gone_notice(&class, &moves)}
             <div class="columns">
                 <div>
                     {example.map(|example| failure::card("Latest error", example))}
@@ -79,10 +81,20 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                         {filter_form()} {messages}
                     </section>
                 </div>
-                <div class="side">{profile::affected(&class, profile)} {history} {correction_cards}</div>
+                <div class="side">{profile::affected(&class, profile)} {history} {moves::card(moves)} {correction_cards}</div>
             </div>
         },
     )
+}
+
+fn assignment(class: &Class) -> AnyView {
+    let Some(name) = &class.assignee else {
+        return "Not assigned".into_any();
+    };
+    let origin = class.assigned_in.as_ref().map(|origin| {
+        view! { ", who came with " <a href=format!("/classes/{}", origin.id) title=origin.title.clone()>"its messages' earlier class"</a> }
+    });
+    (format!("Assigned to {name}"), origin).into_any()
 }
 
 async fn newest_failure(
@@ -189,10 +201,12 @@ pub fn badges(class: &Class) -> AnyView {
     let nature = class.nature.as_ref().map(
         |nature| view! { <span class="tag" title=nature.reason.clone()>{nature.word()}</span> },
     );
-    (
-        status,
-        class.hold.as_ref().map(|_| badge("On hold", "warn")),
-        nature,
-    )
-        .into_any()
+    let moved_in = (class.moved_in > 0).then(|| {
+        view! { <span class="tag">{format!("{} moved here since", number(class.moved_in))}</span> }
+    });
+    let hold = class.hold.as_ref().map(|_| match class.is_wholly_held() {
+        true => badge("On hold", "warn"),
+        false => badge("Partly on hold", "warn"),
+    });
+    (status, moved_in, hold, nature).into_any()
 }

@@ -45,7 +45,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .await?;
     let counts = engine
         .triage()
-        .count_tabs(&actor, filter.queue.as_deref(), MAX_COUNTED)
+        .count_tabs(&actor, &filter, MAX_COUNTED)
         .await?;
     let arrivals = engine
         .causes()

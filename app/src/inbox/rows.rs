@@ -10,7 +10,7 @@ pub fn list(classes: Vec<Class>, trends: &[Arrivals]) -> AnyView {
     let columns = [
         ("Error class", ""),
         ("Parked", "figure"),
-        ("Arrivals", "trend"),
+        ("Failures", "trend"),
         ("Oldest", "age"),
         ("Assignee", "who"),
     ];
@@ -37,7 +37,7 @@ fn row((class, trend): (Class, &Arrivals)) -> AnyView {
                 <div class="meta">
                     <span class="tag">{class.queue.clone()}</span>
                     {badges(&class)}
-                    <span>"Last seen " {when(class.last_seen)}</span>
+                    <span>"Last failed " {when_failed(class.last_failure())}</span>
                     {elsewhere.collect_view()}
                 </div>
             </td>
@@ -45,7 +45,7 @@ fn row((class, trend): (Class, &Arrivals)) -> AnyView {
             <td class="trend">{sparkline(trend)}</td>
             <td class="age">
                 {class.oldest_parked.map(|at| view! {
-                    <span title=at.utc()>{span(-seconds_until(at))}</span>
+                    <span title=at.utc()>{class.age_is_at_least.then_some("at least ")} {span(-seconds_until(at))}</span>
                 })}
             </td>
             <td class="who">

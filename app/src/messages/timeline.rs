@@ -69,6 +69,7 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             author,
             text,
             earlier,
+            ..
         } => (
             (who(&author), " wrote a note").into_any(),
             notes::shown(actor, note, &author, text, earlier),

@@ -1,4 +1,4 @@
-//! Arrivals over time, as SVG and in words.
+//! Failures over time, as SVG and in words.
 
 use leptos::prelude::*;
 use nixie_domain::{Arrivals, Period, Timestamp, count, number};
@@ -31,18 +31,26 @@ pub fn chart(arrivals: &Arrivals) -> AnyView {
         .iter()
         .max()
         .map(|&peak| format!("Highest bar: {}", number(peak)));
+    let undated = (arrivals.undated > 0).then(|| {
+        let words = format!(
+            "Not drawn: {} that failed before Nixie started watching.",
+            count(arrivals.undated, "message")
+        );
+        view! { <p class="fine">{words}</p> }
+    });
     view! {
-        <section class="card chart" aria-label="Arrivals">
+        <section class="card chart" aria-label="Failures">
             <div class="split">
                 <h2>{summary(arrivals)}</h2>
                 <nav class="segments" aria-label="Period">{Period::ALL.iter().map(period).collect_view()}</nav>
             </div>
             {bars(arrivals, "bars", true)}
             <div class="axis"><span>{when(arrivals.from)}</span><span>{peak}</span><span>"now"</span></div>
+            {undated}
             <details>
                 <summary>"As a table"</summary>
                 <table class="attributes">
-                    <thead><tr><th>"From"</th><th>"Arrivals"</th></tr></thead>
+                    <thead><tr><th>"From"</th><th>"Failures"</th></tr></thead>
                     <tbody>{busy_steps(arrivals).map(row).collect_view()}</tbody>
                 </table>
             </details>
@@ -58,7 +66,7 @@ pub fn sparkline(arrivals: &Arrivals) -> AnyView {
 fn summary(arrivals: &Arrivals) -> String {
     format!(
         "{} in the last {}",
-        count(arrivals.counts.iter().sum(), "arrival"),
+        count(arrivals.counts.iter().sum(), "failure"),
         arrivals.period.words()
     )
 }
@@ -84,7 +92,7 @@ fn bars(arrivals: &Arrivals, class: &'static str, detailed: bool) -> AnyView {
         let height = (arrived * HEIGHT / peak).max(least);
         let ago = || nixie_islands::relative(seconds_until(start_of(arrivals, step)));
         let hint = detailed.then(|| {
-            leptos::svg::title().child(format!("{}, {}", count(arrived, "arrival"), ago()))
+            leptos::svg::title().child(format!("{}, {}", count(arrived, "failure"), ago()))
         });
         view! { <rect x=step * STEP + 1 y=HEIGHT - height width=STEP - 2 height=height>{hint}</rect> }
     };

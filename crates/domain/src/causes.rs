@@ -8,12 +8,15 @@ keyword! {
 }
 
 wire! {
+    /// Dead letters by when they failed.
     pub struct Arrivals {
         pub period: Period,
         pub from: Timestamp,
         pub step_seconds: i64,
         /// One for each step, oldest first. The last step is not over yet.
         pub counts: Vec<i64>,
+        /// How many more failed in the period, at some time before Nixie started watching.
+        pub undated: i64,
     }
 
     /// Drawn from a class's newest messages, and from those of its queue's other classes.

@@ -1,4 +1,4 @@
-use crate::{ClassId, Counts, RuleId, Timestamp, keyword, wire};
+use crate::{ClassId, Counts, Entry, RuleId, Timestamp, keyword, wire};
 
 keyword! {
     #[derive(Default)]
@@ -8,7 +8,7 @@ keyword! {
         Oldest,
         /// By the number of messages that are parked, reserved or in doubt.
         Largest,
-        /// By the newest arrival.
+        /// By the latest failure.
         Latest,
     }
 }
@@ -36,21 +36,60 @@ wire! {
         pub rule: Option<RuleId>,
         #[serde(flatten)]
         pub counts: Counts,
+        /// Its first and last failure. Where one was before Nixie started watching, the earliest that it can have been.
         pub first_seen: Timestamp,
         pub last_seen: Timestamp,
-        /// When the oldest of its parked messages first arrived.
+        pub first_seen_is_known: bool,
+        pub last_seen_is_known: bool,
+        /// When the oldest of its parked messages was first sent.
         pub oldest_parked: Option<Timestamp>,
+        /// In a FIFO queue, where SQS resets that time, so that a message may be older.
+        pub age_is_at_least: bool,
         pub assignee: Option<String>,
+        /// The class that the assignee was given, if they came here with that one's messages.
+        pub assigned_in: Option<NamedClass>,
         pub status: ClassStatus,
+        /// The waiting messages that were moved here since it was snoozed or resolved. They keep it in the `open` tab.
+        pub moved_in: i64,
         pub snoozed_until: Option<Timestamp>,
         /// How many more messages end its snooze.
         pub snoozed_for: Option<i64>,
         pub fixed_in: Option<String>,
         /// Null where neither Nixie nor a person has said.
         pub nature: Option<Nature>,
-        /// While it is set, nothing of the class is replayed.
+        /// The first of `holds`.
         pub hold: Option<Hold>,
+        /// Its own, and those that followed some of its messages here. A held message is not replayed or discarded.
+        pub holds: Vec<Hold>,
         pub merged_into: Option<ClassId>,
+    }
+
+    pub struct NamedClass {
+        pub id: ClassId,
+        pub title: String,
+    }
+
+    /// Where a class's messages have been, and where those that it had are now.
+    pub struct ClassMoves {
+        pub from: Vec<MovedMessages>,
+        pub to: Vec<MovedMessages>,
+    }
+
+    /// Some messages, and the other class that they came from or went to.
+    pub struct MovedMessages {
+        pub class: NamedClass,
+        pub messages: i64,
+        pub status: ClassStatus,
+        pub assignee: Option<String>,
+    }
+
+    /// What people have said and decided that applies to one message.
+    pub struct MessageContext {
+        pub class: Class,
+        /// Those that hold this message, which need not be all of its class's.
+        pub holds: Vec<Hold>,
+        /// On the message and on the classes that it is or has been part of, newest first.
+        pub notes: Vec<Entry>,
     }
 
     /// Whether another try can succeed.
@@ -64,12 +103,15 @@ wire! {
     }
 
     pub struct Hold {
+        #[serde(skip)]
+        pub id: i64,
         pub by: String,
         pub reason: String,
         /// The class that the hold was put on, if it came here with that one's messages.
         pub from: Option<ClassId>,
-        /// Whether it stands for someone else's hold too.
-        pub is_shared: bool,
+        pub from_title: Option<String>,
+        /// How many of the class's waiting messages it holds.
+        pub messages: i64,
     }
 
     #[derive(Default)]
@@ -100,6 +142,30 @@ wire! {
     }
 }
 
+impl Class {
+    /// None if it was before Nixie started watching.
+    pub fn first_failure(&self) -> Option<Timestamp> {
+        self.first_seen_is_known.then_some(self.first_seen)
+    }
+
+    pub fn last_failure(&self) -> Option<Timestamp> {
+        self.last_seen_is_known.then_some(self.last_seen)
+    }
+
+    /// Whether one hold covers all of its waiting messages.
+    pub fn is_wholly_held(&self) -> bool {
+        let waiting = self.counts.open();
+        self.holds.iter().any(|hold| hold.messages >= waiting)
+    }
+
+    /// What a release by this actor ends: their own holds if they have any, and else all.
+    pub fn holds_released_by(&self, actor: &crate::Actor) -> Vec<&Hold> {
+        let is_own = |hold: &&Hold| hold.by == actor.name;
+        let (own, others): (Vec<_>, _) = self.holds.iter().partition(is_own);
+        if own.is_empty() { others } else { own }
+    }
+}
+
 impl Nature {
     pub fn word(&self) -> &'static str {
         if self.permanent {
@@ -127,7 +193,7 @@ impl Nature {
 impl Hold {
     pub fn release_by(&self, actor: &crate::Actor) -> crate::Action {
         crate::Action::Release {
-            own: self.by == actor.name && !self.is_shared,
+            own: self.by == actor.name,
         }
     }
 }

@@ -25,7 +25,13 @@ wire! {
         pub discard_confirmed: bool,
         /// Set once its payload is gone.
         pub removed: Option<Removal>,
-        /// When it last arrived.
+        /// When it was first sent. Its age counts from here.
+        pub sent_at: Timestamp,
+        /// In a FIFO queue, where SQS resets that time, so that it may be older.
+        pub age_is_at_least: bool,
+        /// When it last failed. Null if that was before Nixie started watching.
+        pub failed_at: Option<Timestamp>,
+        /// When Nixie last took it in.
         pub arrived_at: Timestamp,
     }
 

@@ -1,4 +1,6 @@
-use crate::{ClassId, MessageId, NoteId, ReplayId, ReplayState, SendState, Timestamp, wire};
+use crate::{
+    ClassId, MessageId, NamedClass, NoteId, ReplayId, ReplayState, SendState, Timestamp, wire,
+};
 
 pub const MAX_TEXT_BYTES: usize = 64 * 1024;
 
@@ -32,9 +34,11 @@ wire! {
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[cfg_attr(feature = "server", schema(as = Happening))]
     pub enum TimelineEvent {
-        Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool },
+        /// Nixie took it in. `failed_at` is null if it failed before Nixie started watching.
+        Arrived { sqs_message_id: String, class: ClassId, class_title: String, came_back: bool, failed_at: Option<Timestamp> },
         /// `text` is Markdown. `earlier` has what it said before each correction, oldest first.
-        Noted { note: NoteId, author: String, text: String, earlier: Vec<EarlierNote> },
+        /// `on` is the class that it was written on, where it is shown anywhere else.
+        Noted { note: NoteId, author: String, text: String, earlier: Vec<EarlierNote>, on: Option<NamedClass> },
         /// `action` is the audit trail's, such as `message.discard` or `class.hold`.
         Decided { actor: String, action: String, summary: String, reason: Option<String> },
         Requested { replay: ReplayId, requester: String, reason: String, state: ReplayState, messages: i64, break_glass: bool },

@@ -11,13 +11,15 @@ use std::{
 
 use anyhow::{Result, bail};
 use http::Request;
+use http_body_util::BodyExt;
 use hyper::{body::Incoming, service::service_fn};
+use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     exchange::{Call, Upstream},
     loopback,
-    protocol::Reply,
+    protocol::{Reply, Service},
 };
 pub use fault::Fault;
 
@@ -76,6 +78,12 @@ impl Proxy {
         self.relay.script().round_trip = round_trip;
     }
 
+    /// Makes these messages look as if they had been sent, and first received, this much earlier.
+    pub fn backdate(&self, ids: &[String], by: Duration) {
+        let ages = ids.iter().map(|id| (id.clone(), by));
+        self.relay.script().backdated.extend(ages);
+    }
+
     /// Forgets the waiting faults. Held calls stay held, and the counts stay as they are.
     pub fn clear(&self) {
         self.relay.script().faults.clear();
@@ -102,9 +110,30 @@ struct Script {
     calls: HashMap<String, usize>,
     hits: usize,
     round_trip: Duration,
+    backdated: HashMap<String, Duration>,
 }
 
 impl Script {
+    fn backdate(&self, received: &mut Value) {
+        for message in received
+            .get_mut("Messages")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
+            let id = message["MessageId"].as_str();
+            let Some(by) = id.and_then(|id| self.backdated.get(id)) else {
+                continue;
+            };
+            for name in ["SentTimestamp", "ApproximateFirstReceiveTimestamp"] {
+                let at = message["Attributes"][name].as_str();
+                if let Some(at) = at.and_then(|at| at.parse::<u128>().ok()) {
+                    message["Attributes"][name] = (at - by.as_millis()).to_string().into();
+                }
+            }
+        }
+    }
+
     fn admit(&mut self, action: &str) -> Option<Fault> {
         *self.calls.entry(action.into()).or_default() += 1;
         let waiting = self.faults.get_mut(action)?;
@@ -126,6 +155,17 @@ impl Relay {
         self.script.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    async fn pass_on(&self, call: Call) -> Result<Reply> {
+        let is_receive = call.action() == "ReceiveMessage";
+        let reply = self.upstream.forward(call).await?;
+        if !is_receive || !reply.status().is_success() || self.script().backdated.is_empty() {
+            return Ok(reply);
+        }
+        let mut received = serde_json::from_slice(&reply.into_body().collect().await?.to_bytes())?;
+        self.script().backdate(&mut received);
+        Service::Sqs.reply(&received)
+    }
+
     /// On an error, hyper drops the connection without a reply.
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Reply> {
         let call = Call::read(request).await?;
@@ -134,7 +174,7 @@ impl Relay {
             tokio::time::sleep(round_trip).await;
         }
         let Some(fault) = self.script().admit(call.action()) else {
-            return self.upstream.forward(call).await;
+            return self.pass_on(call).await;
         };
         let reply = fault.apply(call, &self.upstream).await?;
         self.script().hits += 1;

@@ -1,7 +1,7 @@
 use axum::Json;
 use nixie_domain::{
-    Action, Arrivals, Class, ClassFilter, ClassId, Entry, NewStatus, NoteTarget, Page, Paging,
-    Period, Profile,
+    Action, Arrivals, Class, ClassFilter, ClassId, ClassMoves, Entry, NewStatus, NoteTarget, Page,
+    Paging, Period, Profile,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -21,6 +21,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(release_class))
         .routes(routes!(assign_class))
         .routes(routes!(set_class_status))
+        .routes(routes!(get_class_moves))
         .routes(routes!(get_class_profile))
         .routes(routes!(get_class_arrivals))
         .routes(routes!(get_arrivals))
@@ -36,7 +37,7 @@ struct Assignment {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ChartPeriod {
-    /// Unless given, the shortest that shows the first arrival.
+    /// Unless given, the shortest that shows the first failure.
     period: Option<Period>,
 }
 
@@ -85,7 +86,7 @@ async fn hold_class(
     Ok(Json(engine.holds().hold(&actor, id, &body.reason).await?))
 }
 
-/// Release the hold on a class
+/// Release your own holds on a class, or all of them if you have none
 #[utoipa::path(post, path = "/classes/{id}/release", params(("id" = String, Path)), request_body = Reason, responses((status = OK, body = Class)))]
 async fn release_class(
     Caller(engine, actor): Caller,
@@ -122,6 +123,15 @@ async fn set_class_status(
     Ok(Json(engine.triage().set_status(&actor, id, &new).await?))
 }
 
+/// Read where a class's messages came from, and where those that it had went
+#[utoipa::path(get, path = "/classes/{id}/moves", params(("id" = String, Path)), responses((status = OK, body = ClassMoves)))]
+async fn get_class_moves(
+    Caller(engine, actor): Caller,
+    Id(id): Id<ClassId>,
+) -> ApiResult<ClassMoves> {
+    Ok(Json(engine.triage().moves(&actor, id).await?))
+}
+
 /// Read what a class's messages have in common
 #[utoipa::path(get, path = "/classes/{id}/profile", params(("id" = String, Path)), responses((status = OK, body = Profile)))]
 async fn get_class_profile(
@@ -131,7 +141,7 @@ async fn get_class_profile(
     Ok(Json(engine.causes().profile(&actor, id).await?))
 }
 
-/// Read a class's arrivals over time
+/// Read a class's failures over time
 #[utoipa::path(get, path = "/classes/{id}/arrivals", params(("id" = String, Path), ChartPeriod), responses((status = OK, body = Arrivals)))]
 async fn get_class_arrivals(
     Caller(engine, actor): Caller,
@@ -148,7 +158,7 @@ async fn get_class_arrivals(
     ))
 }
 
-/// Read the arrivals over time of one queue, or of all
+/// Read the failures over time of one queue, or of all
 #[utoipa::path(get, path = "/arrivals", params(OfQueue, ChartPeriod), responses((status = OK, body = Arrivals)))]
 async fn get_arrivals(
     Caller(engine, actor): Caller,

@@ -117,7 +117,7 @@ async fn no_move_frees_a_message_from_its_hold() {
         merge(&world, &red, &green).await.ok()["hold"]["reason"],
         "Legal is looking"
     );
-    assert_eq!(free().await, 0);
+    assert_eq!(free().await, 1, "green's own message");
     act(&world, &red, "unmerge", json!({})).await.ok();
     assert_eq!(world.get(&green).await["hold"], Value::Null);
     assert_eq!(free().await, 1);

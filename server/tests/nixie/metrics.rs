@@ -28,7 +28,7 @@ async fn metrics_have_what_the_shipped_rules_use() {
         .await
         .ok();
     world
-        .sql("UPDATE arrivals SET arrived_at = now() - interval '1000 seconds'")
+        .sql("UPDATE messages SET sent_at = now() - interval '1000 seconds'")
         .await;
     let token = Some(world.token("viewer"));
     let metrics = scrape(world.url(), token).await.text;

@@ -84,7 +84,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "desk/intake/sql/upsert_messages.sql",
         LOCKED,
-        "101, '{5001,30001}', '{101,101}', '{NULL,NULL}', '{t,t}'",
+        "101, ARRAY[(5001, 101, NULL, now(), now(), true, NULL), (30001, 101, NULL, now(), now(), true, 'a')]::new_message[]",
     ),
     (
         "desk/notes/sql/entries_replays_of_message.sql",

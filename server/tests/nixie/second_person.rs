@@ -34,7 +34,7 @@ async fn requested_with_a_patch() -> (World, Value) {
     let world = World::with("stale_after = '7 days'").await;
     world.park(&[orders(0..4), orders(3..4)].concat()).await;
     world
-        .sql("UPDATE arrivals SET sent_at = now() - interval '8 days' WHERE id = 2")
+        .sql("UPDATE messages SET sent_at = now() - interval '8 days' WHERE id = 2")
         .await;
     let list = key_list(&world, &[0]).await;
     let settings = json!({ "patch": add_country("GB"), "already_applied": list["id"] });

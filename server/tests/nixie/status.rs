@@ -52,7 +52,7 @@ async fn a_resolved_class_comes_back_unless_the_failure_is_of_an_older_version()
         .await
         .ok();
     world.park(&[failure("1.8.2")]).await;
-    let judged = "SELECT excused_until >= last_seen FROM classes";
+    let judged = "SELECT unchecked_from IS NULL FROM classes";
     until(
         async || {
             sqlx::query_scalar::<_, bool>(judged)

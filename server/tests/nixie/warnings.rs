@@ -37,7 +37,7 @@ async fn each_warning_has_its_count_and_can_leave_its_messages_out() {
     world.until_state(&replay, "completed").await;
     world.park(&[timed_out(2)]).await;
     world
-        .sql("UPDATE arrivals SET sent_at = now() - interval '8 days' WHERE id = 1")
+        .sql("UPDATE messages SET sent_at = now() - interval '8 days' WHERE id = 1")
         .await;
 
     let replay = world.request(json!({})).await.ok();
@@ -97,7 +97,7 @@ async fn a_replay_that_stayed_away_is_a_sign_of_a_fix_and_a_quiet_class_is_not_s
         )
         .await;
     world
-        .sql("UPDATE classes SET last_seen = last_seen - interval '6 minutes'")
+        .sql("UPDATE messages SET failed_at = failed_at - interval '6 minutes'")
         .await;
     assert_eq!(warnings(&world.request(json!({})).await.ok()), []);
 }

@@ -6,9 +6,16 @@ use crate::{
     Result,
     classes::{
         grouping,
-        triage::{self, store::classes},
+        triage::{
+            self,
+            store::{classes, holds},
+        },
     },
-    foundation::{accounts, audit, database::Database, text},
+    foundation::{
+        accounts, audit,
+        database::{Database, column},
+        text,
+    },
     replays::{store::runs, transitions},
 };
 
@@ -25,9 +32,13 @@ impl Holds {
         self.db.authorize(actor, Action::Hold, &subject).await?;
         let reason = text::required("reason", reason)?;
         let mut tx = grouping::lock_unmerged(&self.db, id).await?;
-        if !classes::set_hold(&mut tx, id, Some((accounts::id_of(actor)?, &reason))).await? {
-            return Err(Problem::Conflict("This class is already on hold.".into()).into());
-        }
+        holds::add(&mut tx, id, accounts::id_of(actor)?, &reason)
+            .await
+            .map_err(|error| {
+                error.on_constraint("class_is_held_once", || {
+                    Problem::Conflict("This class is already on hold.".into())
+                })
+            })?;
         let status = format!("{} put one of its classes on hold.", actor.name);
         let paused = runs::pause_those_of_class(&mut tx, id, &status).await?;
         audit::record(
@@ -43,6 +54,7 @@ impl Holds {
         triage::class_for(&self.db, actor, id).await
     }
 
+    /// Releases the actor's own holds on the class if they have any, and else all of them.
     pub async fn release(&self, actor: &Actor, id: ClassId, reason: &str) -> Result<Class> {
         let subject = Subject::Class(id);
         let scope = self
@@ -51,13 +63,16 @@ impl Holds {
             .await?;
         let reason = text::optional("reason", reason)?;
         let mut tx = grouping::lock_unmerged(&self.db, id).await?;
-        let hold = classes::find(&mut tx, &scope, id).await?.hold;
-        let hold = hold.ok_or_else(|| Problem::Conflict("This class is not on hold.".into()))?;
+        let class = classes::find(&mut tx, &scope, id).await?;
+        let released = class.holds_released_by(actor);
+        let first = released
+            .first()
+            .ok_or_else(|| Problem::Conflict("This class is not on hold.".into()))?;
         let (mut tx, _) = self
             .db
-            .authorize_on(tx, actor, hold.release_by(actor), &subject)
+            .authorize_on(tx, actor, first.release_by(actor), &subject)
             .await?;
-        classes::set_hold(&mut tx, id, None).await?;
+        holds::release(&mut tx, id, &column(&released, |hold| hold.id)).await?;
         audit::record(
             &mut tx,
             actor,

@@ -5,14 +5,8 @@ use nixie_domain::{Action, Actor, AuditAction, Class, ClassId, Problem, Subject}
 use crate::{
     Result,
     classes::{
-        grouping::{
-            self,
-            store::{
-                merges,
-                moves::{self, Move},
-            },
-        },
-        triage,
+        grouping::{self, store::merges},
+        triage::{self, store::holds},
     },
     desk::class_moves,
     foundation::{audit, database::Database, queues::LockedQueue, text},
@@ -56,8 +50,7 @@ impl Merges {
             }
         }
         merges::set_parent(&mut tx, id, Some(into)).await?;
-        let messages = move_all(&mut tx, id, into).await?;
-        merges::drop_hold(&mut tx, id, None).await?;
+        let messages = move_out_of(&mut tx, id).await?;
         audit::record(
             &mut tx,
             actor,
@@ -79,9 +72,9 @@ impl Merges {
         let Some(from) = position.root.map(ClassId) else {
             return Err(Problem::Conflict("This class is not merged into another.".into()).into());
         };
+        holds::keep_those_given_while_merged(&mut tx, id).await?;
         merges::set_parent(&mut tx, id, None).await?;
-        let messages = move_all(&mut tx, from, id).await?;
-        merges::drop_hold(&mut tx, from, Some(id)).await?;
+        let messages = move_out_of(&mut tx, from).await?;
         audit::record(
             &mut tx,
             actor,
@@ -95,22 +88,9 @@ impl Merges {
     }
 }
 
-/// Moves the messages of `from` that the tree of merges now puts into `to`. A hold goes along even with none.
-async fn move_all(db: &mut LockedQueue, from: ClassId, to: ClassId) -> Result<i64> {
-    let candidates = merges::messages_in(db, from).await?;
-    let messages = moves::to_their_classes(db, &candidates)
-        .await?
-        .iter()
-        .map(|one| one.messages)
-        .sum();
-    let moves = [Move {
-        from: from.0,
-        to: to.0,
-        messages,
-    }];
-    class_moves::carry_holds(db, &moves)
-        .await?
-        .record(db)
-        .await?;
-    Ok(messages)
+/// Moves the messages that the tree of merges now puts elsewhere, and gives how many those were.
+async fn move_out_of(db: &mut LockedQueue, class: ClassId) -> Result<i64> {
+    let messages = merges::messages_in(db, class).await?;
+    let moved = class_moves::follow_arrivals(db, &messages).await?;
+    moved.record(db).await
 }

@@ -51,11 +51,15 @@ pub async fn reclassify(
         .iter()
         .map(|one| has_own_class(one).then_some((queue, &one.1.cause, one.0.arrived_at)));
     let classes = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
-    let readings = classified
-        .iter()
-        .zip(classes)
-        .map(|((arrival, classification), class)| classification.row(arrival.id, class));
-    arrivals::update(db, &Vec::from_iter(readings)).await?;
+    let (mut readings, mut latest) = (vec![], None);
+    for ((arrival, classification), class) in classified.iter().zip(classes) {
+        let earlier = latest.filter(|&(message, _)| message == arrival.message);
+        let class = class.or(earlier.map(|(_, class)| class));
+        latest = class.map(|class| (arrival.message, class));
+        let failed_at = classification.failure_time(arrival.failing_since, arrival.arrived_at);
+        readings.push(classification.row(arrival.id, class, failed_at));
+    }
+    arrivals::update(db, &readings).await?;
     failures::mark_matched(
         db,
         classified
@@ -66,7 +70,7 @@ pub async fn reclassify(
     let moved = class_moves::follow_arrivals(db, &messages[..done]).await?;
     Ok(Reclassified {
         messages: done,
-        moved,
+        moved: moved.record(db).await?,
     })
 }
 

@@ -23,6 +23,9 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
         vanished: row.vanished,
         discard_confirmed: row.discard_confirmed,
         removed: row.removed,
+        sent_at: Timestamp(row.sent_at),
+        age_is_at_least: row.age_is_at_least,
+        failed_at: row.failed_at.map(Timestamp),
         arrived_at: Timestamp(row.arrived_at),
     });
     Ok(messages.fetch_all(db).await?)

@@ -114,9 +114,9 @@ impl<'a> Operator<'a> {
     /// Its last message is made stale first, for the revision to leave out. Nothing is behind that in a FIFO group.
     async fn request_round(&self, stream: &Stream, class: &Value, ids: &[u32]) -> Option<()> {
         let age = sqlx::query_as(
-            "UPDATE arrivals SET sent_at = now() - interval '8 days'
+            "UPDATE messages SET sent_at = now() - interval '8 days'
              WHERE id = (SELECT max(id) FROM messages WHERE class_id = $1::bigint)
-             RETURNING id, $1::bigint AS class_id, sqs_message_id",
+             RETURNING id, class_id, (SELECT sqs_message_id FROM arrivals a WHERE a.id = messages.id)",
         );
         let class_id: i64 = text(&class["id"]).parse().unwrap();
         let last: LeftOut = age.bind(class_id).fetch_one(&self.db).await.ok()?;

@@ -81,7 +81,7 @@ impl Model {
         world.dlq.until_depth(0).await;
         world
             .sql(&format!(
-                "UPDATE arrivals SET sent_at = now() - interval '8 days' WHERE id % {STALE} = 0"
+                "UPDATE messages SET sent_at = now() - interval '8 days' WHERE id % {STALE} = 0"
             ))
             .await;
         let identify = |message: Value| {

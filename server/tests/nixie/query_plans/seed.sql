@@ -34,8 +34,8 @@ FROM generate_series(101, 103) AS id;
 -- Parked messages, each with an arrival. One in four has a failure, an audit event and a minute in the chart.
 CREATE FUNCTION pg_temp.arrive(queue integer, class bigint, first bigint, last bigint) RETURNS void
 LANGUAGE sql SET enable_seqscan = off AS $$
-    INSERT INTO messages (id, queue_id, class_id)
-    SELECT id, queue, class FROM generate_series(first, last) AS id;
+    INSERT INTO messages (id, queue_id, class_id, own_class_id, sent_at, failed_at)
+    SELECT id, queue, class, class, now() + id * interval '1 ms', now() + id * interval '1 ms' FROM generate_series(first, last) AS id;
 
     INSERT INTO arrivals (
         id, message_id, queue_id, sqs_message_id, aliases, class_id, key_id, sealed, format, remarks,
@@ -53,8 +53,8 @@ LANGUAGE sql SET enable_seqscan = off AS $$
     SELECT 1000 + id, now(), 'requester', '', 'message.reveal', 'message/' || id, '{}', '', ''
     FROM generate_series(first, last, 4) AS id;
 
-    INSERT INTO arrival_counts (queue_id, class_id, minute, arrivals)
-    SELECT queue, level, date_trunc('minute', now()) - (10 + id) * interval '1 minute', 1
+    INSERT INTO arrival_counts (queue_id, class_id, minute, arrivals, undated)
+    SELECT queue, level, date_trunc('minute', now()) - (10 + id) * interval '1 minute', 1, 0
     FROM generate_series(first, last, 4) AS id, (VALUES (class), (0)) AS levels (level);
 $$;
 

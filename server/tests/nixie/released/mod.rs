@@ -110,6 +110,13 @@ fn differences(place: &str, then: &Value, now: &Value) -> Vec<String> {
             .flat_map(|at| differences(&format!("{place}[{at}]"), &then[at], &now[at]))
             .collect(),
         _ if then == now => vec![],
+        // These now count from SQS's time of sending, which has whole seconds, and from the messages' own.
+        (Value::String(then), Value::String(now))
+            if (place.ends_with(".oldest_parked") || place.ends_with(".last_seen"))
+                && then[..19] == now[..19] =>
+        {
+            vec![]
+        }
         _ => vec![format!("{place} was {then}, and is {now}")],
     }
 }
@@ -168,6 +175,13 @@ async fn everything_reads_as_it_did_and_its_proof_holds() {
                 if path == "/audit" {
                     items.truncate(then.len());
                 }
+                // A class's history has gained the merges into it.
+                items.retain(|item| {
+                    !item["summary"]
+                        .as_str()
+                        .is_some_and(|summary| summary.starts_with("merged class"))
+                        || path == "/audit"
+                });
                 items.into()
             }
             None if path.ends_with("/reveal") => {

@@ -25,7 +25,7 @@ pub struct Causes {
 }
 
 impl Causes {
-    /// Arrivals over time, in one queue or in all. The default period is the shortest that shows the first arrival.
+    /// Failures over time, in one queue or in all. The default period is the shortest that shows the first.
     pub async fn arrivals(
         &self,
         actor: &Actor,
@@ -77,12 +77,14 @@ impl Causes {
             from: Timestamp(from),
             step_seconds,
             counts: vec![0; steps as usize],
+            undated: 0,
         };
         let mut series = vec![empty; classes.len()];
-        for (class, step, arrivals) in
+        for (class, step, arrivals, undated) in
             store::arrivals(&mut tx, scope, classes, from, step_seconds).await?
         {
             series[class].counts[step.min(steps as usize - 1)] += arrivals;
+            series[class].undated += undated;
         }
         Ok(series)
     }

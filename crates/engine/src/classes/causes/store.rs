@@ -9,7 +9,7 @@ use crate::{
 
 pub const WHOLE_QUEUE: ClassId = ClassId(0);
 
-/// The current time and that of the first arrival, in Unix seconds.
+/// The current time and that of the first failure, in Unix seconds.
 pub async fn now_and_first(
     db: &mut PgConnection,
     scope: &Scope,
@@ -23,14 +23,14 @@ pub async fn now_and_first(
     Ok(row.map(|row| (row.now, row.first)).fetch_one(db).await?)
 }
 
-/// An index into `classes`, a step, and the arrivals in it.
+/// An index into `classes`, a step, the failures in it, and those that can have been no earlier.
 pub async fn arrivals(
     db: &mut PgConnection,
     scope: &Scope,
     classes: &[ClassId],
     from: OffsetDateTime,
     step_seconds: i64,
-) -> Result<Vec<(usize, usize, i64)>> {
+) -> Result<Vec<(usize, usize, i64, i64)>> {
     let rows = query_file!(
         "src/classes/causes/sql/arrivals_by_step.sql",
         scope.ids(),
@@ -39,7 +39,14 @@ pub async fn arrivals(
         step_seconds,
     );
     Ok(rows
-        .map(|row| (row.class as usize, row.step as usize, row.arrivals))
+        .map(|row| {
+            (
+                row.class as usize,
+                row.step as usize,
+                row.arrivals,
+                row.undated,
+            )
+        })
         .fetch_all(db)
         .await?)
 }

@@ -66,6 +66,7 @@ pub struct Report {
 pub struct StoredFailure {
     pub id: i64,
     pub failure: Failure,
+    pub failed_at: OffsetDateTime,
 }
 
 impl StoredFailure {
@@ -74,8 +75,8 @@ impl StoredFailure {
         let reading = nixie_letters::read_failure(&self.failure, mask);
         (
             Self {
-                id: self.id,
                 failure: failure_of(&reading),
+                ..*self
             },
             reading,
         )

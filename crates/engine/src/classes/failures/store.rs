@@ -98,6 +98,7 @@ pub async fn of_arrivals(
         found[row.place as usize] = Some(StoredFailure {
             id: row.id,
             failure,
+            failed_at: row.failed_at,
         });
     }
     Ok(found)

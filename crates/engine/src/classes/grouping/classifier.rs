@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use nixie_domain::{Condition, Part, RuleId};
 use nixie_letters::{Letter, Mask, Nature, Pointers, Reading};
+use time::{Duration, OffsetDateTime};
 
 use crate::{
     classes::failures::StoredFailure,
@@ -13,6 +14,9 @@ use crate::{
         search::{group_term, is_label, key_term, term_hashes},
     },
 };
+
+/// An earlier time is a field that nobody set.
+const OLDEST_FAILURE: Duration = Duration::days(3650);
 
 /// How a queue's letters are read and grouped.
 #[derive(Default, PartialEq)]
@@ -37,6 +41,8 @@ pub struct Cause {
     pub has_error: bool,
     pub nature: Option<Nature>,
     pub rule: Option<RuleId>,
+    /// The fingerprint that it would have without that rule.
+    pub ruled_out: Option<String>,
 }
 
 /// The digest and size of the bytes that a replay would send, so that planning need not decrypt them.
@@ -76,6 +82,7 @@ pub struct ArrivalReading {
     hidden_keys: Option<serde_json::Value>,
     facets: Vec<String>,
     terms: Vec<i64>,
+    failed_at: Option<OffsetDateTime>,
 }
 
 impl SendableContent {
@@ -162,6 +169,7 @@ impl Classifier {
                     deciding.error_text.as_deref(),
                 ),
                 rule: rule.map(|rule| rule.id),
+                ruled_out: rule.map(|_| deciding.fingerprint.clone()),
             },
             terms: term_hashes(&terms),
             hidden_keys: hidden_keys.collect(),
@@ -189,8 +197,29 @@ impl Classification {
     /// The format and the fingerprint of a message that is stored raw.
     pub const RAW: &str = "raw";
 
-    /// The columns to store for the arrival with this id. With no class, a stored arrival keeps the one it has.
-    pub fn row(&self, id: i64, class_id: Option<i64>) -> ArrivalReading {
+    /// When its envelope or its log says that it failed. A time from before this try began is an earlier failure's,
+    /// and one from after it arrived is only when somebody reported it.
+    pub fn failure_time(
+        &self,
+        failing_since: Option<OffsetDateTime>,
+        arrived_at: OffsetDateTime,
+    ) -> Option<OffsetDateTime> {
+        let stamped = self.reading.failed_at_ms.and_then(|millis| {
+            OffsetDateTime::UNIX_EPOCH.checked_add(Duration::milliseconds(millis))
+        });
+        let logged = self.failure.as_ref().map(|failure| failure.failed_at);
+        let possible = failing_since.unwrap_or(arrived_at - OLDEST_FAILURE)..=arrived_at;
+        let said = stamped.into_iter().chain(logged);
+        said.filter(|at| possible.contains(at)).max()
+    }
+
+    /// The columns to store for the arrival with this id. A stored arrival keeps its class or time where none is given.
+    pub fn row(
+        &self,
+        id: i64,
+        class_id: Option<i64>,
+        failed_at: Option<OffsetDateTime>,
+    ) -> ArrivalReading {
         let reading = &self.reading;
         let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
         ArrivalReading {
@@ -209,6 +238,7 @@ impl Classification {
                 .then(|| serde_json::json!(self.hidden_keys)),
             facets: reading.facets.clone(),
             terms: self.terms.clone(),
+            failed_at,
         }
     }
 
@@ -229,6 +259,7 @@ impl Classification {
                 has_error: true,
                 nature: None,
                 rule: None,
+                ruled_out: None,
             },
             reading: Reading {
                 format: Self::RAW,

@@ -5,15 +5,19 @@ pub mod store;
 mod versions;
 
 use nixie_domain::{
-    Action, Actor, AuditAction, Class, ClassFilter, ClassId, ClassOrder, ClassTab, Page, Paging,
-    Subject,
+    Action, Actor, AuditAction, Class, ClassFilter, ClassId, ClassMoves, ClassOrder, ClassTab,
+    Page, Paging, Subject,
 };
+use sqlx::PgConnection;
 
-use self::store::classes::{self, ClassQuery};
+use self::store::{
+    classes::{self, ClassQuery},
+    origins,
+};
 use crate::{
     Result,
     classes::grouping,
-    foundation::{accounts, audit, database::Database, queues, text},
+    foundation::{access::Scope, accounts, audit, database::Database, queues, text},
 };
 
 /// Lists classes, and keeps who works on each and what they have found.
@@ -35,11 +39,8 @@ impl Triage {
             .await?;
         let mut tx = self.db.read().await?;
         let wanted = ClassQuery {
-            id: None,
-            queue: queues::id_named(&mut tx, &scope, filter.queue.as_deref()).await?,
-            filter: filter.clone(),
-            account: actor.id,
             after: paging.after()?,
+            ..class_query(&mut tx, actor, &scope, filter).await?
         };
         let classes = classes::list(&mut tx, &scope, &wanted, paging.rows()?).await?;
         let key = |class: &Class| match filter.order {
@@ -53,7 +54,7 @@ impl Triage {
     pub async fn count_tabs(
         &self,
         actor: &Actor,
-        queue: Option<&str>,
+        filter: &ClassFilter,
         at_most: i64,
     ) -> Result<Vec<i64>> {
         let scope = self
@@ -61,16 +62,21 @@ impl Triage {
             .authorize(actor, Action::Read, &Subject::Classes)
             .await?;
         let mut tx = self.db.read().await?;
-        let queue = queues::id_named(&mut tx, &scope, queue).await?;
+        let wanted = class_query(&mut tx, actor, &scope, filter).await?;
         let mut counts = vec![];
         for &tab in ClassTab::ALL {
-            counts.push(classes::count(&mut tx, tab, queue, &scope, actor.id, at_most).await?);
+            counts.push(classes::count(&mut tx, &scope, &wanted, tab, at_most).await?);
         }
         Ok(counts)
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {
         class_for(&self.db, actor, id).await
+    }
+
+    pub async fn moves(&self, actor: &Actor, id: ClassId) -> Result<ClassMoves> {
+        self.class(actor, id).await?;
+        origins::moves(&mut *self.db.read().await?, id).await
     }
 
     /// Says whether a class is permanent. None goes back to Nixie's guess.
@@ -107,6 +113,20 @@ impl Triage {
         tx.commit().await?;
         self.class(actor, id).await
     }
+}
+
+async fn class_query(
+    db: &mut PgConnection,
+    actor: &Actor,
+    scope: &Scope,
+    filter: &ClassFilter,
+) -> Result<ClassQuery> {
+    Ok(ClassQuery {
+        queue: queues::id_named(db, scope, filter.queue.as_deref()).await?,
+        filter: filter.clone(),
+        account: actor.id,
+        ..ClassQuery::default()
+    })
 }
 
 /// The class as the actor may see it. Use cases that change a class answer with this.

@@ -74,33 +74,30 @@ impl Triage {
     }
 
     async fn reopen_due(&self) -> Result<bool> {
-        let candidates = statuses::due(&mut *self.db.read().await?, None).await?;
-        for id in candidates.into_iter().map(|due| due.id) {
+        let due = statuses::due(&mut *self.db.read().await?).await?;
+        for id in due {
             let (mut tx, _) = grouping::lock_class(&self.db, id).await?;
-            let Some(due) = statuses::due(&mut tx, Some(id)).await?.pop() else {
-                continue;
-            };
+            let since = statuses::check(&mut tx, id).await?;
+            let fix = since.fixed_in.as_deref();
             let is_excused = |version: &Option<String>| {
                 version
                     .as_ref()
-                    .zip(due.fixed_in.as_ref())
+                    .zip(fix)
                     .is_some_and(|(version, fix)| is_older(version, fix))
             };
-            let (reopened, action) = match due.status {
-                ClassStatus::Snoozed => (ClassStatus::Open, AuditAction::Wake {}),
-                _ if statuses::versions_since(&mut tx, &due)
-                    .await?
-                    .iter()
-                    .all(is_excused) =>
-                {
-                    statuses::excuse(&mut tx, id).await?;
-                    tx.commit().await?;
-                    continue;
+            let reopening = match since.status {
+                ClassStatus::Snoozed if since.snooze_is_over => {
+                    Some((ClassStatus::Open, AuditAction::Wake {}))
                 }
-                _ => (ClassStatus::CameBack, AuditAction::CameBack {}),
+                ClassStatus::Resolved if !since.versions.iter().all(is_excused) => {
+                    Some((ClassStatus::CameBack, AuditAction::CameBack {}))
+                }
+                _ => None,
             };
-            statuses::set(&mut tx, id, reopened, (None, None), due.fixed_in.as_deref()).await?;
-            audit::record(&mut tx, &Actor::worker(), action, &Subject::Class(id), None).await?;
+            if let Some((status, action)) = reopening {
+                statuses::set(&mut tx, id, status, (None, None), fix).await?;
+                audit::record(&mut tx, &Actor::worker(), action, &Subject::Class(id), None).await?;
+            }
             tx.commit().await?;
         }
         // Late messages from an old version would keep this worker busy, so it always waits before its next step.

@@ -6,6 +6,7 @@ use std::{
 };
 
 use nixie_aws::Received;
+use time::{Duration, OffsetDateTime};
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use crate::{
@@ -92,6 +93,14 @@ impl Arrival {
 
     pub fn id(&self) -> &str {
         &self.sealed.name
+    }
+
+    /// A FIFO queue stamps a message when it dead-letters it, and may then hide it behind its group for days.
+    pub fn dead_lettered_at(&self, now: OffsetDateTime) -> Option<OffsetDateTime> {
+        let is_fifo = self.source_arn.as_ref()?.ends_with(".fifo");
+        // The stamp has whole seconds, so for a prompt arrival `now` is nearer.
+        let sent_at = self.identity.sent_at?;
+        (is_fifo && now - sent_at > Duration::MINUTE).then_some(sent_at)
     }
 
     /// Classifies the arrival again, on a blocking thread, if its classifier or its reported failure has changed.

@@ -184,13 +184,15 @@ async fn write(
             .filter_map(|classification| classification.failure.as_ref()),
     );
     failures::mark_matched(db, reported.into_iter()).await?;
-    let holds = class_moves::follow_returns(db, returns).await?;
+    let came_back = Vec::from_iter(returns.iter().flatten().map(|back| back.message));
+    let moved = class_moves::follow_arrivals(db, &came_back).await?;
     if mode == CommitMode::Unrecognised {
         let paused = runs::pause_those_in_queue(db, queue, UNRECOGNISED).await?;
         transitions::record_pauses(db, &Actor::worker(), &paused, Some(UNRECOGNISED)).await?;
     }
     returns::halt_past_tolerance(db, returns).await?;
-    holds.record(db).await
+    moved.record(db).await?;
+    Ok(())
 }
 
 /// What each arrival must be classified with. A return uses its own queue's classifier, wherever it arrived.

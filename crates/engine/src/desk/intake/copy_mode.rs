@@ -27,7 +27,9 @@ pub async fn run(intake: Intake, stop: CancellationToken) {
     while !stop.is_cancelled() {
         let problem = intake.sweep_if_due(&mut health, &stop).await.err();
         failures = if problem.is_some() { failures + 1 } else { 0 };
-        health.report(problem.map(|error| error.to_string())).await;
+        health
+            .report(problem.map(|error| error.to_string()), false)
+            .await;
         stop.run_until_cancelled(sleep(LOOK_EVERY.max(backoff::after(failures))))
             .await;
     }
@@ -78,9 +80,12 @@ impl Intake {
                     .await?;
                     copies::note_expiry(&mut tx, queue.id, facts.retention_seconds).await?;
                     tx.commit().await?;
+                    if unstored.is_none() {
+                        health.report(None, sweep.unseen() == 0).await;
+                    }
                     return unstored.map_or(Ok(()), |why| Err(Error::Setup(why)));
                 }
-                health.report(None).await;
+                health.report(None, false).await;
             }
             Ok(())
         };

@@ -6,6 +6,7 @@ mod copy_mode;
 mod health;
 mod move_mode;
 mod store;
+mod watch;
 
 use std::sync::Arc;
 

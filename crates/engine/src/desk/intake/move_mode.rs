@@ -34,7 +34,6 @@ pub async fn run(intake: Intake, stop: CancellationToken) {
         polls: JoinSet::new(),
         deletes: JoinSet::new(),
         width: 1,
-        proven: false,
         failures: 0,
         undeleted: None,
         unstored: None,
@@ -58,8 +57,7 @@ struct Mover {
     deletes: JoinSet<Result<(), AwsError>>,
     /// How many polls to keep open: one while the queue is quiet, since SQS bills by the request.
     width: usize,
-    /// Whether the last poll worked. Until one has, polls are short, so that health shows soon.
-    proven: bool,
+
     failures: u32,
     undeleted: Option<(Instant, AwsError)>,
     unstored: Option<(Instant, String)>,
@@ -96,8 +94,8 @@ impl Mover {
 
         batches.iter().for_each(|batch| self.adapt_to(batch));
         batches.retain(|batch| !batch.is_empty());
-        self.proven = failure.is_none();
-        if self.proven {
+        let found_nothing = batches.is_empty();
+        if failure.is_none() {
             self.open_polls();
         }
         if !batches.is_empty() && self.commit(&mut batches).await {
@@ -114,7 +112,7 @@ impl Mover {
                     .clone()
                     .filter(|(at, _)| at.elapsed() < VISIBILITY * 3);
                 let problem = self.delete_problem().or(unstored.map(|(_, why)| why));
-                self.health.report(problem).await;
+                self.health.report(problem, found_nothing).await;
             }
         }
     }
@@ -136,7 +134,8 @@ impl Mover {
         while self.polls.len() < self.width && !self.stop.is_cancelled() {
             let (Intake { keys, queue, .. }, stop) = (self.intake.clone(), self.stop.clone());
             let (classifier, readers) = (self.classifier.clone(), self.readers.clone());
-            let wait = if self.proven && self.width == 1 {
+            // Short polls show soon that intake works, and where a backlog ends.
+            let wait = if self.health.has_caught_up() && self.width == 1 {
                 LONGEST_POLL
             } else {
                 QUICK_POLL
@@ -225,9 +224,9 @@ impl Mover {
     }
 
     async fn back_off(&mut self, problem: String) {
-        (self.width, self.proven) = (1, false);
+        self.width = 1;
         self.failures += 1;
-        self.health.report(Some(problem)).await;
+        self.health.report(Some(problem), false).await;
         self.stop
             .run_until_cancelled(sleep(backoff::after(self.failures)))
             .await;

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use nixie_domain::{Action, Actor, Entry, NoteTarget, Page, Paging};
+use nixie_domain::{
+    Action, Actor, Entry, MessageContext, MessageId, NoteTarget, Page, Paging, Subject,
+};
 use time::OffsetDateTime;
 
 use super::{
@@ -10,9 +12,35 @@ use super::{
     store::{entries, notes},
     subject,
 };
-use crate::{Result, foundation::audit, messages::stored};
+use crate::{
+    Result,
+    classes::triage::store::{classes, holds},
+    foundation::audit,
+    messages::stored,
+};
+
+const NOTES_IN_CONTEXT: i64 = 50;
 
 impl Notes {
+    /// What people have said and decided that applies to this message.
+    pub async fn context(&self, actor: &Actor, id: MessageId) -> Result<MessageContext> {
+        let scope = self
+            .db
+            .authorize(actor, Action::Read, &Subject::Message(id))
+            .await?;
+        let mut tx = self.db.read().await?;
+        let message = stored::load(&mut tx, &[id.0]).await?.pop();
+        let class = message.ok_or_else(|| id.not_found())?.class;
+        let class = classes::find(&mut tx, &scope, class).await?;
+        let holding = holds::ids_on_message(&mut tx, id).await?;
+        let holds = class.holds.iter().filter(|hold| holding.contains(&hold.id));
+        Ok(MessageContext {
+            holds: holds.cloned().collect(),
+            class,
+            notes: notes::around(&mut tx, id, NOTES_IN_CONTEXT).await?,
+        })
+    }
+
     /// What has happened to a class or a message, newest first.
     pub async fn timeline(
         &self,

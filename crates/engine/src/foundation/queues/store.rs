@@ -213,12 +213,14 @@ pub async fn report_health(
     db: &mut PgConnection,
     queue: QueueId,
     problem: Option<&str>,
+    caught_up: bool,
 ) -> Result<()> {
     query_file!(
         "src/foundation/queues/sql/report_health.sql",
         queue.0,
         problem,
         STALLED_AFTER.as_seconds_f64(),
+        caught_up,
     )
     .execute(db)
     .await?;

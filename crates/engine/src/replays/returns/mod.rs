@@ -50,6 +50,7 @@ pub struct Return {
     pub replay: i64,
     pub message: i64,
     pub queue: QueueId,
+    /// As it would be without merges.
     pub class: i64,
     pub sent_at: OffsetDateTime,
 }

@@ -83,7 +83,8 @@ pub async fn count_returns(db: &mut LockedQueue, sends: &[SendRow]) -> Result<()
     let failed = Vec::from_iter(failed.map(|send| send.message_id));
     if !failed.is_empty() {
         query!(
-            "UPDATE messages SET returns = returns + 1, arrived_at = now() WHERE id = ANY($1)",
+            "UPDATE messages SET returns = returns + 1, arrived_at = now(), failed_at = clock_timestamp(), is_dated = true
+             WHERE id = ANY($1)",
             &failed
         )
         .execute(&mut **db)

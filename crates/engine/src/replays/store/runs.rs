@@ -221,18 +221,40 @@ pub async fn pause_those_of_class(
     class: ClassId,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
-    pause_running(db, None, Some(class), status).await
+    let replays = query_scalar!(
+        "SELECT replay_id FROM replay_classes WHERE class_id = $1",
+        class.0
+    );
+    let replays = replays.fetch_all(&mut **db).await?;
+    pause_running(db, None, Some(&replays), status).await
+}
+
+/// Pauses the replays that have yet to send any of these messages.
+pub async fn pause_those_sending(
+    db: &mut LockedQueue,
+    messages: &[i64],
+    status: &str,
+) -> Result<Vec<ReplayId>> {
+    if messages.is_empty() {
+        return Ok(vec![]);
+    }
+    let replays = query_scalar!(
+        "SELECT DISTINCT replay_id FROM sends WHERE message_id = ANY($1) AND state IN ('waiting', 'sending', 'in_doubt')",
+        messages
+    );
+    let replays = replays.fetch_all(&mut **db).await?;
+    pause_running(db, None, Some(&replays), status).await
 }
 
 async fn pause_running(
     db: &mut PgConnection,
     queues: Option<&[i32]>,
-    class: Option<ClassId>,
+    replays: Option<&[i64]>,
     status: &str,
 ) -> Result<Vec<ReplayId>> {
     let paused = query_file_scalar!(
         "src/replays/store/sql/runs_pause_running.sql",
-        class.map(|class| class.0),
+        replays,
         status,
         queues,
     );
@@ -244,13 +266,9 @@ async fn pause_running(
         .collect())
 }
 
-/// The title of one of the replay's classes that is on hold.
+/// The title of one of the replay's classes that is on hold, or in which one of its unsent messages is held.
 pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<String>> {
-    let title = query_scalar!(
-        "SELECT title FROM replay_classes JOIN classes c ON c.id = class_id WHERE replay_id = $1
-         AND held_by IS NOT NULL LIMIT 1",
-        id.0,
-    );
+    let title = query_file_scalar!("src/replays/store/sql/runs_held_class.sql", id.0);
     Ok(title.fetch_optional(db).await?)
 }
 

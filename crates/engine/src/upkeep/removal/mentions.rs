@@ -63,8 +63,8 @@ impl Mention {
     /// Removes the notes, and every other occurrence of a reason or the key in the queues. A title loses only the key.
     pub async fn erase(&self, db: &mut LockedQueue, notes: &[i64]) -> Result<()> {
         query!(
-            "WITH earlier AS (DELETE FROM earlier_notes WHERE note_id = ANY($1)), inherited AS (DELETE
-             FROM inherited_notes WHERE note_id = ANY($1)) DELETE FROM notes WHERE id = ANY($1)",
+            "WITH earlier AS (DELETE FROM earlier_notes WHERE note_id = ANY($1))
+             DELETE FROM notes WHERE id = ANY($1)",
             notes
         )
         .execute(&mut **db)

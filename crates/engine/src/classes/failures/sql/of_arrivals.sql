@@ -5,7 +5,7 @@
 -- few failures reads them all for every batch.
 --
 -- $1 each name's arrival; $2 names; $3 queues; $4 whether each name is an alias.
-SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack
+SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack, f.failed_at
 FROM
     unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
     LATERAL (

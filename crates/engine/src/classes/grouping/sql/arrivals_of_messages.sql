@@ -9,7 +9,7 @@ WITH sized AS (
 
 SELECT
     a.id, a.message_id, a.queue_id, a.aliases, a.arrived_at, a.key_id, a.sqs_message_id, a.sealed,
-    a.format,
+    a.format, a.failing_since,
     (SELECT class_id FROM messages WHERE id = message) AS "class!",
     a.id = deciding_arrival(message) AS "is_deciding!"
 FROM sized

@@ -11,5 +11,6 @@ WITH RECURSIVE family (id) AS (
 UPDATE classes
 SET
     merged_into = CASE WHEN id = $1 THEN $2 ELSE merged_into END,
+    merged_at = CASE WHEN id <> $1 THEN merged_at WHEN $2 IS NOT NULL THEN clock_timestamp() END,
     root_id = nullif(coalesce($2, $1), id)
 WHERE id IN (SELECT id FROM family)

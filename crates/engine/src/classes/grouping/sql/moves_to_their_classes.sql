@@ -1,41 +1,70 @@
--- Moves each message to the root class of its deciding arrival, and counts the moves. A replay's
--- share of a class follows the messages that it has yet to send. Needs the queue's lock, and relies
--- on `message_is_in_one_live_replay` for at most one such send.
+-- Moves each message to the root class of its deciding arrival, and gives those that changed class.
+-- A replay's share of a class follows the messages that it has yet to send. Needs the queue's lock,
+-- and relies on `message_is_in_one_live_replay` for at most one such send.
 --
--- `id = ANY($1)` repeats the join. Without it, a plan that was kept from when there were few
--- messages reads them all for every batch.
-WITH placed AS MATERIALIZED (
+-- LIMIT 1 drops no row, and `id = ANY($1)` repeats the join. Without them, a plan that was kept
+-- from when there were few messages reads them all for every batch.
+WITH alike AS MATERIALIZED (
     SELECT
-        message,
-        (SELECT class_id FROM messages WHERE id = message) AS old,
-        (
-            SELECT coalesce(root_id, id)
-            FROM classes
-            WHERE id = (SELECT class_id FROM arrivals WHERE id = (SELECT deciding_arrival(message)))
-        ) AS new
-    FROM unnest($1::bigint[]) AS message
+        class_id AS old, own_class_id AS old_own, origins, unseen_in,
+        (SELECT class_id FROM arrivals WHERE id = (SELECT deciding_arrival(m.id))) AS own,
+        array_agg(id) AS members
+    FROM
+        (SELECT DISTINCT unnest($1::bigint[]) AS message) wanted,
+        LATERAL (SELECT * FROM messages WHERE id = message LIMIT 1) m
+    GROUP BY 1, 2, 3, 4, 5
+),
+
+placed AS MATERIALIZED (
+    SELECT
+        members, old, own, new,
+        CASE
+            WHEN own = old_own THEN origins
+            ELSE ARRAY(SELECT o FROM unnest(origins) o WHERE o.class_id <> own)
+                || (old_own, last_word_on(old_own))::origin
+        END AS origins,
+        unseen_in || CASE
+            WHEN (old, old_own)::place = ANY(unseen_in)
+                OR (SELECT status IN ('open', 'came_back') FROM classes WHERE id = old)
+                THEN ARRAY(
+                        SELECT would_hide((old, old_own)::place, origins, own)
+                        EXCEPT
+                        SELECT unnest(unseen_in)
+                    )
+        END AS unseen_in
+    FROM alike, LATERAL (SELECT coalesce(root_id, id) AS new FROM classes WHERE id = own LIMIT 1) c
+    WHERE (old, old_own) <> (new, own)
 ),
 
 moved AS (
-    UPDATE messages
-    SET class_id = new
-    FROM placed
-    WHERE id = message AND id = ANY($1) AND old <> new
-    RETURNING placed.*
+    UPDATE messages m
+    SET class_id = new, own_class_id = own, origins = p.origins, unseen_in = p.unseen_in
+    FROM placed p, unnest(members) AS message
+    WHERE id = message AND id = ANY($1)
+    RETURNING id, old, new
 ),
 
 shared AS (
     INSERT INTO replay_classes AS known
     SELECT replay_id, class, sum(change)
-    FROM moved
-    JOIN sends ON message_id = message
-    CROSS JOIN LATERAL (VALUES (old, -1), (new, 1)) AS changes (class, change)
-    WHERE state IN ('waiting', 'sending', 'in_doubt') AND stage > 0
+    FROM
+        moved,
+        LATERAL (
+            SELECT replay_id
+            FROM sends
+            WHERE message_id = moved.id
+                AND state IN ('waiting', 'sending', 'in_doubt')
+                AND stage > 0
+            LIMIT 1
+        ) unsent,
+        LATERAL (VALUES (old, -1), (new, 1)) AS changes (class, change)
+    WHERE old <> new
     GROUP BY replay_id, class
     ON CONFLICT (replay_id, class_id) DO UPDATE
         SET messages = known.messages + excluded.messages
 )
 
-SELECT old AS "from!", new AS "to!", count(*) AS "messages!"
+SELECT old AS "from!", array_agg(id) AS "messages!"
 FROM moved
-GROUP BY old, new
+WHERE old <> new
+GROUP BY old

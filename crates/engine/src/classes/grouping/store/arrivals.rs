@@ -20,6 +20,7 @@ pub struct StoredArrival {
     pub queue: QueueId,
     pub aliases: Vec<String>,
     pub arrived_at: OffsetDateTime,
+    pub failing_since: Option<OffsetDateTime>,
     /// Its message's class, and whether it is the arrival that decides this.
     pub class: i64,
     pub is_deciding: bool,
@@ -60,6 +61,7 @@ pub async fn of_messages(
                 queue: QueueId(row.queue_id),
                 aliases: row.aliases,
                 arrived_at: row.arrived_at,
+                failing_since: row.failing_since,
                 class: row.class,
                 is_deciding: row.is_deciding,
                 is_raw: row.format == Classification::RAW,

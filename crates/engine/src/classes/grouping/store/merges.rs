@@ -1,5 +1,5 @@
 use nixie_domain::ClassId;
-use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
+use sqlx::{PgConnection, query_as, query_file, query_scalar};
 
 use crate::{
     Result,
@@ -42,21 +42,4 @@ pub async fn messages_in(db: &mut PgConnection, id: ClassId) -> Result<Vec<i64>>
             .fetch_all(db)
             .await?,
     )
-}
-
-/// Removes the class's hold. With `brought_by`, it does so only if merging that class alone brought the hold.
-pub async fn drop_hold(
-    db: &mut LockedQueue,
-    id: ClassId,
-    brought_by: Option<ClassId>,
-) -> Result<()> {
-    query!(
-        "UPDATE classes SET held_by = NULL, hold_reason = NULL, hold_from = NULL WHERE id = $1
-         AND ($2::bigint IS NULL OR hold_from = $2)",
-        id.0,
-        brought_by.map(|class| class.0),
-    )
-    .execute(&mut **db)
-    .await?;
-    Ok(())
 }

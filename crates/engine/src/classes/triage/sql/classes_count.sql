@@ -1,13 +1,14 @@
 -- Counts the classes in a tab, up to a limit. `is_in_tab` is inlined in a plan made for these
 -- values, so that an index serves each tab.
 --
--- $1 tab; $2 queue, or null; $3 account; $4 scope; $5 limit.
+-- $1 tab; $2 queue, or null; $3 account; $4 scope; $5 limit; $6 part of the title.
 SELECT count(*) AS "count!"
 FROM (
     SELECT FROM classes c
     WHERE open + replayed + discarded > 0
         AND ($2::int IS NULL OR queue_id = $2)
         AND is_within(queue_id, $4)
-        AND is_in_tab(c, $1, $3)
+        AND is_in_tab(c, $1, (SELECT classes_assigned_to($3)))
+        AND ($6::text IS NULL OR strpos(lower(title), lower($6)) > 0)
     LIMIT $5
 ) found

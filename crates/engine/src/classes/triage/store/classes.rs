@@ -1,16 +1,17 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::{
-    AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, Hold, Nature,
+    AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, NamedClass, Nature,
     RuleId, Timestamp,
 };
-use sqlx::{PgConnection, query, query_file, query_file_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 
+use super::holds;
 use crate::{
     Result,
     foundation::{
         access::Scope,
-        database::counts,
+        database::{column, counts},
         queues::{LockedQueue, QueueId},
         text::storable,
     },
@@ -28,6 +29,12 @@ pub struct ClassQuery {
     pub account: Option<AccountId>,
     /// The sort key and id of the class before the first one wanted.
     pub after: Option<[i64; 2]>,
+}
+
+impl ClassQuery {
+    fn title(&self) -> Option<String> {
+        Some(storable(self.filter.title.as_ref()?.trim()))
+    }
 }
 
 pub async fn list(
@@ -49,39 +56,57 @@ pub async fn list(
         filter.merged_into.map(|class| class.0),
         filter.tab.map(|tab| tab.to_string()),
         wanted.account.map(|account| account.0),
-        filter.title.as_deref().map(|title| storable(title.trim())),
+        wanted.title(),
         scope.ids(),
     )
-    .fetch_all(db)
+    .fetch_all(&mut *db)
     .await?;
-    let classes = rows.into_iter().map(|row| Class {
-        id: ClassId(row.id),
-        queue: row.queue,
-        title: row.title,
-        format: row.format,
-        has_error: row.has_error,
-        counts: counts!(row),
-        first_seen: Timestamp(row.first_seen),
-        last_seen: Timestamp(row.last_seen),
-        oldest_parked: row.oldest_parked.map(Timestamp),
-        assignee: row.assignee,
-        status: row.status,
-        snoozed_until: row.snoozed_until.map(Timestamp),
-        snoozed_for: row.snoozed_for,
-        fixed_in: row.fixed_in,
-        rule: row.rule_id.map(RuleId),
-        nature: row
-            .ruled_permanent
-            .zip(row.ruling_reason)
-            .or(row.permanent.zip(row.looks_like))
-            .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
-        hold: row.holder.zip(row.hold_reason).map(|(by, reason)| Hold {
-            is_shared: row.hold_is_shared,
-            by,
-            reason,
-            from: row.hold_from.map(ClassId),
-        }),
-        merged_into: row.merged_into.map(ClassId),
+    let holds = holds::on_classes(db, &column(&rows, |row| row.id)).await?;
+    let classes = rows.into_iter().map(|row| {
+        let own = holds.iter().filter(|(class, _)| *class == row.id);
+        let holds = Vec::from_iter(own.map(|(_, hold)| hold.clone()));
+        let (assignee, assigned_in) = row
+            .assignment
+            .map(|Json((name, id, title))| {
+                (
+                    name,
+                    NamedClass {
+                        id: ClassId(id),
+                        title,
+                    },
+                )
+            })
+            .unzip();
+        Class {
+            id: ClassId(row.id),
+            queue: row.queue,
+            title: row.title,
+            format: row.format,
+            has_error: row.has_error,
+            counts: counts!(row),
+            first_seen: Timestamp(row.first_seen),
+            last_seen: Timestamp(row.last_seen),
+            oldest_parked: row.oldest_parked.map(Timestamp),
+            first_seen_is_known: row.first_seen_is_known,
+            last_seen_is_known: row.last_seen_is_known,
+            age_is_at_least: row.age_is_at_least,
+            assignee,
+            assigned_in: assigned_in.filter(|class| class.id.0 != row.id),
+            status: row.status,
+            moved_in: row.moved_in,
+            snoozed_until: row.snoozed_until.map(Timestamp),
+            snoozed_for: row.snoozed_for,
+            fixed_in: row.fixed_in,
+            rule: row.rule_id.map(RuleId),
+            nature: row
+                .ruled_permanent
+                .zip(row.ruling_reason)
+                .or(row.permanent.zip(row.looks_like))
+                .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
+            hold: holds.first().cloned(),
+            holds,
+            merged_into: row.merged_into.map(ClassId),
+        }
     });
     Ok(classes.collect())
 }
@@ -100,37 +125,21 @@ pub async fn find(db: &mut PgConnection, scope: &Scope, id: ClassId) -> Result<C
 /// An index serves each tab, and the count stops at `at_most`.
 pub async fn count(
     db: &mut PgConnection,
-    tab: ClassTab,
-    queue: Option<QueueId>,
     scope: &Scope,
-    account: Option<AccountId>,
+    wanted: &ClassQuery,
+    tab: ClassTab,
     at_most: i64,
 ) -> Result<i64> {
     let count = query_file_scalar!(
         "src/classes/triage/sql/classes_count.sql",
         tab.to_string(),
-        queue.map(|queue| queue.0),
-        account.map(|account| account.0),
+        wanted.queue.map(|queue| queue.0),
+        wanted.account.map(|account| account.0),
         scope.ids(),
         at_most,
+        wanted.title(),
     );
     Ok(count.fetch_one(db).await?)
-}
-
-/// False if the class is already held, or already free.
-pub async fn set_hold(
-    db: &mut LockedQueue,
-    id: ClassId,
-    hold: Option<(AccountId, &str)>,
-) -> Result<bool> {
-    let changed = query!(
-        "UPDATE classes SET held_by = $2, hold_reason = $3, hold_from = NULL, hold_is_shared = false
-         WHERE id = $1 AND (held_by IS NULL) <> ($2::bigint IS NULL)",
-        id.0,
-        hold.map(|(by, _)| by.0),
-        hold.map(|(_, reason)| reason),
-    );
-    Ok(changed.execute(&mut **db).await?.rows_affected() == 1)
 }
 
 pub async fn overrule(

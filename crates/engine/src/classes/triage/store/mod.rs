@@ -1,2 +1,4 @@
 pub mod classes;
+pub mod holds;
+pub mod origins;
 pub mod statuses;

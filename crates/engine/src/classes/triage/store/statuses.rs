@@ -1,12 +1,11 @@
 use nixie_domain::{AccountId, ClassId, ClassStatus, Timestamp};
-use sqlx::{PgConnection, query, query_file, query_file_scalar};
-use time::OffsetDateTime;
+use sqlx::{PgConnection, query, query_file_as, query_scalar};
 
 use crate::{Result, foundation::queues::LockedQueue};
 
 pub async fn assign(db: &mut LockedQueue, id: ClassId, assignee: Option<AccountId>) -> Result<()> {
     query!(
-        "UPDATE classes SET assignee_id = $2 WHERE id = $1",
+        "UPDATE classes SET assignee_id = $2, assigned_at = clock_timestamp() WHERE id = $1",
         id.0,
         assignee.map(|account| account.0)
     )
@@ -15,7 +14,7 @@ pub async fn assign(db: &mut LockedQueue, id: ClassId, assignee: Option<AccountI
     Ok(())
 }
 
-/// `snooze` is a time, and a number of further messages.
+/// `snooze` is a time, and a number of further messages. The status covers every message that the class has now.
 pub async fn set(
     db: &mut LockedQueue,
     id: ClassId,
@@ -24,8 +23,8 @@ pub async fn set(
     fixed_in: Option<&str>,
 ) -> Result<()> {
     query!(
-        "UPDATE classes SET status = $2, snoozed_until = $3, wakes_at_total = failures + $4,
-             fixed_in = $5, excused_until = greatest(now(), last_seen)
+        "UPDATE classes SET status = $2, snoozed_until = $3, snoozed_for = $4, fixed_in = $5,
+             status_at = clock_timestamp(), unchecked_from = NULL
          WHERE id = $1",
         id.0,
         status as _,
@@ -35,49 +34,39 @@ pub async fn set(
     )
     .execute(&mut **db)
     .await?;
-    Ok(())
-}
-
-/// A class whose snooze is over, or that has had arrivals since it was resolved.
-pub struct DueClass {
-    pub id: ClassId,
-    pub status: ClassStatus,
-    pub fixed_in: Option<String>,
-    pub excused_until: Option<OffsetDateTime>,
-}
-
-pub async fn due(db: &mut PgConnection, only: Option<ClassId>) -> Result<Vec<DueClass>> {
-    let rows = query_file!(
-        "src/classes/triage/sql/statuses_due.sql",
-        only.map(|class| class.0),
-    );
-    Ok(rows
-        .map(|row| DueClass {
-            id: ClassId(row.id),
-            status: row.status,
-            fixed_in: row.fixed_in,
-            excused_until: row.excused_until,
-        })
-        .fetch_all(db)
-        .await?)
-}
-
-/// The consumer versions, where known, that the class's latest arrivals failed in. A function's error names none.
-pub async fn versions_since(db: &mut PgConnection, due: &DueClass) -> Result<Vec<Option<String>>> {
-    let versions = query_file_scalar!(
-        "src/classes/triage/sql/statuses_versions_since.sql",
-        due.id.0,
-        due.excused_until,
-    );
-    Ok(versions.fetch_all(db).await?)
-}
-
-pub async fn excuse(db: &mut LockedQueue, id: ClassId) -> Result<()> {
     query!(
-        "UPDATE classes SET excused_until = last_seen WHERE id = $1",
+        "UPDATE messages SET unseen_in = array_remove(unseen_in, (class_id, own_class_id)::place)
+         WHERE class_id = $1 AND unseen_in <> '{}'",
         id.0
     )
     .execute(&mut **db)
     .await?;
     Ok(())
+}
+
+/// The classes whose snooze has reached its time, or that have had failures since they were last checked.
+pub async fn due(db: &mut PgConnection) -> Result<Vec<ClassId>> {
+    let due = query_scalar!(
+        "SELECT id FROM classes WHERE unchecked_from IS NOT NULL OR status = 'snoozed' AND snoozed_until <= now()"
+    );
+    Ok(due.fetch_all(db).await?.into_iter().map(ClassId).collect())
+}
+
+/// What has happened to a class since its status was set.
+pub struct SinceStatus {
+    pub status: ClassStatus,
+    pub snooze_is_over: bool,
+    pub fixed_in: Option<String>,
+    /// The consumer versions, where known, of a resolved class's new failures. A function's error names none.
+    pub versions: Vec<Option<String>>,
+}
+
+/// Gives what is new, and notes that it has been checked.
+pub async fn check(db: &mut LockedQueue, id: ClassId) -> Result<SinceStatus> {
+    let since = query_file_as!(
+        SinceStatus,
+        "src/classes/triage/sql/statuses_check.sql",
+        id.0
+    );
+    Ok(since.fetch_one(&mut **db).await?)
 }

@@ -22,11 +22,10 @@ pub async fn set_state(
     Ok(changed.fetch_all(&mut **db).await?)
 }
 
-/// The ids of the messages whose class is not on hold, ascending.
+/// The ids of the messages that are not held, ascending.
 pub async fn not_held(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<i64>> {
     let free = query_scalar!(
-        "SELECT m.id FROM messages m JOIN classes c ON c.id = m.class_id WHERE m.id = ANY($1)
-         AND c.held_by IS NULL ORDER BY m.id",
+        r#"SELECT unnest($1::bigint[]) AS "id!" EXCEPT SELECT held_among($1) ORDER BY 1"#,
         ids,
     );
     Ok(free.fetch_all(db).await?)

@@ -1,16 +1,30 @@
--- Makes the message of each arrival, or counts a return if it exists. Of several arrivals of one
--- message, the last with an error gives the class. Needs the queue's lock.
---
--- $1 queue; $2 messages; $3 classes; $4 group digests; $5 whether each has an error.
-INSERT INTO messages AS m (id, queue_id, class_id, group_digest, returns)
+-- Makes the message of each arrival ($2) in queue $1, or counts a return if it exists. A message
+-- that a rule takes counts as having left its class when the rule was made, so that a hold from
+-- before the rule reaches it. Needs the queue's lock.
+INSERT INTO messages AS m (
+    id, queue_id, own_class_id, class_id, group_digest, sent_at, failed_at, is_dated, origins,
+    returns
+)
 SELECT DISTINCT ON (new.id)
-    new.id, $1,
-    (SELECT coalesce(root_id, id) FROM classes WHERE id = class),
-    grouped,
+    new.id, $1, new.class_id,
+    (SELECT coalesce(root_id, id) FROM classes WHERE id = new.class_id),
+    new.group_digest, new.sent_at, new.failed_at, new.is_dated,
+    CASE
+        WHEN new.ruled_out IS NULL THEN '{}'
+        ELSE ARRAY(
+                SELECT (c.id, r.created_at)::origin
+                FROM classes c, rules r
+                WHERE c.queue_id = $1
+                    AND c.fingerprint = new.ruled_out
+                    AND r.id = (SELECT rule_id FROM classes WHERE id = new.class_id)
+            )
+    END,
     count(*) OVER (PARTITION BY new.id) - 1
-FROM unnest(
-        $2::bigint[], $3::bigint[], $4::bytea[], $5::bool[]
-    ) WITH ORDINALITY AS new (id, class, grouped, has_error, place)
-ORDER BY new.id, has_error DESC, place DESC
+FROM unnest($2::new_message[]) WITH ORDINALITY AS new
+ORDER BY new.id, new.ordinality DESC
 ON CONFLICT (id) DO UPDATE
-    SET class_id = excluded.class_id, returns = m.returns + excluded.returns + 1, arrived_at = now()
+    SET
+        returns = m.returns + excluded.returns + 1,
+        arrived_at = now(),
+        failed_at = excluded.failed_at,
+        is_dated = excluded.is_dated

@@ -1,14 +1,11 @@
-use sqlx::{PgConnection, query_file, query_scalar};
+use sqlx::{PgConnection, query_file, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
     Result,
     classes::grouping::{self, Classification},
-    desk::intake::arrival::Arrival,
-    foundation::{
-        database::column,
-        queues::{LockedQueue, QueueId, STALLED_AFTER},
-    },
+    desk::intake::{arrival::Arrival, watch::Watch},
+    foundation::queues::{LockedQueue, QueueId, STALLED_AFTER},
     replays::returns::Return,
 };
 
@@ -26,6 +23,19 @@ struct NewArrival {
     verbatim_size: i32,
     sent_at: Option<OffsetDateTime>,
     failing_since: Option<OffsetDateTime>,
+    failed_after: Option<OffsetDateTime>,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_message")]
+struct NewMessage {
+    id: i64,
+    class_id: i64,
+    group_digest: Option<Vec<u8>>,
+    sent_at: OffsetDateTime,
+    failed_at: OffsetDateTime,
+    is_dated: bool,
+    ruled_out: Option<String>,
 }
 
 pub async fn known(db: &mut PgConnection, queue: QueueId, ids: &[String]) -> Result<Vec<String>> {
@@ -52,32 +62,41 @@ pub async fn insert(
     )
     .fetch_all(&mut **db)
     .await?;
-    let messages: Vec<_> = ids
-        .iter()
-        .zip(returns)
-        .map(|(&id, back)| back.map_or(id, |back| back.message))
-        .collect();
+    let watch = query_file_as!(
+        Watch,
+        "src/desk/intake/sql/watch.sql",
+        queue.0,
+        STALLED_AFTER.as_seconds_f64()
+    )
+    .fetch_one(&mut **db)
+    .await?;
     let classes = classes(db, queue, classifications, returns).await?;
 
-    // One message can come back twice in a batch, and then its last arrival with an error gives its class.
-    query_file!(
-        "src/desk/intake/sql/upsert_messages.sql",
-        queue.0,
-        &messages,
-        &classes,
-        &column(arrivals, |arrival| arrival.group_digest.as_deref()) as _,
-        &column(classifications, |classification| classification
-            .cause
-            .has_error),
-    )
-    .execute(&mut **db)
-    .await?;
-
-    let rows = arrivals
-        .iter()
-        .zip(returns)
-        .zip(&messages)
-        .map(|((arrival, back), &message_id)| NewArrival {
+    let (mut messages, mut rows, mut readings) = (vec![], vec![], vec![]);
+    for (index, arrival) in arrivals.iter().enumerate() {
+        let (classification, back) = (classifications[index], returns[index]);
+        let (id, class_id, sent_at) = (ids[index], classes[index], arrival.identity.sent_at);
+        let message_id = back.map_or(id, |back| back.message);
+        let failing_since = arrival
+            .identity
+            .failing_since
+            .or(back.map(|back| back.sent_at));
+        let failed_after = watch.failed_after(sent_at);
+        let failed_at = classification
+            .failure_time(failing_since, watch.now)
+            .or(arrival
+                .dead_lettered_at(watch.now)
+                .filter(|_| failed_after.is_none()));
+        messages.push(NewMessage {
+            id: message_id,
+            class_id,
+            group_digest: arrival.group_digest.clone(),
+            sent_at: sent_at.unwrap_or(watch.now).min(watch.now),
+            failed_at: failed_at.or(failed_after).unwrap_or(watch.now),
+            is_dated: failed_at.is_some() || failed_after.is_none(),
+            ruled_out: classification.cause.ruled_out.clone(),
+        });
+        rows.push(NewArrival {
             message_id,
             sqs_message_id: arrival.id().into(),
             key_id: arrival.sealed.key_id,
@@ -87,23 +106,25 @@ pub async fn insert(
             payload_digest: arrival.identity.body_digest().into(),
             verbatim_digest: arrival.verbatim.digest.clone(),
             verbatim_size: arrival.verbatim.size,
-            sent_at: arrival.identity.sent_at,
-            failing_since: arrival
-                .identity
-                .failing_since
-                .or(back.map(|back| back.sent_at)),
+            sent_at,
+            failing_since,
+            failed_after,
         });
-    let readings = classifications
-        .iter()
-        .zip(ids)
-        .zip(classes)
-        .map(|((classification, id), class)| classification.row(id, Some(class)));
+        readings.push(classification.row(id, Some(class_id), failed_at));
+    }
+    query_file!(
+        "src/desk/intake/sql/upsert_messages.sql",
+        queue.0,
+        messages as _
+    )
+    .execute(&mut **db)
+    .await?;
     query_file!(
         "src/desk/intake/sql/insert_arrivals.sql",
         queue.0,
-        Vec::from_iter(rows) as _,
-        Vec::from_iter(readings) as _,
-        STALLED_AFTER.as_seconds_f64()
+        rows as _,
+        readings as _,
+        watch.since
     )
     .execute(&mut **db)
     .await?;

@@ -88,6 +88,7 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
                 class,
                 class_title,
                 came_back: row.id != id.0,
+                failed_at: row.failed_at.map(Timestamp),
             },
         )
     });
@@ -128,10 +129,14 @@ pub async fn decisions_on_class(
         rows,
     );
     let entries = rows.map(|row| {
+        let it = match row.subject == format!("class/{id}") {
+            true => "this class".into(),
+            false => row.subject.replace('/', " "),
+        };
         entry(
             row.at,
             TimelineEvent::Decided {
-                summary: audit::summary(&row.action, &row.detail, "class/", "this class"),
+                summary: audit::summary(&row.action, &row.detail, "class/", &it),
                 actor: row.actor,
                 action: row.action,
                 reason: row.reason,

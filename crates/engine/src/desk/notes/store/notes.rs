@@ -1,5 +1,6 @@
 use nixie_domain::{
-    AccountId, ClassId, EarlierNote, Entry, MessageId, NoteId, NoteTarget, TimelineEvent, Timestamp,
+    AccountId, ClassId, EarlierNote, Entry, MessageId, NamedClass, NoteId, NoteTarget,
+    TimelineEvent, Timestamp,
 };
 use sqlx::{PgConnection, query, query_file, types::Json};
 use time::OffsetDateTime;
@@ -66,6 +67,21 @@ pub async fn of(
     before: Option<OffsetDateTime>,
     rows: i64,
 ) -> Result<Vec<Entry>> {
+    latest(db, topic, false, before, rows).await
+}
+
+/// The notes on a message, and on the classes that it is or has been part of.
+pub async fn around(db: &mut PgConnection, id: MessageId, rows: i64) -> Result<Vec<Entry>> {
+    latest(db, NoteTarget::Message(id), true, None, rows).await
+}
+
+async fn latest(
+    db: &mut PgConnection,
+    topic: NoteTarget,
+    with_classes: bool,
+    before: Option<OffsetDateTime>,
+    rows: i64,
+) -> Result<Vec<Entry>> {
     let (class, message) = columns(topic);
     let rows = query_file!(
         "src/desk/notes/sql/notes_on_subject.sql",
@@ -73,6 +89,7 @@ pub async fn of(
         message,
         before,
         rows,
+        with_classes,
     );
     let entries = rows.map(|row| Entry {
         at: Timestamp(row.created_at),
@@ -81,6 +98,10 @@ pub async fn of(
             author: row.name,
             text: row.text,
             earlier: row.earlier.unwrap_or_default().0,
+            on: row.class.zip(row.title).map(|(id, title)| NamedClass {
+                id: ClassId(id),
+                title,
+            }),
         },
     });
     Ok(entries.fetch_all(db).await?)

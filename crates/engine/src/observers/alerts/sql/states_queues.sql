@@ -17,7 +17,7 @@ SELECT
                     AND fired_at < now() - interval '2 hours'
             )
     ) AS untold,
-    least(oldest_arrival(q.id, 'parked'), oldest_arrival(q.id, 'reserved')) AS oldest,
+    least(oldest_sent(q.id, 'parked'), oldest_sent(q.id, 'reserved')) AS oldest,
     CASE WHEN mode = 'copy' THEN expires_at END AS expires_at,
     checked_at, failing_since, problem
 FROM queues q

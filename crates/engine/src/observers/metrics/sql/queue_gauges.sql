@@ -1,7 +1,7 @@
 -- The gauges of each of these queues, in the order given. Relies on the index on replays (state,
 -- id).
 SELECT
-    coalesce(extract(EPOCH FROM now() - oldest_arrival(q.id, 'parked')), 0)::float8 AS "oldest!",
+    coalesce(extract(EPOCH FROM now() - oldest_sent(q.id, 'parked')), 0)::float8 AS "oldest!",
     (SELECT count(*) FROM alerts WHERE queue_id = q.id AND resolved_at IS NULL) AS "firing!",
     pending AS "pending!", running AS "running!", paused AS "paused!", halted AS "halted!"
 FROM

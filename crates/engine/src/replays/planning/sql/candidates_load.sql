@@ -10,13 +10,13 @@ SELECT
         WHEN $2 THEN a.verbatim_size
         ELSE a.original_size
     END AS size,
-    date_part('epoch', now() - coalesce(a.sent_at, a.arrived_at)) AS "age_seconds!",
+    date_part('epoch', now() - m.sent_at) AS "age_seconds!",
     keys_hash(a.business_keys, a.hidden_keys),
     CASE
         WHEN m.group_digest IS NOT NULL THEN ahead_in_group(m, '{parked,reserved,in_doubt}')
     END AS ahead,
     q.restored_at IS NOT NULL AND may_have_been_sent(m, q.restored_at) AS "restored!",
-    c.held_by IS NOT NULL AS "held!",
+    m.id IN (SELECT held_among($1)) AS "held!",
     cardinality($4::bigint[]) > 0
     AND EXISTS (
         SELECT FROM key_lists l
@@ -36,7 +36,6 @@ SELECT
     NULL::text AS edit_failure
 FROM messages m
 JOIN arrivals a USING (id)
-JOIN classes c ON c.id = m.class_id
 JOIN queues q ON q.id = m.queue_id
 LEFT JOIN edits e
     ON e.id = CASE

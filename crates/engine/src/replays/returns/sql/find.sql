@@ -36,7 +36,7 @@ WITH found AS MATERIALIZED (
 SELECT
     (found.*)::sends AS "row!: SendRow",
     coalesce(unsure_since, tried_at) AS "first_tried_at!",
-    clock_timestamp() AS "now!", m.queue_id, m.class_id,
+    clock_timestamp() AS "now!", m.queue_id, m.own_class_id AS class_id,
     (
         SELECT
             CASE
@@ -46,6 +46,6 @@ SELECT
         FROM replays
         WHERE id = replay_id
     ) AS "destination_arn!"
-FROM found, LATERAL (SELECT queue_id, class_id FROM messages WHERE id = message_id LIMIT 1) m
+FROM found, LATERAL (SELECT queue_id, own_class_id FROM messages WHERE id = message_id LIMIT 1) m
 WHERE payload_digest IS NOT NULL AND (stage = 0) = $6
 ORDER BY tried_at DESC, message_id

@@ -3,12 +3,11 @@
 SELECT count(*) AS "count!"
 FROM copies c
 JOIN messages m ON m.id = c.message_id
-JOIN classes class ON class.id = m.class_id
 LEFT JOIN sends s ON s.replay_id = $2 AND s.message_id = m.id
 WHERE c.queue_id = $1
     AND c.state <> 'vanished'
     AND (
-        class.held_by IS NOT NULL
+        m.id IN (SELECT held_among(ARRAY(SELECT message_id FROM copies WHERE queue_id = $1)))
         OR c.arrival_id <> copy_of(m.id)
         OR coalesce(s.state <> 'waiting', m.state <> 'parked')
     )

@@ -6,9 +6,14 @@ WITH in_classes AS (
     UPDATE classes
     SET
         title = regexp_replace(title, $1, $3, 'gi'),
-        hold_reason = unless(hold_reason, $1, $3),
         ruling_reason = unless(ruling_reason, $1, $3)
-    WHERE queue_id = ANY($2) AND concat_ws(' ', title, hold_reason, ruling_reason) ~* $1
+    WHERE queue_id = ANY($2) AND concat_ws(' ', title, ruling_reason) ~* $1
+),
+
+in_holds AS (
+    UPDATE holds
+    SET reason = $3
+    WHERE reason ~* $1 AND (SELECT queue_id FROM classes WHERE id = class_id) = ANY($2)
 ),
 
 in_replays AS (

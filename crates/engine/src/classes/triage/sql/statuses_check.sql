@@ -1,0 +1,32 @@
+-- What class $1 has had since its status was set. Relies on the index on messages (class_id,
+-- failed_at). Needs the queue's lock.
+WITH checked AS (
+    UPDATE classes
+    SET unchecked_from = NULL
+    WHERE id = $1
+)
+
+SELECT
+    status AS "status: ClassStatus", fixed_in,
+    (
+        snoozed_until <= now()
+        OR CASE
+            WHEN snoozed_for IS NOT NULL
+                THEN snoozed_for <= (SELECT count(*) FROM failed_since_status(c, '-infinity'))
+        END
+    ) IS TRUE AS "snooze_is_over!",
+    ARRAY(
+        SELECT DISTINCT (
+            SELECT substr(facet, 9)
+            FROM arrivals a, unnest(facets) AS facet
+            WHERE message_id = failed
+                AND arrived_at = (SELECT arrived_at FROM messages WHERE id = failed)
+                AND facet LIKE 'version=%'
+            ORDER BY a.id DESC
+            LIMIT 1
+        )
+        FROM failed_since_status(c, unchecked_from) AS failed
+        WHERE status = 'resolved'
+    ) AS "versions!: Vec<Option<String>>"
+FROM classes c
+WHERE id = $1
