@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, Condition, FormReply, NewRule, Part, Problem, RulePreview, Subject,
-    conditions_in_words, count, number,
+    Action, Actor, Condition, ConditionPreview, FormReply, NewRule, Part, Problem, RulePreview,
+    Subject, conditions_in_words, count, number,
 };
 use nixie_engine::Engine;
 
@@ -34,12 +34,17 @@ async fn add_rule(rule: String, title: String) -> PageResult<FormReply> {
     Ok(FormReply::GoTo(link_to_queue("/rules", &rule.queue)))
 }
 
+/// A half-filled condition is kept, so that the preview names its fault and the form shows it again.
 fn drafted() -> NewRule {
     let condition = |number: usize| {
-        Some(Condition {
-            on: query_as(&format!("on{number}"))?,
-            name: query(&format!("name{number}")),
-            matches: query(&format!("matches{number}"))?,
+        let on = query_as(&format!("on{number}")).unwrap_or(Part::Error);
+        // The form hides the name of a condition on the error.
+        let name = query(&format!("name{number}")).filter(|_| on != Part::Error);
+        let matches = query(&format!("matches{number}"));
+        (name.is_some() || matches.is_some()).then(|| Condition {
+            on,
+            name,
+            matches: matches.unwrap_or_default(),
         })
     };
     NewRule {
@@ -84,7 +89,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             ])}
             <Heading
                 title="Write a rule"
-                about="A message has to meet every condition. Letter case does not matter, * stands for any text, and secrets stay masked."
+                about="A message has to meet every condition. Letter case does not matter, * stands for any text or list position, and secrets stay masked. An error can be a class's title."
             />
             <div class="columns even">
                 <form class="card" action="/rules/new">
@@ -120,7 +125,7 @@ fn condition_fields(number: usize, condition: Option<Condition>) -> AnyView {
                 <input
                     name=format!("name{number}")
                     value=name
-                    placeholder="tenant, or /order/type"
+                    placeholder="tenant, or /lines/*/sku"
                 />
             </label>
             <label>
@@ -139,6 +144,8 @@ fn outcome(rule: NewRule, preview: RulePreview) -> AnyView {
         moved,
         classes,
         examples,
+        conditions,
+        hint,
     } = preview;
     let among = match tried < total {
         true => format!(
@@ -165,6 +172,8 @@ fn outcome(rule: NewRule, preview: RulePreview) -> AnyView {
             <h2>{format!("It would move {} of {among}", number(moved))}</h2>
             <p class="quiet">{format!("And every later message where {}.", conditions_in_words(&rule.when))}</p>
             {classes.collect_view()}
+            {(moved == 0 && tried > 0).then(|| conditions.into_iter().map(condition_alone).collect_view())}
+            {hint.map(|hint| view! { <p class="notice warn">{hint}</p> })}
             <Form to=AddRule::PATH>
                 {hidden_json("rule", &rule)}
                 <label>"Title of its class" <input name="title" required maxlength="200" /></label>
@@ -172,6 +181,21 @@ fn outcome(rule: NewRule, preview: RulePreview) -> AnyView {
             </Form>
         </section>
         {(!examples.is_empty()).then(|| table(&[("Examples", "")], examples.iter().map(example)))}
+    }
+    .into_any()
+}
+
+fn condition_alone(preview: ConditionPreview) -> AnyView {
+    let ConditionPreview {
+        condition,
+        met,
+        hint,
+    } = preview;
+    view! {
+        <div>
+            <p>{format!("{} where {}.", count(met, "message"), condition.words())}</p>
+            {hint.map(|hint| view! { <p class="notice warn">{hint}</p> })}
+        </div>
     }
     .into_any()
 }

@@ -11,9 +11,11 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct Condition {
         pub on: Part,
-        /// The attribute's name, or a JSON Pointer into the payload.
+        /// The attribute's name, or a JSON Pointer into the payload in which `*` is any index. Another letter case
+        /// counts where the exact one is missing.
         pub name: Option<String>,
         /// Any part of an error, or the whole of another value, in any letter case. `*` stands for any text.
+        /// For an error, it can also be a class's title.
         pub matches: String,
     }
 
@@ -45,6 +47,18 @@ wire! {
         /// The largest of the classes that they would leave.
         pub classes: Vec<ClassShare>,
         pub examples: Vec<Message>,
+        pub conditions: Vec<ConditionPreview>,
+        /// Why it moves fewer than its conditions suggest, such as that an older rule takes them.
+        pub hint: Option<String>,
+    }
+
+    /// How one condition fared alone.
+    pub struct ConditionPreview {
+        pub condition: Condition,
+        /// How many of the messages that were tried meet it.
+        pub met: i64,
+        /// Why none does.
+        pub hint: Option<String>,
     }
 
     /// The latest pass over a queue's stored messages.

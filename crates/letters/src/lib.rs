@@ -32,12 +32,12 @@ mod terms;
 mod text;
 
 pub use canonical::canonical;
-pub use class::FINGERPRINT_VERSION;
+pub use class::{FINGERPRINT_VERSION, PastedTitle};
 pub use dump::{Unreadable, read_dump};
 pub use edit::{Patch, editable, rewrite};
 pub use facets::MORE_FIELDS;
 pub use failure::{Failure, read_failure};
-pub use json::value_at;
+pub use json::{same_in_any_case, value_at, values_at, values_in_any_case};
 pub use key_list::{Columns, read_keys};
 pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;

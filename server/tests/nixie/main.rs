@@ -50,6 +50,7 @@ mod returns;
 mod review;
 mod rotation;
 mod routes;
+mod rules;
 mod scope;
 mod search;
 mod second_person;

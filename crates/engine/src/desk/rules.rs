@@ -15,7 +15,7 @@ use crate::{
     Result,
     classes::{
         grouping::{
-            GroupingRule,
+            Conditions, GroupingRule, Trial,
             store::{arrivals, regroupings, rules},
         },
         triage::store::classes,
@@ -60,15 +60,16 @@ impl Rules {
         self.db
             .authorize(actor, Action::ManageRules, &Subject::Rules)
             .await?;
-        let trial = GroupingRule {
-            id: RuleId(0),
-            title: String::new(),
-            when: checked(&new.when)?,
-        };
+        let when = checked(&new.when)?;
+        let mut trial = Trial::new(&when);
         let mut db = self.db.pool().acquire().await?;
         let queue = queues::id_of(&mut db, &new.queue).await?;
         let mut classifier = rules::classifier_of(&mut db, queue).await?;
-        classifier.rules.push(trial);
+        classifier.rules.push(GroupingRule {
+            id: Trial::RULE,
+            title: String::new(),
+            when: Conditions::new(when),
+        });
 
         let (started, mut before, mut tried) = (Instant::now(), i64::MAX, 0);
         let (mut classes, mut examples) = (BTreeMap::new(), vec![]);
@@ -81,12 +82,19 @@ impl Rules {
                 break;
             };
             (before, tried) = (last, tried + done as i64);
-            for (arrival, _) in classified.iter().filter(|(arrival, classification)| {
-                arrival.is_deciding && classification.cause.rule == Some(RuleId(0))
-            }) {
-                *classes.entry(arrival.class).or_default() += 1;
-                if examples.len() < EXAMPLES {
-                    examples.push(arrival.message);
+            for (arrival, classification) in classified {
+                if !arrival.is_deciding {
+                    continue;
+                }
+                let cause = classification.cause;
+                let is_moved = cause.rule == Some(Trial::RULE);
+                let older_rule = (cause.rule.is_some() && !is_moved).then_some(cause.title);
+                trial.add(classification.findings, older_rule);
+                if is_moved {
+                    *classes.entry(arrival.class).or_default() += 1;
+                    if examples.len() < EXAMPLES {
+                        examples.push(arrival.message);
+                    }
                 }
             }
         }
@@ -96,6 +104,8 @@ impl Rules {
             moved: classes.values().sum(),
             classes: classes::class_shares(&mut db, &classes).await?,
             examples: stored::load(&mut db, &examples).await?,
+            conditions: trial.conditions(),
+            hint: trial.hint(),
         })
     }
 
@@ -198,7 +208,7 @@ impl Rules {
 }
 
 fn short(what: &str, typed: &str) -> Result<String, Problem> {
-    if typed.chars().count() > MAX_CHARS {
+    if typed.trim().chars().count() > MAX_CHARS {
         return Err(Problem::Invalid(format!(
             "The {what} is longer than the limit of {MAX_CHARS} characters."
         )));
@@ -212,23 +222,33 @@ fn checked(conditions: &[Condition]) -> Result<Vec<Condition>, Problem> {
             "A rule has 1 to {MAX_CONDITIONS} conditions, on the error, an attribute or the payload."
         )));
     }
-    let check = |Condition { on, name, matches }: &Condition| {
-        let name = name.as_deref().unwrap_or_default();
-        let name = match on {
-            Part::Error => None,
-            Part::Attribute => Some(short("attribute's name", name)?),
-            Part::Pointer if name.starts_with('/') => Some(short("pointer", name)?),
-            Part::Pointer => {
-                return Err(Problem::invalid(
-                    "A JSON Pointer starts with a slash, such as /order/type.",
-                ));
-            }
-        };
-        Ok(Condition {
-            on: *on,
-            name,
-            matches: short("text to match", matches)?,
-        })
+    let numbered = conditions.iter().zip(1..);
+    numbered
+        .map(|(condition, number)| checked_condition(condition, number))
+        .collect()
+}
+
+fn checked_condition(condition: &Condition, number: usize) -> Result<Condition, Problem> {
+    let fault = |words: &str| Problem::Invalid(format!("Condition {number} {words}"));
+    let name = condition.name.as_deref().unwrap_or_default().trim();
+    let name = match condition.on {
+        Part::Error => None,
+        Part::Attribute if name.is_empty() => return Err(fault("names no attribute.")),
+        Part::Pointer if !name.starts_with('/') => {
+            return Err(fault(
+                "needs a JSON Pointer, which starts with a slash, such as /order/type or /lines/*/sku.",
+            ));
+        }
+        Part::Attribute | Part::Pointer => {
+            Some(short(&format!("name in condition {number}"), name)?)
+        }
     };
-    conditions.iter().map(check).collect()
+    if condition.matches.trim().is_empty() {
+        return Err(fault("has no text to match. Give one, or * for any."));
+    }
+    Ok(Condition {
+        on: condition.on,
+        name,
+        matches: short(&format!("text of condition {number}"), &condition.matches)?,
+    })
 }

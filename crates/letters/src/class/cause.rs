@@ -78,6 +78,17 @@ impl Cause {
         }
     }
 
+    /// Each cause that could have this title, which does not show where a type ends.
+    pub fn with_title(title: &str) -> impl Iterator<Item = Self> {
+        let splits = [("", title), (title, "")].into_iter();
+        splits
+            .chain(title.split_once(": "))
+            .map(|(error_type, summary)| Self {
+                error_type: error_type.into(),
+                summary: summary.into(),
+            })
+    }
+
     /// The type's name and the normalized text. The package is left out, because only some loggers
     /// print it.
     pub fn fingerprint_parts(&self) -> (&str, String) {

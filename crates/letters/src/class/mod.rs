@@ -11,6 +11,7 @@ mod frames;
 mod ids;
 mod library_phrases;
 mod normalize;
+mod pasted_title;
 mod paths;
 mod payload_kind;
 mod printed_objects;
@@ -27,6 +28,7 @@ pub use ansi::without_ansi_codes;
 pub use cause::Cause;
 
 use normalize::normalize;
+pub use pasted_title::PastedTitle;
 pub use payload_kind::kind_of;
 use template::template;
 
@@ -59,13 +61,12 @@ impl Class {
         let cause = Cause::new(error_type, text, stack);
         let qualifier = bounded(qualifier, MAX_LABEL_BYTES);
 
-        let (name, normalized) = cause.fingerprint_parts();
         let mut title = cause.title();
         if !qualifier.is_empty() {
             title = format!("{title} ({qualifier})");
         }
         Self {
-            fingerprint: digest(&["error", name, &normalized, &qualifier]),
+            fingerprint: fingerprint(&cause, &qualifier),
             title,
         }
     }
@@ -82,4 +83,9 @@ impl Class {
             title,
         }
     }
+}
+
+fn fingerprint(cause: &Cause, qualifier: &str) -> String {
+    let (name, normalized) = cause.fingerprint_parts();
+    digest(&["error", name, &normalized, qualifier])
 }

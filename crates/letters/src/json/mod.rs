@@ -2,6 +2,7 @@
 
 mod escapes;
 mod object;
+mod pointers;
 mod remove;
 mod tokens;
 
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 
 pub use escapes::{decoded_chars, unescape};
 pub use object::Object;
+pub use pointers::{same_in_any_case, values_at, values_in_any_case};
 use serde::de::IgnoredAny;
 pub use tokens::{Tokens, string_content};
 

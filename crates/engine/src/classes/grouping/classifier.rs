@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use nixie_domain::{Condition, Part, RuleId};
-use nixie_letters::{Letter, Mask, Nature, Pointers, Reading};
+use nixie_domain::RuleId;
+use nixie_letters::{Letter, Nature, Pointers, Reading};
 use time::{Duration, OffsetDateTime};
 
+use super::{
+    matching::{Conditions, Finding, MaskedMessage},
+    trial::Trial,
+};
 use crate::{
     classes::failures::StoredFailure,
     foundation::{database::column, keys::Keyring},
@@ -30,7 +34,7 @@ pub struct Classifier {
 pub struct GroupingRule {
     pub id: RuleId,
     pub title: String,
-    pub when: Vec<Condition>,
+    pub when: Conditions,
 }
 
 /// What makes a class.
@@ -62,6 +66,8 @@ pub struct Classification {
     pub original: Option<SendableContent>,
     /// The failure that was reported for it, now without this letter's own secrets.
     pub failure: Option<StoredFailure>,
+    /// What each condition of a rule on trial found.
+    pub findings: Vec<Finding>,
 }
 
 /// A [`Classification`] as the schema's type of this name.
@@ -140,21 +146,10 @@ impl Classifier {
             .as_ref()
             .filter(|_| !reading.names_its_cause())
             .map_or(&reading, |(_, reported)| reported);
-        let payload = std::cell::LazyCell::new(|| {
-            nixie_letters::payload(letter).map(|payload| mask.text(&payload).into_owned())
-        });
-        let meets = |condition: &Condition| {
-            let name = condition.name.as_deref().unwrap_or_default();
-            let value = match condition.on {
-                Part::Error => error_of(deciding),
-                Part::Attribute => attribute_of(letter, name, &mask),
-                Part::Pointer => payload
-                    .as_ref()
-                    .and_then(|payload| nixie_letters::value_at(payload, name)),
-            };
-            value.is_some_and(|value| condition.accepts(&value))
-        };
-        let rule = self.rules.iter().find(|rule| rule.when.iter().all(meets));
+        let message = MaskedMessage::new(letter, &reading, deciding, &mask);
+        let rule = (self.rules.iter()).find(|rule| rule.when.are_met_by(&message));
+        let on_trial = self.rules.last().filter(|rule| rule.id == Trial::RULE);
+        let findings = on_trial.map_or_else(Vec::new, |rule| rule.when.findings(&message));
         Classification {
             cause: Cause {
                 fingerprint: rule.map_or_else(
@@ -175,22 +170,10 @@ impl Classifier {
             hidden_keys: hidden_keys.collect(),
             original: original.map(|original| SendableContent::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),
+            findings,
             reading,
         }
     }
-}
-
-fn error_of(reading: &Reading) -> Option<String> {
-    let parts = [&reading.error_type, &reading.error_text]
-        .into_iter()
-        .flatten();
-    reading
-        .has_error
-        .then(|| parts.cloned().collect::<Vec<_>>().join(": "))
-}
-
-fn attribute_of(letter: &Letter, name: &str, mask: &Mask) -> Option<String> {
-    Some(mask.attribute(name, letter.attributes.get(name)?))
 }
 
 impl Classification {
@@ -271,6 +254,7 @@ impl Classification {
             hidden_keys: BTreeMap::new(),
             original: self.original.clone(),
             failure: None,
+            findings: Vec::new(),
         }
     }
 }

@@ -1,14 +1,18 @@
 //! Which class each message is in: classifying letters, and the stored classes, rules and merges.
 
 mod classifier;
+mod matching;
 pub mod store;
+mod trial;
 
 use nixie_domain::{ClassId, Problem};
 
 use self::store::merges::{self, MergePosition};
 pub use self::{
     classifier::{Classification, Classifier, GroupingRule, SendableContent},
+    matching::Conditions,
     store::class_rows::{class_ids, wipe_outdated_titles},
+    trial::Trial,
 };
 use crate::{
     Result,

@@ -3,7 +3,7 @@ use sqlx::{PgConnection, query, query_file, types::Json};
 
 use crate::{
     Result,
-    classes::grouping::classifier::{Classifier, GroupingRule},
+    classes::grouping::{Classifier, Conditions, GroupingRule},
     foundation::{
         access::Scope,
         queues::{self, LockedQueue, QueueId},
@@ -19,7 +19,7 @@ pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Clas
     let rules = rules.map(|row| GroupingRule {
         id: RuleId(row.id),
         title: row.title,
-        when: row.conditions.0,
+        when: Conditions::new(row.conditions.0),
     });
     Ok(Classifier {
         rules: rules.fetch_all(&mut *db).await?,
