@@ -30,7 +30,6 @@ const runsScripts = () => !test.info().tags.includes("@no-script");
 /** Waits for the wasm to take over, so that the next step tests the live page and not the plain form. */
 export async function hydrated(page: Page) {
   if (!runsScripts()) return;
-  // This asks at every frame. Without frames, Chromium may never run the idle callback that starts the wasm.
   await page.waitForFunction(() => document.querySelector("body[data-live]") !== null);
 }
 

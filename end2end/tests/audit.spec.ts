@@ -78,8 +78,16 @@ test("an auditor finds who replayed an order, who agreed and what was sent, and 
     await filter(page, { Person: "approver", Replay: "1" });
     await expect(rows(page)).toHaveText([/approver approved/]);
     await expect(page).toHaveURL(/actor=approver/);
-    const lines = (await download(link(page, "Export as JSON Lines"))).trimEnd().split("\n");
-    expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ actor: "approver", action: "replay.approve" }]);
+    const exported = async () => {
+      const lines = (await download(button(page, "Export as JSON Lines"))).trimEnd().split("\n");
+      return lines.map((line) => JSON.parse(line));
+    };
+    expect(await exported()).toMatchObject([{ actor: "approver", action: "replay.approve" }]);
+
+    // The export takes the filters as they are typed, with no need to press Filter.
+    await textbox(page, "Person").fill("triager");
+    await textbox(page, "Replay").fill(" 1 ");
+    expect(await exported()).toMatchObject([{ actor: "triager", action: "replay.request" }]);
 
     await filter(page, { Action: "queue.set_policy" });
     await choose(page, "Queue", "payments");

@@ -9,7 +9,9 @@ import {
   heading,
   link,
   navigate,
+  openClass,
   subjects,
+  textbox,
   unfold,
   visit,
 } from "../support/steps";
@@ -64,4 +66,31 @@ test("keys and themes work as chosen, and nothing comes from another host", asyn
   });
 
   expect([...origins]).toEqual([new URL(`${baseURL}`).origin]);
+});
+
+test("what is typed during a slow save stays, and what was saved is cleared", async ({ page }) => {
+  const [note, add] = [textbox(page, "Note"), button(page, "Add note")];
+  await actAs(page, "triager");
+  await openClass(page, classes.tax);
+  await page.route("**/forms/note", async (route) => {
+    await note.fill("A second thought");
+    await route.continue();
+  });
+  await addNote(page, "A first thought");
+  await expect(page.getByRole("paragraph").filter({ hasText: "A first thought" })).toBeVisible();
+  await expect(add).not.toHaveAttribute("aria-busy");
+  await expect(note).toHaveValue("A second thought");
+
+  await page.unrouteAll();
+  await add.click();
+  await expect(page.getByRole("paragraph").filter({ hasText: "A second thought" })).toBeVisible();
+  await expect(note).toHaveValue("");
+});
+
+test("a page goes live in a browser that is never idle", async ({ page }) => {
+  await page.addInitScript(() => {
+    window.requestIdleCallback = () => 0;
+  });
+  await page.goto("/sign-in");
+  await expect(page.locator("body")).toHaveAttribute("data-live");
 });

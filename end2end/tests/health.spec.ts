@@ -1,11 +1,22 @@
 import { expect } from "@playwright/test";
 import { inspect } from "../support/accessibility";
 import { test } from "../support/fixtures";
+import { PHONE } from "../support/layout";
 import { actAs, awaitBacklog, button, classes, follow, heading, link, region, rows } from "../support/steps";
 
 test("the Queues page finds the badly set queue, worst loss first, with its fixes", async ({ page }) => {
   await actAs(page, "viewer");
   await follow(link(page, "Queues"));
+  await expect(page.getByRole("status").first()).toContainText("Checked");
+  await expect(rows(page).first()).toContainText(/enrolments-dlq.*No owner.*Can lose messages.*5 findings/);
+  const orders = rows(page).filter({ has: page.getByRole("link", { name: "orders", exact: true }) });
+  await expect(orders).toContainText(/Being watched.*No findings/);
+  await inspect(page, "the pairs");
+
+  await page.setViewportSize(PHONE);
+  await expect(rows(page).first().getByText("No owner")).toBeInViewport();
+  await expect(rows(page).first().getByText("5 findings")).toBeInViewport();
+  await follow(link(page, "enrolments-dlq"));
   const losses = region(page, "Can lose messages");
   await expect(losses).toContainText("It keeps messages for 4 days, and its source enrolments for 14 days.");
   await expect(page.locator(".findings .tag")).toHaveText([
@@ -15,7 +26,6 @@ test("the Queues page finds the badly set queue, worst loss first, with its fixe
     "no-alarm",
     "no-owner",
   ]);
-  await expect(region(page, "orders")).toContainText("No findings");
 
   await losses.getByText("How to fix it").click();
   await expect(losses.locator("pre")).toHaveText([/^aws sqs set-queue-attributes/, /retention_seconds = 1209600/]);

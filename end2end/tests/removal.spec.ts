@@ -37,9 +37,12 @@ test("an admin erases an order after a preview, and the chain stays whole", asyn
   await actAs(page, "admin");
   await follow(link(page, "Settings"));
   await follow(link(page, "Erasure"));
+  await ask("48113");
+  await expect(preview).toBeVisible();
   expectFailedRequest(404);
   await ask("99999");
   await expect(page.getByRole("alert")).toContainText("No stored message has that business key.");
+  await expect(preview).toBeHidden();
 
   await ask("48113");
   await expect(preview.getByRole("heading")).toHaveText("1 message with the key 48113");
@@ -65,6 +68,35 @@ test("an admin erases an order after a preview, and the chain stays whole", asyn
   await follow(link(page, "Verify it now"));
   await expect(page.getByRole("status").first()).toContainText("The chain is whole");
   await expect(page.getByRole("main")).not.toContainText(/\b48113\b|moved house/);
+});
+
+test("a preview is withdrawn once the form that asked for it has changed", async ({ page }) => {
+  const [preview, key] = [region(page, "Preview"), textbox(page, "Business key")];
+  await actAs(page, "admin");
+  await awaitBacklog(page, classes.tax);
+  await visit(page, "/settings?tab=erasure");
+  await key.fill("48113");
+  await button(page, "Preview").click();
+  await textbox(page, "Reason for erasing").fill("Its own form may change");
+  await expect(preview).toBeVisible();
+  await key.fill("48114");
+  await expect(preview).toBeHidden();
+
+  await test.step("also while the preview is on its way", async () => {
+    await page.route("**/forms/preview-erasure", async (route) => {
+      await key.fill("48115");
+      await route.continue();
+    });
+    await key.fill("48113");
+    await Promise.all([page.waitForResponse("**/forms/preview-erasure"), button(page, "Preview").click()]);
+    await expect(button(page, "Preview")).not.toHaveAttribute("aria-busy");
+    await expect(preview).toBeHidden();
+  });
+
+  await visit(page, "/rules/new?queue=orders&on1=pointer&name1=/orderId&matches1=48113");
+  await expect(button(page, "Add this rule")).toBeVisible();
+  await page.getByRole("group", { name: "Condition 1" }).getByLabel("Matches").fill("48114");
+  await expect(button(page, "Add this rule")).toBeHidden();
 });
 
 test("an approver confirms discards, one or many", async ({ page }) => {

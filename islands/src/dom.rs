@@ -9,7 +9,12 @@ pub fn nodes(list: NodeList) -> Vec<Node> {
 }
 
 pub fn all(selector: &str) -> Vec<HtmlElement> {
-    let found = document().query_selector_all(selector).map(nodes);
+    let root = document().document_element();
+    root.map_or(vec![], |root| all_inside(&root, selector))
+}
+
+pub fn all_inside(parent: &Element, selector: &str) -> Vec<HtmlElement> {
+    let found = parent.query_selector_all(selector).map(nodes);
     found
         .into_iter()
         .flatten()

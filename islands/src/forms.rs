@@ -13,7 +13,7 @@ use web_sys::{
 use crate::{
     dom,
     live::Page,
-    morph::{BEGUN, morph},
+    morph::{BEGUN, UNSENT, morph},
 };
 
 const TYPING_PAUSE: Duration = Duration::from_millis(300);
@@ -24,6 +24,8 @@ pub fn enhance(page: Page) {
     let typed = StoredValue::new(0_u32);
     window_event_listener(ev::input, move |event| {
         _ = dom::closest_to_target(&event, "form").map(|form| form.set_attribute(BEGUN, ""));
+        _ = dom::closest_to_target(&event, "form [name]")
+            .map(|field| field.set_attribute(UNSENT, ""));
         let Some(form) = dom::closest_to_target(&event, "form [data-previewed]")
             .and_then(|field| dom::closest(&field, "form"))
         else {
@@ -83,12 +85,19 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
     button.set_attribute("aria-busy", "true").ok()?;
     // The form keeps its `once` from here on, so that a retry after a lost response counts as a repeat.
     form.set_attribute(BEGUN, "").ok()?;
+    for field in unsent_fields(&form) {
+        _ = field.remove_attribute(UNSENT);
+    }
     remove_refusal(&form);
     spawn_local(async move {
         match post(&action, fields).await {
             Ok(FormReply::GoTo(url)) => _ = window().location().assign(&url),
             Ok(FormReply::Show(html)) => {
                 renew_stamp(&form);
+                // The reply is about what was sent, so a form that has changed since is still ahead of it.
+                if !unsent_fields(&form).is_empty() {
+                    _ = form.set_attribute(BEGUN, "");
+                }
                 show(&html);
             }
             // A conflict means that the page is out of date.
@@ -101,8 +110,7 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
             }
             Ok(FormReply::Done) => {
                 renew_stamp(&form);
-                form.reset();
-                _ = dom::closest(&form, "details").map(|fold| close(&fold));
+                clear_what_was_sent(&form);
                 page.refresh().await;
             }
             Err(problem) => _ = show_refusal(&button, &problem.to_string()),
@@ -110,6 +118,26 @@ fn submit(page: Page, event: &SubmitEvent) -> Option<()> {
         _ = button.remove_attribute("aria-busy");
     });
     Some(())
+}
+
+fn unsent_fields(form: &HtmlFormElement) -> Vec<HtmlElement> {
+    dom::all_inside(form, &format!("[{UNSENT}]"))
+}
+
+/// Resets the form and closes its fold, but spares what was typed while it was being saved.
+fn clear_what_was_sent(form: &HtmlFormElement) {
+    let unsent = unsent_fields(form);
+    // A field that names no form is passed over by the reset, so it also keeps its caret and its undo history.
+    for field in &unsent {
+        _ = field.set_attribute("form", "");
+    }
+    form.reset();
+    for field in &unsent {
+        _ = field.remove_attribute("form");
+    }
+    if unsent.is_empty() {
+        _ = dom::closest(form, "details").map(|fold| close(&fold));
+    }
 }
 
 /// Gives the form a new `once`, and lets the next refresh update its `seen`.

@@ -6,7 +6,8 @@
 //! - `data-steady`: its rows do not move while someone points at them or has picked one.
 //!
 //! The browser marks a form that someone has begun with [`BEGUN`]. That form keeps its `once` and its `seen`,
-//! so what they then submit is judged by the page that they began on.
+//! so what they then submit is judged by the page that they began on. It marks a field with [`UNSENT`]
+//! from when it is changed until its form is next sent.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -17,9 +18,10 @@ use crate::dom;
 
 pub const IN_USE: &str = "[data-steady]:is(:hover, :focus-within, :has(:checked))";
 pub const BEGUN: &str = "data-begun";
+pub const UNSENT: &str = "data-unsent";
 const BEGUN_STAMP: &str = "[data-begun] :is([name=once], [name=seen])";
 /// These attributes hold the browser's own state, so a fresh copy does not change them.
-const OWN_ATTRIBUTES: [&str; 3] = ["open", "aria-busy", BEGUN];
+const OWN_ATTRIBUTES: [&str; 4] = ["open", "aria-busy", BEGUN, UNSENT];
 
 /// With `steady`, lists that are in use keep their rows.
 pub fn morph(old: &Element, new: &Element, steady: bool) {

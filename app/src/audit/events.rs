@@ -26,15 +26,6 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
         {hidden(name, &value)}
         <a class="tag" href=here_with(name, None) title="Remove this filter">{format!("{name}: {value} ×")}</a>
     }));
-    let names = TEXT_FILTERS
-        .map(|(_, name, _)| name)
-        .into_iter()
-        .chain(LINK_FILTERS)
-        .chain(["queue", "from", "until"]);
-    let export = link(
-        "/files/audit.jsonl",
-        &Vec::from_iter(names.map(|name| (name, query(name).map(|value| value.trim().into())))),
-    );
     let results = or_problem(results(engine, actor).await);
     view! {
         <form class="stack" action="/audit">
@@ -43,7 +34,7 @@ pub async fn section(engine: &Engine, actor: &Actor, queues: &[String]) -> AnyVi
             </div>
             <div class="toolbar">
                 <button class="primary">"Filter"</button>
-                <a class="button" href=export download>"Export as JSON Lines"</a>
+                <button formaction="/files/audit.jsonl">"Export as JSON Lines"</button>
                 {linked}
             </div>
         </form>
@@ -58,8 +49,8 @@ async fn results(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
         action: query("action"),
         subject: query("subject"),
         queue: query("queue"),
-        replay: query("replay").map(|id| id.trim().parse()).transpose()?,
-        message: query("message").map(|id| id.trim().parse()).transpose()?,
+        replay: query("replay").map(|id| id.parse()).transpose()?,
+        message: query("message").map(|id| id.parse()).transpose()?,
         key: query("key"),
         from: query("from"),
         until: query("until"),

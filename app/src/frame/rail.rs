@@ -76,6 +76,8 @@ fn queue(queue: &Queue) -> AnyView {
     .into_any()
 }
 
+const PROBLEMS_SHOWN: usize = 3;
+
 pub fn intake_problems(queues: &[Queue]) -> Vec<AnyView> {
     let problem = |queue: &Queue| {
         let why = match queue.intake.state {
@@ -95,5 +97,14 @@ pub fn intake_problems(queues: &[Queue]) -> Vec<AnyView> {
             view! { <strong>{format!("Intake of {} is not working. ", queue.name)}</strong>{why} },
         ))
     };
-    queues.iter().filter_map(problem).collect()
+    let problems: Vec<_> = queues.iter().filter_map(problem).collect();
+    if problems.len() <= PROBLEMS_SHOWN {
+        return problems;
+    }
+    // One expired credential fails every queue, and the page must stay in view.
+    let words = format!("Intake of {} queues is not working. ", problems.len());
+    vec![notice(
+        "bad",
+        view! { <strong>{words}</strong><a href="/queues?tab=intake">"See which, and why"</a> },
+    )]
 }

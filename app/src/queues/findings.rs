@@ -1,7 +1,9 @@
 //! What the latest check of AWS found, grouped by severity.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Checkup, Finding, FormReply, Page, count};
+use nixie_domain::{
+    Actor, Checkup, Finding, FormReply, MAX_PAGE_SIZE, Page, Paging, Pair, Severity, count,
+};
 use nixie_engine::Engine;
 
 use crate::{error::PageResult, request::caller, ui::*};
@@ -29,32 +31,51 @@ pub fn control(checkup: &Checkup) -> AnyView {
     .into_any()
 }
 
-pub async fn section(engine: &Engine, actor: &Actor, checkup: &Checkup) -> PageResult<AnyView> {
-    match (checkup.checked_at, checkup.findings) {
-        (None, _) => {
-            return Ok(notice(
-                "plain",
-                view! {
-                    "Nixie is reading every queue's settings. "
-                    <a href="/queues">"Look again"</a>
-                    " in a moment."
-                },
-            ));
-        }
-        (_, 0) => {
-            return Ok(notice(
-                "good",
-                "Every check ran, and none found a setting that would lose a message or hide one.",
-            ));
-        }
-        _ => {}
+/// What has not been checked, so that "No findings" is never a silent pass.
+pub async fn coverage(engine: &Engine, actor: &Actor, checkup: &Checkup) -> PageResult<AnyView> {
+    if checkup.checked_at.is_none() {
+        return Ok(notice(
+            "plain",
+            view! {
+                "Nixie is reading every queue's settings. "
+                <a href=here_with("cursor", None)>"Look again"</a>
+                " in a moment."
+            },
+        ));
     }
-    let Page { items, next } = engine.doctor().findings(actor, &paging(50)).await?;
-    let groups = items
+    if checkup.findings == 0 {
+        return Ok(notice(
+            "good",
+            "Every check ran, and none found a setting that would lose a message or hide one.",
+        ));
+    }
+    let all = Paging::new(MAX_PAGE_SIZE, None);
+    let gaps = engine.doctor().findings_of(actor, None, &all).await?.items;
+    let is_partial = gaps.iter().any(|gap| gap.severity == Severity::NotChecked);
+    let fold = is_partial.then(|| {
+        view! {
+            <details class="notice warn">
+                <summary>"Some checks could not run, so there may be more to find"</summary>
+                <div class="stack">{groups(&gaps)}</div>
+            </details>
+        }
+    });
+    Ok(fold.into_any())
+}
+
+pub async fn of_pair(engine: &Engine, actor: &Actor, pair: &Pair) -> PageResult<AnyView> {
+    let Page { items, next } = engine
+        .doctor()
+        .findings_of(actor, Some(pair), &paging(50))
+        .await?;
+    Ok(view! { {groups(&items)} <Pager next /> }.into_any())
+}
+
+fn groups(findings: &[Finding]) -> Vec<AnyView> {
+    findings
         .chunk_by(|a, b| a.severity == b.severity)
         .map(group)
-        .collect_view();
-    Ok(view! { {groups} <Pager next /> }.into_any())
+        .collect()
 }
 
 fn group(findings: &[Finding]) -> AnyView {
@@ -78,11 +99,15 @@ fn finding(
         ..
     }: Finding,
 ) -> AnyView {
-    let fixes = (!fix.is_empty()).then(|| view! {
-        <details>
-            <summary>"How to fix it"</summary>
-            <div class="stack"><h3>"AWS CLI"</h3>{verbatim(fix)}<h3>"Terraform"</h3>{verbatim(terraform)}</div>
-        </details>
+    let fixes = (!fix.is_empty()).then(|| {
+        let ways = match terraform.is_empty() {
+            true => verbatim(fix),
+            false => view! {
+                <h3>"AWS CLI"</h3>{verbatim(fix)}<h3>"Terraform"</h3>{verbatim(terraform)}
+            }
+            .into_any(),
+        };
+        view! { <details><summary>"How to fix it"</summary><div class="stack">{ways}</div></details> }
     });
     let queue = (queue != "*").then(|| view! { <strong>{queue}</strong> " " });
     view! { <li><div>{queue}<span class="tag">{check}</span></div><p>{message}</p>{fixes}</li> }

@@ -130,7 +130,8 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
         (figure > 0).then(|| view! { <span>{format!("{} {words}", number(figure))}</span> })
     });
     let pending = (replay.state == ReplayState::Pending).then(|| {
-        let warnings = replay.plan.notices().len()
+        let warnings = replay.author_warnings().len()
+            + replay.plan.notices().len()
             + replay
                 .plan
                 .warnings

@@ -52,6 +52,11 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             <a class="button" href=format!("/files/evidence.zip?replay={}", replay.id)>"Download evidence"</a>
         </div>
     });
+    let author_warnings = replay
+        .author_warnings()
+        .into_iter()
+        .map(|words| notice("warn", words))
+        .collect_view();
     let facts = plan::facts(&replay.plan, &replay.classes, replay.rate_per_second);
     screen(
         replay.title(),
@@ -64,6 +69,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                 let revision = replay.revised_as.map(|id| (" It is now ", replay_link(id), "."));
                 notice(replay.state.label().1, (status, revision))
             })}
+            {author_warnings}
             <div class="columns">
                 <div>
                     {(!pending && !replay.approvals.is_empty()).then(|| progress::card(&replay))}

@@ -92,10 +92,10 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                 about="A message has to meet every condition. Letter case does not matter, * stands for any text or list position, and secrets stay masked. An error can be a class's title."
             />
             <div class="columns even">
-                <form class="card" action="/rules/new">
+                <form class="card asks" action="/rules/new" autocomplete="off">
                     {hidden("queue", queue)} {conditions} {submit("Preview", "", &Ok(()))}
                 </form>
-                <div>{preview}</div>
+                <div class="result">{preview}</div>
             </div>
         },
     )

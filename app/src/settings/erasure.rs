@@ -93,7 +93,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
             <p class="quiet">
                 "This removes the payloads, masked copies, search terms, edits, notes and reported failures of every message with the key. You see a preview first."
             </p>
-            <Form to=PreviewErasure::PATH>
+            <Form to=PreviewErasure::PATH class="stack asks">
                 <div class="fields thirds">
                     <label>"Business key" <input name="key" autocomplete="off" required /></label>
                     <label>"Field" <select name="field">{fields}</select></label>
@@ -138,7 +138,7 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
             .map_or(Ok(()), |why| Err(Problem::Conflict(why))),
     );
     view! {
-        <section id="erasure" class="card narrow" aria-label="Preview" data-kept>
+        <section id="erasure" class="card narrow result" aria-label="Preview" data-kept>
             <h2>{format!("{messages} with the key {}", request.key)}</h2>
             {erasure.examples.into_iter().map(line).collect_view()} {more}
             <dl class="facts inline">

@@ -15,6 +15,8 @@ wire! {
         pub queue: String,
         /// The SQS name of the dead-letter queue of its pair.
         pub dead_letter_queue: Option<String>,
+        /// The `arn` of its pair. Null where a check could not run, or the queue could not be read.
+        pub pair: Option<String>,
         pub severity: Severity,
         pub message: String,
         /// AWS CLI commands on one line. Where the fix is no such command, a comment that tells it.
@@ -30,20 +32,37 @@ wire! {
         /// How many SQS queues it read.
         pub queues: i64,
         pub findings: i64,
+        /// Those that Nixie takes in.
         pub pairs: Vec<Pair>,
+        /// The rest of the account, for those who see every queue.
+        pub other_pairs: Vec<Pair>,
     }
 
-    /// A configured dead-letter queue, as AWS has it.
+    /// A dead-letter queue with its sources, or a queue that has none, as AWS has it.
+    #[derive(Default)]
     pub struct Pair {
-        /// Its name in the config.
-        pub queue: String,
+        /// Its name in the config, if Nixie takes it in.
+        pub queue: Option<String>,
+        /// Of the dead-letter queue, or of the queue that has none.
+        #[serde(default)]
+        pub arn: String,
         /// The SQS names of the queues whose redrive policy names it.
         pub sources: Vec<String>,
         /// From the config, or else a tag.
         pub owner: Option<String>,
-        pub retention_seconds: i64,
+        /// Null if the dead-letter queue is missing, or could not be read.
+        pub retention_seconds: Option<i64>,
         pub findings: i64,
+        /// The `check` of each of its findings, once, and worst first.
+        #[serde(default)]
+        pub checks: Vec<String>,
         pub worst: Option<Severity>,
+    }
+}
+
+impl Pair {
+    pub fn sqs_name(&self) -> &str {
+        self.arn.rsplit(':').next().unwrap_or_default()
     }
 }
 

@@ -28,7 +28,7 @@ macro_rules! ids {
             type Err = Problem;
 
             fn from_str(text: &str) -> Result<Self, Problem> {
-                text.parse().map(Self).map_err(|_| Problem::not_found($noun, text))
+                text.trim().parse().map(Self).map_err(|_| Problem::not_found($noun, text))
             }
         }
 

@@ -17,6 +17,9 @@ use super::{assets, forms, sessions};
 /// Allows no script. A page adds its own by nonce.
 pub const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
+/// Where this function exists, Leptos waits for an idle moment with no time limit, and Chromium may never grant one.
+const HYDRATE_AT_ONCE: &str = "delete window.requestIdleCallback";
+
 const GO_BACK: &str = "Your browser's Back button returns to what you typed.";
 
 pub fn routes() -> Router {
@@ -50,7 +53,12 @@ fn document(options: LeptosOptions) -> impl IntoView {
             policy.try_into().expect("a nonce is base64"),
         );
     }
-    let scripts = assets::HAS_WASM.then(|| view! { <HydrationScripts options islands=true /> });
+    let scripts = assets::HAS_WASM.then(|| {
+        view! {
+            <script nonce=use_nonce() inner_html=HYDRATE_AT_ONCE></script>
+            <HydrationScripts options islands=true />
+        }
+    });
     view! {
         <!DOCTYPE html>
         <html lang="en">

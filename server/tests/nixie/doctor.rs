@@ -425,10 +425,77 @@ async fn the_queues_page_checks_when_asked_and_again_after_a_fix() {
         (&json!(["orders"]), &json!("loss"))
     );
     let browser = Browser::signed_in(&world, "viewer").await;
-    assert!(browser.open("/queues").await.text.contains("dlq-retention"));
+    let is_found = async |path: &str| browser.open(path).await.text.contains("dlq-retention");
+    assert!(is_found("/queues").await && is_found("/queues?pair=orders").await);
 
     apply(&world, &world.list("/findings?limit=2").await[0]).await;
     browser.submit("/forms/check-queues", &[]).await;
     assert_eq!(until_checked().await["pairs"][0]["worst"], "disruption");
-    assert!(!browser.open("/queues").await.text.contains("dlq-retention"));
+    assert!(!is_found("/queues").await && !is_found("/queues?pair=orders").await);
+}
+
+/// The `id` of each row, from the top.
+fn rows_of(page: &str) -> Vec<&str> {
+    let ids = page.split("<tr id=\"pair-").skip(1);
+    ids.filter_map(|rest| rest.split('"').next()).collect()
+}
+
+#[tokio::test]
+async fn the_queues_page_has_one_row_for_each_pair_with_the_worst_first() {
+    let world = sound_world().await;
+    for pair in 1..=260 {
+        let (_, dlq) = world.pair(&format!("queue-{pair}")).await;
+        if pair != 99 {
+            dlq.set("MessageRetentionPeriod", FORTNIGHT).await;
+        }
+    }
+    world.configure("", "");
+    let world = world.serving().await;
+    let checkup = until(
+        async || world.get("/checkup").await,
+        |checkup| checkup["under_way"] == false,
+    )
+    .await;
+    assert_eq!(checkup["pairs"][0]["checks"], json!(["no-alert-route"]));
+
+    let worst = "arn:aws:sqs:us-east-1:000000000000:queue-99-dlq";
+    let browser = Browser::signed_in(&world, "viewer").await;
+    let page = browser.open("/queues").await.text;
+    assert_eq!((rows_of(&page).len(), rows_of(&page)[0]), (250, worst));
+    assert!(!page.contains("How to fix it"));
+    let rest = browser.open("/queues?cursor=250").await.text;
+    assert_eq!(rows_of(&rest)[10..], ["orders"]);
+    for (query, only) in [
+        ("tab=loss", worst),
+        ("filter=Queue-99", worst),
+        ("tab=taken-in", "orders"),
+        ("filter=checkout", "orders"),
+    ] {
+        let page = browser.open(&format!("/queues?{query}")).await.text;
+        assert_eq!(rows_of(&page), [only], "{query}");
+    }
+    let of_worst = format!("/queues?pair={worst}");
+    let page = browser.open(&of_worst).await.text;
+    assert_eq!(page.matches("How to fix it").count(), 5);
+
+    world.person("outsider", "viewer:orders").await;
+    let outsider = Browser::signed_in(&world, "outsider").await;
+    assert_eq!(rows_of(&outsider.open("/queues").await.text), ["orders"]);
+    assert_eq!(outsider.open(&of_worst).await.status, 404);
+    let own = outsider.open("/queues?pair=orders").await.text;
+    assert!(own.contains("no-alert-route"));
+}
+
+#[tokio::test]
+async fn the_queues_page_says_which_checks_could_not_run() {
+    let world = World::start().await;
+    world
+        .proxy
+        .inject("DescribeAlarms", Fault::Deny, usize::MAX);
+    let browser = Browser::signed_in(&world, "viewer").await;
+    until(
+        async || browser.open("/queues").await.text,
+        |page| page.contains("Some checks could not run") && page.contains("DescribeAlarms"),
+    )
+    .await;
 }

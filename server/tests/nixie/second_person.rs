@@ -152,6 +152,28 @@ async fn a_request_whose_approval_was_voided_can_be_revised() {
 }
 
 #[tokio::test]
+async fn an_approver_is_told_of_each_author_who_is_disabled() {
+    let (world, first) = requested_with_a_patch().await;
+    let reviser = world.person("reviser", "triager approver").await;
+    let path = path_of(&revise(&reviser, &first, "stale").await.ok());
+    let browser = Browser::signed_in(&world, "approver").await;
+    for (name, warning) in [
+        ("reviser", "reviser, who requested this replay, is disabled"),
+        ("both", "both, who wrote a part of this plan, is disabled"),
+    ] {
+        assert!(!browser.open(&path).await.text.contains(warning));
+        assert_eq!(world.run(&format!("user disable {name}")).await.status, 0);
+        assert!(browser.open(&path).await.text.contains(warning));
+    }
+    assert_eq!(
+        world.get(&path).await["disabled_authors"],
+        json!(["both", "reviser"])
+    );
+    let cancelled = browser.open(&path_of(&first)).await;
+    assert!(!cancelled.text.contains("is disabled"));
+}
+
+#[tokio::test]
 async fn whoever_wrote_an_edit_does_not_approve_a_request_that_is_based_on_it() {
     let (world, mut replay) = requested_with_a_patch().await;
     for _ in 0..2 {

@@ -37,6 +37,8 @@ wire! {
         pub requested_at: Timestamp,
         /// Everyone who wrote a part of the plan, the first of them first. None of them may approve it.
         pub authors: Vec<String>,
+        /// Those of them whose account is disabled now.
+        pub disabled_authors: Vec<String>,
         /// The request that this one replaced, and the one that replaced this.
         pub revises: Option<ReplayId>,
         pub revised_as: Option<ReplayId>,
@@ -170,6 +172,23 @@ wire! {
 impl Replay {
     pub fn is_written_by(&self, actor: &Actor) -> bool {
         self.authors.contains(&actor.name)
+    }
+
+    /// What anyone who can still decide on this replay must know about who asked for it.
+    pub fn author_warnings(&self) -> Vec<String> {
+        let warning = |name: &String| {
+            let part = match *name == self.requester {
+                true => "requested this replay",
+                false => "wrote a part of this plan",
+            };
+            format!(
+                "The account of {name}, who {part}, is disabled. Check that the replay is still wanted."
+            )
+        };
+        match self.state.is_live() {
+            true => self.disabled_authors.iter().map(warning).collect(),
+            false => vec![],
+        }
     }
 
     /// The rehearsal first, if there is one.

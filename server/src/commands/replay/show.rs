@@ -45,8 +45,10 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
         ("Break glass", format!("{} ({review})", glass.reason))
     }));
     lines.extend(
-        plan.notices()
+        replay
+            .author_warnings()
             .into_iter()
+            .chain(plan.notices())
             .chain(plan.warnings.iter().map(|warning| warning.words()))
             .map(|words| ("Warning", words)),
     );

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nixie_aws::{Aws, queue_name};
-use nixie_domain::{Action, Actor, Checkup, Finding, Page, Paging, Problem, Subject};
+use nixie_domain::{Action, Actor, Checkup, Finding, Page, Paging, Pair, Problem, Subject};
 use time::Duration;
 use tokio_util::sync::CancellationToken;
 
@@ -53,40 +53,62 @@ impl Doctor {
         store::want_if_older(&mut db, age).await?;
         let mut checkup = store::checkup(&mut db).await?;
         if !scope.is_everything() {
-            checkup.pairs.retain(|pair| scope.includes(&pair.queue));
+            let is_visible = |name: &str| scope.includes(name);
+            checkup
+                .pairs
+                .retain(|pair| pair.queue.as_deref().is_some_and(is_visible));
+            checkup.other_pairs.clear();
             checkup.queues = checkup
                 .pairs
                 .iter()
                 .map(|pair| pair.sources.len() as i64 + 1)
                 .sum();
-            checkup.findings = store::findings(
-                &mut db,
-                self.sqs_names_in(&scope).as_deref(),
-                None,
-                i64::MAX,
-            )
-            .await?
-            .len() as i64;
+            let visible = self.visible_in(&scope, &checkup);
+            let findings = store::findings(&mut db, visible.as_deref(), None, None, i64::MAX);
+            checkup.findings = findings.await?.len() as i64;
         }
         Ok(checkup)
     }
 
-    /// The SQS names of the scope's dead-letter queues, or None if the scope is everything.
-    fn sqs_names_in(&self, scope: &Scope) -> Option<Vec<String>> {
+    /// The ARNs and SQS names of the scope's dead-letter queues, or None if the scope is everything.
+    /// The checkup must be the scope's own.
+    fn visible_in(&self, scope: &Scope, checkup: &Checkup) -> Option<Vec<String>> {
         let names = self
             .queues
             .configured_in(scope)
-            .map(|queue| queue_name(&queue.settings.url).into());
-        (!scope.is_everything()).then(|| names.collect())
+            .map(|queue| queue_name(&queue.settings.url).to_owned());
+        let arns = checkup.pairs.iter().map(|pair| pair.arn.clone());
+        (!scope.is_everything()).then(|| names.chain(arns).collect())
     }
 
     /// Worst first.
     pub async fn findings(&self, actor: &Actor, paging: &Paging) -> Result<Page<Finding>> {
+        self.page(actor, None, paging).await
+    }
+
+    /// The findings of one pair, or without one, those of no pair: the checks that could not run.
+    pub async fn findings_of(
+        &self,
+        actor: &Actor,
+        pair: Option<&Pair>,
+        paging: &Paging,
+    ) -> Result<Page<Finding>> {
+        let arn = pair.map_or("", |pair| pair.arn.as_str());
+        self.page(actor, Some(arn), paging).await
+    }
+
+    async fn page(
+        &self,
+        actor: &Actor,
+        pair: Option<&str>,
+        paging: &Paging,
+    ) -> Result<Page<Finding>> {
         let scope = self
             .db
             .authorize(actor, Action::Read, &Subject::Findings)
             .await?;
-        if self.checkup(actor).await?.checked_at.is_none() {
+        let checkup = self.checkup(actor).await?;
+        if checkup.checked_at.is_none() {
             return Err(Problem::Conflict(
                 "The first check of the queues is under way. Ask again in a moment.".into(),
             )
@@ -94,7 +116,8 @@ impl Doctor {
         }
         let rows = store::findings(
             &mut *self.db.read().await?,
-            self.sqs_names_in(&scope).as_deref(),
+            self.visible_in(&scope, &checkup).as_deref(),
+            pair,
             paging.after_id()?,
             paging.rows()?,
         )

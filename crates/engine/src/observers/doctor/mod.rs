@@ -4,6 +4,7 @@ mod checks;
 mod checkup;
 mod discovery;
 mod fix;
+mod pairs;
 mod policy;
 mod store;
 mod survey;
@@ -46,14 +47,12 @@ pub async fn diagnose(
         let aws = aws.at(&location).await;
         let mut survey = Survey::of_queues(&aws, location, &configured).await;
         survey.add_watchers(&aws).await;
-        let findings = checks::findings(&survey);
         diagnosis.queues += survey.queues.len();
-        diagnosis.pairs.extend(survey.pairs(&findings));
-        diagnosis.findings.extend(findings);
+        diagnosis.pairs.extend(pairs::of(&survey));
+        diagnosis.findings.extend(checks::findings(&survey));
     }
-    diagnosis
-        .findings
-        .extend(checks::unrouted(configured, audiences));
+    let unrouted = checks::unrouted(configured, audiences, &diagnosis.pairs);
+    diagnosis.findings.extend(unrouted);
     diagnosis.findings.sort_by_cached_key(|finding| {
         (
             finding.severity,
@@ -63,6 +62,7 @@ pub async fn diagnose(
     });
     // A role can be in an account that was surveyed without it too.
     diagnosis.findings.dedup();
+    diagnosis.pairs = pairs::tally(diagnosis.pairs, &diagnosis.findings);
     diagnosis
 }
 

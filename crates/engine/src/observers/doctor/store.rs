@@ -50,19 +50,26 @@ pub async fn checkup(db: &mut PgConnection) -> Result<Checkup> {
            WHERE only_row"#)
         .fetch_one(db)
         .await?;
+    let (pairs, other_pairs): (Vec<Pair>, Vec<Pair>) = row
+        .pairs
+        .0
+        .into_iter()
+        .partition(|pair| pair.queue.is_some());
     Ok(Checkup {
         checked_at: row.checked_at.map(Timestamp),
         under_way: row.due_at.is_some(),
         queues: row.queues,
         findings: row.findings,
-        pairs: row.pairs.0,
+        pairs,
+        other_pairs,
     })
 }
 
-/// With `of`, only those of these dead-letter queues, and the checks that could not run at all.
+/// The query says what `visible` and `pair` pick.
 pub async fn findings(
     db: &mut PgConnection,
-    of: Option<&[String]>,
+    visible: Option<&[String]>,
+    pair: Option<&str>,
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, Finding)>> {
@@ -70,7 +77,8 @@ pub async fn findings(
         "src/observers/doctor/sql/findings.sql",
         after.unwrap_or(0),
         rows,
-        of,
+        visible,
+        pair,
     );
     Ok(rows
         .map(|row| (row.position, row.finding.0))

@@ -6,7 +6,7 @@ use futures::{StreamExt, stream};
 use nixie_aws::{
     Alarm, Arn, Aws, AwsError, AwsLocation, Consumer, QueueFacts, function_name, queue_name,
 };
-use nixie_domain::{Finding, Pair};
+use nixie_domain::IntakeMode;
 
 use crate::{Result, foundation::queues::QueueSettings};
 
@@ -231,32 +231,23 @@ impl<'a> Survey<'a> {
                 .find_map(|source| source.tagged_owner.clone())
         })
     }
-
-    pub fn pairs(&self, findings: &[Finding]) -> Vec<Pair> {
-        let pair = |queue: &Surveyed| {
-            let settings = queue.settings?;
-            let own = || {
-                findings.iter().filter(|finding| {
-                    finding.dead_letter_queue.as_deref() == Some(queue.facts.name())
-                })
-            };
-            Some(Pair {
-                queue: settings.name.clone(),
-                sources: self
-                    .sources_of(queue)
-                    .map(|source| source.facts.name().into())
-                    .collect(),
-                owner: self.owner_of(queue),
-                retention_seconds: queue.facts.retention_seconds,
-                findings: own().count() as i64,
-                worst: own().map(|finding| finding.severity).min(),
-            })
-        };
-        self.queues.values().filter_map(pair).collect()
-    }
 }
 
 impl Surveyed<'_> {
+    /// The ARN of its dead-letter queue, or its own if it is one or has none.
+    pub fn pair_arn(&self) -> &str {
+        match &self.facts.dead_letter_arn {
+            Some(target) if !self.is_dead_letter_queue() => target.as_str(),
+            _ => self.facts.arn.as_str(),
+        }
+    }
+
+    /// SQS drops a message from a standard queue's age metric after three receives, and each sweep is one.
+    pub fn is_age_hidden_by_sweeps(&self) -> bool {
+        let intake = self.settings.map(|settings| settings.intake);
+        intake == Some(IntakeMode::Copy) && !self.facts.fifo
+    }
+
     /// SQS does not mark the queues that Lambda, SNS, EventBridge or a framework use, so their names have to tell.
     pub fn is_dead_letter_queue(&self) -> bool {
         let looks_so = self.is_error_queue || has_dead_letter_name(self.facts.name());

@@ -139,6 +139,7 @@ pub async fn replays(
             requester: row.requester,
             requester_id: AccountId(row.requester_id),
             authors: row.authors,
+            disabled_authors: row.disabled_authors,
             revises: row.revises.map(ReplayId),
             revised_as: row.revised_as.map(ReplayId),
             requested_at: Timestamp(row.requested_at),

@@ -12,12 +12,15 @@ const OF_LAMBDA: [Check; 3] = [
     Check::PartialBatch,
     Check::VisibilityTimeout,
 ];
+const ALARMS: &str = "cloudwatch:DescribeAlarms";
 
-fn checks_needing(action: &str) -> &'static [Check] {
+/// `is_swept` is whether the gap covers a queue whose age alarm would be blind.
+fn checks_needing(action: &str, is_swept: bool) -> &'static [Check] {
     match action {
         "sqs:ListQueueTags" => &[Check::NoOwner],
         "sqs:GetQueueUrl" => &[Check::MissingDlq],
-        "cloudwatch:DescribeAlarms" => &[Check::NoAlarm],
+        ALARMS if is_swept => &[Check::NoAlarm, Check::BlindAgeAlarm],
+        ALARMS => &[Check::NoAlarm],
         "lambda:ListEventSourceMappings" => &OF_LAMBDA,
         "lambda:GetFunctionConfiguration" => &[Check::VisibilityTimeout],
         _ => &[Check::Queues],
@@ -35,6 +38,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
         check: check.to_string(),
         queue: "*".into(),
         dead_letter_queue: None,
+        pair: None,
         severity: NotChecked,
         message: format!(
             "This was not checked{} in {}{role}. {why}.",
@@ -43,6 +47,10 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
         ),
         fix: format!("# {fix}"),
         terraform: String::new(),
+    };
+    let is_any_swept = |is_foreign: bool| {
+        let mut queues = survey.queues.values();
+        queues.any(|queue| queue.is_foreign == is_foreign && queue.is_age_hidden_by_sweeps())
     };
     let mut findings = vec![];
     for (action, gap) in &survey.gaps {
@@ -57,7 +65,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
             _ => "Check again when AWS answers.".into(),
         };
         findings.extend(
-            checks_needing(action)
+            checks_needing(action, is_any_swept(false))
                 .iter()
                 .map(|check| finding(check, &gap.about, &why, &fix)),
         );
@@ -72,7 +80,8 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
     if !foreign.is_empty() {
         let why =
             "Another account's alarms and functions show only through a `role` in that account";
-        findings.extend([Check::NoAlarm].iter().chain(&OF_LAMBDA).map(|check| {
+        let of_alarms = checks_needing(ALARMS, is_any_swept(true));
+        findings.extend(of_alarms.iter().chain(&OF_LAMBDA).map(|check| {
             finding(
                 check,
                 &foreign,

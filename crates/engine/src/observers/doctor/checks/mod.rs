@@ -30,6 +30,7 @@ pub enum Check {
     MaxConcurrency,
     NoOwner,
     NoAlarm,
+    BlindAgeAlarm,
     NoAlertRoute,
     /// Whether the queues could be read at all.
     Queues,
@@ -69,6 +70,7 @@ impl Surveyed<'_> {
             check: check.to_string(),
             queue: self.facts.name().into(),
             dead_letter_queue: dead_letter_queue.map(String::from),
+            pair: Some(self.pair_arn().into()),
             severity,
             message,
             fix: fix.command,

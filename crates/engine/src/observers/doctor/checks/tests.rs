@@ -1,7 +1,9 @@
-use nixie_aws::{Consumer, QueueFacts};
+use nixie_aws::{AGE, Alarm, Consumer, QueueFacts};
+use nixie_domain::IntakeMode;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
+use crate::{foundation::queues::QueueSettings, observers::doctor::pairs};
 
 const DAY: i64 = 86_400;
 
@@ -138,6 +140,76 @@ fn the_slowest_function_decides_the_visibility_timeout() {
     );
     survey.consumers.truncate(1);
     assert!(checks(&survey).is_empty());
+}
+
+#[test]
+fn sweeping_a_standard_queue_blinds_an_age_alarm_on_it() {
+    for (intake, ending, watched, is_foreign, severity) in [
+        (
+            IntakeMode::Copy,
+            "",
+            "parked",
+            false,
+            Some(Severity::Silence),
+        ),
+        (
+            IntakeMode::Copy,
+            "",
+            "parked",
+            true,
+            Some(Severity::NotChecked),
+        ),
+        (IntakeMode::Copy, "", "orders", false, None),
+        (IntakeMode::Copy, ".fifo", "parked.fifo", false, None),
+        (IntakeMode::Move, "", "parked", false, None),
+    ] {
+        let name = format!("parked{ending}");
+        let settings = QueueSettings::new("orders".into(), queue(&name, DAY).facts.url, intake);
+        let mut survey: Survey<'_> = pair(ending, DAY, 14 * DAY);
+        let dlq = survey.queues.get_mut(&arn(&name)).unwrap();
+        (dlq.settings, dlq.is_foreign) = (Some(&settings), is_foreign);
+        survey.alarms = Some(vec![Alarm {
+            name: "too-old".into(),
+            metric: AGE.into(),
+            queue: Some(watched.into()),
+            actions: vec!["arn:aws:sns:eu-west-1:123456789012:ops".into()],
+        }]);
+        let found = findings(&survey)
+            .into_iter()
+            .find(|finding| finding.check == "blind-age-alarm");
+        assert_eq!(
+            found.map(|finding| finding.severity),
+            severity,
+            "{intake} {name} {watched}"
+        );
+    }
+}
+
+#[test]
+fn every_finding_is_counted_in_one_pair() {
+    let mut survey = pair("", 14 * DAY, DAY);
+    let mut orphan = queue("emails", DAY);
+    orphan.facts.dead_letter_arn = Some(arn("deleted"));
+    survey.gone.insert(arn("deleted"));
+    let mut namesake = queue("parked", DAY);
+    namesake.facts.arn = arn("parked").replace("eu-west-1", "us-east-1");
+    for queue in [orphan, namesake] {
+        survey.queues.insert(queue.facts.arn.clone(), queue);
+    }
+    let surveyed_twice = [pairs::of(&survey), pairs::of(&survey)].concat();
+    let lines = Vec::from_iter(
+        pairs::tally(surveyed_twice, &findings(&survey))
+            .iter()
+            .map(|pair| format!("{} {:?} {:?}", pair.sqs_name(), pair.sources, pair.checks)),
+    );
+    assert_eq!(
+        lines,
+        [
+            r#"deleted ["emails"] ["missing-dlq"]"#,
+            r#"parked ["orders"] ["dlq-retention"]"#,
+            r#"parked [] ["no-dlq"]"#,
+        ]
+    );
 }
 
 proptest! {

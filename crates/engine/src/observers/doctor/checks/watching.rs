@@ -1,9 +1,9 @@
-//! Whether each queue has an owner, an alarm and an alert route.
+//! Whether each queue has an owner, an alarm that works and an alert route.
 
 use std::collections::{BTreeMap, HashMap};
 
 use nixie_aws::{AGE, Alarm, VISIBLE, queue_name};
-use nixie_domain::{AlertKind, Finding, IntakeMode, Severity::Silence};
+use nixie_domain::{AlertKind, Finding, IntakeMode, Pair, Severity::Silence};
 
 use super::{Check, exactly};
 use crate::{
@@ -20,6 +20,8 @@ use crate::{
 const OLD_SECONDS: i64 = 3600;
 const UNROUTED: &str = "Nixie empties this queue, which keeps its CloudWatch alarm quiet. Its \
     alerts first_message, new_class and came_back take over, and not all of them have a route.";
+const BLIND_FIX: &str = "# Give Nixie's `oldest_age` alert a route in `alert_routes`, then take this \
+    queue's age out of the alarm.";
 
 pub fn findings(survey: &Survey) -> Vec<Finding> {
     let alarms = survey.alarms.as_deref().map(Alarms::new);
@@ -27,6 +29,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
         [
             no_owner(survey, queue),
             alarms.as_ref().and_then(|alarms| alarms.lacking(queue)),
+            alarms.as_ref().and_then(|alarms| alarms.blinded(queue)),
         ]
     };
     survey.queues.values().flat_map(check).flatten().collect()
@@ -129,9 +132,32 @@ impl<'a> Alarms<'a> {
             ),
         ))
     }
+
+    /// An alarm on the age of every queue is there for the sources, so only one that names this queue counts.
+    fn blinded(&self, queue: &Surveyed) -> Option<Finding> {
+        if queue.is_foreign || !queue.is_age_hidden_by_sweeps() {
+            return None;
+        }
+        let watching = self.by_watch.get(&(AGE, Some(queue.facts.name())))?;
+        let alarm = watching.iter().find(|alarm| !alarm.actions.is_empty())?;
+        let message = format!(
+            "The alarm {} watches its {AGE}, and is blind under `copy` intake. Each sweep receives \
+             every message, and SQS leaves a message out of that metric after three receives.",
+            alarm.name
+        );
+        let fix = Fix {
+            command: BLIND_FIX.into(),
+            terraform: String::new(),
+        };
+        Some(queue.finding(Check::BlindAgeAlarm, Silence, message, fix))
+    }
 }
 
-pub fn unrouted(configured: &[&QueueSettings], audiences: &[&Audience]) -> Vec<Finding> {
+pub fn unrouted(
+    configured: &[&QueueSettings],
+    audiences: &[&Audience],
+    pairs: &[Pair],
+) -> Vec<Finding> {
     let is_routed = |settings: &QueueSettings| {
         let is_heard = |kind| {
             audiences
@@ -150,6 +176,10 @@ pub fn unrouted(configured: &[&QueueSettings], audiences: &[&Audience]) -> Vec<F
         check: Check::NoAlertRoute.to_string(),
         queue: queue_name(&settings.url).into(),
         dead_letter_queue: Some(queue_name(&settings.url).into()),
+        pair: pairs
+            .iter()
+            .find(|pair| pair.queue.as_ref() == Some(&settings.name))
+            .map(|pair| pair.arn.clone()),
         severity: Silence,
         message: UNROUTED.into(),
         fix: "# Add a route to `alert_routes` in the config file.".into(),

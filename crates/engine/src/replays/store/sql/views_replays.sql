@@ -17,7 +17,10 @@ SELECT
         FROM unnest(authors_of(r)) WITH ORDINALITY AS author (id, place)
         JOIN accounts USING (id)
         ORDER BY place
-    ) AS "authors!"
+    ) AS "authors!",
+    ARRAY(
+        SELECT name FROM accounts WHERE id = ANY(authors_of(r)) AND disabled ORDER BY name
+    ) AS "disabled_authors!"
 FROM replays r
 JOIN queues q ON q.id = r.queue_id
 JOIN accounts a ON a.id = r.requester_id
