@@ -1,8 +1,9 @@
-//! The alerts page: each alert, its deliveries and the configured routes.
+//! The alerts page: each alert with what it has said, its deliveries and the configured routes.
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, AlertDelivery, AlertReport, AlertRoute, FormReply, Medium, count,
+    Action, Actor, Alert, AlertDelivery, AlertFilter, AlertKind, AlertReport, AlertRoute,
+    FormReply, Medium, count,
 };
 use nixie_engine::Engine;
 
@@ -25,24 +26,33 @@ async fn test_route(name: String) -> PageResult<FormReply> {
 }
 
 pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
-    let firing = query("tab").as_deref() != Some("resolved");
-    let alerts = engine
-        .alerts()
-        .list(&actor, Some(firing), &paging(50))
-        .await?;
-    let list = match (alerts.items.is_empty(), firing) {
-        (true, true) => view! {
+    let chosen = query("tab");
+    let checkpoints = chosen.as_deref() == Some("checkpoints");
+    let resolved = chosen.as_deref() == Some("resolved");
+    let firing = !checkpoints && !resolved;
+    let filter = AlertFilter {
+        firing: Some(firing),
+        checkpoints: Some(checkpoints),
+    };
+    let alerts = engine.alerts().list(&actor, &filter, &paging(50)).await?;
+    let list = match alerts.items.is_empty() {
+        true if firing => view! {
             <Empty title="Nothing is firing">
-                "An alert fires when dead letters arrive or grow old, intake stalls, or a replay needs a person."
+                "An alert fires when dead letters arrive or surge, intake stalls, or a replay needs a person."
             </Empty>
         }.into_any(),
-        (true, false) => view! {
+        true if resolved => view! {
             <Empty title="No alert has resolved yet">
                 "An alert resolves by itself once its cause has gone."
             </Empty>
         }.into_any(),
-        _ => table(
-            &[("Alert", ""), (if firing { "Fired" } else { "Resolved" }, "stamp")],
+        true => view! {
+            <Empty title="No checkpoint to show">
+                "A checkpoint is a signed record of how far the audit trail goes. It takes a role in every queue to see one."
+            </Empty>
+        }.into_any(),
+        false => table(
+            &[("Alert", ""), (if resolved { "Resolved" } else { "Fired" }, "stamp")],
             alerts.items.into_iter().map(row),
         ),
     };
@@ -71,7 +81,8 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             />
             <nav class="tabs" aria-label="Alerts">
                 {tab("/alerts".into(), "Firing", None, firing)}
-                {tab("/alerts?tab=resolved".into(), "Resolved", None, !firing)}
+                {tab("/alerts?tab=resolved".into(), "Resolved", None, resolved)}
+                {tab("/alerts?tab=checkpoints".into(), "Checkpoints", None, checkpoints)}
             </nav>
             <div class="columns">
                 <div>{list} <Pager next=alerts.next /></div><Card title="Routes">{routes}</Card>
@@ -88,17 +99,50 @@ fn row(AlertReport { alert, deliveries }: AlertReport) -> AnyView {
         .into_iter()
         .map(|each| delivery(each, alert.resolved_at.is_some()))
         .collect_view();
+    let history = history(&alert);
+    let detail = alert.detail.map(|detail| match alert.kind {
+        AlertKind::Checkpoint => {
+            view! { <details><summary>"The signed checkpoint"</summary>{verbatim(detail)}</details> }.into_any()
+        }
+        _ => view! { <p class="words">{detail}</p> }.into_any(),
+    });
     view! {
         <tr id=format!("alert-{}", alert.id)>
             <td>
                 <a class="subject" href=alert.path>{alert.summary}</a>
-                {alert.detail.map(|detail| view! { <p class="words">{detail}</p> })}
+                {detail}
                 <div class="meta"><span class="tag">{alert.kind.to_string()}</span>{nobody}{deliveries}</div>
+                {history}
             </td>
             <td class="stamp">{when(alert.resolved_at.unwrap_or(alert.fired_at))}</td>
         </tr>
     }
     .into_any()
+}
+
+/// What an incident said, and when. A long one starts folded.
+fn history(alert: &Alert) -> Option<AnyView> {
+    let updates = alert
+        .updates
+        .iter()
+        .map(|update| (update.at, update.summary.clone()));
+    let ending = alert.resolved_at.zip(alert.ending.clone());
+    let said = Vec::from_iter(updates.chain(ending));
+    if said.len() < 2 {
+        return None;
+    }
+    let (is_open, label) = (
+        said.len() <= 6,
+        format!("What it said, in {}", count(said.len() as i64, "notice")),
+    );
+    let items = said
+        .into_iter()
+        .map(|(at, words)| view! { <li><span>{words}</span><span class="meta">{when(at)}</span></li> })
+        .collect_view();
+    let folded = view! {
+        <details open=is_open><summary>{label}</summary><ol class="timeline">{items}</ol></details>
+    };
+    Some(folded.into_any())
 }
 
 fn delivery(delivery: AlertDelivery, is_resolved: bool) -> AnyView {

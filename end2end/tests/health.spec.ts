@@ -36,7 +36,7 @@ test("an alert reaches its route and links to its page, and only an admin sends 
   await actAs(page, "triager");
   await awaitBacklog(page, classes.tax);
   await follow(link(page, "Alerts"));
-  const first = rows(page).filter({ hasText: "emails: " });
+  const first = rows(page).filter({ hasText: "emails: " }).first();
   await expect(first).toContainText("Reached shop-chat");
   await expect(button(page, "Send a test")).toBeDisabled();
 

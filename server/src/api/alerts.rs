@@ -1,7 +1,5 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{AlertReport, AlertRoute, Page, Paging};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use nixie_domain::{AlertFilter, AlertReport, AlertRoute, Page, Paging};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -16,13 +14,6 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(test_alert_route))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct AlertFilter {
-    /// Only those that are firing, or only those that have resolved.
-    firing: Option<bool>,
-}
-
 /// List alerts with their deliveries, newest first
 #[utoipa::path(get, path = "/alerts", params(AlertFilter, Paging), responses((status = OK, body = Page<AlertReport>)))]
 async fn list_alerts(
@@ -30,9 +21,7 @@ async fn list_alerts(
     Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
 ) -> ApiResult<Page<AlertReport>> {
-    Ok(Json(
-        engine.alerts().list(&actor, filter.firing, &paging).await?,
-    ))
+    Ok(Json(engine.alerts().list(&actor, &filter, &paging).await?))
 }
 
 /// List the alert routes, without their addresses

@@ -31,7 +31,7 @@ impl ThresholdTable {
         let usual = Thresholds::default();
         Ok(Thresholds {
             depth: self.depth.map(Spanned::into_inner),
-            oldest_age: duration("oldest_age", self.oldest_age)?.unwrap_or(usual.oldest_age),
+            oldest_age: duration("oldest_age", self.oldest_age)?,
             near_expiry: duration("near_expiry", self.near_expiry)?.unwrap_or(usual.near_expiry),
             stalled_after: duration("stalled_after", self.stalled_after)?
                 .unwrap_or(usual.stalled_after),

@@ -213,3 +213,65 @@ async fn an_admins_test_is_audited_and_given_up_a_day_after_it_resolved() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn a_surge_follows_a_first_message_under_its_key_and_reaches_a_route_by_the_name_it_knows() {
+    let world = World::prepare("orders").await;
+    let [hook, pager] = [Receiver::start().await, Receiver::start().await].map(Result::unwrap);
+    let routes = format!(
+        "[[alert_routes]]\nname = 'hook'\nwebhook = '{hook}'\nsecret = '{KEY}'
+         [[alert_routes]]\nname = 'pager'\non = ['depth']\npagerduty = 'routing-key'\npagerduty_url = '{pager}'",
+        hook = hook.url(), pager = pager.url(),
+    );
+    world.configure(PUBLIC_URL, &routes);
+    let world = world.serving().await;
+    world.park(&orders(0..9)).await;
+    let first = until_posted(&hook, 1).await.remove(0);
+    assert!(pager.posted().is_empty());
+
+    world.dlq.flood(&orders(9..109)).await;
+    let second = until_posted(&hook, 2).await.remove(1);
+    let key = text(&first["data"]["key"]);
+    assert_eq!(
+        [&second["type"], &second["data"]["key"]],
+        ["alert.fired", key]
+    );
+    assert!(text(&second["data"]["summary"]).starts_with("orders: a surge of "));
+    let posts = hook.posted();
+    assert_eq!(
+        [0, 1].map(|nth| posts[nth].headers["webhook-id"].to_str().unwrap()),
+        [format!("{key}-fired"), format!("{key}-fired-2")]
+    );
+    let page = until_posted(&pager, 1).await.remove(0);
+    assert_eq!(
+        [
+            &page["dedup_key"],
+            &page["payload"]["class"],
+            &page["payload"]["severity"]
+        ],
+        [key, "depth", "error"]
+    );
+}
+
+#[tokio::test]
+async fn someone_with_a_role_in_one_queue_counts_only_its_undelivered_alerts() {
+    let (world, chat) = (
+        World::prepare("orders").await,
+        Receiver::start().await.unwrap(),
+    );
+    let (_, refunds) = world.pair("refunds").await;
+    let more = format!(
+        "[[queues]]\nname = 'refunds'\nurl = '{}'\nintake = 'move'\n{}",
+        refunds.url,
+        chat_route(&chat)
+    );
+    world.configure(PUBLIC_URL, &more);
+    chat.answer_with(500);
+    let world = world.serving().await;
+    world.dlq.send(&orders(0..1)).await;
+    refunds.send(&orders(1..2)).await;
+    let routes = async || world.list("/alert-routes").await;
+    until(routes, |routes| routes[0]["failing"] == 2).await;
+    let clerk = world.person("clerk", "viewer:refunds").await;
+    assert_eq!(clerk.list("/alert-routes").await[0]["failing"], 1);
+}

@@ -1,10 +1,10 @@
-//! When alerts fire and resolve.
+//! When alerts fire and resolve. What an incident says over days is tested beside the engine's `Tracker`.
 
 use nixie_sandbox::Fault;
 use nixie_testkit::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
-async fn discard(world: &World, selection: serde_json::Value) {
+async fn discard(world: &World, selection: Value) {
     world
         .acting("triager")
         .post(
@@ -15,8 +15,32 @@ async fn discard(world: &World, selection: serde_json::Value) {
         .ok();
 }
 
+/// Sets one of the times that the queue's tracker remembers to long ago. The lock keeps a pass from writing over it.
+async fn long_ago(world: &World, path: &str) {
+    world
+        .sql(&format!(
+            "DO $$ BEGIN
+                PERFORM pg_advisory_xact_lock('alerts'::regclass::oid::bigint);
+                UPDATE trackers SET state = jsonb_set(state, '{{{path}}}', '0');
+            END $$"
+        ))
+        .await;
+}
+
+/// Waits until the newest alert's summary holds these words, and gives that alert.
+async fn until_said(world: &World, words: &str) -> Value {
+    let alerts = async || world.list("/alerts?checkpoints=false").await;
+    let mut alerts = until(alerts, |alerts| {
+        alerts
+            .first()
+            .is_some_and(|alert| text(&alert["summary"]).contains(words))
+    })
+    .await;
+    alerts.remove(0)
+}
+
 #[tokio::test]
-async fn a_flood_seen_by_two_processes_is_one_alert_that_resolves() {
+async fn a_flood_seen_by_two_processes_is_one_alert_that_says_its_size_and_resolves() {
     let (world, chat) = World::alerting("").await;
     let _second = Nixie::start(&mut world.command("serve")).await;
     let errors = ["Timeout", "No such customer", "Card declined"]
@@ -32,23 +56,75 @@ async fn a_flood_seen_by_two_processes_is_one_alert_that_resolves() {
         ))
         .await;
     world.until_counts("parked 3000").await;
-    let fired = until_posted(&chat, 1).await;
-    assert!(
-        text(&fired[0]["text"]).starts_with("orders: ")
-            && text(&fired[0]["text"]).contains("<http://nixie.example.com/"),
-        "{fired:?}"
-    );
+    let bodies = || Vec::from_iter(chat.posted().into_iter().map(|post| post.body));
+    // The last few may have come too late to be worth another message.
+    let sizes = Vec::from_iter((2400..=3000).map(|size| nixie_domain::count(size, "dead letter")));
+    let tells_all = |post: &str| {
+        post.contains("× Card declined") && sizes.iter().any(|size| post.contains(size))
+    };
+    until(
+        async || bodies(),
+        |posts| posts.iter().any(|post| tells_all(post)),
+    )
+    .await;
 
     discard(&world, json!({ "queue": "orders" })).await;
-    let posts = until_posted(&chat, 2).await;
-    assert!(
-        text(&posts[1]["text"]).starts_with("Resolved. orders: "),
-        "{posts:?}"
-    );
+    let posts = until(
+        async || bodies(),
+        |posts| posts.last().unwrap().contains("Resolved. orders: "),
+    )
+    .await;
+    assert!(posts.len() <= 6, "{posts:?}");
+    assert!(posts[0].contains("<http://nixie.example.com/"));
+    assert_eq!(world.list("/alerts").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_surge_on_top_of_leftovers_is_an_alert_of_its_own_also_after_a_restart() {
+    let (mut world, _chat) = World::alerting("").await;
+    world.park(&orders(0..9)).await;
+    world.until_firing(&["first_message"]).await;
+    long_ago(&world, "incidents,0,opened_at").await;
+    world.kill().await;
+    world.serve().await;
+    world.dlq.flood(&orders(9..809)).await;
+    let surge = until_said(&world, "809").await;
+    assert_eq!([&surge["kind"], &surge["path"]], ["surge", "/classes/1"]);
+
+    discard(&world, json!({ "queue": "orders" })).await;
+    world.until_firing(&[]).await;
+    assert_eq!(world.list("/alerts").await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_reminder_says_the_true_age_of_what_nobody_has_taken() {
+    let (world, _chat) = World::alerting("").await;
+    let letters = ["Timeout", "Card declined"].map(|error| letter("{}").failed_with(error));
+    world.park(&letters).await;
+    world.until_firing(&["first_message"]).await;
+    let held = world.class("Timeout").await;
+    world
+        .acting("triager")
+        .post(&format!("{held}/hold"), json!({ "reason": "Looking" }))
+        .await
+        .ok();
+    world
+        .sql("UPDATE messages SET sent_at = now() - interval '13 days'")
+        .await;
+    long_ago(&world, "remind_at").await;
+    let alert = until_said(&world, "nobody").await;
     assert_eq!(
-        (world.list("/alerts").await.len(), chat.posted().len()),
-        (1, 2)
+        [&alert["summary"], &alert["detail"]],
+        [
+            "orders: nobody has taken 1 dead letter; the queue's oldest is 13 days old",
+            "1 × Card declined"
+        ]
     );
+    world.until_firing(&["first_message"]).await;
+
+    let browser = Browser::signed_in(&world, "viewer").await;
+    let page = browser.open("/alerts").await.text;
+    assert!(page.contains(text(&alert["updates"][0]["summary"])));
 }
 
 #[tokio::test]
@@ -67,9 +143,7 @@ async fn new_classes_wait_for_a_quiet_time_and_share_one_alert() {
         .await;
     world.until_firing(&["first_message", "depth"]).await;
 
-    world
-        .sql("UPDATE alerts SET fired_at = fired_at - interval '5 minutes'")
-        .await;
+    long_ago(&world, "classes_told_at").await;
     let alerts = world
         .until_firing(&["first_message", "depth", "new_class"])
         .await;
@@ -88,8 +162,26 @@ async fn new_classes_wait_for_a_quiet_time_and_share_one_alert() {
 }
 
 #[tokio::test]
-async fn an_old_message_and_a_class_that_came_back_fire() {
+async fn an_alerts_link_leads_to_messages_that_a_log_has_moved() {
     let (world, _chat) = World::alerting("").await;
+    let ids = world.park(&orders(0..2)).await;
+    let alert = world.until_firing(&["first_message"]).await.remove(0);
+    world.report(&ids, "Card declined").await;
+    world.until_classes(&["2 × Card declined"]).await;
+    let moved_to = world.class("Card declined").await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    let page = browser.open(text(&alert["path"])).await.text;
+    assert!(page.contains(&format!("href=\"{moved_to}\"")));
+
+    long_ago(&world, "classes_told_at").await;
+    let updated = until_said(&world, "2 dead letters now listed under 1 new error").await;
+    assert_eq!(updated["key"], alert["key"]);
+    assert_eq!(text(&updated["path"]), moved_to);
+}
+
+#[tokio::test]
+async fn an_old_message_and_a_class_that_came_back_fire() {
+    let (world, _chat) = World::alerting("alerts = { oldest_age = '24h' }").await;
     world.park(&[letter("{}").failed_with("Timeout")]).await;
     world.until_firing(&["first_message"]).await;
     world
@@ -102,7 +194,7 @@ async fn an_old_message_and_a_class_that_came_back_fire() {
     world.until_firing(&["came_back"]).await;
 
     world
-        .sql("UPDATE arrivals SET arrived_at = arrived_at - interval '25 hours' WHERE id = 1")
+        .sql("UPDATE messages SET sent_at = sent_at - interval '25 hours' WHERE id = 1")
         .await;
     assert_eq!(
         world.until_firing(&["came_back", "oldest_age"]).await[1]["summary"],
@@ -208,16 +300,15 @@ async fn a_failed_sweep_stays_a_problem_while_the_next_one_waits() {
 }
 
 #[tokio::test]
-async fn a_flood_on_top_of_an_old_alert_fires_anew() {
-    let (world, _chat) = World::alerting("").await;
-    world.park(&orders(0..1)).await;
-    world.until_firing(&["first_message"]).await;
-    world
-        .sql("UPDATE alerts SET fired_at = fired_at - interval '3 hours'")
-        .await;
-    world.dlq.flood(&orders(1..1000)).await;
-    assert_eq!(
-        world.until_firing(&["first_message", "depth"]).await[1]["summary"],
-        "orders: 1,000 more dead letters arrived within an hour"
-    );
+async fn checkpoints_have_a_tab_of_their_own() {
+    let world = World::prepare("orders").await;
+    world.configure("checkpoint_every = '1s'", "");
+    let world = world.serving().await;
+    let checkpoints = async || world.list("/alerts?checkpoints=true").await;
+    until(checkpoints, |alerts| !alerts.is_empty()).await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    for (tab, is_shown) in [("resolved", false), ("checkpoints", true)] {
+        let page = browser.open(&format!("/alerts?tab={tab}")).await.text;
+        assert_eq!(page.contains("Keep this checkpoint"), is_shown, "{tab}");
+    }
 }

@@ -124,6 +124,11 @@ const QUERIES: &[(&str, &str, &str)] = &[
         "'{101,102,103}'",
     ),
     (
+        "observers/alerts/sql/trackers_look.sql",
+        DEFAULT,
+        "'{101,102,103}', 900, 45",
+    ),
+    (
         "observers/audit_review/sql/trail_list.sql",
         READ,
         "NULL, NULL, NULL, NULL, '{5001}', NULL, NULL, NULL, true, 50",

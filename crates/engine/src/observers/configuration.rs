@@ -86,7 +86,7 @@ fn of_queue(queue: &QueueSettings) -> Value {
         "policy": queue.policy,
         "alerts": {
             "depth": queue.alerts.depth,
-            "oldest_age": words(queue.alerts.oldest_age),
+            "oldest_age": queue.alerts.oldest_age.map(words),
             "near_expiry": words(queue.alerts.near_expiry),
             "stalled_after": words(queue.alerts.stalled_after),
         },

@@ -3,10 +3,10 @@
 mod arrival;
 mod committing;
 mod copy_mode;
+mod coverage;
 mod health;
 mod move_mode;
 mod store;
-mod watch;
 
 use std::sync::Arc;
 

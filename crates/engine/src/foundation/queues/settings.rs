@@ -73,7 +73,7 @@ impl QueueSettings {
 #[derive(Clone, Copy)]
 pub struct Thresholds {
     pub depth: Option<i64>,
-    pub oldest_age: Duration,
+    pub oldest_age: Option<Duration>,
     pub near_expiry: Duration,
     pub stalled_after: Duration,
 }
@@ -82,7 +82,7 @@ impl Default for Thresholds {
     fn default() -> Self {
         Self {
             depth: None,
-            oldest_age: Duration::from_hours(24),
+            oldest_age: None,
             near_expiry: Duration::from_hours(24),
             stalled_after: Duration::from_mins(2),
         }

@@ -1,5 +1,7 @@
 //! The conditions that call for an alert, and the words of each.
 
+use std::time::Duration;
+
 use nixie_domain::{
     AlertKind::{self, *},
     count, number, span,
@@ -7,21 +9,16 @@ use nixie_domain::{
 use time::OffsetDateTime;
 use url::form_urlencoded::byte_serialize;
 
-use super::store::{
-    announcements::FailingClass,
-    states::{NeedsPerson, QueueState},
-};
+use super::store::states::{NeedsPerson, QueueState};
 use crate::foundation::{
     queues::{QueueHandle, QueueId, STALLED_AFTER},
     text::excerpt,
 };
 
-const CLASSES_NAMED: usize = 5;
-const FLOOD: i64 = 1000;
-
 pub struct AlertCondition {
     pub queue: Option<QueueId>,
     pub kind: AlertKind,
+    /// The class, replay or incident that it is about, or 0.
     pub subject: i64,
     /// This holds only Nixie's own words, numbers and names from the config, and never text from a message.
     pub summary: String,
@@ -30,7 +27,7 @@ pub struct AlertCondition {
 }
 
 impl QueueHandle {
-    fn condition(&self, kind: AlertKind, words: String, path: String) -> AlertCondition {
+    pub(super) fn condition(&self, kind: AlertKind, words: String, path: String) -> AlertCondition {
         let summary = format!("{}: {words}", self.settings.name);
         AlertCondition {
             queue: Some(self.id),
@@ -42,7 +39,12 @@ impl QueueHandle {
         }
     }
 
-    fn inbox(&self) -> String {
+    /// SQS resets a message's `SentTimestamp` when it moves it to a FIFO queue.
+    pub(super) fn resets_ages(&self) -> bool {
+        self.settings.url.ends_with(".fifo")
+    }
+
+    pub(super) fn inbox(&self) -> String {
         format!(
             "/?queue={}",
             String::from_iter(byte_serialize(self.settings.name.as_bytes()))
@@ -73,25 +75,18 @@ pub fn of_queue(
                 ),
             )
         });
-    let flood = state
-        .untold
-        .filter(|&arrivals| arrivals >= FLOOD && limits.depth.is_none());
-    let flood = flood.map(|arrivals| {
-        in_inbox(
-            Depth,
-            format!(
-                "{} more dead letters arrived within an hour",
-                number(arrivals)
-            ),
-        )
-    });
+    // One that is firing with no limit set stays true for as long as a dead letter is a day old.
+    let oldest_age = limits
+        .oldest_age
+        .or(state.has_age_alert.then_some(Duration::from_hours(24)));
     let age = state
         .oldest
-        .filter(|&oldest| now - oldest >= limits.oldest_age)
+        .filter(|&oldest| oldest_age.is_some_and(|limit| now - oldest >= limit))
         .map(|oldest| {
+            let at_least = if queue.resets_ages() { "at least " } else { "" };
             in_inbox(
                 OldestAge,
-                format!("a dead letter has waited for {}", ago(oldest)),
+                format!("a dead letter has waited for {at_least}{}", ago(oldest)),
             )
         });
     let expiry = state
@@ -122,7 +117,7 @@ pub fn of_queue(
                 "/queues".into(),
             )
         });
-    [depth, flood, age, expiry, stalled]
+    [depth, age, expiry, stalled]
         .into_iter()
         .flatten()
         .collect()
@@ -134,10 +129,6 @@ pub fn of_subject(queue: &QueueHandle, subject: &NeedsPerson) -> AlertCondition 
     } = *subject;
     let (messages, replay) = (count(messages, "message"), format!("/replays/{id}"));
     let (words, path) = match kind {
-        CameBack => (
-            "a resolved error came back".into(),
-            format!("/classes/{id}"),
-        ),
         StoredRaw => (
             format!("Nixie could not file {messages}, and stored them as they came"),
             format!("/classes/{id}"),
@@ -168,36 +159,6 @@ pub fn of_subject(queue: &QueueHandle, subject: &NeedsPerson) -> AlertCondition 
     AlertCondition {
         subject: id,
         detail: subject.text.as_deref().map(excerpt),
-        ..queue.condition(kind, words, path)
-    }
-}
-
-/// `classes` has the largest first.
-pub fn of_classes(
-    queue: &QueueHandle,
-    kind: AlertKind,
-    classes: &[FailingClass],
-) -> AlertCondition {
-    let parked = count(classes.iter().map(|class| class.open).sum(), "dead letter");
-    let words = match kind {
-        FirstMessage => format!("{parked} arrived"),
-        _ => format!(
-            "{parked} arrived with {}",
-            count(classes.len() as i64, "new error")
-        ),
-    };
-    let path = match classes {
-        [only] => format!("/classes/{}", only.id),
-        _ => queue.inbox(),
-    };
-    let line = |class: &FailingClass| format!("{} × {}", number(class.open), excerpt(&class.title));
-    let more = classes
-        .len()
-        .checked_sub(CLASSES_NAMED + 1)
-        .map(|more| format!("and {} more", number(more as i64 + 1)));
-    let lines = Vec::from_iter(classes.iter().take(CLASSES_NAMED).map(line).chain(more));
-    AlertCondition {
-        detail: Some(lines.join("\n")),
         ..queue.condition(kind, words, path)
     }
 }

@@ -1,6 +1,9 @@
 //! Working off the outbox. A notice is delivered at least once, and carries an id by which to tell a repeat.
+//! It says what the alert says now, so a route that was down gets one notice and not each that it missed.
 
 use std::time::Duration;
+
+use nixie_domain::Urgency;
 
 use super::{Alerts, channels::Notice, settings::ConfiguredRoute, store::outbox};
 use crate::{
@@ -16,9 +19,16 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 impl Alerts {
     pub(super) async fn deliver_next(&self, route: &ConfiguredRoute) -> Result<bool> {
         let name = &route.audience.name;
-        let Some(due) = outbox::claim(&mut *self.db.pool().acquire().await?, name).await? else {
+        let Some(mut due) = outbox::claim(&mut *self.db.pool().acquire().await?, name).await?
+        else {
             return Ok(false);
         };
+        due.alert.kind = route.audience.kind_for(&due.alert);
+        let is_urgent = due
+            .alert
+            .updates
+            .iter()
+            .any(|update| update.number > due.told_update && update.urgency == Urgency::Urgent);
         let site = self
             .alerting
             .public_url
@@ -28,6 +38,7 @@ impl Alerts {
             link: format!("{site}{}", due.alert.path),
             alert: &due.alert,
             resolves: due.told_firing,
+            is_urgent,
         };
         let sent = tokio::time::timeout(SEND_TIMEOUT, route.channel.send(&notice)).await;
         let mut db = self.db.pool().acquire().await?;

@@ -1,16 +1,18 @@
 //! Keeping the firing alerts equal to the conditions that hold. It follows states and not events, so a flood is
 //! one alert, and nothing is missed over a restart.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use nixie_domain::AlertKind;
+use nixie_domain::{Medium, Urgency};
 use sqlx::PgConnection;
 use time::OffsetDateTime;
 
 use super::{
     Alerts,
     conditions::{self, AlertCondition},
-    store::{alert_rows, announcements, outbox, states},
+    incidents,
+    store::{alert_rows, outbox, states},
+    tracker::INCIDENT_KINDS,
 };
 use crate::{
     Result,
@@ -39,7 +41,7 @@ impl Alerts {
             current.push(conditions::of_subject(queues[&subject.queue], &subject));
         }
         sync_alerts(&mut tx, &ids, current).await?;
-        announce_classes(&mut tx, &queues, &ids).await?;
+        incidents::follow(&mut tx, &queues, &ids).await?;
         alert_rows::resolve_leftovers(&mut tx, &ids).await?;
         self.post_deliveries(&mut tx, &queues, &ids).await?;
         self.announce_trail(&mut tx).await?;
@@ -56,11 +58,16 @@ impl Alerts {
         ids: &[i32],
     ) -> Result<()> {
         let mut deliveries = vec![];
-        for alert in alert_rows::firing(db, ids).await? {
-            let audiences = self.alerting.routes.iter().map(|route| &route.audience);
-            let hearing = audiences
-                .filter(|audience| audience.hears(&queues[&alert.queue].settings, alert.kind));
-            deliveries.extend(hearing.map(|audience| (alert.id, audience.name.as_str())));
+        for update in outbox::latest_updates(db, ids).await? {
+            let queue = &queues[&update.queue].settings;
+            for route in &self.alerting.routes {
+                // A trigger would reopen an incident that someone has resolved in PagerDuty.
+                let is_withheld = update.urgency == Urgency::Relief
+                    && route.channel.medium() == Medium::Pagerduty;
+                if route.audience.hears(queue, update.kind) && !is_withheld {
+                    deliveries.push((update.alert, route.audience.name.as_str(), update.number));
+                }
+            }
         }
         outbox::post(db, &deliveries).await
     }
@@ -73,7 +80,7 @@ async fn sync_alerts(
 ) -> Result<()> {
     let alerts = alert_rows::firing(db, queues).await?.into_iter();
     let mut ended: HashMap<_, _> = alerts
-        .filter(|alert| ![AlertKind::FirstMessage, AlertKind::NewClass].contains(&alert.kind))
+        .filter(|alert| !INCIDENT_KINDS.contains(&alert.kind))
         .map(|alert| ((Some(alert.queue), alert.kind, alert.subject), alert.id))
         .collect();
     let mut still_firing = vec![];
@@ -85,26 +92,4 @@ async fn sync_alerts(
     }
     alert_rows::note_held(db, &still_firing).await?;
     alert_rows::resolve(db, &Vec::from_iter(ended.into_values())).await
-}
-
-/// All of a queue's classes that nobody has been told of make one alert.
-async fn announce_classes(
-    db: &mut PgConnection,
-    queues: &HashMap<QueueId, &QueueHandle>,
-    ids: &[i32],
-) -> Result<()> {
-    announcements::resolve_quiet(db, ids).await?;
-    let mut untold = BTreeMap::<_, Vec<_>>::new();
-    for class in announcements::untold(db, ids).await? {
-        untold.entry(class.queue).or_default().push(class);
-    }
-    for (queue, classes) in untold {
-        if let Some(kind) = announcements::kind_due(db, queue).await? {
-            let alert =
-                alert_rows::fire(db, &conditions::of_classes(queues[&queue], kind, &classes))
-                    .await?;
-            announcements::record(db, alert, &classes).await?;
-        }
-    }
-    Ok(())
 }

@@ -1,18 +1,22 @@
-//! Telling a queue's owner. An alert fires while a condition holds, and each route hears of it through an outbox.
+//! Telling a queue's owner. An alert fires while a condition holds or an incident lasts, and each route hears of it
+//! through an outbox.
 
 mod channels;
 mod conditions;
 mod delivering;
 mod firing;
+mod incidents;
 mod settings;
 mod store;
+mod tracker;
 mod trail;
 
 use std::sync::Arc;
 
 use futures::future::join_all;
 use nixie_domain::{
-    Action, Actor, AlertReport, AlertRoute, AuditAction, Page, Paging, Problem, Subject,
+    Action, Actor, AlertFilter, AlertReport, AlertRoute, AuditAction, Page, Paging, Problem,
+    Subject,
 };
 use time::OffsetDateTime;
 use tokio_util::sync::CancellationToken;
@@ -21,11 +25,11 @@ use self::store::{alert_rows, outbox, reports};
 pub use self::{
     channels::{Channel, email::Mailer},
     settings::{Alerting, Audience, ConfiguredRoute},
-    store::{alert_rows::forget_titles, announcements::forget_quiet_classes, reports::of_class},
+    store::{alert_rows::forget_titles, reports::of_class},
 };
 use crate::{
     Result,
-    foundation::{audit, database::Database, periodic, queues::Queues},
+    foundation::{access::Scope, audit, database::Database, periodic, queues::Queues},
 };
 
 const LOOK_EVERY: std::time::Duration = std::time::Duration::from_secs(2);
@@ -50,11 +54,11 @@ impl Alerts {
         tokio::join!(raise, join_all(self.alerting.routes.iter().map(deliver)));
     }
 
-    /// Newest first. `firing` chooses between the alerts that are firing and those that have resolved.
+    /// Newest first.
     pub async fn list(
         &self,
         actor: &Actor,
-        firing: Option<bool>,
+        filter: &AlertFilter,
         paging: &Paging,
     ) -> Result<Page<AlertReport>> {
         let scope = self
@@ -63,7 +67,7 @@ impl Alerts {
             .await?;
         let mut tx = self.db.read().await?;
         let rows =
-            reports::list(&mut tx, &scope, firing, paging.after_id()?, paging.rows()?).await?;
+            reports::list(&mut tx, &scope, filter, paging.after_id()?, paging.rows()?).await?;
         Ok(paging.page(rows, |report| [report.alert.id.0]))
     }
 
@@ -73,7 +77,7 @@ impl Alerts {
             .db
             .authorize(actor, Action::Read, &Subject::Alerts)
             .await?;
-        let mut routes = self.routes_and_their_failures().await?;
+        let mut routes = self.routes_and_their_failures(&scope).await?;
         let seen = self.queues.configured_in(&scope);
         let owners = Vec::from_iter(seen.filter_map(|queue| queue.settings.owner.as_ref()));
         routes.retain_mut(|route| {
@@ -84,11 +88,11 @@ impl Alerts {
         Ok(routes)
     }
 
-    pub(crate) async fn routes_and_their_failures(&self) -> Result<Vec<AlertRoute>> {
+    pub(crate) async fn routes_and_their_failures(&self, scope: &Scope) -> Result<Vec<AlertRoute>> {
         if self.alerting.routes.is_empty() {
             return Ok(vec![]);
         }
-        let mut failures = outbox::failures(&mut *self.db.pool().acquire().await?).await?;
+        let mut failures = outbox::failures(&mut *self.db.pool().acquire().await?, scope).await?;
         let shown = |ConfiguredRoute { audience, channel }: &ConfiguredRoute| {
             let (failing, problem) = failures.remove(&audience.name).unzip();
             AlertRoute {
@@ -119,7 +123,7 @@ impl Alerts {
         }
         let mut tx = self.db.write().await?;
         let id = alert_rows::fire(&mut tx, &conditions::test(name, &actor.name)).await?;
-        outbox::post(&mut tx, &[(id, name)]).await?;
+        outbox::post(&mut tx, &[(id, name, 1)]).await?;
         let report = reports::load(&mut tx, &[id]).await?.remove(0);
         audit::record(&mut tx, actor, AuditAction::TestAlert {}, &subject, None).await?;
         tx.commit().await?;

@@ -1,6 +1,6 @@
 //! The alert routes of the config file.
 
-use nixie_domain::AlertKind;
+use nixie_domain::{Alert, AlertKind};
 use url::Url;
 
 use super::channels::Channel;
@@ -32,5 +32,13 @@ impl Audience {
             .as_ref()
             .is_some_and(|owner| self.owners.contains(owner));
         (owns || self.owners.is_empty()) && (self.on.contains(&kind) || self.on.is_empty())
+    }
+
+    /// An incident can stand for several kinds, and reaches a route as one that the route has asked for.
+    pub(super) fn kind_for(&self, alert: &Alert) -> AlertKind {
+        let mut kinds = alert.updates.iter().flat_map(|update| &update.kinds);
+        *kinds
+            .find(|kind| self.on.contains(kind))
+            .unwrap_or(&alert.kind)
     }
 }

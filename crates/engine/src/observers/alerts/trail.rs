@@ -85,7 +85,7 @@ impl Alerts {
             .filter(|route| hears(route, kind));
         outbox::post(
             db,
-            &Vec::from_iter(hearing.map(|route| (alert, route.audience.name.as_str()))),
+            &Vec::from_iter(hearing.map(|route| (alert, route.audience.name.as_str(), 1))),
         )
         .await?;
         Ok(alert)

@@ -18,7 +18,6 @@ use crate::{
         queues::{self, QueueHandle, QueueSettings},
         text,
     },
-    observers::alerts,
     replays::{planning, returns::payload_digest, store::watches},
 };
 
@@ -82,7 +81,6 @@ impl Drills {
         )
         .await
         .map_err(|error: Error| error.on_constraint("queue_has_one_drill", running))?;
-        alerts::forget_quiet_classes(&mut tx, queue).await?;
         let action = AuditAction::StartDrill {
             queue: new.queue.clone(),
             source: source.name().into(),

@@ -69,7 +69,9 @@ impl Metrics {
     pub async fn of_every_queue(&self) -> Result<MetricValues> {
         self.gather(
             &Scope::everything(),
-            self.alerts.routes_and_their_failures().await?,
+            self.alerts
+                .routes_and_their_failures(&Scope::everything())
+                .await?,
         )
         .await
     }

@@ -4,7 +4,7 @@ use time::OffsetDateTime;
 use crate::{
     Result,
     classes::grouping::{self, Classification},
-    desk::intake::{arrival::Arrival, watch::Watch},
+    desk::intake::{arrival::Arrival, coverage::Coverage},
     foundation::queues::{LockedQueue, QueueId, STALLED_AFTER},
     replays::returns::Return,
 };
@@ -62,9 +62,9 @@ pub async fn insert(
     )
     .fetch_all(&mut **db)
     .await?;
-    let watch = query_file_as!(
-        Watch,
-        "src/desk/intake/sql/watch.sql",
+    let coverage = query_file_as!(
+        Coverage,
+        "src/desk/intake/sql/coverage.sql",
         queue.0,
         STALLED_AFTER.as_seconds_f64()
     )
@@ -81,18 +81,18 @@ pub async fn insert(
             .identity
             .failing_since
             .or(back.map(|back| back.sent_at));
-        let failed_after = watch.failed_after(sent_at);
+        let failed_after = coverage.failed_after(sent_at);
         let failed_at = classification
-            .failure_time(failing_since, watch.now)
+            .failure_time(failing_since, coverage.now)
             .or(arrival
-                .dead_lettered_at(watch.now)
+                .dead_lettered_at(coverage.now)
                 .filter(|_| failed_after.is_none()));
         messages.push(NewMessage {
             id: message_id,
             class_id,
             group_digest: arrival.group_digest.clone(),
-            sent_at: sent_at.unwrap_or(watch.now).min(watch.now),
-            failed_at: failed_at.or(failed_after).unwrap_or(watch.now),
+            sent_at: sent_at.unwrap_or(coverage.now).min(coverage.now),
+            failed_at: failed_at.or(failed_after).unwrap_or(coverage.now),
             is_dated: failed_at.is_some() || failed_after.is_none(),
             ruled_out: classification.cause.ruled_out.clone(),
         });
@@ -124,7 +124,7 @@ pub async fn insert(
         queue.0,
         rows as _,
         readings as _,
-        watch.since
+        coverage.since
     )
     .execute(&mut **db)
     .await?;

@@ -22,29 +22,34 @@ enum Transport {
     PagerDuty(Endpoint, SecretString),
 }
 
-/// The news that an alert has fired, or resolved.
+/// The news that an alert has fired, has more to say, or has resolved.
 pub struct Notice<'a> {
     pub alert: &'a Alert,
     pub resolves: bool,
+    /// Whether any of what the route has yet to hear should wake someone.
+    pub is_urgent: bool,
     pub link: String,
 }
 
 impl Notice<'_> {
     /// The id is the same in every try, so that a receiver can recognise a repeat.
     fn id(&self) -> String {
-        format!(
-            "{}-{}",
-            self.alert.key,
-            if self.resolves { "resolved" } else { "fired" }
-        )
+        let key = &self.alert.key;
+        match self.alert.latest().number {
+            _ if self.resolves => format!("{key}-resolved"),
+            1 => format!("{key}-fired"),
+            number => format!("{key}-fired-{number}"),
+        }
     }
 
     fn headline(&self) -> String {
-        format!(
-            "{}{}",
-            if self.resolves { "Resolved. " } else { "" },
-            self.alert.summary
-        )
+        let Alert {
+            summary, ending, ..
+        } = self.alert;
+        match self.resolves {
+            true => format!("Resolved. {}", ending.as_ref().unwrap_or(summary)),
+            false => summary.clone(),
+        }
     }
 
     fn detail(&self) -> Option<&str> {

@@ -18,10 +18,11 @@ pub fn event(notice: &Notice, routing_key: &SecretString) -> Value {
     }
     let severity = match alert.kind {
         ApprovalWaiting | Checkpoint | Test => "info",
-        ReplayPaused | OldestAge => "warning",
+        _ if !notice.is_urgent => "warning",
+        ReplayPaused | OldestAge | Backlog => "warning",
         NearExpiry | StalledIntake | TrailChanged | Restored => "critical",
         FirstMessage | NewClass | Depth | CameBack | ReplayHalted | InDoubt | BreakGlass
-        | StoredRaw => "error",
+        | StoredRaw | Surge => "error",
     };
     json!({
         "routing_key": routing_key,
@@ -31,7 +32,7 @@ pub fn event(notice: &Notice, routing_key: &SecretString) -> Value {
             "summary": alert.summary,
             "source": alert.queue.as_deref().unwrap_or("nixie"),
             "severity": severity,
-            "timestamp": alert.fired_at,
+            "timestamp": alert.latest().at,
             "class": alert.kind,
             "custom_details": { "detail": alert.detail },
         },

@@ -13,7 +13,7 @@ pub fn event(notice: &Notice) -> Value {
     data["url"] = notice.link.as_str().into();
     match notice.resolves {
         true => json!({ "type": "alert.resolved", "timestamp": alert.resolved_at, "data": data }),
-        false => json!({ "type": "alert.fired", "timestamp": alert.fired_at, "data": data }),
+        false => json!({ "type": "alert.fired", "timestamp": alert.latest().at, "data": data }),
     }
 }
 

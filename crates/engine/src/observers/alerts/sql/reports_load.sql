@@ -1,8 +1,13 @@
--- These alerts, newest first, each with its deliveries.
+-- These alerts, newest first, each with its updates and deliveries.
 SELECT
     id, key, kind AS "kind: AlertKind",
     (SELECT name FROM queues WHERE id = queue_id) AS queue,
-    summary, detail, path, fired_at, resolved_at,
+    summary, detail, path, fired_at, resolved_at, ending,
+    (
+        SELECT jsonb_agg(to_jsonb(u) ORDER BY number)
+        FROM alert_updates u
+        WHERE alert_id = a.id
+    ) AS "updates!: Json<Vec<AlertUpdate>>",
     (
         SELECT
             coalesce(

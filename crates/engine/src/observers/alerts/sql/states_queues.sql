@@ -3,20 +3,10 @@
 SELECT
     q.id, now() AS "now!",
     parked + reserved + in_doubt AS "open!",
-    (
-        SELECT sum(arrivals)
-        FROM arrival_counts
-        WHERE class_id = 0
-            AND minute > now() - interval '1 hour'
-            AND queue_id = q.id
-            AND EXISTS (
-                SELECT FROM alerts
-                WHERE queue_id = q.id
-                    AND kind = 'first_message'
-                    AND resolved_at IS NULL
-                    AND fired_at < now() - interval '2 hours'
-            )
-    ) AS untold,
+    exists(
+        SELECT FROM alerts
+        WHERE queue_id = q.id AND kind = 'oldest_age' AND resolved_at IS NULL
+    ) AS "has_age_alert!",
     least(oldest_sent(q.id, 'parked'), oldest_sent(q.id, 'reserved')) AS oldest,
     CASE WHEN mode = 'copy' THEN expires_at END AS expires_at,
     checked_at, failing_since, problem

@@ -5,11 +5,7 @@ SELECT
     kind::alert_kind AS "kind!: AlertKind",
     id AS "id!", messages::bigint AS "messages!", text
 FROM (
-    SELECT queue_id, 'came_back' AS kind, id, open AS messages, title AS text
-    FROM classes
-    WHERE status = 'came_back' AND open > 0
-    UNION ALL
-    SELECT queue_id, 'stored_raw', id, open, NULL
+    SELECT queue_id, 'stored_raw' AS kind, id, open AS messages, NULL::text AS text
     FROM classes
     WHERE queue_id = ANY($1) AND fingerprint = 'raw' AND open > 0
     UNION ALL

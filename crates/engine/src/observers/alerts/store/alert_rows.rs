@@ -1,7 +1,11 @@
-use nixie_domain::AlertKind;
+use nixie_domain::{AlertKind, Urgency};
 use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
 
-use crate::{Result, foundation::queues::QueueId, observers::alerts::conditions::AlertCondition};
+use crate::{
+    Result,
+    foundation::queues::QueueId,
+    observers::alerts::{conditions::AlertCondition, tracker::INCIDENT_KINDS},
+};
 
 /// Takes the lock that lets one process at a time fire and resolve alerts. Gives false if another has it.
 pub async fn try_lock(db: &mut PgConnection) -> Result<bool> {
@@ -29,7 +33,15 @@ pub async fn firing(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<FiringA
     Ok(alerts.fetch_all(db).await?)
 }
 
+/// Fires an alert that has one thing to say.
 pub async fn fire(db: &mut PgConnection, condition: &AlertCondition) -> Result<i64> {
+    let id = open(db, condition).await?;
+    add_update(db, id, &[condition.kind], Urgency::Urgent).await?;
+    Ok(id)
+}
+
+/// The alert needs its first update before this commits.
+pub async fn open(db: &mut PgConnection, condition: &AlertCondition) -> Result<i64> {
     let id = query_scalar!(
         "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path)
          VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
@@ -41,6 +53,49 @@ pub async fn fire(db: &mut PgConnection, condition: &AlertCondition) -> Result<i
         condition.path,
     );
     Ok(id.fetch_one(db).await?)
+}
+
+/// Words that name no cause leave the last ones, and their link.
+pub async fn reword(db: &mut PgConnection, id: i64, condition: &AlertCondition) -> Result<()> {
+    query!(
+        "UPDATE alerts SET summary = $2, detail = coalesce($3::text, detail),
+         path = CASE WHEN $3::text IS NULL THEN path ELSE $4::text END WHERE id = $1",
+        id,
+        condition.summary,
+        condition.detail,
+        condition.path,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn add_update(
+    db: &mut PgConnection,
+    id: i64,
+    kinds: &[AlertKind],
+    urgency: Urgency,
+) -> Result<()> {
+    query_file!(
+        "src/observers/alerts/sql/alert_rows_add_update.sql",
+        id,
+        kinds as _,
+        urgency as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn end(db: &mut PgConnection, id: i64, ending: &str) -> Result<()> {
+    query!(
+        "UPDATE alerts SET resolved_at = now(), ending = $2 WHERE id = $1",
+        id,
+        ending,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
 }
 
 pub async fn note_held(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
@@ -65,9 +120,9 @@ pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
 /// Removes class titles from a queue's alerts, since a regrouping may have masked more of them.
 pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
     query!(
-        "UPDATE alerts SET detail = NULL WHERE queue_id = $1
-         AND kind IN ('first_message', 'new_class', 'came_back')",
-        queue.0
+        "UPDATE alerts SET detail = NULL WHERE queue_id = $1 AND kind = ANY($2)",
+        queue.0,
+        &INCIDENT_KINDS[..] as _,
     )
     .execute(db)
     .await?;

@@ -1,5 +1,6 @@
 pub mod alert_rows;
-pub mod announcements;
+pub mod causes;
 pub mod outbox;
 pub mod reports;
 pub mod states;
+pub mod trackers;

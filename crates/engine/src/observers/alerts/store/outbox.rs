@@ -2,19 +2,39 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use nixie_domain::{Alert, AlertKind};
-use sqlx::{PgConnection, query, query_file};
+use nixie_domain::{Alert, AlertKind, Urgency};
+use sqlx::{PgConnection, query, query_file, query_file_as};
 
 use super::reports;
-use crate::{Result, foundation::database::column};
+use crate::{
+    Result,
+    foundation::{access::Scope, database::column, queues::QueueId},
+};
 
-/// Adds a delivery for each pair of an alert and a route, unless it exists already.
-pub async fn post(db: &mut PgConnection, deliveries: &[(i64, &str)]) -> Result<()> {
-    query!(
-        "INSERT INTO deliveries (alert_id, route) SELECT * FROM unnest($1::bigint[], $2::text[])
-         ON CONFLICT DO NOTHING",
-        &column(deliveries, |(alert, _)| *alert),
-        &column(deliveries, |(_, route)| *route) as _,
+pub struct LatestUpdate {
+    pub alert: i64,
+    pub queue: QueueId,
+    pub kind: AlertKind,
+    pub urgency: Urgency,
+    pub number: i32,
+}
+
+pub async fn latest_updates(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<LatestUpdate>> {
+    let updates = query_file_as!(
+        LatestUpdate,
+        "src/observers/alerts/sql/outbox_latest_updates.sql",
+        queues,
+    );
+    Ok(updates.fetch_all(db).await?)
+}
+
+/// Takes alerts, each with a route and the number of an update that it is to hear, unless it has already.
+pub async fn post(db: &mut PgConnection, deliveries: &[(i64, &str, i32)]) -> Result<()> {
+    query_file!(
+        "src/observers/alerts/sql/outbox_post.sql",
+        &column(deliveries, |(alert, ..)| *alert),
+        &column(deliveries, |(_, route, _)| *route) as _,
+        &column(deliveries, |(.., number)| *number),
     )
     .execute(db)
     .await?;
@@ -23,7 +43,9 @@ pub async fn post(db: &mut PgConnection, deliveries: &[(i64, &str)]) -> Result<(
 
 pub struct DueDelivery {
     pub alert: Alert,
+    /// Whether all that is left to tell is that it resolved.
     pub told_firing: bool,
+    pub told_update: i32,
     pub failures: i32,
 }
 
@@ -37,6 +59,7 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
     Ok(Some(DueDelivery {
         alert,
         told_firing: row.told_firing,
+        told_update: row.told_update,
         failures: row.failures,
     }))
 }
@@ -45,12 +68,12 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
 pub async fn note_delivered(db: &mut PgConnection, route: &str, due: &DueDelivery) -> Result<()> {
     query!(
         "UPDATE deliveries
-         SET told_firing = true, told_resolved = $4,
+         SET told_update = greatest(told_update, $3), told_resolved = $4,
          due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
-         WHERE (alert_id, route, told_firing) = ($1, $2, $3)",
+         WHERE (alert_id, route) = ($1, $2) AND NOT told_resolved",
         due.alert.id.0,
         route,
-        due.told_firing,
+        due.alert.latest().number,
         due.told_firing || due.alert.kind == AlertKind::Checkpoint,
     )
     .execute(db)
@@ -68,10 +91,10 @@ pub async fn note_failure(
     query!(
         "UPDATE deliveries
          SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5)
-         WHERE (alert_id, route, told_firing) = ($1, $2, $3) AND due_at IS NOT NULL",
+         WHERE (alert_id, route, told_update) = ($1, $2, $3) AND due_at IS NOT NULL",
         due.alert.id.0,
         route,
-        due.told_firing,
+        due.told_update,
         problem,
         wait.as_secs_f64(),
     )
@@ -91,12 +114,12 @@ pub async fn give_up_on_old(db: &mut PgConnection) -> Result<()> {
     Ok(())
 }
 
-/// For each route with any: how many deliveries are failing, and why the newest did.
-pub async fn failures(db: &mut PgConnection) -> Result<HashMap<String, (i64, String)>> {
-    let rows = query!(
-        r#"SELECT route, count(*) AS "failing!", (array_agg(problem ORDER BY alert_id DESC))[1] AS "problem!"
-           FROM deliveries WHERE due_at IS NOT NULL AND failures > 0 GROUP BY route"#
-    );
+/// For each route with any in the scope: how many deliveries are failing, and why the newest did.
+pub async fn failures(
+    db: &mut PgConnection,
+    scope: &Scope,
+) -> Result<HashMap<String, (i64, String)>> {
+    let rows = query_file!("src/observers/alerts/sql/outbox_failures.sql", scope.ids());
     Ok(rows
         .fetch_all(db)
         .await?

@@ -1,36 +1,43 @@
 //! Alerts with their deliveries, as people see them.
 
-use nixie_domain::{Alert, AlertDelivery, AlertId, AlertKind, AlertReport, Timestamp};
-use sqlx::{PgConnection, query_file, query_scalar, types::Json};
+use nixie_domain::{
+    Alert, AlertDelivery, AlertFilter, AlertId, AlertKind, AlertReport, AlertUpdate, Timestamp,
+};
+use sqlx::{PgConnection, query_file, query_file_scalar, query_scalar, types::Json};
 
-use crate::{Result, foundation::access::Scope};
+use super::trackers;
+use crate::{Result, foundation::access::Scope, observers::alerts::tracker::INCIDENT_KINDS};
 
 pub async fn list(
     db: &mut PgConnection,
     scope: &Scope,
-    firing: Option<bool>,
+    filter: &AlertFilter,
     before: Option<i64>,
     rows: i64,
 ) -> Result<Vec<AlertReport>> {
-    let ids = query_scalar!(
-        "SELECT id FROM alerts WHERE id < $1 AND ($2::bool IS NULL OR $2 AND resolved_at IS NULL OR NOT $2
-         AND resolved_at IS NOT NULL) AND is_within(queue_id, $4) ORDER BY id DESC LIMIT $3",
+    let ids = query_file_scalar!(
+        "src/observers/alerts/sql/reports_list.sql",
         before.unwrap_or(i64::MAX),
-        firing,
-        rows,
+        filter.firing,
+        filter.checkpoints,
         scope.ids(),
+        rows,
     )
     .fetch_all(&mut *db)
     .await?;
     load(db, &ids).await
 }
 
-/// The alert that told of a class, or that it came back.
+/// The alert that told of a class.
 pub async fn of_class(db: &mut PgConnection, class: i64) -> Result<Option<AlertReport>> {
+    let Some((queue, incident)) = trackers::incident_of(db, class).await? else {
+        return Ok(None);
+    };
     let ids = query_scalar!(
-        r#"SELECT alert_id AS "id!" FROM announced_classes WHERE class_id = $1
-           UNION ALL SELECT id FROM alerts WHERE kind = 'came_back' AND subject = $1 AND resolved_at IS NULL"#,
-        class,
+        "SELECT id FROM alerts WHERE queue_id = $1 AND subject = $2 AND kind = ANY($3)",
+        queue.0,
+        incident,
+        &INCIDENT_KINDS[..] as _,
     )
     .fetch_all(&mut *db)
     .await?;
@@ -51,6 +58,8 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<AlertReport>
             path: row.path,
             fired_at: Timestamp(row.fired_at),
             resolved_at: row.resolved_at.map(Timestamp),
+            ending: row.ending,
+            updates: row.updates.0,
         },
         deliveries: row.deliveries.0,
     });

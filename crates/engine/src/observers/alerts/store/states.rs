@@ -10,9 +10,8 @@ pub struct QueueState {
     pub id: QueueId,
     pub now: OffsetDateTime,
     pub open: i64,
-    /// The last hour's arrivals, if the alert of its first message is too old to have told of them.
-    pub untold: Option<i64>,
-    /// When the oldest waiting message arrived. Reserved messages count, since a request alone fixes nothing.
+    pub has_age_alert: bool,
+    /// When the oldest waiting message was first sent. Reserved messages count, since a request alone fixes nothing.
     pub oldest: Option<OffsetDateTime>,
     pub expires_at: Option<OffsetDateTime>,
     pub checked_at: OffsetDateTime,
