@@ -60,10 +60,12 @@ test("an admin adds a person, narrows their roles, resets their password and dis
 
   await test.step("adding", async () => {
     await textbox(admin, "Name").fill("night-shift");
+    await textbox(admin, "E-mail address").fill("nights@example.com");
     await textbox(admin, "Password").fill(first);
     await checkbox(admin, /^triager notes/).check();
     await button(admin, "Add this person").click();
     await expect(listed).toContainText(/triager\s*Never/);
+    await expect(listed).toContainText("nights@example.com");
     await expect(textbox(admin, "Password")).toHaveValue("");
     await signIn(person, "night-shift", first);
     await expect(region(person, "Roles").getByRole("paragraph")).toHaveText("triager");
@@ -129,7 +131,7 @@ test("a person changes their password, and signs out everywhere", async ({ page,
   await signInElsewhere(DEMO_PASSWORD);
   await actAs(page, "triager");
   await unfold(page, "triager");
-  await follow(link(page, "Password and sessions"));
+  await follow(link(page, "Mail, password and sessions"));
   expect.soft(await rows(page).count(), "one session for each browser, however often it signs in").toBe(2);
 
   expectFailedRequest(422);
@@ -192,4 +194,44 @@ test("a token has the rights and the expiry that it was given, until it is revok
   expect([(await queues(full)).status(), (await queues(reader)).status()]).toEqual([401, 200]);
   await visit(page, page.url());
   await expect(rows(page)).toHaveCount(2);
+});
+
+test("a new token's secret stays in view through a revocation and a change of theme", async ({ page }) => {
+  await actAs(page, "triager");
+  await follow(link(page, "Settings"));
+  await createToken(page, "The old one");
+  const secret = await createToken(page, "Its successor");
+
+  await row(page, "The old one").getByRole("button", { name: "Revoke" }).click();
+  await expect(row(page, "The old one")).toContainText("Revoked");
+  await expect(page.getByRole("status")).toContainText(secret);
+
+  await unfold(page, "triager");
+  await button(page, "Dark").click();
+  await expect(page.locator("#app")).toHaveAttribute("data-theme", "dark");
+  await expect(page.getByRole("status")).toContainText(secret);
+});
+
+test("a change of theme on a page that now leads elsewhere goes there", async ({ page }) => {
+  await actAs(page, "triager");
+  await follow(link(page, "Settings"));
+  // This address redirects, as that of a search does once it finds a single message.
+  await page.evaluate(() => history.replaceState(null, "", "/rules"));
+  await unfold(page, "triager");
+  await follow(button(page, "Dark"));
+  await expect(page).toHaveURL("/settings?tab=rules");
+  await expect(page.locator("#app")).toHaveAttribute("data-theme", "dark");
+});
+
+test("a person gives their address and turns one kind of mail off", async ({ page }) => {
+  await actAs(page, "approver");
+  await visit(page, "/settings?tab=account");
+  await expect(region(page, "Mail")).toContainText("Nixie has no mail server");
+  await textbox(page, "E-mail address").fill("on-call@example.com");
+  await checkbox(page, "When someone assigns a class to you").uncheck();
+  await follow(button(page, "Save the mail settings"));
+  await expect(page.getByRole("status")).toHaveText("The mail settings are saved.");
+  await expect(textbox(page, "E-mail address")).toHaveValue("on-call@example.com");
+  await expect(checkbox(page, "When someone assigns a class to you")).not.toBeChecked();
+  await expect(checkbox(page, "When a replay waits for your approval")).toBeChecked();
 });

@@ -183,7 +183,12 @@ async fn fetch(background: bool) -> Result<HtmlElement, LoadError> {
         .filter(|response| response.status() < 500)
         .ok_or(LoadError::Unreachable)?;
     if response.redirected() {
-        return Err(LoadError::SignedOut);
+        let (location, moved_to) = (window().location(), response.url());
+        if moved_to.starts_with(&(location.origin().unwrap_or_default() + "/sign-in")) {
+            return Err(LoadError::SignedOut);
+        }
+        // The page now leads elsewhere, as a search does once it finds a single message.
+        _ = location.replace(&moved_to);
     }
     let html = response.text().await.ok();
     html.and_then(|html| dom::parse(&html))

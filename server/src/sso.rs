@@ -126,15 +126,22 @@ impl Provider {
 
         let mut claims = vec![serde_json::to_value(&verified)?];
         // Some providers keep all but the subject out of the ID token.
-        if (claims[0][&self.groups_claim].is_null() || claims[0][&self.name_claim].is_null())
+        let needs_more =
+            claims[0][&self.groups_claim].is_null() || claims[0][&self.name_claim].is_null();
+        let may_have_address = claims[0]["email_verified"].is_null()
+            && self.scopes.iter().any(|scope| scope == "email");
+        if (needs_more || may_have_address)
             && let Ok(request) = client.user_info(
                 tokens.access_token().clone(),
                 Some(verified.subject().clone()),
             )
         {
-            let more: UserInfoClaims<OtherClaims, CoreGenderClaim> =
-                request.request_async(&call).await?;
-            claims.push(serde_json::to_value(more)?);
+            let more: Result<UserInfoClaims<OtherClaims, CoreGenderClaim>, _> =
+                request.request_async(&call).await;
+            // Nobody is kept out for want of an address.
+            if needs_more || more.is_ok() {
+                claims.push(serde_json::to_value(more?)?);
+            }
         }
         Ok(self.identity(verified.subject(), &claims))
     }
@@ -161,6 +168,7 @@ impl Provider {
             issuer: self.issuer.to_string(),
             subject: subject.into(),
             name: name.unwrap_or(subject).into(),
+            email: verified_address(claims),
             roles: roles.flatten().cloned().collect(),
         }
     }
@@ -189,6 +197,12 @@ impl Provider {
     }
 }
 
+/// The address and the word that it is verified must come from the same answer.
+fn verified_address(claims: &[Value]) -> Option<String> {
+    let mut verified = claims.iter().filter(|said| said["email_verified"] == true);
+    verified.find_map(|said| said["email"].as_str().map(String::from))
+}
+
 async fn call(request: HttpRequest) -> reqwest::Result<HttpResponse> {
     let client = reqwest::Client::builder()
         .redirect(reqwest::redirect::Policy::none())
@@ -199,4 +213,30 @@ async fn call(request: HttpRequest) -> reqwest::Result<HttpResponse> {
     (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
     *response.body_mut() = answer.bytes().await?.into();
     Ok(response)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_address_counts_only_where_the_provider_says_that_it_is_verified() {
+        let unverified = json!({ "email": "a@example.com" });
+        for (more, expected) in [
+            (json!({ "email_verified": true }), None),
+            (
+                json!({ "email": "b@example.com", "email_verified": false }),
+                None,
+            ),
+            (
+                json!({ "email": "b@example.com", "email_verified": true }),
+                Some("b@example.com"),
+            ),
+        ] {
+            let found = verified_address(&[unverified.clone(), more]);
+            assert_eq!(found.as_deref(), expected);
+        }
+    }
 }

@@ -73,13 +73,29 @@ pub fn menu(actor: &Actor, preferences: Preferences) -> AnyView {
             <Menu label=actor.name.clone()>
                 <p class="quiet">"Roles: " {roles}</p>
                 <Form to=Prefer::PATH><div class="segments" role="group" aria-label="Theme">{themes}</div></Form>
-                <a href="/settings?tab=account">"Password and sessions"</a>
+                <a href="/settings?tab=account">"Mail, password and sessions"</a>
                 <form method="post" action="/sign-out"><button>"Sign out"</button></form>
             </Menu>
             {help(preferences.keys)}
         </div>
     }
     .into_any()
+}
+
+/// Takes the menu's place on a page with no frame, which is all that an account that may read nothing sees.
+pub fn sign_out() -> Option<AnyView> {
+    let actor: Actor = request::extension()?;
+    let who = format!(
+        "Signed in as {} ({})",
+        actor.name,
+        Grant::words(&actor.roles)
+    );
+    let form = view! {
+        <form method="post" action="/sign-out" class="split">
+            <span class="quiet">{who}</span><button>"Sign out"</button>
+        </form>
+    };
+    Some(form.into_any())
 }
 
 fn help(keys_work: bool) -> AnyView {

@@ -133,7 +133,9 @@ async fn frame(
 pub fn frameless(screen: Screen) -> AnyView {
     view! {
         {page_title(&screen.title)}
-        <main class="frameless" data-theme=Preferences::of_request().theme>{screen.body}</main>
+        <main class="frameless" data-theme=Preferences::of_request().theme>
+            {screen.body} {account::sign_out()}
+        </main>
         <Live listens=false />
     }
     .into_any()

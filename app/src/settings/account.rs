@@ -1,9 +1,10 @@
-//! One's own password, and anyone's sessions.
+//! One's own mail and password, and anyone's sessions.
 
 use leptos::prelude::*;
 use nixie_domain::{Actor, FormReply, Grant, Session, SessionId};
 use nixie_engine::Engine;
 
+use super::mail;
 use crate::{error::PageResult, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "change-password")]
@@ -28,6 +29,7 @@ async fn end_sessions(name: String, session: Option<SessionId>) -> PageResult<Fo
 
 pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let detail = engine.people().detail(actor, &actor.name).await?;
+    let (mail_saved, mail_card) = (mail::saved(), mail::card(engine, &detail.account));
     let password = match detail.account.issuer {
         Some(issuer) => view! {
             <p class="quiet">"You sign in at " {issuer} ", and have no password here."</p>
@@ -56,9 +58,10 @@ pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     );
     let section = view! {
         {query("password").map(|_| notice("good", "Your password is changed, and your other sessions have ended."))}
+        {mail_saved}
         <div class="columns">
             <div>{sessions}</div>
-            <div><Card title="Roles"><p>{roles}</p></Card><Card title="Password">{password}</Card></div>
+            <div><Card title="Roles"><p>{roles}</p></Card>{mail_card}<Card title="Password">{password}</Card></div>
         </div>
     };
     Ok(section.into_any())

@@ -3,6 +3,7 @@
 mod account;
 mod erasure;
 mod keys;
+mod mail;
 mod people;
 mod roles;
 mod tokens;

@@ -4,12 +4,13 @@ use leptos::prelude::*;
 use nixie_domain::{Account, AccountDetail, Action, Actor, FormReply, Grant, Problem};
 use nixie_engine::Engine;
 
-use super::{account, roles, tokens};
+use super::{account, mail, roles, tokens};
 use crate::{error::PageResult, queues::queue_names, request::caller, ui::*};
 
 #[server(prefix = "/forms", endpoint = "add-account")]
 async fn add_account(
     name: String,
+    #[server(default)] email: String,
     password: String,
     #[server(default)] roles: BTreeMap<String, Grant>,
 ) -> PageResult<FormReply> {
@@ -20,6 +21,7 @@ async fn add_account(
             &actor,
             name.trim(),
             &Vec::from_iter(roles.into_values()),
+            Some(email.as_str()),
             password.into(),
         )
         .await?;
@@ -59,7 +61,7 @@ async fn reset_password(name: String, password: String) -> PageResult<FormReply>
     Ok(FormReply::GoTo(format!("{}&password=set", page_of(&name))))
 }
 
-fn page_of(name: &str) -> String {
+pub fn page_of(name: &str) -> String {
     link(
         "/settings",
         &[
@@ -73,6 +75,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
     let queues = queue_names(engine, actor).await?;
     if let Some(name) = query("person") {
         return Ok(person(
+            engine,
             actor,
             engine.people().detail(actor, &name).await?,
             &queues,
@@ -101,6 +104,10 @@ pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
                         "Name"
                         <input name="name" autocomplete="off" autocapitalize="none" required />
                     </label>
+                    <label>
+                        "E-mail address (optional)"
+                        <input type="email" name="email" autocomplete="off" />
+                    </label>
                     {new_password("Password")}
                     {picker}
                     {submit("Add this person", "primary", &Ok(()))}
@@ -120,6 +127,11 @@ fn badges(account: &Account) -> AnyView {
             .map(|_| badge("Single sign-on", "busy")),
         " ",
         account.disabled.then(|| badge("Disabled", "plain")),
+        " ",
+        account
+            .mail_problem
+            .as_ref()
+            .map(|_| badge("Mail fails", "warn")),
     )
         .into_any()
 }
@@ -144,9 +156,13 @@ fn row(actor: &Actor, account: Account) -> AnyView {
     };
     let enable = account.disabled.then(|| switch("Enable", false, Ok(())));
     let disable = switch("Disable", true, allowed);
+    let email = account.email.clone().unwrap_or("No e-mail address".into());
     view! {
         <tr id=format!("account-{}", account.name)>
-            <td><a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {badges(&account)} {enable}</td>
+            <td>
+                <a class="subject" href=page_of(&account.name)>{account.name.clone()}</a> {badges(&account)} {enable}
+                <div class="meta"><span>{email}</span></div>
+            </td>
             <td>{Grant::words(&account.roles)}</td>
             <td class="time">{account.signed_in_at.map_or("Never".into_any(), when)}</td>
             <td class="figure">{disable}</td>
@@ -156,6 +172,7 @@ fn row(actor: &Actor, account: Account) -> AnyView {
 }
 
 fn person(
+    engine: &Engine,
     actor: &Actor,
     AccountDetail {
         account,
@@ -165,6 +182,7 @@ fn person(
     queues: &[String],
 ) -> AnyView {
     let own = account.name == actor.name;
+    let (mail_saved, mail_card) = (mail::saved(), mail::card(engine, &account));
     let rights = match account.issuer.clone() {
         Some(issuer) => {
             let roles = Grant::words(&account.roles);
@@ -187,9 +205,10 @@ fn person(
     view! {
         <h2 class="large">{account.name.clone()} {badges(&account)}</h2>
         {query("password").map(|_| notice("good", "The password is set, and their sessions have ended."))}
+        {mail_saved}
         <div class="columns">
             <div>{account::sessions(actor, &account.name, sessions)} <h2>"Tokens"</h2> {tokens::list(tokens)}</div>
-            <div>{rights}</div>
+            <div>{rights} {mail_card}</div>
         </div>
     }
     .into_any()

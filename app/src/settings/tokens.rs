@@ -69,10 +69,13 @@ async fn create_token(
             },
         )
         .await?;
+    // It is kept through every refresh of the page, since it cannot be shown again.
     let fresh = view! {
-        <div id="new-token" class="notice good stack" role="status">
-            <p>"Copy it now. Nixie keeps only its hash."</p>
-            {verbatim(token.expose_secret().into())}
+        <div id="new-token" data-kept>
+            <div class="notice good stack" role="status">
+                <p>"Copy it now. Nixie keeps only its hash."</p>
+                {verbatim(token.expose_secret().into())}
+            </div>
         </div>
     };
     Ok(FormReply::Show(

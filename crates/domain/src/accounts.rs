@@ -1,4 +1,12 @@
-use crate::{Grant, SessionId, Timestamp, TokenId, count, wire};
+use serde::{Deserialize, Deserializer};
+
+use crate::{Grant, SessionId, Timestamp, TokenId, count, keyword, wire};
+
+keyword! {
+    /// What Nixie mails a person about: a `request` that they may approve, the `outcome` of their own, the
+    /// `assignment` of a class to them, and a class of theirs that `came_back`.
+    pub enum MailKind { Request, Outcome, Assignment, CameBack }
+}
 
 wire! {
     pub struct Account {
@@ -8,6 +16,24 @@ wire! {
         /// The provider that signs it in and sets its roles. Null for an account with a password.
         pub issuer: Option<String>,
         pub signed_in_at: Option<Timestamp>,
+        /// Where its mail goes.
+        pub email: Option<String>,
+        /// Whether the provider gave that address, so that it cannot be changed here.
+        pub email_from_issuer: bool,
+        /// The kinds of mail that it does not want.
+        pub mail_off: Vec<MailKind>,
+        /// Why the latest try to mail that address failed.
+        pub mail_problem: Option<String>,
+    }
+
+    /// What is left out stays as it is.
+    #[serde(deny_unknown_fields)]
+    pub struct MailChoices {
+        /// Null or empty removes the address.
+        #[serde(default, deserialize_with = "null_as_empty")]
+        pub email: Option<String>,
+        /// Every kind that is not wanted.
+        pub mail_off: Option<Vec<MailKind>>,
     }
 
     /// An account, with everything that can act as it.
@@ -58,6 +84,23 @@ wire! {
         pub current: bool,
         /// How many records it seals.
         pub records: i64,
+    }
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>>(given: D) -> Result<Option<String>, D::Error> {
+    let text = Option::<String>::deserialize(given)?;
+    Ok(Some(text.unwrap_or_default()))
+}
+
+impl MailKind {
+    /// Completes "Nixie mails you when".
+    pub fn occasion(self) -> &'static str {
+        match self {
+            Self::Request => "a replay waits for your approval",
+            Self::Outcome => "your own replay is decided, halts or ends",
+            Self::Assignment => "someone assigns a class to you",
+            Self::CameBack => "a class that is assigned to you comes back",
+        }
     }
 }
 

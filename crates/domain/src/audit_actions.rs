@@ -1,8 +1,8 @@
 //! Everything that the audit trail records, and the sentence that describes each.
 
 use crate::{
-    ClassId, DrillState, Grant, Policy, REHEARSAL, ReplayId, Retention, Timestamp, Verdict, count,
-    wire,
+    ClassId, DrillState, Grant, MailKind, Policy, REHEARSAL, ReplayId, Retention, Timestamp,
+    Verdict, count, wire,
 };
 
 wire! {
@@ -15,6 +15,10 @@ wire! {
         SetRoles { roles: Vec<Grant> },
         #[serde(rename = "account.set_password")]
         SetPassword {},
+        #[serde(rename = "account.set_email")]
+        SetEmail {},
+        #[serde(rename = "account.set_mail")]
+        SetMail { off: Vec<MailKind> },
         #[serde(rename = "account.disable")]
         DisableAccount {},
         #[serde(rename = "account.enable")]
@@ -173,6 +177,12 @@ impl AuditAction {
             Self::AddAccount { roles, .. } => format!("added {it} as {}", Grant::words(roles)),
             Self::SetRoles { roles } => format!("gave {it} these roles: {}", Grant::words(roles)),
             Self::SetPassword {} => format!("set the password of {it}"),
+            Self::SetEmail {} => format!("changed the e-mail address of {it}"),
+            Self::SetMail { off } if off.is_empty() => format!("turned all mail to {it} on"),
+            Self::SetMail { off } => format!(
+                "left these kinds of mail to {it} off: {}",
+                Vec::from_iter(off.iter().map(MailKind::to_string)).join(", ")
+            ),
             Self::EndSessions { sessions } => {
                 format!("ended {} of {it}", count(sessions.len() as i64, "session"))
             }

@@ -46,6 +46,8 @@ impl AuditAction {
                 &["account.disable", "account.enable"]
             }
             Self::SetPassword {} => &["account.set_password"],
+            Self::SetEmail {} => &["account.set_email"],
+            Self::SetMail { .. } => &["account.set_mail"],
             Self::Discard { .. } | Self::Restore { .. } | Self::ConfirmDiscard { .. } => &[
                 "message.discard",
                 "message.restore",

@@ -19,15 +19,17 @@ pub use self::{
     foundation::{
         database::Database,
         keys::{Keyring, SecretKey, random},
+        mailer::Mailer,
         queues::{QueueSettings, Staging, Thresholds},
         submissions::{Submission, SubmissionClaim, SubmissionOutcome},
     },
     observers::{
-        alerts::{Alerting, Audience, Channel, ConfiguredRoute, Mailer},
+        alerts::{Alerting, Audience, Channel, ConfiguredRoute},
         audit_review::{AuditReview, AuditorInput, read_checkpoints, verify_evidence},
         configuration::Settings,
         doctor::{Check, Diagnosis, Discovered, diagnose, discover, least_policies},
         live::LiveState,
+        mail::MailSettings,
         metrics::{MetricValues, QueueMetrics},
     },
     replays::restore::after_restore,

@@ -228,7 +228,7 @@ fn only_these_go_without_an_actors_scope() {
         "replays/restore/detector.rs accept_change",
         "replays/restore/mod.rs after_restore",
         "replays/store/views.rs replay",
-        "desk/people/managing.rs checked",
+        "desk/people/role_checks.rs known_queues",
         "desk/reports/log_groups.rs read_log_groups",
         "desk/reports/log_groups.rs read_log_page",
         "observers/audit_review/evidence/writing.rs write_events",

@@ -1,8 +1,12 @@
-//! Loopback servers that take alerts, and keep what they were sent.
+//! Loopback servers that take alerts and mail, and keep what they were sent.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicU16, Ordering::Relaxed},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU16, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -86,33 +90,41 @@ impl Receiver {
     }
 }
 
-/// Takes any mail, over SMTP without TLS.
+/// Takes mail over SMTP without TLS.
 pub struct MailServer {
     url: String,
-    mail: Arc<Mutex<Vec<Mail>>>,
+    state: Arc<Mutex<MailState>>,
     _server: AbortOnDropHandle<()>,
+}
+
+#[derive(Default)]
+struct MailState {
+    taken: Vec<Mail>,
+    /// The reply to each address that does not get 250.
+    replies: HashMap<String, u16>,
+    delay: Duration,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Mail {
-    /// The envelope's.
+    /// Those of the envelope that were accepted.
     pub recipients: Vec<String>,
     pub text: String,
 }
 
 impl MailServer {
     pub async fn start() -> Result<Self> {
-        let ((listener, address), mail) =
-            (loopback::bind().await?, Arc::<Mutex<Vec<_>>>::default());
-        let inbox = mail.clone();
+        let (listener, address) = loopback::bind().await?;
+        let state = Arc::<Mutex<MailState>>::default();
+        let shared = state.clone();
         let server = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(converse(stream, inbox.clone()));
+                tokio::spawn(converse(stream, shared.clone()));
             }
         });
         Ok(Self {
             url: format!("smtp://{address}"),
-            mail,
+            state,
             _server: AbortOnDropHandle::new(server),
         })
     }
@@ -121,34 +133,44 @@ impl MailServer {
         &self.url
     }
 
+    /// 450 refuses the address for now, 550 for good, and 250 accepts it again.
+    pub fn answer_address_with(&self, address: &str, code: u16) {
+        lock(&self.state).replies.insert(address.into(), code);
+    }
+
+    /// Waits this long before it says that it has taken a mail.
+    pub fn slow_down(&self, delay: Duration) {
+        lock(&self.state).delay = delay;
+    }
+
     pub fn mail(&self) -> Vec<Mail> {
-        lock(&self.mail).clone()
+        lock(&self.state).taken.clone()
     }
 }
 
-async fn converse(stream: TcpStream, inbox: Arc<Mutex<Vec<Mail>>>) -> Result<()> {
+async fn converse(stream: TcpStream, state: Arc<Mutex<MailState>>) -> Result<()> {
     let (reader, mut writer) = stream.into_split();
     let (mut lines, mut mail) = (BufReader::new(reader).lines(), Mail::default());
     writer.write_all(b"220 ready\r\n").await?;
     while let Some(line) = lines.next_line().await? {
-        mail.recipients.extend(
-            line.strip_prefix("RCPT TO:")
-                .map(|address| address.trim_matches(['<', '>']).into()),
-        );
-        if line == "DATA" {
+        let mut code: u16 = if line == "QUIT" { 221 } else { 250 };
+        if let Some(address) = line.strip_prefix("RCPT TO:") {
+            let address = address.trim_matches(['<', '>']);
+            code = lock(&state).replies.get(address).copied().unwrap_or(250);
+            if code == 250 {
+                mail.recipients.push(address.into());
+            }
+        } else if line == "DATA" {
             writer.write_all(b"354 go on\r\n").await?;
             while let Some(line) = lines.next_line().await?.filter(|line| line != ".") {
                 mail.text += &(line + "\n");
             }
-            lock(&inbox).push(std::mem::take(&mut mail));
+            lock(&state).taken.push(std::mem::take(&mut mail));
+            let delay = lock(&state).delay;
+            tokio::time::sleep(delay).await;
         }
-        writer
-            .write_all(if line == "QUIT" {
-                b"221 bye\r\n"
-            } else {
-                b"250 ok\r\n"
-            })
-            .await?;
+        let reply = format!("{code} {}\r\n", if code < 400 { "ok" } else { "refused" });
+        writer.write_all(reply.as_bytes()).await?;
     }
     Ok(())
 }

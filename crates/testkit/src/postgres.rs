@@ -122,7 +122,7 @@ pub(crate) async fn add_account(db: &Database, name: &str, roles: &str) -> Strin
     let (people, operator) = (People::new(db.clone()), Actor::operator());
     let roles = Vec::from_iter(roles.split(' ').map(|role| role.parse().unwrap()));
     people
-        .add(&operator, name, &roles, PASSWORD.into())
+        .add(&operator, name, &roles, None, PASSWORD.into())
         .await
         .unwrap();
     let token = people

@@ -1,5 +1,7 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Account, AccountDetail, Action, Grant, Page, SealingKey, SessionId};
+use nixie_domain::{
+    Account, AccountDetail, Action, Grant, MailChoices, Page, SealingKey, SessionId,
+};
 use nixie_engine::sealing_keys;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -17,6 +19,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(disable_account))
         .routes(routes!(enable_account))
         .routes(routes!(set_roles))
+        .routes(routes!(set_mail))
         .routes(routes!(reset_password))
         .routes(routes!(end_sessions))
         .routes(routes!(change_password))
@@ -29,6 +32,8 @@ struct NewAccount {
     name: String,
     /// Each is a role, or one for a queue, such as `approver:payments`.
     roles: Vec<Grant>,
+    /// Where its mail goes. By default its name, if that is an address.
+    email: Option<String>,
     password: String,
 }
 
@@ -63,6 +68,7 @@ required_action!(
     NewRoles => Action::ManageAccounts,
     NewPassword => Action::ManageAccounts,
     PasswordChange => Action::ManageOwnAccount,
+    MailChoices => Action::ManageOwnAccount,
     SignOut => Action::ManageOwnAccount,
 );
 
@@ -77,7 +83,13 @@ async fn list_accounts(Caller(engine, actor): Caller) -> ApiResult<Page<Account>
 async fn add_account(Caller(engine, actor): Caller, Body(new): Body<NewAccount>) -> Done {
     engine
         .people()
-        .add(&actor, &new.name, &new.roles, new.password.into())
+        .add(
+            &actor,
+            &new.name,
+            &new.roles,
+            new.email.as_deref(),
+            new.password.into(),
+        )
         .await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -113,6 +125,17 @@ async fn set_roles(
     Body(new): Body<NewRoles>,
 ) -> Done {
     engine.people().set_roles(&actor, &name, &new.roles).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Say where an account's mail goes, and which kinds are off: your own, or as an admin anyone's
+#[utoipa::path(post, path = "/accounts/{name}/mail", params(("name" = String, Path)), request_body = MailChoices, responses((status = NO_CONTENT)))]
+async fn set_mail(
+    Caller(engine, actor): Caller,
+    Id(name): Id<String>,
+    Body(choices): Body<MailChoices>,
+) -> Done {
+    engine.people().set_mail(&actor, &name, &choices).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

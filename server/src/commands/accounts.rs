@@ -1,14 +1,14 @@
-use std::{io, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use anyhow::Result;
 use clap::Subcommand;
-use nixie_domain::{Actor, Grant, NewToken, Timestamp, TokenId};
+use nixie_domain::{Actor, Grant, MailChoices, NewToken, Timestamp, TokenId};
 use nixie_engine::{Database, People};
 use secrecy::{ExposeSecret, SecretString};
 use time::OffsetDateTime;
 
 use super::print;
-use crate::usage_error;
+use crate::{config::PartialConfig, usage_error};
 
 const ROLE_HELP: &str = "viewer, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
 
@@ -19,6 +19,9 @@ pub enum User {
         name: String,
         #[arg(long = "role", value_name = "ROLE", required = true, help = ROLE_HELP)]
         roles: Vec<Grant>,
+        /// Where its mail goes [default: NAME, if that is an address]
+        #[arg(long, value_name = "ADDRESS")]
+        email: Option<String>,
         /// Read the password from the first line of standard input
         #[arg(long, required = true)]
         password_stdin: bool,
@@ -31,6 +34,8 @@ pub enum User {
         #[arg(long = "role", value_name = "ROLE", required = true, help = ROLE_HELP)]
         roles: Vec<Grant>,
     },
+    /// Set where an account's mail goes. An empty ADDRESS removes it
+    Email { name: String, address: String },
     /// Set an account's password, and end its sessions
     Password {
         name: String,
@@ -67,12 +72,38 @@ pub enum Token {
     Revoke { id: TokenId },
 }
 
+/// The service that gives these roles. The config knows the queues before the database does.
+async fn people(db: &Database, config: Option<&Path>, roles: &[Grant]) -> Result<People> {
+    let mut people = People::new(db.clone());
+    let Some(role) = roles.iter().find(|role| role.queue.is_some()) else {
+        return Ok(people);
+    };
+    if let Some(path) = config {
+        let queues = PartialConfig::load(path)?.queues.into_iter();
+        people = people.with_configured_queues(queues.map(|queue| queue.name).collect());
+    }
+    if !people.can_check_queues().await? {
+        eprintln!(
+            "nixie: the queue of {role} is not checked, because no queue is known yet; pass --config FILE to check it"
+        );
+    }
+    Ok(people)
+}
+
 impl User {
-    pub async fn run(&self, db: &Database) -> Result<()> {
-        let (accounts, operator) = (People::new(db.clone()), Actor::operator());
+    pub async fn run(&self, db: &Database, config: Option<&Path>) -> Result<()> {
+        let given: &[Grant] = match self {
+            Self::Add { roles, .. } | Self::Roles { roles, .. } => roles,
+            _ => &[],
+        };
+        let (accounts, operator) = (people(db, config, given).await?, Actor::operator());
         match self {
-            Self::Add { name, roles, .. } => {
-                accounts.add(&operator, name, roles, password()?).await?;
+            Self::Add {
+                name, roles, email, ..
+            } => {
+                accounts
+                    .add(&operator, name, roles, email.as_deref(), password()?)
+                    .await?;
                 print(format!("Added {name}."))?;
             }
             Self::List => {
@@ -91,6 +122,14 @@ impl User {
             Self::Roles { name, roles } => {
                 accounts.set_roles(&operator, name, roles).await?;
                 print(format!("{name} is now {}.", Grant::words(roles)))?;
+            }
+            Self::Email { name, address } => {
+                let choices = MailChoices {
+                    email: Some(address.clone()),
+                    mail_off: None,
+                };
+                accounts.set_mail(&operator, name, &choices).await?;
+                print(format!("Set the e-mail address of {name}."))?;
             }
             Self::Password { name, .. } => {
                 accounts
@@ -125,8 +164,12 @@ fn password() -> Result<SecretString> {
 }
 
 impl Token {
-    pub async fn run(&self, db: &Database) -> Result<()> {
-        let (accounts, operator) = (People::new(db.clone()), Actor::operator());
+    pub async fn run(&self, db: &Database, config: Option<&Path>) -> Result<()> {
+        let given: &[Grant] = match self {
+            Self::Create { roles, .. } => roles,
+            _ => &[],
+        };
+        let (accounts, operator) = (people(db, config, given).await?, Actor::operator());
         match self {
             Self::Create {
                 name,

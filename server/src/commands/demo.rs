@@ -44,6 +44,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
                 &Actor::operator(),
                 role.into(),
                 &[role.into()],
+                None,
                 PASSWORD.into(),
             )
             .await?;
@@ -67,6 +68,7 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         }),
         metrics_namespace: None,
         sign_on: SignOn::default(),
+        mail: None,
         checkpoint_every: DEFAULT_CHECKPOINT_EVERY,
     };
     let (engine, workers) =

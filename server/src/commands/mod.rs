@@ -88,16 +88,17 @@ struct Opened {
 
 impl Cli {
     pub async fn run(self) -> Result<()> {
+        let config = self.config.as_deref();
         match &self.command {
-            Command::Serve => serve::run(self.config.as_deref(), self.local_db.as_deref()).await,
+            Command::Serve => serve::run(config, self.local_db.as_deref()).await,
             Command::Demo { port } => demo::run(*port).await,
-            Command::Init(arguments) => arguments.run(self.config.as_deref()).await,
-            Command::Doctor(arguments) => arguments.run(self.config.as_deref()).await,
+            Command::Init(arguments) => arguments.run(config).await,
+            Command::Doctor(arguments) => arguments.run(config).await,
             Command::Drill(arguments) => arguments.run().await,
             Command::Classify(arguments) => arguments.run(),
             Command::Replay(arguments) => arguments.run().await,
-            Command::User(command) => command.run(&self.database().await?.db).await,
-            Command::Token(command) => command.run(&self.database().await?.db).await,
+            Command::User(command) => command.run(&self.database().await?.db, config).await,
+            Command::Token(command) => command.run(&self.database().await?.db, config).await,
             Command::Audit(command) => command.run(&self).await,
             Command::Keys => keys::run(&self.database().await?.db).await,
             Command::AfterRestore => after_restore(&self.database().await?.db).await,

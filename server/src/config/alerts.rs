@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use nixie_domain::AlertKind;
-use nixie_engine::{Audience, Channel, ConfiguredRoute, Mailer, QueueSettings, Thresholds};
+use nixie_engine::{
+    Audience, Channel, ConfiguredRoute, MailSettings, Mailer, QueueSettings, Thresholds,
+};
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
@@ -62,6 +64,19 @@ pub struct Smtp {
     from: String,
 }
 
+impl Smtp {
+    pub fn settings(&self, public_url: Option<&Url>) -> Result<MailSettings, ConfigError> {
+        let mailer =
+            Mailer::new(reveal(&self.url)?.as_ref(), &self.from).map_err(error_at(&self.url))?;
+        let rule = "a mail links to its page, so [smtp] needs `public_url` at the top of this file";
+        let public_url = public_url.cloned().ok_or(rule);
+        Ok(MailSettings {
+            mailer,
+            public_url: public_url.map_err(error_at(&self.url))?,
+        })
+    }
+}
+
 fn address(secret: &Spanned<Secret>) -> Result<Url, ConfigError> {
     web_address(&reveal(secret)?).ok_or_else(|| {
         ConfigError(
@@ -118,16 +133,13 @@ pub fn audiences(
 
 pub fn routes(
     tables: &[RouteTable],
-    smtp: Option<&Smtp>,
+    mailer: Option<&Mailer>,
     queues: &[QueueSettings],
 ) -> Result<Vec<ConfiguredRoute>, ConfigError> {
-    let mailer = smtp
-        .map(|Smtp { url, from }| Mailer::new(reveal(url)?.as_ref(), from).map_err(error_at(url)))
-        .transpose()?;
     let route = |(audience, table): (_, &RouteTable)| {
         Ok(ConfiguredRoute {
             audience,
-            channel: table.channel(mailer.as_ref())?,
+            channel: table.channel(mailer)?,
         })
     };
     audiences(tables, queues)?

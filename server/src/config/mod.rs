@@ -1,6 +1,5 @@
 //! The config file. Every error names its line.
 
-use std::sync::Arc;
 mod alerts;
 mod location;
 mod queue;
@@ -12,6 +11,7 @@ use std::{
     net::{SocketAddr, ToSocketAddrs},
     ops::Range,
     path::Path,
+    sync::Arc,
     time::Duration,
 };
 
@@ -111,6 +111,10 @@ impl Config {
             .map(|sso| sso.settings(public_url.as_ref(), &queues))
             .transpose()?
             .unzip();
+        let mail = file.smtp.map(|smtp| smtp.settings(public_url.as_ref()));
+        let mail = mail.transpose()?;
+        let mailer = mail.as_ref().map(|mail| &mail.mailer);
+        let routes = alerts::routes(&file.alert_routes, mailer, &queues)?;
         Ok(Self {
             provider,
             listen: socket("listen", &listen)?,
@@ -120,10 +124,8 @@ impl Config {
                 .transpose()?,
             public_url: public_url.clone(),
             settings: Settings {
-                alerting: Arc::new(Alerting {
-                    public_url,
-                    routes: alerts::routes(&file.alert_routes, file.smtp.as_ref(), &queues)?,
-                }),
+                alerting: Arc::new(Alerting { public_url, routes }),
+                mail: mail.map(Arc::new),
                 queues,
                 request_expiry: time::Duration::seconds_f64(hours.into_inner() * 3600.0),
                 keep_failures_for: duration("keep_failures_for", file.keep_failures_for)?
@@ -138,7 +140,7 @@ impl Config {
     }
 }
 
-/// What the commands that only look at AWS need. Reading it takes no secret from the environment.
+/// What the commands that serve nothing need. Reading it takes no secret from the environment.
 #[derive(Default)]
 pub struct PartialConfig {
     pub queues: Vec<QueueSettings>,

@@ -269,6 +269,10 @@ impl Scene<'_> {
                 "account.set_roles",
                 fields!["name" => self.person().await, "roles[triager]" => "triager"],
             ),
+            "set-mail" => (
+                "account.set_email",
+                fields!["name" => self.person().await, "email" => "new@example.com"],
+            ),
             "reset-password" => (
                 "account.set_password",
                 fields!["name" => self.person().await, "password" => "battery staple"],

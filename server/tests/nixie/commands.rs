@@ -68,6 +68,10 @@ async fn a_wrong_config_stops_start_up_with_its_line() {
             "line 2: the SMTP `url`",
         ),
         (
+            "[smtp]\nurl = 'smtp://127.0.0.1'\nfrom = 'nixie@example.com'".into(),
+            "line 2: a mail links to its page",
+        ),
+        (
             "[cloudwatch]\nnamespace = 'AWS/SQS'".into(),
             "line 2: a `namespace`",
         ),
@@ -258,6 +262,37 @@ async fn a_new_account_and_its_token_work_beside_a_local_database() {
     world.nixie = Some(nixie);
     Browser::signed_in(&world, "support").await;
     assert_eq!(world.nixie.take().unwrap().terminate().await, Some(0));
+}
+
+#[tokio::test]
+async fn a_roles_queue_is_checked_against_the_config_before_the_first_start() {
+    let world = World::prepare("orders").await;
+    let add = |more: &str| world.command(&format!("user add {more} --password-stdin"));
+    let refused = Finished::run(&mut add("night --role triager:ordres"), PASSWORD).await;
+    assert!(
+        refused.status == 2 && refused.error.contains("ordres"),
+        "{refused:?}"
+    );
+    let mut right = add("night --role triager:orders --email night@example.com");
+    let added = Finished::run(&mut right, PASSWORD).await;
+    assert_eq!((added.status, added.error.as_str()), (0, ""));
+
+    let mut blind = add("day --role triager:ordres");
+    let warned = Finished::run(blind.env_remove("NIXIE_CONFIG"), PASSWORD).await;
+    assert!(
+        warned.status == 0 && warned.error.contains("is not checked"),
+        "{warned:?}"
+    );
+
+    assert_eq!(world.run("user email day day@example.com").await.status, 0);
+    let world = world.serving().await;
+    for name in ["day", "night"] {
+        let account = world
+            .acting("admin")
+            .get(&format!("/accounts/{name}"))
+            .await;
+        assert_eq!(account.ok()["email"], format!("{name}@example.com"));
+    }
 }
 
 #[tokio::test]

@@ -26,6 +26,7 @@ mod grouping;
 mod init;
 mod intake;
 mod log_groups;
+mod mail;
 mod manual;
 mod metrics;
 mod model;

@@ -287,6 +287,9 @@ async fn a_token_has_no_more_rights_or_time_than_its_maker() {
     both.post("/tokens", json!({ "roles": ["auditor"] }))
         .await
         .refused(422, "auditor");
+    both.post("/tokens", json!({ "roles": ["viewer:ordres"] }))
+        .await
+        .refused(422, "ordres");
     both.post("/tokens", json!({ "expires_at": "2020-01-01T00:00:00Z" }))
         .await
         .refused(422, "passed");
@@ -300,7 +303,11 @@ async fn a_token_has_no_more_rights_or_time_than_its_maker() {
         .post("/tokens", json!({ "roles": ["approver"] }))
         .await
         .refused(422, "approver");
-    for path in ["/accounts/both/sign-out", "/tokens/6/revoke"] {
+    for path in [
+        "/accounts/both/sign-out",
+        "/accounts/both/mail",
+        "/tokens/6/revoke",
+    ] {
         reader.post(path, json!({})).await.refused(403, "narrower");
     }
     let child = token(&world, &reader, json!({})).await;
@@ -354,6 +361,7 @@ async fn the_tokens_of_single_sign_on_lapse_until_their_owner_signs_in_again() {
         issuer: "https://id.example.com".into(),
         subject: "7".into(),
         name: "admin".into(),
+        email: None,
         roles: vec!["viewer".parse().unwrap()],
     };
     accounts.sign_in_as(&identity, "").await.map(drop).unwrap();
@@ -387,4 +395,62 @@ async fn the_tokens_of_single_sign_on_lapse_until_their_owner_signs_in_again() {
         )
         .await
         .refused(409, "single sign-on");
+}
+
+#[tokio::test]
+async fn a_verified_address_of_single_sign_on_replaces_the_accounts_own() {
+    let world = World::start().await;
+    let (accounts, admin) = (People::new(world.db.clone()), world.acting("admin"));
+    let sign_in = async |email: Option<&str>| {
+        let identity = SsoIdentity {
+            issuer: "https://id.example.com".into(),
+            subject: "7".into(),
+            name: "staff".into(),
+            email: email.map(String::from),
+            roles: vec!["viewer".parse().unwrap()],
+        };
+        accounts.sign_in_as(&identity, "").await.map(drop).unwrap();
+        admin.get("/accounts/staff").await.ok()["email"].clone()
+    };
+    let choose = async || {
+        let own = json!({ "email": "own@example.com" });
+        admin.post("/accounts/staff/mail", own).await
+    };
+    assert_eq!(sign_in(None).await, Value::Null);
+    choose().await.done();
+    assert_eq!(sign_in(Some("no address")).await, "own@example.com");
+    assert_eq!(sign_in(Some("work@example.com")).await, "work@example.com");
+    choose().await.refused(409, "single sign-on");
+}
+
+#[tokio::test]
+async fn a_reset_or_an_enabling_lifts_the_wait_after_wrong_passwords() {
+    let world = World::start().await;
+    let (admin, browser) = (world.acting("admin"), Browser::new(&world));
+    for (remedy, body) in [
+        ("password", json!({ "password": PASSWORD })),
+        ("enable", json!({})),
+    ] {
+        for _ in 0..5 {
+            browser.sign_in("viewer", "a wrong guess", "/").await;
+        }
+        assert_eq!(browser.sign_in("viewer", PASSWORD, "/").await.status, 429);
+        let path = format!("/accounts/VIEWER/{remedy}");
+        admin.post(&path, body).await.done();
+        assert_eq!(browser.sign_in("viewer", PASSWORD, "/").await.status, 303);
+    }
+}
+
+#[tokio::test]
+async fn an_account_that_may_read_nothing_can_still_sign_out() {
+    let world = World::start().await;
+    world.person("script", "reporter").await;
+    let browser = Browser::signed_in(&world, "script").await;
+    let page = browser.open("/").await;
+    assert!(
+        page.status == 403 && page.text.contains(r#"action="/sign-out""#),
+        "{page:?}"
+    );
+    browser.submit("/sign-out", &[]).await;
+    assert_eq!(browser.open("/").await.header("location"), "/sign-in");
 }

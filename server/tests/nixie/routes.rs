@@ -80,6 +80,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         ),
         get("/accounts/{name}", "admin"),
         post("/accounts/{name}/roles", json!({}), "admin"),
+        post("/accounts/{name}/mail", json!({}), "admin"),
         post("/accounts/{name}/password", json!({}), "admin"),
         post("/accounts/{name}/sign-out", json!({}), "admin"),
         post("/password", json!({}), EVERYONE),
@@ -151,6 +152,7 @@ pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
         ("disable-account", "name=nobody&disabled=true", "admin"),
         ("create-token", "", EVERYONE),
         ("set-roles", "name=nobody", "admin"),
+        ("set-mail", "name=nobody", "admin"),
         ("reset-password", "name=nobody&password=x", "admin"),
         (
             "change-password",

@@ -7,6 +7,7 @@ pub mod backoff;
 pub mod database;
 pub mod export;
 pub mod keys;
+pub mod mailer;
 pub mod periodic;
 pub mod queues;
 pub mod submissions;

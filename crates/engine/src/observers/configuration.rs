@@ -9,7 +9,7 @@ use crate::{
     Result,
     desk::people::SignOn,
     foundation::{database::Database, queues::QueueSettings},
-    observers::alerts::Alerting,
+    observers::{alerts::Alerting, mail::MailSettings},
 };
 
 pub struct Settings {
@@ -22,6 +22,8 @@ pub struct Settings {
     /// Where in CloudWatch to publish Nixie's own metrics, if anywhere.
     pub metrics_namespace: Option<String>,
     pub sign_on: SignOn,
+    /// Set if there is a mail server.
+    pub mail: Option<Arc<MailSettings>>,
     pub checkpoint_every: std::time::Duration,
     /// How far SQS's counts can lag behind, if not as far as its endpoint suggests.
     pub count_lag: Option<std::time::Duration>,

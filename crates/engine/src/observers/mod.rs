@@ -6,4 +6,5 @@ pub mod configuration;
 pub mod doctor;
 pub mod drills;
 pub mod live;
+pub mod mail;
 pub mod metrics;

@@ -68,6 +68,7 @@ impl Engine {
             settings: Arc::new(settings),
             live: watch::Sender::default(),
         };
+        engine.mail().begin().await?;
         Ok((engine.clone(), Workers { engine, detector }))
     }
 }

@@ -16,6 +16,7 @@ use crate::{
         doctor::Doctor,
         drills::Drills,
         live::Live,
+        mail::Mail,
         metrics::Metrics,
     },
     replays::{decisions::Replays, planning::Plans},
@@ -192,6 +193,13 @@ impl Engine {
         Live {
             db: self.db.clone(),
             state: self.live.clone(),
+        }
+    }
+
+    pub fn mail(&self) -> Mail {
+        Mail {
+            db: self.db.clone(),
+            settings: self.settings.mail.clone(),
         }
     }
 

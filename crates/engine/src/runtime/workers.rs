@@ -45,6 +45,7 @@ impl Workers {
             tokio::spawn(engine.doctor().run(stop.clone())),
             tokio::spawn(engine.drills().run(stop.clone())),
             tokio::spawn(engine.live().run(stop.clone())),
+            tokio::spawn(engine.mail().run(stop.clone())),
             tokio::spawn(engine.metrics().run(stop.clone())),
             tokio::spawn(
                 Expiry {

@@ -7,15 +7,17 @@ use secrecy::SecretString;
 use sqlx::PgConnection;
 
 use super::{
-    People, passwords,
+    People,
+    addresses::{address_in_name, checked_address},
+    passwords,
+    sign_in::forget_wrong_passwords,
     store::{sessions, tokens},
 };
 use crate::{
     Result,
     foundation::{
-        access::Scope,
         accounts::{self, StoredAccount},
-        audit, queues,
+        audit,
     },
     replays::store::approvals,
 };
@@ -27,11 +29,13 @@ pub(super) fn fits_a_name(character: char) -> bool {
 }
 
 impl People {
+    /// Without `email`, a name that is an address serves as one.
     pub async fn add(
         &self,
         actor: &Actor,
         name: &str,
         roles: &[Grant],
+        email: Option<&str>,
         password: SecretString,
     ) -> Result<()> {
         self.db
@@ -47,10 +51,11 @@ impl People {
             )
             .into());
         }
-        let roles = checked(&mut *self.db.read().await?, roles).await?;
+        let roles = self.checked(&mut *self.db.read().await?, roles).await?;
+        let email = checked_address(email.unwrap_or_default())?.or_else(|| address_in_name(name));
         let hash = passwords::hash(password).await?;
         let mut tx = self.db.write().await?;
-        if accounts::add(&mut tx, name, &roles, Some(&hash), None)
+        if accounts::add(&mut tx, name, &roles, email.as_deref(), Some(&hash), None)
             .await?
             .is_none()
         {
@@ -94,6 +99,8 @@ impl People {
         account.shown.disabled = disabled;
         if disabled {
             sessions::end(&mut tx, account.id, None, None).await?;
+        } else {
+            forget_wrong_passwords(&mut tx, &account).await?;
         }
         save(
             &mut tx,
@@ -127,7 +134,7 @@ impl People {
                 or disable the account.";
             return Err(Problem::Conflict(why.into()).into());
         }
-        let (was_admin, roles) = (is_admin(&account), checked(&mut tx, roles).await?);
+        let (was_admin, roles) = (is_admin(&account), self.checked(&mut tx, roles).await?);
         if account.shown.roles != roles {
             account.shown.roles = roles.clone();
             save(&mut tx, actor, &account, AuditAction::SetRoles { roles }).await?;
@@ -136,7 +143,7 @@ impl People {
         Ok(tx.commit().await?)
     }
 
-    /// Sets someone else's password, and ends their sessions.
+    /// Sets someone else's password, ends their sessions, and lifts the wait that wrong passwords caused.
     pub async fn reset_password(
         &self,
         actor: &Actor,
@@ -194,6 +201,7 @@ impl People {
         let mut tx = self.db.write().await?;
         accounts::set_password(&mut tx, account.id, &hash).await?;
         sessions::end(&mut tx, account.id, None, actor.session()).await?;
+        forget_wrong_passwords(&mut tx, account).await?;
         audit::record(
             &mut tx,
             actor,
@@ -279,20 +287,4 @@ async fn check_an_admin_is_left(db: &mut PgConnection, was_admin: bool) -> Resul
         return Err(Problem::Conflict("This is the last admin. Add another first.".into()).into());
     }
     Ok(())
-}
-
-/// Before the first start no queue is known, so any name passes.
-async fn checked(db: &mut PgConnection, roles: &[Grant]) -> Result<Vec<Grant>> {
-    let known = queues::names(db, &Scope::everything()).await?;
-    let mut named = roles.iter().filter_map(|grant| grant.queue.as_ref());
-    match named.find(|queue| !known.is_empty() && !known.contains(queue)) {
-        _ if roles.is_empty() => {
-            Err(Problem::invalid("An account needs at least one role.").into())
-        }
-        Some(queue) => Err(Problem::Invalid(format!(
-            "Nixie has not been started with a queue named “{queue}”."
-        ))
-        .into()),
-        None => Ok(Grant::tidied(roles.to_vec())),
-    }
 }

@@ -1,7 +1,9 @@
 //! Managing accounts, their sessions and API tokens, and recognising who is asking.
 
+mod addresses;
 mod managing;
 mod passwords;
+mod role_checks;
 mod sign_in;
 pub mod store;
 mod tokens;
@@ -24,6 +26,8 @@ use crate::{
 pub struct People {
     db: Database,
     pub sign_on: SignOn,
+    /// Queues that a role may name although Nixie has not been started with them yet.
+    configured_queues: Vec<String>,
 }
 
 /// How people can sign in.
@@ -53,10 +57,21 @@ impl People {
     }
 
     pub(crate) fn with(db: Database, sign_on: SignOn) -> Self {
-        Self { db, sign_on }
+        Self {
+            db,
+            sign_on,
+            configured_queues: vec![],
+        }
     }
 
-    /// Authorizes a change to an account's sessions or tokens, and finds the account.
+    pub fn with_configured_queues(self, configured_queues: Vec<String>) -> Self {
+        Self {
+            configured_queues,
+            ..self
+        }
+    }
+
+    /// Authorizes a change to an account's sessions, tokens or mail, and finds the account.
     async fn own_or_managed(&self, actor: &Actor, name: &str) -> Result<StoredAccount> {
         let account = accounts::named(&mut *self.db.read().await?, name).await?;
         let is_own = account
@@ -73,7 +88,7 @@ impl People {
         Ok(account.ok_or_else(|| Problem::not_found("account", name))?)
     }
 
-    /// A token that was given less than its account has must not lock its owner out.
+    /// A token that was given less than its account has must not lock its owner out, or take their mail.
     async fn check_not_narrowed(&self, actor: &Actor) -> Result<()> {
         if actor.may(Action::ManageAccounts).is_err()
             && accounts::with_id(&mut *self.db.read().await?, accounts::id_of(actor)?)
@@ -82,7 +97,7 @@ impl People {
                 .roles
                 != actor.roles
         {
-            let why = "A token with narrower rights cannot end sessions or revoke other tokens.";
+            let why = "A token with narrower rights cannot end sessions, change mail or revoke other tokens.";
             return Err(Problem::Forbidden(why.into()).into());
         }
         Ok(())

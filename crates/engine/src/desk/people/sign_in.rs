@@ -3,9 +3,11 @@
 use nixie_domain::{Actor, AuditAction, Grant, Problem, SessionId, Subject};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
 
 use super::{
     People,
+    addresses::{address_in_name, checked_address, set_address},
     managing::{MAX_NAME_CHARS, fits_a_name, save},
     passwords, sha256,
     store::{attempts, sessions},
@@ -33,6 +35,8 @@ pub struct SsoIdentity {
     pub subject: String,
     /// Used only to name a new account.
     pub name: String,
+    /// Only one that the provider has verified.
+    pub email: Option<String>,
     pub roles: Vec<Grant>,
 }
 
@@ -114,6 +118,8 @@ impl People {
             },
             Grant::tidied(identity.roles.clone()),
         );
+        let verified = checked_address(identity.email.as_deref().unwrap_or_default());
+        let verified = verified.unwrap_or_default();
         let mut tx = self.db.write().await?;
         let name =
             match accounts::lock_by_sso_identity(&mut tx, &identity.issuer, &identity.subject)
@@ -133,7 +139,7 @@ impl People {
                     tx.commit().await?;
                     return Err(roleless().into());
                 }
-                None => enrol(&mut tx, &provider, identity, &roles).await?,
+                None => enrol(&mut tx, &provider, identity, &roles, verified.clone()).await?,
             };
         let mut account = accounts::lock(&mut tx, &name).await?;
         if account.shown.roles != roles {
@@ -146,6 +152,9 @@ impl People {
             )
             .await?;
         }
+        let from_issuer = verified.is_some();
+        let email = verified.or(account.shown.email.clone());
+        set_address(&mut tx, &provider, &mut account, email, from_issuer).await?;
         let admission = match &account.shown {
             shown if shown.disabled => Err(Problem::Forbidden(
                 "Your account in Nixie is disabled. Ask its admin.".into(),
@@ -215,6 +224,14 @@ impl People {
     }
 }
 
+/// Lets the account try a password again at once.
+pub(super) async fn forget_wrong_passwords(
+    db: &mut PgConnection,
+    account: &StoredAccount,
+) -> Result<()> {
+    attempts::forget(db, &sha256(&account.shown.name)).await
+}
+
 /// Records the sign-in, whichever way it goes.
 async fn admit(
     mut tx: Tx,
@@ -262,7 +279,9 @@ async fn enrol(
     provider: &Actor,
     identity: &SsoIdentity,
     roles: &[Grant],
+    verified: Option<String>,
 ) -> Result<String> {
+    let email = verified.or_else(|| address_in_name(&identity.name));
     let fitted = identity.name.chars().map(|character| {
         if fits_a_name(character) {
             character
@@ -276,6 +295,7 @@ async fn enrol(
         tx,
         &name,
         roles,
+        email.as_deref(),
         None,
         Some((&identity.issuer, &identity.subject)),
     )

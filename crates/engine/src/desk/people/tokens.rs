@@ -39,6 +39,8 @@ impl People {
         });
         let token = format!("nixie_{}", hex::encode(random::<32>()));
         let mut tx = self.db.write().await?;
+        self.check_queues(&mut tx, new.roles.as_deref().unwrap_or_default())
+            .await?;
         let made = tokens::add(
             &mut tx,
             account.id,

@@ -6,8 +6,8 @@ use nixie_domain::{AccountId, Action, Actor, Problem};
 use sqlx::{PgConnection, query_scalar};
 
 pub use self::store::{
-    StoredAccount, add, grants, has_no_accounts, list, lock, lock_by_sso_identity, named, save,
-    set_password, stored_grants, with_id,
+    StoredAccount, add, grants, has_no_accounts, list, lock, lock_by_sso_identity, named,
+    note_mail_problem, save, save_mail, set_password, stored_grants, with_id,
 };
 use crate::Result;
 

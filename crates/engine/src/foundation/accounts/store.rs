@@ -1,4 +1,4 @@
-use nixie_domain::{AccountId, Actor, Grant, Problem, Timestamp};
+use nixie_domain::{AccountId, Actor, Grant, MailKind, Problem, Timestamp};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 use time::OffsetDateTime;
 
@@ -35,16 +35,25 @@ struct AccountRow {
     roles: Vec<String>,
     disabled: bool,
     signed_in_at: Option<OffsetDateTime>,
+    email: Option<String>,
+    email_from_issuer: bool,
+    mail_off: Vec<String>,
+    mail_problem: Option<String>,
 }
 
 impl From<AccountRow> for StoredAccount {
     fn from(row: AccountRow) -> Self {
+        let off = row.mail_off.iter().filter_map(|kind| kind.parse().ok());
         let shown = nixie_domain::Account {
             name: row.name,
             roles: grants(row.roles),
             disabled: row.disabled,
             issuer: row.issuer,
             signed_in_at: row.signed_in_at.map(Timestamp),
+            email: row.email,
+            email_from_issuer: row.email_from_issuer,
+            mail_off: off.collect(),
+            mail_problem: row.mail_problem,
         };
         Self {
             id: AccountId(row.id),
@@ -59,18 +68,20 @@ pub async fn add(
     db: &mut PgConnection,
     name: &str,
     roles: &[Grant],
+    email: Option<&str>,
     password_hash: Option<&str>,
     sso_identity: Option<(&str, &str)>,
 ) -> Result<Option<i64>> {
     let (issuer, subject) = sso_identity.unzip();
     let id = query_scalar!(
-        "INSERT INTO accounts (name, roles, password_hash, issuer, subject) VALUES ($1, $2, $3, $4, $5)
+        "INSERT INTO accounts (name, roles, password_hash, issuer, subject, email) VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (lower(name)) DO NOTHING RETURNING id",
         name,
         &stored_grants(roles),
         password_hash,
         issuer,
         subject,
+        email,
     );
     Ok(id.fetch_optional(db).await?)
 }
@@ -78,8 +89,8 @@ pub async fn add(
 pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<StoredAccount>> {
     let row = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts
-         WHERE lower(name) = lower($1)",
+        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
+         email, email_from_issuer, mail_off, mail_problem FROM accounts WHERE lower(name) = lower($1)",
         storable(name),
     );
     Ok(row.fetch_optional(db).await?.map(StoredAccount::from))
@@ -88,7 +99,8 @@ pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<StoredAcc
 pub async fn with_id(db: &mut PgConnection, id: AccountId) -> Result<StoredAccount> {
     let row = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts WHERE id = $1",
+        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
+         email, email_from_issuer, mail_off, mail_problem FROM accounts WHERE id = $1",
         id.0
     );
     Ok(row.fetch_one(db).await?.into())
@@ -97,8 +109,8 @@ pub async fn with_id(db: &mut PgConnection, id: AccountId) -> Result<StoredAccou
 pub async fn list(db: &mut PgConnection) -> Result<Vec<StoredAccount>> {
     let rows = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at FROM accounts
-         ORDER BY lower(name)"
+        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
+         email, email_from_issuer, mail_off, mail_problem FROM accounts ORDER BY lower(name)"
     );
     Ok(rows.map(StoredAccount::from).fetch_all(db).await?)
 }
@@ -153,6 +165,39 @@ pub async fn save(db: &mut PgConnection, account: &StoredAccount) -> Result<()> 
         account.id.0,
         &stored_grants(&account.shown.roles),
         account.shown.disabled
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// A new address has had no problem yet.
+pub async fn save_mail(db: &mut PgConnection, account: &StoredAccount) -> Result<()> {
+    let off = Vec::from_iter(account.shown.mail_off.iter().map(MailKind::to_string));
+    query!(
+        "UPDATE accounts SET email = $2, email_from_issuer = $3, mail_off = $4,
+         mail_problem = CASE WHEN email = $2 THEN mail_problem END WHERE id = $1",
+        account.id.0,
+        account.shown.email.as_deref(),
+        account.shown.email_from_issuer,
+        &off,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Notes how a try to mail the account went, unless its address has changed meanwhile.
+pub async fn note_mail_problem(
+    db: &mut PgConnection,
+    account: &StoredAccount,
+    problem: Option<&str>,
+) -> Result<()> {
+    query!(
+        "UPDATE accounts SET mail_problem = $3 WHERE id = $1 AND email = $2 AND mail_problem IS DISTINCT FROM $3",
+        account.id.0,
+        account.shown.email.as_deref(),
+        problem,
     )
     .execute(db)
     .await?;

@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::store::{alert_rows, outbox, reports};
 pub use self::{
-    channels::{Channel, email::Mailer},
+    channels::Channel,
     settings::{Alerting, Audience, ConfiguredRoute},
     store::{alert_rows::forget_titles, reports::of_class},
 };

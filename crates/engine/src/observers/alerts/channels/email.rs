@@ -1,49 +1,9 @@
-//! Plain-text e-mail over SMTP.
+//! An alert as one plain-text mail to all of a route's addresses.
 
-use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
-    address::Envelope,
-    message::{Mailbox, header::ContentType},
-    transport::smtp::extension::ClientId,
-};
-use url::Url;
+use lettre::{Message, message::Mailbox};
 
 use super::Notice;
-use crate::Result;
-
-#[derive(Clone)]
-pub struct Mailer {
-    transport: AsyncSmtpTransport<Tokio1Executor>,
-    from: Mailbox,
-}
-
-impl Mailer {
-    pub fn new(url: &str, from: &str) -> Result<Self, &'static str> {
-        let rule = "the SMTP `url` is \"smtps://USER:PASSWORD@HOST\", \
-            \"smtp://USER:PASSWORD@HOST?tls=required\" or, with no password, \"smtp://HOST\"";
-        let address = Url::parse(url).map_err(|_| rule)?;
-        let is_encrypted = address.scheme() == "smtps"
-            || address
-                .query_pairs()
-                .any(|pair| pair == ("tls".into(), "required".into()));
-        if address.password().is_some() && !is_encrypted {
-            return Err(rule);
-        }
-        let from: Mailbox = from.parse().map_err(
-            |_| "the SMTP `from` is an e-mail address, such as \"Nixie <nixie@example.com>\"",
-        )?;
-        let mut transport =
-            AsyncSmtpTransport::<Tokio1Executor>::from_url(url).map_err(|_| rule)?;
-        // Some relays refuse a greeting that names no domain.
-        if address.path().len() <= 1 {
-            transport = transport.hello_name(ClientId::Domain(from.email.domain().into()));
-        }
-        Ok(Self {
-            transport: transport.build(),
-            from,
-        })
-    }
-}
+use crate::{Result, foundation::mailer::Mailer};
 
 pub struct Recipients {
     mailer: Mailer,
@@ -66,10 +26,8 @@ impl Recipients {
     }
 
     pub async fn send(&self, notice: &Notice<'_>) -> Result<(), String> {
-        let Mailer { transport, from } = &self.mailer;
-        let id_of = |notice: &Notice| format!("<{}@{}>", notice.id(), from.email.domain());
+        let id_of = |notice: &Notice| self.mailer.message_id(&notice.id());
         let mut message = Message::builder()
-            .from(from.clone())
             .subject(format!("[Nixie] {}", notice.headline()))
             .message_id(Some(id_of(notice)));
         if notice.resolves {
@@ -89,28 +47,7 @@ impl Recipients {
             detail.unwrap_or_default(),
             notice.link
         );
-        let message = self
-            .to
-            .iter()
-            .cloned()
-            .fold(message, |message, to| message.to(to))
-            .header(ContentType::TEXT_PLAIN)
-            .body(body);
-        let mail = message.expect("it has a sender and recipients").formatted();
-        // One at a time, so that an address which no longer exists keeps the mail from nobody else.
-        let mut refusals = vec![];
-        for to in &self.to {
-            let envelope = Envelope::new(Some(from.email.clone()), vec![to.email.clone()])
-                .expect("it has a recipient");
-            refusals.extend(transport.send_raw(&envelope, &mail).await.err());
-        }
-        let reached_some = refusals.len() < self.to.len();
-        for error in refusals {
-            if !(reached_some && error.is_permanent()) {
-                return Err(format!("The mail server did not take it ({error})"));
-            }
-            tracing::warn!(%error, "an alert did not reach one of its addresses");
-        }
-        Ok(())
+        let sent = self.mailer.send(message, &self.to, body).await;
+        sent.map_err(|failure| failure.why)
     }
 }

@@ -10,8 +10,8 @@ use nixie_domain::{Alert, Medium};
 use secrecy::SecretString;
 use url::Url;
 
-use self::{email::Mailer, http::Endpoint};
-use crate::Result;
+use self::http::Endpoint;
+use crate::{Result, foundation::mailer::Mailer};
 
 pub struct Channel(Transport);
 
