@@ -1,6 +1,6 @@
 //! What the server attaches to each request for a page or a server function.
 
-use http::{HeaderMap, header, request::Parts};
+use http::{HeaderMap, Uri, header, request::Parts};
 use leptos::prelude::with_context;
 use nixie_domain::{Actor, Problem};
 use nixie_engine::{Engine, SessionPass};
@@ -60,6 +60,14 @@ pub fn browser_of(headers: &HeaderMap) -> &str {
         .get(header::USER_AGENT)
         .and_then(|agent| agent.to_str().ok())
         .unwrap_or_default()
+}
+
+/// The page that a request came from.
+pub fn referrer(headers: &HeaderMap) -> String {
+    let sent = headers.get(header::REFERER);
+    let uri = sent.and_then(|uri| Uri::try_from(uri.as_bytes()).ok());
+    let path = uri.as_ref().and_then(Uri::path_and_query);
+    local_path(path.map_or("/", |path| path.as_str())).into()
 }
 
 pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {

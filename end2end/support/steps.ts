@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect, type Locator, type Page, test } from "@playwright/test";
 
-export type Role = "viewer" | "triager" | "approver" | "auditor" | "admin";
+export type Role = "viewer" | "support" | "triager" | "approver" | "auditor" | "admin";
 type ErrorClass = { title: string; backlog: number };
 
 /** Error classes of the demo's shop, and how many messages each starts with. More trickle in. */

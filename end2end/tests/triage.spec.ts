@@ -119,12 +119,12 @@ test("a viewer pages through payments, but sees no secret and may change nothing
   });
 
   await test.step("actions are disabled, with the reason", async () => {
-    for (const [name, action] of [
-      [/^Replay \d+/, "request a replay"],
-      ["Add note", "write a note"],
+    for (const [name, takes] of [
+      [/^Replay \d+/, "triager role to request a replay"],
+      ["Add note", "support or triager role to write a note"],
     ] as const) {
       await expect(button(page, name)).toBeDisabled();
-      await expect(page.getByText(`It takes the triager role to ${action}.`).first()).toBeVisible();
+      await expect(page.getByText(`It takes the ${takes}.`).first()).toBeVisible();
     }
     await expect(button(page, "Discard…")).toBeDisabled();
     await expect(button(page, "Discard…")).toHaveAccessibleDescription(

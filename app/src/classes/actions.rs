@@ -10,7 +10,9 @@ use nixie_domain::{
 use nixie_engine::Engine;
 use time::{Duration, OffsetDateTime};
 
-use crate::{error::PageResult, replays::new_replay_link, request::caller, ui::*};
+use crate::{
+    error::PageResult, messages::hold_notice, replays::new_replay_link, request::caller, ui::*,
+};
 
 const SNOOZES: [(&str, &str); 7] = [
     ("1", "1 hour"),
@@ -267,16 +269,11 @@ pub fn notices(class: &Class) -> AnyView {
             ),
         )
     });
-    let hold = |hold: &nixie_domain::Hold| {
-        notice(
-            "warn",
-            view! { <strong>{format!("On hold by {}: ", hold.by)}</strong>{hold.reason.clone()} },
-        )
-    };
+
     (
         status,
         moved_in,
-        class.holds.iter().map(hold).collect_view(),
+        class.holds.iter().map(hold_notice).collect_view(),
     )
         .into_any()
 }

@@ -4,6 +4,23 @@ use nixie_domain::{Action, Actor, IntakeState, Queue, WaitingCounts, number};
 use crate::ui::{Icon, Labelled, brand, link_to_queue, notice, path, query, when};
 
 pub fn rail(actor: &Actor, queues: &[Queue], waiting: WaitingCounts, undelivered: i64) -> AnyView {
+    let look_up = section(Icon::LOOK_UP, "Look up an order", "/lookup", NO_COUNT);
+    let requests = section(
+        Icon::REQUESTS,
+        "My requests",
+        "/requests",
+        (waiting.new_outcomes, "busy"),
+    );
+    let settings = section(Icon::SETTINGS, "Settings", "/settings", NO_COUNT);
+    if actor.is_only_support() {
+        return view! {
+            <aside class="rail" aria-label="Navigation">
+                {brand()}
+                <nav aria-label="Sections">{look_up} {requests} {settings}</nav>
+            </aside>
+        }
+        .into_any();
+    }
     let in_doubt = queues.iter().map(|queue| queue.counts.in_doubt).sum();
     let unreviewed = (waiting.review > 0).then(|| {
         section(
@@ -27,8 +44,9 @@ pub fn rail(actor: &Actor, queues: &[Queue], waiting: WaitingCounts, undelivered
             {brand()}
             <nav aria-label="Sections">
                 {section(Icon::INBOX, "Inbox", "/", NO_COUNT)}
+                {look_up}
                 {section(Icon::APPROVALS, "Approvals", "/approvals", (waiting.approval, "warn"))}
-                {section(Icon::REQUESTS, "My requests", "/requests", (waiting.new_outcomes, "busy"))}
+                {requests}
                 {section(Icon::REPLAYS, "Replays", "/replays", NO_COUNT)}
                 {unreviewed}
                 {section(Icon::DOUBT, "In doubt", "/in-doubt", (in_doubt, "warn"))}
@@ -36,7 +54,7 @@ pub fn rail(actor: &Actor, queues: &[Queue], waiting: WaitingCounts, undelivered
                 {section(Icon::ALERTS, "Alerts", "/alerts", (undelivered, "bad"))}
                 {section(Icon::LOGS, "Failure logs", "/failures", NO_COUNT)}
                 {audit}
-                {section(Icon::SETTINGS, "Settings", "/settings", NO_COUNT)}
+                {settings}
             </nav>
             <nav aria-label="Parked by queue"><h2>"Parked by queue"</h2>{queues.iter().map(queue).collect_view()}</nav>
         </aside>

@@ -11,7 +11,7 @@ use nixie_engine::Engine;
 
 use crate::{
     error::PageResult,
-    frame::{Screen, screen},
+    frame::{Screen, redirect, screen},
     queues::{PARTIAL_VIEW, all_queues, intake_description},
     replays::new_replay_link,
     ui::*,
@@ -21,6 +21,9 @@ use crate::{
 const MAX_COUNTED: i64 = 1000;
 
 pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
+    if actor.is_only_support() {
+        return redirect("/lookup");
+    }
     let queue = match query("queue") {
         Some(name) => Some(engine.queues().get(&actor, &name).await?),
         None => None,

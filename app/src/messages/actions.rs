@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, FormReply, MessageDetail, MessageId, MessageState, Paging, Selection, TaskKind,
+    Action, Actor, FormReply, MessageDetail, MessageId, MessageState, Paging, Problem,
+    ReplayAdvice, Selection, TaskKind,
 };
 use nixie_engine::Engine;
 
@@ -41,25 +42,56 @@ async fn confirm_discard(id: MessageId) -> PageResult<FormReply> {
     Ok(FormReply::Done)
 }
 
+pub fn suggested_replay(actor: &Actor, id: MessageId) -> AnyView {
+    let (href, allowed) = (
+        new_replay_link(&Selection::one(id), &[]),
+        actor.may(Action::RequestSingleReplay),
+    );
+    action_link(href, "Replay this message…", &allowed)
+}
+
+/// Only a replay that could help stands out.
+fn replay_links(actor: &Actor, detail: &MessageDetail, advice: ReplayAdvice) -> AnyView {
+    let (id, one) = (detail.message.id, Selection::one(detail.message.id));
+    let may = |action: Action| actor.may(action).is_ok();
+    let plain =
+        |href: String, words: &'static str| view! { <a class="button" href=href>{words}</a> };
+    let can_edit =
+        detail.has_original && advice != ReplayAdvice::Held && may(Action::RequestReplay);
+    (
+        advice
+            .suggests_replay()
+            .then(|| suggested_replay(actor, id)),
+        advice
+            .overruled_by()
+            .is_some_and(may)
+            .then(|| plain(new_replay_link(&one, &[]), "Replay anyway…")),
+        can_edit.then(|| {
+            plain(
+                new_replay_link(&one, &[("edit", Some("1".into()))]),
+                "Edit and replay…",
+            )
+        }),
+    )
+        .into_any()
+}
+
 pub async fn toolbar(
     engine: &Engine,
     actor: &Actor,
     detail: &MessageDetail,
+    advice: ReplayAdvice,
 ) -> PageResult<AnyView> {
-    let (id, one) = (detail.message.id, Selection::one(detail.message.id));
-    let [may_replay, may_discard, may_restore, may_confirm] = [
-        Action::RequestReplay,
-        Action::Discard,
-        Action::Restore,
-        Action::ConfirmDiscard,
-    ]
-    .map(|action| actor.may(action));
+    let id = detail.message.id;
+    let [may_discard, may_restore, may_confirm] =
+        [Action::Discard, Action::Restore, Action::ConfirmDiscard].map(|action| actor.may(action));
+    let may_discard = may_discard.and(match advice {
+        ReplayAdvice::Held => Err(Problem::Conflict("It is on hold.".into())),
+        _ => Ok(()),
+    });
     let actions = match detail.message.state {
         MessageState::Parked => view! {
-            {action_link(new_replay_link(&one, &[]), "Replay this message…", &may_replay)}
-            {(detail.has_original && may_replay.is_ok()).then(|| view! {
-                <a class="button" href=new_replay_link(&one, &[("edit", Some("1".into()))])>"Edit and replay…"</a>
-            })}
+            {replay_links(actor, detail, advice)}
             <Menu label="Discard…">
                 <Form to=Discard::PATH>
                     {hidden("id", id)}

@@ -3,9 +3,11 @@
 mod actions;
 pub mod compare;
 mod contents;
+mod context;
 pub mod failure;
 pub mod list;
 mod notes;
+mod order_card;
 mod preview;
 mod summary;
 pub mod timeline;
@@ -14,7 +16,11 @@ use leptos::prelude::*;
 use nixie_domain::{Actor, MessageDetail, MessageId, NoteTarget};
 use nixie_engine::Engine;
 
-pub use self::actions::{CONFIRM_DISCARD_EFFECT, DISCARD_EFFECT};
+pub use self::{
+    actions::{CONFIRM_DISCARD_EFFECT, DISCARD_EFFECT},
+    context::hold_notice,
+    order_card::order_card,
+};
 use crate::{
     error::PageResult,
     frame::{Screen, screen},
@@ -43,7 +49,19 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         "History",
     )
     .await?;
-    let toolbar = actions::toolbar(&engine, &actor, &detail).await?;
+    let toolbar = actions::toolbar(&engine, &actor, &detail, summary.advice).await?;
+    let (holds, assignee) = (
+        context::holds(&summary.context),
+        context::assignee(&summary.context.class),
+    );
+    let (sentences, advice) = (summary.sentences, summary::advice_notice(summary.advice));
+    // Its own notes are in its history.
+    let of_classes = summary
+        .context
+        .notes
+        .into_iter()
+        .filter(timeline::is_from_a_class);
+    let class_notes = timeline::notes_of_message(&actor, of_classes.collect());
     let payload = contents::card(&actor, &detail);
     let MessageDetail {
         message, failure, ..
@@ -51,6 +69,13 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let contents = match message.removed {
         Some(removal) => view! { <Empty title="No payload">{removal.words()}</Empty> }.into_any(),
         None => (failure::card("Why it failed", failure), payload).into_any(),
+    };
+    let times = view! {
+        <dl class="facts">
+            {fact("First sent", when_sent(message.sent_at, message.age_is_at_least))}
+            {fact("Last failed", when_failed(message.failed_at))}
+            {fact("Taken in", when(message.arrived_at))}
+        </dl>
     };
     let name = name_of(message.id, &message.business_keys);
     let (queue, class) = (
@@ -63,14 +88,18 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             <header class="heading">
                 {crumbs([(&message.queue, queue), (&message.class_title, class)])}
                 <h1>{name} " " {message.state.badge()}</h1>
-                <p class="lead">{summary}</p>
+                <p class="lead">{sentences}</p>
             </header>
-            {toolbar}
+            {holds}
             {message.vanished.then(|| notice("warn", VANISHED))}
+            {advice}
+            {toolbar}
             <div class="columns">
                 <div>{contents}</div>
                 <div class="side">
+                    <Card title="Who is on it">{assignee} {class_notes}</Card>
                     {history}
+                    <Card title="Times">{times}</Card>
                     <Card title="Ids">
                         <dl class="facts">
                             {fact("In SQS", view! { <code>{message.sqs_message_id}</code> })}

@@ -10,6 +10,7 @@ use crate::{error::PageResult, ui::*};
 pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> PageResult<AnyView> {
     let detail = engine.details().message(actor, id).await?;
     let summary = summary::of(engine, actor, &detail).await?;
+    let (sentences, advice) = (summary.sentences, summary::advice_notice(summary.advice));
     let contents = match detail.message.removed {
         Some(removal) => notice("plain", removal.words()),
         None => (
@@ -27,7 +28,8 @@ pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> PageResult
                     <a id="close-preview" class="button small" href=here_keeping_cursor("preview", None) data-switch>"Close"</a>
                 </div>
             </div>
-            <p>{summary}</p>
+            <p>{sentences}</p>
+            {advice}
             {contents}
         </section>
     };

@@ -1,10 +1,10 @@
 //! Notes, replays and changes of status, newest first.
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Entry, NoteTarget, Paging, TimelineEvent, count};
+use nixie_domain::{Actor, Entry, NamedClass, NoteTarget, Paging, TimelineEvent, count};
 use nixie_engine::Engine;
 
-use super::notes;
+use super::{notes, summary::is_apart};
 use crate::{error::PageResult, replays::replay_link, ui::*};
 
 pub async fn card(
@@ -22,7 +22,7 @@ pub async fn card(
         entries
             .items
             .into_iter()
-            .map(|entry| item(actor, entry))
+            .map(|entry| item(actor, entry, true))
             .collect_view(),
     );
     let card = view! {
@@ -31,7 +31,21 @@ pub async fn card(
     Ok(card.into_any())
 }
 
-fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
+/// Messages on one page can share a class's note, so here it has no id and no form.
+pub fn notes_of_message(actor: &Actor, entries: Vec<Entry>) -> AnyView {
+    let items = entries.into_iter().map(|entry| {
+        let is_shown_once = !is_from_a_class(&entry);
+        item(actor, entry, is_shown_once)
+    });
+    let items = items.collect_view();
+    view! { <ol class="timeline">{items}</ol> }.into_any()
+}
+
+pub fn is_from_a_class(entry: &Entry) -> bool {
+    matches!(entry.what, TimelineEvent::Noted { on: Some(_), .. })
+}
+
+fn item(actor: &Actor, Entry { at, what }: Entry, is_shown_once: bool) -> AnyView {
     let who = |name: &str| {
         view! {
             <strong>
@@ -44,24 +58,30 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             .map(|words| view! { <p class="words">{words}</p> })
             .into_any()
     };
-    let id = if let TimelineEvent::Noted { note, .. } = what {
-        Some(format!("note-{note}"))
-    } else {
-        None
+    let id = match what {
+        TimelineEvent::Noted { note, .. } if is_shown_once => Some(format!("note-{note}")),
+        _ => None,
+    };
+    let time = match what {
+        TimelineEvent::Arrived { failed_at, .. } => when_failed(failed_at),
+        _ => when(at),
     };
     let (line, more) = match what {
         TimelineEvent::Arrived {
             class,
             class_title,
             came_back,
+            failed_at,
             ..
         } => {
             let verb = if came_back { "Came back" } else { "Parked" };
             let class =
                 view! { <a class="clipped" href=format!("/classes/{class}")>{class_title}</a> };
+            let taken_in = is_apart(failed_at, at)
+                .then(|| view! { <p class="quiet">"Nixie took it in " {when(at)}</p> });
             (
                 view! { <strong>{verb}</strong> }.into_any(),
-                class.into_any(),
+                (class, taken_in).into_any(),
             )
         }
         TimelineEvent::Noted {
@@ -69,11 +89,18 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             author,
             text,
             earlier,
-            ..
-        } => (
-            (who(&author), " wrote a note").into_any(),
-            notes::shown(actor, note, &author, text, earlier),
-        ),
+            on,
+        } => {
+            let class = on.map(|NamedClass { id, title }| {
+                view! { <a class="clipped" href=format!("/classes/{id}")>"On the class " {title}</a> }
+            });
+            let body = notes::shown(&text, earlier);
+            let correction = is_shown_once.then(|| notes::correction(actor, note, &author, text));
+            (
+                (who(&author), " wrote a note").into_any(),
+                (class, body, correction.flatten()).into_any(),
+            )
+        }
         TimelineEvent::Decided {
             actor,
             summary,
@@ -111,6 +138,6 @@ fn item(actor: &Actor, Entry { at, what }: Entry) -> AnyView {
             quoted(detail),
         ),
     };
-    view! { <li id=id><div>{line} " " <span class="quiet">{when(at)}</span></div>{more}</li> }
+    view! { <li id=id><div>{line} " " <span class="quiet">{time}</span></div>{more}</li> }
         .into_any()
 }

@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use nixie_domain::{Grant, Role};
 
-const FOR_A_QUEUE: [Role; 5] = [
+const FOR_A_QUEUE: [Role; 6] = [
     Role::Viewer,
+    Role::Support,
     Role::Triager,
     Role::Approver,
     Role::Auditor,
@@ -70,7 +71,8 @@ pub fn picker(held: &[Grant], queues: &[String]) -> AnyView {
 
 fn purpose(role: Role) -> &'static str {
     match role {
-        Role::Viewer => "reads masked messages, as the next four do",
+        Role::Viewer => "reads masked messages, as the next five do",
+        Role::Support => "looks up orders, notes, and asks to replay one at a time",
         Role::Triager => "notes, discards and asks for replays",
         Role::Approver => "approves and steers replays",
         Role::Auditor => "reads the audit trail",

@@ -6,6 +6,7 @@ pub struct Icon(&'static str);
 
 impl Icon {
     pub const INBOX: Self = Self("M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.5h3l1-1.5H14");
+    pub const LOOK_UP: Self = Self("M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14");
     pub const APPROVALS: Self = Self("M8 2a6 6 0 100 12A6 6 0 008 2zM5.5 8.2l1.8 1.8 3.2-3.8");
     pub const REQUESTS: Self = Self("M14 2L2 7l4.5 2.5L9 14zM14 2L6.5 9.5");
     pub const REPLAYS: Self = Self("M2.7 9.5A5.5 5.5 0 103.2 5.3M2.5 2.5v3.2h3.2");

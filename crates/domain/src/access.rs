@@ -38,7 +38,10 @@ pub enum Action {
     ReportFailures,
     Reveal,
     ManageRules,
+    /// Any replay, and what only a wide one needs: key lists, drafts and revisions.
     RequestReplay,
+    /// One message, as it is. [`ReplayRequest::action`](crate::ReplayRequest::action) says which a request is.
+    RequestSingleReplay,
     Approve {
         own: bool,
     },
@@ -78,11 +81,11 @@ impl Action {
             Read | ManageOwnAccount => Role::PEOPLE,
             ReportFailures => &[Role::Triager, Role::Reporter],
             ReadConfiguration => &[Role::Auditor, Role::Admin],
-            Note | CorrectNote { .. } | Assign | Discard | Restore | Hold | RequestReplay => {
-                &[Role::Triager]
-            }
+            Note | CorrectNote { .. } | RequestSingleReplay => &[Role::Support, Role::Triager],
+            Cancel { own: true } => &[Role::Support, Role::Triager, Role::Approver],
+            Assign | Discard | Restore | Hold | RequestReplay => &[Role::Triager],
             Merge => &[Role::Triager, Role::Admin],
-            SetStatus | Overrule | Pause | Slow | Cancel { own: true } | Release { own: true } => {
+            SetStatus | Overrule | Pause | Slow | Release { own: true } => {
                 &[Role::Triager, Role::Approver]
             }
             Approve { .. }
@@ -125,6 +128,7 @@ impl Action {
             Self::Discard => "discard messages",
             Self::Restore => "restore messages",
             Self::RequestReplay => "request a replay",
+            Self::RequestSingleReplay => "request a single replay",
             Self::Approve { own: false } => "approve a replay",
             Self::Approve { own: true } => "approve their own replay",
             Self::BreakGlass { .. } => "break glass",
@@ -225,6 +229,16 @@ impl Actor {
         self.within(queue).may(Action::Read).is_ok()
     }
 
+    /// Whether they are support and, apart from viewing, nothing else. Their pages are simpler.
+    pub fn is_only_support(&self) -> bool {
+        let is_simple = |grant: &Grant| matches!(grant.role, Role::Support | Role::Viewer);
+        self.has(Role::Support) && self.roles.iter().all(is_simple)
+    }
+
+    fn has(&self, role: Role) -> bool {
+        self.roles.iter().any(|grant| grant.role == role)
+    }
+
     /// Checks the action against the roles for any queue. For one queue, call [`within`](Self::within) first.
     pub fn may(&self, action: Action) -> Result<(), Problem> {
         let never = match action {
@@ -246,12 +260,13 @@ impl Actor {
         if let Some(why) = never {
             return Err(Problem::Forbidden(why.into()));
         }
-        if self
-            .roles
-            .iter()
-            .any(|grant| action.roles().contains(&grant.role))
-        {
+        if action.roles().iter().any(|&role| self.has(role)) {
             return Ok(());
+        }
+        if action == Action::RequestReplay && self.has(Role::Support) {
+            let why =
+                "Support asks for one message at a time, as it is. More takes the triager role.";
+            return Err(Problem::Forbidden(why.into()));
         }
         let roles: Vec<_> = action.roles().iter().map(Role::to_string).collect();
         Err(Problem::Forbidden(format!(
@@ -267,6 +282,25 @@ mod tests {
     use super::{Action::*, *};
 
     #[test]
+    fn any_role_that_does_more_than_view_makes_someone_more_than_support() {
+        for (roles, expected) in [
+            ("support", true),
+            ("support:orders viewer", true),
+            ("viewer", false),
+            ("", false),
+            ("support triager:hr", false),
+            ("support auditor", false),
+        ] {
+            let grants = roles.split_whitespace().map(|role| role.parse().unwrap());
+            let actor = Actor {
+                roles: grants.collect(),
+                ..Actor::worker()
+            };
+            assert_eq!(actor.is_only_support(), expected, "{roles}");
+        }
+    }
+
+    #[test]
     fn roles_by_action() {
         let actions = [
             Read,
@@ -274,6 +308,7 @@ mod tests {
             Discard,
             Restore,
             RequestReplay,
+            RequestSingleReplay,
             Approve { own: false },
             Approve { own: true },
             Reject,
@@ -337,18 +372,19 @@ mod tests {
                 .to_owned()
         };
         insta::assert_snapshot!(actions.map(row).join("\n"), @r"
-        read messages                 viewer triager approver auditor admin
-        write a note                  triager
+        read messages                 viewer support triager approver auditor admin
+        write a note                  support triager
         discard messages              triager
         restore messages              triager
         request a replay              triager
+        request a single replay       support triager
         approve a replay              approver
         approve their own replay
         reject a replay               approver
         pause a replay                triager approver
         resume a replay               approver
         promote a replay              approver
-        cancel their own replay       triager approver
+        cancel their own replay       support triager approver
         cancel someone else's replay  approver
         settle sends in doubt         approver
         read the audit trail          auditor
@@ -366,9 +402,9 @@ mod tests {
         manage rules or regroup       admin
         assign a class                triager
         snooze, resolve or reopen     triager approver
-        correct their own note        triager
+        correct their own note        support triager
         correct someone else's note
-        manage their own account      viewer triager approver auditor admin
+        manage their own account      viewer support triager approver auditor admin
         read the configuration        auditor admin
         send a test alert             admin
         run a drill                   approver

@@ -64,6 +64,8 @@ wire! {
         RevokeToken { token: i64 },
         #[serde(rename = "note.correct")]
         CorrectNote { note: i64 },
+        #[serde(rename = "note.keep_secret")]
+        KeepSecret { note: i64 },
         #[serde(rename = "class.assign")]
         Assign { assignee: Option<String> },
         #[serde(rename = "class.snooze")]
@@ -256,6 +258,9 @@ impl AuditAction {
             Self::ExportAudit {} => "exported audit events".into(),
             Self::RevokeToken { token } => format!("revoked API token {token} of {it}"),
             Self::CorrectNote { .. } => format!("corrected a note on {it}"),
+            Self::KeepSecret { .. } => {
+                format!("saved a note on {it} as typed, although part of it looked like a secret")
+            }
             Self::Assign { assignee } => format!(
                 "assigned {it} to {}",
                 assignee.as_deref().unwrap_or("nobody")

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod advice;
 mod alerts;
 mod audit;
 mod audit_actions;
@@ -34,6 +35,7 @@ mod words;
 
 pub use access::*;
 pub use accounts::*;
+pub use advice::*;
 pub use alerts::*;
 pub use audit::*;
 pub use audit_actions::*;

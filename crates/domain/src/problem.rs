@@ -15,6 +15,9 @@ pub enum Problem {
     Conflict(String),
     #[error("{0}")]
     Invalid(String),
+    /// Invalid only until its writer says what is to become of the part that looks like a secret.
+    #[error("{0}")]
+    LooksSecret(String),
     #[error("{0}")]
     Throttled(String),
     #[error("{0}")]
@@ -54,7 +57,7 @@ impl Problem {
             Self::Forbidden(_) => "Not allowed",
             Self::NotFound(_) => "Not found",
             Self::Conflict(_) => "Not possible now",
-            Self::Invalid(_) => "Not accepted",
+            Self::Invalid(_) | Self::LooksSecret(_) => "Not accepted",
             Self::Throttled(_) => "Too many tries",
             Self::Internal => "Internal error",
             Self::Unavailable(_) => "Unavailable",
@@ -67,7 +70,7 @@ impl Problem {
             Self::Forbidden(_) => 403,
             Self::NotFound(_) => 404,
             Self::Conflict(_) => 409,
-            Self::Invalid(_) => 422,
+            Self::Invalid(_) | Self::LooksSecret(_) => 422,
             Self::Throttled(_) => 429,
             Self::Internal => 500,
             Self::Unavailable(_) => 503,

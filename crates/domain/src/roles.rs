@@ -9,12 +9,13 @@ use crate::{Problem, keyword};
 keyword! {
     /// Roles are no ladder: an account has the union of its roles, and an admin cannot approve.
     /// A reporter is a consumer's script, which reports failures and reads nothing.
-    pub enum Role { Viewer, Triager, Approver, Auditor, Admin, Reporter }
+    pub enum Role { Viewer, Support, Triager, Approver, Auditor, Admin, Reporter }
 }
 
 impl Role {
     pub const PEOPLE: &[Self] = &[
         Self::Viewer,
+        Self::Support,
         Self::Triager,
         Self::Approver,
         Self::Auditor,
@@ -24,7 +25,7 @@ impl Role {
     fn includes(self, other: Self) -> bool {
         match other {
             Self::Viewer => self != Self::Reporter,
-            Self::Reporter => matches!(self, Self::Triager | Self::Reporter),
+            Self::Support | Self::Reporter => self == other || self == Self::Triager,
             _ => self == other,
         }
     }
@@ -127,7 +128,7 @@ impl FromStr for Grant {
                 })
             }
             _ => Err(Problem::Invalid(format!(
-                "A role is viewer, triager, approver, auditor, admin or reporter, or one of those for a queue, as in approver:payments. “{text}” is not."
+                "A role is viewer, support, triager, approver, auditor, admin or reporter, or one of those for a queue, as in approver:payments. “{text}” is not."
             ))),
         }
     }
@@ -167,6 +168,8 @@ mod tests {
             ),
             ("reporter:hr", "triager", "reporter:hr"),
             ("reporter", "approver", ""),
+            ("support", "triager:hr approver", "support:hr"),
+            ("triager reporter", "support", ""),
             ("viewer", "reporter", ""),
             ("approver:hr", "approver:payments admin", ""),
             ("triager:a:b", "Triager:a:b", "triager:a:b"),

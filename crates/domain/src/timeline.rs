@@ -18,6 +18,8 @@ wire! {
         pub at: Timestamp,
         pub author: String,
         pub text: String,
+        /// Whether a part of it looked like a secret, and was saved as `[masked]`.
+        pub masked: bool,
     }
 
     pub struct EarlierNote {

@@ -22,6 +22,7 @@ pub use self::{
         mailer::Mailer,
         queues::{QueueSettings, Staging, Thresholds},
         submissions::{Submission, SubmissionClaim, SubmissionOutcome},
+        text::secrets_objection,
     },
     observers::{
         alerts::{Alerting, Audience, Channel, ConfiguredRoute},

@@ -43,7 +43,7 @@ pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;
 pub use letter::{Attribute, AttributeValue, Letter};
 pub use logs::{LogSummary, Logged, read_log, read_log_events};
-pub use mask::{MASKING_VERSION, Mask, mask};
+pub use mask::{MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
 pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original, payload};
 pub use reading::{Pointers, Reading, bounded_key, mask_for, read};

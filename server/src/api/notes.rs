@@ -1,5 +1,5 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Action, ClassId, MessageId, Note, NoteId, NoteTarget};
+use nixie_domain::{Action, ClassId, MessageId, Note, NoteId, NoteTarget, OnSecret};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -18,9 +18,12 @@ pub fn routes() -> OpenApiRouter {
 
 #[derive(Deserialize, ToSchema)]
 struct NewNote {
-    /// Markdown, of at most 64 KiB. Secrets in it are masked.
+    /// Markdown, of at most 64 KiB.
     #[serde(default)]
     text: String,
+    /// `mask` unless given. The answer's `masked` says whether that changed the text.
+    #[serde(default)]
+    on_secret: OnSecret,
 }
 
 required_action!(NewNote => Action::Note);
@@ -37,7 +40,7 @@ async fn note_class(
         Json(
             engine
                 .notes()
-                .add(&actor, NoteTarget::Class(id), &note.text)
+                .add(&actor, NoteTarget::Class(id), &note.text, note.on_secret)
                 .await?,
         ),
     ))
@@ -55,7 +58,7 @@ async fn note_message(
         Json(
             engine
                 .notes()
-                .add(&actor, NoteTarget::Message(id), &note.text)
+                .add(&actor, NoteTarget::Message(id), &note.text, note.on_secret)
                 .await?,
         ),
     ))
@@ -68,5 +71,10 @@ async fn correct_note(
     Id(id): Id<NoteId>,
     Body(note): Body<NewNote>,
 ) -> ApiResult<Note> {
-    Ok(Json(engine.notes().correct(&actor, id, &note.text).await?))
+    Ok(Json(
+        engine
+            .notes()
+            .correct(&actor, id, &note.text, note.on_secret)
+            .await?,
+    ))
 }

@@ -21,7 +21,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_sends_in_doubt))
 }
 
-required_action!(ReplayRequest => Action::RequestReplay);
+required_action!(ReplayRequest => Action::RequestSingleReplay);
 
 /// List replays, newest first
 #[utoipa::path(get, path = "/replays", params(ReplayFilter, Paging), responses((status = OK, body = Page<Replay>)))]

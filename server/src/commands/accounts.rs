@@ -10,7 +10,7 @@ use time::OffsetDateTime;
 use super::print;
 use crate::{config::PartialConfig, usage_error};
 
-const ROLE_HELP: &str = "viewer, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
+const ROLE_HELP: &str = "viewer, support, triager, approver, auditor, admin or reporter, or one for a queue as in approver:payments. Give it once for each";
 
 #[derive(Subcommand)]
 pub enum User {

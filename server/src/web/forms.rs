@@ -5,12 +5,12 @@ use axum::{
     Extension, Json,
     body::to_bytes,
     extract::Request,
-    http::{HeaderMap, HeaderName, Method, Uri, header},
+    http::{HeaderMap, HeaderName, Method, header},
     middleware::Next,
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
-use nixie_app::request::{FormStamp, local_path};
-use nixie_domain::{Actor, FormReply, Problem};
+use nixie_app::request::{FormStamp, referrer};
+use nixie_domain::{Actor, FormReply, MAX_TEXT_BYTES, Problem};
 use nixie_engine::Engine;
 use tracing::Instrument;
 use url::form_urlencoded;
@@ -23,6 +23,15 @@ use super::{
 const MAX_BYTES: usize = 8 << 20;
 /// These change nothing that is stored, or have no account yet.
 const REPEATABLE: [&str; 3] = ["/forms/preview-", "/forms/prefer", "/forms/sign-in"];
+/// The fields that the engine masks without asking. A note's form does ask.
+const MASKED_FIELDS: [&str; 6] = [
+    "reason",
+    "form[reason]",
+    "break_glass_reason",
+    "title",
+    "label",
+    "fixed_in",
+];
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {
     headers
@@ -34,12 +43,6 @@ fn text(headers: &HeaderMap, name: HeaderName) -> &str {
 /// Whether the browser will show the answer, rather than hand it to the wasm.
 fn wants_page(headers: &HeaderMap) -> bool {
     text(headers, header::ACCEPT).contains("text/html")
-}
-
-/// The page that a request came from.
-fn referrer(headers: &HeaderMap) -> String {
-    let uri: Uri = text(headers, header::REFERER).parse().unwrap_or_default();
-    local_path(uri.path_and_query().map_or("/", |path| path.as_str())).into()
 }
 
 /// Renders a problem as JSON for the wasm's posts, and as a page otherwise.
@@ -120,6 +123,9 @@ async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response
     });
     let path = parts.uri.path().to_owned();
     let is_mutation = !REPEATABLE.iter().any(|start| path.starts_with(start));
+    if is_mutation && actor.is_some() {
+        check_stays_as_typed(&body)?;
+    }
     let handler = call(Request::from_parts(parts, body.clone().into()), next);
     match actor.filter(|_| is_mutation && once.is_some()) {
         Some(actor) => {
@@ -138,6 +144,17 @@ async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response
 fn field(form: &[u8], name: &str) -> Option<String> {
     let (_, value) = form_urlencoded::parse(form).find(|(each, _)| each == name)?;
     Some(value.into_owned())
+}
+
+/// Masking must not change what a person typed behind their back. Text that is too long is left for the engine to refuse.
+fn check_stays_as_typed(form: &[u8]) -> Result<(), Problem> {
+    let objection = form_urlencoded::parse(form)
+        .filter(|(name, typed)| MASKED_FIELDS.contains(&&**name) && typed.len() <= MAX_TEXT_BYTES)
+        .find_map(|(_, typed)| nixie_engine::secrets_objection(&typed));
+    objection.map_or(Ok(()), |why| {
+        let advice = "Leave that out, or write [masked] in its place.";
+        Err(Problem::Invalid(format!("{why} {advice}")))
+    })
 }
 
 async fn call(request: Request, next: Next) -> Result<Response, Problem> {

@@ -81,7 +81,11 @@ async fn every_page_and_download_refuses_the_roles_that_may_not_see_it() {
     for role in EVERYONE.split(' ') {
         let browser = Browser::signed_in(&world, role).await;
         for (path, roles) in &paths {
-            let page = browser.open(path).await;
+            let mut page = browser.open(path).await;
+            if (role, *path) == ("support", "/") {
+                assert_eq!(page.header("location"), "/lookup");
+                page = browser.open("/lookup").await;
+            }
             // A tab of the settings says so inside its page.
             let status = if page.text.contains("Not for your roles") {
                 403

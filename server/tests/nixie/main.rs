@@ -58,6 +58,7 @@ mod second_person;
 mod secrets;
 mod settings;
 mod status;
+mod support;
 mod tasks;
 mod times;
 mod triage;

@@ -306,7 +306,7 @@ async fn a_token_has_no_more_rights_or_time_than_its_maker() {
     for path in [
         "/accounts/both/sign-out",
         "/accounts/both/mail",
-        "/tokens/6/revoke",
+        "/tokens/7/revoke",
     ] {
         reader.post(path, json!({})).await.refused(403, "narrower");
     }

@@ -16,13 +16,13 @@ const TABLES: [&str; 9] = [
     "replays",
 ];
 
-/// Events 14 to 21 are notes, 22 to 25 are a replay, whose stage is 24, and 26 is a discard.
+/// Events 16 to 21 are notes, 22 to 25 are a replay, whose stage is 24, and 26 is a discard.
 async fn with_history() -> World {
     let mut world = World::start().await;
     let _consumer = world.source.accept_all();
     world.park(&orders(0..2)).await;
     let triager = world.acting("triager");
-    let notes = (0..8).map(|_| triager.post("/classes/1/notes", json!({ "text": "At once" })));
+    let notes = (0..6).map(|_| triager.post("/classes/1/notes", json!({ "text": "At once" })));
     for reply in futures::future::join_all(notes).await {
         reply.ok();
     }
@@ -113,8 +113,8 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
         ),
         ("UPDATE audit_events SET queue = NULL WHERE seq = 23", 23),
         (
-            "UPDATE audit_reasons SET text = 'Never said' WHERE seq = 14",
-            14,
+            "UPDATE audit_reasons SET text = 'Never said' WHERE seq = 17",
+            17,
         ),
         ("DELETE FROM audit_reasons WHERE seq = 16", 16),
         ("DELETE FROM audit_events WHERE seq = 1", 1),
@@ -133,8 +133,8 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
         ),
         ("DELETE FROM stage_outcomes WHERE message_id = 1", 24),
         ("UPDATE audit_events SET actor = 'both' WHERE seq = 23", 23),
-        ("UPDATE approvals SET approver_id = 6", 22),
-        ("UPDATE replays SET requester_id = 6", 22),
+        ("UPDATE approvals SET approver_id = 7", 22),
+        ("UPDATE replays SET requester_id = 7", 22),
         (
             "UPDATE replays SET plan = jsonb_set(plan, '{approvers}', '0')",
             22,
@@ -252,7 +252,7 @@ async fn only_a_checkpoint_shows_a_cut_tail_or_a_full_rewrite() {
         "kept.json",
         World::start().await.run("audit checkpoint").await.out,
     );
-    names(against_it().await, 13);
+    names(against_it().await, 15);
     let stranger = World::prepare("orders").await;
     world.save(
         "kept.json",

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-pub const EVERYONE: &str = "viewer triager approver auditor admin";
+pub const EVERYONE: &str = "viewer support triager approver auditor admin";
 
 pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
     let get = |path, roles| (Method::GET, path, Value::Null, roles);
@@ -40,13 +40,13 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         post("/replays/pause-all", json!({}), "triager approver"),
         get("/audit", "auditor"),
         get("/audit/verify", "auditor"),
-        post("/classes/{id}/notes", json!({}), "triager"),
-        post("/messages/{id}/notes", json!({}), "triager"),
+        post("/classes/{id}/notes", json!({}), "support triager"),
+        post("/messages/{id}/notes", json!({}), "support triager"),
         post("/messages/{id}/discard", json!({}), "triager"),
         post("/messages/{id}/restore", json!({}), "triager"),
         post("/messages/discard", selection(), "triager"),
         post("/messages/restore", selection(), "triager"),
-        post("/replays", json!({}), "triager"),
+        post("/replays", json!({}), "support triager"),
         post("/replays/preview", selection(), "triager"),
         post("/replays/{id}/approve", json!({}), "approver"),
         post("/replays/{id}/reject", json!({}), "approver"),
@@ -95,7 +95,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         get("/audit/trace", "auditor"),
         get("/audit/authority?queue=orders", "auditor"),
         get("/audit/reconciliation?queue=orders", "auditor"),
-        post("/notes/{id}", json!({}), "triager"),
+        post("/notes/{id}", json!({}), "support triager"),
         post("/classes/{id}/assign", json!({}), "triager"),
         post("/classes/{id}/status", json!({}), "triager approver"),
         post("/replays/{id}/seen", json!({}), EVERYONE),
@@ -138,11 +138,11 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
 /// Each server function with a form that it can read.
 pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
     vec![
-        ("preview-replay", "form[reason]=x", "triager"),
+        ("preview-replay", "form[reason]=x", "support triager"),
         ("prefer", "theme=dark", EVERYONE),
         ("assign", "class=1&assignee=", "triager"),
         ("status", "class=1&status=open", "triager approver"),
-        ("correct-note", "id=9&text=x", "triager"),
+        ("correct-note", "id=9&text=x", "support triager"),
         (
             "start-task",
             "kind=discard&selection=%7B%7D&expected=0&digest=&reason=x",
@@ -165,10 +165,14 @@ pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
         ("sign-checkpoint", "", "auditor"),
         ("confirm-discard", "id=1", "approver"),
         ("revoke-token", "id=99", EVERYONE),
-        ("note", "topic=%7B%22class%22:%221%22%7D&text=x", "triager"),
+        (
+            "note",
+            "topic=%7B%22class%22:%221%22%7D&text=x",
+            "support triager",
+        ),
         ("discard", "id=1&reason=x", "triager"),
         ("restore", "id=1", "triager"),
-        ("request-replay", "form[reason]=x", "triager"),
+        ("request-replay", "form[reason]=x", "support triager"),
         ("approve-replay", "id=1&digest=stale", "approver"),
         ("control-replay", "id=1&control=resume&reason=x", "approver"),
         ("hold", "class=1&held=false", "triager approver"),
@@ -223,6 +227,7 @@ pub fn pages() -> Vec<(&'static str, &'static str)> {
         ("/files/audit.jsonl", "auditor"),
         ("/rules/new?queue=orders", "admin"),
         ("/replays/new?class=2", "triager"),
+        ("/replays/new?message=2", "support triager"),
     ];
     let open = for_everyone.split(' ').map(|path| (path, EVERYONE));
     open.chain(restricted).collect()

@@ -5,7 +5,7 @@ use serde_json::json;
 async fn an_admin_adds_a_person_but_cannot_lock_themselves_out() {
     let world = World::start().await;
     let browser = Browser::signed_in(&world, "admin").await;
-    let person = [("name", "support"), ("password", PASSWORD)];
+    let person = [("name", "agent"), ("password", PASSWORD)];
     assert!(
         browser
             .submit("/forms/add-account", &person)
@@ -19,11 +19,11 @@ async fn an_admin_adds_a_person_but_cannot_lock_themselves_out() {
             &[&person[..], &[("roles[triager]", "triager")]].concat(),
         )
         .await;
-    Browser::signed_in(&world, "support").await;
+    Browser::signed_in(&world, "agent").await;
 
     let admin = world.acting("admin");
     assert_eq!(
-        admin.get("/accounts/support").await.ok()["roles"],
+        admin.get("/accounts/agent").await.ok()["roles"],
         json!(["triager"])
     );
     admin

@@ -1,6 +1,7 @@
 //! The form that requests a replay, with a preview of its plan.
 
 mod fields;
+mod single;
 mod summary;
 
 use leptos::prelude::*;
@@ -19,11 +20,11 @@ use crate::{
 };
 
 /// Checks the role before the form is parsed, so that a refusal comes before any complaint about a field.
-async fn requester() -> PageResult<(Engine, Actor)> {
+async fn requester(at_least: Action) -> PageResult<(Engine, Actor)> {
     let (engine, actor) = caller()?;
     engine
         .database()
-        .authorize(&actor, Action::RequestReplay, &Subject::Replays)
+        .authorize(&actor, at_least, &Subject::Replays)
         .await?;
     Ok((engine, actor))
 }
@@ -31,9 +32,12 @@ async fn requester() -> PageResult<(Engine, Actor)> {
 /// Renders the parts of the page that depend on the fields. An invalid field is reported in the summary.
 #[server(prefix = "/forms", endpoint = "preview-replay")]
 async fn preview_replay(form: TypedRequest) -> PageResult<FormReply> {
-    let (engine, actor) = requester().await?;
+    let (engine, actor) = requester(Action::RequestSingleReplay).await?;
     let preview =
         async { Ok::<_, Problem>(engine.plans().preview(&actor, &form.parse()?).await?) }.await;
+    if let Err(refusal @ Problem::Forbidden(_)) = &preview {
+        return Err(refusal.clone().into());
+    }
     let dependent_parts = |preview: &Preview| {
         (
             title(preview),
@@ -51,7 +55,7 @@ async fn preview_replay(form: TypedRequest) -> PageResult<FormReply> {
 
 #[server(prefix = "/forms", endpoint = "request-replay")]
 async fn request_replay(form: TypedRequest) -> PageResult<FormReply> {
-    let (engine, actor) = requester().await?;
+    let (engine, actor) = requester(Action::RequestSingleReplay).await?;
     let replay = engine.plans().request(&actor, &form.parse()?).await?;
     Ok(FormReply::GoTo(format!("/replays/{}", replay.id)))
 }
@@ -59,7 +63,7 @@ async fn request_replay(form: TypedRequest) -> PageResult<FormReply> {
 /// Keeps the whole form while its author adds a key list.
 #[server(prefix = "/forms", endpoint = "save-draft")]
 async fn save_draft(form: TypedRequest) -> PageResult<FormReply> {
-    let (engine, actor) = requester().await?;
+    let (engine, actor) = requester(Action::RequestReplay).await?;
     let queue = engine.plans().preview(&actor, &form.parse()?).await?.queue;
     let draft = engine.plans().save_draft(&actor, &form).await?;
     Ok(FormReply::GoTo(link(
@@ -110,54 +114,65 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         }
         names => format!("Nothing is sent without approval. Who can approve: {names}."),
     };
-    let options = fields::options(&preview, &typed, query("edit").is_some());
-    let (title, summary) = (title(&preview), summary(Ok(preview), &typed));
+    let title = title(&preview);
+    let form = match actor.within(&preview.queue).may(Action::RequestReplay) {
+        Ok(()) => full_form(preview, &typed, approvers),
+        Err(_) => single::form(&preview, statements(&typed), approvers),
+    };
+    screen(
+        "New replay",
+        view! { <header class="heading">{crumbs([("Replays", "/replays".into())])} {title}</header> {form} },
+    )
+}
+
+fn full_form(preview: Preview, typed: &TypedRequest, approvers: String) -> AnyView {
+    let options = fields::options(&preview, typed, query("edit").is_some());
+    let (summary, statements) = (summary(Ok(preview), typed), statements(typed));
+    view! {
+        <Form to=RequestReplay::PATH class="columns even">
+            {summary}
+            <Card title="Your request">
+                {statements}
+                <div class="stack" data-previewed>{options}</div>
+                <p class="quiet">{approvers}</p>
+                <div class="actions">
+                    <button class="primary">"Request replay"</button>
+                    <button formaction=PreviewReplay::PATH formnovalidate data-preview>"Preview"</button>
+                </div>
+            </Card>
+        </Form>
+    }
+    .into_any()
+}
+
+/// What every request has: its selection, a reason, and the requester's word on the cause and the consumer.
+fn statements(typed: &TypedRequest) -> AnyView {
     let TypedRequest {
         selection,
         reason,
         cause_fixed,
         consumer_idempotent,
         ..
-    } = typed;
-    screen(
-        "New replay",
-        view! {
-            <header class="heading">{crumbs([("Replays", "/replays".into())])} {title}</header>
-            <Form to=RequestReplay::PATH class="columns even">
-                {summary}
-                <Card title="Your request">
-                    {hidden("form[selection]", selection)}
-                    <TextBox
-                        label="Reason"
-                        name="form[reason]"
-                        text=reason
-                        placeholder="What was wrong, and what has changed"
-                        required=true
-                    />
-                    <label class="tick">
-                        <input type="checkbox" name="form[cause_fixed]" value="true" checked=cause_fixed required />
-                        "The cause is fixed"
-                    </label>
-                    <label class="tick">
-                        <input
-                            type="checkbox"
-                            name="form[consumer_idempotent]"
-                            value="true"
-                            checked=consumer_idempotent
-                            required
-                        />
-                        "The consumer is idempotent: handling a message twice does no harm"
-                    </label>
-                    <div class="stack" data-previewed>{options}</div>
-                    <p class="quiet">{approvers}</p>
-                    <div class="actions">
-                        <button class="primary">"Request replay"</button>
-                        <button formaction=PreviewReplay::PATH formnovalidate data-preview>"Preview"</button>
-                    </div>
-                </Card>
-            </Form>
-        },
-    )
+    } = typed.clone();
+    view! {
+        {hidden("form[selection]", selection)}
+        <TextBox
+            label="Reason"
+            name="form[reason]"
+            text=reason
+            placeholder="What was wrong, and what has changed"
+            required=true
+        />
+        <label class="tick">
+            <input type="checkbox" name="form[cause_fixed]" value="true" checked=cause_fixed required />
+            "The cause is fixed"
+        </label>
+        <label class="tick">
+            <input type="checkbox" name="form[consumer_idempotent]" value="true" checked=consumer_idempotent required />
+            "The consumer is idempotent: handling a message twice does no harm"
+        </label>
+    }
+    .into_any()
 }
 
 fn title(preview: &Preview) -> AnyView {

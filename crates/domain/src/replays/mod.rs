@@ -2,6 +2,7 @@ mod capacity;
 mod plan;
 mod policy;
 mod request;
+mod single;
 mod state;
 mod typed;
 mod warnings;

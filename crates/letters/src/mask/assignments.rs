@@ -3,6 +3,7 @@
 use super::{
     Secret,
     keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
+    remarks,
     values::{Quote, bare_length, starts_with_key},
     words::{is_among, is_plain_word, is_prose},
 };
@@ -16,7 +17,7 @@ const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs
 #[rustfmt::skip]
 const AUTH_SCHEMES: [&str; 9] = ["bearer", "basic", "digest", "oauth", "token", "apikey", "negotiate", "ntlm", "bot"];
 
-pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(text: &str, by_person: bool, secrets: &mut Vec<Secret>) {
     let mut position = 0;
     while let Some(found) = text.as_bytes()[position..]
         .iter()
@@ -25,7 +26,7 @@ pub fn find(text: &str, secrets: &mut Vec<Secret>) {
         let separator = position + found;
         position = separator + 1;
         if let Some(secret) =
-            Key::before(text, separator).and_then(|key| key.secret(text, separator))
+            Key::before(text, separator).and_then(|key| key.secret(text, separator, by_person))
         {
             position = secret.span.end;
             secrets.push(secret);
@@ -73,7 +74,7 @@ impl<'a> Key<'a> {
         })
     }
 
-    fn secret(&self, text: &str, separator: usize) -> Option<Secret> {
+    fn secret(&self, text: &str, separator: usize, by_person: bool) -> Option<Secret> {
         let (sign, after) = text[separator..].split_at(1);
         let is_label = sign == ":" && self.quote.is_empty();
         if is_label && (after.starts_with(':') || self.is_only_mentioned()) {
@@ -113,6 +114,10 @@ impl<'a> Key<'a> {
             || is_label && self.introduces_prose(word, rest)
         {
             return None;
+        }
+        if by_person && is_label && remarks::opens_one(word) {
+            let value = remarks::value_after(word, rest)?;
+            return Some(Secret::from(value).offset_by(start + length));
         }
         let quote = if sign == ":" && self.quote.ends_with('"') {
             self.quote

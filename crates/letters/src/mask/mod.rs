@@ -12,6 +12,7 @@ mod known;
 mod name_value;
 mod php;
 mod pointers;
+mod remarks;
 mod repeats;
 mod scanner;
 mod values;
@@ -34,6 +35,42 @@ pub const MASKED: &str = "[masked]";
 /// Masks by the built-in rules alone.
 pub fn mask(text: &str) -> Cow<'_, str> {
     Mask::default().text(text)
+}
+
+/// Masks what a person wrote, in which a remark such as `Authorization: pending` is no secret.
+pub fn mask_prose(text: &str) -> Cow<'_, str> {
+    replace(text, find_in_prose(text))
+}
+
+/// The parts of the text that [`mask_prose`] replaces.
+pub fn secrets_in_prose(text: &str) -> Vec<&str> {
+    let secrets = find_in_prose(text).into_iter();
+    secrets.map(|secret| &text[secret.span]).collect()
+}
+
+fn find_in_prose(text: &str) -> Vec<Secret> {
+    let mut secrets = Scanner::of_prose(&KnownSecrets::default()).find(text);
+    secrets.retain(|secret| text[secret.span.clone()] != *MASKED);
+    secrets
+}
+
+/// `secrets` are in order and without overlap.
+fn replace(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
+    if secrets.is_empty() {
+        return text.into();
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut position = 0;
+    for Secret { span, quote } in secrets {
+        masked.extend([&text[position..span.start], &quote, MASKED, &quote]);
+        position = span.end;
+    }
+    masked.push_str(&text[position..]);
+    if masked == text {
+        text.into()
+    } else {
+        masked.into()
+    }
 }
 
 /// The built-in rules and one letter's own secrets. Has no `Debug`, because it holds those.
@@ -78,22 +115,7 @@ impl Mask {
 
     /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let secrets = self.secrets(text);
-        if secrets.is_empty() {
-            return text.into();
-        }
-        let mut masked = String::with_capacity(text.len());
-        let mut position = 0;
-        for Secret { span, quote } in secrets {
-            masked.extend([&text[position..span.start], &quote, MASKED, &quote]);
-            position = span.end;
-        }
-        masked.push_str(&text[position..]);
-        if masked == text {
-            text.into()
-        } else {
-            masked.into()
-        }
+        replace(text, self.secrets(text))
     }
 
     /// An attribute's value for display, masked by its name and by its content. Binary is base64.

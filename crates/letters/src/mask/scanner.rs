@@ -47,6 +47,7 @@ pub struct Scanner<'a> {
     escape_depth: usize,
     wrappers: usize,
     decodes: bool,
+    by_person: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -58,6 +59,15 @@ impl<'a> Scanner<'a> {
             escape_depth: 0,
             wrappers: 0,
             decodes: true,
+            by_person: false,
+        }
+    }
+
+    /// For a note or a reason.
+    pub fn of_prose(known: &'a KnownSecrets) -> Self {
+        Self {
+            by_person: true,
+            ..Self::new(known)
         }
     }
 
@@ -125,7 +135,7 @@ impl<'a> Scanner<'a> {
             .fold(0, |kinds, byte| kinds | KINDS[usize::from(byte)]);
         let has = |kind| kinds & kind != 0;
         if has(SEPARATOR) {
-            assignments::find(text, secrets);
+            assignments::find(text, self.by_person, secrets);
         }
         if has(SEMICOLON) {
             php::find(self.known, text, secrets);

@@ -14,6 +14,7 @@ mod masking;
 mod masking_encoded;
 mod masking_ids;
 mod masking_pointers;
+mod masking_prose;
 mod masking_repeats;
 mod mutations;
 mod natures;

@@ -68,14 +68,8 @@ impl Plans {
     ) -> Result<Draft> {
         request.check_settings()?;
         let state = revises.map_or(MessageState::Parked, |_| MessageState::Reserved);
-        let selected = search::select(
-            &self.db,
-            actor,
-            Action::RequestReplay,
-            &request.selection,
-            state,
-        )
-        .await?;
+        let selected =
+            search::select(&self.db, actor, request.action(), &request.selection, state).await?;
         let readable = self
             .db
             .authorize(actor, Action::Read, &Subject::KeyLists)

@@ -52,7 +52,7 @@ struct Lineage {
 impl Plans {
     pub async fn preview(&self, actor: &Actor, request: &ReplayRequest) -> Result<Preview> {
         self.db
-            .authorize(actor, Action::RequestReplay, &Subject::Replays)
+            .authorize(actor, request.action(), &Subject::Replays)
             .await?;
         let (request, authors) = self.with_inherited(actor, request).await?;
         let draft = self.draft(actor, &request, None, None).await?;
@@ -86,7 +86,7 @@ impl Plans {
 
     pub async fn request(&self, actor: &Actor, request: &ReplayRequest) -> Result<Replay> {
         self.db
-            .authorize(actor, Action::RequestReplay, &Subject::Replays)
+            .authorize(actor, request.action(), &Subject::Replays)
             .await?;
         let (request, authors) = self.with_inherited(actor, request).await?;
         self.make_request(
