@@ -73,7 +73,7 @@ fn reported() -> Option<AnyView> {
     ))
 }
 
-fn list(failures: Vec<UnmatchedFailure>) -> AnyView {
+pub fn list(failures: Vec<UnmatchedFailure>) -> AnyView {
     if failures.is_empty() {
         return view! {
             <Empty title="None is known">

@@ -9,6 +9,7 @@ mod error;
 mod failures;
 mod frame;
 mod inbox;
+mod lookup;
 mod messages;
 mod queues;
 mod replays;
@@ -44,6 +45,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/classes/:id") view=live_page(classes::page) ssr=Async />
                 <Route path=path!("/messages/:id") view=live_page(messages::page) ssr=Async />
                 <Route path=path!("/search") view=static_page(search::page) ssr=Async />
+                <Route path=path!("/lookup") view=live_page(lookup::page) ssr=Async />
                 <Route path=path!("/compare") view=static_page(messages::compare::page) ssr=Async />
                 <Route path=path!("/affected") view=static_page(bulk::affected::page) ssr=Async />
                 <Route path=path!("/bulk/:id") view=static_page(bulk::confirm::page) ssr=Async />

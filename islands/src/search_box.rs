@@ -1,10 +1,15 @@
 use gloo_net::http::Request;
-use leptos::{ev::KeyboardEvent, prelude::*, task::spawn_local};
-use nixie_domain::Completion;
+use leptos::{
+    ev::{InputEvent, KeyboardEvent},
+    prelude::*,
+    task::spawn_local,
+};
+use nixie_domain::{Completion, MAX_LINKED_SEARCH_BYTES, on_one_line};
+use web_sys::HtmlInputElement;
 
-/// A combobox that completes filters. Enter searches, unless a completion has been chosen.
+/// A combobox that completes filters. Enter searches, unless a completion has been chosen. `to` is the page of results.
 #[island]
-pub fn SearchBox(q: String) -> impl IntoView {
+pub fn SearchBox(q: String, to: String) -> impl IntoView {
     let (field, offers, chosen) = (
         NodeRef::<leptos::html::Input>::new(),
         RwSignal::new(vec![]),
@@ -48,6 +53,15 @@ pub fn SearchBox(q: String) -> impl IntoView {
         }
         event.prevent_default();
     };
+    let paste = move |event: InputEvent| {
+        if let Some(text) = event.data().filter(|text| text.contains('\n'))
+            && let Some(field) = field.get_untracked()
+            && insert(&field, &on_one_line(&text)).is_some()
+        {
+            event.prevent_default();
+            close();
+        }
+    };
     let option = move |(index, offer): (usize, Completion)| {
         let take = move |event: leptos::ev::MouseEvent| {
             // Keeps the focus in the field.
@@ -68,7 +82,8 @@ pub fn SearchBox(q: String) -> impl IntoView {
     };
     let is_closed = move || offers.read().is_empty();
     view! {
-        <form class="search" role="search" action="/search">
+        <form class="search" role="search" method="post" action="/forms/search">
+            <input type="hidden" name="to" value=to />
             <input
                 id="search"
                 name="q"
@@ -84,6 +99,7 @@ pub fn SearchBox(q: String) -> impl IntoView {
                 aria-activedescendant=move || chosen.get().map(|index| format!("offer-{index}"))
                 value=q
                 node_ref=field
+                on:beforeinput=paste
                 on:input:target=move |event| complete(event.target().value())
                 on:focus:target=move |event| complete(event.target().value())
                 on:blur=move |_| close()
@@ -97,7 +113,17 @@ pub fn SearchBox(q: String) -> impl IntoView {
     }
 }
 
+/// Replaces the selection, as typing would.
+fn insert(field: &HtmlInputElement, text: &str) -> Option<()> {
+    let end = field.selection_start().ok()?? + text.encode_utf16().count() as u32;
+    field.set_range_text(text).ok()?;
+    field.set_selection_range(end, end).ok()
+}
+
 async fn completions(typed: &str) -> Option<Vec<Completion>> {
+    if typed.len() > MAX_LINKED_SEARCH_BYTES {
+        return None;
+    }
     let response = Request::get("/search/completions")
         .query([("q", typed)])
         .send()

@@ -63,9 +63,10 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
 fn row(
     AffectedKey {
         key,
-        field,
+        fields,
         messages,
         counts,
+        ..
     }: AffectedKey,
 ) -> AnyView {
     let states = MessageState::ALL
@@ -84,7 +85,7 @@ fn row(
     view! {
         <tr>
             <td><a class="subject" href=link("/search", &[("q", Some(Filter::Key.with(&key)))])>{key.clone()}</a></td>
-            <td class="field"><code>{field}</code></td>
+            <td class="field"><code>{fields.join(", ")}</code></td>
             <td class="figure">{number(messages)}</td>
             <td><div class="actions">{states.collect_view()}</div></td>
         </tr>

@@ -16,6 +16,7 @@ use crate::{
     error::PageResult,
     frame::{Screen, screen},
     messages::{failure, list, timeline},
+    search::{SearchForm, answer},
     ui::*,
 };
 
@@ -125,10 +126,12 @@ async fn messages(
     class: &Class,
     whole: &Selection,
 ) -> PageResult<AnyView> {
-    let q = match query("q") {
-        Some(typed) => Some(engine.search().understand(actor, &typed).await?.q),
+    let read = match query("q") {
+        Some(typed) => Some(engine.search().understand(actor, &typed).await?),
         None => None,
     };
+    let reading = read.as_ref().and_then(answer::reading);
+    let q = read.map(|read| read.q);
     let mut shown = Selection { q, ..whole.clone() };
     let counts = match shown.q {
         Some(_) => list::counts(engine, actor, &shown).await?,
@@ -146,7 +149,8 @@ async fn messages(
             "None of this class's messages is in this state and fits the filter."
         </Empty>
     };
-    list::of(engine, actor, &shown, counts, empty.into_any()).await
+    let list = list::of(engine, actor, &shown, counts, empty.into_any()).await?;
+    Ok((reading, list).into_any())
 }
 
 fn filter_form() -> AnyView {
@@ -155,15 +159,15 @@ fn filter_form() -> AnyView {
     view! {
         <div class="split">
             <h2>"Messages"</h2>
-            <form class="narrowing" action=path() + "#messages">
+            <SearchForm class="narrowing" to=format!("{}#messages", path())>
                 {clear}
                 <input
                     name="q"
-                    value=query("q")
+                    value=query("q").map(|q| nixie_domain::on_one_line(&q))
                     aria-label="Filter these messages"
                     placeholder="Filter by key, word or version:1.8.2"
                 />
-            </form>
+            </SearchForm>
         </div>
     }
     .into_any()

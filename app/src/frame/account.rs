@@ -121,7 +121,8 @@ fn help(keys_work: bool) -> AnyView {
                 <code>"state:parked"</code> ", "
                 <code>"version:1.8.2"</code>
                 " or "
-                <code>"age:<2h"</code> "."
+                <code>"age:<2h"</code> ". A minus leaves out a word or a filter, as in "
+                <code>"-timeout"</code> "."
             </p>
         </div>
     }

@@ -5,7 +5,7 @@ pub mod demo;
 mod rail;
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Problem};
+use nixie_domain::{Actor, Problem, on_one_line};
 use nixie_engine::Engine;
 use nixie_islands::{Live, SearchBox};
 
@@ -105,7 +105,13 @@ async fn frame(
     let preferences = Preferences::of_request();
     let q = query("q")
         .filter(|_| path() == "/search")
+        .map(|q| on_one_line(&q))
         .unwrap_or_default();
+    let to = String::from(if actor.is_only_support() {
+        "/lookup"
+    } else {
+        "/search"
+    });
     let page = view! {
         {page_title(&screen.title)}
         <div id="app" data-theme=preferences.theme data-keys=preferences.keys>
@@ -114,7 +120,7 @@ async fn frame(
             <div class="frame">
                 {rail::rail(actor, &queues, waiting, undelivered)}
                 <div class="workspace">
-                    <header class="top"><SearchBox q />{account::menu(actor, preferences)}</header>
+                    <header class="top"><SearchBox q to />{account::menu(actor, preferences)}</header>
                     <main id="page" tabindex="-1">
                         {rail::intake_problems(&queues)}
                         {crate::replays::blockers::notices(actor, &queues)}

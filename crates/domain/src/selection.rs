@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::{ClassId, Counts, KeyListId, MessageId, MessageState, Problem, ReplayId, wire};
+use crate::{
+    ClassId, Counts, KeyListId, MessageId, MessageState, Problem, ReplayId, SearchQuery, wire,
+};
 
 wire! {
     /// Picks the messages that meet every condition given.
@@ -13,7 +15,7 @@ wire! {
         pub queue: Option<String>,
         pub class: Option<ClassId>,
         pub state: Option<MessageState>,
-        /// Whole words and values of the masked text in any letter case, business keys, SQS ids, and filters such as `version:1.8.2`.
+        /// Whole words and values of the masked text in any letter case, business keys, SQS ids, and filters such as `version:1.8.2`. A `-` negates a word or a filter.
         pub q: Option<String>,
         pub messages: Option<Vec<MessageId>>,
         /// The messages that were in this replay.
@@ -33,8 +35,10 @@ wire! {
     /// A business key, and the selected messages that have it.
     pub struct AffectedKey {
         pub key: String,
-        /// Where the payload has it, as a JSON Pointer.
+        /// The first of `fields`.
         pub field: String,
+        /// Where the payloads have it, as JSON Pointers.
+        pub fields: Vec<String>,
         pub messages: i64,
         pub counts: Counts,
     }
@@ -50,9 +54,10 @@ wire! {
 }
 
 impl Selection {
-    /// Refuses a selection with no condition, which would take every message by accident.
+    /// Refuses a selection with no condition, or one that only leaves out, which would take every message by accident.
     pub fn check_is_bounded(&self) -> Result<(), Problem> {
-        let q = self.q.clone().filter(|q| !q.trim().is_empty());
+        let search = SearchQuery::parse(self.q.as_deref().unwrap_or_default())?;
+        let q = self.q.clone().filter(|_| !search.is_unbounded());
         let conditions = Self {
             q,
             state: None,
@@ -63,7 +68,7 @@ impl Selection {
             .then_some(())
             .ok_or_else(|| {
                 Problem::invalid(
-                    "The selection is empty. Name a queue, a class, a search or messages.",
+                    "The selection is empty, or only says what to leave out. Name a queue, a class, a search or messages.",
                 )
             })
     }

@@ -4,11 +4,11 @@ use nixie_domain::{
     Page, Paging, ParsedSearch, Problem, ReplayId, Selection, Tally,
 };
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    extract::{Caller, Params},
+    extract::{Body, Caller, Params, required_action},
     problem::{ApiError, ApiResult},
 };
 use crate::transfer::download;
@@ -18,7 +18,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_messages))
         .routes(routes!(export_messages))
         .routes(routes!(count_messages))
-        .routes(routes!(understand))
+        .routes(routes!(understand, understand_long))
         .routes(routes!(list_affected))
         .routes(routes!(export_affected))
 }
@@ -29,7 +29,7 @@ struct MessageFilter {
     queue: Option<String>,
     class: Option<ClassId>,
     state: Option<MessageState>,
-    /// Whole words and values of the masked text in any letter case, business keys, SQS ids, and filters such as `version:1.8.2`.
+    /// Whole words and values of the masked text in any letter case, business keys, SQS ids, and filters such as `version:1.8.2`. A `-` negates a word or a filter.
     q: Option<String>,
     /// The messages that were in this replay.
     replay: Option<ReplayId>,
@@ -61,11 +61,13 @@ impl TryFrom<MessageFilter> for Selection {
     }
 }
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 struct SearchText {
     q: String,
 }
+
+required_action!(SearchText => nixie_domain::Action::Read);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -126,7 +128,17 @@ async fn understand(
     Caller(engine, actor): Caller,
     Params(typed): Params<SearchText>,
 ) -> ApiResult<ParsedSearch> {
-    Ok(Json(engine.search().understand(&actor, &typed.q).await?))
+    Ok(Json(engine.lookup().search(&actor, &typed.q).await?))
+}
+
+/// Read text that is too long for a URL, such as 10,000 keys, and give a short `q` for it
+#[utoipa::path(post, path = "/search", request_body = SearchText, responses((status = OK, body = ParsedSearch)))]
+async fn understand_long(
+    Caller(engine, actor): Caller,
+    Body(typed): Body<SearchText>,
+) -> ApiResult<ParsedSearch> {
+    let q = engine.search().linkable(&actor, &typed.q).await?;
+    Ok(Json(engine.lookup().search(&actor, &q).await?))
 }
 
 /// List the distinct business keys of messages

@@ -69,3 +69,27 @@ async fn the_keys_of_a_selection_are_counted_paged_and_exported_as_text() {
         .await
         .refused(404, "no queue");
 }
+
+#[tokio::test]
+async fn a_value_in_two_key_fields_is_one_key_on_every_page() {
+    let world = World::prepare("orders").await;
+    world.write_config(&format!(
+        "listen = '127.0.0.1:0'\n[[queues]]\nname = 'orders'\nurl = '{}'\nintake = 'move'\nbusiness_keys = ['/orderId', '/ref']",
+        world.dlq.url
+    ));
+    let world = world.serving().await;
+    world
+        .park(&[7, 8].map(|id| letter(json!({ "orderId": id, "ref": id }))))
+        .await;
+
+    let (affected, profile) = (
+        world.get("/affected").await,
+        world.get("/classes/1/profile").await,
+    );
+    assert_eq!([&affected["keys"], &profile["distinct_keys"]], [2, 2]);
+    let first = &affected["items"][0];
+    assert_eq!(
+        json!([first["key"], first["fields"], first["messages"]]),
+        json!(["7", ["/orderId", "/ref"], 1])
+    );
+}

@@ -168,6 +168,7 @@ impl Scene<'_> {
         let rule = json!({ "queue": "orders", "title": self.form, "when": [{ "on": "error", "matches": format!("^{}$", self.form) }] });
         let (action, fields) = match self.form {
             "prefer" => return (fields!["theme" => "dark"], None),
+            "search" => return (fields!["q" => self.key], None),
             "check-queues" => return (vec![], None),
             "preview-replay" => return (self.request().await, None),
             "preview-erasure" => {

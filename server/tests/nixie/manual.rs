@@ -194,7 +194,7 @@ fn warnings_and_omissions() {
 
 #[test]
 fn search_filters() {
-    let examples = listed("triage", "Filters");
+    let examples = listed("search", "Filters");
     let filters = examples.iter().filter_map(|it| it.split(':').next());
     assert_eq!(names(filters), names(Filter::ALL));
 }

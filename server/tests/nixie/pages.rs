@@ -48,7 +48,7 @@ async fn markup_stays_text_on_every_page() {
             "/bulk/discard?class=1",
             "/replays/new?class=1",
             "/replays/new?message=1&edit=1",
-            &format!("/search?q={MARKUP}"),
+            &format!("/search?q=unheard {MARKUP}"),
         ],
     )
     .await;

@@ -108,6 +108,13 @@ const QUERIES: &[(&str, &str, &str)] = &[
         r#"pg_temp.filter('{"keys": [5001], "sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 99999, 50"#,
     ),
     (
+        "messages/search/sql/matching.sql",
+        READ,
+        r#"pg_temp.filter('{"class": 101, "without_keys": [5001], "without_sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 17000, 50"#,
+    ),
+    ("desk/lookup/sql/failures.sql", READ, "NULL, 0, '{%48113%}'"),
+    ("desk/lookup/sql/not_searched.sql", READ, "'{103}', 45"),
+    (
         "messages/search/sql/recent_values.sql",
         READ,
         "'source', '', 10, NULL",

@@ -120,3 +120,19 @@ async fn processes_swap_keys_one_at_a_time_and_a_returned_message_is_still_known
         1
     );
 }
+
+#[tokio::test]
+async fn a_saved_search_moves_to_the_new_key() {
+    let mut world = World::start().await;
+    let keys = Vec::from_iter((70_000..70_300).map(|key| key.to_string())).join(" ");
+    let saved = world
+        .acting("viewer")
+        .post("/search", json!({ "q": keys }))
+        .await
+        .ok();
+    world.kill().await;
+    serve_with(&mut world, OTHER_KEY, KEY).await;
+    until_sealed(&world, |records| records == [0, 1]).await;
+    let again = world.get(&searching("/search", text(&saved["q"]))).await;
+    assert_eq!(again["keys"], saved["keys"]);
+}

@@ -61,6 +61,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         post("/replays/{id}/cancel", json!({}), "approver"),
         get("/messages/count", EVERYONE),
         get("/search?q=order", EVERYONE),
+        post("/search", json!({ "q": "order" }), EVERYONE),
         get("/affected", EVERYONE),
         get("/affected/export", EVERYONE),
         get("/arrivals", EVERYONE),
@@ -140,6 +141,7 @@ pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
     vec![
         ("preview-replay", "form[reason]=x", "support triager"),
         ("prefer", "theme=dark", EVERYONE),
+        ("search", "q=48113", EVERYONE),
         ("assign", "class=1&assignee=", "triager"),
         ("status", "class=1&status=open", "triager approver"),
         ("correct-note", "id=9&text=x", "support triager"),
@@ -211,7 +213,7 @@ pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
 pub fn pages() -> Vec<(&'static str, &'static str)> {
     let for_everyone = "/ /classes/1 /messages/1 /search /compare?message=1&message=1 /affected /bulk/discard /approvals /requests /replays /replays/1 \
         /in-doubt /key-lists/new?queue=orders /queues /queues?pair=orders /alerts /failures /rules?queue=orders /settings /settings?tab=account /search/completions \
-        /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl";
+        /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl /lookup /lookup?q=48113";
     let restricted = [
         ("/audit", "auditor"),
         ("/audit?key=1", "auditor"),

@@ -126,6 +126,8 @@ async fn all_that_is_read_by(caller: &Caller) -> BTreeMap<String, (u16, Value)> 
 async fn nothing_that_happens_in_another_queue_changes_any_reply() {
     let (world, payments) = two_queues().await;
     let outsider = world.person("outsider", IN_PAYMENTS).await;
+    let gaps = async || outsider.get("/search?q=order").await.ok()["not_searched"].clone();
+    until(gaps, |gaps| gaps["incomplete_queues"] == json!([])).await;
     let before = all_that_is_read_by(&outsider).await;
     fill(&world).await;
     let after = all_that_is_read_by(&outsider).await;

@@ -1,5 +1,5 @@
 use nixie_testkit::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// The business keys of what a search finds, sorted.
 async fn found(world: &World, q: &str) -> String {
@@ -67,7 +67,7 @@ async fn filters_narrow_a_search_and_a_wrong_one_names_its_cause() {
         .await
         .ok();
     world
-        .sql("UPDATE messages SET arrived_at = now() - interval '3 days' WHERE state = 'discarded'")
+        .sql("UPDATE messages SET sent_at = now() - interval '3 days' WHERE state = 'discarded'")
         .await;
     for (q, keys) in [
         ("a-1", "A-1 B-2"),
@@ -91,6 +91,19 @@ async fn filters_narrow_a_search_and_a_wrong_one_names_its_cause() {
         ("age:>2d", "C-3"),
         ("age:<2d", "A-1 B-2"),
         ("key:% key:_ key:'", ""),
+        ("key:#a-1", "A-1"),
+        ("has:/customer", "A-1"),
+        ("has:/lines/0/sku has:/password", "C-3"),
+        ("-lacks:/customer", "A-1"),
+        ("-has:/customer", "B-2 C-3"),
+        ("-timeout", "C-3"),
+        (r#"york -"new york""#, "B-2"),
+        ("-key:a-1,c-3", "B-2"),
+        ("-field:/city=York", "A-1 C-3"),
+        ("-version:1.8.2 -kind:paid", "B-2"),
+        ("-state:parked", "C-3"),
+        ("-age:>2d", "A-1 B-2"),
+        ("-queue:orders", ""),
     ] {
         assert_eq!(found(&world, q).await, keys, "{q}");
     }
@@ -98,14 +111,74 @@ async fn filters_narrow_a_search_and_a_wrong_one_names_its_cause() {
         ("state:lost", 422, "A state is parked"),
         ("age:soon", 422, "such as <2h"),
         ("field:city", 422, "Write field:"),
-        ("queue:none", 404, "no queue"),
+        ("-has:city", 422, "has:/shipTo"),
+        ("queue:none", 422, "Write one such as: orders"),
+        ("-queue:none", 422, "no queue"),
+        ("NOT timeout", 422, "Put a minus"),
+        ("saved:none", 422, "Paste it again"),
     ] {
-        world
-            .acting("viewer")
-            .get(&searching("/messages", q))
-            .await
-            .refused(status, words);
+        for path in ["/messages", "/search"] {
+            let reply = world.acting("viewer").get(&searching(path, q)).await;
+            reply.refused(status, words);
+        }
     }
+}
+
+#[tokio::test]
+async fn a_negation_takes_only_what_is_known_not_to_match_and_never_stands_alone() {
+    let world = World::start().await;
+    let mut wide = json!({ "zone": "live" });
+    for field in 0..70 {
+        wide[format!("field{field}")] = json!(field);
+    }
+    let wide = wide.to_string().replacen('{', r#"{"orderId":4,"#, 1);
+    world
+        .park(&[
+            letter(json!({ "orderId": 1, "zone": "live" })),
+            letter(json!({ "orderId": 2, "zone": "test" })),
+            letter(json!({ "orderId": 3, "zone": "live, and too long to be recorded".repeat(3) })),
+            letter(wide),
+        ])
+        .await;
+    assert_eq!(found(&world, "-field:/zone=live").await, "2");
+    assert_eq!(found(&world, "-lacks:/zone").await, "1 2 3 4");
+
+    let triager = world.acting("triager");
+    let discard = async |selection: Value| {
+        let body = json!({ "selection": selection, "reason": "Tests" });
+        triager.post("/messages/discard", body).await
+    };
+    for (selection, words) in [
+        (
+            json!({ "q": "-field:/zone=live" }),
+            "only says what to leave out",
+        ),
+        (
+            json!({ "queue": "orders", "q": "-key:" }),
+            "needs its value",
+        ),
+        (json!({ "queue": "orders", "q": "-liv*" }), "no wildcards"),
+    ] {
+        discard(selection.clone()).await.refused(422, words);
+        let request = world.request(json!({ "selection": selection })).await;
+        request.refused(422, words);
+    }
+    let changed = discard(json!({ "queue": "orders", "q": "-live" }))
+        .await
+        .ok();
+    assert_eq!(changed["count"], 1);
+    assert_eq!(found(&world, "state:discarded").await, "2");
+}
+
+#[tokio::test]
+async fn a_group_can_be_left_out() {
+    let world = World::prepare("orders.fifo").await.serving().await;
+    let in_group = |id: u32, group| letter(json!({ "orderId": id })).in_group(group);
+    world
+        .park(&[in_group(1, "savings"), in_group(2, "loans")])
+        .await;
+    assert_eq!(found(&world, "group:savings").await, "1");
+    assert_eq!(found(&world, "-group:savings").await, "2");
 }
 
 #[tokio::test]
@@ -130,7 +203,10 @@ async fn a_pasted_list_finds_every_key_and_names_the_rest() {
     let world = World::start().await;
     let ids = world.park(&orders(48_113..48_116)).await;
     world
-        .park(&[orders(48_116..48_117)[0].failed_with("HTTP 503 after 48113")])
+        .park(&[
+            orders(48_116..48_117)[0].failed_with("HTTP 503 after 48113"),
+            letter(json!({ "orderId": "#71001" })),
+        ])
         .await;
     for (typed, keys, not_found) in [
         (
@@ -143,6 +219,12 @@ async fn a_pasted_list_finds_every_key_and_names_the_rest() {
         ("48113 99 state:discarded", "", json!(["99"])),
         ("503 48116", "48116", json!([])),
         ("http nothing", "", json!([])),
+        ("orderId\n48113\n99998", "48113", json!(["99998"])),
+        ("48113 and 99999", "48113", json!(["99999"])),
+        ("“48114”, “48115”, 71001.", "#71001 48114 48115", json!([])),
+        ("Order ID⏎-48114⏎-#71001", "#71001 48114", json!([])),
+        ("48114 48115 -key:48115", "48114", json!([])),
+        ("key:48113,48116 503", "48116", json!([])),
     ] {
         let understood = world.get(&searching("/search", typed)).await;
         assert_eq!(
@@ -154,12 +236,28 @@ async fn a_pasted_list_finds_every_key_and_names_the_rest() {
             "{typed}"
         );
     }
-    let many = Vec::from_iter((0..1001).map(|key| key.to_string())).join(" ");
-    world
-        .acting("viewer")
-        .get(&searching("/search", &many))
-        .await
-        .refused(422, "at most 1,000 keys");
+    let read = world
+        .get(&searching(
+            "/search",
+            "Please check 48114 and 48115 state:parked -tax",
+        ))
+        .await;
+    assert_eq!(
+        json!([
+            read["keys"],
+            read["words"],
+            read["filters"],
+            read["without"],
+            read["ignored"]
+        ]),
+        json!([
+            ["48114", "48115"],
+            [],
+            ["state:parked"],
+            ["tax"],
+            ["Please", "check", "and"]
+        ])
+    );
 
     let browser = Browser::signed_in(&world, "viewer").await;
     let jump = browser.open(&searching("/search", "#48113")).await;
@@ -176,6 +274,112 @@ async fn a_pasted_list_finds_every_key_and_names_the_rest() {
 }
 
 #[tokio::test]
+async fn not_found_is_said_only_of_a_key_that_is_nowhere_and_with_what_was_not_searched() {
+    let world = World::start().await;
+    world
+        .park(&[
+            letter(json!({ "orderId": 48113 })),
+            letter(r#"{"orderId": 48114, "cut"#),
+        ])
+        .await;
+    let failure = json!({ "message_id": "lost", "queue": "orders", "error_text": "Card declined", "context": "order 48115" });
+    world
+        .acting("triager")
+        .post("/failures", json!({ "failures": [failure] }))
+        .await
+        .ok();
+
+    let list = "48113 48114 48115 48116";
+    let answer = world.get(&searching("/search", list)).await;
+    assert_eq!(
+        json!([
+            answer["mentioned"],
+            answer["never_parked"],
+            answer["not_found"]
+        ]),
+        json!([["48114"], ["48115"], ["48116"]])
+    );
+    let by_words = world.get(&searching("/search", "card declined")).await;
+    assert_eq!(by_words["failures"][0]["message_id"], "lost");
+    assert_eq!(answer["not_searched"]["other_queues"], false);
+
+    world.person("agent", "viewer:orders").await;
+    let browser = Browser::signed_in(&world, "agent").await;
+    for path in ["/search", "/lookup"] {
+        let page = browser.open(&searching(path, list)).await.text;
+        for words in [
+            "/messages/",
+            "1 key not found",
+            "1 key found only in the text",
+            "Card declined",
+            "Queues that your roles do not let you see",
+            "Some messages have no business key",
+        ] {
+            assert!(page.contains(words), "{path} lacks {words}: {page}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn ten_thousand_keys_become_a_short_search_that_is_sealed_and_selects_anywhere() {
+    let world = World::start().await;
+    world.park(&orders(48_113..48_116)).await;
+    let ids = Vec::from_iter((0..9998).map(|n| format!("ae5b5d1c-42d8-413b-8b8a-{n:012}")));
+    let list = format!("Order\n48113\n{}\n48114", ids.join("\n"));
+    let (viewer, triager) = (world.acting("viewer"), world.acting("triager"));
+
+    let too_many = viewer
+        .post("/search", json!({ "q": format!("{list}\n48115") }))
+        .await;
+    too_many.refused(422, "at most 10,000 keys, and this has 10,001");
+    let answer = viewer.post("/search", json!({ "q": list })).await.ok();
+    let q = text(&answer["q"]);
+    assert_eq!(answer["not_found"], json!(ids));
+    assert_eq!(found(&world, q).await, "48113 48114");
+    assert_eq!(found(&world, &format!("-{q}")).await, "48115");
+
+    let browser = Browser::signed_in(&world, "triager").await;
+    let posted = browser
+        .submit("/forms/search", &[("q", list.as_str())])
+        .await;
+    assert_eq!(posted.header("location"), searching("/search", q));
+    let page = browser.open(posted.header("location")).await.text;
+    assert!(page.contains("any of 10,000 keys") && page.contains("9,998 keys not found"));
+
+    assert_eq!(
+        viewer
+            .get(&searching("/messages/export", q))
+            .await
+            .text
+            .lines()
+            .count(),
+        2
+    );
+    let discard = json!({ "selection": { "q": format!("{q} -48114") }, "reason": "Done by hand" });
+    assert_eq!(
+        triager.post("/messages/discard", discard).await.ok()["count"],
+        1
+    );
+    assert!(!world.dump().await.contains(&ids[7]));
+
+    let (admin, mut erasure) = (
+        world.acting("admin"),
+        json!({ "key": "48113", "reason": "Asked" }),
+    );
+    erasure["digest"] =
+        admin.post("/erasures/preview", erasure.clone()).await.ok()["digest"].take();
+    admin.post("/erasures", erasure).await.ok();
+    viewer
+        .get(&searching("/messages", q))
+        .await
+        .refused(422, "Paste it again");
+    assert_eq!(
+        world.get("/search?q=48113").await["not_searched"]["erased"],
+        true
+    );
+}
+
+#[tokio::test]
 async fn filters_and_their_values_are_completed() {
     let world = World::start().await;
     world
@@ -188,6 +392,7 @@ async fn filters_and_their_values_are_completed() {
     for (typed, offered) in [
         ("tax S", "tax state:|tax source:"),
         ("queue:", "queue:orders "),
+        ("-has:/c", "-has:/city "),
         ("state:re", "state:reserved |state:replayed "),
         ("version:1", "version:1.8.2 "),
         ("key:481", "key:48113 "),

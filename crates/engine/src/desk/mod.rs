@@ -6,6 +6,7 @@ pub mod discards;
 pub mod exports;
 pub mod holds;
 pub mod intake;
+pub mod lookup;
 pub mod merges;
 pub mod notes;
 pub mod people;

@@ -4,8 +4,8 @@ use super::Engine;
 use crate::{
     classes::{causes::Causes, triage::Triage},
     desk::{
-        details::Details, discards::Discards, exports::Exports, holds::Holds, merges::Merges,
-        notes::Notes, people::People, reports::FailureReports, rules::Rules,
+        details::Details, discards::Discards, exports::Exports, holds::Holds, lookup::Lookup,
+        merges::Merges, notes::Notes, people::People, reports::FailureReports, rules::Rules,
     },
     foundation::{database::Database, queues::Queues, submissions::Submissions},
     messages::{key_lists::KeyLists, search::Search},
@@ -42,6 +42,14 @@ impl Engine {
     pub fn search(&self) -> Search {
         Search {
             db: self.db.clone(),
+            keys: self.keys.clone(),
+        }
+    }
+
+    pub fn lookup(&self) -> Lookup {
+        Lookup {
+            db: self.db.clone(),
+            search: self.search(),
         }
     }
 
@@ -70,6 +78,7 @@ impl Engine {
             db: self.db.clone(),
             keys: self.keys.clone(),
             queues: self.queues.clone(),
+            search: self.search(),
             request_expiry: self.settings.request_expiry,
         }
     }
@@ -121,6 +130,7 @@ impl Engine {
     pub fn discards(&self) -> Discards {
         Discards {
             db: self.db.clone(),
+            search: self.search(),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::{
     Result,
     desk::people::store::{attempts, sessions},
     foundation::{database::Database, periodic, submissions},
+    messages::search::saved,
     replays::store::{drafts, restores},
 };
 
@@ -22,6 +23,7 @@ async fn tidy(db: &Database) -> Result<bool> {
     attempts::forget_old(&mut db).await?;
     submissions::remove_old(&mut db).await?;
     drafts::forget(&mut db, false).await?;
+    saved::forget(&mut db, false).await?;
 
     Ok(false)
 }

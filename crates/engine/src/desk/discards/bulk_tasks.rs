@@ -9,7 +9,7 @@ use super::{Discards, change_state, reason_for, store::tasks, unless_held};
 use crate::{
     Result,
     foundation::{audit, periodic, queues},
-    messages::search::{self, Selected},
+    messages::search::Selected,
 };
 
 /// How many messages change in one transaction, which keeps intake waiting and makes one audit event.
@@ -27,9 +27,10 @@ impl Discards {
         kind: TaskKind,
         selection: &Selection,
     ) -> Result<String> {
-        let selected =
-            search::select_by_queue(&self.db, actor, Action::Read, selection, kind.states()[0])
-                .await?;
+        let selected = self
+            .search
+            .select_by_queue(actor, Action::Read, selection, kind.states()[0])
+            .await?;
         Ok(digest(&selected))
     }
 
@@ -48,8 +49,10 @@ impl Discards {
             new.selection.check_is_bounded()?;
         }
         let (action, state) = (new.kind.action(), new.kind.states()[0]);
-        let selected =
-            search::select_by_queue(&self.db, actor, action, &new.selection, state).await?;
+        let selected = self
+            .search
+            .select_by_queue(actor, action, &new.selection, state)
+            .await?;
         let total = selected.iter().map(|queue| queue.ids.len() as i64).sum();
         if let Some(expected) = new.expected.filter(|&expected| expected != total) {
             let why = format!(

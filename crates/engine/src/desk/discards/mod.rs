@@ -17,13 +17,14 @@ use crate::{
         queues::{self, LockedQueue, QueueId},
         text,
     },
-    messages::search,
+    messages::search::Search,
 };
 
 /// Changes a selection at once, or as a task of any size.
 #[derive(Clone)]
 pub struct Discards {
     pub(crate) db: Database,
+    pub(crate) search: Search,
 }
 
 impl Discards {
@@ -40,8 +41,10 @@ impl Discards {
             .authorize(actor, kind.action(), &Subject::Messages)
             .await?;
         let reason = reason_for(kind, reason)?;
-        let selected =
-            search::select(&self.db, actor, kind.action(), selection, kind.states()[0]).await?;
+        let selected = self
+            .search
+            .select(actor, kind.action(), selection, kind.states()[0])
+            .await?;
         let mut tx = queues::lock(&self.db, selected.queue).await?;
         let ids = unless_held(&mut tx, kind, &selected.ids).await?;
         if ids.is_empty() || selection.messages.is_some() && ids != selected.ids {

@@ -5,11 +5,7 @@ use nixie_domain::{Actor, AffectedKey, AuditAction, MessageState, Problem, Selec
 use tokio::sync::{Semaphore, mpsc};
 
 use super::Exports;
-use crate::{
-    Result,
-    foundation::export,
-    messages::search::{self, MessageFilter},
-};
+use crate::{Result, foundation::export, messages::search};
 
 const BATCH: usize = 1000;
 
@@ -37,7 +33,7 @@ impl Exports {
             .await?;
         // One query lasts as long as the download, so its connection must not be one that intake waits for.
         let mut db = self.db.pool().acquire().await?.detach();
-        let filter = MessageFilter::new(&mut db, &scope, selection).await?;
+        let filter = self.search.filter(&mut db, &scope, selection).await?;
         let (sender, mut batches) = mpsc::channel(1);
         let reading = tokio::spawn(async move {
             let _permit = permit;

@@ -15,7 +15,7 @@ use crate::{
         export, text,
     },
     messages::{
-        search::{self, MessageFilter, Search},
+        search::{self, Search},
         stored,
     },
 };
@@ -43,7 +43,10 @@ impl Exports {
         let scope = self
             .record_export(actor, selection, AuditAction::Export {})
             .await?;
-        let filter = MessageFilter::new(&mut *self.db.read().await?, &scope, selection).await?;
+        let filter = self
+            .search
+            .filter(&mut *self.db.read().await?, &scope, selection)
+            .await?;
         let pages = stream::try_unfold(
             (self.db.clone(), filter, None),
             |(db, filter, after)| async move {

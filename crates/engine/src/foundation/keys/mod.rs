@@ -35,6 +35,7 @@ pub enum Purpose {
     Signing = 7,
     Endorsement = 8,
     BusinessKey = 9,
+    Search = 10,
 }
 
 pub struct SecretKey(hmac::Key);

@@ -1,9 +1,9 @@
 //! Who is affected: the distinct business keys of a selection.
 
 use futures::TryStreamExt;
-use nixie_domain::{Action, Actor, Affected, Page, Paging, Selection, Subject};
+use nixie_domain::{Actor, Affected, Page, Paging, Selection};
 
-use super::{Search, message_filter::MessageFilter, store};
+use super::{Search, store};
 use crate::Result;
 
 impl Search {
@@ -13,12 +13,7 @@ impl Search {
         selection: &Selection,
         paging: &Paging,
     ) -> Result<Affected> {
-        let scope = self
-            .db
-            .authorize(actor, Action::Read, &Subject::Messages)
-            .await?;
-        let mut tx = self.db.read().await?;
-        let filter = MessageFilter::new(&mut tx, &scope, selection).await?;
+        let (mut tx, filter) = self.open(actor, selection).await?;
         let before = paging.after_id()?.unwrap_or(0).max(0);
         let rows: Vec<_> = store::affected_keys(&mut tx, &filter, before, Some(paging.rows()?))
             .try_collect()

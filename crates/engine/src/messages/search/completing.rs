@@ -1,6 +1,6 @@
 //! Completing a search as it is typed.
 
-use nixie_domain::{Action, Actor, Completion, Filter, MessageState, Subject};
+use nixie_domain::{Actor, Completion, Filter, MAX_LINKED_SEARCH_BYTES, MessageState};
 
 use super::{Search, store};
 use crate::{
@@ -9,11 +9,10 @@ use crate::{
 };
 
 const OFFERED: usize = 9;
-const MAX_TYPED_BYTES: usize = 1000;
 const AGES: [(&str, &str); 5] = [
-    ("<1h", "In the last hour"),
-    ("<24h", "In the last 24 hours"),
-    ("<7d", "In the last week"),
+    ("<1h", "Sent in the last hour"),
+    ("<24h", "Sent in the last 24 hours"),
+    ("<7d", "Sent in the last week"),
     (">24h", "Older than 24 hours"),
     (">7d", "Older than a week"),
 ];
@@ -21,16 +20,14 @@ const AGES: [(&str, &str); 5] = [
 impl Search {
     /// Ways to finish the last word of a search. Values come from the newest messages of the largest classes.
     pub async fn complete(&self, actor: &Actor, typed: &str) -> Result<Vec<Completion>> {
-        let scope = self
-            .db
-            .authorize(actor, Action::Read, &Subject::Messages)
-            .await?;
-        if typed.len() > MAX_TYPED_BYTES {
+        let scope = self.scope_of(actor).await?;
+        if typed.len() > MAX_LINKED_SEARCH_BYTES {
             return Ok(vec![]);
         }
         let typed = storable(typed);
-        let before = typed.trim_end_matches(|c: char| !c.is_whitespace());
-        let word = &typed[before.len()..];
+        let word = typed.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let word = word.strip_prefix('-').unwrap_or(word);
+        let before = &typed[..typed.len() - word.len()];
         let offer = |label: String, hint: &str, space: &str| Completion {
             q: format!("{before}{label}{space}"),
             label,
@@ -39,6 +36,7 @@ impl Search {
         let Some((filter, start)) = Filter::starting(word) else {
             let named = Filter::ALL
                 .iter()
+                .filter(|&&filter| filter != Filter::Saved)
                 .filter(|filter| filter.to_string().starts_with(&word.to_lowercase()));
             return Ok(named
                 .map(|filter| offer(filter.with(""), filter.hint(), ""))

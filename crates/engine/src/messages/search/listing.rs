@@ -1,8 +1,8 @@
 //! Listing and counting the messages of a selection.
 
-use nixie_domain::{Action, Actor, Message, MessageId, Page, Paging, Selection, Subject, Tally};
+use nixie_domain::{Actor, Message, MessageId, Page, Paging, Selection, Tally};
 
-use super::{Search, message_filter::MessageFilter, scan_plan, store};
+use super::{Search, scan_plan, store};
 use crate::{Result, messages::stored};
 
 impl Search {
@@ -24,12 +24,7 @@ impl Search {
         newest_first: bool,
         paging: &Paging,
     ) -> Result<Page<Message>> {
-        let scope = self
-            .db
-            .authorize(actor, Action::Read, &Subject::Messages)
-            .await?;
-        let mut tx = self.db.read().await?;
-        let filter = MessageFilter::new(&mut tx, &scope, selection).await?;
+        let (mut tx, filter) = self.open(actor, selection).await?;
         let matching = scan_plan::matching_ids(
             &mut tx,
             &filter,
@@ -53,20 +48,13 @@ impl Search {
         selection: &Selection,
         at_most: Option<i64>,
     ) -> Result<Vec<Tally>> {
-        let scope = self
-            .db
-            .authorize(actor, Action::Read, &Subject::Messages)
-            .await?;
-        let mut tx = self.db.read().await?;
-        let filter = MessageFilter::new(&mut tx, &scope, selection).await?;
+        let (mut tx, filter) = self.open(actor, selection).await?;
         scan_plan::tally(&mut tx, &filter, at_most).await
     }
 
     /// The newest message's id. As a selection's `through`, it keeps an action to what a page showed.
     pub async fn newest_message(&self, actor: &Actor) -> Result<MessageId> {
-        self.db
-            .authorize(actor, Action::Read, &Subject::Messages)
-            .await?;
+        self.scope_of(actor).await?;
         store::newest(&mut *self.db.read().await?).await
     }
 }

@@ -1,15 +1,12 @@
 //! The one meaning of a selection, for lists, exports, discards and replays alike.
 
 use futures::TryStreamExt;
-use nixie_domain::{
-    Age, Filter, MAX_SEARCH_BYTES, MAX_SEARCH_KEYS, MessageState, Problem, SearchQuery, Selection,
-    number,
-};
+use nixie_domain::{Filter, MessageState, SearchQuery, Selection};
 use sqlx::PgConnection;
 
 use super::{
     store,
-    terms::{facet_terms, group_term, key_term, term_hashes},
+    terms::{facet_terms, term_hashes},
 };
 use crate::{
     Result,
@@ -26,23 +23,31 @@ use crate::{
 #[sqlx(type_name = "message_filter")]
 pub struct MessageFilter {
     scope: Option<Vec<i32>>,
-    queue: Option<i32>,
+    pub(super) queue: Option<i32>,
     class: Option<i64>,
     pub(super) state: Option<MessageState>,
     pub(super) ids: Option<Vec<i64>>,
     pub(super) through: Option<i64>,
     replay: Option<i64>,
     key_list: Option<i64>,
-    words: Option<Vec<i64>>,
-    sent_as: Option<String>,
-    keys: Option<Vec<i64>>,
-    sqs_ids: Option<Vec<String>>,
-    facets: Option<Vec<String>>,
+    pub(super) words: Option<Vec<i64>>,
+    pub(super) sent_as: Option<String>,
+    pub(super) keys: Option<Vec<i64>>,
+    pub(super) sqs_ids: Option<Vec<String>>,
+    pub(super) facets: Option<Vec<String>>,
     facet_terms: Option<Vec<i64>>,
-    lacks: Option<Vec<String>>,
-    younger_seconds: Option<i64>,
-    older_seconds: Option<i64>,
+    pub(super) lacks: Option<Vec<String>>,
+    pub(super) younger_seconds: Option<i64>,
+    pub(super) older_seconds: Option<i64>,
     one_by_one: bool,
+    pub(super) has: Option<Vec<String>>,
+    pub(super) without_queues: Option<Vec<i32>>,
+    pub(super) without_states: Option<Vec<MessageState>>,
+    pub(super) without_words: Option<Vec<String>>,
+    pub(super) without_keys: Option<Vec<i64>>,
+    pub(super) without_sqs_ids: Option<Vec<String>>,
+    pub(super) without_facets: Option<Vec<String>>,
+    pub(super) not_lacking: Option<Vec<String>>,
 }
 
 /// The kinds of search term, each of which is a separate lookup in the index.
@@ -52,39 +57,19 @@ pub(super) enum Terms {
     Facets,
 }
 
-pub(super) fn parse(q: &str) -> Result<SearchQuery, Problem> {
-    if q.len() > MAX_SEARCH_BYTES {
-        return Err(Problem::invalid("A search is at most 40,000 bytes long."));
-    }
-    Ok(SearchQuery::parse(&storable(q)))
-}
-
-pub(super) fn check_key_count(keys: usize) -> Result<(), Problem> {
-    let too_many = || {
-        Problem::Invalid(format!(
-            "A search takes at most 1,000 keys, and this has {}. Search for a part at a time.",
-            number(keys as i64)
-        ))
-    };
-    (keys <= MAX_SEARCH_KEYS).then_some(()).ok_or_else(too_many)
-}
-
 /// Sets `wanted` to `value`. Gives false if it has another value already, so that nothing can match.
 pub(super) fn narrow<T: PartialEq + Copy>(wanted: &mut Option<T>, value: T) -> bool {
     *wanted.get_or_insert(value) == value
 }
 
-/// Replaces array indexes with `*`, because fields are recorded without them.
-fn at_any_index(pointer: &str) -> String {
-    let steps = pointer
-        .split('/')
-        .map(|step| step.parse::<usize>().map_or(step, |_| "*"));
-    Vec::from_iter(steps).join("/")
-}
-
 impl MessageFilter {
-    /// The filter matches only messages of the scope's queues.
-    pub async fn new(db: &mut PgConnection, scope: &Scope, selection: &Selection) -> Result<Self> {
+    /// `search` takes the place of the selection's `q`, and has no `saved:` left in it.
+    pub(super) async fn new(
+        db: &mut PgConnection,
+        scope: &Scope,
+        selection: &Selection,
+        search: &SearchQuery,
+    ) -> Result<Self> {
         let mut filter = Self {
             scope: scope.ids().map(Vec::from),
             queue: queues::id_named(db, scope, selection.queue.as_deref())
@@ -101,13 +86,7 @@ impl MessageFilter {
             key_list: selection.key_list.map(|id| id.0),
             ..Self::default()
         };
-        let search = parse(selection.q.as_deref().unwrap_or_default())?;
-        check_key_count(search.values(Filter::Key).count())?;
-        let mut can_match = filter.take_words(&search.words);
-        for (field, value) in search.filters {
-            can_match &= filter.take_filter(db, scope, field, value).await?;
-        }
-        if !can_match {
+        if !filter.take_search(db, scope, search).await? {
             filter.ids = Some(vec![]);
         }
         // Within a class, looking at each message is quicker than listing every queue's matches.
@@ -153,82 +132,15 @@ impl MessageFilter {
         }
         sample
     }
-
-    /// Text with no word in it finds nothing, rather than everything.
-    fn take_words(&mut self, words: &[String]) -> bool {
-        let text = words.join(" ");
-        let terms = nixie_letters::query_terms(&text);
-        if !terms.is_empty() {
-            (self.words, self.sent_as) = (Some(term_hashes(&terms)), Some(text.to_lowercase()));
-        }
-        words.is_empty() || !terms.is_empty()
-    }
-
-    async fn take_filter(
-        &mut self,
-        db: &mut PgConnection,
-        scope: &Scope,
-        field: Filter,
-        value: String,
-    ) -> Result<bool> {
-        match field {
-            Filter::Queue => {
-                let queue = queues::id_as_typed(db, scope, &value).await?;
-                return Ok(narrow(&mut self.queue, queue.0));
-            }
-            Filter::State => return Ok(narrow(&mut self.state, MessageState::named(&value)?)),
-            Filter::Key => {
-                self.keys
-                    .get_or_insert_default()
-                    .extend(term_hashes(&[key_term(&value)]));
-                self.sqs_ids
-                    .get_or_insert_default()
-                    .push(value.to_lowercase());
-            }
-            Filter::Group => {
-                self.sent_as = None;
-                self.words
-                    .get_or_insert_default()
-                    .extend(term_hashes(&[group_term(&value)]))
-            }
-            Filter::Age => match Age::parse(&value)? {
-                Age::Under(seconds) => {
-                    self.younger_seconds =
-                        Some(self.younger_seconds.unwrap_or(seconds).min(seconds))
-                }
-                Age::Over(seconds) => self.older_seconds = self.older_seconds.max(Some(seconds)),
-            },
-            Filter::Version | Filter::Source | Filter::Kind => self
-                .facets
-                .get_or_insert_default()
-                .push(format!("{field}={value}")),
-            Filter::Field if value.starts_with('/') && value.contains('=') => {
-                self.facets.get_or_insert_default().push(value)
-            }
-            Filter::Lacks
-                if value.starts_with('/') && !value.ends_with('/') && !value.contains('=') =>
-            {
-                self.lacks
-                    .get_or_insert_with(|| vec![nixie_letters::MORE_FIELDS.into()])
-                    .extend([at_any_index(&value), value])
-            }
-            Filter::Field | Filter::Lacks => {
-                return Err(Problem::Invalid(format!(
-                    "Write field:/shipTo/country=US or lacks:/customerId, not “{field}:{value}”."
-                ))
-                .into());
-            }
-        }
-        Ok(true)
-    }
 }
 
 /// The messages of the scope with this business key or SQS id, oldest first.
 pub async fn with_key(db: &mut PgConnection, scope: &Scope, key: &str) -> Result<Vec<i64>> {
-    let mut filter = MessageFilter::new(db, scope, &Selection::default()).await?;
-    filter
-        .take_filter(db, scope, Filter::Key, storable(key))
-        .await?;
+    let search = SearchQuery {
+        filters: vec![(Filter::Key, storable(key))],
+        ..SearchQuery::default()
+    };
+    let filter = MessageFilter::new(db, scope, &Selection::default(), &search).await?;
     let rows = store::matching(db, &filter, false, None, i64::MAX);
     rows.map_ok(|(id, _)| id).try_collect().await
 }

@@ -2,25 +2,71 @@
 
 mod affected;
 mod completing;
+mod conditions;
+mod keys;
 mod listing;
 mod message_filter;
+pub mod saved;
 mod scan_plan;
 mod selecting;
 mod store;
 mod terms;
 mod understanding;
 
+use std::sync::Arc;
+
+use nixie_domain::{Action, Actor, SearchQuery, Selection, Subject};
+use sqlx::PgConnection;
+
 pub use self::{
+    keys::{mentioned_keys, stored_keys},
     message_filter::{MessageFilter, with_key},
     scan_plan::matching_ids,
-    selecting::{Selected, select, select_by_queue},
+    selecting::Selected,
     store::affected_keys,
     terms::{group_term, is_label, key_term, term_hashes},
 };
-use crate::foundation::database::Database;
+use crate::{
+    Result,
+    foundation::{
+        access::Scope,
+        database::{Database, Tx},
+        keys::Keyring,
+        text::storable,
+    },
+};
 
 /// Lists, counts and completes selections of messages.
 #[derive(Clone)]
 pub struct Search {
     pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
+}
+
+impl Search {
+    /// The filter matches only messages of the scope's queues.
+    pub(crate) async fn filter(
+        &self,
+        db: &mut PgConnection,
+        scope: &Scope,
+        selection: &Selection,
+    ) -> Result<MessageFilter> {
+        let typed = SearchQuery::parse(&storable(selection.q.as_deref().unwrap_or_default()))?;
+        let (search, _) = saved::expand(db, &self.keys, typed).await?;
+        MessageFilter::new(db, scope, selection, &search).await
+    }
+
+    async fn scope_of(&self, actor: &Actor) -> Result<Scope> {
+        self.db
+            .authorize(actor, Action::Read, &Subject::Messages)
+            .await
+    }
+
+    /// A snapshot in which to read the selected messages that the actor may see.
+    async fn open(&self, actor: &Actor, selection: &Selection) -> Result<(Tx, MessageFilter)> {
+        let scope = self.scope_of(actor).await?;
+        let mut tx = self.db.read().await?;
+        let filter = self.filter(&mut tx, &scope, selection).await?;
+        Ok((tx, filter))
+    }
 }

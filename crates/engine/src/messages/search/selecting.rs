@@ -7,16 +7,10 @@ use nixie_domain::{
     Action, Actor, MAX_REPLAY_SIZE, MessageState, Problem, Selection, Subject, number,
 };
 
-use super::{
-    message_filter::{MessageFilter, narrow},
-    store,
-};
+use super::{Search, message_filter::narrow, store};
 use crate::{
     Result,
-    foundation::{
-        database::Database,
-        queues::{self, QueueId},
-    },
+    foundation::queues::{self, QueueId},
 };
 
 /// Messages of one queue, oldest first.
@@ -25,91 +19,94 @@ pub struct Selected {
     pub ids: Vec<i64>,
 }
 
-/// Authorizes the action in each queue that the selection reaches.
-pub async fn select_by_queue(
-    db: &Database,
-    actor: &Actor,
-    action: Action,
-    selection: &Selection,
-    state: MessageState,
-) -> Result<Vec<Selected>> {
-    let found = find(db, actor, selection, state).await?;
-    for selected in &found {
-        authorize_in(db, actor, action, selected.queue).await?;
+impl Search {
+    /// Authorizes the action in each queue that the selection reaches.
+    pub(crate) async fn select_by_queue(
+        &self,
+        actor: &Actor,
+        action: Action,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Vec<Selected>> {
+        let found = self.find(actor, selection, state).await?;
+        for selected in &found {
+            self.authorize_in(actor, action, selected.queue).await?;
+        }
+        Ok(found)
     }
-    Ok(found)
-}
 
-/// Like [`select_by_queue`], for an action that must stay within one queue.
-pub async fn select(
-    db: &Database,
-    actor: &Actor,
-    action: Action,
-    selection: &Selection,
-    state: MessageState,
-) -> Result<Selected> {
-    selection.check_is_bounded()?;
-    let several = |_| Problem::invalid("The selection spans several queues. Choose one queue.");
-    let [selected] = find(db, actor, selection, state)
-        .await?
-        .try_into()
-        .map_err(several)?;
-    authorize_in(db, actor, action, selected.queue).await?;
-    Ok(selected)
-}
-
-async fn authorize_in(db: &Database, actor: &Actor, action: Action, queue: QueueId) -> Result<()> {
-    let name = queues::name_of(&mut *db.read().await?, queue).await?;
-    db.authorize(actor, action, &Subject::Queue(name))
-        .await
-        .map(drop)
-}
-
-/// Messages in other states are passed over, but naming one by id is an error unless the selection says the state.
-async fn find(
-    db: &Database,
-    actor: &Actor,
-    selection: &Selection,
-    state: MessageState,
-) -> Result<Vec<Selected>> {
-    let scope = db
-        .authorize(actor, Action::Read, &Subject::Messages)
-        .await?;
-    let mut tx = db.read().await?;
-    let mut filter = MessageFilter::new(&mut tx, &scope, selection).await?;
-    let named = filter.ids.clone().filter(|_| filter.state.is_none());
-    if !narrow(&mut filter.state, state) {
-        return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
+    /// Like [`Self::select_by_queue`], for an action that must stay within one queue.
+    pub(crate) async fn select(
+        &self,
+        actor: &Actor,
+        action: Action,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Selected> {
+        selection.check_is_bounded()?;
+        let several = |_| Problem::invalid("The selection spans several queues. Choose one queue.");
+        let [selected] = self
+            .find(actor, selection, state)
+            .await?
+            .try_into()
+            .map_err(several)?;
+        self.authorize_in(actor, action, selected.queue).await?;
+        Ok(selected)
     }
-    for row in store::states(&mut tx, &scope, &named.unwrap_or_default()).await? {
-        match row {
-            (id, None) => return Err(id.not_found().into()),
-            (id, Some(found)) if found != state => {
-                return Err(
-                    Problem::Conflict(format!("Message {id} is {found}, not {state}.")).into(),
-                );
+
+    async fn authorize_in(&self, actor: &Actor, action: Action, queue: QueueId) -> Result<()> {
+        let name = queues::name_of(&mut *self.db.read().await?, queue).await?;
+        self.db
+            .authorize(actor, action, &Subject::Queue(name))
+            .await
+            .map(drop)
+    }
+
+    /// Messages in other states are passed over, but naming one by id is an error unless the selection says the state.
+    async fn find(
+        &self,
+        actor: &Actor,
+        selection: &Selection,
+        state: MessageState,
+    ) -> Result<Vec<Selected>> {
+        let scope = self.scope_of(actor).await?;
+        let mut tx = self.db.read().await?;
+        let mut filter = self.filter(&mut tx, &scope, selection).await?;
+        let named = filter.ids.clone().filter(|_| filter.state.is_none());
+        if !narrow(&mut filter.state, state) {
+            return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());
+        }
+        for row in store::states(&mut tx, &scope, &named.unwrap_or_default()).await? {
+            match row {
+                (id, None) => return Err(id.not_found().into()),
+                (id, Some(found)) if found != state => {
+                    return Err(Problem::Conflict(format!(
+                        "Message {id} is {found}, not {state}."
+                    ))
+                    .into());
+                }
+                _ => {}
             }
-            _ => {}
         }
-    }
 
-    let mut by_queue = BTreeMap::<_, Vec<_>>::new();
-    let mut rows = store::matching(&mut tx, &filter, false, None, MAX_REPLAY_SIZE as i64 + 1);
-    while let Some((id, queue)) = rows.try_next().await? {
-        by_queue.entry(queue).or_default().push(id);
-    }
-    let why = match by_queue.values().map(Vec::len).sum::<usize>() {
-        0 => format!("No {state} message matches the selection."),
-        1..=MAX_REPLAY_SIZE => {
-            return Ok(by_queue
-                .into_iter()
-                .map(|(queue, ids)| Selected { queue, ids })
-                .collect());
+        let mut by_queue = BTreeMap::<_, Vec<_>>::new();
+        let mut rows = store::matching(&mut tx, &filter, false, None, MAX_REPLAY_SIZE as i64 + 1);
+        while let Some((id, queue)) = rows.try_next().await? {
+            by_queue.entry(queue).or_default().push(id);
         }
-        _ => format!(
-            "One action covers at most {} messages. Narrow the selection.",
-            number(MAX_REPLAY_SIZE as i64)
-        ),
-    };
-    Err(Problem::Invalid(why).into())
+        let why = match by_queue.values().map(Vec::len).sum::<usize>() {
+            0 => format!("No {state} message matches the selection."),
+            1..=MAX_REPLAY_SIZE => {
+                return Ok(by_queue
+                    .into_iter()
+                    .map(|(queue, ids)| Selected { queue, ids })
+                    .collect());
+            }
+            _ => format!(
+                "One action covers at most {} messages. Narrow the selection.",
+                number(MAX_REPLAY_SIZE as i64)
+            ),
+        };
+        Err(Problem::Invalid(why).into())
+    }
 }

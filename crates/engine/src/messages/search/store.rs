@@ -106,20 +106,21 @@ pub async fn newest(db: &mut PgConnection) -> Result<MessageId> {
     ))
 }
 
-/// The keys that are no message's business key or SQS id, in their order. `terms` has one for each.
-pub async fn unknown_keys(
+/// The places, from 0, at which a message of the scope has the set of terms or the SQS id.
+pub async fn places_found(
     db: &mut PgConnection,
     scope: &Scope,
-    keys: &[&str],
-    terms: &[i64],
-) -> Result<Vec<String>> {
-    let keys = query_file_scalar!(
-        "src/messages/search/sql/unknown_keys.sql",
-        keys as _,
-        terms,
+    term_sets: &[String],
+    sqs_ids: &[Option<String>],
+) -> Result<Vec<usize>> {
+    let places = query_scalar!(
+        r#"SELECT place - 1 AS "place!" FROM messages_with($1, $2, $3, 1)"#,
+        term_sets,
+        sqs_ids as _,
         scope.ids(),
     );
-    Ok(keys.fetch_all(db).await?)
+    let places = places.fetch_all(db).await?;
+    Ok(places.into_iter().map(|place| place as usize).collect())
 }
 
 /// The commonest values of a filter that start with `start`, which is in lower case.
@@ -162,9 +163,10 @@ pub fn affected_keys<'a>(
     );
     let rows = rows.map(|row| {
         let counts = counts!(row);
-        let key = row.value.zip(row.pointer).map(|(key, field)| AffectedKey {
+        let key = row.value.map(|key| AffectedKey {
             key,
-            field,
+            field: row.pointers.first().cloned().unwrap_or_default(),
+            fields: row.pointers,
             messages: counts.total(),
             counts,
         });

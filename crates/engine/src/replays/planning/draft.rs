@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Result,
     foundation::queues::{self, QueueHandle, QueueId, QueueSettings},
-    messages::{key_lists, search},
+    messages::key_lists,
 };
 
 const CHUNK: usize = 2000;
@@ -68,8 +68,10 @@ impl Plans {
     ) -> Result<Draft> {
         request.check_settings()?;
         let state = revises.map_or(MessageState::Parked, |_| MessageState::Reserved);
-        let selected =
-            search::select(&self.db, actor, request.action(), &request.selection, state).await?;
+        let selected = self
+            .search
+            .select(actor, request.action(), &request.selection, state)
+            .await?;
         let readable = self
             .db
             .authorize(actor, Action::Read, &Subject::KeyLists)

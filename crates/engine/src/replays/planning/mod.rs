@@ -29,6 +29,7 @@ use crate::{
         queues::{self, Queues},
         text,
     },
+    messages::search::Search,
     replays::store::{edits, plans, redrives, runs, views},
 };
 
@@ -38,6 +39,7 @@ pub struct Plans {
     pub(crate) db: Database,
     pub(crate) keys: Arc<Keyring>,
     pub(crate) queues: Queues,
+    pub(crate) search: Search,
     pub(crate) request_expiry: time::Duration,
 }
 

@@ -24,7 +24,7 @@ use crate::{
         submissions, text,
     },
     messages::{
-        search::{key_term, term_hashes},
+        search::{key_term, saved, term_hashes},
         stored,
     },
     replays::store::drafts,
@@ -96,6 +96,7 @@ impl Erasures {
         mention.erase(&mut tx, &texts.notes).await?;
         store::remove_failures(&mut tx, &texts.failures).await?;
         drafts::forget(&mut tx, true).await?;
+        saved::forget(&mut tx, true).await?;
         submissions::forget_answers(&mut tx).await?;
         let mut reasons = texts.reasons;
         for (&queue, messages) in &by_queue {

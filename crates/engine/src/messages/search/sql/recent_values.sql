@@ -12,11 +12,16 @@ FROM
         SELECT
             CASE $1
                 WHEN 'field' THEN facet
+                WHEN 'has' THEN split_part(facet, '=', 1)
                 WHEN 'lacks' THEN split_part(facet, '=', 1)
                 ELSE substr(facet, length($1) + 2)
             END
         FROM unnest(a.facets) AS facet
-        WHERE facet LIKE CASE $1 WHEN 'field' THEN '/%=%' WHEN 'lacks' THEN '/%' ELSE $1 || '=%' END
+        WHERE facet LIKE CASE
+                WHEN $1 = 'field' THEN '/%=%'
+                WHEN $1 IN ('has', 'lacks') THEN '/%'
+                ELSE $1 || '=%'
+            END
     ) AS found (value)
 WHERE starts_with(lower(value), $2)
 GROUP BY value

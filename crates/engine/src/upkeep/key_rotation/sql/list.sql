@@ -6,6 +6,7 @@ SELECT
         SELECT count(*)
         FROM edits
         WHERE key_id = k.id
-    ) + (SELECT count(*) FROM replays WHERE request_key_id = k.id) AS "records!"
+    ) + (SELECT count(*) FROM replays WHERE request_key_id = k.id)
+    + (SELECT count(*) FROM saved_searches WHERE key_id = k.id) AS "records!"
 FROM secret_keys k
 ORDER BY id

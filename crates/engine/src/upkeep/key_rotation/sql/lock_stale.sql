@@ -28,11 +28,22 @@ stale_requests AS (
     FOR NO KEY UPDATE SKIP LOCKED
 ),
 
+stale_searches AS (
+    SELECT 'saved_searches', id, key_id, 'search/' || reference, sealed
+    FROM saved_searches
+    WHERE key_id = ANY($2) AND 'search/' || reference <> ALL($3)
+    LIMIT 10
+    FOR NO KEY UPDATE SKIP LOCKED
+),
+
 numbered AS (
     SELECT *, row_number() OVER () AS place
     FROM (
         SELECT *
         FROM stale_requests
+        UNION ALL
+        SELECT *
+        FROM stale_searches
         UNION ALL
         SELECT *
         FROM stale_edits

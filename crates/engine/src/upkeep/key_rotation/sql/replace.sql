@@ -13,6 +13,13 @@ resealed_arrivals AS (
     WHERE kind = 'arrivals' AND a.id = new.id
 ),
 
+resealed_searches AS (
+    UPDATE saved_searches s
+    SET key_id = $1, sealed = new.sealed
+    FROM new
+    WHERE kind = 'saved_searches' AND s.id = new.id
+),
+
 resealed_edits AS (
     UPDATE edits e
     SET key_id = $1, sealed = new.sealed
