@@ -12,8 +12,8 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const STYLES: [&str; 8] = [
-    "tokens", "base", "frame", "controls", "content", "lists", "code", "charts",
+const STYLES: [&str; 9] = [
+    "tokens", "base", "frame", "controls", "content", "lists", "code", "charts", "exports",
 ];
 
 fn main() -> Result<()> {

@@ -72,3 +72,26 @@ test("ticked rows, or all that match, are exported, discarded and restored by th
     expect(await parked(page)).toBe(all);
   });
 });
+
+test("ticks last from page to page, until they are cleared", async ({ page }) => {
+  const ticked = page.getByRole("checkbox", { checked: true });
+  const bar = page.getByRole("group", { name: "Act on many" });
+  await actAs(page, "triager");
+  await openClass(page, classes.guests);
+  await tick(page, 0, 1);
+  await follow(button(page, "Next page"));
+  await expect(bar).toContainText("2 on other pages");
+  await tick(page, 0);
+  await follow(button(page, "First page"));
+  await expect(ticked).toHaveCount(2);
+  const withTicks = page.url();
+
+  await rows(page).first().getByRole("checkbox").uncheck();
+  await follow(button(page, "Discard…"));
+  await expect(heading(page)).toHaveText("Discard 2 messages");
+
+  await visit(page, withTicks);
+  await follow(bar.getByRole("link", { name: "Clear" }));
+  await expect(ticked).toHaveCount(0);
+  await expect(bar.getByText(/^All \d+ that match$/)).toBeVisible();
+});

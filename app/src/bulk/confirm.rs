@@ -2,12 +2,11 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, FormReply, MessageState, NewTask, Problem, Selection, Tally, TaskKind, count,
-    number,
+    Action, Actor, FormReply, MessageState, NewTask, Problem, Selection, TaskKind, count, number,
 };
 use nixie_engine::Engine;
 
-use super::{download, key_downloads, selection_facts};
+use super::{export, selection_facts, selection_so_far};
 use crate::{
     error::PageResult,
     frame::{Screen, redirect, screen},
@@ -42,128 +41,94 @@ async fn start_task(
     )))
 }
 
-#[derive(Clone, Copy)]
-enum Operation {
-    Replay,
-    Export,
-    Task(TaskKind),
-}
-
 pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let Ok(name) = path_id::<String>();
-    let (operation, verb, state) = match &*name {
-        "replay" => (Operation::Replay, "Replay", Some(MessageState::Parked)),
-        "discard" => (
-            Operation::Task(TaskKind::Discard),
-            "Discard",
-            Some(MessageState::Parked),
-        ),
-        "restore" => (
-            Operation::Task(TaskKind::Restore),
-            "Restore",
-            Some(MessageState::Discarded),
-        ),
-        "confirm-discard" => (
-            Operation::Task(TaskKind::ConfirmDiscard),
-            "Confirm the discard of",
-            Some(MessageState::Discarded),
-        ),
-        "export" => (Operation::Export, "Export", None),
+    let (task, verb) = match &*name {
+        "export" => return export::page(engine, actor).await,
+        "replay" => (None, "Replay"),
+        "discard" => (Some(TaskKind::Discard), "Discard"),
+        "restore" => (Some(TaskKind::Restore), "Restore"),
+        "confirm-discard" => (Some(TaskKind::ConfirmDiscard), "Confirm the discard of"),
         _ => return Err(Problem::not_found("action", name).into()),
     };
-    let mut selection = selection()?;
-    selection.through = selection
-        .through
-        .or(Some(engine.search().newest_message(&actor).await?));
-    let mut tallies = engine.search().tally(&actor, &selection, None).await?;
-    let size =
-        move |tally: &Tally| state.map_or(tally.counts.total(), |state| tally.counts.of(state));
-    let (total, chosen): (i64, i64) = (
-        tallies.iter().map(size).sum(),
-        tallies.iter().map(|tally| tally.counts.total()).sum(),
-    );
-    tallies.retain(|tally| size(tally) > 0);
+    let state = task.map_or(MessageState::Parked, |kind| kind.states()[0]);
+    let mut selection = selection_so_far(&engine, &actor).await?;
     let conditions = selection_facts(&engine, &actor, &selection).await?;
-    selection.state = state.or(selection.state);
-
-    let of_queue = |tally: &Tally| {
-        new_replay_link(
-            &Selection {
-                queue: Some(tally.queue.clone()),
-                ..selection.clone()
-            },
-            &[],
-        )
-    };
-    let action = match (operation, &tallies[..]) {
-        (_, []) => view! {
-            <p>"There is nothing to do. Someone may have acted on these messages just now."</p>
-        }
-        .into_any(),
-        (Operation::Replay, [only]) => return redirect(&of_queue(only)),
-        (Operation::Replay, _) => {
-            let allowed = |tally: &Tally| actor.within(&tally.queue).may(Action::RequestReplay);
-            let one = |tally: &Tally| {
-                action_link(
-                    of_queue(tally),
-                    format!("Replay {} from {}…", number(size(tally)), tally.queue),
-                    &allowed(tally),
-                )
-            };
-            view! {
-                <p>"A replay takes one queue, so request one for each."</p>
-                {tallies.iter().map(one).collect_view()}
-            }
-            .into_any()
-        }
-        (Operation::Export, _) => view! {
-            <p>"Secrets stay masked, and the export goes into the audit trail."</p>
-            <div class="toolbar">
-                {download("messages.jsonl", "Messages as JSON Lines", &selection)}
-                {key_downloads(&selection)}
-            </div>
-        }
-        .into_any(),
-        (Operation::Task(kind), _) => {
-            let digest = engine
-                .discards()
-                .task_digest(&actor, kind, &selection)
-                .await?;
-            let allowed = tallies
-                .iter()
-                .try_for_each(|tally| actor.within(&tally.queue).may(kind.action()));
-            task_form(
-                allowed,
-                kind,
-                selection.clone(),
-                (total, digest),
-                format!("{verb} {}", count(total, "message")),
-            )
-        }
-    };
-    let queues = Vec::from_iter(
-        tallies
+    let (mut queues, mut in_other_states) = (Vec::<(String, i64)>::new(), 0);
+    for tally in engine.search().tally(&actor, &selection, None).await? {
+        let messages = tally.counts.of(state);
+        in_other_states += tally.counts.total() - messages;
+        queues.extend((messages > 0).then_some((tally.queue, messages)));
+    }
+    selection.state = Some(state);
+    let allowed: Allowed = task.map_or(Ok(()), |kind| {
+        queues
             .iter()
-            .map(|tally| format!("{} in {}", number(size(tally)), tally.queue)),
-    )
-    .join(", ");
-    let skipped = state.filter(|_| chosen > total).map(|state| {
-        fact(
-            "Left alone",
-            format!("{} not {state}", number(chosen - total)),
-        )
+            .try_for_each(|(queue, _)| actor.within(queue).may(kind.action()))
     });
-    let title = format!("{verb} {}", count(total, "message"));
+    let (mut left_alone, mut digest) = (vec![], String::new());
+    if let Some(kind) = task.filter(|_| !queues.is_empty()) {
+        let preview = engine
+            .discards()
+            .preview_task(&actor, kind, &selection)
+            .await?;
+        (queues, left_alone, digest) = (preview.queues, preview.left_alone, preview.digest);
+    }
+    if in_other_states > 0 {
+        left_alone.push(format!("{} not {state}", count(in_other_states, "message")));
+    }
+
+    let total: i64 = queues.iter().map(|(_, messages)| messages).sum();
+    let title = match total {
+        0 => "Nothing to do".to_owned(),
+        _ => format!("{verb} {}", count(total, "message")),
+    };
+    let action = match (task, &queues[..]) {
+        (_, []) if left_alone.is_empty() => {
+            view! { <p>"No message matches. Someone may have acted on them just now."</p> }
+                .into_any()
+        }
+        (_, []) => ().into_any(),
+        (None, [(only, _)]) => return redirect(&replay_link(&selection, only)),
+        (None, _) => replay_links(&actor, &selection, &queues),
+        (Some(kind), _) => task_form(allowed, kind, selection, (total, digest), title.clone()),
+    };
+    let sizes = Vec::from_iter(
+        queues
+            .iter()
+            .map(|(queue, messages)| format!("{} in {queue}", number(*messages))),
+    );
+    let sizes = (total > 0).then(|| fact("Messages", sizes.join(", ")));
+    let left_alone = (!left_alone.is_empty()).then(|| fact("Left alone", left_alone.join("; ")));
     screen(
         title.clone(),
         view! {
             <Heading title about="Messages that arrive from now on are not included." />
             <section class="card narrow" aria-label="Confirmation">
-                <dl class="facts">{conditions} {(total > 0).then(|| fact("Messages", queues))} {skipped}</dl>
+                <dl class="facts">{conditions} {sizes} {left_alone}</dl>
                 {action}
             </section>
         },
     )
+}
+
+fn replay_link(selection: &Selection, queue: &str) -> String {
+    let in_queue = Selection {
+        queue: Some(queue.into()),
+        ..selection.clone()
+    };
+    new_replay_link(&in_queue, &[])
+}
+
+fn replay_links(actor: &Actor, selection: &Selection, queues: &[(String, i64)]) -> AnyView {
+    let links = Vec::from_iter(queues.iter().map(|(queue, messages)| {
+        action_link(
+            replay_link(selection, queue),
+            format!("Replay {} from {queue}…", number(*messages)),
+            &actor.within(queue).may(Action::RequestReplay),
+        )
+    }));
+    view! { <p>"A replay takes one queue, so request one for each."</p> {links} }.into_any()
 }
 
 fn task_form(

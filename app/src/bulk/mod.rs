@@ -2,6 +2,7 @@
 
 pub mod affected;
 pub mod confirm;
+mod export;
 pub mod task;
 
 use leptos::prelude::*;
@@ -9,6 +10,15 @@ use nixie_domain::{Actor, Selection, count};
 use nixie_engine::Engine;
 
 use crate::{error::PageResult, ui::*};
+
+/// The page's selection, which no later arrival joins.
+async fn selection_so_far(engine: &Engine, actor: &Actor) -> PageResult<Selection> {
+    let mut selection = selection()?;
+    if selection.through.is_none() {
+        selection.through = Some(engine.search().newest_message(actor).await?);
+    }
+    Ok(selection)
+}
 
 /// What a selection asks for, as the rows of a `<dl class="facts">`.
 async fn selection_facts(

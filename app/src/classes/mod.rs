@@ -116,8 +116,11 @@ async fn newest_failure(
     else {
         return Ok(None);
     };
-    let detail = engine.details().message(actor, newest.id).await?;
-    Ok(detail.message.removed.is_none().then_some(detail.failure))
+    // One damaged record must not take its whole class's page with it.
+    let detail = engine.details().message(actor, newest.id).await.ok();
+    Ok(detail
+        .filter(|detail| detail.message.removed.is_none())
+        .map(|detail| detail.failure))
 }
 
 async fn messages(

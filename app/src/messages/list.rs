@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Counts, Message, MessageState, Selection, count, number};
 use nixie_engine::Engine;
 
-use super::{name_of, preview};
+use super::{
+    name_of, preview,
+    ticks::{self, Ticks},
+};
 use crate::{error::PageResult, ui::*};
 
 /// A list stops counting here, to stay fast. The confirmation page counts exactly.
@@ -53,7 +56,8 @@ pub async fn of(
         .into_iter()
         .chain(MessageState::ALL.iter().copied().map(Some))
         .map(|state| {
-            let href = here_with("state", state.map(|state| state.to_string())) + anchor;
+            let name = state.map(|state| state.to_string());
+            let href = here_without(&ticks::OF_THIS_PAGE, "state", name) + anchor;
             tab(
                 href,
                 state.map_or("Any state", Labelled::words),
@@ -65,23 +69,29 @@ pub async fn of(
         ("Select", "pick"),
         ("Message", ""),
         ("State", "state"),
-        ("Arrived", "time"),
+        ("First sent", "time"),
     ];
-    let list = match page.items.is_empty() {
-        true => empty,
-        false => view! {
+    let list = if page.items.is_empty() {
+        view! { {empty} <Pager next=page.next anchor /> }.into_any()
+    } else {
+        let ticks = Ticks::of_request(&page.items)?;
+        let rows = page
+            .items
+            .into_iter()
+            .map(|message| row(message, is_mixed, &ticks));
+        view! {
             <form class="picking" action="/bulk/export">
-                {hidden_parameters(selection.parameters())}
-                {table(&columns, page.items.into_iter().map(|message| row(message, is_mixed)))}
-                {bar(actor, selection.state, counts)}
+                {ticks.hidden_fields(selection)}
+                {table(&columns, rows)}
+                {bar(actor, selection.state, counts, ticks.controls(anchor))}
+                {ticks::pager(page.next, anchor)}
             </form>
         }
-        .into_any(),
+        .into_any()
     };
     let all = view! {
         <nav class="tabs" aria-label="Message states">{tabs.collect_view()}</nav>
         {list}
-        <Pager next=page.next anchor />
         {preview}
     };
     Ok(all.into_any())
@@ -91,7 +101,8 @@ fn in_state(counts: Counts, state: Option<MessageState>) -> i64 {
     state.map_or(counts.total(), |state| counts.of(state))
 }
 
-fn row(message: Message, with_class: bool) -> AnyView {
+fn row(message: Message, with_class: bool, ticks: &Ticks) -> AnyView {
+    let checked = ticks.has(message.id);
     let (id, name) = (
         message.id.to_string(),
         name_of(message.id, &message.business_keys),
@@ -100,6 +111,9 @@ fn row(message: Message, with_class: bool) -> AnyView {
     let returns = (message.returns > 0).then(
         || view! { <div class="meta">"Came back " {count(message.returns.into(), "time")}</div> },
     );
+    let confirmed = message
+        .discard_confirmed
+        .then(|| view! { <div class="meta">"Confirmed"</div> });
     view! {
         <tr id=format!("message-{id}") aria-current=previewed>
             <td class="pick">
@@ -107,6 +121,7 @@ fn row(message: Message, with_class: bool) -> AnyView {
                     type="checkbox"
                     name="message"
                     value=id.clone()
+                    checked=checked
                     aria-label=format!("Select {name}")
                 />
             </td>
@@ -124,8 +139,8 @@ fn row(message: Message, with_class: bool) -> AnyView {
                     </code>
                 </a>
             </td>
-            <td class="state">{message.state.badge()} {returns}</td>
-            <td class="time">{when(message.arrived_at)}</td>
+            <td class="state">{message.state.badge()} {confirmed} {returns}</td>
+            <td class="time">{when_sent(message.sent_at, message.age_is_at_least)}</td>
         </tr>
     }
     .into_any()
@@ -145,7 +160,12 @@ pub fn subject(message: &Message, with_class: bool) -> AnyView {
 }
 
 /// Its buttons take the ticked rows, or else everything that matches. The CSS counts the ticks.
-fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> AnyView {
+fn bar(
+    actor: &Actor,
+    state: Option<MessageState>,
+    counts: Option<Counts>,
+    ticked: AnyView,
+) -> AnyView {
     let has = |wanted| {
         state.is_none_or(|state| state == wanted)
             && counts.is_none_or(|counts| counts.of(wanted) > 0)
@@ -196,7 +216,7 @@ fn bar(actor: &Actor, state: Option<MessageState>, counts: Option<Counts>) -> An
         <div class="bar" role="group" aria-label="Act on many">
             <strong class="all">{all}</strong>
             <strong class="ticked">" selected"</strong>
-            <button class="small bare ticked" type="reset">"Clear"</button>
+            {ticked}
             <div class="actions">
                 {refusal(&allowed)}
                 {offered.into_iter().map(button).collect_view()}

@@ -10,6 +10,7 @@ mod notes;
 mod order_card;
 mod preview;
 mod summary;
+mod ticks;
 pub mod timeline;
 
 use leptos::prelude::*;

@@ -108,6 +108,9 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .replays()
         .sends_in_doubt(&actor, &paging(100))
         .await?;
+    let per_page = sends.next.is_some().then(|| {
+        view! { <p class="quiet">"Ticks stay on this page, so settle them before you go to the next."</p> }
+    });
     let body = match sends.items.is_empty() {
         true => view! {
             <Empty title="Nothing is in doubt">"Nixie knows the outcome of every send."</Empty>
@@ -126,7 +129,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     };
     screen(
         "In doubt",
-        view! { <Heading title="In doubt" about=EXPLANATION /> {body} <Pager next=sends.next /> },
+        view! { <Heading title="In doubt" about=EXPLANATION /> {body} {per_page} <Pager next=sends.next /> },
     )
 }
 

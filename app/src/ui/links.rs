@@ -22,7 +22,7 @@ pub fn path_id<T: FromStr>() -> Result<T, T::Err> {
 }
 
 /// The router's own reading of a query decodes it twice, which would change a search for `%41`.
-fn parameters() -> Vec<(String, String)> {
+pub fn parameters() -> Vec<(String, String)> {
     of_request(|request| {
         form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes())
             .into_owned()
@@ -75,7 +75,8 @@ pub fn here_with(name: &str, value: Option<String>) -> String {
     here_without(&["cursor", "preview", "verify"], name, value)
 }
 
-fn here_without(dropped: &[&str], name: &str, value: Option<String>) -> String {
+/// This page's URL with one parameter changed, and others dropped.
+pub fn here_without(dropped: &[&str], name: &str, value: Option<String>) -> String {
     let all = parameters();
     let kept = all
         .iter()

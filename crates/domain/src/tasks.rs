@@ -56,7 +56,7 @@ impl TaskKind {
             Self::Discard => "the class is on hold, or someone else acted first",
             Self::Restore => "the payload is no longer stored, or someone else acted first",
             Self::ConfirmDiscard => {
-                "the discard was your own, the class is on hold, or someone else acted first"
+                "the discard was already confirmed, your own or on hold, or someone else acted first"
             }
         }
     }

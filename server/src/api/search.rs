@@ -1,7 +1,7 @@
-use axum::{Json, response::Response};
+use axum::{Json, http::Uri, response::Response};
 use nixie_domain::{
-    Affected, AffectedKey, ClassId, KeyListId, Message, MessageDetail, MessageId, MessageState,
-    Page, Paging, ParsedSearch, Problem, ReplayId, Selection, Tally,
+    Affected, AffectedKey, ClassId, ExportLayout, KeyListId, Message, MessageDetail, MessageId,
+    MessageState, Page, Paging, ParsedSearch, Problem, ReplayId, Selection, Tally,
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -92,17 +92,25 @@ async fn list_messages(
     ))
 }
 
-/// Download masked messages as JSON Lines
-#[utoipa::path(get, path = "/messages/export", params(MessageFilter), responses((status = OK, body = MessageDetail, content_type = "application/jsonl")))]
+/// Download masked messages, whole or as chosen columns
+#[utoipa::path(get, path = "/messages/export", params(MessageFilter, Format, ("column" = Option<Vec<String>>, Query, description = "Repeat it for each column: one of Nixie's own, such as `sent_at`, or a JSON Pointer into the payload. A line then has only these, and `problem`.")), responses((status = OK, content((MessageDetail = "application/jsonl"), (String = "text/csv")))))]
 async fn export_messages(
     Caller(engine, actor): Caller,
     Params(filter): Params<MessageFilter>,
+    Params(Format { csv }): Params<Format>,
+    uri: Uri,
 ) -> Result<Response, ApiError> {
+    let name = if csv {
+        "messages.csv"
+    } else {
+        "messages.jsonl"
+    };
+    let layout = ExportLayout::from_query(uri.query().unwrap_or_default(), csv)?;
     Ok(download(
-        "messages.jsonl",
+        name,
         engine
             .exports()
-            .messages(&actor, &filter.try_into()?)
+            .messages(&actor, &filter.try_into()?, layout)
             .await?,
     ))
 }

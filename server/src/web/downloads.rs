@@ -1,7 +1,7 @@
 //! The routes behind the pages' downloads.
 
 use axum::{Extension, Router, extract::Path, http::Uri, response::Response, routing::get};
-use nixie_domain::{Actor, Paging, Problem, Selection};
+use nixie_domain::{Actor, ExportLayout, Paging, Problem, Selection};
 use nixie_engine::Engine;
 
 use super::{pages::error_page, sessions::SignedIn};
@@ -25,9 +25,16 @@ async fn export(
     file: &str,
     uri: &Uri,
 ) -> Result<Response, Problem> {
-    let selection = Selection::from_query(uri.query().unwrap_or_default())?;
+    let query = uri.query().unwrap_or_default();
+    let selection = Selection::from_query(query)?;
     Ok(match file {
-        "messages.jsonl" => download(file, engine.exports().messages(actor, &selection).await?),
+        "messages.csv" | "messages.jsonl" => {
+            let layout = ExportLayout::from_query(query, file == "messages.csv")?;
+            download(
+                file,
+                engine.exports().messages(actor, &selection, layout).await?,
+            )
+        }
         "keys.csv" | "keys.jsonl" => download(
             file,
             engine

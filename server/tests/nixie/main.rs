@@ -17,6 +17,7 @@ mod drills;
 mod edits;
 mod events;
 mod evidence;
+mod exports;
 mod failures;
 mod faults;
 mod fifo;

@@ -46,6 +46,7 @@ async fn markup_stays_text_on_every_page() {
             "/compare?message=1&message=1",
             "/affected",
             "/bulk/discard?class=1",
+            &format!("/bulk/export?class=1&column=/{MARKUP}&more_columns=/{MARKUP}"),
             "/replays/new?class=1",
             "/replays/new?message=1&edit=1",
             &format!("/search?q=unheard {MARKUP}"),

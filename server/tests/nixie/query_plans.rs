@@ -77,6 +77,11 @@ const QUERIES: &[(&str, &str, &str)] = &[
         "NULL, NULL, NULL, 'largest', NULL, NULL, 50, NULL, 'open', NULL, NULL, NULL",
     ),
     (
+        "desk/discards/sql/obstacles_sort.sql",
+        LOCKED,
+        "pg_temp.ids(10001, 100), 'reserved', 'discard', 101",
+    ),
+    (
         "desk/discards/sql/states_set_state.sql",
         LOCKED,
         "pg_temp.ids(10001, 100), 'reserved', 'parked', false, 101",

@@ -213,7 +213,7 @@ pub fn server_functions() -> Vec<(&'static str, &'static str, &'static str)> {
 pub fn pages() -> Vec<(&'static str, &'static str)> {
     let for_everyone = "/ /classes/1 /messages/1 /search /compare?message=1&message=1 /affected /bulk/discard /approvals /requests /replays /replays/1 \
         /in-doubt /key-lists/new?queue=orders /queues /queues?pair=orders /alerts /failures /rules?queue=orders /settings /settings?tab=account /search/completions \
-        /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl /lookup /lookup?q=48113";
+        /bulk/export /files/messages.csv /files/messages.jsonl /files/keys.csv /files/keys.jsonl /files/failures.jsonl /lookup /lookup?q=48113";
     let restricted = [
         ("/audit", "auditor"),
         ("/audit?key=1", "auditor"),

@@ -98,13 +98,8 @@ async fn a_form_acts_on_no_messages_but_those_that_it_showed() {
     let shift = async |path| triager.post(path, json!({ "reason": "Tests" })).await.ok();
     shift("/messages/1/discard").await;
     let browser = Browser::signed_in(&world, "triager").await;
-    let hidden_in = async |path, name: &str| {
-        let page = browser.open(path).await.text;
-        let (_, rest) = page
-            .split_once(&format!(r#"name="{name}" value=""#))
-            .unwrap();
-        rest.split('"').next().unwrap().to_owned()
-    };
+    let hidden_in =
+        async |path, name: &str| hidden_field(&browser.open(path).await.text, name).to_owned();
     let digest = hidden_in("/bulk/discard?class=1", "digest").await;
     let at_most = hidden_in("/replays/new?class=1", "form[at_most]").await;
     let class = r#"{"class":"1"}"#;
@@ -139,4 +134,67 @@ async fn a_form_acts_on_no_messages_but_those_that_it_showed() {
         reply.text
     );
     assert_eq!(world.counts().await, "parked 2, discarded 1");
+}
+
+#[tokio::test]
+async fn a_form_counts_only_what_it_can_change_and_gives_the_true_reason_for_the_rest() {
+    let world = World::start().await;
+    world.park(&orders(0..4)).await;
+    let act = async |name: &str, path: &str| {
+        let caller = world.acting(name);
+        caller.post(path, json!({ "reason": "Tests" })).await
+    };
+    act("both", "/messages/1/discard").await.ok();
+    act("triager", "/messages/2/discard").await.ok();
+    act("triager", "/messages/3/discard").await.ok();
+    act("both", "/messages/2/confirm-discard").await.ok();
+    act("both", "/messages/2/confirm-discard")
+        .await
+        .refused(409, "already confirmed");
+
+    let browser = Browser::signed_in(&world, "both").await;
+    let shows = async |path: &str, words: &[&str]| {
+        let page = browser.open(path).await.text;
+        assert!(words.iter().all(|&each| page.contains(each)), "{page}");
+        page
+    };
+    let path = "/bulk/confirm-discard?class=1";
+    let words = [
+        "Confirm the discard of 1 message",
+        "1 message whose discard is already confirmed",
+        "1 message whose discard was your own",
+        "1 message not discarded",
+    ];
+    let page = shows(path, &words).await;
+    let task = [
+        ("kind", "confirm_discard"),
+        ("selection", r#"{"class":"1"}"#),
+        ("expected", "1"),
+        ("digest", hidden_field(&page, "digest")),
+        ("reason", ""),
+    ];
+    browser.submit("/forms/start-task", &task).await;
+    let task = world.get("/tasks/1").await;
+    assert_eq!([&task["total"], &task["skipped"]], [1, 0]);
+    until(
+        async || world.get("/tasks/1").await,
+        |task| task["done"] == 1,
+    )
+    .await;
+    let words = [
+        "Nothing to do",
+        "2 messages whose discard is already confirmed",
+    ];
+    assert!(!shows(path, &words).await.contains("start-task"));
+
+    act("triager", "/classes/1/hold").await.ok();
+    let words = ["Nothing to do", "1 message on hold"];
+    shows("/bulk/discard?class=1", &words).await;
+}
+
+fn hidden_field<'a>(page: &'a str, name: &str) -> &'a str {
+    let (_, rest) = page
+        .split_once(&format!(r#"name="{name}" value=""#))
+        .unwrap();
+    rest.split('"').next().unwrap()
 }

@@ -14,7 +14,7 @@ use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading};
 use sqlx::PgConnection;
 
 use crate::{
-    Result,
+    Error, Result,
     classes::failures::{self, StoredFailure},
     foundation::{
         audit,
@@ -33,32 +33,45 @@ pub struct Details {
     pub(crate) keys: Arc<Keyring>,
 }
 
+/// A message whose contents are empty if its payload is gone or could not be opened.
+pub(crate) struct Loaded {
+    pub detail: MessageDetail,
+    /// Why it could not be opened.
+    pub error: Option<Error>,
+}
+
 impl Details {
     pub async fn message(&self, actor: &Actor, id: MessageId) -> Result<MessageDetail> {
         self.db
             .authorize(actor, Action::Read, &Subject::Message(id))
             .await?;
         let mut found = self.load(&mut *self.db.read().await?, &[id.0]).await?;
-        Ok(found.pop().ok_or_else(|| id.not_found())?)
+        let Loaded { detail, error } = found.next().ok_or_else(|| id.not_found())?;
+        error.map_or(Ok(detail), Err)
     }
 
-    /// The messages in the order of their ids. All of their bytes are in memory at once.
+    /// The messages in the order of their ids. All of their stored bytes are in memory at once, but each payload is
+    /// decoded to be shown only when its turn comes.
     pub(crate) async fn load(
         &self,
         db: &mut PgConnection,
         ids: &[i64],
-    ) -> Result<Vec<MessageDetail>> {
+    ) -> Result<impl Iterator<Item = Loaded> + Send + use<>> {
         let messages = stored::load(db, ids).await?;
         let kept = messages.iter().filter(|message| message.removed.is_none());
+        let kept = Vec::from_iter(kept.map(|message| message.id.0));
+        let sealed = stored::arrivals(db, &kept).await?;
         let (mut pointers_by_queue, mut opened) = (HashMap::new(), vec![]);
-        for arrivals in
-            stored::arrivals(db, &Vec::from_iter(kept.map(|message| message.id.0))).await?
-        {
+        let mut errors = HashMap::new();
+        for (id, arrivals) in kept.into_iter().zip(sealed) {
             if let Entry::Vacant(unknown) = pointers_by_queue.entry(arrivals.queue) {
                 unknown.insert(Arc::new(queues::pointers_of(db, arrivals.queue).await?));
             }
             let pointers = pointers_by_queue[&arrivals.queue].clone();
-            opened.push(Opened::new(&self.keys, arrivals, pointers)?);
+            match Opened::new(&self.keys, arrivals, pointers) {
+                Ok(one) => opened.push(one),
+                Err(error) => _ = errors.insert(id, error),
+            }
         }
         let names = column(&opened, |one| {
             (
@@ -69,20 +82,22 @@ impl Details {
         });
         let reported = failures::of_arrivals(db, &names).await?;
         let mut opened = opened.into_iter().zip(reported);
-        let detail = |message: Message| match message.removed {
-            None => {
-                let (opened, reported) = opened.next().expect("each kept message was opened");
+        Ok(messages.into_iter().map(move |message: Message| {
+            let error = errors.remove(&message.id.0);
+            let detail = if message.removed.is_none() && error.is_none() {
+                let (opened, reported) = opened.next().expect("each other message was opened");
                 opened.describe(message, reported)
-            }
-            Some(_) => MessageDetail {
-                message,
-                contents: Contents::default(),
-                has_original: false,
-                remarks: vec![],
-                failure: Failure::default(),
-            },
-        };
-        Ok(messages.into_iter().map(detail).collect())
+            } else {
+                MessageDetail {
+                    message,
+                    contents: Contents::default(),
+                    has_original: false,
+                    remarks: vec![],
+                    failure: Failure::default(),
+                }
+            };
+            Loaded { detail, error }
+        }))
     }
 
     /// The message as it first arrived. Nothing is shown unless the event has been committed.

@@ -5,7 +5,7 @@ use nixie_domain::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Discards, change_state, reason_for, store::tasks, unless_held};
+use super::{Discards, change_state, left_alone::LeftAlone, reason_for, store::tasks, unless_held};
 use crate::{
     Result,
     foundation::{audit, periodic, queues},
@@ -15,26 +15,46 @@ use crate::{
 /// How many messages change in one transaction, which keeps intake waiting and makes one audit event.
 const PART: usize = 5000;
 
+/// What a task would do now.
+pub struct TaskPreview {
+    /// Each queue's name, and how many of its messages would change.
+    pub queues: Vec<(String, i64)>,
+    /// The rest, by their reason, such as "2 messages on hold".
+    pub left_alone: Vec<String>,
+    /// Stands for the messages that would change.
+    pub digest: String,
+}
+
 impl Discards {
     pub(crate) async fn run_tasks(self, stop: CancellationToken) {
         periodic::repeat("carry on a task", &stop, || self.do_a_part(None)).await;
     }
 
-    /// A digest of the messages that a task would change now.
-    pub async fn task_digest(
+    pub async fn preview_task(
         &self,
         actor: &Actor,
         kind: TaskKind,
         selection: &Selection,
-    ) -> Result<String> {
-        let selected = self
+    ) -> Result<TaskPreview> {
+        let mut selected = self
             .search
             .select_by_queue(actor, Action::Read, selection, kind.states()[0])
             .await?;
-        Ok(digest(&selected))
+        let left_alone = self.keep_changeable(actor, kind, &mut selected).await?;
+        let (mut tx, mut sizes) = (self.db.read().await?, vec![]);
+        for queue in &selected {
+            let name = queues::name_of(&mut tx, queue.queue).await?;
+            sizes.push((name, queue.ids.len() as i64));
+        }
+        Ok(TaskPreview {
+            queues: sizes,
+            left_alone: left_alone.words(),
+            digest: digest(&selected),
+        })
     }
 
-    /// A task of one part is finished by the time this answers. `confirmed` is from [`Self::task_digest`].
+    /// A task of one part is finished by the time this answers. With `confirmed`, the digest of a
+    /// [`TaskPreview`], it takes only the messages that the preview counted.
     pub async fn start_task(
         &self,
         actor: &Actor,
@@ -49,10 +69,13 @@ impl Discards {
             new.selection.check_is_bounded()?;
         }
         let (action, state) = (new.kind.action(), new.kind.states()[0]);
-        let selected = self
+        let mut selected = self
             .search
             .select_by_queue(actor, action, &new.selection, state)
             .await?;
+        if confirmed.is_some() {
+            self.keep_changeable(actor, new.kind, &mut selected).await?;
+        }
         let total = selected.iter().map(|queue| queue.ids.len() as i64).sum();
         if let Some(expected) = new.expected.filter(|&expected| expected != total) {
             let why = format!(
@@ -97,6 +120,22 @@ impl Discards {
             .authorize(actor, Action::Read, &Subject::Tasks)
             .await?;
         tasks::list(&mut *self.db.read().await?, &scope, None).await
+    }
+
+    async fn keep_changeable(
+        &self,
+        actor: &Actor,
+        kind: TaskKind,
+        selected: &mut Vec<Selected>,
+    ) -> Result<LeftAlone> {
+        let (mut tx, mut left_alone) = (self.db.read().await?, LeftAlone::default());
+        for queue in selected.iter_mut() {
+            queue.ids = left_alone
+                .take_from(&mut tx, actor, kind, &queue.ids)
+                .await?;
+        }
+        selected.retain(|queue| !queue.ids.is_empty());
+        Ok(left_alone)
     }
 
     /// Carries out one part of this task, or of any. Gives false if no part is left.

@@ -1,14 +1,15 @@
 //! Discarding messages, confirming that and restoring them. A discard keeps the bytes.
 
 mod bulk_tasks;
+mod left_alone;
 mod store;
 
 use nixie_domain::{
-    Actor, AuditAction, Changed, ClassId, MessageId, Problem, Selection, Subject, TaskKind, count,
+    Actor, AuditAction, Changed, ClassId, MessageId, Problem, Selection, Subject, TaskKind,
 };
 use sqlx::PgConnection;
 
-use self::store::states;
+use self::{left_alone::LeftAlone, store::states};
 use crate::{
     Result,
     foundation::{
@@ -46,11 +47,15 @@ impl Discards {
             .select(actor, kind.action(), selection, kind.states()[0])
             .await?;
         let mut tx = queues::lock(&self.db, selected.queue).await?;
-        let ids = unless_held(&mut tx, kind, &selected.ids).await?;
-        if ids.is_empty() || selection.messages.is_some() && ids != selected.ids {
-            let held = count((selected.ids.len() - ids.len()) as i64, "message");
+        let mut left_alone = LeftAlone::default();
+        let ids = left_alone
+            .take_from(&mut tx, actor, kind, &selected.ids)
+            .await?;
+        let passes_over = selection.messages.is_none() && left_alone.is_only_held();
+        if ids.is_empty() || ids != selected.ids && !passes_over {
             let why = format!(
-                "Nothing was changed, because the class of {held} is on hold. Release it first."
+                "Nothing was changed, because of {}.",
+                left_alone.words().join(" and ")
             );
             return Err(Problem::Conflict(why).into());
         }
@@ -63,14 +68,6 @@ impl Discards {
             reason.as_deref(),
         )
         .await?;
-        if let left @ 1.. = ids.len() as i64 - changed {
-            return Err(Problem::Conflict(format!(
-                "Nothing was changed, because for {} {}.",
-                count(left, "message"),
-                kind.why_skipped()
-            ))
-            .into());
-        }
         tx.commit().await?;
         Ok(Changed { count: changed })
     }

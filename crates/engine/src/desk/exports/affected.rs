@@ -29,7 +29,7 @@ impl Exports {
         };
         let permit = EXPORTS.try_acquire().map_err(busy)?;
         let scope = self
-            .record_export(actor, selection, AuditAction::ExportKeys {})
+            .record_export(actor, selection, AuditAction::ExportKeys {}, &[])
             .await?;
         // One query lasts as long as the download, so its connection must not be one that intake waits for.
         let mut db = self.db.pool().acquire().await?.detach();
@@ -83,7 +83,6 @@ impl Exports {
     }
 }
 
-/// The key comes first: there its quotes hold even in a spreadsheet that splits at semicolons.
 fn csv_line(key: &AffectedKey) -> String {
     let counts = MessageState::ALL.iter().map(|&state| key.counts.of(state));
     let figures = [key.messages]

@@ -1,13 +1,19 @@
 //! Downloads of a selection, each of which goes on the record.
 
 mod affected;
+mod preview;
+mod rows;
+
+use std::sync::Arc;
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use nixie_domain::{Action, Actor, AuditAction, MAX_TEXT_BYTES, Selection, Subject};
+use nixie_domain::{
+    Action, Actor, AuditAction, ExportColumn, ExportLayout, MAX_TEXT_BYTES, Selection, Subject,
+};
 
 use crate::{
     Result,
-    desk::details::Details,
+    desk::details::{Details, Loaded},
     foundation::{
         access::Scope,
         audit,
@@ -34,14 +40,15 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// The selected messages as they first arrived, masked, as JSON Lines.
+    /// The selected messages as they first arrived, masked, one on each line.
     pub async fn messages(
         &self,
         actor: &Actor,
         selection: &Selection,
+        layout: ExportLayout,
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
         let scope = self
-            .record_export(actor, selection, AuditAction::Export {})
+            .record_export(actor, selection, AuditAction::Export {}, layout.columns())
             .await?;
         let filter = self
             .search
@@ -59,17 +66,27 @@ impl Exports {
                 Result::<_>::Ok(ids.last().map(|&last| (batches, (db, filter, Some(last)))))
             },
         );
-        let exports = self.clone();
-        Ok(pages.try_flatten().and_then(move |ids: Vec<i64>| {
-            let exports = exports.clone();
+        let header = match &layout {
+            ExportLayout::Csv(columns) => Some(export::csv_header(rows::names(columns))),
+            ExportLayout::Whole | ExportLayout::JsonLines(_) => None,
+        };
+        let (exports, layout) = (self.clone(), Arc::new(layout));
+        let chunks = pages.try_flatten().and_then(move |ids: Vec<i64>| {
+            let (exports, layout) = (exports.clone(), layout.clone());
             async move {
-                let details = exports
-                    .details
-                    .load(&mut *exports.db.read().await?, &ids)
-                    .await?;
-                Ok(details.iter().map(export::json_line).collect())
+                let loaded = exports.load(&ids).await?;
+                let lines = loaded.map(move |one: Loaded| rows::line(&layout, &one));
+                let chunks = export::in_chunks(lines).map(Result::<String>::Ok);
+                Result::<_>::Ok(stream::iter(chunks))
             }
-        }))
+        });
+        Ok(stream::iter(header.map(Result::<String>::Ok)).chain(chunks.try_flatten()))
+    }
+
+    /// Gives its connection back before the first message is taken, so that a slow download holds none.
+    async fn load(&self, ids: &[i64]) -> Result<impl Iterator<Item = Loaded> + Send + use<>> {
+        let mut tx = self.db.read().await?;
+        self.details.load(&mut tx, ids).await
     }
 
     /// Authorizes an export, and records it in the trail of each queue that it reaches.
@@ -78,6 +95,7 @@ impl Exports {
         actor: &Actor,
         selection: &Selection,
         action: AuditAction,
+        columns: &[ExportColumn],
     ) -> Result<Scope> {
         let scope = self
             .db
@@ -91,10 +109,7 @@ impl Exports {
             (_, Some([only])) => vec![Subject::Message(*only)],
             _ => column(&tallies, |tally| Subject::Queue(tally.queue.clone())),
         };
-        let asked = text::masked_start(
-            &serde_json::to_string(selection).expect("a selection encodes"),
-            MAX_TEXT_BYTES,
-        );
+        let asked = in_words(selection, columns);
         let mut tx = self.db.write().await?;
         for subject in subjects {
             audit::record(&mut tx, actor, action.clone(), &subject, Some(&asked)).await?;
@@ -102,6 +117,18 @@ impl Exports {
         tx.commit().await?;
         Ok(scope)
     }
+}
+
+/// An event's reason. A field's name can come from a payload, so it belongs there, where it can be erased.
+fn in_words(selection: &Selection, columns: &[ExportColumn]) -> String {
+    let names = column(columns, |chosen| text::excerpt(chosen.name()));
+    let start = match names.is_empty() {
+        true => String::new(),
+        false => format!("Columns: {}\n", names.join(", ")),
+    };
+    let selection = serde_json::to_string(selection).expect("a selection encodes");
+    let room = MAX_TEXT_BYTES.saturating_sub(start.len());
+    start + &text::masked_start(&selection, room)
 }
 
 fn batches(sizes: Vec<(i64, i64)>) -> Vec<Vec<i64>> {

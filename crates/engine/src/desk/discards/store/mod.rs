@@ -1,2 +1,3 @@
+pub mod obstacles;
 pub mod states;
 pub mod tasks;
