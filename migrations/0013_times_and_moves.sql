@@ -9,8 +9,10 @@ ALTER TABLE arrivals
     -- By its envelope's or its log's own word.
     ADD failed_at timestamptz,
     -- Set if it was in the queue before Nixie started watching: the earliest that it can have failed.
-    ADD failed_after timestamptz;
-ALTER TYPE arrival_reading ADD ATTRIBUTE failed_at timestamptz;
+    ADD failed_after timestamptz,
+    -- The fingerprint that it would have had, if a rule took it.
+    ADD ruled_out text;
+ALTER TYPE arrival_reading ADD ATTRIBUTE failed_at timestamptz, ADD ATTRIBUTE ruled_out text;
 ALTER TYPE new_arrival ADD ATTRIBUTE failed_after timestamptz;
 
 DROP TRIGGER count_changed ON arrivals;
@@ -80,7 +82,8 @@ ON CONFLICT (queue_id) DO UPDATE SET
 
 -- A move copies nothing from one class to another, so undoing it leaves nothing behind. Instead a message remembers
 -- the classes that it has left, and what had been said of one by `left_at` still applies to it.
-CREATE TYPE origin AS (class_id bigint, left_at timestamptz);
+-- `lifted` has the holds on that class from which it has been released since.
+CREATE TYPE origin AS (class_id bigint, left_at timestamptz, lifted bigint[]);
 
 CREATE TYPE place AS (class_id bigint, own_class_id bigint);
 
@@ -96,21 +99,21 @@ ALTER TABLE messages
     -- Where a move put it into a snoozed or resolved class whose status nobody has set since. There it stays in view.
     ADD unseen_in place[] NOT NULL DEFAULT '{}';
 
-WITH inherited AS (
-    SELECT heir, array_agg((class_id, noted_at)::origin) AS origins FROM (
-        SELECT coalesce(c.root_id, c.id) AS heir, n.class_id, max(n.created_at) AS noted_at
-        FROM inherited_notes i JOIN notes n ON n.id = i.note_id JOIN classes c ON c.id = i.class_id
-        GROUP BY 1, 2
-    ) noted GROUP BY heir
-)
 UPDATE messages m SET
     sent_at = (SELECT least(sent_at, arrived_at) FROM arrivals WHERE id = m.id),
     (failed_at, is_dated) = (
         SELECT CASE WHEN m.returns = 0 THEN coalesce(failed_after, arrived_at) ELSE m.arrived_at END, m.returns > 0 OR failed_after IS NULL
         FROM arrivals WHERE id = m.id
     ),
-    own_class_id = (SELECT class_id FROM arrivals WHERE id = (SELECT deciding_arrival(m.id))),
-    origins = coalesce((SELECT origins FROM inherited WHERE heir = m.class_id), '{}');
+    own_class_id = (SELECT class_id FROM arrivals WHERE id = (SELECT deciding_arrival(m.id)));
+
+UPDATE messages SET origins = inherited.origins FROM (
+    SELECT heir, array_agg((class_id, noted_at, '{}')::origin) AS origins FROM (
+        SELECT coalesce(c.root_id, c.id) AS heir, n.class_id, max(n.created_at) AS noted_at
+        FROM inherited_notes i JOIN notes n ON n.id = i.note_id JOIN classes c ON c.id = i.class_id
+        GROUP BY 1, 2
+    ) noted GROUP BY heir
+) inherited WHERE class_id = heir;
 
 ALTER TABLE messages ALTER sent_at SET NOT NULL, ALTER failed_at SET NOT NULL, ALTER own_class_id SET NOT NULL;
 
@@ -135,14 +138,14 @@ CREATE TABLE holds (
     given_to bigint NOT NULL REFERENCES classes,
     held_by bigint NOT NULL REFERENCES accounts,
     reason text NOT NULL,
-    held_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    -- The other classes in which the messages that it followed there have been released.
-    lifted_in bigint[] NOT NULL DEFAULT '{}'
+    held_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX ON holds (class_id);
 CREATE UNIQUE INDEX class_is_held_once ON holds (class_id) WHERE given_to = class_id;
+-- A merge used to take a class's hold away from it.
 INSERT INTO holds (class_id, given_to, held_by, reason)
-SELECT id, coalesce(hold_from, id), held_by, hold_reason FROM classes WHERE held_by IS NOT NULL;
+SELECT coalesce((SELECT id FROM classes WHERE id = c.hold_from AND root_id = c.id), id), coalesce(hold_from, id), held_by, hold_reason
+FROM classes c WHERE held_by IS NOT NULL;
 
 DROP FUNCTION notes_of_class, is_in_tab;
 DROP TABLE inherited_notes;
@@ -162,7 +165,7 @@ UPDATE classes SET
     merged_at = CASE WHEN merged_into IS NOT NULL THEN now() END,
     assigned_at = CASE WHEN assignee_id IS NOT NULL THEN now() END,
     snoozed_for = wakes_at_total - failures,
-    status_at = CASE WHEN status = 'snoozed' THEN now() ELSE status_at END,
+    status_at = CASE status WHEN 'snoozed' THEN now() WHEN 'came_back' THEN '-infinity' ELSE status_at END,
     unchecked_from = CASE WHEN status IN ('snoozed', 'resolved') THEN status_at END;
 DROP INDEX classes_id_idx;
 ALTER TABLE classes
@@ -181,27 +184,36 @@ CREATE TYPE new_message AS (
     sent_at timestamptz,
     failed_at timestamptz,
     is_dated boolean,
-    -- The fingerprint that it would have had, if a rule took it.
     ruled_out text
 );
 
 -- Everywhere that a message has been, which ends with where it belongs now.
 CREATE FUNCTION trail(origins origin[], own_class bigint) RETURNS origin[] LANGUAGE sql IMMUTABLE
-RETURN origins || ROW(own_class, 'infinity')::origin;
+RETURN origins || ROW(own_class, 'infinity', '{}')::origin;
+
+-- A message that a rule takes counts as having left the class of its fingerprint when the rule was made, so that a hold
+-- from before the rule reaches it.
+CREATE FUNCTION origin_before_rule(own_class bigint, ruled_out text) RETURNS origin LANGUAGE sql STABLE STRICT
+RETURN (
+    SELECT (c.id, r.created_at, '{}')::origin FROM classes own
+    JOIN rules r ON r.id = own.rule_id JOIN classes c ON c.queue_id = own.queue_id AND c.fingerprint = ruled_out
+    WHERE own.id = own_class
+);
 
 -- How many of a class's messages have each entry in their trail.
 CREATE TABLE class_origins (
     class_id bigint NOT NULL,
     origin_id bigint NOT NULL,
     left_at timestamptz NOT NULL,
+    lifted bigint[] NOT NULL,
     messages bigint NOT NULL,
     open bigint NOT NULL,
-    PRIMARY KEY (class_id, origin_id, left_at)
+    PRIMARY KEY (class_id, origin_id, left_at, lifted)
 );
 CREATE INDEX ON class_origins (origin_id) WHERE origin_id <> class_id;
 INSERT INTO class_origins
-SELECT m.class_id, o.class_id, o.left_at, count(*), count(*) FILTER (WHERE state IN ('parked', 'reserved', 'in_doubt'))
-FROM messages m, unnest(trail(origins, own_class_id)) o GROUP BY 1, 2, 3;
+SELECT m.class_id, o.class_id, o.left_at, o.lifted, count(*), count(*) FILTER (WHERE state IN ('parked', 'reserved', 'in_doubt'))
+FROM messages m, unnest(trail(origins, own_class_id)) o GROUP BY 1, 2, 3, 4;
 
 -- A class and those that it is merged into, each with the time since which it has been part of that one.
 CREATE FUNCTION lineage(class bigint) RETURNS TABLE (id bigint, since timestamptz) LANGUAGE plpgsql STABLE ROWS 1 AS $$
@@ -216,10 +228,10 @@ END $$;
 
 -- The classes that a class's messages are or have been part of, itself included.
 CREATE FUNCTION sources_of(class bigint)
-RETURNS TABLE (source_id bigint, left_at timestamptz, messages bigint, open bigint) LANGUAGE sql STABLE
+RETURNS TABLE (source_id bigint, left_at timestamptz, lifted bigint[], messages bigint, open bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT l.id, o.left_at, o.messages, o.open FROM class_origins o, lineage(o.origin_id) l
-    WHERE o.class_id = class AND o.messages > 0;
+    SELECT l.id, o.left_at, o.lifted, o.messages, o.open FROM class_origins o, lineage(o.origin_id) l
+    WHERE o.class_id = class AND o.messages > 0 AND l.since <= o.left_at;
 END;
 
 -- The `left_at` of a message that leaves this class now. It is the time of the last word on the class, and not the
@@ -234,6 +246,17 @@ RETURN (
     FROM lineage(class) l, LATERAL (SELECT * FROM classes WHERE id = l.id LIMIT 1) c
 );
 
+-- A message's origins once its own class is `own`, which is then no origin any more.
+CREATE FUNCTION origins_after(origins origin[], old_own bigint, own bigint, ruled_out text) RETURNS origin[] LANGUAGE sql STABLE
+RETURN ARRAY(
+    SELECT DISTINCT ON (class_id) (class_id, left_at, lifted)::origin FROM (
+        SELECT old_own, last_word_on(old_own), '{}'::bigint[], 1 WHERE old_own <> own
+        UNION ALL SELECT *, 2 FROM unnest(origins)
+        UNION ALL SELECT *, 3 FROM origin_before_rule(own, ruled_out)
+    ) AS candidates (class_id, left_at, lifted, rank)
+    WHERE class_id <> own ORDER BY class_id, rank
+);
+
 -- The snoozed and resolved classes that a message joins when its own class becomes `own`, or the one that it is in is
 -- merged. Going back to where it was, under a status that it had there, is not joining.
 CREATE FUNCTION would_hide(was place, origins origin[], own bigint) RETURNS SETOF place LANGUAGE sql STABLE
@@ -245,36 +268,35 @@ BEGIN ATOMIC
     END;
 END;
 
--- Whether a hold on a message's origin applies to it in this class.
-CREATE FUNCTION reaches(h holds, class bigint, left_at timestamptz) RETURNS boolean LANGUAGE sql IMMUTABLE
-RETURN (h).held_at <= left_at AND (left_at = 'infinity' OR class <> ALL((h).lifted_in));
+-- Whether a hold on one of a message's origins applies to it.
+CREATE FUNCTION reaches(h holds, left_at timestamptz, lifted bigint[]) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (h).held_at <= left_at AND (h).id <> ALL(lifted);
 
 -- The holds on a class or on any of its messages, with how many of its messages each holds.
 CREATE FUNCTION holds_on(class bigint) RETURNS TABLE (hold_id bigint, messages bigint, open bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT id, sum(messages)::bigint, sum(open)::bigint FROM (
-        SELECT h.id, s.messages, s.open FROM sources_of(class) s JOIN holds h ON h.class_id = s.source_id AND reaches(h, class, s.left_at)
+        SELECT h.id, s.messages, s.open FROM sources_of(class) s JOIN holds h ON h.class_id = s.source_id AND reaches(h, s.left_at, s.lifted)
         UNION ALL
         SELECT id, 0, 0 FROM holds WHERE class_id = class
     ) reaching GROUP BY id;
 END;
 
--- Each of these messages with each hold on one of its origins. It is held by those that are not lifted.
-CREATE FUNCTION holds_among(ids bigint[])
-RETURNS TABLE (message_id bigint, class_id bigint, hold_id bigint, is_lifted boolean) LANGUAGE sql STABLE
+-- Each of these messages with each hold that it is under.
+CREATE FUNCTION holds_among(ids bigint[]) RETURNS TABLE (message_id bigint, class_id bigint, hold_id bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH trails AS MATERIALIZED (
-        SELECT m.class_id, o.class_id AS origin_id, o.left_at, array_agg(m.id) AS members
+        SELECT m.class_id, o.class_id AS origin_id, o.left_at, o.lifted, array_agg(m.id) AS members
         FROM messages m, unnest(trail(origins, own_class_id)) o
-        WHERE m.id = ANY(ids) AND EXISTS (SELECT FROM holds) GROUP BY 1, 2, 3
+        WHERE m.id = ANY(ids) AND EXISTS (SELECT FROM holds) GROUP BY 1, 2, 3, 4
     )
-    SELECT unnest(members), t.class_id, h.id, NOT reaches(h, t.class_id, t.left_at)
-    FROM trails t, lineage(t.origin_id) l JOIN holds h ON h.class_id = l.id WHERE h.held_at <= t.left_at;
+    SELECT unnest(members), t.class_id, h.id FROM trails t, lineage(t.origin_id) l JOIN holds h ON h.class_id = l.id
+    WHERE l.since <= t.left_at AND reaches(h, t.left_at, t.lifted);
 END;
 
 CREATE FUNCTION held_among(ids bigint[]) RETURNS SETOF bigint LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT DISTINCT message_id FROM holds_among(ids) WHERE NOT is_lifted;
+    SELECT DISTINCT message_id FROM holds_among(ids);
 END;
 
 -- The class whose assignee works on this one: itself, or else the assigned class that most of its messages came from.
@@ -319,7 +341,7 @@ END;
 CREATE FUNCTION class_notes_of(message bigint) RETURNS SETOF bigint LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT DISTINCT n.id FROM messages m, unnest(trail(origins, own_class_id)) o, lineage(o.class_id) l
-    JOIN notes n ON n.class_id = l.id WHERE m.id = message AND n.created_at <= o.left_at;
+    JOIN notes n ON n.class_id = l.id WHERE m.id = message AND greatest(l.since, n.created_at) <= o.left_at;
 END;
 
 -- A class's messages that have failed since its status was set, from `since` on. Those that a merge brought had
@@ -396,10 +418,10 @@ BEGIN
         FROM unnest(changes) GROUP BY class_id
     ), by_origin AS (
         INSERT INTO class_origins AS known
-        SELECT d.class_id, o.class_id, o.left_at, sum(change), sum(change * (state IN ('parked', 'reserved', 'in_doubt'))::int)
-        FROM unnest(changes) d, unnest(trail(origins, own_class_id)) o GROUP BY 1, 2, 3
+        SELECT d.class_id, o.class_id, o.left_at, o.lifted, sum(change), sum(change * (state IN ('parked', 'reserved', 'in_doubt'))::int)
+        FROM unnest(changes) d, unnest(trail(origins, own_class_id)) o GROUP BY 1, 2, 3, 4
         HAVING sum(change) <> 0 OR sum(change * (state IN ('parked', 'reserved', 'in_doubt'))::int) <> 0
-        ON CONFLICT (class_id, origin_id, left_at) DO UPDATE
+        ON CONFLICT (class_id, origin_id, left_at, lifted) DO UPDATE
             SET messages = known.messages + excluded.messages, open = known.open + excluded.open
     ), counted AS (
         UPDATE classes c SET

@@ -82,7 +82,7 @@ async fn the_page_offers_masked_fields_and_keeps_a_choice_that_it_refuses() {
         r#"value="/customer/city" checked"#,
         r#"value="/orderid" checked"#,
         r#"value="/lines/*/sku""#,
-        "<td>Köln</td>",
+        "<td>Köln<",
         "No message of the sample has /orderid.",
     ] {
         assert!(page.contains(shown), "no {shown} in {page}");

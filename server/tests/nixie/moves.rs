@@ -391,3 +391,73 @@ async fn the_assignee_and_the_page_follow_the_messages_that_a_log_moves() {
         1
     );
 }
+
+#[tokio::test]
+async fn a_release_outlasts_later_moves_and_frees_only_the_messages_that_were_there() {
+    let world = desk(1).await;
+    let ids = world.park(&orders(4..7)).await;
+    let plain = world.class("No error known").await;
+    act(&world, &plain, "hold", json!({ "reason": "Legal" })).await;
+    world.report(&ids[..2], "red").await;
+    let [red, green] = classes_of(&world, ["red", "green"]).await;
+    act(&world, &red, "release", json!({})).await;
+
+    merge(&world, &red, &green).await.run(&world).await;
+    assert_eq!(world.get(&red).await["hold"], Value::Null);
+    world.report(&ids[2..], "red").await;
+    assert_eq!(world.get(&red).await["hold"]["messages"], 1);
+    assert_eq!(replayable(&world).await, 6);
+}
+
+#[tokio::test]
+async fn a_rule_frees_no_later_message_from_a_hold_even_if_its_error_is_reported() {
+    let world = desk(1).await;
+    act(
+        &world,
+        &world.class("green").await,
+        "hold",
+        json!({ "reason": "Legal" }),
+    )
+    .await;
+    add_rule(&world, "1*").await;
+    let ids = world.park(&orders(10..11)).await;
+    assert_eq!(replayable(&world).await, 4);
+    world.report(&ids, "green").await;
+    assert_eq!(replayable(&world).await, 3);
+}
+
+#[tokio::test]
+async fn a_merge_does_not_reach_messages_that_had_already_left() {
+    let world = desk(2).await;
+    let [red, green] = classes_of(&world, ["red", "green"]).await;
+    act(&world, &green, "hold", json!({ "reason": "Legal" })).await;
+    act(
+        &world,
+        &green,
+        "notes",
+        json!({ "text": "Safe to discard" }),
+    )
+    .await;
+    act(&world, &red, "assign", json!({ "assignee": "triager" })).await;
+    add_rule(&world, "4").await;
+    merge(&world, &red, &green).await;
+    let ruled = world.class("By rule").await;
+    assert_eq!(world.get(&ruled).await["hold"], Value::Null);
+    assert_eq!(notes(&world, &ruled).await, BTreeSet::new());
+}
+
+#[tokio::test]
+async fn a_class_that_came_back_by_a_merged_one_s_failure_is_resolved_again_without_it() {
+    let world = desk(1).await;
+    let [red, green] = classes_of(&world, ["red", "green"]).await;
+    let resolved = act(&world, &green, "status", json!({ "status": "resolved" })).await;
+    let merged = merge(&world, &red, &green).await;
+    world.park(&[orders(4..5)[0].failed_with("red")]).await;
+    until(
+        async || world.get(&green).await,
+        |class| class["status"] == "came_back",
+    )
+    .await;
+    merged.run(&world).await;
+    assert_eq!(world.get(&green).await, resolved);
+}

@@ -30,6 +30,7 @@ const ANALYSE_AS_REQUESTED: &str = "
 /// A plan that Postgres has kept from when a table was tiny reads all of it in these, until the table is analysed.
 const NEED_A_NEW_PLAN: &[&str] = &[
     "observers/alerts/sql/states_subjects.sql",
+    "observers/alerts/sql/trackers_look.sql",
     "observers/live/sql/revision.sql",
     "replays/sends/sql/transition.sql",
 ];

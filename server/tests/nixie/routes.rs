@@ -66,6 +66,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         get("/affected/export", EVERYONE),
         get("/arrivals", EVERYONE),
         get("/classes/{id}/arrivals", EVERYONE),
+        get("/classes/{id}/moves", EVERYONE),
         get("/classes/{id}/profile", EVERYONE),
         get("/events", EVERYONE),
         get("/tasks", EVERYONE),

@@ -14,7 +14,11 @@ fn days_since(at: &Value) -> i64 {
 }
 
 fn failed_ago(ago: Duration, error: &str) -> Letter {
-    let at = (OffsetDateTime::now_utc() - ago).format(&Rfc3339).unwrap();
+    let at = (OffsetDateTime::now_utc() - ago)
+        .replace_nanosecond(0)
+        .unwrap()
+        .format(&Rfc3339)
+        .unwrap();
     let failed = letter("{}").failed_with(error);
     letter(format!(r#"{{"failedAt":"{at}",{}"#, &failed.body[1..]))
 }
@@ -132,7 +136,9 @@ async fn only_a_failure_after_its_resolution_brings_a_class_back() {
     until_query_holds(&world, "SELECT unchecked_from IS NULL FROM classes").await;
     assert_eq!(world.get("/classes/1").await["status"], "resolved");
 
-    world.park(&[failed_ago(Duration::ZERO, "Timeout")]).await;
+    world
+        .park(&[failed_ago(Duration::from_secs(2), "Timeout")])
+        .await;
     until(
         async || world.get("/classes/1").await,
         |class| class["status"] == "came_back",

@@ -29,7 +29,7 @@ pub async fn follow_arrivals(db: &mut LockedQueue, messages: &[i64]) -> Result<M
         return Ok(Moved::default());
     }
     let moved = moves::to_their_classes(db, messages).await?;
-    let carried = holds::follow(db, &moved).await?;
+    let carried = holds::newly_reached(db, &moved).await?;
     let held = holds::held_among(db, &moved).await?;
     Ok(Moved {
         messages: moved.len() as i64,

@@ -6,11 +6,16 @@ use crate::{
     Result,
     classes::{
         grouping::{self, store::merges},
-        triage::{self, store::holds},
+        triage::{
+            self,
+            store::{holds, statuses},
+        },
     },
     desk::class_moves,
     foundation::{audit, database::Database, queues::LockedQueue, text},
 };
+
+const NOT_ITS_OWN: &str = "The failures that brought it back were another class's.";
 
 /// Merges classes. Each merge can be undone on its own.
 #[derive(Clone)]
@@ -83,6 +88,10 @@ impl Merges {
             reason.as_deref(),
         )
         .await?;
+        if let Some(resolved) = statuses::resolve_without(&mut tx, from, id).await? {
+            let (worker, whole) = (Actor::worker(), Subject::Class(from));
+            audit::record(&mut tx, &worker, resolved, &whole, Some(NOT_ITS_OWN)).await?;
+        }
         tx.commit().await?;
         triage::class_for(&self.db, actor, id).await
     }

@@ -71,6 +71,11 @@ fn typed() -> Letter {
 
 /// Today's Nixie on the release's database, and the FIFO source. Both sources still hold what the running replays had sent.
 async fn upgraded() -> (World, Queue) {
+    upgraded_after("").await
+}
+
+/// The same, after these statements in the release's own schema.
+async fn upgraded_after(statements: &str) -> (World, Queue) {
     let world = World::prepare("orders").await;
     let (payments, _) = world.pair("payments.fifo").await;
     world.source.send(&[121, 122].map(order)).await;
@@ -87,7 +92,12 @@ async fn upgraded() -> (World, Queue) {
     let tokens = &saved_lines("tokens.json")[0];
     let tokens = ["viewer", "triager", "approver", "auditor", "all"]
         .map(|name| (name, text(&tokens[name]).into()));
-    let world = world.serving_dump(&dump.out, tokens.into()).await;
+    let world = world
+        .serving_dump(
+            &format!("{}\nRESET search_path; {statements}", dump.out),
+            tokens.into(),
+        )
+        .await;
     for queue in ["orders", "payments"] {
         let path = format!("/queues/{queue}/regrouping");
         until(
@@ -268,4 +278,28 @@ async fn its_replays_finish_and_its_parked_messages_are_sent_byte_for_byte() {
             .all(|event| event["action"] != "database.restore"),
         "an upgrade was taken for a restore"
     );
+}
+
+#[tokio::test]
+async fn a_stored_backlog_gets_its_age_and_a_merged_class_its_hold_back() {
+    // What the release stored for a message of 13 days, and for holding class 5 before merging it into 4.
+    let (world, _) = upgraded_after(
+        "UPDATE arrivals SET sent_at = sent_at - interval '13 days' WHERE id = 13;
+         UPDATE classes SET held_by = 2, hold_reason = 'Legal', hold_from = 5 WHERE id = 4;",
+    )
+    .await;
+    let old = world.list(&searching("/messages", "age:>3d")).await;
+    let old = old.iter().find(|message| message["id"] == "13").unwrap();
+    assert_eq!(old["failed_at"], Value::Null);
+    assert!(text(&old["sent_at"]).starts_with("2026-12-18"), "{old}");
+    assert!(world.get("/messages/14").await["failed_at"].is_string());
+
+    assert_eq!(world.get("/classes/4").await["hold"]["from"], "5");
+    let part = world
+        .acting("triager")
+        .post("/classes/5/unmerge", json!({}))
+        .await
+        .ok();
+    assert_eq!(part["hold"]["reason"], "Legal");
+    assert_eq!(world.get("/classes/4").await["hold"], Value::Null);
 }

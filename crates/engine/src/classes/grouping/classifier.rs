@@ -21,6 +21,8 @@ use crate::{
 
 /// An earlier time is a field that nobody set.
 const OLDEST_FAILURE: Duration = Duration::days(3650);
+/// Within this, Nixie's own clock is the better one: a consumer's may be slow, or drop the fraction of a second.
+const PROMPT: Duration = Duration::seconds(5);
 
 /// How a queue's letters are read and grouped.
 #[derive(Default, PartialEq)]
@@ -89,6 +91,7 @@ pub struct ArrivalReading {
     facets: Vec<String>,
     terms: Vec<i64>,
     failed_at: Option<OffsetDateTime>,
+    ruled_out: Option<String>,
 }
 
 impl SendableContent {
@@ -193,7 +196,8 @@ impl Classification {
         let logged = self.failure.as_ref().map(|failure| failure.failed_at);
         let possible = failing_since.unwrap_or(arrived_at - OLDEST_FAILURE)..=arrived_at;
         let said = stamped.into_iter().chain(logged);
-        said.filter(|at| possible.contains(at)).max()
+        let latest = said.filter(|at| possible.contains(at)).max()?;
+        (arrived_at - latest > PROMPT).then_some(latest)
     }
 
     /// The columns to store for the arrival with this id. A stored arrival keeps its class or time where none is given.
@@ -222,6 +226,7 @@ impl Classification {
             facets: reading.facets.clone(),
             terms: self.terms.clone(),
             failed_at,
+            ruled_out: self.cause.ruled_out.clone(),
         }
     }
 

@@ -95,7 +95,7 @@ impl Triage {
                 _ => None,
             };
             if let Some((status, action)) = reopening {
-                statuses::set(&mut tx, id, status, (None, None), fix).await?;
+                statuses::reopen(&mut tx, id, status).await?;
                 audit::record(&mut tx, &Actor::worker(), action, &Subject::Class(id), None).await?;
             }
             tx.commit().await?;

@@ -6,6 +6,7 @@ WITH changed AS (
     SET
         class_id = coalesce(new.class_id, a.class_id),
         failed_at = coalesce(new.failed_at, a.failed_at),
+        ruled_out = new.ruled_out,
         has_error = new.has_error,
         format = new.format,
         preview = new.preview,
@@ -23,11 +24,12 @@ WITH changed AS (
         AND (
             a.class_id, a.failed_at, a.has_error, a.format, a.preview, a.claimed_destination,
             a.original_digest, a.aliases, a.remarks, a.business_keys, a.hidden_keys, a.facets,
-            a.terms
+            a.terms, a.ruled_out
         ) IS DISTINCT FROM (
             coalesce(new.class_id, a.class_id), coalesce(new.failed_at, a.failed_at),
             new.has_error, new.format, new.preview, new.claimed_destination, new.original_digest,
-            new.aliases, new.remarks, new.business_keys, new.hidden_keys, new.facets, new.terms
+            new.aliases, new.remarks, new.business_keys, new.hidden_keys, new.facets, new.terms,
+            new.ruled_out
         )
     RETURNING a.message_id, a.arrived_at, a.failed_at
 )

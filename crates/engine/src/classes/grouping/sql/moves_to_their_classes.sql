@@ -6,34 +6,32 @@
 -- from when there were few messages reads them all for every batch.
 WITH alike AS MATERIALIZED (
     SELECT
-        class_id AS old, own_class_id AS old_own, origins, unseen_in,
-        (SELECT class_id FROM arrivals WHERE id = (SELECT deciding_arrival(m.id))) AS own,
-        array_agg(id) AS members
+        m.class_id AS old, m.own_class_id AS old_own, m.origins, m.unseen_in, a.class_id AS own,
+        a.ruled_out, array_agg(m.id) AS members
     FROM
         (SELECT DISTINCT unnest($1::bigint[]) AS message) wanted,
-        LATERAL (SELECT * FROM messages WHERE id = message LIMIT 1) m
-    GROUP BY 1, 2, 3, 4, 5
+        LATERAL (SELECT * FROM messages WHERE id = message LIMIT 1) m,
+        LATERAL (SELECT * FROM arrivals WHERE id = (SELECT deciding_arrival(message)) LIMIT 1) a
+    GROUP BY 1, 2, 3, 4, 5, 6
 ),
 
 placed AS MATERIALIZED (
     SELECT
-        members, old, own, new,
-        CASE
-            WHEN own = old_own THEN origins
-            ELSE ARRAY(SELECT o FROM unnest(origins) o WHERE o.class_id <> own)
-                || (old_own, last_word_on(old_own))::origin
-        END AS origins,
+        members, old, own, new, way.origins,
         unseen_in || CASE
             WHEN (old, old_own)::place = ANY(unseen_in)
                 OR (SELECT status IN ('open', 'came_back') FROM classes WHERE id = old)
                 THEN ARRAY(
-                        SELECT would_hide((old, old_own)::place, origins, own)
+                        SELECT would_hide((old, old_own)::place, alike.origins, own)
                         EXCEPT
                         SELECT unnest(unseen_in)
                     )
         END AS unseen_in
-    FROM alike, LATERAL (SELECT coalesce(root_id, id) AS new FROM classes WHERE id = own LIMIT 1) c
-    WHERE (old, old_own) <> (new, own)
+    FROM
+        alike,
+        LATERAL (SELECT coalesce(root_id, id) AS new FROM classes WHERE id = own LIMIT 1) c,
+        origins_after(origins, old_own, own, ruled_out) AS way (origins)
+    WHERE (old, old_own, alike.origins) <> (new, own, way.origins)
 ),
 
 moved AS (

@@ -7,7 +7,8 @@
 SELECT
     c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
     c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent,
-    c.ruling_reason, c.merged_into, c.moved_in,
+    c.ruling_reason, c.merged_into,
+    CASE WHEN c.status IN ('snoozed', 'resolved') THEN c.moved_in ELSE 0 END AS "moved_in!",
     c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
     CASE
         WHEN c.snoozed_for IS NOT NULL

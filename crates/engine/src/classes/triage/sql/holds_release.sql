@@ -3,8 +3,13 @@ WITH ended AS (
     DELETE FROM holds h
     WHERE id = ANY($2) AND $1::bigint IN (SELECT l.id FROM lineage(h.class_id) l)
     RETURNING id
+),
+
+others AS (
+    SELECT ARRAY(SELECT id FROM unnest($2) AS id WHERE id NOT IN (SELECT id FROM ended)) AS ids
 )
 
-UPDATE holds
-SET lifted_in = lifted_in || $1::bigint
-WHERE id = ANY($2) AND id NOT IN (SELECT id FROM ended)
+UPDATE messages
+SET origins = ARRAY(SELECT (o.class_id, o.left_at, o.lifted || ids)::origin FROM unnest(origins) o)
+FROM others
+WHERE class_id = $1 AND origins <> '{}' AND ids <> '{}'

@@ -26,7 +26,7 @@ pub async fn on_classes(db: &mut PgConnection, classes: &[i64]) -> Result<Vec<(i
 
 pub async fn ids_on_message(db: &mut PgConnection, id: MessageId) -> Result<Vec<i64>> {
     let ids = query_scalar!(
-        r#"SELECT hold_id AS "id!" FROM holds_among(ARRAY[$1::bigint]) WHERE NOT is_lifted"#,
+        r#"SELECT hold_id AS "id!" FROM holds_among(ARRAY[$1::bigint]) "#,
         id.0
     );
     Ok(ids.fetch_all(db).await?)
@@ -57,12 +57,14 @@ pub async fn release(db: &mut LockedQueue, id: ClassId, holds: &[i64]) -> Result
     Ok(())
 }
 
-/// Makes the holds of messages that have just moved count in their new classes. Gives the class that each hold was put
-/// on, with one that it did not reach before.
-pub async fn follow(db: &mut LockedQueue, moved: &[i64]) -> Result<Vec<(ClassId, ClassId)>> {
-    let reached = query_file!("src/classes/triage/sql/holds_follow.sql", moved);
+/// The holds that messages have just brought to a class: the class that each was put on, and the one it has reached.
+pub async fn newly_reached(
+    db: &mut PgConnection,
+    moved: &[i64],
+) -> Result<Vec<(ClassId, ClassId)>> {
+    let reached = query_file!("src/classes/triage/sql/holds_newly_reached.sql", moved);
     let reached = reached.map(|row| (ClassId(row.given_to), ClassId(row.class_id)));
-    Ok(reached.fetch_all(&mut **db).await?)
+    Ok(reached.fetch_all(db).await?)
 }
 
 /// A hold on the whole was meant for this part too, so the part keeps it when the merge is undone.

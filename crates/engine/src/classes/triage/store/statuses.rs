@@ -1,4 +1,4 @@
-use nixie_domain::{AccountId, ClassId, ClassStatus, Timestamp};
+use nixie_domain::{AccountId, AuditAction, ClassId, ClassStatus, Timestamp};
 use sqlx::{PgConnection, query, query_file_as, query_scalar};
 
 use crate::{Result, foundation::queues::LockedQueue};
@@ -69,4 +69,32 @@ pub async fn check(db: &mut LockedQueue, id: ClassId) -> Result<SinceStatus> {
         id.0
     );
     Ok(since.fetch_one(&mut **db).await?)
+}
+
+/// Ends a snooze or a resolution. It keeps the time of that status, in case what ended it proves to be another class's.
+pub async fn reopen(db: &mut LockedQueue, id: ClassId, status: ClassStatus) -> Result<()> {
+    query!(
+        "UPDATE classes SET status = $2, snoozed_until = NULL, snoozed_for = NULL WHERE id = $1",
+        id.0,
+        status as _,
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
+}
+
+/// Resolves a class again if it came back only by the failures of the `part` that has left it. Gives that resolution.
+pub async fn resolve_without(
+    db: &mut LockedQueue,
+    id: ClassId,
+    part: ClassId,
+) -> Result<Option<AuditAction>> {
+    let fixed_in = query_scalar!(
+        "UPDATE classes c SET status = 'resolved'
+         WHERE id = $1 AND status = 'came_back' AND NOT EXISTS (SELECT FROM failed_since_status(c, '-infinity'))
+             AND status_at < (SELECT last_seen FROM classes WHERE id = $2)
+         RETURNING fixed_in", id.0, part.0
+    );
+    let fixed_in = fixed_in.fetch_optional(&mut **db).await?;
+    Ok(fixed_in.map(|fixed_in| AuditAction::Resolve { fixed_in }))
 }

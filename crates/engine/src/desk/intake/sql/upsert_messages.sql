@@ -1,6 +1,5 @@
--- Makes the message of each arrival ($2) in queue $1, or counts a return if it exists. A message
--- that a rule takes counts as having left its class when the rule was made, so that a hold from
--- before the rule reaches it. Needs the queue's lock.
+-- Makes the message of each arrival ($2) in queue $1, or counts a return if it exists. Needs the
+-- queue's lock.
 INSERT INTO messages AS m (
     id, queue_id, own_class_id, class_id, group_digest, sent_at, failed_at, is_dated, origins,
     returns
@@ -9,16 +8,7 @@ SELECT DISTINCT ON (new.id)
     new.id, $1, new.class_id,
     (SELECT coalesce(root_id, id) FROM classes WHERE id = new.class_id),
     new.group_digest, new.sent_at, new.failed_at, new.is_dated,
-    CASE
-        WHEN new.ruled_out IS NULL THEN '{}'
-        ELSE ARRAY(
-                SELECT (c.id, r.created_at)::origin
-                FROM classes c, rules r
-                WHERE c.queue_id = $1
-                    AND c.fingerprint = new.ruled_out
-                    AND r.id = (SELECT rule_id FROM classes WHERE id = new.class_id)
-            )
-    END,
+    array_remove(ARRAY[origin_before_rule(new.class_id, new.ruled_out)], NULL),
     count(*) OVER (PARTITION BY new.id) - 1
 FROM unnest($2::new_message[]) WITH ORDINALITY AS new
 ORDER BY new.id, new.ordinality DESC

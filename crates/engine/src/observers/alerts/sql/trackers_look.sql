@@ -1,6 +1,7 @@
 -- What each of these queues' trackers remembers, and what it is to see now. It runs every few
 -- seconds, so it reads stored counts and never counts messages. It is one statement, so that the
--- counts agree with each other.
+-- counts agree with each other. With both ends of the minutes given, Postgres takes the primary key
+-- even if its statistics are old.
 --
 -- $1 queues; $2 the seconds for which a failure is recent; $3 those after which intake has stalled.
 WITH recent AS MATERIALIZED (
@@ -8,7 +9,10 @@ WITH recent AS MATERIALIZED (
         queue_id,
         jsonb_agg(jsonb_build_array(extract(EPOCH FROM minute)::bigint, arrivals)) AS failures
     FROM arrival_counts
-    WHERE class_id = 0 AND minute > now() - make_interval(secs => $2) AND arrivals > 0
+    WHERE class_id = 0
+        AND minute > now() - make_interval(secs => $2)
+        AND minute < now() + interval '1 minute'
+        AND arrivals > 0
     GROUP BY queue_id
 )
 
