@@ -39,6 +39,8 @@ CREATE TABLE trackers (
 INSERT INTO trackers
 SELECT q.id, jsonb_strip_nulls(jsonb_build_object(
     'taken_in', parked + reserved + replayed + in_doubt + discarded,
+    'has_caught_up', true,
+    'waiting', (SELECT jsonb_object_agg(id, open) FROM classes WHERE queue_id = q.id AND open > 0),
     'said_failing', parked + reserved + in_doubt,
     'remind_at', extract(EPOCH FROM now() + interval '24 hours')::bigint,
     'last_incident', (SELECT max(id) FROM alerts),

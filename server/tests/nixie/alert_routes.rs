@@ -229,7 +229,7 @@ async fn a_surge_follows_a_first_message_under_its_key_and_reaches_a_route_by_th
     let first = until_posted(&hook, 1).await.remove(0);
     assert!(pager.posted().is_empty());
 
-    world.dlq.flood(&orders(9..109)).await;
+    world.dlq.flood(&orders(9..1109)).await;
     let second = until_posted(&hook, 2).await.remove(1);
     let key = text(&first["data"]["key"]);
     assert_eq!(

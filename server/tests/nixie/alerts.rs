@@ -1,5 +1,6 @@
 //! When alerts fire and resolve. What an incident says over days is tested beside the engine's `Tracker`.
 
+use nixie_domain::number;
 use nixie_sandbox::Fault;
 use nixie_testkit::*;
 use serde_json::{Value, json};
@@ -58,7 +59,9 @@ async fn a_flood_seen_by_two_processes_is_one_alert_that_says_its_size_and_resol
     world.until_counts("parked 3000").await;
     let bodies = || Vec::from_iter(chat.posted().into_iter().map(|post| post.body));
     // The last few may have come too late to be worth another message.
-    let sizes = Vec::from_iter((2400..=3000).map(|size| nixie_domain::count(size, "dead letter")));
+    let wordings =
+        |size| ["dead letters", "waiting"].map(|what| format!("{} {what}", number(size)));
+    let sizes = Vec::from_iter((2400..=3000).flat_map(wordings));
     let tells_all = |post: &str| {
         post.contains("× Card declined") && sizes.iter().any(|size| post.contains(size))
     };
@@ -86,9 +89,17 @@ async fn a_surge_on_top_of_leftovers_is_an_alert_of_its_own_also_after_a_restart
     world.until_firing(&["first_message"]).await;
     long_ago(&world, "incidents,0,opened_at").await;
     world.kill().await;
+    // After so long a break, only the earliest that a message can have failed is known.
+    world
+        .sql(
+            "UPDATE intake_health SET checked_at = now() - interval '1 minute',
+                caught_up_at = now() - interval '1 minute'",
+        )
+        .await;
+    world.dlq.flood(&orders(9..409)).await;
     world.serve().await;
-    world.dlq.flood(&orders(9..809)).await;
-    let surge = until_said(&world, "809").await;
+    world.until_counts("parked 409").await;
+    let surge = until_said(&world, "waiting in all").await;
     assert_eq!([&surge["kind"], &surge["path"]], ["surge", "/classes/1"]);
 
     discard(&world, json!({ "queue": "orders" })).await;

@@ -12,7 +12,7 @@ FROM messages
 WHERE queue_id = $1
     AND state IN ('parked', 'reserved', 'in_doubt')
     AND arrived_at >= to_timestamp($2) - interval '10 seconds'
-    AND (is_dated AND failed_at > arrived_at - make_interval(secs => $4)) = $3
+    AND (failed_at > arrived_at - make_interval(secs => $4)) = $3
 GROUP BY class_id
 ORDER BY count(*) DESC, class_id
 LIMIT $5

@@ -7,12 +7,15 @@
 WITH recent AS MATERIALIZED (
     SELECT
         queue_id,
-        jsonb_agg(jsonb_build_array(extract(EPOCH FROM minute)::bigint, arrivals)) AS failures
+        -- An undated one is counted in the earliest minute that it can have failed in.
+        jsonb_agg(
+            jsonb_build_array(extract(EPOCH FROM minute)::bigint, arrivals + undated)
+        ) AS failures
     FROM arrival_counts
     WHERE class_id = 0
         AND minute > now() - make_interval(secs => $2)
         AND minute < now() + interval '1 minute'
-        AND arrivals > 0
+        AND arrivals + undated > 0
     GROUP BY queue_id
 )
 

@@ -17,7 +17,6 @@ impl Tracker {
             incident.clear_since = (!self.has_cause(&incident, look)).then_some(clear_since);
             match incident.clear_since {
                 Some(since) if look.now - since >= self.damping(incident.kind, look) => {
-                    self.release_bursts(incident.id, look);
                     news.push(incident.news(Step::Ends, Topic::DealtWith));
                 }
                 _ => self.incidents.push(incident),
@@ -26,10 +25,12 @@ impl Tracker {
         if self.incidents.is_empty() {
             self.said_failing = 0;
         }
-        let open = &self.incidents;
+        let is_open = |id: i64| self.incidents.iter().any(|incident| incident.id == id);
+        self.fresh.release(is_open);
+        self.late.release(is_open);
         self.classes.retain(|_, told| match told.came_back {
-            true => open.iter().any(|incident| incident.id == told.incident),
-            false => !open.is_empty(),
+            true => is_open(told.incident),
+            false => !self.incidents.is_empty(),
         });
         news
     }
@@ -42,10 +43,10 @@ impl Tracker {
         };
         let is_its = |incident: &Incident| Some(incident.id) == burst.incident;
         let index = self.incidents.iter().position(is_its)?;
-        if self.incidents[index].kind != Surge {
-            return Some(self.incidents[index].news(Step::Updates, topic));
+        let incident = &self.incidents[index];
+        if incident.kind != Surge || self.has_failing_class(incident, look) {
+            return Some(incident.news(Step::Updates, topic));
         }
-        self.release_bursts(self.incidents[index].id, look);
         Some(self.incidents.remove(index).news(Step::Ends, topic))
     }
 
@@ -63,35 +64,19 @@ impl Tracker {
     }
 
     fn has_cause(&self, incident: &Incident, look: &Look) -> bool {
-        let has_own_class = || {
-            look.failing_classes()
-                .any(|class| self.incident_of(class.id) == Some(incident.id))
-        };
-        let by_classes = match incident.kind {
-            Surge => false,
-            NewClass | CameBack => has_own_class() || self.have_messages_moved(look),
-            _ => look.failing() > 0,
-        };
-        by_classes
-            || self.bursts().any(|burst| {
-                let messages = match burst.is_snoozed {
-                    true => look.waiting(),
-                    false => look.failing(),
-                };
-                burst.incident == Some(incident.id) && burst.is_among(messages)
-            })
+        let is_cause = |flow: &Flow| flow.is_cause_of(incident.id, look);
+        self.has_failing_class(incident, look) || self.flows().into_iter().any(is_cause)
     }
 
-    /// A burst whose messages have gone is forgotten. One that was snoozed goes on, so that it is no new surge a
-    /// minute later, and is said again only at ten times its size.
-    fn release_bursts(&mut self, incident: i64, look: &Look) {
-        for flow in [&mut self.fresh, &mut self.late] {
-            match &mut flow.burst {
-                Some(burst) if burst.incident != Some(incident) => {}
-                Some(burst) if burst.is_among(look.waiting()) => burst.incident = None,
-                Some(_) => *flow = Flow::default(),
-                None => {}
-            }
+    /// Whether a class keeps it open. A surge is about a rate, so there only one that came back does.
+    fn has_failing_class(&self, incident: &Incident, look: &Look) -> bool {
+        let mut own = look
+            .failing_classes()
+            .filter(|class| self.incident_of(class.id) == Some(incident.id));
+        match incident.kind {
+            Surge => own.any(|class| class.came_back),
+            NewClass | CameBack => own.next().is_some() || self.have_messages_moved(look),
+            _ => look.failing() > 0,
         }
     }
 }

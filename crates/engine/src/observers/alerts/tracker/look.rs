@@ -7,7 +7,7 @@ pub struct Look {
     pub now: i64,
     /// How many messages the queue has ever taken in.
     pub taken_in: i64,
-    /// Each recent minute, with how many messages are known to have failed in it.
+    /// Each recent minute, with how many messages failed in it, or at the earliest in it.
     pub failures: Vec<(i64, i64)>,
     /// The classes that have waiting messages.
     pub classes: Vec<WaitingClass>,

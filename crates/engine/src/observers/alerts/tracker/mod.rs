@@ -7,6 +7,7 @@ mod ending;
 mod flow;
 mod look;
 mod news;
+mod share;
 mod telling;
 #[cfg(test)]
 mod tests;
@@ -17,14 +18,11 @@ use std::collections::BTreeMap;
 use nixie_domain::AlertKind;
 use serde::{Deserialize, Serialize};
 
+use self::{flow::Flow, share::Change, usual::History};
 pub use self::{
     flow::Source,
     look::{Look, WaitingClass},
     news::{News, Step, Topic},
-};
-use self::{
-    flow::{Burst, Flow},
-    usual::History,
 };
 
 const MINUTE: i64 = 60;
@@ -36,6 +34,8 @@ pub const RECENT: i64 = 15 * MINUTE;
 /// News of a number waits until that has been still for this long, but no longer than `LONGEST_WAIT`.
 const SETTLES_IN: i64 = 6;
 const LONGEST_WAIT: i64 = 15;
+/// A burst of this many also stands for `depth`.
+const DEEP: i64 = 1000;
 
 /// The kinds of alert that a tracker opens and ends.
 pub const INCIDENT_KINDS: [AlertKind; 5] = [
@@ -56,6 +56,10 @@ pub struct Tracker {
     grew_at: i64,
     /// Whether most of those messages had failed earlier.
     was_late: bool,
+    /// Whether intake has ever taken in all that it found. Until then, this is the queue's first start.
+    has_caught_up: bool,
+    /// Each class's waiting messages at the last look.
+    waiting: BTreeMap<i64, i64>,
     history: History,
     fresh: Flow,
     late: Flow,
@@ -74,6 +78,8 @@ pub struct Tracker {
     /// Since when news has waited for intake to catch up, and for a number that has grown tenfold to settle.
     behind_since: Option<i64>,
     grown_at: Option<i64>,
+    /// Since when a class that came back has been untold.
+    came_back_at: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +106,7 @@ impl Tracker {
         self.forget_classes(look);
         let mut news = self.end(look);
         news.extend(self.tell(look));
+        self.has_caught_up |= !look.is_behind;
         news
     }
 
@@ -116,34 +123,34 @@ impl Tracker {
     /// Forgets the incidents whose alerts something else has resolved.
     pub fn keep_incidents(&mut self, is_firing: impl Fn(i64) -> bool) {
         self.incidents.retain(|incident| is_firing(incident.id));
-        for flow in [&mut self.fresh, &mut self.late] {
-            if let Some(burst) = &mut flow.burst {
-                burst.incident = burst.incident.filter(|&id| is_firing(id));
-            }
-        }
     }
 
     fn count_arrivals(&mut self, look: &Look) {
-        let new = look.taken_in - self.taken_in;
-        if new <= 0 {
-            return;
-        }
+        let new = (look.taken_in - self.taken_in).max(0);
         let rise = |&(minute, count): &(i64, i64)| {
             (count - self.failures.get(&minute).copied().unwrap_or(0)).max(0)
         };
         let fresh = look.failures.iter().map(rise).sum::<i64>().min(new);
+        let waiting =
+            BTreeMap::from_iter(look.classes.iter().map(|class| (class.id, class.waiting)));
+        let change = Change {
+            before: &self.waiting,
+            after: &waiting,
+            taken_in: new,
+        };
         let usual = self.history.usual(look.now);
-        for (source, messages) in [(Source::Fresh, fresh), (Source::Late, new - fresh)] {
-            if messages > 0 {
-                self.flow(source)
-                    .add(source, look.now, messages, usual, look.failing());
-            }
+        self.fresh
+            .follow(Source::Fresh, look, &change, fresh, usual);
+        self.late
+            .follow(Source::Late, look, &change, new - fresh, usual);
+        self.waiting = waiting;
+        if new > 0 {
+            self.history.add(look.now, new);
+            self.failures = look.failures.iter().copied().collect();
+            self.taken_in = look.taken_in;
+            self.grew_at = look.now;
+            self.was_late = fresh * 2 < new;
         }
-        self.history.add(look.now, new);
-        self.failures = look.failures.iter().copied().collect();
-        self.taken_in = look.taken_in;
-        self.grew_at = look.now;
-        self.was_late = fresh * 2 < new;
     }
 
     /// A class is news again after a change of status, or once it has been empty for a while. A drill needs its
@@ -182,8 +189,8 @@ impl Tracker {
         }
     }
 
-    fn bursts(&self) -> impl Iterator<Item = &Burst> {
-        self.fresh.burst.iter().chain(&self.late.burst)
+    fn flows(&self) -> [&Flow; 2] {
+        [&self.fresh, &self.late]
     }
 
     fn untold<'a>(&self, look: &'a Look, came_back: bool) -> Vec<&'a WaitingClass> {

@@ -5,7 +5,7 @@ use nixie_domain::{
     Urgency, count, number, span,
 };
 
-use super::{DAY, MINUTE, flow::Source, look::Look};
+use super::{DAY, DEEP, MINUTE, flow::Source, look::Look};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -57,22 +57,32 @@ pub enum Topic {
 impl News {
     /// The kinds of alert that it stands for. `depth` and `oldest_age` count only where they have no threshold.
     pub fn kinds(&self, look: &Look) -> Vec<AlertKind> {
-        let with_new_class = |kinds: [AlertKind; 3]| {
-            let new_class = (!self.classes.is_empty()).then_some(NewClass);
-            Vec::from_iter(kinds.into_iter().chain(new_class))
-        };
-        let others = match self.topic {
-            Topic::First { is_surge: true, .. } => vec![Surge, Depth],
+        let mut others = match self.topic {
+            Topic::First { is_surge: true, .. } => vec![Surge],
             Topic::First { is_old: true, .. } if look.oldest_age() >= DAY => {
                 vec![Backlog, OldestAge]
             }
             Topic::First { is_old: true, .. } => vec![Backlog],
             Topic::NewClasses { .. } => vec![NewClass],
-            Topic::Burst { source, .. } => with_new_class([kind_of(source), FirstMessage, Depth]),
+            Topic::CameBack => vec![CameBack],
+            Topic::Burst { source, .. } if self.classes.is_empty() => {
+                vec![kind_of(source), FirstMessage]
+            }
+            Topic::Burst { source, .. } => vec![kind_of(source), FirstMessage, NewClass],
             Topic::Untaken { .. } if look.oldest_age() >= DAY => vec![OldestAge],
-            Topic::SurgeOver { .. } => vec![Surge, FirstMessage, Depth],
+            Topic::SurgeOver { .. } => vec![Surge, FirstMessage],
             _ => vec![],
         };
+        if let Topic::First {
+            is_surge: true,
+            messages: DEEP..,
+            ..
+        }
+        | Topic::Burst { size: DEEP.., .. }
+        | Topic::SurgeOver { size: DEEP.., .. } = self.topic
+        {
+            others.push(Depth);
+        }
         let others = others.into_iter().filter(|&kind| kind != self.kind);
         [self.kind].into_iter().chain(others).collect()
     }
@@ -80,12 +90,8 @@ impl News {
     pub fn urgency(&self) -> Urgency {
         match self.topic {
             Topic::SurgeOver { .. } | Topic::DealtWith => Urgency::Relief,
-            Topic::First { is_old: true, .. }
-            | Topic::Untaken { .. }
-            | Topic::Burst {
-                source: Source::Late,
-                ..
-            } => Urgency::Calm,
+            Topic::First { is_old: true, .. } | Topic::Untaken { .. } => Urgency::Calm,
+            Topic::Burst { source, .. } => source.urgency(),
             _ => Urgency::Urgent,
         }
     }

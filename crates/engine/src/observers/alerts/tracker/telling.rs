@@ -7,20 +7,22 @@ use nixie_domain::{
 
 use super::{
     DAY, HOUR, Incident, LONGEST_WAIT, Look, MINUTE, News, RECENT, SETTLES_IN, Source, Step,
-    ToldClass, Topic, Tracker, WaitingClass, news::kind_of,
+    ToldClass, Topic, Tracker, WaitingClass, flow::Flow, news::kind_of,
 };
 
 /// Whoever an incident woke is still looking for this long.
 const YOUNG: i64 = 5 * MINUTE;
 /// New classes are gathered for this long.
 const BETWEEN_CLASSES: i64 = 5 * MINUTE;
+/// Those that come back are gathered for this long, if they will only update an incident.
+const BETWEEN_COMEBACKS: i64 = MINUTE;
 /// A backlog is told of once intake has caught up, been still for the first of these, or gone on for the second.
 const BACKLOG_SETTLES_IN: i64 = 20;
 const LONGEST_BACKLOG_WAIT: i64 = 5 * MINUTE;
 
 impl Tracker {
     pub(super) fn tell(&mut self, look: &Look) -> Vec<News> {
-        let (still, longest) = match self.was_late {
+        let (still, longest) = match self.is_finding_backlog() {
             true => (BACKLOG_SETTLES_IN, LONGEST_BACKLOG_WAIT),
             false => (SETTLES_IN, LONGEST_WAIT),
         };
@@ -39,8 +41,9 @@ impl Tracker {
             self.remind(look),
         ];
         // What arrives while an incident is young is part of it, so a log that moves it later opens no other.
-        let is_young = |incident: &Incident| look.now - incident.opened_at < YOUNG;
-        if self.incidents.iter().any(is_young) && self.untold(look, false).is_empty() {
+        if self.young_incident(look.now, Urgency::Calm).is_some()
+            && self.untold(look, false).is_empty()
+        {
             self.taken_in_when_told = look.taken_in;
         }
         news.into_iter().flatten().collect()
@@ -51,23 +54,26 @@ impl Tracker {
         if classes.is_empty() || self.incidents.iter().any(|each| each.kind == FirstMessage) {
             return None;
         }
-        let is_surge = self
-            .fresh
-            .burst
-            .as_ref()
-            .is_some_and(|burst| burst.said == 0);
-        let has_late = self.was_late || self.late.burst.is_some();
+        let messages = failing_in(&classes);
+        let recent: i64 = look.failures.iter().map(|(_, count)| count).sum();
+        let has_burst = self.fresh.has_unsaid_burst();
+        let is_old = (self.is_finding_backlog() || self.late.burst.is_some())
+            && recent * 2 < messages
+            && look.oldest_age() >= RECENT
+            && !(has_burst && self.has_caught_up);
         let topic = Topic::First {
-            messages: failing_in(&classes),
-            is_old: has_late && !is_surge && look.oldest_age() >= RECENT,
-            is_surge,
+            messages,
+            is_old,
+            is_surge: has_burst && !is_old,
         };
         let mut news = self.say(FirstMessage, None, topic, look);
-        for source in [Source::Fresh, Source::Late] {
-            if let Some(burst) = &mut self.flow(source).burst
-                && burst.said == 0
-            {
-                burst.note_said(news.incident, look.failing());
+        // This is all that is said of a first start. An outage that goes on is a surge from here.
+        if !self.has_caught_up {
+            self.fresh = Flow::default();
+        }
+        for flow in [&mut self.fresh, &mut self.late] {
+            if flow.has_unsaid_burst() {
+                flow.note_said(news.incident, look);
             }
         }
         self.note_raised(FirstMessage, look);
@@ -78,15 +84,23 @@ impl Tracker {
 
     fn tell_came_back(&mut self, look: &Look) -> Option<News> {
         let classes = self.untold(look, true);
-        let last = self.raised.iter().rfind(|(kind, _)| *kind == CameBack);
-        let is_too_soon = last.is_some_and(|(_, at)| look.now - at < self.damping(CameBack, look));
-        if classes.is_empty() || is_too_soon {
+        let since = self.came_back_at.take().unwrap_or(look.now);
+        if classes.is_empty() {
             return None;
         }
+        let incident = self
+            .young_incident(since, Urgency::Urgent)
+            .or(self.surging_incident());
+        let incident = incident.filter(|_| !look.is_drilling);
+        let wait = incident.map_or(0, |_| BETWEEN_COMEBACKS) + self.damping(CameBack, look);
+        let last = self.raised.iter().rfind(|(kind, _)| *kind == CameBack);
         if self.incidents.is_empty() {
             self.note_whole_queue(look);
+        } else if last.is_some_and(|(_, at)| look.now - at < wait) {
+            self.came_back_at = Some(since);
+            return None;
         }
-        let mut news = self.say(CameBack, None, Topic::CameBack, look);
+        let mut news = self.say(CameBack, incident, Topic::CameBack, look);
         self.note_raised(CameBack, look);
         self.note_classes(&mut news, &classes, look);
         Some(news)
@@ -95,11 +109,9 @@ impl Tracker {
     fn tell_burst(&mut self, source: Source, look: &Look) -> Option<News> {
         let burst = self.flow(source).burst.clone();
         let burst = burst.filter(|burst| burst.is_due(look.now))?;
-        let is_joinable = |incident: &&Incident| {
-            look.now - incident.opened_at < YOUNG && (source == Source::Late || !incident.is_calm)
-        };
-        let young = self.incidents.iter().rfind(is_joinable);
-        let incident = burst.incident.or(young.map(|incident| incident.id));
+        let incident = burst
+            .incident
+            .or(self.young_incident(look.now, source.urgency()));
         let topic = Topic::Burst {
             source,
             size: burst.size,
@@ -111,8 +123,7 @@ impl Tracker {
         if burst.incident.is_none() {
             self.note_raised(kind_of(source), look);
         }
-        let burst = self.flow(source).burst.as_mut()?;
-        burst.note_said(news.incident, look.failing());
+        self.flow(source).note_said(news.incident, look);
         let classes = self.untold(look, false);
         self.note_classes(&mut news, &classes, look);
         self.said_failing = self.said_failing.max(look.failing());
@@ -131,7 +142,7 @@ impl Tracker {
         let have_moved = self.have_messages_moved(look);
         let incident = match have_moved {
             true => self.incidents.last().map(|incident| incident.id),
-            false => self.fresh.burst.as_ref().and_then(|burst| burst.incident),
+            false => self.surging_incident(),
         };
         let topic = Topic::NewClasses {
             messages: failing_in(&classes),
@@ -180,7 +191,24 @@ impl Tracker {
 
     /// Whether a burst will be said within seconds, which makes other news needless.
     fn is_burst_coming_up(&self) -> bool {
-        self.bursts().any(|burst| burst.tenfold_at.is_some())
+        let mut bursts = self.flows().into_iter().flat_map(|flow| &flow.burst);
+        bursts.any(|burst| burst.news_since.is_some())
+    }
+
+    fn is_finding_backlog(&self) -> bool {
+        self.was_late || !self.has_caught_up
+    }
+
+    /// The newest that was young at this time, and that woke someone if this news should.
+    fn young_incident(&self, at: i64, urgency: Urgency) -> Option<i64> {
+        let is_joinable = |incident: &&Incident| {
+            at - incident.opened_at < YOUNG && (urgency != Urgency::Urgent || !incident.is_calm)
+        };
+        Some(self.incidents.iter().rfind(is_joinable)?.id)
+    }
+
+    fn surging_incident(&self) -> Option<i64> {
+        self.fresh.burst.as_ref()?.incident
     }
 
     /// The one that speaks for the whole queue.
@@ -226,6 +254,8 @@ impl Tracker {
             news.classes.push(class.id);
             self.classes_told_at = look.now;
         }
+        self.fresh.note_told(&news.classes);
+        self.late.note_told(&news.classes);
         if self.untold(look, false).is_empty() {
             self.taken_in_when_told = look.taken_in;
         }

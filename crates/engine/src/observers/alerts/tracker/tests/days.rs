@@ -15,11 +15,15 @@ pub enum Event {
     Late(i64, i64, i64),
     /// Whatever waits is replayed or discarded.
     Clear,
+    /// Up to so many of a class are.
+    Discard(i64, i64),
     Assign(i64),
     Snooze(i64),
     Resolve(i64),
     /// A log moves the messages of one class to another.
     Move(i64, i64),
+    /// Nixie sees the queue for the first time, and needs this long to catch up.
+    FirstStart(i64),
     /// Nixie does not run for this long.
     Down(i64),
     /// Intake is behind for this long.
@@ -70,6 +74,7 @@ impl Queue {
     fn take_in(&mut self, class: i64, messages: i64, sent_at: i64) {
         self.class(class).waiting += messages;
         self.taken_in += messages;
+        *self.failures.entry(sent_at - sent_at % MINUTE).or_default() += messages;
         self.oldest = Some(self.oldest.unwrap_or(sent_at).min(sent_at));
     }
 
@@ -77,7 +82,6 @@ impl Queue {
         match event {
             Event::Fail(class, messages) => {
                 self.take_in(class, messages, now);
-                *self.failures.entry(now - now % MINUTE).or_default() += messages;
                 if self.class(class).status == Status::Resolved {
                     self.class(class).status = Status::CameBack;
                 }
@@ -89,6 +93,9 @@ impl Queue {
                 }
                 self.oldest = None;
             }
+            Event::Discard(class, messages) => {
+                self.class(class).waiting -= messages.min(self.class(class).waiting);
+            }
             Event::Assign(class) => self.class(class).is_assigned = true,
             Event::Snooze(class) => self.class(class).status = Status::Snoozed,
             Event::Resolve(class) => self.class(class).status = Status::Resolved,
@@ -97,7 +104,9 @@ impl Queue {
                 self.class(to).waiting += moved;
             }
             Event::Down(seconds) => self.down_until = now + seconds,
-            Event::Behind(seconds) => self.behind_until = now + seconds,
+            Event::FirstStart(seconds) | Event::Behind(seconds) => {
+                self.behind_until = now + seconds
+            }
             Event::Drill(seconds) => self.drill_until = now + seconds,
         }
     }
@@ -136,9 +145,13 @@ pub fn live(mut script: Script, seconds: i64, mut see: impl FnMut(i64, &Look, Ve
     script.sort_by_key(|&(at, _)| at);
     let mut events = script.into_iter().peekable();
     let (mut queue, mut tracker) = (Queue::default(), Tracker::default());
+    tracker.step(&queue.look(START - 2));
     let (mut at, mut busy_until) = (0, 0);
     while at <= seconds {
         while let Some((_, event)) = events.next_if(|&(due, _)| due <= at) {
+            if let Event::FirstStart(_) = event {
+                tracker = Tracker::default();
+            }
             queue.apply(START + at, event);
             busy_until = at + 20;
         }
@@ -152,6 +165,20 @@ pub fn live(mut script: Script, seconds: i64, mut see: impl FnMut(i64, &Look, Ve
             false => next_event.min(at - at % MINUTE + MINUTE),
         };
     }
+}
+
+/// The words of each message that a route which lists only this kind hears, apart from those that end an incident.
+pub fn heard(script: &[Script], kind: AlertKind) -> Vec<String> {
+    let mut lines = vec![];
+    live(script.concat(), DAY - HOUR, |_, look, news| {
+        let is_heard = |news: &&News| news.step != Step::Ends && news.kinds(look).contains(&kind);
+        lines.extend(
+            news.iter()
+                .filter(is_heard)
+                .map(|news| news.words(look, false)),
+        );
+    });
+    lines
 }
 
 /// Each message as "DAY TIME #INCIDENT WHAT: WORDS". An incident opens under its kind.

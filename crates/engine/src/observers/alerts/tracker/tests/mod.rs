@@ -1,4 +1,5 @@
 mod days;
+mod outages;
 mod properties;
 
 use nixie_domain::{AlertKind::*, Urgency};
@@ -75,11 +76,12 @@ fn an_outage_on_top_of_leftovers_is_an_incident_of_its_own() {
         &[
             "0 00:00:00 #1 first_message: Nixie found a backlog of 9 dead letters; the oldest is 3 days old",
             "0 12:00:00 #2 new_class: 4 dead letters arrived with 1 new error",
-            "0 12:00:40 #2 update: a surge of 84 dead letters within a minute; 93 waiting in all",
-            "0 12:07:14 #2 update: the surge has grown to 872 dead letters within 8 minutes; 881 waiting in all",
-            "0 13:12:54 #2 update: the surge has grown to 8,752 dead letters within 73 minutes; 8,761 waiting in all",
-            "0 14:00:04 #2 update: the surge has grown to 14,400 dead letters within 2 hours; 14,409 waiting in all",
-            "0 14:15:00 #2 update: the surge is over after 14,400 dead letters; 14,409 waiting in all",
+            "0 12:00:42 #2 update: a surge of 84 dead letters within a minute; 97 waiting in all",
+            "0 12:07:16 #2 update: the surge has grown to 872 dead letters within 8 minutes; 885 waiting in all",
+            "0 12:08:36 #2 update: the surge has grown to 1,032 dead letters within 9 minutes; 1,045 waiting in all",
+            "0 13:26:16 #2 update: the surge has grown to 10,352 dead letters within 87 minutes; 10,365 waiting in all",
+            "0 14:00:04 #2 update: the surge has grown to 14,396 dead letters within 2 hours; 14,409 waiting in all",
+            "0 14:15:00 #2 update: the surge is over after 14,396 dead letters; 14,409 waiting in all",
             "1 14:01:00 #1 update: nobody has taken 14,409 dead letters; the queue's oldest is 5 days old",
         ],
     );
@@ -92,7 +94,7 @@ fn a_surge_is_said_with_its_whole_size_within_seconds() {
         told(&[vec![(0, Fail(1, 9))], surge.clone()], 1),
         &[
             "0 00:00:00 #1 first_message: 9 dead letters arrived",
-            "0 00:00:28 #1 update: a surge of 809 dead letters within a minute",
+            "0 00:00:28 #1 update: a surge of 800 dead letters within a minute; 809 waiting in all",
             "0 00:01:00 #1 resolved: no class is failing any more",
         ],
     );
@@ -128,6 +130,7 @@ fn a_flood_is_one_incident_that_ends_on_its_true_size() {
         &[
             "0 00:00:00 #1 first_message: 250 dead letters arrived",
             "0 00:00:08 #1 update: the surge has grown to 500 dead letters within a minute",
+            "0 00:00:18 #1 update: the surge has grown to 1,000 dead letters within a minute",
             "0 00:01:10 #1 update: the surge has grown to 3,000 dead letters within 2 minutes",
             "0 00:16:00 #1 update: the surge is over after 3,000 dead letters; 3,000 waiting in all",
             "0 01:00:00 #1 resolved: no class is failing any more",
@@ -192,7 +195,8 @@ fn a_flapping_consumer_becomes_one_incident() {
             "0 03:40:06 #6 surge: a surge of 200 dead letters within a minute; 1,009 waiting in all",
             "0 04:21:00 #6 update: the surge has grown to 400 dead letters within 41 minutes; 1,209 waiting in all",
             "0 05:02:00 #6 update: the surge has grown to 600 dead letters within 82 minutes; 1,409 waiting in all",
-            "0 07:02:00 #6 update: the surge has grown to 1,200 dead letters within 3 hours; 2,009 waiting in all",
+            "0 06:20:06 #6 update: the surge has grown to 1,000 dead letters within 3 hours; 1,809 waiting in all",
+            "0 09:02:00 #6 update: the surge has grown to 1,800 dead letters within 5 hours; 2,609 waiting in all",
             "0 13:05:00 #6 resolved: the surge is over after 2,800 dead letters; 3,609 waiting in all",
             "0 20:00:00 #1 resolved: no class is failing any more",
         ],
@@ -203,7 +207,7 @@ fn a_flapping_consumer_becomes_one_incident() {
 fn a_backlog_at_first_start_is_one_calm_message() {
     let script = [
         vec![
-            (0, Behind(2 * MINUTE)),
+            (0, FirstStart(2 * MINUTE)),
             (23 * HOUR, Assign(1)),
             (23 * HOUR, Assign(2)),
         ],
@@ -289,7 +293,8 @@ fn a_rate_that_lasts_for_a_day_is_not_said_to_be_over() {
             "0 00:00:00 #1 first_message: Nixie found a backlog of 9 dead letters; the oldest is 3 days old",
             "0 01:04:06 #2 surge: a surge of 50 dead letters within 5 minutes; 59 waiting in all",
             "0 01:49:06 #2 update: the surge has grown to 500 dead letters within 50 minutes; 509 waiting in all",
-            "0 09:19:06 #2 update: the surge has grown to 5,000 dead letters within 8 hours; 5,009 waiting in all",
+            "0 02:39:06 #2 update: the surge has grown to 1,000 dead letters within 2 hours; 1,009 waiting in all",
+            "0 17:39:06 #2 update: the surge has grown to 10,000 dead letters within 17 hours; 10,009 waiting in all",
             "1 01:18:00 #2 resolved: the surge has gone on for a day and 14,590 dead letters, so its rate now counts as usual; 14,599 waiting in all",
         ],
     );

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    super::{DAY, HOUR, MINUTE, Step},
+    super::{DAY, HOUR, MINUTE, Step, Topic},
     days::{Event::*, Script, every, live},
 };
 
@@ -19,7 +19,8 @@ fn random_script(seed: u64) -> Script {
         let event = match random.i64(0..14) {
             0..5 => Fail(class, messages),
             5 => Late(class, messages, DAY),
-            6..8 => Clear,
+            6 => Clear,
+            7 => Discard(class, messages),
             8 => Assign(class),
             9 => Snooze(class),
             10 => Resolve(class),
@@ -73,5 +74,50 @@ fn messages_are_few_no_growth_goes_untold_and_every_incident_ends() {
             by_day.values().all(|&sent| sent <= 100),
             "seed {seed}: {by_day:?}"
         );
+    }
+}
+
+#[test]
+fn a_surge_outlasts_whatever_is_done_to_other_messages_and_wherever_its_own_move() {
+    for seed in 0..SEEDS {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut script = Vec::from_iter((1..5).map(|class| (0, Late(class, 300, DAY))));
+        // Its messages start among leftovers or in a class of their own. Classes 1 to 3 never have any.
+        let mut own = random.i64(4..6);
+        let (mut size, mut leftovers) = (200, if own == 4 { 300 } else { 0 });
+        script.push((HOUR, Fail(own, size)));
+        let mut at = HOUR;
+        for _ in 0..30 {
+            at += 2 * random.i64(0..8);
+            let (other, messages) = (random.i64(1..4), random.i64(0..300));
+            let event = match random.i64(0..7) {
+                0 => Snooze(other),
+                1 => Resolve(other),
+                2 => Discard(other, messages),
+                3 => Move(other, random.i64(1..4)),
+                4 => {
+                    let discarded = messages.min(leftovers);
+                    leftovers -= discarded;
+                    Discard(own, discarded)
+                }
+                5 => {
+                    own += 1;
+                    Move(own - 1, own)
+                }
+                _ => {
+                    size += messages;
+                    Fail(own, messages)
+                }
+            };
+            script.push((at, event));
+        }
+        let mut endings = vec![];
+        live(script, 2 * HOUR, |_, _, news| {
+            let ends = news.iter().filter(|news| news.step == Step::Ends);
+            endings.extend(ends.map(|news| news.topic));
+        });
+        let is_usual_now = false;
+        let over = Topic::SurgeOver { size, is_usual_now };
+        assert_eq!(endings, [over], "seed {seed}");
     }
 }
