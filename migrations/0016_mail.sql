@@ -24,3 +24,6 @@ CREATE TABLE mail_outbox (
     failures integer NOT NULL DEFAULT 0,
     PRIMARY KEY (account_id, seq)
 );
+
+-- Which addresses of an e-mail route have had which notice of the alert, so that another try skips them.
+ALTER TABLE deliveries ADD receipts text[] NOT NULL DEFAULT '{}';

@@ -81,6 +81,8 @@ pub fn card(engine: &Engine, account: &Account) -> AnyView {
 fn obstacle(engine: &Engine, account: &Account) -> Option<String> {
     if !engine.mail().has_server() {
         Some("Nixie has no mail server, so it sends no mail. Whoever runs it can add one.".into())
+    } else if !engine.mail().is_on() {
+        Some("Nixie sends no mail, because it does not know its own address for the links. Whoever runs it can set public_url.".into())
     } else if account.email.is_none() {
         Some("This account has no e-mail address, so it gets no mail.".into())
     } else {

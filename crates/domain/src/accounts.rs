@@ -97,7 +97,7 @@ impl MailKind {
     pub fn occasion(self) -> &'static str {
         match self {
             Self::Request => "a replay waits for your approval",
-            Self::Outcome => "your own replay is decided, halts or ends",
+            Self::Outcome => "your own replay is decided, pauses, halts or ends",
             Self::Assignment => "someone assigns a class to you",
             Self::CameBack => "a class that is assigned to you comes back",
         }

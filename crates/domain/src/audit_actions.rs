@@ -138,6 +138,9 @@ wire! {
         Approve { digest: String, flag: Option<String> },
         #[serde(rename = "replay.void_approval")]
         VoidApproval { approver: String },
+        /// An approved replay went back to pending, because an approval was void.
+        #[serde(rename = "replay.request_again")]
+        RequestAgain {},
         #[serde(rename = "replay.reject")]
         Reject {},
         #[serde(rename = "replay.pause")]
@@ -338,6 +341,7 @@ impl AuditAction {
             Self::Resume {} => format!("resumed {it}"),
             Self::Promote {} => format!("promoted {it} past its watch"),
             Self::Cancel {} => format!("cancelled {it}"),
+            Self::RequestAgain {} => format!("sent {it} back for approval"),
             Self::Expire {} => format!("let {it} expire unapproved"),
             Self::Halt {} => format!("halted {it}"),
             Self::Complete {} => format!("completed {it}"),

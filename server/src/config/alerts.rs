@@ -68,11 +68,9 @@ impl Smtp {
     pub fn settings(&self, public_url: Option<&Url>) -> Result<MailSettings, ConfigError> {
         let mailer =
             Mailer::new(reveal(&self.url)?.as_ref(), &self.from).map_err(error_at(&self.url))?;
-        let rule = "a mail links to its page, so [smtp] needs `public_url` at the top of this file";
-        let public_url = public_url.cloned().ok_or(rule);
         Ok(MailSettings {
             mailer,
-            public_url: public_url.map_err(error_at(&self.url))?,
+            public_url: public_url.cloned(),
         })
     }
 }

@@ -1,5 +1,7 @@
 //! How alerts reach people.
 
+use std::time::Duration;
+
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use nixie_sandbox::{MailServer, Receiver};
@@ -163,6 +165,91 @@ async fn a_failing_delivery_shows_backs_off_and_survives_a_kill() {
         [false, true]
     );
     assert_eq!(world.list("/alert-routes").await[0]["failing"], 0);
+}
+
+/// Fires an alert for a route with these addresses.
+async fn mailing(server: &MailServer, addresses: &[String]) -> World {
+    let (world, url) = (World::prepare("orders").await, server.url());
+    let route = format!(
+        "[smtp]\nurl = '{url}'\nfrom = 'nixie@example.com'
+         [[alert_routes]]\nname = 'mail'\nemail = {addresses:?}"
+    );
+    world.configure(PUBLIC_URL, &route);
+    let world = world.serving().await;
+    world.park(&orders(0..1)).await;
+    world
+}
+
+/// What the address has been told, in order.
+fn told(server: &MailServer, address: &str) -> Vec<&'static str> {
+    let mut mails = server.mail();
+    mails.retain(|mail| mail.recipients == [address]);
+    let resolves = mails.iter().map(|mail| mail.text.contains("In-Reply-To: "));
+    Vec::from_iter(resolves.map(|resolves| if resolves { "resolved" } else { "fired" }))
+}
+
+#[tokio::test]
+async fn each_address_hears_once_from_a_slow_server_that_defers_one_and_refuses_another() {
+    let server = MailServer::start().await.unwrap();
+    let addresses = Vec::from_iter((0..12).map(|each| format!("team{each}@example.com")));
+    let (deferred, refused, others) = (&addresses[0], &addresses[1], &addresses[2..]);
+    server.answer_address_with(deferred, 451);
+    server.answer_address_with(refused, 550);
+    // Ten in a row would outlast the claim.
+    server.slow_down(Duration::from_secs(4));
+    let world = mailing(&server, &addresses).await;
+    let routes = async || world.list("/alert-routes").await;
+    let failing = until(routes, |routes| routes[0]["failing"] == 1).await;
+    assert!(text(&failing[0]["problem"]).contains("451"), "{failing:?}");
+
+    server.slow_down(Duration::ZERO);
+    world
+        .acting("triager")
+        .post("/messages/1/discard", json!({ "reason": "A test order" }))
+        .await
+        .ok();
+    until(async || server.mail().len(), |&mails| mails >= 20).await;
+    server.answer_address_with(deferred, 250);
+    let alerts = async || world.list("/alerts").await;
+    until(alerts, |all| {
+        all[0]["deliveries"][0]["told_resolved"] == true
+    })
+    .await;
+    for address in others.iter().chain([deferred]) {
+        assert_eq!(told(&server, address), ["fired", "resolved"], "{address}");
+    }
+    assert!(world.nixie.as_ref().unwrap().log().contains(refused));
+}
+
+#[tokio::test]
+async fn an_alert_that_is_refused_for_every_address_is_not_delivered() {
+    let (server, address) = (MailServer::start().await.unwrap(), "team@example.com");
+    server.answer_address_with(address, 550);
+    let world = mailing(&server, &[address.into()]).await;
+    let routes = async || world.list("/alert-routes").await;
+    until(routes, |routes| routes[0]["failing"] == 1).await;
+    server.answer_address_with(address, 250);
+    until(async || told(&server, address), |told| *told == ["fired"]).await;
+}
+
+#[tokio::test]
+async fn news_of_an_alert_does_not_wait_long_for_a_deferred_address() {
+    let server = MailServer::start().await.unwrap();
+    let addresses = ["team@example.com", "full@example.com"].map(String::from);
+    server.answer_address_with(&addresses[1], 452);
+    let world = mailing(&server, &addresses).await;
+    let routes = async || world.list("/alert-routes").await;
+    until(routes, |routes| routes[0]["failing"] == 1).await;
+    world
+        .sql("UPDATE deliveries SET failures = 20, due_at = now() + interval '15 minutes'")
+        .await;
+    world.dlq.flood(&orders(1..110)).await;
+    let look = async || {
+        let soon = "SELECT due_update > 1 AND due_at < now() + interval '1 minute' FROM deliveries ORDER BY alert_id";
+        let is_soon = sqlx::query_scalar::<_, bool>(soon).fetch_one(world.db.pool());
+        is_soon.await.unwrap()
+    };
+    until(look, |&is_soon| is_soon).await;
 }
 
 #[tokio::test]

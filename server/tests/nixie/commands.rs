@@ -68,10 +68,6 @@ async fn a_wrong_config_stops_start_up_with_its_line() {
             "line 2: the SMTP `url`",
         ),
         (
-            "[smtp]\nurl = 'smtp://127.0.0.1'\nfrom = 'nixie@example.com'".into(),
-            "line 2: a mail links to its page",
-        ),
-        (
             "[cloudwatch]\nnamespace = 'AWS/SQS'".into(),
             "line 2: a `namespace`",
         ),

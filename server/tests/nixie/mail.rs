@@ -193,6 +193,80 @@ async fn an_assignee_hears_of_the_assignment_and_of_the_class_coming_back() {
 }
 
 #[tokio::test]
+async fn an_assignee_hears_that_the_messages_have_moved_on() {
+    let (world, mut post) = mailing("").await;
+    post.server.answer_address_with("both@example.com", 450);
+    assign(&world, "both").await;
+    until_mail_fails(&world, "both").await;
+    let when = json!([{ "on": "error", "matches": "Timeout" }]);
+    let rule = json!({ "queue": "orders", "title": "By rule", "when": when });
+    world.acting("admin").post("/rules", rule).await.ok();
+    world.until_regrouped().await;
+    post.server.answer_address_with("both@example.com", 250);
+    assert_eq!(
+        post.new_mail(&world).await,
+        ["both < class 1 was assigned to you"]
+    );
+    let mail = post.last_text();
+    assert!(
+        mail.contains("assigned to you have 1 parked message.") && !mail.contains("0 parked"),
+        "{mail}"
+    );
+}
+
+#[tokio::test]
+async fn a_requester_hears_of_a_pause_that_is_not_their_own() {
+    let (world, mut post) = mailing("").await;
+    let _consumer = world.source.accept_all();
+    world.park(&[letter("{}").failed_with("Timeout")]).await;
+    let slow = json!({ "stages": [1], "observe_seconds": 3600 });
+    let replay = world.replay(slow).await;
+    post.new_mail(&world).await;
+
+    let triager = world.acting("triager");
+    triager.post("/replays/1/pause", json!({})).await.ok();
+    assert_eq!(post.new_mail(&world).await, NOTHING);
+    world.control(&replay, "resume").await.ok();
+    assert_eq!(post.new_mail(&world).await, NOTHING);
+
+    // This pause is over before its mail can go.
+    post.server.answer_address_with("triager@example.com", 450);
+    world.control(&replay, "pause").await.ok();
+    until_mail_fails(&world, "triager").await;
+    world.control(&replay, "resume").await.ok();
+    assert_eq!(post.new_mail(&world).await, NOTHING);
+    post.server.answer_address_with("triager@example.com", 250);
+
+    let (both, why) = (world.acting("both"), json!({ "reason": "Checking" }));
+    both.post("/classes/1/hold", why).await.ok();
+    assert_eq!(
+        post.new_mail(&world).await,
+        ["triager < replay 1 is paused"]
+    );
+    assert!(post.last_text().contains("put one of its classes on hold"));
+}
+
+#[tokio::test]
+async fn approvers_hear_again_of_a_request_whose_approval_is_void() {
+    let (world, mut post) = mailing("").await;
+    let (admin, both) = (world.acting("admin"), world.acting("both"));
+    both.post("/replays/pause-all", json!({})).await.ok();
+    let replay = world.replay(json!({})).await;
+    post.new_mail(&world).await;
+    admin
+        .post("/accounts/approver/disable", json!({}))
+        .await
+        .done();
+    both.post("/replays/lift-pause", json!({})).await.ok();
+    world.until_state(&replay, "pending").await;
+    assert_eq!(
+        post.new_mail(&world).await,
+        ["both < replay 1 waits for your approval"]
+    );
+    assert!(post.last_text().contains("An earlier approval is void"));
+}
+
+#[tokio::test]
 async fn a_mail_that_waits_holds_up_nobody_survives_a_kill_and_is_judged_again() {
     let (mut world, mut post) = mailing("").await;
     world.person("lead@example.com", "approver").await;
@@ -295,19 +369,15 @@ async fn an_account_says_why_it_gets_no_mail_and_the_trail_keeps_no_address() {
 }
 
 #[tokio::test]
-async fn each_address_of_a_route_gets_one_mail_from_a_slow_server_that_refuses_one() {
-    let (mut world, post) = (World::prepare("orders").await, Post::start().await);
-    let mut addresses = Vec::from_iter((0..11).map(|each| format!("team{each}@example.com")));
-    let route =
-        format!("[[alert_routes]]\nname = 'mail'\non = ['break_glass']\nemail = {addresses:?}");
-    post.server.answer_address_with(&addresses.remove(3), 550);
-    post.server.slow_down(Duration::from_millis(1200));
-    post.serve(&mut world, &route).await;
-    let admin = world.acting("admin");
-    admin.post("/alert-routes/mail/test", json!({})).await.ok();
-    let reached = async || {
-        let taken = post.server.mail().into_iter();
-        Vec::from_iter(taken.flat_map(|mail| mail.recipients))
-    };
-    assert_eq!(until(reached, |all| all.len() >= 10).await, addresses);
+async fn a_mail_server_without_a_public_url_starts_with_mail_off_and_says_so() {
+    let (world, post) = (World::prepare("orders").await, Post::start().await);
+    let url = post.server.url();
+    let smtp = format!("[smtp]\nurl = '{url}'\nfrom = 'nixie@example.com'");
+    world.configure("", &smtp);
+    let world = world.serving().await;
+    let log = async || world.nixie.as_ref().unwrap().log();
+    until(log, |log| log.contains("mail to people is off")).await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    let page = browser.open("/settings?tab=account").await.text;
+    assert!(page.contains("can set public_url"));
 }

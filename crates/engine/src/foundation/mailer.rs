@@ -1,5 +1,7 @@
 //! Handing plain-text e-mail to an SMTP server.
 
+use std::time::Duration;
+
 use lettre::{
     Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor,
     address::Envelope,
@@ -12,6 +14,8 @@ use lettre::{
 use url::Url;
 
 const MAX_ADDRESS_BYTES: usize = 254;
+/// This is shorter than any claim on a mail, so that no other process sends it meanwhile.
+const SEND_TIMEOUT: Duration = Duration::from_secs(25);
 
 #[derive(Clone)]
 pub struct Mailer {
@@ -21,7 +25,7 @@ pub struct Mailer {
 
 pub struct Undelivered {
     pub why: String,
-    /// Whether the server refused this mail or its addresses for good. A wrong password can still be mended.
+    /// Whether the server refused this mail or its address for good. A wrong password can still be mended.
     pub is_final: bool,
 }
 
@@ -48,7 +52,7 @@ impl Mailer {
             transport = transport.hello_name(ClientId::Domain(from.email.domain().into()));
         }
         Ok(Self {
-            transport: transport.allow_partial_recipients(true).build(),
+            transport: transport.build(),
             from,
         })
     }
@@ -57,38 +61,37 @@ impl Mailer {
         format!("<{id}@{}>", self.from.email.domain())
     }
 
-    /// Hands the mail over once for all of `to`, which is not empty, so that another try repeats it for none of them.
-    /// An address that the server refuses keeps it from nobody else.
+    /// Hands the mail over for `to` alone, whomever its headers name, so that the answer is about that address.
     pub(crate) async fn send(
         &self,
         headers: MessageBuilder,
-        to: &[Mailbox],
+        to: &Address,
         body: String,
     ) -> Result<(), Undelivered> {
-        let addresses = Vec::from_iter(to.iter().map(|mailbox| mailbox.email.clone()));
-        let envelope =
-            Envelope::new(Some(self.from.email.clone()), addresses).expect("it has a recipient");
+        let envelope = Envelope::new(Some(self.from.email.clone()), vec![to.clone()])
+            .expect("it has a recipient");
         // This keeps out-of-office replies away.
         let automatic = HeaderValue::new(
             HeaderName::new_from_ascii_str("Auto-Submitted"),
             "auto-generated".into(),
         );
-        let message = to
-            .iter()
-            .cloned()
-            .fold(headers, MessageBuilder::to)
+        let message = headers
             .from(self.from.clone())
             .envelope(envelope)
             .raw_header(automatic)
             .header(ContentType::TEXT_PLAIN)
             .body(body)
             .expect("it has a sender and an envelope");
-        match self.transport.send(message).await {
-            Ok(_) => Ok(()),
-            Err(error) => Err(Undelivered {
+        match tokio::time::timeout(SEND_TIMEOUT, self.transport.send(message)).await {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => Err(Undelivered {
                 why: format!("The mail server did not take it ({error})"),
                 is_final: error.is_permanent()
                     && error.status().map(|code| code.category) == Some(Category::MailSystem),
+            }),
+            Err(_) => Err(Undelivered {
+                why: "The mail server did not answer in time".into(),
+                is_final: false,
             }),
         }
     }

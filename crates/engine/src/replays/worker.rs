@@ -136,9 +136,10 @@ impl ReplayWorker {
             && !run.started
             && !approvals::use_up(&mut tx, &run).await?
         {
-            run.enter(
+            run.conclude(
                 &mut tx,
                 ReplayState::Pending,
+                AuditAction::RequestAgain {},
                 Some("An approver lost that role before it started, so it needs approval again."),
             )
             .await?;

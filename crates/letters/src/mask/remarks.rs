@@ -24,8 +24,8 @@ const OPENERS: &[&str] = &[
     "client", "link", "was", "were", "has", "have", "had", "will", "did", "does", "can", "could", "still", "already",
     "never", "in", "on",
 ];
-/// A remark that gives the value does so at once, as in `she says hunter2`.
-const NEAR_WORDS: usize = 4;
+/// A value can follow these, as in `she says it is swordfish`.
+const LINKS: [&str; 4] = ["is", "was", "now", "be"];
 const MIN_VALUE_BYTES: usize = 6;
 
 pub fn opens_one(word: &str) -> bool {
@@ -37,32 +37,45 @@ pub fn opens_one(word: &str) -> bool {
 
 /// Where in `rest` the remark that `opener` began gives a value after all, as in `reset to swordfish`.
 pub fn value_after(opener: &str, rest: &str) -> Option<Range<usize>> {
-    let (mut start, mut previous) = (0, "");
+    let (mut start, mut previous) = (0, opener);
     // The first piece is the opener's own punctuation, or empty.
-    for piece in rest.split_inclusive(' ').take(1 + NEAR_WORDS) {
+    for piece in rest.split_inclusive(' ') {
         let in_line = piece.split(['\n', '\r']).next().unwrap_or_default();
         let word = in_line.trim_end_matches([' ', '.', ',', ';', ':']);
-        let is_new_value = is_among(opener, &CHANGES) && previous == "to" && !is_ordinary(word);
-        if is_new_value || looks_made_up(word) {
+        let is_announced =
+            is_among(previous, &LINKS) || is_among(opener, &CHANGES) && previous == "to";
+        if is_announced && !is_ordinary(word) || looks_made_up(word) {
             return Some(start..start + word.len());
         }
         // Another line or another name is read by itself.
         if in_line.len() < piece.len() || word != "to" && piece.contains([':', '=']) {
             break;
         }
-        (start, previous) = (start + piece.len(), word);
+        start += piece.len();
+        if !word.is_empty() {
+            previous = word;
+        }
     }
     None
 }
 
 fn is_ordinary(word: &str) -> bool {
-    word.is_empty() || opens_one(word) || is_prose(word)
+    word.is_empty() || is_among(word, &LINKS) || opens_one(word) || is_prose(word)
 }
 
 /// Has letters and digits, and is not an address, a version, a time or an id such as `ORD-48113`.
 fn looks_made_up(word: &str) -> bool {
+    let has_none = |marks: &[char]| !word.contains(marks);
+    let mixes = |text: &str| {
+        text.contains(|c: char| c.is_ascii_digit())
+            && text.contains(|c: char| c.is_ascii_lowercase())
+    };
+    let is_address = word
+        .split_once('@')
+        .is_some_and(|(_, host)| host.contains('.'));
+    let is_unbroken = has_none(&['-', '.']) && mixes(&word.to_ascii_lowercase());
     word.len() >= MIN_VALUE_BYTES
-        && word.contains(|c: char| c.is_ascii_digit())
-        && word.contains(|c: char| c.is_ascii_alphabetic())
-        && !word.contains(['-', '.', '/', ':', '='])
+        && has_none(&['/', ':', '='])
+        && !is_address
+        && (is_unbroken || mixes(word.trim_start_matches('v')))
 }

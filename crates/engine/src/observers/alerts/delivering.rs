@@ -3,8 +3,6 @@
 
 use std::time::Duration;
 
-use nixie_domain::Medium;
-
 use nixie_domain::Urgency;
 
 use super::{Alerts, channels::Notice, settings::ConfiguredRoute, store::outbox};
@@ -15,10 +13,6 @@ use crate::{
 
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_mins(15);
-/// Both are shorter than a claim on a delivery, so that no other process sends it meanwhile.
-const POST_SECONDS: u64 = 10;
-/// A mail server answers once for each address.
-const MAIL_SECONDS: u64 = 25;
 
 impl Alerts {
     pub(super) async fn deliver_next(&self, route: &ConfiguredRoute) -> Result<bool> {
@@ -44,14 +38,9 @@ impl Alerts {
             resolves: due.told_firing,
             is_urgent,
         };
-        let seconds = match route.channel.medium() {
-            Medium::Email => MAIL_SECONDS,
-            _ => POST_SECONDS,
-        };
-        let sent =
-            tokio::time::timeout(Duration::from_secs(seconds), route.channel.send(&notice)).await;
+        let sent = route.channel.send(&notice, &mut due.receipts).await;
         let mut db = self.db.pool().acquire().await?;
-        match sent.unwrap_or_else(|_| Err(format!("It did not answer within {seconds} seconds"))) {
+        match sent {
             Ok(()) => outbox::note_delivered(&mut db, name, &due).await?,
             Err(problem) => {
                 let (problem, wait) = (

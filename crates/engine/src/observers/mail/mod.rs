@@ -24,8 +24,8 @@ const LOOK_WHILE_OFF_EVERY: Duration = Duration::from_secs(10);
 
 pub struct MailSettings {
     pub mailer: Mailer,
-    /// What links start with.
-    pub public_url: Url,
+    /// What links start with. Without it, nobody is mailed.
+    pub public_url: Option<Url>,
 }
 
 #[derive(Clone)]
@@ -39,9 +39,18 @@ impl Mail {
         self.settings.is_some()
     }
 
+    pub fn is_on(&self) -> bool {
+        self.mailer_and_url().is_some()
+    }
+
+    fn mailer_and_url(&self) -> Option<(&Mailer, &Url)> {
+        let settings = self.settings.as_deref()?;
+        Some((&settings.mailer, settings.public_url.as_ref()?))
+    }
+
     /// If mail was off until now, people hear of what happens from here on.
     pub(crate) async fn begin(&self) -> Result<()> {
-        if self.has_server() {
+        if self.is_on() {
             store::switch_on(&mut *self.db.pool().acquire().await?).await?;
         }
         Ok(())
@@ -49,11 +58,16 @@ impl Mail {
 
     pub(crate) async fn run(self, stop: CancellationToken) {
         let (mail, stop) = (&self, &stop);
-        let Some(settings) = mail.settings.as_deref() else {
+        let Some((mailer, url)) = mail.mailer_and_url() else {
+            if mail.has_server() {
+                tracing::warn!(
+                    "mail to people is off, because its links need `public_url` in the config"
+                );
+            }
             let step = || mail.stay_off();
             return periodic::repeat_every(LOOK_WHILE_OFF_EVERY, "turn mail off", stop, step).await;
         };
-        let send = |_| periodic::repeat("send mail", stop, move || mail.send_next(settings));
+        let send = |_| periodic::repeat("send mail", stop, move || mail.send_next(mailer, url));
         let post = periodic::repeat("read the trail for mail", stop, || mail.post_news());
         tokio::join!(post, join_all((0..SENDERS).map(send)));
     }

@@ -23,7 +23,7 @@ pub enum About {
 /// Of these events of one subject, only the latest is news.
 fn actions(kind: MailKind) -> &'static [&'static str] {
     match kind {
-        MailKind::Request => &["replay.request"],
+        MailKind::Request => &["replay.request", "replay.request_again"],
         MailKind::Outcome => &[
             "replay.approve",
             "replay.break_glass",
@@ -31,6 +31,7 @@ fn actions(kind: MailKind) -> &'static [&'static str] {
             "replay.revise",
             "replay.cancel",
             "replay.expire",
+            "replay.pause",
             "replay.halt",
             "replay.complete",
         ],
@@ -68,9 +69,13 @@ impl News {
         let about = match kind {
             MailKind::Request | MailKind::Outcome => {
                 let replay = views::replay(db, ReplayId(id)).await?;
-                // An approval is no outcome while the plan needs another.
-                let waits = replay.state == ReplayState::Pending;
-                (waits == (kind == MailKind::Request)).then(|| About::Replay(Box::new(replay)))
+                let is_current = match replay.state {
+                    state if event.action == "replay.pause" => state == ReplayState::Paused,
+                    // An approval is no outcome while the plan needs another.
+                    ReplayState::Pending => kind == MailKind::Request,
+                    _ => kind == MailKind::Outcome,
+                };
+                is_current.then(|| About::Replay(Box::new(replay)))
             }
             MailKind::Assignment | MailKind::CameBack => store::assigned_class(db, ClassId(id))
                 .await?

@@ -4,24 +4,23 @@ use std::time::Duration;
 
 use lettre::{Address, Message, message::Mailbox};
 use nixie_domain::AccountId;
+use url::Url;
 
-use super::{Mail, MailSettings, news::News, store, words};
+use super::{Mail, news::News, store, words};
 use crate::{
     Result,
     foundation::{
         accounts, backoff,
-        mailer::{self, Undelivered},
+        mailer::{self, Mailer, Undelivered},
         text::excerpt,
     },
 };
 
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_mins(5);
-/// This is shorter than a claim on a mail, so that no other process sends it meanwhile.
-const SEND_TIMEOUT: Duration = Duration::from_secs(25);
 
 impl Mail {
-    pub(super) async fn send_next(&self, settings: &MailSettings) -> Result<bool> {
+    pub(super) async fn send_next(&self, mailer: &Mailer, public_url: &Url) -> Result<bool> {
         let Some(due) = store::claim(&mut *self.db.pool().acquire().await?).await? else {
             return Ok(false);
         };
@@ -36,7 +35,9 @@ impl Mail {
             return Ok(true);
         };
 
-        let failure = send(settings, &news, account.id, address).await.err();
+        let failure = send(mailer, public_url, &news, account.id, address)
+            .await
+            .err();
         let mut db = self.db.pool().acquire().await?;
         if failure.as_ref().is_none_or(|failure| failure.is_final) {
             store::remove(&mut db, &due).await?;
@@ -55,24 +56,18 @@ impl Mail {
 }
 
 async fn send(
-    settings: &MailSettings,
+    mailer: &Mailer,
+    public_url: &Url,
     news: &News,
     account: AccountId,
     address: Address,
 ) -> Result<(), Undelivered> {
-    let wording = words::of(news, &settings.public_url);
+    let wording = words::of(news, public_url);
     // An event's number can come again after a restore, and mail programs hide a mail whose id they know.
     let id = format!("{}.{account}", news.at.unix_timestamp_nanos());
     let headers = Message::builder()
         .subject(wording.subject)
-        .message_id(Some(settings.mailer.message_id(&id)));
-    let to = [Mailbox::from(address)];
-    let sending = settings.mailer.send(headers, &to, wording.body);
-    match tokio::time::timeout(SEND_TIMEOUT, sending).await {
-        Ok(sent) => sent,
-        Err(_) => Err(Undelivered {
-            why: "The mail server did not answer in time".into(),
-            is_final: false,
-        }),
-    }
+        .to(Mailbox::from(address.clone()))
+        .message_id(Some(mailer.message_id(&id)));
+    mailer.send(headers, &address, wording.body).await
 }

@@ -97,15 +97,17 @@ pub struct AssignedClass {
     pub status: ClassStatus,
     pub parked: i64,
     pub assignee: Option<i64>,
+    /// Whether messages that it had are open in other classes.
+    pub has_moved: bool,
+    /// What is parked in those of them that have the same assignee.
+    pub parked_elsewhere: i64,
 }
 
 /// Takes no scope, so the caller must check who may see its queue.
 pub async fn assigned_class(db: &mut PgConnection, id: ClassId) -> Result<Option<AssignedClass>> {
-    let class = query_as!(
+    let class = query_file_as!(
         AssignedClass,
-        r#"SELECT c.id, q.name AS queue, c.title, c.status AS "status: ClassStatus", c.parked,
-               assignee_of(c.id) AS assignee
-           FROM classes c JOIN queues q ON q.id = c.queue_id WHERE c.id = $1"#,
+        "src/observers/mail/sql/assigned_class.sql",
         id.0
     );
     Ok(class.fetch_optional(db).await?)

@@ -45,11 +45,14 @@ fn request(replay: &Replay) -> Story {
         ..
     } = replay;
     let messages = count(replay.counts.total, "message");
-    let paragraphs = vec![
+    let mut paragraphs = vec![
         format!("{requester} asks to replay {messages} from {queue}, because:"),
         quoted(&replay.reason),
         format!("The request expires at {}.", replay.expires_at.utc()),
     ];
+    if !replay.void_approvals.is_empty() {
+        paragraphs.push("An earlier approval is void, because its approver lost that role.".into());
+    }
     (
         format!("{queue}: replay {id} waits for your approval"),
         paragraphs,
@@ -59,7 +62,8 @@ fn request(replay: &Replay) -> Story {
 fn outcome(replay: &Replay) -> Story {
     let Replay { id, queue, .. } = replay;
     let outcome = match replay.state {
-        ReplayState::Pending | ReplayState::Running | ReplayState::Paused => "was approved",
+        ReplayState::Pending | ReplayState::Running => "was approved",
+        ReplayState::Paused => "is paused",
         ReplayState::Halted => "has halted",
         ReplayState::Completed => "has completed",
         ReplayState::Rejected => "was rejected",
@@ -78,8 +82,14 @@ fn outcome(replay: &Replay) -> Story {
             replay.counts.words()
         ));
     }
-    if replay.state == ReplayState::Halted {
-        paragraphs.push("What it has not sent stays reserved until it is cancelled.".into());
+    match replay.state {
+        ReplayState::Paused => {
+            paragraphs.push("It sends nothing until a person lets it go on.".into())
+        }
+        ReplayState::Halted => {
+            paragraphs.push("What it has not sent stays reserved until it is cancelled.".into())
+        }
+        _ => {}
     }
     (format!("{queue}: replay {id} {outcome}"), paragraphs)
 }
@@ -96,8 +106,23 @@ fn of_class(news: &News, class: &AssignedClass) -> Story {
             format!("{} assigned this class of {queue} to you:", news.actor),
         ),
     };
-    let size = format!("It has {}.", count(class.parked, "parked message"));
-    (headline, vec![opening, quoted(&class.title), size])
+    (headline, vec![opening, quoted(&class.title), size(class)])
+}
+
+fn size(class: &AssignedClass) -> String {
+    let parked = |messages| count(messages, "parked message");
+    let mut lines = vec![];
+    if class.parked > 0 || !class.has_moved {
+        lines.push(format!("It has {}.", parked(class.parked)));
+    }
+    if class.has_moved {
+        lines.push("Messages have moved from it to other classes, which its page leads to.".into());
+    }
+    if class.parked_elsewhere > 0 {
+        let there = parked(class.parked_elsewhere);
+        lines.push(format!("Those that are assigned to you have {there}."));
+    }
+    lines.join("\n")
 }
 
 /// The start of a stored, and so masked, text. Every line is marked, so that none can pass for Nixie's own.

@@ -1,9 +1,12 @@
-use std::{error::Error, iter::successors};
+use std::{error::Error, iter::successors, time::Duration};
 
 use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
 use url::Url;
 
 use crate::Result;
+
+/// This is shorter than a claim on a delivery, so that no other process sends it meanwhile.
+const POST_SECONDS: u64 = 10;
 
 /// A URL that takes JSON. It is often a secret itself.
 pub struct Endpoint {
@@ -16,6 +19,7 @@ impl Endpoint {
         // A redirect would send the alert to an address that is not in the config.
         let client = Client::builder()
             .redirect(Policy::none())
+            .timeout(Duration::from_secs(POST_SECONDS))
             .user_agent(concat!("nixie/", env!("CARGO_PKG_VERSION")));
         Self {
             client: client.build().expect("TLS is built in"),
@@ -40,6 +44,9 @@ impl Endpoint {
             Ok(response) if response.status().is_success() => Ok(()),
             // Its body is left out, since an error page can quote the URL.
             Ok(response) => Err(format!("It answered HTTP {}", response.status())),
+            Err(error) if error.is_timeout() => {
+                Err(format!("It did not answer within {POST_SECONDS} seconds"))
+            }
             Err(error) => {
                 let root = successors(Some(&error as &dyn Error), |&cause| cause.source()).last();
                 Err(format!(

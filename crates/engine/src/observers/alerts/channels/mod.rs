@@ -6,7 +6,7 @@ mod pagerduty;
 mod slack;
 mod webhook;
 
-use nixie_domain::{Alert, Medium};
+use nixie_domain::{Alert, AlertKind, Medium};
 use secrecy::SecretString;
 use url::Url;
 
@@ -40,6 +40,17 @@ impl Notice<'_> {
             1 => format!("{key}-fired"),
             number => format!("{key}-fired-{number}"),
         }
+    }
+
+    /// The notice that ends this alert, once it has resolved. A checkpoint has none.
+    fn resolution(&self) -> Option<Self> {
+        let is_due = self.alert.resolved_at.is_some() && self.alert.kind != AlertKind::Checkpoint;
+        is_due.then(|| Self {
+            alert: self.alert,
+            resolves: true,
+            is_urgent: false,
+            link: self.link.clone(),
+        })
     }
 
     fn headline(&self) -> String {
@@ -92,8 +103,12 @@ impl Channel {
         }
     }
 
-    /// An error never includes the address, which is a secret.
-    pub(super) async fn send(&self, notice: &Notice<'_>) -> Result<(), String> {
+    /// An error never includes the address, which is a secret. `receipts` are kept from one try to the next.
+    pub(super) async fn send(
+        &self,
+        notice: &Notice<'_>,
+        receipts: &mut Vec<String>,
+    ) -> Result<(), String> {
         match &self.0 {
             Transport::Slack(endpoint) => {
                 endpoint.post(&[], slack::message(notice).to_string()).await
@@ -111,7 +126,7 @@ impl Channel {
                     )
                     .await
             }
-            Transport::Email(recipients) => recipients.send(notice).await,
+            Transport::Email(recipients) => recipients.send(notice, receipts).await,
             Transport::PagerDuty(endpoint, key) => {
                 endpoint
                     .post(&[], pagerduty::event(notice, key).to_string())

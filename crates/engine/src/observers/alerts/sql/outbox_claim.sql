@@ -15,4 +15,4 @@ WHERE route = $1
         LIMIT 1
         FOR UPDATE SKIP LOCKED
     )
-RETURNING alert_id, told_firing, told_update, failures
+RETURNING alert_id, told_firing, told_update, failures, receipts

@@ -47,6 +47,8 @@ pub struct DueDelivery {
     pub told_firing: bool,
     pub told_update: i32,
     pub failures: i32,
+    /// Which of an e-mail route's addresses have had which notice.
+    pub receipts: Vec<String>,
 }
 
 /// Claims the route's next delivery. If this process dies, another tries 30 seconds later.
@@ -61,6 +63,7 @@ pub async fn claim(db: &mut PgConnection, route: &str) -> Result<Option<DueDeliv
         told_firing: row.told_firing,
         told_update: row.told_update,
         failures: row.failures,
+        receipts: row.receipts,
     }))
 }
 
@@ -69,12 +72,14 @@ pub async fn note_delivered(db: &mut PgConnection, route: &str, due: &DueDeliver
     query!(
         "UPDATE deliveries
          SET told_update = greatest(told_update, $3), told_resolved = $4,
-         due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL
+         due_at = CASE WHEN NOT $4 THEN now() END, failures = 0, problem = NULL,
+         receipts = CASE WHEN $4 THEN '{}' ELSE $5::text[] END
          WHERE (alert_id, route) = ($1, $2) AND NOT told_resolved",
         due.alert.id.0,
         route,
         due.alert.latest().number,
         due.told_firing || due.alert.kind == AlertKind::Checkpoint,
+        &due.receipts,
     )
     .execute(db)
     .await?;
@@ -90,13 +95,15 @@ pub async fn note_failure(
 ) -> Result<()> {
     query!(
         "UPDATE deliveries
-         SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5)
+         SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5),
+         receipts = $6
          WHERE (alert_id, route, told_update) = ($1, $2, $3) AND due_at IS NOT NULL",
         due.alert.id.0,
         route,
         due.told_update,
         problem,
         wait.as_secs_f64(),
+        &due.receipts,
     )
     .execute(db)
     .await?;
