@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use crate::{
-    ClassId, Counts, KeyListId, MessageId, MessageState, Problem, ReplayId, SearchQuery, wire,
+    ClassId, Counts, KeyListId, MessageId, MessageState, Problem, ReplayId, SearchQuery,
+    on_its_lines, wire,
 };
 
 wire! {
@@ -56,7 +57,7 @@ wire! {
 impl Selection {
     /// Refuses a selection with no condition, or one that only leaves out, which would take every message by accident.
     pub fn check_is_bounded(&self) -> Result<(), Problem> {
-        let search = SearchQuery::parse(self.q.as_deref().unwrap_or_default())?;
+        let search = SearchQuery::parse(&on_its_lines(self.q.as_deref().unwrap_or_default()))?;
         let q = self.q.clone().filter(|_| !search.is_unbounded());
         let conditions = Self {
             q,

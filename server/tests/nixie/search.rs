@@ -115,6 +115,8 @@ async fn filters_narrow_a_search_and_a_wrong_one_names_its_cause() {
         ("queue:none", 422, "Write one such as: orders"),
         ("-queue:none", 422, "no queue"),
         ("NOT timeout", 422, "Put a minus"),
+        ("orderStatus:failed", 422, "no filter “orderStatus”"),
+        ("attempts:10", 422, "no filter “attempts”"),
         ("saved:none", 422, "Paste it again"),
     ] {
         for path in ["/messages", "/search"] {
@@ -235,6 +237,18 @@ async fn a_pasted_list_finds_every_key_and_names_the_rest() {
             (keys, &not_found),
             "{typed}"
         );
+        assert_eq!(found(&world, typed).await, keys, "{typed}");
+    }
+    for (q, keys) in [("48113 48116", "48116"), ("48113, 48116", "48113 48116")] {
+        assert_eq!(found(&world, q).await, keys, "{q}");
+    }
+    for q in ["48113, 48114", "48113 and 99999", "-48113⏎-48114"] {
+        let discard = json!({ "selection": { "queue": "orders", "q": q }, "reason": "Old" });
+        let reply = world
+            .acting("triager")
+            .post("/messages/discard", discard)
+            .await;
+        reply.refused(422, "Write keys as key:");
     }
     let read = world
         .get(&searching(

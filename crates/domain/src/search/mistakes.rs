@@ -37,10 +37,37 @@ pub fn in_word(typed: &str, follows_word: bool) -> Option<String> {
         _ if has_wildcard(typed) => NO_WILDCARDS.into(),
         _ => misspelt_filter(typed, follows_word).or_else(|| unknown_filter(typed))?,
     };
+    Some(or_quote(&hint, typed))
+}
+
+/// A hint, if this word could as well be syntax as the text of a message.
+pub fn in_unmatched_word(typed: &str) -> Option<String> {
+    if let operator @ ("NOT" | "OR") = typed.to_uppercase().as_str() {
+        return in_word(operator, false);
+    }
+    let (name, rest) = typed.split_at(typed.find([':', '<', '>', '='])?);
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "._-!".contains(c));
+    let hint = match rest.strip_prefix(':') {
+        Some(value) => {
+            let is_port = matches!(value.parse::<u16>(), Ok(80 | 443 | 1024..));
+            let is_address = is_port || value.starts_with("//") || value.contains([':', '@', '\\']);
+            (is_name && !value.is_empty() && !is_address).then(|| no_filter(name))?
+        }
+        None => {
+            ((is_name || name.is_empty()) && (rest == ">" || !rest.ends_with('>'))).then(|| {
+                "Only age: compares. Find a field's value with field:/amount=100.".to_owned()
+            })?
+        }
+    };
+    Some(or_quote(&hint, typed))
+}
+
+fn or_quote(hint: &str, typed: &str) -> String {
     let start = String::from_iter(typed.chars().take(60));
-    Some(format!(
-        "{hint} To search for “{start}” as text, put it in quotes."
-    ))
+    format!("{hint} To search for “{start}” as text, put it in quotes.")
 }
 
 /// A negated word that is misread leaves out too little, so more is refused.
@@ -67,6 +94,11 @@ pub fn before_filter(typed: &str) -> Option<String> {
 
 /// A hint, if this value only means what it says when it is in quotes.
 pub fn in_value(filter: Filter, value: &str) -> Option<String> {
+    if filter != Filter::Key && value.ends_with(',') {
+        return Some(format!(
+            "The filter {filter}: takes one value, with no comma after it. If that is its very value, put it in quotes."
+        ));
+    }
     let (pointer, text) = match filter {
         Filter::Has | Filter::Lacks => return None,
         Filter::Field => value.split_once('=')?,
@@ -134,11 +166,14 @@ fn unknown_filter(typed: &str) -> Option<String> {
         && name
             .bytes()
             .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-    (is_name && !value.contains([':', '@', '\\', '+'])).then(|| {
-        let known = Filter::ALL
-            .iter()
-            .filter(|&&filter| filter != Filter::Saved);
-        let known = Vec::from_iter(known.map(Filter::to_string)).join(", ");
-        format!("There is no filter “{name}”. The filters are {known}.")
-    })
+    (is_name && !value.contains([':', '@', '\\', '+'])).then(|| no_filter(name))
+}
+
+fn no_filter(name: &str) -> String {
+    let known = Filter::ALL
+        .iter()
+        .filter(|&&filter| filter != Filter::Saved);
+    let known = Vec::from_iter(known.map(Filter::to_string)).join(", ");
+    let name = String::from_iter(name.chars().take(60));
+    format!("There is no filter “{name}”. The filters are {known}.")
 }

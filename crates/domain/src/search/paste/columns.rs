@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use super::{
     pieces::Word,
-    shapes::{is_label, looks_like_key, shape},
+    shapes::{is_label, looks_like_key, shape, subject},
 };
 
 /// The words of each cell.
@@ -16,6 +16,8 @@ const MAX_COLUMNS: usize = 100;
 struct Column<'a> {
     name: String,
     is_labelled: bool,
+    /// Whether its heading is the name of a business key.
+    is_named: bool,
     /// Whether a key is in the middle of a sentence, so that this is a mail with commas and no table.
     is_prose: bool,
     /// The words that could be keys.
@@ -24,7 +26,7 @@ struct Column<'a> {
 
 impl Column<'_> {
     /// The greatest holds the keys.
-    fn rank(&self) -> (bool, usize, bool, usize) {
+    fn rank(&self) -> (bool, usize, bool, bool, usize) {
         let counts_rows = (1..)
             .zip(&self.keys)
             .all(|(row, key)| key.text.parse::<u32>() == Ok(row));
@@ -40,7 +42,7 @@ impl Column<'_> {
             .filter(|key| key.is_known && (self.is_labelled || key.text.len() > 2));
         let known = HashSet::<&str>::from_iter(telling.map(|key| key.text)).len();
         let is_possible = !self.keys.is_empty() && (self.is_labelled || !counts_rows);
-        (is_possible, known, self.is_labelled, long)
+        (is_possible, known, self.is_named, self.is_labelled, long)
     }
 
     fn shapes(&self) -> HashSet<String> {
@@ -49,25 +51,31 @@ impl Column<'_> {
 }
 
 /// Whether to read each column, and the names of those that are passed over.
-pub fn choose(rows: &[Row]) -> (Vec<bool>, Vec<String>) {
+pub fn choose(rows: &[Row], key_pointers: &[String]) -> (Vec<bool>, Vec<String>) {
     let table = Vec::from_iter(rows.iter().filter(|row| row.len() > 1));
     let Some(first) = table.first() else {
         return (vec![], vec![]);
     };
     let has_header = !first.iter().flatten().any(|word| word.could_be_key);
+    let subjects =
+        HashSet::<String>::from_iter(key_pointers.iter().map(|pointer| subject(pointer)));
     let column = |index: usize| {
         let cells = || table.iter().filter_map(move |row| row.get(index));
         let top = cells()
             .find(|cell| !cell.is_empty())
             .map_or(&[][..], Vec::as_slice);
+        let name = Vec::from_iter(top.iter().take(5).map(|word| word.text)).join(" ");
+        let is_named = has_header && !name.is_empty() && subjects.contains(&subject(&name));
         Column {
-            name: Vec::from_iter(top.iter().take(5).map(|word| word.text)).join(" "),
-            is_labelled: has_header
-                && first
-                    .get(index)
-                    .into_iter()
-                    .flatten()
-                    .any(|word| is_label(word.text)),
+            name,
+            is_named,
+            is_labelled: is_named
+                || has_header
+                    && first
+                        .get(index)
+                        .into_iter()
+                        .flatten()
+                        .any(|word| is_label(word.text)),
             is_prose: cells()
                 .any(|cell| cell.len() > 2 && cell.iter().any(|word| word.could_be_key)),
             keys: cells().flatten().filter(|word| word.could_be_key).collect(),

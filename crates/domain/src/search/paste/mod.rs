@@ -4,7 +4,9 @@
 
 mod columns;
 mod layout;
+mod margins;
 mod pieces;
+mod places;
 mod shapes;
 
 use std::collections::HashSet;
@@ -12,8 +14,10 @@ use std::collections::HashSet;
 use self::{
     columns::Row,
     pieces::{Known, Piece, Word},
-    shapes::{is_connector, is_filler, is_label, looks_like_key, shape},
+    places::{long_numbers, references, sure_keys, with_their_like},
+    shapes::{is_filler, shape},
 };
+use super::tokens;
 use crate::Problem;
 
 const IGNORED_SHOWN: usize = 50;
@@ -71,8 +75,24 @@ impl Paste {
             .collect()
     }
 
+    pub fn is_table(&self) -> bool {
+        self.rows.iter().any(|row| row.len() > 1)
+    }
+
+    /// One phrase in quotes is words, whatever is in it.
+    fn is_phrase(&self) -> bool {
+        tokens::unquote(&self.text).is_some_and(|(phrase, after)| {
+            after.is_empty() && phrase.contains(' ') && !phrase.contains(['\n', '\r', '\t'])
+        })
+    }
+
     /// `stored` has those of the candidates that are a message's key or id.
-    pub fn read(&self, stored: &HashSet<&str>) -> Result<PastedKeys, Problem> {
+    /// `key_pointers` are the queues' business keys, which only a [table](Self::is_table) needs.
+    pub fn read(
+        &self,
+        stored: &HashSet<&str>,
+        key_pointers: &[String],
+    ) -> Result<PastedKeys, Problem> {
         let known = Known {
             keys: stored,
             spaced_shapes: stored
@@ -89,7 +109,8 @@ impl Paste {
                 .map(|cell| cell.as_ref().map_or(vec![], |piece| piece.words(&known)));
             rows.push(cells.collect());
         }
-        let (chosen, other_columns) = columns::choose(&rows);
+        margins::pass_over(&mut rows);
+        let (chosen, other_columns) = columns::choose(&rows, key_pointers);
         let mut cells = vec![];
         for row in &rows {
             let is_read = |index: usize| row.len() == 1 || chosen.get(index) == Some(&true);
@@ -106,7 +127,11 @@ impl Paste {
             && !stored
                 .iter()
                 .any(|key| key.contains(char::is_numeric) || key.contains('@'));
-        let sure = Vec::from_iter(cells.iter().enumerate().flat_map(|(index, cell)| {
+        let items = Vec::from_iter(self.text.split([',', ';']).map(str::trim));
+        let lists_names = are_names
+            && items.len() > 1
+            && !items.iter().any(|item| item.contains(char::is_whitespace));
+        let mut sure = Vec::from_iter(cells.iter().enumerate().flat_map(|(index, cell)| {
             // A list of names has no other sign of its heading.
             let is_name = are_names
                 && index > 0
@@ -115,8 +140,16 @@ impl Paste {
                 .into_iter()
                 .map(move |is_sure| is_sure || is_name)
         }));
+        for ((is_sure, word), is_reference) in sure.iter_mut().zip(&words).zip(references(&words)) {
+            *is_sure |= is_reference || lists_names && !is_filler(word.text);
+        }
+        let is_row = self.text.contains('\t');
+        let mut are_keys = with_their_like(&words, &sure);
+        if !are_keys.contains(&true) && (is_row || words.len() > SEARCH_WORDS + 1) {
+            are_keys = long_numbers(&words);
+        }
         let (mut keys, mut others) = (vec![], vec![]);
-        for (&word, is_key) in words.iter().zip(with_their_like(&words, &sure)) {
+        for (&word, is_key) in words.iter().zip(are_keys) {
             match is_key {
                 true => keys.push(word),
                 false => others.push(word),
@@ -129,6 +162,7 @@ impl Paste {
             distinct(keys.iter()),
         );
         let is_short_search = cells.len() == 1
+            && !is_row
             && keys.len() == 1
             && !sure.contains(&true)
             && other_words == others.len()
@@ -138,7 +172,7 @@ impl Paste {
             || found == keys.len() && keys != [self.text.as_str()]
             || keys.len() > SEARCH_NUMBERS;
         let reading = match other_words {
-            _ if keys.is_empty() || is_short_search => ListOrWords::Words,
+            _ if keys.is_empty() || is_short_search || self.is_phrase() => ListOrWords::Words,
             0 if is_clear => ListOrWords::List,
             _ => ListOrWords::ListUnlessOneMessageHasAll,
         };
@@ -151,70 +185,6 @@ impl Paste {
             has_other_words: other_words > 0,
         })
     }
-}
-
-/// Which words of a line or a cell are keys by their place in it, whether or not they are stored.
-fn sure_keys(cell: &[Word], is_only_line: bool) -> Vec<bool> {
-    let has_month = cell.iter().any(|word| shapes::is_month(word.text));
-    let is_long = |word: &Word| {
-        word.could_be_key && looks_like_key(word.text) && !(has_month && shapes::is_year(word.text))
-    };
-    let is_list = cell
-        .iter()
-        .all(|word| word.could_be_key || is_connector(word.text));
-    let is_question = cell
-        .iter()
-        .all(|word| word.could_be_key || word.is_measure || is_filler(word.text));
-    // A short number is a key among others, but not alone, nor as the quantity or the row number on each line.
-    let takes_short = is_list
-        && if is_only_line {
-            cell.len() > 1
-        } else {
-            !cell.iter().any(is_long)
-        };
-
-    let mut is_labelled = false;
-    let mut sure = vec![];
-    for (index, word) in cell.iter().enumerate() {
-        let is_twin = |other: &Word| is_long(other) && shape(other.text) == shape(word.text);
-        let neighbours = [
-            cell[..index]
-                .iter()
-                .rev()
-                .take(2)
-                .find(|other| !is_connector(other.text)),
-            cell[index + 1..]
-                .iter()
-                .take(2)
-                .find(|other| !is_connector(other.text)),
-        ];
-        let is_placed = is_labelled
-            || word.has_hash
-            || takes_short
-            || is_list && word.is_known && cell.len() == 1;
-        let stands_out =
-            is_long(word) && (is_question || neighbours.into_iter().flatten().any(is_twin));
-        sure.push(word.could_be_key && (is_placed || stands_out));
-        is_labelled = is_label(word.text) || is_labelled && word.text.eq_ignore_ascii_case("no");
-    }
-    sure
-}
-
-/// Adds the long stored keys, and whatever has the shape of a key so far. Short stored ones count only with each other.
-fn with_their_like(words: &[&Word], sure: &[bool]) -> Vec<bool> {
-    let is_clear =
-        |index: usize| sure[index] || words[index].is_known && looks_like_key(words[index].text);
-    let clear = Vec::from_iter((0..words.len()).filter(|&index| is_clear(index)));
-    let takes_short =
-        clear.is_empty() && distinct(words.iter().filter(|word| word.is_known)).len() > 1;
-    let series =
-        HashSet::<String>::from_iter(clear.into_iter().map(|index| shape(words[index].text)));
-    let is_key = |(index, word): (usize, &&Word)| {
-        is_clear(index)
-            || word.could_be_key && series.contains(&shape(word.text))
-            || takes_short && word.is_known
-    };
-    words.iter().enumerate().map(is_key).collect()
 }
 
 fn check_not_rounded(cells: &[&[Word]]) -> Result<(), Problem> {

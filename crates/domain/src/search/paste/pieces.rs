@@ -176,17 +176,29 @@ fn at_punctuation(text: &str) -> Vec<&str> {
     // Chinese and Japanese put no space around a number.
     let is_unspaced = |c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
     let has_number = text.contains(char::is_numeric);
-    text.split(|c| ",=\"()[]{}<>&".contains(plain(c)) || has_number && is_unspaced(c))
-        .collect()
+    text.split(|c| {
+        ",=\"()[]{}<>&".contains(plain(c)) || "—…".contains(c) || has_number && is_unspaced(c)
+    })
+    .collect()
 }
 
 /// `INV/2026/0042` and `acct:7` stay whole, because a part of one could be another order's key.
 fn at_joints(text: &str) -> Vec<&str> {
     let numbers = Vec::from_iter(unwrapped(text).split('/'));
     let is_alike = |number: &&str| is_digits(number) && number.len() == numbers[0].len().max(4);
-    match text.split_once([':', '#']) {
+    let is_label = |label: &str| shapes::is_label(label) || label.eq_ignore_ascii_case("no");
+    // As in `48113's`.
+    let ending = unwrapped(text)
+        .rsplit_once(['\'', '’', '–'])
+        .filter(|(key, word)| {
+            key.ends_with(char::is_numeric) && word.chars().all(char::is_lowercase)
+        });
+    if let Some((key, word)) = ending {
+        return vec![key, word];
+    }
+    match text.split_once([':', '#', '.']) {
         Some((_, rest)) if rest.starts_with("//") => text.split(['/', '?', '#']).collect(),
-        Some((label, key)) if shapes::is_label(label) => vec![label, key],
+        Some((label, key)) if is_label(label) => vec![label, key],
         _ if numbers.iter().all(is_alike) => numbers,
         _ => vec![text],
     }

@@ -13,10 +13,11 @@ const LABELS: &str = "order orders orderid id ids key keys ref refs reference re
     invoice invoices message messages";
 /// The words of a polite question, none of which anyone would search for.
 const FILLER: &str = "a about all an any are at can check could customer dear did do does find for from happened \
-    has have hello here hey hi i in into is it list look me my no of on please pls regards see status team thank \
+    has have hello here hey hi i in into is it list look me my no of on please pls regards s see status team thank \
     thanks that the these this those thx to up us was we were what what's where which with would you";
 const MONTHS: &str = "jan january feb february mar march apr april may jun june jul july aug august sep sept \
     september oct october nov november dec december";
+const SIGN_OFFS: &str = "thanks thank thx regards best kind cheers sincerely yours many danke grüße viele merci saludos";
 const UNITS: &str = "st nd rd th ms s m min h d am pm k kb mb gb x";
 
 fn is_among(words: &str, text: &str) -> bool {
@@ -39,6 +40,50 @@ pub fn is_label(text: &str) -> bool {
 
 pub fn is_filler(text: &str) -> bool {
     is_connector(text) || is_label(text) || is_among(FILLER, text)
+}
+
+/// Whether what follows it is what someone asks about.
+pub fn is_request(text: &str) -> bool {
+    is_among("about check find see up", text)
+}
+
+pub fn is_sign_off(text: &str) -> bool {
+    is_among(SIGN_OFFS, text)
+}
+
+pub fn is_unit(text: &str) -> bool {
+    is_among(UNITS, text) || is_among("seconds minutes bytes times rows items", text)
+}
+
+/// As a booking reference is.
+pub fn is_capitals(text: &str) -> bool {
+    text.len() > 3 && text.chars().all(char::is_uppercase) && !is_filler(text)
+}
+
+/// What a heading or a JSON Pointer names: `order` for `Order No.`, `/orderId` and `/order/id`.
+pub fn subject(name: &str) -> String {
+    let letters = |part: &str| {
+        let letters = part
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "");
+        let ends = [
+            "ids",
+            "id",
+            "number",
+            "no",
+            "nr",
+            "reference",
+            "ref",
+            "key",
+            "s",
+        ];
+        let stem = ends.iter().find_map(|end| letters.strip_suffix(end));
+        stem.unwrap_or(&letters).to_owned()
+    };
+    name.rsplit('/')
+        .map(letters)
+        .find(|stem| !stem.is_empty())
+        .unwrap_or_default()
 }
 
 pub fn is_month(text: &str) -> bool {

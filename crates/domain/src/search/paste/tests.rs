@@ -2,7 +2,9 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{ListOrWords::*, *};
 
-const STORED: [&str; 14] = [
+const STORED: [&str; 16] = [
+    "7",
+    "ABCDEF",
     "48113",
     "48000",
     "48001",
@@ -26,16 +28,17 @@ fn read(text: &str, stored: &[&str]) -> Result<PastedKeys, Problem> {
     let paste = Paste::new(text);
     let mut known = HashSet::from_iter(paste.candidates());
     known.retain(|key| stored.contains(&bare(key)));
-    paste.read(&known)
+    paste.read(&known, &["/orderId".into()])
 }
 
 #[track_caller]
 fn assert_keys(cases: &[(&str, &str)]) {
-    for (text, keys) in cases {
+    let misread = cases.iter().filter_map(|(text, keys)| {
         let pasted = read(text, &STORED).unwrap();
-        assert_eq!(pasted.keys.join("|"), *keys, "{text}");
-        assert_ne!(pasted.reading, Words, "{text}");
-    }
+        let is_right = pasted.keys.join("|") == *keys && pasted.reading != Words;
+        (!is_right).then(|| format!("{text:?}: {:?} {:?}\n", pasted.reading, pasted.keys))
+    });
+    assert_eq!(String::from_iter(misread), "");
 }
 
 #[test]
@@ -67,6 +70,9 @@ fn a_list_is_read_however_it_was_copied() {
         "48.113\n99\u{a0}998\n48'000",
         "48113.0\n=\"99998\"\n'48000",
         "48113/99998/48000",
+        "Orders (2):\n48113\n99998\n48000",
+        "Orders for 2026\n48113\n99998\n48000",
+        "Top 1000 orders\n48113\n99998\nFailed in 2025\n48000",
         "48113,99998,\n48000,48113",
         "order#48113 orderId:99998 https://shop.example/orders/48000?tab=items",
     ];
@@ -98,6 +104,26 @@ fn only_the_keys_of_a_sentence_count() {
             "99999|48113",
         ),
         ("These failed today: 99998, 99999", "99998|99999"),
+        (
+            "Hello, orders 48113 and 100234 have not arrived",
+            "48113|100234",
+        ),
+        ("Orders 48113, 48000 and 9999 are late", "48113|48000|9999"),
+        ("Late again: 100234 and 48113, 2 parcels", "100234|48113"),
+        ("customer says 99999 never arrived", "99999"),
+        ("Order 48113—still missing", "48113"),
+        ("Order no.48113", "48113"),
+        ("Order No:48113", "48113"),
+        ("48113’s status", "48113"),
+        ("Order 7\n48113", "7|48113"),
+        (
+            "Hi, please check 48113 and 48000.\nThanks,\nBob\n+44 20 7946 0958\n10115 Berlin",
+            "48113|48000",
+        ),
+        (
+            "Check 48113\nKind regards\nBob, 10115 Berlin\nPS: order 99999 too",
+            "48113|99999",
+        ),
     ]);
 }
 
@@ -116,6 +142,12 @@ fn a_table_gives_its_column_of_keys() {
     ];
     assert_keys(&tables.map(|table| (table, "48113|99998")));
     assert_keys(&[
+        ("48113\tAlice\t19.99", "48113"),
+        ("99999\tAlice\t19.99", "99999"),
+        (
+            "Customer ID\tOrder ID\n90210\t99998\n10115\t99999",
+            "99998|99999",
+        ),
         ("48113\t48000\n99998\t99999", "48113|48000|99998|99999"),
         ("Zip\tOrder ID\n10115\t99998\n10117\t99999", "99998|99999"),
     ]);
@@ -141,6 +173,9 @@ fn a_key_keeps_the_punctuation_that_it_is_stored_with() {
             "AE5B5D1C-42D8-413B-8B8A-D16E2AD99343|a.b@example.com",
         ),
         ("101,102,103", "101|102|103"),
+        ("ABCDEF, GHIJKL", "ABCDEF|GHIJKL"),
+        ("Please check GHIJKL and ABCDEF today", "GHIJKL|ABCDEF"),
+        ("bob, alice", "bob|alice"),
         ("98, 99", "98|99"),
         ("Users\nalice\nbob", "alice|bob"),
     ]);
@@ -153,6 +188,8 @@ fn words_stay_words() {
         ("the tax service gave HTTP 503 again", Words),
         ("timeout 48113", Words),
         ("timed out after 30000 ms at 10.0.0.1:5432", Words),
+        ("ABCDEF timeout", Words),
+        ("\"48113 48000\"", Words),
         ("404", Words),
         ("1.8.2 2026-03-01 12:30 %41", Words),
         ("Order ID and", Words),

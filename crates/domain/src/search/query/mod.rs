@@ -1,4 +1,4 @@
-//! The language of a selection's `q`. Its meaning depends on the text alone, and never on what is stored.
+//! The language of a search. What it says here depends on the text alone, and never on what is stored.
 
 use std::fmt;
 
@@ -38,11 +38,23 @@ impl SearchQuery {
         let last_word = tokens
             .iter()
             .rposition(|token| is_word(token) && !token.is_negated);
+        let has_numbers = text.contains(char::is_numeric);
+        // Bullets come on every line, under a heading with a colon, or before something like a key.
+        let is_typed_on_lines = !text.contains('\t')
+            && !tokens.iter().any(has_stop)
+            && tokens.iter().any(|token| !token.is_negated);
+        let is_ordinary = |word: &str| {
+            word.contains(char::is_lowercase)
+                && !word.contains(|c: char| c.is_numeric() || c == '@')
+                && !(has_numbers && word.starts_with(char::is_uppercase))
+        };
         let mut laid_out = String::new();
         for (index, token) in tokens.iter_mut().enumerate() {
             let is_typed_after = token.gap == " " && last_word.is_none_or(|last| last < index);
+            let starts_line = index == 0 || token.gap.contains(['\n', '\r']);
             let is_text = match token.without_minus() {
                 word if word.starts_with(char::is_numeric) => is_block || is_sentence,
+                word if is_typed_on_lines && starts_line && is_ordinary(word) => false,
                 word => is_block && !is_typed_after && Filter::starting(word).is_none(),
             };
             if token.is_negated && is_text {
@@ -55,6 +67,17 @@ impl SearchQuery {
             check_words(text, &tokens)?;
         }
         Ok((Self::of(tokens), laid_out))
+    }
+
+    /// The hint to give if no message has the words of a short search, one of which may have been meant as syntax.
+    pub fn doubt(text: &str) -> Option<String> {
+        let mut words = split(text).ok()?;
+        words.retain(|token| matches!(token.content, Content::Word(_)) && !token.is_negated);
+        let is_short = words.len() <= WORDS_FOR_EACH_DOUBT;
+        let mut doubts = words
+            .iter()
+            .filter_map(|word| mistakes::in_unmatched_word(word.typed));
+        is_short.then(|| doubts.next())?
     }
 
     fn of(tokens: Vec<Token>) -> Self {
@@ -170,8 +193,11 @@ fn check_words(text: &str, tokens: &[Token]) -> Result<(), Problem> {
 
 /// Nobody types these into a query, but every error and mail has some.
 fn is_punctuated(text: &str, tokens: &[Token]) -> bool {
-    let has_stop = |token: &Token| token.typed.ends_with([':', ',', '.', ';', '?', '}', ']']);
     text.trim().contains('\n') || tokens.iter().any(has_stop)
+}
+
+fn has_stop(token: &Token) -> bool {
+    token.typed.ends_with([':', ',', '.', ';', '?', '}', ']'])
 }
 
 #[cfg(test)]

@@ -95,6 +95,7 @@ fn syntax_from_elsewhere_is_refused_with_a_hint() {
         ("before:2026-03-01T10:00", "Write age:"),
         ("qeue:orders", "The filters are queue, state"),
         ("class:12", "no filter “class”"),
+        ("has:/shipTo,", "takes one value"),
         ("age>2h", "Put a colon"),
         ("queue: orders", "needs its value"),
         ("queue:orders key:", "needs its value"),
@@ -132,6 +133,11 @@ fn a_minus_that_came_with_pasted_text_negates_nothing() {
         ),
         ("1\n2 -state:discarded", "state:discarded", "1\n2 "),
         ("tax -503", "503", "tax "),
+        ("timeout\n-tax", "tax", "timeout\n"),
+        ("-Tax\ntimeout\n-retry", "Tax|retry", "\ntimeout\n"),
+        ("Users:\n-alice\n-bob", "", "Users:\n-alice\n-bob"),
+        ("Bookings\n-ABCDEF", "", "Bookings\n-ABCDEF"),
+        ("check 48113\n-Bob", "", "check 48113\n-Bob"),
         ("ls -l\n1\n2 -timeout", "timeout", "ls -l\n1\n2 "),
     ] {
         let (search, text) = SearchQuery::pasted(typed).unwrap();
@@ -139,6 +145,33 @@ fn a_minus_that_came_with_pasted_text_negates_nothing() {
             [search.typed_without().join("|"), text],
             [without, laid_out]
         );
+    }
+}
+
+#[test]
+fn a_short_search_that_may_be_syntax_has_a_hint_for_when_it_finds_nothing() {
+    for (typed, hint) in [
+        ("orderStatus:failed", "no filter “orderStatus”"),
+        ("error-type:Timeout", "no filter"),
+        ("tax shipTo.country:US", "no filter"),
+        ("Foo:bar", "no filter"),
+        ("attempts:10", "no filter"),
+        ("amount>100", "Only age: compares"),
+        ("amount >= 100", "Only age: compares"),
+        ("not timeout", "Put a minus"),
+        ("tax or timeout", "no OR"),
+    ] {
+        let doubt = SearchQuery::doubt(typed).unwrap_or_default();
+        assert!(doubt.contains(hint), "{typed}: {doubt}");
+    }
+    for typed in [
+        "tax timeout -not",
+        r#""Foo:bar""#,
+        "https://tax.example/quote?id=1 redis:6379 12:30",
+        "arn:aws:sqs:eu-west-1:1:orders List<String>",
+        "the tax service did not answer",
+    ] {
+        assert_eq!(SearchQuery::doubt(typed), None, "{typed}");
     }
 }
 

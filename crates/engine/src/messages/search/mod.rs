@@ -6,6 +6,7 @@ mod conditions;
 mod keys;
 mod listing;
 mod message_filter;
+mod reading;
 pub mod saved;
 mod scan_plan;
 mod selecting;
@@ -15,7 +16,7 @@ mod understanding;
 
 use std::sync::Arc;
 
-use nixie_domain::{Action, Actor, SearchQuery, Selection, Subject};
+use nixie_domain::{Action, Actor, SearchQuery, Selection, Subject, on_its_lines};
 use sqlx::PgConnection;
 
 pub use self::{
@@ -44,15 +45,42 @@ pub struct Search {
 }
 
 impl Search {
-    /// The filter matches only messages of the scope's queues.
+    /// The filter matches only messages of the scope's queues. It is for reading, and so takes a pasted list.
     pub(crate) async fn filter(
         &self,
         db: &mut PgConnection,
         scope: &Scope,
         selection: &Selection,
     ) -> Result<MessageFilter> {
-        let typed = SearchQuery::parse(&storable(selection.q.as_deref().unwrap_or_default()))?;
-        let (search, _) = saved::expand(db, &self.keys, typed).await?;
+        let search = match typed(selection) {
+            Some(typed) => reading::to_show(db, scope, &typed).await?,
+            None => SearchQuery::default(),
+        };
+        self.filter_with(db, scope, selection, search).await
+    }
+
+    /// Refuses a pasted list.
+    async fn filter_to_change(
+        &self,
+        db: &mut PgConnection,
+        scope: &Scope,
+        selection: &Selection,
+    ) -> Result<MessageFilter> {
+        let search = match typed(selection) {
+            Some(typed) => reading::to_change(db, scope, &typed).await?,
+            None => SearchQuery::default(),
+        };
+        self.filter_with(db, scope, selection, search).await
+    }
+
+    async fn filter_with(
+        &self,
+        db: &mut PgConnection,
+        scope: &Scope,
+        selection: &Selection,
+        search: SearchQuery,
+    ) -> Result<MessageFilter> {
+        let (search, _) = saved::expand(db, &self.keys, search).await?;
         MessageFilter::new(db, scope, selection, &search).await
     }
 
@@ -69,4 +97,8 @@ impl Search {
         let filter = self.filter(&mut tx, &scope, selection).await?;
         Ok((tx, filter))
     }
+}
+
+fn typed(selection: &Selection) -> Option<String> {
+    selection.q.as_deref().map(|q| on_its_lines(&storable(q)))
 }

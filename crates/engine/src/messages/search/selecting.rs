@@ -71,7 +71,7 @@ impl Search {
     ) -> Result<Vec<Selected>> {
         let scope = self.scope_of(actor).await?;
         let mut tx = self.db.read().await?;
-        let mut filter = self.filter(&mut tx, &scope, selection).await?;
+        let mut filter = self.filter_to_change(&mut tx, &scope, selection).await?;
         let named = filter.ids.clone().filter(|_| filter.state.is_none());
         if !narrow(&mut filter.state, state) {
             return Err(Problem::Invalid(format!("This applies to {state} messages only.")).into());

@@ -123,6 +123,15 @@ pub async fn places_found(
     Ok(places.into_iter().map(|place| place as usize).collect())
 }
 
+/// Where the scope's queues have their business keys.
+pub async fn key_pointers(db: &mut PgConnection, scope: &Scope) -> Result<Vec<String>> {
+    let pointers = query_scalar!(
+        r#"SELECT DISTINCT unnest(business_keys) AS "pointer!" FROM queues WHERE is_within(id, $1)"#,
+        scope.ids(),
+    );
+    Ok(pointers.fetch_all(db).await?)
+}
+
 /// The commonest values of a filter that start with `start`, which is in lower case.
 pub async fn recent_values(
     db: &mut PgConnection,
