@@ -2,7 +2,7 @@
 -- A replay's share of a class follows the messages that it has yet to send. Needs the queue's lock,
 -- and relies on `message_is_in_one_live_replay` for at most one such send.
 --
--- LIMIT 1 drops no row, and `id = ANY($1)` repeats the join. Without them, a plan that was kept
+-- Messages that are alike are placed once. LIMIT 1 drops no row: without it, a plan that was kept
 -- from when there were few messages reads them all for every batch.
 WITH alike AS MATERIALIZED (
     SELECT
@@ -37,8 +37,8 @@ placed AS MATERIALIZED (
 moved AS (
     UPDATE messages m
     SET class_id = new, own_class_id = own, origins = p.origins, unseen_in = p.unseen_in
-    FROM placed p, unnest(members) AS message
-    WHERE id = message AND id = ANY($1)
+    FROM placed p
+    WHERE id = ANY(members)
     RETURNING id, old, new
 ),
 
