@@ -31,13 +31,7 @@ pub fn chart(arrivals: &Arrivals) -> AnyView {
         .iter()
         .max()
         .map(|&peak| format!("Highest bar: {}", number(peak)));
-    let undated = (arrivals.undated > 0).then(|| {
-        let words = format!(
-            "Not drawn: {} that failed before Nixie started watching.",
-            count(arrivals.undated, "message")
-        );
-        view! { <p class="fine">{words}</p> }
-    });
+
     view! {
         <section class="card chart" aria-label="Failures">
             <div class="split">
@@ -46,7 +40,6 @@ pub fn chart(arrivals: &Arrivals) -> AnyView {
             </div>
             {bars(arrivals, "bars", true)}
             <div class="axis"><span>{when(arrivals.from)}</span><span>{peak}</span><span>"now"</span></div>
-            {undated}
             <details>
                 <summary>"As a table"</summary>
                 <table class="attributes">
@@ -64,11 +57,17 @@ pub fn sparkline(arrivals: &Arrivals) -> AnyView {
 }
 
 fn summary(arrivals: &Arrivals) -> String {
-    format!(
-        "{} in the last {}",
+    let (drawn, period) = (
         count(arrivals.counts.iter().sum(), "failure"),
-        arrivals.period.words()
-    )
+        arrivals.period.words(),
+    );
+    match arrivals.undated {
+        0 => format!("{drawn} in the last {period}"),
+        undated => format!(
+            "{drawn} seen in the last {period}, and {} before Nixie started watching",
+            number(undated)
+        ),
+    }
 }
 
 fn start_of(arrivals: &Arrivals, step: usize) -> Timestamp {

@@ -22,10 +22,8 @@ impl Coverage {
         let was_watching = self
             .since
             .is_some_and(|since| earliest + Duration::SECOND > since);
-        let was_away_briefly = self
-            .caught_up_at
-            .is_some_and(|at| self.now - at < STALLED_AFTER);
-        (!was_watching && !was_away_briefly).then_some(earliest.min(self.now))
+        let is_recent = self.now - earliest < STALLED_AFTER;
+        (!was_watching && !is_recent).then_some(earliest)
     }
 }
 
@@ -48,7 +46,8 @@ mod tests {
             ("during a restart",                   Some(1),   Some(10),      3 * DAY,  None),
             ("sent during an outage",              Some(1),   Some(2 * DAY), DAY,      Some(DAY)),
             ("dead-lettered during an outage",     Some(1),   Some(2 * DAY), 3 * DAY,  Some(2 * DAY)),
-            ("by a clock that is ahead",           None,      None,          -30,      Some(0)),
+            ("sent just before the first start",   Some(2),   None,          20,       None),
+            ("by a clock that is ahead",           None,      None,          -30,      None),
         ];
         for (case, since, caught_up, sent, earliest) in cases {
             let coverage = Coverage {
