@@ -368,6 +368,7 @@ CREATE FUNCTION first_failure(class bigint) RETURNS TABLE (at timestamptz, is_da
 BEGIN ATOMIC
     (SELECT failed_at, is_dated FROM messages WHERE class_id = class AND failed_at > '-infinity' ORDER BY failed_at LIMIT 1)
     UNION ALL
+    -- A message that came back first failed earlier. Given `=`, Postgres may look for it in the primary key.
     SELECT coalesce(failed_at, failed_after, arrived_at), failed_at IS NOT NULL OR failed_after IS NULL FROM arrivals
     WHERE id = (
         SELECT id FROM messages WHERE class_id BETWEEN class AND class AND returns > 0 ORDER BY class_id, id LIMIT 1

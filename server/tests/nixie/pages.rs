@@ -62,7 +62,7 @@ async fn markup_stays_text_on_every_page() {
 }
 
 #[tokio::test]
-async fn an_inbox_tab_counts_up_to_a_thousand_classes() {
+async fn an_inbox_tab_counts_up_to_a_thousand_classes_of_those_that_its_filter_shows() {
     let world = World::start().await;
     world.park(&orders(0..1)).await;
     let copies = "INSERT INTO classes (queue_id, fingerprint, fingerprint_version, edition, title, format, has_error,
@@ -71,13 +71,20 @@ async fn an_inbox_tab_counts_up_to_a_thousand_classes() {
             CASE WHEN n <= 7 THEN 'came_back' ELSE 'open' END::class_status
         FROM classes, generate_series(1, 1200) n";
     world.sql(copies).await;
-    let page = Browser::signed_in(&world, "viewer").await.open("/").await;
-    let (_, tabs) = page.text.split_once("Classes to show").unwrap();
-    let counts = tabs.split("<span class=\"count\">").skip(1).take(6);
-    assert_eq!(
-        Vec::from_iter(counts.map(|rest| rest.split('<').next().unwrap())),
-        ["1,000+", "0", "7", "0", "0", "1,000+"]
-    );
+    world
+        .sql("UPDATE classes SET title = 'Timeout' WHERE fingerprint IN ('7', '8')")
+        .await;
+    let browser = Browser::signed_in(&world, "viewer").await;
+    for (path, expected) in [
+        ("/", ["1,000+", "0", "7", "0", "0", "1,000+"]),
+        ("/?title=timeout", ["2", "0", "1", "0", "0", "2"]),
+    ] {
+        let page = browser.open(path).await;
+        let (_, tabs) = page.text.split_once("Classes to show").unwrap();
+        let counts = tabs.split("<span class=\"count\">").skip(1).take(6);
+        let counts = counts.map(|rest| rest.split('<').next().unwrap());
+        assert_eq!(Vec::from_iter(counts), expected, "{path}");
+    }
 }
 
 #[tokio::test]
