@@ -7,7 +7,7 @@ SELECT
         WHEN state <> $2 THEN 'taken'
         WHEN $3::task_kind = 'confirm_discard' AND settled_at IS NOT NULL THEN 'confirmed'
         WHEN removed IS NOT NULL THEN 'removed'
-        WHEN $3 = 'confirm_discard' AND discarded_by IS NOT DISTINCT FROM $4 THEN 'own_discard'
+        WHEN $3 = 'confirm_discard' AND (discarded_by IS NOT DISTINCT FROM $4) THEN 'own_discard'
         WHEN $3 <> 'restore' AND id IN (SELECT held_among($1::bigint[])) THEN 'held'
     END AS "obstacle?: Obstacle",
     array_agg(id ORDER BY id) AS "ids!"

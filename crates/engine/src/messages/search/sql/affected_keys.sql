@@ -1,6 +1,6 @@
 -- The business keys of the messages that filter $1 selects, with counts by state: $3 rows after the
--- first $2. A value is one key in whichever fields it is, as it is to a search, and a message counts
--- once for it. Shorter keys come first, which puts numbers in their order.
+-- first $2. A value is one key in whichever fields it is, as it is to a search, and a message
+-- counts once for it. Shorter keys come first, which puts numbers in their order.
 SELECT
     value, array_remove(array_agg(DISTINCT pointer), NULL) AS "pointers!",
     count(value) OVER () AS "keys!",
