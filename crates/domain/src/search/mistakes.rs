@@ -57,7 +57,9 @@ pub fn in_unmatched_word(typed: &str) -> Option<String> {
             (is_name && !value.is_empty() && !is_address).then(|| no_filter(name))?
         }
         None => {
-            ((is_name || name.is_empty()) && (rest == ">" || !rest.ends_with('>'))).then(|| {
+            // `<order` opens a tag, and `<100` compares.
+            let is_bare = name.is_empty() && !rest.contains(char::is_alphabetic);
+            ((is_name || is_bare) && (rest == ">" || !rest.ends_with('>'))).then(|| {
                 "Only age: compares. Find a field's value with field:/amount=100.".to_owned()
             })?
         }

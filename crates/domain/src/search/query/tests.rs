@@ -169,6 +169,7 @@ fn a_short_search_that_may_be_syntax_has_a_hint_for_when_it_finds_nothing() {
         r#""Foo:bar""#,
         "https://tax.example/quote?id=1 redis:6379 12:30",
         "arn:aws:sqs:eu-west-1:1:orders List<String>",
+        "<order id=\"7\"> </title><img",
         "the tax service did not answer",
     ] {
         assert_eq!(SearchQuery::doubt(typed), None, "{typed}");
