@@ -2,6 +2,7 @@
 
 mod ring;
 mod store;
+mod text;
 
 use aws_lc_rs::{
     aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey},
@@ -11,7 +12,10 @@ use aws_lc_rs::{
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use nixie_letters::Letter;
 
-pub use self::ring::{Keyring, Sealed};
+pub use self::{
+    ring::{Keyring, Sealed},
+    text::{SealedJson, SealedText},
+};
 use crate::{Error, Result};
 
 const SALT_LEN: usize = 24;
@@ -36,8 +40,11 @@ pub enum Purpose {
     Endorsement = 8,
     BusinessKey = 9,
     Search = 10,
+    Term = 11,
+    Class = 12,
 }
 
+#[derive(Clone)]
 pub struct SecretKey(hmac::Key);
 
 impl SecretKey {

@@ -7,10 +7,12 @@ use nixie_letters::Letter;
 use sqlx::PgConnection;
 use zstd::bulk::{Compressor, Decompressor};
 
-use super::{Purpose, SecretKey, random, store};
+use super::{Purpose, SecretKey, random, store, text};
 use crate::{Error, Result, foundation::database::Database};
 
 const LASTING: &str = "the lasting key";
+/// The first byte of a record, which a salt and the encrypted Zstandard frame follow.
+const VERSION: u8 = 1;
 
 // These are reused, because making one costs as much as using it on a small letter.
 thread_local! {
@@ -33,6 +35,7 @@ impl Sealed {
     }
 }
 
+#[derive(Clone)]
 pub struct Keyring {
     /// Each key with its id in the database. The first seals new records, and any of them opens its own.
     keys: Vec<(i16, SecretKey)>,
@@ -101,6 +104,7 @@ impl Keyring {
             ring.keys.push((id, key));
         }
         tx.commit().await?;
+        text::seal_with(&ring);
         Ok(ring)
     }
 
@@ -138,14 +142,21 @@ impl Keyring {
 
     pub(crate) fn seal(&self, name: &str, letter: &Letter) -> Sealed {
         let plain = postcard::to_stdvec(letter).expect("a letter encodes");
-        let compressed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(&plain));
+        self.seal_bytes(name, &plain)
+    }
+
+    pub(crate) fn open(&self, sealed: Sealed) -> Result<Letter> {
+        let name = sealed.name.clone();
+        postcard::from_bytes(&self.open_bytes(sealed)?).map_err(|_| damaged(&name))
+    }
+
+    pub(super) fn seal_bytes(&self, name: &str, plain: &[u8]) -> Sealed {
+        let compressed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(plain));
         self.wrap(name, compressed.expect("compressing in memory works"))
     }
 
-    pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
-        decompress(self.unwrap(&mut sealed)?)
-            .and_then(|plain| postcard::from_bytes(&plain).ok())
-            .ok_or_else(|| damaged(&sealed.name))
+    pub(super) fn open_bytes(&self, mut sealed: Sealed) -> Result<Vec<u8>> {
+        decompress(self.unwrap(&mut sealed)?).ok_or_else(|| damaged(&sealed.name))
     }
 
     /// Text is sealed as the body of a letter, so that all records have one format.
@@ -173,7 +184,7 @@ impl Keyring {
         Sealed {
             key_id: self.keys[0].0,
             name: name.into(),
-            bytes: self.current().encrypt(name, compressed),
+            bytes: [&[VERSION], &self.current().encrypt(name, compressed)[..]].concat(),
         }
     }
 
@@ -184,9 +195,10 @@ impl Keyring {
             .iter()
             .find(|(key_id, _)| *key_id == sealed.key_id)
         {
-            Some((_, key)) => key
-                .decrypt(id, &mut sealed.bytes)
-                .ok_or_else(|| damaged(id)),
+            Some((_, key)) => match &mut sealed.bytes[..] {
+                [VERSION, encrypted @ ..] => key.decrypt(id, encrypted).ok_or_else(|| damaged(id)),
+                _ => Err(damaged(id)),
+            },
             None if sealed.is_removed() => {
                 Err(Problem::Conflict("This message's payload is no longer stored.".into()).into())
             }
