@@ -21,6 +21,7 @@ use crate::{
         keys::Keyring,
         queues::{LockedQueue, QueueId},
     },
+    messages::index,
 };
 
 pub const REGROUPING_BATCH: i64 = 500;
@@ -60,6 +61,12 @@ pub async fn reclassify(
         readings.push(classification.row(arrival.id, class, failed_at));
     }
     arrivals::update(db, &readings).await?;
+    let entries = classified.iter().map(|(arrival, classification)| index::Entry {
+        arrival: arrival.id,
+        message: arrival.message,
+        terms: &classification.terms,
+    });
+    index::replace(db, &Vec::from_iter(entries)).await?;
     failures::mark_matched(
         db,
         classified

@@ -1,5 +1,6 @@
 //! Stored messages: reading, searching and selecting them, and lists of their business keys.
 
+pub mod index;
 pub mod key_lists;
 pub mod search;
 pub mod stored;

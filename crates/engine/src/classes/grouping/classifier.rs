@@ -1,4 +1,4 @@
-//! Everything that is stored in the clear about an arrival and follows from reading it.
+//! Everything that is stored about an arrival and follows from reading it.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,10 @@ use super::{
 };
 use crate::{
     classes::failures::StoredFailure,
-    foundation::{database::column, keys::Keyring},
+    foundation::{database::column, keys::{Keyring, Purpose}},
     messages::{
         key_lists,
-        search::{group_term, is_label, key_term, term_hashes},
+        index::{self, Term},
     },
 };
 
@@ -61,8 +61,7 @@ pub struct SendableContent {
 pub struct Classification {
     pub cause: Cause,
     pub reading: Reading,
-    /// The hashes of the search terms.
-    pub terms: Vec<i64>,
+    pub terms: Vec<Term>,
     /// By pointer, the digest of each business key that masking hides.
     pub hidden_keys: BTreeMap<String, String>,
     pub original: Option<SendableContent>,
@@ -89,7 +88,8 @@ pub struct ArrivalReading {
     business_keys: serde_json::Value,
     hidden_keys: Option<serde_json::Value>,
     facets: Vec<String>,
-    terms: Vec<i64>,
+    /// Only a new arrival is given one.
+    pub block: Option<i64>,
     failed_at: Option<OffsetDateTime>,
     ruled_out: Option<String>,
 }
@@ -120,30 +120,15 @@ impl Classifier {
         let hidden_keys = std::mem::take(&mut reading.hidden_keys).into_iter();
         let hidden_keys =
             hidden_keys.map(|(pointer, key)| (pointer, key_lists::key_digest(keys, &key)));
-        let mut terms = std::mem::take(&mut reading.terms);
-        for id in reading
-            .aliases
-            .iter()
-            .map(String::as_str)
-            .chain([sqs_message_id])
-        {
-            terms.extend(nixie_letters::query_terms(id));
-        }
-        terms.extend(reading.business_keys.iter().map(|(_, key)| key_term(key)));
-        terms.extend(
-            reading
-                .facets
-                .iter()
-                .filter(|facet| is_label(facet))
-                .cloned(),
-        );
+        let words = std::mem::take(&mut reading.terms);
+        let reported_words = reported.iter().flat_map(|(_, reported)| &reported.terms);
+        let words = words.iter().chain(reported_words);
+        let mut terms = Vec::from_iter(words.map(|word| index::word_term(word)));
+        terms.extend(reading.aliases.iter().flat_map(|id| index::word_terms(id)));
+        terms.extend(identifying_terms(sqs_message_id, &reading));
+        terms.extend(index::terms_of_facets(&reading.facets));
         let group = original.unwrap_or(letter).group_id();
-        terms.extend(group.map(|group| group_term(&mask.text(group))));
-        terms.extend(
-            reported
-                .iter()
-                .flat_map(|(_, reported)| reported.terms.clone()),
-        );
+        terms.extend(group.map(|group| index::group_term(&mask.text(group))));
 
         let deciding = reported
             .as_ref()
@@ -153,12 +138,11 @@ impl Classifier {
         let rule = (self.rules.iter()).find(|rule| rule.when.are_met_by(&message));
         let on_trial = self.rules.last().filter(|rule| rule.id == Trial::RULE);
         let findings = on_trial.map_or_else(Vec::new, |rule| rule.when.findings(&message));
+        let fingerprint = keyed_fingerprint(keys, &deciding.fingerprint);
         Classification {
             cause: Cause {
-                fingerprint: rule.map_or_else(
-                    || deciding.fingerprint.clone(),
-                    |rule| format!("rule/{}", rule.id),
-                ),
+                ruled_out: rule.map(|_| fingerprint.clone()),
+                fingerprint: rule.map_or(fingerprint, |rule| format!("rule/{}", rule.id)),
                 title: rule.map_or(&deciding.title, |rule| &rule.title).clone(),
                 format: reading.format,
                 has_error: deciding.has_error,
@@ -167,9 +151,8 @@ impl Classifier {
                     deciding.error_text.as_deref(),
                 ),
                 rule: rule.map(|rule| rule.id),
-                ruled_out: rule.map(|_| deciding.fingerprint.clone()),
             },
-            terms: term_hashes(&terms),
+            terms,
             hidden_keys: hidden_keys.collect(),
             original: original.map(|original| SendableContent::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),
@@ -177,6 +160,17 @@ impl Classifier {
             reading,
         }
     }
+}
+
+/// A class's fingerprint as it is stored. Anyone could make the plain one from a guess at the error.
+pub fn keyed_fingerprint(keys: &Keyring, fingerprint: &str) -> String {
+    let digest = keys.digest_key().digest(Purpose::Class, fingerprint.as_bytes());
+    hex::encode(&digest[..16])
+}
+
+fn identifying_terms(sqs_message_id: &str, reading: &Reading) -> Vec<Term> {
+    let keys = reading.business_keys.iter().map(|(_, key)| key.as_str());
+    index::identifying_terms(sqs_message_id, keys)
 }
 
 impl Classification {
@@ -224,7 +218,7 @@ impl Classification {
             hidden_keys: (!self.hidden_keys.is_empty())
                 .then(|| serde_json::json!(self.hidden_keys)),
             facets: reading.facets.clone(),
-            terms: self.terms.clone(),
+            block: None,
             failed_at,
             ruled_out: self.cause.ruled_out.clone(),
         }
@@ -232,13 +226,6 @@ impl Classification {
 
     /// A fallback that has none of the letter's own text, and only what a replay or an erasure needs.
     pub fn raw(&self, sqs_message_id: &str) -> Self {
-        let mut terms = nixie_letters::query_terms(sqs_message_id);
-        terms.extend(
-            self.reading
-                .business_keys
-                .iter()
-                .map(|(_, key)| key_term(key)),
-        );
         Self {
             cause: Cause {
                 fingerprint: Self::RAW.into(),
@@ -255,7 +242,7 @@ impl Classification {
                 claimed_destination: self.reading.claimed_destination.clone(),
                 ..Reading::default()
             },
-            terms: term_hashes(&terms),
+            terms: identifying_terms(sqs_message_id, &self.reading),
             hidden_keys: BTreeMap::new(),
             original: self.original.clone(),
             failure: None,

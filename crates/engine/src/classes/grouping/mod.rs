@@ -9,7 +9,7 @@ use nixie_domain::{ClassId, Problem};
 
 use self::store::merges::{self, MergePosition};
 pub use self::{
-    classifier::{Classification, Classifier, GroupingRule, SendableContent},
+    classifier::{Classification, Classifier, GroupingRule, SendableContent, keyed_fingerprint},
     matching::Conditions,
     store::class_rows::{class_ids, wipe_outdated_titles},
     trial::Trial,

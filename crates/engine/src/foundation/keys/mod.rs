@@ -14,7 +14,7 @@ use nixie_letters::Letter;
 
 pub use self::{
     ring::{Keyring, Sealed},
-    text::{SealedJson, SealedText},
+    text::{SealedJson, SealedText, unlocked},
 };
 use crate::{Error, Result};
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use nixie_domain::Problem;
 use nixie_letters::Letter;
+use siphasher::sip::SipHasher24;
 use sqlx::PgConnection;
 use zstd::bulk::{Compressor, Decompressor};
 
@@ -40,6 +41,8 @@ pub struct Keyring {
     /// Each key with its id in the database. The first seals new records, and any of them opens its own.
     keys: Vec<(i16, SecretKey)>,
     lasting: SecretKey,
+    /// A message has hundreds of search terms, for which HMAC is too slow.
+    term_hasher: SipHasher24,
 }
 
 impl Keyring {
@@ -76,10 +79,7 @@ impl Keyring {
             ));
         };
 
-        let mut ring = Self {
-            keys: vec![],
-            lasting: SecretKey::of(&lasting),
-        };
+        let mut ring = Self::new(vec![], SecretKey::of(&lasting));
         for key in given {
             let id = match known
                 .iter()
@@ -106,6 +106,19 @@ impl Keyring {
         tx.commit().await?;
         text::seal_with(&ring);
         Ok(ring)
+    }
+
+    fn new(keys: Vec<(i16, SecretKey)>, lasting: SecretKey) -> Self {
+        let term_key = lasting.digest(Purpose::Term, b"");
+        Self {
+            keys,
+            lasting,
+            term_hasher: SipHasher24::new_with_key(term_key.first_chunk().expect("32 bytes")),
+        }
+    }
+
+    pub(crate) fn term_hasher(&self) -> SipHasher24 {
+        self.term_hasher
     }
 
     pub fn current(&self) -> &SecretKey {
@@ -227,10 +240,7 @@ mod tests {
 
     #[test]
     fn a_sealed_letter_opens_only_unchanged_and_in_its_own_row() {
-        let keys = Keyring {
-            keys: vec![(1, SecretKey::generate())],
-            lasting: SecretKey::generate(),
-        };
+        let keys = Keyring::new(vec![(1, SecretKey::generate())], SecretKey::generate());
         let letter = Letter {
             body: "order 48113".into(),
             ..Letter::default()

@@ -23,7 +23,8 @@ pub(super) fn seal_with(keys: &Keyring) {
     KEYS.get_or_init(|| keys.clone());
 }
 
-fn keys() -> Result<&'static Keyring> {
+/// The keys of this process, unless it runs without any.
+pub fn unlocked() -> Result<&'static Keyring> {
     KEYS.get()
         .ok_or_else(|| Error::Setup("this needs NIXIE_SECRET_KEY, which is not set".into()))
 }
@@ -38,7 +39,7 @@ pub struct SealedJson<T>(pub T);
 
 impl SealedText {
     pub fn seal(text: &str) -> Result<Vec<u8>> {
-        let Sealed { key_id, bytes, .. } = keys()?.seal_bytes(NAME, text.as_bytes());
+        let Sealed { key_id, bytes, .. } = unlocked()?.seal_bytes(NAME, text.as_bytes());
         let (version, rest) = bytes.split_at(1);
         Ok([version, &key_id.to_be_bytes(), rest].concat())
     }
@@ -48,7 +49,7 @@ impl SealedText {
         let (&[version, high, low], rest) = stored.split_first_chunk().ok_or_else(damaged)?;
         let bytes = match version {
             UNSEALED => rest.to_vec(),
-            _ => keys()?.open_bytes(Sealed {
+            _ => unlocked()?.open_bytes(Sealed {
                 key_id: i16::from_be_bytes([high, low]),
                 name: NAME.into(),
                 bytes: [&[version], rest].concat(),

@@ -3,13 +3,13 @@
 use nixie_domain::{Age, Filter, MAX_SEARCH_KEYS, MessageState, Problem, SearchQuery, number};
 use sqlx::PgConnection;
 
-use super::{
-    message_filter::{MessageFilter, narrow},
-    terms::{group_term, key_terms, term_hashes, term_set, word_terms},
-};
+use super::message_filter::{MessageFilter, narrow};
 use crate::{
     Error, Result,
     foundation::{access::Scope, queues},
+    messages::index::{
+        Term, TermTest, facet_lookup, facet_term, group_term, key_terms, term_set, word_terms,
+    },
 };
 
 pub const MAX_WORD_BYTES: usize = 40_000;
@@ -53,6 +53,16 @@ fn push<T>(list: &mut Option<Vec<T>>, item: T) {
     list.get_or_insert_default().push(item);
 }
 
+/// Adds a test to those that must hold.
+fn require(tests: &mut Option<TermTest>, test: TermTest) {
+    *tests = Some(TermTest::all(tests.take().into_iter().chain([test])));
+}
+
+/// Adds terms to a set that is looked up in the index.
+fn look_up(set: &mut Option<String>, terms: &[Term]) {
+    *set = Some(Vec::from_iter(set.take().into_iter().chain([term_set(terms)])).join(","));
+}
+
 impl MessageFilter {
     /// Gives false if nothing can match.
     pub(super) async fn take_search(
@@ -67,12 +77,12 @@ impl MessageFilter {
             can_match &= self.take_filter(db, scope, *filter, value).await?;
         }
         for word in &search.without_words {
-            let no_word =
-                || Problem::Invalid(format!("There is no word to leave out in “-{word}”."));
-            push(
-                &mut self.without_words,
-                word_terms(word).ok_or_else(no_word)?,
-            );
+            let terms = word_terms(word);
+            if terms.is_empty() {
+                let why = format!("There is no word to leave out in “-{word}”.");
+                return Err(Problem::Invalid(why).into());
+            }
+            require(&mut self.without_words, TermTest::without(terms));
             push(&mut self.without_sqs_ids, word.to_lowercase());
         }
         for (filter, value) in &search.without_filters {
@@ -84,11 +94,17 @@ impl MessageFilter {
     /// Text with no word in it finds nothing, rather than everything.
     fn take_words(&mut self, words: &[String]) -> bool {
         let text = words.join(" ");
-        let terms = nixie_letters::query_terms(&text);
+        let terms = word_terms(&text);
         if !terms.is_empty() {
-            (self.words, self.sent_as) = (Some(term_hashes(&terms)), Some(text.to_lowercase()));
+            self.take_terms(&terms);
+            self.sent_as = Some(text.to_lowercase());
         }
         words.is_empty() || !terms.is_empty()
+    }
+
+    fn take_terms(&mut self, terms: &[Term]) {
+        look_up(&mut self.words, terms);
+        require(&mut self.words_test, TermTest::all(terms.iter().copied()));
     }
 
     async fn take_filter(
@@ -107,16 +123,16 @@ impl MessageFilter {
             }
             Filter::Group => {
                 self.sent_as = None;
-                self.words
-                    .get_or_insert_default()
-                    .extend(term_hashes(&[group_term(value)]));
+                self.take_terms(&[group_term(value)]);
             }
             Filter::Age => self.take_age(Age::parse(value)?),
             Filter::Version | Filter::Source | Filter::Kind | Filter::Field => {
-                push(&mut self.facets, facet(filter, value)?)
+                let facet = facet(filter, value)?;
+                look_up(&mut self.facets, &facet_lookup(&facet));
+                require(&mut self.facets_test, facet_term(&facet).into());
             }
-            Filter::Has => push(&mut self.has, facet(filter, value)?),
-            Filter::Lacks => push(&mut self.lacks, facet(filter, value)?),
+            Filter::Has => require(&mut self.fields_test, TermTest::has(&facet(filter, value)?)),
+            Filter::Lacks => require(&mut self.fields_test, TermTest::lacks(&facet(filter, value)?)),
             Filter::Saved => unreachable!("a saved search is expanded first"),
         }
         Ok(true)
@@ -138,15 +154,15 @@ impl MessageFilter {
                     .extend(key_terms(value));
                 push(&mut self.without_sqs_ids, value.to_lowercase());
             }
-            Filter::Group => push(&mut self.without_words, term_set(&[group_term(value)])),
+            Filter::Group => require(&mut self.without_words, TermTest::without(vec![group_term(value)])),
             Filter::Age => self.take_age(match Age::parse(value)? {
                 Age::Under(seconds) => Age::Over(seconds),
                 Age::Over(seconds) => Age::Under(seconds),
             }),
             Filter::Version | Filter::Source | Filter::Kind | Filter::Field | Filter::Has => {
-                push(&mut self.without_facets, facet(filter, value)?)
+                require(&mut self.fields_test, TermTest::rules_out(&facet(filter, value)?))
             }
-            Filter::Lacks => push(&mut self.not_lacking, facet(filter, value)?),
+            Filter::Lacks => require(&mut self.fields_test, !TermTest::lacks(&facet(filter, value)?)),
             Filter::Saved => unreachable!("a saved search is expanded first"),
         }
         Ok(())

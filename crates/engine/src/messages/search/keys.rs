@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use sqlx::PgConnection;
 
-use super::{
-    store,
-    terms::{key_terms, word_terms},
+use super::store;
+use crate::{
+    Result,
+    foundation::access::Scope,
+    messages::index::{key_terms, term_set, word_terms},
 };
-use crate::{Result, foundation::access::Scope};
 
 /// Those of `keys` that are a message's business key or SQS id.
 pub async fn stored_keys<'a>(
@@ -33,7 +34,8 @@ pub async fn mentioned_keys<'a>(
 ) -> Result<HashSet<&'a str>> {
     let (keys, term_sets): (Vec<&str>, Vec<String>) = keys
         .iter()
-        .filter_map(|&key| Some((key, word_terms(key)?)))
+        .map(|&key| (key, term_set(&word_terms(key))))
+        .filter(|(_, terms)| !terms.is_empty())
         .unzip();
     let places = store::places_found(db, scope, &term_sets, &[]).await?;
     Ok(places.into_iter().map(|place| keys[place]).collect())

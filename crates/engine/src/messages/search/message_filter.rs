@@ -4,18 +4,16 @@ use futures::TryStreamExt;
 use nixie_domain::{Filter, MessageState, SearchQuery, Selection};
 use sqlx::PgConnection;
 
-use super::{
-    store,
-    terms::{facet_terms, term_hashes},
-};
+use super::store;
 use crate::{
     Result,
     foundation::{
         access::Scope,
+        keys,
         queues::{self, QueueId},
         text::storable,
     },
-    messages::key_lists,
+    messages::{index::TermTest, key_lists},
 };
 
 /// A selection in the database's terms. The schema's `message_filter` type says what each field means.
@@ -30,24 +28,21 @@ pub struct MessageFilter {
     pub(super) through: Option<i64>,
     replay: Option<i64>,
     key_list: Option<i64>,
-    pub(super) words: Option<Vec<i64>>,
+    pub(super) younger_seconds: Option<i64>,
+    pub(super) older_seconds: Option<i64>,
+    pub(super) words: Option<String>,
+    pub(super) words_test: Option<TermTest>,
     pub(super) sent_as: Option<String>,
     pub(super) keys: Option<Vec<i64>>,
     pub(super) sqs_ids: Option<Vec<String>>,
-    pub(super) facets: Option<Vec<String>>,
-    facet_terms: Option<Vec<i64>>,
-    pub(super) lacks: Option<Vec<String>>,
-    pub(super) younger_seconds: Option<i64>,
-    pub(super) older_seconds: Option<i64>,
-    one_by_one: bool,
-    pub(super) has: Option<Vec<String>>,
+    pub(super) facets: Option<String>,
+    pub(super) facets_test: Option<TermTest>,
+    pub(super) fields_test: Option<TermTest>,
     pub(super) without_queues: Option<Vec<i32>>,
     pub(super) without_states: Option<Vec<MessageState>>,
-    pub(super) without_words: Option<Vec<String>>,
     pub(super) without_keys: Option<Vec<i64>>,
     pub(super) without_sqs_ids: Option<Vec<String>>,
-    pub(super) without_facets: Option<Vec<String>>,
-    pub(super) not_lacking: Option<Vec<String>>,
+    pub(super) without_words: Option<TermTest>,
 }
 
 /// The kinds of search term, each of which is a separate lookup in the index.
@@ -89,14 +84,6 @@ impl MessageFilter {
         if !filter.take_search(db, scope, search).await? {
             filter.ids = Some(vec![]);
         }
-        // Within a class, looking at each message is quicker than listing every queue's matches.
-        let facets = filter
-            .facets
-            .iter()
-            .flatten()
-            .filter(|_| filter.class.is_none());
-        let terms: Vec<_> = facets.flat_map(|facet| facet_terms(facet)).collect();
-        filter.facet_terms = (!terms.is_empty()).then(|| term_hashes(&terms));
         if let Some(list) = selection.key_list {
             let its_own = key_lists::queue_of(db, scope, list).await?;
             let queue = QueueId(*filter.queue.get_or_insert(its_own.0));
@@ -107,15 +94,15 @@ impl MessageFilter {
 
     pub(super) fn indexed_terms(&self) -> Vec<Terms> {
         let words = self.words.is_some().then_some(Terms::Words);
-        let facets = self.facet_terms.is_some().then_some(Terms::Facets);
+        let facets = self.facets.is_some().then_some(Terms::Facets);
         words.into_iter().chain(facets).collect()
     }
 
     /// Looks for these terms in each message rather than in the index. The same messages match.
     pub(super) fn scan_instead_of_index(&mut self, terms: Terms) {
         match terms {
-            Terms::Words => self.one_by_one = true,
-            Terms::Facets => self.facet_terms = None,
+            Terms::Words => self.words = None,
+            Terms::Facets => self.facets = None,
         }
     }
 
@@ -123,12 +110,11 @@ impl MessageFilter {
     pub(super) fn sample(&self, terms: Terms, ids: Vec<i64>) -> Self {
         let mut sample = Self {
             ids: Some(ids),
-            one_by_one: true,
             ..Self::default()
         };
         match terms {
-            Terms::Words => sample.words.clone_from(&self.words),
-            Terms::Facets => sample.facets.clone_from(&self.facets),
+            Terms::Words => sample.words_test.clone_from(&self.words_test),
+            Terms::Facets => sample.facets_test.clone_from(&self.facets_test),
         }
         sample
     }
@@ -136,6 +122,7 @@ impl MessageFilter {
 
 /// The messages of the scope with this business key or SQS id, oldest first.
 pub async fn with_key(db: &mut PgConnection, scope: &Scope, key: &str) -> Result<Vec<i64>> {
+    keys::unlocked()?;
     let search = SearchQuery {
         filters: vec![(Filter::Key, storable(key))],
         ..SearchQuery::default()

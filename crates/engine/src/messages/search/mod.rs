@@ -11,7 +11,6 @@ pub mod saved;
 mod scan_plan;
 mod selecting;
 mod store;
-mod terms;
 mod understanding;
 
 use std::sync::Arc;
@@ -25,7 +24,6 @@ pub use self::{
     scan_plan::matching_ids,
     selecting::Selected,
     store::affected_keys,
-    terms::{group_term, is_label, key_term, term_hashes},
 };
 use crate::{
     Result,

@@ -6,6 +6,7 @@ use crate::{
     classes::grouping::{self, Classification},
     desk::intake::{arrival::Arrival, coverage::Coverage},
     foundation::queues::{LockedQueue, QueueId, STALLED_AFTER},
+    messages::index,
     replays::returns::Return,
 };
 
@@ -111,6 +112,15 @@ pub async fn insert(
             failed_after,
         });
         readings.push(classification.row(id, Some(class_id), failed_at));
+    }
+    let entries = (0..ids.len()).map(|place| index::Entry {
+        arrival: ids[place],
+        message: messages[place].id,
+        terms: &classifications[place].terms,
+    });
+    let blocks = index::add(db, &Vec::from_iter(entries)).await?;
+    for (reading, block) in readings.iter_mut().zip(blocks) {
+        reading.block = Some(block);
     }
     query_file!(
         "src/desk/intake/sql/upsert_messages.sql",
