@@ -159,15 +159,19 @@ impl World {
         command
     }
 
-    /// Serves a dump, whose accounts have these tokens, in place of the database that was prepared.
-    pub async fn serving_dump(mut self, dump: &str, tokens: Tokens) -> Self {
+    /// Loads a dump, whose accounts have these tokens, in place of the database that was prepared.
+    pub async fn with_dump(mut self, dump: &str, tokens: Tokens) -> Self {
         (self.postgres, self.tokens) = (TestDatabase::empty().await, tokens);
         let mut psql = Command::new("psql");
         psql.args(["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"])
             .arg(self.postgres.url());
         let loaded = Finished::run(&mut psql, dump).await;
         assert_eq!(loaded.status, 0, "{}", loaded.error);
-        // The binary comes first, so that it is what migrates.
+        self
+    }
+
+    /// The binary opens the database first, so that it is what migrates.
+    pub async fn migrating(mut self) -> Self {
         self.serve().await;
         self.db = Database::open(&self.postgres.url()).await.unwrap();
         self

@@ -54,6 +54,7 @@ mod rotation;
 mod routes;
 mod rules;
 mod scope;
+mod sealed;
 mod search;
 mod second_person;
 mod secrets;

@@ -103,8 +103,7 @@ pub async fn read_again(
             done += 1;
         }
         let (id, failure) = (sealed.name.clone(), failures.next().flatten());
-        // What could not be stored once would stop every later batch.
-        if sealed.is_removed() || arrival.is_raw {
+        if sealed.is_removed() {
             continue;
         }
         match keys.open(sealed) {
@@ -112,7 +111,9 @@ pub async fn read_again(
                 let original = nixie_letters::original(&letter);
                 let classification =
                     classifier.classify(keys, &id, &letter, original.as_ref(), failure.as_ref());
-                classified.push((arrival, classification));
+                // What could not be stored once would stop every later batch.
+                let raw = arrival.is_raw.then(|| classification.raw(&id));
+                classified.push((arrival, raw.unwrap_or(classification)));
             }
             Err(Error::Damaged(why)) => tracing::error!(why, "a message cannot be read again"),
             Err(error) => return Err(error),

@@ -83,7 +83,7 @@ impl Rules {
             };
             (before, tried) = (last, tried + done as i64);
             for (arrival, classification) in classified {
-                if !arrival.is_deciding {
+                if !arrival.is_deciding || arrival.is_raw {
                     continue;
                 }
                 let cause = classification.cause;

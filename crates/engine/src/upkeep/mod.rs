@@ -5,3 +5,4 @@ pub mod registration;
 pub mod regrouping;
 pub mod removal;
 pub mod tidying;
+pub mod upgrade;

@@ -27,11 +27,16 @@
 //! `answers.jsonl` is what the release's API said just before it stopped, less repeats, the sentences that it words
 //! afresh, and whatever depends on the config or the clock. `tokens.json` opens this database's accounts and nothing else.
 
-use std::fs;
+use std::{fs, process::Stdio, time::Duration};
 
 use nixie_testkit::*;
 use serde_json::{Value, json};
-use tokio::process::Command;
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    process::Command,
+};
+
+use crate::sealed::readable_in;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/nixie/released");
 
@@ -76,36 +81,31 @@ async fn upgraded() -> (World, Queue) {
 
 /// The same, after these statements in the release's own schema.
 async fn upgraded_after(statements: &str) -> (World, Queue) {
+    let (world, payments) = loaded(statements).await;
+    (world.migrating().await, payments)
+}
+
+async fn released_dump() -> String {
+    let mut gzip = Command::new("gzip");
+    let unzip = gzip.args(["-dc", "database.sql.gz"]).current_dir(FOLDER);
+    let dump = Finished::run(unzip, "").await;
+    assert_eq!(dump.status, 0, "{}", dump.error);
+    dump.out
+}
+
+/// Nixie has not seen this database yet.
+async fn loaded(statements: &str) -> (World, Queue) {
     let world = World::prepare("orders").await;
     let (payments, _) = world.pair("payments.fifo").await;
     world.source.send(&[121, 122].map(order)).await;
     payments.send(&[126, 127].map(payment)).await;
     world.save("nixie.toml", saved("nixie.toml"));
 
-    let mut gzip = Command::new("gzip");
-    let dump = Finished::run(
-        gzip.args(["-dc", "database.sql.gz"]).current_dir(FOLDER),
-        "",
-    )
-    .await;
-    assert_eq!(dump.status, 0, "{}", dump.error);
     let tokens = &saved_lines("tokens.json")[0];
     let tokens = ["viewer", "triager", "approver", "auditor", "all"]
         .map(|name| (name, text(&tokens[name]).into()));
-    let world = world
-        .serving_dump(
-            &format!("{}\nRESET search_path; {statements}", dump.out),
-            tokens.into(),
-        )
-        .await;
-    for queue in ["orders", "payments"] {
-        let path = format!("/queues/{queue}/regrouping");
-        until(
-            async || world.get(&path).await,
-            |regrouping| regrouping["finished_at"].is_string(),
-        )
-        .await;
-    }
+    let dump = format!("{}\nRESET search_path; {statements}", released_dump().await);
+    let world = world.with_dump(&dump, tokens.into()).await;
     (world, payments)
 }
 
@@ -302,4 +302,54 @@ async fn a_stored_backlog_gets_its_age_and_a_merged_class_its_hold_back() {
         .ok();
     assert_eq!(part["hold"]["reason"], "Legal");
     assert_eq!(world.get("/classes/4").await["hold"], Value::Null);
+}
+
+/// What the release's messages, errors, notes and reasons said, and the plain fingerprint of one class.
+const SAID: [&str; 14] = [
+    "Zürich",
+    "country",
+    "street",
+    "tax service is down",
+    "cannot reach the tax backend",
+    "missing customerId",
+    "timed out once",
+    "Ships Monday",
+    "The tax team knows",
+    "Finance is checking",
+    "The card is closed",
+    "Old XML orders",
+    "Fixed in 1.8.3",
+    "206b41c2347a783e",
+];
+
+#[tokio::test]
+async fn nothing_readable_stays_in_a_dump_or_in_the_files_of_its_tables() {
+    assert_eq!(readable_in(&released_dump().await, &SAID), SAID);
+    let (world, _) = upgraded_after("ANALYZE").await;
+    assert_eq!(readable_in(&world.dump().await, &SAID), [""; 0]);
+
+    world.sql("CHECKPOINT").await;
+    let files = "SELECT DISTINCT relname || ' has ' || said FROM pg_class, pg_read_binary_file(pg_relation_filepath(oid)) AS file,
+                 unnest($1::text[]) AS said WHERE pg_relation_filepath(oid) LIKE 'base/%' AND position(convert_to(said, 'UTF8') IN file) > 0
+                 AND (oid > 16383 OR relname IN ('pg_statistic', 'pg_toast_2619'))";
+    let files = sqlx::query_scalar::<_, String>(files).bind(SAID);
+    assert_eq!(files.fetch_all(world.db.pool()).await.unwrap(), [""; 0]);
+}
+
+#[tokio::test]
+async fn an_upgrade_that_is_killed_again_and_again_loses_nothing() {
+    let (mut world, _) = loaded("").await;
+    for progress in ["sealing what is stored", "clearing old rows"] {
+        let mut serve = world.command("serve");
+        let mut nixie = serve.stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(nixie.stderr.take().unwrap()).lines();
+        while !lines.next_line().await.unwrap().unwrap().contains(progress) {}
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        nixie.kill().await.unwrap();
+    }
+    world = world.migrating().await;
+    assert_eq!(readable_in(&world.dump().await, &SAID), [""; 0]);
+    assert_eq!(world.list("/messages").await.len(), 32);
+    assert_eq!(world.list(&searching("/messages", "zürich")).await.len(), 29);
+    check_proof(&world).await;
 }

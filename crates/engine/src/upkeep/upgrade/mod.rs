@@ -1,0 +1,112 @@
+//! Sealing a database that an earlier release left readable. Migrations have no key, so this does what they cannot.
+//! Each batch commits on its own, and a restart goes on with what is left.
+
+mod store;
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use sqlx::{Connection, PgConnection};
+
+use crate::{
+    Result,
+    classes::grouping::keyed_fingerprint,
+    foundation::{
+        access::Scope,
+        database::Database,
+        keys::{Keyring, SealedJson},
+        queues,
+    },
+    messages::{index, key_lists},
+    upkeep::{key_rotation, regrouping::Regrouper},
+};
+
+const REPORT_EVERY: Duration = Duration::from_secs(5);
+
+pub struct Upgrade {
+    pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
+}
+
+impl Upgrade {
+    /// Search would miss the messages that this has yet to read, so nothing is served before it is over.
+    pub async fn run(&self) -> Result<()> {
+        let mut own = self.db.pool().acquire().await?.detach();
+        while store::is_due(&mut own).await? {
+            if store::try_lock(&mut own).await? {
+                self.convert(&mut own).await?;
+            } else {
+                tracing::info!("upgrade: waiting for another process to finish it");
+                tokio::time::sleep(REPORT_EVERY).await;
+            }
+        }
+        Ok(own.close().await?)
+    }
+
+    async fn convert(&self, own: &mut PgConnection) -> Result<()> {
+        tracing::info!("upgrade: sealing what is stored");
+        while self.key_some_fingerprints().await? {}
+        self.read_messages_again().await?;
+        let mut reached = Some(0);
+        while let Some(after) = reached {
+            reached = self.index_unreadable_arrivals(after).await?;
+        }
+        while key_lists::upgrade_some(&self.db).await? {}
+        key_rotation::seal_unsealed_text(&self.db).await?;
+        for table in key_rotation::tables_with_sealed_text(own).await? {
+            tracing::info!(table, "upgrade: clearing old rows off the disk");
+            store::rewrite(own, &table).await?;
+        }
+        store::finish(own).await?;
+        tracing::info!("upgrade: finished");
+        Ok(())
+    }
+
+    async fn key_some_fingerprints(&self) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        let (ids, plain) = store::unkeyed_fingerprints(&mut tx).await?;
+        let keyed = plain.iter().map(|it| keyed_fingerprint(&self.keys, it));
+        store::set_fingerprints(&mut tx, &ids, &Vec::from_iter(keyed)).await?;
+        tx.commit().await?;
+        Ok(!ids.is_empty())
+    }
+
+    async fn read_messages_again(&self) -> Result<()> {
+        let regrouper = Regrouper {
+            db: self.db.clone(),
+            keys: self.keys.clone(),
+        };
+        let mut reported = Instant::now();
+        while regrouper.regroup_some().await? {
+            if reported.elapsed() > REPORT_EVERY {
+                let (done, total) = store::progress(&mut *self.db.read().await?).await?;
+                tracing::info!(done, total, "upgrade: reading messages");
+                reported = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    /// An expired, erased or damaged arrival is found by its SQS id, and by the keys that it has kept.
+    /// Gives the last one that this batch reached.
+    async fn index_unreadable_arrivals(&self, after: i64) -> Result<Option<i64>> {
+        let mut tx = queues::lock_all(self.db.write().await?, &Scope::everything()).await?;
+        let arrivals = store::unindexed(&mut tx, after).await?;
+        let terms = Vec::from_iter(arrivals.iter().map(|arrival| {
+            let keys = arrival.business_keys.iter();
+            let keys = keys.flat_map(|SealedJson(keys)| keys).map(|key| &*key.value);
+            index::identifying_terms(&arrival.sqs_message_id, keys)
+        }));
+        let entries = arrivals.iter().zip(&terms);
+        let entries = entries.map(|(arrival, terms)| index::Entry {
+            arrival: arrival.id,
+            message: arrival.message_id,
+            terms,
+        });
+        index::replace(&mut tx, &Vec::from_iter(entries)).await?;
+        tx.commit().await?;
+        Ok(arrivals.last().map(|arrival| arrival.id))
+    }
+}

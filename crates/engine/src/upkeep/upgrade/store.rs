@@ -1,0 +1,80 @@
+use nixie_domain::BusinessKey;
+use sqlx::{AssertSqlSafe, PgConnection, query, query_as, query_scalar, raw_sql};
+
+use crate::{Result, foundation::keys::SealedJson};
+
+const BATCH: i64 = 1000;
+
+pub async fn is_due(db: &mut PgConnection) -> Result<bool> {
+    let is_due = query_scalar!(r#"SELECT EXISTS (SELECT FROM upgrade) AS "is_due!""#);
+    Ok(is_due.fetch_one(db).await?)
+}
+
+/// The lock lasts as long as the connection. Waiting for it would hold a snapshot, which keeps old rows on the disk.
+pub async fn try_lock(db: &mut PgConnection) -> Result<bool> {
+    let locked =
+        query_scalar!(r#"SELECT pg_try_advisory_lock('upgrade'::regclass::oid::bigint) AS "locked!""#);
+    Ok(locked.fetch_one(db).await?)
+}
+
+pub async fn unkeyed_fingerprints(db: &mut PgConnection) -> Result<(Vec<i64>, Vec<String>)> {
+    let rows = query!(
+        r#"SELECT id, split_part(fingerprint, '/', 2) AS "plain!" FROM classes
+           WHERE starts_with(fingerprint, 'unkeyed/') ORDER BY id LIMIT $1"#,
+        BATCH
+    );
+    let rows = rows.map(|row| (row.id, row.plain)).fetch_all(db).await?;
+    Ok(rows.into_iter().unzip())
+}
+
+pub async fn set_fingerprints(db: &mut PgConnection, ids: &[i64], keyed: &[String]) -> Result<()> {
+    query!(
+        "UPDATE classes c SET fingerprint = new.fingerprint
+         FROM unnest($1::bigint[], $2::text[]) AS new (id, fingerprint) WHERE c.id = new.id",
+        ids,
+        keyed,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// How many messages have been read, and how many there are.
+pub async fn progress(db: &mut PgConnection) -> Result<(i64, i64)> {
+    let row = query!(
+        r#"SELECT sum(done)::bigint AS "done!", sum(total)::bigint AS "total!" FROM regroupings"#
+    );
+    Ok(row.map(|row| (row.done, row.total)).fetch_one(db).await?)
+}
+
+pub struct Unindexed {
+    pub id: i64,
+    pub message_id: i64,
+    pub sqs_message_id: String,
+    pub business_keys: Option<SealedJson<Vec<BusinessKey>>>,
+}
+
+pub async fn unindexed(db: &mut PgConnection, after: i64) -> Result<Vec<Unindexed>> {
+    let arrivals = query_as!(
+        Unindexed,
+        r#"SELECT id, message_id, sqs_message_id, business_keys AS "business_keys: _" FROM arrivals
+           WHERE id > $1 AND block IS NULL ORDER BY id LIMIT $2"#,
+        after,
+        BATCH,
+    );
+    Ok(arrivals.fetch_all(db).await?)
+}
+
+/// An update leaves the old row in the table's file. `table` is quoted already.
+pub async fn rewrite(db: &mut PgConnection, table: &str) -> Result<()> {
+    let statement = AssertSqlSafe(format!("VACUUM (FULL, ANALYZE) {table}"));
+    raw_sql(statement).execute(db).await?;
+    Ok(())
+}
+
+/// Postgres's statistics had samples of the text too.
+pub async fn finish(db: &mut PgConnection) -> Result<()> {
+    rewrite(db, "pg_statistic").await?;
+    query!("DELETE FROM upgrade").execute(db).await?;
+    Ok(())
+}
