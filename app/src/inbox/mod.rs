@@ -42,13 +42,9 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         title: query("title"),
         ..ClassFilter::default()
     };
-    let classes = engine
+    let (classes, counts) = engine
         .triage()
-        .classes(&actor, &filter, &paging(50))
-        .await?;
-    let counts = engine
-        .triage()
-        .count_tabs(&actor, &filter, MAX_COUNTED)
+        .classes_with_tab_counts(&actor, &filter, &paging(50), MAX_COUNTED)
         .await?;
     let arrivals = engine
         .causes()

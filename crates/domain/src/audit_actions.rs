@@ -71,7 +71,11 @@ wire! {
         #[serde(rename = "class.snooze")]
         Snooze { until: Option<Timestamp>, messages: Option<i64> },
         #[serde(rename = "class.resolve")]
-        Resolve { fixed_in: Option<String> },
+        Resolve {
+            /// Only old events have it. A detail is clear and cannot be erased, so the version goes in the reason.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            fixed_in: Option<String>,
+        },
         #[serde(rename = "class.reopen")]
         Reopen {},
         #[serde(rename = "class.wake")]

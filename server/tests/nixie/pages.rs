@@ -71,9 +71,8 @@ async fn an_inbox_tab_counts_up_to_a_thousand_classes_of_those_that_its_filter_s
             CASE WHEN n <= 7 THEN 'came_back' ELSE 'open' END::class_status
         FROM classes, generate_series(1, 1200) n";
     world.sql(copies).await;
-    world
-        .sql("UPDATE classes SET title = 'Timeout' WHERE fingerprint IN ('7', '8')")
-        .await;
+    let retitle = "UPDATE classes SET title = unsealed('Timeout') WHERE fingerprint IN ('7', '8')";
+    world.sql(retitle).await;
     let browser = Browser::signed_in(&world, "viewer").await;
     for (path, expected) in [
         ("/", ["1,000+", "0", "7", "0", "0", "1,000+"]),

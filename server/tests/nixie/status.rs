@@ -73,10 +73,16 @@ async fn a_resolved_class_comes_back_unless_the_failure_is_of_an_older_version()
         Vec::from_iter(timeline.iter().map(|entry| text(&entry["summary"]))),
         [
             "reopened this class, because it came back",
-            "resolved this class as fixed in 1.10",
+            "resolved this class",
             "assigned this class to triager"
         ]
     );
+    assert_eq!(timeline[1]["reason"], "Fixed in 1.10");
+    let events = world.acting("auditor").list("/audit").await;
+    let resolved = events
+        .iter()
+        .find(|event| event["action"] == "class.resolve");
+    assert_eq!(resolved.unwrap()["detail"], "{}");
 }
 
 #[tokio::test]
@@ -154,7 +160,11 @@ async fn a_snooze_ends_at_its_count_or_its_time() {
 #[tokio::test]
 async fn classes_are_paged_in_each_order_and_filtered_by_title() {
     let world = World::start().await;
-    for (error, times) in [("Disk 100% full", 2), ("Refused", 3), ("Timeout", 1)] {
+    for (error, times) in [
+        ("Disk 100% full", 2),
+        ("Refused", 3),
+        ("Timeout at ΟΔΟΣΑ", 1),
+    ] {
         world
             .park(&vec![letter("{}").failed_with(error); times])
             .await;
@@ -165,6 +175,12 @@ async fn classes_are_paged_in_each_order_and_filtered_by_title() {
         ("order=latest", "3 2 1"),
         ("title=%25", "1"),
         ("title=FUSED", "2"),
+        ("title=%20fused%20", "2"),
+        ("title=ΔΟΣ", "3"),
+        ("title=δοσα", "3"),
+        ("order=largest&title=FU", "2 1"),
+        ("order=oldest&title=%20", "1 2 3"),
+        ("title=nowhere", ""),
     ] {
         let classes = world.list(&format!("/classes?limit=1&{query}")).await;
         assert_eq!(

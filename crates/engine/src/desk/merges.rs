@@ -88,7 +88,8 @@ impl Merges {
             reason.as_deref(),
         )
         .await?;
-        if let Some(resolved) = statuses::resolve_without(&mut tx, from, id).await? {
+        if statuses::resolve_without(&mut tx, from, id).await? {
+            let resolved = AuditAction::Resolve { fixed_in: None };
             let (worker, whole) = (Actor::worker(), Subject::Class(from));
             audit::record(&mut tx, &worker, resolved, &whole, Some(NOT_ITS_OWN)).await?;
         }

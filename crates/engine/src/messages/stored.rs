@@ -5,7 +5,10 @@ use sqlx::{PgConnection, query, query_file, types::Json};
 
 use crate::{
     Result,
-    foundation::{keys::Sealed, queues::QueueId},
+    foundation::{
+        keys::{Sealed, SealedText},
+        queues::QueueId,
+    },
 };
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
@@ -15,7 +18,7 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
         sqs_message_id: row.sqs_message_id,
         queue: row.queue,
         class: ClassId(row.class_id),
-        class_title: row.title,
+        class_title: row.title.0,
         state: row.state,
         business_keys: row.business_keys.0,
         preview: row.preview,

@@ -28,7 +28,7 @@ SELECT id, now() FROM generate_series(101, 103) AS id;
 INSERT INTO classes (
     id, queue_id, fingerprint, fingerprint_version, edition, title, format, has_error, first_seen, last_seen
 ) OVERRIDING SYSTEM VALUE
-SELECT id, least(id, 102), id, 1, 1, 'class', 'json', true, now(), now()
+SELECT id, least(id, 102), id, 1, 1, unsealed('class'), 'json', true, now(), now()
 FROM generate_series(101, 103) AS id;
 
 -- Parked messages, each with an arrival. One in four has a failure, an audit event and a minute in the chart.

@@ -12,7 +12,7 @@ use sqlx::PgConnection;
 
 use self::store::{
     classes::{self, ClassQuery},
-    origins,
+    origins, titles,
 };
 use crate::{
     Result,
@@ -38,36 +38,30 @@ impl Triage {
             .authorize(actor, Action::Read, &Subject::Classes)
             .await?;
         let mut tx = self.db.read().await?;
-        let wanted = ClassQuery {
-            after: paging.after()?,
-            ..class_query(&mut tx, actor, &scope, filter).await?
-        };
-        let classes = classes::list(&mut tx, &scope, &wanted, paging.rows()?).await?;
-        let key = |class: &Class| match filter.order {
-            Some(ClassOrder::Latest) => (class.last_seen.0.unix_timestamp_nanos() / 1000) as i64,
-            _ => class.counts.open(),
-        };
-        Ok(paging.page(classes, |class| [key(class), class.id.0]))
+        let wanted = class_query(&mut tx, actor, &scope, filter, paging).await?;
+        page_of(&mut tx, &scope, &wanted, paging).await
     }
 
-    /// How many classes are in each of [`ClassTab::ALL`], counting no further than `at_most`.
-    pub async fn count_tabs(
+    /// A page of classes, and how many are in each of [`ClassTab::ALL`], counting no further than `at_most`.
+    pub async fn classes_with_tab_counts(
         &self,
         actor: &Actor,
         filter: &ClassFilter,
+        paging: &Paging,
         at_most: i64,
-    ) -> Result<Vec<i64>> {
+    ) -> Result<(Page<Class>, Vec<i64>)> {
         let scope = self
             .db
             .authorize(actor, Action::Read, &Subject::Classes)
             .await?;
         let mut tx = self.db.read().await?;
-        let wanted = class_query(&mut tx, actor, &scope, filter).await?;
+        let wanted = class_query(&mut tx, actor, &scope, filter, paging).await?;
+        let page = page_of(&mut tx, &scope, &wanted, paging).await?;
         let mut counts = vec![];
         for &tab in ClassTab::ALL {
             counts.push(classes::count(&mut tx, &scope, &wanted, tab, at_most).await?);
         }
-        Ok(counts)
+        Ok((page, counts))
     }
 
     pub async fn class(&self, actor: &Actor, id: ClassId) -> Result<Class> {
@@ -120,13 +114,32 @@ async fn class_query(
     actor: &Actor,
     scope: &Scope,
     filter: &ClassFilter,
+    paging: &Paging,
 ) -> Result<ClassQuery> {
+    let after = paging.after()?;
+    let queue = queues::id_named(db, scope, filter.queue.as_deref()).await?;
     Ok(ClassQuery {
-        queue: queues::id_named(db, scope, filter.queue.as_deref()).await?,
+        id: None,
+        queue,
         filter: filter.clone(),
+        titled: titles::matching(db, scope, queue, filter).await?,
         account: actor.id,
-        ..ClassQuery::default()
+        after,
     })
+}
+
+async fn page_of(
+    db: &mut PgConnection,
+    scope: &Scope,
+    wanted: &ClassQuery,
+    paging: &Paging,
+) -> Result<Page<Class>> {
+    let classes = classes::list(db, scope, wanted, paging.rows()?).await?;
+    let key = |class: &Class| match wanted.filter.order {
+        Some(ClassOrder::Latest) => (class.last_seen.0.unix_timestamp_nanos() / 1000) as i64,
+        _ => class.counts.open(),
+    };
+    Ok(paging.page(classes, |class| [key(class), class.id.0]))
 }
 
 /// The class as the actor may see it. Use cases that change a class answer with this.

@@ -51,7 +51,7 @@ impl Triage {
             .await?;
         let fixed_in = text::optional("version", new.fixed_in.as_deref().unwrap_or_default())?;
         let (action, reason) = (
-            action_of(new, fixed_in.clone())?,
+            action_of(new, fixed_in.as_deref())?,
             text::optional("reason", &new.reason)?,
         );
         let mut tx = grouping::lock_unmerged(&self.db, id).await?;
@@ -63,6 +63,7 @@ impl Triage {
             fixed_in.as_deref(),
         )
         .await?;
+        let reason = with_version(fixed_in, reason);
         audit::record(&mut tx, actor, action, &subject, reason.as_deref()).await?;
         tx.commit().await?;
         self.class(actor, id).await
@@ -78,7 +79,7 @@ impl Triage {
         for id in due {
             let (mut tx, _) = grouping::lock_class(&self.db, id).await?;
             let since = statuses::check(&mut tx, id).await?;
-            let fix = since.fixed_in.as_deref();
+            let fix = since.fixed_in.as_ref().map(|fix| fix.0.as_str());
             let is_excused = |version: &Option<String>| {
                 version
                     .as_ref()
@@ -105,7 +106,16 @@ impl Triage {
     }
 }
 
-fn action_of(new: &NewStatus, fixed_in: Option<String>) -> Result<AuditAction, Problem> {
+/// A version is typed text, so it goes in the event's reason, which is sealed and can be erased.
+fn with_version(fixed_in: Option<String>, reason: Option<String>) -> Option<String> {
+    match (fixed_in, reason) {
+        (Some(version), Some(reason)) => Some(format!("Fixed in {version}: {reason}")),
+        (Some(version), None) => Some(format!("Fixed in {version}")),
+        (None, reason) => reason,
+    }
+}
+
+fn action_of(new: &NewStatus, fixed_in: Option<&str>) -> Result<AuditAction, Problem> {
     let NewStatus {
         until, messages, ..
     } = *new;
@@ -129,14 +139,11 @@ fn action_of(new: &NewStatus, fixed_in: Option<String>) -> Result<AuditAction, P
         _ if messages.is_some_and(|more| !(1..=MAX_SNOOZE_MESSAGES).contains(&more)) => {
             "A snooze ends after 1 to 1,000,000,000 more messages."
         }
-        _ if fixed_in
-            .as_ref()
-            .is_some_and(|version| version.len() > MAX_VERSION_BYTES) =>
-        {
+        _ if fixed_in.is_some_and(|version| version.len() > MAX_VERSION_BYTES) => {
             "A version is at most 200 bytes long."
         }
         ClassStatus::Open => return Ok(AuditAction::Reopen {}),
         ClassStatus::Snoozed => return Ok(AuditAction::Snooze { until, messages }),
-        ClassStatus::Resolved => return Ok(AuditAction::Resolve { fixed_in }),
+        ClassStatus::Resolved => return Ok(AuditAction::Resolve { fixed_in: None }),
     }))
 }

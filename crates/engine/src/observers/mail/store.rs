@@ -6,7 +6,7 @@ use nixie_domain::{ClassId, ClassStatus};
 use sqlx::{PgConnection, query, query_as, query_file, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
-use crate::Result;
+use crate::{Result, foundation::keys::SealedText};
 
 pub async fn switch_on(db: &mut PgConnection) -> Result<()> {
     query!("UPDATE mail_cursor SET seq = (SELECT seq FROM audit_head) WHERE seq IS NULL")

@@ -12,6 +12,7 @@ use crate::{
     foundation::{
         access::Scope,
         database::Database,
+        keys::SealedText,
         queues::{self, LockedQueue, QueueId},
     },
 };
@@ -269,7 +270,7 @@ async fn pause_running(
 /// The title of one of the replay's classes that is on hold, or in which one of its unsent messages is held.
 pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<String>> {
     let title = query_file_scalar!("src/replays/store/sql/runs_held_class.sql", id.0);
-    Ok(title.fetch_optional(db).await?)
+    Ok(title.fetch_optional(db).await?.map(String::from))
 }
 
 pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {

@@ -9,7 +9,11 @@ use nixie_domain::{
 };
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 
-use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
+use crate::{
+    Result,
+    classes::triage::store::classes::CLASSES_SHOWN,
+    foundation::{access::Scope, keys::SealedText},
+};
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
 pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
@@ -231,7 +235,7 @@ async fn classes(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, Cla
             row.replay_id,
             ClassShare {
                 class: ClassId(row.class_id),
-                title: row.title,
+                title: row.title.0,
                 messages: row.messages,
             },
         )

@@ -1,8 +1,8 @@
 -- A page of $3 rules within the scope ($1), after id $2. The oldest comes first, as when they are
 -- applied.
 SELECT
-    r.id, r.title,
-    r.conditions AS "conditions: Json<Vec<Condition>>",
+    r.id, r.title AS "title: SealedText",
+    r.conditions AS "conditions: SealedJson<Vec<Condition>>",
     r.created_at, q.name AS queue, a.name AS author
 FROM rules r
 JOIN queues q ON q.id = r.queue_id

@@ -9,6 +9,7 @@ use crate::{
     classes::grouping::classifier::Cause,
     foundation::{
         database::column,
+        keys::SealedText,
         queues::{LockedQueue, QueueId},
     },
 };
@@ -18,7 +19,7 @@ use crate::{
 struct NewClass {
     queue_id: i32,
     fingerprint: String,
-    title: String,
+    title: SealedText,
     format: String,
     has_error: bool,
     permanent: Option<bool>,
@@ -42,7 +43,7 @@ pub async fn class_ids(
         .map(|&(queue, cause, seen_at)| NewClass {
             queue_id: queue.0,
             fingerprint: cause.fingerprint.clone(),
-            title: cause.title.clone(),
+            title: SealedText(cause.title.clone()),
             format: cause.format.into(),
             has_error: cause.has_error,
             permanent: cause.nature.map(|nature| nature.permanent),

@@ -1,24 +1,25 @@
 use nixie_domain::{AccountId, Condition, Rule, RuleId, Timestamp};
-use sqlx::{PgConnection, query, query_file, types::Json};
+use sqlx::{PgConnection, query, query_file};
 
 use crate::{
     Result,
     classes::grouping::{Classifier, Conditions, GroupingRule},
     foundation::{
         access::Scope,
+        keys::{SealedJson, SealedText},
         queues::{self, LockedQueue, QueueId},
     },
 };
 
 pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
     let rules = query!(
-        r#"SELECT id, title, conditions AS "conditions: Json<Vec<Condition>>" FROM rules WHERE queue_id = $1
-           ORDER BY id"#,
+        r#"SELECT id, title AS "title: SealedText", conditions AS "conditions: SealedJson<Vec<Condition>>"
+           FROM rules WHERE queue_id = $1 ORDER BY id"#,
         queue.0
     );
     let rules = rules.map(|row| GroupingRule {
         id: RuleId(row.id),
-        title: row.title,
+        title: row.title.0,
         when: Conditions::new(row.conditions.0),
     });
     Ok(Classifier {
@@ -42,7 +43,7 @@ pub async fn rules(
     let rules = rows.map(|row| Rule {
         id: RuleId(row.id),
         queue: row.queue,
-        title: row.title,
+        title: row.title.0,
         when: row.conditions.0,
         author: row.author,
         created_at: Timestamp(row.created_at),
@@ -61,8 +62,8 @@ pub async fn add_rule(
         "INSERT INTO rules (queue_id, title, conditions, author_id) VALUES ($1, $2, $3, $4)
          RETURNING id, created_at",
         queue.0,
-        title,
-        Json(when) as _,
+        SealedText::from(title) as _,
+        SealedJson(when) as _,
         author.0,
     );
     Ok(row

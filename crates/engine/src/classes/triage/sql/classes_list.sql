@@ -3,13 +3,14 @@
 
 --
 -- $1 class; $2 queue; $3 has open messages; $4 order; $5 after this sort key; $6 after this id;
--- $7 rows; $8 merged into; $9 tab; $10 account; $11 part of the title; $12 scope.
+-- $7 rows; $8 merged into; $9 tab; $10 account; $11 only these classes; $12 scope.
 SELECT
-    c.id, c.title, c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
+    c.id, c.title AS "title: SealedText",
+    c.format, c.has_error, c.parked, c.reserved, c.replayed, c.in_doubt, c.discarded,
     c.first_seen, c.last_seen, c.rule_id, c.permanent, c.looks_like, c.ruled_permanent,
-    c.ruling_reason, c.merged_into,
+    c.ruling_reason AS "ruling_reason: SealedText", c.merged_into,
     CASE WHEN c.status IN ('snoozed', 'resolved') THEN c.moved_in ELSE 0 END AS "moved_in!",
-    c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in,
+    c.status AS "status: ClassStatus", c.snoozed_until, c.fixed_in AS "fixed_in: SealedText",
     CASE
         WHEN c.snoozed_for IS NOT NULL
             THEN c.snoozed_for - (SELECT count(*) FROM failed_since_status(c, '-infinity'))
@@ -20,11 +21,11 @@ SELECT
     (SELECT url LIKE '%.fifo' FROM queues WHERE id = c.queue_id) AS "age_is_at_least!",
     (SELECT name FROM accounts WHERE id = c.ruled_by) AS ruler,
     (
-        SELECT jsonb_build_array(a.name, k.id, k.title)
+        SELECT (a.name, k.id, k.title::bytea)
         FROM classes k
         JOIN accounts a ON a.id = k.assignee_id
         WHERE k.id = (SELECT assigned_in(c.id))
-    ) AS "assignment: Json<(String, i64, String)>",
+    ) AS "assignment: (String, i64, SealedText)",
     (
         SELECT min(sent_at)
         FROM messages
@@ -44,7 +45,7 @@ WHERE CASE
     AND is_within(c.queue_id, $12)
     AND ($3::bool IS NULL OR CASE WHEN $3 THEN c.open > 0 ELSE c.open = 0 END)
     AND ($9::text IS NULL OR is_in_tab(c, $9, (SELECT classes_assigned_to($10))))
-    AND ($11::text IS NULL OR strpos(lower(c.title), lower($11)) > 0)
+    AND ($11::bigint[] IS NULL OR c.id = ANY($11))
     AND (
         $6::bigint IS NULL OR CASE WHEN $4 = 'oldest' THEN c.id > $6 ELSE (key, c.id) < ($5, $6) END
     )

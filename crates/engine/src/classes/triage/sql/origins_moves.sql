@@ -29,8 +29,8 @@ targets AS (
 )
 
 SELECT
-    is_source AS "is_source!", c.id, c.title, c.status AS "status: ClassStatus",
-    messages::bigint AS "messages!",
+    is_source AS "is_source!", c.id, c.title AS "title: SealedText",
+    c.status AS "status: ClassStatus", messages::bigint AS "messages!",
     (
         SELECT name
         FROM accounts

@@ -7,7 +7,7 @@ WITH checked AS (
 )
 
 SELECT
-    status AS "status: ClassStatus", fixed_in,
+    status AS "status: ClassStatus", fixed_in AS "fixed_in: SealedText",
     (
         snoozed_until <= now()
         OR CASE

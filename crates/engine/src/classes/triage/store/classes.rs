@@ -4,7 +4,7 @@ use nixie_domain::{
     AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, NamedClass, Nature,
     RuleId, Timestamp,
 };
-use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
 use super::holds;
 use crate::{
@@ -12,8 +12,8 @@ use crate::{
     foundation::{
         access::Scope,
         database::{column, counts},
+        keys::SealedText,
         queues::{LockedQueue, QueueId},
-        text::storable,
     },
 };
 
@@ -25,16 +25,12 @@ pub struct ClassQuery {
     pub id: Option<i64>,
     pub queue: Option<QueueId>,
     pub filter: ClassFilter,
+    /// The classes that the filter's title matches, if it has one.
+    pub titled: Option<Vec<i64>>,
     /// Whose classes are `mine`.
     pub account: Option<AccountId>,
     /// The sort key and id of the class before the first one wanted.
     pub after: Option<[i64; 2]>,
-}
-
-impl ClassQuery {
-    fn title(&self) -> Option<String> {
-        Some(storable(self.filter.title.as_ref()?.trim()))
-    }
 }
 
 pub async fn list(
@@ -56,7 +52,7 @@ pub async fn list(
         filter.merged_into.map(|class| class.0),
         filter.tab.map(|tab| tab.to_string()),
         wanted.account.map(|account| account.0),
-        wanted.title(),
+        wanted.titled.as_deref(),
         scope.ids(),
     )
     .fetch_all(&mut *db)
@@ -67,7 +63,7 @@ pub async fn list(
         let holds = Vec::from_iter(own.map(|(_, hold)| hold.clone()));
         let (assignee, assigned_in) = row
             .assignment
-            .map(|Json((name, id, title))| {
+            .map(|(name, id, SealedText(title))| {
                 (
                     name,
                     NamedClass {
@@ -80,7 +76,7 @@ pub async fn list(
         Class {
             id: ClassId(row.id),
             queue: row.queue,
-            title: row.title,
+            title: row.title.0,
             format: row.format,
             has_error: row.has_error,
             counts: counts!(row),
@@ -96,11 +92,11 @@ pub async fn list(
             moved_in: row.moved_in,
             snoozed_until: row.snoozed_until.map(Timestamp),
             snoozed_for: row.snoozed_for,
-            fixed_in: row.fixed_in,
+            fixed_in: row.fixed_in.map(String::from),
             rule: row.rule_id.map(RuleId),
             nature: row
                 .ruled_permanent
-                .zip(row.ruling_reason)
+                .zip(row.ruling_reason.map(String::from))
                 .or(row.permanent.zip(row.looks_like))
                 .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
             hold: holds.first().cloned(),
@@ -137,7 +133,7 @@ pub async fn count(
         wanted.account.map(|account| account.0),
         scope.ids(),
         at_most,
-        wanted.title(),
+        wanted.titled.as_deref(),
     );
     Ok(count.fetch_one(db).await?)
 }
@@ -154,7 +150,7 @@ pub async fn overrule(
         id.0,
         permanent,
         permanent.and(Some(by.0)),
-        permanent.and(reason),
+        permanent.and(reason).map(SealedText::from) as _,
     )
     .execute(&mut **db)
     .await?;
@@ -168,7 +164,7 @@ pub async fn class_shares(
 ) -> Result<Vec<ClassShare>> {
     let (classes, messages): (Vec<i64>, Vec<i64>) = messages_by_class.iter().unzip();
     let rows = query!(
-        r#"SELECT c.id, c.title, messages AS "messages!"
+        r#"SELECT c.id, c.title AS "title: SealedText", messages AS "messages!"
            FROM unnest($1::bigint[], $2::bigint[]) AS share (id, messages) JOIN classes c USING (id)
            ORDER BY messages DESC, c.id LIMIT $3"#,
         &classes,
@@ -178,7 +174,7 @@ pub async fn class_shares(
     Ok(rows
         .map(|row| ClassShare {
             class: ClassId(row.id),
-            title: row.title,
+            title: row.title.0,
             messages: row.messages,
         })
         .fetch_all(db)

@@ -3,18 +3,21 @@
 use nixie_domain::{AccountId, ClassId, Hold, MessageId};
 use sqlx::{PgConnection, query, query_file, query_scalar};
 
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::{
+    Result,
+    foundation::{keys::SealedText, queues::LockedQueue},
+};
 
 /// Each class with each hold that reaches it, its own first.
 pub async fn on_classes(db: &mut PgConnection, classes: &[i64]) -> Result<Vec<(i64, Hold)>> {
     let rows = query_file!("src/classes/triage/sql/holds_on_classes.sql", classes);
     let holds = rows.map(|row| {
-        let from = Some((ClassId(row.given_to), row.title)).filter(|_| row.given_to != row.class);
+        let from = Some((ClassId(row.given_to), row.title.0)).filter(|_| row.given_to != row.class);
         let (from, from_title) = from.unzip();
         let hold = Hold {
             id: row.id,
             by: row.holder,
-            reason: row.reason,
+            reason: row.reason.0,
             from,
             from_title,
             messages: row.open,
@@ -42,7 +45,7 @@ pub async fn add(db: &mut LockedQueue, id: ClassId, by: AccountId, reason: &str)
         "INSERT INTO holds (class_id, given_to, held_by, reason) VALUES ($1, $1, $2, $3)",
         id.0,
         by.0,
-        reason,
+        SealedText::from(reason) as _,
     )
     .execute(&mut **db)
     .await?;

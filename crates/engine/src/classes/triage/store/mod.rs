@@ -2,3 +2,4 @@ pub mod classes;
 pub mod holds;
 pub mod origins;
 pub mod statuses;
+pub mod titles;

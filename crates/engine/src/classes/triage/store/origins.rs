@@ -4,7 +4,7 @@ use nixie_domain::{ClassId, ClassMoves, ClassStatus, MovedMessages, NamedClass};
 use sqlx::{PgConnection, query_file};
 
 use super::classes::CLASSES_SHOWN;
-use crate::Result;
+use crate::{Result, foundation::keys::SealedText};
 
 pub async fn moves(db: &mut PgConnection, id: ClassId) -> Result<ClassMoves> {
     let rows = query_file!(
@@ -18,7 +18,7 @@ pub async fn moves(db: &mut PgConnection, id: ClassId) -> Result<ClassMoves> {
         side.push(MovedMessages {
             class: NamedClass {
                 id: ClassId(row.id),
-                title: row.title,
+                title: row.title.0,
             },
             messages: row.messages,
             status: row.status,

@@ -1,7 +1,10 @@
-use nixie_domain::{AccountId, AuditAction, ClassId, ClassStatus, Timestamp};
+use nixie_domain::{AccountId, ClassId, ClassStatus, Timestamp};
 use sqlx::{PgConnection, query, query_file_as, query_scalar};
 
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::{
+    Result,
+    foundation::{keys::SealedText, queues::LockedQueue},
+};
 
 pub async fn assign(db: &mut LockedQueue, id: ClassId, assignee: Option<AccountId>) -> Result<()> {
     query!(
@@ -30,7 +33,7 @@ pub async fn set(
         status as _,
         snooze.0.map(|until| until.0),
         snooze.1,
-        fixed_in,
+        fixed_in.map(SealedText::from) as _,
     )
     .execute(&mut **db)
     .await?;
@@ -56,7 +59,7 @@ pub async fn due(db: &mut PgConnection) -> Result<Vec<ClassId>> {
 pub struct SinceStatus {
     pub status: ClassStatus,
     pub snooze_is_over: bool,
-    pub fixed_in: Option<String>,
+    pub fixed_in: Option<SealedText>,
     /// The consumer versions, where known, of a resolved class's new failures. A function's error names none.
     pub versions: Vec<Option<String>>,
 }
@@ -83,18 +86,14 @@ pub async fn reopen(db: &mut LockedQueue, id: ClassId, status: ClassStatus) -> R
     Ok(())
 }
 
-/// Resolves a class again if it came back only by the failures of the `part` that has left it. Gives that resolution.
-pub async fn resolve_without(
-    db: &mut LockedQueue,
-    id: ClassId,
-    part: ClassId,
-) -> Result<Option<AuditAction>> {
-    let fixed_in = query_scalar!(
+/// Resolves a class again if it came back only by the failures of the `part` that has left it. Gives whether it did.
+pub async fn resolve_without(db: &mut LockedQueue, id: ClassId, part: ClassId) -> Result<bool> {
+    let resolved = query!(
         "UPDATE classes c SET status = 'resolved'
          WHERE id = $1 AND status = 'came_back' AND NOT EXISTS (SELECT FROM failed_since_status(c, '-infinity'))
-             AND status_at < (SELECT last_seen FROM classes WHERE id = $2)
-         RETURNING fixed_in", id.0, part.0
+             AND status_at < (SELECT last_seen FROM classes WHERE id = $2)",
+        id.0,
+        part.0
     );
-    let fixed_in = fixed_in.fetch_optional(&mut **db).await?;
-    Ok(fixed_in.map(|fixed_in| AuditAction::Resolve { fixed_in }))
+    Ok(resolved.execute(&mut **db).await?.rows_affected() == 1)
 }

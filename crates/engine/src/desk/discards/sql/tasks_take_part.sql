@@ -12,4 +12,4 @@ WHERE t.id = p.task_id
     )
 RETURNING
     p.task_id, p.queue_id, p.messages, t.kind AS "kind: TaskKind", t.actor AS "actor: Json<Actor>",
-    t.reason, t.class_id
+    t.reason AS "reason: SealedText", t.class_id

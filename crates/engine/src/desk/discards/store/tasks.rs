@@ -3,7 +3,7 @@ use sqlx::{PgConnection, query, query_file, query_scalar, types::Json};
 
 use crate::{
     Result,
-    foundation::{access::Scope, database::column, queues::QueueId},
+    foundation::{access::Scope, database::column, keys::SealedText, queues::QueueId},
     messages::search::Selected,
 };
 
@@ -30,7 +30,7 @@ pub async fn add(
         new.kind as _,
         Json(actor) as _,
         new.selection.class.map(|class| class.0),
-        reason,
+        reason.map(SealedText::from) as _,
         selected
             .iter()
             .map(|queue| queue.ids.len() as i64)
@@ -68,7 +68,7 @@ pub async fn take_part(db: &mut PgConnection, of: Option<TaskId>) -> Result<Opti
         messages: row.messages,
         kind: row.kind,
         actor: row.actor.0,
-        reason: row.reason,
+        reason: row.reason.map(String::from),
         queue: QueueId(row.queue_id),
         class: row.class_id.map(ClassId),
     });
@@ -100,7 +100,7 @@ pub async fn list(db: &mut PgConnection, scope: &Scope, id: Option<TaskId>) -> R
         id: TaskId(row.id),
         kind: row.kind,
         by: row.by,
-        reason: row.reason,
+        reason: row.reason.map(String::from),
         started_at: Timestamp(row.started_at),
         total: row.total,
         done: row.done,

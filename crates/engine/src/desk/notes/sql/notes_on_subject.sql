@@ -3,12 +3,14 @@
 -- $1 class, or null; $2 message, or null; $3 before this time, or null; $4 rows;
 -- $5 whether a message's include those on its classes.
 SELECT
-    n.id, n.created_at, n.text, a.name, c.id AS "class?", c.title AS "title?",
-    (
-        SELECT jsonb_agg(e ORDER BY corrected_at)
+    n.id, n.created_at, n.text AS "text: SealedText", a.name,
+    c.id AS "class?", c.title AS "title?: SealedText",
+    ARRAY(
+        SELECT (e.corrected_at, e.text::bytea)
         FROM earlier_notes e
         WHERE note_id = n.id
-    ) AS "earlier: Json<Vec<EarlierNote>>"
+        ORDER BY e.corrected_at
+    ) AS "earlier!: Vec<(OffsetDateTime, SealedText)>"
 FROM notes n
 JOIN accounts a ON a.id = n.author_id
 LEFT JOIN classes c ON c.id = n.class_id AND c.id IS DISTINCT FROM $1

@@ -6,7 +6,10 @@ use nixie_domain::{
 use sqlx::{PgConnection, query, query_file};
 use time::OffsetDateTime;
 
-use crate::{Result, foundation::audit};
+use crate::{
+    Result,
+    foundation::{audit, keys::SealedText},
+};
 
 fn entry(at: OffsetDateTime, what: TimelineEvent) -> Entry {
     Entry {
@@ -80,7 +83,7 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
     let rows = query_file!("src/desk/notes/sql/entries_arrivals.sql", id.0,);
     let entries = rows.map(|row| {
         let (sqs_message_id, class, class_title) =
-            (row.sqs_message_id, ClassId(row.class_id), row.title);
+            (row.sqs_message_id, ClassId(row.class_id), row.title.0);
         entry(
             row.arrived_at,
             TimelineEvent::Arrived {

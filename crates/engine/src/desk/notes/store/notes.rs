@@ -2,10 +2,10 @@ use nixie_domain::{
     AccountId, ClassId, EarlierNote, Entry, MessageId, NamedClass, NoteId, NoteTarget,
     TimelineEvent, Timestamp,
 };
-use sqlx::{PgConnection, query, query_file, types::Json};
+use sqlx::{PgConnection, query, query_file};
 use time::OffsetDateTime;
 
-use crate::Result;
+use crate::{Result, foundation::keys::SealedText};
 
 fn columns(topic: NoteTarget) -> (Option<i64>, Option<i64>) {
     match topic {
@@ -27,7 +27,7 @@ pub async fn add(
         class,
         message,
         author.0,
-        text,
+        SealedText::from(text) as _,
     );
     Ok(row
         .map(|row| (NoteId(row.id), Timestamp(row.created_at)))
@@ -54,7 +54,11 @@ pub async fn find(db: &mut PgConnection, id: NoteId) -> Result<Option<(NoteTarge
 
 /// Keeps what the note said. Gives when it was first written, and how many corrections it has now had.
 pub async fn correct(db: &mut PgConnection, id: NoteId, text: &str) -> Result<(Timestamp, i64)> {
-    let row = query_file!("src/desk/notes/sql/correct.sql", id.0, text,);
+    let row = query_file!(
+        "src/desk/notes/sql/correct.sql",
+        id.0,
+        SealedText::from(text) as _
+    );
     Ok(row
         .map(|row| (Timestamp(row.created_at), row.corrections))
         .fetch_one(db)
@@ -96,13 +100,20 @@ async fn latest(
         what: TimelineEvent::Noted {
             note: NoteId(row.id),
             author: row.name,
-            text: row.text,
-            earlier: row.earlier.unwrap_or_default().0,
+            text: row.text.0,
+            earlier: row.earlier.into_iter().map(earlier_note).collect(),
             on: row.class.zip(row.title).map(|(id, title)| NamedClass {
                 id: ClassId(id),
-                title,
+                title: title.0,
             }),
         },
     });
     Ok(entries.fetch_all(db).await?)
+}
+
+fn earlier_note((at, text): (OffsetDateTime, SealedText)) -> EarlierNote {
+    EarlierNote {
+        text: text.0,
+        corrected_at: Timestamp(at),
+    }
 }

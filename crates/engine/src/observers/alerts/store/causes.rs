@@ -4,7 +4,7 @@ use sqlx::{PgConnection, query_file_as};
 
 use crate::{
     Result,
-    foundation::queues::QueueId,
+    foundation::{keys::SealedText, queues::QueueId},
     observers::alerts::tracker::{RECENT, Source},
 };
 

@@ -14,8 +14,8 @@ WITH targets AS (
 )
 
 SELECT
-    c.id, q.name AS queue, c.title, c.status AS "status: ClassStatus", c.parked,
-    assignee_of(c.id) AS assignee,
+    c.id, q.name AS queue, c.title AS "title: SealedText",
+    c.status AS "status: ClassStatus", c.parked, assignee_of(c.id) AS assignee,
     exists(SELECT FROM targets) AS "has_moved!",
     (
         SELECT coalesce(sum(t.parked), 0)::bigint FROM targets t WHERE t.assignee = assignee_of($1)

@@ -1,5 +1,5 @@
 -- The $2 largest classes of each of these replays ($1).
-SELECT share.replay_id, share.class_id, share.messages, c.title
+SELECT share.replay_id, share.class_id, share.messages, c.title AS "title: SealedText"
 FROM
     unnest($1::bigint[]) AS replay,
     LATERAL (
