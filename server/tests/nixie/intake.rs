@@ -244,13 +244,12 @@ async fn a_secret_is_in_no_reply_page_log_or_dump_but_is_replayed() {
         .await;
 
     let browser = Browser::signed_in(&world, "auditor").await;
-    let dump = world.dump().await;
-    assert!(dump.contains("cannot reach postgres://"));
-    let mut seen = vec![
-        dump,
-        world.get(&path).await.to_string(),
-        world.get("/classes").await.to_string(),
-    ];
+    let (dump, classes) = (world.dump().await, world.get("/classes").await.to_string());
+    assert!(classes.contains("cannot reach postgres://"));
+    for said in ["cannot reach postgres://", "tried password"] {
+        assert!(!dump.contains(said) && !dump.contains(&hex::encode(said)));
+    }
+    let mut seen = vec![dump, world.get(&path).await.to_string(), classes];
     for page in [
         "/",
         "/audit",
