@@ -65,3 +65,4 @@ mod times;
 mod triage;
 mod verdicts;
 mod warnings;
+mod waves;

@@ -166,7 +166,12 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "replays/sends/sql/waiting.sql",
         LOCKED_GENERIC,
-        "2, 1, 10, false",
+        "2, 1, 10, false, 0",
+    ),
+    (
+        "replays/sends/sql/waiting.sql",
+        LOCKED,
+        "2, 1, 10, false, 11000",
     ),
     (
         "replays/store/sql/views_sends.sql",

@@ -3,7 +3,7 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use nixie_domain::{AuditAction, ReplayState};
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{sync::Mutex, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -22,6 +22,7 @@ use crate::{
     },
 };
 
+/// It also bounds the letters that a process holds, since each step holds few.
 const MAX_STEPS: usize = 8;
 const RENEW_EVERY: Duration = Duration::from_secs(4);
 const IDLE: Duration = Duration::from_millis(250);
@@ -38,11 +39,13 @@ pub struct ReplayWorker {
 }
 
 impl ReplayWorker {
-    pub async fn run(self, mut detector: RestoreDetector, stop: CancellationToken) {
+    pub async fn run(self, detector: RestoreDetector, stop: CancellationToken) {
+        // A step asks it too, between its waves.
+        let detector = Arc::new(Mutex::new(detector));
         let mut steps = JoinSet::new();
         let mut failures = 0;
         while !stop.is_cancelled() {
-            let wait = match self.claim_due(&mut detector, &mut steps, &stop).await {
+            let wait = match self.claim_due(&detector, &mut steps, &stop).await {
                 Ok(wait) => {
                     failures = 0;
                     wait
@@ -60,6 +63,7 @@ impl ReplayWorker {
             }
         }
         steps.join_all().await;
+        let detector = detector.lock().await;
         let stopped = async { detector.stop(&mut *self.db.pool().acquire().await?).await };
         if let Err(error) = stopped.await {
             tracing::warn!(%error, "cannot record a clean stop");
@@ -69,24 +73,27 @@ impl ReplayWorker {
     /// Starts a step for each replay that is due, and says how long until the next one is.
     async fn claim_due(
         &self,
-        detector: &mut RestoreDetector,
+        detector: &Arc<Mutex<RestoreDetector>>,
         steps: &mut JoinSet<()>,
         stop: &CancellationToken,
     ) -> Result<Duration> {
+        // The detector comes before the connection, so that those who wait for it hold none.
+        let mut checking = detector.lock().await;
         let mut db = self.db.pool().acquire().await?;
-        if !detector.check(&self.db, &mut db).await? {
+        if !checking.check(&self.db, &mut db).await? {
             return Ok(IDLE);
         }
+        drop(checking);
         while steps.len() < MAX_STEPS {
             let Some(lease) = leases::claim(&mut db).await? else {
                 let next = leases::until_next(&mut db).await?;
                 // A replay that is due but was skipped is locked by someone, so it is not worth spinning on.
                 return Ok(next.map_or(IDLE, |next| next.clamp(Duration::from_millis(5), IDLE)));
             };
-            let (worker, stop) = (self.clone(), stop.clone());
+            let (worker, detector, stop) = (self.clone(), detector.clone(), stop.clone());
             steps.spawn(async move {
             let stepped = tokio::select! {
-                stepped = worker.step(lease, &stop) => stepped,
+                stepped = worker.step(lease, detector, &stop) => stepped,
                 never = worker.keep_lease(lease) => match never {},
             };
             if let Err(error) = stepped {
@@ -109,7 +116,12 @@ impl ReplayWorker {
         }
     }
 
-    async fn step(&self, lease: Lease, stop: &CancellationToken) -> Result<()> {
+    async fn step(
+        &self,
+        lease: Lease,
+        detector: Arc<Mutex<RestoreDetector>>,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         let Some((mut tx, mut run)) = runs::lock_leased(&self.db, lease).await? else {
             return Ok(());
         };
@@ -118,6 +130,7 @@ impl ReplayWorker {
             db: self.db.clone(),
             keys: self.keys.clone(),
             queue: queue.clone(),
+            detector,
         };
         let watcher = Watcher {
             db: self.db.clone(),

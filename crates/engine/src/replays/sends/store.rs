@@ -53,8 +53,13 @@ pub struct WaitingSend {
     pub vanished: bool,
 }
 
-/// Given `stage =`, Postgres would read a new replay by message, past all that earlier waves have sent.
-pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Vec<WaitingSend>> {
+/// The current stage's first waiting sends after this message.
+pub async fn waiting(
+    db: &mut PgConnection,
+    run: &Run,
+    after: i64,
+    rows: usize,
+) -> Result<Vec<WaitingSend>> {
     let waiting = query_file_as!(
         WaitingSend,
         "src/replays/sends/sql/waiting.sql",
@@ -62,6 +67,7 @@ pub async fn waiting(db: &mut PgConnection, run: &Run, rows: usize) -> Result<Ve
         run.stage,
         rows as i64,
         run.plan.keeps_order,
+        after,
     );
     Ok(waiting.fetch_all(db).await?)
 }

@@ -1,5 +1,6 @@
 //! The sealed bytes behind a send: an edit, or else the message's first arrival.
 
+use futures::{TryStreamExt, stream::BoxStream};
 use nixie_domain::ReplayId;
 use nixie_letters::Letter;
 use sqlx::{PgConnection, query, query_file, query_file_scalar};
@@ -38,6 +39,14 @@ pub async fn stored(
     db: &mut PgConnection,
     wanted: &[(i64, Option<i64>)],
 ) -> Result<Vec<SealedContent>> {
+    Ok(each_stored(db, wanted).try_collect().await?)
+}
+
+/// The same, one at a time.
+pub fn each_stored<'a>(
+    db: &'a mut PgConnection,
+    wanted: &[(i64, Option<i64>)],
+) -> BoxStream<'a, sqlx::Result<SealedContent>> {
     let (messages, edits): (Vec<_>, Vec<_>) = wanted.iter().copied().unzip();
     let rows = query_file!(
         "src/replays/store/sql/edits_stored.sql",
@@ -52,7 +61,7 @@ pub async fn stored(
             bytes: row.sealed,
         },
     });
-    Ok(stored.fetch_all(db).await?)
+    stored.fetch(db)
 }
 
 /// The new ids, in the same order as the ascending messages.

@@ -3,7 +3,8 @@
 -- The stage is given as a range so that only the index on (replay_id, state, stage, message_id) has
 -- the order. Given `stage =`, Postgres may read a new replay by message, past all that it has sent.
 --
--- $1 replay; $2 stage; $3 rows; $4 whether the plan keeps each group's order.
+-- $1 replay; $2 stage; $3 rows; $4 whether the plan keeps each group's order;
+-- $5 after this message.
 SELECT
     s AS "row!: SendRow",
     group_digest IS NOT NULL
@@ -34,6 +35,6 @@ SELECT
     END AS "overtakes!",
     stage > 0 AND NOT vanished AND has_vanished(message_id) AS "vanished!"
 FROM sends s
-WHERE replay_id = $1 AND state = 'waiting' AND stage BETWEEN $2 AND $2
+WHERE replay_id = $1 AND state = 'waiting' AND (stage, message_id) > ($2, $5) AND stage <= $2
 ORDER BY stage, message_id
 LIMIT $3
