@@ -66,3 +66,4 @@ mod times;
 mod triage;
 mod verdicts;
 mod warnings;
+mod waves;
