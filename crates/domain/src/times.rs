@@ -1,17 +1,30 @@
 //! A moment, and a period as people type its ends.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use time::{
-    Date, Duration, OffsetDateTime, PrimitiveDateTime, format_description::well_known::Rfc3339,
-    macros::format_description,
+    Date, Duration, OffsetDateTime, PrimitiveDateTime,
+    format_description::well_known::Rfc3339,
+    macros::{datetime, format_description},
 };
 
 use crate::Problem;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// An offset can carry a time out of these years, where it has no date in UTC to be shown or stored with. Such a
+/// time counts as the nearest one within them.
+const EARLIEST: OffsetDateTime = datetime!(0001-01-01 0:00 UTC);
+const LATEST: OffsetDateTime = datetime!(9999-12-31 23:59:59 UTC);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
 pub struct Timestamp(#[serde(with = "time::serde::rfc3339")] pub OffsetDateTime);
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let at = time::serde::rfc3339::deserialize(deserializer)?;
+        Ok(Self(at.clamp(EARLIEST, LATEST)))
+    }
+}
 
 impl Timestamp {
     pub fn utc(self) -> String {
@@ -68,6 +81,7 @@ fn moment(typed: &str, day_offset: Duration) -> Result<OffsetDateTime, Problem> 
             .filter(|time| time.year() > 0)
             .map(PrimitiveDateTime::assume_utc))
         .or(OffsetDateTime::parse(typed, &Rfc3339).ok())
+        .map(|at| at.clamp(EARLIEST, LATEST))
         .ok_or_else(|| {
             Problem::Invalid(format!(
                 "Write a day as 2026-03-01, or a time as 2026-03-01T14:30:00Z, not “{typed}”."
@@ -77,9 +91,20 @@ fn moment(typed: &str, day_offset: Duration) -> Result<OffsetDateTime, Problem> 
 
 #[cfg(test)]
 mod tests {
-    use time::macros::datetime;
-
     use super::*;
+
+    #[test]
+    fn a_time_past_the_calendar_is_its_nearest_end() {
+        for (typed, shown) in [
+            ("9999-12-31T23:59:59-05:00", "9999-12-31 23:59:59 UTC"),
+            ("0000-01-01T00:00:00+05:00", "0001-01-01 00:00:00 UTC"),
+        ] {
+            let sent: Timestamp = serde_json::from_value(typed.into()).unwrap();
+            assert_eq!(sent.utc(), shown);
+            let until = Interval::parse(None, Some(typed)).unwrap().until;
+            assert_eq!(until, Some(sent.0));
+        }
+    }
 
     #[test]
     fn a_day_is_whole_and_a_time_is_exact() {

@@ -52,9 +52,9 @@ impl Notes {
             .authorize(actor, Action::Read, &subject(topic))
             .await?;
         let rows = paging.rows()?;
-        let before = paging
-            .after_id()?
-            .map(|micros| OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros) * 1000));
+        let before = paging.after_id()?.map(|micros| {
+            OffsetDateTime::from_unix_timestamp_nanos(i128::from(micros.max(0)) * 1000)
+        });
         let before = before.transpose().map_err(|_| Paging::unknown_cursor())?;
         let mut tx = self.db.read().await?;
         let mut found = notes::of(&mut tx, topic, before, rows).await?;
