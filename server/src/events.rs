@@ -11,6 +11,8 @@ use nixie_domain::{Actor, Problem};
 use nixie_engine::{Engine, LiveState};
 use tokio::time::timeout;
 
+use crate::gates::EVENT_STREAMS;
+
 /// How long a stream can outlast its credential while nothing changes.
 const RECHECK: Duration = Duration::from_secs(5);
 
@@ -26,7 +28,9 @@ where
 {
     let mut updates = engine.live().listen(actor).await?;
     updates.mark_changed();
+    let permit = EVENT_STREAMS.enter().await?;
     let events = stream::unfold(Some(updates), move |updates| {
+        let _held = &permit;
         let current_actor = current_actor.clone();
         async move {
             let mut updates = updates?;

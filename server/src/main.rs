@@ -4,10 +4,13 @@
 #![deny(clippy::print_stdout)]
 
 mod api;
+mod bodies;
 mod commands;
 mod config;
+mod connections;
 mod environment;
 mod events;
+mod gates;
 mod metrics;
 mod service;
 mod sso;

@@ -1,10 +1,9 @@
 //! A running Nixie: HTTP and workers, until a signal says to finish.
 
-use std::{net::SocketAddr, time::Duration};
+use std::net::SocketAddr;
 
 use anyhow::Result;
 use axum::Router;
-use futures::future::try_join_all;
 use nixie_engine::{Engine, Workers};
 use tokio::{
     net::TcpListener,
@@ -13,10 +12,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::{usage_error, web};
-
-/// How long open requests may take after a signal. Workers always finish.
-const DRAIN: Duration = Duration::from_secs(10);
+use crate::{connections, usage_error, web};
 
 /// One JSON object a line, on standard error. `RUST_LOG` overrides `level`.
 pub fn start_log(level: &str) {
@@ -58,28 +54,12 @@ pub async fn run(
     sites: Vec<(TcpListener, Router)>,
     stop: CancellationToken,
 ) -> Result<()> {
-    let mut servers = vec![];
-    for (listener, site) in sites {
+    for (listener, _) in &sites {
         tracing::info!(address = %listener.local_addr()?, "listening");
-        servers.push(
-            // Given the router itself, axum would build all of its routes anew for each connection.
-            axum::serve(listener, site.into_make_service())
-                .with_graceful_shutdown(stop.clone().cancelled_owned())
-                .into_future(),
-        );
     }
-    let http = async {
-        let drained = async {
-            stop.cancelled().await;
-            tokio::time::sleep(DRAIN).await;
-        };
-        tokio::select! {
-            served = try_join_all(servers) => served.map(drop),
-            () = drained => Ok(()),
-        }
-    };
+    let http = connections::serve(sites, stop.clone());
     let cleanup = stop.run_until_cancelled(web::delete_expired_sessions(engine.database()));
-    let (served, (), _) = tokio::join!(http, workers.run(stop.clone()), cleanup);
+    tokio::join!(http, workers.run(stop.clone()), cleanup);
     tracing::info!("stopped");
-    Ok(served?)
+    Ok(())
 }

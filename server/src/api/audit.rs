@@ -51,10 +51,9 @@ async fn export_audit(
     Caller(engine, actor): Caller,
     Params(filter): Params<AuditFilter>,
 ) -> Result<Response, ApiError> {
-    Ok(crate::transfer::download(
-        "audit.jsonl",
-        engine.audit().export(&actor, filter).await?,
-    ))
+    Ok(crate::transfer::Download::begin()
+        .await?
+        .of("audit.jsonl", engine.audit().export(&actor, filter).await?))
 }
 
 /// Read what is known of the chain without checking all of it, and the public key
@@ -87,7 +86,7 @@ async fn export_evidence(
     Caller(engine, actor): Caller,
     Params(scope): Params<EvidenceScope>,
 ) -> Result<Response, ApiError> {
-    Ok(crate::transfer::download(
+    Ok(crate::transfer::Download::begin().await?.of(
         "evidence.zip",
         engine
             .evidence()

@@ -17,6 +17,9 @@ use super::problem::ApiError;
 
 /// Room for the ids of the largest replay.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
+/// Parsed, each of these takes many times its text, so bytes alone do not bound a body's memory.
+const MAX_VALUES: usize = 1_100_000;
+const MAX_CONTAINERS: usize = 50_000;
 
 /// The engine, and the account behind the request's token. The API ignores session cookies.
 /// [`apply`](super::headers::apply) looks the token up, but only routes that use this extractor refuse a bad one.
@@ -120,18 +123,49 @@ impl<S: Send + Sync, T: RequiredAction> FromRequest<S> for Body<T> {
 
     async fn from_request(mut request: Request, state: &S) -> Result<Self, ApiError> {
         let Caller(engine, actor) = request.extensions_mut().remove().ok_or(Problem::Internal)?;
-        let why = match Bytes::from_request(request, state).await {
-            Ok(bytes) => match Json::from_bytes(if bytes.is_empty() { b"{}" } else { &bytes }) {
-                Ok(Json(body)) => return Ok(Self(body)),
-                Err(error) => error.body_text(),
-            },
-            Err(_) => "The body was cut short, or is larger than the limit of 32 MiB.".into(),
+        // `headers::apply` has read the body already.
+        let bytes = Bytes::from_request(request, state).await;
+        let why = match parse(&bytes.map_err(|_| Problem::Internal)?) {
+            Ok(body) => return Ok(Self(body)),
+            Err(why) => why,
         };
         engine
             .database()
             .authorize(&actor, T::ACTION, &Subject::Api)
             .await?;
         Err(Problem::Invalid(why).into())
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, String> {
+    check_counts(json)?;
+    let json: &[u8] = if json.is_empty() { b"{}" } else { json };
+    let Json(body) = Json::<T>::from_bytes(json).map_err(|error| error.body_text())?;
+    Ok(body)
+}
+
+fn check_counts(json: &[u8]) -> Result<(), &'static str> {
+    let (mut values, mut containers) = (1, 0);
+    let (mut in_string, mut escaped) = (false, false);
+    for &byte in json {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b',' => values += 1,
+            b'{' | b'[' => containers += 1,
+            _ => {}
+        }
+    }
+    if containers > MAX_CONTAINERS {
+        Err(
+            "A body holds at most 50,000 objects and arrays. Send failure reports in several calls.",
+        )
+    } else if values > MAX_VALUES {
+        Err("A body holds at most 1,100,000 values.")
+    } else {
+        Ok(())
     }
 }
 

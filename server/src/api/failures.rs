@@ -10,7 +10,7 @@ use super::{
     extract::{Body, Caller, OfQueue, Params, required_action},
     problem::{ApiError, ApiResult},
 };
-use crate::transfer;
+use crate::{gates::REPORTS, transfer};
 
 pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
@@ -33,6 +33,7 @@ async fn report_failures(
     Caller(engine, actor): Caller,
     Body(body): Body<Failures>,
 ) -> ApiResult<Reported> {
+    let _permit = REPORTS.enter().await?;
     Ok(Json(engine.failures().report(&actor, body.failures).await?))
 }
 
@@ -57,7 +58,7 @@ async fn export_unmatched_failures(
     Caller(engine, actor): Caller,
     Params(of): Params<OfQueue>,
 ) -> Result<Response, ApiError> {
-    Ok(transfer::download(
+    Ok(transfer::Download::begin().await?.of(
         "failures.jsonl",
         engine.failures().export(&actor, of.queue).await?,
     ))

@@ -2,7 +2,6 @@
 
 use axum::{
     Extension,
-    body::to_bytes,
     extract::Request,
     http::{HeaderMap, HeaderName, Method},
     middleware::Next,
@@ -15,10 +14,12 @@ use super::{
     extract::{Caller, MAX_BODY_BYTES, bearer},
     problem::ApiError,
 };
-use crate::web::run_once;
+use crate::{bodies, web::run_once};
 
 const SEEN: &str = "nixie-seen";
 const KEY: &str = "idempotency-key";
+/// These stream their bodies.
+const UPLOADS: [&str; 2] = ["/key-lists", "/logs"];
 
 pub const OPTIONAL: [(&str, &str); 2] = [
     (
@@ -44,25 +45,37 @@ pub async fn apply(
     let Ok(actor) = authenticated else {
         return Ok(next.run(request).await);
     };
-    let is_mutation =
-        request.method() == Method::POST && !request.uri().path().ends_with("/preview");
+    let is_mutation = !request.uri().path().ends_with("/preview");
     let key = request
         .headers()
         .get(KEY)
-        .map(|key| key.as_bytes().to_vec());
-    let Some(key) = key.filter(|key| is_mutation && !key.is_empty()) else {
+        .map(|key| key.as_bytes().to_vec())
+        .filter(|key| is_mutation && !key.is_empty());
+    let is_upload = UPLOADS.contains(&request.uri().path());
+    if request.method() != Method::POST || (is_upload && key.is_none()) {
         return Ok(run_with_seen_header(engine, actor, request, next).await?);
-    };
+    }
+    let too_large = Problem::invalid(if is_upload {
+        "The body is larger than the 32 MiB that a call with an Idempotency-Key may have."
+    } else {
+        "The body is larger than the limit of 32 MiB."
+    });
     let (parts, body) = request.into_parts();
-    let body = to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
-        Problem::invalid(
-            "The body was cut short, or is larger than the 32 MiB that a call with an Idempotency-Key may have.",
-        )
-    })?;
-    let request_key = vec![key, parts.uri.to_string().into_bytes(), body.to_vec()];
+    let (body, share) = bodies::read(&parts.headers, body, MAX_BODY_BYTES, too_large).await?;
+    let request_key = key.map(|key| {
+        let uri = parts.uri.to_string().into_bytes();
+        vec![key, uri, bodies::fingerprint(&body)]
+    });
     let request = Request::from_parts(parts, body.into());
-    let handler = run_with_seen_header(engine.clone(), actor.clone(), request, next);
-    Ok(run_once(engine, actor, request_key, handler).await?)
+    let handling = run_with_seen_header(engine.clone(), actor.clone(), request, next);
+    let handler = async move {
+        let _share = share;
+        handling.await
+    };
+    Ok(match request_key {
+        Some(request_key) => run_once(engine, actor, request_key, handler).await?,
+        None => handler.await?,
+    })
 }
 
 async fn authenticate(engine: &Engine, headers: &HeaderMap) -> Result<Actor, Problem> {

@@ -11,7 +11,7 @@ use super::{
     extract::{Body, Caller, Params, required_action},
     problem::{ApiError, ApiResult},
 };
-use crate::transfer::download;
+use crate::transfer::Download;
 
 pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
@@ -106,7 +106,7 @@ async fn export_messages(
         "messages.jsonl"
     };
     let layout = ExportLayout::from_query(uri.query().unwrap_or_default(), csv)?;
-    Ok(download(
+    Ok(Download::begin().await?.of(
         name,
         engine
             .exports()
@@ -172,7 +172,7 @@ async fn export_affected(
     Params(Format { csv }): Params<Format>,
 ) -> Result<Response, ApiError> {
     let name = if csv { "keys.csv" } else { "keys.jsonl" };
-    Ok(download(
+    Ok(Download::begin().await?.of(
         name,
         engine
             .exports()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use axum::{
     Extension, Form, Router,
-    extract::{Request, State},
+    extract::{DefaultBodyLimit, Request, State},
     http::HeaderMap,
     middleware::map_request_with_state,
     response::{IntoResponse, Redirect, Response},
@@ -20,6 +20,7 @@ use serde::Deserialize;
 use tower_sessions::Session;
 
 use super::pages::error_page;
+use crate::bodies::SMALL_BYTES;
 
 pub const PASSWORD: &str = "nixie-demo";
 
@@ -27,6 +28,7 @@ pub fn site(engine: &Engine, shop: Shop) -> Result<Router> {
     let controls = Router::new()
         .route("/demo/sign-in", post(sign_in))
         .route("/demo/fix", post(fix))
+        .layer(DefaultBodyLimit::max(SMALL_BYTES))
         .with_state(shop.clone());
     Ok(super::site(engine, None, controls)?.layer(map_request_with_state(shop, attach)))
 }

@@ -5,7 +5,7 @@ use nixie_domain::{Actor, ExportLayout, Paging, Problem, Selection};
 use nixie_engine::Engine;
 
 use super::{pages::error_page, sessions::SignedIn};
-use crate::{api::parameters, transfer::download};
+use crate::{api::parameters, transfer::Download};
 
 pub fn routes() -> Router {
     let handler = async |Extension(engine): Extension<Engine>,
@@ -27,27 +27,28 @@ async fn export(
 ) -> Result<Response, Problem> {
     let query = uri.query().unwrap_or_default();
     let selection = Selection::from_query(query)?;
+    let download = Download::begin().await?;
     Ok(match file {
         "messages.csv" | "messages.jsonl" => {
             let layout = ExportLayout::from_query(query, file == "messages.csv")?;
-            download(
+            download.of(
                 file,
                 engine.exports().messages(actor, &selection, layout).await?,
             )
         }
-        "keys.csv" | "keys.jsonl" => download(
+        "keys.csv" | "keys.jsonl" => download.of(
             file,
             engine
                 .exports()
                 .affected(actor, &selection, file == "keys.csv")
                 .await?,
         ),
-        "failures.jsonl" => download(
+        "failures.jsonl" => download.of(
             file,
             engine.failures().export(actor, selection.queue).await?,
         ),
-        "audit.jsonl" => download(file, engine.audit().export(actor, parameters(uri)?).await?),
-        "evidence.zip" => download(
+        "audit.jsonl" => download.of(file, engine.audit().export(actor, parameters(uri)?).await?),
+        "evidence.zip" => download.of(
             file,
             engine
                 .evidence()
@@ -64,7 +65,7 @@ async fn export(
             let latest = latest.ok_or_else(|| {
                 Problem::NotFound("The audit trail has not been signed yet.".into())
             })?;
-            download(
+            download.of(
                 file,
                 futures::stream::iter([Ok(format!("{:#}\n", serde_json::json!(latest)))]),
             )

@@ -3,9 +3,9 @@
 
 use axum::{
     Extension, Json,
-    body::to_bytes,
+    body::{Body, Bytes, to_bytes},
     extract::Request,
-    http::{HeaderMap, HeaderName, Method, header},
+    http::{HeaderMap, HeaderName, Method, header, request::Parts},
     middleware::Next,
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
@@ -19,10 +19,14 @@ use super::{
     idempotency::run_once,
     pages::{error_page, reply_page, status_of},
 };
+use crate::bodies::{self, SMALL_BYTES, Share};
 
 const MAX_BYTES: usize = 8 << 20;
+/// A parsed field takes far more memory than its text.
+const MAX_FIELDS: usize = 20_000;
+const SIGN_IN: &str = "/forms/sign-in";
 /// These change nothing that is stored, or have no account yet.
-const REPEATABLE: [&str; 3] = ["/forms/preview-", "/forms/prefer", "/forms/sign-in"];
+const REPEATABLE: [&str; 3] = ["/forms/preview-", "/forms/prefer", SIGN_IN];
 /// The fields that the engine masks without asking. A note's form does ask.
 const MASKED_FIELDS: [&str; 6] = [
     "reason",
@@ -109,9 +113,7 @@ async fn as_page(response: Response, request_headers: &HeaderMap) -> Response {
 
 async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
-    let too_large =
-        |_| Problem::invalid("That is too much text. A note or a reason holds at most 64 KiB.");
-    let body = to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
+    let (body, _share) = read_form(&parts, body).await?;
     // Otherwise Leptos answers a plain form by putting its error into a URL, where anyone can forge one.
     parts.headers.remove(header::ACCEPT);
     let (once, seen) = (field(&body, "once"), field(&body, "seen"));
@@ -132,13 +134,31 @@ async fn submit(engine: Engine, request: Request, next: Next) -> Result<Response
             run_once(
                 engine,
                 actor,
-                vec![path.into_bytes(), body.to_vec()],
+                vec![path.into_bytes(), bodies::fingerprint(&body)],
                 handler,
             )
             .await
         }
         None => handler.await,
     }
+}
+
+async fn read_form(parts: &Parts, body: Body) -> Result<(Bytes, Share), Problem> {
+    let (limit, too_large) = if parts.uri.path() == SIGN_IN {
+        let why = "A sign-in form holds at most 16 KiB.";
+        (SMALL_BYTES, Problem::invalid(why))
+    } else if parts.extensions.get::<Actor>().is_none() {
+        (SMALL_BYTES, Problem::session_ended())
+    } else {
+        let why =
+            "That is too much text. A form holds at most 8 MiB, and a note or a reason 64 KiB.";
+        (MAX_BYTES, Problem::invalid(why))
+    };
+    let (form, share) = bodies::read(&parts.headers, body, limit, too_large).await?;
+    if form.split(|&byte| byte == b'&').count() > MAX_FIELDS {
+        return Err(Problem::invalid("A form holds at most 20,000 fields."));
+    }
+    Ok((form, share))
 }
 
 fn field(form: &[u8], name: &str) -> Option<String> {

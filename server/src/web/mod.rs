@@ -6,6 +6,7 @@ mod downloads;
 mod forms;
 mod idempotency;
 mod live;
+mod multipart;
 mod pages;
 mod session_store;
 mod sessions;
@@ -60,6 +61,7 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
         .merge(for_people)
         .layer(Extension(engine.clone()))
         .layer(from_fn(add_safe_headers))
+        .layer(from_fn(add_retry_after))
         .layer(from_fn(log))
         .layer(PropagateRequestIdLayer::x_request_id())
         .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid));
@@ -89,6 +91,15 @@ async fn add_safe_headers(request: Request, next: Next) -> Response {
             .headers_mut()
             .entry(name)
             .or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+async fn add_retry_after(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    if response.status() == StatusCode::SERVICE_UNAVAILABLE {
+        let seconds = HeaderValue::from_static("5");
+        response.headers_mut().insert(header::RETRY_AFTER, seconds);
     }
     response
 }

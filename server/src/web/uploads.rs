@@ -2,24 +2,27 @@
 
 use std::collections::HashMap;
 
+use aws_lc_rs::digest::{Context, SHA256};
 use axum::{
     Extension, Router,
-    body::{Bytes, to_bytes},
-    extract::{
-        DefaultBodyLimit, FromRequest, Multipart, Request,
-        multipart::{Field, MultipartError},
-    },
+    body::Bytes,
+    extract::{DefaultBodyLimit, Request},
     http::{HeaderMap, Method},
     middleware::{Next, from_fn},
     response::{IntoResponse, Redirect, Response},
     routing::post,
 };
-use futures::{Stream, StreamExt, stream};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use nixie_domain::{ClassId, KeyListOptions, MAX_UPLOAD_BYTES, Problem, Reported};
 use nixie_engine::Engine;
 
-use super::{forms::refuse, idempotency::run_once, sessions::SignedIn};
-use crate::transfer;
+use super::{
+    forms::refuse,
+    idempotency::run_once,
+    multipart::{Form, Part, in_slices},
+    sessions::SignedIn,
+};
+use crate::{bodies, transfer};
 
 const MAX_OPTIONS: usize = 16;
 const MAX_OPTION_BYTES: usize = 4096;
@@ -42,16 +45,19 @@ async fn upload_once(
     next: Next,
 ) -> Response {
     let headers = request.headers().clone();
-    if transfer::length(&headers).is_none_or(|length| length > MAX_HELD_BYTES) {
+    if bodies::declared_length(&headers).is_none_or(|length| length > MAX_HELD_BYTES) {
         return next.run(request).await;
     }
     let upload = async {
         let (parts, body) = request.into_parts();
-        let body = to_bytes(body, MAX_HELD_BYTES).await;
-        let body = body.map_err(|_| Problem::unreadable_form())?;
-        let copy = Request::from_parts(parts.clone(), body.clone().into());
-        let request = Request::from_parts(parts, body.into());
-        let handler = async move { Ok(next.run(request).await) };
+        let too_large = Problem::unreadable_form();
+        let (body, share) = bodies::read(&headers, body, MAX_HELD_BYTES, too_large).await?;
+        let copy = Request::from_parts(parts.clone(), in_slices(body.clone()));
+        let request = Request::from_parts(parts, in_slices(body));
+        let handler = async move {
+            let _share = share;
+            Ok(next.run(request).await)
+        };
         match request_key(copy).await {
             Some(request_key) => run_once(engine, actor, request_key, handler).await,
             None => handler.await,
@@ -63,30 +69,30 @@ async fn upload_once(
 
 /// The path and fields of a form that has a `once`. The raw body will not do, because its multipart boundary changes.
 async fn request_key(request: Request) -> Option<Vec<Vec<u8>>> {
-    let (mut request_key, mut has_once) = (vec![request.uri().path().as_bytes().to_vec()], false);
-    let mut form = Multipart::from_request(request, &()).await.ok()?;
-    while let Some(field) = form.next_field().await.ok()? {
-        let name = field.name()?.to_owned();
+    let path = request.uri().path().as_bytes().to_vec();
+    let (mut fields, mut has_once) = (Context::new(&SHA256), false);
+    let mut form = Form::of(request).await.ok()?;
+    while let Some(Part { name, mut chunks }) = form.next_part().await.ok()? {
         has_once |= name == "once";
-        let bytes = field.bytes().await.ok()?;
-        request_key.extend([name.into_bytes(), bytes.to_vec()]);
+        let mut value = Context::new(&SHA256);
+        while let Some(chunk) = chunks.try_next().await.ok()? {
+            value.update(&chunk);
+        }
+        fields.update(&bodies::fingerprint(name.as_bytes()));
+        fields.update(value.finish().as_ref());
     }
-    has_once.then_some(request_key)
+    has_once.then(|| vec![path, fields.finish().as_ref().to_vec()])
 }
 
 /// Gives the part if it is a file or pasted text, and not blank. Other parts go into `options`.
 async fn contents<'a>(
-    mut field: Field<'a>,
+    part: Part<'a>,
     options: &mut HashMap<String, String>,
-) -> Result<Option<impl Stream<Item = Result<Bytes, MultipartError>> + use<'a>>, Problem> {
-    let name = field.name().unwrap_or_default().to_owned();
+) -> Result<Option<impl Stream<Item = Result<Bytes, Problem>> + use<'a>>, Problem> {
+    let Part { name, mut chunks } = part;
     let mut start = vec![];
     while start.len() < MAX_OPTION_BYTES {
-        let Some(chunk) = field
-            .chunk()
-            .await
-            .map_err(|_| Problem::unreadable_form())?
-        else {
+        let Some(chunk) = chunks.try_next().await? else {
             break;
         };
         start.extend_from_slice(&chunk);
@@ -94,7 +100,7 @@ async fn contents<'a>(
     if start.len() < MAX_OPTION_BYTES && start.trim_ascii().is_empty() {
         Ok(None)
     } else if name == "file" || name == "pasted" {
-        Ok(Some(stream::iter([Ok(Bytes::from(start))]).chain(field)))
+        Ok(Some(stream::iter([Ok(Bytes::from(start))]).chain(chunks)))
     } else if options.len() < MAX_OPTIONS {
         options.insert(name, String::from_utf8_lossy(&start).trim().to_owned());
         Ok(None)
@@ -111,17 +117,14 @@ async fn upload_keys(
     Extension(engine): Extension<Engine>,
     SignedIn(actor): SignedIn,
     headers: HeaderMap,
-    mut form: Multipart,
+    request: Request,
 ) -> Response {
     let upload = async {
         let (mut given, mut lists) = (HashMap::new(), vec![]);
         transfer::check_length(&headers)?;
-        while let Some(field) = form
-            .next_field()
-            .await
-            .map_err(|_| Problem::unreadable_form())?
-        {
-            let Some(file) = contents(field, &mut given).await? else {
+        let mut form = Form::of(request).await?;
+        while let Some(part) = form.next_part().await? {
+            let Some(file) = contents(part, &mut given).await? else {
                 continue;
             };
             let options = KeyListOptions {
@@ -158,17 +161,14 @@ async fn upload_log(
     Extension(engine): Extension<Engine>,
     SignedIn(actor): SignedIn,
     headers: HeaderMap,
-    mut form: Multipart,
+    request: Request,
 ) -> Response {
     let upload = async {
         let (mut given, mut total) = (HashMap::new(), None::<Reported>);
         transfer::check_length(&headers)?;
-        while let Some(field) = form
-            .next_field()
-            .await
-            .map_err(|_| Problem::unreadable_form())?
-        {
-            let Some(file) = contents(field, &mut given).await? else {
+        let mut form = Form::of(request).await?;
+        while let Some(part) = form.next_part().await? {
+            let Some(file) = contents(part, &mut given).await? else {
                 continue;
             };
             let queue = given.get("queue").map(String::as_str);

@@ -9,6 +9,8 @@ pub const STAGE_GROWTH: i64 = 10;
 pub const DEFAULT_RATE: f64 = 50.0;
 pub const DEFAULT_REHEARSAL: i64 = 10;
 pub const MAX_WATCH_SECONDS: i64 = 14 * 24 * 3600;
+/// Several times the largest message, for escapes and masks.
+const MAX_EDIT_BYTES: usize = 4 << 20;
 const MAX_STAGES: usize = 100;
 const MAX_REHEARSAL: i64 = 1000;
 
@@ -146,6 +148,11 @@ impl ReplayRequest {
     pub fn check_settings(&self) -> Result<(), Problem> {
         self.rate_per_second.map(check_rate).transpose()?;
         let stages = self.stages.as_deref().unwrap_or_default();
+        let edit = self
+            .patch
+            .as_ref()
+            .map(JsonText::text)
+            .or(self.body.as_deref());
         let why = if !self
             .tolerance
             .is_none_or(|share| (0.0..=1.0).contains(&share))
@@ -167,6 +174,8 @@ impl ReplayRequest {
             "The backlog bound is at least 1 message."
         } else if self.patch.is_some() && self.body.is_some() {
             "Give a patch or a new body, not both."
+        } else if edit.is_some_and(|edit| edit.len() > MAX_EDIT_BYTES) {
+            "A patch or a new body holds at most 4 MiB."
         } else if self
             .include
             .iter()
