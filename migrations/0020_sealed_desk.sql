@@ -25,4 +25,3 @@ ALTER TABLE notes ALTER text TYPE sealed_text USING unsealed(text);
 ALTER TABLE earlier_notes ALTER text TYPE sealed_text USING unsealed(text);
 ALTER TABLE holds ALTER reason TYPE sealed_text USING unsealed(reason);
 ALTER TABLE tasks ALTER reason TYPE sealed_text USING unsealed(reason);
-ALTER TABLE api_tokens ALTER label TYPE sealed_text USING unsealed(label);

@@ -8,4 +8,4 @@ VALUES (
     coalesce($5, (SELECT roles FROM api_tokens WHERE id = $4)),
     least($6, (SELECT expires_at FROM api_tokens WHERE id = $4))
 )
-RETURNING id, account_id, label AS "label: SealedText", roles, created_at, expires_at, used_at
+RETURNING id, account_id, label, roles, created_at, expires_at, used_at

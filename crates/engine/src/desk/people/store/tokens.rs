@@ -2,15 +2,12 @@ use nixie_domain::{AccountId, NewToken, Timestamp, Token, TokenId};
 use sqlx::{PgConnection, query, query_as, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
-use crate::{
-    Result,
-    foundation::{accounts, keys::SealedText},
-};
+use crate::{Result, foundation::accounts};
 
 struct TokenRow {
     id: i64,
     account_id: i64,
-    label: Option<SealedText>,
+    label: Option<String>,
     roles: Option<Vec<String>>,
     created_at: OffsetDateTime,
     expires_at: Option<OffsetDateTime>,
@@ -21,7 +18,7 @@ impl From<TokenRow> for Token {
     fn from(row: TokenRow) -> Self {
         Self {
             id: TokenId(row.id),
-            label: row.label.map(String::from),
+            label: row.label,
             roles: row.roles.map(accounts::grants),
             created_at: Timestamp(row.created_at),
             expires_at: row.expires_at.map(Timestamp),
@@ -44,7 +41,7 @@ pub async fn add(
         "src/desk/people/sql/tokens_add.sql",
         account.0,
         hash,
-        new.label.as_deref().map(SealedText::from) as _,
+        new.label,
         made_with.map(|id| id.0),
         roles.as_deref(),
         new.expires_at.map(|at| at.0),
@@ -55,8 +52,8 @@ pub async fn add(
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>> {
     let rows = query_as!(
         TokenRow,
-        r#"SELECT id, account_id, label AS "label: SealedText", roles, created_at, expires_at, used_at
-           FROM api_tokens WHERE account_id = $1 ORDER BY id DESC"#,
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens
+         WHERE account_id = $1 ORDER BY id DESC",
         account.0
     );
     Ok(rows.map(Token::from).fetch_all(db).await?)
@@ -65,8 +62,7 @@ pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>>
 pub async fn with_hash(db: &mut PgConnection, hash: &[u8]) -> Result<Option<(AccountId, Token)>> {
     let row = query_as!(
         TokenRow,
-        r#"SELECT id, account_id, label AS "label: SealedText", roles, created_at, expires_at, used_at
-           FROM api_tokens WHERE hash = $1"#,
+        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE hash = $1",
         hash
     );
     Ok(row
