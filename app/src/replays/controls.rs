@@ -32,8 +32,9 @@ pub fn card(actor: &Actor, replay: &Replay) -> Option<AnyView> {
             {form(actor, replay)}
         }
         .into_any(),
+        ReplayState::Preparing => form(actor, replay),
         state if state.is_live() => (form(actor, replay), rate_form(actor, replay)).into_any(),
-        _ if replay.revised_as.is_some() => return None,
+        _ if replay.revised_as.is_some() || replay.digest.is_empty() => return None,
         _ if replay.counts.returned + replay.counts.not_sent > 0 => {
             let href = format!("/replays/new?again={}", replay.id);
             action_link(href, "Replay what is parked again…", &actor.may(Action::RequestReplay))
@@ -70,7 +71,7 @@ pub fn form(actor: &Actor, replay: &Replay) -> AnyView {
     };
     let (placeholder, buttons) = match replay.state {
         ReplayState::Pending => ("Needed to reject", vec![button(Control::Reject, "Reject")]),
-        ReplayState::Halted => ("Optional", vec![]),
+        ReplayState::Preparing | ReplayState::Halted => ("Optional", vec![]),
         _ => (
             "Needed to skip a watch",
             vec![

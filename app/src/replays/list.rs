@@ -122,6 +122,7 @@ fn row(actor: &Actor, replay: Replay) -> AnyView {
         replay.new_outcome && actor.id == Some(replay.requester_id),
     );
     let figures = [
+        (replay.prepared.unwrap_or(0), "reserved so far"),
         (counts.sent, "sent"),
         (counts.returned, "came back"),
         (counts.in_doubt, "in doubt"),

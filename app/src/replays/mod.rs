@@ -72,6 +72,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             {author_warnings}
             <div class="columns">
                 <div>
+                    {progress::of_reservations(&replay)}
                     {(!pending && !replay.approvals.is_empty()).then(|| progress::card(&replay))}
                     <Card title="The plan">{warnings} {facts}</Card>
                     {edit}
@@ -154,14 +155,14 @@ fn request(replay: Replay) -> AnyView {
                 {(replay.state == ReplayState::Pending).then(
                     || fact("Expires", when(replay.expires_at))
                 )}
-                {fact(
+                {(!replay.digest.is_empty()).then(|| fact(
                     "Digest",
                     view! {
                         <code class="clipped" title=replay.digest.clone()>
                             {replay.digest.clone()}
                         </code>
                     }
-                )}
+                ))}
             </dl>
         </section>
     }

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use nixie_domain::{Replay, ReplayState, Stage, Timestamp, count, span};
+use nixie_domain::{Replay, ReplayState, Stage, Timestamp, count, number, span};
 
 use crate::ui::*;
 
@@ -27,6 +27,35 @@ pub fn card(replay: &Replay) -> AnyView {
         </Card>
     }
     .into_any()
+}
+
+/// What a large replay does in chunks: reserving its messages, and parking them again.
+pub fn of_reservations(replay: &Replay) -> Option<AnyView> {
+    let (total, waiting) = (replay.counts.total, replay.counts.waiting());
+    let words = match (replay.prepared, replay.revised_as) {
+        (Some(prepared), _) => {
+            let words = format!(
+                "{} of {} reserved. It can be approved once all are.",
+                number(prepared),
+                count(total, "message")
+            );
+            let card = view! {
+                <Card title="Preparing the plan">
+                    <progress max=total value=prepared aria-label="Messages reserved"></progress>
+                    <p class="quiet">{words}</p>
+                </Card>
+            };
+            return Some(card.into_any());
+        }
+        (_, Some(revision)) if replay.state == ReplayState::Pending => {
+            format!("It is being revised as replay {revision}, and cannot be approved meanwhile.")
+        }
+        _ if !replay.state.is_live() && waiting > 0 => {
+            "Nixie is still releasing the messages that it did not send.".to_owned()
+        }
+        _ => return None,
+    };
+    Some(view! { <p class="notice warn">{words}</p> }.into_any())
 }
 
 fn stage_item(replay: &Replay, stage: &Stage) -> AnyView {

@@ -60,6 +60,7 @@ impl Labelled for MessageState {
 impl Labelled for ReplayState {
     fn label(self) -> (&'static str, &'static str) {
         match self {
+            Self::Preparing => ("Preparing", "busy"),
             Self::Pending => ("Awaiting approval", "warn"),
             Self::Running => ("Running", "busy"),
             Self::Paused => ("Paused", "warn"),

@@ -159,6 +159,16 @@ impl World {
         assert_eq!(reconciliation["differences"], json!([]));
     }
 
+    /// A large stage reaches the audit trail a little after its end.
+    pub async fn until_stage_is_recorded(&self) {
+        let look = async || {
+            let stages = "SELECT count(*) FROM audit_events WHERE action = 'replay.stage'";
+            let stages = sqlx::query_scalar::<_, i64>(stages);
+            stages.fetch_one(self.db.pool()).await.unwrap()
+        };
+        until(look, |&stages| stages > 0).await;
+    }
+
     pub async fn until_hits(&self, faults: usize) {
         until(async || self.proxy.hits(), |&hits| hits >= faults).await;
     }

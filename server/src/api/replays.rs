@@ -34,6 +34,8 @@ async fn list_replays(
 }
 
 /// Freeze a plan, reserve its messages and wait for approval
+///
+/// It answers once the plan is whole. Until then a large one is listed as `preparing`, and can be cancelled.
 #[utoipa::path(post, path = "/replays", request_body = ReplayRequest, responses((status = CREATED, body = Replay)))]
 async fn request_replay(
     Caller(engine, actor): Caller,

@@ -40,6 +40,7 @@ mod people;
 mod planning;
 mod poison;
 mod policy;
+mod preparing;
 mod proof;
 mod query_plans;
 mod rehearsal;

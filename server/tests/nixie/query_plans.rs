@@ -158,6 +158,11 @@ const QUERIES: &[(&str, &str, &str)] = &[
         "2, 'waiting', 0, 0, NULL, NULL, 10",
     ),
     (
+        "replays/sends/sql/of_messages.sql",
+        LOCKED,
+        "2, pg_temp.ids(10001, 20)",
+    ),
+    (
         "replays/sends/sql/transition.sql",
         LOCKED,
         "array_fill('waiting'::send_state, '{10}'), pg_temp.as_sent(2, 10001, 10)",

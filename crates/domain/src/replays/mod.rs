@@ -24,13 +24,15 @@ wire! {
     pub struct Replay {
         pub id: ReplayId,
         pub queue: String,
-        /// Covers the plan and the bytes of every message in it. An approval names it.
+        /// Covers the plan and the bytes of every message in it. An approval names it. Empty until the plan is whole.
         pub digest: String,
         pub state: ReplayState,
         /// Why the replay is in its state.
         pub status: Option<String>,
         /// Whether it is paused only until an approver lifts a pause of every replay, and then starts by itself.
         pub waits_for_lift: bool,
+        /// While it is preparing, how many of its messages are reserved so far.
+        pub prepared: Option<i64>,
         pub counts: SendCounts,
         pub reason: String,
         pub requester: String,

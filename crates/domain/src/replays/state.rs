@@ -2,7 +2,8 @@ use crate::{Action, Problem, keyword};
 
 keyword! {
     in "replay_state":
-    pub enum ReplayState { Pending, Running, Paused, Halted, Completed, Rejected, Cancelled, Expired }
+    /// `preparing`: a large plan is still being written. It can be cancelled, and has no digest to approve yet.
+    pub enum ReplayState { Preparing, Pending, Running, Paused, Halted, Completed, Rejected, Cancelled, Expired }
 }
 
 keyword! {
@@ -39,7 +40,7 @@ impl ReplayState {
     pub fn is_live(self) -> bool {
         matches!(
             self,
-            Self::Pending | Self::Running | Self::Paused | Self::Halted
+            Self::Preparing | Self::Pending | Self::Running | Self::Paused | Self::Halted
         )
     }
 

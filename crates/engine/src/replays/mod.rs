@@ -1,5 +1,6 @@
 //! A replay is a release: planned, approved by someone else, sent in stages and watched.
 
+mod aftermath;
 mod contents;
 pub mod decisions;
 mod marker;

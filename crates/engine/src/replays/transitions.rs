@@ -8,13 +8,10 @@ use sqlx::PgConnection;
 use crate::{
     Result,
     foundation::{audit, database::Database, queues::LockedQueue},
-    replays::{
-        sends,
-        store::{
-            pauses, restores,
-            runs::{self, Run, Standstill},
-            views,
-        },
+    replays::store::{
+        pauses, restores,
+        runs::{self, Run, Standstill},
+        views,
     },
 };
 
@@ -36,7 +33,8 @@ pub async fn record_pauses(
 }
 
 impl Run {
-    /// Changes the state. A replay that is over releases the messages that it has not sent.
+    /// Changes the state. A replay that is over releases the messages that it has not sent: a chunk now, and the
+    /// rest through a worker.
     pub async fn enter(
         &mut self,
         db: &mut LockedQueue,
@@ -46,7 +44,7 @@ impl Run {
         runs::set_state(db, self.id, state, status).await?;
         self.state = state;
         if !state.is_live() {
-            sends::release_waiting(db, self.id).await?;
+            self.release_chunk(db).await?;
         }
         Ok(())
     }
@@ -72,7 +70,7 @@ impl Run {
         status: &str,
         reason: Option<&str>,
     ) -> Result<()> {
-        let had_begun = self.state != ReplayState::Pending;
+        let had_begun = !matches!(self.state, ReplayState::Preparing | ReplayState::Pending);
         self.enter(db, ReplayState::Cancelled, Some(status)).await?;
         audit::record(
             db,
@@ -86,6 +84,21 @@ impl Run {
             self.record_stage(db, None).await?;
         }
         Ok(())
+    }
+
+    /// Cancels the replay if it is still preparing, because nobody will finish its plan.
+    pub async fn give_up_preparing(&mut self, db: &mut LockedQueue, why: &str) -> Result<()> {
+        if self.state != ReplayState::Preparing {
+            return Ok(());
+        }
+        let why = format!("Its plan was not finished. {why}");
+        self.conclude(
+            db,
+            ReplayState::Cancelled,
+            AuditAction::Cancel {},
+            Some(&why),
+        )
+        .await
     }
 
     /// Pauses the replay until a person resumes it, unless it has stopped already.
@@ -196,30 +209,6 @@ impl Run {
         self.judge(db, Verdict::Failed, &why).await
     }
 
-    /// Records one audit event for the whole stage, so that sending never waits for the trail's lock.
-    pub async fn record_stage(&self, db: &mut LockedQueue, verdict: Option<Verdict>) -> Result<()> {
-        let (stage, counts) = (self.stage, runs::stage(db, self).await?.counts);
-        let (outcomes, outcomes_digest) = audit::keep_outcomes(db, self.id, stage).await?;
-        let action = AuditAction::Stage {
-            stage,
-            verdict,
-            sent: counts.sent,
-            returned: counts.returned,
-            in_doubt: counts.in_doubt,
-            outcomes,
-            outcomes_digest,
-        };
-        audit::record(
-            db,
-            &Actor::worker(),
-            action,
-            &Subject::Replay(self.id),
-            None,
-        )
-        .await?;
-        Ok(())
-    }
-
     /// Starts the replay, or makes it wait if every replay is paused.
     pub async fn start(&mut self, db: &mut LockedQueue) -> Result<()> {
         match pauses::paused_by(db, self.queue_id).await? {
@@ -250,16 +239,27 @@ pub fn done_by(done: &str, actor: &Actor, reason: Option<&str>) -> String {
     format!("{done} by {}{why}", actor.name)
 }
 
-/// Authorizes a decision, which may depend on whose replay it is, and locks the replay for it.
+/// Authorizes a decision, which may depend on whose replay it is.
+pub async fn authorize_decision(
+    db: &Database,
+    actor: &Actor,
+    id: ReplayId,
+    action: impl FnOnce(bool) -> Action,
+) -> Result<()> {
+    let authors = views::authors(&mut *db.read().await?, id).await?;
+    let own = actor.id.is_some_and(|id| authors.contains(&id.0));
+    db.authorize(actor, action(own), &Subject::Replay(id))
+        .await?;
+    Ok(())
+}
+
+/// Authorizes a decision, and locks the replay for it.
 pub async fn lock_for_decision(
     db: &Database,
     actor: &Actor,
     id: ReplayId,
     action: impl FnOnce(bool) -> Action,
 ) -> Result<(LockedQueue, Run)> {
-    let authors = views::authors(&mut *db.read().await?, id).await?;
-    let own = actor.id.is_some_and(|id| authors.contains(&id.0));
-    db.authorize(actor, action(own), &Subject::Replay(id))
-        .await?;
+    authorize_decision(db, actor, id, action).await?;
     runs::lock(db, id).await
 }

@@ -1,6 +1,6 @@
 //! Claims replays that are due, and takes each one step further.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use nixie_domain::{AuditAction, ReplayState};
 use tokio::{task::JoinSet, time::sleep};
@@ -10,6 +10,7 @@ use crate::{
     Result,
     foundation::{backoff, database::Database, keys::Keyring, queues::Queues},
     replays::{
+        aftermath::{self, BETWEEN_CHUNKS},
         restore::RestoreDetector,
         sending::Sender,
         sends,
@@ -23,7 +24,6 @@ use crate::{
 };
 
 const MAX_STEPS: usize = 8;
-const RENEW_EVERY: Duration = Duration::from_secs(4);
 const IDLE: Duration = Duration::from_millis(250);
 /// How often a replay that is not running is checked for FIFO sends that can no longer be retried.
 const UNSURE_CHECK: Duration = Duration::from_secs(15);
@@ -87,7 +87,7 @@ impl ReplayWorker {
             steps.spawn(async move {
             let stepped = tokio::select! {
                 stepped = worker.step(lease, &stop) => stepped,
-                never = worker.keep_lease(lease) => match never {},
+                never = leases::keep(&worker.db, lease) => match never {},
             };
             if let Err(error) = stepped {
                 tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
@@ -95,18 +95,6 @@ impl ReplayWorker {
         });
         }
         Ok(IDLE)
-    }
-
-    /// A step can take long, as an invoked function does. Only a dead or frozen process loses its lease.
-    async fn keep_lease(&self, lease: Lease) -> Infallible {
-        loop {
-            sleep(RENEW_EVERY).await;
-            let renewed =
-                async { leases::renew(&mut *self.db.pool().acquire().await?, lease).await };
-            if let Err(error) = renewed.await {
-                tracing::warn!(replay = %lease.replay, %error, "cannot renew a lease");
-            }
-        }
     }
 
     async fn step(&self, lease: Lease, stop: &CancellationToken) -> Result<()> {
@@ -131,6 +119,9 @@ impl ReplayWorker {
         }
         sends::give_up_on_unanswered(&mut tx, &run).await?;
         run.halt_past_tolerance(&mut tx).await?;
+        if run.has_unrecorded_stage {
+            return aftermath::record_large_stage(&self.db, tx, lease).await;
+        }
 
         if run.state == ReplayState::Running
             && !run.started
@@ -170,15 +161,19 @@ impl ReplayWorker {
                     Some("Nobody approved it in time."),
                 )
                 .await?;
-                None
+                Some(BETWEEN_CHUNKS)
+            }
+            ReplayState::Preparing => {
+                run.give_up_preparing(&mut tx, "Nixie stopped midway. Request it again.")
+                    .await?;
+                Some(BETWEEN_CHUNKS)
             }
             state if state.is_live() => sends::any_unsure(&mut tx, run.id)
                 .await?
                 .then_some(UNSURE_CHECK),
             _ => {
-                // A wave that was under way when the replay ended may have left some waiting.
-                sends::release_waiting(&mut tx, run.id).await?;
-                None
+                // A large replay ends with sends still waiting, and so may one that had a wave under way.
+                run.release_chunk(&mut tx).await?.then_some(BETWEEN_CHUNKS)
             }
         };
         leases::release(&mut tx, lease, next).await?;

@@ -177,7 +177,7 @@ impl<'a> Operator<'a> {
                 "pending" if is_first_draft => ("triager", "revise"),
                 "pending" => ("approver", "approve"),
                 "running" | "paused" if stage["watch_until"].is_string() => ("approver", "promote"),
-                "running" => continue,
+                "preparing" | "running" => continue,
                 "paused" => ("approver", "resume"),
                 _ => panic!("nothing came back, and yet: {replay}"),
             };

@@ -5,7 +5,7 @@ pub mod in_hex;
 mod seen;
 pub mod store;
 
-use nixie_domain::{Actor, AuditAction, ReplayId, Subject};
+use nixie_domain::{Actor, AuditAction, ReplayId, Subject, Verdict};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use sqlx::PgConnection;
@@ -79,14 +79,16 @@ pub async fn record(
     Ok(link.seq)
 }
 
-/// Stores a snapshot of a stage's outcomes, and gives the snapshot's number and digest.
-pub async fn keep_outcomes(
+/// Records one event for a whole stage, with a snapshot of its outcomes, so that sending never waits for the trail.
+pub async fn record_stage(
     db: &mut PgConnection,
     replay: ReplayId,
     stage: i32,
-) -> Result<(i64, String)> {
-    let list = outcomes::keep(db, replay, stage).await?;
-    Ok((list, outcomes::digest(db, list).await?))
+    verdict: Option<Verdict>,
+) -> Result<()> {
+    let action = outcomes::keep(db, replay, stage, verdict).await?;
+    record(db, &Actor::worker(), action, &Subject::Replay(replay), None).await?;
+    Ok(())
 }
 
 /// Puts into words what an event's actor did. `it` is what the sentence calls the subject.

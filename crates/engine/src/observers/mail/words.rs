@@ -62,6 +62,7 @@ fn request(replay: &Replay) -> Story {
 fn outcome(replay: &Replay) -> Story {
     let Replay { id, queue, .. } = replay;
     let outcome = match replay.state {
+        ReplayState::Preparing => "is being prepared",
         ReplayState::Pending | ReplayState::Running => "was approved",
         ReplayState::Paused => "is paused",
         ReplayState::Halted => "has halted",

@@ -11,8 +11,8 @@ use crate::{
     Error, Result,
     foundation::{accounts, audit, text},
     replays::{
-        store::{approvals, plans, views},
-        transitions::lock_for_decision,
+        store::{approvals, plans, runs, views},
+        transitions::{authorize_decision, lock_for_decision},
     },
 };
 
@@ -25,7 +25,8 @@ impl Replays {
         consent: &NewApproval,
     ) -> Result<Replay> {
         let mut tx = self.db.read().await?;
-        let policy = match plans::queue_of(&mut tx, id).await? {
+        let queue = plans::queue_of(&mut tx, id).await?;
+        let policy = match queue {
             Some(queue) => self.queues.handle(&mut tx, queue).await?.settings.policy,
             None => Policy::default(),
         };
@@ -39,7 +40,13 @@ impl Replays {
                 Action::Approve { own }
             }
         };
-        let (mut tx, mut run) = lock_for_decision(&self.db, actor, id, permission).await?;
+        authorize_decision(&self.db, actor, id, permission).await?;
+        queue.ok_or_else(|| id.not_found())?;
+        // This reads every send, so it comes before the lock. Nixie changes nothing that it covers meanwhile.
+        let mut tx = self.db.read().await?;
+        let stored_digest = plans::digest(&mut tx, id).await?;
+        drop(tx);
+        let (mut tx, mut run) = runs::lock(&self.db, id).await?;
         let approver = accounts::id_of(actor)?;
         if consent.break_glass && !run.authors.contains(&approver.0) {
             return Err(Problem::invalid(
@@ -69,7 +76,7 @@ impl Replays {
             return Err(Problem::Conflict(why).into());
         }
         run.check_may_send(&mut tx).await?;
-        if plans::digest(&mut tx, id).await? != run.digest {
+        if stored_digest != run.digest {
             return Err(Error::Damaged(format!(
                 "the plan of replay {id} has been changed since it was requested"
             )));
@@ -83,6 +90,10 @@ impl Replays {
         holder
             .within(&replay.queue)
             .may(Action::Approve { own: false })?;
+        if let Some(revision) = replay.revised_as {
+            let why = format!("This request is being revised as replay {revision}. Wait for that.");
+            return Err(Problem::Conflict(why).into());
+        }
         let mut flag = None;
         for author in replay.authors.iter().filter(|_| reason.is_none()) {
             flag = flag.or(flag_if_requester_changed_account(&mut tx, author, &actor.name).await?);

@@ -34,8 +34,10 @@ pub struct Draft {
     pub queue: QueueId,
     pub settings: Arc<QueueSettings>,
     pub plan: Plan,
-    /// The stages take them in this order.
+    /// Stage after stage. Within a stage they are in the order of arrival, as their rows are on disk.
     pub entries: Vec<PlanEntry>,
+    /// Those of which the rehearsal sends a copy.
+    pub rehearsed: Vec<PlanEntry>,
     /// The stored edit of each message that is sent as one.
     pub edits: BTreeMap<i64, i64>,
     pub classes: BTreeMap<i64, i64>,
@@ -53,6 +55,8 @@ pub struct PlanEntry {
     /// An index into the plan's destinations.
     pub destination: u16,
     pub has_group: bool,
+    /// How often it had come back when it was drafted, up to 255.
+    pub returns: u8,
     rank: u32,
 }
 
@@ -173,6 +177,7 @@ impl Plans {
                     message: candidate.id,
                     destination: add_to(&mut plan, route, request),
                     has_group: candidate.group_digest.is_some(),
+                    returns: u8::try_from(candidate.returns).unwrap_or(u8::MAX),
                     rank: canary_order.rank(
                         (candidate.class_id, candidate.source_arn),
                         candidate.group_digest.filter(|_| ordered),
@@ -196,6 +201,13 @@ impl Plans {
         if plan.native {
             check_native(&plan, &router).await?;
         }
+        let rehearsed = rehearsed(&plan, &entries);
+        let mut rest = &mut entries[..];
+        for &size in &plan.stages {
+            rest.split_off_mut(..size as usize)
+                .expect("the stages add up")
+                .sort_unstable_by_key(|entry| entry.message);
+        }
         let (edit, editable, differences) = editor.finish();
         Ok(Draft {
             queue: selected.queue,
@@ -204,6 +216,7 @@ impl Plans {
             kinds: canary_order.kinds() as i64,
             settings,
             entries,
+            rehearsed,
             edits,
             classes,
             edited_before,
@@ -273,6 +286,17 @@ async fn rehearsal(
         }));
     };
     Err(Problem::invalid(why).into())
+}
+
+/// The first that the staging queue can take.
+fn rehearsed(plan: &Plan, ranked: &[PlanEntry]) -> Vec<PlanEntry> {
+    let Some(Rehearsal { destination, .. }) = &plan.rehearsal else {
+        return vec![];
+    };
+    let fit = ranked
+        .iter()
+        .filter(|entry| entry.has_group || !destination.fifo);
+    fit.take(destination.messages as usize).copied().collect()
 }
 
 async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {

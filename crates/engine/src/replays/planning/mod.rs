@@ -4,6 +4,7 @@ mod canary_order;
 mod draft;
 mod earlier;
 mod editing;
+mod preparing;
 mod revising;
 mod routing;
 mod store;
@@ -16,9 +17,10 @@ use nixie_domain::{
     Action, Actor, AuditAction, Plan, Preview, Problem, Replay, ReplayId, ReplayRequest,
     ReplayState, Selection, Subject, count, number,
 };
+use tracing::Instrument;
 
 pub use self::routing::{max_receives, watch_seconds};
-use self::{draft::Draft, store::freezing};
+use self::{draft::Draft, preparing::Preparation, store::freezing};
 use crate::{
     Result,
     classes::triage::store::classes,
@@ -26,11 +28,11 @@ use crate::{
         accounts, audit,
         database::Database,
         keys::Keyring,
-        queues::{self, Queues},
+        queues::{self, LockedQueue, Queues},
         text,
     },
     messages::search::Search,
-    replays::store::{edits, plans, redrives, runs, views},
+    replays::store::{edits, leases, plans, runs, views},
 };
 
 /// Previews, requests and revises replays.
@@ -102,7 +104,20 @@ impl Plans {
         .await
     }
 
+    /// On a task of its own, so that a plan is finished even if its caller hangs up.
     async fn make_request(
+        &self,
+        actor: &Actor,
+        request: &ReplayRequest,
+        lineage: Lineage,
+    ) -> Result<Replay> {
+        let (service, actor, request) = (self.clone(), actor.clone(), request.clone());
+        let making = async move { service.draft_and_freeze(&actor, &request, lineage).await };
+        let made = tokio::spawn(making.in_current_span()).await;
+        made.map_err(|_| Problem::Internal)?
+    }
+
+    async fn draft_and_freeze(
         &self,
         actor: &Actor,
         request: &ReplayRequest,
@@ -171,15 +186,12 @@ impl Plans {
         }
 
         let mut tx = queues::lock(&self.db, draft.queue).await?;
-        let mut replaced = None;
+        let mut revises = None;
         if let Some((old, plan)) = &lineage.revises {
-            let mut run = runs::lock_in(&mut tx, *old).await?;
+            let run = runs::lock_in(&mut tx, *old).await?;
             run.check_can_be_revised(&mut tx, actor).await?;
-            let status = format!("Revised by {}, to leave more out.", actor.name);
-            run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
-                .await?;
             revising::keep_omissions(&mut draft.plan, plan);
-            replaced = Some(*old);
+            revises = Some(*old);
         }
         let id = freezing::insert(
             &mut tx,
@@ -189,14 +201,34 @@ impl Plans {
             self.request_expiry,
         )
         .await?;
-        if draft.plan.native
-            && let Some(obstacle) = redrives::obstacle(&mut tx, draft.queue, id).await?
-        {
-            return Err(Problem::Conflict(obstacle).into());
+        let lease = freezing::begin(&mut tx, id, revises, &lineage.authors).await?;
+        let preparation = Preparation {
+            service: self,
+            draft: &draft,
+            lease,
+            revises,
+        };
+        let replay = tokio::select! {
+            replay = self.prepare(tx, &preparation, actor, request, reason) => replay,
+            never = leases::keep(&self.db, lease) => match never {},
+        };
+        if let Err(cause) = &replay {
+            preparation.give_up(cause).await;
         }
-        let earlier_authors =
-            freezing::set_lineage(&mut tx, id, replaced, &lineage.authors).await?;
-        let digest = plans::digest(&mut tx, id).await?;
+        replay
+    }
+
+    /// Writes the plan. Its last transaction makes the request, and ends the one that it replaces.
+    async fn prepare(
+        &self,
+        tx: LockedQueue,
+        preparation: &Preparation<'_>,
+        actor: &Actor,
+        request: &ReplayRequest,
+        reason: &str,
+    ) -> Result<Replay> {
+        let (draft, id) = (preparation.draft, preparation.lease.replay);
+        let (mut tx, digest) = preparation.write(tx).await?;
         // The selection and the reason are stored elsewhere, and a sealed copy would be out of an erasure's reach.
         let asked = ReplayRequest {
             selection: Selection::default(),
@@ -210,7 +242,11 @@ impl Plans {
             &earlier::seal(&self.keys, &Subject::Replay(id).to_string(), &asked),
         )
         .await?;
-        if let Some(old) = replaced {
+        if let Some(old) = preparation.revises {
+            let status = format!("Revised by {}, to leave more out.", actor.name);
+            let mut run = runs::lock_in(&mut tx, old).await?;
+            run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
+                .await?;
             audit::record(
                 &mut tx,
                 actor,
@@ -220,6 +256,10 @@ impl Plans {
             )
             .await?;
         }
+        let replay = views::replay(&mut tx, id).await?;
+        let mut earlier_authors = replay.authors.clone();
+        earlier_authors.retain(|name| *name != replay.requester);
+        earlier_authors.sort();
         let action = AuditAction::Request {
             queue: draft.settings.name.clone(),
             messages: draft.plan.total(),
@@ -228,7 +268,6 @@ impl Plans {
             earlier_authors,
         };
         audit::record(&mut tx, actor, action, &Subject::Replay(id), Some(reason)).await?;
-        let replay = views::replay(&mut tx, id).await?;
         tx.commit().await?;
         Ok(replay)
     }

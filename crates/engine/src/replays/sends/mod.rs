@@ -36,7 +36,6 @@ pub async fn transition(
 pub struct SendsIn<'a> {
     pub replay: ReplayId,
     pub state: SendState,
-    pub with_rehearsal: bool,
     pub messages: Option<&'a [i64]>,
     pub restored_at: Option<OffsetDateTime>,
 }
@@ -47,7 +46,6 @@ impl SendsIn<'_> {
         Self {
             replay,
             state,
-            with_rehearsal: false,
             messages: None,
             restored_at: None,
         }
@@ -60,7 +58,7 @@ pub async fn transition_all(
     wanted: SendsIn<'_>,
     event: SendEvent,
 ) -> Result<Vec<i64>> {
-    let (mut messages, mut after) = (vec![], (i32::from(!wanted.with_rehearsal), 0));
+    let (mut messages, mut after) = (vec![], (1, 0));
     loop {
         let chunk = store::chunk(db, &wanted, after, CHUNK).await?;
         let Some(last) = chunk.last() else { break };
@@ -96,14 +94,28 @@ pub async fn transition_redriven(
     }
 }
 
-pub async fn release_waiting(db: &mut LockedQueue, replay: ReplayId) -> Result<()> {
-    let waiting = SendsIn {
-        with_rehearsal: true,
-        ..SendsIn::state(replay, SendState::Waiting)
-    };
-    transition_all(db, waiting, SendEvent::Released(None))
-        .await
-        .map(drop)
+/// Releases up to `rows` of the sends that wait, and gives them.
+pub async fn release_waiting(
+    db: &mut LockedQueue,
+    replay: ReplayId,
+    rows: usize,
+) -> Result<Vec<SendRow>> {
+    let waiting = SendsIn::state(replay, SendState::Waiting);
+    let chunk = store::chunk(db, &waiting, (0, 0), rows as i64).await?;
+    let events = column(&chunk, |send| (send.clone(), SendEvent::Released(None)));
+    transition(db, events).await
+}
+
+/// Applies one event to the replay's sends of these messages, apart from those of its rehearsal.
+pub async fn transition_those_of(
+    db: &mut LockedQueue,
+    replay: ReplayId,
+    messages: &[i64],
+    event: SendEvent,
+) -> Result<()> {
+    let sends = store::of_messages(db, replay, messages).await?;
+    let events = column(&sends, |send| (send.clone(), event.clone()));
+    transition(db, events).await.map(drop)
 }
 
 /// Deals with what a dead worker left, and with FIFO retries that have run out of time.

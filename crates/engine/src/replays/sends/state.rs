@@ -15,6 +15,7 @@
 //!
 //! Giving up on a send that an earlier try may have delivered leaves it `in_doubt`. Any send that the destination
 //! may have becomes `returned` by `CameBack`. Its message follows, by the SQL function `message_state_of`.
+//! `GivenBack` takes a `released` send back to `waiting`, when a revision of its plan is undone.
 
 use nixie_domain::SendState;
 use time::{Duration, OffsetDateTime};
@@ -76,6 +77,8 @@ pub enum SendEvent {
     },
     /// The replay will not send it.
     Released(Option<String>),
+    /// It was released to a revision of its plan, which was never finished.
+    GivenBack,
     /// A person has said whether it was sent.
     Settled {
         sent: bool,
@@ -119,6 +122,7 @@ impl SendRow {
             (Waiting, Event::Released(why)) => {
                 self.not_delivered(Released, why.or(self.detail.clone()))
             }
+            (Released, Event::GivenBack) => Waiting,
             (Sending, Event::Unanswered(why)) => {
                 (self.unsure_since, self.detail) = (self.unsure_since.or(self.tried_at), Some(why));
                 // Only FIFO may try again, because SQS drops the second copy.

@@ -39,6 +39,15 @@ pub(super) async fn chunk(
     Ok(chunk.fetch_all(db).await?)
 }
 
+pub(super) async fn of_messages(
+    db: &mut PgConnection,
+    id: ReplayId,
+    messages: &[i64],
+) -> Result<Vec<SendRow>> {
+    let sends = query_file_scalar!("src/replays/sends/sql/of_messages.sql", id.0, messages);
+    Ok(sends.fetch_all(db).await?)
+}
+
 pub(super) async fn unanswered(db: &mut PgConnection, id: ReplayId) -> Result<Vec<SendRow>> {
     let sends = query_file_scalar!("src/replays/sends/sql/unanswered.sql", id.0);
     Ok(sends.fetch_all(db).await?)

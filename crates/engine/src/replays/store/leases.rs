@@ -1,16 +1,17 @@
 //! One worker at a time holds a replay. A new lease fences the last holder out.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use nixie_domain::ReplayId;
 use sqlx::{PgConnection, query, query_scalar};
 
 use crate::{
     Result,
-    foundation::{keys::random, queues::LockedQueue},
+    foundation::{database::Database, keys::random, queues::LockedQueue},
 };
 
 pub const LEASE: Duration = Duration::from_secs(20);
+const RENEW_EVERY: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy)]
 pub struct Lease {
@@ -37,6 +38,17 @@ pub async fn until_next(db: &mut PgConnection) -> Result<Option<Duration>> {
         .fetch_one(db)
         .await?;
     Ok(seconds.map(|seconds| Duration::from_secs_f64(seconds.max(0.0))))
+}
+
+/// Work can take long, as an invoked function does. Only a dead or frozen process loses its lease.
+pub async fn keep(db: &Database, lease: Lease) -> Infallible {
+    loop {
+        tokio::time::sleep(RENEW_EVERY).await;
+        let renewed = async { renew(&mut *db.pool().acquire().await?, lease).await };
+        if let Err(error) = renewed.await {
+            tracing::warn!(replay = %lease.replay, %error, "cannot renew a lease");
+        }
+    }
 }
 
 pub async fn renew(db: &mut PgConnection, lease: Lease) -> Result<()> {

@@ -11,5 +11,7 @@ pub mod processes;
 pub mod redrives;
 pub mod restores;
 pub mod runs;
+pub mod unfinished_plans;
+pub mod unrecorded;
 pub mod views;
 pub mod watches;

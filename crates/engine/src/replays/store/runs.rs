@@ -37,6 +37,9 @@ pub struct Run {
     pub started: bool,
     pub plan: Plan,
     pub digest: String,
+    /// How many of its sends were written while it was preparing.
+    pub prepared: i64,
+    pub has_unrecorded_stage: bool,
     pub stage: i32,
     pub rate: f64,
     pub redrive_since: Option<OffsetDateTime>,
@@ -82,6 +85,8 @@ pub async fn lock_in(db: &mut LockedQueue, id: ReplayId) -> Result<Run> {
         started: row.started,
         plan: row.plan.0,
         digest: row.digest,
+        prepared: row.prepared,
+        has_unrecorded_stage: row.has_unrecorded_stage,
         stage: row.stage,
         setbacks: row.setbacks,
         doubts: row.doubts,
@@ -185,11 +190,11 @@ pub async fn pause_all(
     pause_running(db, scope.ids(), None, status).await
 }
 
-/// The unfinished replays of the queues that `db` has locked.
+/// The unfinished replays of the queues that `db` has locked, with any revision that is still being undone.
 pub async fn unfinished(db: &mut LockedQueue) -> Result<Vec<ReplayId>> {
     let rows = query!(
-        "SELECT id, queue_id FROM replays WHERE state IN ('pending', 'running', 'paused', 'halted')
-         ORDER BY id"
+        "SELECT id, queue_id FROM replays WHERE state IN ('preparing', 'pending', 'running', 'paused', 'halted')
+         OR digest = '' AND revises IS NOT NULL ORDER BY id"
     )
     .fetch_all(&mut **db)
     .await?;

@@ -127,6 +127,7 @@ pub async fn replays(
             .partition(|(_, is_void)| *is_void);
         let [void_approvals, approvals] =
             [void, valid].map(|all| all.into_iter().map(|(approval, _)| approval).collect());
+        let counts: SendCounts = stages.iter().map(|stage| stage.counts).sum();
         Replay {
             id: ReplayId(row.id),
             queue: row.queue,
@@ -134,7 +135,9 @@ pub async fn replays(
             state: row.state,
             status: row.status,
             waits_for_lift: row.waits_for_lift,
-            counts: stages.iter().map(|stage| stage.counts).sum(),
+            // The copies of a rehearsal are written last, and reserve nothing.
+            prepared: row.prepared.map(|sends| sends.min(counts.total)),
+            counts,
             reason: row.reason,
             requester: row.requester,
             requester_id: AccountId(row.requester_id),

@@ -44,7 +44,7 @@ moved AS (
 
 shared AS (
     INSERT INTO replay_classes AS known
-    SELECT replay_id, class, sum(change)
+    SELECT holder, class, sum(change)
     FROM
         moved,
         LATERAL (
@@ -55,9 +55,17 @@ shared AS (
                 AND stage > 0
             LIMIT 1
         ) unsent,
+        -- A request gets its messages back if its revision is not finished.
+        LATERAL (
+            SELECT unsent.replay_id
+            UNION ALL
+            SELECT revises
+            FROM replays
+            WHERE id = unsent.replay_id AND digest = '' AND revises IS NOT NULL
+        ) AS holders (holder),
         LATERAL (VALUES (old, -1), (new, 1)) AS changes (class, change)
     WHERE old <> new
-    GROUP BY replay_id, class
+    GROUP BY holder, class
     ON CONFLICT (replay_id, class_id) DO UPDATE
         SET messages = known.messages + excluded.messages
 )

@@ -12,6 +12,10 @@ SELECT
             AND s.state = 'sent'
             AND r.state NOT IN ('pending', 'running', 'paused')
             AND NOT EXISTS (
+                SELECT FROM unrecorded_stages u
+                WHERE (u.replay_id, u.stage) = (s.replay_id, s.stage)
+            )
+            AND NOT EXISTS (
                 SELECT FROM audit_events e
                 JOIN stage_outcomes o
                     ON (list, o.message_id) = ((e.detail::jsonb ->> 'outcomes')::bigint, m.id)

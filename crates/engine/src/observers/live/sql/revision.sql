@@ -17,6 +17,11 @@ SELECT md5(
         ),
         (SELECT sum(done + skipped) FROM tasks WHERE done + skipped < total),
         (
+            SELECT sum(prepared + (SELECT sum(not_sent) FROM stages WHERE replay_id = r.id))
+            FROM replays r
+            WHERE due_at IS NOT NULL AND state IN ('preparing', 'rejected', 'cancelled', 'expired')
+        ),
+        (
             SELECT
                 string_agg(
                     concat(r.status, s.watch_until, s.waiting_for, s.failing),

@@ -4,7 +4,7 @@ SELECT keys_hash(a.business_keys, a.hidden_keys)
 FROM replays r
 JOIN sends s ON s.replay_id = r.id
 JOIN arrivals a ON a.id = s.message_id
-WHERE r.state IN ('pending', 'running', 'paused', 'halted')
+WHERE r.state IN ('preparing', 'pending', 'running', 'paused', 'halted')
     AND r.queue_id = $1
     AND r.id IS DISTINCT FROM $2
     AND s.stage > 0

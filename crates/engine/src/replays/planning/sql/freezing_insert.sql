@@ -1,4 +1,4 @@
--- Makes a pending replay and its stages. The digest is set once its sends are in. Needs the queue's
+-- Makes a replay and its stages. The digest is set once its sends are in. Needs the queue's
 -- lock.
 --
 -- $1 queue; $2 requester; $3 reason; $4 plan; $5 seconds until it expires; $6 stage numbers;

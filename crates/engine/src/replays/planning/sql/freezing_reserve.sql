@@ -1,10 +1,10 @@
 -- Reserves for replay $1 those of the messages ($2) that are parked, and counts them, in all and by
--- class. Needs the queue's lock.
+-- class. The sum of their returns tells whether one has come back. Needs the queue's lock.
 WITH reserved AS (
     UPDATE messages
     SET state = 'reserved'
     WHERE id = ANY($2) AND state = 'parked'
-    RETURNING class_id
+    RETURNING class_id, returns
 ),
 
 shared AS (
@@ -16,5 +16,5 @@ shared AS (
         SET messages = known.messages + excluded.messages
 )
 
-SELECT count(*) AS "count!"
+SELECT count(*) AS "count!", coalesce(sum(least(returns, 255)), 0) AS "returns!"
 FROM reserved

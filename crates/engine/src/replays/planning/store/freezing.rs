@@ -1,20 +1,22 @@
 //! Writing a plan down, and reserving its messages.
 
 use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode};
-use sqlx::{query, query_file, query_file_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 
 use crate::{
-    Result,
-    foundation::{database::column, keys::Sealed, queues::LockedQueue},
-    replays::planning::draft::{Draft, PlanEntry},
+    Error, Result,
+    foundation::{
+        database::column,
+        keys::{Sealed, random},
+        queues::LockedQueue,
+    },
+    replays::{
+        planning::draft::{Draft, PlanEntry},
+        store::leases::{LEASE, Lease},
+    },
 };
 
-const CHUNK: usize = 10_000;
-
-/// A replay of this size updates the statistics. Otherwise Postgres expects one row, and reads all to find a send.
-const LARGE: usize = 1000;
-
-/// Reserves all of the messages or, if one is no longer parked, fails.
+/// Makes the replay and its stages, with no sends yet.
 pub async fn insert(
     db: &mut LockedQueue,
     draft: &Draft,
@@ -44,48 +46,54 @@ pub async fn insert(
         plan.rate_per_second,
     );
     let id = ReplayId(id.fetch_one(&mut **db).await?);
-
-    let mut rest = &draft.entries[..];
-    for (number, &size) in (1..).zip(&plan.stages) {
-        for chunk in rest
-            .split_off(..size as usize)
-            .expect("the stages add up")
-            .chunks(CHUNK)
-        {
-            reserve(db, id, &column(chunk, |entry| entry.message)).await?;
-            add_sends(db, id, draft, number, chunk).await?;
-        }
-    }
-    if let Some(staging) = rehearsal {
-        let fit = draft
-            .entries
-            .iter()
-            .filter(|entry| entry.has_group || !staging.fifo)
-            .take(staging.messages as usize);
-        add_sends(db, id, draft, REHEARSAL, &Vec::from_iter(fit.copied())).await?;
-    }
-    if draft.entries.len() >= LARGE {
-        query!("ANALYZE (SKIP_LOCKED) sends (replay_id, message_id, stage, state)")
-            .execute(&mut **db)
-            .await?;
-    }
     Ok(id)
 }
 
-async fn reserve(db: &mut LockedQueue, id: ReplayId, messages: &[i64]) -> Result<()> {
-    let reserved = query_file_scalar!(
-        "src/replays/planning/sql/freezing_reserve.sql",
+/// Marks a new replay as preparing, under a lease. If that runs out, a worker undoes the plan.
+pub async fn begin(
+    db: &mut LockedQueue,
+    id: ReplayId,
+    revises: Option<ReplayId>,
+    authors: &[i64],
+) -> Result<Lease> {
+    let token = i64::from_be_bytes(random());
+    let begun = query!(
+        "UPDATE replays SET state = 'preparing', revises = $2, earlier_authors = $3, lease = $4,
+         due_at = clock_timestamp() + make_interval(secs => $5) WHERE id = $1",
         id.0,
-        messages,
+        revises.map(|id| id.0),
+        authors,
+        token,
+        LEASE.as_secs_f64(),
     );
-    if reserved.fetch_one(&mut **db).await? != messages.len() as i64 {
-        let why = "Someone else has just acted on these messages, and not all are still parked. Look again.";
-        return Err(Problem::Conflict(why.into()).into());
-    }
-    Ok(())
+    begun.execute(&mut **db).await.map_err(|error| {
+        Error::from(error).on_constraint("replays_revises_key", || {
+            Problem::Conflict("This request is being revised already. Wait for that.".into())
+        })
+    })?;
+    Ok(Lease { replay: id, token })
 }
 
-async fn add_sends(
+/// Fails unless each message is still parked, and has not come back since it was drafted.
+pub async fn reserve(db: &mut LockedQueue, id: ReplayId, entries: &[PlanEntry]) -> Result<()> {
+    let reserved = query_file!(
+        "src/replays/planning/sql/freezing_reserve.sql",
+        id.0,
+        &column(entries, |entry| entry.message),
+    );
+    let reserved = reserved.fetch_one(&mut **db).await?;
+    let returns: i64 = entries.iter().map(|entry| i64::from(entry.returns)).sum();
+    let why = if reserved.count != entries.len() as i64 {
+        "Someone else has just acted on these messages, and not all are still parked. Look again."
+    } else if reserved.returns != returns {
+        "Some of these messages have just come back from another replay. Look again."
+    } else {
+        return Ok(());
+    };
+    Err(Problem::Conflict(why.into()).into())
+}
+
+pub async fn add_sends(
     db: &mut LockedQueue,
     id: ReplayId,
     draft: &Draft,
@@ -110,28 +118,44 @@ async fn add_sends(
             .map(|destination| destination.fifo)
             .collect::<Vec<_>>(),
         plan.send == SendMode::Verbatim,
+        draft.queue.0,
     )
     .execute(&mut **db)
     .await?;
     Ok(())
 }
 
-/// Records the replay's authors, including whoever wrote an edit that it reuses. Gives all names but the requester's.
-pub async fn set_lineage(
-    db: &mut LockedQueue,
-    id: ReplayId,
-    revises: Option<ReplayId>,
-    authors: &[i64],
-) -> Result<Vec<String>> {
-    let names = query_file_scalar!(
-        "src/replays/planning/sql/freezing_set_lineage.sql",
+/// Adds to the replay's authors whoever wrote the stored edits that it sends for these messages.
+pub async fn add_editors(db: &mut LockedQueue, id: ReplayId, messages: &[i64]) -> Result<()> {
+    query_file!(
+        "src/replays/planning/sql/freezing_add_editors.sql",
         id.0,
-        revises.map(|id| id.0),
-        authors,
-    );
-    Ok(names.fetch_one(&mut **db).await?)
+        messages,
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
 }
 
+pub async fn set_prepared(db: &mut LockedQueue, id: ReplayId, sends: i64) -> Result<()> {
+    query!(
+        "UPDATE replays SET prepared = $2 WHERE id = $1",
+        id.0,
+        sends
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
+}
+
+pub async fn update_statistics(db: &mut PgConnection) -> Result<()> {
+    query!("ANALYZE (SKIP_LOCKED) sends (replay_id, message_id, stage, state)")
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// Makes the replay pending, and ends its lease.
 pub async fn seal(
     db: &mut LockedQueue,
     id: ReplayId,
@@ -139,7 +163,8 @@ pub async fn seal(
     request: &Sealed,
 ) -> Result<()> {
     query!(
-        "UPDATE replays SET digest = $2, request_key_id = $3, request = $4 WHERE id = $1",
+        "UPDATE replays SET digest = $2, request_key_id = $3, request = $4,
+         state = 'pending', lease = NULL, due_at = expires_at WHERE id = $1",
         id.0,
         digest,
         request.key_id,

@@ -4,7 +4,8 @@ SELECT
     doubts, authors_of(r) AS "authors!",
     waits_for AS "waits_for: Standstill",
     rate, redrive_since, redrive_moved, expires_at, next_send_at, lease,
-    clock_timestamp() AS "now!",
+    clock_timestamp() AS "now!", prepared,
+    exists(SELECT FROM unrecorded_stages WHERE replay_id = $1) AS "has_unrecorded_stage!",
     exists(SELECT FROM approvals WHERE replay_id = $1 AND approvals.state = 'used') AS "started!",
     (
         SELECT progress IS NOT NULL

@@ -11,6 +11,7 @@ SELECT
     (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer,
     coalesce(r.waits_for = 'pause_all', FALSE) AS "waits_for_lift!",
     r.revises,
+    CASE WHEN r.state = 'preparing' THEN r.prepared END AS "prepared?",
     (SELECT id FROM replays WHERE revises = r.id) AS revised_as,
     ARRAY(
         SELECT name

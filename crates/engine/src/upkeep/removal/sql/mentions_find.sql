@@ -43,7 +43,7 @@ SELECT
         FROM replays r
         WHERE queue_id = ANY($2)
             AND reason ~* $1
-            AND state IN ('pending', 'running', 'paused')
+            AND state IN ('preparing', 'pending', 'running', 'paused')
             AND NOT EXISTS (SELECT FROM approvals a WHERE replay_id = r.id AND a.state = 'used')
     ) AS unstarted_replay,
     (SELECT min(id) FROM rules WHERE queue_id = ANY($2) AND conditions::text ~* $1) AS rule

@@ -1,9 +1,8 @@
--- Records that replay $1 revises $2, and its earlier authors: those in $3, and whoever wrote a
--- stored edit that it sends again. Gives their names, without the requester's.
+-- Adds to the earlier authors of replay $1 whoever wrote a stored edit that it sends again for one
+-- of these messages ($2). Needs the queue's lock.
 UPDATE replays r
 SET
-    revises = $2,
-    earlier_authors = $3::bigint[] || ARRAY(
+    earlier_authors = r.earlier_authors || ARRAY(
         SELECT unnest(authors_of(editing))
         FROM replays editing
         WHERE r.plan ->> 'send' = 'edited'
@@ -11,7 +10,7 @@ SET
             AND id IN (
                 SELECT first.replay_id
                 FROM
-                    sends own,
+                    unnest($2::bigint[]) AS own (message_id),
                     LATERAL (
                         SELECT replay_id
                         FROM sends
@@ -19,16 +18,8 @@ SET
                             AND edit_id IS NOT NULL
                             AND state = 'returned'
                     ) first
-                WHERE own.replay_id = $1 AND own.edit_id IS NOT NULL
             )
         EXCEPT
-        SELECT unnest($3)
+        SELECT unnest(r.earlier_authors)
     )
 WHERE id = $1
-RETURNING
-    ARRAY(
-        SELECT name
-        FROM accounts
-        WHERE id = ANY(earlier_authors) AND id <> requester_id
-        ORDER BY name
-    ) AS "names!"

@@ -1,0 +1,205 @@
+//! A large plan is written in chunks, and others get their turn between them.
+
+use nixie_testkit::*;
+use serde_json::{Value, json};
+use sqlx::{Postgres, Transaction};
+
+/// Three chunks and a part of a fourth.
+const MESSAGES: u32 = 6100;
+
+async fn flooded() -> World {
+    let world = World::with("stale_after = '7 days'").await;
+    world.dlq.flood(&orders(0..MESSAGES)).await;
+    world.until_counts("parked 6100").await;
+    world
+}
+
+/// Keeps a plan from getting past its second chunk, until it is rolled back.
+async fn stall(world: &World) -> Transaction<'static, Postgres> {
+    let mut tx = world.db.pool().begin().await.unwrap();
+    let lock = "SELECT FROM messages WHERE id = (SELECT id FROM messages ORDER BY id OFFSET 3000 LIMIT 1) FOR UPDATE";
+    sqlx::query(lock).execute(&mut *tx).await.unwrap();
+    tx
+}
+
+/// Waits until a statement with these words waits for a lock.
+async fn until_blocked(world: &World, words: &str) {
+    let look = async || {
+        let blocked = "SELECT count(*) FROM pg_stat_activity
+            WHERE wait_event_type = 'Lock' AND datname = current_database() AND strpos(query, $1) > 0";
+        let blocked = sqlx::query_scalar::<_, i64>(blocked).bind(words);
+        blocked.fetch_one(world.db.pool()).await.unwrap()
+    };
+    until(look, |&blocked| blocked > 0).await;
+}
+
+async fn until_stalled(world: &World) -> Value {
+    until_blocked(world, "UPDATE ").await;
+    let look = async || world.list("/replays?state=preparing").await;
+    until(look, |found| !found.is_empty()).await.remove(0)
+}
+
+/// Runs `act` between two chunks of what `ask` requests. Gives both replies.
+async fn meanwhile(
+    world: &World,
+    ask: impl Future<Output = Reply>,
+    act: impl AsyncFnOnce(&Value) -> Reply,
+) -> (Reply, Reply) {
+    let stalling = stall(world).await;
+    tokio::join!(ask, async {
+        let replay = until_stalled(world).await;
+        let go_on = async {
+            until_blocked(world, "FROM queues").await;
+            stalling.rollback().await.unwrap();
+        };
+        tokio::join!(act(&replay), go_on).0
+    })
+}
+
+/// Gives the replay that `ask` had begun.
+async fn hang_up_midway(world: &World, ask: impl Future<Output = Reply>) -> Value {
+    tokio::select! {
+        reply = ask => panic!("it was not held up: {reply:?}"),
+        replay = until_stalled(world) => replay,
+    }
+}
+
+async fn revise(world: &World, replay: &Value) -> Reply {
+    let path = format!("{}/revise", path_of(replay));
+    let triager = world.acting("triager");
+    triager.post(&path, json!({ "leave_out": "stale" })).await
+}
+
+async fn act(world: &World, path: &str) -> Reply {
+    let triager = world.acting("triager");
+    triager.post(path, json!({ "reason": "Agreed" })).await
+}
+
+#[tokio::test]
+async fn a_large_plan_shows_its_progress_and_is_finished_though_its_caller_hangs_up() {
+    let world = flooded().await;
+    let stalling = stall(&world).await;
+    let replay = hang_up_midway(&world, world.request(json!({}))).await;
+    assert_eq!(
+        json!([replay["prepared"], replay["digest"], replay["new_outcome"]]),
+        json!([2000, "", false])
+    );
+    let browser = Browser::signed_in(&world, "approver").await;
+    let page = browser.open(&path_of(&replay)).await;
+    assert!(page.text.contains("2,000 of 6,100 messages reserved"));
+
+    stalling.rollback().await.unwrap();
+    let replay = world.until_state(&replay, "pending").await;
+    assert_eq!(replay["prepared"], Value::Null);
+    assert_eq!(world.counts().await, "reserved 6100");
+
+    world.control(&replay, "reject").await.ok();
+    world.until_counts("parked 6100").await;
+    let replay = world.replay(json!({ "stages": [1, 2500] })).await;
+    world.until_state(&replay, "completed").await;
+    assert_eq!(world.source.depth().await, u64::from(MESSAGES));
+}
+
+#[tokio::test]
+async fn what_people_do_between_chunks_is_respected() {
+    let world = flooded().await;
+    let ask = || world.request(json!({}));
+
+    let cancel = async |replay: &Value| world.control(replay, "cancel").await;
+    let (asked, cancelled) = meanwhile(&world, ask(), cancel).await;
+    asked.refused(409, "was cancelled while its plan was being prepared");
+    let cancelled = cancelled.ok();
+    world
+        .until_replay(&cancelled, |replay| {
+            replay["counts"]["not_sent"] == MESSAGES
+        })
+        .await;
+    assert_eq!(world.counts().await, "parked 6100");
+
+    let last = sqlx::query_scalar::<_, i64>("SELECT max(id) FROM messages");
+    let last = last.fetch_one(world.db.pool()).await.unwrap();
+    let discard = async |_: &Value| act(&world, &format!("/messages/{last}/discard")).await;
+    let (asked, discarded) = meanwhile(&world, ask(), discard).await;
+    discarded.ok();
+    asked.refused(409, "not all are still parked");
+    world.until_counts("parked 6099, discarded 1").await;
+
+    let class = world.class("").await;
+    let hold = async |_: &Value| act(&world, &format!("{class}/hold")).await;
+    let (asked, held) = meanwhile(&world, ask(), hold).await;
+    held.ok();
+    world.approve(&asked.ok()).await.refused(409, "is on hold");
+    world.check_records().await;
+}
+
+#[tokio::test]
+async fn a_plan_that_a_crash_cuts_short_cannot_be_approved_and_is_undone() {
+    let mut world = flooded().await;
+    let stalling = stall(&world).await;
+    let replay = hang_up_midway(&world, world.request(json!({}))).await;
+    world.kill().await;
+    stalling.rollback().await.unwrap();
+
+    world.serve().await;
+    world
+        .approve(&replay)
+        .await
+        .refused(409, "You cannot approve a replay that is");
+    world.end_leases().await;
+    world.until_status(&replay, "was not finished").await;
+    world.until_counts("parked 6100").await;
+    world.until_state(&replay, "cancelled").await;
+    assert_eq!(world.source.depth().await, 0);
+}
+
+#[tokio::test]
+async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
+    let mut world = flooded().await;
+    world
+        .sql("UPDATE messages SET sent_at = now() - interval '8 days' WHERE id = 1")
+        .await;
+    let first = world.request(json!({})).await.ok();
+
+    let stalling = stall(&world).await;
+    hang_up_midway(&world, revise(&world, &first)).await;
+    world.kill().await;
+    stalling.rollback().await.unwrap();
+    world.serve().await;
+    world.approve(&first).await.refused(409, "is being revised");
+    world.end_leases().await;
+    let standing = world
+        .until_replay(&first, |replay| replay["revised_as"].is_null())
+        .await;
+    assert_eq!(
+        json!([standing["state"], standing["counts"], standing["classes"]]),
+        json!(["pending", first["counts"], first["classes"]])
+    );
+    assert_eq!(world.counts().await, "reserved 6100");
+
+    let second = revise(&world, &first).await.ok();
+    assert_eq!(second["revises"], first["id"]);
+    assert_eq!(world.counts().await, "parked 1, reserved 6099");
+    world.until_state(&first, "cancelled").await;
+    world.approve(&second).await.ok();
+}
+
+#[tokio::test]
+async fn a_large_stage_reaches_the_audit_trail_after_its_cancel() {
+    let world = World::start().await;
+    world.park(&orders(0..3)).await;
+    let replay = world.replay(json!({ "observe_seconds": 3600 })).await;
+    world
+        .until_replay(&replay, |replay| replay["counts"]["sent"] == 3)
+        .await;
+    world.control(&replay, "pause").await.ok();
+    world.sql("UPDATE stages SET size = 1000000").await;
+
+    world.control(&replay, "cancel").await.ok();
+    world.check_records().await;
+    world.until_stage_is_recorded().await;
+    let auditor = world.acting("auditor");
+    let stages = auditor.list("/audit?action=replay.stage").await;
+    assert_eq!(stages.len(), 1);
+    assert!(text(&stages[0]["detail"]).contains(r#""sent":3"#));
+    world.check_records().await;
+}
