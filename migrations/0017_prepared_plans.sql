@@ -18,3 +18,7 @@ CREATE TABLE unrecorded_stages (
     verdict verdict
 );
 CREATE INDEX ON unrecorded_stages (replay_id, id);
+
+-- Checking these took half the time of writing a send. One is only ever made from the rows of its
+-- replay and message, and the keys of `stages` and `arrivals` keep those from being deleted.
+ALTER TABLE sends DROP CONSTRAINT sends_replay_id_fkey, DROP CONSTRAINT sends_message_id_fkey;

@@ -95,9 +95,10 @@ async fn a_large_plan_shows_its_progress_and_is_finished_though_its_caller_hangs
 
     world.control(&replay, "reject").await.ok();
     world.until_counts("parked 6100").await;
+    let consumer = world.source.accept_all();
     let replay = world.replay(json!({ "stages": [1, 2500] })).await;
     world.until_state(&replay, "completed").await;
-    assert_eq!(world.source.depth().await, u64::from(MESSAGES));
+    consumer.expect(&orders(0..MESSAGES)).await;
 }
 
 #[tokio::test]

@@ -45,6 +45,11 @@ impl Preparation<'_> {
         for (stage, entries) in self.parts() {
             if written - committed + entries.len() > CHUNK {
                 self.commit(tx, written).await?;
+                if committed == 0 {
+                    // A plan that is undone never gets to `read_whole`.
+                    let mut db = self.service.db.pool().acquire().await?;
+                    freezing::update_statistics(&mut db).await?;
+                }
                 committed = written;
                 tokio::time::sleep(BETWEEN_CHUNKS).await;
                 tx = self.lock_again(written).await?;

@@ -1,11 +1,12 @@
--- The sends of these messages ($2) in replay $1, without its rehearsal. LIMIT 1 drops no row, and
--- keeps it one lookup for each message.
+-- The sends of these messages ($2) in replay $1, without its rehearsal. OFFSET 0 keeps it one
+-- lookup for each message. Given the replay, Postgres may read all of its sends for each.
 SELECT s.send AS "row!: SendRow"
 FROM
     unnest($2::bigint[]) AS message,
     LATERAL (
-        SELECT own AS send
+        SELECT own AS send, replay_id, stage
         FROM sends own
-        WHERE replay_id = $1 AND message_id = message AND stage > 0
-        LIMIT 1
+        WHERE message_id = message
+        OFFSET 0
     ) s
+WHERE s.replay_id = $1 AND s.stage > 0
