@@ -94,7 +94,8 @@ impl Audit {
 
 async fn verify(cli: &Cli, trust: &AuditorInput) -> Result<()> {
     let opened = cli.database().await?;
-    let knows_the_signer = opened.keys.is_some() || !trust.public_keys.is_empty();
+    let has_keys = opened.keys.is_some();
+    let knows_the_signer = has_keys || !trust.public_keys.is_empty();
     let verification = AuditReview::new(opened.db, opened.keys.map(Into::into))
         .verify(&Actor::operator(), trust)
         .await?;
@@ -110,6 +111,11 @@ async fn verify(cli: &Cli, trust: &AuditorInput) -> Result<()> {
         count(verification.events, "event"),
         verification.head
     ))?;
+    if !has_keys {
+        print(
+            "Not checked: that reasons and replays' plans are unchanged. They are sealed, and NIXIE_SECRET_KEY is not set.",
+        )?;
+    }
     match trust
         .checkpoints
         .iter()

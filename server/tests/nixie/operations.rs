@@ -39,7 +39,8 @@ async fn send_now(world: &World) {
 #[tokio::test]
 async fn after_restore_and_a_list_of_applied_keys_apply_each_order_once() {
     let (mut world, consumer, replay) = restored_behind_its_replay().await;
-    let prepared = world.run("after-restore").await;
+    let mut command = world.command("after-restore");
+    let prepared = Finished::run(command.env_remove("NIXIE_SECRET_KEY"), "").await;
     assert!(
         prepared.out.starts_with("Cancelled 2 unfinished replays."),
         "{prepared:?}"

@@ -113,7 +113,11 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
         ),
         ("UPDATE audit_events SET queue = NULL WHERE seq = 23", 23),
         (
-            "UPDATE audit_reasons SET text = 'Never said' WHERE seq = 17",
+            "UPDATE audit_reasons SET text = unsealed('Never said') WHERE seq = 17",
+            17,
+        ),
+        (
+            "UPDATE audit_reasons SET text = text || '\\x00'::bytea WHERE seq = 17",
             17,
         ),
         ("DELETE FROM audit_reasons WHERE seq = 16", 16),
@@ -139,6 +143,7 @@ async fn verify_names_the_first_event_that_was_tampered_with() {
             "UPDATE replays SET plan = jsonb_set(plan, '{approvers}', '0')",
             22,
         ),
+        ("UPDATE replays SET whole_plan = unsealed(plan::text)", 22),
         ("UPDATE message_events SET message_id = 1", 26),
         (
             "UPDATE sends SET sqs_message_id = 'another' WHERE message_id = 1",
@@ -175,6 +180,10 @@ async fn an_auditor_verifies_with_no_key_and_a_role_that_only_reads() {
             .env("DATABASE_URL", world.postgres.url() + "&user=reader");
         let verdict = Finished::run(&mut command, "").await;
         assert_eq!(verdict.status, 0, "{verdict:?}");
+        assert_eq!(
+            verdict.out.contains("Not checked: that reasons"),
+            arguments.contains("verify")
+        );
     }
 }
 

@@ -49,7 +49,13 @@ async fn a_rotation_that_is_stopped_halfway_loses_nothing() {
         .await;
     serve_with(&mut world, OTHER_KEY, KEY).await;
     world.park(&orders(700..701)).await;
-    until_sealed(&world, |records| records == [200, 503]).await;
+    let left = async || {
+        sqlx::query_scalar::<_, i64>("SELECT count(*) FROM arrivals WHERE key_id = 1")
+            .fetch_one(world.db.pool())
+            .await
+            .unwrap()
+    };
+    until(left, |left| *left == 200).await;
     world.kill().await;
     let too_soon = Finished::run(
         world.command("serve").env("NIXIE_SECRET_KEY", OTHER_KEY),
@@ -64,12 +70,12 @@ async fn a_rotation_that_is_stopped_halfway_loses_nothing() {
         Finished::run(world.command("keys").env_remove("NIXIE_SECRET_KEY"), "")
             .await
             .out
-            .contains("current key: 200 records")
+            .contains("Still to be moved to the current key")
     );
 
     world.sql("DROP TRIGGER hold_back ON arrivals").await;
     serve_with(&mut world, OTHER_KEY, KEY).await;
-    until_sealed(&world, |records| records == [0, 703]).await;
+    until_sealed(&world, |records| records[0] == 0 && records[1] >= 703).await;
     world.kill().await;
     serve_with(&mut world, OTHER_KEY, "").await;
     let consumer = world.source.accept_all();
@@ -135,4 +141,67 @@ async fn a_saved_search_moves_to_the_new_key() {
     until_sealed(&world, |records| records == [0, 1]).await;
     let again = world.get(&searching("/search", text(&saved["q"]))).await;
     assert_eq!(again["keys"], saved["keys"]);
+}
+
+#[tokio::test]
+async fn notes_titles_and_reasons_still_read_once_the_old_key_is_dropped() {
+    let mut world = World::start().await;
+    world.park(&orders(0..2)).await;
+    let (note, reason) = ("Ask Wilhelmina", "Refunded to Bartholomew");
+    world
+        .acting("triager")
+        .post("/classes/1/notes", json!({ "text": note }))
+        .await
+        .ok();
+    let patch = json!([{ "op": "add", "path": "/loyaltyTier", "value": "gold" }]);
+    let replay = world
+        .request(json!({ "reason": reason, "patch": patch }))
+        .await
+        .ok();
+    let title = world.get("/classes/1").await["title"].clone();
+    let dump = world.dump().await;
+    for said in [reason, "loyaltyTier"] {
+        assert!(
+            !dump.contains(said) && !dump.contains(&hex::encode(said)),
+            "{said}"
+        );
+    }
+    world.kill().await;
+
+    // While one row is locked, the rest move, and that row's text alone keeps the old key needed.
+    let mut holder = world.db.pool().begin().await.unwrap();
+    sqlx::raw_sql(
+        "SET LOCAL idle_in_transaction_session_timeout = 0; SELECT FROM audit_reasons LIMIT 1 FOR UPDATE",
+    )
+    .execute(&mut *holder)
+    .await
+    .unwrap();
+    serve_with(&mut world, OTHER_KEY, KEY).await;
+    let its_salt_and_text = 2;
+    until_sealed(&world, |records| records[0] == its_salt_and_text).await;
+    world.kill().await;
+    holder.rollback().await.unwrap();
+    let too_soon =
+        Finished::run(world.command("keys").env("NIXIE_SECRET_KEY", OTHER_KEY), "").await;
+    assert!(
+        too_soon.error.contains("NIXIE_OLD_SECRET_KEYS"),
+        "{too_soon:?}"
+    );
+
+    serve_with(&mut world, OTHER_KEY, KEY).await;
+    until_sealed(&world, |records| records[0] == 0).await;
+    world.kill().await;
+    serve_with(&mut world, OTHER_KEY, "").await;
+    assert_eq!(world.get("/classes/1").await["title"], title);
+    let timeline = json!(world.list("/classes/1/timeline").await).to_string();
+    assert!(
+        timeline.contains(note) && timeline.contains(reason),
+        "{timeline}"
+    );
+    let approved = world.approve(&replay).await.ok();
+    assert_eq!(approved["plan"], replay["plan"]);
+    let auditor = world.acting("auditor");
+    let requests = auditor.list("/audit?action=replay.request").await;
+    assert_eq!(requests[0]["reason"], reason);
+    assert!(auditor.get("/audit/verify").await.ok()["flaw"].is_null());
 }

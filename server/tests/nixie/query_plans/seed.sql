@@ -76,9 +76,9 @@ $$;
 CREATE FUNCTION pg_temp.replay(replay bigint, first bigint, sent bigint, last bigint) RETURNS void
 LANGUAGE sql SET enable_seqscan = off AS $$
     INSERT INTO replays (
-        id, queue_id, requester_id, requested_at, expires_at, reason, plan, digest, state, stage, rate
+        id, queue_id, requester_id, requested_at, expires_at, reason, plan, whole_plan, digest, state, stage, rate
     ) OVERRIDING SYSTEM VALUE
-    VALUES (replay, 101, 101, now() - interval '1 hour', now(), '', '{}', '', 'running', 1, 1);
+    VALUES (replay, 101, 101, now() - interval '1 hour', now(), unsealed(''), '{}', unsealed('{}'), '', 'running', 1, 1);
 
     INSERT INTO stages (replay_id, number, size) VALUES (replay, 1, last - first + 1);
 

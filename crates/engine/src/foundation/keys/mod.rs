@@ -1,7 +1,9 @@
 //! Everything that depends on `NIXIE_SECRET_KEY`: sealing letters, signing, and digests that nobody else can make.
 
+mod maybe_sealed;
 mod ring;
 mod store;
+mod tables;
 mod text;
 
 use aws_lc_rs::{
@@ -13,8 +15,10 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use nixie_letters::Letter;
 
 pub use self::{
+    maybe_sealed::MaybeSealed,
     ring::{Keyring, Sealed},
-    text::{SealedJson, SealedText},
+    tables::SealedTable,
+    text::{NO_KEY, SealedJson, SealedText, allow_unsealed_without_keys},
 };
 use crate::{Error, Result};
 

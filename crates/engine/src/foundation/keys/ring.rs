@@ -64,14 +64,12 @@ impl Keyring {
         } else {
             known.iter().find_map(unwrap)
         };
-        let Some(lasting) = lasting.filter(|_| {
-            known
-                .iter()
-                .all(|row| !row.is_needed || key_of(row).is_some())
-        }) else {
+        let absent = Vec::from_iter(known.iter().filter(|row| key_of(row).is_none()));
+        let opens_everything = store::retire(&mut tx, &absent).await?;
+        let Some(lasting) = lasting.filter(|_| opens_everything) else {
             return Err(Error::Setup(
                 "NIXIE_SECRET_KEY does not match this database; set its current key, and list in NIXIE_OLD_SECRET_KEYS \
-                 every earlier one that still seals messages"
+                 every earlier one that still seals anything"
                     .into(),
             ));
         };

@@ -1,6 +1,9 @@
 //! Columns of the type `sealed_text`. A value is sealed as it is bound to a query, and opened as it is read from a row.
 
-use std::sync::OnceLock;
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{
@@ -13,14 +16,26 @@ use sqlx::{
 use super::{Keyring, Sealed};
 use crate::{Error, Result};
 
+/// The key that an unsealed text names.
+pub const NO_KEY: i16 = 0;
 const UNSEALED: u8 = 0;
 const NAME: &str = "text";
 
 /// A process has one database, and sqlx gives an encoder no way to be handed its keys.
 static KEYS: OnceLock<Keyring> = OnceLock::new();
+static ALLOWS_UNSEALED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn seal_with(keys: &Keyring) {
     KEYS.get_or_init(|| keys.clone());
+}
+
+/// For a command that needs no key, because it writes only Nixie's own words.
+pub fn allow_unsealed_without_keys() {
+    ALLOWS_UNSEALED.store(true, Ordering::Relaxed);
+}
+
+pub(super) fn has_keys() -> bool {
+    KEYS.get().is_some()
 }
 
 fn keys() -> Result<&'static Keyring> {
@@ -38,6 +53,9 @@ pub struct SealedJson<T>(pub T);
 
 impl SealedText {
     pub fn seal(text: &str) -> Result<Vec<u8>> {
+        if !has_keys() && ALLOWS_UNSEALED.load(Ordering::Relaxed) {
+            return Ok([&[UNSEALED][..], &NO_KEY.to_be_bytes(), text.as_bytes()].concat());
+        }
         let Sealed { key_id, bytes, .. } = keys()?.seal_bytes(NAME, text.as_bytes());
         let (version, rest) = bytes.split_at(1);
         Ok([version, &key_id.to_be_bytes(), rest].concat())

@@ -158,7 +158,7 @@ pub fn of_subject(queue: &QueueHandle, subject: &NeedsPerson) -> AlertCondition 
     };
     AlertCondition {
         subject: id,
-        detail: subject.text.as_deref().map(excerpt),
+        detail: subject.text.as_ref().map(|text| excerpt(&text.0)),
         ..queue.condition(kind, words, path)
     }
 }

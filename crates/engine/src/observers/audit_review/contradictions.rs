@@ -1,16 +1,22 @@
 //! Checking the records that an event speaks of against what it says.
 
-use nixie_domain::AuditAction;
+use nixie_domain::{AuditAction, ReplayId};
 use sqlx::PgConnection;
 
 use super::store::records;
 use crate::{
-    Result,
+    Error, Result,
     foundation::audit::{EventFields, ids_digest, store::outcomes},
+    replays::store::plans,
 };
 
 /// How the records contradict the event, if they do, as the end of a sentence whose subject is the event.
-pub async fn contradiction(db: &mut PgConnection, fields: &EventFields) -> Result<Option<String>> {
+/// Without keys, a replay's plan goes unchecked.
+pub async fn contradiction(
+    db: &mut PgConnection,
+    fields: &EventFields,
+    has_keys: bool,
+) -> Result<Option<String>> {
     let unless = |holds: bool, why: &str| (!holds).then(|| why.into());
     let replay = fields
         .subject
@@ -42,7 +48,8 @@ pub async fn contradiction(db: &mut PgConnection, fields: &EventFields) -> Resul
             }),
             Some(replay),
         ) => unless(
-            records::is_as_recorded(db, replay, &fields.actor, &digest, &plan_digest).await?,
+            records::is_as_recorded(db, replay, &fields.actor, &digest).await?
+                && (!has_keys || has_plan(db, replay, &plan_digest).await?),
             "requests a replay whose requester, plan or approvers are no longer those on record",
         ),
         (
@@ -79,4 +86,11 @@ pub async fn contradiction(db: &mut PgConnection, fields: &EventFields) -> Resul
         ),
         _ => None,
     })
+}
+
+async fn has_plan(db: &mut PgConnection, replay: ReplayId, recorded: &str) -> Result<bool> {
+    match plans::plan_digest(db, replay).await {
+        Err(Error::Damaged(_)) => Ok(false),
+        digest => Ok(digest? == recorded),
+    }
 }

@@ -69,7 +69,13 @@ impl AuditReview {
                 }
             }
         }
-        walk(&mut tx, Link::default(), Some(&checkpoints)).await
+        walk(
+            &mut tx,
+            Link::default(),
+            Some(&checkpoints),
+            self.keys.is_some(),
+        )
+        .await
     }
 
     pub async fn standing(&self, actor: &Actor) -> Result<ChainStatus> {
@@ -80,7 +86,7 @@ impl AuditReview {
         let head = events::head(&mut tx).await?;
         let start = trail::link_at(&mut tx, head.seq - NEWEST).await?;
         Ok(ChainStatus {
-            newest: walk(&mut tx, start, None).await?,
+            newest: walk(&mut tx, start, None, self.keys.is_some()).await?,
             verified_at: checks::verified_at(&mut tx).await?,
             flaw: checks::flaw_found(&mut tx).await?,
             checkpoint: checks::latest(&mut tx).await?,
@@ -89,11 +95,12 @@ impl AuditReview {
     }
 }
 
-/// Without checkpoints it checks only links and reasons.
+/// Without checkpoints it checks only links and reasons. Without keys it checks nothing that is sealed.
 async fn walk(
     db: &mut PgConnection,
     mut whole: Link,
     checkpoints: Option<&[Checkpoint]>,
+    has_keys: bool,
 ) -> Result<Verification> {
     // A reason may be gone only if a later erasure names it.
     let mut unexplained = BTreeSet::new();
@@ -111,20 +118,21 @@ async fn walk(
         .await?;
         let Some(last) = chunk.last() else { break };
         after = Some(last.fields.seq);
-        for event in &chunk {
+        for mut event in chunk {
+            if event.reason.is_none() && !event.fields.reason_digest.is_empty() {
+                unexplained.insert(event.fields.seq);
+            }
+            event.reason.take_if(|_| !has_keys);
             let before = whole.clone();
             let linked = whole
-                .extend(event)
+                .extend(&event)
                 .and_then(|()| check_against(checkpoints.unwrap_or_default(), &whole));
             if let Err(found) = linked {
                 return Ok(ended(before, Some(found)));
             }
             if checkpoints.is_some() && contradicted.is_none() {
-                let why = contradiction(db, &event.fields).await?;
+                let why = contradiction(db, &event.fields, has_keys).await?;
                 contradicted = why.map(|why| (before, flaw(event.fields.seq, why)));
-            }
-            if event.reason.is_none() && !event.fields.reason_digest.is_empty() {
-                unexplained.insert(event.fields.seq);
             }
             if event.fields.action == "message.erase"
                 && let Some(AuditAction::Erase { reasons, .. }) = event.fields.known_action()

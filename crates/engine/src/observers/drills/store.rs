@@ -6,7 +6,11 @@ use time::OffsetDateTime;
 use super::{DrillPlan, SeenArrivals, SendResults};
 use crate::{
     Result,
-    foundation::{access::Scope, keys::Sealed, queues::QueueId},
+    foundation::{
+        access::Scope,
+        keys::{Sealed, SealedJson},
+        queues::QueueId,
+    },
 };
 
 /// If its process dies while it sends, another follows it after 30 seconds, without knowing what was sent.
@@ -21,12 +25,13 @@ pub async fn begin(
         .await?
         .unwrap_or(0);
     let id = query_scalar!(
-        "INSERT INTO drills (queue_id, plan, seen, watch_until, due_at)
-         VALUES ($1, $2, $3, now() + make_interval(secs => $4), now() + interval '30 seconds') RETURNING id",
+        "INSERT INTO drills (queue_id, plan, seen, observations, watch_until, due_at)
+         VALUES ($1, $2, $3, $5, now() + make_interval(secs => $4), now() + interval '30 seconds') RETURNING id",
         queue.0,
         Json(plan) as _,
-        Json(SeenArrivals { through, ..SeenArrivals::default() }) as _,
+        SealedJson(SeenArrivals { through, ..SeenArrivals::default() }) as _,
         watch_seconds as f64,
+        SealedJson(Vec::<Observation>::new()) as _,
     );
     Ok(DrillId(id.fetch_one(db).await?))
 }
@@ -42,7 +47,7 @@ pub async fn note_sent(
          SET sent = $2, watch_until = CASE WHEN $3 THEN now() ELSE watch_until END, due_at = now()
          WHERE id = $1 AND due_at IS NOT NULL",
         id.0,
-        Json(sent) as _,
+        SealedJson(sent) as _,
         is_over,
     )
     .execute(db)
@@ -81,7 +86,7 @@ pub async fn rest(db: &mut PgConnection, drill: &RunningDrill) -> Result<()> {
         "UPDATE drills SET seen = $2, due_at = greatest(watch_until, now() + interval '1 second')
          WHERE id = $1 AND due_at IS NOT NULL",
         drill.id.0,
-        Json(&drill.seen) as _,
+        SealedJson(&drill.seen) as _,
     )
     .execute(db)
     .await?;
@@ -97,7 +102,7 @@ pub async fn finish(
     let finished = query!(
         "UPDATE drills SET observations = $2, due_at = NULL WHERE id = $1 AND due_at IS NOT NULL",
         id.0,
-        Json(observations) as _
+        SealedJson(observations) as _
     );
     Ok(finished.execute(db).await?.rows_affected() == 1)
 }
@@ -152,7 +157,7 @@ pub async fn list(
         id: DrillId(row.id),
         queue: row.name,
         source: queue_name(&row.plan.source_url).into(),
-        state: DrillState::after(&row.observations),
+        state: DrillState::after(&row.observations.0),
         started_at: Timestamp(row.started_at),
         watch_until: Timestamp(row.watch_until),
         observations: row.observations.0,

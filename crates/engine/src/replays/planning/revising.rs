@@ -9,7 +9,10 @@ use super::{Lineage, Plans, earlier::EarlierRequest};
 use crate::{
     Result,
     foundation::audit,
-    replays::{store::runs::Run, transitions::lock_for_decision},
+    replays::{
+        store::{plans, runs::Run},
+        transitions::lock_for_decision,
+    },
 };
 
 impl Plans {
@@ -24,6 +27,7 @@ impl Plans {
         let (mut tx, run) =
             lock_for_decision(&self.db, actor, id, |own| Control::Cancel.action(own)).await?;
         run.check_can_be_revised(&mut tx, actor).await?;
+        let (plan, _) = plans::whole(&mut tx, id).await?;
         tx.commit().await?;
         earlier.check_has_its_edit(id)?;
         let mut warnings = run.plan.warnings.iter();
@@ -41,7 +45,7 @@ impl Plans {
                 request.include.retain(|&kind| kind != leave_out);
                 request.leave_out.push(leave_out);
                 let lineage = Lineage {
-                    revises: Some((id, run.plan)),
+                    revises: Some((id, plan)),
                     authors,
                 };
                 return self.make_request(actor, &request, lineage).await;

@@ -11,6 +11,7 @@ use crate::{
         access::Scope,
         audit,
         database::Database,
+        keys,
         queues::{self, LockedQueue},
     },
     replays::{
@@ -76,6 +77,7 @@ pub async fn lift_doubts(db: &mut LockedQueue, scope: &Scope) -> Result<Vec<Stri
 
 /// For a restore that Nixie cannot see. Cancels every unfinished replay, and says how many.
 pub async fn after_restore(db: &Database) -> Result<i64> {
+    keys::allow_unsealed_without_keys();
     let (mut tx, operator) = (db.write().await?, Actor::operator());
     // This keeps any process from noticing the same restore again.
     processes::accept_identity(&mut tx, true).await?;

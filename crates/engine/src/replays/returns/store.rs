@@ -6,7 +6,10 @@ use time::OffsetDateTime;
 use super::{ArrivalIdentity, Return};
 use crate::{
     Result,
-    foundation::queues::{LockedQueue, QueueId},
+    foundation::{
+        keys::SealedText,
+        queues::{LockedQueue, QueueId},
+    },
     replays::sends::SendRow,
 };
 
@@ -60,7 +63,7 @@ pub async fn explain_rehearsal_returns(
 ) -> Result<()> {
     query!(
         "UPDATE sends s SET detail = e.title
-         FROM unnest($1::bigint[], $2::bigint[], $3::text[]) AS e (replay, message, title)
+         FROM unnest($1::bigint[], $2::bigint[], $3::bytea[]) AS e (replay, message, title)
          WHERE s.replay_id = e.replay AND s.message_id = e.message AND s.stage = 0",
         &errors
             .iter()
@@ -72,7 +75,7 @@ pub async fn explain_rehearsal_returns(
             .collect::<Vec<_>>(),
         &errors
             .iter()
-            .map(|(_, title)| title.as_str())
+            .map(|(_, title)| SealedText::from(title.as_str()))
             .collect::<Vec<_>>() as _,
     )
     .execute(&mut **db)

@@ -19,6 +19,8 @@
 use nixie_domain::SendState;
 use time::{Duration, OffsetDateTime};
 
+use crate::foundation::keys::MaybeSealed::{self, Open};
+
 /// SQS deduplicates for five minutes. One of them is left as a margin for the send itself.
 const DEDUPLICATED_FOR: Duration = Duration::minutes(4);
 const ABANDONED: &str = "Nixie stopped before it recorded the answer from AWS.";
@@ -41,7 +43,7 @@ pub struct SendRow {
     pub size: i32,
     pub vanished: bool,
     pub state: SendState,
-    pub detail: Option<String>,
+    pub detail: Option<MaybeSealed>,
     pub tried_at: Option<OffsetDateTime>,
     pub unsure_since: Option<OffsetDateTime>,
     pub sqs_message_id: Option<String>,
@@ -113,14 +115,17 @@ impl SendRow {
                 (self.sqs_message_id, self.detail) = (id, None);
                 Sent
             }
-            (Sending, Event::Deferred(why)) => self.not_delivered(Waiting, why),
-            (Waiting | Sending, Event::Refused(why)) => self.not_delivered(Refused, Some(why)),
-            (Sending, Event::FunctionFailed(why)) => self.not_delivered(Returned, Some(why)),
+            (Sending, Event::Deferred(why)) => self.not_delivered(Waiting, why.map(Open)),
+            (Waiting | Sending, Event::Refused(why)) => {
+                self.not_delivered(Refused, Some(Open(why)))
+            }
+            (Sending, Event::FunctionFailed(why)) => self.not_delivered(Returned, Some(Open(why))),
             (Waiting, Event::Released(why)) => {
-                self.not_delivered(Released, why.or(self.detail.clone()))
+                self.not_delivered(Released, why.map(Open).or(self.detail.clone()))
             }
             (Sending, Event::Unanswered(why)) => {
-                (self.unsure_since, self.detail) = (self.unsure_since.or(self.tried_at), Some(why));
+                (self.unsure_since, self.detail) =
+                    (self.unsure_since.or(self.tried_at), Some(Open(why)));
                 // Only FIFO may try again, because SQS drops the second copy.
                 if self.group_digest.is_some() {
                     Waiting
@@ -129,12 +134,14 @@ impl SendRow {
                 }
             }
             (Sending, Event::Unaccounted) => {
-                self.detail = Some(UNACCOUNTED.into());
+                self.detail = Some(Open(UNACCOUNTED.into()));
                 InDoubt
             }
             (Sending, Event::Abandoned { now }) => {
-                (self.unsure_since, self.detail) =
-                    (self.unsure_since.or(self.tried_at), Some(ABANDONED.into()));
+                (self.unsure_since, self.detail) = (
+                    self.unsure_since.or(self.tried_at),
+                    Some(Open(ABANDONED.into())),
+                );
                 if self.can_be_retried(now) {
                     Waiting
                 } else {
@@ -154,7 +161,7 @@ impl SendRow {
                 } else {
                     (Refused, " Settled as not sent.")
                 };
-                self.detail = self.detail.map(|detail| detail + words);
+                self.detail = self.detail.map(|detail| detail.followed_by(words));
                 state
             }
             (_, Event::CameBack) if self.payload_digest.is_some() => {
@@ -162,7 +169,7 @@ impl SendRow {
                 Returned
             }
             (Waiting, Event::Restored { at }) => {
-                (self.restored_at, self.detail) = (Some(at), Some(RESTORED.into()));
+                (self.restored_at, self.detail) = (Some(at), Some(Open(RESTORED.into())));
                 InDoubt
             }
             (InDoubt, Event::RestoreLifted { replay_is_live }) if self.restored_at.is_some() => {
@@ -175,7 +182,7 @@ impl SendRow {
     }
 
     /// This try left nothing at the destination. If an earlier one may have, giving up leaves doubt.
-    fn not_delivered(&mut self, state: SendState, detail: Option<String>) -> SendState {
+    fn not_delivered(&mut self, state: SendState, detail: Option<MaybeSealed>) -> SendState {
         self.detail = detail;
         match (self.unsure_since, state) {
             (None, _) => {

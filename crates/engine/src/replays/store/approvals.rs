@@ -3,7 +3,10 @@ use sqlx::{PgConnection, query, query_file_as, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use super::runs::Run;
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::{
+    Result,
+    foundation::{keys::SealedText, queues::LockedQueue},
+};
 
 /// Adds an approval, and gives how many the replay has now.
 pub async fn add(
@@ -54,7 +57,7 @@ pub async fn break_glass(db: &mut LockedQueue, id: ReplayId, reason: &str) -> Re
     query!(
         "UPDATE replays SET break_glass_reason = $2 WHERE id = $1",
         id.0,
-        reason
+        SealedText::from(reason) as _
     )
     .execute(&mut **db)
     .await?;

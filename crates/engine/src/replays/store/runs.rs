@@ -12,6 +12,7 @@ use crate::{
     foundation::{
         access::Scope,
         database::Database,
+        keys::{MaybeSealed, SealedText},
         queues::{self, LockedQueue, QueueId},
     },
 };
@@ -35,6 +36,7 @@ pub struct Run {
     pub has_baseline: bool,
     /// Whether a worker has used its approvals.
     pub started: bool,
+    /// Only its [outline](plans::outline).
     pub plan: Plan,
     pub digest: String,
     pub stage: i32,
@@ -108,7 +110,7 @@ pub async fn set_state(
         "src/replays/store/sql/runs_set_state.sql",
         id.0,
         state as _,
-        status,
+        status.map(SealedText::from) as _,
     )
     .execute(&mut **db)
     .await?;
@@ -145,11 +147,21 @@ pub async fn waiting_for(
 
 /// Says what a running replay is waiting for. In any other state the status keeps the reason for that state.
 pub async fn set_status(db: &mut LockedQueue, id: ReplayId, status: Option<&str>) -> Result<()> {
+    // Sealing the same words again would look like a change to every open page.
+    if let Some(status) = status {
+        let stored = query_scalar!(
+            r#"SELECT status AS "status: MaybeSealed" FROM replays WHERE id = $1"#,
+            id.0
+        );
+        if stored.fetch_one(&mut **db).await? == Some(MaybeSealed::Open(status.into())) {
+            return Ok(());
+        }
+    }
     query!(
-        "UPDATE replays SET status = $2
-         WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2",
+        "UPDATE replays SET status = $2::bytea
+         WHERE id = $1 AND state = 'running' AND status IS DISTINCT FROM $2::bytea",
         id.0,
-        status
+        status.map(SealedText::from) as _
     )
     .execute(&mut **db)
     .await?;
@@ -255,7 +267,7 @@ async fn pause_running(
     let paused = query_file_scalar!(
         "src/replays/store/sql/runs_pause_running.sql",
         replays,
-        status,
+        SealedText::from(status) as _,
         queues,
     );
     Ok(paused
@@ -319,7 +331,7 @@ pub async fn set_verdict(
         run.id.0,
         run.stage,
         verdict as _,
-        why,
+        SealedText::from(why) as _,
     )
     .execute(&mut **db)
     .await?;

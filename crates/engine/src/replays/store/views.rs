@@ -9,7 +9,14 @@ use nixie_domain::{
 };
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 
-use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
+use crate::{
+    Result,
+    classes::triage::store::classes::CLASSES_SHOWN,
+    foundation::{
+        access::Scope,
+        keys::{MaybeSealed, SealedJson, SealedText},
+    },
+};
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
 pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
@@ -119,7 +126,7 @@ pub async fn replays(
     let mut classes = by_replay(classes(db, &ids).await?);
     let replays = rows.into_iter().map(|row| {
         let mut stages = stages.remove(&row.id).unwrap_or_default();
-        let rehearsal = row.plan.rehearsal.is_some().then(|| stages.remove(0));
+        let rehearsal = row.plan.0.rehearsal.is_some().then(|| stages.remove(0));
         let (void, valid): (Vec<_>, Vec<_>) = approvals
             .remove(&row.id)
             .unwrap_or_default()
@@ -132,10 +139,10 @@ pub async fn replays(
             queue: row.queue,
             digest: row.digest,
             state: row.state,
-            status: row.status,
+            status: row.status.map(String::from),
             waits_for_lift: row.waits_for_lift,
             counts: stages.iter().map(|stage| stage.counts).sum(),
-            reason: row.reason,
+            reason: row.reason.0,
             requester: row.requester,
             requester_id: AccountId(row.requester_id),
             authors: row.authors,
@@ -154,7 +161,7 @@ pub async fn replays(
             rehearsal,
             rate_per_second: row.rate,
             break_glass: row.break_glass_reason.map(|reason| BreakGlass {
-                reason,
+                reason: reason.0,
                 reviewer: row.reviewer,
             }),
         }
@@ -190,7 +197,7 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
                 waiting_for: row.waiting_for,
                 failing: row.failing,
                 verdict: row.verdict,
-                verdict_reason: row.verdict_reason,
+                verdict_reason: row.verdict_reason.map(String::from),
             },
         )
     });
@@ -270,7 +277,7 @@ pub async fn sends(
                 preview: row.preview,
                 stage: row.stage,
                 outcome: row.outcome,
-                detail: row.detail,
+                detail: row.detail.map(String::from),
                 tried_at: row.tried_at.map(Timestamp),
                 sqs_message_id: row.sqs_message_id,
             },

@@ -3,11 +3,14 @@ use sqlx::{PgConnection, query_file, query_scalar};
 
 use crate::{
     Result,
-    foundation::{database::column, keys::Sealed},
+    foundation::{
+        database::column,
+        keys::{Sealed, SealedTable},
+    },
 };
 
 /// The most of records' bytes that one batch holds, unless its first alone is larger.
-const BATCH_BYTES: i64 = 8 << 20;
+pub const BATCH_BYTES: i64 = 8 << 20;
 
 /// Gives the key that was current before.
 pub async fn choose(db: &mut PgConnection, id: i16) -> Result<Option<i16>> {
@@ -28,7 +31,19 @@ pub async fn list(db: &mut PgConnection) -> Result<Vec<SealingKey>> {
         current: row.current,
         records: row.records,
     });
-    Ok(keys.fetch_all(db).await?)
+    let mut keys = keys.fetch_all(&mut *db).await?;
+    for table in SealedTable::all(db).await? {
+        for (id, texts) in table.count_by_key(db).await? {
+            if let Some(key) = keys.iter_mut().find(|key| key.id == id) {
+                key.records += texts;
+            }
+        }
+    }
+    Ok(keys)
+}
+
+pub async fn current_key(db: &mut PgConnection) -> Result<Option<i16>> {
+    Ok(query_scalar!("SELECT current_key()").fetch_one(db).await?)
 }
 
 /// A table's name, and an id in it.

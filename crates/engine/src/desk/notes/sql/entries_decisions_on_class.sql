@@ -2,7 +2,7 @@
 -- merges into it. Relies on the indexes on audit_events (subject, seq) and on a merge's target.
 SELECT
     e.at AS "at!", e.actor AS "actor!", e.action AS "action!", e.subject AS "subject!",
-    e.detail AS "detail!", r.text AS "reason?"
+    e.detail AS "detail!", r.text AS "reason?: SealedText"
 FROM (
     (
         SELECT *

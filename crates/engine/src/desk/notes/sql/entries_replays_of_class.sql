@@ -1,7 +1,8 @@
 -- The latest $3 replays of class $1 that were requested before $2. Relies on the index on
 -- replay_classes (class_id, replay_id).
 SELECT
-    r.id, r.requested_at, r.reason, r.state AS "state: ReplayState", a.name,
+    r.id, r.requested_at, r.reason AS "reason: SealedText",
+    r.state AS "state: ReplayState", a.name,
     r.break_glass_reason IS NOT NULL AS "break_glass!",
     c.messages
 FROM replay_classes c

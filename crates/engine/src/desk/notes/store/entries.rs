@@ -6,7 +6,10 @@ use nixie_domain::{
 use sqlx::{PgConnection, query, query_file};
 use time::OffsetDateTime;
 
-use crate::{Result, foundation::audit};
+use crate::{
+    Result,
+    foundation::{audit, keys::SealedText},
+};
 
 fn entry(at: OffsetDateTime, what: TimelineEvent) -> Entry {
     Entry {
@@ -29,7 +32,7 @@ pub async fn replays_of_class(
     );
     let entries = rows.map(|row| {
         let (replay, requester, reason, state) =
-            (ReplayId(row.id), row.name, row.reason, row.state);
+            (ReplayId(row.id), row.name, row.reason.0, row.state);
         entry(
             row.requested_at,
             TimelineEvent::Requested {
@@ -49,7 +52,7 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
     let rows = query_file!("src/desk/notes/sql/entries_replays_of_message.sql", id.0,);
     let entries = rows.fetch_all(db).await?.into_iter().flat_map(|row| {
         let (replay, requester, reason, state) =
-            (ReplayId(row.id), row.name, row.reason, row.state);
+            (ReplayId(row.id), row.name, row.reason.0, row.state);
         let requested = entry(
             row.requested_at,
             TimelineEvent::Requested {
@@ -67,7 +70,7 @@ pub async fn replays_of_message(db: &mut PgConnection, id: MessageId) -> Result<
                 TimelineEvent::Tried {
                     replay,
                     outcome: row.outcome,
-                    detail: row.detail,
+                    detail: row.detail.map(String::from),
                 },
             )
         });
@@ -97,7 +100,7 @@ pub async fn arrivals(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>
 
 pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry>> {
     let rows = query!(
-        r#"SELECT e.at, e.actor, e.action, e.detail, r.text AS "reason?"
+        r#"SELECT e.at, e.actor, e.action, e.detail, r.text AS "reason?: SealedText"
            FROM message_events m JOIN audit_events e USING (seq) LEFT JOIN audit_reasons r USING (seq)
            WHERE m.message_id = $1"#,
         id.0,
@@ -109,7 +112,7 @@ pub async fn decisions(db: &mut PgConnection, id: MessageId) -> Result<Vec<Entry
                 summary: audit::summary(&row.action, &row.detail, "message/", "this message"),
                 actor: row.actor,
                 action: row.action,
-                reason: row.reason,
+                reason: row.reason.map(String::from),
             },
         )
     });
@@ -139,7 +142,7 @@ pub async fn decisions_on_class(
                 summary: audit::summary(&row.action, &row.detail, "class/", &it),
                 actor: row.actor,
                 action: row.action,
-                reason: row.reason,
+                reason: row.reason.map(String::from),
             },
         )
     });

@@ -8,9 +8,9 @@ WITH event AS (
 
 reason AS (
     INSERT INTO audit_reasons (seq, salt, text)
-    SELECT seq, $2, $3
+    SELECT seq, $2::bytea, $3::bytea
     FROM event
-    WHERE $3::text IS NOT NULL
+    WHERE $3::bytea IS NOT NULL
 )
 
 UPDATE audit_head

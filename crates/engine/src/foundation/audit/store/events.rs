@@ -6,6 +6,7 @@ use crate::{
     Result,
     foundation::{
         audit::chain::{Event, Link},
+        keys::SealedText,
         text::storable,
     },
 };
@@ -90,12 +91,19 @@ pub async fn append(db: &mut PgConnection, event: Event) -> Result<()> {
         salt: fields.salt,
         hash,
     };
-    let (salt, text) = reason.map(|reason| (reason.salt, reason.text)).unzip();
+    let (salt, text) = reason
+        .map(|reason| {
+            (
+                SealedText(hex::encode(reason.salt)),
+                SealedText(reason.text),
+            )
+        })
+        .unzip();
     query_file!(
         "src/foundation/audit/sql/events_append.sql",
         row as _,
-        salt,
-        text
+        salt as _,
+        text as _
     )
     .execute(db)
     .await?;

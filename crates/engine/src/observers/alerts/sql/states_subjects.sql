@@ -3,9 +3,9 @@
 SELECT
     queue_id AS "queue!",
     kind::alert_kind AS "kind!: AlertKind",
-    id AS "id!", messages::bigint AS "messages!", text
+    id AS "id!", messages::bigint AS "messages!", text AS "text?: SealedText"
 FROM (
-    SELECT queue_id, 'stored_raw' AS kind, id, open AS messages, NULL::text AS text
+    SELECT queue_id, 'stored_raw' AS kind, id, open AS messages, NULL::bytea AS text
     FROM classes
     WHERE queue_id = ANY($1) AND fingerprint = 'raw' AND open > 0
     UNION ALL

@@ -4,7 +4,10 @@ use nixie_domain::AlertKind;
 use sqlx::{PgConnection, query_file_as};
 use time::OffsetDateTime;
 
-use crate::{Result, foundation::queues::QueueId};
+use crate::{
+    Result,
+    foundation::{keys::SealedText, queues::QueueId},
+};
 
 pub struct QueueState {
     pub id: QueueId,
@@ -34,7 +37,7 @@ pub struct NeedsPerson {
     pub kind: AlertKind,
     pub id: i64,
     pub messages: i64,
-    pub text: Option<String>,
+    pub text: Option<SealedText>,
 }
 
 pub async fn subjects(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<NeedsPerson>> {

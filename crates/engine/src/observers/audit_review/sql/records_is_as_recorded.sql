@@ -1,11 +1,11 @@
--- Whether a replay has this requester and these digests, and the approvers that its events name.
+-- Whether a replay has this requester and this digest, and the approvers that its events name.
 --
--- $1 replay; $2 requester's name; $3 digest; $4 digest of the plan.
+-- $1 replay; $2 requester's name; $3 digest.
 SELECT
     EXISTS (
         SELECT FROM replays r
         JOIN accounts a ON a.id = requester_id
-        WHERE r.id = $1 AND (name, digest, plan_digest(plan)) = ($2, $3, $4)
+        WHERE r.id = $1 AND (name, digest) = ($2, $3)
     )
     AND ARRAY(
         SELECT name

@@ -3,7 +3,7 @@
 --
 -- $1 actor; $2 actions; $3 subject; $4 queues; $5 messages; $6 from; $7 until; $8 after this event;
 -- $9 newest first; $10 rows.
-SELECT e.*, r.salt AS "reason_salt?", r.text AS "reason?"
+SELECT e.*, r.salt AS "reason_salt?: MaybeSealed", r.text AS "reason?: MaybeSealed"
 FROM audit_events e
 LEFT JOIN audit_reasons r USING (seq)
 WHERE ($1::text IS NULL OR lower(actor) = lower($1))

@@ -5,20 +5,18 @@ use sqlx::{PgConnection, query, query_file_scalar, query_scalar, types::Json};
 
 use crate::{Result, foundation::audit::StageOutcome};
 
-/// Whether the replay has this requester and these digests, and the approvers that its events name.
+/// Whether the replay has this requester and this digest, and the approvers that its events name.
 pub async fn is_as_recorded(
     db: &mut PgConnection,
     replay: ReplayId,
     requester: &str,
     digest: &str,
-    plan_digest: &str,
 ) -> Result<bool> {
     let same = query_file_scalar!(
         "src/observers/audit_review/sql/records_is_as_recorded.sql",
         replay.0,
         requester,
         digest,
-        plan_digest,
     );
     Ok(same.fetch_one(db).await?)
 }

@@ -8,6 +8,7 @@ use crate::{
     foundation::{
         access::Scope,
         audit::{Event, EventFields, Link, Reason, store::events::microseconds},
+        keys::MaybeSealed,
         text::storable,
     },
 };
@@ -72,11 +73,19 @@ pub async fn list(
         reason: row
             .reason_salt
             .zip(row.reason)
-            .map(|(salt, text)| Reason { salt, text }),
+            .map(|(salt, text)| reason(salt, text)),
         time: row.at,
         hash: row.hash,
     });
     Ok(events.fetch_all(db).await?)
+}
+
+/// One that does not open says so, and does not have its digest.
+fn reason(salt: MaybeSealed, text: MaybeSealed) -> Reason {
+    Reason {
+        salt: hex::decode(String::from(salt)).unwrap_or_default(),
+        text: text.into(),
+    }
 }
 
 /// The latest link at or before `seq`, as it is stored.

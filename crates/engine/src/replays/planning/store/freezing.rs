@@ -5,8 +5,15 @@ use sqlx::{query, query_file, query_file_scalar, types::Json};
 
 use crate::{
     Result,
-    foundation::{database::column, keys::Sealed, queues::LockedQueue},
-    replays::planning::draft::{Draft, PlanEntry},
+    foundation::{
+        database::column,
+        keys::{Sealed, SealedText},
+        queues::LockedQueue,
+    },
+    replays::{
+        planning::draft::{Draft, PlanEntry},
+        store::plans,
+    },
 };
 
 const CHUNK: usize = 10_000;
@@ -36,12 +43,13 @@ pub async fn insert(
         "src/replays/planning/sql/freezing_insert.sql",
         draft.queue.0,
         requester.0,
-        reason,
-        Json(plan) as _,
+        SealedText::from(reason) as _,
+        Json(plans::outline(plan)) as _,
         expiry.as_seconds_f64(),
         &numbers,
         &sizes,
         plan.rate_per_second,
+        plans::salted(plan) as _,
     );
     let id = ReplayId(id.fetch_one(&mut **db).await?);
 

@@ -4,9 +4,11 @@
 -- $1 lowest id; $2 highest id; $3 state, or null; $4 rows; $5 only unreviewed;
 -- $6 only the account's own; $7 account; $8 scope; $9 only ended.
 SELECT
-    r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState", r.status, r.reason,
-    r.requester_id, a.name AS requester, r.requested_at, r.expires_at, r.plan AS "plan: Json<Plan>",
-    r.stage, r.rate, r.break_glass_reason,
+    r.id, q.name AS queue, r.digest, r.state AS "state: ReplayState",
+    r.status AS "status: SealedText", r.reason AS "reason: SealedText",
+    r.requester_id, a.name AS requester, r.requested_at, r.expires_at,
+    r.whole_plan AS "plan: SealedJson<Plan>",
+    r.stage, r.rate, r.break_glass_reason AS "break_glass_reason: SealedText",
     has_new_outcome(r) AS "new_outcome!",
     (SELECT name FROM accounts WHERE id = r.reviewer_id) AS reviewer,
     coalesce(r.waits_for = 'pause_all', FALSE) AS "waits_for_lift!",

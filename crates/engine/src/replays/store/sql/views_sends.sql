@@ -6,8 +6,8 @@
 -- $1 replay, or null; $2 state, or null; $3 after this replay; $4 after this message; $5 rows;
 -- $6 whether to list rehearsals; $7 scope; $8 only those not sent.
 SELECT
-    s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at,
-    s.sqs_message_id,
+    s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState",
+    s.detail AS "detail: MaybeSealed", s.tried_at, s.sqs_message_id,
     (SELECT id FROM edits WHERE id = s.edit_id AND key_id <> 0) AS edit_id,
     a.preview,
     key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",

@@ -1,4 +1,4 @@
--- Every key, with a count of the records that are sealed under it.
+-- Every key, with a count of the letters that are sealed under it.
 SELECT
     id, public_key, added_at,
     (id = current_key()) IS TRUE AS "current!",
