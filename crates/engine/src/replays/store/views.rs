@@ -12,7 +12,10 @@ use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::
 use crate::{
     Result,
     classes::triage::store::classes::CLASSES_SHOWN,
-    foundation::{access::Scope, keys::SealedText},
+    foundation::{
+        access::Scope,
+        keys::{MaybeSealed, SealedJson, SealedText},
+    },
 };
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
@@ -123,7 +126,7 @@ pub async fn replays(
     let mut classes = by_replay(classes(db, &ids).await?);
     let replays = rows.into_iter().map(|row| {
         let mut stages = stages.remove(&row.id).unwrap_or_default();
-        let rehearsal = row.plan.rehearsal.is_some().then(|| stages.remove(0));
+        let rehearsal = row.plan.0.rehearsal.is_some().then(|| stages.remove(0));
         let (void, valid): (Vec<_>, Vec<_>) = approvals
             .remove(&row.id)
             .unwrap_or_default()
@@ -137,12 +140,12 @@ pub async fn replays(
             queue: row.queue,
             digest: row.digest,
             state: row.state,
-            status: row.status,
+            status: row.status.map(String::from),
             waits_for_lift: row.waits_for_lift,
             // The copies of a rehearsal are written last, and reserve nothing.
             prepared: row.prepared.map(|sends| sends.min(counts.total)),
             counts,
-            reason: row.reason,
+            reason: row.reason.0,
             requester: row.requester,
             requester_id: AccountId(row.requester_id),
             authors: row.authors,
@@ -161,7 +164,7 @@ pub async fn replays(
             rehearsal,
             rate_per_second: row.rate,
             break_glass: row.break_glass_reason.map(|reason| BreakGlass {
-                reason,
+                reason: reason.0,
                 reviewer: row.reviewer,
             }),
         }
@@ -197,7 +200,7 @@ pub async fn stages(db: &mut PgConnection, replays: &[i64]) -> Result<Vec<(i64, 
                 waiting_for: row.waiting_for,
                 failing: row.failing,
                 verdict: row.verdict,
-                verdict_reason: row.verdict_reason,
+                verdict_reason: row.verdict_reason.map(String::from),
             },
         )
     });
@@ -277,7 +280,7 @@ pub async fn sends(
                 preview: row.preview,
                 stage: row.stage,
                 outcome: row.outcome,
-                detail: row.detail,
+                detail: row.detail.map(String::from),
                 tried_at: row.tried_at.map(Timestamp),
                 sqs_message_id: row.sqs_message_id,
             },

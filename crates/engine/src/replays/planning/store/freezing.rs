@@ -7,12 +7,12 @@ use crate::{
     Error, Result,
     foundation::{
         database::column,
-        keys::{Sealed, random},
+        keys::{Sealed, SealedText, random},
         queues::LockedQueue,
     },
     replays::{
         planning::draft::{Draft, PlanEntry},
-        store::leases::{LEASE, Lease},
+        store::{leases::{LEASE, Lease}, plans},
     },
 };
 
@@ -38,12 +38,13 @@ pub async fn insert(
         "src/replays/planning/sql/freezing_insert.sql",
         draft.queue.0,
         requester.0,
-        reason,
-        Json(plan) as _,
+        SealedText::from(reason) as _,
+        Json(plans::outline(plan)) as _,
         expiry.as_seconds_f64(),
         &numbers,
         &sizes,
         plan.rate_per_second,
+        plans::salted(plan) as _,
     );
     let id = ReplayId(id.fetch_one(&mut **db).await?);
     Ok(id)
