@@ -1,7 +1,7 @@
 -- What was stored in the clear about an arrival follows from its sealed letter. It goes here, and the upgrade reads
 -- every letter again before Nixie serves anything.
 DROP FUNCTION selected, sample_of, messages_with, facet_checks;
-DROP FUNCTION is_listed, can_be_checked, listed_as, keys_hash;
+DROP FUNCTION is_listed, can_be_checked, listed_as, keys_hash, key_values, key_at;
 
 -- An expired arrival has no letter left, so its business keys are kept.
 ALTER TABLE arrivals
@@ -16,7 +16,10 @@ ALTER TABLE arrivals
     ALTER ruled_out TYPE text USING NULL,
     -- Its preview and facets, unless they are quick to derive from the letter.
     ADD summary sealed_text,
+    -- Three for each business key: of its pointer, of its real value, and of what a spreadsheet leaves of that value.
     ADD key_digests bigint[],
+    -- Equal for the arrivals that name one consumer version.
+    ADD version_digest bigint,
     -- Its row in `term_blocks`. Null until the upgrade has read it.
     ADD block bigint;
 ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
@@ -37,12 +40,57 @@ CREATE TYPE arrival_reading AS (
     remarks text[],
     business_keys bytea,
     key_digests bigint[],
+    version_digest bigint,
     block bigint,
     failed_at timestamptz,
     ruled_out text
 );
 
-CREATE FUNCTION is_listed(message bigint, list bigint) RETURNS boolean LANGUAGE sql STABLE STRICT RETURN false;
+-- Stands for all of an arrival's business keys together. Null if it has none.
+CREATE FUNCTION keys_hash(digests bigint[]) RETURNS bigint LANGUAGE sql IMMUTABLE RETURN hash_array_extended(digests, 0);
+
+-- The digests of lists and their keys are those of `key_digests`. They are null until the upgrade has made them.
+ALTER TABLE key_lists
+    ALTER report TYPE sealed_text USING unsealed(report::text),
+    ADD pointer_digest bigint,
+    -- The oldest lists have only `[masked]` for a key that looked like a secret, which could be any message's.
+    ADD has_lost_keys boolean NOT NULL DEFAULT false;
+UPDATE key_lists l SET has_lost_keys = true
+WHERE NOT has_digests AND EXISTS (SELECT FROM listed_keys WHERE list_id = l.id AND strpos(key, '[masked]') > 0);
+ALTER TABLE key_lists DROP has_digests;
+
+DROP INDEX listed_keys_list_id_digest_idx, listed_keys_list_id_folded_idx, listed_keys_list_id_position_idx;
+DROP FUNCTION folded;
+ALTER TABLE listed_keys DROP CONSTRAINT listed_keys_pkey;
+ALTER TABLE listed_keys
+    -- As it may be shown.
+    ALTER key TYPE sealed_text USING unsealed(key),
+    ALTER digest TYPE bigint USING ('x' || left(digest, 16))::bit(64)::bigint,
+    ADD folded bigint,
+    ADD PRIMARY KEY (list_id, position),
+    ADD UNIQUE (list_id, digest);
+CREATE INDEX ON listed_keys (list_id, position) WHERE NOT matched;
+CREATE INDEX ON listed_keys (list_id, folded) WHERE NOT matched;
+CREATE INDEX ON listed_keys (list_id, position) WHERE folded IS NULL;
+
+-- The digest of a list's entry for one of an arrival's business keys.
+CREATE FUNCTION listed_as(digests bigint[], list bigint, pointer bigint) RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT digest FROM listed_keys WHERE list_id = list AND digest = digests[array_position(digests, pointer) + 1]);
+
+-- Whether a key that the list does not have is surely not meant by any entry.
+CREATE FUNCTION can_be_checked(digests bigint[], list key_lists) RETURNS boolean LANGUAGE sql STABLE
+RETURN (
+    SELECT CASE
+        WHEN place IS NULL THEN false
+        WHEN list.has_lost_keys THEN listed_as(digests, list.id, list.pointer_digest) IS NOT NULL
+        ELSE NOT EXISTS (SELECT FROM listed_keys WHERE list_id = list.id AND folded = digests[place + 2] AND NOT matched)
+    END FROM array_position(digests, list.pointer_digest) AS place
+);
+
+CREATE FUNCTION is_listed(message bigint, list bigint) RETURNS boolean LANGUAGE sql STABLE STRICT
+RETURN (
+    SELECT listed_as(a.key_digests, l.id, l.pointer_digest) FROM arrivals a, key_lists l WHERE a.id = message AND l.id = list
+) IS NOT NULL;
 
 -- The deciding arrivals of a class's newest messages.
 CREATE FUNCTION sample_of(class bigint, size bigint) RETURNS SETOF arrivals LANGUAGE sql STABLE

@@ -116,11 +116,8 @@ async fn newest_failure(
     else {
         return Ok(None);
     };
-    // One damaged record must not take its whole class's page with it.
-    let detail = engine.details().message(actor, newest.id).await.ok();
-    Ok(detail
-        .filter(|detail| detail.message.removed.is_none())
-        .map(|detail| detail.failure))
+    let detail = engine.details().message(actor, newest.id).await?;
+    Ok(detail.why_empty().is_none().then_some(detail.failure))
 }
 
 async fn messages(

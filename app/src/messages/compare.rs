@@ -43,6 +43,8 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let heads = both
         .each_ref()
         .map(|detail| view! { <th scope="col">{subject(&detail.message, true)}</th> });
+    let problems = both.iter().filter_map(|detail| detail.problem.clone());
+    let problems = Vec::from_iter(problems.map(|problem| notice("warn", problem)));
     screen(
         "Compare",
         view! {
@@ -50,6 +52,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                 title="Two messages"
                 about="Lines that differ are marked. Secrets stay masked, so they always look equal."
             />
+            {problems}
             <table class="compare">
                 <thead><tr>{heads}</tr></thead>
                 {part("Failure", failure)}

@@ -64,11 +64,12 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .filter(timeline::is_from_a_class);
     let class_notes = timeline::notes_of_message(&actor, of_classes.collect());
     let payload = contents::card(&actor, &detail);
+    let why_empty = detail.why_empty();
     let MessageDetail {
         message, failure, ..
     } = detail;
-    let contents = match message.removed {
-        Some(removal) => view! { <Empty title="No payload">{removal.words()}</Empty> }.into_any(),
+    let contents = match why_empty {
+        Some(why) => view! { <Empty title="No payload">{why}</Empty> }.into_any(),
         None => (failure::card("Why it failed", failure), payload).into_any(),
     };
     let times = view! {

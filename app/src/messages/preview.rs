@@ -11,8 +11,8 @@ pub async fn drawer(engine: &Engine, actor: &Actor, id: MessageId) -> PageResult
     let detail = engine.details().message(actor, id).await?;
     let summary = summary::of(engine, actor, &detail).await?;
     let (sentences, advice) = (summary.sentences, summary::advice_notice(summary.advice));
-    let contents = match detail.message.removed {
-        Some(removal) => notice("plain", removal.words()),
+    let contents = match detail.why_empty() {
+        Some(why) => notice("plain", why),
         None => (
             failure::error(&detail.failure),
             payload(payload_of(&detail.contents)),

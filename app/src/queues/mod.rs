@@ -38,7 +38,10 @@ pub async fn queue_names(engine: &Engine, actor: &Actor) -> PageResult<Vec<Strin
 pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
     let queues = all_queues(&engine, &actor).await?;
     let checkup = engine.doctor().checkup(&actor).await?;
-    let sources = engine.queues().sources(&actor).await?;
+    let mut sources = engine.queues().sources(&actor).await?;
+    sources.extend(engine.search().sources(&actor).await?);
+    sources.sort();
+    sources.dedup();
     let rows = rows::worst_first(queues, &checkup, &sources);
     let control = findings::control(&checkup);
     let coverage = findings::coverage(&engine, &actor, &checkup).await?;

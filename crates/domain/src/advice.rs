@@ -38,7 +38,7 @@ impl ReplayAdvice {
         let (message, class) = (&detail.message, &context.class);
         Self::from_facts(Facts {
             state: message.state,
-            is_stored: message.removed.is_none(),
+            is_stored: message.removed.is_none() && detail.problem.is_none(),
             is_held: !context.holds.is_empty(),
             has_original: detail.has_original,
             has_vanished: message.vanished,

@@ -47,6 +47,9 @@ wire! {
         pub remarks: Vec<String>,
         /// The latest failure that the message carried, or that was reported for it.
         pub failure: Failure,
+        /// Why its payload cannot be opened, which leaves its contents and its failure empty.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub problem: Option<String>,
     }
 
     #[derive(Default)]
@@ -82,5 +85,13 @@ wire! {
     /// How many messages an action changed.
     pub struct Changed {
         pub count: i64,
+    }
+}
+
+impl MessageDetail {
+    /// Why it has no contents: they were removed, or cannot be opened.
+    pub fn why_empty(&self) -> Option<String> {
+        let removed = self.message.removed.map(|removal| removal.words().into());
+        removed.or_else(|| self.problem.clone())
     }
 }

@@ -48,6 +48,6 @@ pub use logs::{LogSummary, Logged, read_log, read_log_events};
 pub use mask::{MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
 pub use nature::{Nature, nature};
 pub use original::{claimed_message_id, original, payload};
-pub use reading::{Pointers, Reading, bounded_key, mask_for, read};
+pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
 pub use terms::query_terms;

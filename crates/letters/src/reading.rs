@@ -1,6 +1,8 @@
-//! Reads a letter into what may be stored about it without encryption.
+//! Reads a letter into what may be shown and searched of it.
 
 use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Attribute, AttributeValue, Letter, Remark,
@@ -18,6 +20,7 @@ const MAX_ALIASES: usize = 8;
 const MAX_ALIAS_BYTES: usize = 128;
 /// The limit for each decoded text, which can be many times the size of its letter.
 const MAX_SEARCHED_BYTES: usize = 1 << 20;
+const MAX_QUICK_BYTES: usize = 4 << 10;
 
 /// A queue's JSON Pointers into its payloads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,8 +65,17 @@ pub struct Reading {
     pub facets: Vec<String>,
     /// The start of the payload, on one line.
     pub preview: String,
+    /// Whether the letter and all that it decodes to are small, so that [`summarize`] takes little time.
+    pub is_quick: bool,
     /// What [`query_terms`](crate::query_terms) are looked up in.
     pub terms: Vec<String>,
+}
+
+/// These fields of a [`Reading`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub preview: String,
+    pub facets: Vec<String>,
 }
 
 impl Reading {
@@ -78,20 +90,12 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let decoded_letter = DecodedLetter::new(letter);
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
-    let payload = match decoded_letter.innermost() {
-        raw if raw == letter.body => Cow::from(&masked.body),
-        // Masking is the slowest step, and part of a body that has no secret needs none.
-        raw if masked.body == letter.body && letter.body.contains(raw) => raw.into(),
-        raw => mask.text(raw),
-    };
+    let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
     // Masking can happen to mend broken JSON, which must not change the class.
     let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
 
     let report = mask_error(&decoded_letter.report, &mask);
-    let kind = match &decoded_letter.report.kind {
-        Some(kind) => field(kind, &mask),
-        None => kind_of(&with_labels(&masked, &decoded_letter, &mask), payload_json),
-    };
+    let kind = kind(&masked, &decoded_letter, &mask, payload_json);
     let mut class = match report.has_error() {
         true => Class::of_error(&report),
         false => Class::of_kind(&masked, &kind),
@@ -113,14 +117,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         shown(&decoded_letter.report.consumer_version),
         shown(&decoded_letter.report.origin),
     );
-    let labels = [
-        ("version", consumer_version.as_deref()),
-        (
-            "source",
-            masked.source_arn().or(origin.as_deref()).map(source),
-        ),
-        ("kind", Some(&kind)),
-    ];
+    let labels = labels(&masked, &consumer_version, &origin, &kind);
     let shown_keys = business_keys(&decoded_letter, payload_json, pointers);
     let unmasked = decoded_letter
         .json()
@@ -139,6 +136,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         business_keys: shown_keys,
         hidden_keys,
         preview: one_line(&payload, MAX_LINE_CHARS),
+        is_quick: is_quick(letter, &decoded_letter),
         terms: letter_terms(
             texts(&masked).chain(decoded.iter().map(String::as_str)),
             &mask,
@@ -147,6 +145,71 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         wrappers: decoded_letter.wrappers.clone(),
         ..of_error(report, class)
     }
+}
+
+/// What [`read`] gives of these, without its slower steps.
+pub fn summarize(letter: &Letter, pointers: &Pointers) -> Summary {
+    let decoded_letter = DecodedLetter::new(letter);
+    let mask = decoded_letter.mask(pointers);
+    let masked = mask_letter(letter, &mask);
+    let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
+    let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
+    let kind = kind(&masked, &decoded_letter, &mask, payload_json);
+    let report = &decoded_letter.report;
+    let [version, origin] = [&report.consumer_version, &report.origin]
+        .map(|text| text.as_deref().map(|text| field(text, &mask)));
+    Summary {
+        preview: one_line(&payload, MAX_LINE_CHARS),
+        facets: facets(labels(&masked, &version, &origin, &kind), payload_json),
+    }
+}
+
+/// Gzip that is broken or past a limit leaves no text to show how much work it was.
+fn is_quick(letter: &Letter, decoded_letter: &DecodedLetter) -> bool {
+    letter.size() <= MAX_QUICK_BYTES
+        && (decoded_letter.decoded()).all(|text| text.len() <= MAX_QUICK_BYTES)
+        && decoded_letter.limit.is_none()
+        && !decoded_letter.wrappers.contains(&"gzip")
+}
+
+fn masked_payload<'a>(
+    letter: &Letter,
+    masked: &'a Letter,
+    decoded_letter: &'a DecodedLetter,
+    mask: &'a Mask,
+) -> Cow<'a, str> {
+    match decoded_letter.innermost() {
+        raw if raw == letter.body => Cow::from(&masked.body),
+        // Masking is the slowest step, and part of a body that has no secret needs none.
+        raw if masked.body == letter.body && letter.body.contains(raw) => raw.into(),
+        raw => mask.text(raw),
+    }
+}
+
+fn kind(
+    masked: &Letter,
+    decoded_letter: &DecodedLetter,
+    mask: &Mask,
+    payload: Option<Json>,
+) -> String {
+    match &decoded_letter.report.kind {
+        Some(kind) => field(kind, mask),
+        None => kind_of(&with_labels(masked, decoded_letter, mask), payload),
+    }
+}
+
+fn labels<'a>(
+    masked: &'a Letter,
+    version: &'a Option<String>,
+    origin: &'a Option<String>,
+    kind: &'a str,
+) -> [(&'static str, Option<&'a str>); 3] {
+    let origin = masked.source_arn().or(origin.as_deref());
+    [
+        ("version", version.as_deref()),
+        ("source", origin.map(source)),
+        ("kind", Some(kind)),
+    ]
 }
 
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.

@@ -73,6 +73,30 @@ async fn a_damaged_record_is_named_in_its_row_and_the_rest_is_exported() {
 }
 
 #[tokio::test]
+async fn a_damaged_message_says_so_on_its_page_and_stops_no_other() {
+    let world = World::start().await;
+    world.park(&orders(0..3)).await;
+    world
+        .sql(
+            "UPDATE arrivals SET sealed = sealed || '!'::bytea, business_keys = business_keys || '!'::bytea
+             WHERE id = 3",
+        )
+        .await;
+    let damaged = "Message 3 cannot be read: its stored record is damaged.";
+    assert_eq!(world.get("/messages/3").await["problem"], damaged);
+    assert!(world.get("/messages/2").await["problem"].is_null());
+    let listed = world.list("/messages").await;
+    let has_preview = listed.iter().map(|message| message["preview"] != "");
+    assert_eq!(Vec::from_iter(has_preview), [true, true, false]);
+    assert_eq!(world.get("/affected").await["keys"], 2);
+
+    let browser = Browser::signed_in(&world, "viewer").await;
+    assert!(browser.open("/messages/3").await.text.contains(damaged));
+    let class = browser.open("/classes/1").await.text;
+    assert!(class.contains("/messages/2"), "{class}");
+}
+
+#[tokio::test]
 async fn the_page_offers_masked_fields_and_keeps_a_choice_that_it_refuses() {
     let world = two_messages().await;
     let browser = Browser::signed_in(&world, "viewer").await;

@@ -59,6 +59,7 @@ mod second_person;
 mod secrets;
 mod settings;
 mod status;
+mod summaries;
 mod support;
 mod tasks;
 mod times;

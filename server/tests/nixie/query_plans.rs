@@ -106,26 +106,28 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "messages/search/sql/matching.sql",
         READ,
-        r#"pg_temp.filter('{"words": [5001], "one_by_one": false}'), enum_range(NULL::message_state), true, 99999, 50"#,
+        r#"pg_temp.filter('{"words": "10002"}'), enum_range(NULL::message_state), true, 99999, 50"#,
     ),
     (
         "messages/search/sql/matching.sql",
         READ,
-        r#"pg_temp.filter('{"keys": [5001], "sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 99999, 50"#,
+        r#"pg_temp.filter('{"keys": [10003], "sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 99999, 50"#,
     ),
     (
         "messages/search/sql/matching.sql",
         READ,
-        r#"pg_temp.filter('{"class": 101, "without_keys": [5001], "without_sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 17000, 50"#,
+        r#"pg_temp.filter('{"class": 101, "without_keys": [10003], "without_sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 17000, 50"#,
     ),
     ("desk/lookup/sql/failures.sql", READ, "NULL, 0, '{%48113%}'"),
     ("desk/lookup/sql/not_searched.sql", READ, "'{103}', 45"),
-    (
-        "messages/search/sql/recent_values.sql",
-        READ,
-        "'source', '', 10, NULL",
-    ),
+    ("messages/search/sql/recent_arrivals.sql", READ, "NULL"),
+    ("messages/search/sql/recent_by_queue.sql", READ, "NULL"),
     ("messages/sql/stored_load.sql", READ, "pg_temp.ids(5001, 1)"),
+    (
+        "messages/sql/summaries_load.sql",
+        READ,
+        "pg_temp.ids(5001, 50)",
+    ),
     (
         "observers/alerts/sql/states_queues.sql",
         DEFAULT,

@@ -33,21 +33,13 @@ pub struct Details {
     pub(crate) keys: Arc<Keyring>,
 }
 
-/// A message whose contents are empty if its payload is gone or could not be opened.
-pub(crate) struct Loaded {
-    pub detail: MessageDetail,
-    /// Why it could not be opened.
-    pub error: Option<Error>,
-}
-
 impl Details {
     pub async fn message(&self, actor: &Actor, id: MessageId) -> Result<MessageDetail> {
         self.db
             .authorize(actor, Action::Read, &Subject::Message(id))
             .await?;
         let mut found = self.load(&mut *self.db.read().await?, &[id.0]).await?;
-        let Loaded { detail, error } = found.next().ok_or_else(|| id.not_found())?;
-        error.map_or(Ok(detail), Err)
+        Ok(found.next().ok_or_else(|| id.not_found())?)
     }
 
     /// The messages in the order of their ids. All of their stored bytes are in memory at once, but each payload is
@@ -56,13 +48,13 @@ impl Details {
         &self,
         db: &mut PgConnection,
         ids: &[i64],
-    ) -> Result<impl Iterator<Item = Loaded> + Send + use<>> {
+    ) -> Result<impl Iterator<Item = MessageDetail> + Send + use<>> {
         let messages = stored::load(db, ids).await?;
         let kept = messages.iter().filter(|message| message.removed.is_none());
         let kept = Vec::from_iter(kept.map(|message| message.id.0));
         let sealed = stored::arrivals(db, &kept).await?;
         let (mut pointers_by_queue, mut opened) = (HashMap::new(), vec![]);
-        let mut errors = HashMap::new();
+        let mut problems = HashMap::new();
         for (id, arrivals) in kept.into_iter().zip(sealed) {
             if let Entry::Vacant(unknown) = pointers_by_queue.entry(arrivals.queue) {
                 unknown.insert(Arc::new(queues::pointers_of(db, arrivals.queue).await?));
@@ -70,7 +62,7 @@ impl Details {
             let pointers = pointers_by_queue[&arrivals.queue].clone();
             match Opened::new(&self.keys, arrivals, pointers) {
                 Ok(one) => opened.push(one),
-                Err(error) => _ = errors.insert(id, error),
+                Err(error) => _ = problems.insert(id, why_unopened(id, &error)),
             }
         }
         let names = column(&opened, |one| {
@@ -83,8 +75,8 @@ impl Details {
         let reported = failures::of_arrivals(db, &names).await?;
         let mut opened = opened.into_iter().zip(reported);
         Ok(messages.into_iter().map(move |message: Message| {
-            let error = errors.remove(&message.id.0);
-            let detail = if message.removed.is_none() && error.is_none() {
+            let problem = problems.remove(&message.id.0);
+            if message.removed.is_none() && problem.is_none() {
                 let (opened, reported) = opened.next().expect("each other message was opened");
                 opened.describe(message, reported)
             } else {
@@ -94,9 +86,9 @@ impl Details {
                     has_original: false,
                     remarks: vec![],
                     failure: Failure::default(),
+                    problem,
                 }
-            };
-            Loaded { detail, error }
+            }
         }))
     }
 
@@ -129,6 +121,15 @@ impl Details {
             },
         ))
     }
+}
+
+fn why_unopened(id: i64, error: &Error) -> String {
+    tracing::error!(%error, "a message cannot be opened");
+    let why = match error {
+        Error::Setup(_) => "this Nixie process lacks its key",
+        _ => "its stored record is damaged",
+    };
+    format!("Message {id} cannot be read: {why}.")
 }
 
 /// A message whose payload is still kept.
@@ -216,6 +217,7 @@ impl Opened {
                 .map(|remark| remark.words().into())
                 .collect(),
             failure,
+            problem: None,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Stored messages: reading, searching and selecting them, and lists of their business keys.
 
+pub mod business_keys;
 pub mod index;
 pub mod key_lists;
 pub mod search;
 pub mod stored;
+pub mod summaries;

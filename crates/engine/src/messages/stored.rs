@@ -1,24 +1,28 @@
 //! Stored messages by their ids: as lists show them, and their sealed letters.
 
 use nixie_domain::{ClassId, Message, MessageId, MessageState, Removal, Timestamp};
-use sqlx::{PgConnection, query, query_file, types::Json};
+use sqlx::{PgConnection, query, query_file};
 
+use super::summaries;
 use crate::{
     Result,
-    foundation::{keys::Sealed, queues::QueueId},
+    foundation::{database::column, keys::Sealed, queues::QueueId},
 };
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
     let rows = query_file!("src/messages/sql/stored_load.sql", ids,);
-    let messages = rows.map(|row| Message {
+    let rows = rows.fetch_all(&mut *db).await?;
+    let summaries = summaries::load(db, &column(&rows, |row| row.id)).await?;
+    let rows = rows.into_iter().zip(summaries);
+    let messages = rows.map(|(row, summary)| Message {
         id: MessageId(row.id),
         sqs_message_id: row.sqs_message_id,
         queue: row.queue,
         class: ClassId(row.class_id),
         class_title: row.title,
         state: row.state,
-        business_keys: row.business_keys.0,
-        preview: row.preview,
+        business_keys: summary.business_keys,
+        preview: summary.preview,
         returns: row.returns,
         vanished: row.vanished,
         discard_confirmed: row.discard_confirmed,
@@ -28,7 +32,7 @@ pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {
         failed_at: row.failed_at.map(Timestamp),
         arrived_at: Timestamp(row.arrived_at),
     });
-    Ok(messages.fetch_all(db).await?)
+    Ok(messages.collect())
 }
 
 pub struct SealedArrivals {

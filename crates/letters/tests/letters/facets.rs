@@ -47,3 +47,17 @@ fn a_payload_that_is_not_listed_in_full_says_so() {
         );
     }
 }
+
+#[test]
+fn a_summary_is_what_a_whole_reading_gives() {
+    let pointers = nixie_letters::Pointers {
+        business_keys: vec!["/orderId".into()],
+        masked: vec!["/customer".into()],
+    };
+    for (_, letter) in crate::samples::samples() {
+        let whole = nixie_letters::read(&letter, &pointers);
+        let summary = nixie_letters::summarize(&letter, &pointers);
+        assert_eq!(summary.preview, whole.preview);
+        assert_eq!(summary.facets, whole.facets);
+    }
+}

@@ -39,11 +39,17 @@ LANGUAGE sql SET enable_seqscan = off AS $$
 
     INSERT INTO arrivals (
         id, message_id, queue_id, sqs_message_id, aliases, class_id, key_id, sealed, format, remarks,
-        payload_digest, verbatim_digest, verbatim_size, has_error, preview, business_keys, facets, terms
+        payload_digest, verbatim_digest, verbatim_size, has_error, summary, block
     )
     SELECT id, id, queue, 'arrived-' || id, '{}', class, 101, '', 'json', '{}',
-        int8send(id), '', 1, true, repeat('x', 200), '[]', '{source=shop}', ARRAY[0, id]
+        int8send(id), '', 1, true, unsealed(repeat('x', 200)), id - (id - first) % 20
     FROM generate_series(first, last) AS id;
+
+    -- All have the word 0. Each has a word of its own, which is twice its id, and the next number as its key.
+    INSERT INTO term_blocks (id, arrivals, messages, terms, holders)
+    SELECT block, ids, ids, 0::bigint || ARRAY(SELECT generate_series(2 * block, 2 * block + 39)),
+        (1 << 20) - 1 || ARRAY(SELECT 1 << place / 2 FROM generate_series(0, 39) AS place)
+    FROM generate_series(first, last, 20) AS block, LATERAL (SELECT ARRAY(SELECT generate_series(block, block + 19))) AS own (ids);
 
     INSERT INTO failures (message_id, queue_id, is_invocation, digest, failed_at, pending, matched)
     SELECT 'arrived-' || id, queue, false, '', now(), false, true

@@ -95,6 +95,7 @@ impl Causes {
         let (own, keys): (Vec<_>, Vec<_>) = store::sample(&mut tx, id, SAMPLE)
             .await?
             .into_iter()
+            .map(|summary| (summary.facets, summary.business_keys))
             .unzip();
         let others = store::sample_of_others(&mut tx, id, SAMPLE).await?;
         let mut seen = BTreeSet::new();

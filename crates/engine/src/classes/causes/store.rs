@@ -1,10 +1,11 @@
 use nixie_domain::ClassId;
-use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
+use sqlx::{PgConnection, query_file, query_file_scalar, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
     Result,
     foundation::{access::Scope, database::column},
+    messages::summaries::{self, Summary},
 };
 
 pub const WHOLE_QUEUE: ClassId = ClassId(0);
@@ -51,22 +52,15 @@ pub async fn arrivals(
         .await?)
 }
 
-/// The facets and the business keys of each of a class's newest messages.
-pub async fn sample(
-    db: &mut PgConnection,
-    id: ClassId,
-    size: i64,
-) -> Result<Vec<(Vec<String>, Vec<String>)>> {
-    let rows = query!(
-        r#"SELECT facets AS "facets!", key_values(business_keys) AS "keys!: Json<Vec<String>>"
-           FROM sample_of($1, $2) ORDER BY id DESC"#,
+/// A class's newest messages.
+pub async fn sample(db: &mut PgConnection, id: ClassId, size: i64) -> Result<Vec<Summary>> {
+    let arrivals = query_scalar!(
+        r#"SELECT id AS "id!" FROM sample_of($1, $2) ORDER BY id DESC"#,
         id.0,
         size,
     );
-    Ok(rows
-        .map(|row| (row.facets, row.keys.0))
-        .fetch_all(db)
-        .await?)
+    let arrivals = arrivals.fetch_all(&mut *db).await?;
+    summaries::load(db, &arrivals).await
 }
 
 /// Facets from the ten largest other classes of its queue, a tenth of `size` from each.
@@ -75,6 +69,8 @@ pub async fn sample_of_others(
     id: ClassId,
     size: i64,
 ) -> Result<Vec<Vec<String>>> {
-    let facets = query_file_scalar!("src/classes/causes/sql/sample_of_others.sql", id.0, size,);
-    Ok(facets.fetch_all(db).await?)
+    let arrivals = query_file_scalar!("src/classes/causes/sql/sample_of_others.sql", id.0, size,);
+    let arrivals = arrivals.fetch_all(&mut *db).await?;
+    let summaries = summaries::load(db, &arrivals).await?.into_iter();
+    Ok(summaries.map(|summary| summary.facets).collect())
 }

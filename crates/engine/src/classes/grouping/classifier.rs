@@ -1,7 +1,5 @@
 //! Everything that is stored about an arrival and follows from reading it.
 
-use std::collections::BTreeMap;
-
 use nixie_domain::RuleId;
 use nixie_letters::{Letter, Nature, Pointers, Reading};
 use time::{Duration, OffsetDateTime};
@@ -12,10 +10,14 @@ use super::{
 };
 use crate::{
     classes::failures::StoredFailure,
-    foundation::{database::column, keys::{Keyring, Purpose}},
+    foundation::{
+        database::column,
+        keys::{Keyring, Purpose, SealedText},
+    },
     messages::{
-        key_lists,
+        business_keys,
         index::{self, Term},
+        summaries,
     },
 };
 
@@ -62,8 +64,7 @@ pub struct Classification {
     pub cause: Cause,
     pub reading: Reading,
     pub terms: Vec<Term>,
-    /// By pointer, the digest of each business key that masking hides.
-    pub hidden_keys: BTreeMap<String, String>,
+    sealed: SealedColumns,
     pub original: Option<SendableContent>,
     /// The failure that was reported for it, now without this letter's own secrets.
     pub failure: Option<StoredFailure>,
@@ -71,27 +72,65 @@ pub struct Classification {
     pub findings: Vec<Finding>,
 }
 
+/// What is sealed or keyed of a reading. It is made while reading, so that intake does none of it under a lock.
+#[derive(Default)]
+struct SealedColumns {
+    summary: Option<Vec<u8>>,
+    claimed_destination: Option<Vec<u8>>,
+    business_keys: Option<Vec<u8>>,
+    key_digests: Option<Vec<i64>>,
+    version_digest: Option<i64>,
+}
+
 /// A [`Classification`] as the schema's type of this name.
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "arrival_reading")]
 pub struct ArrivalReading {
-    id: i64,
+    pub id: i64,
     class_id: Option<i64>,
     has_error: bool,
     format: String,
-    preview: String,
-    claimed_destination: Option<String>,
+    summary: Option<Vec<u8>>,
+    claimed_destination: Option<Vec<u8>>,
     original_digest: Option<Vec<u8>>,
     original_size: Option<i32>,
     aliases: Vec<String>,
     remarks: Vec<String>,
-    business_keys: serde_json::Value,
-    hidden_keys: Option<serde_json::Value>,
-    facets: Vec<String>,
+    business_keys: Option<Vec<u8>>,
+    key_digests: Option<Vec<i64>>,
+    version_digest: Option<i64>,
     /// Only a new arrival is given one.
     pub block: Option<i64>,
     failed_at: Option<OffsetDateTime>,
     ruled_out: Option<String>,
+}
+
+impl ArrivalReading {
+    /// Its `summary`, `claimed_destination` and `business_keys`.
+    pub fn sealed_texts(&self) -> [&Option<Vec<u8>>; 3] {
+        [
+            &self.summary,
+            &self.claimed_destination,
+            &self.business_keys,
+        ]
+    }
+}
+
+impl SealedColumns {
+    /// Takes the hidden keys out of the reading.
+    fn new(keys: &Keyring, reading: &mut Reading) -> Self {
+        let hidden_keys = std::mem::take(&mut reading.hidden_keys);
+        let found = reading.business_keys.iter().chain(&hidden_keys);
+        let version = (reading.facets.iter()).find(|facet| facet.starts_with("version="));
+        let claimed = reading.claimed_destination.as_deref().map(SealedText::seal);
+        Self {
+            summary: summaries::seal(reading),
+            claimed_destination: (claimed.transpose()).expect("a process that stores has its keys"),
+            business_keys: business_keys::seal(&reading.business_keys),
+            key_digests: business_keys::digests(keys, found),
+            version_digest: version.map(|facet| index::facet_term(facet)),
+        }
+    }
 }
 
 impl SendableContent {
@@ -117,9 +156,7 @@ impl Classifier {
         let mask = std::cell::LazyCell::new(|| nixie_letters::mask_for(letter, &self.pointers));
         let reported = failure.map(|failure| failure.masked(&mask));
 
-        let hidden_keys = std::mem::take(&mut reading.hidden_keys).into_iter();
-        let hidden_keys =
-            hidden_keys.map(|(pointer, key)| (pointer, key_lists::key_digest(keys, &key)));
+        let sealed = SealedColumns::new(keys, &mut reading);
         let words = std::mem::take(&mut reading.terms);
         let reported_words = reported.iter().flat_map(|(_, reported)| &reported.terms);
         let words = words.iter().chain(reported_words);
@@ -153,7 +190,7 @@ impl Classifier {
                 rule: rule.map(|rule| rule.id),
             },
             terms,
-            hidden_keys: hidden_keys.collect(),
+            sealed,
             original: original.map(|original| SendableContent::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),
             findings,
@@ -164,7 +201,9 @@ impl Classifier {
 
 /// A class's fingerprint as it is stored. Anyone could make the plain one from a guess at the error.
 pub fn keyed_fingerprint(keys: &Keyring, fingerprint: &str) -> String {
-    let digest = keys.digest_key().digest(Purpose::Class, fingerprint.as_bytes());
+    let digest = keys
+        .digest_key()
+        .digest(Purpose::Class, fingerprint.as_bytes());
     hex::encode(&digest[..16])
 }
 
@@ -201,23 +240,21 @@ impl Classification {
         class_id: Option<i64>,
         failed_at: Option<OffsetDateTime>,
     ) -> ArrivalReading {
-        let reading = &self.reading;
-        let key = |(pointer, value): &(String, String)| serde_json::json!({ "pointer": pointer, "value": value });
+        let (reading, sealed) = (&self.reading, &self.sealed);
         ArrivalReading {
             id,
             class_id,
             has_error: self.cause.has_error,
             format: reading.format.into(),
-            preview: reading.preview.clone(),
-            claimed_destination: reading.claimed_destination.clone(),
+            summary: sealed.summary.clone(),
+            claimed_destination: sealed.claimed_destination.clone(),
             original_digest: self.original.as_ref().map(|content| content.digest.clone()),
             original_size: self.original.as_ref().map(|content| content.size),
             aliases: reading.aliases.clone(),
             remarks: column(&reading.remarks, |&remark| <&str>::from(remark).into()),
-            business_keys: reading.business_keys.iter().map(key).collect(),
-            hidden_keys: (!self.hidden_keys.is_empty())
-                .then(|| serde_json::json!(self.hidden_keys)),
-            facets: reading.facets.clone(),
+            business_keys: sealed.business_keys.clone(),
+            key_digests: sealed.key_digests.clone(),
+            version_digest: sealed.version_digest,
             block: None,
             failed_at,
             ruled_out: self.cause.ruled_out.clone(),
@@ -239,11 +276,13 @@ impl Classification {
             reading: Reading {
                 format: Self::RAW,
                 remarks: self.reading.remarks.clone(),
-                claimed_destination: self.reading.claimed_destination.clone(),
                 ..Reading::default()
             },
             terms: identifying_terms(sqs_message_id, &self.reading),
-            hidden_keys: BTreeMap::new(),
+            sealed: SealedColumns {
+                claimed_destination: self.sealed.claimed_destination.clone(),
+                ..SealedColumns::default()
+            },
             original: self.original.clone(),
             failure: None,
             findings: Vec::new(),

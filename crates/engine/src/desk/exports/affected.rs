@@ -5,7 +5,7 @@ use nixie_domain::{Actor, AffectedKey, AuditAction, MessageState, Problem, Selec
 use tokio::sync::{Semaphore, mpsc};
 
 use super::Exports;
-use crate::{Result, foundation::export, messages::search};
+use crate::{Result, foundation::export, messages::search::KeyCensus};
 
 const BATCH: usize = 1000;
 
@@ -31,13 +31,16 @@ impl Exports {
         let scope = self
             .record_export(actor, selection, AuditAction::ExportKeys {}, &[])
             .await?;
-        // One query lasts as long as the download, so its connection must not be one that intake waits for.
+        // Its queries last as long as the download, so their connection must not be one that intake waits for.
         let mut db = self.db.pool().acquire().await?.detach();
         let filter = self.search.filter(&mut db, &scope, selection).await?;
+        let census = KeyCensus::take(&mut db, &filter).await?;
         let (sender, mut batches) = mpsc::channel(1);
         let reading = tokio::spawn(async move {
             let _permit = permit;
-            let mut rows = search::affected_keys(&mut db, &filter, 0, None).try_chunks(BATCH);
+            let mut rows = census
+                .in_order(&mut db, &filter, usize::MAX)
+                .try_chunks(BATCH);
             while let Some(batch) = rows.next().await {
                 let line = |key: AffectedKey| {
                     if csv {
@@ -46,12 +49,7 @@ impl Exports {
                         export::json_line(&key)
                     }
                 };
-                let lines = batch.map(|rows| {
-                    rows.into_iter()
-                        .filter_map(|row| row.key)
-                        .map(line)
-                        .collect()
-                });
+                let lines = batch.map(|keys| keys.into_iter().map(line).collect());
                 sender
                     .send_timeout(lines.map_err(|error| error.1), STALL_TIMEOUT)
                     .await

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use nixie_domain::{
-    Action, Actor, AuditAction, ExportColumn, ExportLayout, MAX_TEXT_BYTES, Selection, Subject,
+    Action, Actor, AuditAction, ExportColumn, ExportLayout, MAX_TEXT_BYTES, MessageDetail,
+    Selection, Subject,
 };
 
 use crate::{
     Result,
-    desk::details::{Details, Loaded},
+    desk::details::Details,
     foundation::{
         access::Scope,
         audit,
@@ -75,7 +76,7 @@ impl Exports {
             let (exports, layout) = (exports.clone(), layout.clone());
             async move {
                 let loaded = exports.load(&ids).await?;
-                let lines = loaded.map(move |one: Loaded| rows::line(&layout, &one));
+                let lines = loaded.map(move |one: MessageDetail| rows::line(&layout, &one));
                 let chunks = export::in_chunks(lines).map(Result::<String>::Ok);
                 Result::<_>::Ok(stream::iter(chunks))
             }
@@ -84,7 +85,10 @@ impl Exports {
     }
 
     /// Gives its connection back before the first message is taken, so that a slow download holds none.
-    async fn load(&self, ids: &[i64]) -> Result<impl Iterator<Item = Loaded> + Send + use<>> {
+    async fn load(
+        &self,
+        ids: &[i64],
+    ) -> Result<impl Iterator<Item = MessageDetail> + Send + use<>> {
         let mut tx = self.db.read().await?;
         self.details.load(&mut tx, ids).await
     }

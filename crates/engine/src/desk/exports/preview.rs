@@ -31,15 +31,15 @@ impl Exports {
         };
         let mut fields = FieldSample::default();
         for ids in self.sample(actor, selection).await? {
-            for loaded in self.load(&ids).await? {
-                let payload = rows::payload(&loaded);
+            for detail in self.load(&ids).await? {
+                let payload = rows::payload(&detail);
                 preview.sampled += 1;
                 fields.add(payload);
                 preview
                     .unseen
                     .retain(|pointer| masked_values_at(payload, pointer).is_empty());
                 if preview.rows.len() < ROWS {
-                    let texts = rows::texts(columns, &loaded).into_iter();
+                    let texts = rows::texts(columns, &detail).into_iter();
                     let cells = texts.map(|text| export::shortened(text, CELL_CHARS));
                     preview.rows.push(cells.collect());
                 }

@@ -4,20 +4,12 @@ use nixie_domain::{ExportColumn, ExportLayout, Message, MessageDetail, OwnColumn
 use serde::{Serialize, Serializer, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use crate::{Error, desk::details::Loaded, foundation::export};
+use crate::foundation::export;
 
 /// The last column of every row, which says why other cells are empty.
 const PROBLEM: &str = "problem";
 /// Columns can overlap, so a row could otherwise be many times the size of its payload.
 const MAX_ROW_BYTES: usize = 16 << 20;
-
-#[derive(Serialize)]
-struct WholeMessage<'a> {
-    #[serde(flatten)]
-    detail: &'a MessageDetail,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    problem: Option<String>,
-}
 
 /// A JSON object that keeps its members in order.
 struct Members<'a>(Vec<(&'a str, Value)>);
@@ -32,25 +24,22 @@ pub fn names(columns: &[ExportColumn]) -> impl Iterator<Item = &str> {
     columns.iter().map(ExportColumn::name).chain([PROBLEM])
 }
 
-pub fn line(layout: &ExportLayout, loaded: &Loaded) -> String {
+pub fn line(layout: &ExportLayout, detail: &MessageDetail) -> String {
     match layout {
-        ExportLayout::Whole => export::json_line(&WholeMessage {
-            detail: &loaded.detail,
-            problem: why_unopened(loaded),
-        }),
+        ExportLayout::Whole => export::json_line(detail),
         ExportLayout::JsonLines(columns) => {
-            let members = names(columns).zip(values(columns, loaded));
+            let members = names(columns).zip(values(columns, detail));
             export::json_line(&Members(members.collect()))
         }
-        ExportLayout::Csv(columns) => export::csv_line(texts(columns, loaded).into_iter()),
+        ExportLayout::Csv(columns) => export::csv_line(texts(columns, detail).into_iter()),
     }
 }
 
 /// The cells as people read them.
-pub fn texts(columns: &[ExportColumn], loaded: &Loaded) -> Vec<String> {
-    let mut texts = Vec::from_iter(values(columns, loaded).into_iter().map(text_of));
+pub fn texts(columns: &[ExportColumn], detail: &MessageDetail) -> Vec<String> {
+    let mut texts = Vec::from_iter(values(columns, detail).into_iter().map(text_of));
     for (column, text) in columns.iter().zip(&mut texts) {
-        if let Some(time) = time_in_words(column, &loaded.detail.message) {
+        if let Some(time) = time_in_words(column, &detail.message) {
             *text = time;
         }
     }
@@ -58,19 +47,22 @@ pub fn texts(columns: &[ExportColumn], loaded: &Loaded) -> Vec<String> {
 }
 
 /// Empty if it is gone or cannot be opened.
-pub fn payload(loaded: &Loaded) -> &str {
-    let contents = &loaded.detail.contents;
+pub fn payload(detail: &MessageDetail) -> &str {
+    let contents = &detail.contents;
     contents.payload.as_ref().unwrap_or(&contents.body)
 }
 
-fn values(columns: &[ExportColumn], loaded: &Loaded) -> Vec<Value> {
-    let mut problem = why_unopened(loaded).or_else(|| why_no_fields(columns, loaded));
+fn values(columns: &[ExportColumn], detail: &MessageDetail) -> Vec<Value> {
+    let mut problem = detail
+        .problem
+        .clone()
+        .or_else(|| why_no_fields(columns, detail));
     let (mut values, mut room) = (vec![], MAX_ROW_BYTES);
     for column in columns {
         values.push(match column {
-            ExportColumn::Own(own) => own_value(*own, &loaded.detail),
+            ExportColumn::Own(own) => own_value(*own, detail),
             ExportColumn::Field(pointer) => {
-                let found = nixie_letters::masked_values_at(payload(loaded), pointer);
+                let found = nixie_letters::masked_values_at(payload(detail), pointer);
                 let sizes = found.iter().map(|text| size_of::<Value>() + text.len());
                 match room.checked_sub(sizes.sum::<usize>()) {
                     Some(left) => {
@@ -142,21 +134,12 @@ fn time_in_words(column: &ExportColumn, message: &Message) -> Option<String> {
     })
 }
 
-fn why_unopened(loaded: &Loaded) -> Option<String> {
-    let why = match loaded.error.as_ref()? {
-        Error::Setup(_) => "this Nixie process lacks its key",
-        _ => "its stored record is damaged",
-    };
-    let id = loaded.detail.message.id;
-    Some(format!("Message {id} cannot be read: {why}."))
-}
-
-fn why_no_fields(columns: &[ExportColumn], loaded: &Loaded) -> Option<String> {
-    if let Some(removal) = loaded.detail.message.removed {
+fn why_no_fields(columns: &[ExportColumn], detail: &MessageDetail) -> Option<String> {
+    if let Some(removal) = detail.message.removed {
         return Some(removal.words().into());
     }
     let wants_fields = columns.iter().any(|column| column.pointer().is_some());
-    (wants_fields && serde_json::from_str::<IgnoredAny>(payload(loaded)).is_err())
+    (wants_fields && serde_json::from_str::<IgnoredAny>(payload(detail)).is_err())
         .then(|| "Its payload is not JSON.".into())
 }
 
@@ -167,7 +150,7 @@ mod tests {
 
     use super::*;
 
-    fn loaded(body: &str) -> Loaded {
+    fn loaded(body: &str) -> MessageDetail {
         let message = Message {
             id: MessageId(7),
             sqs_message_id: "sqs-7".into(),
@@ -186,7 +169,7 @@ mod tests {
             failed_at: None,
             arrived_at: Timestamp(datetime!(2026-03-14 09:00 UTC)),
         };
-        let detail = MessageDetail {
+        MessageDetail {
             message,
             contents: Contents {
                 body: body.into(),
@@ -195,10 +178,7 @@ mod tests {
             has_original: true,
             remarks: vec![],
             failure: Failure::default(),
-        };
-        Loaded {
-            detail,
-            error: None,
+            problem: None,
         }
     }
 
@@ -231,7 +211,7 @@ mod tests {
     #[test]
     fn a_message_without_fields_still_has_a_row_that_says_why() {
         let mut erased = loaded("");
-        erased.detail.message.removed = Some(Removal::Erased);
+        erased.message.removed = Some(Removal::Erased);
         for (one, problem) in [
             (loaded(r#"{"b":1}"#), ""),
             (loaded("<a>1</a>"), "Its payload is not JSON."),

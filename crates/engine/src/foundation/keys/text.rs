@@ -57,6 +57,17 @@ impl SealedText {
         };
         String::from_utf8(bytes).map_err(|_| damaged())
     }
+
+    /// For sealing ahead of a query, in a process that has its keys.
+    pub fn seal_json(value: &impl Serialize) -> Vec<u8> {
+        let json = serde_json::to_string(value).expect("the value encodes");
+        Self::seal(&json).expect("a process that stores has its keys")
+    }
+
+    /// Gives nothing for a value that cannot be opened.
+    pub fn open_json<T: DeserializeOwned>(stored: &[u8]) -> Option<T> {
+        serde_json::from_str(&Self::open(stored).ok()?).ok()
+    }
 }
 
 impl From<&str> for SealedText {

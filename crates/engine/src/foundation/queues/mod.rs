@@ -83,23 +83,17 @@ impl Queues {
             .remove(0))
     }
 
-    /// Each queue's name with a source of it: the configured one, and those that recent messages name.
+    /// Each queue's name with its configured source.
     pub async fn sources(&self, actor: &Actor) -> Result<Vec<(String, String)>> {
         let scope = self
             .db
             .authorize(actor, Action::Read, &Subject::Queues)
             .await?;
-        let mut sources = store::sources_seen(&mut *self.db.read().await?, &scope).await?;
-        sources.extend(self.configured_in(&scope).filter_map(
-            |QueueHandle { settings, .. }| {
-                Some((
-                    settings.name.clone(),
-                    queue_name(settings.source.as_ref()?).into(),
-                ))
-            },
-        ));
-        sources.sort();
-        sources.dedup();
-        Ok(sources)
+        let queues = self.configured_in(&scope);
+        let sources = queues.filter_map(|QueueHandle { settings, .. }| {
+            let source = queue_name(settings.source.as_ref()?);
+            Some((settings.name.clone(), source.into()))
+        });
+        Ok(sources.collect())
     }
 }

@@ -71,12 +71,6 @@ pub async fn names(db: &mut PgConnection, scope: &Scope) -> Result<Vec<String>> 
     .await?)
 }
 
-/// Each queue's name with a source that the newest messages of its largest classes came from.
-pub async fn sources_seen(db: &mut PgConnection, scope: &Scope) -> Result<Vec<(String, String)>> {
-    let rows = query_file!("src/foundation/queues/sql/sources_seen.sql", scope.ids());
-    Ok(rows.map(|row| (row.name, row.source)).fetch_all(db).await?)
-}
-
 /// Finds the named queue, if one is named. A queue outside the scope is reported as not found.
 pub async fn id_named(
     db: &mut PgConnection,

@@ -3,15 +3,32 @@
 use nixie_letters::{Letter, Pointers};
 use serde_json::json;
 
-use crate::foundation::keys::{Keyring, Purpose};
+use crate::{
+    foundation::keys::{Keyring, SealedText},
+    messages::business_keys::{folded_digest, key_digest},
+};
 
-/// Lets a key be matched on its real value where that may not be stored.
-pub fn key_digest(keys: &Keyring, key: &str) -> String {
-    hex::encode(
-        &keys
-            .digest_key()
-            .digest(Purpose::BusinessKey, key.as_bytes())[..16],
-    )
+/// A row of `listed_keys`.
+pub struct Entry {
+    /// The key as it may be shown.
+    pub sealed: Vec<u8>,
+    pub digest: i64,
+    pub folded: i64,
+}
+
+impl Entry {
+    pub fn new(keys: &Keyring, real: &str, is_hidden: bool) -> Self {
+        let digest = key_digest(keys, real);
+        let sealed = match is_hidden {
+            true => SealedText::seal(&format!("[masked] {:012x}", (digest as u64) >> 16)),
+            false => SealedText::seal(real),
+        };
+        Self {
+            sealed: sealed.expect("a process that stores has its keys"),
+            digest,
+            folded: folded_digest(keys, real),
+        }
+    }
 }
 
 /// The business key that a list is of. Its entries are masked exactly where a message's key would be.
@@ -56,13 +73,9 @@ impl ListedField {
             .is_empty()
     }
 
-    /// A key as it may be stored, and its digest.
-    pub fn entry(&self, keys: &Keyring, key: &str) -> (String, String) {
+    pub fn entry(&self, keys: &Keyring, key: &str) -> Entry {
         let key = nixie_letters::bounded_key(key);
-        let digest = key_digest(keys, &key);
-        match self.is_secret || nixie_letters::mask(&key) != key && self.hides(&key) {
-            true => (format!("[masked] {}", &digest[..12]), digest),
-            false => (key, digest),
-        }
+        let is_hidden = self.is_secret || nixie_letters::mask(&key) != key && self.hides(&key);
+        Entry::new(keys, &key, is_hidden)
     }
 }

@@ -2,6 +2,7 @@
 
 mod entries;
 mod store;
+mod upgrade;
 
 use std::{io::Read, sync::Arc};
 
@@ -13,7 +14,8 @@ use sqlx::PgConnection;
 use tokio::sync::mpsc;
 
 use self::entries::ListedField;
-pub use self::entries::key_digest;
+pub use self::upgrade::upgrade_some;
+use super::business_keys::pointer_digest;
 use crate::{
     Result,
     foundation::{
@@ -59,7 +61,8 @@ impl KeyLists {
             options.key.as_deref(),
         )?;
         let field = ListedField::new(&pointer, queues::pointers_of(&mut db, queue).await?);
-        let id = store::add(&mut db, queue, &pointer).await?;
+        let digest = pointer_digest(&self.keys, &pointer);
+        let id = store::add(&mut db, queue, &pointer, digest).await?;
         drop(db);
 
         let filled = async {

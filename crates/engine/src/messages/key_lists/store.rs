@@ -1,17 +1,28 @@
 use nixie_domain::{KeyList, KeyListId};
 use nixie_letters::Columns;
-use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar};
 
+use super::entries::Entry;
 use crate::{
     Result,
-    foundation::{database::column, queues::QueueId},
+    foundation::{
+        database::column,
+        keys::{SealedJson, SealedText},
+        queues::QueueId,
+    },
 };
 
-pub async fn add(db: &mut PgConnection, queue: QueueId, pointer: &str) -> Result<KeyListId> {
+pub async fn add(
+    db: &mut PgConnection,
+    queue: QueueId,
+    pointer: &str,
+    digest: i64,
+) -> Result<KeyListId> {
     let id = query_scalar!(
-        "INSERT INTO key_lists (queue_id, pointer) VALUES ($1, $2) RETURNING id",
+        "INSERT INTO key_lists (queue_id, pointer, pointer_digest) VALUES ($1, $2, $3) RETURNING id",
         queue.0,
-        pointer
+        pointer,
+        digest,
     );
     Ok(KeyListId(id.fetch_one(db).await?))
 }
@@ -20,16 +31,17 @@ pub async fn add_keys(
     db: &mut PgConnection,
     id: KeyListId,
     before: i64,
-    keys: &[(String, String)],
+    keys: &[Entry],
 ) -> Result<()> {
     query!(
-        "INSERT INTO listed_keys (list_id, key, digest, position) SELECT $1, key, digest, $2 + place
-         FROM unnest($3::text[], $4::text[]) WITH ORDINALITY AS listed (key, digest, place)
+        "INSERT INTO listed_keys (list_id, key, digest, folded, position) SELECT $1, key, digest, folded, $2 + place
+         FROM unnest($3::bytea[], $4::bigint[], $5::bigint[]) WITH ORDINALITY AS listed (key, digest, folded, place)
          ON CONFLICT DO NOTHING",
         id.0,
         before,
-        &column(keys, |(key, _)| key.as_str()) as _,
-        &column(keys, |(_, digest)| digest.as_str()) as _,
+        &column(keys, |entry| entry.sealed.as_slice()) as _,
+        &column(keys, |entry| entry.digest),
+        &column(keys, |entry| entry.folded),
     )
     .execute(db)
     .await?;
@@ -71,7 +83,7 @@ pub async fn match_and_finish(
     query!(
         "UPDATE key_lists SET report = $2 WHERE id = $1",
         id.0,
-        Json(&list) as _
+        SealedJson(&list) as _
     )
     .execute(db)
     .await?;
@@ -81,7 +93,7 @@ pub async fn match_and_finish(
 /// A finished list, with its queue's id.
 pub async fn find(db: &mut PgConnection, id: KeyListId) -> Result<(QueueId, KeyList)> {
     let row = query!(
-        r#"SELECT queue_id, report AS "report!: Json<KeyList>" FROM key_lists WHERE id = $1
+        r#"SELECT queue_id, report AS "report!: SealedJson<KeyList>" FROM key_lists WHERE id = $1
            AND report IS NOT NULL"#,
         id.0
     );
@@ -99,14 +111,14 @@ pub async fn unmatched(
     rows: i64,
 ) -> Result<Vec<(i64, String)>> {
     let rows = query!(
-        "SELECT position, key FROM listed_keys WHERE list_id = $1 AND NOT matched AND position > $2
-         ORDER BY position LIMIT $3",
+        r#"SELECT position, key AS "key: SealedText" FROM listed_keys
+           WHERE list_id = $1 AND NOT matched AND position > $2 ORDER BY position LIMIT $3"#,
         id.0,
         after.unwrap_or(0),
         rows,
     );
     Ok(rows
-        .map(|row| (row.position, row.key))
+        .map(|row| (row.position, row.key.0))
         .fetch_all(db)
         .await?)
 }

@@ -3,7 +3,7 @@
 use futures::TryStreamExt;
 use nixie_domain::{Actor, Affected, Page, Paging, Selection};
 
-use super::{Search, store};
+use super::{KeyCensus, Search};
 use crate::Result;
 
 impl Search {
@@ -15,15 +15,17 @@ impl Search {
     ) -> Result<Affected> {
         let (mut tx, filter) = self.open(actor, selection).await?;
         let before = paging.after_id()?.unwrap_or(0).max(0);
-        let rows: Vec<_> = store::affected_keys(&mut tx, &filter, before, Some(paging.rows()?))
-            .try_collect()
-            .await?;
-        let (keys, without_key) = rows
-            .first()
-            .map_or((0, 0), |row| (row.keys, row.without_key));
-        let numbered = (before..)
-            .zip(rows.into_iter().filter_map(|row| row.key))
-            .collect();
+        let most = before.saturating_add(paging.rows()?) as usize;
+        let census = KeyCensus::take(&mut tx, &filter).await?;
+        let (keys, without_key) = (census.keys, census.without_key);
+        let mut all = census.in_order(&mut tx, &filter, most);
+        let (mut index, mut numbered) = (0, vec![]);
+        while let Some(key) = all.try_next().await? {
+            if index >= before {
+                numbered.push((index, key));
+            }
+            index += 1;
+        }
         let Page { items, next } = paging.page(numbered, |(index, _)| [index + 1]);
         Ok(Affected {
             items: items.into_iter().map(|(_, key)| key).collect(),

@@ -2,7 +2,7 @@
 
 use nixie_domain::{Actor, Completion, Filter, MAX_LINKED_SEARCH_BYTES, MessageState};
 
-use super::{Search, store};
+use super::{Search, recent};
 use crate::{
     Result,
     foundation::{queues, text::storable},
@@ -51,9 +51,7 @@ impl Search {
             Filter::Age => AGES.map(|(age, hint)| (age.into(), hint)).into(),
             Filter::State => plain(MessageState::ALL.iter().map(ToString::to_string).collect()),
             Filter::Queue => plain(queues::names(&mut tx, &scope).await?),
-            _ => {
-                plain(store::recent_values(&mut tx, &scope, filter, &start, OFFERED as i64).await?)
-            }
+            _ => plain(recent::values(&mut tx, &scope, filter).await?),
         };
         let fitting = values
             .into_iter()

@@ -3,10 +3,12 @@
 mod affected;
 mod completing;
 mod conditions;
+mod key_census;
 mod keys;
 mod listing;
 mod message_filter;
 mod reading;
+mod recent;
 pub mod saved;
 mod scan_plan;
 mod selecting;
@@ -19,11 +21,11 @@ use nixie_domain::{Action, Actor, SearchQuery, Selection, Subject, on_its_lines}
 use sqlx::PgConnection;
 
 pub use self::{
+    key_census::KeyCensus,
     keys::{mentioned_keys, stored_keys},
     message_filter::{MessageFilter, with_key},
     scan_plan::matching_ids,
     selecting::Selected,
-    store::affected_keys,
 };
 use crate::{
     Result,

@@ -1,12 +1,15 @@
 use futures::{Stream, TryStreamExt};
-use nixie_domain::{AffectedKey, Filter, MessageId, MessageState, Tally};
-use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar};
+use nixie_domain::{MessageId, MessageState, Tally};
+use sqlx::{PgConnection, query, query_file, query_scalar};
 
 use super::message_filter::MessageFilter;
 use crate::{
     Result,
     foundation::{access::Scope, database::counts, queues::QueueId},
 };
+
+/// The column `business_keys`.
+type SealedKeys = Option<Vec<u8>>;
 
 /// The ids of the matching messages, each with its queue's.
 pub fn matching<'a>(
@@ -132,58 +135,31 @@ pub async fn key_pointers(db: &mut PgConnection, scope: &Scope) -> Result<Vec<St
     Ok(pointers.fetch_all(db).await?)
 }
 
-/// The commonest values of a filter that start with `start`, which is in lower case.
-pub async fn recent_values(
+/// The newest arrivals of the largest classes, each with its sealed business keys.
+pub async fn recent_arrivals(
     db: &mut PgConnection,
     scope: &Scope,
-    filter: Filter,
-    start: &str,
-    rows: i64,
-) -> Result<Vec<String>> {
-    let values = query_file_scalar!(
-        "src/messages/search/sql/recent_values.sql",
-        filter.to_string(),
-        start,
-        rows,
-        scope.ids(),
-    );
-    Ok(values.fetch_all(db).await?)
+) -> Result<Vec<(i64, SealedKeys)>> {
+    let rows = query_file!("src/messages/search/sql/recent_arrivals.sql", scope.ids());
+    let rows = rows.map(|row| (row.id, row.business_keys));
+    Ok(rows.fetch_all(db).await?)
 }
 
-/// The messages that have no key make a last row. Every row has the totals.
-pub struct AffectedRow {
-    pub key: Option<AffectedKey>,
-    pub keys: i64,
-    pub without_key: i64,
+/// A few of each queue's newest arrivals, each with the queue's name.
+pub async fn recent_by_queue(db: &mut PgConnection, scope: &Scope) -> Result<Vec<(String, i64)>> {
+    let rows = query_file!("src/messages/search/sql/recent_by_queue.sql", scope.ids());
+    Ok(rows.map(|row| (row.name, row.id)).fetch_all(db).await?)
 }
 
-/// Shorter keys come first, which puts numbers in their order.
-pub fn affected_keys<'a>(
+/// The state and the sealed business keys of each matching message.
+pub fn business_keys<'a>(
     db: &'a mut PgConnection,
     filter: &MessageFilter,
-    skip: i64,
-    rows: Option<i64>,
-) -> impl Stream<Item = Result<AffectedRow>> + use<'a> {
-    let rows = query_file!(
-        "src/messages/search/sql/affected_keys.sql",
+) -> impl Stream<Item = Result<(MessageState, SealedKeys)>> + Unpin + use<'a> {
+    let rows = query!(
+        r#"SELECT state AS "state!: MessageState", (SELECT business_keys FROM arrivals WHERE id = m.id) AS "keys?"
+           FROM selected($1) m"#,
         filter as _,
-        skip,
-        rows,
     );
-    let rows = rows.map(|row| {
-        let counts = counts!(row);
-        let key = row.value.map(|key| AffectedKey {
-            key,
-            field: row.pointers.first().cloned().unwrap_or_default(),
-            fields: row.pointers,
-            messages: counts.total(),
-            counts,
-        });
-        AffectedRow {
-            key,
-            keys: row.keys,
-            without_key: row.without_key,
-        }
-    });
-    rows.fetch(db).err_into()
+    rows.map(|row| (row.state, row.keys)).fetch(db).err_into()
 }

@@ -6,7 +6,11 @@ use time::OffsetDateTime;
 use super::{DrillPlan, SeenArrivals, SendResults};
 use crate::{
     Result,
-    foundation::{access::Scope, keys::Sealed, queues::QueueId},
+    foundation::{
+        access::Scope,
+        keys::{Sealed, SealedText},
+        queues::QueueId,
+    },
 };
 
 /// If its process dies while it sends, another follows it after 30 seconds, without knowing what was sent.
@@ -117,8 +121,8 @@ pub async fn arrivals(
     after: i64,
 ) -> Result<Vec<SealedArrival>> {
     let rows = query!(
-        "SELECT id, message_id, arrived_at, claimed_destination, key_id, sqs_message_id, sealed FROM arrivals
-         WHERE id > $2 AND queue_id = $1 AND key_id <> 0 ORDER BY id LIMIT 50",
+        r#"SELECT id, message_id, arrived_at, claimed_destination AS "claimed: SealedText", key_id, sqs_message_id, sealed
+           FROM arrivals WHERE id > $2 AND queue_id = $1 AND key_id <> 0 ORDER BY id LIMIT 50"#,
         queue.0,
         after,
     );
@@ -126,7 +130,7 @@ pub async fn arrivals(
         id: row.id,
         message: row.message_id,
         at: row.arrived_at,
-        claimed_destination: row.claimed_destination,
+        claimed_destination: row.claimed.map(String::from),
         sealed: Sealed {
             key_id: row.key_id,
             name: row.sqs_message_id,

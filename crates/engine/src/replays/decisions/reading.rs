@@ -129,7 +129,7 @@ impl Replays {
         edited.body = nixie_letters::mask_for(&original, &pointers)
             .text(&edited.body)
             .into_owned();
-        Ok(nixie_letters::read(&edited, &pointers).preview)
+        Ok(nixie_letters::summarize(&edited, &pointers).preview)
     }
 
     /// How each edited message differs from its original, made from the very bytes that are sent.

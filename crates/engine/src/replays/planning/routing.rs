@@ -210,7 +210,8 @@ impl<'a> Router<'a> {
                 .or(name.strip_suffix("_skipped"))
                 .filter(|_| candidate.has(Remark::DropsMassTransitHeaders))
         };
-        let claimed = candidate.claimed_destination.as_deref().or_else(by_name)?;
+        let claimed = candidate.claimed_destination.as_ref();
+        let claimed = claimed.map(|name| name.0.as_str()).or_else(by_name)?;
         let function = self.functions.iter().find(|function| {
             claimed.contains(":function:") && nixie_letters::same_function(function, claimed)
         });

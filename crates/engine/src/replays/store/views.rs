@@ -9,7 +9,12 @@ use nixie_domain::{
 };
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 
-use crate::{Result, classes::triage::store::classes::CLASSES_SHOWN, foundation::access::Scope};
+use crate::{
+    Result,
+    classes::triage::store::classes::CLASSES_SHOWN,
+    foundation::{access::Scope, database::column},
+    messages::summaries,
+};
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
 pub async fn authors(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
@@ -260,14 +265,16 @@ pub async fn sends(
         scope.ids(),
         filter.not_sent,
     );
-    let sends = rows.map(|row| {
+    let rows = rows.fetch_all(&mut *db).await?;
+    let summaries = summaries::load(db, &column(&rows, |row| row.message_id)).await?;
+    let sends = rows.into_iter().zip(summaries).map(|(row, summary)| {
         (
             ReplayedMessage {
                 replay: ReplayId(row.replay_id),
                 message: MessageId(row.message_id),
                 destination: row.destination,
-                business_keys: row.business_keys.0,
-                preview: row.preview,
+                business_keys: summary.business_keys,
+                preview: summary.preview,
                 stage: row.stage,
                 outcome: row.outcome,
                 detail: row.detail,
@@ -277,5 +284,5 @@ pub async fn sends(
             row.edit_id,
         )
     });
-    Ok(sends.fetch_all(db).await?)
+    Ok(sends.collect())
 }

@@ -1,6 +1,6 @@
--- Facets from the ten largest other classes in the queue of class $1, a tenth of $2 from each.
+-- Arrivals of the ten largest other classes in the queue of class $1, a tenth of $2 from each.
 -- Relies on the index on classes (queue_id, open, id).
-SELECT a.facets AS "facets!"
+SELECT a.id AS "id!"
 FROM
     (
         SELECT id

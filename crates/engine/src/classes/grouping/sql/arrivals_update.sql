@@ -1,6 +1,8 @@
 -- Stores what reading the arrivals again has found, where that differs. A null class or failure
 -- time leaves it as it is. A message has the failure time of its latest arrival. Needs the queue's
 -- lock.
+--
+-- $1 readings; $2 those whose sealed texts differ, which cannot be told from their bytes.
 WITH changed AS (
     UPDATE arrivals a
     SET
@@ -9,27 +11,27 @@ WITH changed AS (
         ruled_out = new.ruled_out,
         has_error = new.has_error,
         format = new.format,
-        preview = new.preview,
+        summary = new.summary,
         claimed_destination = new.claimed_destination,
         original_digest = new.original_digest,
         original_size = new.original_size,
         aliases = new.aliases,
         remarks = new.remarks,
         business_keys = new.business_keys,
-        hidden_keys = new.hidden_keys,
-        facets = new.facets,
-        terms = new.terms
+        key_digests = new.key_digests,
+        version_digest = new.version_digest
     FROM unnest($1::arrival_reading[]) AS new
     WHERE a.id = new.id
         AND (
-            a.class_id, a.failed_at, a.has_error, a.format, a.preview, a.claimed_destination,
-            a.original_digest, a.aliases, a.remarks, a.business_keys, a.hidden_keys, a.facets,
-            a.terms, a.ruled_out
-        ) IS DISTINCT FROM (
-            coalesce(new.class_id, a.class_id), coalesce(new.failed_at, a.failed_at),
-            new.has_error, new.format, new.preview, new.claimed_destination, new.original_digest,
-            new.aliases, new.remarks, new.business_keys, new.hidden_keys, new.facets, new.terms,
-            new.ruled_out
+            new.id = ANY($2::bigint[])
+            OR (
+                a.class_id, a.failed_at, a.has_error, a.format, a.original_digest, a.aliases,
+                a.remarks, a.key_digests, a.version_digest, a.ruled_out
+            ) IS DISTINCT FROM (
+                coalesce(new.class_id, a.class_id), coalesce(new.failed_at, a.failed_at),
+                new.has_error, new.format, new.original_digest, new.aliases, new.remarks,
+                new.key_digests, new.version_digest, new.ruled_out
+            )
         )
     RETURNING a.message_id, a.arrived_at, a.failed_at
 )

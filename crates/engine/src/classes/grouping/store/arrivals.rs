@@ -1,11 +1,14 @@
-use sqlx::{PgConnection, query_file, query_file_scalar};
+use std::collections::HashMap;
+
+use sqlx::{PgConnection, query, query_file, query_file_scalar};
 use time::OffsetDateTime;
 
 use crate::{
     Result,
     classes::grouping::classifier::{ArrivalReading, Classification},
     foundation::{
-        keys::Sealed,
+        database::column,
+        keys::{Sealed, SealedText},
         queues::{LockedQueue, QueueId},
     },
 };
@@ -78,11 +81,34 @@ pub async fn of_messages(
 
 /// Writes only the rows that have changed.
 pub async fn update(db: &mut LockedQueue, readings: &[ArrivalReading]) -> Result<()> {
+    let reworded = reworded(db, readings).await?;
     query_file!(
         "src/classes/grouping/sql/arrivals_update.sql",
-        readings as _
+        readings as _,
+        &reworded,
     )
     .execute(&mut **db)
     .await?;
     Ok(())
+}
+
+/// The arrivals whose sealed texts say something else than is stored. Sealing a text twice gives different bytes.
+async fn reworded(db: &mut PgConnection, readings: &[ArrivalReading]) -> Result<Vec<i64>> {
+    let ids = column(readings, |reading| reading.id);
+    let stored = query!(
+        "SELECT id, summary, claimed_destination, business_keys FROM arrivals WHERE id = ANY($1)",
+        &ids,
+    );
+    let stored = stored.fetch_all(db).await?;
+    let open = |text: &Option<Vec<u8>>| text.as_deref().map(|bytes| SealedText::open(bytes).ok());
+    let said: HashMap<_, _> = (stored.iter())
+        .map(|row| {
+            let texts = [&row.summary, &row.claimed_destination, &row.business_keys];
+            (row.id, texts.map(open))
+        })
+        .collect();
+    let differing = readings
+        .iter()
+        .filter(|new| said.get(&new.id) != Some(&new.sealed_texts().map(open)));
+    Ok(differing.map(|new| new.id).collect())
 }

@@ -15,18 +15,20 @@ SELECT
                 THEN snoozed_for <= (SELECT count(*) FROM failed_since_status(c, '-infinity'))
         END
     ) IS TRUE AS "snooze_is_over!",
-    ARRAY(
-        SELECT DISTINCT (
-            SELECT substr(facet, 9)
-            FROM arrivals a, unnest(facets) AS facet
-            WHERE message_id = failed
-                AND arrived_at = (SELECT arrived_at FROM messages WHERE id = failed)
-                AND facet LIKE 'version=%'
-            ORDER BY a.id DESC
-            LIMIT 1
-        )
-        FROM failed_since_status(c, unchecked_from) AS failed
-        WHERE status = 'resolved'
-    ) AS "versions!: Vec<Option<String>>"
+    (
+        SELECT array_agg(id) FROM (
+            SELECT DISTINCT ON (a.version_digest) a.id
+            FROM
+                failed_since_status(c, unchecked_from) AS failed,
+                LATERAL (
+                    SELECT id, version_digest
+                    FROM arrivals
+                    WHERE message_id = failed
+                    ORDER BY arrived_at DESC, version_digest IS NULL, id DESC
+                    LIMIT 1
+                ) a
+            WHERE status = 'resolved'
+        ) AS latest
+    ) AS "one_of_each_version?"
 FROM classes c
 WHERE id = $1

@@ -1,7 +1,7 @@
 use nixie_domain::{AccountId, AuditAction, ClassId, ClassStatus, Timestamp};
-use sqlx::{PgConnection, query, query_file_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_scalar};
 
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::{Result, foundation::queues::LockedQueue, messages::summaries};
 
 pub async fn assign(db: &mut LockedQueue, id: ClassId, assignee: Option<AccountId>) -> Result<()> {
     query!(
@@ -63,12 +63,19 @@ pub struct SinceStatus {
 
 /// Gives what is new, and notes that it has been checked.
 pub async fn check(db: &mut LockedQueue, id: ClassId) -> Result<SinceStatus> {
-    let since = query_file_as!(
-        SinceStatus,
-        "src/classes/triage/sql/statuses_check.sql",
-        id.0
-    );
-    Ok(since.fetch_one(&mut **db).await?)
+    let since = query_file!("src/classes/triage/sql/statuses_check.sql", id.0);
+    let since = since.fetch_one(&mut **db).await?;
+    let failed = since.one_of_each_version.unwrap_or_default();
+    let failed = summaries::load(db, &failed).await?;
+    let versions = failed
+        .iter()
+        .map(|one| one.label("version").map(String::from));
+    Ok(SinceStatus {
+        status: since.status,
+        snooze_is_over: since.snooze_is_over,
+        fixed_in: since.fixed_in,
+        versions: versions.collect(),
+    })
 }
 
 /// Ends a snooze or a resolution. It keeps the time of that status, in case what ended it proves to be another class's.

@@ -18,7 +18,7 @@ SELECT
     (
         SELECT queue_id
         FROM arrivals
-        WHERE business_keys = '[]' AND key_id <> 0 AND is_within(queue_id, $1)
+        WHERE business_keys IS NULL AND key_id <> 0 AND is_within(queue_id, $1)
         ORDER BY queue_id
         LIMIT 1
     ) IS NOT NULL AS "without_key!",

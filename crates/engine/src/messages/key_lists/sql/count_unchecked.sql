@@ -7,6 +7,6 @@ JOIN arrivals a ON a.id = m.id
 WHERE l.id = $1
     AND m.state = 'parked'
     AND CASE
-        WHEN can_be_checked(a.business_keys, a.hidden_keys, l) THEN FALSE
-        ELSE listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) IS NULL
+        WHEN can_be_checked(a.key_digests, l) THEN FALSE
+        ELSE listed_as(a.key_digests, l.id, l.pointer_digest) IS NULL
     END

@@ -10,7 +10,7 @@ WITH list AS (
 known AS MATERIALIZED (
     SELECT
         m.state = 'parked' AS parked,
-        listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) AS listed
+        listed_as(a.key_digests, l.id, l.pointer_digest) AS listed
     FROM key_lists l
     JOIN messages m USING (queue_id)
     JOIN arrivals a ON a.id = m.id
@@ -20,7 +20,7 @@ known AS MATERIALIZED (
 matched AS (
     UPDATE listed_keys
     SET matched = TRUE
-    WHERE list_id = $1 AND key = ANY(ARRAY(SELECT listed FROM known WHERE listed IS NOT NULL))
+    WHERE list_id = $1 AND digest = ANY(ARRAY(SELECT listed FROM known WHERE listed IS NOT NULL))
     RETURNING 1
 )
 

@@ -1,9 +1,9 @@
 //! The rows outside the chain that events speak of.
 
 use nixie_domain::ReplayId;
-use sqlx::{PgConnection, query, query_file_scalar, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file_scalar, query_scalar};
 
-use crate::{Result, foundation::audit::StageOutcome};
+use crate::{Result, foundation::audit::StageOutcome, messages::business_keys};
 
 /// Whether the replay has this requester and these digests, and the approvers that its events name.
 pub async fn is_as_recorded(
@@ -57,8 +57,8 @@ pub async fn outcomes_page(
     rows: i64,
 ) -> Result<Vec<(StageOutcome, Vec<String>)>> {
     let rows = query!(
-        r#"SELECT o.*, (SELECT key_values(business_keys) FROM arrivals
-           WHERE id = o.message_id) AS "keys: Json<Vec<String>>" FROM stage_outcomes o WHERE list = $1
+        r#"SELECT o.*, (SELECT business_keys FROM arrivals
+           WHERE id = o.message_id) AS "keys?" FROM stage_outcomes o WHERE list = $1
            AND message_id > $2 ORDER BY message_id LIMIT $3"#,
         list,
         after,
@@ -71,7 +71,7 @@ pub async fn outcomes_page(
             sqs_message_id: row.sqs_message_id,
             content_digest: row.content_digest,
         };
-        (outcome, row.keys.unwrap_or_default().0)
+        (outcome, business_keys::values(row.keys.as_deref()))
     });
     Ok(outcomes.fetch_all(db).await?)
 }

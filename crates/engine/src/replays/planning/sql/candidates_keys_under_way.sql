@@ -1,6 +1,6 @@
 -- The hashed business keys of what the unfinished replays of queue $1, other than $2, have sent or
 -- are to send.
-SELECT keys_hash(a.business_keys, a.hidden_keys)
+SELECT keys_hash(a.key_digests)
 FROM replays r
 JOIN sends s ON s.replay_id = r.id
 JOIN arrivals a ON a.id = s.message_id

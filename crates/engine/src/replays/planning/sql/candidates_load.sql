@@ -4,14 +4,15 @@
 -- $1 messages; $2 whether they go verbatim; $3 whether they go with their earlier edits;
 -- $4 lists of keys that are already applied.
 SELECT
-    m.id, m.class_id, a.claimed_destination, a.remarks, a.source_arn, a.group_digest, m.returns,
+    m.id, m.class_id, a.remarks, a.source_arn, a.group_digest, m.returns,
+    a.claimed_destination AS "claimed_destination?: SealedText",
     CASE
         WHEN $3 AND e.id IS NOT NULL THEN e.size
         WHEN $2 THEN a.verbatim_size
         ELSE a.original_size
     END AS size,
     date_part('epoch', now() - m.sent_at) AS "age_seconds!",
-    keys_hash(a.business_keys, a.hidden_keys),
+    keys_hash(a.key_digests),
     CASE
         WHEN m.group_digest IS NOT NULL THEN ahead_in_group(m, '{parked,reserved,in_doubt}')
     END AS ahead,
@@ -21,12 +22,12 @@ SELECT
     AND EXISTS (
         SELECT FROM key_lists l
         WHERE l.id = ANY($4)
-            AND listed_as(a.business_keys, a.hidden_keys, l.id, l.pointer) IS NOT NULL
+            AND listed_as(a.key_digests, l.id, l.pointer_digest) IS NOT NULL
     ) AS "applied!",
     cardinality($4) > 0
     AND EXISTS (
         SELECT FROM key_lists l
-        WHERE l.id = ANY($4) AND NOT can_be_checked(a.business_keys, a.hidden_keys, l)
+        WHERE l.id = ANY($4) AND NOT can_be_checked(a.key_digests, l)
     ) AS "unchecked!",
     q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!",
     q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",

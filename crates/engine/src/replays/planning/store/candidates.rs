@@ -7,12 +7,15 @@ use nixie_domain::{KeyListId, ReplayId, SendMode};
 use nixie_letters::Remark;
 use sqlx::{PgConnection, query_file_as, query_file_scalar};
 
-use crate::{Result, foundation::queues::QueueId};
+use crate::{
+    Result,
+    foundation::{keys::SealedText, queues::QueueId},
+};
 
 pub struct Candidate {
     pub id: i64,
     pub class_id: i64,
-    pub claimed_destination: Option<String>,
+    pub claimed_destination: Option<SealedText>,
     /// The slugs of the remarks that the plan shows about it.
     pub remarks: Vec<String>,
     pub source_arn: Option<String>,

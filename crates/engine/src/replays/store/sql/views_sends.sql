@@ -9,8 +9,6 @@ SELECT
     s.replay_id, s.message_id, s.stage, s.state AS "outcome: SendState", s.detail, s.tried_at,
     s.sqs_message_id,
     (SELECT id FROM edits WHERE id = s.edit_id AND key_id <> 0) AS edit_id,
-    a.preview,
-    key_values(a.business_keys) AS "business_keys!: Json<Vec<String>>",
     (
         SELECT
             CASE
@@ -23,7 +21,7 @@ SELECT
 FROM
     sends s,
     LATERAL (
-        SELECT queue_id, preview, business_keys
+        SELECT queue_id
         FROM arrivals
         WHERE id = s.message_id
         LIMIT 1

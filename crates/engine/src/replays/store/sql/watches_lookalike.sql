@@ -2,7 +2,7 @@
 -- business keys, and that one. Each side's keys are hashed once, and the stage is read only if
 -- there is such a new message with keys.
 WITH parked AS MATERIALIZED (
-    SELECT m.id, m.arrived_at, keys_hash(a.business_keys, a.hidden_keys) AS keys
+    SELECT m.id, m.arrived_at, keys_hash(a.key_digests) AS keys
     FROM messages m
     JOIN arrivals a USING (id)
     WHERE m.arrived_at > (SELECT requested_at FROM replays WHERE id = $1)
@@ -13,7 +13,7 @@ WITH parked AS MATERIALIZED (
 ),
 
 sent AS MATERIALIZED (
-    SELECT s.message_id, s.tried_at, keys_hash(a.business_keys, a.hidden_keys) AS keys
+    SELECT s.message_id, s.tried_at, keys_hash(a.key_digests) AS keys
     FROM sends s
     JOIN arrivals a ON a.id = s.message_id
     WHERE s.replay_id = $1

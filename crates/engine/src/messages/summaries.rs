@@ -1,0 +1,89 @@
+//! What lists and samples show of an arrival. It is derived from the sealed letter, and stored only where that is slow.
+
+use nixie_letters::{Pointers, Reading};
+use sqlx::{PgConnection, query_file_as};
+use tokio::task::spawn_blocking;
+
+use super::business_keys;
+use crate::{
+    Result,
+    foundation::keys::{self, Sealed, SealedText},
+};
+
+/// A page's worth. More would hold up the other work of a runtime thread.
+const MAX_OPENED_INLINE: usize = 64;
+
+/// An arrival that is raw, removed or damaged has no preview and no facets.
+pub struct Summary {
+    pub preview: String,
+    pub facets: Vec<String>,
+    /// As they may be shown.
+    pub business_keys: Vec<String>,
+}
+
+impl Summary {
+    /// Its `version`, `source` or `kind`.
+    pub fn label(&self, name: &str) -> Option<&str> {
+        let mut facets = self.facets.iter();
+        facets.find_map(|facet| facet.strip_prefix(name)?.strip_prefix('='))
+    }
+}
+
+/// The column `summary`.
+pub fn seal(reading: &Reading) -> Option<Vec<u8>> {
+    (!reading.is_quick).then(|| {
+        SealedText::seal_json(&nixie_letters::Summary {
+            preview: reading.preview.clone(),
+            facets: reading.facets.clone(),
+        })
+    })
+}
+
+/// One for each of the arrivals, in their order. A message has the id of its first arrival.
+pub async fn load(db: &mut PgConnection, arrivals: &[i64]) -> Result<Vec<Summary>> {
+    let stored = query_file_as!(Stored, "src/messages/sql/summaries_load.sql", arrivals);
+    let stored = stored.fetch_all(db).await?;
+    let open = || Vec::from_iter(stored.into_iter().map(Stored::open));
+    Ok(match arrivals.len() <= MAX_OPENED_INLINE {
+        true => open(),
+        false => spawn_blocking(open).await.expect("reading cannot fail"),
+    })
+}
+
+struct Stored {
+    business_keys: Option<Vec<u8>>,
+    summary: Option<Vec<u8>>,
+    sealed: Option<Vec<u8>>,
+    key_id: i16,
+    sqs_message_id: String,
+    key_pointers: Vec<String>,
+    masked: Vec<String>,
+}
+
+impl Stored {
+    fn open(self) -> Summary {
+        let business_keys = business_keys::values(self.business_keys.as_deref());
+        let stored = self.summary.as_deref().and_then(SealedText::open_json);
+        let nixie_letters::Summary { preview, facets } =
+            stored.or_else(|| self.derive()).unwrap_or_default();
+        Summary {
+            preview,
+            facets,
+            business_keys,
+        }
+    }
+
+    fn derive(self) -> Option<nixie_letters::Summary> {
+        let sealed = Sealed {
+            key_id: self.key_id,
+            name: self.sqs_message_id,
+            bytes: self.sealed?,
+        };
+        let pointers = Pointers {
+            business_keys: self.key_pointers,
+            masked: self.masked,
+        };
+        let letter = keys::unlocked().ok()?.open(sealed).ok()?;
+        Some(nixie_letters::summarize(&letter, &pointers))
+    }
+}
