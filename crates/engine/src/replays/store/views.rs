@@ -12,10 +12,8 @@ use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::
 use crate::{
     Result,
     classes::triage::store::classes::CLASSES_SHOWN,
-    foundation::{
-        access::Scope,
-        keys::{MaybeSealed, SealedJson, SealedText},
-    },
+    foundation::{access::Scope, database::column, keys::{MaybeSealed, SealedJson, SealedText}},
+    messages::summaries,
 };
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
@@ -270,14 +268,16 @@ pub async fn sends(
         scope.ids(),
         filter.not_sent,
     );
-    let sends = rows.map(|row| {
+    let rows = rows.fetch_all(&mut *db).await?;
+    let summaries = summaries::load(db, &column(&rows, |row| row.message_id)).await?;
+    let sends = rows.into_iter().zip(summaries).map(|(row, summary)| {
         (
             ReplayedMessage {
                 replay: ReplayId(row.replay_id),
                 message: MessageId(row.message_id),
                 destination: row.destination,
-                business_keys: row.business_keys.0,
-                preview: row.preview,
+                business_keys: summary.business_keys,
+                preview: summary.preview,
                 stage: row.stage,
                 outcome: row.outcome,
                 detail: row.detail.map(String::from),
@@ -287,5 +287,5 @@ pub async fn sends(
             row.edit_id,
         )
     });
-    Ok(sends.fetch_all(db).await?)
+    Ok(sends.collect())
 }
