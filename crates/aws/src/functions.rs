@@ -68,6 +68,11 @@ fn found_no_connection(attempt: &CaptureHttpAttemptTelemetry) -> bool {
 }
 
 impl Aws {
+    /// Whether a function's answer is being waited for, here or in any location reached from here.
+    pub fn is_invoking(&self) -> bool {
+        self.invocations.try_write().is_err()
+    }
+
     /// Waits for the function's answer, so that its failure is known at once.
     pub async fn invoke(
         &self,
@@ -75,6 +80,7 @@ impl Aws {
         event: &str,
         mask: impl FnOnce() -> Mask,
     ) -> SendOutcome {
+        let _invoking = self.invocations.read().await;
         let attempt = CaptureHttpAttemptTelemetry::new();
         let capture = attempt.clone();
         let request = self

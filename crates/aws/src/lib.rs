@@ -1,6 +1,7 @@
 //! The only code that names an AWS SDK. It knows nothing of Postgres, and sorts every failure into a [`Fault`].
 
 mod alarms;
+mod connections;
 mod consumers;
 mod error;
 mod functions;
@@ -13,12 +14,13 @@ mod receive;
 mod send;
 mod sweep;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use aws_config::{BehaviorVersion, Region, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
 use aws_sdk_sqs::Client;
 use md5::{Digest, Md5};
+use tokio::sync::RwLock;
 
 pub use self::{
     alarms::{AGE, Alarm, VISIBLE},
@@ -47,6 +49,8 @@ pub struct Aws {
     sender: Client,
     /// Never retries either.
     invoker: aws_sdk_lambda::Client,
+    /// Each invocation holds it for reading, in every location.
+    invocations: Arc<RwLock<()>>,
     /// Tries once and briefly, since a person waits for a plan.
     mappings: aws_sdk_lambda::Client,
     cloudwatch: aws_sdk_cloudwatch::Client,
@@ -77,12 +81,14 @@ impl Aws {
     }
 
     fn new(home: &SdkConfig, shared: &SdkConfig) -> Self {
+        let connections = connections::http_client();
         let config = |timeout: Duration, retry: RetryConfig| {
             let timeouts = TimeoutConfig::builder()
                 .connect_timeout(CONNECT_TIMEOUT)
                 .operation_timeout(timeout);
             shared
                 .to_builder()
+                .http_client(connections.clone())
                 .timeout_config(timeouts.build())
                 .retry_config(retry)
                 .build()
@@ -100,6 +106,7 @@ impl Aws {
             )),
             sender: Client::new(&config(CALL_TIMEOUT, RetryConfig::disabled())),
             invoker: functions::invoker(shared),
+            invocations: Arc::default(),
             mappings: aws_sdk_lambda::Client::new(&config(
                 CALL_TIMEOUT / 4,
                 RetryConfig::disabled(),

@@ -64,7 +64,10 @@ impl Aws {
             config =
                 config.credentials_provider(SharedCredentialsProvider::new(assume.build().await));
         }
-        Self::new(&self.home, &config.build())
+        Self {
+            invocations: self.invocations.clone(),
+            ..Self::new(&self.home, &config.build())
+        }
     }
 
     /// Whether SQS is an emulator on this machine. The SDK does not tell its endpoint, so this looks where it does.
