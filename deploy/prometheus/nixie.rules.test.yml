@@ -32,6 +32,29 @@ tests:
               summary: Nixie on b cannot reach Postgres
               description: This process takes in nothing, replays nothing and sends no alerts.
 
+  - name: a worker stalls, and a restart does not help
+    interval: 1m
+    input_series:
+      - { series: 'nixie_worker_up{instance="a", worker="alerts"}', values: 1 1 0x4 }
+      - { series: 'nixie_worker_restarts_total{instance="a", worker="alerts"}', values: 0 0 1x4 }
+    alert_rule_test:
+      - { alertname: NixieWorkerRestarting, eval_time: 1m, exp_alerts: [] }
+      - alertname: NixieWorkerRestarting
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { instance: a, worker: alerts, severity: warning }
+            exp_annotations:
+              summary: Nixie on a restarted its alerts worker
+              description: It stalled or panicked. The log says which.
+      - { alertname: NixieWorkerDown, eval_time: 3m, exp_alerts: [] }
+      - alertname: NixieWorkerDown
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { instance: a, worker: alerts, severity: critical }
+            exp_annotations:
+              summary: Nixie's alerts worker on a makes no progress
+              description: It stalled or panicked, and a restart has not helped. The log says which.
+
   - name: intake stays down
     interval: 1m
     input_series:

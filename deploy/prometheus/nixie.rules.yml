@@ -22,6 +22,21 @@ groups:
           summary: Nixie on {{ $labels.instance }} cannot reach Postgres
           description: This process takes in nothing, replays nothing and sends no alerts.
 
+      - alert: NixieWorkerDown
+        expr: nixie_worker_up == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: Nixie's {{ $labels.worker }} worker on {{ $labels.instance }} makes no progress
+          description: It stalled or panicked, and a restart has not helped. The log says which.
+
+      - alert: NixieWorkerRestarting
+        expr: increase(nixie_worker_restarts_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Nixie on {{ $labels.instance }} restarted its {{ $labels.worker }} worker
+          description: It stalled or panicked. The log says which.
+
       - alert: NixieIntakeDown
         expr: max by (queue) (nixie_intake_up) == 0
         for: 5m

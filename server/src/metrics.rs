@@ -8,8 +8,8 @@ use axum::{
     routing::get,
 };
 use nixie_domain::{IntakeState, MessageState};
-use nixie_engine::{Engine, Error, MetricValues};
-use prometheus::{GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
+use nixie_engine::{Engine, Error, MetricValues, WorkerHealth};
+use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 
 use crate::api::{ApiError, bearer};
 
@@ -78,7 +78,33 @@ impl Gauges {
         move |values, value| gauge.with_label_values(values).set(value)
     }
 
+    fn add_workers(&self, workers: &[WorkerHealth]) {
+        let labels = ["worker", "queue"];
+        let up = self.add(
+            "worker_up",
+            "0 from when a worker of this process stalls or panics until it makes progress again.",
+            &labels,
+        );
+        let restarts = Opts::new(
+            "worker_restarts_total",
+            "How often this process has restarted a worker.",
+        );
+        let restarts =
+            IntCounterVec::new(restarts.namespace("nixie"), &labels).expect("its names are valid");
+        self.0
+            .register(Box::new(restarts.clone()))
+            .expect("its name is new");
+        for worker in workers {
+            let values = [worker.name, worker.queue.as_deref().unwrap_or_default()];
+            up(&values, worker.is_up.into());
+            restarts
+                .with_label_values(&values)
+                .inc_by(worker.restarts.into());
+        }
+    }
+
     fn add_figures(&self, figures: &MetricValues) {
+        self.add_workers(&figures.workers);
         let messages = self.add("messages", "Stored messages.", &["queue", "state"]);
         let oldest = self.add(
             "oldest_parked_age_seconds",

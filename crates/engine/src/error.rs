@@ -3,6 +3,9 @@ use nixie_domain::Problem;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const READ_ONLY: &str = "25006";
+const LOCK_NOT_AVAILABLE: &str = "55P03";
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -30,6 +33,20 @@ impl Error {
         }
     }
 
+    /// For a write that only goes along with a read, which must work without it.
+    pub(crate) fn unless_read_only(self) -> Result<()> {
+        match &self {
+            Self::Database(cause) if is_in_class(cause, &[READ_ONLY]) => Ok(()),
+            _ => Err(self),
+        }
+    }
+
+    pub(crate) fn busy() -> Problem {
+        Problem::Unavailable(
+            "Nixie is busy with another change, and this one waited too long for its turn. Try again shortly.".into(),
+        )
+    }
+
     /// Turns a violation of the named constraint into `problem`, and leaves any other error as it is.
     pub(crate) fn on_constraint(self, name: &str, problem: impl FnOnce() -> Problem) -> Self {
         match &self {
@@ -47,6 +64,10 @@ impl From<Error> for Problem {
         let problem = match &error {
             Error::Refused(problem) => return problem.clone(),
             Error::Database(cause) if is_outage(cause) => Problem::database_unavailable(),
+            Error::Database(cause) if is_in_class(cause, &[LOCK_NOT_AVAILABLE]) => Error::busy(),
+            Error::Database(cause) if is_in_class(cause, &[READ_ONLY]) => Problem::Unavailable(
+                "Nixie's database is read-only for now, so nothing can be changed. New dead letters wait in SQS.".into(),
+            ),
             Error::Aws(cause) => Problem::Unavailable(format!("{cause}. Nothing was changed.")),
             _ => Problem::Internal,
         };

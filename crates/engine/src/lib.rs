@@ -20,6 +20,7 @@ pub use self::{
         database::Database,
         keys::{Keyring, SecretKey, random},
         mailer::Mailer,
+        progress::WorkerHealth,
         queues::{QueueSettings, Staging, Thresholds},
         submissions::{Submission, SubmissionClaim, SubmissionOutcome},
         text::secrets_objection,

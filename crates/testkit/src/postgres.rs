@@ -113,7 +113,7 @@ async fn prepare(url: &str) -> Tokens {
         tokens.push((name, add_account(&db, name, roles).await));
     }
     // Postgres copies no database that is in use.
-    db.pool().close().await;
+    db.close().await;
     tokens
 }
 

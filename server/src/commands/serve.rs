@@ -13,7 +13,11 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     })?)?;
     let no_key = "NIXIE_SECRET_KEY is not set; make a key with `openssl rand -base64 32`, and keep it safe: stored messages cannot be read without it";
     let (current, old) = environment::secret_keys()?.ok_or_else(|| usage_error(no_key))?;
-    let (db, _postgres) = environment::database(local_db).await?;
+    // A migration can take long, and loses nothing by being cut short.
+    let opening = stop.run_until_cancelled(environment::database(local_db));
+    let Some((db, _postgres)) = opening.await.transpose()? else {
+        return Ok(());
+    };
     let keys = Keyring::unlock(&db, current, old).await?;
     let aws = environment::aws().await?;
     let listener = service::listen(config.listen).await?;
@@ -23,7 +27,10 @@ pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     };
 
     service::start_log("info");
-    let (engine, workers) = Engine::start(db, keys, aws, config.settings).await?;
+    let starting = stop.run_until_cancelled(Engine::start(db, keys, aws, config.settings));
+    let Some((engine, workers)) = starting.await.transpose()? else {
+        return Ok(());
+    };
     let sso = config.provider.map_or_else(Router::new, web::sso::routes);
     let site = web::site(&engine, config.public_url.as_ref(), sso)?;
     let mut sites = vec![(listener, site)];

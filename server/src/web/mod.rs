@@ -66,14 +66,10 @@ pub fn site(engine: &Engine, public_url: Option<&Url>, extra: Router) -> Result<
     Ok(site)
 }
 
-/// An unreachable queue leaves Nixie ready, because its pages are where that shows.
-async fn ready(Extension(engine): Extension<Engine>) -> (StatusCode, &'static str) {
-    match engine.database().ping().await {
-        Ok(()) => (StatusCode::OK, "ready\n"),
-        Err(_) => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the database cannot be reached\n",
-        ),
+async fn ready(Extension(engine): Extension<Engine>) -> (StatusCode, String) {
+    match engine.why_not_ready().await {
+        None => (StatusCode::OK, "ready\n".into()),
+        Some(why) => (StatusCode::SERVICE_UNAVAILABLE, why + "\n"),
     }
 }
 

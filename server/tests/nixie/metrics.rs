@@ -35,6 +35,7 @@ async fn metrics_have_what_the_shipped_rules_use() {
     for line in [
         "nixie_database_up 1\n",
         "nixie_intake_up{queue=\"orders\"} 1\n",
+        "nixie_worker_up{queue=\"orders\",worker=\"intake\"} 1\n",
         "nixie_messages{queue=\"orders\",state=\"parked\"} 2\n",
         "nixie_replays{queue=\"orders\",state=\"pending\"} 1\n",
         "nixie_oldest_parked_age_seconds{queue=\"orders\"} 10",

@@ -1,29 +1,40 @@
-//! The pool of connections to Postgres, and its transactions.
+//! Connections to Postgres, and their transactions.
 
-use std::time::Duration;
+mod link;
+mod pools;
+mod relay;
+mod watchdog;
+
+use std::sync::Arc;
 
 use sqlx::{
-    ConnectOptions, Connection, PgConnection, PgPool, Postgres, Transaction,
-    migrate::MigrateError,
-    postgres::{PgConnectOptions, PgPoolOptions},
+    ConnectOptions, Connection, PgConnection, PgPool, Postgres, Transaction, migrate::MigrateError,
+    postgres::PgConnectOptions,
 };
 
+use self::{
+    pools::{ACQUIRE_TIMEOUT, Pools},
+    relay::Relay,
+};
 use crate::{Error, Result};
 
 pub type Tx = Transaction<'static, Postgres>;
 
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
-/// A commit must be on disk before SQS forgets the message, and a frozen process must not keep
-/// its locks for longer than its leases. Compiling a query takes longer than any here saves by it.
-const SESSION_SETTINGS: &str = "
-    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-    SET idle_in_transaction_session_timeout = '20s';
-    SET jit = off";
+/// Whose connections a [`Database`] uses.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lane {
+    Requests,
+    /// Requests that stop a replay.
+    Brakes,
+    Workers,
+}
 
 #[derive(Clone)]
 pub struct Database {
-    pool: PgPool,
+    pools: Arc<Pools>,
+    lane: Lane,
 }
 
 impl Database {
@@ -61,41 +72,69 @@ impl Database {
         })?;
         connection.close().await?;
 
-        let pool = PgPoolOptions::new()
-            .max_connections(16)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
-            .after_connect(|connection, _| {
-                Box::pin(async move {
-                    sqlx::raw_sql(SESSION_SETTINGS)
-                        .execute(connection)
-                        .await
-                        .map(drop)
-                })
-            })
-            .connect_lazy_with(options);
-        Ok(Self { pool })
+        let relay = Relay::start(url, options).map_err(|cause| {
+            Error::Setup(format!(
+                "cannot open a Unix socket for the connections to Postgres ({cause})"
+            ))
+        })?;
+        Ok(Self {
+            pools: Arc::new(Pools::new(relay)),
+            lane: Lane::Requests,
+        })
+    }
+
+    pub(crate) fn in_lane(&self, lane: Lane) -> Self {
+        let pools = self.pools.clone();
+        Self { pools, lane }
     }
 
     /// The pool itself, for statements that need no transaction and for the session store.
+    /// A connection that is held but not used for 20 seconds is taken for silent, and closed.
     pub fn pool(&self) -> &PgPool {
-        &self.pool
+        match self.lane {
+            Lane::Requests | Lane::Brakes => &self.pools.requests,
+            Lane::Workers => &self.pools.workers,
+        }
     }
 
-    pub async fn ping(&self) -> Result<()> {
-        Ok(self.pool.acquire().await?.ping().await?)
+    pub async fn close(&self) {
+        self.pools.close().await;
+    }
+
+    pub(crate) async fn is_writable(&self) -> Result<bool> {
+        let mut connection = self.pool().acquire().await?;
+        Ok(pools::is_writable(&mut connection).await?)
+    }
+
+    /// Whether Postgres has been at work on one of this process's statements for some seconds, and still is.
+    pub(crate) fn has_long_statement(&self) -> bool {
+        self.pools.relay.watchdog.sees_long_statement()
     }
 
     /// One consistent snapshot. Queries are planned for their values, so unused filters fall away.
     pub(crate) async fn read(&self) -> Result<Tx> {
         let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan";
-        Ok(self.pool.begin_with(begin).await?)
+        Ok(self.pool().begin_with(begin).await?)
     }
 
     pub(crate) async fn write(&self) -> Result<Tx> {
-        Ok(self
-            .pool
-            .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED")
-            .await?)
+        let pool = match self.lane {
+            Lane::Requests => &self.pools.changes,
+            Lane::Brakes => &self.pools.brakes,
+            Lane::Workers => &self.pools.workers,
+        };
+        let is_full = || pool.size() == pool.options().get_max_connections();
+        match pool.begin_with(BEGIN_WRITE).await {
+            Err(sqlx::Error::PoolTimedOut) if self.lane != Lane::Workers && is_full() => {
+                Err(Error::busy().into())
+            }
+            begun => Ok(begun?),
+        }
+    }
+
+    /// For a short change that takes no queue's lock, and must not wait behind those that do.
+    pub(crate) async fn write_at_once(&self) -> Result<Tx> {
+        Ok(self.pool().begin_with(BEGIN_WRITE).await?)
     }
 }
 

@@ -9,6 +9,7 @@ pub mod export;
 pub mod keys;
 pub mod mailer;
 pub mod periodic;
+pub mod progress;
 pub mod queues;
 pub mod submissions;
 pub mod text;

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::{Result, foundation::backoff};
+use crate::{
+    Result,
+    foundation::{backoff, progress},
+};
 
 const IDLE: Duration = Duration::from_millis(500);
 
@@ -26,7 +29,7 @@ pub async fn repeat_every<Step>(
 {
     let mut failures = 0;
     while !stop.is_cancelled() {
-        let worked = step().await;
+        let worked = progress::track(step()).await;
         failures = if worked.is_ok() { 0 } else { failures + 1 };
         let wait = match worked {
             Ok(true) => continue,

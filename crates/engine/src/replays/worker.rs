@@ -3,7 +3,7 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use nixie_domain::{AuditAction, ReplayState};
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{sync::OwnedMutexGuard, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -38,7 +38,11 @@ pub struct ReplayWorker {
 }
 
 impl ReplayWorker {
-    pub async fn run(self, mut detector: RestoreDetector, stop: CancellationToken) {
+    pub async fn run(
+        self,
+        mut detector: OwnedMutexGuard<RestoreDetector>,
+        stop: CancellationToken,
+    ) {
         let mut steps = JoinSet::new();
         let mut failures = 0;
         while !stop.is_cancelled() {

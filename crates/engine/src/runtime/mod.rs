@@ -1,6 +1,7 @@
 //! Starting up, and handing out the services.
 
 mod services;
+mod supervisor;
 mod workers;
 
 use std::sync::Arc;
@@ -11,7 +12,12 @@ use tokio::sync::watch;
 pub use self::workers::Workers;
 use crate::{
     Result,
-    foundation::{database::Database, keys::Keyring, queues::Queues},
+    foundation::{
+        database::{Database, Lane},
+        keys::Keyring,
+        progress::Roster,
+        queues::Queues,
+    },
     observers::{configuration::Settings, live::LiveState},
     replays::restore::RestoreDetector,
     upkeep::{key_rotation, registration},
@@ -29,6 +35,7 @@ pub struct Engine {
     /// How far SQS's counts can lag behind.
     count_lag: time::Duration,
     live: watch::Sender<LiveState>,
+    roster: Roster,
 }
 
 impl Engine {
@@ -39,6 +46,7 @@ impl Engine {
         aws: Aws,
         settings: Settings,
     ) -> Result<(Self, Workers)> {
+        let db = db.in_lane(Lane::Workers);
         let mut detector = RestoreDetector::new();
         detector
             .check(&db, &mut *db.pool().acquire().await?)
@@ -58,7 +66,7 @@ impl Engine {
             time::Duration::MINUTE
         };
         let engine = Self {
-            queues: Queues::new(db.clone(), aws.clone(), registered).await,
+            queues: Queues::new(db.in_lane(Lane::Requests), aws.clone(), registered).await,
             count_lag: settings.count_lag.map_or(usual_lag, |lag| {
                 time::Duration::seconds_f64(lag.as_secs_f64())
             }),
@@ -67,8 +75,26 @@ impl Engine {
             aws,
             settings: Arc::new(settings),
             live: watch::Sender::default(),
+            roster: Roster::default(),
         };
         engine.mail().begin().await?;
-        Ok((engine.clone(), Workers { engine, detector }))
+        let for_requests = Self {
+            db: engine.db.in_lane(Lane::Requests),
+            ..engine.clone()
+        };
+        Ok((for_requests, Workers { engine, detector }))
+    }
+
+    /// Why this process should get no traffic, if so. Anyone may ask, so it names no queue. An unreachable queue
+    /// leaves Nixie ready, because its pages are where that shows.
+    pub async fn why_not_ready(&self) -> Option<String> {
+        match self.db.is_writable().await {
+            Err(_) => return Some("the database cannot be reached".into()),
+            Ok(false) => return Some("the database is read-only".into()),
+            Ok(true) => {}
+        }
+        let roster = self.roster.borrow();
+        let down = roster.iter().find(|worker| !worker.is_up)?;
+        Some(format!("the {} worker is making no progress", down.name))
     }
 }

@@ -220,6 +220,7 @@ impl Engine {
             alerts: self.alerts(),
             aws: self.aws.clone(),
             namespace: self.settings.metrics_namespace.clone(),
+            roster: self.roster.clone(),
         }
     }
 

@@ -1,11 +1,17 @@
-//! Running the workers, and stopping them.
+//! The workers that a process runs.
 
-use futures::future::join_all;
+use std::sync::Arc;
+
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::Engine;
+use super::{
+    Engine,
+    supervisor::{Supervisor, Worker},
+};
 use crate::{
     desk::intake::Intake,
+    foundation::progress,
     replays::{restore::RestoreDetector, worker::ReplayWorker},
     upkeep::{key_rotation::KeyRotation, regrouping::Regrouper, removal::Expiry, tidying},
 };
@@ -19,70 +25,85 @@ impl Workers {
     /// Takes messages in and carries replays out until `stop`, then finishes the work in hand.
     pub async fn run(self, stop: CancellationToken) {
         let Self { engine, detector } = self;
-        let (db, keys, queues) = (
-            || engine.db.clone(),
-            || engine.keys.clone(),
-            || engine.queues.clone(),
-        );
-        let replays = ReplayWorker {
-            db: db(),
-            keys: keys(),
-            queues: queues(),
-            count_lag: engine.count_lag,
+        let (db, aws) = (engine.db.clone(), engine.aws.clone());
+        let supervisor = Supervisor {
+            roster: engine.roster.clone(),
+            stop,
+            has_long_statement: Box::new(move || db.has_long_statement()),
+            is_invoking: Box::new(move || aws.is_invoking()),
         };
-        let mut workers = vec![
-            tokio::spawn(replays.run(detector, stop.clone())),
-            tokio::spawn(engine.triage().reopen_in_time(stop.clone())),
-            tokio::spawn(engine.discards().run_tasks(stop.clone())),
-            tokio::spawn(engine.failures().join_and_expire(stop.clone())),
-            tokio::spawn(engine.failures().read_log_groups(stop.clone())),
-            tokio::spawn(engine.alerts().run(stop.clone())),
-            tokio::spawn(
-                engine
-                    .audit()
-                    .sign_regularly(engine.settings.checkpoint_every, stop.clone()),
-            ),
-            tokio::spawn(engine.doctor().run(stop.clone())),
-            tokio::spawn(engine.drills().run(stop.clone())),
-            tokio::spawn(engine.live().run(stop.clone())),
-            tokio::spawn(engine.mail().run(stop.clone())),
-            tokio::spawn(engine.metrics().run(stop.clone())),
-            tokio::spawn(
-                Expiry {
-                    db: db(),
-                    queues: queues(),
-                }
-                .run(stop.clone()),
-            ),
-            tokio::spawn(
-                KeyRotation {
-                    db: db(),
-                    keys: keys(),
-                }
-                .run(stop.clone()),
-            ),
-            tokio::spawn(
-                Regrouper {
-                    db: db(),
-                    keys: keys(),
-                }
-                .run(stop.clone()),
-            ),
-            tokio::spawn(tidying::run(db(), stop.clone())),
-        ];
-        for queue in engine.queues.configured() {
-            let intake = Intake {
-                db: db(),
-                keys: keys(),
-                queue: queue.clone(),
-            };
-            workers.push(tokio::spawn(intake.run(stop.clone())));
-        }
-        // A process that has lost a worker must not go on looking healthy.
-        join_all(workers.into_iter().map(|worker| async {
-            let _stop_the_rest = stop.clone().drop_guard();
-            worker.await.expect("a worker panicked");
-        }))
-        .await;
+        let mut workers = periodic_workers(&engine);
+        workers.push(replays(&engine, detector));
+        workers.extend(intakes(&engine));
+        supervisor.run(workers).await;
     }
+}
+
+/// Their loops track the progress of each step.
+fn periodic_workers(engine: &Engine) -> Vec<Worker> {
+    vec![
+        Worker::new("reopening", engine, |engine, stop| {
+            engine.triage().reopen_in_time(stop)
+        }),
+        Worker::new("tasks", engine, |engine, stop| {
+            engine.discards().run_tasks(stop)
+        }),
+        Worker::new("failures", engine, |engine, stop| {
+            engine.failures().join_and_expire(stop)
+        }),
+        Worker::new("log_groups", engine, |engine, stop| {
+            engine.failures().read_log_groups(stop)
+        }),
+        Worker::new("alerts", engine, |engine, stop| engine.alerts().run(stop)),
+        Worker::new("checkpoints", engine, |engine, stop| {
+            let every = engine.settings.checkpoint_every;
+            engine.audit().sign_regularly(every, stop)
+        }),
+        Worker::new("doctor", engine, |engine, stop| engine.doctor().run(stop)),
+        Worker::new("drills", engine, |engine, stop| engine.drills().run(stop)),
+        Worker::new("live", engine, |engine, stop| engine.live().run(stop)),
+        Worker::new("mail", engine, |engine, stop| engine.mail().run(stop)),
+        Worker::new("metrics", engine, |engine, stop| engine.metrics().run(stop)),
+        Worker::new("expiry", engine, |Engine { db, queues, .. }, stop| {
+            Expiry { db, queues }.run(stop)
+        }),
+        Worker::new("key_rotation", engine, |Engine { db, keys, .. }, stop| {
+            KeyRotation { db, keys }.run(stop)
+        }),
+        Worker::new("regrouping", engine, |Engine { db, keys, .. }, stop| {
+            Regrouper { db, keys }.run(stop)
+        }),
+        Worker::new("tidying", &engine.db, tidying::run),
+    ]
+}
+
+fn replays(engine: &Engine, detector: RestoreDetector) -> Worker {
+    let worker = ReplayWorker {
+        db: engine.db.clone(),
+        keys: engine.keys.clone(),
+        queues: engine.queues.clone(),
+        count_lag: engine.count_lag,
+    };
+    // What this process has committed must be remembered across a restart of the worker.
+    let with = (worker, Arc::new(Mutex::new(detector)));
+    Worker::new("replays", &with, |(worker, detector), stop| async move {
+        let detector = detector.lock_owned().await;
+        progress::track(worker.run(detector, stop)).await;
+    })
+}
+
+fn intakes(engine: &Engine) -> Vec<Worker> {
+    let mut workers = vec![];
+    for queue in engine.queues.configured() {
+        let intake = Intake {
+            db: engine.db.clone(),
+            keys: engine.keys.clone(),
+            queue: queue.clone(),
+        };
+        let worker = Worker::new("intake", &intake, |intake, stop| {
+            progress::track(intake.run(stop))
+        });
+        workers.push(worker.of_queue(&queue.settings.name));
+    }
+    workers
 }

@@ -61,7 +61,7 @@ impl People {
             )
         };
         let account = account.ok_or_else(wrong)?;
-        let mut tx = self.db.write().await?;
+        let mut tx = self.db.write_at_once().await?;
         // A reset or a disabling that came while the password was checked must win.
         let latest = accounts::lock(&mut tx, &account.shown.name).await?;
         let is_admitted =
@@ -120,7 +120,7 @@ impl People {
         );
         let verified = checked_address(identity.email.as_deref().unwrap_or_default());
         let verified = verified.unwrap_or_default();
-        let mut tx = self.db.write().await?;
+        let mut tx = self.db.write_at_once().await?;
         let name =
             match accounts::lock_by_sso_identity(&mut tx, &identity.issuer, &identity.subject)
                 .await?

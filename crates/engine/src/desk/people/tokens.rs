@@ -96,7 +96,8 @@ impl People {
             .used_at
             .is_none_or(|at| now - at.0 > time::Duration::MINUTE)
         {
-            tokens::note_use(&mut db, token.id).await?;
+            let noted = tokens::note_use(&mut db, token.id).await;
+            noted.or_else(|error| error.unless_read_only())?;
         }
         let mut actor = account.actor(&format!("token/{}", token.id));
         if let Some(wanted) = token.roles {

@@ -50,7 +50,8 @@ impl Doctor {
             .authorize(actor, Action::Read, &Subject::Findings)
             .await?;
         let mut db = self.db.pool().acquire().await?;
-        store::want_if_older(&mut db, age).await?;
+        let wanted = store::want_if_older(&mut db, age).await;
+        wanted.or_else(|error| error.unless_read_only())?;
         let mut checkup = store::checkup(&mut db).await?;
         if !scope.is_everything() {
             let is_visible = |name: &str| scope.includes(name);

@@ -14,15 +14,17 @@ use crate::{
         access::Scope,
         database::Database,
         periodic,
+        progress::{Roster, WorkerHealth},
         queues::{self, Queues},
     },
     observers::alerts::Alerts,
 };
 
-/// These cover the whole database, so every process gives the same. They hold no text from any message.
+/// All but the workers cover the whole database, so every process gives the same. They hold no text from any message.
 pub struct MetricValues {
     pub queues: Vec<QueueMetrics>,
     pub routes: Vec<AlertRoute>,
+    pub workers: Vec<WorkerHealth>,
 }
 
 pub struct QueueMetrics {
@@ -42,6 +44,7 @@ pub struct Metrics {
     pub(crate) alerts: Alerts,
     pub(crate) aws: Aws,
     pub(crate) namespace: Option<String>,
+    pub(crate) roster: Roster,
 }
 
 impl Metrics {
@@ -80,9 +83,17 @@ impl Metrics {
         let mut tx = self.db.read().await?;
         let mut queues = queues::list(&mut tx, scope, None, i64::MAX).await?;
         queues.retain(|(id, _)| self.queues.settings_of(*id).is_some());
+        let mut workers = self.roster.borrow().clone();
+        workers.retain(|worker| {
+            worker
+                .queue
+                .as_ref()
+                .is_none_or(|queue| scope.includes(queue))
+        });
         Ok(MetricValues {
             queues: store::of_queues(&mut tx, queues).await?,
             routes,
+            workers,
         })
     }
 

@@ -15,7 +15,7 @@ use crate::{
     Result,
     foundation::{
         audit,
-        database::Database,
+        database::{Database, Lane},
         keys::Keyring,
         queues::{LockedQueue, Queues},
         text,
@@ -46,8 +46,12 @@ impl Replays {
         control: Control,
         reason: &str,
     ) -> Result<Replay> {
+        let db = match control {
+            Control::Pause | Control::Cancel => self.db.in_lane(Lane::Brakes),
+            _ => self.db.clone(),
+        };
         let (mut tx, mut run) =
-            lock_for_decision(&self.db, actor, id, |own| control.action(own)).await?;
+            lock_for_decision(&db, actor, id, |own| control.action(own)).await?;
         let (action, done) = match control {
             Control::Reject => (AuditAction::Reject {}, "Rejected"),
             Control::Pause => (AuditAction::Pause {}, "Paused"),

@@ -30,7 +30,7 @@ impl Replays {
             .await?;
         let reason = text::optional("reason", reason)?;
         let status = done_by("Paused with every other replay", actor, reason.as_deref());
-        let mut tx = self.db.write().await?;
+        let mut tx = self.db.write_at_once().await?;
 
         pauses::add(&mut tx, &scope, &actor.name).await?;
         let replays = runs::pause_all(&mut tx, &scope, &status).await?;

@@ -174,7 +174,9 @@ impl Replays {
     pub async fn see(&self, actor: &Actor, id: ReplayId) -> Result<Replay> {
         let replay = self.get(actor, id).await?;
         if replay.new_outcome && Some(replay.requester_id) == actor.id {
-            views::mark_seen(&mut *self.db.pool().acquire().await?, id, replay.state).await?;
+            let mut db = self.db.pool().acquire().await?;
+            let marked = views::mark_seen(&mut db, id, replay.state).await;
+            marked.or_else(|error| error.unless_read_only())?;
         }
         Ok(replay)
     }

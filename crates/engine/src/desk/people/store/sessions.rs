@@ -1,7 +1,7 @@
 use nixie_domain::{AccountId, Session, SessionId, Timestamp};
 use sqlx::{PgConnection, query, query_scalar};
 
-use crate::Result;
+use crate::{Error, Result};
 
 pub async fn begin(
     db: &mut PgConnection,
@@ -22,13 +22,21 @@ pub async fn begin(
 
 /// The session's account, unless the session has ended. Its use is written at most once a minute.
 pub async fn touch(db: &mut PgConnection, id: SessionId) -> Result<Option<AccountId>> {
-    let account = query_scalar!(
-        "WITH used AS (UPDATE sessions SET used_at = now() WHERE id = $1
-         AND used_at < now() - interval '1 minute') SELECT account_id FROM sessions WHERE id = $1
-         AND ends_at > now()",
+    let session = query!(
+        r#"SELECT account_id, used_at < now() - interval '1 minute' AS "is_due!" FROM sessions
+           WHERE id = $1 AND ends_at > now()"#,
         id.0,
     );
-    Ok(account.fetch_optional(db).await?.map(AccountId))
+    let Some(session) = session.fetch_optional(&mut *db).await? else {
+        return Ok(None);
+    };
+    if session.is_due {
+        let used = query!("UPDATE sessions SET used_at = now() WHERE id = $1", id.0);
+        if let Err(error) = used.execute(db).await {
+            Error::from(error).unless_read_only()?;
+        }
+    }
+    Ok(Some(AccountId(session.account_id)))
 }
 
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Session>> {
