@@ -8,9 +8,10 @@ async fn main() {
         seed: seed.map_or(1, |seed| seed.parse().expect("the seed is a whole number")),
         messages: 100_000,
         rounds: 20,
-        kills: 200,
+        kills: 500,
         freezes: 4,
         restarts: 4,
+        silences: 8,
     })
     .await;
     assert!(

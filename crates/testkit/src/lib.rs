@@ -6,6 +6,7 @@ mod caller;
 mod postgres;
 mod process;
 mod queue;
+mod relay;
 pub mod soak;
 mod steps;
 mod world;
@@ -21,6 +22,7 @@ pub use self::{
     postgres::TestDatabase,
     process::{Finished, Nixie, nixie_command},
     queue::{Consumer, Letter, Queue, letter, orders},
+    relay::{Relay, Relays},
     world::World,
 };
 

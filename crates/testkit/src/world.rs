@@ -25,6 +25,7 @@ pub struct World {
     pub postgres: TestDatabase,
     pub folder: TempDir,
     tokens: Tokens,
+    relays: Option<Relays>,
 }
 
 impl World {
@@ -87,9 +88,22 @@ impl World {
             db,
             postgres,
             tokens,
+            relays: None,
         };
         world.configure("", "");
         world
+    }
+
+    /// Processes that start from now on reach Postgres and AWS through relays. The test's own calls go round them.
+    pub async fn add_relays(&mut self) {
+        self.relays = Some(Relays {
+            postgres: Relay::to_postgres(&self.postgres.url()).await,
+            aws: Relay::to_http(self.proxy.endpoint()).await,
+        });
+    }
+
+    pub fn relays(&self) -> &Relays {
+        self.relays.as_ref().expect("call add_relays first")
     }
 
     /// Writes the config, with more lines at its top and after the `orders` queue's own.
@@ -156,6 +170,12 @@ impl World {
                 ("AWS_SECRET_ACCESS_KEY", "dummy"),
                 ("AWS_EC2_METADATA_DISABLED", "true"),
             ]);
+        if let Some(Relays { postgres, aws }) = &self.relays {
+            command.envs([
+                ("DATABASE_URL", &postgres.url),
+                ("AWS_ENDPOINT_URL", &aws.url),
+            ]);
+        }
         command
     }
 

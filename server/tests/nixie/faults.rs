@@ -310,6 +310,7 @@ async fn a_short_soak_keeps_every_promise() {
         kills: 12,
         freezes: 1,
         restarts: 1,
+        silences: 1,
     })
     .await;
     assert!(reach.spoilt_calls > 0, "{reach:?}");

@@ -59,6 +59,7 @@ mod second_person;
 mod secrets;
 mod settings;
 mod status;
+mod strain_silence;
 mod support;
 mod tasks;
 mod times;

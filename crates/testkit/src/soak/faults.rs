@@ -14,6 +14,8 @@ pub const MEAN_GAP: Duration = Duration::from_secs(2);
 const PROCESSES: usize = 3;
 /// Longer than a lease, and than SQS hides a received message.
 const FREEZE: Duration = Duration::from_secs(25);
+/// How long requests may fail after the connections to Postgres went silent.
+const SILENCE: Duration = Duration::from_secs(10);
 
 /// Longer than a step of a replay takes.
 const STEP: Duration = Duration::from_millis(700);
@@ -41,6 +43,8 @@ enum Blow {
     Kill,
     Freeze,
     RestartPostgres,
+    SilencePostgres,
+    SilenceSqs,
 }
 
 pub struct Fleet<'a> {
@@ -84,11 +88,14 @@ impl<'a> Fleet<'a> {
         let mut blows = Vec::from_iter(
             repeat_n(Blow::Kill, scale.kills)
                 .chain(repeat_n(Blow::Freeze, scale.freezes))
-                .chain(repeat_n(Blow::RestartPostgres, scale.restarts)),
+                .chain(repeat_n(Blow::RestartPostgres, scale.restarts))
+                .chain(repeat_n(Blow::SilencePostgres, scale.silences))
+                .chain(repeat_n(Blow::SilenceSqs, scale.silences)),
         );
         // The rarer blows wait until there are replays to hit.
         random.shuffle(&mut blows[scale.kills / 3..]);
         let (mut caught, mut due) = (0, Instant::now());
+        let mut recovered = due;
         for (blow, (action, fault)) in blows.into_iter().zip(SPOILT_CALLS.into_iter().cycle()) {
             world.proxy.inject(action, fault, random.usize(1..=2));
             // By the clock, so that slow blows do not outlast the producer.
@@ -109,9 +116,15 @@ impl<'a> Fleet<'a> {
                     self.frozen = Some((nixie, Instant::now() + FREEZE));
                 }
                 Blow::RestartPostgres => world.postgres.server().restart().await.unwrap(),
+                Blow::SilencePostgres => {
+                    world.relays().postgres.silence_open_connections();
+                    recovered = Instant::now() + SILENCE;
+                }
+                Blow::SilenceSqs => world.relays().aws.silence_open_connections(),
             }
         }
         self.thaw().await;
+        sleep_until(recovered).await;
         caught
     }
 

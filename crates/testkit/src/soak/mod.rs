@@ -24,6 +24,8 @@ pub struct Scale {
     pub kills: usize,
     pub freezes: usize,
     pub restarts: usize,
+    /// How often every open connection to Postgres goes silent, and as often those to SQS.
+    pub silences: usize,
 }
 
 /// What the faults met. A run that met little shows little.
@@ -38,6 +40,9 @@ pub struct Reach {
 /// Panics unless every promise held, and unless the checker notices each one being broken.
 pub async fn run(scale: Scale) -> Reach {
     let mut world = World::durable().await;
+    // Silent connections keep their places for a while.
+    world.sql("ALTER SYSTEM SET max_connections = 300").await;
+    world.postgres.server().restart().await.unwrap();
     // A quarter more than the gaps between kills, since those are random and a freeze ends late.
     let lasts = faults::MEAN_GAP * scale.kills as u32 * 5 / 4;
     let fifo_messages = (f64::from(scale.messages) * FIFO_SHARE) as u32;
@@ -50,6 +55,7 @@ pub async fn run(scale: Scale) -> Reach {
     world.proxy = Proxy::start(world.sqs.endpoint()).await.unwrap();
     // Without it, hardly any kill would meet a call in flight.
     world.proxy.delay(Duration::from_millis(20));
+    world.add_relays().await;
     let stream = |name, pair, messages| Stream::new(name, pair, messages, scale.rounds, lasts);
     let streams = [
         stream(
@@ -128,9 +134,9 @@ pub async fn run(scale: Scale) -> Reach {
         sends_in_doubt,
     } = reach;
     println!(
-        "Seed {}: {} kills, {} freezes ({freezes_in_a_step} in a step), {} restarts of Postgres and {spoilt_calls} spoilt calls \
-         left {sends_in_doubt} sends in doubt, and a restore followed. Messages were still arriving at the last blow: {every_blow_met_work}.",
-        scale.seed, scale.kills, scale.freezes, scale.restarts,
+        "Seed {}: {} kills, {} freezes ({freezes_in_a_step} in a step), {} restarts of Postgres, {} silences each of Postgres \
+         and SQS, and {spoilt_calls} spoilt calls left {sends_in_doubt} sends in doubt, and a restore followed. Messages were still arriving at the last blow: {every_blow_met_work}.",
+        scale.seed, scale.kills, scale.freezes, scale.restarts, scale.silences,
     );
     reach
 }

@@ -72,7 +72,13 @@ impl Stream {
     }
 
     fn payload(&self, id: u32) -> Letter {
-        let padding = "Größe 💌 ".repeat(70);
+        // Most are 1 kB, some 65 kB, and a few nearly the 256 KiB that the emulator takes.
+        let words = match (id % 1000, id % 100) {
+            (301, _) => 19_000,
+            (_, 51) => 5000,
+            _ => 70,
+        };
+        let padding = "Größe 💌 ".repeat(words);
         Letter {
             group: self.source.url.ends_with(".fifo").then(|| {
                 format!(
