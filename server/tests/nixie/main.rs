@@ -62,6 +62,7 @@ mod secrets;
 mod settings;
 mod status;
 mod strain_http;
+mod strain_silence;
 mod summaries;
 mod support;
 mod tasks;

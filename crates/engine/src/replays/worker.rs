@@ -39,9 +39,8 @@ pub struct ReplayWorker {
 }
 
 impl ReplayWorker {
-    pub async fn run(self, detector: RestoreDetector, stop: CancellationToken) {
-        // A step asks it too, between its waves.
-        let detector = Arc::new(Mutex::new(detector));
+    /// A step asks the detector too, between its waves.
+    pub async fn run(self, detector: Arc<Mutex<RestoreDetector>>, stop: CancellationToken) {
         let mut steps = JoinSet::new();
         let mut failures = 0;
         while !stop.is_cancelled() {
