@@ -22,3 +22,31 @@ CREATE INDEX ON unrecorded_stages (replay_id, id);
 -- Checking these took half the time of writing a send. One is only ever made from the rows of its
 -- replay and message, and the keys of `stages` and `arrivals` keep those from being deleted.
 ALTER TABLE sends DROP CONSTRAINT sends_replay_id_fkey, DROP CONSTRAINT sends_message_id_fkey;
+
+-- As it was, with two foreign keys fewer to wait for.
+CREATE OR REPLACE FUNCTION identity_now() RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    parts jsonb := jsonb_build_object(
+        'database', (SELECT oid::text FROM pg_database WHERE datname = current_database()),
+        'tables', 'database_identity'::regclass::oid::text,
+        'started', extract(epoch FROM pg_postmaster_start_time())::text
+    );
+BEGIN
+    -- A dump makes triggers and foreign keys last.
+    IF (SELECT count(*) FROM pg_trigger WHERE tgrelid IN ('sends'::regclass, 'messages'::regclass) AND NOT tgisinternal) < 3
+        OR (SELECT count(*) FROM pg_constraint WHERE conrelid IN ('sends'::regclass, 'replays'::regclass) AND contype = 'f') < 5
+    THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the database is still being restored, or its restore failed';
+    END IF;
+    IF has_function_privilege('pg_control_system()', 'execute') THEN
+        parts := parts || jsonb_build_object('cluster', (pg_control_system()).system_identifier::text);
+    END IF;
+    -- Aurora keeps no write-ahead log files.
+    IF to_regproc('aurora_version') IS NULL THEN
+        parts := parts || jsonb_build_object('timeline', left(pg_walfile_name(pg_current_wal_lsn()), 8));
+    END IF;
+    IF has_function_privilege('pg_stat_file(text)', 'execute') THEN
+        parts := parts || jsonb_build_object('files', extract(epoch FROM (pg_stat_file('PG_VERSION')).change)::text);
+    END IF;
+    RETURN parts;
+END $$;

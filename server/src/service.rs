@@ -1,9 +1,8 @@
-//! A running Nixie: HTTP and workers, until a signal says to finish.
+//! What a running Nixie needs: a log, a listener, its workers, and a signal that says to finish.
 
 use std::net::SocketAddr;
 
 use anyhow::Result;
-use axum::Router;
 use nixie_engine::{Engine, Workers};
 use tokio::{
     net::TcpListener,
@@ -12,7 +11,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::{connections, usage_error, web};
+use crate::{usage_error, web};
 
 /// One JSON object a line, on standard error. `RUST_LOG` overrides `level`.
 pub fn start_log(level: &str) {
@@ -48,18 +47,8 @@ pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
     })
 }
 
-pub async fn run(
-    engine: Engine,
-    workers: Workers,
-    sites: Vec<(TcpListener, Router)>,
-    stop: CancellationToken,
-) -> Result<()> {
-    for (listener, _) in &sites {
-        tracing::info!(address = %listener.local_addr()?, "listening");
-    }
-    let http = connections::serve(sites, stop.clone());
+/// Runs the workers until `stop`.
+pub async fn work(engine: &Engine, workers: Workers, stop: &CancellationToken) {
     let cleanup = stop.run_until_cancelled(web::delete_expired_sessions(engine.database()));
-    tokio::join!(http, workers.run(stop.clone()), cleanup);
-    tracing::info!("stopped");
-    Ok(())
+    tokio::join!(workers.run(stop.clone()), cleanup);
 }

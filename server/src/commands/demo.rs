@@ -15,7 +15,7 @@ use nixie_sandbox::{Cloud, REGION, Receiver, Shop, ShopQueue};
 use super::print;
 use crate::{
     config::{DEFAULT_CHECKPOINT_EVERY, DEFAULT_KEEP_FAILURES_FOR, DEFAULT_REQUEST_EXPIRY_HOURS},
-    service,
+    connections, service,
     web::{self, demo::PASSWORD},
 };
 
@@ -80,7 +80,11 @@ pub async fn run(port: Option<u16>) -> Result<()> {
         "Sign in there with one click, or by a role's name with the password {PASSWORD}."
     ))?;
     print("Ctrl-C stops it, and nothing is kept.")?;
-    service::run(engine, workers, vec![(listener, site)], stop).await
+    tokio::join!(
+        connections::serve(vec![(listener, site)], stop.clone()),
+        service::work(&engine, workers, &stop),
+    );
+    Ok(())
 }
 
 fn settings_for(queue: ShopQueue) -> QueueSettings {

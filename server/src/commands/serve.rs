@@ -1,10 +1,11 @@
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use axum::Router;
 use nixie_engine::{Engine, Keyring};
+use tokio::sync::SetOnce;
 
-use crate::{config::Config, environment, metrics, service, usage_error, web};
+use crate::{config::Config, connections, environment, metrics, service, usage_error, web};
 
 pub async fn run(config: Option<&Path>, local_db: Option<&Path>) -> Result<()> {
     let stop = service::stop_signal()?;

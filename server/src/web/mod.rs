@@ -11,6 +11,7 @@ mod pages;
 mod session_store;
 mod sessions;
 pub mod sso;
+pub mod starting;
 mod uploads;
 
 use std::time::Instant;

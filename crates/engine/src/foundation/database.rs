@@ -97,6 +97,11 @@ impl Database {
         }
     }
 
+    /// A connection outside the pools, which may rest for as long as it holds a lock.
+    pub(crate) async fn connect_alone(&self) -> Result<PgConnection> {
+        Ok(self.pools.relay.direct.connect().await?)
+    }
+
     pub async fn close(&self) {
         self.pools.close().await;
     }

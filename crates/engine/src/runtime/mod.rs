@@ -20,7 +20,7 @@ use crate::{
     },
     observers::{configuration::Settings, live::LiveState},
     replays::restore::RestoreDetector,
-    upkeep::{key_rotation, registration},
+    upkeep::{key_rotation, registration, upgrade::Upgrade},
 };
 
 /// What the services share. It has no use case of its own, and is cheap to clone.
@@ -59,6 +59,12 @@ impl Engine {
                 queue.clone(),
             ));
         }
+        let keys = Arc::new(keys);
+        let upgrade = Upgrade {
+            db: db.clone(),
+            keys: keys.clone(),
+        };
+        upgrade.run().await?;
         // An emulator's counts do not lag.
         let usual_lag = if aws.is_loopback() {
             time::Duration::ZERO
@@ -71,7 +77,7 @@ impl Engine {
                 time::Duration::seconds_f64(lag.as_secs_f64())
             }),
             db,
-            keys: Arc::new(keys),
+            keys,
             aws,
             settings: Arc::new(settings),
             live: watch::Sender::default(),

@@ -28,7 +28,7 @@ impl Regrouper {
     }
 
     /// One batch for each queue that is being regrouped. False if there is none.
-    async fn regroup_some(&self) -> Result<bool> {
+    pub(super) async fn regroup_some(&self) -> Result<bool> {
         let unfinished = regroupings::unfinished(&mut *self.db.read().await?).await?;
         for &queue in &unfinished {
             let mut tx = queues::lock(&self.db, queue).await?;

@@ -35,6 +35,7 @@ type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 pub struct Relay {
     /// They lead to this relay.
     pub options: PgConnectOptions,
+    pub direct: PgConnectOptions,
     pub watchdog: Arc<Watchdog>,
     newest: watch::Receiver<Arc<Link>>,
     _accepting: AbortOnDropHandle<()>,
@@ -62,7 +63,8 @@ impl Relay {
             announce,
         );
         Ok(Self {
-            options: direct.socket(place),
+            options: direct.clone().socket(place),
+            direct,
             watchdog,
             newest,
             _accepting: AbortOnDropHandle::new(tokio::spawn(accepting)),

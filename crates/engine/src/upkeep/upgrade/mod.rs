@@ -16,10 +16,10 @@ use crate::{
     foundation::{
         access::Scope,
         database::Database,
-        keys::{Keyring, SealedJson},
+        keys::Keyring,
         queues,
     },
-    messages::{index, key_lists},
+    messages::{business_keys, index, key_lists},
     upkeep::{key_rotation, regrouping::Regrouper},
 };
 
@@ -33,7 +33,7 @@ pub struct Upgrade {
 impl Upgrade {
     /// Search would miss the messages that this has yet to read, so nothing is served before it is over.
     pub async fn run(&self) -> Result<()> {
-        let mut own = self.db.pool().acquire().await?.detach();
+        let mut own = self.db.connect_alone().await?;
         while store::is_due(&mut own).await? {
             if store::try_lock(&mut own).await? {
                 self.convert(&mut own).await?;
@@ -94,11 +94,16 @@ impl Upgrade {
     async fn index_unreadable_arrivals(&self, after: i64) -> Result<Option<i64>> {
         let mut tx = queues::lock_all(self.db.write().await?, &Scope::everything()).await?;
         let arrivals = store::unindexed(&mut tx, after).await?;
-        let terms = Vec::from_iter(arrivals.iter().map(|arrival| {
-            let keys = arrival.business_keys.iter();
-            let keys = keys.flat_map(|SealedJson(keys)| keys).map(|key| &*key.value);
-            index::identifying_terms(&arrival.sqs_message_id, keys)
-        }));
+        let mut terms = vec![];
+        for arrival in &arrivals {
+            let kept = business_keys::open(arrival.business_keys.as_deref());
+            let kept = Vec::from_iter(kept.into_iter().map(|key| (key.pointer, key.value)));
+            if let Some(digests) = business_keys::digests(&self.keys, &kept) {
+                store::set_key_digests(&mut tx, arrival.id, &digests).await?;
+            }
+            let values = kept.iter().map(|(_, value)| value.as_str());
+            terms.push(index::identifying_terms(&arrival.sqs_message_id, values));
+        }
         let entries = arrivals.iter().zip(&terms);
         let entries = entries.map(|(arrival, terms)| index::Entry {
             arrival: arrival.id,

@@ -1,7 +1,6 @@
-use nixie_domain::BusinessKey;
 use sqlx::{AssertSqlSafe, PgConnection, query, query_as, query_scalar, raw_sql};
 
-use crate::{Result, foundation::keys::SealedJson};
+use crate::Result;
 
 const BATCH: i64 = 1000;
 
@@ -51,18 +50,25 @@ pub struct Unindexed {
     pub id: i64,
     pub message_id: i64,
     pub sqs_message_id: String,
-    pub business_keys: Option<SealedJson<Vec<BusinessKey>>>,
+    pub business_keys: Option<Vec<u8>>,
 }
 
 pub async fn unindexed(db: &mut PgConnection, after: i64) -> Result<Vec<Unindexed>> {
     let arrivals = query_as!(
         Unindexed,
-        r#"SELECT id, message_id, sqs_message_id, business_keys AS "business_keys: _" FROM arrivals
-           WHERE id > $1 AND block IS NULL ORDER BY id LIMIT $2"#,
+        "SELECT id, message_id, sqs_message_id, business_keys::bytea FROM arrivals
+         WHERE id > $1 AND block IS NULL ORDER BY id LIMIT $2",
         after,
         BATCH,
     );
     Ok(arrivals.fetch_all(db).await?)
+}
+
+pub async fn set_key_digests(db: &mut PgConnection, arrival: i64, digests: &[i64]) -> Result<()> {
+    query!("UPDATE arrivals SET key_digests = $2 WHERE id = $1", arrival, digests)
+        .execute(db)
+        .await?;
+    Ok(())
 }
 
 /// An update leaves the old row in the table's file. `table` is quoted already.
