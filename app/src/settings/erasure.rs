@@ -1,9 +1,11 @@
 //! Erasing by business key. The key is only ever posted, so that it is in no URL.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
-use nixie_domain::{Actor, Erasure, ErasureRequest, FormReply, Message, Problem, count, number};
+use nixie_domain::{
+    Actor, Erasure, ErasureRequest, FormReply, Mention, Message, Problem, count, number,
+};
 use nixie_engine::Engine;
 
 use crate::{
@@ -23,6 +25,7 @@ async fn preview_erasure(
         key,
         queue,
         field,
+        also: vec![],
         digest: String::new(),
         reason: String::new(),
     };
@@ -40,7 +43,11 @@ async fn preview_erasure(
 }
 
 #[server(prefix = "/forms", endpoint = "erase")]
-async fn erase(request: String, reason: String) -> PageResult<FormReply> {
+async fn erase(
+    request: String,
+    reason: String,
+    #[server(default)] also: BTreeMap<String, String>,
+) -> PageResult<FormReply> {
     let (engine, actor) = caller()?;
     let erasure = engine
         .erasures()
@@ -48,6 +55,7 @@ async fn erase(request: String, reason: String) -> PageResult<FormReply> {
             &actor,
             &ErasureRequest {
                 reason,
+                also: also.into_values().collect(),
                 ..from_json(&request)?
             },
         )
@@ -91,7 +99,7 @@ pub async fn section(engine: &Engine, actor: &Actor) -> PageResult<AnyView> {
         <section class="card narrow" aria-label="Erase by business key">
             <h2>"Erase by business key"</h2>
             <p class="quiet">
-                "This removes the payloads, masked copies, search terms, edits, notes and reported failures of every message with the key. You see a preview first."
+                "This removes every message with the key, and all that came from it. You first see what will go and what will stay."
             </p>
             <Form to=PreviewErasure::PATH class="stack asks">
                 <div class="fields thirds">
@@ -145,10 +153,17 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
                 {fact("Notes", number(erasure.notes))}
                 {fact("Reported failures", number(erasure.failures))}
                 {fact("Reasons in the audit trail", number(erasure.reasons))}
+                {fact("Titles of classes", number(erasure.titles))}
+                {fact("Saved searches", number(erasure.saved_searches))}
+                {fact("Entries of key lists", number(erasure.listed_keys))}
             </dl>
             {parked} {others}
+            <p class="quiet">
+                "Everyone's unsent request forms go too. Each message's ids, times and audit events stay, as do backups and whatever has left Nixie."
+            </p>
             <Form to=Erase::PATH>
                 {hidden_json("request", &request)}
+                {texts(erasure.texts, erasure.more_texts)}
                 <TextBox
                     label="Reason for erasing"
                     name="reason"
@@ -160,4 +175,37 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// The other texts with the key. Those that can go have a box to tick.
+fn texts(mentions: Vec<Mention>, more: i64) -> Option<AnyView> {
+    if mentions.is_empty() {
+        return None;
+    }
+    let line = |(place, mention): (usize, Mention)| {
+        let words = format!("{}, on {}: {}", mention.name, mention.about, mention.quote);
+        let is_fixed = mention.goes || !mention.removable;
+        view! {
+            <label class="tick">
+                <input
+                    type="checkbox"
+                    name=format!("also[t{place}]")
+                    value=mention.name
+                    checked=mention.goes
+                    disabled=is_fixed
+                />
+                <span>{words}</span>
+            </label>
+        }
+    };
+    let more = (more > 0).then(
+        || view! { <p class="quiet">{format!("And {} more, which stay.", number(more))}</p> },
+    );
+    let texts = view! {
+        <div class="stack" role="group" aria-label="Other texts with the key">
+            <p>"These have the key too. Each stays unless it is ticked."</p>
+            {mentions.into_iter().enumerate().map(line).collect_view()} {more}
+        </div>
+    };
+    Some(texts.into_any())
 }

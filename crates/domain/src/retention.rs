@@ -2,6 +2,9 @@
 
 use crate::{Message, keyword, span, wire};
 
+/// Stands where a whole reason or title was.
+pub const ERASED: &str = "[erased]";
+
 keyword! {
     in "removal":
     /// An expired message keeps its business keys and notes, and an erased one does not.
@@ -24,6 +27,9 @@ wire! {
         pub queue: Option<String>,
         /// The JSON Pointer that it is under, where an order and a customer can share a number.
         pub field: Option<String>,
+        /// The names of those among the preview's `texts` that should go too.
+        #[serde(default)]
+        pub also: Vec<String>,
         /// The preview's. Needed to erase.
         #[serde(default)]
         pub digest: String,
@@ -32,7 +38,7 @@ wire! {
         pub reason: String,
     }
 
-    /// What an erasure takes.
+    /// What an erasure takes, and what it leaves.
     pub struct Erasure {
         /// Stands for all of it.
         pub digest: String,
@@ -45,10 +51,32 @@ wire! {
         pub failures: i64,
         /// Reasons in the audit trail.
         pub reasons: i64,
+        /// Classes that lose their title, and take that of another of their messages if they have one.
+        pub titles: i64,
+        pub saved_searches: i64,
+        /// Entries of key lists.
+        pub listed_keys: i64,
         /// Messages that have the key somewhere in their text, but not as a business key. They stay.
         pub mentions: i64,
+        /// Up to 500 other texts that have the key as a word.
+        pub texts: Vec<Mention>,
+        /// How many more there are. They stay.
+        pub more_texts: i64,
         /// Why it cannot be done now.
         pub obstacle: Option<String>,
+    }
+
+    /// A text that has the key as a word, but is not known to come from one of its messages.
+    pub struct Mention {
+        /// Its kind and id, as in `note/7`.
+        pub name: String,
+        /// What it is on, as in `class/3`.
+        pub about: String,
+        /// The part around the key. Empty once it has gone.
+        pub quote: String,
+        /// Whether `also` can name it.
+        pub removable: bool,
+        pub goes: bool,
     }
 }
 

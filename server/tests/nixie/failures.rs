@@ -232,7 +232,7 @@ async fn a_failure_is_joined_though_the_process_that_stored_it_died() {
     let ids = world.park(&orders(0..1)).await;
     world.sql(&format!(
         "INSERT INTO failures (message_id, is_invocation, error_text, digest, failed_at, reported_at)
-         VALUES ('{}', false, 'tax service is down', '', now(), now() - interval '1 minute')", ids[0]
+         VALUES ('{}', false, unsealed('tax service is down'), '', now(), now() - interval '1 minute')", ids[0]
     )).await;
     world.until_classes(&["1 × tax service is down"]).await;
 }

@@ -60,7 +60,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "classes/failures/sql/unmatched.sql",
         READ,
-        "NULL, 99999, 50, NULL",
+        "NULL, 99999, 50, NULL, NULL",
     ),
     (
         "classes/grouping/sql/arrivals_newest_messages.sql",
@@ -118,7 +118,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
         READ,
         r#"pg_temp.filter('{"class": 101, "without_keys": [5001], "without_sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 17000, 50"#,
     ),
-    ("desk/lookup/sql/failures.sql", READ, "NULL, 0, '{%48113%}'"),
+    ("desk/lookup/sql/failures.sql", READ, "NULL, 0"),
     ("desk/lookup/sql/not_searched.sql", READ, "'{103}', 45"),
     (
         "messages/search/sql/recent_values.sql",

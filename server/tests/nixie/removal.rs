@@ -7,6 +7,64 @@ fn order(id: u32, street: &str) -> Letter {
     letter(json!({ "orderId": id, "street": street }))
 }
 
+async fn preview(world: &World, request: &Value) -> Value {
+    let admin = world.acting("admin");
+    admin.post("/erasures/preview", request.clone()).await.ok()
+}
+
+/// Previews and erases, and gives the preview.
+async fn erase(world: &World, mut request: Value) -> Value {
+    let preview = preview(world, &request).await;
+    request["digest"] = preview["digest"].clone();
+    request["reason"] = json!("Asked");
+    world.acting("admin").post("/erasures", request).await.ok();
+    preview
+}
+
+/// Those of the preview's texts that start so.
+fn names(preview: &Value, start: &str) -> Vec<String> {
+    let texts = preview["texts"].as_array().unwrap().iter();
+    let names = texts.map(|mention| text(&mention["name"]).to_owned());
+    names.filter(|name| name.starts_with(start)).collect()
+}
+
+async fn shown(world: &World, path: &str) -> String {
+    let reply = world.acting("viewer").get(path).await;
+    assert_eq!(reply.status, 200, "{path}: {}", reply.text);
+    reply.text
+}
+
+/// What the API says of messages, classes, failures and alerts.
+async fn opened_texts(world: &World) -> String {
+    let mut all = String::new();
+    for path in [
+        "/messages/export",
+        "/messages/1",
+        "/messages/1/timeline",
+        "/classes",
+        "/classes/1",
+        "/classes/1/timeline",
+        "/failures/export",
+        "/alerts",
+    ] {
+        all += &shown(world, path).await;
+    }
+    all
+}
+
+async fn note(world: &World, subject: &str, words: &str) {
+    let (triager, path) = (world.acting("triager"), format!("{subject}/notes"));
+    triager.post(&path, json!({ "text": words })).await.ok();
+}
+
+async fn report(world: &World, failures: Value) {
+    let triager = world.acting("triager");
+    triager
+        .post("/failures", json!({ "failures": failures }))
+        .await
+        .ok();
+}
+
 async fn removed(world: &World) -> Vec<Value> {
     let mut messages = world.list("/messages").await;
     messages.sort_by_key(|message| text(&message["id"]).to_owned());
@@ -62,8 +120,8 @@ async fn only_replayed_payloads_and_confirmed_discards_expire() {
         |removed| *removed == expected,
     )
     .await;
-    let dump = world.dump().await;
-    assert!(!dump.contains("Alder") && !dump.contains("Birch") && dump.contains("Cedar"));
+    let shown = world.acting("viewer").get("/messages/export").await.text;
+    assert!(!shown.contains("Alder") && !shown.contains("Birch") && shown.contains("Cedar"));
     assert_eq!(
         [
             world.list("/messages?q=alder").await.len(),
@@ -164,15 +222,22 @@ async fn an_erasure_takes_every_copy_of_what_its_preview_showed() {
             .ok()
     };
     let erase = async |preview: &Value| {
-        admin.post("/erasures", json!({ "key": KEY, "digest": preview["digest"], "reason": format!("{KEY} asked") })).await
+        let (also, reason) = (names(preview, ""), format!("{KEY} asked"));
+        let request =
+            json!({ "key": KEY, "digest": preview["digest"], "also": also, "reason": reason });
+        admin.post("/erasures", request).await
     };
-    erase(&preview().await).await.refused(409, "Replay 1");
+    let early = json!({ "key": KEY, "digest": preview().await["digest"], "reason": "Asked" });
+    admin
+        .post("/erasures", early)
+        .await
+        .refused(409, "Replay 1");
     world.approve(&replay).await.ok();
     world.until_state(&replay, "completed").await;
     let stale = preview().await;
     assert_eq!(
         ["messages", "parked", "notes", "failures"].map(|count| &stale[count]),
-        [2, 1, 2, 1]
+        [2, 1, 1, 1]
     );
     triager
         .post("/messages/2/notes", json!({ "text": "Rosemary again" }))
@@ -190,12 +255,15 @@ async fn an_erasure_takes_every_copy_of_what_its_preview_showed() {
         json!(removed(&world).await),
         json!(["erased", "erased", null])
     );
-    let left = (world.dump().await + &every_page_opens(&world).await).to_lowercase();
+    let left = (opened_texts(&world).await + &every_page_opens(&world).await).to_lowercase();
     for gone in ["ord-xq7", "rosemary"] {
         assert_eq!(left.lines().find(|line| line.contains(gone)), None);
         assert!(world.list(&searching("/messages", gone)).await.is_empty());
     }
-    assert!(left.contains("gazetteer") && left.contains("thyme row"));
+    let notes = shown(&world, &format!("{class}/timeline")).await;
+    assert!(
+        notes.contains("gazetteer") && !notes.contains("ord-xq7") && left.contains("thyme row")
+    );
     let sealed: i64 = sqlx::query_scalar("SELECT (SELECT count(*) FROM arrivals WHERE sealed <> '') + (SELECT count(*) FROM edits WHERE sealed <> '')")
         .fetch_one(world.db.pool()).await.unwrap();
     assert_eq!(sealed, 1);
@@ -259,16 +327,21 @@ async fn erasing_a_customer_leaves_the_order_with_the_same_number_alone() {
     }
 
     let mut request = json!({ "key": "48113", "field": "/customerId", "reason": "Asked" });
+    let preview = admin.post("/erasures/preview", request.clone()).await.ok();
+    assert_eq!(
+        names(&preview, "rule_"),
+        ["rule_conditions/2", "rule_title/1"]
+    );
+    request["digest"] = preview["digest"].clone();
+    request["also"] = json!(["rule_conditions/2"]);
     admin
         .post("/erasures", request.clone())
         .await
-        .refused(409, "Rule 2");
-    assert!(admin.post("/rules/2/remove", json!({})).await.status < 300);
-    request["digest"] =
-        admin.post("/erasures/preview", request.clone()).await.ok()["digest"].take();
+        .refused(422, "nothing removable");
+    request["also"] = json!(["rule_title/1"]);
     admin.post("/erasures", request).await.ok();
     assert_eq!(json!(removed(&world).await), json!([null, "erased", null]));
-    assert_eq!(world.list("/rules").await[0]["title"], "Of [erased]");
+    assert_eq!(world.list("/rules").await[0]["title"], "[erased]");
     assert!(
         json!(world.list("/messages/1/timeline").await)
             .to_string()
@@ -279,4 +352,214 @@ async fn erasing_a_customer_leaves_the_order_with_the_same_number_alone() {
         .await
         .ok();
     assert_eq!(replay["counts"]["total"], 1);
+}
+
+#[tokio::test]
+async fn a_name_in_an_error_goes_from_titles_alerts_and_exports() {
+    let world = World::start().await;
+    let ids = world.park(&[order(1, "Alder")]).await;
+    world.report(&ids, "Payment declined for Rosemary").await;
+    world
+        .park(&[order(2, "Birch").failed_with("No such street")])
+        .await;
+    world.until_firing(&["first_message"]).await;
+    // The message leaves the class that has its name, and takes the name to another.
+    world.report(&ids, "Card of Rosemary is blocked").await;
+    assert!(opened_texts(&world).await.contains("Rosemary"));
+
+    let preview = erase(&world, json!({ "key": "1" })).await;
+    assert_eq!([&preview["titles"], &preview["failures"]], [3, 1]);
+    let mut left = opened_texts(&world).await + &every_page_opens(&world).await;
+    for class in 1..=4 {
+        left += &shown(&world, &format!("/classes/{class}")).await;
+    }
+    assert!(!left.contains("Rosemary") && left.contains("No such street"));
+    world.check_records().await;
+}
+
+#[tokio::test]
+async fn a_class_and_its_alert_take_the_title_of_a_message_that_is_left() {
+    let world = World::start().await;
+    for id in [48113, 48114] {
+        world
+            .park(&[order(id, "Alder").failed_with("No such street")])
+            .await;
+    }
+    world.until_firing(&["first_message"]).await;
+    assert_eq!(erase(&world, json!({ "key": "48113" })).await["titles"], 1);
+    assert_eq!(world.get("/classes/1").await["title"], "No such street");
+    assert!(shown(&world, "/alerts").await.contains("No such street"));
+
+    assert_eq!(erase(&world, json!({ "key": "48114" })).await["titles"], 1);
+    assert!(!opened_texts(&world).await.contains("No such street"));
+    world
+        .park(&[order(48115, "Alder").failed_with("No such street")])
+        .await;
+    assert_eq!(world.get("/classes/1").await["title"], "No such street");
+}
+
+#[tokio::test]
+async fn erasing_order_503_leaves_http_503_alone() {
+    let world = World::start().await;
+    world.park(&[order(503, "Alder")]).await;
+    world
+        .park(&[order(7, "Birch").failed_with("HTTP 503")])
+        .await;
+    let class = world.class("HTTP 503").await;
+    note(&world, &class, "The gateway answers 503 at night").await;
+    report(
+        &world,
+        json!([{ "message_id": "elsewhere", "error_text": "HTTP 503" }]),
+    )
+    .await;
+
+    let preview = erase(
+        &world,
+        json!({ "key": "503", "field": "/orderId", "queue": "orders" }),
+    )
+    .await;
+    for staying in ["title/", "note/", "failure/"] {
+        assert_eq!(names(&preview, staying).len(), 1, "{preview}");
+    }
+    assert_eq!(json!(removed(&world).await), json!(["erased", null]));
+    assert_eq!(world.get(&class).await["title"], "HTTP 503");
+    assert!(
+        shown(&world, &format!("{class}/timeline"))
+            .await
+            .contains("answers 503 at night")
+    );
+    assert!(shown(&world, "/failures/export").await.contains("HTTP 503"));
+}
+
+#[tokio::test]
+async fn an_order_that_was_never_parked_can_be_erased() {
+    let world = World::start().await;
+    let failures = json!([
+        { "message_id": "a", "error_text": "No card for Rosemary", "context": r#"{"body":{"orderId":48113}}"# },
+        { "message_id": "b", "error_text": "Waits for 48113", "context": r#"{"orderId":7}"# },
+        { "message_id": "c", "error_text": "Order 48114 of Basil has no card" },
+    ]);
+    report(&world, failures).await;
+
+    let preview = erase(&world, json!({ "key": "48113" })).await;
+    assert_eq!([&preview["messages"], &preview["failures"]], [0, 1]);
+    assert_eq!(
+        erase(&world, json!({ "key": "48114" })).await["texts"][0]["goes"],
+        true
+    );
+    let left = shown(&world, "/failures/export").await;
+    assert!(
+        left.contains("Waits for 48113") && left.lines().count() == 1,
+        "{left}"
+    );
+    world.check_records().await;
+}
+
+#[tokio::test]
+async fn the_preview_says_what_stays_and_a_text_goes_by_its_name() {
+    let world = World::start().await;
+    world
+        .park(&[order(48113, "Alder").failed_with("No such street")])
+        .await;
+    let resolved = json!({ "status": "resolved", "fixed_in": "hotfix-48113" });
+    world
+        .acting("triager")
+        .post("/classes/1/status", resolved)
+        .await
+        .ok();
+    shown(&world, "/messages/export?q=48113").await;
+    note(&world, "/classes/1", "Rang about 48113").await;
+
+    let before = erase(&world, json!({ "key": "48113" })).await;
+    let kinds = ["fixed_in/", "note/", "reason/"];
+    assert_eq!(kinds.map(|kind| names(&before, kind).len()), [1, 1, 3]);
+    assert_eq!(
+        preview(&world, &json!({ "key": "48113" })).await["texts"],
+        before["texts"]
+    );
+
+    let also = [names(&before, "note/"), names(&before, "reason/")].concat();
+    erase(&world, json!({ "key": "48113", "also": also })).await;
+    let after = preview(&world, &json!({ "key": "48113" })).await;
+    assert_eq!(names(&after, ""), ["fixed_in/1"]);
+    assert!(
+        !shown(&world, "/classes/1/timeline")
+            .await
+            .contains("Rang about")
+    );
+    world.check_records().await;
+}
+
+#[tokio::test]
+async fn only_the_saved_searches_with_the_key_go() {
+    let world = World::start().await;
+    world.park(&[order(48113, "Alder")]).await;
+    let (viewer, mut saved) = (world.acting("viewer"), vec![]);
+    for first in [48_000, 60_000] {
+        let keys = Vec::from_iter((first..first + 2000).map(|key: u32| key.to_string()));
+        let answer = viewer
+            .post("/search", json!({ "q": keys.join("\n") }))
+            .await
+            .ok();
+        saved.push(searching("/messages", text(&answer["q"])));
+    }
+    assert_eq!(
+        erase(&world, json!({ "key": "48113" })).await["saved_searches"],
+        1
+    );
+    viewer.get(&saved[0]).await.refused(422, "Paste it again");
+    viewer.get(&saved[1]).await.ok();
+}
+
+#[tokio::test]
+async fn a_new_mask_applies_to_failures_notes_and_alerts() {
+    const STREET: &str = "Rosemary Lane";
+    let mut world = World::start().await;
+    let error = format!("No van goes to {STREET}");
+    world.park(&[order(1, STREET).failed_with(&error)]).await;
+    let context = json!({ "body": { "street": STREET } }).to_string();
+    report(
+        &world,
+        json!([{ "message_id": "a", "error_text": error, "context": context }]),
+    )
+    .await;
+    for subject in ["/messages/1", "/classes/1"] {
+        note(&world, subject, &format!("{STREET} is closed")).await;
+    }
+    world.until_firing(&["first_message"]).await;
+    let found = async |world: &World| world.get("/search?q=rosemary").await["failures"].take();
+    assert_ne!(found(&world).await, json!([]));
+
+    world.kill().await;
+    world.configure("", "mask = ['/street']");
+    world.serve().await;
+    world.until_regrouped().await;
+    let all = opened_texts(&world).await;
+    assert!(
+        !all.contains("Rosemary") && all.contains("[masked] is closed"),
+        "{all}"
+    );
+    assert_eq!(found(&world).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_failure_of_a_replayed_message_is_shown_without_that_messages_secrets() {
+    let world = World::with("mask = ['/street']").await;
+    world.park(&[order(1, "Rosemary Lane")]).await;
+    let _consumer = world.source.accept_all();
+    world
+        .until_state(&world.replay(json!({})).await, "completed")
+        .await;
+    let sent_as: String = sqlx::query_scalar("SELECT sqs_message_id FROM sends")
+        .fetch_one(world.db.pool())
+        .await
+        .unwrap();
+    world
+        .report(&[sent_as], "No van goes to Rosemary Lane")
+        .await;
+    assert!(
+        shown(&world, "/failures/export")
+            .await
+            .contains("No van goes to [masked]")
+    );
 }

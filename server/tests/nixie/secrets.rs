@@ -29,11 +29,7 @@ async fn a_new_masking_rule_reaches_stored_messages_and_a_replay_still_sends_the
         .await;
     world.report(&ids[..1], &format!("refused {SECRET}")).await;
     world.until_firing(&["first_message"]).await;
-    world
-        .sql(&format!("UPDATE alerts SET detail = '{SECRET}'"))
-        .await;
     assert_eq!(world.list(&format!("/messages?q={SECRET}")).await.len(), 2);
-    assert!(stored_in_the_clear(&world).await.contains(SECRET));
 
     world.kill().await;
     world.configure("", "mask = ['/customer/taxRef']");

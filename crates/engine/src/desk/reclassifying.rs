@@ -9,7 +9,7 @@ use crate::{
     classes::{
         failures,
         grouping::{
-            self, Classification, Classifier,
+            self, Classification, Classifier, Sighting,
             store::{
                 arrivals::{self, StoredArrival},
                 rules,
@@ -48,9 +48,14 @@ pub async fn reclassify(
     let has_own_class = |(arrival, classification): &(StoredArrival, Classification)| {
         arrival.id == arrival.message || classification.cause.has_error
     };
-    let causes = classified
-        .iter()
-        .map(|one| has_own_class(one).then_some((queue, &one.1.cause, one.0.arrived_at)));
+    let causes = classified.iter().map(|one| {
+        has_own_class(one).then_some(Sighting {
+            queue,
+            cause: &one.1.cause,
+            message: one.0.message,
+            at: one.0.arrived_at,
+        })
+    });
     let classes = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
     let (mut readings, mut latest) = (vec![], None);
     for ((arrival, classification), class) in classified.iter().zip(classes) {
@@ -61,11 +66,13 @@ pub async fn reclassify(
         readings.push(classification.row(arrival.id, class, failed_at));
     }
     arrivals::update(db, &readings).await?;
-    let entries = classified.iter().map(|(arrival, classification)| index::Entry {
-        arrival: arrival.id,
-        message: arrival.message,
-        terms: &classification.terms,
-    });
+    let entries = classified
+        .iter()
+        .map(|(arrival, classification)| index::Entry {
+            arrival: arrival.id,
+            message: arrival.message,
+            terms: &classification.terms,
+        });
     index::replace(db, &Vec::from_iter(entries)).await?;
     failures::mark_matched(
         db,

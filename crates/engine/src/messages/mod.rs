@@ -3,4 +3,5 @@
 pub mod index;
 pub mod key_lists;
 pub mod search;
+pub mod secrets;
 pub mod stored;

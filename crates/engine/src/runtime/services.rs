@@ -226,6 +226,7 @@ impl Engine {
     pub fn erasures(&self) -> Erasures {
         Erasures {
             db: self.db.clone(),
+            keys: self.keys.clone(),
         }
     }
 }

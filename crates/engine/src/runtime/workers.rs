@@ -50,6 +50,7 @@ impl Workers {
             tokio::spawn(
                 Expiry {
                     db: db(),
+                    keys: keys(),
                     queues: queues(),
                 }
                 .run(stop.clone()),

@@ -12,7 +12,6 @@ use crate::{
     },
     desk::reclassifying::{self, REGROUPING_BATCH},
     foundation::{database::Database, keys::Keyring, periodic, queues},
-    observers::alerts,
 };
 
 /// Carries on the regroupings that have been started.
@@ -39,9 +38,7 @@ impl Regrouper {
                 arrivals::newest_messages(&mut tx, queue, before, REGROUPING_BATCH).await?;
             if messages.is_empty() {
                 grouping::wipe_outdated_titles(&mut tx, queue).await?;
-                if regroupings::finish(&mut tx, queue).await? {
-                    alerts::forget_titles(&mut tx, queue).await?;
-                }
+                regroupings::finish(&mut tx, queue).await?;
             } else {
                 let reclassified =
                     reclassifying::reclassify(&mut tx, &self.keys, queue, &messages).await?;

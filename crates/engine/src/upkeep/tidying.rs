@@ -23,7 +23,7 @@ async fn tidy(db: &Database) -> Result<bool> {
     attempts::forget_old(&mut db).await?;
     submissions::remove_old(&mut db).await?;
     drafts::forget(&mut db, false).await?;
-    saved::forget(&mut db, false).await?;
+    saved::forget_old(&mut db).await?;
 
     Ok(false)
 }

@@ -88,6 +88,15 @@ impl Mask {
         Self::with_exceptions(CardNumbers::new(), pointers, documents)
     }
 
+    /// Like `new`, for a log entry or a report, which can have the payload as one of its members.
+    pub fn of_entry<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
+        let nested = pointers.iter().map(|pointer| format!("/*{pointer}"));
+        Self::new(
+            &Vec::from_iter(nested.chain(pointers.iter().cloned())),
+            documents,
+        )
+    }
+
     /// Like `new`, but never treats one of `not_cards` as a card number.
     pub(crate) fn with_exceptions<'a>(
         not_cards: CardNumbers,
@@ -116,6 +125,19 @@ impl Mask {
     /// Borrows when there is no secret. Valid JSON stays valid, and so does JSON held in its strings.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         replace(text, self.secrets(text))
+    }
+
+    /// Masks only what the built-in rules alone would not, for text in which a person has had the last word on those.
+    pub fn beyond_built_in<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut secrets = self.secrets(text);
+        if !secrets.is_empty() {
+            let usual = Self::default().secrets(text);
+            secrets.retain(|secret| {
+                let same = usual.binary_search_by_key(&secret.span.start, |usual| usual.span.start);
+                !same.is_ok_and(|place| usual[place].span == secret.span)
+            });
+        }
+        replace(text, secrets)
     }
 
     /// An attribute's value for display, masked by its name and by its content. Binary is base64.

@@ -2,11 +2,13 @@
 
 mod report;
 mod store;
+mod unmatched;
 
 pub use self::{
     report::{Report, Reporter, StoredFailure, checked_report},
     store::{
         PendingFailure, expire, keep_reports_out, mark_joined, mark_matched, messages_named,
-        of_arrivals, pending, unmatched, upsert,
+        of_arrivals, pending, upsert,
     },
+    unmatched::unmatched,
 };

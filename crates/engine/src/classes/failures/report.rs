@@ -38,15 +38,6 @@ impl Reporter {
             masked,
         })
     }
-
-    /// A log entry can have the payload as one of its members.
-    fn context_mask(&self, context: &str) -> Mask {
-        let nested = self.masked.iter().map(|pointer| format!("/*{pointer}"));
-        Mask::new(
-            &Vec::from_iter(nested.chain(self.masked.iter().cloned())),
-            [context],
-        )
-    }
 }
 
 /// A failure on its way into the database, masked as far as it can be without its message.
@@ -67,15 +58,19 @@ pub struct StoredFailure {
     pub id: i64,
     pub failure: Failure,
     pub failed_at: OffsetDateTime,
+    /// Whether its row is matched, and has just this text. Postgres cannot tell, since that is sealed.
+    pub is_up_to_date: bool,
 }
 
 impl StoredFailure {
     /// Masks the failure again, since only its message says which values the queue's pointers make secret.
     pub fn masked(&self, mask: &Mask) -> (Self, Reading) {
         let reading = nixie_letters::read_failure(&self.failure, mask);
+        let failure = failure_of(&reading);
         (
             Self {
-                failure: failure_of(&reading),
+                is_up_to_date: self.is_up_to_date && failure == self.failure,
+                failure,
                 ..*self
             },
             reading,
@@ -100,8 +95,8 @@ impl Report {
         } = &logged.failure;
         let clear = postcard::to_stdvec(&(error_type, error_text, stack)).expect("text encodes");
         let texts = [error_text.as_deref().unwrap_or_default(), &logged.context];
-        let mask = Mask::new(&reporter.masked, texts);
-        let context = reporter.context_mask(&logged.context).text(&logged.context);
+        let mask = Mask::of_entry(&reporter.masked, texts);
+        let context = mask.text(&logged.context);
         Self {
             message_id: text::storable(&logged.id),
             queue: reporter.queue,

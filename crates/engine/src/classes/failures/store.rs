@@ -1,6 +1,5 @@
 use std::time::Duration;
 
-use nixie_domain::{Timestamp, UnmatchedFailure};
 use nixie_letters::Failure;
 use sqlx::{PgConnection, query, query_as, query_file, query_file_as};
 use time::OffsetDateTime;
@@ -8,7 +7,7 @@ use time::OffsetDateTime;
 use super::report::{Report, StoredFailure};
 use crate::{
     Result,
-    foundation::{access::Scope, database::column, queues::QueueId},
+    foundation::{database::column, keys::SealedText, queues::QueueId},
 };
 
 /// A failure for which the stored messages have yet to be searched.
@@ -33,10 +32,10 @@ struct NewFailure {
     queue_id: Option<i32>,
     confined: bool,
     is_invocation: bool,
-    error_type: Option<String>,
-    error_text: Option<String>,
-    stack: Option<String>,
-    context: Option<String>,
+    error_type: Option<SealedText>,
+    error_text: Option<SealedText>,
+    stack: Option<SealedText>,
+    context: Option<SealedText>,
     digest: Vec<u8>,
     failed_at: Option<OffsetDateTime>,
 }
@@ -52,10 +51,10 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
         queue_id: report.queue.map(|queue| queue.0),
         confined: report.confined,
         is_invocation: report.is_invocation,
-        error_type: report.failure.error_type.clone(),
-        error_text: report.failure.error_text.clone(),
-        stack: report.failure.stack.clone(),
-        context: report.context.clone(),
+        error_type: report.failure.error_type.clone().map(SealedText),
+        error_text: report.failure.error_text.clone().map(SealedText),
+        stack: report.failure.stack.clone().map(SealedText),
+        context: report.context.clone().map(SealedText),
         digest: report.digest.clone(),
         failed_at: report.failed_at,
     });
@@ -91,14 +90,15 @@ pub async fn of_arrivals(
     let mut found = column(arrivals, |_| None);
     for row in rows.fetch_all(db).await? {
         let failure = Failure {
-            error_type: row.error_type,
-            error_text: row.error_text,
-            stack: row.stack,
+            error_type: row.error_type.map(String::from),
+            error_text: row.error_text.map(String::from),
+            stack: row.stack.map(String::from),
         };
         found[row.place as usize] = Some(StoredFailure {
             id: row.id,
             failure,
             failed_at: row.failed_at,
+            is_up_to_date: row.is_up_to_date,
         });
     }
     Ok(found)
@@ -110,16 +110,28 @@ pub async fn mark_matched(
     db: &mut PgConnection,
     matched: impl Iterator<Item = &StoredFailure>,
 ) -> Result<()> {
-    let matched: Vec<_> = matched.collect();
+    let matched: Vec<_> = matched.filter(|stored| !stored.is_up_to_date).collect();
     if matched.is_empty() {
         return Ok(());
     }
     query_file!(
         "src/classes/failures/sql/mark_matched.sql",
         &column(&matched, |stored| stored.id),
-        &column(&matched, |stored| stored.failure.error_type.as_deref()) as _,
-        &column(&matched, |stored| stored.failure.error_text.as_deref()) as _,
-        &column(&matched, |stored| stored.failure.stack.as_deref()) as _,
+        &column(&matched, |stored| stored
+            .failure
+            .error_type
+            .clone()
+            .map(SealedText)) as _,
+        &column(&matched, |stored| stored
+            .failure
+            .error_text
+            .clone()
+            .map(SealedText)) as _,
+        &column(&matched, |stored| stored
+            .failure
+            .stack
+            .clone()
+            .map(SealedText)) as _,
     )
     .execute(db)
     .await?;
@@ -180,35 +192,4 @@ pub async fn expire(db: &mut PgConnection, kept_for: Duration, rows: i64) -> Res
         rows,
     );
     Ok(expired.execute(db).await?.rows_affected())
-}
-
-/// The failures that match no message, newest first. Those that a later report superseded are left out.
-pub async fn unmatched(
-    db: &mut PgConnection,
-    queue: Option<QueueId>,
-    scope: &Scope,
-    before: Option<i64>,
-    rows: i64,
-) -> Result<Vec<(i64, UnmatchedFailure)>> {
-    let rows = query_file!(
-        "src/classes/failures/sql/unmatched.sql",
-        queue.map(|queue| queue.0),
-        before.unwrap_or(i64::MAX),
-        rows,
-        scope.ids(),
-    );
-    let failures = rows.map(|row| {
-        (
-            row.id,
-            UnmatchedFailure {
-                message_id: row.message_id,
-                queue: row.queue,
-                error_type: row.error_type,
-                error_text: row.error_text,
-                context: row.context,
-                failed_at: Timestamp(row.failed_at),
-            },
-        )
-    });
-    Ok(failures.fetch_all(db).await?)
 }

@@ -8,12 +8,14 @@ use nixie_letters::query_terms;
 use sqlx::PgConnection;
 
 use super::store;
-use crate::{Result, foundation::access::Scope};
+use crate::{Result, classes::failures, foundation::access::Scope};
 
 const MAX_READ: i64 = 20_000;
 const MAX_SHOWN: usize = 100;
-/// With more patterns than this, Postgres takes longer to pass over a failure than to send it.
-const MAX_PATTERNS: usize = 20;
+/// With more texts than this, looking for each in a failure takes longer than splitting that into words.
+const MAX_PARTS: usize = 20;
+/// How many failures are masked at a time.
+const BATCH: usize = 200;
 
 #[derive(Default)]
 pub struct NeverParked {
@@ -45,19 +47,35 @@ impl NeverParked {
         }
         let unread = store::newest_beyond(db, scope, MAX_READ).await?;
         found.has_older = unread.is_some();
-        let patterns = (texts.len() <= MAX_PATTERNS)
-            .then(|| Vec::from_iter(texts.iter().map(|text| pattern(text))));
-        let mut failures = store::failures(db, scope, unread.unwrap_or(0), patterns.as_deref());
-        while let Some((text, failure)) = failures.try_next().await? {
-            let places = wanted.places_in(&text);
-            if !places.is_empty() && found.failures.len() < MAX_SHOWN {
-                found.failures.push(failure);
-            }
-            found.keys.extend(
-                places
+        let parts = (texts.len() <= MAX_PARTS)
+            .then(|| Vec::from_iter(texts.iter().map(|text| sure_part(text))));
+        let (mut likely, mut stored) = (vec![], store::failures(db, scope, unread.unwrap_or(0)));
+        while let Some((id, text)) = stored.try_next().await? {
+            let is_likely = match &parts {
+                Some(parts) => {
+                    let lower = text.to_ascii_lowercase();
+                    parts.iter().any(|part| lower.contains(part.as_str()))
+                }
+                None => !wanted.places_in(&text).is_empty(),
+            };
+            likely.extend(is_likely.then_some(id));
+        }
+        drop(stored);
+
+        // Only the text that is shown decides, so that no search confirms what is masked.
+        for ids in likely.chunks(BATCH) {
+            for (_, failure) in
+                failures::unmatched(db, None, scope, None, BATCH as i64, Some(ids)).await?
+            {
+                let places = wanted.places_in(&text_of(&failure));
+                if !places.is_empty() && found.failures.len() < MAX_SHOWN {
+                    found.failures.push(failure);
+                }
+                let keys = places
                     .into_iter()
-                    .filter_map(|place| reading.keys.get(place).cloned()),
-            );
+                    .filter_map(|place| reading.keys.get(place));
+                found.keys.extend(keys.cloned());
+            }
             if found.failures.len() == MAX_SHOWN && found.keys.len() == reading.keys.len() {
                 break;
             }
@@ -66,11 +84,17 @@ impl NeverParked {
     }
 }
 
-/// A `LIKE` pattern that every failure with this text matches, in any locale.
-fn pattern(text: &str) -> String {
+fn text_of(failure: &UnmatchedFailure) -> String {
+    let said = [&failure.error_type, &failure.error_text, &failure.context]
+        .map(|text| text.as_deref().unwrap_or_default());
+    format!("{} {}", failure.message_id, said.join(" "))
+}
+
+/// What every failure with this text has, in lower case.
+fn sure_part(text: &str) -> String {
     let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
     let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
-    format!("%{}%", longest.to_ascii_lowercase())
+    longest.to_ascii_lowercase()
 }
 
 /// The place and the terms of each text, filed under its rarest term, because 10,000 keys can share the others.

@@ -1,10 +1,10 @@
 use futures::{Stream, TryStreamExt};
-use nixie_domain::{NotSearched, Timestamp, UnmatchedFailure};
+use nixie_domain::NotSearched;
 use sqlx::{PgConnection, query_file, query_scalar};
 
 use crate::{
     Result,
-    foundation::{access::Scope, queues::STALLED_AFTER},
+    foundation::{access::Scope, keys::SealedText, queues::STALLED_AFTER},
 };
 
 /// The id of the newest unmatched failure that is not among the newest `rows`.
@@ -18,31 +18,19 @@ pub async fn newest_beyond(db: &mut PgConnection, scope: &Scope, rows: i64) -> R
     Ok(id.fetch_optional(db).await?)
 }
 
-/// The failures above this id that name no message, newest first, each with its text.
+/// The id and the stored text of each unmatched failure above this id, newest first.
 pub fn failures<'a>(
     db: &'a mut PgConnection,
     scope: &Scope,
     above: i64,
-    patterns: Option<&[String]>,
-) -> impl Stream<Item = Result<(String, UnmatchedFailure)>> + Unpin + use<'a> {
-    let rows = query_file!(
-        "src/desk/lookup/sql/failures.sql",
-        scope.ids(),
-        above,
-        patterns,
-    );
-    let failures = rows.map(|row| {
-        let failure = UnmatchedFailure {
-            message_id: row.message_id,
-            queue: row.queue,
-            error_type: row.error_type,
-            error_text: row.error_text,
-            context: row.context,
-            failed_at: Timestamp(row.failed_at),
-        };
-        (row.text, failure)
+) -> impl Stream<Item = Result<(i64, String)>> + Unpin + use<'a> {
+    let rows = query_file!("src/desk/lookup/sql/failures.sql", scope.ids(), above);
+    let texts = rows.map(|row| {
+        let said =
+            [row.error_type, row.error_text, row.context].map(|text| text.unwrap_or_default().0);
+        (row.id, format!("{} {}", row.message_id, said.join(" ")))
     });
-    failures.fetch(db).err_into()
+    texts.fetch(db).err_into()
 }
 
 pub async fn not_searched(

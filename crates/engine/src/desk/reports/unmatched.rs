@@ -25,8 +25,15 @@ impl FailureReports {
             .await?;
         let mut tx = self.db.read().await?;
         let queue = queues::id_named(&mut tx, &scope, queue).await?;
-        let rows =
-            failures::unmatched(&mut tx, queue, &scope, paging.after_id()?, paging.rows()?).await?;
+        let rows = failures::unmatched(
+            &mut tx,
+            queue,
+            &scope,
+            paging.after_id()?,
+            paging.rows()?,
+            None,
+        )
+        .await?;
         Ok(paging.page_numbered(rows))
     }
 

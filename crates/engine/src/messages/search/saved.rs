@@ -1,5 +1,6 @@
 //! Searches that are too long for a URL. Each is sealed, and `saved:REFERENCE` stands for its keys and words.
 
+use futures::TryStreamExt;
 use nixie_domain::{Filter, Problem, SearchQuery};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, query, query_as, query_file};
@@ -59,7 +60,7 @@ async fn open(db: &mut PgConnection, keys: &Keyring, reference: &str) -> Result<
         .and_then(|sealed| keys.open_text(sealed).ok());
     let gone = || {
         Problem::Invalid(format!(
-            "The search saved:{reference} is not kept. One lasts for 30 days, or until an erasure. Paste it again."
+            "The search saved:{reference} is not kept. One lasts for 30 days, or until a key in it is erased. Paste it again."
         ))
     };
     Ok(json
@@ -106,13 +107,47 @@ fn take_references(filters: &mut Vec<(Filter, String)>) -> Vec<String> {
     saved.map(|(_, reference)| reference).collect()
 }
 
-/// Deletes the searches that nobody has pasted for 30 days, or `all` of them.
-pub async fn forget(db: &mut PgConnection, all: bool) -> Result<()> {
+/// The references of the searches in which a key, a word or an ignored part meets the test, ascending.
+pub async fn mentioning(
+    db: &mut PgConnection,
+    keys: &Keyring,
+    test: &(dyn Fn(&str) -> bool + Sync),
+) -> Result<Vec<String>> {
+    let mut rows =
+        query!("SELECT reference, key_id, sealed FROM saved_searches ORDER BY reference").fetch(db);
+    let mut references = vec![];
+    while let Some(row) = rows.try_next().await? {
+        let sealed = Sealed {
+            key_id: row.key_id,
+            name: name(&row.reference),
+            bytes: row.sealed,
+        };
+        let json = keys.open_text(sealed).unwrap_or_default();
+        let Ok(search) = serde_json::from_str::<SavedSearch>(&json) else {
+            continue;
+        };
+        let words = [search.words.join(" ")];
+        if (search.keys.iter().chain(&words).chain(&search.ignored)).any(|text| test(text)) {
+            references.push(row.reference);
+        }
+    }
+    Ok(references)
+}
+
+pub async fn remove(db: &mut PgConnection, references: &[String]) -> Result<()> {
     query!(
-        "DELETE FROM saved_searches WHERE saved_at < CASE WHEN $1 THEN 'infinity' ELSE now() - interval '30 days' END",
-        all,
+        "DELETE FROM saved_searches WHERE reference = ANY($1)",
+        references
     )
     .execute(db)
     .await?;
+    Ok(())
+}
+
+/// Deletes the searches that nobody has pasted for 30 days.
+pub async fn forget_old(db: &mut PgConnection) -> Result<()> {
+    query!("DELETE FROM saved_searches WHERE saved_at < now() - interval '30 days'")
+        .execute(db)
+        .await?;
     Ok(())
 }

@@ -9,7 +9,10 @@ use nixie_domain::{
 use time::OffsetDateTime;
 use url::form_urlencoded::byte_serialize;
 
-use super::store::states::{NeedsPerson, QueueState};
+use super::store::{
+    causes::Causes,
+    states::{NeedsPerson, QueueState},
+};
 use crate::foundation::{
     queues::{QueueHandle, QueueId, STALLED_AFTER},
     text::excerpt,
@@ -23,6 +26,8 @@ pub struct AlertCondition {
     /// This holds only Nixie's own words, numbers and names from the config, and never text from a message.
     pub summary: String,
     pub detail: Option<String>,
+    /// An incident has these, and its detail is worded from them when it is shown or sent.
+    pub causes: Option<Causes>,
     pub path: String,
 }
 
@@ -35,6 +40,7 @@ impl QueueHandle {
             subject: 0,
             summary,
             detail: None,
+            causes: None,
             path,
         }
     }
@@ -158,7 +164,7 @@ pub fn of_subject(queue: &QueueHandle, subject: &NeedsPerson) -> AlertCondition 
     };
     AlertCondition {
         subject: id,
-        detail: subject.text.as_deref().map(excerpt),
+        detail: subject.text.as_ref().map(|text| excerpt(&text.0)),
         ..queue.condition(kind, words, path)
     }
 }
@@ -170,6 +176,7 @@ pub fn test(route: &str, sender: &str) -> AlertCondition {
         subject: 0,
         summary: format!("This is a test of Nixie's alert route {route}"),
         detail: Some(format!("Sent by {sender}. It resolves in a minute.")),
+        causes: None,
         path: "/alerts".into(),
     }
 }

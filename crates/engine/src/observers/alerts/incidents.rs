@@ -2,24 +2,21 @@
 
 use std::collections::HashMap;
 
-use nixie_domain::{AlertKind, number};
+use nixie_domain::AlertKind;
 use sqlx::PgConnection;
 
 use super::{
     conditions::AlertCondition,
     store::{
         alert_rows,
-        causes::{self, Cause},
+        causes::{self, Causes},
         trackers,
     },
     tracker::{INCIDENT_KINDS, Look, News, Step, Topic},
 };
 use crate::{
     Result,
-    foundation::{
-        queues::{QueueHandle, QueueId},
-        text::excerpt,
-    },
+    foundation::queues::{QueueHandle, QueueId},
 };
 
 /// The firing alert of each queue's incidents, by their numbers.
@@ -62,13 +59,13 @@ async fn record(
     alerts: &mut IncidentAlerts,
 ) -> Result<()> {
     let causes = causes_of(db, queue.id, look, news).await?;
-    let path = match &causes[..] {
-        [only] => format!("/classes/{}", only.id),
+    let path = match causes.as_ref().map(|causes| &causes.named[..]) {
+        Some([(only, _)]) => format!("/classes/{only}"),
         _ => queue.inbox(),
     };
     let condition = AlertCondition {
         subject: news.incident,
-        detail: list(&causes),
+        causes,
         ..queue.condition(news.kind, news.words(look, queue.resets_ages()), path)
     };
     let key = (queue.id, news.incident);
@@ -91,7 +88,7 @@ async fn causes_of(
     queue: QueueId,
     look: &Look,
     news: &News,
-) -> Result<Vec<Cause>> {
+) -> Result<Option<Causes>> {
     match news.topic {
         Topic::Burst { source, since, .. } => causes::of_burst(db, queue, source, since).await,
         Topic::Grown => {
@@ -100,11 +97,4 @@ async fn causes_of(
         }
         _ => causes::of_classes(db, &news.classes).await,
     }
-}
-
-fn list(causes: &[Cause]) -> Option<String> {
-    let unnamed = causes.first()?.causes - causes.len() as i64;
-    let line = |cause: &Cause| format!("{} × {}", number(cause.messages), excerpt(&cause.title));
-    let more = (unnamed > 0).then(|| format!("and {} more", number(unnamed)));
-    Some(Vec::from_iter(causes.iter().map(line).chain(more)).join("\n"))
 }

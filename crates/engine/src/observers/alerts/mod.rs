@@ -25,7 +25,7 @@ use self::store::{alert_rows, outbox, reports};
 pub use self::{
     channels::Channel,
     settings::{Alerting, Audience, ConfiguredRoute},
-    store::{alert_rows::forget_titles, reports::of_class},
+    store::reports::of_class,
 };
 use crate::{
     Result,

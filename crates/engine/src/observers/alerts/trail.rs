@@ -75,6 +75,7 @@ impl Alerts {
             subject: 0,
             summary,
             detail: Some(detail),
+            causes: None,
             path: "/audit?tab=proof".into(),
         };
         let alert = alert_rows::fire(db, &condition).await?;

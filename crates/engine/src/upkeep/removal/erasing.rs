@@ -1,104 +1,75 @@
 //! Erasing by business key. What is erased is what the preview showed, or nothing.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use nixie_domain::{
-    Action, Actor, AuditAction, Erasure, ErasureRequest, MessageState, Problem, Removal, Subject,
-    TaskKind,
+    Action, Actor, AuditAction, Erasure, ErasureRequest, Problem, Removal, Subject, TaskKind,
 };
-use sqlx::PgConnection;
 
 use super::{
-    mentions::{Mention, Texts},
-    remove, store,
+    extent::{Extent, Holdings},
+    mentions, store, traces,
 };
 use crate::{
-    Result,
+    Error, Result,
     classes::failures,
     desk::discards,
     foundation::{
-        access::Scope,
         audit,
         database::{Database, column},
-        queues::{self, QueueId},
+        keys::Keyring,
+        queues::{self, LockedQueue},
         submissions, text,
     },
-    messages::{
-        search::{key_term, saved, term_hashes},
-        stored,
-    },
+    messages::{search::saved, stored},
     replays::store::drafts,
 };
-
-const EXAMPLES: usize = 50;
-const MAX_MESSAGES: usize = 10_000;
-const MAX_KEY_BYTES: usize = 1000;
-
-/// All that an erasure takes.
-struct Extent {
-    by_queue: BTreeMap<QueueId, Vec<i64>>,
-    mention: Mention,
-    texts: Texts,
-    shown: Erasure,
-}
 
 /// Previews an erasure, and carries it out.
 #[derive(Clone)]
 pub struct Erasures {
     pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
 }
 
 impl Erasures {
     pub async fn preview(&self, actor: &Actor, request: &ErasureRequest) -> Result<Erasure> {
+        Ok(self.survey(actor, request).await?.1)
+    }
+
+    /// It opens every note and reason, which takes too long to do under a queue's lock.
+    async fn survey(&self, actor: &Actor, request: &ErasureRequest) -> Result<(Extent, Erasure)> {
         let scope = self
             .db
             .authorize(actor, Action::Erase, &Subject::Messages)
             .await?;
-        Ok(extent_of(&mut *self.db.read().await?, &scope, request)
-            .await?
-            .shown)
+        let mut tx = self.db.read().await?;
+        let extent = Extent::of(&mut tx, &self.keys, &scope, request).await?;
+        let shown = extent.preview(&mut tx).await?;
+        Ok((extent, shown))
     }
 
     pub async fn erase(&self, actor: &Actor, request: &ErasureRequest) -> Result<Erasure> {
-        let scope = self
-            .db
-            .authorize(actor, Action::Erase, &Subject::Messages)
-            .await?;
-        let reason = text::required("reason", &request.reason)?;
-        let mut tx = self.db.write().await?;
-        let locked = Vec::from_iter(
-            extent_of(&mut tx, &scope, request)
-                .await?
-                .by_queue
-                .into_keys(),
-        );
-        let mut tx = queues::lock_each(tx, locked.clone()).await?;
+        let (extent, shown) = self.survey(actor, request).await?;
+        let reason = extent
+            .key
+            .left_out_of(&text::required("reason", &request.reason)?);
+        let mut tx = queues::lock_each(self.db.write().await?, extent.queues_to_lock()).await?;
         failures::keep_reports_out(&mut tx).await?;
-        let Extent {
-            by_queue,
-            mention,
-            texts,
-            shown,
-        } = extent_of(&mut tx, &scope, request).await?;
-        if let Some(obstacle) = shown.obstacle {
+        let holdings = Holdings::of(&mut tx, &extent.key, extent.queues.as_deref()).await?;
+        if let Some(obstacle) = holdings.obstacle() {
             return Err(Problem::Conflict(obstacle).into());
         }
-        if shown.digest != request.digest || !by_queue.keys().eq(&locked) {
-            return Err(Problem::Conflict(
-                "That is not the digest of what would be erased now. Nothing was erased. Preview \
-                 it again."
-                    .into(),
-            )
-            .into());
+        if shown.digest != request.digest || holdings != extent.holdings {
+            return Err(outdated());
         }
 
-        let reason = mention.without_key(&mut tx, &reason).await?;
-        mention.erase(&mut tx, &texts.notes).await?;
-        store::remove_failures(&mut tx, &texts.failures).await?;
-        drafts::forget(&mut tx, true).await?;
-        saved::forget(&mut tx, true).await?;
-        submissions::forget_answers(&mut tx).await?;
-        let mut reasons = texts.reasons;
+        let mut reasons = remove_texts(&mut tx, &extent).await?;
+        let by_queue = holdings.by_queue();
+        // These lock rows that other queues share, so they come before the trail's lock.
+        for (&queue, messages) in &by_queue {
+            traces::remove(&mut tx, &self.keys, queue, messages, Removal::Erased).await?;
+        }
         for (&queue, messages) in &by_queue {
             discards::change_state(
                 &mut tx,
@@ -109,7 +80,7 @@ impl Erasures {
                 None,
             )
             .await?;
-            remove(&mut tx, messages, Removal::Erased).await?;
+            store::remove_payloads(&mut tx, messages, Removal::Erased).await?;
             let gone = std::mem::take(&mut reasons);
             let action = |messages, ids_digest| AuditAction::Erase {
                 messages,
@@ -127,109 +98,51 @@ impl Erasures {
             .await?;
             audit::erase_reasons(&mut tx, &gone).await?;
         }
+        if by_queue.is_empty() {
+            let action = AuditAction::Erase {
+                messages: 0,
+                ids_digest: audit::ids_digest(&[]),
+                reasons: reasons.clone(),
+            };
+            audit::record(&mut tx, actor, action, &Subject::Messages, Some(&reason)).await?;
+            audit::erase_reasons(&mut tx, &reasons).await?;
+        }
         let examples =
             stored::load(&mut tx, &column(&shown.examples, |message| message.id.0)).await?;
         tx.commit().await?;
-        Ok(Erasure { examples, ..shown })
+        // This answer is kept for a repeated call, so it quotes nothing that has gone.
+        let mut erased = Erasure { examples, ..shown };
+        for text in erased.texts.iter_mut().filter(|text| text.goes) {
+            text.quote.clear();
+        }
+        Ok(erased)
     }
 }
 
-async fn extent_of(
-    db: &mut PgConnection,
-    scope: &Scope,
-    request: &ErasureRequest,
-) -> Result<Extent> {
-    let key = text::storable(request.key.trim());
-    if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
-        return Err(Problem::invalid("A business key has 1 to 1,000 bytes.").into());
-    }
-    let (queue, field) = (
-        queues::id_named(db, scope, request.queue.as_deref()).await?,
-        request.field.as_deref().map(text::storable),
-    );
-    let with_key = store::messages_with_key(
-        db,
-        &term_hashes(&[key_term(&key)]),
-        &key,
-        queue,
-        field.as_deref(),
-    )
-    .await?;
-    if with_key.is_empty() {
-        return Err(Problem::NotFound("No stored message has that business key.".into()).into());
-    } else if with_key.len() > MAX_MESSAGES {
-        return Err(Problem::invalid(
-            "One erasure takes at most 10,000 messages. Name a queue or a field.",
-        )
-        .into());
-    }
-    let (messages, mut by_queue) = (
-        column(&with_key, |message| message.id),
-        BTreeMap::<_, Vec<_>>::new(),
-    );
-    for message in &with_key {
-        by_queue
-            .entry(message.queue_id)
-            .or_default()
-            .push(message.id);
-    }
-    let mention = Mention::new(
-        &key,
-        field,
-        by_queue.keys().map(|queue| queue.0).collect(),
-        messages.clone(),
-    );
-    let mut texts = mention.find(db).await?;
-    texts
-        .failures
-        .extend(store::failures_of(db, &messages).await?);
-    texts.failures.sort_unstable();
-    texts.failures.dedup();
+fn outdated() -> Error {
+    let why =
+        "That is not the digest of what would be erased now. Nothing was erased. Preview it again.";
+    Problem::Conflict(why.into()).into()
+}
 
-    let parked = column(&with_key, |message| {
-        i64::from(message.state == MessageState::Parked)
-    });
-    let parts = [
-        &messages,
-        &parked,
-        &texts.notes,
-        &texts.reasons,
-        &texts.failures,
-    ]
-    .map(|ids| audit::ids_digest(ids));
-    let under_way = with_key
-        .iter()
-        .find_map(|message| message.replay_under_way)
-        .or(texts.unstarted_replay);
-    let shown = Erasure {
-        digest: hex::encode(audit::Digester::of(parts)),
-        messages: messages.len() as i64,
-        parked: parked.iter().sum(),
-        examples: stored::load(db, &messages[..messages.len().min(EXAMPLES)]).await?,
-        notes: texts.notes.len() as i64,
-        failures: texts.failures.len() as i64,
-        reasons: texts.reasons.len() as i64,
-        mentions: store::count_others(
-            db,
-            &term_hashes(&nixie_letters::query_terms(&key)),
-            &messages,
-        )
-        .await?,
-        obstacle: under_way
-            .map(|replay| {
-                format!(
-                    "Replay {replay} involves this key. Let it end or cancel it, and settle what \
-                     it has in doubt."
-                )
-            })
-            .or(texts
-                .rule
-                .map(|rule| format!("Rule {rule} has this key in a condition. Remove it first."))),
+/// Removes all but the messages. Gives the trail's reasons, which can go only once an event has named them.
+async fn remove_texts(db: &mut LockedQueue, extent: &Extent) -> Result<Vec<i64>> {
+    let (owned, going) = (&extent.holdings.owned, extent.mentions.going());
+    let with_named = |kind: &str, ids: &[i64]| {
+        let mut all = ids.to_vec();
+        all.extend(going.iter().filter_map(|name| mentions::id_in(name, kind)));
+        all.sort_unstable();
+        all
     };
-    Ok(Extent {
-        by_queue,
-        mention,
-        texts,
-        shown,
-    })
+    let notes = with_named("note", &owned.notes);
+    let failures = with_named("failure", &extent.mentions.failures);
+    let reasons = with_named("reason", &owned.reasons);
+    mentions::remove_notes(db, &notes).await?;
+    mentions::blank(db, &going).await?;
+    store::remove_failures(db, &failures).await?;
+    store::remove_listed_keys(db, &extent.listed_keys).await?;
+    saved::remove(db, &extent.saved_searches).await?;
+    drafts::forget(db, true).await?;
+    submissions::forget_answers(db).await?;
+    Ok(reasons)
 }

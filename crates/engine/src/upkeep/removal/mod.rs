@@ -2,10 +2,13 @@
 //! counts still add up and SQS cannot bring it in again.
 
 mod erasing;
+mod extent;
+mod key;
 mod mentions;
 mod store;
+mod traces;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use nixie_domain::{Actor, AuditAction, MessageState, Removal};
 use tokio_util::sync::CancellationToken;
@@ -13,14 +16,13 @@ use tokio_util::sync::CancellationToken;
 pub use self::erasing::Erasures;
 use crate::{
     Result,
-    classes::failures,
     desk::discards,
     foundation::{
         database::Database,
+        keys::Keyring,
         periodic,
-        queues::{self, LockedQueue, Queues},
+        queues::{self, Queues},
     },
-    messages::search::{key_term, term_hashes},
 };
 
 /// How many payloads expire in one transaction, which keeps intake waiting and makes one audit event.
@@ -30,6 +32,7 @@ const BATCH: i64 = 500;
 #[derive(Clone)]
 pub struct Expiry {
     pub(crate) db: Database,
+    pub(crate) keys: Arc<Keyring>,
     pub(crate) queues: Queues,
 }
 
@@ -60,7 +63,8 @@ impl Expiry {
                 let mut tx = queues::lock_each(tx, [queue.id]).await?;
                 let due = store::due(&mut tx, queue.id, state, seconds, BATCH).await?;
                 if !due.is_empty() {
-                    remove(&mut tx, &due, Removal::Expired).await?;
+                    traces::remove(&mut tx, &self.keys, queue.id, &due, Removal::Expired).await?;
+                    store::remove_payloads(&mut tx, &due, Removal::Expired).await?;
                     let action = |messages, ids_digest| AuditAction::ExpirePayloads {
                         messages,
                         ids_digest,
@@ -81,32 +85,4 @@ impl Expiry {
         }
         Ok(worked)
     }
-}
-
-/// Removes the messages' bytes, masked text, search terms, edits and reported failures.
-async fn remove(db: &mut LockedQueue, messages: &[i64], removal: Removal) -> Result<()> {
-    failures::keep_reports_out(db).await?;
-    let terms_left = |(id, sqs_message_id, keys): (i64, String, Vec<String>)| {
-        let keys = keys.iter().filter(|_| removal == Removal::Expired);
-        let terms = keys.flat_map(|key| {
-            nixie_letters::query_terms(key)
-                .into_iter()
-                .chain([key_term(key)])
-        });
-        (
-            id,
-            term_hashes(&Vec::from_iter(
-                terms.chain(nixie_letters::query_terms(&sqs_message_id)),
-            )),
-        )
-    };
-    let arrivals = Vec::from_iter(
-        store::names_of_arrivals(db, messages)
-            .await?
-            .into_iter()
-            .map(terms_left),
-    );
-    let reported = store::failures_of(db, messages).await?;
-    store::remove_failures(db, &reported).await?;
-    store::remove_payloads(db, messages, &arrivals, removal).await
 }

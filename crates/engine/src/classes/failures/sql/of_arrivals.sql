@@ -5,7 +5,12 @@
 -- few failures reads them all for every batch.
 --
 -- $1 each name's arrival; $2 names; $3 queues; $4 whether each name is an alias.
-SELECT DISTINCT ON (place) place AS "place!", f.id, f.error_type, f.error_text, f.stack, f.failed_at
+SELECT DISTINCT ON (place)
+    place AS "place!", f.id, f.failed_at,
+    f.error_type AS "error_type: SealedText",
+    f.error_text AS "error_text: SealedText",
+    f.stack AS "stack: SealedText",
+    f.matched AND f.context IS NULL AS "is_up_to_date!"
 FROM
     unnest($1::int[], $2::text[], $3::int[], $4::bool[]) AS names (place, name, queue, is_alias),
     LATERAL (

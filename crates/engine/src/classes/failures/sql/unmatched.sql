@@ -1,16 +1,22 @@
--- A page of the failures that name no stored message, newest first. One that has no queue passes
--- any queue filter. Relies on the partial index on unmatched failures.
+-- A page of the failures that name no stored message, newest first, each with the message that a
+-- replay sent under its id. One that has no queue passes any queue filter. Relies on the partial
+-- index on unmatched failures.
 --
--- $1 queue, or null; $2 before this id; $3 rows; $4 scope.
+-- $1 queue, or null; $2 before this id; $3 rows; $4 scope; $5 only these ids, or null.
 SELECT
-    id, message_id, error_type, error_text, context, failed_at,
-    (SELECT name FROM queues WHERE id = queue_id) AS queue
+    id, message_id, queue_id, failed_at,
+    error_type AS "error_type: SealedText",
+    error_text AS "error_text: SealedText",
+    context AS "context: SealedText",
+    (SELECT name FROM queues WHERE id = queue_id) AS queue,
+    (SELECT s.message_id FROM sends s WHERE s.sqs_message_id = f.message_id LIMIT 1) AS sent
 FROM failures f
 WHERE NOT matched
     AND NOT is_invocation
     AND ($1::int IS NULL OR queue_id IS NULL OR queue_id = $1)
     AND is_within(queue_id, $4)
     AND id < $2
+    AND ($5::bigint[] IS NULL OR id = ANY($5))
     AND NOT EXISTS (SELECT FROM messages_named_by(f))
 ORDER BY id DESC
 LIMIT $3

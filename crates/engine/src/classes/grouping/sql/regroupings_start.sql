@@ -8,5 +8,4 @@ ON CONFLICT (queue_id) DO UPDATE
         reached = excluded.reached,
         done = 0,
         moved = 0,
-        finished_at = NULL,
-        may_mask_more = TRUE
+        finished_at = NULL

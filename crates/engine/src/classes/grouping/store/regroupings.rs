@@ -77,11 +77,12 @@ pub async fn advance(db: &mut LockedQueue, queue: QueueId, read: &[i64], moved: 
     Ok(())
 }
 
-/// Gives whether the regrouping may have masked text that was visible before.
-pub async fn finish(db: &mut LockedQueue, queue: QueueId) -> Result<bool> {
-    let finished = query_scalar!(
-        "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1 RETURNING may_mask_more",
+pub async fn finish(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
+    query!(
+        "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1",
         queue.0
-    );
-    Ok(finished.fetch_one(&mut **db).await?)
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
 }

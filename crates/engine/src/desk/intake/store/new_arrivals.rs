@@ -3,7 +3,7 @@ use time::OffsetDateTime;
 
 use crate::{
     Result,
-    classes::grouping::{self, Classification},
+    classes::grouping::{self, Classification, Sighting},
     desk::intake::{arrival::Arrival, coverage::Coverage},
     foundation::queues::{LockedQueue, QueueId, STALLED_AFTER},
     messages::index,
@@ -71,7 +71,7 @@ pub async fn insert(
     )
     .fetch_one(&mut **db)
     .await?;
-    let classes = classes(db, queue, classifications, returns).await?;
+    let classes = classes(db, queue, &ids, classifications, returns).await?;
 
     let (mut messages, mut rows, mut readings) = (vec![], vec![], vec![]);
     for (index, arrival) in arrivals.iter().enumerate() {
@@ -146,18 +146,25 @@ pub async fn insert(
 async fn classes(
     db: &mut LockedQueue,
     queue: QueueId,
+    ids: &[i64],
     classifications: &[&Classification],
     returns: &[Option<Return>],
 ) -> Result<Vec<i64>> {
     let now = OffsetDateTime::now_utc();
-    let causes = classifications
-        .iter()
-        .zip(returns)
-        .map(|(classification, back)| {
-            let cause = &classification.cause;
-            (back.is_none() || cause.has_error)
-                .then(|| (back.map_or(queue, |back| back.queue), cause, now))
-        });
+    let causes =
+        classifications
+            .iter()
+            .zip(returns)
+            .zip(ids)
+            .map(|((classification, back), &id)| {
+                let cause = &classification.cause;
+                (back.is_none() || cause.has_error).then(|| Sighting {
+                    queue: back.map_or(queue, |back| back.queue),
+                    cause,
+                    message: back.map_or(id, |back| back.message),
+                    at: now,
+                })
+            });
     let own = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
     let class = |(own, back): (Option<i64>, &Option<Return>)| {
         own.or(back.map(|back| back.class))

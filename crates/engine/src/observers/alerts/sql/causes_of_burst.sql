@@ -5,7 +5,6 @@
 -- arrived; $4 the seconds for which one is; $5 how many classes.
 SELECT
     class_id AS id,
-    (SELECT title FROM classes WHERE id = class_id) AS "title!: SealedText",
     count(*) AS "messages!",
     count(*) OVER () AS "causes!"
 FROM messages

@@ -1,13 +1,12 @@
--- These alerts, newest first, each with its updates and deliveries.
+-- These alerts, newest first, each with its deliveries.
 SELECT
     id, key, kind AS "kind: AlertKind",
     (SELECT name FROM queues WHERE id = queue_id) AS queue,
-    summary, detail, path, fired_at, resolved_at, ending,
-    (
-        SELECT jsonb_agg(to_jsonb(u) ORDER BY number)
-        FROM alert_updates u
-        WHERE alert_id = a.id
-    ) AS "updates!: Json<Vec<AlertUpdate>>",
+    queue_id, path, fired_at, resolved_at,
+    summary AS "summary: SealedText",
+    detail AS "detail: SealedText",
+    ending AS "ending: SealedText",
+    causes AS "causes: Json<Causes>",
     (
         SELECT
             coalesce(

@@ -1,10 +1,10 @@
 use nixie_domain::{AlertKind, Urgency};
-use sqlx::{PgConnection, query, query_as, query_file, query_scalar};
+use sqlx::{PgConnection, query, query_as, query_file, query_scalar, types::Json};
 
 use crate::{
     Result,
-    foundation::queues::QueueId,
-    observers::alerts::{conditions::AlertCondition, tracker::INCIDENT_KINDS},
+    foundation::{keys::SealedText, queues::QueueId},
+    observers::alerts::conditions::AlertCondition,
 };
 
 /// Takes the lock that lets one process at a time fire and resolve alerts. Gives false if another has it.
@@ -43,13 +43,14 @@ pub async fn fire(db: &mut PgConnection, condition: &AlertCondition) -> Result<i
 /// The alert needs its first update before this commits.
 pub async fn open(db: &mut PgConnection, condition: &AlertCondition) -> Result<i64> {
     let id = query_scalar!(
-        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, path)
-         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        "INSERT INTO alerts (queue_id, kind, subject, summary, detail, causes, path)
+         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
         condition.queue.map(|queue| queue.0),
         condition.kind as _,
         condition.subject,
-        condition.summary,
-        condition.detail,
+        SealedText(condition.summary.clone()) as _,
+        condition.detail.clone().map(SealedText) as _,
+        condition.causes.as_ref().map(Json) as _,
         condition.path,
     );
     Ok(id.fetch_one(db).await?)
@@ -58,11 +59,11 @@ pub async fn open(db: &mut PgConnection, condition: &AlertCondition) -> Result<i
 /// Words that name no cause leave the last ones, and their link.
 pub async fn reword(db: &mut PgConnection, id: i64, condition: &AlertCondition) -> Result<()> {
     query!(
-        "UPDATE alerts SET summary = $2, detail = coalesce($3::text, detail),
-         path = CASE WHEN $3::text IS NULL THEN path ELSE $4::text END WHERE id = $1",
+        "UPDATE alerts SET summary = $2, causes = coalesce($3::jsonb, causes),
+         path = CASE WHEN $3::jsonb IS NULL THEN path ELSE $4::text END WHERE id = $1",
         id,
-        condition.summary,
-        condition.detail,
+        SealedText(condition.summary.clone()) as _,
+        condition.causes.as_ref().map(Json) as _,
         condition.path,
     )
     .execute(db)
@@ -91,7 +92,7 @@ pub async fn end(db: &mut PgConnection, id: i64, ending: &str) -> Result<()> {
     query!(
         "UPDATE alerts SET resolved_at = now(), ending = $2 WHERE id = $1",
         id,
-        ending,
+        SealedText::from(ending) as _,
     )
     .execute(db)
     .await?;
@@ -114,18 +115,6 @@ pub async fn resolve(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
     query_file!("src/observers/alerts/sql/alert_rows_resolve.sql", ids)
         .execute(db)
         .await?;
-    Ok(())
-}
-
-/// Removes class titles from a queue's alerts, since a regrouping may have masked more of them.
-pub async fn forget_titles(db: &mut PgConnection, queue: QueueId) -> Result<()> {
-    query!(
-        "UPDATE alerts SET detail = NULL WHERE queue_id = $1 AND kind = ANY($2)",
-        queue.0,
-        &INCIDENT_KINDS[..] as _,
-    )
-    .execute(db)
-    .await?;
     Ok(())
 }
 

@@ -2,11 +2,17 @@
 
 use nixie_domain::{
     Alert, AlertDelivery, AlertFilter, AlertId, AlertKind, AlertReport, AlertUpdate, Timestamp,
+    Urgency,
 };
-use sqlx::{PgConnection, query_file, query_file_scalar, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar, types::Json};
 
-use super::trackers;
-use crate::{Result, foundation::access::Scope, observers::alerts::tracker::INCIDENT_KINDS};
+use super::{causes::Causes, trackers};
+use crate::{
+    Result,
+    foundation::{access::Scope, keys::SealedText, queues::QueueId},
+    messages::secrets::Secrets,
+    observers::alerts::tracker::INCIDENT_KINDS,
+};
 
 pub async fn list(
     db: &mut PgConnection,
@@ -46,22 +52,50 @@ pub async fn of_class(db: &mut PgConnection, class: i64) -> Result<Option<AlertR
 
 /// Newest first.
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<AlertReport>> {
-    let rows = query_file!("src/observers/alerts/sql/reports_load.sql", ids,);
-    let reports = rows.map(|row| AlertReport {
-        alert: Alert {
+    let rows = query_file!("src/observers/alerts/sql/reports_load.sql", ids);
+    let rows = rows.fetch_all(&mut *db).await?;
+    let (mut secrets, mut reports) = (Secrets::default(), vec![]);
+    for row in rows {
+        let mut detail = row.detail.map(String::from);
+        if let Some(causes) = row.causes {
+            detail = causes.0.in_words(db).await?;
+        } else if let Some(queue) = row.queue_id {
+            let texts = Vec::from_iter(detail.as_mut());
+            secrets.hide(db, Some(QueueId(queue)), &[], texts).await?;
+        }
+        let alert = Alert {
             id: AlertId(row.id),
             key: row.key,
             kind: row.kind,
             queue: row.queue,
-            summary: row.summary,
-            detail: row.detail,
+            summary: row.summary.0,
+            detail,
             path: row.path,
             fired_at: Timestamp(row.fired_at),
             resolved_at: row.resolved_at.map(Timestamp),
-            ending: row.ending,
-            updates: row.updates.0,
-        },
-        deliveries: row.deliveries.0,
+            ending: row.ending.map(String::from),
+            updates: updates(db, row.id).await?,
+        };
+        reports.push(AlertReport {
+            alert,
+            deliveries: row.deliveries.0,
+        });
+    }
+    Ok(reports)
+}
+
+async fn updates(db: &mut PgConnection, alert: i64) -> Result<Vec<AlertUpdate>> {
+    let rows = query!(
+        r#"SELECT number, at, kinds AS "kinds: Vec<AlertKind>", urgency AS "urgency: Urgency",
+           summary AS "summary: SealedText" FROM alert_updates WHERE alert_id = $1 ORDER BY number"#,
+        alert,
+    );
+    let updates = rows.map(|row| AlertUpdate {
+        number: row.number,
+        at: Timestamp(row.at),
+        kinds: row.kinds,
+        urgency: row.urgency,
+        summary: row.summary.0,
     });
-    Ok(reports.fetch_all(db).await?)
+    Ok(updates.fetch_all(db).await?)
 }

@@ -1,19 +1,11 @@
--- The messages with a business key. Relies on the index on the terms of arrivals.
+-- The arrivals of the messages with a business key, by message. Relies on the index of terms.
 --
--- $1 the key's search term; $2 key; $3 queue, or null; $4 pointer, or null for any.
-SELECT id, queue_id, state AS "state: MessageState", replay_under_way(id)
-FROM messages
-WHERE ($3::int IS NULL OR queue_id = $3)
-    AND id = ANY(
-        ARRAY(
-            SELECT message_id
-            FROM arrivals
-            WHERE terms @> $1
-                AND (
-                    $4::text IS NULL
-                    OR format = 'raw'
-                    OR lower(key_at(business_keys, $4)) = lower($2)
-                )
-        )
-    )
-ORDER BY id
+-- $1 the key's term; $2 queues, or null for all.
+SELECT
+    m.id, m.queue_id, m.state AS "state: MessageState", a.format,
+    a.business_keys,
+    replay_under_way(m.id)
+FROM messages m
+JOIN arrivals a ON a.message_id = m.id
+WHERE m.id = ANY(ARRAY(SELECT w.id FROM messages_with(ARRAY[$1::text], NULL, $2, NULL) w))
+ORDER BY m.id

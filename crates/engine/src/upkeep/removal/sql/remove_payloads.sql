@@ -2,27 +2,24 @@
 -- replay's stored request goes too, because it can hold a new body for its one message or name
 -- whoever is erased. Needs the queue's lock.
 --
--- $1 messages; $2 their arrivals; $3 the search terms that each arrival keeps;
--- $4 expired or erased.
+-- $1 messages; $2 expired or erased.
 WITH emptied AS (
-    UPDATE arrivals a
+    UPDATE arrivals
     SET
         key_id = 0,
         sealed = '',
-        preview = '',
-        facets = '{}',
+        summary = NULL,
         aliases = '{}',
         remarks = '{}',
         claimed_destination = NULL,
         payload_digest = '',
         group_digest = NULL,
-        hidden_keys = NULL,
+        version_digest = NULL,
+        key_digests = CASE WHEN $2::removal = 'expired' THEN key_digests END,
         verbatim_digest = '',
         original_digest = NULL,
-        terms = translate(new.terms::text, '[]', '{}')::bigint[],
-        business_keys = CASE WHEN $4::removal = 'expired' THEN business_keys ELSE '[]' END
-    FROM unnest($2::bigint[], $3::jsonb[]) AS new (id, terms)
-    WHERE a.id = new.id
+        business_keys = CASE WHEN $2::removal = 'expired' THEN business_keys END
+    WHERE message_id = ANY($1)
 ),
 
 emptied_edits AS (
@@ -36,9 +33,9 @@ dropped_requests AS (
     SET request_key_id = NULL, request = NULL
     WHERE id = ANY(ARRAY(SELECT replay_id FROM sends WHERE message_id = ANY($1)))
         AND request IS NOT NULL
-        AND ($4::removal = 'erased' OR plan -> 'stages' = '[1]')
+        AND ($2::removal = 'erased' OR plan -> 'stages' = '[1]')
 )
 
 UPDATE messages
-SET removed = $4, group_digest = NULL
+SET removed = $2, group_digest = NULL
 WHERE id = ANY($1)

@@ -1,0 +1,75 @@
+//! Masking stored text as it is shown, because a `mask` pointer or a message can come after the text that it makes secret.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use nixie_letters::Mask;
+use sqlx::PgConnection;
+
+use super::stored;
+use crate::{
+    Error, Result,
+    foundation::{
+        keys,
+        queues::{self, QueueId},
+    },
+};
+
+/// Remembers what it has read, so it is for one answer only.
+#[derive(Default)]
+pub struct Secrets {
+    pointers: HashMap<Option<QueueId>, Vec<String>>,
+    masks: HashMap<i64, Vec<Mask>>,
+}
+
+impl Secrets {
+    /// Masks what stands at the queue's pointers in any of the texts, and the secrets of these messages. With no
+    /// queue, the pointers of all apply. The built-in rules had their turn when the text was stored.
+    pub async fn hide(
+        &mut self,
+        db: &mut PgConnection,
+        queue: Option<QueueId>,
+        messages: &[i64],
+        mut texts: Vec<&mut String>,
+    ) -> Result<()> {
+        if texts.is_empty() {
+            return Ok(());
+        }
+        if let Entry::Vacant(unknown) = self.pointers.entry(queue) {
+            unknown.insert(queues::masked_pointers(db, queue).await?);
+        }
+        for &message in messages {
+            if let Entry::Vacant(unknown) = self.masks.entry(message) {
+                unknown.insert(masks_of(db, message).await?);
+            }
+        }
+        let pointers = &self.pointers[&queue];
+        let own = (!pointers.is_empty())
+            .then(|| Mask::of_entry(pointers, texts.iter().map(|text| text.as_str())));
+        let of_messages = messages.iter().flat_map(|message| &self.masks[message]);
+        for mask in own.iter().chain(of_messages) {
+            for text in &mut texts {
+                let masked = mask.beyond_built_in(text.as_str()).into_owned();
+                **text = masked;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// None for a letter that is gone or damaged.
+async fn masks_of(db: &mut PgConnection, message: i64) -> Result<Vec<Mask>> {
+    let Some(arrivals) = stored::arrivals(db, &[message]).await?.pop() else {
+        return Ok(vec![]);
+    };
+    let pointers = queues::pointers_of(db, arrivals.queue).await?;
+    let letters = [arrivals.first].into_iter().chain(arrivals.deciding);
+    let mut masks = vec![];
+    for sealed in letters.filter(|sealed| !sealed.is_removed()) {
+        match keys::unlocked()?.open(sealed) {
+            Ok(letter) => masks.push(nixie_letters::mask_for(&letter, &pointers)),
+            Err(Error::Damaged(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(masks)
+}
