@@ -4,5 +4,6 @@ pub mod business_keys;
 pub mod index;
 pub mod key_lists;
 pub mod search;
+pub mod secrets;
 pub mod stored;
 pub mod summaries;
