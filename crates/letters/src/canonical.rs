@@ -90,6 +90,9 @@ fn push_number(token: &str, form: &mut String) -> Option<()> {
         i64::from(exponent.parse::<i32>().ok()?) + trailing_zeros as i64 - fraction.len() as i64;
     match digits.trim_matches('0') {
         "" => form.write_char('0').ok(),
-        significant => write!(form, "{sign}{significant}e{exponent}").ok(),
+        significant => {
+            form.extend([sign, significant, "e"]);
+            write!(form, "{exponent}").ok()
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! Decodes base64 and gzip, within the limits on decoding.
 
-use std::io::Read;
-
 use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
 use flate2::bufread::MultiGzDecoder;
+
+use crate::inflating::Turn;
 
 /// For all the gzip in one letter together.
 pub const MAX_INFLATED_BYTES: usize = 16 << 20;
@@ -45,15 +45,13 @@ pub enum InflateError {
 #[derive(Default)]
 pub struct InflateBudget {
     spent: usize,
+    turn: Turn,
 }
 
 impl InflateBudget {
     pub fn inflate(&mut self, gzip: &[u8]) -> Result<Vec<u8>, InflateError> {
         let left = MAX_INFLATED_BYTES.saturating_sub(self.spent);
-        let mut inflated = Vec::new();
-        let outcome = MultiGzDecoder::new(gzip)
-            .take(left as u64 + 1)
-            .read_to_end(&mut inflated);
+        let (inflated, outcome) = self.turn.inflate(MultiGzDecoder::new(gzip), left);
         self.spent += inflated.len();
         match outcome {
             _ if inflated.len() > left => Err(InflateError::OverBudget),

@@ -23,7 +23,7 @@ const MAX_LABEL_BYTES: usize = 200;
 /// Everything given is masked already.
 pub(crate) fn facets(labels: [(&str, Option<&str>); 3], payload: Option<Json>) -> Vec<String> {
     let mut facets = BTreeSet::new();
-    let listed = payload.is_some_and(|payload| list(payload, "", 0, &mut facets));
+    let listed = payload.is_some_and(|payload| list(payload, &mut String::new(), 0, &mut facets));
     facets.extend((!listed).then(|| MORE_FIELDS.into()));
     for (name, value) in labels {
         facets.extend(value.map(|value| format!("{name}={}", bounded(value, MAX_LABEL_BYTES))));
@@ -40,38 +40,38 @@ pub(crate) fn source(origin: &str) -> &str {
     resource.unwrap_or(location)
 }
 
-/// Returns false if something was left out.
-fn list(json: Json, pointer: &str, depth: usize, facets: &mut BTreeSet<String>) -> bool {
+/// Returns false if something was left out. It may leave more steps on `pointer`.
+fn list(json: Json, pointer: &mut String, depth: usize, facets: &mut BTreeSet<String>) -> bool {
     if facets.len() >= MAX_FIELDS {
         return false;
     }
     let is_empty = || json.tokens().nth(2).is_none();
     if !json.is_object() && !json.is_array() || depth > 0 && is_empty() {
         let value = json.text();
-        facets.insert(
-            match value.len() > MAX_TEXT_BYTES || value.contains(MASKED) {
-                true => pointer.into(),
-                false => format!("{pointer}={}", bounded(&value, MAX_TEXT_BYTES)),
-            },
-        );
+        if value.len() <= MAX_TEXT_BYTES && !value.contains(MASKED) {
+            pointer.push('=');
+            pointer.extend(value.chars().map(|c| if c == '\0' { ' ' } else { c }));
+        }
+        facets.insert(pointer.clone());
         return true;
     }
     if depth == MAX_DEPTH {
         return false;
     }
+    let parent = pointer.len();
+    let mut list_below = |step: &str, child| {
+        pointer.truncate(parent);
+        pointer.extend(["/", step]);
+        list(child, pointer, depth + 1, facets)
+    };
     let (mut whole, mut items) = (true, json.items());
     for item in items.by_ref().take(MAX_ITEMS) {
-        whole &= list(item, &format!("{pointer}/*"), depth + 1, facets);
+        whole &= list_below("*", item);
     }
     for (key, value) in json.entries() {
         whole &= key.len() <= MAX_TEXT_BYTES
             && !key.contains(['=', '\0'])
-            && list(
-                value,
-                &format!("{pointer}/{}", escape_step(&key)),
-                depth + 1,
-                facets,
-            );
+            && list_below(&escape_step(&key), value);
     }
     whole && items.next().is_none()
 }

@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use crate::class::{Cause, without_ansi_codes};
+use crate::{
+    class::{Cause, without_ansi_codes},
+    memo::Memo,
+};
 
 /// An error says what it is early on; what follows is mostly payload.
 const MAX_BYTES: usize = 1024;
@@ -141,8 +144,13 @@ const RULES: &[(Nature, &str)] = &[
 
 /// Judges the root cause, and failing that its wrappers. `None` where no rule matches either.
 pub fn nature(error_type: Option<&str>, error_text: Option<&str>) -> Option<Nature> {
-    let [error_type, text] =
-        [error_type, error_text].map(|part| without_ansi_codes(part.unwrap_or_default()));
+    static NATURES: Memo<Option<Nature>> = Memo::new();
+    let parts = [error_type, error_text].map(Option::unwrap_or_default);
+    NATURES.get(&parts, || judge(parts))
+}
+
+fn judge(parts: [&str; 2]) -> Option<Nature> {
+    let [error_type, text] = parts.map(without_ansi_codes);
     let root = Cause::new(&error_type, &text, "");
     first_matching_rule(&root.title())
         .or_else(|| first_matching_rule(&Cause::ignoring_chain(&error_type, &text).title()))

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    Attribute, AttributeValue, Letter, Remark,
+    Attribute, AttributeValue, Letter, ParsedLetter, Remark, Terms,
     class::{Class, kind_of},
     facets::{facets, source},
     failure::{mask_error, of_error},
@@ -63,7 +63,7 @@ pub struct Reading {
     /// The start of the payload, on one line.
     pub preview: String,
     /// What [`query_terms`](crate::query_terms) are looked up in.
-    pub terms: Vec<String>,
+    pub terms: Terms,
 }
 
 impl Reading {
@@ -75,7 +75,14 @@ impl Reading {
 
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
-    let decoded_letter = DecodedLetter::new(letter);
+    ParsedLetter::new(letter).read(pointers)
+}
+
+pub(crate) fn read_decoded(
+    letter: &Letter,
+    decoded_letter: &DecodedLetter,
+    pointers: &Pointers,
+) -> Reading {
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = match decoded_letter.innermost() {
@@ -90,7 +97,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let report = mask_error(&decoded_letter.report, &mask);
     let kind = match &decoded_letter.report.kind {
         Some(kind) => field(kind, &mask),
-        None => kind_of(&with_labels(&masked, &decoded_letter, &mask), payload_json),
+        None => kind_of(&with_labels(&masked, decoded_letter, &mask), payload_json),
     };
     let mut class = match report.has_error() {
         true => Class::of_error(&report),
@@ -121,11 +128,11 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
         ),
         ("kind", Some(&kind)),
     ];
-    let shown_keys = business_keys(&decoded_letter, payload_json, pointers);
+    let shown_keys = business_keys(decoded_letter, payload_json, pointers);
     let unmasked = decoded_letter
         .json()
         .filter(|_| payload != decoded_letter.innermost());
-    let mut hidden_keys = business_keys(&decoded_letter, unmasked, pointers);
+    let mut hidden_keys = business_keys(decoded_letter, unmasked, pointers);
     hidden_keys.retain(|key| !shown_keys.contains(key));
     Reading {
         facets: facets(labels, payload_json),
@@ -152,9 +159,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
 /// Its business keys are not taken for card numbers.
 pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
-    DecodedLetter::new(letter)
-        .mask(pointers)
-        .with_pointers(pointers)
+    ParsedLetter::new(letter).mask(pointers)
 }
 
 fn field(raw: &str, mask: &Mask) -> String {

@@ -3,7 +3,7 @@
 //! Each word is a term. So is each pair of words joined by `-`, `.`, `@` or `+`, which keeps `SKU-12`
 //! from finding a message that only has `SKU` and `12` somewhere, and so is a whole e-mail address.
 
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use crate::{
     json::{Json, string_content, unescape},
@@ -16,18 +16,71 @@ const MAX_TERM_BYTES: usize = 128;
 
 /// The terms that must all be among a message's terms for it to match `query`.
 pub fn query_terms(query: &str) -> Vec<String> {
-    terms(query)
+    Terms::of(query.into()).to_vec()
+}
+
+/// A text in lower case, from which its terms are cut when they are wanted.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Terms(String);
+
+impl fmt::Debug for Terms {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_list().entries(self.to_vec()).finish()
+    }
+}
+
+impl Terms {
+    fn of(mut text: String) -> Self {
+        if text.is_ascii() {
+            text.make_ascii_lowercase();
+            return Self(text);
+        }
+        // Whether a sigma is final depends on its neighbours, which a query does not have.
+        Self(text.to_lowercase().replace('ς', "σ"))
+    }
+
+    /// Gives each term as often as it occurs.
+    pub fn for_each(&self, mut take: impl FnMut(&str)) {
+        let mut take = |term: &str| match term.len() {
+            ..=MAX_TERM_BYTES => take(term),
+            _ => take(&digest(&[term])),
+        };
+        let text = self.0.as_str();
+        let mut words = words(text).peekable();
+        while let Some(mut word) = words.next() {
+            let (start, mut is_address) = (word.start, false);
+            take(&text[word.clone()]);
+            while let Some(next) = words.next_if(|next| are_joined(text, &word, next)) {
+                take(&text[next.clone()]);
+                take(&text[word.start..next.end]);
+                is_address |= text.as_bytes()[word.end] == b'@';
+                word = next;
+            }
+            if is_address {
+                take(&text[start..word.end]);
+            }
+        }
+    }
+
+    /// In order, and each once.
+    pub fn to_vec(&self) -> Vec<String> {
+        let mut terms = Vec::new();
+        self.for_each(|term| terms.push(term.to_owned()));
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
 }
 
 pub(crate) fn letter_terms<'a>(
     masked_texts: impl IntoIterator<Item = &'a str>,
     mask: &Mask,
-) -> Vec<String> {
+) -> Terms {
     let mut text = String::new();
     for masked in masked_texts {
         push_decoded(masked, mask, &mut text);
     }
-    terms(&text)
+    Terms::of(text)
 }
 
 /// Masking leaves no escapes below its own limit on nested strings, which bounds this recursion.
@@ -54,48 +107,13 @@ fn push_decoded(text: &str, mask: &Mask, decoded: &mut String) {
     decoded.push(' ');
 }
 
-fn terms(text: &str) -> Vec<String> {
-    // Whether a sigma is final depends on its neighbours, which a query does not have.
-    let text = text.to_lowercase().replace('ς', "σ");
-    let mut terms = Vec::with_capacity(text.len() / 4);
-    let mut words = words(&text).peekable();
-    while let Some(mut word) = words.next() {
-        let start = word.start;
-        terms.push(&text[word.clone()]);
-        while let Some(next) = words.next_if(|next| are_joined(&text, &word, next)) {
-            terms.extend([&text[next.clone()], &text[word.start..next.end]]);
-            word = next;
-        }
-        terms.extend(Some(&text[start..word.end]).filter(|whole| whole.contains('@')));
-    }
-    // Most comparisons end at the first bytes, which are quicker to compare as a number.
-    let mut terms: Vec<_> = terms.into_iter().map(|it| (first_bytes(it), it)).collect();
-    terms.sort_unstable();
-    terms.dedup();
-    let short = |(_, term): (u64, &str)| {
-        if term.len() > MAX_TERM_BYTES {
-            digest(&[term])
-        } else {
-            term.into()
-        }
-    };
-    terms.into_iter().map(short).collect()
-}
-
-fn first_bytes(term: &str) -> u64 {
-    let bytes = term.bytes().chain(std::iter::repeat(0)).take(8);
-    bytes.fold(0, |number, byte| number << 8 | u64::from(byte))
-}
-
 fn are_joined(text: &str, word: &Range<usize>, next: &Range<usize>) -> bool {
-    if next.start - word.end > 1 {
-        return false;
+    let is_spaced = |word: &Range<usize>| !text[word.start..].starts_with(is_unspaced);
+    match &text.as_bytes()[word.end..next.start] {
+        b"-" | b"." | b"@" | b"+" => is_spaced(word) && is_spaced(next),
+        b"" => !is_spaced(word) && !is_spaced(next),
+        _ => false,
     }
-    let unspaced = [word, next].map(|word| text[word.clone()].starts_with(is_unspaced));
-    matches!(
-        (&text[word.end..next.start], unspaced),
-        ("-" | "." | "@" | "+", [false, false]) | ("", [true, true])
-    )
 }
 
 fn words(text: &str) -> impl Iterator<Item = Range<usize>> {

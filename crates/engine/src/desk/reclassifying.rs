@@ -109,9 +109,8 @@ pub async fn read_again(
         }
         match keys.open(sealed) {
             Ok(letter) => {
-                let original = nixie_letters::original(&letter);
-                let classification =
-                    classifier.classify(keys, &id, &letter, original.as_ref(), failure.as_ref());
+                let parsed = nixie_letters::ParsedLetter::new(&letter);
+                let classification = classifier.classify(keys, &id, &parsed, failure.as_ref());
                 classified.push((arrival, classification));
             }
             Err(Error::Damaged(why)) => tracing::error!(why, "a message cannot be read again"),

@@ -34,6 +34,7 @@ use template::template;
 
 use crate::{
     Letter,
+    memo::Memo,
     readers::Report,
     text::{bounded, digest},
 };
@@ -43,6 +44,7 @@ pub const FINGERPRINT_VERSION: i16 = 1;
 
 const MAX_LABEL_BYTES: usize = 512;
 
+#[derive(Clone)]
 pub struct Class {
     pub fingerprint: String,
     pub title: String,
@@ -51,13 +53,18 @@ pub struct Class {
 impl Class {
     /// `report` must be masked already, which also removes its ANSI codes.
     pub fn of_error(report: &Report) -> Self {
-        let [error_type, text, stack, qualifier] = [
+        static CLASSES: Memo<Class> = Memo::new();
+        let parts = [
             &report.error_type,
             &report.error_text,
             &report.stack,
             &report.qualifier,
         ]
         .map(|part| part.as_deref().unwrap_or_default());
+        CLASSES.get(&parts, || Self::of_parts(parts))
+    }
+
+    fn of_parts([error_type, text, stack, qualifier]: [&str; 4]) -> Self {
         let cause = Cause::new(error_type, text, stack);
         let qualifier = bounded(qualifier, MAX_LABEL_BYTES);
 

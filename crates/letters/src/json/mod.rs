@@ -37,8 +37,11 @@ pub fn value_at(json: &str, pointer: &str) -> Option<String> {
 }
 
 /// A key as one step of a JSON Pointer.
-pub fn escape_step(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+pub fn escape_step(key: &str) -> Cow<'_, str> {
+    match key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        true => key.replace('~', "~0").replace('/', "~1").into(),
+        false => key.into(),
+    }
 }
 
 pub fn unescape_step(step: &str) -> String {

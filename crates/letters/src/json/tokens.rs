@@ -26,19 +26,36 @@ impl<'a> Tokens<'a> {
 
     /// The whole of the next value, or `None` at the end of an array or object.
     pub fn next_value(&mut self) -> Option<&'a str> {
-        let mut token = self.next()?;
-        let start = self.position - token.len();
-        let mut depth = 0_usize;
-        loop {
-            match token {
-                "{" | "[" => depth += 1,
-                "}" | "]" => depth = depth.checked_sub(1)?,
+        let token = self.next()?;
+        let (bytes, start) = (self.text.as_bytes(), self.position - token.len());
+        let mut depth = match bytes[start] {
+            b'{' | b'[' => 1_usize,
+            b'}' | b']' => return None,
+            _ => return Some(token),
+        };
+        let mut end = self.position;
+        while depth > 0 {
+            match bytes.get(end)? {
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' => depth -= 1,
+                b'"' => end = closing_quote(bytes, end)?,
                 _ => {}
             }
-            if depth == 0 {
-                return Some(&self.text[start..self.position]);
-            }
-            token = self.next()?;
+            end += 1;
+        }
+        self.position = end;
+        Some(&self.text[start..end])
+    }
+}
+
+#[inline]
+fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    let mut at = opening + 1;
+    loop {
+        match bytes.get(at)? {
+            b'"' => return Some(at),
+            b'\\' => at += 2,
+            _ => at += 1,
         }
     }
 }
@@ -56,17 +73,7 @@ impl<'a> Iterator for Tokens<'a> {
         let mut end = start + 1;
         match bytes[start] {
             b'{' | b'[' | b'}' | b']' => {}
-            b'"' => loop {
-                end += bytes
-                    .get(end..)?
-                    .iter()
-                    .position(|byte| matches!(byte, b'"' | b'\\'))?
-                    + 1;
-                if bytes[end - 1] == b'"' {
-                    break;
-                }
-                end += 1;
-            },
+            b'"' => end = closing_quote(bytes, start)? + 1,
             _ => {
                 while !matches!(bytes.get(end), None | Some(0..=b' ' | b',' | b'}' | b']')) {
                     end += 1;

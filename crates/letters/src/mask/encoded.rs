@@ -9,7 +9,7 @@ use base64::{
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use super::{Secret, binary, scanner::Scanner};
-use crate::encodings::is_gzip;
+use crate::{encodings::is_gzip, inflating::Turn};
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
@@ -45,8 +45,8 @@ pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
         return binary::holds_secret(scanner, bytes);
     };
     // The part that inflates before a corrupt byte is still checked.
-    let mut inflated = Vec::new();
-    let outcome = (decoder.take(scanner.left_to_inflate as u64 + 1)).read_to_end(&mut inflated);
+    let mut turn = Turn::default();
+    let (inflated, outcome) = turn.inflate(decoder, scanner.left_to_inflate);
     let is_too_large = inflated.len() > scanner.left_to_inflate;
     scanner.left_to_inflate = scanner.left_to_inflate.saturating_sub(inflated.len());
     is_too_large

@@ -11,23 +11,33 @@ use crate::json::{Json, decoded_chars, string_content, unescape};
 pub fn find(scanner: &mut Scanner, json: Json, offset: usize, secrets: &mut Vec<Secret>) {
     let mut tokens = json.tokens();
     let mut pairs = NameValuePairs::default();
+    // The objects of a list repeat their keys, so those that proved harmless are not scanned again.
+    let mut harmless_keys = [""; 32];
     while let Some(token) = tokens.next() {
         let end = offset + tokens.position();
         let is_key = tokens.is_after_key();
         let mut is_secret_name = false;
         if let Some(content) = string_content(token) {
-            let text = unescape(content);
-            let found = match &text {
-                Cow::Borrowed(text) => Some(scanner.find(text)),
-                Cow::Owned(text) => scanner.unescaped(text),
-            };
-            match found {
-                Some(found) if found.is_empty() => {}
-                Some(found) => secrets
-                    .extend(in_string(token, found).map(|it| it.offset_by(end - token.len()))),
-                None => secrets.push(whole_value(token, end)),
+            let slot = content.len() + usize::from(token.as_bytes()[1]) * 5;
+            let harmless = &mut harmless_keys[slot % harmless_keys.len()];
+            if *harmless != token {
+                let before = (secrets.len(), scanner.budgets());
+                let text = unescape(content);
+                let found = match &text {
+                    Cow::Borrowed(text) => Some(scanner.find(text)),
+                    Cow::Owned(text) => scanner.unescaped(text),
+                };
+                match found {
+                    Some(found) if found.is_empty() => {}
+                    Some(found) => secrets
+                        .extend(in_string(token, found).map(|it| it.offset_by(end - token.len()))),
+                    None => secrets.push(whole_value(token, end)),
+                }
+                is_secret_name = is_key && keys::is_secret_name(&text);
+                if is_key && !is_secret_name && before == (secrets.len(), scanner.budgets()) {
+                    *harmless = token;
+                }
             }
-            is_secret_name = is_key && keys::is_secret_name(&text);
         } else if is_number(token)
             && (cards::is_card_number(token.as_bytes()) && !scanner.known.not_cards.contains(token)
                 || scanner.known.repeats.finds_any(token))

@@ -19,8 +19,8 @@ const BUCKET_BITS: u32 = 15;
 pub struct RepeatFinder {
     /// In lower case.
     pieces: BTreeSet<Vec<u8>>,
-    /// Whether any piece starts with the bytes of a bucket. This rules out most places at once.
-    starts: Vec<bool>,
+    /// A bit for each bucket, set if a piece starts with its bytes. This rules out most places at once.
+    starts: Vec<u8>,
 }
 
 impl RepeatFinder {
@@ -33,9 +33,10 @@ impl RepeatFinder {
             .flat_map(|value| [value.replace(' ', "+"), value]);
         let mut repeats = Self::default();
         for variant in variants {
-            repeats.starts.resize(1 << BUCKET_BITS, false);
+            repeats.starts.resize((1 << BUCKET_BITS) / 8, 0);
             for piece in pieces(variant.as_bytes()).take(MAX_PIECES - repeats.pieces.len()) {
-                repeats.starts[bucket(piece)] = true;
+                let bucket = bucket(piece);
+                repeats.starts[bucket / 8] |= 1 << (bucket % 8);
                 repeats.pieces.insert(piece.into());
             }
         }
@@ -54,7 +55,8 @@ impl RepeatFinder {
         }
         let first = secrets.len();
         for (start, bytes) in text.as_bytes().windows(MIN_BYTES).enumerate() {
-            if self.starts[bucket(bytes)]
+            let bucket = bucket(bytes);
+            if self.starts[bucket / 8] & (1 << (bucket % 8)) != 0
                 && let Some(length) = self.longest_at(text.as_bytes(), start)
             {
                 let span = text.floor_char_boundary(start)..text.ceil_char_boundary(start + length);

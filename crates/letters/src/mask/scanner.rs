@@ -117,6 +117,11 @@ impl<'a> Scanner<'a> {
         Some(secrets)
     }
 
+    /// A scan that leaves this as it was gives the same when it is repeated.
+    pub fn budgets(&self) -> (usize, usize) {
+        (self.left_to_inflate, self.left_to_unescape)
+    }
+
     /// Looks into one more wrapper. Past the limit, it is taken to hold a secret.
     pub fn unwrapped(&mut self, holds_secret: impl FnOnce(&mut Self) -> bool) -> bool {
         if self.wrappers == MAX_WRAPPERS {

@@ -113,6 +113,6 @@ fn failure(error: &str) -> Reading {
 }
 
 fn finds(reading: &Reading, query: &str) -> bool {
-    let terms = query_terms(query);
-    !terms.is_empty() && terms.iter().all(|term| reading.terms.contains(term))
+    let (terms, held) = (query_terms(query), reading.terms.to_vec());
+    !terms.is_empty() && terms.iter().all(|term| held.contains(term))
 }

@@ -1,9 +1,7 @@
 //! Damaged samples. `PROPTEST_CASES` sets how many are tried.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use nixie_letters::{
-    AttributeValue, Letter, Pointers, claimed_message_id, original, payload, read,
-};
+use nixie_letters::{AttributeValue, Letter, ParsedLetter, Pointers, original, payload, read};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -96,11 +94,12 @@ proptest! {
     fn a_damaged_sample_is_read_all_the_same(letter in damaged_letter()) {
         let reading = read(&letter, &Pointers { masked: vec!["/sku".into()], ..keyed(&["", "/0"]) });
         let fields = [&reading.error_type, &reading.error_text, &reading.stack, &reading.origin, &reading.consumer_version, &reading.claimed_destination];
-        let mut strings = fields.into_iter().flatten().chain([&reading.title, &reading.preview]).chain(&reading.aliases).chain(&reading.terms);
+        let terms = reading.terms.to_vec();
+        let mut strings = fields.into_iter().flatten().chain([&reading.title, &reading.preview]).chain(&reading.aliases).chain(&terms);
         prop_assert!(strings.all(|string| !string.contains('\0')));
         prop_assert!(!reading.format.is_empty() && !reading.title.is_empty());
 
-        let _ = (payload(&letter), claimed_message_id(&letter));
+        let _ = (payload(&letter), ParsedLetter::new(&letter).claimed_message_id());
         match original(&letter) {
             None => prop_assert!(!reading.remarks[0].applies(true)),
             Some(sent) if sent == letter => {}

@@ -1,4 +1,4 @@
-use nixie_letters::{claimed_message_id, original};
+use nixie_letters::{ParsedLetter, original};
 
 use crate::{POSITION, envelope, letter, moved_from, with_attributes};
 
@@ -99,6 +99,10 @@ fn only_an_envelope_claims_an_id() {
         ),
         (r#"{"messageId":"m-4"}"#.into(), None),
     ] {
-        assert_eq!(claimed_message_id(&letter(&body)).as_deref(), id, "{body}");
+        assert_eq!(
+            ParsedLetter::new(&letter(&body)).claimed_message_id(),
+            id,
+            "{body}"
+        );
     }
 }

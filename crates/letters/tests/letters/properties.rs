@@ -1,4 +1,4 @@
-use nixie_letters::{Mask, canonical, claimed_message_id, editable, mask, original, read, rewrite};
+use nixie_letters::{Mask, ParsedLetter, canonical, editable, mask, original, read, rewrite};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
@@ -87,8 +87,8 @@ proptest! {
         for letter in [letter(&text), letter(&quoted), envelope(&text), envelope(&quoted), lambda] {
             let reading = read(&letter, &crate::keyed(&[&text, ""]));
             let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys.into_iter().map(|(_, key)| key));
-            prop_assert!(strings.chain(reading.terms).chain(reading.facets).all(|string| !string.contains('\0')));
-            let _ = (original(&letter), claimed_message_id(&letter), canonical(&letter.body));
+            prop_assert!(strings.chain(reading.terms.to_vec()).chain(reading.facets).all(|string| !string.contains('\0')));
+            let _ = (original(&letter), ParsedLetter::new(&letter).claimed_message_id(), canonical(&letter.body));
         }
     }
 

@@ -69,5 +69,5 @@ fn a_long_word_is_found_only_whole() {
     let word = "x".repeat(3000);
     let reading = reading(&letter(format!("{word} a a")));
     assert!(finds(&reading, &word) && !finds(&reading, &word[1..]));
-    assert_eq!(reading.terms.len(), 2);
+    assert_eq!(reading.terms.to_vec().len(), 2);
 }

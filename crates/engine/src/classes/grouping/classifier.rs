@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use nixie_domain::RuleId;
-use nixie_letters::{Letter, Nature, Pointers, Reading};
+use nixie_letters::{Letter, Nature, ParsedLetter, Pointers, Reading};
 use time::{Duration, OffsetDateTime};
 
 use super::{
+    distinct_terms::DistinctTerms,
     matching::{Conditions, Finding, MaskedMessage},
     trial::Trial,
 };
@@ -109,21 +110,23 @@ impl Classifier {
         &self,
         keys: &Keyring,
         sqs_message_id: &str,
-        letter: &Letter,
-        original: Option<&Letter>,
+        parsed: &ParsedLetter,
         failure: Option<&StoredFailure>,
     ) -> Classification {
-        let mut reading = nixie_letters::read(letter, &self.pointers);
-        let mask = std::cell::LazyCell::new(|| nixie_letters::mask_for(letter, &self.pointers));
+        let (letter, original) = (parsed.letter(), parsed.original());
+        let mut reading = parsed.read(&self.pointers);
+        let mask = std::cell::LazyCell::new(|| parsed.mask(&self.pointers));
         let reported = failure.map(|failure| failure.masked(&mask));
 
         let hidden_keys = std::mem::take(&mut reading.hidden_keys).into_iter();
         let hidden_keys =
             hidden_keys.map(|(pointer, key)| (pointer, key_lists::key_digest(keys, &key)));
         let words = std::mem::take(&mut reading.terms);
-        let reported_words = reported.iter().flat_map(|(_, reported)| &reported.terms);
-        let words = words.iter().chain(reported_words);
-        let mut terms = Vec::from_iter(words.map(|word| index::word_term(word)));
+        let reported_words = reported.iter().map(|(_, reported)| &reported.terms);
+        let mut terms = DistinctTerms::default();
+        for words in reported_words.chain([&words]) {
+            words.for_each(|word| terms.push(index::word_term(word)));
+        }
         terms.extend(reading.aliases.iter().flat_map(|id| index::word_terms(id)));
         terms.extend(identifying_terms(sqs_message_id, &reading));
         terms.extend(index::terms_of_facets(&reading.facets));
@@ -152,7 +155,7 @@ impl Classifier {
                 ),
                 rule: rule.map(|rule| rule.id),
             },
-            terms,
+            terms: terms.finish(),
             hidden_keys: hidden_keys.collect(),
             original: original.map(|original| SendableContent::of(keys, original)),
             failure: reported.map(|(failure, _)| failure),

@@ -1,6 +1,7 @@
 //! Which class each message is in: classifying letters, and the stored classes, rules and merges.
 
 mod classifier;
+mod distinct_terms;
 mod matching;
 pub mod store;
 mod trial;

@@ -115,15 +115,15 @@ impl Drills {
             for arrival in arrivals {
                 let id = arrival.sealed.name.clone();
                 let letter = self.keys.open(arrival.sealed)?;
-                let original = nixie_letters::original(&letter);
-                let identity = ArrivalIdentity::new(&self.keys, &id, &letter, original.as_ref());
+                let parsed = nixie_letters::ParsedLetter::new(&letter);
+                let identity = ArrivalIdentity::new(&self.keys, &id, &parsed);
                 let parked = ParkedMessage {
                     message: arrival.message,
                     after_seconds: (arrival.at - drill.started_at).whole_seconds(),
                     source_arn: letter.source_arn().map(String::from),
                     claimed_destination: arrival.claimed_destination,
-                    has_original: original.is_some(),
-                    attempts: nixie_letters::read(&letter, &Default::default()).attempts,
+                    has_original: parsed.original().is_some(),
+                    attempts: parsed.read(&Default::default()).attempts,
                     receive_count: letter
                         .system
                         .get("ApproximateReceiveCount")
@@ -142,7 +142,7 @@ impl Drills {
                     || letter.body.contains(&plan.mark)
                 {
                     seen.poison.get_or_insert(parked);
-                } else if original.is_none() {
+                } else if parsed.original().is_none() {
                     seen.nameless += 1;
                 }
                 seen.through = arrival.id;

@@ -5,7 +5,7 @@ mod store;
 use std::collections::BTreeSet;
 
 use nixie_domain::{ReplayId, SendState};
-use nixie_letters::Letter;
+use nixie_letters::ParsedLetter;
 use time::{Duration, OffsetDateTime};
 
 use self::store::Outstanding;
@@ -75,12 +75,8 @@ impl ArrivalIdentity {
                 .any(|payload| payload == payload_digest)
     }
 
-    pub fn new(
-        keys: &Keyring,
-        sqs_message_id: &str,
-        letter: &Letter,
-        original: Option<&Letter>,
-    ) -> Self {
+    pub fn new(keys: &Keyring, sqs_message_id: &str, parsed: &ParsedLetter) -> Self {
+        let (letter, original) = (parsed.letter(), parsed.original());
         let inside = original.filter(|original| original.body != letter.body);
         let millis = |name| {
             letter
@@ -101,7 +97,7 @@ impl ArrivalIdentity {
         Self {
             failing_since: letter.source_arn().and(consumed.or(sent.and_then(at))),
             sqs_message_id: sqs_message_id.into(),
-            claimed_id: nixie_letters::claimed_message_id(letter).map(|id| text::storable(&id)),
+            claimed_id: parsed.claimed_message_id().map(text::storable),
             marker: marker::read(keys, letter),
             payloads: inside
                 .into_iter()

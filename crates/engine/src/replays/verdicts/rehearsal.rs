@@ -59,12 +59,8 @@ impl Watcher {
             return Ok(false);
         }
         let identities = received.iter().map(|one| {
-            ArrivalIdentity::new(
-                &self.keys,
-                &one.sqs_message_id,
-                &one.letter,
-                nixie_letters::original(&one.letter).as_ref(),
-            )
+            let parsed = nixie_letters::ParsedLetter::new(&one.letter);
+            ArrivalIdentity::new(&self.keys, &one.sqs_message_id, &parsed)
         });
         let identities: Vec<_> = identities.collect();
         let (identities, mut locked) =

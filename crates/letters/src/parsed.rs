@@ -1,0 +1,55 @@
+//! A letter that is taken apart once, for a caller with several questions about it.
+
+use crate::{
+    Letter, Mask, Pointers, Reading,
+    readers::{DecodedLetter, Original},
+    reading::read_decoded,
+};
+
+const MAX_SQS_ID_BYTES: usize = 100;
+
+/// Has no `Debug`, because it holds the letter's secrets unmasked.
+pub struct ParsedLetter<'a> {
+    letter: &'a Letter,
+    decoded: DecodedLetter<'a>,
+}
+
+impl<'a> ParsedLetter<'a> {
+    pub fn new(letter: &'a Letter) -> Self {
+        Self {
+            letter,
+            decoded: DecodedLetter::new(letter),
+        }
+    }
+
+    pub fn letter(&self) -> &'a Letter {
+        self.letter
+    }
+
+    /// As [`read`](crate::read).
+    pub fn read(&self, pointers: &Pointers) -> Reading {
+        read_decoded(self.letter, &self.decoded, pointers)
+    }
+
+    /// As [`mask_for`](crate::mask_for).
+    pub fn mask(&self, pointers: &Pointers) -> Mask {
+        self.decoded.mask(pointers).with_pointers(pointers)
+    }
+
+    /// What the consumer first received, or `None` if that cannot be taken from the letter.
+    pub fn original(&self) -> Option<&Letter> {
+        match &self.decoded.report.original {
+            // SQS moves a message unchanged, so this is what the consumer got, whatever it looks like.
+            _ if self.letter.source_arn().is_some() => Some(self.letter),
+            Original::Unchanged => Some(self.letter),
+            Original::Changed(original, _) => Some(original),
+            Original::Unavailable(_) => None,
+        }
+    }
+
+    /// The SQS id of the message that an envelope says it wraps. Any sender can forge it.
+    pub fn claimed_message_id(&self) -> Option<&str> {
+        let id = self.decoded.report.message_id.as_deref();
+        id.filter(|id| id.len() <= MAX_SQS_ID_BYTES)
+    }
+}
