@@ -6,10 +6,12 @@ mod error;
 mod functions;
 mod location;
 mod logs;
+mod memory;
 mod metrics;
 mod move_tasks;
 mod queues;
 mod receive;
+mod reply_gate;
 mod send;
 mod sweep;
 
@@ -27,6 +29,7 @@ pub use self::{
     functions::{MAX_EVENT_BYTES, function_name},
     location::AwsLocation,
     logs::LogEvent,
+    memory::{Reservation, polls_that_fit},
     metrics::MetricPoint,
     move_tasks::MoveTask,
     queues::{Arn, Depth, QueueFacts, queue_name},

@@ -7,8 +7,9 @@ use aws_sdk_sqs::types::{
     MessageSystemAttributeName,
 };
 use nixie_letters::{Attribute, AttributeValue, Letter};
+use tokio::time::timeout;
 
-use crate::{Aws, AwsError, is_md5_of};
+use crate::{Aws, AwsError, Reservation, is_md5_of, reply_gate::ReplyGate};
 
 pub const LONGEST_POLL: Duration = Duration::from_secs(20);
 /// How long a dead process keeps the messages it had received from the others.
@@ -18,15 +19,27 @@ pub struct Received {
     pub sqs_message_id: String,
     pub receipt: String,
     pub letter: Letter,
+    /// Its share of what was reserved for the reply. Keep it with whatever the message becomes.
+    pub memory: Reservation,
 }
 
 impl Aws {
+    /// Polls once `expected_bytes` of memory are free, which should be what the last reply of a backlog took.
+    ///
+    /// Gives None if memory stayed short. What SQS had sent by then shows again when its visibility ends.
     pub async fn receive(
         &self,
         url: &str,
         wait: Duration,
         visibility: Duration,
-    ) -> Result<Vec<Received>, AwsError> {
+        expected_bytes: usize,
+    ) -> Result<Option<Vec<Received>>, AwsError> {
+        // A reply that needs more than this loses its place in the line.
+        let in_advance = Reservation::of(expected_bytes + expected_bytes / 4);
+        let Ok(in_advance) = timeout(LONGEST_POLL, in_advance).await else {
+            return Ok(None);
+        };
+        let gate = ReplyGate::new(in_advance);
         let reply = self
             .receiver
             .receive_message()
@@ -36,8 +49,13 @@ impl Aws {
             .visibility_timeout(visibility.as_secs() as i32)
             .message_attribute_names("All")
             .message_system_attribute_names(MessageSystemAttributeName::All)
+            .customize()
+            .interceptor(gate.clone())
             .send()
-            .await?;
+            .await;
+        let Some(mut memory) = gate.take() else {
+            return Ok(None);
+        };
         // None of the batch is taken, so that a FIFO group keeps its order. SQS delivers it again.
         let damaged = || {
             AwsError::new(
@@ -45,12 +63,11 @@ impl Aws {
                 "A message from SQS did not match its checksum",
             )
         };
-        reply
-            .messages
-            .unwrap_or_default()
-            .into_iter()
-            .map(|message| received(message).ok_or_else(damaged))
-            .collect()
+        let messages = reply?.messages.unwrap_or_default().into_iter();
+        let messages: Option<Vec<_>> = messages.map(received).collect();
+        let mut messages = messages.ok_or_else(damaged)?;
+        share_out(&mut memory, &mut messages);
+        Ok(Some(messages))
     }
 
     /// Lets up to ten received messages show again at once.
@@ -95,6 +112,14 @@ impl Aws {
     }
 }
 
+fn share_out(memory: &mut Reservation, messages: &mut [Received]) {
+    let size = |one: &Received| one.letter.size() + 1024;
+    let (reserved, total) = (memory.bytes(), messages.iter().map(size).sum::<usize>());
+    for one in messages {
+        one.memory = memory.split(reserved * size(one) / total);
+    }
+}
+
 fn received(message: Message) -> Option<Received> {
     let body = message.body?;
     if message
@@ -128,6 +153,7 @@ fn received(message: Message) -> Option<Received> {
     Some(Received {
         sqs_message_id: message.message_id?,
         receipt: message.receipt_handle?,
+        memory: Reservation::default(),
         letter: Letter {
             body,
             attributes: attributes.collect(),

@@ -55,6 +55,39 @@ async fn moves_messages_from_several_queues_and_groups_them_by_cause() {
 }
 
 #[tokio::test]
+async fn large_messages_after_small_ones_are_all_parked_and_found_by_their_last_word() {
+    let world = World::prepare("orders").await;
+    let words = Vec::from_iter((0..30_000).map(|number| format!("w{number}"))).join(" ");
+    let large = |id: u32| {
+        letter(json!({ "orderId": format!("L-{id}"), "text": format!("{words} last{id}") }))
+    };
+    world.dlq.flood(&orders(0..100)).await;
+    world.dlq.send(&Vec::from_iter((0..12).map(large))).await;
+    let world = world.serving().await;
+    world.dlq.until_depth(0).await;
+
+    let found = async |q: &str| world.list(&searching("/messages", q)).await.len();
+    for (q, count) in [
+        ("state:parked", 112),
+        ("w29999", 12),
+        ("last7", 1),
+        ("last7 key:L-7", 1),
+        ("last7 key:L-8", 0),
+        ("w0 -last7", 11),
+        ("-last7", 111),
+    ] {
+        assert_eq!(found(q).await, count, "{q}");
+    }
+
+    let (admin, mut request) = (world.acting("admin"), json!({ "key": "L-7" }));
+    let preview = admin.post("/erasures/preview", request.clone()).await.ok();
+    request["digest"] = preview["digest"].clone();
+    request["reason"] = json!("Asked");
+    admin.post("/erasures", request).await.ok();
+    assert_eq!((found("last7").await, found("w29999").await), (0, 11));
+}
+
+#[tokio::test]
 async fn a_kill_between_commit_and_delete_loses_and_doubles_nothing() {
     let mut world = World::prepare("orders").await;
     world.dlq.send(&orders(0..10)).await;

@@ -5,7 +5,8 @@ use std::{
     thread::available_parallelism,
 };
 
-use nixie_aws::Received;
+use nixie_aws::{Received, Reservation};
+use nixie_letters::ParsedLetter;
 use time::{Duration, OffsetDateTime};
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
@@ -19,8 +20,13 @@ use crate::{
     replays::returns::ArrivalIdentity,
 };
 
-/// Limits the batches that are read at once to the number of cores.
-static READERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
+/// Each reader makes several copies of the message that it is at, and more than these would outrun Postgres.
+const MAX_READERS: usize = 4;
+/// About what an arrival takes besides its sealed bytes, terms and facets.
+const FIXED_BYTES: usize = 2048;
+
+/// Limits the batches that are read at once.
+static READERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores().min(MAX_READERS)));
 
 pub fn cores() -> usize {
     available_parallelism().map_or(1, usize::from)
@@ -29,7 +35,9 @@ pub fn cores() -> usize {
 /// A received message, read, masked and sealed. Its clear bytes are gone by the time it is stored.
 pub struct Arrival {
     pub receipt: String,
-    pub sealed: Sealed,
+    pub key_id: i16,
+    /// Shared with the row that stores it.
+    pub sealed: Arc<Vec<u8>>,
     pub classification: Classification,
     /// What the classification assumed. Only the commit knows for sure.
     pub classified_with: ClassifiedWith,
@@ -37,6 +45,8 @@ pub struct Arrival {
     pub group_digest: Option<Vec<u8>>,
     pub verbatim: SendableContent,
     pub identity: ArrivalIdentity,
+    id: String,
+    memory: Reservation,
 }
 
 #[derive(Clone, PartialEq)]
@@ -52,47 +62,82 @@ impl Arrival {
         classifier: Arc<Classifier>,
         received: Vec<Received>,
     ) -> Vec<Self> {
-        let _permit = READERS.acquire().await;
-        let read = move |one| Self::new(&keys, &classifier, one);
-        let reading = spawn_blocking(|| received.into_iter().map(read).collect());
-        reading.await.expect("reading a message cannot fail")
+        let (mut unread, mut arrivals) = (received.into_iter(), Vec::<Self>::new());
+        let mut is_overdrawn = false;
+        while !unread.as_slice().is_empty() {
+            let (keys, classifier) = (keys.clone(), classifier.clone());
+            let reading = read_blocking(move || {
+                let fits = unread.all(|one| {
+                    let mut arrival = Self::new(&keys, &classifier, one);
+                    let needed = arrival.memory_bytes();
+                    let fits = arrival.memory.try_grow_to(needed);
+                    arrivals.push(arrival);
+                    fits || is_overdrawn
+                });
+                (unread, arrivals, fits)
+            });
+            let fits;
+            (unread, arrivals, fits) = reading.await;
+            // A compressed message can grow into far more than its length told.
+            if !fits && let Some(last) = arrivals.last_mut() {
+                last.memory.overdraw().await;
+                is_overdrawn = true;
+            }
+        }
+        arrivals
     }
 
     fn new(keys: &Keyring, classifier: &Arc<Classifier>, received: Received) -> Self {
         let Received {
-            sqs_message_id,
+            sqs_message_id: id,
             receipt,
             letter,
+            memory,
         } = received;
-        let original = nixie_letters::original(&letter);
+        let parsed = ParsedLetter::new(&letter);
+        let classification = for_storing(classifier.classify(keys, &id, &parsed, None));
+        let verbatim = match &classification.original {
+            Some(content) if parsed.original() == Some(&letter) => content.clone(),
+            _ => SendableContent::of(keys, &letter),
+        };
+        let sealed = keys.seal(&id, &letter);
         Self {
             receipt,
-            classification: classifier.classify(
-                keys,
-                &sqs_message_id,
-                &letter,
-                original.as_ref(),
-                None,
-            ),
+            key_id: sealed.key_id,
+            sealed: Arc::new(sealed.bytes),
+            classification,
             classified_with: ClassifiedWith {
                 classifier: classifier.clone(),
                 failure: None,
             },
             source_arn: letter.source_arn().map(String::from),
             // A scheduled send has its group inside its body.
-            group_digest: original
-                .as_ref()
+            group_digest: parsed
+                .original()
                 .unwrap_or(&letter)
                 .group_id()
                 .map(|group| keys.digest_key().digest(Purpose::Group, group.as_bytes())),
-            verbatim: SendableContent::of(keys, &letter),
-            identity: ArrivalIdentity::new(keys, &sqs_message_id, &letter, original.as_ref()),
-            sealed: keys.seal(&sqs_message_id, &letter),
+            verbatim,
+            identity: ArrivalIdentity::new(keys, &id, &parsed),
+            id,
+            memory,
         }
     }
 
     pub fn id(&self) -> &str {
-        &self.sealed.name
+        &self.id
+    }
+
+    /// About how much it holds, and so how much a commit sends for it.
+    pub fn bytes(&self) -> usize {
+        let Classification { terms, reading, .. } = &self.classification;
+        let facets: usize = reading.facets.iter().map(String::len).sum();
+        FIXED_BYTES + self.sealed.len() + size_of_val(&terms[..]) + facets
+    }
+
+    /// What it takes of the budget, with a commit's copy.
+    pub fn memory_bytes(&self) -> usize {
+        self.memory.bytes().max(2 * self.bytes())
     }
 
     /// A FIFO queue stamps a message when it dead-letters it, and may then hide it behind its group for days.
@@ -112,23 +157,33 @@ impl Arrival {
         if classified_with == self.classified_with {
             return Ok(());
         }
-        let _permit = READERS.acquire().await;
-        let (
-            keys,
-            sealed,
-            ClassifiedWith {
-                classifier,
-                failure,
-            },
-        ) = (keys.clone(), self.sealed.clone(), classified_with.clone());
-        let reading = spawn_blocking(move || -> Result<_> {
+        let sealed = Sealed {
+            key_id: self.key_id,
+            name: self.id.clone(),
+            bytes: self.sealed.to_vec(),
+        };
+        let (keys, with) = (keys.clone(), classified_with.clone());
+        let reading = read_blocking(move || -> Result<_> {
             let id = sealed.name.clone();
             let letter = keys.open(sealed)?;
-            let original = nixie_letters::original(&letter);
-            Ok(classifier.classify(&keys, &id, &letter, original.as_ref(), failure.as_ref()))
+            let parsed = ParsedLetter::new(&letter);
+            Ok((with.classifier).classify(&keys, &id, &parsed, with.failure.as_ref()))
         });
-        self.classification = reading.await.expect("reading a message cannot fail")?;
+        self.classification = for_storing(reading.await?);
         self.classified_with = classified_with;
         Ok(())
     }
+}
+
+async fn read_blocking<T: Send + 'static>(read: impl FnOnce() -> T + Send + 'static) -> T {
+    let _permit = READERS.acquire().await;
+    let reading = spawn_blocking(read);
+    reading.await.expect("reading a message cannot fail")
+}
+
+/// Drops the long texts, which only classifying needs.
+fn for_storing(mut classification: Classification) -> Classification {
+    classification.reading.error_text = None;
+    classification.reading.stack = None;
+    classification
 }

@@ -31,6 +31,9 @@ use crate::{
 const UNRECOGNISED: &str = "A dead letter could be stored only as a new message, so it may be \
     one that this replay sent. Look at it, then resume.";
 
+/// A statement is copied into its connection's buffers, and holds the queue's lock while it runs.
+const MAX_COMMIT_BYTES: usize = 4 << 20;
+
 /// How much a commit attempts. Each leaves out more that could go wrong.
 #[derive(Clone, Copy, PartialEq)]
 enum CommitMode {
@@ -51,6 +54,7 @@ impl Intake {
     /// Commits the arrivals that are new to the queue. Calling it again with the same ones changes nothing.
     ///
     /// One message never stops a queue: a batch that keeps failing is split until the one at fault is alone.
+    /// One that is too large is split in the same way.
     pub(super) async fn take_in(&self, arrivals: Vec<&mut Arrival>) -> Result<Unstored> {
         let (mut parts, mut unstored, mut blocked_groups) =
             (vec![arrivals], Unstored::default(), HashSet::new());
@@ -61,7 +65,9 @@ impl Intake {
             unstored
                 .ids
                 .extend(behind.map(|arrival| arrival.id().to_owned()));
-            if data_error(self.commit(&mut part, CommitMode::Full).await)?.is_none() {
+            let bytes: usize = part.iter().map(|arrival| arrival.bytes()).sum();
+            let fits = bytes <= MAX_COMMIT_BYTES || part.len() == 1;
+            if fits && data_error(self.commit(&mut part, CommitMode::Full).await)?.is_none() {
                 continue;
             }
             if let [alone] = &mut part[..] {

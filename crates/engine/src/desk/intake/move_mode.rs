@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use nixie_aws::{AwsError, Fault, LONGEST_POLL, VISIBILITY};
+use nixie_aws::{AwsError, Fault, LONGEST_POLL, VISIBILITY, polls_that_fit};
 use tokio::{sync::Semaphore, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -17,8 +17,6 @@ use super::{
 use crate::{Result, classes::grouping::Classifier, foundation::backoff};
 
 const MAX_POLLS: usize = 32;
-/// Roughly how many bytes of one queue are in memory at a time.
-const BYTES_IN_HAND: usize = 16 << 20;
 const QUICK_POLL: Duration = Duration::from_secs(1);
 
 type Batch = Vec<Arrival>;
@@ -34,6 +32,7 @@ pub async fn run(intake: Intake, stop: CancellationToken) {
         polls: JoinSet::new(),
         deletes: JoinSet::new(),
         width: 1,
+        expected_bytes: 0,
         failures: 0,
         undeleted: None,
         unstored: None,
@@ -53,10 +52,13 @@ struct Mover {
     classifier: Arc<Classifier>,
     /// A flood leaves one core to pages and to other queues.
     readers: Arc<Semaphore>,
-    polls: JoinSet<Result<Batch, AwsError>>,
+    /// None is a poll that found no memory free.
+    polls: JoinSet<Result<Option<Batch>, AwsError>>,
     deletes: JoinSet<Result<(), AwsError>>,
     /// How many polls to keep open: one while the queue is quiet, since SQS bills by the request.
     width: usize,
+    /// What a poll reserves in advance: as much as the last reply took in a backlog, and nothing while the queue is quiet.
+    expected_bytes: usize,
 
     failures: u32,
     undeleted: Option<(Instant, AwsError)>,
@@ -84,17 +86,21 @@ impl Mover {
         let polls = first
             .into_iter()
             .chain(std::iter::from_fn(|| self.polls.try_join_next()));
-        let (mut batches, mut failure) = (vec![], None);
+        let (mut batches, mut failure, mut lacked_memory) = (vec![], None, false);
         for poll in polls {
             match poll.expect("reading a message cannot fail") {
-                Ok(batch) => batches.push(batch),
+                Ok(Some(batch)) => batches.push(batch),
+                Ok(None) => lacked_memory = true,
                 Err(error) => failure = Some(error),
             }
         }
 
         batches.iter().for_each(|batch| self.adapt_to(batch));
+        if lacked_memory {
+            self.width = 1;
+        }
         batches.retain(|batch| !batch.is_empty());
-        let found_nothing = batches.is_empty();
+        let found_nothing = batches.is_empty() && !lacked_memory;
         if failure.is_none() {
             self.open_polls();
         }
@@ -118,24 +124,23 @@ impl Mover {
     }
 
     fn adapt_to(&mut self, batch: &Batch) {
-        let bytes: usize = batch
-            .iter()
-            .map(|arrival| arrival.verbatim.size as usize)
-            .sum();
-        let wanted = if batch.len() >= 5 {
-            self.width + 1
+        let bytes: usize = batch.iter().map(Arrival::memory_bytes).sum();
+        let (wanted, expected) = if batch.len() >= 5 {
+            (self.width + 1, bytes)
         } else {
-            self.width / 2
+            (self.width / 2, 0)
         };
-        self.width = wanted.min(BYTES_IN_HAND / bytes.max(1)).clamp(1, MAX_POLLS);
+        self.width = wanted.min(polls_that_fit(bytes)).clamp(1, MAX_POLLS);
+        self.expected_bytes = expected;
     }
 
     fn open_polls(&mut self) {
         while self.polls.len() < self.width && !self.stop.is_cancelled() {
             let (Intake { keys, queue, .. }, stop) = (self.intake.clone(), self.stop.clone());
             let (classifier, readers) = (self.classifier.clone(), self.readers.clone());
+            let expected = self.expected_bytes;
             // Short polls show soon that intake works, and where a backlog ends.
-            let wait = if self.health.has_caught_up() && self.width == 1 {
+            let wait = if self.health.has_caught_up() && self.width == 1 && expected == 0 {
                 LONGEST_POLL
             } else {
                 QUICK_POLL
@@ -146,11 +151,14 @@ impl Mover {
                     sleep(QUICK_POLL).await;
                 };
                 let received = tokio::select! {
-                    received = queue.aws.receive(&queue.settings.url, wait, VISIBILITY) => received?,
-                    () = given_up => vec![],
+                    received = queue.aws.receive(&queue.settings.url, wait, VISIBILITY, expected) => received?,
+                    () = given_up => None,
                 };
+                let Some(received) = received else {
+ return Ok(None);
+};
                 let _permit = readers.acquire().await;
-                Ok(Arrival::read_all(keys, classifier, received).await)
+                Ok(Some(Arrival::read_all(keys, classifier, received).await))
             });
         }
     }
@@ -224,7 +232,7 @@ impl Mover {
     }
 
     async fn back_off(&mut self, problem: String) {
-        self.width = 1;
+        (self.width, self.expected_bytes) = (1, 0);
         self.failures += 1;
         self.health.report(Some(problem), false).await;
         self.stop

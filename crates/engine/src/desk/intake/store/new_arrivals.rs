@@ -1,4 +1,6 @@
-use sqlx::{PgConnection, query_file, query_file_as, query_scalar};
+use std::sync::Arc;
+
+use sqlx::{Connection, PgConnection, query_file, query_scalar};
 use time::OffsetDateTime;
 
 use crate::{
@@ -16,7 +18,7 @@ struct NewArrival {
     message_id: i64,
     sqs_message_id: String,
     key_id: i16,
-    sealed: Vec<u8>,
+    sealed: Arc<Vec<u8>>,
     source_arn: Option<String>,
     group_digest: Option<Vec<u8>>,
     payload_digest: Vec<u8>,
@@ -56,21 +58,20 @@ pub async fn insert(
     classifications: &[&Classification],
     returns: &[Option<Return>],
 ) -> Result<()> {
-    // Ids rise in the order of arrival, which is the order of a replay.
-    let ids = query_scalar!(
-        r#"SELECT nextval('arrivals_id_seq') AS "id!" FROM generate_series(1, $1::int) ORDER BY 1"#,
-        arrivals.len() as i32,
-    )
-    .fetch_all(&mut **db)
-    .await?;
-    let coverage = query_file_as!(
-        Coverage,
-        "src/desk/intake/sql/coverage.sql",
+    let start = query_file!(
+        "src/desk/intake/sql/ids_and_coverage.sql",
         queue.0,
-        STALLED_AFTER.as_seconds_f64()
+        STALLED_AFTER.as_seconds_f64(),
+        arrivals.len() as i32,
     )
     .fetch_one(&mut **db)
     .await?;
+    let ids = start.ids;
+    let coverage = Coverage {
+        now: start.now,
+        since: start.since,
+        caught_up_at: start.caught_up_at,
+    };
     let classes = classes(db, queue, classifications, returns).await?;
 
     let (mut messages, mut rows, mut readings) = (vec![], vec![], vec![]);
@@ -100,8 +101,8 @@ pub async fn insert(
         rows.push(NewArrival {
             message_id,
             sqs_message_id: arrival.id().into(),
-            key_id: arrival.sealed.key_id,
-            sealed: arrival.sealed.bytes.clone(),
+            key_id: arrival.key_id,
+            sealed: arrival.sealed.clone(),
             source_arn: arrival.source_arn.clone(),
             group_digest: arrival.group_digest.clone(),
             payload_digest: arrival.identity.body_digest().into(),
@@ -138,6 +139,8 @@ pub async fn insert(
     )
     .execute(&mut **db)
     .await?;
+    // Or each connection would keep room for the largest statement that it has sent.
+    db.shrink_buffers();
     Ok(())
 }
 
