@@ -45,9 +45,11 @@ pub async fn run(report: &mut Report) {
 
     let per_message = async |world: &World| (disk(world).await - empty) / f64::from(MILLION);
     report.note("Bytes of a message's body", outage(TENTH).body.len() as f64);
-    report.note(
+    report.at_most(
         "Bytes on disk for a parked message",
         per_message(&world).await,
+        2500.0,
+        String::new(),
     );
     let large = jobs(&mut world, MILLION).await;
     report.note(

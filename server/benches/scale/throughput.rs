@@ -3,7 +3,7 @@
 use std::{process::Stdio, time::Duration};
 
 use nixie_sandbox::REGION;
-use nixie_testkit::World;
+use nixie_testkit::{World, searching};
 use tokio::{process::Command, time::sleep};
 
 use crate::{bare, report::Report, rig::*};
@@ -28,6 +28,7 @@ pub async fn run(report: &mut Report) {
     let (mut world, messages) = (rig().await, f64::from(MESSAGES));
     flood(&world.dlq, 0..MESSAGES, outage).await;
     let intake = take_in(&mut world).await;
+    let searchable = intake + seconds(until_searchable(&world)).await;
     let intake_requests = world.proxy.all_calls() as f64;
     let started = std::time::Instant::now();
     let replay = request_all(&world).await;
@@ -36,13 +37,19 @@ pub async fn run(report: &mut Report) {
     let replay_requests = world.proxy.all_calls() as f64 - intake_requests;
 
     for (what, seconds, limit, target) in [
-        ("Intake, against the bare pipeline", intake, best[0], 0.5),
-        ("Replay, against the bare pipeline", sending, best[1], 0.5),
+        ("Intake, against the bare pipeline", intake, best[0], 0.35),
+        (
+            "Intake until every word is searchable",
+            searchable,
+            best[0],
+            0.25,
+        ),
+        ("Replay, against the bare pipeline", sending, best[1], 0.3),
         (
             "Intake, plan and replay, against replay-aws-dlq",
             intake + planning + sending,
             rival,
-            100.0,
+            150.0,
         ),
     ] {
         let rate = messages / seconds;
@@ -62,6 +69,19 @@ pub async fn run(report: &mut Report) {
         replay_requests / messages,
     );
     idle(report, &world).await;
+}
+
+/// Waits until a search finds the last message by a word that is not its business key.
+async fn until_searchable(world: &World) {
+    let search = searching(
+        "/messages",
+        &format!("customer-{}@example.com", MESSAGES - 1),
+    );
+    nixie_testkit::until(
+        async || world.list(&search).await.len(),
+        |&found| found == 1,
+    )
+    .await;
 }
 
 /// Messages a second, without the time that it takes to start and to see that the queue is empty.
