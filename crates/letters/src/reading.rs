@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, AttributeValue, Letter, Remark,
+    Attribute, AttributeValue, Letter, ParsedLetter, Remark, Terms,
     class::{Class, kind_of},
     facets::{facets, source},
     failure::{mask_error, of_error},
@@ -68,7 +68,7 @@ pub struct Reading {
     /// Whether the letter and all that it decodes to are small, so that [`summarize`] takes little time.
     pub is_quick: bool,
     /// What [`query_terms`](crate::query_terms) are looked up in.
-    pub terms: Vec<String>,
+    pub terms: Terms,
 }
 
 /// These fields of a [`Reading`].
@@ -87,7 +87,14 @@ impl Reading {
 
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
-    let decoded_letter = DecodedLetter::new(letter);
+    ParsedLetter::new(letter).read(pointers)
+}
+
+pub(crate) fn read_decoded(
+    letter: &Letter,
+    decoded_letter: &DecodedLetter,
+    pointers: &Pointers,
+) -> Reading {
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
@@ -122,7 +129,7 @@ pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
     let unmasked = decoded_letter
         .json()
         .filter(|_| payload != decoded_letter.innermost());
-    let mut hidden_keys = business_keys(&decoded_letter, unmasked, pointers);
+    let mut hidden_keys = business_keys(decoded_letter, unmasked, pointers);
     hidden_keys.retain(|key| !shown_keys.contains(key));
     Reading {
         facets: facets(labels, payload_json),
@@ -215,9 +222,7 @@ fn labels<'a>(
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
 /// Its business keys are not taken for card numbers.
 pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
-    DecodedLetter::new(letter)
-        .mask(pointers)
-        .with_pointers(pointers)
+    ParsedLetter::new(letter).mask(pointers)
 }
 
 fn field(raw: &str, mask: &Mask) -> String {

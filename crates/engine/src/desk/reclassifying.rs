@@ -115,9 +115,8 @@ pub async fn read_again(
         }
         match keys.open(sealed) {
             Ok(letter) => {
-                let original = nixie_letters::original(&letter);
-                let classification =
-                    classifier.classify(keys, &id, &letter, original.as_ref(), failure.as_ref());
+                let parsed = nixie_letters::ParsedLetter::new(&letter);
+                let classification = classifier.classify(keys, &id, &parsed, failure.as_ref());
                 // What could not be stored once would stop every later batch.
                 let raw = arrival.is_raw.then(|| classification.raw(&id));
                 classified.push((arrival, raw.unwrap_or(classification)));

@@ -14,7 +14,7 @@ use crate::{
 
 const NAMED: i64 = 5;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Causes {
     /// Each class, and how many of its messages count.
     pub named: Vec<(i64, i64)>,
