@@ -97,12 +97,12 @@ pub(crate) fn read_decoded(
 ) -> Reading {
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
-    let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
+    let payload = masked_payload(letter, &masked, decoded_letter, &mask);
     // Masking can happen to mend broken JSON, which must not change the class.
     let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
 
     let report = mask_error(&decoded_letter.report, &mask);
-    let kind = kind(&masked, &decoded_letter, &mask, payload_json);
+    let kind = kind(&masked, decoded_letter, &mask, payload_json);
     let mut class = match report.has_error() {
         true => Class::of_error(&report),
         false => Class::of_kind(&masked, &kind),
@@ -125,7 +125,7 @@ pub(crate) fn read_decoded(
         shown(&decoded_letter.report.origin),
     );
     let labels = labels(&masked, &consumer_version, &origin, &kind);
-    let shown_keys = business_keys(&decoded_letter, payload_json, pointers);
+    let shown_keys = business_keys(decoded_letter, payload_json, pointers);
     let unmasked = decoded_letter
         .json()
         .filter(|_| payload != decoded_letter.innermost());
@@ -143,7 +143,7 @@ pub(crate) fn read_decoded(
         business_keys: shown_keys,
         hidden_keys,
         preview: one_line(&payload, MAX_LINE_CHARS),
-        is_quick: is_quick(letter, &decoded_letter),
+        is_quick: is_quick(letter, decoded_letter),
         terms: letter_terms(
             texts(&masked).chain(decoded.iter().map(String::as_str)),
             &mask,

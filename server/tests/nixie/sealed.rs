@@ -12,9 +12,14 @@ pub fn readable_in(dump: &str, texts: &[impl AsRef<str>]) -> Vec<String> {
         let hash = digest(&SHA256, text.as_bytes());
         let start = *hash.as_ref().first_chunk().unwrap();
         let as_number = i64::from_be_bytes(start).to_string();
-        [text.to_lowercase(), hex::encode(text), hex::encode(start), as_number]
-            .iter()
-            .any(|form| dump.contains(form))
+        [
+            text.to_lowercase(),
+            hex::encode(text),
+            hex::encode(start),
+            as_number,
+        ]
+        .iter()
+        .any(|form| dump.contains(form))
     };
     let texts = texts.iter().map(AsRef::as_ref);
     let shown = texts.filter(|text| {
@@ -50,10 +55,14 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
     let because = |place| json!({ "reason": mark(place) });
     let order = |key| {
         let (field, kind, email) = (mark("field"), mark("kind"), mark("email"));
-        letter(json!({ "orderId": mark(key), "type": kind, field: { "email": email } }))
-            .with(&mark("attribute"), "String", mark("value"))
+        letter(json!({ "orderId": mark(key), "type": kind, field: { "email": email } })).with(
+            &mark("attribute"),
+            "String",
+            mark("value"),
+        )
     };
-    let large = json!({ "orderId": mark("large"), "text": format!("{} ", mark("word")).repeat(999) });
+    let large =
+        json!({ "orderId": mark("large"), "text": format!("{} ", mark("word")).repeat(999) });
     let ids = world
         .park(&[
             order("first"),
@@ -76,24 +85,38 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
     all.post("/failures", failures).await.ok();
     let entry = json!({ "level": "ERROR", "messageId": ids[4], "error": mark("log") });
     upload(&all, "/logs?queue=orders", entry.to_string()).await;
-    until(async || world.classes().await.concat(), |all| {
-        all.contains("plantedlog") && all.contains("plantedreport")
-    })
+    until(
+        async || world.classes().await.concat(),
+        |all| all.contains("plantedlog") && all.contains("plantedreport"),
+    )
     .await;
 
-    let (class, other) = (world.class("declined").await, world.class("plantedlog").await);
+    let (class, other) = (
+        world.class("declined").await,
+        world.class("plantedlog").await,
+    );
     let into = json!({ "into": class.rsplit('/').next(), "reason": mark("merge") });
     let when = json!([{ "on": "error", "matches": format!("*{}*", mark("report")) }]);
     let rule = json!({ "queue": "orders", "title": mark("rule"), "when": when });
-    let discard = json!({ "kind": "discard", "selection": { "messages": ["7"] }, "reason": mark("task") });
+    let discard =
+        json!({ "kind": "discard", "selection": { "messages": ["7"] }, "reason": mark("task") });
     let long_search = json!({ "q": format!("{} ", mark("search")).repeat(100) });
     for (path, body) in [
         (format!("{class}/notes"), json!({ "text": mark("note") })),
         ("/notes/1".into(), json!({ "text": mark("correction") })),
-        ("/messages/1/notes".into(), json!({ "text": mark("remark") })),
+        (
+            "/messages/1/notes".into(),
+            json!({ "text": mark("remark") }),
+        ),
         (format!("{other}/merge"), into),
-        (format!("{class}/nature"), json!({ "permanent": true, "reason": mark("ruling") })),
-        (format!("{class}/status"), json!({ "status": "resolved", "fixed_in": mark("fix") })),
+        (
+            format!("{class}/nature"),
+            json!({ "permanent": true, "reason": mark("ruling") }),
+        ),
+        (
+            format!("{class}/status"),
+            json!({ "status": "resolved", "fixed_in": mark("fix") }),
+        ),
         (format!("{class}/hold"), because("hold")),
         ("/rules".into(), rule),
         ("/tasks".into(), discard),
@@ -103,11 +126,13 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
     ] {
         all.post(&path, body).await.ok();
     }
-    all.download(&format!("/messages/export?q={}", mark("export"))).await;
+    all.download(&format!("/messages/export?q={}", mark("export")))
+        .await;
 
     let keys = format!("{}\n{}\n", mark("second"), mark("listed"));
     let list = upload(&all, "/key-lists?queue=orders", keys).await;
-    let patch = json!([{ "op": "add", "path": format!("/{}", mark("path")), "value": mark("patch") }]);
+    let patch =
+        json!([{ "op": "add", "path": format!("/{}", mark("path")), "value": mark("patch") }]);
     let _consumer = world.source.consume(|_| false);
     let request = json!({
         "selection": { "messages": ["1", "2"] }, "already_applied": list["id"], "patch": patch,
@@ -132,7 +157,11 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
         "field:/plantedfield/email=plantedemail",
         "plantedlog",
     ] {
-        assert_ne!(world.list(&searching("/messages", search)).await.len(), 0, "{search}");
+        assert_ne!(
+            world.list(&searching("/messages", search)).await.len(),
+            0,
+            "{search}"
+        );
     }
     let mut marks = marks.0.lock().unwrap().clone();
     let plain = nixie_letters::Letter {

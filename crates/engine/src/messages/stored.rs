@@ -6,7 +6,11 @@ use sqlx::{PgConnection, query, query_file};
 use super::summaries;
 use crate::{
     Result,
-    foundation::{database::column, keys::{Sealed, SealedText}, queues::QueueId},
+    foundation::{
+        database::column,
+        keys::{Sealed, SealedText},
+        queues::QueueId,
+    },
 };
 
 pub async fn load(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Message>> {

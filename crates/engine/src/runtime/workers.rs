@@ -64,9 +64,14 @@ fn periodic_workers(engine: &Engine) -> Vec<Worker> {
         Worker::new("live", engine, |engine, stop| engine.live().run(stop)),
         Worker::new("mail", engine, |engine, stop| engine.mail().run(stop)),
         Worker::new("metrics", engine, |engine, stop| engine.metrics().run(stop)),
-        Worker::new("expiry", engine, |Engine { db, keys, queues, .. }, stop| {
-            Expiry { db, keys, queues }.run(stop)
-        }),
+        Worker::new(
+            "expiry",
+            engine,
+            |Engine {
+                 db, keys, queues, ..
+             },
+             stop| { Expiry { db, keys, queues }.run(stop) },
+        ),
         Worker::new("key_rotation", engine, |Engine { db, keys, .. }, stop| {
             KeyRotation { db, keys }.run(stop)
         }),

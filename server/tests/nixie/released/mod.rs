@@ -350,6 +350,9 @@ async fn an_upgrade_that_is_killed_again_and_again_loses_nothing() {
     world = world.migrating().await;
     assert_eq!(readable_in(&world.dump().await, &SAID), [""; 0]);
     assert_eq!(world.list("/messages").await.len(), 32);
-    assert_eq!(world.list(&searching("/messages", "zürich")).await.len(), 29);
+    assert_eq!(
+        world.list(&searching("/messages", "zürich")).await.len(),
+        29
+    );
     check_proof(&world).await;
 }

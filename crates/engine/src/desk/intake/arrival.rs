@@ -22,7 +22,7 @@ use crate::{
 
 /// Each reader makes several copies of the message that it is at, and more than these would outrun Postgres.
 const MAX_READERS: usize = 4;
-/// About what an arrival takes besides its sealed bytes, terms and facets.
+/// About what an arrival takes besides its sealed bytes and terms.
 const FIXED_BYTES: usize = 2048;
 
 /// Limits the batches that are read at once.
@@ -130,9 +130,7 @@ impl Arrival {
 
     /// About how much it holds, and so how much a commit sends for it.
     pub fn bytes(&self) -> usize {
-        let Classification { terms, reading, .. } = &self.classification;
-        let facets: usize = reading.facets.iter().map(String::len).sum();
-        FIXED_BYTES + self.sealed.len() + size_of_val(&terms[..]) + facets
+        FIXED_BYTES + self.sealed.len() + size_of_val(&self.classification.terms[..])
     }
 
     /// What it takes of the budget, with a commit's copy.
@@ -185,5 +183,6 @@ async fn read_blocking<T: Send + 'static>(read: impl FnOnce() -> T + Send + 'sta
 fn for_storing(mut classification: Classification) -> Classification {
     classification.reading.error_text = None;
     classification.reading.stack = None;
+    classification.reading.facets = vec![];
     classification
 }

@@ -38,7 +38,9 @@ pub async fn add(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<Vec<i64>
     store::put_blocks(db, &blocks).await?;
     add_wide(db, entries).await?;
     let ids = blocks.iter();
-    Ok(ids.flat_map(|block| block.arrivals.iter().map(|_| block.id)).collect())
+    Ok(ids
+        .flat_map(|block| block.arrivals.iter().map(|_| block.id))
+        .collect())
 }
 
 /// Gives stored arrivals these terms in place of those that they had.
@@ -50,7 +52,9 @@ pub async fn replace(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<()> 
     store::remove_wide(db, &ids).await?;
 
     // An arrival from before the index is in no block.
-    let unindexed = entries.iter().filter(|entry| left.contains_key(&entry.arrival));
+    let unindexed = entries
+        .iter()
+        .filter(|entry| left.contains_key(&entry.arrival));
     let new = Block::pack(unindexed);
     store::set_blocks(db, &new).await?;
     blocks.extend(new);

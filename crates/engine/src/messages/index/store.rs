@@ -63,7 +63,9 @@ pub async fn add_wide(db: &mut PgConnection, entry: &Entry<'_>) -> Result<()> {
         terms: vec![],
     }));
     for &term in entry.terms {
-        parts[(term >> 1).rem_euclid(PARTS) as usize].terms.push(term);
+        parts[(term >> 1).rem_euclid(PARTS) as usize]
+            .terms
+            .push(term);
     }
     parts.iter_mut().for_each(|part| part.terms.sort_unstable());
     query!(
@@ -76,8 +78,11 @@ pub async fn add_wide(db: &mut PgConnection, entry: &Entry<'_>) -> Result<()> {
 }
 
 pub async fn remove_wide(db: &mut PgConnection, arrivals: &[i64]) -> Result<()> {
-    query!("DELETE FROM wide_terms WHERE arrival_id = ANY($1)", arrivals)
-        .execute(db)
-        .await?;
+    query!(
+        "DELETE FROM wide_terms WHERE arrival_id = ANY($1)",
+        arrivals
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }

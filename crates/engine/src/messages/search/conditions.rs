@@ -132,7 +132,10 @@ impl MessageFilter {
                 require(&mut self.facets_test, facet_term(&facet).into());
             }
             Filter::Has => require(&mut self.fields_test, TermTest::has(&facet(filter, value)?)),
-            Filter::Lacks => require(&mut self.fields_test, TermTest::lacks(&facet(filter, value)?)),
+            Filter::Lacks => require(
+                &mut self.fields_test,
+                TermTest::lacks(&facet(filter, value)?),
+            ),
             Filter::Saved => unreachable!("a saved search is expanded first"),
         }
         Ok(true)
@@ -154,15 +157,24 @@ impl MessageFilter {
                     .extend(key_terms(value));
                 push(&mut self.without_sqs_ids, value.to_lowercase());
             }
-            Filter::Group => require(&mut self.without_words, TermTest::without(vec![group_term(value)])),
+            Filter::Group => require(
+                &mut self.without_words,
+                TermTest::without(vec![group_term(value)]),
+            ),
             Filter::Age => self.take_age(match Age::parse(value)? {
                 Age::Under(seconds) => Age::Over(seconds),
                 Age::Over(seconds) => Age::Under(seconds),
             }),
             Filter::Version | Filter::Source | Filter::Kind | Filter::Field | Filter::Has => {
-                require(&mut self.fields_test, TermTest::rules_out(&facet(filter, value)?))
+                require(
+                    &mut self.fields_test,
+                    TermTest::rules_out(&facet(filter, value)?),
+                )
             }
-            Filter::Lacks => require(&mut self.fields_test, !TermTest::lacks(&facet(filter, value)?)),
+            Filter::Lacks => require(
+                &mut self.fields_test,
+                !TermTest::lacks(&facet(filter, value)?),
+            ),
             Filter::Saved => unreachable!("a saved search is expanded first"),
         }
         Ok(())

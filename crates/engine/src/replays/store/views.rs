@@ -7,12 +7,16 @@ use nixie_domain::{
     ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
     Verdict, WaitingCounts,
 };
-use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar};
 
 use crate::{
     Result,
     classes::triage::store::classes::CLASSES_SHOWN,
-    foundation::{access::Scope, database::column, keys::{MaybeSealed, SealedJson, SealedText}},
+    foundation::{
+        access::Scope,
+        database::column,
+        keys::{MaybeSealed, SealedJson, SealedText},
+    },
     messages::summaries,
 };
 

@@ -13,12 +13,7 @@ use sqlx::{Connection, PgConnection};
 use crate::{
     Result,
     classes::grouping::keyed_fingerprint,
-    foundation::{
-        access::Scope,
-        database::Database,
-        keys::Keyring,
-        queues,
-    },
+    foundation::{access::Scope, database::Database, keys::Keyring, queues},
     messages::{business_keys, index, key_lists},
     upkeep::{key_rotation, regrouping::Regrouper},
 };

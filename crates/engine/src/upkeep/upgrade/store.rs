@@ -11,8 +11,9 @@ pub async fn is_due(db: &mut PgConnection) -> Result<bool> {
 
 /// The lock lasts as long as the connection. Waiting for it would hold a snapshot, which keeps old rows on the disk.
 pub async fn try_lock(db: &mut PgConnection) -> Result<bool> {
-    let locked =
-        query_scalar!(r#"SELECT pg_try_advisory_lock('upgrade'::regclass::oid::bigint) AS "locked!""#);
+    let locked = query_scalar!(
+        r#"SELECT pg_try_advisory_lock('upgrade'::regclass::oid::bigint) AS "locked!""#
+    );
     Ok(locked.fetch_one(db).await?)
 }
 
@@ -65,9 +66,13 @@ pub async fn unindexed(db: &mut PgConnection, after: i64) -> Result<Vec<Unindexe
 }
 
 pub async fn set_key_digests(db: &mut PgConnection, arrival: i64, digests: &[i64]) -> Result<()> {
-    query!("UPDATE arrivals SET key_digests = $2 WHERE id = $1", arrival, digests)
-        .execute(db)
-        .await?;
+    query!(
+        "UPDATE arrivals SET key_digests = $2 WHERE id = $1",
+        arrival,
+        digests
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 

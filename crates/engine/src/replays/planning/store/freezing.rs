@@ -12,7 +12,10 @@ use crate::{
     },
     replays::{
         planning::draft::{Draft, PlanEntry},
-        store::{leases::{LEASE, Lease}, plans},
+        store::{
+            leases::{LEASE, Lease},
+            plans,
+        },
     },
 };
 
