@@ -7,10 +7,11 @@ use std::{
         Arc, Mutex, Weak,
         atomic::{AtomicU32, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use futures::{StreamExt, stream::FuturesUnordered};
-use tokio::sync::watch;
+use tokio::{sync::watch, time::timeout};
 
 tokio::task_local! {
     static PROGRESS: Progress;
@@ -66,4 +67,20 @@ pub async fn track<Work: Future>(work: Work) -> Work::Output {
         work.as_mut().poll(context)
     }));
     alone.next().await.expect("the set holds the work")
+}
+
+/// For a task that a worker spawns: what it gives to [`track`] counts as that worker's.
+pub fn inherit<Work: Future>(task: Work) -> impl Future<Output = Work::Output> {
+    let progress = PROGRESS.try_with(Progress::clone).unwrap_or_default();
+    progress.observe(task)
+}
+
+/// A wait that is no stall however long it takes, because `work` is tracked elsewhere or has its own deadline.
+pub async fn wait_for<Work: Future>(work: Work) -> Work::Output {
+    let mut work = pin!(work);
+    loop {
+        if let Ok(done) = timeout(Duration::from_secs(1), work.as_mut()).await {
+            return done;
+        }
+    }
 }

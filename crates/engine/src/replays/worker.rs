@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Result,
-    foundation::{backoff, database::Database, keys::Keyring, queues::Queues},
+    foundation::{backoff, database::Database, keys::Keyring, progress, queues::Queues},
     replays::{
         aftermath::{self, BETWEEN_CHUNKS},
         restore::RestoreDetector,
@@ -61,7 +61,7 @@ impl ReplayWorker {
                 () = stop.cancelled() => {}
             }
         }
-        steps.join_all().await;
+        progress::wait_for(steps.join_all()).await;
         let detector = detector.lock().await;
         let stopped = async { detector.stop(&mut *self.db.pool().acquire().await?).await };
         if let Err(error) = stopped.await {
@@ -77,7 +77,7 @@ impl ReplayWorker {
         stop: &CancellationToken,
     ) -> Result<Duration> {
         // The detector comes before the connection, so that those who wait for it hold none.
-        let mut checking = detector.lock().await;
+        let mut checking = progress::wait_for(detector.lock()).await;
         let mut db = self.db.pool().acquire().await?;
         if !checking.check(&self.db, &mut db).await? {
             return Ok(IDLE);
@@ -90,17 +90,26 @@ impl ReplayWorker {
                 return Ok(next.map_or(IDLE, |next| next.clamp(Duration::from_millis(5), IDLE)));
             };
             let (worker, detector, stop) = (self.clone(), detector.clone(), stop.clone());
-            steps.spawn(async move {
-            let stepped = tokio::select! {
-                stepped = worker.step(lease, detector, &stop) => stepped,
-                never = leases::keep(&worker.db, lease) => match never {},
-            };
-            if let Err(error) = stepped {
-                tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
-            }
-        });
+            steps.spawn(progress::inherit(worker.hold(lease, detector, stop)));
         }
         Ok(IDLE)
+    }
+
+    /// Keeps the lease for one step. Renewing it is no progress.
+    async fn hold(
+        self,
+        lease: Lease,
+        detector: Arc<Mutex<RestoreDetector>>,
+        stop: CancellationToken,
+    ) {
+        let step = Box::pin(self.step(lease, detector, &stop));
+        let stepped = tokio::select! {
+            stepped = progress::track(step) => stepped,
+            never = leases::keep(&self.db, lease) => match never {},
+        };
+        if let Err(error) = stepped {
+            tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
+        }
     }
 
     async fn step(

@@ -158,7 +158,10 @@ mod tests {
     use tokio::task::JoinHandle;
 
     use super::*;
-    use crate::{Result, foundation::periodic};
+    use crate::{
+        Result,
+        foundation::{periodic, progress},
+    };
 
     fn supervise(worker: Worker, is_excused: bool) -> (Roster, CancellationToken, JoinHandle<()>) {
         let (roster, stop) = (Roster::default(), CancellationToken::new());
@@ -200,6 +203,24 @@ mod tests {
         assert_eq!(health_after(80, &roster).await, (false, 1));
         broken.store(false, Relaxed);
         assert_eq!(health_after(600, &roster).await, (true, 2));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_spawned_step_can_stall_but_not_by_waiting_for_a_slow_answer() {
+        for (hangs, restarts) in [(true, 1), (false, 0)] {
+            let worker = Worker::new("steps", &hangs, |hangs, _| {
+                progress::track(async move {
+                    let work = progress::track(async move {
+                        _ = step(hangs).await;
+                        progress::wait_for(sleep(Duration::from_secs(900))).await;
+                    });
+                    let task = AbortOnDropHandle::new(tokio::spawn(progress::inherit(work)));
+                    _ = progress::wait_for(task).await;
+                })
+            });
+            let (roster, ..) = supervise(worker, false);
+            assert_eq!(health_after(150, &roster).await.1, restarts);
+        }
     }
 
     #[tokio::test(start_paused = true)]

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Result,
     foundation::{
-        backoff,
+        backoff, progress,
         queues::{self, LockedQueue},
     },
     replays::store::{
@@ -127,7 +127,10 @@ impl Flow<'_> {
     /// Waits for the oldest wave in the air, if there is one. Nothing is lost if the wait is given up.
     async fn land(&mut self) {
         if let Some(flight) = self.in_air.front_mut() {
-            let deliveries = flight.await.expect("sending does not panic");
+            // A function can take 15 minutes to answer.
+            let deliveries = progress::wait_for(flight)
+                .await
+                .expect("sending does not panic");
             self.landed.extend(deliveries);
             self.in_air.pop_front();
         }
@@ -145,7 +148,7 @@ impl Flow<'_> {
         let db = &self.sender.db;
         if self.may_launch {
             self.waves.finish_packing().await?;
-            let mut detector = self.sender.detector.lock().await;
+            let mut detector = progress::wait_for(self.sender.detector.lock()).await;
             let mut connection = db.pool().acquire().await?;
             self.may_launch = detector.check(db, &mut connection).await?;
         }
