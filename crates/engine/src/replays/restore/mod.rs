@@ -32,9 +32,22 @@ const CANCELLED: &str = "The database was restored from a backup, and this repla
 pub async fn doubt_everything(db: &mut LockedQueue, actor: &Actor, sign: &str) -> Result<()> {
     let now = restores::mark_queues(db).await?;
     runs::skip_ids(db).await?;
-    let mut paused = vec![];
+    // Giving up a plan takes the audit trail's lock, which comes after all others.
+    let mut unfinished = vec![];
     for id in runs::unfinished(db).await? {
-        let mut run = runs::lock_in(db, id).await?;
+        unfinished.push(runs::lock_in(db, id).await?);
+    }
+    // A request first gets back what a revision has taken. Otherwise it could be approved without its canary.
+    for run in &mut unfinished {
+        if run.digest.is_empty() {
+            run.give_up_preparing(db, "The database was restored. Request it again.")
+                .await?;
+            while run.release_chunk(db).await? {}
+        }
+    }
+    let mut paused = vec![];
+    for mut run in unfinished {
+        let id = run.id;
         restores::expect_returns(db, id).await?;
         let waiting = SendsIn::state(id, SendState::Waiting);
         sends::transition_all(db, waiting, SendEvent::Restored { at: now }).await?;

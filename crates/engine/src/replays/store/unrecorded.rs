@@ -1,7 +1,7 @@
 //! Large stages that have ended, and are not in the audit trail yet.
 
 use nixie_domain::{ReplayId, Verdict};
-use sqlx::{PgConnection, query, query_as};
+use sqlx::{PgConnection, query, query_as, query_scalar};
 
 use crate::{Result, foundation::queues::LockedQueue};
 
@@ -20,6 +20,14 @@ pub async fn add(db: &mut LockedQueue, id: ReplayId, ended: EndedStage) -> Resul
     .execute(&mut **db)
     .await?;
     Ok(())
+}
+
+pub async fn any(db: &mut PgConnection, id: ReplayId) -> Result<bool> {
+    let any = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM unrecorded_stages WHERE replay_id = $1) AS "any!""#,
+        id.0,
+    );
+    Ok(any.fetch_one(db).await?)
 }
 
 /// Of two transactions that take the same one, only the first to commit gets it.

@@ -30,6 +30,7 @@ use crate::{
             trail::{self, EventQuery},
         },
     },
+    replays::store::unrecorded,
 };
 
 const BATCH: i64 = 500;
@@ -110,6 +111,12 @@ impl Evidence {
         match (asked.replay, &asked.queue, &asked.from, &asked.until) {
             (Some(id), None, None, None) => {
                 self.replays.get(actor, id).await?;
+                if unrecorded::any(&mut *self.db.read().await?, id).await? {
+                    let why = format!(
+                        "A stage of replay {id} is still being put in the audit trail. Try again in a moment."
+                    );
+                    return Err(Problem::Conflict(why).into());
+                }
                 Ok((
                     EventQuery {
                         subject: Some(Subject::Replay(id).to_string()),

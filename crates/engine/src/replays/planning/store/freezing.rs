@@ -1,6 +1,6 @@
 //! Writing a plan down, and reserving its messages.
 
-use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode};
+use nixie_domain::{AccountId, Problem, REHEARSAL, ReplayId, SendMode, WarningKind};
 use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 
 use crate::{
@@ -105,6 +105,10 @@ pub async fn add_sends(
     entries: &[PlanEntry],
 ) -> Result<()> {
     let plan = &draft.plan;
+    let includes_vanished = plan
+        .warnings
+        .iter()
+        .any(|warning| warning.kind == WarningKind::Vanished && !warning.left_out);
     query_file!(
         "src/replays/planning/sql/freezing_add_sends.sql",
         id.0,
@@ -123,6 +127,7 @@ pub async fn add_sends(
             .collect::<Vec<_>>(),
         plan.send == SendMode::Verbatim,
         draft.queue.0,
+        includes_vanished,
     )
     .execute(&mut **db)
     .await?;

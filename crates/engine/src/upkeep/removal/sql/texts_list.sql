@@ -70,7 +70,7 @@ FROM (
             (
                 'replay_reason',
                 reason,
-                state NOT IN ('pending', 'running', 'paused')
+                state NOT IN ('preparing', 'pending', 'running', 'paused')
                 OR EXISTS (SELECT FROM approvals a WHERE replay_id = r.id AND a.state = 'used')
             ),
             ('replay_status', status, TRUE),
