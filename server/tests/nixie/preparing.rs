@@ -185,6 +185,36 @@ async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
 }
 
 #[tokio::test]
+async fn a_restore_puts_all_of_a_half_revised_request_in_doubt_and_it_is_settled_in_chunks() {
+    let mut world = flooded().await;
+    world
+        .sql("UPDATE messages SET sent_at = now() - interval '8 days' WHERE id = 1")
+        .await;
+    let first = world.request(json!({})).await.ok();
+    let stalling = stall(&world).await;
+    let revision = hang_up_midway(&world, revise(&world, &first)).await;
+    world.kill().await;
+    stalling.rollback().await.unwrap();
+
+    world
+        .sql(r#"UPDATE database_identity SET identity = identity || '{"database": "0"}'"#)
+        .await;
+    world.serve().await;
+    world.until_counts("in_doubt 6100").await;
+    world.until_status(&revision, "was restored").await;
+    let standing = world.get(&path_of(&first)).await;
+    assert_eq!(standing["counts"]["in_doubt"], MESSAGES);
+
+    let path = format!("{}/settle", path_of(&first));
+    let settlement = json!({ "sent": false, "expected": MESSAGES, "reason": "By the log" });
+    world.acting("approver").post(&path, settlement).await.ok();
+    assert_eq!(world.counts().await, "parked 6100");
+    let auditor = world.acting("auditor");
+    assert_eq!(auditor.list("/audit?action=replay.settle").await.len(), 4);
+    world.check_records().await;
+}
+
+#[tokio::test]
 async fn a_large_stage_reaches_the_audit_trail_after_its_cancel() {
     let world = World::start().await;
     world.park(&orders(0..3)).await;

@@ -157,7 +157,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "replays/sends/sql/chunk.sql",
         LOCKED,
-        "2, 'waiting', 0, 0, NULL, NULL, 10",
+        "2, 'waiting', 0, 0, NULL, 10",
     ),
     (
         "replays/sends/sql/of_messages.sql",

@@ -3,12 +3,13 @@
 mod approval;
 mod pause_all;
 mod reading;
+mod settling;
 
 use std::sync::Arc;
 
 use nixie_domain::{
     Action, Actor, AuditAction, Control, Problem, REHEARSAL, Replay, ReplayId, ReplayState,
-    SendState, Settlement, Subject, Verdict, check_rate,
+    Subject, Verdict, check_rate,
 };
 
 use crate::{
@@ -21,7 +22,6 @@ use crate::{
         text,
     },
     replays::{
-        sends::{self, SendEvent, SendsIn},
         store::{
             runs::{self, Standstill},
             views, watches,
@@ -161,62 +161,6 @@ impl Replays {
             reason.as_deref(),
         )
         .await?;
-        commit_and_show(tx, id).await
-    }
-
-    /// Takes a person's word on whether sends in doubt reached their destination.
-    pub async fn settle(
-        &self,
-        actor: &Actor,
-        id: ReplayId,
-        settlement: &Settlement,
-    ) -> Result<Replay> {
-        let (mut tx, _) = lock_for_decision(&self.db, actor, id, |_| Action::Settle).await?;
-        let reason = text::required("reason", &settlement.reason)?;
-        let named: Option<Vec<_>> = settlement
-            .messages
-            .as_ref()
-            .map(|ids| ids.iter().map(|id| id.0).collect());
-        let in_doubt = SendsIn {
-            messages: named.as_deref(),
-            ..SendsIn::state(id, SendState::InDoubt)
-        };
-        let settled = sends::transition_all(
-            &mut tx,
-            in_doubt,
-            SendEvent::Settled {
-                sent: settlement.sent,
-            },
-        )
-        .await?;
-        if let Some(other) = named
-            .iter()
-            .flatten()
-            .find(|id| settled.binary_search(id).is_err())
-        {
-            return Err(Problem::Conflict(format!(
-                "Message {other} is not in doubt in this replay."
-            ))
-            .into());
-        }
-        if settled.is_empty() {
-            return Err(Problem::Conflict("Nothing in this replay is in doubt.".into()).into());
-        }
-        let messages = settled.len() as i64;
-        if let Some(expected) = settlement.expected.filter(|&expected| expected != messages) {
-            let why = format!(
-                "The sends in doubt are now {messages}, not {expected}. Nothing was settled. Look at them again."
-            );
-            return Err(Problem::Conflict(why).into());
-        }
-        let action = AuditAction::Settle {
-            messages,
-            sent: settlement.sent,
-            ids_digest: audit::ids_digest(&settled),
-        };
-        let event =
-            audit::record(&mut tx, actor, action, &Subject::Replay(id), Some(&reason)).await?;
-        audit::link_to_event(&mut tx, &settled, event).await?;
         commit_and_show(tx, id).await
     }
 }

@@ -10,7 +10,7 @@ use time::OffsetDateTime;
 
 pub use self::{
     state::{SendEvent, SendRow},
-    store::{WaitingSend, any_unsure, count_returns, count_vanished, waiting},
+    store::{WaitingSend, any_unsure, count_returns, count_vanished, in_doubt, waiting},
 };
 use crate::{Result, foundation::queues::LockedQueue, replays::store::runs::Run};
 
@@ -33,41 +33,34 @@ pub async fn transition(
 }
 
 /// Which of a replay's sends an event is for.
-pub struct SendsIn<'a> {
+pub struct SendsIn {
     pub replay: ReplayId,
     pub state: SendState,
-    pub messages: Option<&'a [i64]>,
     pub restored_at: Option<OffsetDateTime>,
 }
 
-impl SendsIn<'_> {
+impl SendsIn {
     /// The replay's sends in this state, apart from those of its rehearsal.
     pub fn state(replay: ReplayId, state: SendState) -> Self {
         Self {
             replay,
             state,
-            messages: None,
             restored_at: None,
         }
     }
 }
 
-/// Applies one event to many sends, in chunks since a replay has up to a million. Gives their messages' ids, sorted.
-pub async fn transition_all(
-    db: &mut LockedQueue,
-    wanted: SendsIn<'_>,
-    event: SendEvent,
-) -> Result<Vec<i64>> {
-    let (mut messages, mut after) = (vec![], (1, 0));
+/// Applies one event to many sends, in chunks since a replay has up to a million.
+pub async fn transition_all(db: &mut LockedQueue, wanted: SendsIn, event: SendEvent) -> Result<()> {
+    let mut after = (1, 0);
     loop {
         let chunk = store::chunk(db, &wanted, after, CHUNK).await?;
-        let Some(last) = chunk.last() else { break };
+        let Some(last) = chunk.last() else {
+            return Ok(());
+        };
         after = (last.stage, last.message_id);
-        let changed = transition(db, chunk.into_iter().map(|send| (send, event.clone()))).await?;
-        messages.extend(changed.iter().map(|send| send.message_id));
+        transition(db, chunk.into_iter().map(|send| (send, event.clone()))).await?;
     }
-    messages.sort_unstable();
-    Ok(messages)
 }
 
 /// The same for AWS's own redrive, where each send's event follows from its copy in SQS. Gives how many are
@@ -106,16 +99,16 @@ pub async fn release_waiting(
     transition(db, events).await
 }
 
-/// Applies one event to the replay's sends of these messages, apart from those of its rehearsal.
+/// Applies one event to the replay's sends of these messages, apart from those of its rehearsal. Says to how many.
 pub async fn transition_those_of(
     db: &mut LockedQueue,
     replay: ReplayId,
     messages: &[i64],
     event: SendEvent,
-) -> Result<()> {
+) -> Result<usize> {
     let sends = store::of_messages(db, replay, messages).await?;
     let events = column(&sends, |send| (send.clone(), event.clone()));
-    transition(db, events).await.map(drop)
+    Ok(transition(db, events).await?.len())
 }
 
 /// Deals with what a dead worker left, and with FIFO retries that have run out of time.

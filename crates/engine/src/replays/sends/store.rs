@@ -22,7 +22,7 @@ pub(super) async fn write_transition(
 /// The next sends after the given stage and message, in that order.
 pub(super) async fn chunk(
     db: &mut PgConnection,
-    wanted: &SendsIn<'_>,
+    wanted: &SendsIn,
     (stage, message): (i32, i64),
     rows: i64,
 ) -> Result<Vec<SendRow>> {
@@ -32,7 +32,6 @@ pub(super) async fn chunk(
         wanted.state as _,
         stage,
         message,
-        wanted.messages,
         wanted.restored_at,
         rows
     );
@@ -79,6 +78,16 @@ pub async fn waiting(
         after,
     );
     Ok(waiting.fetch_all(db).await?)
+}
+
+/// The messages that are in doubt in the replay, ascending.
+pub async fn in_doubt(db: &mut PgConnection, id: ReplayId) -> Result<Vec<i64>> {
+    let messages = query_scalar!(
+        "SELECT message_id FROM sends WHERE replay_id = $1 AND state = 'in_doubt' AND stage > 0
+         ORDER BY message_id",
+        id.0,
+    );
+    Ok(messages.fetch_all(db).await?)
 }
 
 pub async fn any_unsure(db: &mut PgConnection, id: ReplayId) -> Result<bool> {
