@@ -7,13 +7,14 @@ mod pages;
 mod report;
 mod rig;
 mod throughput;
+mod upgrade;
 mod wide;
 
 use std::process::ExitCode;
 
 use report::Report;
 
-const PARTS: [&str; 4] = ["throughput", "large", "wide", "million"];
+const PARTS: [&str; 5] = ["throughput", "large", "wide", "million", "upgrade"];
 
 #[tokio::main]
 async fn main() -> ExitCode {
@@ -35,6 +36,7 @@ async fn main() -> ExitCode {
             "throughput" => throughput::run(&mut report).await,
             "large" => large::run(&mut report).await,
             "wide" => wide::run(&mut report).await,
+            "upgrade" => upgrade::run(&mut report).await,
             _ => million::run(&mut report).await,
         }
     }
