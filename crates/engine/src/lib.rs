@@ -18,7 +18,7 @@ pub use self::{
     error::{Error, Result},
     foundation::{
         database::Database,
-        keys::{Keyring, SecretKey, random},
+        keys::{Keyring, SealedText, SecretKey, random},
         mailer::Mailer,
         progress::WorkerHealth,
         queues::{QueueSettings, Staging, Thresholds},

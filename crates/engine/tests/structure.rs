@@ -236,6 +236,7 @@ fn only_these_go_without_an_actors_scope() {
         "observers/audit_review/verifying.rs walk",
         "observers/live/mod.rs pulse",
         "observers/metrics/mod.rs of_every_queue",
+        "upkeep/upgrade/mod.rs lock_queues",
     ];
     assert_eq!(names(functions_with(r"Scope::everything\(\)")), allowed);
 }

@@ -42,7 +42,7 @@ pub use edit::{Patch, editable, rewrite};
 pub use facets::MORE_FIELDS;
 pub use failure::{Failure, read_failure};
 pub use fields::{FieldSample, masked_values_at};
-pub use json::{same_in_any_case, value_at, values_at, values_in_any_case};
+pub use json::{same_in_any_case, value_at, values_at, values_in_any_case, values_in_entry};
 pub use key_list::{Columns, read_keys};
 pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;

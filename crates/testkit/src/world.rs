@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use nixie_engine::Database;
+use nixie_engine::{Database, Keyring, SealedText, SecretKey};
 use nixie_postgres::Postgres;
 use nixie_sandbox::{Cloud, Proxy, REGION, Receiver, Sqs};
 use serde_json::{Value, json};
@@ -264,6 +264,17 @@ impl World {
         let dump = Finished::run(Command::new("pg_dump").arg(self.postgres.url()), "").await;
         assert_eq!(dump.status, 0, "{}", dump.error);
         dump.out
+    }
+
+    /// The dump, and all the sealed text in it as a holder of the key reads it. Letters stay sealed.
+    pub async fn opened_dump(&self) -> String {
+        let key = SecretKey::parse("KEY", KEY).unwrap();
+        Keyring::unlock(&self.db, key, vec![]).await.unwrap();
+        let dump = self.dump().await;
+        let cells = dump.split(['\t', '\n']);
+        let cells = cells.filter_map(|cell| hex::decode(cell.strip_prefix(r"\\x01")?).ok());
+        let texts = cells.filter_map(|cell| SealedText::open(&[&[1], &cell[..]].concat()).ok());
+        Vec::from_iter(texts).join("\n") + &dump
     }
 
     pub async fn get(&self, path: &str) -> Value {

@@ -45,17 +45,26 @@ const ADD: &str = "
 pub async fn run(report: &mut Report) {
     let mut world = rig().await;
     world.pair("payments.fifo").await;
-    world.save("nixie.toml", fs::read(format!("{RELEASED}/nixie.toml")).unwrap());
+    world.save(
+        "nixie.toml",
+        fs::read(format!("{RELEASED}/nixie.toml")).unwrap(),
+    );
     load_format_1(&world).await;
     let per_message = async |world: &World| disk(world).await / f64::from(MESSAGES);
-    report.note("Bytes a message before, less the word index", per_message(&world).await);
+    report.note(
+        "Bytes a message before, less the word index",
+        per_message(&world).await,
+    );
 
     let took = seconds(async {
         let mut killed = world.command("serve").spawn().unwrap();
         sleep(KILL_AFTER).await;
         killed.kill().await.unwrap();
         let unfinished = sqlx::query("SELECT FROM upgrade").fetch_optional(world.db.pool());
-        assert!(unfinished.await.is_ok_and(|row| row.is_some()), "the kill missed the batches");
+        assert!(
+            unfinished.await.is_ok_and(|row| row.is_some()),
+            "the kill missed the batches"
+        );
         world.serve().await;
     })
     .await;
@@ -75,10 +84,14 @@ pub async fn run(report: &mut Report) {
 /// The released database, with the benchmark's messages added as that release stored them. Its word index is left out,
 /// because filling it takes long and the upgrade only drops it.
 async fn load_format_1(world: &World) {
-    world.sql("DROP SCHEMA public, tower_sessions CASCADE; CREATE SCHEMA public").await;
+    world
+        .sql("DROP SCHEMA public, tower_sessions CASCADE; CREATE SCHEMA public")
+        .await;
     let mut load = Command::new("sh");
-    let script = r#"gzip -dc database.sql.gz | psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 "$0""#;
-    load.args(["-c", script, &world.postgres.url()]).current_dir(RELEASED);
+    let script =
+        r#"gzip -dc database.sql.gz | psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 "$0""#;
+    load.args(["-c", script, &world.postgres.url()])
+        .current_dir(RELEASED);
     let loaded = Finished::run(&mut load, "").await;
     assert_eq!(loaded.status, 0, "{}", loaded.error);
     world.sql("DROP INDEX arrivals_terms_idx").await;
@@ -92,16 +105,24 @@ async fn load_format_1(world: &World) {
                 ..Default::default()
             };
             let random = format!("{:032x}", fastrand::u128(..));
-            let sqs_id = [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &random[part]).join("-");
+            let sqs_id = [0..8, 8..12, 12..16, 16..20, 20..32]
+                .map(|part| &random[part])
+                .join("-");
             ids.push(i64::from(id));
             sealed.push(seal(&sqs_id, &letter));
             readings.push(reading(&letter));
             sqs_ids.push(sqs_id);
         }
-        let add = sqlx::query(ADD).bind(ids).bind(sqs_ids).bind(sealed).bind(readings);
+        let add = sqlx::query(ADD)
+            .bind(ids)
+            .bind(sqs_ids)
+            .bind(sealed)
+            .bind(readings);
         add.execute(&mut db).await.unwrap();
     }
-    world.sql("SELECT setval('arrivals_id_seq', max(id)) FROM arrivals").await;
+    world
+        .sql("SELECT setval('arrivals_id_seq', max(id)) FROM arrivals")
+        .await;
     world.sql("VACUUM ANALYZE").await;
 }
 
@@ -112,7 +133,9 @@ fn seal(sqs_id: &str, letter: &nixie_letters::Letter) -> Vec<u8> {
     let cipher = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, own.as_ref()).unwrap());
     let mut bytes = zstd::bulk::compress(&postcard::to_stdvec(letter).unwrap(), 1).unwrap();
     let nonce = Nonce::assume_unique_for_key([0; 12]);
-    cipher.seal_in_place_append_tag(nonce, Aad::from(sqs_id), &mut bytes).unwrap();
+    cipher
+        .seal_in_place_append_tag(nonce, Aad::from(sqs_id), &mut bytes)
+        .unwrap();
     [&salt[..], &bytes].concat()
 }
 

@@ -106,7 +106,7 @@ impl Cli {
         }
     }
 
-    /// For commands that read no payload. They need a key only for a token's label, but refuse a wrong one.
+    /// For commands that read no payload. They need no key, but refuse a wrong one.
     async fn database(&self) -> Result<Opened> {
         let keys = environment::secret_keys()?;
         let (db, postgres) = match self.local_db.as_deref().and_then(Postgres::url_in_use) {

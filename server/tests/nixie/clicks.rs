@@ -597,7 +597,7 @@ async fn a_call_with_a_key_acts_once_and_its_answer_is_for_its_own_token() {
     assert_eq!(triager.list("/tokens").await.len(), 2);
 
     let secret = text(&made["token"]);
-    let dump = world.dump().await;
+    let dump = world.opened_dump().await;
     assert!(!dump.contains(secret) && !dump.contains(&hex::encode(secret)));
     let narrow = Caller::new(world.url(), secret);
     assert!(!create(&narrow).await.text.contains(secret));

@@ -68,11 +68,9 @@ async fn a_patchs_own_numbers_keep_their_digits_and_its_secrets_stay_out_of_the_
     )
     .await
     .ok();
-    let dump = world.dump().await;
+    let shown = replay.to_string();
     assert!(
-        dump.contains("add /apiKey")
-            && !dump.contains("hunter2")
-            && !replay.to_string().contains("hunter2")
+        shown.contains("add /apiKey") && !(shown + &world.opened_dump().await).contains("hunter2")
     );
     world.approve(&replay).await.ok();
     consumer

@@ -159,7 +159,7 @@ async fn refuse_arrivals(world: &World, condition: &str) {
 async fn a_message_that_cannot_be_filed_is_stored_raw(intake: &str) {
     let world = World::prepare("orders").await;
     world.configure("", intake);
-    refuse_arrivals(&world, "preview LIKE '%hemlock%'").await;
+    refuse_arrivals(&world, "verbatim_size > 60 AND format <> 'raw'").await;
     let poison = letter("{ \"hemlock\" : 1.10, \"orderId\": 77,\r\n\"password\": \"hunter2\" }")
         .with("signature", "Binary", [0, 255]);
     let letters = [orders(0..4), vec![poison], orders(4..9)].concat();

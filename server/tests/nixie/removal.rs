@@ -36,7 +36,7 @@ async fn shown(world: &World, path: &str) -> String {
 
 /// What the API says of messages, classes, failures and alerts.
 async fn opened_texts(world: &World) -> String {
-    let mut all = String::new();
+    let mut all = world.opened_dump().await;
     for path in [
         "/messages/export",
         "/messages/1",
@@ -168,7 +168,7 @@ async fn every_page_opens(world: &World) -> String {
     {
         let page = browser.open(path).await;
         assert!(
-            page.status == 200 || path.starts_with("/replays/new"),
+            page.status == 200 || page.status < 500 && path.starts_with("/replays/"),
             "{path}: {}",
             page.text
         );
@@ -436,7 +436,7 @@ async fn an_order_that_was_never_parked_can_be_erased() {
     let world = World::start().await;
     let failures = json!([
         { "message_id": "a", "error_text": "No card for Rosemary", "context": r#"{"body":{"orderId":48113}}"# },
-        { "message_id": "b", "error_text": "Waits for 48113", "context": r#"{"orderId":7}"# },
+        { "message_id": "b", "error_text": "Waits for 48113", "context": r#"{"Records":[{"body":"{\"orderId\":7}"}]}"# },
         { "message_id": "c", "error_text": "Order 48114 of Basil has no card" },
     ]);
     report(&world, failures).await;

@@ -129,7 +129,7 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
     all.download(&format!("/messages/export?q={}", mark("export")))
         .await;
 
-    let keys = format!("{}\n{}\n", mark("second"), mark("listed"));
+    let keys = format!("orderId\n{}\n{}\n", mark("second"), mark("listed"));
     let list = upload(&all, "/key-lists?queue=orders", keys).await;
     let patch =
         json!([{ "op": "add", "path": format!("/{}", mark("path")), "value": mark("patch") }]);

@@ -5,15 +5,6 @@ use crate::routes::*;
 
 const SECRET: &str = "078-05-1120";
 
-/// Every column of every table, as text.
-async fn stored_in_the_clear(world: &World) -> String {
-    let dump = "SELECT string_agg(query_to_xml(format('SELECT t::text FROM %I t', tablename), true, true, '')::text, '') FROM pg_tables WHERE schemaname = 'public'";
-    sqlx::query_scalar(dump)
-        .fetch_one(world.db.pool())
-        .await
-        .unwrap()
-}
-
 fn order() -> Letter {
     letter(json!({ "orderId": 48113, "customer": { "taxRef": SECRET } }))
 }
@@ -30,6 +21,7 @@ async fn a_new_masking_rule_reaches_stored_messages_and_a_replay_still_sends_the
     world.report(&ids[..1], &format!("refused {SECRET}")).await;
     world.until_firing(&["first_message"]).await;
     assert_eq!(world.list(&format!("/messages?q={SECRET}")).await.len(), 2);
+    assert!(world.opened_dump().await.contains(SECRET));
 
     world.kill().await;
     world.configure("", "mask = ['/customer/taxRef']");
@@ -38,7 +30,7 @@ async fn a_new_masking_rule_reaches_stored_messages_and_a_replay_still_sends_the
 
     assert_eq!(world.list(&format!("/messages?q={SECRET}")).await.len(), 0);
     assert_eq!(world.list("/messages?q=48113").await.len(), 2);
-    assert!(!stored_in_the_clear(&world).await.contains(SECRET));
+    assert!(!world.opened_dump().await.contains(SECRET));
     for path in [
         "/messages/1",
         "/messages/2",
@@ -74,7 +66,7 @@ async fn a_reported_failure_is_masked_before_it_is_stored() {
         )
         .await
         .ok();
-    let stored = stored_in_the_clear(&world).await;
+    let stored = world.opened_dump().await;
     assert!(stored.contains("cannot reach") && !stored.contains("hunter2"));
 }
 
@@ -135,7 +127,7 @@ async fn a_secret_that_an_error_quotes_is_masked_with_no_set_up() {
             "{shown}"
         );
     }
-    assert!(!stored_in_the_clear(&world).await.contains("hunter2x"));
+    assert!(!world.opened_dump().await.contains("hunter2x"));
 }
 
 #[tokio::test]
@@ -151,7 +143,7 @@ async fn pointers_mask_a_failure_that_has_no_message() {
         .post("/failures", json!({ "failures": failures }))
         .await
         .ok();
-    let stored = stored_in_the_clear(&world).await;
+    let stored = world.opened_dump().await;
     assert!(stored.contains("48113") && !stored.contains(SECRET));
 }
 
@@ -219,7 +211,7 @@ async fn a_planted_secret_is_in_no_page_reply_export_alert_log_or_dump() {
         json!(until_posted(&chat, 2).await).to_string(),
     ));
     seen.push(("log".into(), world.nixie.as_ref().unwrap().log()));
-    seen.push(("dump".into(), world.dump().await));
+    seen.push(("dump".into(), world.opened_dump().await));
     assert!(
         seen.iter()
             .filter(|(_, text)| text.contains("cannot reach"))

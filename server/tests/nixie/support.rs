@@ -196,7 +196,7 @@ async fn a_page_saves_nothing_that_masking_would_change_until_it_is_told_how() {
     assert!(discard.status == 422 && discard.text.contains("“hunter2” looks like a secret"));
     assert_eq!(world.counts().await, "parked 1");
     assert_eq!(note_texts(&world).await, [prose]);
-    assert!(!world.dump().await.contains("hunter2"));
+    assert!(!world.opened_dump().await.contains("hunter2"));
 
     // The question is a page at the form's own address, which is nowhere to return to.
     for (back, location) in [("/messages/1", "/messages/1"), ("//example.com", "/")] {

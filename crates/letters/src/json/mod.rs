@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 pub use escapes::{decoded_chars, unescape};
 pub use object::Object;
-pub use pointers::{same_in_any_case, values_at, values_in_any_case};
+pub use pointers::{same_in_any_case, values_at, values_in_any_case, values_in_entry};
 use serde::de::IgnoredAny;
 pub use tokens::{Tokens, string_content};
 

@@ -18,6 +18,24 @@ pub fn values_in_any_case(payload: &str, pointer: &str) -> Vec<String> {
         .collect()
 }
 
+/// Like [`values_in_any_case`], in a text that may have the payload as a member, also as a string of JSON.
+pub fn values_in_entry(entry: &str, pointer: &str) -> Vec<String> {
+    const MAX_DEPTH: usize = 4;
+    let (mut values, mut level) = (vec![], vec![entry.to_owned()]);
+    for _ in 0..=MAX_DEPTH {
+        values.extend(
+            level
+                .iter()
+                .flat_map(|text| values_in_any_case(text, pointer)),
+        );
+        let parents = level.iter().filter_map(|text| Json::parse_delimited(text));
+        let members =
+            parents.flat_map(|json| json.items().chain(json.entries().map(|(_, value)| value)));
+        level = members.map(|member| member.text().into()).collect();
+    }
+    values
+}
+
 pub fn same_in_any_case(one: &str, other: &str) -> bool {
     let one = one.chars().flat_map(char::to_lowercase);
     one.eq(other.chars().flat_map(char::to_lowercase))

@@ -1,7 +1,7 @@
 use sqlx::{PgConnection, query, query_as};
 
 use super::{Entry, block::Block};
-use crate::Result;
+use crate::{Result, foundation::queues::LockedQueue};
 
 /// As the SQL function `part_of`.
 const PARTS: i64 = 64;
@@ -28,7 +28,7 @@ pub async fn put_blocks(db: &mut PgConnection, blocks: &[Block]) -> Result<()> {
     Ok(())
 }
 
-pub async fn set_blocks(db: &mut PgConnection, blocks: &[Block]) -> Result<()> {
+pub async fn set_blocks(db: &mut LockedQueue, blocks: &[Block]) -> Result<()> {
     let members = blocks
         .iter()
         .flat_map(|block| block.arrivals.iter().map(|&arrival| (arrival, block.id)));
@@ -40,7 +40,7 @@ pub async fn set_blocks(db: &mut PgConnection, blocks: &[Block]) -> Result<()> {
             &arrivals,
             &blocks,
         )
-        .execute(db)
+        .execute(&mut **db)
         .await?;
     }
     Ok(())

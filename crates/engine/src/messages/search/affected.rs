@@ -18,7 +18,8 @@ impl Search {
         let most = before.saturating_add(paging.rows()?) as usize;
         let census = KeyCensus::take(&mut tx, &filter).await?;
         let (keys, without_key) = (census.keys, census.without_key);
-        let mut all = census.in_order(&mut tx, &filter, most);
+        tx.commit().await?;
+        let mut all = census.in_order(self.db.clone(), filter, most);
         let (mut index, mut numbered) = (0, vec![]);
         while let Some(key) = all.try_next().await? {
             if index >= before {

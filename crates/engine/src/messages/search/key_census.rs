@@ -20,6 +20,7 @@ use tokio::task::spawn_blocking;
 use super::{MessageFilter, store};
 use crate::{
     Result,
+    foundation::database::Database,
     messages::business_keys::{self, BusinessKey},
 };
 
@@ -85,21 +86,21 @@ impl KeyCensus {
         }
     }
 
-    /// The first `most` keys. Outside a snapshot, those that are newer than the census are left out.
-    pub fn in_order<'a>(
+    /// The first `most` keys, less those that are newer than the census. A slow reader holds no connection.
+    pub fn in_order(
         self,
-        db: &'a mut PgConnection,
-        filter: &'a MessageFilter,
+        db: Database,
+        filter: MessageFilter,
         most: usize,
-    ) -> BoxStream<'a, Result<AffectedKey>> {
-        let first = Window::new(Arc::new(self), None, most);
-        let windows = stream::try_unfold((db, Some(first)), move |(db, window)| async move {
+    ) -> BoxStream<'static, Result<AffectedKey>> {
+        let first = (db, filter, Some(Window::new(Arc::new(self), None, most)));
+        let windows = stream::try_unfold(first, |(db, filter, window)| async move {
             let Some(window) = window else {
                 return Ok(None);
             };
-            let window = pass(db, filter, window, Window::add).await?;
+            let window = pass(&mut *db.read().await?, &filter, window, Window::add).await?;
             let next = window.following();
-            Result::<_>::Ok(Some((window.into_keys(), (db, next))))
+            Result::<_>::Ok(Some((window.into_keys(), (db, filter, next))))
         });
         windows.try_flatten().boxed()
     }

@@ -140,10 +140,8 @@ pub fn id_in(name: &str, kind: &str) -> Option<i64> {
 fn keys_in(context: &str, pointers: &[String]) -> Vec<(String, String)> {
     let mut keys = vec![];
     for pointer in pointers {
-        for place in [pointer.clone(), format!("/*{pointer}")] {
-            let values = nixie_letters::values_in_any_case(context, &place);
-            keys.extend(values.into_iter().map(|value| (pointer.clone(), value)));
-        }
+        let values = nixie_letters::values_in_entry(context, pointer);
+        keys.extend(values.into_iter().map(|value| (pointer.clone(), value)));
     }
     keys
 }

@@ -13,7 +13,12 @@ use sqlx::{Connection, PgConnection};
 use crate::{
     Result,
     classes::grouping::keyed_fingerprint,
-    foundation::{access::Scope, database::Database, keys::Keyring, queues},
+    foundation::{
+        access::Scope,
+        database::Database,
+        keys::Keyring,
+        queues::{self, LockedQueue},
+    },
     messages::{business_keys, index, key_lists},
     upkeep::{key_rotation, regrouping::Regrouper},
 };
@@ -59,8 +64,12 @@ impl Upgrade {
         Ok(())
     }
 
+    async fn lock_queues(&self) -> Result<LockedQueue> {
+        queues::lock_all(self.db.write().await?, &Scope::everything()).await
+    }
+
     async fn key_some_fingerprints(&self) -> Result<bool> {
-        let mut tx = self.db.write().await?;
+        let mut tx = self.lock_queues().await?;
         let (ids, plain) = store::unkeyed_fingerprints(&mut tx).await?;
         let keyed = plain.iter().map(|it| keyed_fingerprint(&self.keys, it));
         store::set_fingerprints(&mut tx, &ids, &Vec::from_iter(keyed)).await?;
@@ -87,7 +96,7 @@ impl Upgrade {
     /// An expired, erased or damaged arrival is found by its SQS id, and by the keys that it has kept.
     /// Gives the last one that this batch reached.
     async fn index_unreadable_arrivals(&self, after: i64) -> Result<Option<i64>> {
-        let mut tx = queues::lock_all(self.db.write().await?, &Scope::everything()).await?;
+        let mut tx = self.lock_queues().await?;
         let arrivals = store::unindexed(&mut tx, after).await?;
         let mut terms = vec![];
         for arrival in &arrivals {

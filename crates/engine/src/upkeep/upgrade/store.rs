@@ -1,6 +1,6 @@
 use sqlx::{AssertSqlSafe, PgConnection, query, query_as, query_scalar, raw_sql};
 
-use crate::Result;
+use crate::{Result, foundation::queues::LockedQueue};
 
 const BATCH: i64 = 1000;
 
@@ -27,14 +27,14 @@ pub async fn unkeyed_fingerprints(db: &mut PgConnection) -> Result<(Vec<i64>, Ve
     Ok(rows.into_iter().unzip())
 }
 
-pub async fn set_fingerprints(db: &mut PgConnection, ids: &[i64], keyed: &[String]) -> Result<()> {
+pub async fn set_fingerprints(db: &mut LockedQueue, ids: &[i64], keyed: &[String]) -> Result<()> {
     query!(
         "UPDATE classes c SET fingerprint = new.fingerprint
          FROM unnest($1::bigint[], $2::text[]) AS new (id, fingerprint) WHERE c.id = new.id",
         ids,
         keyed,
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }
@@ -65,13 +65,13 @@ pub async fn unindexed(db: &mut PgConnection, after: i64) -> Result<Vec<Unindexe
     Ok(arrivals.fetch_all(db).await?)
 }
 
-pub async fn set_key_digests(db: &mut PgConnection, arrival: i64, digests: &[i64]) -> Result<()> {
+pub async fn set_key_digests(db: &mut LockedQueue, arrival: i64, digests: &[i64]) -> Result<()> {
     query!(
         "UPDATE arrivals SET key_digests = $2 WHERE id = $1",
         arrival,
         digests
     )
-    .execute(db)
+    .execute(&mut **db)
     .await?;
     Ok(())
 }

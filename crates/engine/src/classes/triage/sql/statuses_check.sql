@@ -15,20 +15,19 @@ SELECT
                 THEN snoozed_for <= (SELECT count(*) FROM failed_since_status(c, '-infinity'))
         END
     ) IS TRUE AS "snooze_is_over!",
-    (
-        SELECT array_agg(id) FROM (
-            SELECT DISTINCT ON (a.version_digest) a.id
-            FROM
-                failed_since_status(c, unchecked_from) AS failed,
-                LATERAL (
-                    SELECT id, version_digest
-                    FROM arrivals
-                    WHERE message_id = failed
-                    ORDER BY arrived_at DESC, version_digest IS NULL, id DESC
-                    LIMIT 1
-                ) a
-            WHERE status = 'resolved'
-        ) AS latest
-    ) AS "one_of_each_version?"
+    ARRAY(
+        SELECT DISTINCT ON (a.version_digest) a.id
+        FROM failed_since_status(c, unchecked_from) AS failed
+        LEFT JOIN LATERAL (
+            SELECT id, version_digest
+            FROM arrivals
+            WHERE message_id = failed
+                AND arrived_at = (SELECT arrived_at FROM messages WHERE id = failed)
+                AND version_digest IS NOT NULL
+            ORDER BY id DESC
+            LIMIT 1
+        ) a ON TRUE
+        WHERE status = 'resolved'
+    ) AS "one_of_each_version!: Vec<Option<i64>>"
 FROM classes c
 WHERE id = $1

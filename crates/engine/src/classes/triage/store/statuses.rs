@@ -69,11 +69,13 @@ pub struct SinceStatus {
 pub async fn check(db: &mut LockedQueue, id: ClassId) -> Result<SinceStatus> {
     let since = query_file!("src/classes/triage/sql/statuses_check.sql", id.0);
     let since = since.fetch_one(&mut **db).await?;
-    let failed = since.one_of_each_version.unwrap_or_default();
-    let failed = summaries::load(db, &failed).await?;
-    let versions = failed
+    let failed = since.one_of_each_version;
+    let with_version = Vec::from_iter(failed.iter().flatten().copied());
+    let summaries = summaries::load(db, &with_version).await?;
+    let versions = summaries
         .iter()
-        .map(|one| one.label("version").map(String::from));
+        .map(|one| one.label("version").map(String::from))
+        .chain(failed.contains(&None).then_some(None));
     Ok(SinceStatus {
         status: since.status,
         snooze_is_over: since.snooze_is_over,
