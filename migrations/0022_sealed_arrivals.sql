@@ -3,7 +3,7 @@
 DROP FUNCTION selected, sample_of, messages_with, facet_checks;
 DROP FUNCTION is_listed, can_be_checked, listed_as, keys_hash, key_values, key_at;
 
--- An expired arrival has no letter left, so its business keys are kept.
+-- An expired or damaged arrival has no letter to read, so business keys are kept.
 ALTER TABLE arrivals
     DROP preview, DROP facets, DROP terms, DROP hidden_keys,
     ALTER business_keys DROP NOT NULL;
@@ -11,7 +11,7 @@ DROP INDEX arrivals_queue_id_idx;
 ALTER TABLE arrivals
     ALTER sealed TYPE bytea USING CASE key_id WHEN 0 THEN sealed ELSE '\x01'::bytea || sealed END,
     -- [{"pointer", "value"}] as they may be shown. Null if it has none.
-    ALTER business_keys TYPE sealed_text USING CASE WHEN key_id = 0 AND business_keys <> '[]' THEN unsealed(business_keys::text) END,
+    ALTER business_keys TYPE sealed_text USING CASE WHEN business_keys <> '[]' THEN unsealed(business_keys::text) END,
     ALTER claimed_destination TYPE sealed_text USING NULL,
     ALTER ruled_out TYPE text USING NULL,
     -- Its preview and facets, unless they are quick to derive from the letter.

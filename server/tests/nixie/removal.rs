@@ -543,6 +543,32 @@ async fn a_new_mask_applies_to_failures_notes_and_alerts() {
 }
 
 #[tokio::test]
+async fn a_new_mask_applies_to_reasons_and_the_trail() {
+    let mut world = World::start().await;
+    world.park(&[order(1, "Rosemary Lane")]).await;
+    note(&world, "/messages/1", "Rosemary Lane is closed").await;
+    let request = json!({ "reason": "Rosemary Lane is open" });
+    world.request(request).await.ok();
+
+    world.kill().await;
+    world.configure("", "mask = ['/street']");
+    world.serve().await;
+    world.until_regrouped().await;
+    for path in [
+        "/replays/1",
+        "/messages/1/timeline",
+        "/classes/1/timeline",
+        "/audit",
+    ] {
+        let said = world.acting("auditor").get(path).await.text;
+        assert!(
+            !said.contains("Rosemary") && said.contains("[masked] is open"),
+            "{path}: {said}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_failure_of_a_replayed_message_is_shown_without_that_messages_secrets() {
     let world = World::with("mask = ['/street']").await;
     world.park(&[order(1, "Rosemary Lane")]).await;

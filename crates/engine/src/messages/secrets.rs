@@ -3,7 +3,7 @@
 use std::collections::{HashMap, hash_map::Entry};
 
 use nixie_letters::Mask;
-use sqlx::PgConnection;
+use sqlx::{PgConnection, query_file};
 
 use super::stored;
 use crate::{
@@ -22,6 +22,42 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    /// Masks texts about a subject, which is named as in the trail, by the secrets of the messages that they may quote.
+    pub async fn hide_about(
+        &mut self,
+        db: &mut PgConnection,
+        subject: &str,
+        texts: Vec<&mut String>,
+    ) -> Result<()> {
+        let [class, message, replay] = ["class/", "message/", "replay/"]
+            .map(|kind| subject.strip_prefix(kind)?.parse::<i64>().ok());
+        if texts.is_empty() || (message.is_none() && self.pointers(db, None).await?.is_empty()) {
+            return Ok(());
+        }
+        let quotable = query_file!(
+            "src/messages/sql/secrets_quotable.sql",
+            class,
+            message,
+            replay
+        );
+        let (queue, messages) = match quotable.fetch_optional(&mut *db).await? {
+            Some(row) => (Some(QueueId(row.queue_id)), row.messages),
+            None => (None, vec![]),
+        };
+        self.hide(db, queue, &messages, texts).await
+    }
+
+    async fn pointers(
+        &mut self,
+        db: &mut PgConnection,
+        queue: Option<QueueId>,
+    ) -> Result<&[String]> {
+        if let Entry::Vacant(unknown) = self.pointers.entry(queue) {
+            unknown.insert(queues::masked_pointers(db, queue).await?);
+        }
+        Ok(self.pointers[&queue].as_slice())
+    }
+
     /// Masks what stands at the queue's pointers in any of the texts, and the secrets of these messages. With no
     /// queue, the pointers of all apply. The built-in rules had their turn when the text was stored.
     pub async fn hide(
@@ -34,15 +70,12 @@ impl Secrets {
         if texts.is_empty() {
             return Ok(());
         }
-        if let Entry::Vacant(unknown) = self.pointers.entry(queue) {
-            unknown.insert(queues::masked_pointers(db, queue).await?);
-        }
         for &message in messages {
             if let Entry::Vacant(unknown) = self.masks.entry(message) {
                 unknown.insert(masks_of(db, message).await?);
             }
         }
-        let pointers = &self.pointers[&queue];
+        let pointers = self.pointers(db, queue).await?;
         let own = (!pointers.is_empty())
             .then(|| Mask::of_entry(pointers, texts.iter().map(|text| text.as_str())));
         let of_messages = messages.iter().flat_map(|message| &self.masks[message]);
@@ -56,8 +89,11 @@ impl Secrets {
     }
 }
 
-/// None for a letter that is gone or damaged.
+/// None for a letter that is gone or damaged, or in a process with no keys, which can open no text to mask either.
 async fn masks_of(db: &mut PgConnection, message: i64) -> Result<Vec<Mask>> {
+    let Ok(keys) = keys::unlocked() else {
+        return Ok(vec![]);
+    };
     let Some(arrivals) = stored::arrivals(db, &[message]).await?.pop() else {
         return Ok(vec![]);
     };
@@ -65,7 +101,7 @@ async fn masks_of(db: &mut PgConnection, message: i64) -> Result<Vec<Mask>> {
     let letters = [arrivals.first].into_iter().chain(arrivals.deciding);
     let mut masks = vec![];
     for sealed in letters.filter(|sealed| !sealed.is_removed()) {
-        match keys::unlocked()?.open(sealed) {
+        match keys.open(sealed) {
             Ok(letter) => masks.push(nixie_letters::mask_for(&letter, &pointers)),
             Err(Error::Damaged(_)) => {}
             Err(error) => return Err(error),

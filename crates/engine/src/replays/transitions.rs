@@ -119,12 +119,8 @@ impl Run {
             return Ok(Some((RESTORE_DOUBT.into(), Some(Standstill::Restore))));
         }
         let held = runs::held_class(db, self.id).await?;
-        Ok(held.map(|title| {
-            (
-                format!("The class “{title}” is on hold. Release it first."),
-                None,
-            )
-        }))
+        // This can be stored as a status, where a title would outlive its message.
+        Ok(held.map(|class| (format!("Class {class} is on hold. Release it first."), None)))
     }
 
     pub async fn check_may_send(&self, db: &mut PgConnection) -> Result<()> {

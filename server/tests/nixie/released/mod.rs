@@ -337,6 +337,15 @@ async fn nothing_readable_stays_in_a_dump_or_in_the_files_of_its_tables() {
 }
 
 #[tokio::test]
+async fn a_damaged_message_is_still_found_by_its_business_key() {
+    let damage = "UPDATE arrivals SET sealed = sealed || 'x'::bytea WHERE id = 11";
+    let (world, _) = upgraded_after(damage).await;
+    let admin = world.acting("all");
+    let preview = admin.post("/erasures/preview", json!({ "key": "111" }));
+    assert_eq!(preview.await.ok()["messages"], 1);
+}
+
+#[tokio::test]
 async fn an_upgrade_that_is_killed_again_and_again_loses_nothing() {
     let (mut world, _) = loaded("").await;
     for progress in ["sealing what is stored", "clearing old rows"] {

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use nixie_domain::{
     Action, Actor, Entry, MessageContext, MessageId, NoteTarget, Page, Paging, Subject,
+    TimelineEvent,
 };
+use sqlx::PgConnection;
 use time::OffsetDateTime;
 
 use super::{
@@ -16,7 +18,7 @@ use crate::{
     Result,
     classes::triage::store::{classes, holds},
     foundation::audit,
-    messages::stored,
+    messages::{secrets::Secrets, stored},
 };
 
 const NOTES_IN_CONTEXT: i64 = 50;
@@ -34,10 +36,12 @@ impl Notes {
         let class = classes::find(&mut tx, &scope, class).await?;
         let holding = holds::ids_on_message(&mut tx, id).await?;
         let holds = class.holds.iter().filter(|hold| holding.contains(&hold.id));
+        let mut notes = notes::around(&mut tx, id, NOTES_IN_CONTEXT).await?;
+        hide_secrets(&mut tx, NoteTarget::Message(id), &mut notes).await?;
         Ok(MessageContext {
             holds: holds.cloned().collect(),
             class,
-            notes: notes::around(&mut tx, id, NOTES_IN_CONTEXT).await?,
+            notes,
         })
     }
 
@@ -75,9 +79,32 @@ impl Notes {
             return Err(not_found(topic).into());
         }
         found.retain(|entry| before.is_none_or(|before| entry.at.0 < before));
+        hide_secrets(&mut tx, topic, &mut found).await?;
         found.sort_by_key(|entry| Reverse(entry.at));
         Ok(paging.page(found, |entry| {
             [(entry.at.0.unix_timestamp_nanos() / 1000) as i64]
         }))
     }
+}
+
+async fn hide_secrets(
+    db: &mut PgConnection,
+    topic: NoteTarget,
+    entries: &mut [Entry],
+) -> Result<()> {
+    let mut texts = vec![];
+    for entry in entries {
+        match &mut entry.what {
+            TimelineEvent::Arrived { .. } => {}
+            TimelineEvent::Noted { text, earlier, .. } => {
+                texts.push(text);
+                texts.extend(earlier.iter_mut().map(|earlier| &mut earlier.text));
+            }
+            TimelineEvent::Decided { reason, .. } => texts.extend(reason.as_mut()),
+            TimelineEvent::Requested { reason, .. } => texts.push(reason),
+            TimelineEvent::Tried { detail, .. } => texts.extend(detail.as_mut()),
+        }
+    }
+    let (mut secrets, about) = (Secrets::default(), subject(topic).to_string());
+    secrets.hide_about(db, &about, texts).await
 }

@@ -43,12 +43,13 @@ impl AuditReview {
             .authorize(actor, Action::Read, &Subject::Messages)
             .await?;
         let mut tx = self.db.read().await?;
-        let events = match wanted(&mut tx, &readable, filter).await? {
+        let mut events = match wanted(&mut tx, &readable, filter).await? {
             Some(wanted) => {
                 trail::list(&mut tx, &scope, &wanted, paging.after_id()?, paging.rows()?).await?
             }
             None => vec![],
         };
+        trail::hide_secrets(&mut tx, &mut events).await?;
         Ok(paging.page(events.iter().map(shown).collect(), |event| [event.seq]))
     }
 

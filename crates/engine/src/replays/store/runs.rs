@@ -283,10 +283,10 @@ async fn pause_running(
         .collect())
 }
 
-/// The title of one of the replay's classes that is on hold, or in which one of its unsent messages is held.
-pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<String>> {
-    let title = query_file_scalar!("src/replays/store/sql/runs_held_class.sql", id.0);
-    Ok(title.fetch_optional(db).await?.map(String::from))
+/// One of the replay's classes that is on hold, or in which one of its unsent messages is held.
+pub async fn held_class(db: &mut PgConnection, id: ReplayId) -> Result<Option<ClassId>> {
+    let class = query_file_scalar!("src/replays/store/sql/runs_held_class.sql", id.0);
+    Ok(class.fetch_optional(db).await?.map(ClassId))
 }
 
 pub async fn stage(db: &mut PgConnection, run: &Run) -> Result<Stage> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use nixie_domain::{
     AccountId, Approval, BreakGlass, ClassId, ClassShare, MessageId, Plan, Replay, ReplayFilter,
-    ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Timestamp,
-    Verdict, WaitingCounts,
+    ReplayId, ReplayState, ReplayedMessage, SendCounts, SendFilter, SendState, Stage, Subject,
+    Timestamp, Verdict, WaitingCounts,
 };
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar};
 
@@ -17,7 +17,7 @@ use crate::{
         database::column,
         keys::{MaybeSealed, SealedJson, SealedText},
     },
-    messages::summaries,
+    messages::{secrets::Secrets, summaries},
 };
 
 /// The accounts that wrote the replay's request, or none if there is no such replay.
@@ -171,7 +171,17 @@ pub async fn replays(
             }),
         }
     });
-    Ok(replays.collect())
+    let (mut replays, mut secrets) = (Vec::from_iter(replays), Secrets::default());
+    for replay in &mut replays {
+        let about = Subject::Replay(replay.id).to_string();
+        let mut texts = vec![&mut replay.reason];
+        texts.extend(replay.status.as_mut());
+        texts.extend(replay.break_glass.as_mut().map(|glass| &mut glass.reason));
+        let stages = replay.stages.iter_mut().chain(replay.rehearsal.as_mut());
+        texts.extend(stages.filter_map(|stage| stage.verdict_reason.as_mut()));
+        secrets.hide_about(db, &about, texts).await?;
+    }
+    Ok(replays)
 }
 
 fn by_replay<T>(rows: Vec<(i64, T)>) -> BTreeMap<i64, Vec<T>> {
@@ -291,5 +301,13 @@ pub async fn sends(
             row.edit_id,
         )
     });
-    Ok(sends.collect())
+    let (mut sends, mut secrets) = (Vec::from_iter(sends), Secrets::default());
+    for (send, _) in &mut sends {
+        // Only a consumer's error can quote the message, and opening each of a million would be slow.
+        if send.outcome == SendState::Returned {
+            let detail = Vec::from_iter(send.detail.as_mut());
+            secrets.hide(db, None, &[send.message.0], detail).await?;
+        }
+    }
+    Ok(sends)
 }

@@ -5,11 +5,7 @@ use nixie_domain::{
 use sqlx::{PgConnection, query, query_file};
 use time::OffsetDateTime;
 
-use crate::{
-    Result,
-    foundation::{keys::SealedText, queues::QueueId},
-    messages::secrets::Secrets,
-};
+use crate::{Result, foundation::keys::SealedText};
 
 fn columns(topic: NoteTarget) -> (Option<i64>, Option<i64>) {
     match topic {
@@ -112,32 +108,7 @@ async fn latest(
             }),
         },
     });
-    let mut entries = entries.fetch_all(&mut *db).await?;
-    if !entries.is_empty() {
-        hide_secrets(db, topic, &mut entries).await?;
-    }
-    Ok(entries)
-}
-
-async fn hide_secrets(
-    db: &mut PgConnection,
-    topic: NoteTarget,
-    entries: &mut [Entry],
-) -> Result<()> {
-    let (class, message) = columns(topic);
-    let row = query_file!("src/desk/notes/sql/notes_may_quote.sql", class, message);
-    let row = row.fetch_one(&mut *db).await?;
-    let mut texts = vec![];
-    for entry in entries {
-        if let TimelineEvent::Noted { text, earlier, .. } = &mut entry.what {
-            texts.push(text);
-            texts.extend(earlier.iter_mut().map(|earlier| &mut earlier.text));
-        }
-    }
-    let mut secrets = Secrets::default();
-    secrets
-        .hide(db, Some(QueueId(row.queue_id)), &row.messages, texts)
-        .await
+    Ok(entries.fetch_all(db).await?)
 }
 
 fn earlier_note((at, text): (OffsetDateTime, SealedText)) -> EarlierNote {

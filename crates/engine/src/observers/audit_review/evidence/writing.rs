@@ -239,25 +239,28 @@ impl Writer {
         drop(tx);
         self.write(EVENTS, "").await?;
         for start in (after.seq..through.seq).step_by(BATCH as usize) {
-            let chunk = trail::list(
-                &mut *self.evidence.db.read().await?,
+            let mut tx = self.evidence.db.read().await?;
+            let mut chunk = trail::list(
+                &mut tx,
                 &Scope::everything(),
                 &EventQuery::default(),
                 Some(start),
                 BATCH.min(through.seq - start),
             )
             .await?;
-            let lines = String::from_iter(
-                chunk
-                    .into_iter()
-                    .map(|event| json_line(&self.line_of(event))),
-            );
+            let masked = trail::hide_secrets(&mut tx, &mut chunk).await?;
+            drop(tx);
+            let lines = String::from_iter(chunk.into_iter().map(|event| {
+                let is_masked = masked.contains(&event.fields.seq);
+                json_line(&self.line_of(event, is_masked))
+            }));
             self.write(EVENTS, &lines).await?;
         }
         Ok((after, through))
     }
 
-    fn line_of(&mut self, event: Event) -> EventLine {
+    /// A reason that is masked would not verify, so only the summary has it.
+    fn line_of(&mut self, event: Event, is_masked: bool) -> EventLine {
         let (wanted, fields) = (&self.wanted, &event.fields);
         let is_in_scope = wanted.interval.contains(event.time)
             && wanted
@@ -294,7 +297,7 @@ impl Writer {
         }
         EventLine::Shown {
             fields: Box::new(event.fields),
-            reason: event.reason,
+            reason: event.reason.filter(|_| !is_masked),
             sentence,
         }
     }

@@ -11,6 +11,7 @@ use crate::{
         keys::MaybeSealed,
         text::storable,
     },
+    messages::secrets::Secrets,
 };
 
 /// The events that meet every condition given.
@@ -78,6 +79,22 @@ pub async fn list(
         hash: row.hash,
     });
     Ok(events.fetch_all(db).await?)
+}
+
+/// Masks the reasons for showing. Gives the `seq` of each that has changed, and so no longer has its digest.
+pub async fn hide_secrets(db: &mut PgConnection, events: &mut [Event]) -> Result<Vec<i64>> {
+    let (mut secrets, mut changed) = (Secrets::default(), vec![]);
+    for Event { fields, reason, .. } in events {
+        let Some(reason) = reason else { continue };
+        let stored = reason.text.clone();
+        secrets
+            .hide_about(db, &fields.subject, vec![&mut reason.text])
+            .await?;
+        if reason.text != stored {
+            changed.push(fields.seq);
+        }
+    }
+    Ok(changed)
 }
 
 /// One that does not open says so, and does not have its digest.

@@ -1,6 +1,6 @@
 -- A class that keeps replay $1 from sending. Its sends are read only for a class of which some
 -- messages are held.
-SELECT title AS "title: SealedText"
+SELECT c.id
 FROM replay_classes share
 JOIN classes c ON c.id = share.class_id
 WHERE replay_id = $1

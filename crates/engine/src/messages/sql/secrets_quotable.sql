@@ -1,8 +1,9 @@
--- The queue of a class ($1) or a message ($2), and the messages by whose secrets its notes are
--- masked. A class can have too many to open, so it gives a few, and only if its queue has mask
--- pointers. Its messages may have left, so the class that has most of those gives a few too.
+-- The queue of a class ($1), a message ($2) or a replay ($3), and the messages by whose secrets a
+-- text about it is masked. A class or a replay can have too many to open, so it gives a few, and
+-- only if its queue has mask pointers. A class's messages may have left, so the class that has
+-- most of those gives a few too.
 SELECT
-    c.queue_id,
+    c.queue_id AS "queue_id!",
     ARRAY(
         SELECT $2::bigint
         WHERE $2 IS NOT NULL
@@ -23,3 +24,16 @@ CROSS JOIN
         WHERE origin_id = c.id AND origin_id <> class_id
     ) successor
 WHERE c.id = coalesce($1, (SELECT class_id FROM messages WHERE id = $2::bigint))
+UNION ALL
+SELECT
+    r.queue_id,
+    ARRAY(
+        SELECT message_id
+        FROM sends
+        WHERE replay_id = r.id AND q.masked <> '{}'
+        ORDER BY message_id
+        LIMIT 10
+    ) AS messages
+FROM replays r
+JOIN queues q ON q.id = r.queue_id
+WHERE r.id = $3::bigint
