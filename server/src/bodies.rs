@@ -15,13 +15,26 @@ use crate::{
 
 /// A body this small needs no share of the budget, so that signing in and pausing never wait for one.
 pub const SMALL_BYTES: usize = 16 << 10;
-/// How many times its size a body of short values takes once it is parsed.
-const GROWTH: usize = 16;
 /// Limits on the number of values keep the largest body within this, and leave some of the budget to others.
 const MAX_SHARE: usize = 96 << 20;
 
 /// A body's part of the budget. Keep it until its request has been handled.
 pub type Share = Option<Permit>;
+
+/// How many times its size a body takes while it is handled.
+#[derive(Clone, Copy)]
+pub enum Growth {
+    /// It is parsed whole, and may consist of short values.
+    Parsed = 16,
+    /// It is a file, and is read a piece at a time.
+    Streamed = 2,
+}
+
+impl Growth {
+    fn share_for(self, length: usize) -> usize {
+        (length * self as usize).min(MAX_SHARE)
+    }
+}
 
 pub fn declared_length(headers: &HeaderMap) -> Option<usize> {
     let length = headers.get(header::CONTENT_LENGTH)?;
@@ -33,6 +46,7 @@ pub async fn read(
     headers: &HeaderMap,
     body: Body,
     limit: usize,
+    growth: Growth,
     too_large: Problem,
 ) -> Result<(Bytes, Share), Problem> {
     let expected = declared_length(headers).unwrap_or(limit);
@@ -49,19 +63,15 @@ pub async fn read(
         }
         // The whole share is taken at once, so that no two bodies wait for each other.
         if size > SMALL_BYTES && share.is_none() {
-            share = Some(BODY_MEMORY.take(share_for(expected) as u32).await?);
+            share = Some(BODY_MEMORY.take(growth.share_for(expected) as u32).await?);
             bytes.reserve_exact(expected.saturating_sub(bytes.len()));
         }
         bytes.extend_from_slice(&chunk);
     }
     // A body of unknown length has taken the share of the largest.
     bytes.shrink_to_fit();
-    let share = share.and_then(|mut share| share.split(share_for(bytes.len())));
+    let share = share.and_then(|mut share| share.split(growth.share_for(bytes.len())));
     Ok((bytes.into(), share))
-}
-
-fn share_for(length: usize) -> usize {
-    (length * GROWTH).min(MAX_SHARE)
 }
 
 /// Stands for a body in the key that detects a repeat, which is copied more than once.

@@ -14,7 +14,10 @@ use super::{
     extract::{Caller, MAX_BODY_BYTES, bearer},
     problem::ApiError,
 };
-use crate::{bodies, web::run_once};
+use crate::{
+    bodies::{self, Growth},
+    web::run_once,
+};
 
 const SEEN: &str = "nixie-seen";
 const KEY: &str = "idempotency-key";
@@ -55,13 +58,25 @@ pub async fn apply(
     if request.method() != Method::POST || (is_upload && key.is_none()) {
         return Ok(run_with_seen_header(engine, actor, request, next).await?);
     }
-    let too_large = Problem::invalid(if is_upload {
-        "The body is larger than the 32 MiB that a call with an Idempotency-Key may have."
+    let (growth, too_large) = if is_upload {
+        let why =
+            "The body is larger than the 32 MiB that a call with an Idempotency-Key may have.";
+        (Growth::Streamed, why)
     } else {
-        "The body is larger than the limit of 32 MiB."
-    });
+        (
+            Growth::Parsed,
+            "The body is larger than the limit of 32 MiB.",
+        )
+    };
     let (parts, body) = request.into_parts();
-    let (body, share) = bodies::read(&parts.headers, body, MAX_BODY_BYTES, too_large).await?;
+    let (body, share) = bodies::read(
+        &parts.headers,
+        body,
+        MAX_BODY_BYTES,
+        growth,
+        Problem::invalid(too_large),
+    )
+    .await?;
     let request_key = key.map(|key| {
         let uri = parts.uri.to_string().into_bytes();
         vec![key, uri, bodies::fingerprint(&body)]

@@ -19,7 +19,7 @@ use super::{
     idempotency::run_once,
     pages::{error_page, reply_page, status_of},
 };
-use crate::bodies::{self, SMALL_BYTES, Share};
+use crate::bodies::{self, Growth, SMALL_BYTES, Share};
 
 const MAX_BYTES: usize = 8 << 20;
 /// A parsed field takes far more memory than its text.
@@ -154,7 +154,8 @@ async fn read_form(parts: &Parts, body: Body) -> Result<(Bytes, Share), Problem>
             "That is too much text. A form holds at most 8 MiB, and a note or a reason 64 KiB.";
         (MAX_BYTES, Problem::invalid(why))
     };
-    let (form, share) = bodies::read(&parts.headers, body, limit, too_large).await?;
+    let (form, share) =
+        bodies::read(&parts.headers, body, limit, Growth::Parsed, too_large).await?;
     if form.split(|&byte| byte == b'&').count() > MAX_FIELDS {
         return Err(Problem::invalid("A form holds at most 20,000 fields."));
     }

@@ -22,7 +22,10 @@ use super::{
     multipart::{Form, Part, in_slices},
     sessions::SignedIn,
 };
-use crate::{bodies, transfer};
+use crate::{
+    bodies::{self, Growth},
+    transfer,
+};
 
 const MAX_OPTIONS: usize = 16;
 const MAX_OPTION_BYTES: usize = 4096;
@@ -51,7 +54,8 @@ async fn upload_once(
     let upload = async {
         let (parts, body) = request.into_parts();
         let too_large = Problem::unreadable_form();
-        let (body, share) = bodies::read(&headers, body, MAX_HELD_BYTES, too_large).await?;
+        let (body, share) =
+            bodies::read(&headers, body, MAX_HELD_BYTES, Growth::Streamed, too_large).await?;
         let copy = Request::from_parts(parts.clone(), in_slices(body.clone()));
         let request = Request::from_parts(parts, in_slices(body));
         let handler = async move {

@@ -187,6 +187,34 @@ async fn bodies_that_would_grow_are_refused_by_name_even_when_many_come_at_once(
 }
 
 #[tokio::test]
+async fn an_upload_that_is_under_way_leaves_room_for_another() {
+    let world = World::start().await;
+    let slow = head("/api/v1/logs", world.token("triager"), 7_000_000)
+        .replace("host:", "idempotency-key: slow\r\nhost:");
+    let log = ("x".repeat(999) + "\n").repeat(3000);
+    let _under_way = send(&world, &(slow + &log)).await;
+
+    let upload = world.acting("triager").request(Method::POST, "/logs");
+    Reply::to(upload.header("idempotency-key", "quick").body(log))
+        .await
+        .ok();
+}
+
+#[tokio::test]
+async fn a_burst_of_failure_reports_is_stored() {
+    let world = World::start().await;
+    let triager = world.acting("triager");
+    let reports = (0..200).map(|id| {
+        let report = json!({ "message_id": format!("m-{id}"), "error_text": "Timeout" });
+        let body = json!({ "failures": [report] }).to_string();
+        Reply::to(triager.request(Method::POST, "/failures").body(body))
+    });
+    for reply in join_all(reports).await {
+        reply.ok();
+    }
+}
+
+#[tokio::test]
 async fn an_uploaded_form_is_read_in_slices_unless_it_never_starts() {
     let world = World::start().await;
     let browser = Browser::signed_in(&world, "triager").await;
