@@ -23,7 +23,7 @@ pub static REPORTS: Gate = Gate::new(
     "Nixie is storing 4 calls' failure reports, which is its limit.",
 );
 pub static DOWNLOADS: Gate =
-    Gate::new(4, LINE, "Nixie is sending 4 downloads, which is its limit.");
+    Gate::new(8, LINE, "Nixie is sending 8 downloads, which is its limit.");
 /// Each holds a connection for good.
 pub static EVENT_STREAMS: Gate = Gate::new(
     256,

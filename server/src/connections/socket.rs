@@ -24,6 +24,9 @@ pub struct Socket {
 
 impl Socket {
     pub fn new(stream: TcpStream) -> Self {
+        // Otherwise a write waits until megabytes have been read, and a slow reader looks like one that stopped.
+        #[cfg(target_os = "linux")]
+        let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(32 << 10);
         Self {
             stream,
             stalled: None,
