@@ -18,8 +18,16 @@ ALTER TABLE term_blocks
 
 CREATE FUNCTION indexed(terms bigint[]) RETURNS bigint[] LANGUAGE sql IMMUTABLE
 RETURN terms[width_bucket(-1::bigint, terms) + 1:];
-CREATE INDEX term_index ON term_blocks USING gin (indexed(terms));
+CREATE INDEX term_index ON term_blocks USING gin (indexed(terms)) WITH (gin_pending_list_limit = 16384);
 ALTER INDEX term_index ALTER 1 SET STATISTICS 0;
+
+-- New terms wait in a list, all of which each lookup reads. A role that may not merge them leaves them there.
+CREATE FUNCTION merge_new_terms() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM gin_clean_pending_list(oid) FROM pg_class
+    WHERE oid = 'term_index'::regclass AND pg_has_role(relowner, 'USAGE') AND NOT pg_is_in_recovery()
+        AND current_setting('default_transaction_read_only') = 'off';
+END $$;
 
 -- An arrival with very many words would take seconds to index, so its block holds none of them. All its terms are
 -- here instead, in sorted parts, of which a search reads one for each word.
@@ -70,10 +78,7 @@ DECLARE
     size CONSTANT integer := coalesce(greatest(cardinality(term_sets), cardinality(sqs_ids)), 0);
 BEGIN
     FOR done IN 0..size - 1 BY 1000 LOOP
-        -- Each lookup reads all that intake has not yet merged into the index, which makes it 200 times as slow.
-        PERFORM gin_clean_pending_list(oid) FROM pg_class
-        WHERE oid = 'term_index'::regclass AND size >= 200 AND pg_has_role(relowner, 'USAGE') AND NOT pg_is_in_recovery()
-            AND current_setting('default_transaction_read_only') = 'off';
+        PERFORM merge_new_terms() WHERE size >= 200;
 
         RETURN QUERY
         SELECT done + wanted.place, hit.message_id

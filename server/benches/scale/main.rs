@@ -1,6 +1,7 @@
 //! Nixie on its worst day, as ratios from one run. Arguments choose among `PARTS`.
 
 mod bare;
+mod brakes;
 mod large;
 mod million;
 mod pages;
@@ -14,7 +15,14 @@ use std::process::ExitCode;
 
 use report::Report;
 
-const PARTS: [&str; 5] = ["throughput", "large", "wide", "million", "upgrade"];
+const PARTS: [&str; 6] = [
+    "throughput",
+    "large",
+    "wide",
+    "million",
+    "brakes",
+    "upgrade",
+];
 
 #[tokio::main]
 async fn main() -> ExitCode {
@@ -36,6 +44,7 @@ async fn main() -> ExitCode {
             "throughput" => throughput::run(&mut report).await,
             "large" => large::run(&mut report).await,
             "wide" => wide::run(&mut report).await,
+            "brakes" => brakes::run(&mut report).await,
             "upgrade" => upgrade::run(&mut report).await,
             _ => million::run(&mut report).await,
         }

@@ -13,7 +13,9 @@ use crate::{
     desk::intake::Intake,
     foundation::progress,
     replays::{restore::RestoreDetector, worker::ReplayWorker},
-    upkeep::{key_rotation::KeyRotation, regrouping::Regrouper, removal::Expiry, tidying},
+    upkeep::{
+        indexing, key_rotation::KeyRotation, regrouping::Regrouper, removal::Expiry, tidying,
+    },
 };
 
 pub struct Workers {
@@ -78,6 +80,7 @@ fn periodic_workers(engine: &Engine) -> Vec<Worker> {
         Worker::new("regrouping", engine, |Engine { db, keys, .. }, stop| {
             Regrouper { db, keys }.run(stop)
         }),
+        Worker::new("indexing", &engine.db, indexing::run),
         Worker::new("tidying", &engine.db, tidying::run),
     ]
 }

@@ -1,5 +1,6 @@
 //! What keeps stored data in line with the config, the keys and the law.
 
+pub mod indexing;
 pub mod key_rotation;
 pub mod registration;
 pub mod regrouping;

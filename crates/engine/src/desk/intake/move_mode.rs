@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{Result, classes::grouping::Classifier, foundation::backoff};
 
-const MAX_POLLS: usize = 32;
+const MAX_POLLS: usize = 48;
 const QUICK_POLL: Duration = Duration::from_secs(1);
 
 type Batch = Vec<Arrival>;
@@ -155,8 +155,8 @@ impl Mover {
                     () = given_up => None,
                 };
                 let Some(received) = received else {
- return Ok(None);
-};
+                    return Ok(None);
+                };
                 let _permit = readers.acquire().await;
                 Ok(Some(Arrival::read_all(keys, classifier, received).await))
             });

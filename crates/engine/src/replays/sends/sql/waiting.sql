@@ -33,7 +33,11 @@ SELECT
             )
         ELSE FALSE
     END AS "overtakes!",
-    stage > 0 AND NOT vanished AND has_vanished(message_id) AS "vanished!"
+    stage > 0
+    AND NOT vanished
+    -- Under `move` intake this spares a call for each row.
+    AND EXISTS (SELECT FROM copies WHERE queue_id = (SELECT queue_id FROM replays WHERE id = $1))
+    AND has_vanished(message_id) AS "vanished!"
 FROM sends s
 WHERE replay_id = $1 AND state = 'waiting' AND (stage, message_id) > ($2, $5) AND stage <= $2
 ORDER BY stage, message_id
