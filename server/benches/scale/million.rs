@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use nixie_testkit::*;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     pages,

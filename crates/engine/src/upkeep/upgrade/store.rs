@@ -1,8 +1,12 @@
+use std::time::{Duration, Instant};
+
 use sqlx::{AssertSqlSafe, PgConnection, query, query_as, query_scalar, raw_sql};
+use tokio::time::sleep;
 
 use crate::{Result, foundation::queues::LockedQueue};
 
 const BATCH: i64 = 1000;
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 pub async fn is_due(db: &mut PgConnection) -> Result<bool> {
     let is_due = query_scalar!(r#"SELECT EXISTS (SELECT FROM upgrade) AS "is_due!""#);
@@ -78,8 +82,27 @@ pub async fn set_key_digests(db: &mut LockedQueue, arrival: i64, digests: &[i64]
 
 /// An update leaves the old row in the table's file. `table` is quoted already.
 pub async fn rewrite(db: &mut PgConnection, table: &str) -> Result<()> {
+    until_open_transactions_end(db).await?;
     let statement = AssertSqlSafe(format!("VACUUM (FULL, ANALYZE) {table}"));
     raw_sql(statement).execute(db).await?;
+    Ok(())
+}
+
+/// A rewrite keeps the old rows that an open transaction might see, even one in another database. If one stays open,
+/// they are left to autovacuum.
+async fn until_open_transactions_end(db: &mut PgConnection) -> Result<()> {
+    let now = query_scalar!(r#"SELECT pg_current_xact_id()::text AS "now!""#);
+    let (now, started) = (now.fetch_one(&mut *db).await?, Instant::now());
+    while started.elapsed() < LONGEST_WAIT {
+        let have_ended = query_scalar!(
+            r#"SELECT pg_snapshot_xmin(pg_current_snapshot()) > $1::text::xid8 AS "have_ended!""#,
+            now
+        );
+        if have_ended.fetch_one(&mut *db).await? {
+            break;
+        }
+        sleep(Duration::from_millis(20)).await;
+    }
     Ok(())
 }
 

@@ -35,8 +35,8 @@ SELECT
     END AS "overtakes!",
     stage > 0
     AND NOT vanished
-    -- Under `move` intake this spares a call for each row.
-    AND EXISTS (SELECT FROM copies WHERE queue_id = (SELECT queue_id FROM replays WHERE id = $1))
+    -- Where no queue has `copy` intake, this spares a call for each row.
+    AND (SELECT min(arrival_id) FROM copies) IS NOT NULL
     AND has_vanished(message_id) AS "vanished!"
 FROM sends s
 WHERE replay_id = $1 AND state = 'waiting' AND (stage, message_id) > ($2, $5) AND stage <= $2
