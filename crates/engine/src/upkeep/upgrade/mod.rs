@@ -55,6 +55,7 @@ impl Upgrade {
         }
         while key_lists::upgrade_some(&self.db).await? {}
         key_rotation::seal_unsealed_text(&self.db).await?;
+        store::until_open_transactions_end(own).await?;
         for table in key_rotation::tables_with_sealed_text(own).await? {
             tracing::info!(table, "upgrade: clearing old rows off the disk");
             store::rewrite(own, &table).await?;

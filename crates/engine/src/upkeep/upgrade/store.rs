@@ -6,7 +6,7 @@ use tokio::time::sleep;
 use crate::{Result, foundation::queues::LockedQueue};
 
 const BATCH: i64 = 1000;
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 pub async fn is_due(db: &mut PgConnection) -> Result<bool> {
     let is_due = query_scalar!(r#"SELECT EXISTS (SELECT FROM upgrade) AS "is_due!""#);
@@ -82,7 +82,6 @@ pub async fn set_key_digests(db: &mut LockedQueue, arrival: i64, digests: &[i64]
 
 /// An update leaves the old row in the table's file. `table` is quoted already.
 pub async fn rewrite(db: &mut PgConnection, table: &str) -> Result<()> {
-    until_open_transactions_end(db).await?;
     let statement = AssertSqlSafe(format!("VACUUM (FULL, ANALYZE) {table}"));
     raw_sql(statement).execute(db).await?;
     Ok(())
@@ -90,7 +89,7 @@ pub async fn rewrite(db: &mut PgConnection, table: &str) -> Result<()> {
 
 /// A rewrite keeps the old rows that an open transaction might see, even one in another database. If one stays open,
 /// they are left to autovacuum.
-async fn until_open_transactions_end(db: &mut PgConnection) -> Result<()> {
+pub async fn until_open_transactions_end(db: &mut PgConnection) -> Result<()> {
     let now = query_scalar!(r#"SELECT pg_current_xact_id()::text AS "now!""#);
     let (now, started) = (now.fetch_one(&mut *db).await?, Instant::now());
     while started.elapsed() < LONGEST_WAIT {
@@ -108,6 +107,7 @@ async fn until_open_transactions_end(db: &mut PgConnection) -> Result<()> {
 
 /// Postgres's statistics had samples of the text too.
 pub async fn finish(db: &mut PgConnection) -> Result<()> {
+    until_open_transactions_end(db).await?;
     rewrite(db, "pg_statistic").await?;
     query!("DELETE FROM upgrade").execute(db).await?;
     Ok(())
