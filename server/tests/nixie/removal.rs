@@ -361,6 +361,8 @@ async fn erasing_a_customer_leaves_the_order_with_the_same_number_alone() {
 #[tokio::test]
 async fn a_name_in_an_error_goes_from_titles_alerts_and_exports() {
     let world = World::start().await;
+    let auditor = world.acting("auditor");
+    auditor.post("/audit/checkpoints", json!({})).await.ok();
     let ids = world.park(&[order(1, "Alder")]).await;
     world.report(&ids, "Payment declined for Rosemary").await;
     world

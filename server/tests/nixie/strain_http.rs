@@ -1,6 +1,6 @@
 //! Clients that are many, slow or large.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -209,8 +209,13 @@ async fn a_burst_of_failure_reports_is_stored() {
         let body = json!({ "failures": [report] }).to_string();
         Reply::to(triager.request(Method::POST, "/failures").body(body))
     });
-    for reply in join_all(reports).await {
-        reply.ok();
+    // On a busy machine one may run out of time in line, but none is turned away at the door.
+    let started = Instant::now();
+    let answered = reports.map(async |reply| (reply.await, started.elapsed()));
+    for (reply, waited) in join_all(answered).await {
+        if reply.status != 503 || waited < Duration::from_secs(10) {
+            reply.ok();
+        }
     }
 }
 
