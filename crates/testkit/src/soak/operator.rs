@@ -96,7 +96,11 @@ impl<'a> Operator<'a> {
                 let is_its = |item: &&Value, field: &str| {
                     item["queue"] == stream.name && item[field] == error
                 };
-                if replays.iter().any(|replay| is_its(&replay, "reason")) {
+                // A plan that a kill cut short has been undone, and is asked for again.
+                let is_undone =
+                    |replay: &&Value| replay["state"] == "cancelled" && replay["digest"] == "";
+                let mut asked = replays.iter().filter(|replay| !is_undone(replay));
+                if asked.any(|replay| is_its(&replay, "reason")) {
                     continue;
                 }
                 left += 1;
