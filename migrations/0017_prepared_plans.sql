@@ -1,9 +1,27 @@
--- A large plan is written in chunks. Until the last, its replay is `preparing`, under the lease of
--- the process that took the request. A replay whose plan was never finished has an empty digest.
+-- A large plan is written in chunks, by whoever holds its lease. Until the last, its replay is
+-- `preparing`. A replay whose plan was never finished has an empty digest.
 ALTER TYPE replay_state ADD VALUE 'preparing' BEFORE 'pending';
 
 -- How many of its sends were written while it was preparing.
 ALTER TABLE replays ADD prepared bigint NOT NULL DEFAULT 0;
+
+-- How its requester was recognised, for the audit event that follows the last chunk.
+ALTER TABLE replays ADD credential text;
+
+-- The sends that a preparing replay has yet to write, in the order of `id`. Each array has an item
+-- for each message.
+CREATE TABLE plan_parts (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    -- Null only inside the transaction that adds the part, until that locks the queue.
+    replay_id bigint REFERENCES replays,
+    stage integer NOT NULL,
+    messages bigint[] NOT NULL,
+    destinations integer[] NOT NULL,
+    edits bigint[] NOT NULL,
+    -- How often its messages had come back when they were drafted, in all.
+    returns bigint NOT NULL
+);
+CREATE INDEX ON plan_parts (replay_id, id);
 
 -- As text, because a transaction cannot use a value that it has added.
 CREATE OR REPLACE FUNCTION has_new_outcome(r replays) RETURNS boolean LANGUAGE sql STABLE

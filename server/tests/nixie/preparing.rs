@@ -17,7 +17,7 @@ async fn flooded() -> World {
 /// Keeps a plan from getting past its second chunk, until it is rolled back.
 async fn stall(world: &World) -> Transaction<'static, Postgres> {
     let mut tx = world.db.pool().begin().await.unwrap();
-    let lock = "SELECT FROM messages WHERE id = (SELECT id FROM messages ORDER BY id OFFSET 3000 LIMIT 1) FOR UPDATE";
+    let lock = "SELECT FROM messages WHERE id = (SELECT id FROM messages ORDER BY id OFFSET 3000 LIMIT 1) FOR NO KEY UPDATE";
     sqlx::query(lock).execute(&mut *tx).await.unwrap();
     tx
 }
@@ -62,6 +62,10 @@ async fn hang_up_midway(world: &World, ask: impl Future<Output = Reply>) -> Valu
         reply = ask => panic!("it was not held up: {reply:?}"),
         replay = until_stalled(world) => replay,
     }
+}
+
+fn edited() -> Value {
+    json!({ "patch": [{ "op": "add", "path": "/mended", "value": true }] })
 }
 
 async fn revise(world: &World, replay: &Value) -> Reply {
@@ -134,23 +138,101 @@ async fn what_people_do_between_chunks_is_respected() {
 }
 
 #[tokio::test]
-async fn a_plan_that_a_crash_cuts_short_cannot_be_approved_and_is_undone() {
+async fn a_plan_that_a_crash_cuts_short_is_finished_in_its_requesters_name() {
     let mut world = flooded().await;
     let stalling = stall(&world).await;
-    let replay = hang_up_midway(&world, world.request(json!({}))).await;
+    let replay = hang_up_midway(&world, world.request(json!({ "stages": [1] }))).await;
     world.kill().await;
     stalling.rollback().await.unwrap();
 
+    world.serve().await;
+    world.end_leases().await;
+    let replay = world.until_state(&replay, "pending").await;
+    assert_eq!(world.counts().await, "reserved 6100");
+    let auditor = world.acting("auditor");
+    let requests = auditor.list("/audit?action=replay.request").await;
+    assert_eq!(requests.len(), 1);
+    assert_eq!(requests[0]["actor"], "triager");
+    assert!(text(&requests[0]["credential"]).starts_with("token/"));
+
+    let consumer = world.source.accept_all();
+    world.approve(&replay).await.ok();
+    world.until_state(&replay, "completed").await;
+    consumer.expect(&orders(0..MESSAGES)).await;
+    world.check_records().await;
+}
+
+#[tokio::test]
+async fn a_cut_connection_only_delays_the_answer_and_keeps_the_edits() {
+    let world = flooded().await;
+    let stalling = stall(&world).await;
+    let (asked, ()) = tokio::join!(world.request(edited()), async {
+        until_stalled(&world).await;
+        let cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE wait_event_type = 'Lock' AND datname = current_database() AND strpos(query, 'WITH reserved') > 0";
+        until_blocked(&world, "WITH reserved").await;
+        world.sql(cut).await;
+        stalling.rollback().await.unwrap();
+    });
+    let replay = asked.ok();
+    assert_eq!(replay["state"], "pending");
+    assert_eq!(world.counts().await, "reserved 6100");
+    world.approve(&replay).await.ok();
+}
+
+#[tokio::test]
+async fn a_plan_whose_requester_has_lost_the_role_is_undone() {
+    let world = flooded().await;
+    let stalling = stall(&world).await;
+    let (asked, replay) = tokio::join!(world.request(json!({})), async {
+        let replay = until_stalled(&world).await;
+        world
+            .sql("UPDATE accounts SET roles = '{viewer}' WHERE name = 'triager'")
+            .await;
+        stalling.rollback().await.unwrap();
+        replay
+    });
+    asked.refused(409, "triager may no longer request");
+    world.until_status(&replay, "may no longer request").await;
+    world.until_counts("parked 6100").await;
+}
+
+#[tokio::test]
+async fn an_erasure_undoes_a_plan_that_a_worker_has_taken_over_and_no_part_stays() {
+    let mut world = flooded().await;
+    let stalling = stall(&world).await;
+    let replay = hang_up_midway(&world, world.request(edited())).await;
+    world.kill().await;
+    stalling.rollback().await.unwrap();
+    world
+        .sql("UPDATE replays SET due_at = now() + interval '1 hour'")
+        .await;
     world.serve().await;
     world
         .approve(&replay)
         .await
         .refused(409, "You cannot approve a replay that is");
+
+    let admin = world.acting("admin");
+    let parked = world.get("/messages?state=parked&limit=1").await;
+    let mut erasure = json!({ "key": parked["items"][0]["business_keys"][0] });
+    let preview = admin.post("/erasures/preview", erasure.clone()).await.ok();
+    erasure["digest"] = preview["digest"].clone();
+    erasure["reason"] = json!("Asked");
+    admin.post("/erasures", erasure).await.ok();
+
     world.end_leases().await;
-    world.until_status(&replay, "was not finished").await;
-    world.until_counts("parked 6100").await;
-    world.until_state(&replay, "cancelled").await;
-    assert_eq!(world.source.depth().await, 0);
+    world
+        .until_status(&replay, "not all are still parked")
+        .await;
+    world.until_counts("parked 6099, discarded 1").await;
+    let left = async || {
+        let left = "SELECT (SELECT count(*) FROM plan_parts) + (SELECT count(request) FROM replays)
+            + (SELECT count(*) FROM edits e WHERE NOT EXISTS (SELECT FROM sends WHERE edit_id = e.id))";
+        let left = sqlx::query_scalar::<_, i64>(left);
+        left.fetch_one(world.db.pool()).await.unwrap()
+    };
+    until(left, |&left| left == 0).await;
 }
 
 #[tokio::test]
@@ -162,11 +244,15 @@ async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
     let first = world.request(json!({})).await.ok();
 
     let stalling = stall(&world).await;
-    hang_up_midway(&world, revise(&world, &first)).await;
+    let revision = hang_up_midway(&world, revise(&world, &first)).await;
     world.kill().await;
     stalling.rollback().await.unwrap();
+    world
+        .sql("UPDATE replays SET due_at = now() + interval '1 hour'")
+        .await;
     world.serve().await;
     world.approve(&first).await.refused(409, "is being revised");
+    world.control(&revision, "cancel").await.ok();
     world.end_leases().await;
     let standing = world
         .until_replay(&first, |replay| replay["revised_as"].is_null())
@@ -177,7 +263,13 @@ async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
     );
     assert_eq!(world.counts().await, "reserved 6100");
 
-    let second = revise(&world, &first).await.ok();
+    let stalling = stall(&world).await;
+    let second = hang_up_midway(&world, revise(&world, &first)).await;
+    world.kill().await;
+    stalling.rollback().await.unwrap();
+    world.serve().await;
+    world.end_leases().await;
+    let second = world.until_state(&second, "pending").await;
     assert_eq!(second["revises"], first["id"]);
     assert_eq!(world.counts().await, "parked 1, reserved 6099");
     world.until_state(&first, "cancelled").await;

@@ -43,6 +43,7 @@ impl Run {
             }
             if !has_more {
                 unfinished_plans::close(db, self.id).await?;
+                return unfinished_plans::drop_part(db, self.id).await;
             }
         }
         Ok(has_more)

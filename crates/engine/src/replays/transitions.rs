@@ -70,6 +70,9 @@ impl Run {
         status: &str,
         reason: Option<&str>,
     ) -> Result<()> {
+        if self.state == ReplayState::Preparing {
+            tracing::info!(replay = %self.id, by = %actor.name, "a plan is cancelled midway");
+        }
         let had_begun = !matches!(self.state, ReplayState::Preparing | ReplayState::Pending);
         self.enter(db, ReplayState::Cancelled, Some(status)).await?;
         audit::record(
@@ -86,11 +89,12 @@ impl Run {
         Ok(())
     }
 
-    /// Cancels the replay if it is still preparing, because nobody will finish its plan.
+    /// Cancels the replay if it is still preparing, because its plan can no longer be finished.
     pub async fn give_up_preparing(&mut self, db: &mut LockedQueue, why: &str) -> Result<()> {
         if self.state != ReplayState::Preparing {
             return Ok(());
         }
+        tracing::warn!(replay = %self.id, why, "a plan is undone");
         let why = format!("Its plan was not finished. {why}");
         self.conclude(
             db,

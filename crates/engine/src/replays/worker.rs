@@ -11,6 +11,7 @@ use crate::{
     foundation::{backoff, database::Database, keys::Keyring, progress, queues::Queues},
     replays::{
         aftermath::{self, BETWEEN_CHUNKS},
+        planning::preparing,
         restore::RestoreDetector,
         sending::Sender,
         sends,
@@ -184,11 +185,7 @@ impl ReplayWorker {
                 .await?;
                 Some(BETWEEN_CHUNKS)
             }
-            ReplayState::Preparing => {
-                run.give_up_preparing(&mut tx, "Nixie stopped midway. Request it again.")
-                    .await?;
-                Some(BETWEEN_CHUNKS)
-            }
+            ReplayState::Preparing => return preparing::resume(&self.db, tx, run, lease).await,
             state if state.is_live() => sends::any_unsure(&mut tx, run.id)
                 .await?
                 .then_some(UNSURE_CHECK),

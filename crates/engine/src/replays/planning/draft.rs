@@ -2,19 +2,20 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use nixie_aws::Aws;
 use nixie_domain::{
-    Action, Actor, DEFAULT_REHEARSAL, Difference, IntakeMode, LeftOut, MessageId, MessageState,
-    Omission, Plan, Problem, Rehearsal, Remark, ReplayId, ReplayRequest, SendMode, Subject,
-    WarningKind,
+    Action, Actor, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
+    Problem, Remark, ReplayId, ReplayRequest, SendMode, Subject,
 };
 
 use super::{
     Plans,
+    admission::{admit, check_native},
     canary_order::CanaryOrder,
+    defaults::plan_settings,
     editing::Editor,
+    rehearsal,
     routing::{Route, Router},
-    store::candidates::{self, Candidate},
+    store::candidates,
     warnings::{RouteFacts, WarningCounter},
 };
 use crate::{
@@ -197,11 +198,11 @@ impl Plans {
                 messages,
             })
             .collect();
-        plan.rehearsal = rehearsal(&aws, request, &settings, &plan, &entries).await?;
+        plan.rehearsal = rehearsal::plan(&aws, request, &settings, &plan, &entries).await?;
         if plan.native {
             check_native(&plan, &router).await?;
         }
-        let rehearsed = rehearsed(&plan, &entries);
+        let rehearsed = rehearsal::entries(&plan, &entries);
         let mut rest = &mut entries[..];
         for &size in &plan.stages {
             rest.split_off_mut(..size as usize)
@@ -224,166 +225,6 @@ impl Plans {
             differences,
         })
     }
-}
-
-async fn rehearsal(
-    aws: &Aws,
-    request: &ReplayRequest,
-    settings: &QueueSettings,
-    plan: &Plan,
-    entries: &[PlanEntry],
-) -> Result<Option<Rehearsal>> {
-    let wanted = request
-        .rehearsal
-        .unwrap_or(if settings.policy.require_rehearsal {
-            DEFAULT_REHEARSAL
-        } else {
-            0
-        });
-    if wanted == 0 || entries.is_empty() || plan.native {
-        return Ok(None);
-    }
-    let staging = settings
-        .staging
-        .as_ref()
-        .ok_or_else(|| Problem::invalid("This queue has no `staging` queue to rehearse on."))?;
-    let (queue, dead_letters) = (
-        aws.facts(&staging.url).await?,
-        aws.facts(&staging.dead_letter_url).await?,
-    );
-    let Route {
-        mut destination,
-        watch_seconds,
-        ..
-    } = Route::to_queue(&queue);
-    destination.messages = wanted.min(
-        entries
-            .iter()
-            .filter(|entry| entry.has_group || !destination.fifo)
-            .count() as i64,
-    );
-    let why = if plan
-        .destinations
-        .iter()
-        .any(|real| real.arn == destination.arn)
-    {
-        "The staging queue is also this replay's destination, so a rehearsal would send messages twice."
-    } else if queue
-        .dead_letter_arn
-        .is_some_and(|real| real != dead_letters.arn)
-    {
-        "The staging queue's redrive policy names another queue than `staging.dlq`, so Nixie would not see a copy fail."
-    } else if destination.messages == 0 {
-        "The staging queue is a FIFO queue, and none of these messages has a group id."
-    } else {
-        let observe_seconds = request
-            .observe_seconds
-            .unwrap_or(watch_seconds.max(settings.policy.min_observe_seconds));
-        return Ok(Some(Rehearsal {
-            destination,
-            dead_letter_url: staging.dead_letter_url.clone(),
-            observe_seconds,
-        }));
-    };
-    Err(Problem::invalid(why).into())
-}
-
-/// The first that the staging queue can take.
-fn rehearsed(plan: &Plan, ranked: &[PlanEntry]) -> Vec<PlanEntry> {
-    let Some(Rehearsal { destination, .. }) = &plan.rehearsal else {
-        return vec![];
-    };
-    let fit = ranked
-        .iter()
-        .filter(|entry| entry.has_group || !destination.fifo);
-    fit.take(destination.messages as usize).copied().collect()
-}
-
-async fn check_native(plan: &Plan, router: &Router<'_>) -> Result<()> {
-    let omitted = plan
-        .left_out
-        .iter()
-        .filter(|out| out.why != Omission::NotInSqs);
-    let unwanted = plan.warnings.iter().filter(|warning| warning.left_out);
-    let mut moved_anyway = omitted
-        .map(LeftOut::words)
-        .chain(unwanted.map(|warning| warning.words()));
-    let why = if plan.destinations.len() > 1 && router.needed_settings() {
-        "Some messages name no source, and AWS can be given only one destination. Choose one, or \
-         use a staged replay."
-            .into()
-    } else if let Some(words) = moved_anyway.next() {
-        format!("AWS can leave nothing out, and Nixie would have to. {words}")
-    } else if !router.has_a_source().await? {
-        "AWS redrives only a queue that another queue's redrive policy points at, and Nixie sees \
-         none. Use a staged replay."
-            .into()
-    } else {
-        return Ok(());
-    };
-    Err(Problem::Invalid(why).into())
-}
-
-/// What the request leaves open comes from the queue's policy.
-fn plan_settings(request: &ReplayRequest, settings: &QueueSettings) -> Plan {
-    let policy = settings.policy;
-    let rate_per_second = request
-        .rate_per_second
-        .unwrap_or(policy.default_rate(settings.capacity));
-    Plan {
-        send: if request.native {
-            SendMode::Verbatim
-        } else {
-            request.send.unwrap_or_default()
-        },
-        tolerance: request.tolerance.unwrap_or(0.0),
-        observe_seconds: request
-            .observe_seconds
-            .unwrap_or(policy.min_observe_seconds),
-        least_seconds: Some(
-            request
-                .observe_seconds
-                .unwrap_or(policy.min_observe_seconds),
-        ),
-        keeps_order: !request.include.contains(&WarningKind::BehindGroup),
-        rate_per_second: if request.native {
-            rate_per_second.floor().clamp(1.0, 500.0)
-        } else {
-            rate_per_second
-        },
-        max_backlog: request
-            .max_backlog
-            .or(policy.max_backlog)
-            .filter(|_| !request.native),
-        pause_between_stages: request.pause_between_stages || policy.pause_between_stages,
-        approvers: policy.approvers,
-        native: request.native,
-        redirected: request.destination.is_some(),
-        ..Plan::default()
-    }
-}
-
-/// Where a message can go, or why it cannot.
-async fn admit<'a>(
-    candidate: &Candidate,
-    request: &ReplayRequest,
-    router: &'a mut Router<'_>,
-) -> Result<Result<&'a Route, Omission>> {
-    Ok(Err(match candidate.size {
-        _ if candidate.held => Omission::Held,
-        _ if candidate.applied => Omission::AlreadyApplied,
-        _ if request.native && !candidate.in_sqs => Omission::NotInSqs,
-        None => Omission::NoOriginal,
-        _ if candidate.edit_failure.is_some() => Omission::EditFails,
-        Some(size) => match router.route(candidate).await? {
-            None => Omission::NoDestination,
-            Some(route) if size > route.destination.max_message_size => Omission::TooLarge,
-            Some(route) if route.destination.fifo && candidate.group_digest.is_none() => {
-                Omission::NoGroup
-            }
-            Some(route) => return Ok(Ok(route)),
-        },
-    }))
 }
 
 /// Counts one more message for a destination, and gives its index.

@@ -1,10 +1,14 @@
 //! From a request to a frozen plan.
 
+mod admission;
 mod canary_order;
+mod defaults;
 mod draft;
 mod earlier;
 mod editing;
-mod preparing;
+pub(super) mod preparing;
+mod rehearsal;
+mod requesting;
 mod revising;
 mod routing;
 mod store;
@@ -13,26 +17,14 @@ mod warnings;
 use std::sync::Arc;
 
 use nixie_aws::queue_name;
-use nixie_domain::{
-    Action, Actor, AuditAction, Plan, Preview, Problem, Replay, ReplayId, ReplayRequest,
-    ReplayState, Selection, Subject, count, number,
-};
-use tracing::Instrument;
+use nixie_domain::{Action, Actor, Plan, Preview, Replay, ReplayId, ReplayRequest, Subject};
 
 pub use self::routing::{max_receives, watch_seconds};
-use self::{draft::Draft, preparing::Preparation, store::freezing};
 use crate::{
     Result,
     classes::triage::store::classes,
-    foundation::{
-        accounts, audit,
-        database::Database,
-        keys::Keyring,
-        queues::{self, LockedQueue, Queues},
-        text,
-    },
+    foundation::{accounts, database::Database, keys::Keyring, queues::Queues},
     messages::search::Search,
-    replays::store::{edits, leases, plans, runs, views},
 };
 
 /// Previews, requests and revises replays.
@@ -102,173 +94,5 @@ impl Plans {
             },
         )
         .await
-    }
-
-    /// On a task of its own, so that a plan is finished even if its caller hangs up.
-    async fn make_request(
-        &self,
-        actor: &Actor,
-        request: &ReplayRequest,
-        lineage: Lineage,
-    ) -> Result<Replay> {
-        let (service, actor, request) = (self.clone(), actor.clone(), request.clone());
-        let making = async move { service.draft_and_freeze(&actor, &request, lineage).await };
-        let made = tokio::spawn(making.in_current_span()).await;
-        made.map_err(|_| Problem::Internal)?
-    }
-
-    async fn draft_and_freeze(
-        &self,
-        actor: &Actor,
-        request: &ReplayRequest,
-        lineage: Lineage,
-    ) -> Result<Replay> {
-        let reason = text::required("reason", &request.reason)?;
-        if !request.cause_fixed || !request.consumer_idempotent {
-            let why = "A replay needs your word that the cause is fixed (cause_fixed) and that the consumer is \
-                       idempotent (consumer_idempotent).";
-            return Err(Problem::invalid(why).into());
-        }
-        let mut new_edits = vec![];
-        let revises = lineage.revises.as_ref().map(|(id, _)| *id);
-        let replay = match self
-            .draft(actor, request, revises, Some(&mut new_edits))
-            .await
-        {
-            Ok(draft) => self.freeze(actor, request, draft, lineage, &reason).await,
-            Err(error) => Err(error),
-        };
-        if replay.is_err() && !new_edits.is_empty() {
-            edits::drop_unused(&mut *self.db.pool().acquire().await?, &new_edits).await?;
-        }
-        replay
-    }
-
-    async fn freeze(
-        &self,
-        actor: &Actor,
-        request: &ReplayRequest,
-        mut draft: Draft,
-        lineage: Lineage,
-        reason: &str,
-    ) -> Result<Replay> {
-        if draft.entries.is_empty() {
-            let chosen = draft
-                .plan
-                .warnings
-                .iter()
-                .filter(|warning| warning.left_out)
-                .map(|warning| warning.words());
-            let reasons: Vec<_> = draft
-                .plan
-                .left_out
-                .iter()
-                .map(|out| out.words())
-                .chain(chosen)
-                .collect();
-            return Err(Problem::Invalid(format!(
-                "Nothing is left to replay. {}",
-                reasons.join(" ")
-            ))
-            .into());
-        }
-        let total = draft.plan.total();
-        if let Some(most) = request.at_most.filter(|&most| total > most) {
-            let why = format!(
-                "The selection has grown from {} to {}. Nothing was requested. Look at it again.",
-                number(most),
-                count(total, "message")
-            );
-            return Err(Problem::Conflict(why).into());
-        }
-        if let Some(objection) = draft.settings.policy.objection_to(&draft.plan) {
-            return Err(Problem::Invalid(objection).into());
-        }
-
-        let mut tx = queues::lock(&self.db, draft.queue).await?;
-        let mut revises = None;
-        if let Some((old, plan)) = &lineage.revises {
-            let run = runs::lock_in(&mut tx, *old).await?;
-            run.check_can_be_revised(&mut tx, actor).await?;
-            revising::keep_omissions(&mut draft.plan, plan);
-            revises = Some(*old);
-        }
-        let id = freezing::insert(
-            &mut tx,
-            &draft,
-            accounts::id_of(actor)?,
-            reason,
-            self.request_expiry,
-        )
-        .await?;
-        let lease = freezing::begin(&mut tx, id, revises, &lineage.authors).await?;
-        let preparation = Preparation {
-            service: self,
-            draft: &draft,
-            lease,
-            revises,
-        };
-        let replay = tokio::select! {
-            replay = self.prepare(tx, &preparation, actor, request, reason) => replay,
-            never = leases::keep(&self.db, lease) => match never {},
-        };
-        if let Err(cause) = &replay {
-            preparation.give_up(cause).await;
-        }
-        replay
-    }
-
-    /// Writes the plan. Its last transaction makes the request, and ends the one that it replaces.
-    async fn prepare(
-        &self,
-        tx: LockedQueue,
-        preparation: &Preparation<'_>,
-        actor: &Actor,
-        request: &ReplayRequest,
-        reason: &str,
-    ) -> Result<Replay> {
-        let (draft, id) = (preparation.draft, preparation.lease.replay);
-        let (mut tx, digest) = preparation.write(tx).await?;
-        // The selection and the reason are stored elsewhere, and a sealed copy would be out of an erasure's reach.
-        let asked = ReplayRequest {
-            selection: Selection::default(),
-            reason: String::new(),
-            ..request.clone()
-        };
-        freezing::seal(
-            &mut tx,
-            id,
-            &digest,
-            &earlier::seal(&self.keys, &Subject::Replay(id).to_string(), &asked),
-        )
-        .await?;
-        if let Some(old) = preparation.revises {
-            let status = format!("Revised by {}, to leave more out.", actor.name);
-            let mut run = runs::lock_in(&mut tx, old).await?;
-            run.enter(&mut tx, ReplayState::Cancelled, Some(&status))
-                .await?;
-            audit::record(
-                &mut tx,
-                actor,
-                AuditAction::Revise { into: id },
-                &Subject::Replay(old),
-                None,
-            )
-            .await?;
-        }
-        let replay = views::replay(&mut tx, id).await?;
-        let mut earlier_authors = replay.authors.clone();
-        earlier_authors.retain(|name| *name != replay.requester);
-        earlier_authors.sort();
-        let action = AuditAction::Request {
-            queue: draft.settings.name.clone(),
-            messages: draft.plan.total(),
-            digest,
-            plan_digest: plans::plan_digest(&mut tx, id).await?,
-            earlier_authors,
-        };
-        audit::record(&mut tx, actor, action, &Subject::Replay(id), Some(reason)).await?;
-        tx.commit().await?;
-        Ok(replay)
     }
 }

@@ -1,169 +1,185 @@
-//! Reserving a draft's messages in chunks, with the queue's lock free between them.
+//! Turning a draft's stored parts into sends, a chunk at a time, with the queue's lock free between them.
 //!
-//! A plan of one chunk never leaves its first transaction. A larger one is seen as `preparing` meanwhile. Its draft is
-//! only in memory, so a plan that is interrupted is not continued: it is cancelled, which releases its messages.
+//! Whoever holds the replay's lease takes the next step: first its requester, and a worker after any fault. Only a
+//! [`Problem::Conflict`] undoes the plan. A plan of one chunk is finished by its first step.
 
 use std::time::Duration;
 
-use nixie_domain::{Problem, REHEARSAL, ReplayId, ReplayState, SendMode};
-use sqlx::PgConnection;
+use nixie_domain::{
+    Action, Actor, AuditAction, Problem, REHEARSAL, ReplayId, ReplayState, SendMode, Subject,
+};
 
-use super::{
-    Plans,
-    draft::{Draft, PlanEntry},
-    store::freezing,
+use super::store::{
+    freezing::{self, Origin},
+    parts::{self, Part},
 };
 use crate::{
     Error, Result,
-    foundation::{database::column, queues::LockedQueue},
+    foundation::{
+        accounts, audit,
+        database::Database,
+        queues::{self, LockedQueue},
+    },
     replays::{
         aftermath::{BETWEEN_CHUNKS, CHUNK},
         sends::{self, SendEvent},
         store::{
             leases::{self, Lease},
-            plans, redrives, runs,
+            plans,
+            runs::{self, Run},
+            views,
         },
     },
 };
 
-/// A replay of this size updates the statistics. Otherwise Postgres expects one row, and reads all to find a send.
-const SKEWS_STATISTICS: usize = 1000;
-
-/// A replay that is preparing, as its lease's holder sees it.
-pub struct Preparation<'a> {
-    pub service: &'a Plans,
-    pub draft: &'a Draft,
-    pub lease: Lease,
-    /// The pending request whose messages it takes over.
-    pub revises: Option<ReplayId>,
+/// A step that its taker has yet to commit.
+pub struct Step {
+    pub tx: LockedQueue,
+    /// Whether it makes the replay pending.
+    pub is_last: bool,
 }
 
-impl Preparation<'_> {
-    /// Writes every send. Gives the plan's digest, and the transaction that is to make the replay pending.
-    pub async fn write(&self, mut tx: LockedQueue) -> Result<(LockedQueue, String)> {
-        let (mut written, mut committed) = (0, 0);
-        for (stage, entries) in self.parts() {
-            if written - committed + entries.len() > CHUNK {
-                self.commit(tx, written).await?;
-                if committed == 0 {
-                    // A plan that is undone never gets to `read_whole`.
-                    let mut db = self.service.db.pool().acquire().await?;
-                    freezing::update_statistics(&mut db).await?;
-                }
-                committed = written;
-                tokio::time::sleep(BETWEEN_CHUNKS).await;
-                tx = self.lock_again(written).await?;
-            }
-            if stage != REHEARSAL {
-                self.reserve(&mut tx, entries).await?;
-            }
-            freezing::add_sends(&mut tx, self.lease.replay, self.draft, stage, entries).await?;
-            written += entries.len();
-        }
-        if committed == 0 {
-            let digest = self.read_whole(&mut tx).await?;
-            return Ok((tx, digest));
-        }
-        self.commit(tx, written).await?;
-        let mut db = self.service.db.pool().acquire().await?;
-        let digest = self.read_whole(&mut db).await?;
-        drop(db);
-        Ok((self.lock_again(written).await?, digest))
+/// Reserves the next chunk of parts and adds their sends. With none left, it makes the replay pending.
+pub async fn step(db: &Database, mut tx: LockedQueue, run: Run, lease: Lease) -> Result<Step> {
+    let origin = freezing::origin(&mut tx, run.id).await?;
+    check_is_wanted(&mut tx, &run, origin.revises).await?;
+    let mut room = CHUNK;
+    while let Some(part) = parts::take_next(&mut tx, run.id, room).await? {
+        room -= part.messages.len();
+        write(&mut tx, &run, origin.revises, &part).await?;
+    }
+    if parts::any_left(&mut tx, run.id).await? {
+        return Ok(Step { tx, is_last: false });
+    }
+    if run.prepared == 0 {
+        let digest = plans::digest(&mut tx, run.id).await?;
+        return finish(tx, &run, origin, digest).await;
     }
 
-    /// Starts to undo what was committed. If that fails too, a worker does it once the lease has run out.
-    pub async fn give_up(&self, cause: &Error) {
-        let why = match cause {
-            Error::Refused(Problem::Conflict(why)) => why.as_str(),
-            _ => "Nixie met a fault. Request it again.",
-        };
-        let given_up = async {
-            let leased = runs::lock_leased(&self.service.db, self.lease).await?;
-            let Some((mut tx, mut run)) = leased else {
-                return Ok(());
-            };
-            run.give_up_preparing(&mut tx, why).await?;
-            leases::release(&mut tx, self.lease, Some(Duration::ZERO)).await?;
+    tx.commit().await?;
+    let mut unlocked = db.pool().acquire().await?;
+    freezing::update_statistics(&mut unlocked).await?;
+    let digest = plans::digest(&mut unlocked, run.id).await?;
+    drop(unlocked);
+    let (mut tx, run) = lock(db, lease).await?;
+    check_is_wanted(&mut tx, &run, origin.revises).await?;
+    // A failover can have lost the last chunks.
+    if parts::any_left(&mut tx, run.id).await? {
+        return Ok(Step { tx, is_last: false });
+    }
+    finish(tx, &run, origin, digest).await
+}
+
+/// A worker's step. A fault is tried again until the request expires.
+pub async fn resume(db: &Database, tx: LockedQueue, run: Run, lease: Lease) -> Result<()> {
+    let has_expired = run.now >= run.expires_at;
+    match step(db, tx, run, lease).await {
+        Ok(Step { mut tx, .. }) => {
+            leases::release(&mut tx, lease, Some(BETWEEN_CHUNKS)).await?;
             tx.commit().await
-        };
-        match given_up.await {
-            // There is no such replay if its first chunk failed.
-            Ok(()) | Err(Error::Refused(Problem::NotFound(_))) => {}
-            Err(error) => {
-                tracing::warn!(replay = %self.lease.replay, %error, "cannot undo a plan yet");
-            }
         }
+        Err(Error::Refused(Problem::Conflict(why))) => undo(db, lease, &why).await,
+        Err(fault) if has_expired => {
+            undo(db, lease, "Nixie met a fault, and the request has expired.").await?;
+            Err(fault)
+        }
+        Err(fault) => Err(fault),
+    }
+}
+
+/// Cancels the replay, unless it has ended already. A worker releases the rest of its messages.
+pub async fn undo(db: &Database, lease: Lease, why: &str) -> Result<()> {
+    let Some((mut tx, mut run)) = runs::lock_leased(db, lease).await? else {
+        return Ok(());
+    };
+    run.give_up_preparing(&mut tx, why).await?;
+    leases::release(&mut tx, lease, Some(Duration::ZERO)).await?;
+    tx.commit().await
+}
+
+pub async fn lock(db: &Database, lease: Lease) -> Result<(LockedQueue, Run)> {
+    let lost = || Problem::Unavailable("The plan's lease has passed to a worker.".into());
+    Ok(runs::lock_leased(db, lease).await?.ok_or_else(lost)?)
+}
+
+async fn check_is_wanted(tx: &mut LockedQueue, run: &Run, revises: Option<ReplayId>) -> Result<()> {
+    if run.state != ReplayState::Preparing {
+        return Err(Problem::Conflict(format!("Replay {} has ended.", run.id)).into());
+    }
+    if let Some(old) = revises
+        && runs::lock_in(tx, old).await?.state != ReplayState::Pending
+    {
+        let why = format!("Replay {old} has ended, and can no longer be revised.");
+        return Err(Problem::Conflict(why).into());
+    }
+    Ok(())
+}
+
+async fn write(
+    tx: &mut LockedQueue,
+    run: &Run,
+    revises: Option<ReplayId>,
+    part: &Part,
+) -> Result<()> {
+    if part.stage != REHEARSAL {
+        if let Some(old) = revises {
+            sends::transition_those_of(tx, old, &part.messages, SendEvent::Released(None)).await?;
+        }
+        freezing::reserve(tx, run.id, part).await?;
+        if run.plan.send == SendMode::Edited {
+            freezing::add_editors(tx, run.id, &part.edited_messages()).await?;
+        }
+    }
+    freezing::add_sends(tx, run, part).await
+}
+
+/// Makes the request in its requester's name, and ends the one that it replaces.
+async fn finish(mut tx: LockedQueue, run: &Run, origin: Origin, digest: String) -> Result<Step> {
+    let (id, messages) = (run.id, run.plan.total());
+    let queue = queues::name_of(&mut tx, run.queue_id).await?;
+    let asker = Actor {
+        id: Some(origin.requester),
+        credential: origin.credential,
+        ..Actor::anonymous()
+    };
+    let actor = accounts::lock_roles(&mut tx, &asker).await?;
+    let needed = match messages {
+        1 => Action::RequestSingleReplay,
+        _ => Action::RequestReplay,
+    };
+    if actor.within(&queue).may(needed).is_err() {
+        let why = format!("{} may no longer request this replay.", actor.name);
+        return Err(Problem::Conflict(why).into());
     }
 
-    /// The sends with their stages, in parts of at most a chunk. The rehearsal copies what is reserved, so it is last.
-    fn parts(&self) -> Vec<(i32, &[PlanEntry])> {
-        let (mut parts, mut rest) = (vec![], &self.draft.entries[..]);
-        for (stage, &size) in (1..).zip(&self.draft.plan.stages) {
-            let entries = rest.split_off(..size as usize).expect("the stages add up");
-            parts.extend(entries.chunks(CHUNK).map(|part| (stage, part)));
-        }
-        parts.extend(
-            self.draft
-                .rehearsed
-                .chunks(CHUNK)
-                .map(|part| (REHEARSAL, part)),
-        );
-        parts
+    freezing::seal(&mut tx, id, &digest).await?;
+    if let Some(old) = origin.revises {
+        let status = format!("Revised by {}, to leave more out.", actor.name);
+        let mut revised = runs::lock_in(&mut tx, old).await?;
+        revised
+            .enter(&mut tx, ReplayState::Cancelled, Some(&status))
+            .await?;
+        // Its requester's `seen` was checked at the start. Since then it could not be approved, and has not ended.
+        let action = AuditAction::Revise { into: id };
+        audit::record(&mut tx, &actor, action, &Subject::Replay(old), None).await?;
     }
-
-    async fn reserve(&self, tx: &mut LockedQueue, entries: &[PlanEntry]) -> Result<()> {
-        let (id, mut messages) = (self.lease.replay, column(entries, |entry| entry.message));
-        if let Some(old) = self.revises {
-            sends::transition_those_of(tx, old, &messages, SendEvent::Released(None)).await?;
-        }
-        freezing::reserve(tx, id, entries).await?;
-        if self.draft.plan.send == SendMode::Edited {
-            messages.retain(|message| self.draft.edits.contains_key(message));
-            freezing::add_editors(tx, id, &messages).await?;
-        }
-        Ok(())
-    }
-
-    /// The steps that read every send. Gives the digest.
-    async fn read_whole(&self, db: &mut PgConnection) -> Result<String> {
-        let (draft, id) = (self.draft, self.lease.replay);
-        if draft.entries.len() >= SKEWS_STATISTICS {
-            freezing::update_statistics(db).await?;
-        }
-        if draft.plan.native
-            && let Some(obstacle) = redrives::obstacle(db, draft.queue, id).await?
-        {
-            return Err(Problem::Conflict(obstacle).into());
-        }
-        plans::digest(db, id).await
-    }
-
-    async fn commit(&self, mut tx: LockedQueue, written: usize) -> Result<()> {
-        freezing::set_prepared(&mut tx, self.lease.replay, written as i64).await?;
-        tx.commit().await
-    }
-
-    /// Fails unless the plan is still wanted, and as it was left. A failover can lose the last chunks.
-    async fn lock_again(&self, written: usize) -> Result<LockedQueue> {
-        let id = self.lease.replay;
-        let leased = runs::lock_leased(&self.service.db, self.lease).await?;
-        let mut tx = match leased {
-            Some((tx, run))
-                if run.state == ReplayState::Preparing && run.prepared == written as i64 =>
-            {
-                tx
-            }
-            _ => {
-                let why = format!("Replay {id} was cancelled while its plan was being prepared.");
-                return Err(Problem::Conflict(why).into());
-            }
-        };
-        if let Some(old) = self.revises
-            && runs::lock_in(&mut tx, old).await?.state != ReplayState::Pending
-        {
-            let why = format!("Replay {old} has ended, and can no longer be revised.");
-            return Err(Problem::Conflict(why).into());
-        }
-        Ok(tx)
-    }
+    let mut earlier_authors = views::replay(&mut tx, id).await?.authors;
+    earlier_authors.retain(|name| *name != actor.name);
+    earlier_authors.sort();
+    let action = AuditAction::Request {
+        queue,
+        messages,
+        digest,
+        plan_digest: plans::plan_digest(&mut tx, id).await?,
+        earlier_authors,
+    };
+    audit::record(
+        &mut tx,
+        &actor,
+        action,
+        &Subject::Replay(id),
+        Some(&origin.reason),
+    )
+    .await?;
+    Ok(Step { tx, is_last: true })
 }

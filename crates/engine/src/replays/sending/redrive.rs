@@ -41,7 +41,7 @@ impl Sender {
         let chosen = run.plan.redirected || unplanned.sourceless;
         let source = match (
             ready,
-            redrives::obstacle(&mut tx, run.queue_id, run.id).await?,
+            redrives::obstacle(&mut tx, run.queue_id, Some(run.id)).await?,
         ) {
             _ if run.state != ReplayState::Running => return next_look(tx, lease).await,
             (Err(error), _) => Err(format!("{error}.")),

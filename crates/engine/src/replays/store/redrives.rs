@@ -10,16 +10,16 @@ use crate::{
     foundation::queues::{LockedQueue, QueueId},
 };
 
-/// Why AWS must not move everything that is in the queue now.
+/// Why AWS must not move everything that is in the queue now, for this replay or for one that reserves nothing yet.
 pub async fn obstacle(
     db: &mut PgConnection,
     queue: QueueId,
-    id: ReplayId,
+    id: Option<ReplayId>,
 ) -> Result<Option<String>> {
     let unfit = query_file_scalar!(
         "src/replays/store/sql/redrives_count_obstacles.sql",
         queue.0,
-        id.0,
+        id.map(|id| id.0),
     );
     let unfit = unfit.fetch_one(db).await?;
     Ok((unfit > 0).then(|| {

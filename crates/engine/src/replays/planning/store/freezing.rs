@@ -6,18 +6,27 @@ use sqlx::{PgConnection, query, query_file, query_file_scalar, types::Json};
 use crate::{
     Error, Result,
     foundation::{
-        database::column,
         keys::{Sealed, SealedText, random},
         queues::LockedQueue,
     },
     replays::{
-        planning::draft::{Draft, PlanEntry},
+        planning::{draft::Draft, store::parts::Part},
         store::{
             leases::{LEASE, Lease},
             plans,
+            runs::Run,
         },
     },
 };
+
+/// Who asked for a replay, and for what.
+pub struct Origin {
+    pub requester: AccountId,
+    pub credential: String,
+    pub reason: String,
+    /// The pending request whose messages it takes over.
+    pub revises: Option<ReplayId>,
+}
 
 /// Makes the replay and its stages, with no sends yet.
 pub async fn insert(
@@ -53,22 +62,28 @@ pub async fn insert(
     Ok(id)
 }
 
-/// Marks a new replay as preparing, under a lease. If that runs out, a worker undoes the plan.
+/// Marks a new replay as preparing, under a lease. If that runs out, a worker goes on with the plan.
 pub async fn begin(
     db: &mut LockedQueue,
     id: ReplayId,
     revises: Option<ReplayId>,
     authors: &[i64],
+    credential: &str,
+    request: &Sealed,
 ) -> Result<Lease> {
     let token = i64::from_be_bytes(random());
     let begun = query!(
         "UPDATE replays SET state = 'preparing', revises = $2, earlier_authors = $3, lease = $4,
-         due_at = clock_timestamp() + make_interval(secs => $5) WHERE id = $1",
+         due_at = clock_timestamp() + make_interval(secs => $5),
+         credential = $6, request_key_id = $7, request = $8 WHERE id = $1",
         id.0,
         revises.map(|id| id.0),
         authors,
         token,
         LEASE.as_secs_f64(),
+        credential,
+        request.key_id,
+        request.bytes,
     );
     begun.execute(&mut **db).await.map_err(|error| {
         Error::from(error).on_constraint("replays_revises_key", || {
@@ -78,18 +93,32 @@ pub async fn begin(
     Ok(Lease { replay: id, token })
 }
 
+pub async fn origin(db: &mut PgConnection, id: ReplayId) -> Result<Origin> {
+    let row = query!(
+        r#"SELECT requester_id, credential AS "credential!", reason AS "reason: SealedText", revises
+           FROM replays WHERE id = $1"#,
+        id.0
+    );
+    let row = row.fetch_one(db).await?;
+    Ok(Origin {
+        requester: AccountId(row.requester_id),
+        credential: row.credential,
+        reason: row.reason.0,
+        revises: row.revises.map(ReplayId),
+    })
+}
+
 /// Fails unless each message is still parked, and has not come back since it was drafted.
-pub async fn reserve(db: &mut LockedQueue, id: ReplayId, entries: &[PlanEntry]) -> Result<()> {
+pub async fn reserve(db: &mut LockedQueue, id: ReplayId, part: &Part) -> Result<()> {
     let reserved = query_file!(
         "src/replays/planning/sql/freezing_reserve.sql",
         id.0,
-        &column(entries, |entry| entry.message),
+        &part.messages,
     );
     let reserved = reserved.fetch_one(&mut **db).await?;
-    let returns: i64 = entries.iter().map(|entry| i64::from(entry.returns)).sum();
-    let why = if reserved.count != entries.len() as i64 {
+    let why = if reserved.count != part.messages.len() as i64 {
         "Someone else has just acted on these messages, and not all are still parked. Look again."
-    } else if reserved.returns != returns {
+    } else if reserved.returns != part.returns {
         "Some of these messages have just come back from another replay. Look again."
     } else {
         return Ok(());
@@ -97,36 +126,26 @@ pub async fn reserve(db: &mut LockedQueue, id: ReplayId, entries: &[PlanEntry]) 
     Err(Problem::Conflict(why.into()).into())
 }
 
-pub async fn add_sends(
-    db: &mut LockedQueue,
-    id: ReplayId,
-    draft: &Draft,
-    stage: i32,
-    entries: &[PlanEntry],
-) -> Result<()> {
-    let plan = &draft.plan;
+pub async fn add_sends(db: &mut LockedQueue, run: &Run, part: &Part) -> Result<()> {
+    let plan = &run.plan;
     let includes_vanished = plan
         .warnings
         .iter()
         .any(|warning| warning.kind == WarningKind::Vanished && !warning.left_out);
     query_file!(
         "src/replays/planning/sql/freezing_add_sends.sql",
-        id.0,
-        stage,
-        &column(entries, |entry| entry.message),
-        &column(entries, |entry| if stage == REHEARSAL {
-            0
-        } else {
-            i32::from(entry.destination)
-        }),
-        &column(entries, |entry| draft.edits.get(&entry.message).copied()) as _,
+        run.id.0,
+        part.stage,
+        &part.messages,
+        &part.destinations,
+        &part.edits as _,
         &plan
-            .destinations_in(stage)
+            .destinations_in(part.stage)
             .iter()
             .map(|destination| destination.fifo)
             .collect::<Vec<_>>(),
         plan.send == SendMode::Verbatim,
-        draft.queue.0,
+        run.queue_id.0,
         includes_vanished,
     )
     .execute(&mut **db)
@@ -146,17 +165,6 @@ pub async fn add_editors(db: &mut LockedQueue, id: ReplayId, messages: &[i64]) -
     Ok(())
 }
 
-pub async fn set_prepared(db: &mut LockedQueue, id: ReplayId, sends: i64) -> Result<()> {
-    query!(
-        "UPDATE replays SET prepared = $2 WHERE id = $1",
-        id.0,
-        sends
-    )
-    .execute(&mut **db)
-    .await?;
-    Ok(())
-}
-
 pub async fn update_statistics(db: &mut PgConnection) -> Result<()> {
     query!("ANALYZE (SKIP_LOCKED) sends (replay_id, message_id, stage, state)")
         .execute(db)
@@ -165,19 +173,11 @@ pub async fn update_statistics(db: &mut PgConnection) -> Result<()> {
 }
 
 /// Makes the replay pending, and ends its lease.
-pub async fn seal(
-    db: &mut LockedQueue,
-    id: ReplayId,
-    digest: &str,
-    request: &Sealed,
-) -> Result<()> {
+pub async fn seal(db: &mut LockedQueue, id: ReplayId, digest: &str) -> Result<()> {
     query!(
-        "UPDATE replays SET digest = $2, request_key_id = $3, request = $4,
-         state = 'pending', lease = NULL, due_at = expires_at WHERE id = $1",
+        "UPDATE replays SET digest = $2, state = 'pending', lease = NULL, due_at = expires_at WHERE id = $1",
         id.0,
         digest,
-        request.key_id,
-        request.bytes
     )
     .execute(&mut **db)
     .await?;

@@ -1,2 +1,3 @@
 pub mod candidates;
 pub mod freezing;
+pub mod parts;
