@@ -96,11 +96,7 @@ impl<'a> Operator<'a> {
                 let is_its = |item: &&Value, field: &str| {
                     item["queue"] == stream.name && item[field] == error
                 };
-                // A plan that a kill cut short has been undone, and is asked for again.
-                let is_undone =
-                    |replay: &&Value| replay["state"] == "cancelled" && replay["digest"] == "";
-                let mut asked = replays.iter().filter(|replay| !is_undone(replay));
-                if asked.any(|replay| is_its(&replay, "reason")) {
+                if replays.iter().any(|replay| is_its(&replay, "reason")) {
                     continue;
                 }
                 left += 1;
@@ -155,6 +151,13 @@ impl<'a> Operator<'a> {
     /// Says how many have yet to complete. Other replays keep the queues busy, so few watches would pass by themselves.
     pub async fn push_replays_on(&self) -> Option<usize> {
         let all = self.items("/replays").await?;
+        for replay in all.iter().filter(|replay| replay["digest"] == "") {
+            assert_eq!(
+                replay["state"], "preparing",
+                "the plan of replay {} was undone: {}",
+                replay["id"], replay["status"]
+            );
+        }
         let is_revised = |round: &Value| {
             let is_same = |other: &&Value| {
                 ["queue", "reason"]
@@ -176,6 +179,8 @@ impl<'a> Operator<'a> {
                 self.hold_and_discard(replay).await;
             }
             let (name, decision) = match text(&replay["state"]) {
+                // Cancelling it would undo the revision that is being prepared.
+                "pending" if replay["revised_as"].is_string() => continue,
                 // A process that was frozen has made the request a second time.
                 "pending" if is_first_draft && is_revised(replay) => ("triager", "cancel"),
                 "pending" if is_first_draft => ("triager", "revise"),
