@@ -25,3 +25,8 @@ ALTER TABLE notes ALTER text TYPE sealed_text USING unsealed(text);
 ALTER TABLE earlier_notes ALTER text TYPE sealed_text USING unsealed(text);
 ALTER TABLE holds ALTER reason TYPE sealed_text USING unsealed(reason);
 ALTER TABLE tasks ALTER reason TYPE sealed_text USING unsealed(reason);
+ALTER TABLE api_tokens ALTER label TYPE sealed_text USING unsealed(label);
+
+-- A mail server's refusal can quote the mail.
+ALTER TABLE accounts ALTER mail_problem TYPE sealed_text USING unsealed(mail_problem);
+ALTER TABLE deliveries ALTER problem TYPE sealed_text USING unsealed(problem);

@@ -2,18 +2,27 @@
 -- every letter again before Nixie serves anything.
 DROP FUNCTION selected, sample_of, messages_with, facet_checks;
 DROP FUNCTION is_listed, can_be_checked, listed_as, keys_hash, key_values, key_at;
+DROP FUNCTION messages_named_by;
+
+-- An arrival's failure is looked up before its letter is read, so the upgrade first makes digests of these. It leaves
+-- the table empty.
+CREATE TABLE unkeyed_aliases AS SELECT id AS arrival_id, aliases FROM arrivals WHERE aliases <> '{}';
+ALTER TABLE unkeyed_aliases ADD PRIMARY KEY (arrival_id), ALTER aliases SET STATISTICS 0;
 
 -- An expired or damaged arrival has no letter to read, so business keys are kept.
 ALTER TABLE arrivals
     DROP preview, DROP facets, DROP terms, DROP hidden_keys,
     ALTER business_keys DROP NOT NULL;
-DROP INDEX arrivals_queue_id_idx;
+DROP INDEX arrivals_queue_id_idx, arrivals_aliases_idx;
 ALTER TABLE arrivals
     ALTER sealed TYPE bytea USING CASE key_id WHEN 0 THEN sealed ELSE '\x01'::bytea || sealed END,
     -- [{"pointer", "value"}] as they may be shown. Null if it has none.
     ALTER business_keys TYPE sealed_text USING CASE WHEN business_keys <> '[]' THEN unsealed(business_keys::text) END,
     ALTER claimed_destination TYPE sealed_text USING NULL,
     ALTER ruled_out TYPE text USING NULL,
+    -- The digests of the ids in its envelope, and of its SQS id.
+    ALTER aliases TYPE bigint[] USING '{}',
+    ADD id_digest bigint,
     -- Its preview and facets, unless they are quick to derive from the letter.
     ADD summary sealed_text,
     -- Three for each business key: of its pointer, of its real value, and of what a spreadsheet leaves of that value.
@@ -24,6 +33,31 @@ ALTER TABLE arrivals
     ADD block bigint;
 ALTER TABLE arrivals ALTER sealed SET STORAGE EXTERNAL;
 CREATE INDEX ON arrivals (queue_id) WHERE business_keys IS NULL AND key_id <> 0;
+CREATE INDEX ON arrivals USING gin (aliases) WITH (fastupdate = off) WHERE aliases <> '{}';
+CREATE INDEX ON arrivals (id_digest) WHERE id_digest IS NOT NULL;
+
+-- The id that a failure names can be any text, so it finds its arrivals and sends by a keyed digest.
+ALTER TABLE sends ADD id_digest bigint;
+CREATE INDEX ON sends (id_digest) WHERE id_digest IS NOT NULL;
+
+ALTER TABLE failures DROP CONSTRAINT failures_message_id_queue_id_key, ADD id_digest bigint;
+ALTER TABLE failures
+    ALTER message_id TYPE sealed_text USING unsealed(message_id),
+    -- The row's own id, until the upgrade has made the digest.
+    ALTER id_digest TYPE bigint USING id,
+    ALTER id_digest SET NOT NULL,
+    ADD UNIQUE NULLS NOT DISTINCT (id_digest, queue_id);
+ALTER TYPE new_failure ALTER ATTRIBUTE message_id TYPE bytea, ADD ATTRIBUTE id_digest bigint;
+
+CREATE FUNCTION messages_named_by(failure failures) RETURNS SETOF bigint LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT message_id FROM arrivals
+    WHERE id_digest = failure.id_digest AND (NOT failure.confined OR queue_id = failure.queue_id)
+    UNION ALL
+    SELECT message_id FROM arrivals
+    WHERE aliases @> ARRAY[failure.id_digest] AND aliases <> '{}'
+        AND (failure.queue_id IS NULL OR queue_id = failure.queue_id);
+END;
 
 DROP TYPE arrival_reading;
 -- The columns of an arrival that follow from reading it. The engine has a struct with the same fields in the same order.
@@ -36,14 +70,15 @@ CREATE TYPE arrival_reading AS (
     claimed_destination bytea,
     original_digest bytea,
     original_size integer,
-    aliases text[],
+    aliases bigint[],
     remarks text[],
     business_keys bytea,
     key_digests bigint[],
     version_digest bigint,
     block bigint,
     failed_at timestamptz,
-    ruled_out text
+    ruled_out text,
+    id_digest bigint
 );
 
 -- Stands for all of an arrival's business keys together. Null if it has none.

@@ -1,5 +1,6 @@
 -- What only a process with the key can do to a database from before sealing. The row goes once that is done.
-CREATE TABLE upgrade AS SELECT now() AS since WHERE EXISTS (SELECT FROM queues) OR EXISTS (SELECT FROM audit_reasons);
+CREATE TABLE upgrade AS SELECT now() AS since
+WHERE EXISTS (SELECT FROM queues) OR EXISTS (SELECT FROM audit_reasons) OR EXISTS (SELECT FROM api_tokens);
 
 UPDATE classes SET fingerprint = 'unkeyed/' || fingerprint WHERE rule_id IS NULL AND fingerprint <> 'raw';
 CREATE INDEX ON classes (id) WHERE starts_with(fingerprint, 'unkeyed/');

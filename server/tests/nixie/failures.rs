@@ -183,7 +183,7 @@ async fn failures_that_were_never_parked_are_listed_exported_and_then_forgotten(
         (2, "order 48113", "password=[masked]")
     );
 
-    world.sql("UPDATE failures SET reported_at = now() - CASE message_id WHEN 'new' THEN interval '47 hours' ELSE interval '49 hours' END").await;
+    world.sql("UPDATE failures SET reported_at = now() - CASE id WHEN (SELECT max(id) FROM failures WHERE NOT matched) THEN interval '47 hours' ELSE interval '49 hours' END").await;
     let left = until(
         async || world.list("/failures").await,
         |left| left.len() == 1,
@@ -229,11 +229,12 @@ async fn a_report_with_one_bad_failure_stores_none() {
 #[tokio::test]
 async fn a_failure_is_joined_though_the_process_that_stored_it_died() {
     let world = World::start().await;
-    let ids = world.park(&orders(0..1)).await;
-    world.sql(&format!(
-        "INSERT INTO failures (message_id, is_invocation, error_text, digest, failed_at, reported_at)
-         VALUES ('{}', false, unsealed('tax service is down'), '', now(), now() - interval '1 minute')", ids[0]
-    )).await;
+    world.park(&orders(0..1)).await;
+    world.sql(
+        "INSERT INTO failures (message_id, id_digest, is_invocation, error_text, digest, failed_at, reported_at)
+         SELECT unsealed(sqs_message_id), id_digest, false, unsealed('tax service is down'), '', now(), now() - interval '1 minute'
+         FROM arrivals"
+    ).await;
     world.until_classes(&["1 × tax service is down"]).await;
 }
 

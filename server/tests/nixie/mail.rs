@@ -334,6 +334,10 @@ async fn an_account_says_why_it_gets_no_mail_and_the_trail_keeps_no_address() {
     assert_eq!(post.new_mail(&world).await, NOTHING);
     until_mail_fails(&world, "viewer").await;
     assert!(page().await.contains("The last mail was not delivered"));
+    let account = world.acting("viewer").get("/accounts/viewer").await.ok();
+    let refusal = [text(&account["mail_problem"])];
+    let dump = world.dump().await;
+    assert_eq!(crate::sealed::readable_in(&dump, &refusal), [""; 0]);
 
     let two = json!({ "email": "a@example.com\r\nBcc: b@example.com" });
     choose(&world, "viewer", two)

@@ -55,7 +55,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "classes/failures/sql/of_arrivals.sql",
         LOCKED,
-        "'{1,2}', '{arrived-5001,arrived-5002}', '{101,101}', '{f,f}'",
+        "'{1,2}', '{5001,5002}', '{101,101}', '{f,f}'",
     ),
     (
         "classes/failures/sql/unmatched.sql",

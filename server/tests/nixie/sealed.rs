@@ -72,6 +72,10 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
             order("fifth"),
             letter(large),
             letter(mark("text")),
+            letter(json!({
+                "specversion": "1.0", "id": mark("alias"), "source": mark("origin"), "type": mark("event"),
+                "data": { "orderId": mark("sixth") },
+            })),
         ])
         .await;
 
@@ -81,8 +85,13 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
             "stack": mark("stack"), "context": mark("context"),
         })
     };
-    let failures = json!({ "failures": [failure(&ids[3]), failure("never-parked")] });
-    all.post("/failures", failures).await.ok();
+    let failures = [&ids[3], &mark("alias"), &mark("job")].map(|id| failure(id));
+    all.post("/failures", json!({ "failures": failures }))
+        .await
+        .ok();
+    let by_alias = world.get("/messages/8").await;
+    assert_eq!(by_alias["failure"]["error_text"], "plantedreport");
+    assert_eq!(world.list("/failures").await[0]["message_id"], "plantedjob");
     let entry = json!({ "level": "ERROR", "messageId": ids[4], "error": mark("log") });
     upload(&all, "/logs?queue=orders", entry.to_string()).await;
     until(
@@ -123,6 +132,7 @@ async fn nothing_that_came_in_by_any_way_can_be_read_or_guessed_from_a_dump() {
         ("/messages/6/discard".into(), because("discard")),
         ("/messages/3/reveal".into(), because("reveal")),
         ("/search".into(), long_search),
+        ("/tokens".into(), json!({ "label": mark("label") })),
     ] {
         all.post(&path, body).await.ok();
     }

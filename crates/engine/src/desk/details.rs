@@ -69,7 +69,7 @@ impl Details {
             (
                 one.deciding_queue,
                 one.deciding_id.as_str(),
-                &one.reading.aliases[..],
+                self.keys.id_digests(&one.reading.aliases),
             )
         });
         let reported = failures::of_arrivals(db, &names).await?;

@@ -57,15 +57,6 @@ pub async fn reclassify(
         })
     });
     let classes = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
-    let (mut readings, mut latest) = (vec![], None);
-    for ((arrival, classification), class) in classified.iter().zip(classes) {
-        let earlier = latest.filter(|&(message, _)| message == arrival.message);
-        let class = class.or(earlier.map(|(_, class)| class));
-        latest = class.map(|class| (arrival.message, class));
-        let failed_at = classification.failure_time(arrival.failing_since, arrival.arrived_at);
-        readings.push(classification.row(arrival.id, class, failed_at));
-    }
-    arrivals::update(db, &readings).await?;
     let entries = classified
         .iter()
         .map(|(arrival, classification)| index::Entry {
@@ -73,7 +64,18 @@ pub async fn reclassify(
             message: arrival.message,
             terms: &classification.terms,
         });
-    index::replace(db, &Vec::from_iter(entries)).await?;
+    let new_blocks = index::replace(db, &Vec::from_iter(entries)).await?;
+    let (mut readings, mut latest) = (vec![], None);
+    for ((arrival, classification), class) in classified.iter().zip(classes) {
+        let earlier = latest.filter(|&(message, _)| message == arrival.message);
+        let class = class.or(earlier.map(|(_, class)| class));
+        latest = class.map(|class| (arrival.message, class));
+        let failed_at = classification.failure_time(arrival.failing_since, arrival.arrived_at);
+        let mut reading = classification.row(arrival.id, class, failed_at);
+        reading.block = new_blocks.get(&arrival.id).copied();
+        readings.push(reading);
+    }
+    arrivals::update(db, &readings).await?;
     failures::mark_matched(
         db,
         classified
@@ -98,7 +100,7 @@ pub async fn read_again(
     let stored = arrivals::of_messages(db, messages).await?;
     let names: Vec<_> = stored
         .iter()
-        .map(|(arrival, sealed)| (arrival.queue, sealed.name.as_str(), &arrival.aliases[..]))
+        .map(|(arrival, sealed)| (arrival.queue, sealed.name.as_str(), arrival.aliases.clone()))
         .collect();
     let mut failures = failures::of_arrivals(db, &names).await?.into_iter();
     let (started, mut done, mut classified) = (Instant::now(), 0, vec![]);

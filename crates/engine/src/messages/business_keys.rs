@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::foundation::keys::{Keyring, Purpose, SealedText};
+use crate::foundation::keys::{Keyring, Purpose, SealedJson};
 
 #[derive(Serialize, Deserialize)]
 pub struct BusinessKey {
@@ -16,12 +16,14 @@ pub struct BusinessKey {
 pub fn seal(shown: &[(String, String)]) -> Option<Vec<u8>> {
     let keys = shown.iter().cloned();
     let keys = Vec::from_iter(keys.map(|(pointer, value)| BusinessKey { pointer, value }));
-    (!keys.is_empty()).then(|| SealedText::seal_json(&keys))
+    let sealed = (!keys.is_empty()).then(|| SealedJson(keys).seal());
+    (sealed.transpose()).expect("a process that stores has its keys")
 }
 
 /// Keys that cannot be opened count as none, so that one damaged record stops no list.
 pub fn open(stored: Option<&[u8]>) -> Vec<BusinessKey> {
-    stored.and_then(SealedText::open_json).unwrap_or_default()
+    let opened = stored.and_then(|stored| SealedJson::open(stored).ok());
+    opened.unwrap_or_default()
 }
 
 /// As [`open`], without the pointers.

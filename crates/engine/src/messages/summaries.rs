@@ -7,7 +7,7 @@ use tokio::task::spawn_blocking;
 use super::business_keys;
 use crate::{
     Result,
-    foundation::keys::{self, Sealed, SealedText},
+    foundation::keys::{self, Sealed, SealedJson},
 };
 
 /// A page's worth. More would hold up the other work of a runtime thread.
@@ -32,10 +32,11 @@ impl Summary {
 /// The column `summary`.
 pub fn seal(reading: &Reading) -> Option<Vec<u8>> {
     (!reading.is_quick).then(|| {
-        SealedText::seal_json(&nixie_letters::Summary {
+        let summary = SealedJson(nixie_letters::Summary {
             preview: reading.preview.clone(),
             facets: reading.facets.clone(),
-        })
+        });
+        summary.seal().expect("a process that stores has its keys")
     })
 }
 
@@ -63,7 +64,7 @@ struct Stored {
 impl Stored {
     fn open(self) -> Summary {
         let business_keys = business_keys::values(self.business_keys.as_deref());
-        let stored = self.summary.as_deref().and_then(SealedText::open_json);
+        let stored = (self.summary.as_deref()).and_then(|stored| SealedJson::open(stored).ok());
         let nixie_letters::Summary { preview, facets } =
             stored.or_else(|| self.derive()).unwrap_or_default();
         Summary {

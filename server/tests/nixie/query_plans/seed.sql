@@ -39,10 +39,10 @@ LANGUAGE sql SET enable_seqscan = off AS $$
 
     INSERT INTO arrivals (
         id, message_id, queue_id, sqs_message_id, aliases, class_id, key_id, sealed, format, remarks,
-        payload_digest, verbatim_digest, verbatim_size, has_error, summary, block
+        payload_digest, verbatim_digest, verbatim_size, has_error, summary, block, id_digest
     )
     SELECT id, id, queue, 'arrived-' || id, '{}', class, 101, '', 'json', '{}',
-        int8send(id), '', 1, true, unsealed(repeat('x', 200)), id - (id - first) % 20
+        int8send(id), '', 1, true, unsealed(repeat('x', 200)), id - (id - first) % 20, id
     FROM generate_series(first, last) AS id;
 
     -- All have the word 0. Each has a word of its own, which is twice its id, and the next number as its key.
@@ -51,8 +51,8 @@ LANGUAGE sql SET enable_seqscan = off AS $$
         (1 << 20) - 1 || ARRAY(SELECT 1 << place / 2 FROM generate_series(0, 39) AS place)
     FROM generate_series(first, last, 20) AS block, LATERAL (SELECT ARRAY(SELECT generate_series(block, block + 19))) AS own (ids);
 
-    INSERT INTO failures (message_id, queue_id, is_invocation, digest, failed_at, pending, matched)
-    SELECT 'arrived-' || id, queue, false, '', now(), false, true
+    INSERT INTO failures (message_id, id_digest, queue_id, is_invocation, digest, failed_at, pending, matched)
+    SELECT unsealed('arrived-' || id), id, queue, false, '', now(), false, true
     FROM generate_series(first, last, 4) AS id;
 
     INSERT INTO audit_events (seq, at, actor, credential, action, subject, detail, salt, hash)
@@ -69,9 +69,9 @@ CREATE FUNCTION pg_temp.add_sends(replay bigint, first bigint, sent bigint, last
 LANGUAGE sql SET enable_seqscan = off AS $$
     INSERT INTO sends (
         replay_id, message_id, stage, destination, content_digest, size,
-        state, tried_at, sqs_message_id, payload_digest
+        state, tried_at, sqs_message_id, payload_digest, id_digest
     )
-    SELECT replay, id, 1, 0, '', 1, 'sent', now(), 'sent-' || id, int8send(id)
+    SELECT replay, id, 1, 0, '', 1, 'sent', now(), 'sent-' || id, int8send(id), -id
     FROM generate_series(first, sent) AS id;
 
     INSERT INTO sends (replay_id, message_id, stage, destination, content_digest, size)
@@ -90,8 +90,8 @@ LANGUAGE sql SET enable_seqscan = off AS $$
 
     SELECT pg_temp.add_sends(replay, first, sent, last);
 
-    INSERT INTO failures (message_id, is_invocation, digest, failed_at, pending)
-    SELECT 'sent-' || id, false, '', now(), false
+    INSERT INTO failures (message_id, id_digest, is_invocation, digest, failed_at, pending)
+    SELECT unsealed('sent-' || id), -id, false, '', now(), false
     FROM generate_series(greatest(first, sent - 19), sent) AS id;
 $$;
 

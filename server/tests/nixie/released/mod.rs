@@ -322,17 +322,46 @@ const SAID: [&str; 14] = [
     "206b41c2347a783e",
 ];
 
+/// What the release's database happens to lack. Message 12 gets its failure by an alias.
+const PLANT: &str = "
+    UPDATE arrivals SET aliases = '{plantedalias}' WHERE id = 12;
+    UPDATE failures SET message_id = CASE id WHEN 1 THEN 'plantedalias' ELSE 'plantedjob' END WHERE id <= 2;
+    UPDATE api_tokens SET label = 'plantedlabel';
+    INSERT INTO deliveries (alert_id, route, due_at, problem) VALUES (3, 'mail', NULL, '550 plantedrefusal');
+    ANALYZE;";
+
+#[tokio::test]
+async fn failures_keep_their_ids_and_messages_and_tokens_their_labels() {
+    let (world, _) = upgraded_after(PLANT).await;
+    let reported = world.list(&searching("/messages", "customerId")).await;
+    assert!(reported.iter().any(|message| message["id"] == "12"));
+    let unmatched = world.list("/failures").await;
+    assert!(
+        unmatched
+            .iter()
+            .any(|one| one["message_id"] == "plantedjob")
+    );
+    let tokens = world.acting("all").list("/tokens").await;
+    assert_eq!(tokens[0]["label"], "plantedlabel");
+
+    let unkeyed = "SELECT FROM arrivals WHERE id_digest IS NULL
+                   UNION SELECT FROM sends WHERE id_digest IS NULL AND sqs_message_id IS NOT NULL";
+    let unkeyed = sqlx::query(unkeyed).fetch_optional(world.db.pool());
+    assert!(unkeyed.await.unwrap().is_none());
+}
+
 #[tokio::test]
 async fn nothing_readable_stays_in_a_dump_or_in_the_files_of_its_tables() {
     assert_eq!(readable_in(&released_dump().await, &SAID), SAID);
-    let (world, _) = upgraded_after("ANALYZE").await;
-    assert_eq!(readable_in(&world.dump().await, &SAID), [""; 0]);
+    let said = [&SAID[..], &["planted"]].concat();
+    let (world, _) = upgraded_after(PLANT).await;
+    assert_eq!(readable_in(&world.dump().await, &said), [""; 0]);
 
     world.sql("CHECKPOINT").await;
     let files = "SELECT DISTINCT relname || ' has ' || said FROM pg_class, pg_read_binary_file(pg_relation_filepath(oid)) AS file,
                  unnest($1::text[]) AS said WHERE pg_relation_filepath(oid) LIKE 'base/%' AND position(convert_to(said, 'UTF8') IN file) > 0
                  AND (oid > 16383 OR relname IN ('pg_statistic', 'pg_toast_2619'))";
-    let files = sqlx::query_scalar::<_, String>(files).bind(SAID);
+    let files = sqlx::query_scalar::<_, String>(files).bind(said);
     assert_eq!(files.fetch_all(world.db.pool()).await.unwrap(), [""; 0]);
 }
 

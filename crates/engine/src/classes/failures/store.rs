@@ -7,7 +7,11 @@ use time::OffsetDateTime;
 use super::report::{Report, StoredFailure};
 use crate::{
     Result,
-    foundation::{database::column, keys::SealedText, queues::QueueId},
+    foundation::{
+        database::column,
+        keys::{self, SealedText},
+        queues::QueueId,
+    },
 };
 
 /// A failure for which the stored messages have yet to be searched.
@@ -28,7 +32,7 @@ pub async fn keep_reports_out(db: &mut PgConnection) -> Result<()> {
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "new_failure")]
 struct NewFailure {
-    message_id: String,
+    message_id: SealedText,
     queue_id: Option<i32>,
     confined: bool,
     is_invocation: bool,
@@ -38,6 +42,7 @@ struct NewFailure {
     context: Option<SealedText>,
     digest: Vec<u8>,
     failed_at: Option<OffsetDateTime>,
+    id_digest: i64,
 }
 
 /// Stores the reports, and gives the failures that have yet to be joined to their messages. Of two failures at the same
@@ -46,8 +51,9 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
     query!("SELECT FROM pg_advisory_xact_lock('failures'::regclass::oid::bigint)")
         .execute(&mut *db)
         .await?;
+    let keys = keys::unlocked()?;
     let rows = column(reports, |report| NewFailure {
-        message_id: report.message_id.clone(),
+        message_id: SealedText(report.message_id.clone()),
         queue_id: report.queue.map(|queue| queue.0),
         confined: report.confined,
         is_invocation: report.is_invocation,
@@ -57,6 +63,7 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
         context: report.context.clone().map(SealedText),
         digest: report.digest.clone(),
         failed_at: report.failed_at,
+        id_digest: keys.id_digest(&report.message_id),
     });
     let changed = query_file_as!(
         PendingFailure,
@@ -66,24 +73,25 @@ pub async fn upsert(db: &mut PgConnection, reports: &[Report]) -> Result<Vec<Pen
     Ok(changed.fetch_all(db).await?)
 }
 
-/// The latest failure for each arrival's queue, SQS id and aliases. A topic gives one alias to many queues.
+/// The latest failure for each arrival's queue, SQS id and aliases' digests. A topic gives one alias to many queues.
 pub async fn of_arrivals(
     db: &mut PgConnection,
-    arrivals: &[(QueueId, &str, &[String])],
+    arrivals: &[(QueueId, &str, Vec<i64>)],
 ) -> Result<Vec<Option<StoredFailure>>> {
+    let keys = keys::unlocked()?;
     let names: Vec<_> = (0..)
         .zip(arrivals)
-        .flat_map(|(index, &(queue, id, aliases))| {
+        .flat_map(|(index, &(queue, id, ref aliases))| {
             aliases
                 .iter()
-                .map(move |alias| (index, alias.as_str(), queue, true))
-                .chain([(index, id, queue, false)])
+                .map(move |&alias| (index, alias, queue, true))
+                .chain([(index, keys.id_digest(id), queue, false)])
         })
         .collect();
     let rows = query_file!(
         "src/classes/failures/sql/of_arrivals.sql",
         &column(&names, |name| name.0),
-        &column(&names, |name| name.1) as _,
+        &column(&names, |name| name.1),
         &column(&names, |name| name.2.0),
         &column(&names, |name| name.3),
     );

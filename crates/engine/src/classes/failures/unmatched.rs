@@ -30,7 +30,7 @@ pub async fn unmatched(
     let (mut secrets, mut failures) = (Secrets::default(), vec![]);
     for row in rows {
         let mut failure = UnmatchedFailure {
-            message_id: row.message_id,
+            message_id: row.message_id.0,
             queue: row.queue,
             error_type: row.error_type.map(String::from),
             error_text: row.error_text.map(String::from),

@@ -81,6 +81,8 @@ struct SealedColumns {
     business_keys: Option<Vec<u8>>,
     key_digests: Option<Vec<i64>>,
     version_digest: Option<i64>,
+    aliases: Vec<i64>,
+    id_digest: i64,
 }
 
 /// A [`Classification`] as the schema's type of this name.
@@ -95,15 +97,16 @@ pub struct ArrivalReading {
     claimed_destination: Option<Vec<u8>>,
     original_digest: Option<Vec<u8>>,
     original_size: Option<i32>,
-    aliases: Vec<String>,
+    aliases: Vec<i64>,
     remarks: Vec<String>,
     business_keys: Option<Vec<u8>>,
     key_digests: Option<Vec<i64>>,
     version_digest: Option<i64>,
-    /// Only a new arrival is given one.
+    /// Only an arrival that is in no block yet is given one.
     pub block: Option<i64>,
     failed_at: Option<OffsetDateTime>,
     ruled_out: Option<String>,
+    id_digest: i64,
 }
 
 impl ArrivalReading {
@@ -119,7 +122,7 @@ impl ArrivalReading {
 
 impl SealedColumns {
     /// Takes the hidden keys out of the reading.
-    fn new(keys: &Keyring, reading: &mut Reading) -> Self {
+    fn new(keys: &Keyring, sqs_message_id: &str, reading: &mut Reading) -> Self {
         let hidden_keys = std::mem::take(&mut reading.hidden_keys);
         let found = reading.business_keys.iter().chain(&hidden_keys);
         let version = (reading.facets.iter()).find(|facet| facet.starts_with("version="));
@@ -130,6 +133,8 @@ impl SealedColumns {
             business_keys: business_keys::seal(&reading.business_keys),
             key_digests: business_keys::digests(keys, found),
             version_digest: version.map(|facet| index::facet_term(facet)),
+            aliases: keys.id_digests(&reading.aliases),
+            id_digest: keys.id_digest(sqs_message_id),
         }
     }
 }
@@ -157,7 +162,7 @@ impl Classifier {
         let mask = std::cell::LazyCell::new(|| parsed.mask(&self.pointers));
         let reported = failure.map(|failure| failure.masked(&mask));
 
-        let sealed = SealedColumns::new(keys, &mut reading);
+        let sealed = SealedColumns::new(keys, sqs_message_id, &mut reading);
         let words = std::mem::take(&mut reading.terms);
         let reported_words = reported.iter().map(|(_, reported)| &reported.terms);
         let mut terms = DistinctTerms::default();
@@ -236,6 +241,10 @@ impl Classification {
         (arrived_at - latest > PROMPT).then_some(latest)
     }
 
+    pub fn alias_digests(&self) -> Vec<i64> {
+        self.sealed.aliases.clone()
+    }
+
     /// The columns to store for the arrival with this id. A stored arrival keeps its class or time where none is given.
     pub fn row(
         &self,
@@ -253,7 +262,7 @@ impl Classification {
             claimed_destination: sealed.claimed_destination.clone(),
             original_digest: self.original.as_ref().map(|content| content.digest.clone()),
             original_size: self.original.as_ref().map(|content| content.size),
-            aliases: reading.aliases.clone(),
+            aliases: sealed.aliases.clone(),
             remarks: column(&reading.remarks, |&remark| <&str>::from(remark).into()),
             business_keys: sealed.business_keys.clone(),
             key_digests: sealed.key_digests.clone(),
@@ -261,6 +270,7 @@ impl Classification {
             block: None,
             failed_at,
             ruled_out: self.cause.ruled_out.clone(),
+            id_digest: sealed.id_digest,
         }
     }
 
@@ -284,6 +294,7 @@ impl Classification {
             terms: identifying_terms(sqs_message_id, &self.reading),
             sealed: SealedColumns {
                 claimed_destination: self.sealed.claimed_destination.clone(),
+                id_digest: self.sealed.id_digest,
                 ..SealedColumns::default()
             },
             original: self.original.clone(),

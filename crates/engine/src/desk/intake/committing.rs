@@ -210,11 +210,7 @@ async fn classification_inputs(
 ) -> Result<Vec<ClassifiedWith>> {
     failures::keep_reports_out(db).await?;
     let names = column(arrivals, |arrival| {
-        (
-            queue,
-            arrival.id(),
-            &arrival.classification.reading.aliases[..],
-        )
+        (queue, arrival.id(), arrival.classification.alias_digests())
     });
     let (mut classifiers, mut inputs) = (HashMap::new(), vec![]);
     for (failure, back) in failures::of_arrivals(db, &names)

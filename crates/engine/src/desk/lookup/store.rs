@@ -28,7 +28,7 @@ pub fn failures<'a>(
     let texts = rows.map(|row| {
         let said =
             [row.error_type, row.error_text, row.context].map(|text| text.unwrap_or_default().0);
-        (row.id, format!("{} {}", row.message_id, said.join(" ")))
+        (row.id, format!("{} {}", row.message_id.0, said.join(" ")))
     });
     texts.fetch(db).err_into()
 }

@@ -2,7 +2,13 @@ use nixie_domain::{AccountId, Actor, Grant, MailKind, Problem, Timestamp};
 use sqlx::{PgConnection, query, query_as, query_scalar};
 use time::OffsetDateTime;
 
-use crate::{Result, foundation::text::storable};
+use crate::{
+    Result,
+    foundation::{
+        keys::{MaybeSealed, SealedText},
+        text::storable,
+    },
+};
 
 pub struct StoredAccount {
     pub id: AccountId,
@@ -38,7 +44,7 @@ struct AccountRow {
     email: Option<String>,
     email_from_issuer: bool,
     mail_off: Vec<String>,
-    mail_problem: Option<String>,
+    mail_problem: Option<MaybeSealed>,
 }
 
 impl From<AccountRow> for StoredAccount {
@@ -53,7 +59,7 @@ impl From<AccountRow> for StoredAccount {
             email: row.email,
             email_from_issuer: row.email_from_issuer,
             mail_off: off.collect(),
-            mail_problem: row.mail_problem,
+            mail_problem: row.mail_problem.map(String::from),
         };
         Self {
             id: AccountId(row.id),
@@ -89,8 +95,8 @@ pub async fn add(
 pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<StoredAccount>> {
     let row = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
-         email, email_from_issuer, mail_off, mail_problem FROM accounts WHERE lower(name) = lower($1)",
+        r#"SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at, email, email_from_issuer, mail_off,
+           mail_problem AS "mail_problem: MaybeSealed" FROM accounts WHERE lower(name) = lower($1)"#,
         storable(name),
     );
     Ok(row.fetch_optional(db).await?.map(StoredAccount::from))
@@ -99,8 +105,8 @@ pub async fn named(db: &mut PgConnection, name: &str) -> Result<Option<StoredAcc
 pub async fn with_id(db: &mut PgConnection, id: AccountId) -> Result<StoredAccount> {
     let row = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
-         email, email_from_issuer, mail_off, mail_problem FROM accounts WHERE id = $1",
+        r#"SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at, email, email_from_issuer, mail_off,
+           mail_problem AS "mail_problem: MaybeSealed" FROM accounts WHERE id = $1"#,
         id.0
     );
     Ok(row.fetch_one(db).await?.into())
@@ -109,8 +115,8 @@ pub async fn with_id(db: &mut PgConnection, id: AccountId) -> Result<StoredAccou
 pub async fn list(db: &mut PgConnection) -> Result<Vec<StoredAccount>> {
     let rows = query_as!(
         AccountRow,
-        "SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at,
-         email, email_from_issuer, mail_off, mail_problem FROM accounts ORDER BY lower(name)"
+        r#"SELECT id, name, password_hash, issuer, roles, disabled, signed_in_at, email, email_from_issuer, mail_off,
+           mail_problem AS "mail_problem: MaybeSealed" FROM accounts ORDER BY lower(name)"#
     );
     Ok(rows.map(StoredAccount::from).fetch_all(db).await?)
 }
@@ -194,10 +200,11 @@ pub async fn note_mail_problem(
     problem: Option<&str>,
 ) -> Result<()> {
     query!(
-        "UPDATE accounts SET mail_problem = $3 WHERE id = $1 AND email = $2 AND mail_problem IS DISTINCT FROM $3",
+        "UPDATE accounts SET mail_problem = $3::bytea
+         WHERE id = $1 AND email = $2 AND (mail_problem IS NOT NULL OR $3::bytea IS NOT NULL)",
         account.id.0,
         account.shown.email.as_deref(),
-        problem,
+        problem.map(SealedText::from) as _,
     )
     .execute(db)
     .await?;

@@ -1,6 +1,6 @@
 //! The current and earlier secret keys, and sealing records with them.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, hash::Hasher};
 
 use nixie_domain::Problem;
 use nixie_letters::Letter;
@@ -117,6 +117,18 @@ impl Keyring {
 
     pub(crate) fn term_hasher(&self) -> SipHasher24 {
         self.term_hasher
+    }
+
+    /// Stands for an SQS id, an id in an envelope or the id that a failure names, so that these can be joined.
+    pub(crate) fn id_digest(&self, id: &str) -> i64 {
+        let mut hasher = self.term_hasher;
+        hasher.write(b"id\0");
+        hasher.write(id.as_bytes());
+        hasher.finish() as i64
+    }
+
+    pub(crate) fn id_digests(&self, ids: &[String]) -> Vec<i64> {
+        ids.iter().map(|id| self.id_digest(id)).collect()
     }
 
     pub fn current(&self) -> &SecretKey {

@@ -75,16 +75,18 @@ impl SealedText {
         };
         String::from_utf8(bytes).map_err(|_| damaged())
     }
+}
 
-    /// For sealing ahead of a query, in a process that has its keys.
-    pub fn seal_json(value: &impl Serialize) -> Vec<u8> {
-        let json = serde_json::to_string(value).expect("the value encodes");
-        Self::seal(&json).expect("a process that stores has its keys")
+impl<T: Serialize> SealedJson<T> {
+    pub fn seal(&self) -> Result<Vec<u8>> {
+        SealedText::seal(&serde_json::to_string(&self.0).expect("the value encodes"))
     }
+}
 
-    /// Gives nothing for a value that cannot be opened.
-    pub fn open_json<T: DeserializeOwned>(stored: &[u8]) -> Option<T> {
-        serde_json::from_str(&Self::open(stored).ok()?).ok()
+impl<T: DeserializeOwned> SealedJson<T> {
+    pub fn open(stored: &[u8]) -> Result<T> {
+        serde_json::from_str(&SealedText::open(stored)?)
+            .map_err(|error| Error::Damaged(format!("a stored value cannot be read: {error}")))
     }
 }
 
@@ -133,12 +135,13 @@ impl<T> Type<Postgres> for SealedJson<T> {
 
 impl<T: Serialize> Encode<'_, Postgres> for SealedJson<T> {
     fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
-        SealedText(serde_json::to_string(&self.0)?).encode_by_ref(buffer)
+        Encode::<Postgres>::encode(self.seal()?, buffer)
     }
 }
 
 impl<T: DeserializeOwned> Decode<'_, Postgres> for SealedJson<T> {
     fn decode(value: PgValueRef) -> Result<Self, BoxDynError> {
-        Ok(Self(serde_json::from_str(&SealedText::decode(value)?.0)?))
+        let stored = <&[u8] as Decode<Postgres>>::decode(value)?;
+        Ok(Self(Self::open(stored)?))
     }
 }

@@ -43,23 +43,27 @@ pub async fn add(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<Vec<i64>
         .collect())
 }
 
-/// Gives stored arrivals these terms in place of those that they had.
-pub async fn replace(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<()> {
+/// Gives stored arrivals these terms in place of those that they had. Gives the block of each that was in none, as
+/// during the upgrade, for the caller to store.
+pub async fn replace(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<HashMap<i64, i64>> {
     let mut left: HashMap<_, _> = entries.iter().map(|entry| (entry.arrival, entry)).collect();
     let ids = Vec::from_iter(left.keys().copied());
     let mut blocks = store::lock_blocks_of(db, &ids).await?;
     blocks.retain_mut(|block| block.replace(&mut left));
     store::remove_wide(db, &ids).await?;
 
-    // An arrival from before the index is in no block.
     let unindexed = entries
         .iter()
         .filter(|entry| left.contains_key(&entry.arrival));
     let new = Block::pack(unindexed);
-    store::set_blocks(db, &new).await?;
+    let members = new
+        .iter()
+        .flat_map(|block| block.arrivals.iter().map(|&arrival| (arrival, block.id)));
+    let placed = HashMap::from_iter(members);
     blocks.extend(new);
     store::put_blocks(db, &blocks).await?;
-    add_wide(db, entries).await
+    add_wide(db, entries).await?;
+    Ok(placed)
 }
 
 async fn add_wide(db: &mut LockedQueue, entries: &[Entry<'_>]) -> Result<()> {

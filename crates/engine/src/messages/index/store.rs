@@ -1,7 +1,7 @@
 use sqlx::{PgConnection, query, query_as};
 
 use super::{Entry, block::Block};
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::Result;
 
 /// As the SQL function `part_of`.
 const PARTS: i64 = 64;
@@ -25,24 +25,6 @@ pub async fn put_blocks(db: &mut PgConnection, blocks: &[Block]) -> Result<()> {
     )
     .execute(db)
     .await?;
-    Ok(())
-}
-
-pub async fn set_blocks(db: &mut LockedQueue, blocks: &[Block]) -> Result<()> {
-    let members = blocks
-        .iter()
-        .flat_map(|block| block.arrivals.iter().map(|&arrival| (arrival, block.id)));
-    let (arrivals, blocks): (Vec<_>, Vec<_>) = members.unzip();
-    if !arrivals.is_empty() {
-        query!(
-            "UPDATE arrivals a SET block = new.block FROM unnest($1::bigint[], $2::bigint[]) AS new (id, block)
-             WHERE a.id = new.id AND a.id = ANY($1)",
-            &arrivals,
-            &blocks,
-        )
-        .execute(&mut **db)
-        .await?;
-    }
     Ok(())
 }
 

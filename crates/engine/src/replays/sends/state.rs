@@ -51,6 +51,8 @@ pub struct SendRow {
     pub marked: bool,
     pub payload_digest: Option<Vec<u8>>,
     pub restored_at: Option<OffsetDateTime>,
+    /// Made from `sqs_message_id` as the row is written.
+    pub id_digest: Option<i64>,
 }
 
 /// What can happen to a send. Any text is for a person, and becomes the send's `detail`.
@@ -234,6 +236,7 @@ mod tests {
             marked: false,
             payload_digest: None,
             restored_at: None,
+            id_digest: None,
         }
     }
 

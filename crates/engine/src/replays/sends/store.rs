@@ -2,13 +2,23 @@ use nixie_domain::{REHEARSAL, ReplayId, SendState};
 use sqlx::{PgConnection, query, query_file, query_file_as, query_file_scalar, query_scalar};
 
 use super::{SendsIn, state::SendRow};
-use crate::{Result, foundation::queues::LockedQueue, replays::store::runs::Run};
+use crate::{
+    Result,
+    foundation::{database::column, keys, queues::LockedQueue},
+    replays::store::runs::Run,
+};
 
 pub(super) async fn write_transition(
     db: &mut LockedQueue,
     before: &[SendState],
     after: &[SendRow],
 ) -> Result<()> {
+    // A process without keys sends nothing, so it has no new id to store.
+    let keys = keys::unlocked().ok();
+    let after = column(after, |send| SendRow {
+        id_digest: (keys.zip(send.sqs_message_id.as_deref())).map(|(keys, id)| keys.id_digest(id)),
+        ..send.clone()
+    });
     query_file!(
         "src/replays/sends/sql/transition.sql",
         before as _,

@@ -1,6 +1,7 @@
 //! Sealing a database that an earlier release left readable. Migrations have no key, so this does what they cannot.
 //! Each batch commits on its own, and a restart goes on with what is left.
 
+mod ids;
 mod store;
 
 use std::{
@@ -15,7 +16,7 @@ use crate::{
     classes::grouping::keyed_fingerprint,
     foundation::{
         access::Scope,
-        database::Database,
+        database::{Database, column},
         keys::Keyring,
         queues::{self, LockedQueue},
     },
@@ -33,6 +34,9 @@ pub struct Upgrade {
 impl Upgrade {
     /// Search would miss the messages that this has yet to read, so nothing is served before it is over.
     pub async fn run(&self) -> Result<()> {
+        if !store::is_due(&mut *self.db.pool().acquire().await?).await? {
+            return Ok(());
+        }
         let mut own = self.db.connect_alone().await?;
         while store::is_due(&mut own).await? {
             if store::try_lock(&mut own).await? {
@@ -48,6 +52,7 @@ impl Upgrade {
     async fn convert(&self, own: &mut PgConnection) -> Result<()> {
         tracing::info!("upgrade: sealing what is stored");
         while self.key_some_fingerprints().await? {}
+        self.key_ids().await?;
         self.read_messages_again().await?;
         let mut reached = Some(0);
         while let Some(after) = reached {
@@ -56,7 +61,9 @@ impl Upgrade {
         while key_lists::upgrade_some(&self.db).await? {}
         key_rotation::seal_unsealed_text(&self.db).await?;
         store::until_open_transactions_end(own).await?;
-        for table in key_rotation::tables_with_sealed_text(own).await? {
+        let mut tables = key_rotation::tables_with_sealed_text(own).await?;
+        tables.push(ids::UNKEYED_ALIASES.into());
+        for table in tables {
             tracing::info!(table, "upgrade: clearing old rows off the disk");
             store::rewrite(own, &table).await?;
         }
@@ -76,6 +83,24 @@ impl Upgrade {
         store::set_fingerprints(&mut tx, &ids, &Vec::from_iter(keyed)).await?;
         tx.commit().await?;
         Ok(!ids.is_empty())
+    }
+
+    async fn key_ids(&self) -> Result<()> {
+        let (mut failure, mut arrival, mut send) = (Some(0), Some(0), Some(String::new()));
+        while failure.is_some() || arrival.is_some() || send.is_some() {
+            let mut tx = self.lock_queues().await?;
+            if let Some(after) = failure {
+                failure = ids::key_failures(&mut tx, &self.keys, after).await?;
+            }
+            if let Some(after) = arrival {
+                arrival = ids::key_aliases(&mut tx, &self.keys, after).await?;
+            }
+            if let Some(after) = send.take() {
+                send = ids::key_sends(&mut tx, &self.keys, &after).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(())
     }
 
     async fn read_messages_again(&self) -> Result<()> {
@@ -99,13 +124,11 @@ impl Upgrade {
     async fn index_unreadable_arrivals(&self, after: i64) -> Result<Option<i64>> {
         let mut tx = self.lock_queues().await?;
         let arrivals = store::unindexed(&mut tx, after).await?;
-        let mut terms = vec![];
+        let (mut terms, mut key_digests) = (vec![], vec![]);
         for arrival in &arrivals {
             let kept = business_keys::open(arrival.business_keys.as_deref());
             let kept = Vec::from_iter(kept.into_iter().map(|key| (key.pointer, key.value)));
-            if let Some(digests) = business_keys::digests(&self.keys, &kept) {
-                store::set_key_digests(&mut tx, arrival.id, &digests).await?;
-            }
+            key_digests.push(business_keys::digests(&self.keys, &kept));
             let values = kept.iter().map(|(_, value)| value.as_str());
             terms.push(index::identifying_terms(&arrival.sqs_message_id, values));
         }
@@ -115,7 +138,12 @@ impl Upgrade {
             message: arrival.message_id,
             terms,
         });
-        index::replace(&mut tx, &Vec::from_iter(entries)).await?;
+        let blocks = index::add(&mut tx, &Vec::from_iter(entries)).await?;
+        let ids = column(&arrivals, |arrival| arrival.id);
+        let id_digests = column(&arrivals, |arrival| {
+            self.keys.id_digest(&arrival.sqs_message_id)
+        });
+        store::set_indexed(&mut tx, &ids, &blocks, &id_digests, &key_digests).await?;
         tx.commit().await?;
         Ok(arrivals.last().map(|arrival| arrival.id))
     }

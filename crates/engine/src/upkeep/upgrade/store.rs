@@ -3,9 +3,12 @@ use std::time::{Duration, Instant};
 use sqlx::{AssertSqlSafe, PgConnection, query, query_as, query_scalar, raw_sql};
 use tokio::time::sleep;
 
-use crate::{Result, foundation::queues::LockedQueue};
+use crate::{
+    Result,
+    foundation::{database::column, queues::LockedQueue},
+};
 
-const BATCH: i64 = 1000;
+pub const BATCH: i64 = 1000;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 pub async fn is_due(db: &mut PgConnection) -> Result<bool> {
@@ -69,11 +72,28 @@ pub async fn unindexed(db: &mut PgConnection, after: i64) -> Result<Vec<Unindexe
     Ok(arrivals.fetch_all(db).await?)
 }
 
-pub async fn set_key_digests(db: &mut LockedQueue, arrival: i64, digests: &[i64]) -> Result<()> {
+/// An array as text, because `unnest` cannot give each row an array of its own.
+pub fn listed(digests: &[i64]) -> String {
+    format!("{{{}}}", column(digests, i64::to_string).join(","))
+}
+
+/// Each slice has a value for each arrival.
+pub async fn set_indexed(
+    db: &mut LockedQueue,
+    arrivals: &[i64],
+    blocks: &[i64],
+    id_digests: &[i64],
+    key_digests: &[Option<Vec<i64>>],
+) -> Result<()> {
+    let key_digests = column(key_digests, |digests| digests.as_deref().map(listed));
     query!(
-        "UPDATE arrivals SET key_digests = $2 WHERE id = $1",
-        arrival,
-        digests
+        "UPDATE arrivals a SET block = new.block, id_digest = new.id_digest, key_digests = new.key_digests::bigint[]
+         FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[]) AS new (id, block, id_digest, key_digests)
+         WHERE a.id = new.id AND a.id = ANY($1)",
+        arrivals,
+        blocks,
+        id_digests,
+        key_digests as _,
     )
     .execute(&mut **db)
     .await?;

@@ -4,12 +4,13 @@
 --
 -- $1 queue, or null; $2 before this id; $3 rows; $4 scope; $5 only these ids, or null.
 SELECT
-    id, message_id, queue_id, failed_at,
+    id, queue_id, failed_at,
+    message_id AS "message_id: SealedText",
     error_type AS "error_type: SealedText",
     error_text AS "error_text: SealedText",
     context AS "context: SealedText",
     (SELECT name FROM queues WHERE id = queue_id) AS queue,
-    (SELECT s.message_id FROM sends s WHERE s.sqs_message_id = f.message_id LIMIT 1) AS sent
+    (SELECT s.message_id FROM sends s WHERE s.id_digest = f.id_digest LIMIT 1) AS sent
 FROM failures f
 WHERE NOT matched
     AND NOT is_invocation

@@ -1,6 +1,6 @@
--- Stores what reading the arrivals again has found, where that differs. A null class or failure
--- time leaves it as it is. A message has the failure time of its latest arrival. Needs the queue's
--- lock.
+-- Stores what reading the arrivals again has found, where that differs. A null class, block or
+-- failure time leaves it as it is. A message has the failure time of its latest arrival. Needs the
+-- queue's lock.
 --
 -- $1 readings; $2 those whose sealed texts differ, which cannot be told from their bytes.
 WITH changed AS (
@@ -8,6 +8,8 @@ WITH changed AS (
     SET
         class_id = coalesce(new.class_id, a.class_id),
         failed_at = coalesce(new.failed_at, a.failed_at),
+        block = coalesce(new.block, a.block),
+        id_digest = new.id_digest,
         ruled_out = new.ruled_out,
         has_error = new.has_error,
         format = new.format,
@@ -24,6 +26,7 @@ WITH changed AS (
     WHERE a.id = new.id
         AND (
             new.id = ANY($2::bigint[])
+            OR new.block IS NOT NULL
             OR (
                 a.class_id, a.failed_at, a.has_error, a.format, a.original_digest, a.aliases,
                 a.remarks, a.key_digests, a.version_digest, a.ruled_out

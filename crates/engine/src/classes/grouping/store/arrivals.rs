@@ -21,7 +21,7 @@ pub struct StoredArrival {
     pub message: i64,
     /// The queue that it arrived in, which for a return need not be its message's.
     pub queue: QueueId,
-    pub aliases: Vec<String>,
+    pub aliases: Vec<i64>,
     pub arrived_at: OffsetDateTime,
     pub failing_since: Option<OffsetDateTime>,
     /// Its message's class, and whether it is the arrival that decides this.

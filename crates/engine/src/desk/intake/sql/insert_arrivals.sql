@@ -6,7 +6,8 @@ INSERT INTO arrivals (
     message_id, sqs_message_id, key_id, sealed, source_arn, group_digest, payload_digest,
     verbatim_digest, verbatim_size, sent_at, failing_since, failed_after, id, class_id, has_error,
     format, summary, claimed_destination, original_digest, original_size, aliases, remarks,
-    business_keys, key_digests, version_digest, block, failed_at, ruled_out, queue_id, was_watched
+    business_keys, key_digests, version_digest, block, failed_at, ruled_out, id_digest, queue_id,
+    was_watched
 )
 SELECT new.*, $1, coalesce(failing_since >= date_trunc('second', $4::timestamptz), FALSE)
 FROM unnest($2::new_arrival[], $3::arrival_reading[]) AS new

@@ -2,7 +2,8 @@
 --
 -- $1 scope; $2 above this id.
 SELECT
-    id, message_id,
+    id,
+    message_id AS "message_id: SealedText",
     error_type AS "error_type: SealedText",
     error_text AS "error_text: SealedText",
     context AS "context: SealedText"

@@ -2,12 +2,18 @@ use nixie_domain::{AccountId, NewToken, Timestamp, Token, TokenId};
 use sqlx::{PgConnection, query, query_as, query_file_as, query_scalar};
 use time::OffsetDateTime;
 
-use crate::{Result, foundation::accounts};
+use crate::{
+    Result,
+    foundation::{
+        accounts,
+        keys::{MaybeSealed, SealedText},
+    },
+};
 
 struct TokenRow {
     id: i64,
     account_id: i64,
-    label: Option<String>,
+    label: Option<MaybeSealed>,
     roles: Option<Vec<String>>,
     created_at: OffsetDateTime,
     expires_at: Option<OffsetDateTime>,
@@ -18,7 +24,7 @@ impl From<TokenRow> for Token {
     fn from(row: TokenRow) -> Self {
         Self {
             id: TokenId(row.id),
-            label: row.label,
+            label: row.label.map(String::from),
             roles: row.roles.map(accounts::grants),
             created_at: Timestamp(row.created_at),
             expires_at: row.expires_at.map(Timestamp),
@@ -36,12 +42,13 @@ pub async fn add(
     made_with: Option<TokenId>,
 ) -> Result<Token> {
     let roles = new.roles.as_deref().map(accounts::stored_grants);
+    let label = new.label.as_deref().map(SealedText::seal).transpose()?;
     let row = query_file_as!(
         TokenRow,
         "src/desk/people/sql/tokens_add.sql",
         account.0,
         hash,
-        new.label,
+        label,
         made_with.map(|id| id.0),
         roles.as_deref(),
         new.expires_at.map(|at| at.0),
@@ -52,17 +59,19 @@ pub async fn add(
 pub async fn of(db: &mut PgConnection, account: AccountId) -> Result<Vec<Token>> {
     let rows = query_as!(
         TokenRow,
-        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens
-         WHERE account_id = $1 ORDER BY id DESC",
+        r#"SELECT id, account_id, label AS "label: MaybeSealed", roles, created_at, expires_at, used_at
+           FROM api_tokens WHERE account_id = $1 ORDER BY id DESC"#,
         account.0
     );
     Ok(rows.map(Token::from).fetch_all(db).await?)
 }
 
+/// Without its label, which no call needs opened.
 pub async fn with_hash(db: &mut PgConnection, hash: &[u8]) -> Result<Option<(AccountId, Token)>> {
     let row = query_as!(
         TokenRow,
-        "SELECT id, account_id, label, roles, created_at, expires_at, used_at FROM api_tokens WHERE hash = $1",
+        r#"SELECT id, account_id, NULL::bytea AS "label?: MaybeSealed", roles, created_at, expires_at, used_at
+           FROM api_tokens WHERE hash = $1"#,
         hash
     );
     Ok(row

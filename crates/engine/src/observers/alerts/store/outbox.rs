@@ -8,7 +8,12 @@ use sqlx::{PgConnection, query, query_file, query_file_as};
 use super::reports;
 use crate::{
     Result,
-    foundation::{access::Scope, database::column, queues::QueueId},
+    foundation::{
+        access::Scope,
+        database::column,
+        keys::{MaybeSealed, SealedText},
+        queues::QueueId,
+    },
 };
 
 pub struct LatestUpdate {
@@ -95,13 +100,13 @@ pub async fn note_failure(
 ) -> Result<()> {
     query!(
         "UPDATE deliveries
-         SET failures = failures + 1, problem = $4, due_at = now() + make_interval(secs => $5),
+         SET failures = failures + 1, problem = $4::bytea, due_at = now() + make_interval(secs => $5),
          receipts = $6
          WHERE (alert_id, route, told_update) = ($1, $2, $3) AND due_at IS NOT NULL",
         due.alert.id.0,
         route,
         due.told_update,
-        problem,
+        SealedText::from(problem) as _,
         wait.as_secs_f64(),
         &due.receipts,
     )
@@ -131,6 +136,6 @@ pub async fn failures(
         .fetch_all(db)
         .await?
         .into_iter()
-        .map(|row| (row.route, (row.failing, row.problem)))
+        .map(|row| (row.route, (row.failing, row.problem.into())))
         .collect())
 }

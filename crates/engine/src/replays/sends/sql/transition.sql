@@ -9,6 +9,7 @@ WITH changed AS (
         tried_at = new.tried_at,
         unsure_since = new.unsure_since,
         sqs_message_id = new.sqs_message_id,
+        id_digest = coalesce(new.id_digest, s.id_digest),
         marked = new.marked,
         -- An erasure can remove the digest of a rehearsal's copy while its last wave is in the air.
         payload_digest = CASE

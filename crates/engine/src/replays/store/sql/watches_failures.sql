@@ -6,7 +6,7 @@
 SELECT
     max(f.reported_at) AS latest,
     count(DISTINCT s.message_id) FILTER (WHERE s.stage = $2) AS "in_stage!"
-FROM failures f, LATERAL (SELECT * FROM sends WHERE sqs_message_id = f.message_id LIMIT 1) s
+FROM failures f, LATERAL (SELECT * FROM sends WHERE id_digest = f.id_digest LIMIT 1) s
 WHERE NOT f.matched
     AND f.reported_at > (SELECT requested_at FROM replays WHERE id = $1)
     AND (NOT f.confined OR f.queue_id = $3)

@@ -1,13 +1,13 @@
 -- The failures that name these messages, and no other that is still stored.
 SELECT id
 FROM failures f
-WHERE message_id = ANY(
+WHERE id_digest = ANY(
         ARRAY(
-            SELECT unnest(aliases || sqs_message_id)
+            SELECT unnest(aliases || id_digest)
             FROM arrivals
             WHERE message_id = ANY($1)
             UNION ALL
-            SELECT sqs_message_id
+            SELECT id_digest
             FROM sends
             WHERE message_id = ANY($1)
         )

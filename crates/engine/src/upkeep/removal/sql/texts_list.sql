@@ -111,7 +111,7 @@ FROM (
     UNION ALL
     SELECT
         'failure', id::text, 'failures', queue_id,
-        (SELECT s.message_id FROM sends s WHERE s.sqs_message_id = f.message_id LIMIT 1), TRUE,
+        (SELECT s.message_id FROM sends s WHERE s.id_digest = f.id_digest LIMIT 1), TRUE,
         ARRAY[error_type, error_text, stack]::bytea[], context
     FROM failures f
     WHERE NOT matched AND NOT EXISTS (SELECT FROM messages_named_by(f))
