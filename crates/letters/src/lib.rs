@@ -48,7 +48,7 @@ pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;
 pub use letter::{Attribute, AttributeValue, Letter};
 pub use logs::{LogSummary, Logged, read_log, read_log_events};
-pub use mask::{MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
+pub use mask::{MASKED, MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
 pub use nature::{Nature, nature};
 pub use original::{original, payload};
 pub use parsed::ParsedLetter;

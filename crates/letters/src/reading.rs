@@ -11,7 +11,7 @@ use crate::{
     failure::{mask_error, of_error},
     json::Json,
     mask::{MASKED, Mask},
-    readers::DecodedLetter,
+    readers::{DecodedLetter, Limit},
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
 };
@@ -107,7 +107,8 @@ pub(crate) fn read_decoded(
         true => Class::of_error(&report),
         false => Class::of_kind(&masked, &kind),
     };
-    if let Some(limit) = decoded_letter.limit {
+    let has_too_many = mask.is_past_limit(decoded_letter.innermost(), &payload);
+    if let Some(limit) = (decoded_letter.limit).or(has_too_many.then_some(Limit::Secrets)) {
         class = limit.add_to_class(class);
     }
 

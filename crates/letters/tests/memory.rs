@@ -62,7 +62,14 @@ fn a_letter_past_a_limit_is_classed_and_replayable_within_the_cap() {
         gzip(end.as_bytes()),
     ]
     .concat();
+    let assignments = gzip("pwd=abc\n".repeat(MIB / 8).as_bytes()).repeat(15);
+    let members = gzip(r#"{"pwd":1},"#.repeat(MIB / 10).as_bytes()).repeat(15);
     for (body, limit) in [
+        (BASE64_STANDARD.encode(assignments), "50,000 secrets"),
+        (
+            BASE64_STANDARD.encode([gzip(b"["), members, gzip(b"1]")].concat()),
+            "50,000 secrets",
+        ),
         (BASE64_STANDARD.encode(padded), "48 MiB"),
         (
             json!({ "Type": "Notification", "TopicArn": "t", "Message": bomb }).to_string(),

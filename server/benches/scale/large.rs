@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, write::GzEncoder};
 use nixie_sandbox::{Proxy, client_for};
 use nixie_testkit::*;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, Command},
@@ -31,7 +31,7 @@ pub async fn run(report: &mut Report) {
     drop((world, sqs));
 
     type Make = fn(u32) -> Letter;
-    let mixes: [(&str, &str, u32, u32, Make); 5] = [
+    let mixes: [(&str, &str, u32, u32, Make); 6] = [
         ("1 MiB after small messages", "move", 1, MESSAGES, catalogue),
         (
             "130,000 words after small messages",
@@ -47,6 +47,7 @@ pub async fn run(report: &mut Report) {
             40,
             compressed,
         ),
+        ("15 MiB of short secrets in gzip", "move", 1, 20, secrets),
         (
             "1 MiB after small, in 20 queues",
             "move",
@@ -134,6 +135,15 @@ fn glossary(id: u32) -> Letter {
 fn compressed(id: u32) -> Letter {
     let notes = "Cotton letter paper ".repeat((16 * MEBIBYTE - 1000) / 20);
     let order = json!({ "orderId": id, "password": format!("hunter-{id}"), "notes": notes });
+    in_gzip(&order)
+}
+
+/// Nearly two million secrets, far past the limit on their number.
+fn secrets(id: u32) -> Letter {
+    in_gzip(&json!({ "orderId": id, "log": "pwd=abc&".repeat(15 * MEBIBYTE / 8) }))
+}
+
+fn in_gzip(order: &Value) -> Letter {
     let mut gzip = GzEncoder::new(vec![], Compression::default());
     gzip.write_all(order.to_string().as_bytes()).unwrap();
     letter(BASE64_STANDARD.encode(gzip.finish().unwrap()))

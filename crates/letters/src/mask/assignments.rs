@@ -2,6 +2,7 @@
 
 use super::{
     Secret,
+    found::Found,
     keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
     remarks,
     values::{Quote, bare_length, starts_with_key},
@@ -17,11 +18,12 @@ const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs
 #[rustfmt::skip]
 const AUTH_SCHEMES: [&str; 9] = ["bearer", "basic", "digest", "oauth", "token", "apikey", "negotiate", "ntlm", "bot"];
 
-pub fn find(text: &str, by_person: bool, secrets: &mut Vec<Secret>) {
+pub fn find(text: &str, by_person: bool, secrets: &mut Found) {
     let mut position = 0;
-    while let Some(found) = text.as_bytes()[position..]
-        .iter()
-        .position(|byte| matches!(byte, b':' | b'='))
+    while !secrets.is_past_limit()
+        && let Some(found) = text.as_bytes()[position..]
+            .iter()
+            .position(|byte| matches!(byte, b':' | b'='))
     {
         let separator = position + found;
         position = separator + 1;

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::Secret;
+use super::found::Found;
 
 const MIN_DIGITS: usize = 13;
 
@@ -18,7 +18,7 @@ const LAYOUTS: [&[usize]; 5] = [
 /// Numbers that look like card numbers, without their separators.
 pub type CardNumbers = BTreeSet<String>;
 
-pub fn find(not_cards: &CardNumbers, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(not_cards: &CardNumbers, text: &str, secrets: &mut Found) {
     each(text, |span| {
         if !not_cards.contains(&digits_of(&text[span.clone()])) {
             secrets.push(span.into());

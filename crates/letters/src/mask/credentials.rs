@@ -7,6 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::{
     Secret,
+    found::Found,
     words::{is_among, is_plain_word, is_prose},
 };
 
@@ -138,7 +139,7 @@ static EACH: LazyLock<Vec<(Regex, Check)>> = LazyLock::new(|| {
         .collect()
 });
 
-pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(text: &str, secrets: &mut Found) {
     let is_word = text.len() < MIN_LETTERS && text.bytes().all(|byte| byte.is_ascii_alphabetic());
     if text.len() < MIN_BYTES || is_word || !ANY.is_match(text.as_bytes()) {
         return;

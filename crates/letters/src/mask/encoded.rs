@@ -8,7 +8,7 @@ use base64::{
 };
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
-use super::{Secret, binary, scanner::Scanner};
+use super::{binary, found::Found, scanner::Scanner};
 use crate::{encodings::is_gzip, inflating::Turn};
 
 /// Enough for `pwd=abc`.
@@ -23,7 +23,7 @@ const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
     NO_PAD.with_decode_allow_trailing_bits(true),
 );
 
-pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Found) {
     let bytes = text.as_bytes();
     let mut start = 0;
     while start + MIN_DIGITS <= bytes.len() {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Secret, scanner::Scanner};
+use super::{Secret, found::Found, scanner::Scanner};
 use crate::json::decoded_chars;
 
 /// Returns whether the text had any escape.
-pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Vec<Secret>) -> bool {
+pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Found) -> bool {
     if chars(text).all(|(char, length)| char.len_utf8() == length) {
         return false;
     }

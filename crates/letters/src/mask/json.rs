@@ -3,17 +3,20 @@
 use std::borrow::Cow;
 
 use super::{
-    Secret, cards, escaped::escaped_span_mapper, keys, name_value::NameValuePairs, scanner::Scanner,
+    Secret, cards, escaped::escaped_span_mapper, found::Found, keys, name_value::NameValuePairs,
+    scanner::Scanner,
 };
 use crate::json::{Json, decoded_chars, string_content, unescape};
 
 /// `offset` is where `json` starts in the text that the spans refer to.
-pub fn find(scanner: &mut Scanner, json: Json, offset: usize, secrets: &mut Vec<Secret>) {
+pub fn find(scanner: &mut Scanner, json: Json, offset: usize, secrets: &mut Found) {
     let mut tokens = json.tokens();
     let mut pairs = NameValuePairs::default();
     // The objects of a list repeat their keys, so those that proved harmless are not scanned again.
     let mut harmless_keys = [""; 32];
-    while let Some(token) = tokens.next() {
+    while !secrets.is_past_limit()
+        && let Some(token) = tokens.next()
+    {
         let end = offset + tokens.position();
         let is_key = tokens.is_after_key();
         let mut is_secret_name = false;

@@ -82,6 +82,10 @@ impl KnownSecrets {
         (self.pointers.iter()).any(|steps| steps.iter().rfind(is_name).is_some_and(|it| it == name))
     }
 
+    pub fn configured_values(&self) -> impl Iterator<Item = &str> {
+        self.values.configured.iter().map(String::as_str)
+    }
+
     pub fn is_configured_value(&self, text: &str) -> bool {
         self.values.configured.contains(text)
     }
@@ -105,7 +109,7 @@ impl KnownSecrets {
                         not_cards: self.not_cards.clone(),
                         ..Self::default()
                     };
-                    for secret in Scanner::without_decoding(&built_in).find(text) {
+                    for secret in Scanner::without_decoding(&built_in).find_up_to_limit(text) {
                         values.add_built_in(&text[secret.span]);
                     }
                 }

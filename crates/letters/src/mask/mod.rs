@@ -6,6 +6,7 @@ mod cards;
 mod credentials;
 mod encoded;
 mod escaped;
+mod found;
 mod json;
 mod keys;
 mod known;
@@ -23,7 +24,10 @@ use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-pub use self::cards::{CardNumbers, card_numbers};
+pub use self::{
+    cards::{CardNumbers, card_numbers},
+    found::MAX_SECRETS,
+};
 use self::{known::KnownSecrets, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
 
@@ -59,7 +63,7 @@ fn replace(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return text.into();
     }
-    let mut masked = String::with_capacity(text.len());
+    let mut masked = String::with_capacity(text.len() + secrets.len() * (MASKED.len() + 2));
     let mut position = 0;
     for Secret { span, quote } in secrets {
         masked.extend([&text[position..span.start], &quote, MASKED, &quote]);
@@ -152,6 +156,21 @@ impl Mask {
             }
             AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
         }
+    }
+
+    /// The values at the queue's pointers. These are **not masked**: they may be digested, but never stored or shown.
+    pub fn configured_values(&self) -> impl Iterator<Item = &str> {
+        self.known.configured_values()
+    }
+
+    /// Whether `text` became `masked` for having more than [`MAX_SECRETS`].
+    pub(crate) fn is_past_limit(&self, text: &str, masked: &str) -> bool {
+        if masked.trim_matches('"') != MASKED {
+            return false;
+        }
+        let mut scanner = Scanner::new(&self.known);
+        scanner.find(text);
+        scanner.is_past_limit
     }
 
     /// In order and without overlap.

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::{
     MASKED, Secret,
+    found::Found,
     keys::{is_key_byte, is_secret_name},
     known::KnownSecrets,
 };
 
 const STRING_END: &str = "\";";
 
-pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Found) {
     let mut position = 0;
     while let Some(found) = text[position..].find(STRING_END) {
         let head = &text[..position + found];

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Secret, json, scanner::MAX_ESCAPE_DEPTH};
+use super::{MAX_SECRETS, Secret, json, scanner::MAX_ESCAPE_DEPTH};
 use crate::json::{Json, unescape_step};
 
 /// How far into an envelope its payload is looked for, and how many copies of it.
@@ -40,7 +40,7 @@ fn parse(pointer: &str) -> Option<Steps> {
     (steps.next() == Some("")).then(|| steps.map(unescape_step).collect())
 }
 
-/// The matches in order. A null or an empty string has nothing to hide.
+/// The matches in order, up to one past the limit. A null or an empty string has nothing to hide.
 pub fn pointer_matches(json: Json, pointers: &BTreeSet<Steps>) -> Vec<PointerMatch> {
     find(json, &Vec::from_iter(pointers.iter().map(Vec::as_slice)), 0)
 }
@@ -65,7 +65,7 @@ fn find(json: Json, pointers: &[&[String]], escape_depth: usize) -> Vec<PointerM
             let rests: Vec<_> = named.map(|steps| &steps[1..]).collect();
             within(raw, child, find(child, &rests, escape_depth))
         });
-        return below.collect();
+        return below.take(MAX_SECRETS + 1).collect();
     }
     let text = json.text();
     let Some(inner) = Json::parse_delimited(&text) else {

@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeSet, ops::Bound};
 
-use super::{MASKED, Secret};
+use super::{MASKED, found::Found};
 
 /// A shorter value occurs by chance, so it is only masked where it was found.
 const MIN_BYTES: usize = 4;
@@ -44,12 +44,12 @@ impl RepeatFinder {
     }
 
     pub fn finds_any(&self, text: &str) -> bool {
-        let mut repeats = Vec::new();
+        let mut repeats = Found::default();
         self.find(text, &mut repeats);
         !repeats.is_empty()
     }
 
-    pub fn find(&self, text: &str, secrets: &mut Vec<Secret>) {
+    pub fn find(&self, text: &str, secrets: &mut Found) {
         if self.pieces.is_empty() {
             return;
         }

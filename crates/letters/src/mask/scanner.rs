@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{
-    Secret, assignments, cards, credentials, encoded, escaped, json, known::KnownSecrets, php, xml,
+    Secret, assignments, cards, credentials, encoded, escaped, found::Found, json,
+    known::KnownSecrets, php, xml,
 };
 use crate::{
     encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
@@ -48,6 +49,8 @@ pub struct Scanner<'a> {
     wrappers: usize,
     decodes: bool,
     by_person: bool,
+    /// Whether some text has had too many secrets to list.
+    pub is_past_limit: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -60,6 +63,7 @@ impl<'a> Scanner<'a> {
             wrappers: 0,
             decodes: true,
             by_person: false,
+            is_past_limit: false,
         }
     }
 
@@ -88,9 +92,22 @@ impl<'a> Scanner<'a> {
         self.find(text)
     }
 
-    /// In order and without overlap.
+    /// In order and without overlap. Past the limit on their number, the whole text is one.
     pub fn find(&mut self, text: &str) -> Vec<Secret> {
-        let mut secrets = Vec::new();
+        let secrets = self.find_up_to_limit(text);
+        if !self.is_past_limit {
+            return secrets;
+        }
+        let quote = Json::parse_delimited(text).map_or("", |_| "\"");
+        vec![Secret {
+            span: 0..text.len(),
+            quote: quote.into(),
+        }]
+    }
+
+    /// Past the limit this misses some, so it is not for masking.
+    pub fn find_up_to_limit(&mut self, text: &str) -> Vec<Secret> {
+        let mut secrets = Found::default();
         if let Some(json) = Json::parse_delimited(text) {
             let indent = text.len() - text.trim_ascii_start().len();
             json::find(self, json, indent, &mut secrets);
@@ -99,6 +116,8 @@ impl<'a> Scanner<'a> {
         } else {
             self.find_in_text(text, &mut secrets);
         }
+        self.is_past_limit |= secrets.is_past_limit();
+        let mut secrets = secrets.into_vec();
         if secrets.len() > 1 {
             merge(&mut secrets);
         }
@@ -134,7 +153,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    fn find_in_text(&mut self, text: &str, secrets: &mut Vec<Secret>) {
+    fn find_in_text(&mut self, text: &str, secrets: &mut Found) {
         let kinds = text
             .bytes()
             .fold(0, |kinds, byte| kinds | KINDS[usize::from(byte)]);

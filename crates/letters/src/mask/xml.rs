@@ -1,11 +1,11 @@
 //! The content of XML elements that have a secret's name.
 
 use super::{
-    Secret,
+    found::Found,
     keys::{is_key_byte, is_secret_name},
 };
 
-pub fn find(text: &str, secrets: &mut Vec<Secret>) {
+pub fn find(text: &str, secrets: &mut Found) {
     let mut rest = text;
     while let Some((_, tag)) = rest.split_once('<') {
         rest = tag;

@@ -4,6 +4,7 @@ use crate::{
     class::Class,
     encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
     json::MAX_DEPTH,
+    mask::MAX_SECRETS,
     text::digest,
 };
 
@@ -18,6 +19,7 @@ pub enum Limit {
     Decoded,
     Wrappers,
     Depth,
+    Secrets,
 }
 
 impl Limit {
@@ -39,6 +41,13 @@ impl Limit {
                 format!(
                     "Decodes past the limit of {} MiB for all layers",
                     MAX_LAYER_BYTES >> 20
+                ),
+            ),
+            Self::Secrets => (
+                "too secret",
+                format!(
+                    "Masked whole, past the limit of {},000 secrets",
+                    MAX_SECRETS / 1000
                 ),
             ),
             Self::Wrappers => (

@@ -36,6 +36,7 @@ mod symfony_stamps;
 mod wolverine;
 
 pub use decoded_letter::DecodedLetter;
+pub use limit::Limit;
 use report::Payload;
 pub use report::{Original, Report};
 

@@ -100,3 +100,23 @@ fn repetition_does_not_slow_reading_down() {
         assert!(started.elapsed() < Duration::from_secs(20), "{unit}");
     }
 }
+
+#[test]
+fn a_payload_with_too_many_secrets_is_masked_whole() {
+    let pointers = nixie_letters::Pointers {
+        business_keys: vec![],
+        masked: vec!["/pins/*".into()],
+    };
+    let read = |pins: usize| {
+        let letter = nixie_letters::Letter {
+            body: format!(r#"{{"pins":[{}7]}}"#, "7,".repeat(pins - 1)),
+            ..Default::default()
+        };
+        nixie_letters::read(&letter, &pointers)
+    };
+    let (within, past) = (read(50_000), read(50_001));
+    assert!(within.preview.starts_with(r#"{"pins":["[masked]","#));
+    assert!(!within.title.contains("limit"), "{}", within.title);
+    assert_eq!(past.preview, r#""[masked]""#);
+    assert!(past.title.contains("50,000 secrets"), "{}", past.title);
+}
