@@ -139,6 +139,13 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
             ),
         )
     });
+    let damaged = (erasure.damaged_keys > 0).then(|| {
+        let keys = count(erasure.damaged_keys, "listed key");
+        notice(
+            "warn",
+            format!("Damaged, so neither checked nor erased: {keys}."),
+        )
+    });
     let (title, allowed) = (
         format!("Erase {messages}"),
         erasure
@@ -157,7 +164,7 @@ fn preview(request: ErasureRequest, erasure: Erasure) -> AnyView {
                 {fact("Saved searches", number(erasure.saved_searches))}
                 {fact("Entries of key lists", number(erasure.listed_keys))}
             </dl>
-            {parked} {others}
+            {parked} {others} {damaged}
             <p class="quiet">
                 "Everyone's unsent request forms go too. Each message's ids, times and audit events stay, as do backups and whatever has left Nixie."
             </p>
@@ -183,7 +190,9 @@ fn texts(mentions: Vec<Mention>, more: i64) -> Option<AnyView> {
         return None;
     }
     let line = |(place, mention): (usize, Mention)| {
-        let words = format!("{}, on {}: {}", mention.name, mention.about, mention.quote);
+        let what = format!("{} ", kind_in_words(&mention.name));
+        let (about, href) = place_of(&mention.about);
+        let quote = format!(": {}", mention.quote);
         let is_fixed = mention.goes || !mention.removable;
         view! {
             <label class="tick">
@@ -194,7 +203,7 @@ fn texts(mentions: Vec<Mention>, more: i64) -> Option<AnyView> {
                     checked=mention.goes
                     disabled=is_fixed
                 />
-                <span>{words}</span>
+                <span>{what} <a href=href>{about}</a> {quote}</span>
             </label>
         }
     };
@@ -208,4 +217,40 @@ fn texts(mentions: Vec<Mention>, more: i64) -> Option<AnyView> {
         </div>
     };
     Some(texts.into_any())
+}
+
+/// What a text with this name is, up to the words for its place.
+fn kind_in_words(name: &str) -> &'static str {
+    match name.split('/').next().unwrap_or_default() {
+        "note" => "A note on",
+        "title" | "rule_title" => "The title of",
+        "ruling" => "The reason for the ruling on",
+        "fixed_in" => "The version that fixed",
+        "hold" => "The reason for a hold on",
+        "rule_conditions" => "The conditions of",
+        "replay_reason" | "task" => "The reason for",
+        "replay_status" => "The status of",
+        "break_glass" => "The reason for breaking glass on",
+        "plan" => "The plan of",
+        "verdict" => "The reason for a verdict on",
+        "alert" => "The detail of",
+        "reason" => "A reason in the audit trail, about",
+        "event" => "A version in the audit trail, about",
+        "failure" => "One of the unmatched",
+        _ => "A text about",
+    }
+}
+
+/// A subject such as `class/3` in words, and the page that shows it.
+fn place_of(subject: &str) -> (String, String) {
+    let (kind, id) = subject.split_once('/').unwrap_or((subject, ""));
+    let href = match kind {
+        "failures" => "/failures".into(),
+        "class" => format!("/classes/{id}"),
+        "message" | "replay" | "task" => format!("/{kind}s/{id}"),
+        "rule" | "alert" | "queue" => format!("/{kind}s"),
+        _ => "/audit".into(),
+    };
+    let words = format!("{} {id}", kind.replace('_', " "));
+    (words.trim_end().into(), href)
 }

@@ -56,6 +56,8 @@ wire! {
         pub saved_searches: i64,
         /// Entries of key lists.
         pub listed_keys: i64,
+        /// Entries of key lists that cannot be opened, and so were not checked. They stay.
+        pub damaged_keys: i64,
         /// Messages that have the key somewhere in their text, but not as a business key. They stay.
         pub mentions: i64,
         /// Up to 500 other texts that have the key as a word.

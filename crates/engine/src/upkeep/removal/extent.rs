@@ -41,6 +41,7 @@ pub struct Extent {
     pub saved_searches: Vec<String>,
     /// Each one's list and place in it.
     pub listed_keys: Vec<(i64, i64)>,
+    damaged_keys: i64,
 }
 
 impl Holdings {
@@ -91,7 +92,7 @@ impl Extent {
             Mentions::find(db, &key, queues.as_deref(), &holdings.owned, has_messages).await?;
         let saved_searches =
             saved::mentioning(db, keys, &|text: &str| key.find(text).is_some()).await?;
-        let listed_keys = store::listed_keys(db, &key, queues.as_deref()).await?;
+        let (listed_keys, damaged_keys) = store::listed_keys(db, &key, queues.as_deref()).await?;
         let is_elsewhere = !(mentions.listed.is_empty()
             && mentions.failures.is_empty()
             && saved_searches.is_empty()
@@ -120,6 +121,7 @@ impl Extent {
             mentions,
             saved_searches,
             listed_keys,
+            damaged_keys,
         })
     }
 
@@ -168,6 +170,7 @@ impl Extent {
             titles: owned.titles.len() as i64,
             saved_searches: self.saved_searches.len() as i64,
             listed_keys: self.listed_keys.len() as i64,
+            damaged_keys: self.damaged_keys,
             mentions: store::count_others(db, &self.key, self.queues.as_deref(), &ids).await?,
             texts,
             more_texts: self.mentions.unlisted,

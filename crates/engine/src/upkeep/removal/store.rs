@@ -178,28 +178,31 @@ pub async fn count_others(
     Ok(count.fetch_one(db).await?)
 }
 
-/// The entries of key lists that are this key: each one's list, and its place there.
+/// The entries of key lists that are this key: each one's list, and its place there. Also gives how
+/// many cannot be opened.
 pub async fn listed_keys(
     db: &mut PgConnection,
     key: &Key,
     queues: Option<&[i32]>,
-) -> Result<Vec<(i64, i64)>> {
+) -> Result<(Vec<(i64, i64)>, i64)> {
     let mut rows = query!(
-        r#"SELECT k.list_id, k.position, l.pointer, k.key AS "key: SealedText"
+        r#"SELECT k.list_id, k.position, l.pointer, k.key::bytea AS "key!"
            FROM listed_keys k JOIN key_lists l ON l.id = k.list_id
            WHERE is_within(l.queue_id, $1) AND ($2::text IS NULL OR l.pointer = $2)"#,
         queues,
         key.field.as_deref(),
     )
     .fetch(db);
-    let mut entries = vec![];
+    let (mut entries, mut damaged) = (vec![], 0);
     while let Some(row) = rows.try_next().await? {
-        if key.is(&row.pointer, &row.key.0) {
-            entries.push((row.list_id, row.position));
+        match SealedText::open(&row.key) {
+            Ok(value) if key.is(&row.pointer, &value) => entries.push((row.list_id, row.position)),
+            Ok(_) => {}
+            Err(_) => damaged += 1,
         }
     }
     entries.sort_unstable();
-    Ok(entries)
+    Ok((entries, damaged))
 }
 
 pub async fn remove_listed_keys(db: &mut PgConnection, entries: &[(i64, i64)]) -> Result<()> {
