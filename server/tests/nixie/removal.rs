@@ -595,3 +595,158 @@ async fn a_failure_of_a_replayed_message_is_shown_without_that_messages_secrets(
             .contains("No van goes to [masked]")
     );
 }
+
+async fn add_mask(world: &mut World, config: &str) {
+    world.kill().await;
+    world.configure("", config);
+    world.serve().await;
+    world.until_regrouped().await;
+}
+
+async fn list_keys(world: &World, file: &'static str) {
+    let triager = world.acting("triager");
+    let request = triager.request(reqwest::Method::POST, "/key-lists?queue=orders");
+    Reply::to(request.body(file)).await.ok();
+}
+
+#[tokio::test]
+async fn a_new_mask_applies_to_typed_text_whichever_message_it_quotes() {
+    const SAID: &str = "Ask at Rosemary Lane, not Rosemary's";
+    let mut world = World::start().await;
+    // It is neither among the newest nor the one that gives the title.
+    let street = |id: u32| {
+        if id == 5 {
+            "Rosemary Lane"
+        } else {
+            "Thyme Row"
+        }
+    };
+    for ids in [0..5, 5..6, 6..30] {
+        let orders = Vec::from_iter(ids.map(|id| order(id, street(id))));
+        world.park(&orders).await;
+    }
+    note(&world, "/classes/1", SAID).await;
+    let when = json!([{ "on": "error", "matches": SAID }]);
+    let selection = json!({ "messages": ["1"] });
+    for (who, path, body) in [
+        (
+            "triager",
+            "/tasks",
+            json!({ "kind": "discard", "selection": selection, "reason": SAID }),
+        ),
+        (
+            "both",
+            "/classes/1/nature",
+            json!({ "permanent": true, "reason": SAID }),
+        ),
+        ("triager", "/classes/1/hold", json!({ "reason": SAID })),
+        (
+            "admin",
+            "/rules",
+            json!({ "queue": "orders", "title": SAID, "when": when }),
+        ),
+    ] {
+        world.acting(who).post(path, body).await.ok();
+    }
+
+    add_mask(&mut world, "mask = ['/street']").await;
+    for path in [
+        "/classes",
+        "/classes/1",
+        "/classes/1/timeline",
+        "/rules",
+        "/tasks/1",
+        "/audit",
+    ] {
+        let said = world.acting("auditor").get(path).await.text;
+        assert!(
+            !said.contains("Lane") && said.contains("Ask at [masked], not Rosemary's"),
+            "{path}: {said}"
+        );
+    }
+    assert!(world.list("/messages?q=rosemary").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_new_mask_applies_to_expired_keys_key_lists_and_saved_searches() {
+    let mut world = World::with("retention = { replayed = '1d' }").await;
+    let _consumer = world.source.accept_all();
+    world
+        .park(&[letter(json!({ "orderId": "ord-alder" }))])
+        .await;
+    world
+        .until_state(&world.replay(json!({})).await, "completed")
+        .await;
+    world.sql("UPDATE messages SET settled_at = settled_at - interval '2 days', arrived_at = arrived_at - interval '2 days'").await;
+    until(
+        async || removed(&world).await,
+        |removed| removed[0] == "expired",
+    )
+    .await;
+    list_keys(&world, "orderId\nord-birch\n").await;
+    let keys = Vec::from_iter((48_000..50_000).map(|key: u32| key.to_string()));
+    let pasted = json!({ "q": keys.join("\n") });
+    let answer = world.acting("viewer").post("/search", pasted).await.ok();
+    assert!(shown(&world, "/messages").await.contains("ord-alder"));
+
+    add_mask(&mut world, "mask = ['/orderId']").await;
+    assert!(!shown(&world, "/messages").await.contains("ord-alder"));
+    assert!(world.list("/messages?q=key:ord-alder").await.is_empty());
+    let unmatched = world.list("/key-lists/1/unmatched").await;
+    assert!(text(&unmatched[0]).starts_with("[masked]"), "{unmatched:?}");
+    let saved = searching("/messages", text(&answer["q"]));
+    world
+        .acting("viewer")
+        .get(&saved)
+        .await
+        .refused(422, "Paste it again");
+}
+
+#[tokio::test]
+async fn the_example_of_a_failed_edit_quotes_no_message() {
+    let world = World::start().await;
+    world.park(&[order(48113, "Rosemary Lane")]).await;
+    world.park(&[order(7, "Thyme Row")]).await;
+    let patch = json!([
+        { "op": "test", "path": "/street", "value": "Thyme Row" },
+        { "op": "add", "path": "/country", "value": "GB" },
+    ]);
+    let replay = world.request(json!({ "patch": patch })).await.ok();
+    assert_eq!(
+        replay["plan"]["left_out"][0]["example"],
+        "Message 1: Step 1 (test /street) failed: the value there is different or masked."
+    );
+    world.control(&replay, "cancel").await.ok();
+    erase(&world, json!({ "key": "48113" })).await;
+    assert!(!opened_texts(&world).await.contains("Rosemary"));
+}
+
+#[tokio::test]
+async fn an_erasure_goes_on_past_a_damaged_listed_key_and_says_so() {
+    let world = World::start().await;
+    world.park(&[order(48113, "Alder")]).await;
+    list_keys(&world, "orderId\n7\n48113\n").await;
+    world
+        .sql("UPDATE listed_keys SET key = key || '\\x00'::bytea WHERE NOT matched")
+        .await;
+    let preview = erase(&world, json!({ "key": "48113" })).await;
+    assert_eq!([&preview["listed_keys"], &preview["damaged_keys"]], [1, 1]);
+    assert_eq!(removed(&world).await, ["erased"]);
+}
+
+#[tokio::test]
+async fn the_previews_page_names_each_text_in_words_and_links_to_it() {
+    let world = World::start().await;
+    world.park(&[order(48113, "Alder")]).await;
+    note(&world, "/classes/1", "Rang about 48113").await;
+    let browser = Browser::signed_in(&world, "admin").await;
+    let page = browser
+        .submit("/forms/preview-erasure", &[("key", "48113")])
+        .await
+        .text;
+    assert!(
+        page.contains("A note on") && page.contains("/classes/1"),
+        "{page}"
+    );
+    assert!(!page.contains("on class/1"), "{page}");
+}

@@ -3,6 +3,7 @@
 pub mod business_keys;
 pub mod index;
 pub mod key_lists;
+pub mod quotes;
 pub mod search;
 pub mod secrets;
 pub mod stored;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, hash_map::Entry};
 use nixie_letters::Mask;
 use sqlx::{PgConnection, query_file};
 
-use super::stored;
+use super::{quotes, stored};
 use crate::{
     Error, Result,
     foundation::{
@@ -27,7 +27,7 @@ impl Secrets {
         &mut self,
         db: &mut PgConnection,
         subject: &str,
-        texts: Vec<&mut String>,
+        mut texts: Vec<&mut String>,
     ) -> Result<()> {
         let [class, message, replay] = ["class/", "message/", "replay/"]
             .map(|kind| subject.strip_prefix(kind)?.parse::<i64>().ok());
@@ -44,7 +44,28 @@ impl Secrets {
             Some(row) => (Some(QueueId(row.queue_id)), row.messages),
             None => (None, vec![]),
         };
-        self.hide(db, queue, &messages, texts).await
+        let borrowed = Vec::from_iter(texts.iter_mut().map(|text| &mut **text));
+        self.hide(db, queue, &messages, borrowed).await?;
+        if self.pointers(db, queue).await?.is_empty() {
+            return Ok(());
+        }
+        let queues = queue.map(|queue| vec![queue.0]);
+        self.hide_quotes(db, queues.as_deref(), texts).await
+    }
+
+    /// Masks what the texts quote from the `mask` pointers of any message in these queues, or in all.
+    pub async fn hide_quotes(
+        &mut self,
+        db: &mut PgConnection,
+        queues: Option<&[i32]>,
+        texts: Vec<&mut String>,
+    ) -> Result<()> {
+        if !self.pointers(db, None).await?.is_empty() {
+            for text in texts {
+                quotes::hide(db, queues, text).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn pointers(

@@ -4,6 +4,7 @@ pub mod indexing;
 pub mod key_rotation;
 pub mod registration;
 pub mod regrouping;
+mod remasking;
 pub mod removal;
 pub mod tidying;
 pub mod upgrade;

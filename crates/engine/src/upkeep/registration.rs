@@ -2,6 +2,7 @@
 
 use nixie_domain::{Actor, AuditAction, Subject};
 
+use super::remasking;
 use crate::{
     Result,
     classes::grouping::store::regroupings,
@@ -18,6 +19,7 @@ pub async fn register_queue(db: &Database, settings: &QueueSettings) -> Result<Q
     let Registered {
         id,
         outdated,
+        masks_more,
         has_new_policy,
     } = queues::register(&mut tx, settings).await?;
     cursors::register_log_groups(&mut tx, id, &settings.log_groups).await?;
@@ -25,6 +27,9 @@ pub async fn register_queue(db: &Database, settings: &QueueSettings) -> Result<Q
     let mut tx = queues::lock_each(tx, outdated.then_some(id)).await?;
     if outdated {
         regroupings::start(&mut tx, id).await?;
+    }
+    if masks_more {
+        remasking::forget_searches_and_forms(&mut tx).await?;
     }
     if has_new_policy {
         let action = AuditAction::SetPolicy {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::remasking;
 use crate::{
     Result,
     classes::grouping::{
@@ -38,17 +39,14 @@ impl Regrouper {
                 arrivals::newest_messages(&mut tx, queue, before, REGROUPING_BATCH).await?;
             if messages.is_empty() {
                 grouping::wipe_outdated_titles(&mut tx, queue).await?;
+                remasking::rule_titles(&mut tx, queue).await?;
                 regroupings::finish(&mut tx, queue).await?;
             } else {
                 let reclassified =
                     reclassifying::reclassify(&mut tx, &self.keys, queue, &messages).await?;
-                regroupings::advance(
-                    &mut tx,
-                    queue,
-                    &messages[..reclassified.messages],
-                    reclassified.moved,
-                )
-                .await?;
+                let done = &messages[..reclassified.messages];
+                remasking::expired_keys(&mut tx, queue, done).await?;
+                regroupings::advance(&mut tx, queue, done, reclassified.moved).await?;
             }
             tx.commit().await?;
         }

@@ -18,7 +18,7 @@ use crate::{
     messages::{
         business_keys,
         index::{self, Term},
-        summaries,
+        quotes, summaries,
     },
 };
 
@@ -169,6 +169,9 @@ impl Classifier {
         terms.extend(index::terms_of_facets(&reading.facets));
         let group = original.unwrap_or(letter).group_id();
         terms.extend(group.map(|group| index::group_term(&mask.text(group))));
+        if !self.pointers.masked.is_empty() {
+            terms.extend(quotes::terms_of(&mask));
+        }
 
         let deciding = reported
             .as_ref()

@@ -17,6 +17,8 @@ pub struct Registered {
     pub id: QueueId,
     /// Whether the queue's stored messages would now be read differently, and so need regrouping.
     pub outdated: bool,
+    /// Whether it has a `mask` pointer that it had not.
+    pub masks_more: bool,
     pub has_new_policy: bool,
 }
 

@@ -54,6 +54,16 @@ pub fn group_term(message_group: &str) -> Term {
     name("group=", message_group)
 }
 
+/// The words of a value at a `mask` pointer. No search asks for it.
+pub fn secret_term(phrase: &str) -> Term {
+    name("secret:", phrase)
+}
+
+/// The first word of such a value.
+pub fn secret_start_term(word: &str) -> Term {
+    name("secret start:", word)
+}
+
 /// What an arrival is still found by when its text is not indexed, as after it has expired.
 pub fn identifying_terms<'a>(
     sqs_message_id: &str,

@@ -20,7 +20,7 @@ impl Entry {
     pub fn new(keys: &Keyring, real: &str, is_hidden: bool) -> Self {
         let digest = key_digest(keys, real);
         let sealed = match is_hidden {
-            true => SealedText::seal(&format!("[masked] {:012x}", (digest as u64) >> 16)),
+            true => SealedText::seal(&stand_in(digest)),
             false => SealedText::seal(real),
         };
         Self {
@@ -29,6 +29,16 @@ impl Entry {
             folded: folded_digest(keys, real),
         }
     }
+}
+
+/// What is shown for a masked key.
+pub fn stand_in(digest: i64) -> String {
+    format!("[masked] {:012x}", (digest as u64) >> 16)
+}
+
+/// Whether masking hides whatever stands at a business key's pointer.
+pub fn is_secret_field(pointer: &str, of_queue: &Pointers) -> bool {
+    ListedField::new(pointer, of_queue.clone()).is_secret
 }
 
 /// The business key that a list is of. Its entries are masked exactly where a message's key would be.

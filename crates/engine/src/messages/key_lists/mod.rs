@@ -14,7 +14,7 @@ use sqlx::PgConnection;
 use tokio::sync::mpsc;
 
 use self::entries::ListedField;
-pub use self::upgrade::upgrade_some;
+pub use self::{entries::is_secret_field, upgrade::upgrade_some};
 use super::business_keys::pointer_digest;
 use crate::{
     Result,
@@ -133,10 +133,16 @@ impl KeyLists {
         id: KeyListId,
         paging: &Paging,
     ) -> Result<Page<String>> {
-        self.get(actor, id).await?;
+        self.db
+            .authorize(actor, Action::Read, &Subject::KeyList(id))
+            .await?;
+        let mut tx = self.db.read().await?;
+        let (queue, list) = store::find(&mut tx, id).await?;
+        let pointers = queues::pointers_of(&mut tx, queue).await?;
         let rows = store::unmatched(
-            &mut *self.db.read().await?,
+            &mut tx,
             id,
+            is_secret_field(&list.key, &pointers),
             paging.after_id()?,
             paging.rows()?,
         )

@@ -2,7 +2,7 @@ use nixie_domain::{KeyList, KeyListId};
 use nixie_letters::Columns;
 use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar};
 
-use super::entries::Entry;
+use super::entries::{Entry, stand_in};
 use crate::{
     Result,
     foundation::{
@@ -104,21 +104,26 @@ pub async fn find(db: &mut PgConnection, id: KeyListId) -> Result<(QueueId, KeyL
         .ok_or_else(|| id.not_found())?)
 }
 
+/// A list's field can have become secret since its keys were stored.
 pub async fn unmatched(
     db: &mut PgConnection,
     id: KeyListId,
+    is_secret: bool,
     after: Option<i64>,
     rows: i64,
 ) -> Result<Vec<(i64, String)>> {
     let rows = query!(
-        r#"SELECT position, key AS "key: SealedText" FROM listed_keys
+        r#"SELECT position, coalesce(digest, 0) AS "digest!", key AS "key: SealedText" FROM listed_keys
            WHERE list_id = $1 AND NOT matched AND position > $2 ORDER BY position LIMIT $3"#,
         id.0,
         after.unwrap_or(0),
         rows,
     );
     Ok(rows
-        .map(|row| (row.position, row.key.0))
+        .map(|row| match is_secret {
+            true => (row.position, stand_in(row.digest)),
+            false => (row.position, row.key.0),
+        })
         .fetch_all(db)
         .await?)
 }

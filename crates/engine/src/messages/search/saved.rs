@@ -60,7 +60,7 @@ async fn open(db: &mut PgConnection, keys: &Keyring, reference: &str) -> Result<
         .and_then(|sealed| keys.open_text(sealed).ok());
     let gone = || {
         Problem::Invalid(format!(
-            "The search saved:{reference} is not kept. One lasts for 30 days, or until a key in it is erased. Paste it again."
+            "The search saved:{reference} is not kept. One lasts for 30 days, or until a key in it is erased or a mask is added. Paste it again."
         ))
     };
     Ok(json
@@ -149,5 +149,10 @@ pub async fn forget_old(db: &mut PgConnection) -> Result<()> {
     query!("DELETE FROM saved_searches WHERE saved_at < now() - interval '30 days'")
         .execute(db)
         .await?;
+    Ok(())
+}
+
+pub async fn forget_all(db: &mut PgConnection) -> Result<()> {
+    query!("DELETE FROM saved_searches").execute(db).await?;
     Ok(())
 }

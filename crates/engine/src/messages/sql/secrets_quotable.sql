@@ -1,7 +1,7 @@
 -- The queue of a class ($1), a message ($2) or a replay ($3), and the messages by whose secrets a
 -- text about it is masked. A class or a replay can have too many to open, so it gives a few, and
 -- only if its queue has mask pointers. A class's messages may have left, so the class that has
--- most of those gives a few too.
+-- most of those gives a few too. The index knows the rest, once regrouping has reached them.
 SELECT
     c.queue_id AS "queue_id!",
     ARRAY(

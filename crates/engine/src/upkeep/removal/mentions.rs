@@ -96,6 +96,10 @@ impl Mentions {
             secrets
                 .hide(db, queue, row.message_id.as_slice(), shown)
                 .await?;
+            let queues = row.queue_id.map(|queue| vec![queue]);
+            secrets
+                .hide_quotes(db, queues.as_deref(), vec![&mut text])
+                .await?;
             let mention = Mention {
                 name: row.name,
                 about: row.about,

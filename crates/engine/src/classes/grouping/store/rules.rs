@@ -9,6 +9,7 @@ use crate::{
         keys::{SealedJson, SealedText},
         queues::{self, LockedQueue, QueueId},
     },
+    messages::secrets::Secrets,
 };
 
 pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
@@ -48,7 +49,13 @@ pub async fn rules(
         author: row.author,
         created_at: Timestamp(row.created_at),
     });
-    Ok(rules.fetch_all(db).await?)
+    let (mut rules, mut secrets) = (rules.fetch_all(&mut *db).await?, Secrets::default());
+    for rule in &mut rules {
+        let mut texts = vec![&mut rule.title];
+        texts.extend(rule.when.iter_mut().map(|when| &mut when.matches));
+        secrets.hide_quotes(db, scope.ids(), texts).await?;
+    }
+    Ok(rules)
 }
 
 pub async fn add_rule(

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use nixie_domain::{
     AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, NamedClass, Nature,
-    RuleId, Timestamp,
+    RuleId, Subject, Timestamp,
 };
 use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
@@ -15,6 +15,7 @@ use crate::{
         keys::SealedText,
         queues::{LockedQueue, QueueId},
     },
+    messages::secrets::Secrets,
 };
 
 /// A replay names its largest classes only.
@@ -99,12 +100,23 @@ pub async fn list(
                 .zip(row.ruling_reason.map(String::from))
                 .or(row.permanent.zip(row.looks_like))
                 .map(|(permanent, reason)| Nature::new(permanent, reason, row.ruler)),
-            hold: holds.first().cloned(),
+            hold: None,
             holds,
             merged_into: row.merged_into.map(ClassId),
         }
     });
-    Ok(classes.collect())
+    let (mut classes, mut secrets) = (Vec::from_iter(classes), Secrets::default());
+    for class in &mut classes {
+        let mut texts = Vec::from_iter(class.holds.iter_mut().map(|hold| &mut hold.reason));
+        if let Some(ruling) = class.nature.as_mut().filter(|nature| nature.by.is_some()) {
+            texts.push(&mut ruling.reason);
+        }
+        texts.extend(class.fixed_in.as_mut());
+        let about = Subject::Class(class.id).to_string();
+        secrets.hide_about(db, &about, texts).await?;
+        class.hold = class.holds.first().cloned();
+    }
+    Ok(classes)
 }
 
 pub async fn find(db: &mut PgConnection, scope: &Scope, id: ClassId) -> Result<Class> {

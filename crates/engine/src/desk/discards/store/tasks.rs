@@ -4,7 +4,7 @@ use sqlx::{PgConnection, query, query_file, query_scalar, types::Json};
 use crate::{
     Result,
     foundation::{access::Scope, database::column, keys::SealedText, queues::QueueId},
-    messages::search::Selected,
+    messages::{search::Selected, secrets::Secrets},
 };
 
 pub struct TaskPart {
@@ -107,5 +107,10 @@ pub async fn list(db: &mut PgConnection, scope: &Scope, id: Option<TaskId>) -> R
         skipped: row.skipped,
         finished: row.done + row.skipped == row.total,
     });
-    Ok(tasks.fetch_all(db).await?)
+    let mut tasks = tasks.fetch_all(&mut *db).await?;
+    let reasons = Vec::from_iter(tasks.iter_mut().filter_map(|task| task.reason.as_mut()));
+    Secrets::default()
+        .hide_quotes(db, scope.ids(), reasons)
+        .await?;
+    Ok(tasks)
 }

@@ -52,6 +52,7 @@ starting AS (
 SELECT
     id AS "id!",
     edition > coalesce((SELECT edition FROM old), 1) AS "outdated!",
+    NOT coalesce((SELECT masked FROM old) @> $6, TRUE) AS "masks_more!",
     NOT EXISTS (SELECT FROM old WHERE policy = $4 AND retention = $9) AS "has_new_policy!"
 FROM (
     SELECT id, edition
