@@ -38,6 +38,7 @@ CREATE INDEX ON arrivals (id_digest) WHERE id_digest IS NOT NULL;
 
 -- The id that a failure names can be any text, so it finds its arrivals and sends by a keyed digest.
 ALTER TABLE sends ADD id_digest bigint;
+DROP INDEX sends_sqs_message_id_idx;
 CREATE INDEX ON sends (id_digest) WHERE id_digest IS NOT NULL;
 
 ALTER TABLE failures DROP CONSTRAINT failures_message_id_queue_id_key, ADD id_digest bigint;
@@ -134,8 +135,9 @@ BEGIN ATOMIC
         SELECT m.id, m.returns
         FROM unnest(enum_range(NULL::message_state)) AS wanted (state), LATERAL (
             SELECT id, returns FROM messages
-            WHERE (class_id, state) >= (class, wanted.state) AND (class_id, state) <= (class, wanted.state)
-            ORDER BY class_id DESC, state DESC, id DESC
+            -- With a plain `=`, Postgres may read by state and id, through every other class.
+            WHERE class_id = ANY(ARRAY[class]) AND state = wanted.state
+            ORDER BY class_id DESC, id DESC
             LIMIT size
         ) m
         ORDER BY m.id DESC

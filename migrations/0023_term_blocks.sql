@@ -45,7 +45,7 @@ CREATE FUNCTION part_of(term bigint) RETURNS smallint LANGUAGE sql IMMUTABLE RET
 CREATE FUNCTION is_word(term bigint) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN term >= 0 AND term & 1 = 0;
 
 -- A copy in memory. Postgres would fetch a large array again for each use.
-CREATE FUNCTION fetched(cells anyarray) RETURNS anyarray LANGUAGE sql IMMUTABLE AS 'SELECT cells[:]';
+CREATE FUNCTION fetched(cells anyarray) RETURNS anyarray LANGUAGE sql IMMUTABLE AS 'SELECT array_cat(cells, NULL)';
 
 CREATE FUNCTION holders_of(term bigint, terms bigint[], holders integer[]) RETURNS integer LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN terms[width_bucket(term, terms)] = term THEN holders[width_bucket(term, terms)] ELSE 0 END;
@@ -68,11 +68,11 @@ BEGIN
     RETURN array_to_tsvector(ARRAY(SELECT term::text FROM terms_among(arrival, block, wanted) AS term)) @@ test::tsquery;
 END $$;
 
--- For each place in the arrays, at most `most` messages that have that set of terms or that SQS id. A set is written
+-- For each place in the arrays, at most `most` messages that have that set of terms or that SQS id's digest. A set is written
 -- with commas between its terms, because the sets of one array differ in size.
 --
 -- Postgres cannot tell how rare a term is, and one scan of the table for each of 10,000 keys would never end.
-CREATE FUNCTION messages_with(term_sets text[], sqs_ids text[], scope integer[], most bigint)
+CREATE FUNCTION messages_with(term_sets text[], sqs_ids bigint[], scope integer[], most bigint)
 RETURNS TABLE (place bigint, id bigint) LANGUAGE plpgsql STABLE ROWS 10 SET enable_seqscan = off AS $$
 DECLARE
     size CONSTANT integer := coalesce(greatest(cardinality(term_sets), cardinality(sqs_ids)), 0);
@@ -99,8 +99,8 @@ BEGIN
                     ) b OFFSET 0
                 ) AS b (messages, holders), generate_subscripts(b.messages, 1) AS slot
                 WHERE b.holders <> 0 AND b.holders & (1 << slot - 1) <> 0
-                UNION ALL SELECT message_id FROM arrivals WHERE sqs_message_id = wanted.sqs_id
-                UNION ALL SELECT message_id FROM sends WHERE sqs_message_id = wanted.sqs_id
+                UNION ALL SELECT message_id FROM arrivals WHERE id_digest = wanted.sqs_id
+                UNION ALL SELECT message_id FROM sends WHERE id_digest = wanted.sqs_id
             ) anywhere
             WHERE scope IS NULL OR (SELECT queue_id FROM messages m WHERE m.id = message_id) = ANY(scope)
             LIMIT most
@@ -129,7 +129,7 @@ END $$;
 -- A condition on an arrival's terms, for `meets`.
 CREATE TYPE term_test AS (terms bigint[], query text);
 
--- A selection of messages. A condition that is null does not apply.
+-- A selection of messages. A condition that is null does not apply. An SQS id is given by its digest.
 DROP TYPE message_filter;
 CREATE TYPE message_filter AS (
     scope integer[],
@@ -146,10 +146,10 @@ CREATE TYPE message_filter AS (
     -- them, a test of each is quicker than the index.
     words text,
     words_test term_test,
-    sent_as text,
+    sent_as bigint,
     -- Any of these terms, or of these SQS ids.
     keys bigint[],
-    sqs_ids text[],
+    sqs_ids bigint[],
     -- The same two ways for the facets of its deciding arrival. Only the test tells for a message that came back.
     facets text,
     facets_test term_test,
@@ -159,8 +159,10 @@ CREATE TYPE message_filter AS (
     without_queues integer[],
     without_states message_state[],
     without_keys bigint[],
-    without_sqs_ids text[],
-    without_words term_test
+    without_sqs_ids bigint[],
+    without_words term_test,
+    -- The most messages to take from the index for the words, and for the facets.
+    lookup_limit bigint
 );
 
 CREATE FUNCTION deciding_arrival_meets(message bigint, returns integer, test term_test) RETURNS boolean LANGUAGE plpgsql STABLE
@@ -188,16 +190,16 @@ BEGIN ATOMIC
       AND ((p).older_seconds IS NULL OR sent_at < now() - make_interval(secs => (p).older_seconds))
       AND ((p).replay IS NULL OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE replay_id = (p).replay)))
       AND ((p).key_list IS NULL OR is_listed(id, (p).key_list))
-      AND ((p).words IS NULL OR id = ANY(ARRAY(SELECT w.id FROM messages_with(ARRAY[(p).words], ARRAY[(p).sent_as], NULL, NULL) w)))
+      AND ((p).words IS NULL OR id = ANY(ARRAY(SELECT w.id FROM messages_with(ARRAY[(p).words], ARRAY[(p).sent_as], NULL, (p).lookup_limit) w)))
       AND ((p).words IS NOT NULL OR (p).words_test.query IS NULL
           OR (SELECT bool_or(meets(id, block, (p).words_test.terms, (p).words_test.query)) FROM arrivals WHERE message_id = m.id)
-          OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE sqs_message_id = (p).sent_as)))
+          OR id = ANY(ARRAY(SELECT message_id FROM sends WHERE id_digest = (p).sent_as)))
       AND ((p).without_words.query IS NULL
           OR (SELECT bool_and(meets(id, block, (p).without_words.terms, (p).without_words.query)) FROM arrivals WHERE message_id = m.id))
       AND ((p).keys IS NULL OR id = ANY(ARRAY(SELECT w.id FROM messages_with((p).keys::text[], (p).sqs_ids, NULL, NULL) w)))
       AND ((p).without_sqs_ids IS NULL
           OR id NOT IN (SELECT w.id FROM messages_with((p).without_keys::text[], (p).without_sqs_ids, NULL, NULL) w))
-      AND ((p).facets IS NULL OR id = ANY(ARRAY(SELECT w.id FROM messages_with(ARRAY[(p).facets], NULL, NULL, NULL) w)))
+      AND ((p).facets IS NULL OR id = ANY(ARRAY(SELECT w.id FROM messages_with(ARRAY[(p).facets], NULL, NULL, (p).lookup_limit) w)))
       AND ((p).facets_test.query IS NULL OR (p).facets IS NOT NULL AND returns = 0
           OR deciding_arrival_meets(id, returns, (p).facets_test))
       AND ((p).fields_test.query IS NULL OR deciding_arrival_meets(id, returns, (p).fields_test));

@@ -2,6 +2,8 @@
 //!
 //! Each word is a term. So is each pair of words joined by `-`, `.`, `@` or `+`, which keeps `SKU-12`
 //! from finding a message that only has `SKU` and `12` somewhere, and so is a whole e-mail address.
+//!
+//! A UUID is one word, and is also found by its first or last group. Its short groups would match other numbers.
 
 use std::{fmt, ops::Range};
 
@@ -13,6 +15,7 @@ use crate::{
 
 /// A longer term is replaced by its digest.
 const MAX_TERM_BYTES: usize = 128;
+const UUID_BYTES: usize = uuid::fmt::Hyphenated::LENGTH;
 
 /// The terms that must all be among a message's terms for it to match `query`.
 pub fn query_terms(query: &str) -> Vec<String> {
@@ -49,9 +52,9 @@ impl Terms {
         let mut words = words(text).peekable();
         while let Some(mut word) = words.next() {
             let (start, mut is_address) = (word.start, false);
-            take(&text[word.clone()]);
+            take_word(&text[word.clone()], &mut take);
             while let Some(next) = words.next_if(|next| are_joined(text, &word, next)) {
-                take(&text[next.clone()]);
+                take_word(&text[next.clone()], &mut take);
                 take(&text[word.start..next.end]);
                 is_address |= text.as_bytes()[word.end] == b'@';
                 word = next;
@@ -107,6 +110,22 @@ fn push_decoded(text: &str, mask: &Mask, decoded: &mut String) {
     decoded.push(' ');
 }
 
+fn take_word(word: &str, take: &mut impl FnMut(&str)) {
+    take(word);
+    if starts_with_uuid(word) {
+        take(&word[..8]);
+        take(&word[UUID_BYTES - 12..]);
+    }
+}
+
+fn starts_with_uuid(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    bytes.len() >= UUID_BYTES
+        && bytes[8] == b'-'
+        && uuid::Uuid::try_parse_ascii(&bytes[..UUID_BYTES]).is_ok()
+        && !text[UUID_BYTES..].starts_with(is_word_char)
+}
+
 fn are_joined(text: &str, word: &Range<usize>, next: &Range<usize>) -> bool {
     let is_spaced = |word: &Range<usize>| !text[word.start..].starts_with(is_unspaced);
     match &text.as_bytes()[word.end..next.start] {
@@ -123,6 +142,7 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         let rest = &text[start..];
         let length = match rest.find(|c| !is_word_char(c) || is_unspaced(c)) {
             Some(0) => rest.ceil_char_boundary(1),
+            Some(8) if starts_with_uuid(rest) => UUID_BYTES,
             length => length.unwrap_or(rest.len()),
         };
         position = start + length;

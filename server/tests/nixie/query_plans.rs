@@ -111,12 +111,12 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "messages/search/sql/matching.sql",
         READ,
-        r#"pg_temp.filter('{"keys": [10003], "sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 99999, 50"#,
+        r#"pg_temp.filter('{"keys": [10003], "sqs_ids": [-5002]}'), enum_range(NULL::message_state), true, 99999, 50"#,
     ),
     (
         "messages/search/sql/matching.sql",
         READ,
-        r#"pg_temp.filter('{"class": 101, "without_keys": [10003], "without_sqs_ids": ["sent-5002"]}'), enum_range(NULL::message_state), true, 17000, 50"#,
+        r#"pg_temp.filter('{"class": 101, "without_keys": [10003], "without_sqs_ids": [-5002]}'), enum_range(NULL::message_state), true, 17000, 50"#,
     ),
     ("desk/lookup/sql/failures.sql", READ, "NULL, 0"),
     ("desk/lookup/sql/not_searched.sql", READ, "'{103}', 45"),
@@ -152,7 +152,7 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "replays/returns/sql/find.sql",
         LOCKED,
-        "101, pg_temp.names('sent-', 9001, 100), array_fill(2, '{100}'), pg_temp.ids(9001, 100), ARRAY[int8send(9001)], false",
+        "101, pg_temp.ids(-9100, 100), array_fill(2, '{100}'), pg_temp.ids(9001, 100), ARRAY[int8send(9001)], false",
     ),
     (
         "replays/sends/sql/chunk.sql",

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::foundation::keys::{Keyring, Purpose, SealedJson};
 
-#[derive(Serialize, Deserialize)]
+/// It is stored as a pair, and release 3e69364 stored it as an object. Serde reads both.
+#[derive(Deserialize)]
 pub struct BusinessKey {
     pub pointer: String,
     pub value: String,
@@ -14,9 +15,7 @@ pub struct BusinessKey {
 
 /// The column `business_keys`, for these pointers and shown values.
 pub fn seal(shown: &[(String, String)]) -> Option<Vec<u8>> {
-    let keys = shown.iter().cloned();
-    let keys = Vec::from_iter(keys.map(|(pointer, value)| BusinessKey { pointer, value }));
-    let sealed = (!keys.is_empty()).then(|| SealedJson(keys).seal());
+    let sealed = (!shown.is_empty()).then(|| SealedJson(shown).seal());
     (sealed.transpose()).expect("a process that stores has its keys")
 }
 

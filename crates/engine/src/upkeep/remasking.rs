@@ -29,11 +29,12 @@ pub async fn expired_keys(db: &mut LockedQueue, queue: QueueId, messages: &[i64]
         return Ok(());
     }
     let expired = query!(
-        "SELECT id, message_id, sqs_message_id, business_keys FROM arrivals
+        "SELECT id, message_id, sqs_message_id, business_keys, block FROM arrivals
          WHERE message_id = ANY($1) AND sealed = '' AND business_keys IS NOT NULL",
         messages
     );
-    let (mut is_secret, mut changed, mut sealed) = (HashMap::new(), vec![], vec![]);
+    let (mut is_secret, mut ids, mut sealed, mut indexed) =
+        (HashMap::new(), vec![], vec![], vec![]);
     for row in expired.fetch_all(&mut **db).await? {
         let mut keys = business_keys::open(row.business_keys.as_deref());
         let had = keys.len();
@@ -45,14 +46,15 @@ pub async fn expired_keys(db: &mut LockedQueue, queue: QueueId, messages: &[i64]
             let kept = Vec::from_iter(keys.into_iter().map(|key| (key.pointer, key.value)));
             let values = kept.iter().map(|(_, value)| value.as_str());
             let terms = index::identifying_terms(&row.sqs_message_id, values);
-            changed.push((row.id, row.message_id, terms));
+            // The upgrade has yet to index one that is in no block.
+            indexed.extend(row.block.map(|_| (row.id, row.message_id, terms)));
+            ids.push(row.id);
             sealed.push(business_keys::seal(&kept));
         }
     }
-    if changed.is_empty() {
+    if ids.is_empty() {
         return Ok(());
     }
-    let ids = Vec::from_iter(changed.iter().map(|(id, ..)| *id));
     query!(
         "UPDATE arrivals a SET business_keys = kept.keys
          FROM unnest($1::bigint[], $2::bytea[]) AS kept (id, keys) WHERE a.id = kept.id",
@@ -62,7 +64,7 @@ pub async fn expired_keys(db: &mut LockedQueue, queue: QueueId, messages: &[i64]
     .execute(&mut **db)
     .await?;
     let entries = Vec::from_iter(
-        changed
+        indexed
             .iter()
             .map(|(arrival, message, terms)| index::Entry {
                 arrival: *arrival,
@@ -70,7 +72,8 @@ pub async fn expired_keys(db: &mut LockedQueue, queue: QueueId, messages: &[i64]
                 terms,
             }),
     );
-    index::replace(db, &entries).await
+    index::replace(db, &entries).await?;
+    Ok(())
 }
 
 /// A rule's title is its class's, which is shown all over, so it is masked for good. Needs the index to be complete.

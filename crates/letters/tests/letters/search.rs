@@ -3,6 +3,21 @@ use serde_json::json;
 use crate::{envelope, finds, letter, reading, with_attributes};
 
 #[test]
+fn a_uuid_is_found_whole_or_by_an_end_and_never_by_a_short_group() {
+    let reading = reading(&letter("job-79E00A8B-2810-459f-bcbc-5828ce8b70ca.log"));
+    for (query, is_found) in [
+        ("79e00a8b-2810-459f-bcbc-5828ce8b70ca", true),
+        ("job-79e00a8b-2810-459f-bcbc-5828ce8b70ca.log", true),
+        ("79e00a8b", true),
+        ("5828ce8b70ca", true),
+        ("79e00a8b-2810-459f-0000-5828ce8b70ca", false),
+        ("2810", false),
+    ] {
+        assert_eq!(finds(&reading, query), is_found, "{query}");
+    }
+}
+
+#[test]
 fn whole_words_and_values_find_a_message_and_parts_do_not() {
     let payload = json!({
         "orderId": 48113, "ref": "ord_4PZqrA", "email": "Big.Buyer+x@example.com", "sku": "SKU-10442", "quantity": 12,

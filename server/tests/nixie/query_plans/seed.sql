@@ -106,9 +106,6 @@ $$;
 CREATE FUNCTION pg_temp.ids(first bigint, count integer) RETURNS bigint[] LANGUAGE sql
 RETURN ARRAY(SELECT generate_series(first, first + count - 1));
 
-CREATE FUNCTION pg_temp.names(prefix text, first bigint, count integer) RETURNS text[] LANGUAGE sql
-RETURN ARRAY(SELECT prefix || generate_series(first, first + count - 1));
-
 CREATE FUNCTION pg_temp.filter(fields jsonb) RETURNS message_filter LANGUAGE sql
 RETURN jsonb_populate_record(NULL::message_filter, fields);
 

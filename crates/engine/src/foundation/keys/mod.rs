@@ -1,5 +1,6 @@
 //! Everything that depends on `NIXIE_SECRET_KEY`: sealing letters, signing, and digests that nobody else can make.
 
+mod compression;
 mod maybe_sealed;
 mod ring;
 mod store;

@@ -1,25 +1,22 @@
 //! The current and earlier secret keys, and sealing records with them.
 
-use std::{cell::RefCell, hash::Hasher};
+use std::hash::Hasher;
 
 use nixie_domain::Problem;
 use nixie_letters::Letter;
 use siphasher::sip::SipHasher24;
 use sqlx::PgConnection;
-use zstd::bulk::{Compressor, Decompressor};
 
-use super::{Purpose, SecretKey, random, store, text};
+use super::{
+    Purpose, SecretKey,
+    compression::{compress, decompress},
+    random, store, text,
+};
 use crate::{Error, Result, foundation::database::Database};
 
 const LASTING: &str = "the lasting key";
 /// The first byte of a record, which a salt and the encrypted Zstandard frame follow.
 const VERSION: u8 = 1;
-
-// These are reused, because making one costs as much as using it on a small letter.
-thread_local! {
-    static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(1).expect("1 is a level").into();
-    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
-}
 
 /// A letter, compressed and encrypted, and bound to its name so that rows cannot be swapped.
 #[derive(Clone)]
@@ -174,8 +171,7 @@ impl Keyring {
     }
 
     pub(super) fn seal_bytes(&self, name: &str, plain: &[u8]) -> Sealed {
-        let compressed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(plain));
-        self.wrap(name, compressed.expect("compressing in memory works"))
+        self.wrap(name, compress(plain))
     }
 
     pub(super) fn open_bytes(&self, mut sealed: Sealed) -> Result<Vec<u8>> {
@@ -231,11 +227,6 @@ impl Keyring {
             ))),
         }
     }
-}
-
-fn decompress(compressed: &[u8]) -> Option<Vec<u8>> {
-    let size = zstd::zstd_safe::get_frame_content_size(compressed).ok()??;
-    DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(compressed, size as usize).ok())
 }
 
 fn damaged(id: &str) -> Error {

@@ -4,14 +4,17 @@ use std::hash::Hasher;
 
 use nixie_letters::MORE_FIELDS;
 
-use crate::foundation::keys;
+use crate::foundation::keys::{self, Keyring};
 
 /// Its sign and lowest bit give its kind, as the schema says above `term_blocks`.
 pub type Term = i64;
 
+fn unlocked() -> &'static Keyring {
+    keys::unlocked().expect("a process that searches or stores has its keys")
+}
+
 fn hash(kind: &str, text: &str) -> i64 {
-    let keys = keys::unlocked().expect("a process that searches or stores has its keys");
-    let mut hasher = keys.term_hasher();
+    let mut hasher = unlocked().term_hasher();
     hasher.write(kind.as_bytes());
     hasher.write(text.as_bytes());
     hasher.finish() as i64
@@ -48,6 +51,11 @@ pub fn key_term(business_key: &str) -> Term {
 pub fn key_terms(key: &str) -> [Term; 2] {
     let bare = key.strip_prefix('#').unwrap_or(key);
     [bare, &format!("#{bare}")].map(key_term)
+}
+
+/// The column `id_digest`, for an SQS id as someone typed it.
+pub fn id_term(sqs_id: &str) -> i64 {
+    unlocked().id_digest(&sqs_id.to_lowercase())
 }
 
 pub fn group_term(message_group: &str) -> Term {

@@ -8,7 +8,8 @@ use crate::{
     Error, Result,
     foundation::{access::Scope, queues},
     messages::index::{
-        Term, TermTest, facet_lookup, facet_term, group_term, key_terms, term_set, word_terms,
+        Term, TermTest, facet_lookup, facet_term, group_term, id_term, key_terms, term_set,
+        word_terms,
     },
 };
 
@@ -83,7 +84,7 @@ impl MessageFilter {
                 return Err(Problem::Invalid(why).into());
             }
             require(&mut self.without_words, TermTest::without(terms));
-            push(&mut self.without_sqs_ids, word.to_lowercase());
+            push(&mut self.without_sqs_ids, id_term(word));
         }
         for (filter, value) in &search.without_filters {
             self.take_negated_filter(db, scope, *filter, value).await?;
@@ -97,7 +98,7 @@ impl MessageFilter {
         let terms = word_terms(&text);
         if !terms.is_empty() {
             self.take_terms(&terms);
-            self.sent_as = Some(text.to_lowercase());
+            self.sent_as = Some(id_term(&text));
         }
         words.is_empty() || !terms.is_empty()
     }
@@ -119,7 +120,7 @@ impl MessageFilter {
             Filter::State => return Ok(narrow(&mut self.state, MessageState::named(value)?)),
             Filter::Key => {
                 self.keys.get_or_insert_default().extend(key_terms(value));
-                push(&mut self.sqs_ids, value.to_lowercase());
+                push(&mut self.sqs_ids, id_term(value));
             }
             Filter::Group => {
                 self.sent_as = None;
@@ -155,7 +156,7 @@ impl MessageFilter {
                 self.without_keys
                     .get_or_insert_default()
                     .extend(key_terms(value));
-                push(&mut self.without_sqs_ids, value.to_lowercase());
+                push(&mut self.without_sqs_ids, id_term(value));
             }
             Filter::Group => require(
                 &mut self.without_words,

@@ -8,7 +8,7 @@ use super::store;
 use crate::{
     Result,
     foundation::access::Scope,
-    messages::index::{key_terms, term_set, word_terms},
+    messages::index::{id_term, key_terms, term_set, word_terms},
 };
 
 /// Those of `keys` that are a message's business key or SQS id.
@@ -20,7 +20,7 @@ pub async fn stored_keys<'a>(
     let (mut term_sets, mut sqs_ids) = (vec![], vec![]);
     for key in keys {
         term_sets.extend(key_terms(key).map(|term| term.to_string()));
-        sqs_ids.extend([Some(key.to_lowercase()), None]);
+        sqs_ids.extend([Some(id_term(key)), None]);
     }
     let places = store::places_found(db, scope, &term_sets, &sqs_ids).await?;
     Ok(places.into_iter().map(|place| keys[place / 2]).collect())

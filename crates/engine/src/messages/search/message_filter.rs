@@ -32,17 +32,18 @@ pub struct MessageFilter {
     pub(super) older_seconds: Option<i64>,
     pub(super) words: Option<String>,
     pub(super) words_test: Option<TermTest>,
-    pub(super) sent_as: Option<String>,
+    pub(super) sent_as: Option<i64>,
     pub(super) keys: Option<Vec<i64>>,
-    pub(super) sqs_ids: Option<Vec<String>>,
+    pub(super) sqs_ids: Option<Vec<i64>>,
     pub(super) facets: Option<String>,
     pub(super) facets_test: Option<TermTest>,
     pub(super) fields_test: Option<TermTest>,
     pub(super) without_queues: Option<Vec<i32>>,
     pub(super) without_states: Option<Vec<MessageState>>,
     pub(super) without_keys: Option<Vec<i64>>,
-    pub(super) without_sqs_ids: Option<Vec<String>>,
+    pub(super) without_sqs_ids: Option<Vec<i64>>,
     pub(super) without_words: Option<TermTest>,
+    pub(super) lookup_limit: Option<i64>,
 }
 
 /// The kinds of search term, each of which is a separate lookup in the index.

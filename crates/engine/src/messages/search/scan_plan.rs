@@ -56,12 +56,20 @@ pub async fn tally(
     filter: &MessageFilter,
     at_most: Option<i64>,
 ) -> Result<Vec<Tally>> {
-    if at_most.is_some()
+    if let Some(most) = at_most
         && let Some(range) = scan_range(db, filter, true, None).await?
     {
+        let is_full =
+            |tallies: &[Tally]| tallies.iter().map(|one| one.counts.total()).sum::<i64>() == most;
+        // Any matches will do for a count that stops, so the first that the index lists are often enough.
+        let mut first = filter.clone();
+        first.lookup_limit = Some(most + most / 4);
+        let tallies = store::tally(db, &first, None, at_most).await?;
+        if is_full(&tallies) || !store::reaches_lookup_limit(db, &first).await? {
+            return Ok(tallies);
+        }
         let tallies = store::tally(db, &range.filter, Some(range.above), at_most).await?;
-        let counted = tallies.iter().map(|tally| tally.counts.total()).sum();
-        if range.is_whole || Some(counted) == at_most {
+        if is_full(&tallies) || range.is_whole {
             return Ok(tallies);
         }
     }

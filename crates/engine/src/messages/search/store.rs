@@ -82,6 +82,17 @@ pub async fn tally(
         .await?)
 }
 
+pub async fn reaches_lookup_limit(db: &mut PgConnection, filter: &MessageFilter) -> Result<bool> {
+    let reaches = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM messages_with(ARRAY[$1, $2], NULL, NULL, $3)
+           GROUP BY place HAVING count(*) >= $3) AS "reaches!""#,
+        filter.words,
+        filter.facets,
+        filter.lookup_limit,
+    );
+    Ok(reaches.fetch_one(db).await?)
+}
+
 /// Each id with its message's state, or with none if there is no such message.
 pub async fn states(
     db: &mut PgConnection,
@@ -114,7 +125,7 @@ pub async fn places_found(
     db: &mut PgConnection,
     scope: &Scope,
     term_sets: &[String],
-    sqs_ids: &[Option<String>],
+    sqs_ids: &[Option<i64>],
 ) -> Result<Vec<usize>> {
     let places = query_scalar!(
         r#"SELECT place - 1 AS "place!" FROM messages_with($1, $2, $3, 1)"#,

@@ -7,7 +7,7 @@ use super::{ArrivalIdentity, Return};
 use crate::{
     Result,
     foundation::{
-        keys::SealedText,
+        keys::{self, SealedText},
         queues::{LockedQueue, QueueId},
     },
     replays::sends::SendRow,
@@ -33,7 +33,8 @@ pub async fn find(
     let ids = arrivals
         .iter()
         .flat_map(|identity| [Some(&identity.sqs_message_id), identity.claimed_id.as_ref()]);
-    let ids: Vec<_> = ids.flatten().map(String::as_str).collect();
+    let keys = keys::unlocked()?;
+    let ids = Vec::from_iter(ids.flatten().map(|id| keys.id_digest(id)));
     let (replays, messages): (Vec<_>, Vec<_>) = arrivals
         .iter()
         .filter_map(|identity| identity.marker)
@@ -47,7 +48,7 @@ pub async fn find(
         Outstanding,
         "src/replays/returns/sql/find.sql",
         queue.0,
-        &ids as _,
+        &ids,
         &replays,
         &messages,
         &payloads as _,

@@ -1,7 +1,7 @@
 //! Keying the ids by which a reported failure finds its messages. An arrival's own id is keyed as it is indexed.
 //! Each function does the batch after the given row, and gives the last row that it reached.
 
-use sqlx::{PgConnection, query, query_scalar};
+use sqlx::{PgConnection, query};
 
 use super::store::{BATCH, listed};
 use crate::{
@@ -59,25 +59,32 @@ pub async fn key_aliases(db: &mut LockedQueue, keys: &Keyring, after: i64) -> Re
     Ok(rows.iter().map(|row| row.id).max())
 }
 
+/// Its place is a replay and a message.
 pub async fn key_sends(
     db: &mut LockedQueue,
     keys: &Keyring,
-    after: &str,
-) -> Result<Option<String>> {
-    let ids = query_scalar!(
-        r#"SELECT sqs_message_id AS "id!" FROM sends
-           WHERE sqs_message_id > $1 AND id_digest IS NULL ORDER BY sqs_message_id LIMIT $2"#,
-        after,
+    after: (i64, i64),
+) -> Result<Option<(i64, i64)>> {
+    // A batch can end between a rehearsal's send and the real one, so the next starts at the same place.
+    let rows = query!(
+        r#"SELECT replay_id, message_id, stage, sqs_message_id AS "id!" FROM sends
+           WHERE (replay_id, message_id) >= ($1, $2) AND sqs_message_id IS NOT NULL AND id_digest IS NULL
+           ORDER BY replay_id, message_id LIMIT $3"#,
+        after.0,
+        after.1,
         BATCH,
     );
-    let ids: Vec<String> = ids.fetch_all(&mut **db).await?;
+    let rows = rows.fetch_all(&mut **db).await?;
     query!(
-        "UPDATE sends SET id_digest = new.digest FROM unnest($1::text[], $2::bigint[]) AS new (id, digest)
-         WHERE sqs_message_id = new.id AND sqs_message_id = ANY($1)",
-        &ids,
-        &keys.id_digests(&ids),
+        "UPDATE sends s SET id_digest = new.digest
+         FROM unnest($1::bigint[], $2::bigint[], $3::int[], $4::bigint[]) AS new (replay, message, stage, digest)
+         WHERE s.replay_id = new.replay AND s.message_id = new.message AND s.stage = new.stage AND s.message_id = ANY($2)",
+        &column(&rows, |row| row.replay_id),
+        &column(&rows, |row| row.message_id),
+        &column(&rows, |row| row.stage),
+        &column(&rows, |row| keys.id_digest(&row.id)),
     )
     .execute(&mut **db)
     .await?;
-    Ok(ids.last().cloned())
+    Ok(rows.last().map(|row| (row.replay_id, row.message_id)))
 }

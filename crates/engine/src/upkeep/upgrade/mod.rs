@@ -86,7 +86,7 @@ impl Upgrade {
     }
 
     async fn key_ids(&self) -> Result<()> {
-        let (mut failure, mut arrival, mut send) = (Some(0), Some(0), Some(String::new()));
+        let (mut failure, mut arrival, mut send) = (Some(0), Some(0), Some((0, 0)));
         while failure.is_some() || arrival.is_some() || send.is_some() {
             let mut tx = self.lock_queues().await?;
             if let Some(after) = failure {
@@ -95,8 +95,8 @@ impl Upgrade {
             if let Some(after) = arrival {
                 arrival = ids::key_aliases(&mut tx, &self.keys, after).await?;
             }
-            if let Some(after) = send.take() {
-                send = ids::key_sends(&mut tx, &self.keys, &after).await?;
+            if let Some(after) = send {
+                send = ids::key_sends(&mut tx, &self.keys, after).await?;
             }
             tx.commit().await?;
         }

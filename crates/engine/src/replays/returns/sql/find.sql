@@ -6,12 +6,12 @@
 -- MATERIALIZED keeps the last WHERE out of the branches, where it would let Postgres search for SQS
 -- ids in the index of payloads.
 --
--- $1 queue; $2 SQS ids; $3 the markers' replays; $4 the markers' messages; $5 payload digests;
+-- $1 queue; $2 digests of SQS ids; $3 the markers' replays; $4 the markers' messages; $5 payload digests;
 -- $6 whether to look for rehearsals.
 WITH found AS MATERIALIZED (
     SELECT *
     FROM sends
-    WHERE sqs_message_id = ANY($2)
+    WHERE id_digest = ANY($2)
     UNION
     SELECT s.*
     FROM
