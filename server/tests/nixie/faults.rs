@@ -1,5 +1,7 @@
 //! Under each fault, the destination's own record shows nothing lost and nothing doubled.
 
+use std::time::Duration;
+
 use nix::sys::signal::Signal;
 use nixie_sandbox::Fault;
 use nixie_testkit::{soak, *};
@@ -299,6 +301,33 @@ async fn a_wave_that_was_held_up_for_half_a_lease_is_not_sent() {
     world.until_hits(1).await;
     world.until_status(&replay, "held up for too long").await;
     consumer.expect(&orders(0..1)).await;
+}
+
+#[tokio::test]
+async fn a_step_that_panics_leaves_the_wave_of_another_replay_alone() {
+    let world = World::start().await;
+    let consumer = world.source.accept_all();
+    let (approver, reason) = (world.acting("approver"), json!({ "reason": "Agreed" }));
+    approver
+        .post("/replays/pause-all", reason.clone())
+        .await
+        .ok();
+    world.park(&orders(0..1)).await;
+    world.replay(json!({})).await;
+    // Its plan has no such destination.
+    world.tamper("UPDATE sends SET destination = 7").await;
+    world.park(&orders(1..2)).await;
+    let sound = world.replay(json!({})).await;
+
+    world.proxy.delay(Duration::from_secs(1));
+    approver.post("/replays/lift-pause", reason).await.ok();
+    let nixie = world.nixie.as_ref().unwrap();
+    until(async || nixie.log(), |log| log.contains("a step panicked")).await;
+    world
+        .until_replay(&sound, |replay| outcomes(replay) == [1, 0, 0])
+        .await;
+    consumer.expect(&orders(1..2)).await;
+    assert!(!nixie.log().contains("a worker panicked"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,7 +1,8 @@
 //! Claims replays that are due, and takes each one step further.
 
-use std::{sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
+use futures::FutureExt;
 use nixie_domain::{AuditAction, ReplayState};
 use tokio::{sync::Mutex, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
@@ -57,7 +58,7 @@ impl ReplayWorker {
                 }
             };
             tokio::select! {
-                Some(step) = steps.join_next() => step.expect("a step does not panic"),
+                Some(_) = steps.join_next() => {}
                 () = sleep(wait) => {}
                 () = stop.cancelled() => {}
             }
@@ -104,12 +105,20 @@ impl ReplayWorker {
         stop: CancellationToken,
     ) {
         let step = Box::pin(self.step(lease, detector, &stop));
+        // Restarting the worker for one step's panic would put the waves of the others in doubt.
+        let step = AssertUnwindSafe(step).catch_unwind();
         let stepped = tokio::select! {
             stepped = progress::track(step) => stepped,
             never = leases::keep(&self.db, lease) => match never {},
         };
-        if let Err(error) = stepped {
-            tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
+        match stepped {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => {
+                tracing::warn!(replay = %lease.replay, %error, "a step failed, and is tried again when its lease ends");
+            }
+            Err(_) => {
+                tracing::error!(replay = %lease.replay, "a step panicked, and is tried again when its lease ends");
+            }
         }
     }
 
