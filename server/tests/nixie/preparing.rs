@@ -307,6 +307,28 @@ async fn a_restore_puts_all_of_a_half_revised_request_in_doubt_and_it_is_settled
 }
 
 #[tokio::test]
+async fn a_draft_from_before_a_restore_was_noticed_is_refused() {
+    let world = World::start().await;
+    world.park(&orders(0..3)).await;
+    let mut noticing = world.db.pool().begin().await.unwrap();
+    let mark = sqlx::query("UPDATE queues SET restored_at = now(), restore_is_settled = false");
+    mark.execute(&mut *noticing).await.unwrap();
+
+    let has_drafted = async || {
+        let storing = "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
+            WHERE datname = current_database() AND relation = 'plan_parts'::regclass AND mode = 'RowExclusiveLock')";
+        let storing = sqlx::query_scalar::<_, bool>(storing);
+        storing.fetch_one(world.db.pool()).await.unwrap()
+    };
+    let (asked, ()) = tokio::join!(world.request(json!({})), async {
+        until(has_drafted, |&has| has).await;
+        noticing.commit().await.unwrap();
+    });
+    asked.refused(409, "A restore of the database has just been noticed");
+    assert_eq!(world.counts().await, "parked 3");
+}
+
+#[tokio::test]
 async fn a_large_stage_reaches_the_audit_trail_after_its_cancel() {
     let world = World::start().await;
     world.park(&orders(0..3)).await;

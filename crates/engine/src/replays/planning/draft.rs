@@ -6,6 +6,7 @@ use nixie_domain::{
     Action, Actor, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
     Problem, Remark, ReplayId, ReplayRequest, SendMode, Subject,
 };
+use time::OffsetDateTime;
 
 use super::{
     Plans,
@@ -22,6 +23,7 @@ use crate::{
     Result,
     foundation::queues::{self, QueueHandle, QueueId, QueueSettings},
     messages::key_lists,
+    replays::store::restores,
 };
 
 const CHUNK: usize = 2000;
@@ -42,6 +44,8 @@ pub struct Draft {
     /// The stored edit of each message that is sent as one.
     pub edits: BTreeMap<i64, i64>,
     pub classes: BTreeMap<i64, i64>,
+    /// The restore that its warnings know of.
+    pub(super) restored_at: Option<OffsetDateTime>,
     pub(super) through: MessageId,
     pub(super) kinds: i64,
     pub(super) edited_before: i64,
@@ -84,6 +88,7 @@ impl Plans {
         let mut tx = self.db.read().await?;
         let QueueHandle { settings, aws, .. } = self.queues.handle(&mut tx, selected.queue).await?;
         let pointers = queues::pointers_of(&mut tx, selected.queue).await?;
+        let restored_at = restores::mark_of(&mut tx, selected.queue).await?;
         let keys_under_way = match pointers.business_keys.is_empty() {
             true => Default::default(),
             false => candidates::keys_under_way(&mut tx, selected.queue, revises).await?,
@@ -220,6 +225,7 @@ impl Plans {
             rehearsed,
             edits,
             classes,
+            restored_at,
             edited_before,
             editable,
             differences,

@@ -28,7 +28,7 @@ use crate::{
         store::{
             edits,
             leases::{self, Lease},
-            redrives, runs, views,
+            redrives, restores, runs, views,
         },
     },
 };
@@ -118,6 +118,10 @@ impl Plans {
         parts::add_all(&mut tx, &draft).await?;
 
         let mut tx = queues::lock_each(tx, [draft.queue]).await?;
+        if restores::mark_of(&mut tx, draft.queue).await? != draft.restored_at {
+            let why = "A restore of the database has just been noticed or lifted. Nothing was requested. Look again.";
+            return Err(Problem::Conflict(why.into()).into());
+        }
         let mut revises = None;
         if let Some((old, plan)) = &lineage.revises {
             let run = runs::lock_in(&mut tx, *old).await?;

@@ -6,13 +6,22 @@ use time::OffsetDateTime;
 
 use crate::{
     Result,
-    foundation::{access::Scope, queues::LockedQueue},
+    foundation::{
+        access::Scope,
+        queues::{LockedQueue, QueueId},
+    },
 };
 
 /// Gives the time of the mark.
 pub async fn mark_queues(db: &mut LockedQueue) -> Result<OffsetDateTime> {
     let now = query_file_scalar!("src/replays/store/sql/restores_mark_queues.sql");
     Ok(now.fetch_one(&mut **db).await?)
+}
+
+/// The time of the queue's latest restore that has not been lifted.
+pub async fn mark_of(db: &mut PgConnection, queue: QueueId) -> Result<Option<OffsetDateTime>> {
+    let mark = query_scalar!("SELECT restored_at FROM queues WHERE id = $1", queue.0);
+    Ok(mark.fetch_one(db).await?)
 }
 
 /// Gives each waiting send what it takes to know it, in case it was sent after the backup and comes back.
