@@ -12,7 +12,7 @@ use crate::{
         aftermath::{BETWEEN_CHUNKS, CHUNK},
         sends::{self, SendEvent},
         store::runs,
-        transitions::lock_for_decision,
+        transitions::authorize_decision,
     },
 };
 
@@ -24,9 +24,12 @@ impl Replays {
         id: ReplayId,
         settlement: &Settlement,
     ) -> Result<Replay> {
-        let (mut tx, _) = lock_for_decision(&self.db, actor, id, |_| Action::Settle).await?;
+        authorize_decision(&self.db, actor, id, |_| Action::Settle).await?;
+        // Listing them can take long, so it comes before the lock. Each chunk checks that its own are still in doubt.
+        let in_doubt = sends::in_doubt(&mut *self.db.read().await?, id).await?;
+        let (mut tx, _) = runs::lock(&self.db, id).await?;
         let reason = text::required("reason", &settlement.reason)?;
-        let messages = meant_by(settlement, sends::in_doubt(&mut tx, id).await?)?;
+        let messages = meant_by(settlement, in_doubt)?;
         let (mut actor, sent, mut done) = (actor.clone(), settlement.sent, 0_i64);
         for chunk in messages.chunks(CHUNK) {
             if done > 0 {
