@@ -15,10 +15,7 @@ async fn main() {
     })
     .await;
     assert!(
-        reach.every_blow_met_work
-            && reach.freezes_in_a_step > 0
-            && reach.spoilt_calls > 0
-            && reach.sends_in_doubt > 0,
+        reach.freezes_in_a_step > 0 && reach.spoilt_calls > 0 && reach.sends_in_doubt > 0,
         "every promise held, but the faults missed their mark"
     );
 }

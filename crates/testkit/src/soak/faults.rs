@@ -1,6 +1,10 @@
 //! The processes, and the schedule of what is done to them.
 
-use std::{cell::RefCell, iter::repeat_n, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    iter::repeat_n,
+    time::Duration,
+};
 
 use futures::future::join_all;
 use nix::sys::signal::Signal;
@@ -82,8 +86,8 @@ impl<'a> Fleet<'a> {
         self.start_all(world).await;
     }
 
-    /// Says how many freezes caught a replay in the middle of a step.
-    pub async fn suffer(&mut self, world: &mut World, scale: &Scale) -> usize {
+    /// Says how many freezes caught a replay in the middle of a step. `reached` is 1 only after the last blow.
+    pub async fn suffer(&mut self, world: &mut World, scale: &Scale, reached: &Cell<f64>) -> usize {
         let mut random = fastrand::Rng::with_seed(scale.seed);
         let mut blows = Vec::from_iter(
             repeat_n(Blow::Kill, scale.kills)
@@ -96,9 +100,11 @@ impl<'a> Fleet<'a> {
         random.shuffle(&mut blows[scale.kills / 3..]);
         let (mut caught, mut due) = (0, Instant::now());
         let mut recovered = due;
+        let share = 1.0 / (blows.len() + 1) as f64;
         for (blow, (action, fault)) in blows.into_iter().zip(SPOILT_CALLS.into_iter().cycle()) {
+            reached.set(reached.get() + share);
             world.proxy.inject(action, fault, random.usize(1..=2));
-            // By the clock, so that slow blows do not outlast the producer.
+            // By the clock, so that slow blows do not hold the producer up.
             due += MEAN_GAP.mul_f64(2.0 * random.f64());
             sleep_until(due).await;
             let is_due = |(_, until): &(_, Instant)| *until < Instant::now();
@@ -123,6 +129,7 @@ impl<'a> Fleet<'a> {
                 Blow::SilenceSqs => world.relays().aws.silence_open_connections(),
             }
         }
+        reached.set(1.0);
         self.thaw().await;
         sleep_until(recovered).await;
         caught

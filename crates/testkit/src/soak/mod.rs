@@ -6,7 +6,10 @@ mod operator;
 mod recovery;
 mod stream;
 
-use std::{cell::RefCell, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
 
 use nixie_sandbox::Proxy;
 
@@ -31,7 +34,6 @@ pub struct Scale {
 /// What the faults met. A run that met little shows little.
 #[derive(Debug)]
 pub struct Reach {
-    pub every_blow_met_work: bool,
     pub freezes_in_a_step: usize,
     pub spoilt_calls: usize,
     pub sends_in_doubt: usize,
@@ -73,19 +75,16 @@ pub async fn run(scale: Scale) -> Reach {
     let operator = Operator::new(&world, &urls, &streams);
     let mut fleet = Fleet::start(&world, &urls).await;
     let soak = async {
+        let reached = Cell::new(0.0);
         let suffering = async {
-            let caught = fleet.suffer(&mut world, &scale).await;
+            let caught = fleet.suffer(&mut world, &scale, &reached).await;
             world.proxy.clear();
-            (
-                caught,
-                streams.iter().all(Stream::is_producing),
-                world.proxy.hits(),
-            )
+            (caught, world.proxy.hits())
         };
-        let ((freezes_in_a_step, every_blow_met_work, spoilt_calls), ..) = tokio::join!(
+        let ((freezes_in_a_step, spoilt_calls), ..) = tokio::join!(
             suffering,
-            streams[0].produce(),
-            streams[1].produce(),
+            streams[0].produce(&reached),
+            streams[1].produce(&reached),
             operator.replay_every_round(),
         );
         operator.check_revisions_and_holds(scale.rounds).await;
@@ -99,7 +98,6 @@ pub async fn run(scale: Scale) -> Reach {
         fleet.restore(&world).await;
         operator.recover_and_finish().await;
         Reach {
-            every_blow_met_work,
             freezes_in_a_step,
             spoilt_calls,
             sends_in_doubt,
@@ -128,14 +126,13 @@ pub async fn run(scale: Scale) -> Reach {
     }
     check_the_trail(&world).await;
     let Reach {
-        every_blow_met_work,
         freezes_in_a_step,
         spoilt_calls,
         sends_in_doubt,
     } = reach;
     println!(
         "Seed {}: {} kills, {} freezes ({freezes_in_a_step} in a step), {} restarts of Postgres, {} silences each of Postgres \
-         and SQS, and {spoilt_calls} spoilt calls left {sends_in_doubt} sends in doubt, and a restore followed. Messages were still arriving at the last blow: {every_blow_met_work}.",
+         and SQS, and {spoilt_calls} spoilt calls left {sends_in_doubt} sends in doubt, and a restore followed.",
         scale.seed, scale.kills, scale.freezes, scale.restarts, scale.silences,
     );
     reach

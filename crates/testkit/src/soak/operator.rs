@@ -9,7 +9,7 @@ use std::{
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use sqlx::PgPool;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use super::stream::{Stream, WITHHELD};
 use crate::*;
@@ -17,7 +17,8 @@ use crate::*;
 /// The reason of a replay of whatever is parked. A round's has its error for a reason.
 pub const THE_REST: &str = "What was not sent";
 pub const LOOK_AGAIN: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(10);
+/// Longer than a freeze, and than a request waits for a worker to finish its plan.
+const PATIENCE: Duration = Duration::from_mins(6);
 
 pub struct Operator<'a> {
     tokens: HashMap<&'static str, String>,
@@ -82,11 +83,6 @@ impl<'a> Operator<'a> {
     /// Says how many classes have yet to get their replay, whose reason is their title.
     async fn request_whole_rounds(&self) -> Option<usize> {
         let (classes, replays) = (self.items("/classes").await?, self.items("/replays").await?);
-        // A process that was frozen can act on a call long after it was given up on.
-        for class in classes.iter().filter(|class| class["hold"].is_object()) {
-            let release = format!("/classes/{}/release", text(&class["id"]));
-            self.insist("approver", &release).await;
-        }
         let mut left = 0;
         for stream in self.streams {
             let mut rounds = HashMap::<_, Vec<_>>::new();
@@ -158,16 +154,6 @@ impl<'a> Operator<'a> {
                 replay["id"], replay["status"]
             );
         }
-        let is_revised = |round: &Value| {
-            let is_same = |other: &&Value| {
-                ["queue", "reason"]
-                    .iter()
-                    .all(|key| other[key] == round[key])
-            };
-            all.iter()
-                .filter(is_same)
-                .any(|other| other["revises"].is_string())
-        };
         let open = Vec::from_iter(all.iter().filter(|replay| {
             let is_withheld = replay["reason"] == WITHHELD && replay["revises"].is_string();
             !is_withheld && !["completed", "cancelled"].contains(&text(&replay["state"]))
@@ -179,10 +165,8 @@ impl<'a> Operator<'a> {
                 self.hold_and_discard(replay).await;
             }
             let (name, decision) = match text(&replay["state"]) {
-                // Cancelling it would undo the revision that is being prepared.
+                // Its revision is being prepared.
                 "pending" if replay["revised_as"].is_string() => continue,
-                // A process that was frozen has made the request a second time.
-                "pending" if is_first_draft && is_revised(replay) => ("triager", "cancel"),
                 "pending" if is_first_draft => ("triager", "revise"),
                 "pending" => ("approver", "approve"),
                 "running" | "paused" if stage["watch_until"].is_string() => ("approver", "promote"),
@@ -277,14 +261,11 @@ fn is_refused_by_hold(answer: &Value) -> bool {
     answer["status"] == 409 && text(&answer["detail"]).contains("on hold")
 }
 
-/// The process may die first. The next look shows whether the request took effect.
+/// The process may die first. The next look shows whether the request took effect. No call to a living process is
+/// given up on, because it could still act, and would then rightly conflict with the call's repeat.
 async fn answer(request: RequestBuilder) -> Option<Value> {
-    request
-        .timeout(PATIENCE)
-        .send()
+    let reply = async { request.send().await.ok()?.json::<Value>().await.ok() };
+    timeout(PATIENCE, reply)
         .await
-        .ok()?
-        .json()
-        .await
-        .ok()
+        .expect("a living process answers every call")
 }

@@ -1,7 +1,7 @@
 //! A queue pair's producer and destination, which keep their own records and go round the proxy.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::HashSet,
     time::{Duration, UNIX_EPOCH},
 };
@@ -91,12 +91,16 @@ impl Stream {
         }
     }
 
-    /// Parks its messages evenly over the run, as a consumer does: in an envelope.
-    pub async fn produce(&self) {
+    /// Parks its messages evenly over the run, as a consumer does: in an envelope. It never gets ahead of the
+    /// share of the blows that has been `reached`, so even on a slow machine each of them meets arrivals.
+    pub async fn produce(&self, reached: &Cell<f64>) {
         let ids = Vec::from_iter(0..self.messages);
         let mut ticks = tokio::time::interval(self.lasts.mul_f64(10.0 / f64::from(self.messages)));
         for batch in ids.chunks(10) {
             ticks.tick().await;
+            while f64::from(batch[0]) / f64::from(self.messages) > reached.get() {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+            }
             let signed =
                 |letter: Letter, id: u32| letter.with("signature", "Binary", id.to_be_bytes());
             let parked = batch
@@ -112,10 +116,6 @@ impl Stream {
             });
             self.record.borrow_mut().produced.extend(produced);
         }
-    }
-
-    pub fn is_producing(&self) -> bool {
-        self.record.borrow().produced.len() < self.messages as usize
     }
 
     /// Leaves room for the consumer's second try.
