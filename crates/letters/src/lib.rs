@@ -54,4 +54,4 @@ pub use original::{original, payload};
 pub use parsed::ParsedLetter;
 pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
-pub use terms::{Terms, query_terms};
+pub use terms::{Terms, is_unspaced, query_terms};

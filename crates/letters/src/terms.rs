@@ -123,7 +123,7 @@ fn starts_with_uuid(text: &str) -> bool {
     bytes.len() >= UUID_BYTES
         && bytes[8] == b'-'
         && uuid::Uuid::try_parse_ascii(&bytes[..UUID_BYTES]).is_ok()
-        && !text[UUID_BYTES..].starts_with(is_word_char)
+        && !text[UUID_BYTES..].starts_with(|c| is_word_char(c) && !is_unspaced(c))
 }
 
 fn are_joined(text: &str, word: &Range<usize>, next: &Range<usize>) -> bool {
@@ -160,6 +160,6 @@ fn is_letter_or_mark(c: char) -> bool {
 }
 
 /// Thai, Lao, kana and Han do not mark where a word ends, so each character counts as one.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{323af}')
 }

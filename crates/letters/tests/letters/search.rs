@@ -18,6 +18,12 @@ fn a_uuid_is_found_whole_or_by_an_end_and_never_by_a_short_group() {
 }
 
 #[test]
+fn a_uuid_is_found_in_text_without_spaces() {
+    let reading = reading(&letter("订单79e00a8b-2810-459f-bcbc-5828ce8b70ca失败"));
+    assert!(finds(&reading, "79e00a8b-2810-459f-bcbc-5828ce8b70ca"));
+}
+
+#[test]
 fn whole_words_and_values_find_a_message_and_parts_do_not() {
     let payload = json!({
         "orderId": 48113, "ref": "ord_4PZqrA", "email": "Big.Buyer+x@example.com", "sku": "SKU-10442", "quantity": 12,
