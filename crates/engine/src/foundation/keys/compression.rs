@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn the_dictionary_is_the_one_that_stored_records_need() {
         let sum = siphasher::sip::SipHasher24::new().hash(DICTIONARY.as_bytes());
-        assert_eq!(sum, 0);
+        assert_eq!(sum, 14_761_453_248_846_475_209);
     }
 
     #[test]
