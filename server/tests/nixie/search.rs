@@ -476,3 +476,44 @@ async fn a_word_is_found_in_order_however_its_matches_are_spread() {
     );
     assert_eq!(shown, Vec::from_iter(newest_first.take(shown.len())));
 }
+
+#[tokio::test]
+async fn a_common_word_or_facet_is_counted_exactly_up_to_the_cap() {
+    let world = World::start().await;
+    // More than the index is first asked for, which is a quarter above the cap of 10,000.
+    let letters = Vec::from_iter((0..13_000_u32).map(|number| {
+        let kind = if number.is_multiple_of(13) {
+            "paid"
+        } else {
+            "placed"
+        };
+        let note = if number < 9_999 {
+            "outage early"
+        } else {
+            "outage"
+        };
+        letter(json!({ "type": kind, "note": note }))
+    }));
+    for batch in letters.chunks(1000) {
+        world.dlq.flood(batch).await;
+        world.dlq.until_depth(0).await;
+    }
+    let browser = Browser::signed_in(&world, "viewer").await;
+    for (q, count) in [
+        ("outage", None),
+        ("kind:placed", None),
+        ("outage kind:placed", None),
+        ("early", Some("9,999")),
+        ("kind:paid", Some("1,000")),
+        ("outage kind:paid", Some("1,000")),
+        ("early kind:placed", Some("9,229")),
+        ("outage -early", Some("3,001")),
+        ("kind:placed -early", Some("2,771")),
+    ] {
+        let page = browser.open(&searching("/search", q)).await.text;
+        let (_, tabs) = page.split_once("Message states").expect(q);
+        let (tabs, _) = tabs.split_once("</nav>").unwrap();
+        let first = tabs.split(r#"class="count">"#).nth(1);
+        assert_eq!(first.and_then(|rest| rest.split('<').next()), count, "{q}");
+    }
+}
