@@ -42,3 +42,6 @@ ALTER TABLE alert_updates ALTER summary TYPE sealed_text USING unsealed(summary)
 
 ALTER TABLE regroupings DROP may_mask_more;
 DROP FUNCTION unless;
+
+-- The title that a rule gives its class, once masking has changed it.
+ALTER TABLE rules ADD shown_title sealed_text;

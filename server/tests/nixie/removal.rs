@@ -668,6 +668,52 @@ async fn a_new_mask_applies_to_typed_text_whichever_message_it_quotes() {
 }
 
 #[tokio::test]
+async fn a_rules_title_is_whole_again_when_its_mask_is_removed() {
+    let mut world = World::start().await;
+    let failed = order(1, "Long").failed_with("Timeout");
+    world.park(&[failed]).await;
+    let when = json!([{ "on": "error", "matches": "*Timeout*" }]);
+    let rule = json!({ "queue": "orders", "title": "Long wait", "when": when });
+    world.acting("admin").post("/rules", rule).await.ok();
+
+    for (config, title) in [("mask = ['/street']", "[masked] wait"), ("", "Long wait")] {
+        add_mask(&mut world, config).await;
+        assert_eq!(world.classes().await, [format!("1 × {title}")]);
+        assert_eq!(world.list("/rules").await[0]["title"], title);
+    }
+}
+
+#[tokio::test]
+async fn a_hold_is_masked_in_text_without_spaces_and_a_rule_by_its_own_queue_only() {
+    let mut world = World::start().await;
+    world.park(&[order(1, "长安街")]).await;
+    let hold = json!({ "reason": "请到长安街确认" });
+    world
+        .acting("triager")
+        .post("/classes/1/hold", hold)
+        .await
+        .ok();
+
+    let (_, other) = world.pair("other").await;
+    let config = format!(
+        "mask = ['/street']\n[[queues]]\nname = 'other'\nurl = '{}'\nintake = 'move'",
+        other.url
+    );
+    add_mask(&mut world, &config).await;
+    let class = world.get("/classes/1").await;
+    assert_eq!(class["holds"][0]["reason"], "请到[masked]确认");
+
+    let when = json!([{ "on": "error", "matches": "长安街" }]);
+    let rule = json!({ "queue": "other", "title": "Closed road", "when": when });
+    let admin = world.acting("admin");
+    admin.post("/rules", rule).await.ok();
+    assert_eq!(
+        admin.list("/rules").await[0]["when"][0]["matches"],
+        "长安街"
+    );
+}
+
+#[tokio::test]
 async fn a_new_mask_applies_to_expired_keys_key_lists_and_saved_searches() {
     let mut world = World::with("retention = { replayed = '1d' }").await;
     let _consumer = world.source.accept_all();

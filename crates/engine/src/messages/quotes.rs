@@ -1,11 +1,11 @@
 //! Finding the values at `mask` pointers in text that people typed, whichever message they are from.
 //!
-//! The index has two terms for such a value: its first word, and all of its words. So a text costs one lookup for
-//! each word, and more only where a value may start. No message is opened.
+//! The index has two terms for such a value: its first word, and all of its words. So any number of texts cost
+//! two queries: one for their words, and one for the phrases where a value may start. No message is opened.
 
-use std::{collections::HashSet, ops::Range};
+use std::{collections::HashSet, iter::from_fn, ops::Range};
 
-use nixie_letters::{MASKED, Mask};
+use nixie_letters::{MASKED, Mask, is_unspaced};
 use sqlx::{PgConnection, query_scalar};
 
 use super::index::{self, Term};
@@ -27,13 +27,16 @@ struct Word {
 }
 
 fn words(text: &str) -> impl Iterator<Item = Word> {
-    let parts = text.split(|letter: char| !letter.is_alphanumeric());
-    parts.filter(|part| !part.is_empty()).map(move |part| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        Word {
-            span: start..start + part.len(),
-            lower: part.to_lowercase(),
-        }
+    let mut position = 0;
+    from_fn(move || {
+        let start = position + text[position..].find(char::is_alphanumeric)?;
+        let rest = &text[start..];
+        let length = rest.find(|letter: char| !letter.is_alphanumeric() || is_unspaced(letter));
+        position = start + length.unwrap_or(rest.len()).max(rest.ceil_char_boundary(1));
+        Some(Word {
+            span: start..position,
+            lower: text[start..position].to_lowercase(),
+        })
     })
 }
 
@@ -60,49 +63,63 @@ pub fn terms_of(mask: &Mask) -> Vec<Term> {
     terms
 }
 
-/// Masks what the text quotes of any message in these queues, or in all.
-pub async fn hide(db: &mut PgConnection, queues: Option<&[i32]>, text: &mut String) -> Result<()> {
+/// Masks what the texts quote of any message in these queues, or in all.
+pub async fn hide(
+    db: &mut PgConnection,
+    queues: Option<&[i32]>,
+    texts: Vec<&mut String>,
+) -> Result<()> {
     // Such a process can open no text either.
     if keys::unlocked().is_err() {
         return Ok(());
     }
-    let words = Vec::from_iter(words(text));
-    let starts = column(&words, |word| index::secret_start_term(&word.lower));
-    let known = indexed(db, queues, starts.clone()).await?;
-    let mut phrases = vec![];
-    for (first, start) in starts.iter().enumerate() {
-        if known.contains(start) {
+    let mut starts = HashSet::new();
+    for text in &texts {
+        starts.extend(words(text).map(|word| index::secret_start_term(&word.lower)));
+    }
+    // In any queue, or a word that is common in another would be checked message by message.
+    let starts = indexed(db, None, starts).await?;
+    let phrases = column(&texts, |text| phrases_from(&starts, text));
+    let terms = HashSet::from_iter(phrases.iter().flatten().map(|(_, term)| *term));
+    let secrets = indexed(db, queues, terms).await?;
+
+    for (text, phrases) in texts.into_iter().zip(phrases) {
+        let (mut masked, mut position) = (String::new(), 0);
+        for (span, _) in phrases.iter().filter(|(_, term)| secrets.contains(term)) {
+            if span.start >= position {
+                masked.extend([&text[position..span.start], MASKED]);
+            }
+            position = position.max(span.end);
+        }
+        text.replace_range(..position, &masked);
+    }
+    Ok(())
+}
+
+/// The text's phrases that begin with one of these first words, in order, each with its term.
+fn phrases_from(starts: &HashSet<Term>, text: &str) -> Vec<(Range<usize>, Term)> {
+    let (words, mut phrases) = (Vec::from_iter(words(text)), vec![]);
+    for (first, word) in words.iter().enumerate() {
+        if starts.contains(&index::secret_start_term(&word.lower)) {
             for end in first + 1..=words.len().min(first + MAX_WORDS) {
-                let span = words[first].span.start..words[end - 1].span.end;
+                let span = word.span.start..words[end - 1].span.end;
                 phrases.push((span, index::secret_term(&joined(&words[first..end]))));
             }
         }
     }
-    let known = indexed(db, queues, column(&phrases, |(_, term)| *term)).await?;
-    phrases.retain(|(_, term)| known.contains(term));
-
-    let (mut masked, mut position) = (String::new(), 0);
-    for (span, _) in phrases {
-        if span.start >= position {
-            masked.extend([&text[position..span.start], MASKED]);
-        }
-        position = position.max(span.end);
-    }
-    text.replace_range(..position, &masked);
-    Ok(())
+    phrases
 }
 
 /// Those of the terms that some message has.
 async fn indexed(
     db: &mut PgConnection,
     queues: Option<&[i32]>,
-    mut terms: Vec<Term>,
+    terms: HashSet<Term>,
 ) -> Result<HashSet<Term>> {
     if terms.is_empty() {
-        return Ok(HashSet::new());
+        return Ok(terms);
     }
-    terms.sort_unstable();
-    terms.dedup();
+    let terms = Vec::from_iter(terms);
     let sets = column(&terms, |term| index::term_set(&[*term]));
     let places = query_scalar!(
         r#"SELECT place AS "place!" FROM messages_with($1, NULL, $2, 1)"#,

@@ -1,6 +1,6 @@
 //! Masking stored text as it is shown, because a `mask` pointer or a message can come after the text that it makes secret.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
 use nixie_letters::Mask;
 use sqlx::{PgConnection, query_file};
@@ -27,7 +27,7 @@ impl Secrets {
         &mut self,
         db: &mut PgConnection,
         subject: &str,
-        mut texts: Vec<&mut String>,
+        texts: Vec<&mut String>,
     ) -> Result<()> {
         let [class, message, replay] = ["class/", "message/", "replay/"]
             .map(|kind| subject.strip_prefix(kind)?.parse::<i64>().ok());
@@ -44,13 +44,46 @@ impl Secrets {
             Some(row) => (Some(QueueId(row.queue_id)), row.messages),
             None => (None, vec![]),
         };
+        self.hide_typed(db, queue, &messages, texts).await
+    }
+
+    /// As [`Self::hide`], and then by the index for the queue's other messages.
+    pub async fn hide_typed(
+        &mut self,
+        db: &mut PgConnection,
+        queue: Option<QueueId>,
+        messages: &[i64],
+        mut texts: Vec<&mut String>,
+    ) -> Result<()> {
         let borrowed = Vec::from_iter(texts.iter_mut().map(|text| &mut **text));
-        self.hide(db, queue, &messages, borrowed).await?;
+        self.hide(db, queue, messages, borrowed).await?;
         if self.pointers(db, queue).await?.is_empty() {
             return Ok(());
         }
         let queues = queue.map(|queue| vec![queue.0]);
-        self.hide_quotes(db, queues.as_deref(), texts).await
+        quotes::hide(db, queues.as_deref(), texts).await
+    }
+
+    /// Gathers a page's texts by the names of their queues, without those of queues that mask nothing.
+    pub async fn by_masked_queue<'a>(
+        &mut self,
+        db: &mut PgConnection,
+        texts: Vec<(&str, &'a mut String)>,
+    ) -> Result<Vec<(QueueId, Vec<&'a mut String>)>> {
+        if texts.is_empty() || self.pointers(db, None).await?.is_empty() {
+            return Ok(vec![]);
+        }
+        let (mut named, mut gathered) = (BTreeMap::<_, Vec<_>>::new(), vec![]);
+        for (name, text) in texts {
+            named.entry(name).or_default().push(text);
+        }
+        for (name, texts) in named {
+            let queue = queues::id_of(db, name).await?;
+            if !self.pointers(db, Some(queue)).await?.is_empty() {
+                gathered.push((queue, texts));
+            }
+        }
+        Ok(gathered)
     }
 
     /// Masks what the texts quote from the `mask` pointers of any message in these queues, or in all.
@@ -61,9 +94,7 @@ impl Secrets {
         texts: Vec<&mut String>,
     ) -> Result<()> {
         if !self.pointers(db, None).await?.is_empty() {
-            for text in texts {
-                quotes::hide(db, queues, text).await?;
-            }
+            quotes::hide(db, queues, texts).await?;
         }
         Ok(())
     }

@@ -76,28 +76,33 @@ pub async fn expired_keys(db: &mut LockedQueue, queue: QueueId, messages: &[i64]
     Ok(())
 }
 
-/// A rule's title is its class's, which is shown all over, so it is masked for good. Needs the index to be complete.
+/// A rule's title is its class's, which is shown all over, so it is stored masked. The rule keeps it as it was typed,
+/// because a value such as a surname can be among its words by chance. Needs the index to be complete.
 pub async fn rule_titles(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
-    if queues::pointers_of(db, queue).await?.masked.is_empty() {
-        return Ok(());
-    }
     // A class outlives its rule.
-    let titles = query!(
-        r#"SELECT id AS "rule!", title::bytea AS "title!" FROM rules WHERE queue_id = $1
-           UNION ALL SELECT rule_id, title FROM classes WHERE queue_id = $1 AND rule_id IS NOT NULL"#,
+    let rows = query!(
+        r#"SELECT id AS "rule!", title::bytea AS "typed!", coalesce(shown_title, title)::bytea AS "shown!"
+           FROM rules WHERE queue_id = $1
+           UNION ALL SELECT rule_id, title, title FROM classes c
+           WHERE queue_id = $1 AND rule_id IS NOT NULL AND NOT EXISTS (SELECT FROM rules WHERE id = c.rule_id)"#,
         queue.0
     );
+    let mut titles = vec![];
+    for row in rows.fetch_all(&mut **db).await? {
+        if let Ok(typed) = SealedText::open(&row.typed) {
+            titles.push((row.rule, typed, SealedText::open(&row.shown).ok()));
+        }
+    }
     let queues = [queue.0];
-    for row in titles.fetch_all(&mut **db).await? {
-        let stored = SealedText::open(&row.title).unwrap_or_default();
-        let mut title = stored.clone();
-        quotes::hide(db, Some(queues.as_slice()), &mut title).await?;
-        if title != stored {
+    let typed = Vec::from_iter(titles.iter_mut().map(|(_, title, _)| title));
+    quotes::hide(db, Some(queues.as_slice()), typed).await?;
+    for (rule, title, shown) in titles {
+        if shown.as_ref() != Some(&title) {
             query!(
-                "WITH rule AS (UPDATE rules SET title = $3::bytea WHERE id = $2)
+                "WITH rule AS (UPDATE rules SET shown_title = $3::bytea WHERE id = $2)
                  UPDATE classes SET title = $3::bytea WHERE queue_id = $1 AND rule_id = $2",
                 queue.0,
-                row.rule,
+                rule,
                 SealedText(title) as _,
             )
             .execute(&mut **db)

@@ -9,12 +9,13 @@ use crate::{
         keys::{SealedJson, SealedText},
         queues::{self, LockedQueue, QueueId},
     },
-    messages::secrets::Secrets,
+    messages::{quotes, secrets::Secrets},
 };
 
 pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
     let rules = query!(
-        r#"SELECT id, title AS "title: SealedText", conditions AS "conditions: SealedJson<Vec<Condition>>"
+        r#"SELECT id, coalesce(shown_title, title)::bytea AS "title!: SealedText",
+           conditions AS "conditions: SealedJson<Vec<Condition>>"
            FROM rules WHERE queue_id = $1 ORDER BY id"#,
         queue.0
     );
@@ -49,11 +50,18 @@ pub async fn rules(
         author: row.author,
         created_at: Timestamp(row.created_at),
     });
-    let (mut rules, mut secrets) = (rules.fetch_all(&mut *db).await?, Secrets::default());
+    let (mut rules, mut typed) = (rules.fetch_all(&mut *db).await?, vec![]);
     for rule in &mut rules {
-        let mut texts = vec![&mut rule.title];
-        texts.extend(rule.when.iter_mut().map(|when| &mut when.matches));
-        secrets.hide_quotes(db, scope.ids(), texts).await?;
+        let queue = rule.queue.as_str();
+        typed.push((queue, &mut rule.title));
+        for when in &mut rule.when {
+            typed.push((queue, &mut when.matches));
+        }
+    }
+    let mut secrets = Secrets::default();
+    for (queue, texts) in secrets.by_masked_queue(db, typed).await? {
+        let queues = [queue.0];
+        quotes::hide(db, Some(queues.as_slice()), texts).await?;
     }
     Ok(rules)
 }

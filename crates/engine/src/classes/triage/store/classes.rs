@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use nixie_domain::{
     AccountId, Class, ClassFilter, ClassId, ClassShare, ClassStatus, ClassTab, NamedClass, Nature,
-    RuleId, Subject, Timestamp,
+    RuleId, Timestamp,
 };
 use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
@@ -105,18 +105,33 @@ pub async fn list(
             merged_into: row.merged_into.map(ClassId),
         }
     });
-    let (mut classes, mut secrets) = (Vec::from_iter(classes), Secrets::default());
+    let mut classes = Vec::from_iter(classes);
+    hide_secrets(db, &mut classes).await?;
     for class in &mut classes {
-        let mut texts = Vec::from_iter(class.holds.iter_mut().map(|hold| &mut hold.reason));
-        if let Some(ruling) = class.nature.as_mut().filter(|nature| nature.by.is_some()) {
-            texts.push(&mut ruling.reason);
-        }
-        texts.extend(class.fixed_in.as_mut());
-        let about = Subject::Class(class.id).to_string();
-        secrets.hide_about(db, &about, texts).await?;
         class.hold = class.holds.first().cloned();
     }
     Ok(classes)
+}
+
+async fn hide_secrets(db: &mut PgConnection, classes: &mut [Class]) -> Result<()> {
+    let mut typed = vec![];
+    for class in classes {
+        let queue = class.queue.as_str();
+        for hold in &mut class.holds {
+            typed.push((queue, &mut hold.reason));
+        }
+        if let Some(ruling) = class.nature.as_mut().filter(|nature| nature.by.is_some()) {
+            typed.push((queue, &mut ruling.reason));
+        }
+        if let Some(version) = &mut class.fixed_in {
+            typed.push((queue, version));
+        }
+    }
+    let mut secrets = Secrets::default();
+    for (queue, texts) in secrets.by_masked_queue(db, typed).await? {
+        secrets.hide_typed(db, Some(queue), &[], texts).await?;
+    }
+    Ok(())
 }
 
 pub async fn find(db: &mut PgConnection, scope: &Scope, id: ClassId) -> Result<Class> {

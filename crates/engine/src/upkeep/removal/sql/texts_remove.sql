@@ -12,7 +12,7 @@ in_holds AS (
 ),
 
 in_rules AS (
-    UPDATE rules SET title = $2::bytea WHERE 'rule_title/' || id = ANY($1)
+    UPDATE rules SET title = $2::bytea, shown_title = NULL WHERE 'rule_title/' || id = ANY($1)
 ),
 
 in_replays AS (
