@@ -2,7 +2,7 @@
 
 use nixie_testkit::*;
 use serde_json::{Value, json};
-use sqlx::{Postgres, Transaction};
+use sqlx::{Connection, PgConnection};
 
 /// Three chunks and a part of a fourth.
 const MESSAGES: u32 = 6100;
@@ -14,12 +14,12 @@ async fn flooded() -> World {
     world
 }
 
-/// Keeps a plan from getting past its second chunk, until it is rolled back.
-async fn stall(world: &World) -> Transaction<'static, Postgres> {
-    let mut tx = world.db.pool().begin().await.unwrap();
-    let lock = "SELECT FROM messages WHERE id = (SELECT id FROM messages ORDER BY id OFFSET 3000 LIMIT 1) FOR NO KEY UPDATE";
-    sqlx::query(lock).execute(&mut *tx).await.unwrap();
-    tx
+/// Keeps a plan from getting past its second chunk, until it is closed. A pooled connection would be cut for idling.
+async fn stall(world: &World) -> PgConnection {
+    let mut db = PgConnection::connect(&world.postgres.url()).await.unwrap();
+    let lock = "BEGIN; SELECT FROM messages WHERE id = (SELECT id FROM messages ORDER BY id OFFSET 3000 LIMIT 1) FOR NO KEY UPDATE";
+    sqlx::raw_sql(lock).execute(&mut db).await.unwrap();
+    db
 }
 
 /// Waits until a statement with these words waits for a lock.
@@ -50,7 +50,7 @@ async fn meanwhile(
         let replay = until_stalled(world).await;
         let go_on = async {
             until_blocked(world, "FROM queues").await;
-            stalling.rollback().await.unwrap();
+            stalling.close().await.unwrap();
         };
         tokio::join!(act(&replay), go_on).0
     })
@@ -92,7 +92,7 @@ async fn a_large_plan_shows_its_progress_and_is_finished_though_its_caller_hangs
     let page = browser.open(&path_of(&replay)).await;
     assert!(page.text.contains("2,000 of 6,100 messages reserved"));
 
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
     let replay = world.until_state(&replay, "pending").await;
     assert_eq!(replay["prepared"], Value::Null);
     assert_eq!(world.counts().await, "reserved 6100");
@@ -143,7 +143,7 @@ async fn a_plan_that_a_crash_cuts_short_is_finished_in_its_requesters_name() {
     let stalling = stall(&world).await;
     let replay = hang_up_midway(&world, world.request(json!({ "stages": [1] }))).await;
     world.kill().await;
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
 
     world.serve().await;
     world.end_leases().await;
@@ -172,7 +172,7 @@ async fn a_cut_connection_only_delays_the_answer_and_keeps_the_edits() {
             WHERE wait_event_type = 'Lock' AND datname = current_database() AND strpos(query, 'WITH reserved') > 0";
         until_blocked(&world, "WITH reserved").await;
         world.sql(cut).await;
-        stalling.rollback().await.unwrap();
+        stalling.close().await.unwrap();
     });
     let replay = asked.ok();
     assert_eq!(replay["state"], "pending");
@@ -189,7 +189,7 @@ async fn a_plan_whose_requester_has_lost_the_role_is_undone() {
         world
             .sql("UPDATE accounts SET roles = '{viewer}' WHERE name = 'triager'")
             .await;
-        stalling.rollback().await.unwrap();
+        stalling.close().await.unwrap();
         replay
     });
     asked.refused(409, "triager may no longer request");
@@ -203,7 +203,7 @@ async fn an_erasure_undoes_a_plan_that_a_worker_has_taken_over_and_no_part_stays
     let stalling = stall(&world).await;
     let replay = hang_up_midway(&world, world.request(edited())).await;
     world.kill().await;
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
     world
         .sql("UPDATE replays SET due_at = now() + interval '1 hour'")
         .await;
@@ -246,7 +246,7 @@ async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
     let stalling = stall(&world).await;
     let revision = hang_up_midway(&world, revise(&world, &first)).await;
     world.kill().await;
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
     world
         .sql("UPDATE replays SET due_at = now() + interval '1 hour'")
         .await;
@@ -266,7 +266,7 @@ async fn a_large_revision_takes_all_of_the_request_or_leaves_it_standing() {
     let stalling = stall(&world).await;
     let second = hang_up_midway(&world, revise(&world, &first)).await;
     world.kill().await;
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
     world.serve().await;
     world.end_leases().await;
     let second = world.until_state(&second, "pending").await;
@@ -286,7 +286,7 @@ async fn a_restore_puts_all_of_a_half_revised_request_in_doubt_and_it_is_settled
     let stalling = stall(&world).await;
     let revision = hang_up_midway(&world, revise(&world, &first)).await;
     world.kill().await;
-    stalling.rollback().await.unwrap();
+    stalling.close().await.unwrap();
 
     world
         .sql(r#"UPDATE database_identity SET identity = identity || '{"database": "0"}'"#)

@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// A step starts waves for this long. Then other replays get its place, and the next step's checks are made.
-const STEP_LASTS: Duration = Duration::from_secs(2);
+const STEP_LASTS: Duration = Duration::from_secs(5);
 
 struct Flow<'a> {
     sender: &'a Sender,
@@ -147,7 +147,7 @@ impl Flow<'_> {
     async fn lock_and_advance(&mut self) -> Result<Next> {
         let db = &self.sender.db;
         if self.may_launch {
-            self.waves.finish_packing().await?;
+            self.waves.until_packing_is_under_way().await;
             let mut detector = progress::wait_for(self.sender.detector.lock()).await;
             let mut connection = db.pool().acquire().await?;
             self.may_launch = detector.check(db, &mut connection).await?;
@@ -167,6 +167,9 @@ impl Flow<'_> {
                 // After a stage's last wave, its watch starts at once.
                 (self.may_launch, self.paid_until) = (false, Instant::now());
             }
+        }
+        if self.may_launch {
+            self.waves.finish_packing().await?;
         }
         let has_time = run.now < self.until;
         self.may_launch &= run.state == ReplayState::Running

@@ -9,7 +9,7 @@ use std::{
 
 use nixie_aws::Outgoing;
 use nixie_domain::Destination;
-use tokio::task::JoinHandle;
+use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::{
     Sender,
@@ -42,6 +42,8 @@ pub struct Waves {
     /// No message up to this one is looked at again, since its dead index entries would slow each wave more.
     after: i64,
     packing: Option<JoinHandle<Result<Vec<Packed>>>>,
+    /// Ends once `packing` has its connection, or has failed to get one.
+    connecting: Option<oneshot::Receiver<()>>,
     packed: HashMap<i64, Packed>,
 }
 
@@ -57,11 +59,18 @@ impl Waves {
             },
             after: 0,
             packing: None,
+            connecting: None,
             packed: HashMap::new(),
         }
     }
 
-    /// Packing ahead needs a connection of its own, so nothing waits for it under a lock.
+    /// Packing ahead needs a connection of its own, which nothing may wait for under a lock.
+    pub async fn until_packing_is_under_way(&mut self) {
+        if let Some(connecting) = self.connecting.take() {
+            connecting.await.unwrap_or(());
+        }
+    }
+
     pub async fn finish_packing(&mut self) -> Result<()> {
         if let Some(packing) = self.packing.take() {
             for packed in packing.await.expect("packing does not panic")? {
@@ -138,8 +147,11 @@ impl Waves {
 
     fn pack_ahead(&mut self, rows: Vec<SendRow>) {
         let (db, packer) = (self.db.clone(), self.packer.clone());
+        let (connected, connecting) = oneshot::channel();
+        self.connecting = Some(connecting);
         self.packing = Some(tokio::spawn(async move {
             let mut tx = db.read().await?;
+            drop(connected);
             packer.load(&mut tx, rows).await
         }));
     }
