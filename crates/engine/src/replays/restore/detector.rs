@@ -10,7 +10,10 @@ use super::doubt_everything;
 use crate::{
     Result,
     foundation::{access::Scope, database::Database, keys::random, queues},
-    replays::store::processes::{self, IdentityReading},
+    replays::store::{
+        processes::{self, IdentityReading},
+        restores,
+    },
 };
 
 const BEAT_EVERY: Duration = Duration::seconds(2);
@@ -79,6 +82,9 @@ impl RestoreDetector {
             tx.commit().await?;
         }
         self.last = Some(beat);
+        if sign.is_some() {
+            restores::update_statistics(db).await?;
+        }
         Ok(())
     }
 

@@ -103,5 +103,6 @@ pub async fn after_restore(db: &Database) -> Result<i64> {
     }
     doubt_everything(&mut tx, &operator, "an operator said so").await?;
     tx.commit().await?;
+    restores::update_statistics(db).await?;
     Ok(replays.len() as i64)
 }

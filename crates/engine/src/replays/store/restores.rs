@@ -8,6 +8,7 @@ use crate::{
     Result,
     foundation::{
         access::Scope,
+        database::Database,
         queues::{LockedQueue, QueueId},
     },
 };
@@ -16,6 +17,12 @@ use crate::{
 pub async fn mark_queues(db: &mut LockedQueue) -> Result<OffsetDateTime> {
     let now = query_file_scalar!("src/replays/store/sql/restores_mark_queues.sql");
     Ok(now.fetch_one(&mut **db).await?)
+}
+
+/// A dump holds no statistics, and a query that is planned without them can take minutes.
+pub async fn update_statistics(db: &Database) -> Result<()> {
+    query!("ANALYZE (SKIP_LOCKED)").execute(db.pool()).await?;
+    Ok(())
 }
 
 /// The time of the queue's latest restore that has not been lifted.

@@ -1,15 +1,17 @@
 -- For reconciling queue $1 from $2 until $3: every first arrival and every message that lacks one,
 -- with the state that it has and the state that its sends and events give it. It reads the whole
 -- queue.
+--
+-- OFFSET 0 keeps it one lookup of each message's sends. With no statistics, as just after a
+-- restore, Postgres would look for them replay by replay.
 SELECT
     id AS "id!",
     a.id IS NOT NULL AS "has_arrival!",
     (is_empty AND removed IS NULL) IS TRUE AS "lacks_bytes!",
     exists(
-        SELECT FROM sends s
+        SELECT FROM (SELECT * FROM sends WHERE message_id = m.id OFFSET 0) s
         JOIN replays r ON r.id = replay_id
-        WHERE s.message_id = m.id
-            AND s.state = 'sent'
+        WHERE s.state = 'sent'
             AND r.state NOT IN ('pending', 'running', 'paused')
             AND NOT EXISTS (
                 SELECT FROM unrecorded_stages u
@@ -34,8 +36,8 @@ SELECT
     coalesce(
         (
             SELECT message_state_of(state)
-            FROM sends
-            WHERE message_id = id AND stage > 0 AND message_state_of(state) <> 'parked'
+            FROM (SELECT * FROM sends WHERE message_id = id OFFSET 0) own
+            WHERE stage > 0 AND message_state_of(state) <> 'parked'
             ORDER BY replay_id DESC
             LIMIT 1
         ),
