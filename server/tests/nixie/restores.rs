@@ -211,6 +211,15 @@ impl Desk {
 async fn a_dump_restored_into_a_new_database_sends_nothing_twice() {
     let (desk, consumer) = Desk::behind().await;
     desk.sends_nothing_twice(&consumer).await;
+
+    // Autovacuum would never analyse so few rows.
+    let restored = sqlx::PgPool::connect(&desk.database).await.unwrap();
+    let has_statistics = async || {
+        let any = "SELECT EXISTS (SELECT FROM pg_stats WHERE tablename = 'secret_keys')";
+        let any = sqlx::query_scalar::<_, bool>(any);
+        any.fetch_one(&restored).await.unwrap()
+    };
+    until(has_statistics, |&has| has).await;
 }
 
 #[tokio::test]
