@@ -6,8 +6,8 @@
 -- MATERIALIZED keeps the last WHERE out of the branches, where it would let Postgres search for SQS
 -- ids in the index of payloads.
 --
--- $1 queue; $2 digests of SQS ids; $3 the markers' replays; $4 the markers' messages; $5 payload digests;
--- $6 whether to look for rehearsals.
+-- $1 queue; $2 digests of SQS ids; $3 the markers' replays; $4 the markers' messages;
+-- $5 payload digests; $6 whether to look for rehearsals.
 WITH found AS MATERIALIZED (
     SELECT *
     FROM sends
