@@ -28,6 +28,7 @@ mod nature;
 mod original;
 mod parsed;
 mod php;
+mod protobuf;
 mod readers;
 mod reading;
 mod remark;
@@ -52,6 +53,7 @@ pub use mask::{MASKED, MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose
 pub use nature::{Nature, nature};
 pub use original::{original, payload};
 pub use parsed::ParsedLetter;
+pub use protobuf::Schema;
 pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
 pub use terms::{Terms, is_unspaced, query_terms};

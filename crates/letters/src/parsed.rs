@@ -11,14 +11,16 @@ const MAX_SQS_ID_BYTES: usize = 100;
 /// Has no `Debug`, because it holds the letter's secrets unmasked.
 pub struct ParsedLetter<'a> {
     letter: &'a Letter,
+    pointers: &'a Pointers,
     decoded: DecodedLetter<'a>,
 }
 
 impl<'a> ParsedLetter<'a> {
-    pub fn new(letter: &'a Letter) -> Self {
+    pub fn new(letter: &'a Letter, pointers: &'a Pointers) -> Self {
         Self {
             letter,
-            decoded: DecodedLetter::new(letter),
+            pointers,
+            decoded: DecodedLetter::new(letter, pointers),
         }
     }
 
@@ -27,13 +29,20 @@ impl<'a> ParsedLetter<'a> {
     }
 
     /// As [`read`](crate::read).
-    pub fn read(&self, pointers: &Pointers) -> Reading {
-        read_decoded(self.letter, &self.decoded, pointers)
+    pub fn read(&self) -> Reading {
+        read_decoded(self.letter, &self.decoded, self.pointers)
     }
 
     /// As [`mask_for`](crate::mask_for).
-    pub fn mask(&self, pointers: &Pointers) -> Mask {
-        self.decoded.mask(pointers).with_pointers(pointers)
+    pub fn mask(&self) -> Mask {
+        self.decoded
+            .mask(self.pointers)
+            .with_pointers(self.pointers)
+    }
+
+    /// The innermost payload, decoded for display. Binary is base64, and a PHP object is JSON.
+    pub fn payload(&self) -> Option<&str> {
+        self.decoded.has_payload.then(|| self.decoded.innermost())
     }
 
     /// What the consumer first received, or `None` if that cannot be taken from the letter.

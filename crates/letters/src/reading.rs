@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, AttributeValue, Letter, ParsedLetter, Remark, Terms,
+    Attribute, AttributeValue, Letter, ParsedLetter, Remark, Schema, Terms,
     class::{Class, kind_of},
     facets::{facets, source},
     failure::{mask_error, of_error},
@@ -22,11 +22,26 @@ const MAX_ALIAS_BYTES: usize = 128;
 const MAX_SEARCHED_BYTES: usize = 1 << 20;
 const MAX_QUICK_BYTES: usize = 4 << 10;
 
-/// A queue's JSON Pointers into its payloads.
+/// What a queue says of its payloads. The lists hold JSON Pointers into them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pointers {
     pub business_keys: Vec<String>,
     pub masked: Vec<String>,
+    /// The first that finds a value gives the error.
+    pub errors: Vec<String>,
+    /// The first that finds a value gives the kind.
+    pub kinds: Vec<String>,
+    pub schema: Option<Schema>,
+}
+
+impl Pointers {
+    pub const NONE: &Self = &Self {
+        business_keys: Vec::new(),
+        masked: Vec::new(),
+        errors: Vec::new(),
+        kinds: Vec::new(),
+        schema: None,
+    };
 }
 
 /// Every string here is free of NUL and bounded in length, and all but `hidden_keys` are masked.
@@ -87,7 +102,7 @@ impl Reading {
 
 /// Reads any letter.
 pub fn read(letter: &Letter, pointers: &Pointers) -> Reading {
-    ParsedLetter::new(letter).read(pointers)
+    ParsedLetter::new(letter, pointers).read()
 }
 
 pub(crate) fn read_decoded(
@@ -157,7 +172,7 @@ pub(crate) fn read_decoded(
 
 /// What [`read`] gives of these, without its slower steps.
 pub fn summarize(letter: &Letter, pointers: &Pointers) -> Summary {
-    let decoded_letter = DecodedLetter::new(letter);
+    let decoded_letter = DecodedLetter::new(letter, pointers);
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
@@ -223,7 +238,7 @@ fn labels<'a>(
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
 /// Its business keys are not taken for card numbers.
 pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
-    ParsedLetter::new(letter).mask(pointers)
+    ParsedLetter::new(letter, pointers).mask()
 }
 
 fn field(raw: &str, mask: &Mask) -> String {

@@ -33,6 +33,7 @@ pub enum Remark {
     KeepsCut,
     LacksRecordKey,
 
+    OriginalInDoubt,
     FunctionNotNamed,
     TransportAlias,
     OneSubscriber,
@@ -110,6 +111,7 @@ impl Remark {
             Self::KeepsCut => (Verbatim, "EventBridge Scheduler cut this payload short, and it is sent incomplete."),
             Self::LacksRecordKey => (Verbatim, "This goes to a queue and not to its Kafka topic, with its error headers. The record key may have been lost in the bridge."),
 
+            Self::OriginalInDoubt => (Route, "This looks like a record of a failure with a message inside it, but Nixie cannot tell which of the two the consumer first received."),
             Self::FunctionNotNamed => (Route, "Lambda does not say which function failed, so check the destination."),
             Self::TransportAlias => (Route, "Symfony names its transport by an alias and not by a queue, so check the destination."),
             Self::OneSubscriber => (Route, "The SNS envelope goes as it is to the destination, which should be the queue that subscribed. It is not published again, because every subscriber would get it."),

@@ -143,6 +143,7 @@ fn reading(letter: &nixie_letters::Letter) -> Value {
     let pointers = nixie_letters::Pointers {
         business_keys: vec!["/orderId".into()],
         masked: vec![],
+        ..Default::default()
     };
     let reading = nixie_letters::read(letter, &pointers);
     let terms = reading.terms.to_vec().into_iter().map(|term| {

@@ -99,9 +99,9 @@ impl Details {
         let reason = text::required("reason", reason)?;
         let mut tx = self.db.write().await?;
         let arrivals = stored::arrivals(&mut tx, &[id.0]).await?.pop();
-        let letter = self
-            .keys
-            .open(arrivals.ok_or_else(|| id.not_found())?.first)?;
+        let arrivals = arrivals.ok_or_else(|| id.not_found())?;
+        let pointers = queues::pointers_of(&mut tx, arrivals.queue).await?;
+        let letter = self.keys.open(arrivals.first)?;
         let seq = audit::record(
             &mut tx,
             actor,
@@ -114,6 +114,7 @@ impl Details {
         tx.commit().await?;
         Ok(contents(
             &letter,
+            &pointers,
             str::to_owned,
             |_, attribute| match &attribute.value {
                 AttributeValue::Text(text) => text.clone(),
@@ -207,6 +208,7 @@ impl Opened {
             message,
             contents: contents(
                 &first,
+                &pointers,
                 |text| mask.text(text).into(),
                 |name, attribute| mask.attribute(name, attribute),
             ),
@@ -224,6 +226,7 @@ impl Opened {
 
 fn contents(
     letter: &Letter,
+    pointers: &Pointers,
     show: impl Fn(&str) -> String,
     show_value: impl Fn(&str, &Attribute) -> String,
 ) -> Contents {
@@ -244,7 +247,7 @@ fn contents(
         body: show(&letter.body),
         attributes: attributes.collect(),
         system_attributes: system_attributes.collect(),
-        payload: nixie_letters::payload(letter)
+        payload: nixie_letters::payload(letter, pointers)
             .filter(|payload| *payload != letter.body)
             .map(|payload| show(&payload)),
     }

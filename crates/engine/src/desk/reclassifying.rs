@@ -117,7 +117,7 @@ pub async fn read_again(
         }
         match keys.open(sealed) {
             Ok(letter) => {
-                let parsed = nixie_letters::ParsedLetter::new(&letter);
+                let parsed = nixie_letters::ParsedLetter::new(&letter, &classifier.pointers);
                 let classification = classifier.classify(keys, &id, &parsed, failure.as_ref());
                 // What could not be stored once would stop every later batch.
                 let raw = arrival.is_raw.then(|| classification.raw(&id));

@@ -83,6 +83,7 @@ impl Stored {
         let pointers = Pointers {
             business_keys: self.key_pointers,
             masked: self.masked,
+            ..Default::default()
         };
         let letter = keys::unlocked().ok()?.open(sealed).ok()?;
         Some(nixie_letters::summarize(&letter, &pointers))

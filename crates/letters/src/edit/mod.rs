@@ -44,8 +44,8 @@ fn check_result(body: &str, real: &str, masked_result: &str, mask: &Mask) -> Res
     }
     // A card number that was moved to a business key would be shown unmasked there.
     let edited = Letter::default().with_body(real);
-    let not_cards =
-        (mask.pointers()).map(|pointers| DecodedLetter::new(&edited).card_like_keys(pointers));
+    let not_cards = (mask.pointers())
+        .map(|pointers| DecodedLetter::new(&edited, pointers).card_like_keys(pointers));
     let mask = mask.after_edit(body, real, not_cards.unwrap_or_default());
     let shown = mask.text(real);
     if shown != masked_result && shown != mask.text(masked_result) {

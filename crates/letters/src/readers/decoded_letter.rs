@@ -31,7 +31,7 @@ pub struct DecodedLetter<'a> {
 }
 
 impl<'a> DecodedLetter<'a> {
-    pub fn new(letter: &'a Letter) -> Self {
+    pub fn new(letter: &'a Letter, _pointers: &Pointers) -> Self {
         let mut decoded = Self {
             // SQS is the first wrapper.
             report: Report {

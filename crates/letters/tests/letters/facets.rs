@@ -53,6 +53,7 @@ fn a_summary_is_what_a_whole_reading_gives() {
     let pointers = nixie_letters::Pointers {
         business_keys: vec!["/orderId".into()],
         masked: vec!["/customer".into()],
+        ..Default::default()
     };
     for (_, letter) in crate::samples::samples() {
         let whole = nixie_letters::read(&letter, &pointers);

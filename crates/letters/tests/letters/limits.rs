@@ -106,6 +106,7 @@ fn a_payload_with_too_many_secrets_is_masked_whole() {
     let pointers = nixie_letters::Pointers {
         business_keys: vec![],
         masked: vec!["/pins/*".into()],
+        ..Default::default()
     };
     let read = |pins: usize| {
         let letter = nixie_letters::Letter {

@@ -98,10 +98,15 @@ fn shown(letter: &Letter, pointers: &Pointers) -> Reading {
     }
 }
 
+fn payload(letter: &Letter) -> Option<String> {
+    nixie_letters::payload(letter, Pointers::NONE)
+}
+
 fn keyed(business_keys: &[&str]) -> Pointers {
     Pointers {
         business_keys: business_keys.iter().map(|&key| key.into()).collect(),
         masked: Vec::new(),
+        ..Default::default()
     }
 }
 

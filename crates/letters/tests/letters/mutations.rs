@@ -1,7 +1,7 @@
 //! Damaged samples. `PROPTEST_CASES` sets how many are tried.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use nixie_letters::{AttributeValue, Letter, ParsedLetter, Pointers, original, payload, read};
+use nixie_letters::{AttributeValue, Letter, ParsedLetter, Pointers, original, read};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -10,7 +10,7 @@ use proptest::{
 use serde::de::IgnoredAny;
 
 use crate::{
-    keyed,
+    keyed, payload,
     samples::samples,
     seeded,
     wrappers::{base64, wrapped},
@@ -99,7 +99,7 @@ proptest! {
         prop_assert!(strings.all(|string| !string.contains('\0')));
         prop_assert!(!reading.format.is_empty() && !reading.title.is_empty());
 
-        let _ = (payload(&letter), ParsedLetter::new(&letter).claimed_message_id());
+        let _ = (payload(&letter), ParsedLetter::new(&letter, nixie_letters::Pointers::NONE).claimed_message_id());
         match original(&letter) {
             None => prop_assert!(!reading.remarks[0].applies(true)),
             Some(sent) if sent == letter => {}

@@ -100,7 +100,7 @@ fn only_an_envelope_claims_an_id() {
         (r#"{"messageId":"m-4"}"#.into(), None),
     ] {
         assert_eq!(
-            ParsedLetter::new(&letter(&body)).claimed_message_id(),
+            ParsedLetter::new(&letter(&body), nixie_letters::Pointers::NONE).claimed_message_id(),
             id,
             "{body}"
         );

@@ -9,7 +9,7 @@ use base64::{
 };
 use flate2::bufread::GzDecoder;
 use nixie_letters::{
-    AttributeValue, Failure, Letter, Pointers, Reading, editable, mask_for, payload, read_failure,
+    AttributeValue, Failure, Letter, Pointers, Reading, editable, mask_for, read_failure,
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 use regex::{Captures, Regex, bytes};
@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use crate::{
     masking_encoded::binary_envelope,
+    payload,
     samples::samples,
     seeded,
     wrappers::{base64, gzip},

@@ -1,11 +1,11 @@
 //! What is read from each producer besides its error, and the variants that have no sample.
 
-use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Remark, original, payload, read};
+use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Remark, original, read};
 use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
 
 use crate::{
-    envelope, finds, keyed, letter, reading,
+    envelope, finds, keyed, letter, payload, reading,
     samples::sample,
     seeded, with_attributes,
     wrappers::{base64, gzip, nestings, wrapped},

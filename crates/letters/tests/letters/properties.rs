@@ -88,7 +88,7 @@ proptest! {
             let reading = read(&letter, &crate::keyed(&[&text, ""]));
             let strings = [reading.title, reading.preview].into_iter().chain(reading.error_text).chain(reading.business_keys.into_iter().map(|(_, key)| key));
             prop_assert!(strings.chain(reading.terms.to_vec()).chain(reading.facets).all(|string| !string.contains('\0')));
-            let _ = (original(&letter), ParsedLetter::new(&letter).claimed_message_id(), canonical(&letter.body));
+            let _ = (original(&letter), ParsedLetter::new(&letter, nixie_letters::Pointers::NONE).claimed_message_id(), canonical(&letter.body));
         }
     }
 

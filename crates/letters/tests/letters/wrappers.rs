@@ -3,13 +3,13 @@ use std::io::Write;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, write::GzEncoder};
 use nixie_letters::{
-    Failure, Mask, Pointers, Remark, mask_for, original, payload, read, read_failure, value_at,
+    Failure, Mask, Pointers, Remark, mask_for, original, read, read_failure, value_at,
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::json;
 
 use crate::{
-    POSITION, envelope, finds, keyed, letter, moved_from, reading,
+    POSITION, envelope, finds, keyed, letter, moved_from, payload, reading,
     samples::{sample, samples},
     seeded, with_attributes,
 };

@@ -158,8 +158,8 @@ impl Classifier {
         failure: Option<&StoredFailure>,
     ) -> Classification {
         let (letter, original) = (parsed.letter(), parsed.original());
-        let mut reading = parsed.read(&self.pointers);
-        let mask = std::cell::LazyCell::new(|| parsed.mask(&self.pointers));
+        let mut reading = parsed.read();
+        let mask = std::cell::LazyCell::new(|| parsed.mask());
         let reported = failure.map(|failure| failure.masked(&mask));
 
         let sealed = SealedColumns::new(keys, sqs_message_id, &mut reading);
@@ -182,7 +182,7 @@ impl Classifier {
             .as_ref()
             .filter(|_| !reading.names_its_cause())
             .map_or(&reading, |(_, reported)| reported);
-        let message = MaskedMessage::new(letter, &reading, deciding, &mask);
+        let message = MaskedMessage::new(parsed, &reading, deciding, &mask);
         let rule = (self.rules.iter()).find(|rule| rule.when.are_met_by(&message));
         let on_trial = self.rules.last().filter(|rule| rule.id == Trial::RULE);
         let findings = on_trial.map_or_else(Vec::new, |rule| rule.when.findings(&message));

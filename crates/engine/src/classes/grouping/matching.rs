@@ -3,11 +3,11 @@
 use std::{cell::OnceCell, ops::Deref};
 
 use nixie_domain::{Condition, Part};
-use nixie_letters::{Letter, Mask, PastedTitle, Reading, same_in_any_case};
+use nixie_letters::{Mask, ParsedLetter, PastedTitle, Reading, same_in_any_case};
 
 /// A message as conditions see it. Its mask and payload are slow to make, and most rules need neither.
 pub struct MaskedMessage<'a> {
-    letter: &'a Letter,
+    parsed: &'a ParsedLetter<'a>,
     reading: &'a Reading,
     /// The reading whose error decides: its own, or that of a failure that was reported for it.
     deciding: &'a Reading,
@@ -86,13 +86,13 @@ impl Matcher {
 
 impl<'a> MaskedMessage<'a> {
     pub fn new(
-        letter: &'a Letter,
+        parsed: &'a ParsedLetter<'a>,
         reading: &'a Reading,
         deciding: &'a Reading,
         mask: &'a dyn Deref<Target = Mask>,
     ) -> Self {
         Self {
-            letter,
+            parsed,
             reading,
             deciding,
             mask,
@@ -119,7 +119,7 @@ impl<'a> MaskedMessage<'a> {
 
     /// The one of exactly this name, or else those that have it in another letter case.
     fn attributes(&self, wanted: &str) -> Vec<String> {
-        let attributes = &self.letter.attributes;
+        let attributes = &self.parsed.letter().attributes;
         let has_exact = attributes.contains_key(wanted);
         let named = attributes.iter().filter(|(name, _)| match has_exact {
             true => name.as_str() == wanted,
@@ -133,15 +133,15 @@ impl<'a> MaskedMessage<'a> {
     /// Empty if the letter holds none.
     fn payload(&self) -> &str {
         self.payload.get_or_init(|| {
-            let payload = nixie_letters::payload(self.letter).unwrap_or_default();
-            self.mask.text(&payload).into_owned()
+            let payload = self.parsed.payload().unwrap_or_default();
+            self.mask.text(payload).into_owned()
         })
     }
 
     fn names(&self, part: Part) -> Vec<String> {
         match part {
             Part::Error => Vec::new(),
-            Part::Attribute => (self.letter.attributes.keys())
+            Part::Attribute => (self.parsed.letter().attributes.keys())
                 .map(|name| self.mask.text(name).into_owned())
                 .collect(),
             Part::Pointer => (self.reading.facets.iter())
@@ -155,7 +155,7 @@ impl<'a> MaskedMessage<'a> {
 
 #[cfg(test)]
 mod tests {
-    use nixie_letters::{Attribute, AttributeValue, Pointers};
+    use nixie_letters::{Attribute, AttributeValue, Letter, Pointers};
 
     use super::{Finding::*, *};
 
@@ -188,7 +188,8 @@ mod tests {
             name: Some(name.into()),
             matches: matches.into(),
         }]);
-        let message = MaskedMessage::new(&letter, &reading, &reading, &mask);
+        let parsed = ParsedLetter::new(&letter, Pointers::NONE);
+        let message = MaskedMessage::new(&parsed, &reading, &reading, &mask);
         conditions.findings(&message).remove(0)
     }
 

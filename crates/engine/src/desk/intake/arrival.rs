@@ -94,7 +94,7 @@ impl Arrival {
             letter,
             memory,
         } = received;
-        let parsed = ParsedLetter::new(&letter);
+        let parsed = ParsedLetter::new(&letter, &classifier.pointers);
         let classification = for_storing(classifier.classify(keys, &id, &parsed, None));
         let verbatim = match &classification.original {
             Some(content) if parsed.original() == Some(&letter) => content.clone(),
@@ -164,7 +164,7 @@ impl Arrival {
         let reading = read_blocking(move || -> Result<_> {
             let id = sealed.name.clone();
             let letter = keys.open(sealed)?;
-            let parsed = ParsedLetter::new(&letter);
+            let parsed = ParsedLetter::new(&letter, &with.classifier.pointers);
             Ok((with.classifier).classify(&keys, &id, &parsed, with.failure.as_ref()))
         });
         self.classification = for_storing(reading.await?);

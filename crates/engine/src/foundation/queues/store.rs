@@ -1,7 +1,7 @@
 use nixie_aws::AwsLocation;
 use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
 use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION, Pointers};
-use sqlx::{PgConnection, query, query_as, query_file, query_file_as, query_scalar, types::Json};
+use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
 use super::{QueueId, settings::QueueSettings};
@@ -98,13 +98,16 @@ pub async fn last_settings(db: &mut PgConnection, queue: QueueId) -> Result<Queu
 }
 
 pub async fn pointers_of(db: &mut PgConnection, queue: QueueId) -> Result<Pointers> {
-    Ok(query_as!(
-        Pointers,
+    let row = query!(
         "SELECT business_keys, masked FROM queues WHERE id = $1",
         queue.0
-    )
-    .fetch_one(db)
-    .await?)
+    );
+    let row = row.fetch_one(db).await?;
+    Ok(Pointers {
+        business_keys: row.business_keys,
+        masked: row.masked,
+        ..Pointers::default()
+    })
 }
 
 /// The pointers to secrets that are configured for this queue, or for any queue if none is given.

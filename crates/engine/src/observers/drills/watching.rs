@@ -115,7 +115,8 @@ impl Drills {
             for arrival in arrivals {
                 let id = arrival.sealed.name.clone();
                 let letter = self.keys.open(arrival.sealed)?;
-                let parsed = nixie_letters::ParsedLetter::new(&letter);
+                let parsed =
+                    nixie_letters::ParsedLetter::new(&letter, nixie_letters::Pointers::NONE);
                 let identity = ArrivalIdentity::new(&self.keys, &id, &parsed);
                 let parked = ParkedMessage {
                     message: arrival.message,
@@ -123,7 +124,7 @@ impl Drills {
                     source_arn: letter.source_arn().map(String::from),
                     claimed_destination: arrival.claimed_destination,
                     has_original: parsed.original().is_some(),
-                    attempts: parsed.read(&Default::default()).attempts,
+                    attempts: parsed.read().attempts,
                     receive_count: letter
                         .system
                         .get("ApproximateReceiveCount")

@@ -59,7 +59,8 @@ impl Watcher {
             return Ok(false);
         }
         let identities = received.iter().map(|one| {
-            let parsed = nixie_letters::ParsedLetter::new(&one.letter);
+            let parsed =
+                nixie_letters::ParsedLetter::new(&one.letter, nixie_letters::Pointers::NONE);
             ArrivalIdentity::new(&self.keys, &one.sqs_message_id, &parsed)
         });
         let identities: Vec<_> = identities.collect();

@@ -1,0 +1,5 @@
+//! Protobuf messages as JSON.
+
+mod schema;
+
+pub use schema::Schema;
