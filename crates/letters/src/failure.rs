@@ -3,6 +3,7 @@
 use crate::{
     Mask, Reading,
     class::{Class, without_ansi_codes},
+    json::Json,
     readers::Report,
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
@@ -29,8 +30,8 @@ impl Failure {
     }
 }
 
-/// Masks and classes an error as if a letter had carried it.
-pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
+/// Masks and classes an error as if a letter with this payload had carried it.
+pub fn read_failure(failure: &Failure, payload: Option<&str>, mask: &Mask) -> Reading {
     let Failure {
         error_type,
         error_text,
@@ -42,7 +43,7 @@ pub fn read_failure(failure: &Failure, mask: &Mask) -> Reading {
         stack,
         ..Report::default()
     };
-    let class = Class::of_error(&report);
+    let class = Class::of_error(&report, payload.and_then(Json::parse));
     let texts = [&report.error_type, &report.error_text, &report.stack];
     Reading {
         terms: letter_terms(texts.into_iter().flatten().map(String::as_str), mask),

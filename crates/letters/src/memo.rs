@@ -26,8 +26,12 @@ impl<T: Clone> Memo<T> {
     }
 
     /// `compute` must depend on `arguments` alone.
-    pub fn get(&self, arguments: &[&str], compute: impl FnOnce() -> T) -> T {
-        let key = Vec::from_iter(arguments.iter().copied().map(String::from));
+    pub fn get<'a>(
+        &self,
+        arguments: impl IntoIterator<Item = &'a str>,
+        compute: impl FnOnce() -> T,
+    ) -> T {
+        let key = Vec::from_iter(arguments.into_iter().map(String::from));
         if let Some(value) = self.lock().values.get(&key) {
             return value.clone();
         }

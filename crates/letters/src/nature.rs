@@ -146,14 +146,14 @@ const RULES: &[(Nature, &str)] = &[
 pub fn nature(error_type: Option<&str>, error_text: Option<&str>) -> Option<Nature> {
     static NATURES: Memo<Option<Nature>> = Memo::new();
     let parts = [error_type, error_text].map(Option::unwrap_or_default);
-    NATURES.get(&parts, || judge(parts))
+    NATURES.get(parts, || judge(parts))
 }
 
 fn judge(parts: [&str; 2]) -> Option<Nature> {
     let [error_type, text] = parts.map(without_ansi_codes);
-    let root = Cause::new(&error_type, &text, "");
+    let root = Cause::new(&error_type, &text, "", &[]);
     first_matching_rule(&root.title())
-        .or_else(|| first_matching_rule(&Cause::ignoring_chain(&error_type, &text).title()))
+        .or_else(|| first_matching_rule(&Cause::ignoring_chain(&error_type, &text, &[]).title()))
 }
 
 fn first_matching_rule(error: &str) -> Option<Nature> {

@@ -119,7 +119,7 @@ pub(crate) fn read_decoded(
     let report = mask_error(&decoded_letter.report, &mask);
     let kind = kind(&masked, decoded_letter, &mask, payload_json);
     let mut class = match report.has_error() {
-        true => Class::of_error(&report),
+        true => Class::of_error(&report, payload_json),
         false => Class::of_kind(&masked, &kind),
     };
     let has_too_many = mask.is_past_limit(decoded_letter.innermost(), &payload);

@@ -179,9 +179,8 @@ impl Opened {
             .filter(|_| !reading.names_its_cause())
             .map(|failure| {
                 let deciding = later.as_ref().unwrap_or(&first);
-                failure
-                    .masked(&nixie_letters::mask_for(deciding, &pointers))
-                    .1
+                let parsed = nixie_letters::ParsedLetter::new(deciding, &pointers);
+                failure.masked(parsed.payload(), &parsed.mask()).1
             });
         let error = reported.as_ref().unwrap_or(&reading);
         let failure = Failure {

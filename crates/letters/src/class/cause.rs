@@ -1,6 +1,8 @@
 //! Reduces an error to its root cause, as one line with placeholders for the variable parts.
 
-use super::{chain, frames::without_frames, normalize::normalize, statements, validators};
+use super::{
+    chain, frames::without_frames, normalize::normalize, own_data, statements, validators,
+};
 use crate::text::bounded;
 
 const MAX_TYPE_BYTES: usize = 512;
@@ -13,7 +15,8 @@ pub struct Cause {
 }
 
 impl Cause {
-    pub fn new(error_type: &str, text: &str, stack: &str) -> Self {
+    /// `data` are the values of the payload that the error repeats.
+    pub fn new(error_type: &str, text: &str, stack: &str, data: &[String]) -> Self {
         let outer = || {
             Self::ignoring_chain(
                 error_type,
@@ -22,6 +25,7 @@ impl Cause {
                 } else {
                     text
                 },
+                data,
             )
         };
         let Some(root) = chain::root(stack)
@@ -30,13 +34,13 @@ impl Cause {
         else {
             return outer();
         };
-        let mut cause = Self::ignoring_chain("", root);
+        let mut cause = Self::ignoring_chain("", root, data);
         let context = if cause.summary.is_empty() {
             // A bare `NullPointerException` could be from anywhere.
             Some(outer().summary)
         } else {
-            chain::called_service(&cause.summary, text)
-                .or_else(|| chain::called_service(&cause.summary, stack))
+            chain::called_service(&cause.summary, text, data)
+                .or_else(|| chain::called_service(&cause.summary, stack, data))
         };
         match context {
             Some(context) if cause.summary.is_empty() => cause.summary = context,
@@ -47,7 +51,7 @@ impl Cause {
     }
 
     /// A type name at the start of the text is treated as if it had been given as `error_type`.
-    pub fn ignoring_chain(error_type: &str, text: &str) -> Self {
+    pub fn ignoring_chain(error_type: &str, text: &str, data: &[String]) -> Self {
         let leading_type = verbose!(
             r"^ ( ([A-Za-z0-9_]+ (\.|\\|::))+ [A-Z][A-Za-z0-9_$]* | ([A-Z][A-Za-z0-9]*)? (Error|Exception) ) (:\s
             | :?$)"
@@ -64,6 +68,7 @@ impl Cause {
             }
             text = text[inner.end()..].trim_start();
         }
+        let text = &own_data::mark(text, data);
         Self {
             error_type: bounded(error_type, MAX_TYPE_BYTES),
             summary: validators::summary(text).unwrap_or_else(|| statements::summary(text)),

@@ -1,6 +1,6 @@
 //! Finds the root cause in the ways that runtimes print a chain of exceptions.
 
-use super::{frames, template};
+use super::{frames, own_data, template};
 
 /// The root cause's type and text, perhaps with its frames. `None` if `text` is no chain.
 pub fn root(text: &str) -> Option<&str> {
@@ -94,7 +94,7 @@ fn inline_root(text: &str) -> Option<&str> {
 
 /// The service that the outer errors name, if the root cause is a failed call that does not name
 /// it.
-pub fn called_service(root: &str, chain: &str) -> Option<String> {
+pub fn called_service(root: &str, chain: &str, data: &[String]) -> Option<String> {
     let failed_call = verbose!(
         r"(?i-u) time[d\ ]*out | connect | socket | closed | broken\ pipe | deadline | cancel | status | http
         | not\ known"
@@ -110,13 +110,10 @@ pub fn called_service(root: &str, chain: &str) -> Option<String> {
         .lines()
         .filter(|line| !line.starts_with("    ") && !frames::is_frame(line));
     let found = lines.find_map(|line| service.captures(line))?;
-    let name = template(
-        found
-            .iter()
-            .skip(1)
-            .flatten()
-            .find(|name| name.len() > 5)?
-            .as_str(),
-    );
+    let name = found.iter().skip(1).flatten().find(|name| name.len() > 5)?;
+    let name = match data.iter().any(|value| value == name.as_str()) {
+        true => "<value>".into(),
+        false => template(&own_data::mark(name.as_str(), data)),
+    };
     (!root.contains(&name)).then_some(name)
 }

@@ -5,7 +5,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::randomness::{is_camel_case, is_mixed_case, is_random, rare_pairs};
+use super::randomness::{has_only_words, is_camel_case, is_mixed_case, is_random, rare_pairs};
 
 const ID: &str = "<id>";
 
@@ -51,7 +51,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// The placeholder for `word`, or `None` if it stays.
 pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     let number = verbose!(
-        r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | [kKMG]i?B | st | nd | rd | th )? $"
+        r"^ ([0-9]+[hm])* [0-9][0-9.,]* ( [num]?s | m | h | d | ([kKMGT]i?)?B | st | nd | rd | th )? $"
     );
     if word.starts_with(|c: char| c.is_ascii_digit()) && number.is_match(word) {
         return Some("<n>".into());
@@ -135,7 +135,7 @@ fn is_prefixed_id(prefix: &str, rest: &str) -> bool {
     if is_mixed_case(rest) {
         let is_field = rest.starts_with(char::is_lowercase) && prefix.len() > 3
             || prefix.starts_with(char::is_uppercase);
-        return rest.len() >= 4 && !(is_field && is_camel_case(rest));
+        return rest.len() >= 4 && !(is_camel_case(rest) && (is_field || has_only_words(rest)));
     }
     let is_upper_case =
         prefix.starts_with(char::is_lowercase) && !rest.contains(char::is_lowercase);

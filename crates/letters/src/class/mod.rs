@@ -11,6 +11,7 @@ mod frames;
 mod ids;
 mod library_phrases;
 mod normalize;
+mod own_data;
 mod pasted_title;
 mod paths;
 mod payload_kind;
@@ -23,6 +24,7 @@ mod statements;
 mod template;
 mod validators;
 mod value_formats;
+mod vocabulary;
 
 pub use ansi::without_ansi_codes;
 pub use cause::Cause;
@@ -34,13 +36,14 @@ use template::template;
 
 use crate::{
     Letter,
+    json::Json,
     memo::Memo,
     readers::Report,
     text::{bounded, digest},
 };
 
 /// Goes up with every change that gives some letter another fingerprint.
-pub const FINGERPRINT_VERSION: i16 = 1;
+pub const FINGERPRINT_VERSION: i16 = 2;
 
 const MAX_LABEL_BYTES: usize = 512;
 
@@ -52,7 +55,7 @@ pub struct Class {
 
 impl Class {
     /// `report` must be masked already, which also removes its ANSI codes.
-    pub fn of_error(report: &Report) -> Self {
+    pub fn of_error(report: &Report, payload: Option<Json>) -> Self {
         static CLASSES: Memo<Class> = Memo::new();
         let parts = [
             &report.error_type,
@@ -61,11 +64,20 @@ impl Class {
             &report.qualifier,
         ]
         .map(|part| part.as_deref().unwrap_or_default());
-        CLASSES.get(&parts, || Self::of_parts(parts))
+        let without = |data: &[String]| {
+            let arguments = parts.into_iter().chain(data.iter().map(String::as_str));
+            CLASSES.get(arguments, || Self::of_parts(parts, data))
+        };
+        let class = without(&[]);
+        let [_, text, stack, _] = parts;
+        match payload.map(|payload| own_data::repeated_in(payload, &class.title, [text, stack])) {
+            Some(data) if !data.is_empty() => without(&data),
+            _ => class,
+        }
     }
 
-    fn of_parts([error_type, text, stack, qualifier]: [&str; 4]) -> Self {
-        let cause = Cause::new(error_type, text, stack);
+    fn of_parts([error_type, text, stack, qualifier]: [&str; 4], data: &[String]) -> Self {
+        let cause = Cause::new(error_type, text, stack, data);
         let qualifier = bounded(qualifier, MAX_LABEL_BYTES);
 
         let mut title = cause.title();

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 pub fn normalize(template: &str) -> String {
     let placeholders = verbose!(
         &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
-        ( \ ? ( [kKMGT]i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
+        ( \ ? ( ([kKMGT]i?)?B | [kmg]b | (kilo|mega|giga)?bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
             .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\]
             | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
     );

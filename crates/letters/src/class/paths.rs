@@ -15,8 +15,8 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     }
     // A file's name can have spaces, where a quote or an extension shows its end.
     let path = verbose!(
-        r#"[^\s"'`“”()\[\]{},;=]* ( [/\\] [^\s"'`“”()\[\]{},;]* ( (\ [^\s"'`“”/\\:,;]+){1,2} \.DOCUMENT \b
-        | [^\s"'`“”()\[\]{},;.:] ) | \.DOCUMENT \b )"#
+        r#"[^\s"'`“”「」«»()\[\]{},;=]* ( [/\\] [^\s"'`“”「」«»()\[\]{},;]* ( (\ [^\s"'`“”「」«»/\\:,;]+){1,2} \.DOCUMENT \b
+        | [^\s"'`“”「」«»()\[\]{},;.:] ) | \.DOCUMENT \b )"#
             .replace("DOCUMENT", DOCUMENT)
             .as_str()
     );

@@ -151,7 +151,11 @@ fn is_data_by_context(span: Span) -> Option<bool> {
     );
     let subscripted = verbose!(r"[A-Z][A-Za-z0-9]* \[ $");
 
-    if subscripted.is_match(before) && after.starts_with(']') && !text.contains(' ') {
+    let request = verbose!(r"^ (GET|HEAD|POST|PUT|PATCH|DELETE) \ (/|https?:)");
+
+    if request.is_match(text) {
+        Some(false)
+    } else if subscripted.is_match(before) && after.starts_with(']') && !text.contains(' ') {
         // `Customer["email"]` is a field, whatever the class is called.
         Some(false)
     } else if member.is_match(before) {

@@ -30,6 +30,10 @@ const FOLLOWERS: [&str; 26] = [
     "aeio",
 ];
 
+const WORD_LETTERS: usize = 6;
+/// More random letters than this often have a word in them.
+const MAX_NAME_LETTERS: usize = 16;
+
 /// Whether a word without digits looks random.
 pub fn is_random(word: &str) -> bool {
     if word.len() < 6 {
@@ -39,17 +43,32 @@ pub fn is_random(word: &str) -> bool {
         return !["decade", "facade"].contains(&word);
     }
     let rare = rare_pairs(word);
+    if word.len() <= MAX_NAME_LETTERS && rare * 3 <= word.len() && has_word(word) {
+        return false;
+    }
     if is_mixed_case(word) {
         !is_camel_case(word)
             && (rare > 1 || camel_case_parts(word).filter(|part| part.len() < 3).count() > 2)
     } else if word.ends_with(|c: char| c.is_ascii_uppercase()) {
         let constant = verbose!(
-            r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON)"
+            r"^(E(ADDR|BAD|CONN|HOST|[MN]FILE|NET|NO|PROTO|ROFS|TXT|XDEV)|SIG|SQL|HTTP|JSON|XML
+            |MQTT|AMQP|SMTP|XMPP|LDAP|IMAP|DHCP|ICMP|GRPC|JDBC|RTSP|SNMP|TCP|UDP|DNS|TLS|SSL|SSH|FTP|RPC|NFS)"
         );
         rare >= 2 && rare * 6 >= word.len() && !constant.is_match(word)
     } else {
         rare >= 3 && rare * 4 >= word.len()
     }
+}
+
+/// Whether some of the letters read as a word, as in `MQTTPUBACK` and `dNSAddRecord`. An acronym alone looks random.
+fn has_word(letters: &str) -> bool {
+    let is_vowel = |byte: &u8| b"aeiouAEIOU".contains(byte);
+    camel_case_parts(letters).any(|part| {
+        (WORD_LETTERS..=part.len()).any(|end| {
+            let run = &part[end - WORD_LETTERS..end];
+            rare_pairs(run) == 0 && run.bytes().filter(is_vowel).count() >= 2
+        })
+    })
 }
 
 pub fn is_mixed_case(word: &str) -> bool {
@@ -91,6 +110,13 @@ pub fn is_camel_case(word: &str) -> bool {
         odd += usize::from(!is_word);
     }
     odd * 3 < parts
+}
+
+/// Stricter than [`is_camel_case`], which a short random id can pass.
+pub fn has_only_words(word: &str) -> bool {
+    camel_case_parts(word).all(|part| {
+        part.len() >= 3 && !part.ends_with(char::is_uppercase) && rare_pairs(part) * 5 <= part.len()
+    })
 }
 
 fn camel_case_parts(mut word: &str) -> impl Iterator<Item = &str> {

@@ -2,57 +2,73 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Read},
 };
 
 use flate2::read::GzDecoder;
 use nixie_letters::{Failure, Mask, Reading, read_failure};
 use serde::Deserialize;
+use serde_json::Value;
 
 const LABELLED: &[u8] = include_bytes!("labelled-errors.jsonl.gz");
 
 #[derive(Deserialize)]
-struct Labelled {
-    /// The causes were written and first scored in rounds.
-    round: u8,
+struct Site {
+    /// The sites of one business share a queue.
+    #[serde(default)]
+    business: String,
     cause: String,
-    /// Each error's type and text.
-    errors: Vec<(Option<String>, String)>,
+    errors: Vec<Error>,
 }
 
-fn read((error_type, text): &(Option<String>, String)) -> Reading {
+/// A type, a text and the payload that failed.
+#[derive(Deserialize)]
+struct Error(Option<String>, String, #[serde(default)] Option<Value>);
+
+fn read(Error(error_type, text, payload): &Error) -> Reading {
     let failure = Failure {
         error_type: error_type.clone(),
         error_text: Some(text.clone()),
         stack: None,
     };
-    read_failure(&failure, &Mask::default())
+    let payload = payload.as_ref().map(Value::to_string);
+    read_failure(&failure, payload.as_deref(), &Mask::default())
+}
+
+fn sites(file: impl Read) -> Vec<Site> {
+    let lines = BufReader::new(file).lines();
+    Vec::from_iter(lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()))
 }
 
 /// The percentages of messages that are exact and mixed. Prints the titles of each cause that is not exact.
-fn score(sites: &[Labelled]) -> (f64, f64) {
+fn score(sites: &[Site]) -> (f64, f64) {
     // Two sites that throw the same error are one cause.
     let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut causes_in: HashMap<_, HashSet<_>> = HashMap::new();
-    for Labelled { cause, errors, .. } in sites {
+    for Site {
+        business,
+        cause,
+        errors,
+    } in sites
+    {
         for reading in errors.iter().map(read) {
             causes_in
-                .entry(reading.fingerprint.clone())
+                .entry((business, reading.fingerprint.clone()))
                 .or_default()
                 .insert(cause);
-            causes.entry(cause).or_default().push(reading);
+            causes.entry((business, cause)).or_default().push(reading);
         }
     }
 
     let (mut all, mut exact, mut mixed) = (0, 0, 0);
-    for (cause, readings) in &causes {
+    for (&(business, cause), readings) in &causes {
         let classes: BTreeMap<_, _> = readings
             .iter()
             .map(|reading| (&reading.fingerprint, &reading.title))
             .collect();
         let shared = readings
             .iter()
-            .filter(|reading| causes_in[&reading.fingerprint].len() > 1)
+            .filter(|reading| causes_in[&(business, reading.fingerprint.clone())].len() > 1)
             .count();
         all += readings.len();
         mixed += shared;
@@ -72,15 +88,10 @@ fn score(sites: &[Labelled]) -> (f64, f64) {
 
 #[test]
 fn labelled_errors_land_in_the_class_of_their_cause() {
-    let lines = BufReader::new(GzDecoder::new(LABELLED)).lines();
-    let sites: Vec<Labelled> = lines
-        .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
-        .collect();
-    let newest = sites.chunk_by(|a, b| a.round == b.round).last().unwrap();
-
-    println!("The newest round alone");
-    score(newest);
-    println!("The whole set");
+    let sites = match std::env::var_os("NIXIE_LABELLED") {
+        Some(path) => sites(std::fs::File::open(path).unwrap()),
+        None => sites(GzDecoder::new(LABELLED)),
+    };
     let (exact, mixed) = score(&sites);
     assert!(exact >= 97.5 && mixed <= 0.5);
 }

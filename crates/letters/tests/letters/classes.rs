@@ -236,6 +236,6 @@ fn a_fingerprint_is_stable() {
             nixie_letters::FINGERPRINT_VERSION,
             failure("order 7 not found").fingerprint.as_str()
         ),
-        (1, "691f022e60eb4740")
+        (2, "691f022e60eb4740")
     );
 }

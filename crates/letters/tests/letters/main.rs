@@ -19,6 +19,7 @@ mod masking_repeats;
 mod mutations;
 mod natures;
 mod originals;
+mod own_data;
 mod pasted_titles;
 mod patches;
 mod planted;

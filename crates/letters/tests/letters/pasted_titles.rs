@@ -46,7 +46,7 @@ fn a_title_can_be_of_a_root_cause_or_cut_short() {
         error_text: Some("Listener failed".into()),
         stack: Some("ListenerException: Listener failed\nCaused by: StockError: none left".into()),
     };
-    let wrapped = read_failure(&wrapped, &Mask::default());
+    let wrapped = read_failure(&wrapped, None, &Mask::default());
     assert!(
         names("StockError: none left", &wrapped),
         "{}",

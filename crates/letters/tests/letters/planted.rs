@@ -222,7 +222,7 @@ fn all_that_is_shown(letter: &Letter, pointers: &Pointers, reported: &str) -> St
     };
     let mut shown = vec![
         format!("{reading:?}"),
-        format!("{:?}", read_failure(&failure, &mask)),
+        format!("{:?}", read_failure(&failure, None, &mask)),
         mask.text(&letter.body).into(),
         mask.text(&payload(letter).unwrap_or_default()).into(),
         editable(&letter.body, &mask),
@@ -235,6 +235,7 @@ fn assert_never_shown(secret: &str, mut planter: Planter, masked: &[&str]) {
     let pointers = Pointers {
         business_keys: vec![String::new(), format!("/{}", planter.member.0)],
         masked: masked.iter().map(ToString::to_string).collect(),
+        ..Pointers::default()
     };
     for (sample, letter) in samples() {
         let letter = planter.letter(letter);

@@ -169,7 +169,7 @@ fn an_error_object_has_one_class_whether_it_is_logged_or_parked() {
             .to_string();
         let logged = nixie_letters::read_log_events([(0, line.as_str())]).remove(0);
         assert_eq!(
-            nixie_letters::read_failure(&logged.failure, &Default::default()).fingerprint,
+            nixie_letters::read_failure(&logged.failure, None, &Default::default()).fingerprint,
             parked.fingerprint
         );
     }

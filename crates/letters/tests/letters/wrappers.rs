@@ -231,7 +231,7 @@ fn a_reported_failure_reads_as_it_does_in_a_letter() {
         error_text: Some(text.into()),
         stack: Some(stack.into()),
     };
-    let reported = read_failure(&failure, &Mask::default());
+    let reported = read_failure(&failure, None, &Mask::default());
     assert!(
         reported.has_error
             && finds(&reported, "48113")

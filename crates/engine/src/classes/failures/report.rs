@@ -64,8 +64,8 @@ pub struct StoredFailure {
 
 impl StoredFailure {
     /// Masks the failure again, since only its message says which values the queue's pointers make secret.
-    pub fn masked(&self, mask: &Mask) -> (Self, Reading) {
-        let reading = nixie_letters::read_failure(&self.failure, mask);
+    pub fn masked(&self, payload: Option<&str>, mask: &Mask) -> (Self, Reading) {
+        let reading = nixie_letters::read_failure(&self.failure, payload, mask);
         let failure = failure_of(&reading);
         (
             Self {

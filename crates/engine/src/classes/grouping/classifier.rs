@@ -160,7 +160,7 @@ impl Classifier {
         let (letter, original) = (parsed.letter(), parsed.original());
         let mut reading = parsed.read();
         let mask = std::cell::LazyCell::new(|| parsed.mask());
-        let reported = failure.map(|failure| failure.masked(&mask));
+        let reported = failure.map(|failure| failure.masked(parsed.payload(), &mask));
 
         let sealed = SealedColumns::new(keys, sqs_message_id, &mut reading);
         let words = std::mem::take(&mut reading.terms);

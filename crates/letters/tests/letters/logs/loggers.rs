@@ -164,7 +164,7 @@ fn a_stack_keeps_its_frames() {
 }
 
 fn classes(log: &str) -> Vec<String> {
-    let class = |logged: Logged| read_failure(&logged.failure, &Mask::default()).fingerprint;
+    let class = |logged: Logged| read_failure(&logged.failure, None, &Mask::default()).fingerprint;
     failures(log).into_iter().map(class).collect()
 }
 
