@@ -4,8 +4,11 @@
 //! from finding a message that only has `SKU` and `12` somewhere, and so is a whole e-mail address.
 //!
 //! A UUID is one word, and is also found by its first or last group. Its short groups would match other numbers.
+//!
+//! An underscore is part of its word, which keeps `invalid_grant` exact and a snake_case key to one term. A message is
+//! also found by a part between underscores that has a digit, as `invoice_61017.pdf` is by `61017`.
 
-use std::{fmt, ops::Range};
+use std::{collections::BTreeSet, fmt, ops::Range};
 
 use crate::{
     json::{Json, string_content, unescape},
@@ -15,11 +18,22 @@ use crate::{
 
 /// A longer term is replaced by its digest.
 const MAX_TERM_BYTES: usize = 128;
+const MIN_PART_BYTES: usize = 3;
 const UUID_BYTES: usize = uuid::fmt::Hyphenated::LENGTH;
 
 /// The terms that must all be among a message's terms for it to match `query`.
 pub fn query_terms(query: &str) -> Vec<String> {
-    Terms::of(query.into()).to_vec()
+    let mut terms = BTreeSet::new();
+    let mut take = |term: &str| _ = terms.insert(term.to_owned());
+    cut(&Terms::of(query.into()).0, None, &mut |term: &str| {
+        take_bounded(term, &mut take)
+    });
+    terms.into_iter().collect()
+}
+
+/// The terms by which a text is found.
+pub fn text_terms(text: &str) -> Vec<String> {
+    Terms::of(text.into()).to_vec()
 }
 
 /// A text in lower case, from which its terms are cut when they are wanted.
@@ -44,25 +58,9 @@ impl Terms {
 
     /// Gives each term as often as it occurs.
     pub fn for_each(&self, mut take: impl FnMut(&str)) {
-        let mut take = |term: &str| match term.len() {
-            ..=MAX_TERM_BYTES => take(term),
-            _ => take(&digest(&[term])),
-        };
-        let text = self.0.as_str();
-        let mut words = words(text).peekable();
-        while let Some(mut word) = words.next() {
-            let (start, mut is_address) = (word.start, false);
-            take_word(&text[word.clone()], &mut take);
-            while let Some(next) = words.next_if(|next| are_joined(text, &word, next)) {
-                take_word(&text[next.clone()], &mut take);
-                take(&text[word.start..next.end]);
-                is_address |= text.as_bytes()[word.end] == b'@';
-                word = next;
-            }
-            if is_address {
-                take(&text[start..word.end]);
-            }
-        }
+        cut(&self.0, self.0.find('_'), &mut |term: &str| {
+            take_bounded(term, &mut take)
+        });
     }
 
     /// In order, and each once.
@@ -108,6 +106,47 @@ fn push_decoded(text: &str, mask: &Mask, decoded: &mut String) {
     }
     decoded.push_str(text);
     decoded.push(' ');
+}
+
+/// `underscore` is where the text has its first, or `None` to leave the parts between them out.
+fn cut(text: &str, mut underscore: Option<usize>, take: &mut impl FnMut(&str)) {
+    let mut words = words(text).peekable();
+    while let Some(mut word) = words.next() {
+        let (start, mut is_address) = (word.start, false);
+        take_word(&text[word.clone()], take);
+        while let Some(next) = words.next_if(|next| are_joined(text, &word, next)) {
+            take_word(&text[next.clone()], take);
+            take(&text[word.start..next.end]);
+            is_address |= text.as_bytes()[word.end] == b'@';
+            word = next;
+        }
+        let joined = &text[start..word.end];
+        if is_address {
+            take(joined);
+        }
+        if underscore.is_some_and(|at| at < word.end) {
+            underscore = text[word.end..].find('_').map(|at| word.end + at);
+            // Part of an address is somebody else's address.
+            if !is_address && has_digit(joined) {
+                for part in joined.split('_') {
+                    if part.len() >= MIN_PART_BYTES && has_digit(part) {
+                        cut(part, None, take);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+fn take_bounded(term: &str, take: &mut impl FnMut(&str)) {
+    match term.len() {
+        ..=MAX_TERM_BYTES => take(term),
+        _ => take(&digest(&[term])),
+    }
 }
 
 fn take_word(word: &str, take: &mut impl FnMut(&str)) {
