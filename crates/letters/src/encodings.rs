@@ -30,6 +30,17 @@ pub fn decode_base64(text: impl AsRef<[u8]>) -> Option<Vec<u8>> {
     decoded.or_else(|_| URL_SAFE.decode(&digits)).ok()
 }
 
+/// UTF-8 with no control characters but whitespace.
+pub fn as_text(bytes: &[u8]) -> Option<&str> {
+    let is_binary = |char: char| char.is_control() && !char.is_whitespace();
+    (str::from_utf8(bytes).ok()).filter(|text| !text.contains(is_binary))
+}
+
+/// As a JSON string.
+pub fn quoted(text: &str) -> String {
+    serde_json::to_string(text).expect("any string is JSON")
+}
+
 pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b, 0x08])
 }
@@ -49,6 +60,10 @@ pub struct InflateBudget {
 }
 
 impl InflateBudget {
+    pub fn is_unspent(&self) -> bool {
+        self.spent == 0
+    }
+
     pub fn inflate(&mut self, gzip: &[u8]) -> Result<Vec<u8>, InflateError> {
         let left = MAX_INFLATED_BYTES.saturating_sub(self.spent);
         let (inflated, outcome) = self.turn.inflate(MultiGzDecoder::new(gzip), left);

@@ -1,7 +1,7 @@
 //! A letter that is taken apart once, for a caller with several questions about it.
 
 use crate::{
-    Letter, Mask, Pointers, Reading,
+    DecodedText, Letter, Mask, Pointers, Reading,
     readers::{DecodedLetter, Original},
     reading::read_decoded,
 };
@@ -40,9 +40,23 @@ impl<'a> ParsedLetter<'a> {
             .with_pointers(self.pointers)
     }
 
-    /// The innermost payload, decoded for display. Binary is base64, and a PHP object is JSON.
+    /// The innermost payload, decoded for display. Protobuf and a PHP object are JSON, and other binary is base64.
     pub fn payload(&self) -> Option<&str> {
         self.decoded.has_payload.then(|| self.decoded.innermost())
+    }
+
+    /// The text in the payload's base64 fields and in binary attributes, as it may be shown.
+    pub fn decoded_texts(&self, mask: &Mask) -> Vec<DecodedText> {
+        let opaque = &self.decoded.opaque;
+        if opaque.documents().next().is_none() {
+            return Vec::new();
+        }
+        opaque.masked(mask, &mask.text(self.decoded.innermost()))
+    }
+
+    /// Like [`Self::decoded_texts`], but **not masked**.
+    pub fn revealed_texts(&self) -> Vec<DecodedText> {
+        self.decoded.opaque.revealed()
     }
 
     /// What the consumer first received, or `None` if that cannot be taken from the letter.

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, AttributeValue, Letter, ParsedLetter, Remark, Schema, Terms,
+    Attribute, AttributeValue, DecodedText, Letter, ParsedLetter, Remark, Schema, Terms,
     class::{Class, kind_of},
     facets::{facets, source},
     failure::{mask_error, of_error},
     json::Json,
-    mask::{MASKED, Mask},
+    mask::{MASKED, Mask, is_secret_name},
     readers::{DecodedLetter, Limit},
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
@@ -42,6 +42,21 @@ impl Pointers {
         kinds: Vec::new(),
         schema: None,
     };
+
+    /// Whether a value under this name is masked, or may be where a pointer leads.
+    pub(crate) fn masks_name(&self, name: &str) -> bool {
+        let has_step = |pointer: &String| pointer.split('/').any(|step| step == name);
+        !name.is_empty() && (is_secret_name(name) || self.masked.iter().any(has_step))
+    }
+
+    /// Whether Protobuf that cannot be read, as when it is cut short, may hold a field to be masked.
+    pub(crate) fn masks_unnamed_fields(&self) -> bool {
+        let is_number = |step: &str| step.parse::<u32>().is_ok();
+        match &self.schema {
+            Some(schema) => schema.has_secret_field() || !self.masked.is_empty(),
+            None => (self.masked.iter()).any(|it| it.rsplit('/').next().is_some_and(is_number)),
+        }
+    }
 }
 
 /// Every string here is free of NUL and bounded in length, and all but `hidden_keys` are masked.
@@ -49,7 +64,7 @@ impl Pointers {
 pub struct Reading {
     /// Who parked the letter, as a slug such as `context-envelope`.
     pub format: &'static str,
-    /// Each `sns`, `base64` or `gzip` that was taken off, outermost first.
+    /// Each `sns`, `base64`, `gzip` or `protobuf` that was taken off, outermost first.
     pub wrappers: Vec<&'static str>,
     /// Equal for the letters of one class.
     pub fingerprint: String,
@@ -113,8 +128,7 @@ pub(crate) fn read_decoded(
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = masked_payload(letter, &masked, decoded_letter, &mask);
-    // Masking can happen to mend broken JSON, which must not change the class.
-    let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
+    let payload_json = masked_json(decoded_letter, &payload);
 
     let report = mask_error(&decoded_letter.report, &mask);
     let kind = kind(&masked, decoded_letter, &mask, payload_json);
@@ -134,18 +148,20 @@ pub(crate) fn read_decoded(
             bounded(&mask.text(text), MAX_SEARCHED_BYTES)
         }
     });
-    let decoded: Vec<_> = decoded.collect();
+    let opaque = decoded_letter.opaque.masked(&mask, &payload);
+    let decoded: Vec<_> = decoded.chain(searched(&opaque)).collect();
     let shown = |text: &Option<String>| text.as_deref().map(|text| field(text, &mask));
     let (consumer_version, origin) = (
         shown(&decoded_letter.report.consumer_version),
         shown(&decoded_letter.report.origin),
     );
     let labels = labels(&masked, &consumer_version, &origin, &kind);
-    let shown_keys = business_keys(decoded_letter, payload_json, pointers);
+    let shown_keys = business_keys(decoded_letter, payload_json, &opaque, pointers);
     let unmasked = decoded_letter
         .json()
         .filter(|_| payload != decoded_letter.innermost());
-    let mut hidden_keys = business_keys(decoded_letter, unmasked, pointers);
+    let revealed = decoded_letter.opaque.revealed();
+    let mut hidden_keys = business_keys(decoded_letter, unmasked, &revealed, pointers);
     hidden_keys.retain(|key| !shown_keys.contains(key));
     Reading {
         facets: facets(labels, payload_json),
@@ -176,7 +192,7 @@ pub fn summarize(letter: &Letter, pointers: &Pointers) -> Summary {
     let mask = decoded_letter.mask(pointers);
     let masked = mask_letter(letter, &mask);
     let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
-    let payload_json = Json::parse(&payload).filter(|_| decoded_letter.is_json);
+    let payload_json = masked_json(&decoded_letter, &payload);
     let kind = kind(&masked, &decoded_letter, &mask, payload_json);
     let report = &decoded_letter.report;
     let [version, origin] = [&report.consumer_version, &report.origin]
@@ -190,7 +206,7 @@ pub fn summarize(letter: &Letter, pointers: &Pointers) -> Summary {
 /// Gzip that is broken or past a limit leaves no text to show how much work it was.
 fn is_quick(letter: &Letter, decoded_letter: &DecodedLetter) -> bool {
     letter.size() <= MAX_QUICK_BYTES
-        && (decoded_letter.decoded()).all(|text| text.len() <= MAX_QUICK_BYTES)
+        && decoded_letter.is_small(MAX_QUICK_BYTES)
         && decoded_letter.limit.is_none()
         && !decoded_letter.wrappers.contains(&"gzip")
 }
@@ -209,15 +225,38 @@ fn masked_payload<'a>(
     }
 }
 
+/// Masking can happen to mend broken JSON, which must not change the class.
+fn masked_json<'a>(decoded_letter: &DecodedLetter, payload: &'a str) -> Option<Json<'a>> {
+    match decoded_letter.is_json {
+        true if payload == decoded_letter.innermost() => Some(Json::of_valid(payload)),
+        true => Json::parse(payload),
+        false => None,
+    }
+}
+
+/// A letter's decoded fields and attributes share the limit of one text.
+fn searched(opaque: &[DecodedText]) -> impl Iterator<Item = String> {
+    opaque.iter().scan(MAX_SEARCHED_BYTES, |left, decoded| {
+        let text = (*left > 0).then(|| bounded(&decoded.text, *left))?;
+        *left = left.saturating_sub(text.len());
+        Some(text)
+    })
+}
+
 fn kind(
     masked: &Letter,
     decoded_letter: &DecodedLetter,
     mask: &Mask,
     payload: Option<Json>,
 ) -> String {
-    match &decoded_letter.report.kind {
+    let kind = match &decoded_letter.report.kind {
         Some(kind) => field(kind, mask),
         None => kind_of(&with_labels(masked, decoded_letter, mask), payload),
+    };
+    match &decoded_letter.protobuf_kind {
+        // Protobuf leaves out each field that has its default value, so its shape says nothing.
+        Some(protobuf) if kind.starts_with("JSON {") => protobuf.clone(),
+        _ => kind,
     }
 }
 
@@ -288,11 +327,12 @@ fn aliases(ids: &[String], mask: &Mask) -> Vec<String> {
 fn business_keys(
     decoded_letter: &DecodedLetter,
     payload: Option<Json>,
+    fields: &[DecodedText],
     pointers: &Pointers,
 ) -> Vec<(String, String)> {
     let keys = pointers.business_keys.iter().filter_map(|pointer| {
         let key = bounded(
-            &decoded_letter.find(payload?, pointer)?.text(),
+            &decoded_letter.find_text(payload?, fields, pointer)?,
             MAX_FIELD_BYTES,
         );
         (!key.is_empty() && key != MASKED).then(|| (pointer.clone(), key))

@@ -3,7 +3,7 @@
 use super::{Payload, Report};
 use crate::{
     Letter,
-    encodings::decode_base64,
+    encodings::{as_text, decode_base64},
     json::{Json, Object},
 };
 
@@ -11,15 +11,15 @@ use crate::{
 const MIN_TEXT_BYTES: usize = 12;
 
 pub fn read(letter: &Letter, _: &Object) -> Option<Report> {
-    let text = String::from_utf8(decode_base64(&letter.body)?).ok()?;
-    let is_binary = text.contains(|char: char| char.is_control() && !char.is_whitespace());
-    if is_binary || text.len() < MIN_TEXT_BYTES && Json::parse_delimited(&text).is_none() {
+    let bytes = decode_base64(&letter.body)?;
+    let text = as_text(&bytes)?;
+    if text.len() < MIN_TEXT_BYTES && Json::parse_delimited(text).is_none() {
         return None;
     }
     Some(Report {
         is_wrapper: true,
         wrapper_name: Some("base64"),
-        payload: Payload::Inner(text.into()),
+        payload: Payload::Inner(bytes),
         ..Report::default()
     })
 }

@@ -9,10 +9,12 @@ use super::{
     limit::{Limit, MAX_LAYER_BYTES, MAX_LAYERS},
 };
 use crate::{
-    Letter, Mask, Pointers,
-    encodings::{InflateBudget, InflateError, MAX_WRAPPERS, is_gzip},
+    DecodedText, Letter, Mask, Pointers,
+    encodings::{InflateBudget, InflateError, MAX_WRAPPERS, decode_base64, is_gzip},
     json::{Json, value_at},
-    mask::{CardNumbers, card_numbers},
+    mask::{CardNumbers, EncodedSecrets, card_numbers},
+    opaque::{Decoder, Opaque},
+    protobuf::Message,
     text::MAX_FIELD_BYTES,
 };
 
@@ -25,13 +27,18 @@ pub struct DecodedLetter<'a> {
     pub has_payload: bool,
     /// Whether the innermost layer is JSON.
     pub is_json: bool,
+    /// Set if the innermost layer is a Protobuf message, written as JSON.
+    pub protobuf_kind: Option<String>,
+    pub opaque: Opaque,
+    /// Whether the latest payload was binary, so that its base64 is no wrapper of the letter's.
+    was_binary: bool,
     /// The letter's body, and then each text inside the one before it.
     layers: Vec<Cow<'a, str>>,
     budget: InflateBudget,
 }
 
 impl<'a> DecodedLetter<'a> {
-    pub fn new(letter: &'a Letter, _pointers: &Pointers) -> Self {
+    pub fn new(letter: &'a Letter, pointers: &Pointers) -> Self {
         let mut decoded = Self {
             // SQS is the first wrapper.
             report: Report {
@@ -42,6 +49,9 @@ impl<'a> DecodedLetter<'a> {
             limit: None,
             has_payload: true,
             is_json: false,
+            protobuf_kind: None,
+            opaque: Opaque::default(),
+            was_binary: false,
             layers: Vec::new(),
             budget: InflateBudget::default(),
         };
@@ -52,6 +62,10 @@ impl<'a> DecodedLetter<'a> {
                 Cow::Borrowed(letter) => letter.body.as_str().into(),
                 Cow::Owned(letter) => letter.body.into(),
             });
+        }
+        if decoded.limit.is_none() {
+            decoded.read_protobuf(pointers);
+            decoded.read_opaque(letter, pointers);
         }
         decoded.finish(letter);
         decoded
@@ -72,6 +86,18 @@ impl<'a> DecodedLetter<'a> {
             .chain(self.report.decoded.iter().map(String::as_str))
     }
 
+    /// Whether nothing was inflated, and no text that it decodes to has more than `max_bytes`.
+    pub fn is_small(&self, max_bytes: usize) -> bool {
+        self.budget.is_unspent() && self.documents().all(|text| text.len() <= max_bytes)
+    }
+
+    fn documents(&self) -> impl Iterator<Item = &str> {
+        let layers = self.layers.iter().map(|layer| &**layer);
+        layers
+            .chain(self.report.decoded.iter().map(String::as_str))
+            .chain(self.opaque.documents())
+    }
+
     /// The innermost layer, if it is JSON.
     pub fn json(&self) -> Option<Json<'_>> {
         self.is_json.then(|| Json::of_valid(self.innermost()))
@@ -85,39 +111,63 @@ impl<'a> DecodedLetter<'a> {
         value?.unless_null()
     }
 
+    /// Like `find`, but the pointer can go on into one of the payload's decoded `fields`.
+    pub fn find_text<'j>(
+        &self,
+        payload: Json<'j>,
+        fields: &[DecodedText],
+        pointer: &str,
+    ) -> Option<Cow<'j, str>> {
+        let in_field = |rest: &str| fields.iter().find_map(|field| field.value_at(rest));
+        match self.find(payload, pointer) {
+            Some(value) => Some(value.text()),
+            None if fields.is_empty() => None,
+            None => self.per_layer(pointer).find_map(in_field).map(Cow::Owned),
+        }
+    }
+
     pub fn mask(&self, pointers: &Pointers) -> Mask {
-        self.mask_with_exceptions(self.card_like_keys(pointers), &pointers.masked)
+        let mask = self.mask_with_exceptions(self.card_like_keys(pointers), &pointers.masked);
+        let mut encoded = EncodedSecrets::default();
+        let has_secret_field = self.opaque.add_secret_fields(&mask, &mut encoded);
+        self.opaque.add_secret_attributes(&mask, &mut encoded);
+        if self.protobuf_kind.is_some()
+            && (has_secret_field || mask.text(self.innermost()) != self.innermost())
+        {
+            for layer in &self.layers {
+                if Json::parse_delimited(layer).is_none() {
+                    encoded.add_text(layer);
+                }
+            }
+        }
+        mask.with_encoded(encoded)
     }
 
     /// The numbers in its business keys that only the rule for cards would hide.
     pub fn card_like_keys(&self, pointers: &Pointers) -> CardNumbers {
-        let numbers_in = |payload: Option<Json>| -> CardNumbers {
-            let keys = (pointers.business_keys.iter()).filter_map(|it| self.find(payload?, it));
+        let numbers_in = |payload: Option<Json>, fields: &[DecodedText]| -> CardNumbers {
+            let keys = (pointers.business_keys.iter())
+                .filter_map(|it| self.find_text(payload?, fields, it));
             // A key that is a whole document can have real cards in it.
-            keys.map(Json::text)
-                .filter(|key| key.len() <= MAX_FIELD_BYTES && Json::parse_delimited(key).is_none())
+            keys.filter(|key| key.len() <= MAX_FIELD_BYTES && Json::parse_delimited(key).is_none())
                 .flat_map(|key| card_numbers(&key))
                 .collect()
         };
-        let numbers = numbers_in(self.json());
+        let numbers = numbers_in(self.json(), &self.opaque.revealed());
         if numbers.is_empty() {
             return numbers;
         }
         // A key that its name or a pointer masks must not show anywhere else, so it gets no
         // exception.
         let mask = self.mask_with_exceptions(numbers, &pointers.masked);
-        numbers_in(Json::parse(&mask.text(self.innermost())))
+        let payload = mask.text(self.innermost());
+        numbers_in(Json::parse(&payload), &self.opaque.masked(&mask, &payload))
     }
 
     fn mask_with_exceptions(&self, not_cards: CardNumbers, pointers: &[String]) -> Mask {
-        let layers = self.layers.iter().map(|layer| &**layer);
         let per_layer = pointers.iter().flat_map(|pointer| self.per_layer(pointer));
         let pointers: Vec<_> = per_layer.map(String::from).collect();
-        Mask::with_exceptions(
-            not_cards,
-            &pointers,
-            layers.chain(self.report.decoded.iter().map(String::as_str)),
-        )
+        Mask::with_exceptions(not_cards, &pointers, self.documents())
     }
 
     /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
@@ -192,14 +242,41 @@ impl<'a> DecodedLetter<'a> {
                 }
             };
         }
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|binary| BASE64_STANDARD.encode(binary.as_bytes()));
+        let text = String::from_utf8(bytes);
+        self.was_binary = text.is_err();
+        let text = text.unwrap_or_else(|binary| BASE64_STANDARD.encode(binary.as_bytes()));
         // .NET writes a byte order mark, which JSON does not allow.
         Some(
             text.strip_prefix('\u{feff}')
                 .map(String::from)
                 .unwrap_or(text),
         )
+    }
+
+    /// No reader sees this layer, so a schema has no say in what a replay sends.
+    fn read_protobuf(&mut self, pointers: &Pointers) {
+        if self.is_json || !self.has_payload {
+            return;
+        }
+        let text = self.innermost();
+        let in_base64 = decode_base64(text).and_then(|bytes| Message::read(&bytes, pointers));
+        let is_wrapped = in_base64.is_some() && !self.was_binary;
+        // A message with only short strings is valid UTF-8.
+        if let Some(message) = in_base64.or_else(|| Message::read(text.as_bytes(), pointers)) {
+            self.wrappers.extend(is_wrapped.then_some("base64"));
+            self.wrappers.push("protobuf");
+            self.layers.push(message.json.into());
+            (self.is_json, self.protobuf_kind) = (true, Some(message.kind));
+        }
+    }
+
+    fn read_opaque(&mut self, letter: &Letter, pointers: &Pointers) {
+        let payload: &str = self.layers.last().expect("the body is a layer");
+        let json = self.is_json.then(|| Json::of_valid(payload));
+        let attributes = [&letter.attributes, &self.report.attributes];
+        let decoder = Decoder::new(pointers, &mut self.budget);
+        self.opaque = Opaque::new(payload, json, attributes, decoder);
+        self.limit = self.opaque.limit();
     }
 
     fn add_wrapper(&mut self, wrapper: &'static str) -> Option<()> {
