@@ -1,13 +1,20 @@
 //! A message's payload and attributes, which are masked until an approver reveals them.
 
 use leptos::prelude::*;
-use nixie_domain::{Action, Actor, Contents, FormReply, MessageDetail, MessageId, ShownAttribute};
+use nixie_domain::{
+    Action, Actor, Contents, DecodedText, FormReply, MessageDetail, MessageId, ShownAttribute,
+    number,
+};
 
 use crate::{
     error::PageResult,
     request::{caller, is_background},
     ui::*,
 };
+
+/// This keeps the page fast.
+const MAX_DECODED: usize = 50;
+const OPEN_DECODED: usize = 3;
 
 /// The secrets are only in this reply, so leaving or reloading the page hides it again.
 #[server(prefix = "/forms", endpoint = "reveal")]
@@ -67,11 +74,33 @@ pub fn payload_of(contents: &Contents) -> &str {
 fn shown(contents: &Contents) -> AnyView {
     view! {
         {payload(payload_of(contents))}
+        {decoded_texts(&contents.decoded)}
         <details><summary>"The body as it arrived"</summary>{verbatim(contents.body.clone())}</details>
         {attribute_table("Message attributes", &contents.attributes)}
         {attribute_table("SQS attributes", &contents.system_attributes)}
     }
     .into_any()
+}
+
+fn decoded_texts(texts: &[DecodedText]) -> AnyView {
+    let one = |(place, decoded): (usize, &DecodedText)| {
+        let title = match (&decoded.attribute, decoded.pointer.as_deref()) {
+            (Some(name), _) => format!("Decoded from the attribute {name}"),
+            (None, None | Some("")) => "Decoded from the payload".to_owned(),
+            (None, Some(pointer)) => format!("Decoded from {pointer}"),
+        };
+        let (is_open, text) = (place < OPEN_DECODED, payload(&decoded.text));
+        view! { <details open=is_open><summary>{title}</summary>{text}</details> }.into_any()
+    };
+    let shown = Vec::from_iter(texts.iter().take(MAX_DECODED).enumerate().map(one));
+    let rest = (texts.len() > MAX_DECODED).then(|| {
+        let total = number(texts.len() as i64);
+        let words = format!(
+            "These are the first {MAX_DECODED} of {total} decoded texts. The API has them all."
+        );
+        view! { <p class="quiet">{words}</p> }
+    });
+    view! { {shown} {rest} }.into_any()
 }
 
 fn attribute_table(title: &str, attributes: &[ShownAttribute]) -> Option<AnyView> {

@@ -59,6 +59,17 @@ wire! {
         pub system_attributes: Vec<ShownAttribute>,
         /// The decoded payload, where the body is an envelope or a wrapper around one.
         pub payload: Option<String>,
+        /// The text inside the payload's base64 fields, and inside binary attributes.
+        pub decoded: Vec<DecodedText>,
+    }
+
+    pub struct DecodedText {
+        /// The field's JSON Pointer, which is empty for the whole payload. Null for an attribute.
+        pub pointer: Option<String>,
+        /// The attribute's name. Null for a field.
+        pub attribute: Option<String>,
+        /// Protobuf is JSON here, and other binary is a JSON array of its runs of text.
+        pub text: String,
     }
 
     pub struct ShownAttribute {
@@ -70,7 +81,7 @@ wire! {
     #[derive(Default)]
     pub struct Failure {
         pub format: String,
-        /// Outermost first, such as `sns`, `base64` and `gzip`.
+        /// Outermost first, such as `sns`, `base64`, `gzip` and `protobuf`.
         pub wrappers: Vec<String>,
         /// Whether the error comes from a log or a report, and not from the message.
         pub reported: bool,

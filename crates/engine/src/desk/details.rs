@@ -7,10 +7,10 @@ use std::{
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use nixie_domain::{
-    Action, Actor, AuditAction, Contents, Failure, Message, MessageDetail, MessageId,
+    Action, Actor, AuditAction, Contents, DecodedText, Failure, Message, MessageDetail, MessageId,
     ShownAttribute, Subject,
 };
-use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading};
+use nixie_letters::{Attribute, AttributeValue, Letter, Mask, ParsedLetter, Pointers, Reading};
 use sqlx::PgConnection;
 
 use crate::{
@@ -112,15 +112,7 @@ impl Details {
         .await?;
         audit::link_to_event(&mut tx, &[id.0], seq).await?;
         tx.commit().await?;
-        Ok(contents(
-            &letter,
-            &pointers,
-            str::to_owned,
-            |_, attribute| match &attribute.value {
-                AttributeValue::Text(text) => text.clone(),
-                AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
-            },
-        ))
+        Ok(contents(&ParsedLetter::new(&letter, &pointers), None))
     }
 }
 
@@ -203,15 +195,10 @@ impl Opened {
             None => reading.remarks,
             Some(_) => nixie_letters::read(&first, &pointers).remarks,
         };
-        let mask = nixie_letters::mask_for(&first, &pointers);
+        let parsed = ParsedLetter::new(&first, &pointers);
         MessageDetail {
             message,
-            contents: contents(
-                &first,
-                &pointers,
-                |text| mask.text(text).into(),
-                |name, attribute| mask.attribute(name, attribute),
-            ),
+            contents: contents(&parsed, Some(&parsed.mask())),
             has_original: nixie_letters::original(&first).is_some(),
             remarks: remarks
                 .into_iter()
@@ -224,12 +211,25 @@ impl Opened {
     }
 }
 
-fn contents(
-    letter: &Letter,
-    pointers: &Pointers,
-    show: impl Fn(&str) -> String,
-    show_value: impl Fn(&str, &Attribute) -> String,
-) -> Contents {
+/// In the clear if there is no mask.
+fn contents(parsed: &ParsedLetter, mask: Option<&Mask>) -> Contents {
+    let letter = parsed.letter();
+    let show =
+        |text: &str| mask.map_or_else(|| text.to_owned(), |mask| mask.text(text).into_owned());
+    let show_value = |name: &str, attribute: &Attribute| match (mask, &attribute.value) {
+        (Some(mask), _) => mask.attribute(name, attribute),
+        (None, AttributeValue::Text(text)) => text.clone(),
+        (None, AttributeValue::Binary(bytes)) => BASE64_STANDARD.encode(bytes),
+    };
+    let decoded = mask.map_or_else(
+        || parsed.revealed_texts(),
+        |mask| parsed.decoded_texts(mask),
+    );
+    let decoded = decoded.into_iter().map(|decoded| DecodedText {
+        pointer: (!decoded.is_attribute).then(|| decoded.name.clone()),
+        attribute: decoded.is_attribute.then_some(decoded.name),
+        text: decoded.text,
+    });
     let attributes = letter
         .attributes
         .iter()
@@ -247,8 +247,9 @@ fn contents(
         body: show(&letter.body),
         attributes: attributes.collect(),
         system_attributes: system_attributes.collect(),
-        payload: nixie_letters::payload(letter, pointers)
+        payload: (parsed.payload())
             .filter(|payload| *payload != letter.body)
-            .map(|payload| show(&payload)),
+            .map(show),
+        decoded: decoded.collect(),
     }
 }
