@@ -33,6 +33,7 @@ mod metrics;
 mod model;
 mod moves;
 mod native;
+mod opaque;
 mod operations;
 mod pace;
 mod pages;

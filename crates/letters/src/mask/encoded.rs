@@ -41,6 +41,9 @@ pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Found) {
 
 /// Whether decoded bytes hold a secret, or may because a limit keeps them from being checked.
 pub fn holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
+    if scanner.known.encoded.has_bytes(bytes) {
+        return true;
+    }
     let Some((head, decoder)) = compressed(bytes) else {
         return binary::holds_secret(scanner, bytes);
     };
@@ -130,6 +133,9 @@ fn base64_holds_secret(scanner: &mut Scanner, run: &[u8]) -> bool {
 }
 
 fn decoded_holds_secret(scanner: &mut Scanner, bytes: &[u8]) -> bool {
+    if scanner.known.encoded.has_bytes(bytes) {
+        return true;
+    }
     (binary::has_text(bytes) || is_zlib(bytes) || gzip_start(bytes).is_some())
         && scanner.unwrapped(|scanner| holds_secret(scanner, bytes))
 }

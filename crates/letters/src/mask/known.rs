@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::{
     cards::CardNumbers,
+    encoded_secrets::EncodedSecrets,
     json::is_number,
     keys::is_secret_name,
     pointers::{self, PointerMatch, Steps},
@@ -26,6 +27,7 @@ pub struct KnownSecrets {
     pointers: BTreeSet<Steps>,
     values: Values,
     pub repeats: RepeatFinder,
+    pub encoded: EncodedSecrets,
     /// Business keys that look like card numbers. Every other rule still applies to them.
     pub not_cards: CardNumbers,
 }
@@ -93,6 +95,7 @@ impl KnownSecrets {
     fn with_values(&self, values: Values) -> Self {
         Self {
             pointers: self.pointers.clone(),
+            encoded: self.encoded.clone(),
             repeats: RepeatFinder::of(values.configured.iter().chain(&values.built_in)),
             values,
             not_cards: self.not_cards.clone(),

@@ -5,6 +5,7 @@ mod binary;
 mod cards;
 mod credentials;
 mod encoded;
+mod encoded_secrets;
 mod escaped;
 mod found;
 mod json;
@@ -26,7 +27,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 pub use self::{
     cards::{CardNumbers, card_numbers},
+    encoded_secrets::EncodedSecrets,
     found::MAX_SECRETS,
+    keys::is_secret_name,
 };
 use self::{known::KnownSecrets, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
@@ -120,6 +123,11 @@ impl Mask {
     pub(crate) fn with_pointers(self, pointers: &Pointers) -> Self {
         let pointers = (!pointers.business_keys.is_empty()).then(|| pointers.clone());
         Self { pointers, ..self }
+    }
+
+    pub(crate) fn with_encoded(mut self, encoded: EncodedSecrets) -> Self {
+        self.known.encoded = encoded;
+        self
     }
 
     pub(crate) fn pointers(&self) -> Option<&Pointers> {

@@ -108,7 +108,9 @@ impl<'a> Scanner<'a> {
     /// Past the limit this misses some, so it is not for masking.
     pub fn find_up_to_limit(&mut self, text: &str) -> Vec<Secret> {
         let mut secrets = Found::default();
-        if let Some(json) = Json::parse_delimited(text) {
+        if self.known.encoded.has_text(text) {
+            secrets.push((0..text.len()).into());
+        } else if let Some(json) = Json::parse_delimited(text) {
             let indent = text.len() - text.trim_ascii_start().len();
             json::find(self, json, indent, &mut secrets);
             let pointer_matches = self.known.pointer_matches(json).into_iter();

@@ -92,3 +92,27 @@ fn a_long_word_is_found_only_whole() {
     assert!(finds(&reading, &word) && !finds(&reading, &word[1..]));
     assert_eq!(reading.terms.to_vec().len(), 2);
 }
+
+#[test]
+fn a_part_between_underscores_finds_a_message_if_it_has_a_digit() {
+    let reading = reading(&letter(json!({
+        "file_key": "in/invoice_61017.pdf", "copy": "scan_ORD-61005_front.png", "to": "ann_lee7@example.org",
+        "thumb": "79e00a8b-2810-459f-bcbc-5828ce8b70ca_small", "note": "invalid grant, receipt 61017",
+    })));
+    for (query, is_found) in [
+        ("invoice_61017", true),
+        ("61017.pdf", true),
+        ("ORD-61005", true),
+        ("79e00a8b-2810-459f-bcbc-5828ce8b70ca", true),
+        ("receipt_61017", false),
+        ("invalid_grant", false),
+        ("file", false),
+        ("lee7@example.org", false),
+    ] {
+        assert_eq!(finds(&reading, query), is_found, "{query}");
+    }
+    assert!(finds(
+        &crate::reading(&letter("in/invoice_61017.pdf")),
+        "61017"
+    ));
+}

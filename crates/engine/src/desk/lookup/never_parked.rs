@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use futures::TryStreamExt;
 use nixie_domain::{SearchReading, UnmatchedFailure};
-use nixie_letters::query_terms;
+use nixie_letters::{query_terms, text_terms};
 use sqlx::PgConnection;
 
 use super::store;
@@ -120,7 +120,7 @@ impl Wanted {
     }
 
     fn places_in(&self, text: &str) -> Vec<usize> {
-        let own = HashSet::<String>::from_iter(query_terms(text));
+        let own = HashSet::<String>::from_iter(text_terms(text));
         let likely = own.iter().filter_map(|term| self.0.get(term)).flatten();
         let found = likely.filter(|(_, terms)| terms.iter().all(|term| own.contains(term)));
         found.map(|(place, _)| *place).collect()
