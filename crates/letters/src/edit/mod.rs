@@ -1,12 +1,22 @@
-//! Changes a body for a person who may not see its secrets.
+//! Changes a payload for a person who may not see its secrets.
 
+mod arguments;
+mod codings;
+mod comparison;
+mod descriptions;
 mod equality;
 mod layout;
+mod nesting;
 mod patch;
+mod payload;
 mod placeholders;
+mod pointer;
 mod splice;
 
+pub use comparison::texts_to_compare;
+pub use descriptions::SideEffect;
 pub use patch::Patch;
+pub use payload::{EditedLetter, PayloadEditor};
 pub use placeholders::{editable, rewrite};
 
 use crate::{Letter, Mask, readers::DecodedLetter};

@@ -5,16 +5,16 @@ use std::fmt;
 use super::{
     check_result,
     equality::{equal, interchangeable},
+    pointer::JsonPointer,
     splice,
 };
 use crate::{
-    json::{Json, MAX_DEPTH, escape_step, syntax_error, unescape_step},
-    mask::{MASKED, Mask, mask},
-    text::one_line,
+    json::{Json, MAX_DEPTH, syntax_error},
+    mask::{MASKED, Mask},
+    readers::DecodedLetter,
 };
 
 const MAX_OPERATIONS: usize = 100;
-const MAX_SHOWN_CHARS: usize = 200;
 
 /// Has no `Debug`, because its values can be secrets.
 #[derive(Clone)]
@@ -44,16 +44,27 @@ impl Patch {
     /// Every byte that no operation touches stays as it is, and so does all of a body in which no
     /// value changes.
     pub fn apply(&self, body: &str, mask: &Mask) -> Result<String, String> {
+        self.apply_within(None, body, mask)
+    }
+
+    /// If `body` is the payload of `letter`, a path can also lead into it through the wrappers.
+    pub(super) fn apply_within(
+        &self,
+        letter: Option<&DecodedLetter>,
+        body: &str,
+        mask: &Mask,
+    ) -> Result<String, String> {
         let masked = mask.text(body);
         if Json::parse(body).and(Json::parse(&masked)).is_none() {
-            return Err("The body is not JSON, so a patch cannot change it.".into());
+            return Err("The payload is not JSON, so a patch cannot change it.".into());
         }
         // The masked body goes first, so that a right guess at a secret fails like a wrong one.
-        let masked_result = self.run(&masked)?;
+        let mut operations = self.0.clone();
+        let masked_result = run(&mut operations, letter, &masked)?;
         let real = if masked == body {
             masked_result.clone()
         } else {
-            self.run(body)?
+            run(&mut operations, None, body)?
         };
         check_result(body, &real, &masked_result, mask)?;
         let pair = Json::parse(body).zip(Json::parse(&real));
@@ -62,16 +73,24 @@ impl Patch {
         }
         Ok(real)
     }
+}
 
-    fn run(&self, body: &str) -> Result<String, String> {
-        let mut text = body.to_owned();
-        for (operation, number) in self.0.iter().zip(1..) {
-            operation
-                .run(&mut text)
-                .map_err(|problem| format!("Step {number} ({operation}) failed: {problem}."))?;
+/// With a `letter`, this also settles where the paths start.
+fn run(
+    operations: &mut [Operation],
+    letter: Option<&DecodedLetter>,
+    body: &str,
+) -> Result<String, String> {
+    let mut text = body.to_owned();
+    for (operation, number) in operations.iter_mut().zip(1..) {
+        if let Some(letter) = letter {
+            operation.settle_paths(letter, &text);
         }
-        Ok(text)
+        operation
+            .run(&mut text)
+            .map_err(|problem| format!("Step {number} ({operation}) failed: {problem}."))?;
     }
+    Ok(text)
 }
 
 #[derive(Clone)]
@@ -133,6 +152,22 @@ impl Operation {
         })
     }
 
+    fn settle_paths(&mut self, letter: &DecodedLetter, payload: &str) {
+        let exists = |steps: &[String]| splice::get(payload, steps).is_ok();
+        let has_parent =
+            |steps: &[String]| steps.split_last().is_some_and(|(_, parent)| exists(parent));
+        match &mut self.action {
+            Action::Add(_) => self.path.settle(letter, has_parent),
+            Action::Move(from) | Action::Copy(from) => {
+                from.settle(letter, exists);
+                self.path.settle(letter, has_parent);
+            }
+            Action::Remove | Action::Replace(_) | Action::Test(_) => {
+                self.path.settle(letter, exists)
+            }
+        }
+    }
+
     fn run(&self, text: &mut String) -> Result<(), String> {
         let path = self.path.steps()?;
         match &self.action {
@@ -177,54 +212,5 @@ impl fmt::Display for Operation {
             Action::Copy(from) => write!(out, "copy {from} to {path}"),
             Action::Test(_) => write!(out, "test {path}"),
         }
-    }
-}
-
-/// An RFC 6901 JSON Pointer.
-#[derive(Clone)]
-struct JsonPointer {
-    steps: Vec<String>,
-    has_secret: bool,
-}
-
-impl JsonPointer {
-    fn parse(json: Json) -> Option<Self> {
-        let text = json.is_string().then(|| json.text())?;
-        let mut parts = text.split('/');
-        let escapes_well = text
-            .split('~')
-            .skip(1)
-            .all(|rest| rest.starts_with(['0', '1']));
-        (parts.next() == Some("") && escapes_well).then(|| {
-            let steps: Vec<_> = parts.map(unescape_step).collect();
-            Self {
-                has_secret: steps.iter().any(|step| mask(step) != *step),
-                steps,
-            }
-        })
-    }
-
-    /// A key can be a secret too, and the outcome must not reveal whether a guess at it was right.
-    fn steps(&self) -> Result<&[String], String> {
-        if self.has_secret {
-            return Err("a path cannot hold a secret".into());
-        }
-        Ok(&self.steps)
-    }
-}
-
-impl fmt::Display for JsonPointer {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.steps.is_empty() {
-            return out.write_str("the whole body");
-        }
-        let steps = self
-            .steps
-            .iter()
-            .map(|step| format!("/{}", escape_step(&mask(step))));
-        out.write_str(&one_line(
-            &mask(&steps.collect::<String>()),
-            MAX_SHOWN_CHARS,
-        ))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::check_size;
 use crate::json::{Tokens, string_content, unescape};
 
-const ABSENT: &str = "the body has nothing at that path";
+const ABSENT: &str = "the payload has nothing at that path";
 
 pub fn get<'a>(text: &'a str, path: &[String]) -> Result<&'a str, String> {
     Ok(&text[span(text, path)?])
@@ -117,7 +117,7 @@ impl Slot {
             .rev()
             .any(|container| container.seek(&mut tokens).is_some())
         {
-            return Err("the body has a key on that path twice".into());
+            return Err("the payload has a key on that path twice".into());
         }
         Ok(slot)
     }

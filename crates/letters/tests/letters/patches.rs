@@ -159,7 +159,7 @@ fn model(mut body: Value, op: &str, from: &str, path: &str, value: Value) -> Opt
     Some(body)
 }
 
-fn value() -> impl Strategy<Value = Value> {
+pub fn value() -> impl Strategy<Value = Value> {
     select(vec![json!(null), json!(1), json!("],\"")]).prop_recursive(3, 12, 3, |inner| {
         prop_oneof![
             vec(inner.clone(), 0..4).prop_map(Value::from),
@@ -168,7 +168,7 @@ fn value() -> impl Strategy<Value = Value> {
     })
 }
 
-const OPS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
+pub const OPS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 const PATH: &str = "(/[a01-]){0,2}";
 const SECRET_PATH: &str = "(/(a|pin|auth|name|value)){1,2}";
 
