@@ -1,14 +1,16 @@
 //! Changing messages before they are sent. The original is never touched.
 
+use std::collections::BTreeSet;
+
 use nixie_domain::{Difference, Edit, Problem, ReplayRequest, SendMode};
-use nixie_letters::{Letter, Patch, Pointers, mask_for};
+use nixie_letters::{EditedLetter, Letter, Patch, PayloadEditor, Pointers, SideEffect};
 
 use super::{Plans, store::candidates::Candidate};
 use crate::{
     Result,
     foundation::text,
     replays::{
-        contents::{content, difference},
+        contents::{arrivals, content, difference},
         store::edits::{self, NewEdit},
     },
 };
@@ -20,6 +22,15 @@ enum Change<'a> {
     Body(&'a str),
 }
 
+/// An edit that is kept until it is known whether its message is sent.
+struct Pending {
+    message: i64,
+    arrival: Letter,
+    /// Before and after.
+    letters: [Letter; 2],
+    side_effects: BTreeSet<SideEffect>,
+}
+
 pub struct Editor<'a> {
     plans: &'a Plans,
     send: SendMode,
@@ -27,9 +38,10 @@ pub struct Editor<'a> {
     alone: bool,
     pointers: Pointers,
     new_edits: Option<&'a mut Vec<i64>>,
-    /// The current chunk's letters before and after the edit, kept until it is known which of them are sent.
-    pending: Vec<(i64, [Letter; 2])>,
+    /// Those of the current chunk.
+    pending: Vec<Pending>,
     edited: i64,
+    side_effects: BTreeSet<SideEffect>,
     editable: Option<String>,
     differences: Vec<Difference>,
 }
@@ -65,6 +77,7 @@ impl<'a> Editor<'a> {
             new_edits,
             pending: vec![],
             edited: 0,
+            side_effects: BTreeSet::new(),
             editable: None,
             differences: vec![],
         })
@@ -81,38 +94,43 @@ impl<'a> Editor<'a> {
         }
         let (keys, mut db) = (&self.plans.keys, self.plans.db.pool().acquire().await?);
         let wanted: Vec<_> = chunk.iter().map(|one| (one.id, one.edit_id)).collect();
+        let messages: Vec<_> = chunk.iter().map(|one| one.id).collect();
+        let arrived = arrivals(&mut db, keys, &messages).await?;
+        let stored = edits::stored(&mut db, &wanted).await?;
         let mut made = vec![];
         self.pending.clear();
-        for (candidate, stored) in chunk.iter_mut().zip(edits::stored(&mut db, &wanted).await?) {
+        for ((candidate, stored), arrival) in chunk.iter_mut().zip(stored).zip(arrived) {
             let Some(letter) = content(keys, stored, self.send)? else {
                 continue;
             };
-            let mask = mask_for(&letter, &self.pointers);
-            self.editable = self
-                .alone
-                .then(|| nixie_letters::editable(&letter.body, &mask));
-            let body = match &self.change {
-                Some(Change::Patch(patch)) => patch.apply(&letter.body, &mask),
-                Some(Change::Body(edited)) => nixie_letters::rewrite(&letter.body, edited, &mask),
-                None => continue,
-            };
-            match body {
-                Ok(body) if body == letter.body => {}
-                Ok(body) => {
-                    let edited = Letter {
-                        body,
-                        attributes: letter.attributes.clone(),
-                        system: letter.system.clone(),
-                    };
-                    (candidate.size, candidate.edited) = (Some(edited.size() as i32), true);
-                    if self.new_edits.is_some() {
-                        made.push((
-                            NewEdit::new(keys, candidate.id, &edited),
-                            &mut candidate.edit_id,
-                        ));
+            let edited =
+                PayloadEditor::new(&letter, &arrival, &self.pointers).and_then(|payload| {
+                    self.editable = self.alone.then(|| payload.editable());
+                    match &self.change {
+                        Some(Change::Patch(patch)) => payload.patch(patch),
+                        Some(Change::Body(text)) => payload.rewrite(text),
+                        None => Ok(None),
                     }
-                    self.pending.push((candidate.id, [letter, edited]));
+                });
+            match edited {
+                Ok(None) => {}
+                Ok(Some(EditedLetter {
+                    letter: edited,
+                    side_effects,
+                })) => {
+                    (candidate.size, candidate.edited) = (Some(edited.size() as i32), true);
+                    let message = candidate.id;
+                    if self.new_edits.is_some() {
+                        made.push((NewEdit::new(keys, message, &edited), &mut candidate.edit_id));
+                    }
+                    self.pending.push(Pending {
+                        message,
+                        arrival,
+                        letters: [letter, edited],
+                        side_effects,
+                    });
                 }
+                Err(_) if self.change.is_none() => {}
                 Err(why) => {
                     candidate.edit_failure = Some(format!("Message {}: {why}", candidate.id))
                 }
@@ -130,20 +148,25 @@ impl<'a> Editor<'a> {
 
     /// The edited letter of a message in the current chunk.
     pub fn edited(&self, candidate: &Candidate) -> Option<&Letter> {
-        let (_, [_, edited]) = self.pending.iter().find(|(id, _)| *id == candidate.id)?;
-        Some(edited)
+        let pending = self.pending.iter().find(|it| it.message == candidate.id)?;
+        Some(&pending.letters[1])
     }
 
     /// Takes note of a message that will be sent.
     pub fn count(&mut self, candidate: &Candidate) {
         self.edited += i64::from(candidate.edited);
-        let change = self
-            .pending
-            .iter()
-            .find(|(id, _)| *id == candidate.id)
-            .filter(|_| self.new_edits.is_none() && self.differences.len() < DIFFERENCES_SHOWN);
-        self.differences
-            .extend(change.map(|(id, letters)| difference(*id, letters, &self.pointers)));
+        let Some(pending) = self.pending.iter().find(|it| it.message == candidate.id) else {
+            return;
+        };
+        self.side_effects.extend(&pending.side_effects);
+        if self.new_edits.is_none() && self.differences.len() < DIFFERENCES_SHOWN {
+            self.differences.push(difference(
+                pending.message,
+                &pending.arrival,
+                &pending.letters,
+                &self.pointers,
+            ));
+        }
     }
 
     pub fn finish(self) -> (Option<Edit>, Option<String>, Vec<Difference>) {
@@ -157,6 +180,7 @@ impl<'a> Editor<'a> {
         let steps: Vec<_> = earlier
             .into_iter()
             .chain(steps.iter().map(|step| text::storable(step)))
+            .chain(self.side_effects.iter().map(|it| it.words().to_owned()))
             .collect();
         (
             (self.edited > 0).then_some(Edit {
