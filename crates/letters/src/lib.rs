@@ -40,7 +40,9 @@ mod text;
 pub use canonical::canonical;
 pub use class::{FINGERPRINT_VERSION, PastedTitle};
 pub use dump::{Unreadable, read_dump};
-pub use edit::{Patch, editable, rewrite};
+pub use edit::{
+    EditedLetter, Patch, PayloadEditor, SideEffect, editable, rewrite, texts_to_compare,
+};
 pub use facets::MORE_FIELDS;
 pub use failure::{Failure, read_failure};
 pub use fields::{FieldSample, masked_values_at};

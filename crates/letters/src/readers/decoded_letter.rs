@@ -75,6 +75,11 @@ impl<'a> DecodedLetter<'a> {
         self.layers.last().expect("the body is a layer")
     }
 
+    /// The body, and then each text inside the one before it.
+    pub fn layers(&self) -> Vec<&str> {
+        self.layers.iter().map(|layer| &**layer).collect()
+    }
+
     /// The texts that cannot be seen in the body.
     pub fn decoded(&self) -> impl Iterator<Item = &str> {
         let inner = self
@@ -172,7 +177,7 @@ impl<'a> DecodedLetter<'a> {
 
     /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
     /// into a CloudEvent's payload.
-    fn per_layer<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
+    pub fn per_layer<'p>(&self, mut pointer: &'p str) -> impl Iterator<Item = &'p str> {
         let whole = [pointer];
         let rests = self.layers.windows(2).filter_map(move |pair| {
             let mut splits = pointer

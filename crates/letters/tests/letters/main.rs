@@ -34,6 +34,7 @@ mod rewrites;
 mod samples;
 mod search;
 mod variables;
+mod wrapped_edits;
 mod wrappers;
 
 use nixie_letters::{Attribute, AttributeValue, Letter, Pointers, Reading, query_terms, read};

@@ -11,7 +11,7 @@ use crate::{
     Result,
     foundation::{access::Scope, queues},
     replays::{
-        contents::{content, difference},
+        contents::{arrivals, content, difference},
         store::{edits, plans, views},
     },
 };
@@ -157,12 +157,12 @@ impl Replays {
                 .into_iter()
                 .map(|stored| Ok(content(&self.keys, stored, send)?.unwrap_or_default()));
             let letters = letters.collect::<Result<Vec<_>>>()?;
-            differences.extend(
-                chunk
-                    .iter()
-                    .zip(letters.chunks(2))
-                    .map(|((message, _), pair)| difference(*message, pair, &pointers)),
-            );
+            let messages: Vec<_> = chunk.iter().map(|&(message, _)| message).collect();
+            let arrived = arrivals(&mut *self.db.read().await?, &self.keys, &messages).await?;
+            for ((&message, arrival), pair) in messages.iter().zip(&arrived).zip(letters.chunks(2))
+            {
+                differences.push(difference(message, arrival, pair, &pointers));
+            }
         }
         Ok(Page {
             items: differences,
