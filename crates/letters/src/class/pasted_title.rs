@@ -1,13 +1,13 @@
 //! Tells which letters someone means by pasting a class's title.
 
 use super::{Cause, fingerprint};
-use crate::Reading;
+use crate::{Reading, TitlePattern};
 
 /// What every mark becomes, since a hex id can happen to be all digits.
 const MARK: &str = "<>";
 const CUT: char = '…';
 
-/// A text that may be a title, or part of one.
+/// A text that may be a title, part of one, or one with a slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PastedTitle {
     /// One for each way to read the text as a whole title. The letters of a class can differ in
@@ -15,6 +15,7 @@ pub struct PastedTitle {
     fingerprints: Vec<String>,
     plain: String,
     is_cut: bool,
+    pattern: Option<TitlePattern>,
 }
 
 impl PastedTitle {
@@ -33,12 +34,16 @@ impl PastedTitle {
             fingerprints: fingerprints.collect(),
             plain: plain(text),
             is_cut: text.ends_with(CUT),
+            pattern: TitlePattern::new(text),
         }
     }
 
     /// Only a text that has a mark or was cut can be part of a title, with `*` for any text.
     /// Otherwise `time` would be found in every `<time>`, and `error` in every `No error known`.
     pub fn names(&self, reading: &Reading) -> bool {
+        if let Some(pattern) = &self.pattern {
+            return reading.has_error && pattern.matches(&reading.title);
+        }
         if self.fingerprints.contains(&reading.fingerprint) {
             return true;
         }
