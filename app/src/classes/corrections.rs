@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use nixie_domain::{Action, Actor, Class, ClassFilter, ClassId, ClassOrder, FormReply, Paging};
 use nixie_engine::Engine;
 
-use crate::{error::PageResult, request::caller, ui::*};
+use crate::{error::PageResult, request::caller, rules::suggestions, ui::*};
 
 #[server(prefix = "/forms", endpoint = "overrule")]
 async fn overrule(class: ClassId, nature: String, reason: String) -> PageResult<FormReply> {
@@ -54,9 +54,10 @@ pub async fn cards(engine: &Engine, actor: &Actor, class: &Class) -> PageResult<
         .classes(actor, &merged, &Paging::new(100, None))
         .await?
         .items;
+    let hint = suggestions::class_hint(engine, actor, class).await?;
     Ok((
         nature_card(actor, class),
-        grouping_card(actor, class, others, merged),
+        grouping_card(actor, class, others, merged, hint),
     )
         .into_any())
 }
@@ -110,7 +111,13 @@ fn nature_card(actor: &Actor, class: &Class) -> AnyView {
 }
 
 /// `others` are the classes that it can be merged into, and `merged` those that were merged into it.
-fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<Class>) -> AnyView {
+fn grouping_card(
+    actor: &Actor,
+    class: &Class,
+    others: Vec<Class>,
+    merged: Vec<Class>,
+    hint: Option<AnyView>,
+) -> AnyView {
     let (allowed, id, rules) = (
         actor.may(Action::Merge),
         class.id,
@@ -145,7 +152,7 @@ fn grouping_card(actor: &Actor, class: &Class, others: Vec<Class>, merged: Vec<C
             </Form>
         </details>
     });
-    view! { <Card title="Grouping">{merged} {form} <a href=rules>"Split or gather by a rule"</a></Card> }.into_any()
+    view! { <Card title="Grouping">{hint} {merged} {form} <a href=rules>"Split or gather by a rule"</a></Card> }.into_any()
 }
 
 pub fn merged_notice(actor: &Actor, id: ClassId, into: ClassId) -> AnyView {

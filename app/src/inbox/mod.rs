@@ -14,6 +14,7 @@ use crate::{
     frame::{Screen, redirect, screen},
     queues::{PARTIAL_VIEW, all_queues, intake_description},
     replays::new_replay_link,
+    rules::suggestions,
     ui::*,
 };
 
@@ -55,6 +56,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .causes()
         .arrivals_of(&actor, &ids, Some(arrivals.period))
         .await?;
+    let suggested = suggestions::inbox_line(&engine, &actor, filter.queue.as_deref()).await?;
 
     let tabs = ClassTab::ALL.iter().zip(counts).map(|(&each, count)| {
         tab(
@@ -80,6 +82,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         view! {
             {queue.map_or_else(heading, |queue| queue_heading(&actor, queue))}
             {chart(&arrivals)}
+            {suggested}
             <div class="tab-bar">
                 <nav class="tabs" aria-label="Classes to show">{tabs.collect_view()}</nav>
                 {filter_form(order)}

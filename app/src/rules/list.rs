@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[server(prefix = "/forms", endpoint = "remove-rule")]
-async fn remove_rule(id: RuleId) -> PageResult<FormReply> {
+pub async fn remove_rule(id: RuleId) -> PageResult<FormReply> {
     let (engine, actor) = caller()?;
     engine.rules().remove(&actor, id).await?;
     Ok(FormReply::Done)
@@ -54,6 +54,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         "Write a rule…",
         &allowed,
     );
+    let suggestions = link_to_queue("/suggestions", &queue);
     screen(
         "Grouping rules",
         view! {
@@ -62,6 +63,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                 title="Grouping rules"
                 about="The first rule that matches a message gives it its class. Notes, holds and live replays follow the messages."
             >
+                <a class="button" href=suggestions>"Suggested merges"</a>
                 {write}
             </Heading>
             <div class="columns">

@@ -1,6 +1,6 @@
 //! Rules by which people gather messages into a class of their own making.
 
-use crate::{ClassShare, Message, RuleId, Timestamp, keyword, wire};
+use crate::{ClassId, ClassShare, Message, RuleId, Timestamp, keyword, wire};
 
 keyword! {
     /// What a condition looks at. It sees only masked text.
@@ -15,7 +15,7 @@ wire! {
         /// counts where the exact one is missing.
         pub name: Option<String>,
         /// Any part of an error, or the whole of another value, in any letter case. `*` stands for any text.
-        /// For an error, it can also be a class's title.
+        /// For an error, it can also be a class's title, or a whole title with `<varies>` or `<cut>` as its slot.
         pub matches: String,
     }
 
@@ -61,6 +61,32 @@ wire! {
         pub hint: Option<String>,
     }
 
+    /// Classes whose titles differ only in a slot that seems to hold data.
+    pub struct SuggestedMerge {
+        /// It stays the same while more classes join.
+        pub id: String,
+        pub queue: String,
+        /// Their title, with `<varies>` or `<cut>` as the slot.
+        pub pattern: String,
+        pub messages: i64,
+        /// Largest first.
+        pub classes: Vec<SuggestedClass>,
+    }
+
+    pub struct SuggestedClass {
+        pub class: ClassId,
+        /// What its title has in the slot.
+        pub value: String,
+        pub messages: i64,
+    }
+
+    /// Which suggested merge to accept or dismiss.
+    #[serde(deny_unknown_fields)]
+    pub struct ChosenSuggestion {
+        pub queue: String,
+        pub id: String,
+    }
+
     /// The latest pass over a queue's stored messages.
     #[derive(Copy)]
     pub struct Regrouping {
@@ -73,7 +99,16 @@ wire! {
 }
 
 impl Condition {
+    /// Whether it is a title's pattern, which matches only whole titles.
+    pub fn has_slot(&self) -> bool {
+        let slots = ["<varies>", "<cut>"];
+        self.on == Part::Error && slots.into_iter().any(|slot| self.matches.contains(slot))
+    }
+
     pub fn accepts(&self, value: &str) -> bool {
+        if self.has_slot() {
+            return false;
+        }
         let (pattern, value) = (self.matches.to_lowercase(), value.to_lowercase());
         let pattern = if self.on == Part::Error {
             format!("*{pattern}*")
@@ -97,6 +132,7 @@ impl Condition {
     pub fn words(&self) -> String {
         let (name, matches) = (self.name.as_deref().unwrap_or_default(), &self.matches);
         match self.on {
+            Part::Error if self.has_slot() => format!("the error has the pattern “{matches}”"),
             Part::Error => format!("the error contains “{matches}”"),
             Part::Attribute => format!("the attribute {name} is “{matches}”"),
             Part::Pointer => format!("the payload's {name} is “{matches}”"),
@@ -128,6 +164,7 @@ mod tests {
             (Part::Error, "user * is gone", "user is gone", false),
             (Part::Error, "a*b*c", "c b a", false),
             (Part::Error, "1.8", "version 128", false),
+            (Part::Error, "for <varies>", "no rate for <varies>", false),
             (Part::Pointer, "refund", "REFUND", true),
             (Part::Pointer, "refund", "refund.failed", false),
             (Part::Pointer, "refund.*", "refund.failed", true),

@@ -1,6 +1,7 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{
-    Action, Class, ClassId, NewRule, Page, Paging, Regrouping, Rule, RuleId, RulePreview,
+    Action, ChosenSuggestion, Class, ClassId, NewRule, Page, Paging, Regrouping, Rule, RuleId,
+    RulePreview, SuggestedMerge,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -19,6 +20,9 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(list_rules, add_rule))
         .routes(routes!(preview_rule))
         .routes(routes!(remove_rule))
+        .routes(routes!(list_suggestions))
+        .routes(routes!(accept_suggestion))
+        .routes(routes!(dismiss_suggestion))
         .routes(routes!(get_regrouping, regroup))
 }
 
@@ -39,6 +43,7 @@ struct Ruling {
 }
 
 required_action!(Merge => Action::Merge, Ruling => Action::Overrule, NewRule => Action::ManageRules);
+required_action!(ChosenSuggestion => Action::ManageRules);
 
 /// Merge a class into another of its queue, and answer with that one
 #[utoipa::path(post, path = "/classes/{id}/merge", params(("id" = String, Path)), request_body = Merge, responses((status = OK, body = Class)))]
@@ -119,6 +124,42 @@ async fn add_rule(Caller(engine, actor): Caller, Body(rule): Body<NewRule>) -> C
 #[utoipa::path(post, path = "/rules/{id}/remove", params(("id" = String, Path)), responses((status = OK, body = Rule)))]
 async fn remove_rule(Caller(engine, actor): Caller, Id(id): Id<RuleId>) -> ApiResult<Rule> {
     Ok(Json(engine.rules().remove(&actor, id).await?))
+}
+
+/// List the suggested merges, those with the most classes first
+#[utoipa::path(get, path = "/suggestions", params(OfQueue, Paging), responses((status = OK, body = Page<SuggestedMerge>)))]
+async fn list_suggestions(
+    Caller(engine, actor): Caller,
+    Params(of): Params<OfQueue>,
+    Params(paging): Params<Paging>,
+) -> ApiResult<Page<SuggestedMerge>> {
+    Ok(Json(
+        engine
+            .suggestions()
+            .list(&actor, of.queue.as_deref(), &paging)
+            .await?,
+    ))
+}
+
+/// Accept a suggested merge, and answer with the rule that this makes
+#[utoipa::path(post, path = "/suggestions/accept", request_body = ChosenSuggestion, responses((status = CREATED, body = Rule)))]
+async fn accept_suggestion(
+    Caller(engine, actor): Caller,
+    Body(chosen): Body<ChosenSuggestion>,
+) -> Created<Rule> {
+    Ok((
+        StatusCode::CREATED,
+        Json(engine.suggestions().accept(&actor, &chosen).await?),
+    ))
+}
+
+/// Dismiss a suggested merge for good
+#[utoipa::path(post, path = "/suggestions/dismiss", request_body = ChosenSuggestion, responses((status = OK, body = SuggestedMerge)))]
+async fn dismiss_suggestion(
+    Caller(engine, actor): Caller,
+    Body(chosen): Body<ChosenSuggestion>,
+) -> ApiResult<SuggestedMerge> {
+    Ok(Json(engine.suggestions().dismiss(&actor, &chosen).await?))
 }
 
 /// Read a queue's stored messages again, in the background

@@ -102,3 +102,38 @@ async fn what_cannot_be_read_is_named_by_its_line_and_the_rest_is_classified() {
         "{missing:?}"
     );
 }
+
+#[tokio::test]
+async fn suggested_merges_follow_the_table_and_stay_out_of_the_json_lines() {
+    let messages = ["Oslo", "Lyon", "San Jose", "Porto", "Oslo"]
+        .map(|city| message(&format!("no tax rate for {city}")).to_string());
+    let input = messages.join("\n");
+
+    let table = classify(&[], &input).await.out;
+    let rows = Vec::from_iter(table.lines().map(str::trim));
+    assert_eq!(
+        rows[6..],
+        [
+            "5 messages in 4 classes.",
+            "",
+            "1 suggested merge would make 4 classes into 1:",
+            "",
+            "MESSAGES    CLASSES  PATTERN",
+            "5          4  no tax rate for <varies>",
+            "such as Oslo | Lyon | Porto | San Jose",
+        ]
+    );
+
+    let finished = classify(&["--json"], &input).await;
+    let read = lines(&finished);
+    assert_eq!((finished.status, read.len()), (0, 5));
+    assert_eq!(
+        serde_json::from_str::<Value>(&finished.error).unwrap(),
+        json!({
+            "suggested_merge": "no tax rate for <varies>",
+            "classes": [read[0]["class"], read[1]["class"], read[3]["class"], read[2]["class"]],
+            "values": ["Oslo", "Lyon", "Porto", "San Jose"],
+            "messages": 5,
+        })
+    );
+}

@@ -21,7 +21,13 @@ use crate::{
         triage::store::classes,
     },
     desk::reclassifying::{self, REGROUPING_BATCH},
-    foundation::{accounts, audit, database::Database, keys::Keyring, queues, text},
+    foundation::{
+        accounts, audit,
+        database::Database,
+        keys::Keyring,
+        queues::{self, LockedQueue, QueueId},
+        text,
+    },
     messages::stored,
 };
 
@@ -118,35 +124,14 @@ impl Rules {
         let mut tx = self.db.write().await?;
         let queue = queues::id_of(&mut tx, &new.queue).await?;
         let mut tx = queues::lock_each(tx, [queue]).await?;
-        if rules::classifier_of(&mut tx, queue).await?.rules.len() >= MAX_RULES {
-            return Err(Problem::Invalid(format!(
-                "A queue has at most {MAX_RULES} rules. Remove one first."
-            ))
-            .into());
-        }
-        let (id, created_at) =
-            rules::add_rule(&mut tx, queue, &title, &when, accounts::id_of(actor)?).await?;
-        regroupings::start(&mut tx, queue).await?;
-        let words = format!("{title}: {}", conditions_in_words(&when));
-        audit::record(
-            &mut tx,
-            actor,
-            AuditAction::AddRule {
-                queue: new.queue.clone(),
-            },
-            &Subject::Rule(id),
-            Some(&words),
-        )
-        .await?;
-        tx.commit().await?;
-        Ok(Rule {
-            id,
+        let new = NewRule {
             queue: new.queue.clone(),
             title,
             when,
-            author: actor.name.clone(),
-            created_at,
-        })
+        };
+        let rule = add_checked(&mut tx, actor, queue, new).await?;
+        tx.commit().await?;
+        Ok(rule)
     }
 
     pub async fn remove(&self, actor: &Actor, id: RuleId) -> Result<Rule> {
@@ -205,6 +190,37 @@ impl Rules {
         let queue = queues::id_of(&mut tx, name).await?;
         regroupings::latest(&mut tx, queue).await
     }
+}
+
+/// Stores a rule whose text is fit to store, and starts the regrouping.
+pub(super) async fn add_checked(
+    db: &mut LockedQueue,
+    actor: &Actor,
+    queue: QueueId,
+    new: NewRule,
+) -> Result<Rule> {
+    if rules::classifier_of(db, queue).await?.rules.len() >= MAX_RULES {
+        return Err(Problem::Invalid(format!(
+            "A queue has at most {MAX_RULES} rules. Remove one first."
+        ))
+        .into());
+    }
+    let (id, created_at) =
+        rules::add_rule(db, queue, &new.title, &new.when, accounts::id_of(actor)?).await?;
+    regroupings::start(db, queue).await?;
+    let words = format!("{}: {}", new.title, conditions_in_words(&new.when));
+    let action = AuditAction::AddRule {
+        queue: new.queue.clone(),
+    };
+    audit::record(db, actor, action, &Subject::Rule(id), Some(&words)).await?;
+    Ok(Rule {
+        id,
+        queue: new.queue,
+        title: new.title,
+        when: new.when,
+        author: actor.name.clone(),
+        created_at,
+    })
 }
 
 fn short(what: &str, typed: &str) -> Result<String, Problem> {
