@@ -63,6 +63,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/failures") view=live_page(failures::page) ssr=Async />
                 <Route path=path!("/rules") view=live_page(rules::list::page) ssr=Async />
                 <Route path=path!("/rules/new") view=static_page(rules::new::page) ssr=Async />
+                <Route path=path!("/suggestions") view=live_page(rules::suggestions::page) ssr=Async />
                 <Route path=path!("/audit") view=static_page(audit::page) ssr=Async />
                 <Route path=path!("/settings") view=static_page(settings::page) ssr=Async />
             </FlatRoutes>

@@ -101,6 +101,8 @@ wire! {
         AddRule { queue: String },
         #[serde(rename = "rule.remove")]
         RemoveRule { queue: String },
+        #[serde(rename = "suggestion.dismiss")]
+        DismissSuggestion {},
         #[serde(rename = "queue.regroup")]
         Regroup {},
         #[serde(rename = "failure.report")]
@@ -314,6 +316,7 @@ impl AuditAction {
             Self::Reveal {} => format!("revealed the secrets of {it}"),
             Self::AddRule { queue } => format!("added {it} to {queue}"),
             Self::RemoveRule { queue } => format!("removed {it} from {queue}"),
+            Self::DismissSuggestion {} => format!("dismissed a suggested merge in {it}"),
             Self::Regroup {} => format!("regrouped {it}"),
             Self::ReportFailures { failures } => {
                 format!("reported {}", count(*failures, "failure"))

@@ -34,6 +34,7 @@ mod readers;
 mod reading;
 mod remark;
 mod segments;
+mod suggestions;
 mod terms;
 mod text;
 
@@ -60,4 +61,5 @@ pub use parsed::ParsedLetter;
 pub use protobuf::Schema;
 pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
+pub use suggestions::{Suggestion, TitlePattern, suggest_merges};
 pub use terms::{Terms, is_unspaced, query_terms, text_terms};

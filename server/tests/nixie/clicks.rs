@@ -125,6 +125,16 @@ impl Scene<'_> {
         self.park("First").await.1
     }
 
+    async fn suggestion(&self) -> Fields {
+        let order = letter(json!({ "orderId": self.key }));
+        let letters = ["Oslo", "Lyon", "Porto", "Ghent"]
+            .map(|city| order.failed_with(&format!("{} has no rate for {city}", self.form)));
+        self.world.park(&letters).await;
+        let all = self.world.list("/suggestions").await;
+        let is_own = |merge: &&Value| text(&merge["pattern"]).starts_with(self.form);
+        fields!["queue" => "orders", "id" => text(&all.iter().find(is_own).unwrap()["id"])]
+    }
+
     async fn discarded(&self) -> String {
         let id = self.message().await;
         let (triager, path) = (
@@ -291,6 +301,8 @@ impl Scene<'_> {
                 ("token.revoke", fields!["id" => newest.unwrap()])
             }
             "add-rule" => ("rule.add", fields!["title" => "x", "rule" => rule]),
+            "accept-suggestion" => ("rule.add", self.suggestion().await),
+            "dismiss-suggestion" => ("suggestion.dismiss", self.suggestion().await),
             "remove-rule" => {
                 let rule = api.post("/rules", rule).await.ok();
                 ("rule.remove", fields!["id" => text(&rule["id"])])

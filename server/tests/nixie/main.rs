@@ -64,6 +64,7 @@ mod settings;
 mod status;
 mod strain_http;
 mod strain_silence;
+mod suggestions;
 mod summaries;
 mod support;
 mod tasks;

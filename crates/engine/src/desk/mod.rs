@@ -13,3 +13,4 @@ pub mod people;
 pub mod reclassifying;
 pub mod reports;
 pub mod rules;
+pub mod suggestions;

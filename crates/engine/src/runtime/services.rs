@@ -6,6 +6,7 @@ use crate::{
     desk::{
         details::Details, discards::Discards, exports::Exports, holds::Holds, lookup::Lookup,
         merges::Merges, notes::Notes, people::People, reports::FailureReports, rules::Rules,
+        suggestions::Suggestions,
     },
     foundation::{database::Database, queues::Queues, submissions::Submissions},
     messages::{key_lists::KeyLists, search::Search},
@@ -109,6 +110,13 @@ impl Engine {
 
     pub fn rules(&self) -> Rules {
         Rules {
+            db: self.db.clone(),
+            keys: self.keys.clone(),
+        }
+    }
+
+    pub fn suggestions(&self) -> Suggestions {
+        Suggestions {
             db: self.db.clone(),
             keys: self.keys.clone(),
         }

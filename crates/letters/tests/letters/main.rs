@@ -33,6 +33,7 @@ mod replays;
 mod rewrites;
 mod samples;
 mod search;
+mod suggestions;
 mod variables;
 mod wrapped_edits;
 mod wrappers;
