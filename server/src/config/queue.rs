@@ -1,6 +1,6 @@
 //! One `[[queues]]` table.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
 use nixie_aws::queue_name;
 use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, Retention, check_rate};
@@ -9,7 +9,10 @@ use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
-use super::{ConfigError, alerts::ThresholdTable, duration, location, require, web_address};
+use super::{
+    ConfigError, alerts::ThresholdTable, duration, location, protobuf::ProtobufTable, require,
+    web_address,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +29,11 @@ pub struct Queue {
     business_keys: Vec<Spanned<String>>,
     #[serde(default)]
     mask: Vec<Spanned<String>>,
+    #[serde(default)]
+    error: Vec<Spanned<String>>,
+    #[serde(default)]
+    kind: Vec<Spanned<String>>,
+    protobuf: Option<ProtobufTable>,
     #[serde(default)]
     log_groups: Vec<Spanned<String>>,
     log_filter: Option<String>,
@@ -66,7 +74,8 @@ fn queue_address(text: &Spanned<String>) -> Result<Url, ConfigError> {
         .ok_or_else(|| ConfigError(text.span(), rule.into()))
 }
 
-pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, ConfigError> {
+/// `config` is the config file's own path.
+pub fn settings(queues: Vec<Queue>, config: &Path) -> Result<Vec<QueueSettings>, ConfigError> {
     let live = queues
         .iter()
         .flat_map(|queue| queue.source.iter().chain(&queue.destinations));
@@ -111,11 +120,14 @@ pub fn settings(queues: Vec<Queue>) -> Result<Vec<QueueSettings>, ConfigError> {
             "Nixie takes this queue in, and would store a rehearsal's copies as real messages",
         )?;
     }
-    queues.into_iter().map(Queue::into_settings).collect()
+    queues
+        .into_iter()
+        .map(|queue| queue.into_settings(config))
+        .collect()
 }
 
 impl Queue {
-    fn into_settings(self) -> Result<QueueSettings, ConfigError> {
+    fn into_settings(self, config: &Path) -> Result<QueueSettings, ConfigError> {
         let name = self.name.as_ref();
         require(
             (1..=80).contains(&name.trim().chars().count()) && !name.contains(char::is_control),
@@ -126,7 +138,12 @@ impl Queue {
         let intake = self
             .intake
             .ok_or_else(|| ConfigError(self.name.span(), choose.into()))?;
-        for (key, pointers) in [("business_keys", &self.business_keys), ("mask", &self.mask)] {
+        for (key, pointers) in [
+            ("business_keys", &self.business_keys),
+            ("mask", &self.mask),
+            ("error", &self.error),
+            ("kind", &self.kind),
+        ] {
             for pointer in pointers {
                 require(
                     pointer.as_ref().starts_with('/'),
@@ -193,6 +210,9 @@ impl Queue {
             source: self.source.map(Spanned::into_inner),
             business_keys: plain(self.business_keys),
             masked: plain(self.mask),
+            errors: plain(self.error),
+            kinds: plain(self.kind),
+            protobuf: self.protobuf.map(|table| table.load(config)).transpose()?,
             log_groups: plain(self.log_groups),
             log_filter: self.log_filter,
             destinations: plain(self.destinations),

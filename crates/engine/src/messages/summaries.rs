@@ -1,5 +1,7 @@
 //! What lists and samples show of an arrival. It is derived from the sealed letter, and stored only where that is slow.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use nixie_letters::{Pointers, Reading};
 use sqlx::{PgConnection, query_file_as};
 use tokio::task::spawn_blocking;
@@ -7,7 +9,10 @@ use tokio::task::spawn_blocking;
 use super::business_keys;
 use crate::{
     Result,
-    foundation::keys::{self, Sealed, SealedJson},
+    foundation::{
+        keys::{self, Sealed, SealedJson},
+        queues::{self, QueueId},
+    },
 };
 
 /// A page's worth. More would hold up the other work of a runtime thread.
@@ -43,8 +48,14 @@ pub fn seal(reading: &Reading) -> Option<Vec<u8>> {
 /// One for each of the arrivals, in their order. A message has the id of its first arrival.
 pub async fn load(db: &mut PgConnection, arrivals: &[i64]) -> Result<Vec<Summary>> {
     let stored = query_file_as!(Stored, "src/messages/sql/summaries_load.sql", arrivals);
-    let stored = stored.fetch_all(db).await?;
-    let open = || Vec::from_iter(stored.into_iter().map(Stored::open));
+    let stored = stored.fetch_all(&mut *db).await?;
+    let to_read = stored.iter().filter(|one| one.sealed.is_some());
+    let ids = Vec::from_iter(BTreeSet::from_iter(to_read.map(|one| one.queue)));
+    let pointers = match ids.is_empty() {
+        true => BTreeMap::new(),
+        false => queues::pointers_by_queue(db, Some(ids.as_slice())).await?,
+    };
+    let open = move || Vec::from_iter(stored.into_iter().map(|one| one.open(&pointers)));
     Ok(match arrivals.len() <= MAX_OPENED_INLINE {
         true => open(),
         false => spawn_blocking(open).await.expect("reading cannot fail"),
@@ -57,16 +68,15 @@ struct Stored {
     sealed: Option<Vec<u8>>,
     key_id: i16,
     sqs_message_id: String,
-    key_pointers: Vec<String>,
-    masked: Vec<String>,
+    queue: i32,
 }
 
 impl Stored {
-    fn open(self) -> Summary {
+    fn open(self, pointers: &BTreeMap<QueueId, Pointers>) -> Summary {
         let business_keys = business_keys::values(self.business_keys.as_deref());
         let stored = (self.summary.as_deref()).and_then(|stored| SealedJson::open(stored).ok());
         let nixie_letters::Summary { preview, facets } =
-            stored.or_else(|| self.derive()).unwrap_or_default();
+            stored.or_else(|| self.derive(pointers)).unwrap_or_default();
         Summary {
             preview,
             facets,
@@ -74,18 +84,14 @@ impl Stored {
         }
     }
 
-    fn derive(self) -> Option<nixie_letters::Summary> {
+    fn derive(self, pointers: &BTreeMap<QueueId, Pointers>) -> Option<nixie_letters::Summary> {
+        let pointers = pointers.get(&QueueId(self.queue))?;
         let sealed = Sealed {
             key_id: self.key_id,
             name: self.sqs_message_id,
             bytes: self.sealed?,
         };
-        let pointers = Pointers {
-            business_keys: self.key_pointers,
-            masked: self.masked,
-            ..Default::default()
-        };
         let letter = keys::unlocked().ok()?.open(sealed).ok()?;
-        Some(nixie_letters::summarize(&letter, &pointers))
+        Some(nixie_letters::summarize(&letter, pointers))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     foundation::{
         audit,
         database::Database,
-        queues::{self, QueueId, QueueSettings, Registered},
+        queues::{self, LockedQueue, QueueId, QueueSettings, Registered},
     },
 };
 
@@ -26,10 +26,7 @@ pub async fn register_queue(db: &Database, settings: &QueueSettings) -> Result<Q
     // Only a change takes the lock, so that a start does not wait for a busy queue.
     let mut tx = queues::lock_each(tx, outdated.then_some(id)).await?;
     if outdated {
-        regroupings::start(&mut tx, id).await?;
-    }
-    if masks_more {
-        remasking::forget_searches_and_forms(&mut tx).await?;
+        follow_new_edition(&mut tx, id, masks_more).await?;
     }
     if has_new_policy {
         let action = AuditAction::SetPolicy {
@@ -47,4 +44,17 @@ pub async fn register_queue(db: &Database, settings: &QueueSettings) -> Result<Q
     }
     tx.commit().await?;
     Ok(id)
+}
+
+/// All that follows once a queue is read another way, whether its config changed or it was taught.
+pub async fn follow_new_edition(
+    db: &mut LockedQueue,
+    queue: QueueId,
+    masks_more: bool,
+) -> Result<()> {
+    regroupings::start(db, queue).await?;
+    if masks_more {
+        remasking::forget_searches_and_forms(db).await?;
+    }
+    Ok(())
 }

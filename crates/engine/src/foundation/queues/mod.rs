@@ -1,7 +1,10 @@
 //! The dead-letter queues that Nixie knows, and how well it can see them.
 
+pub mod fields;
 mod handles;
 mod locking;
+mod pointers;
+mod protobuf;
 mod settings;
 mod store;
 
@@ -14,10 +17,12 @@ use self::handles::Clients;
 pub use self::{
     handles::QueueHandle,
     locking::{LockedQueue, lock, lock_all, lock_each},
+    pointers::{add_pointer, key_pointers, masked_pointers, pointers_by_queue, pointers_of},
+    protobuf::ProtobufType,
     settings::{QueueSettings, Staging, Thresholds},
     store::{
         Registered, STALLED_AFTER, health, id_as_typed, id_named, id_of, ids_by_sqs_name, list,
-        masked_pointers, name_of, names, pointers_of, register, report_health, swept_since,
+        name_of, names, register, report_health, swept_since,
     },
 };
 use crate::{Result, foundation::database::Database};
@@ -49,14 +54,13 @@ impl Queues {
 
         let rows = store::list(&mut tx, &scope, paging.after_id()?, paging.rows()?).await?;
         let Page { items, next } = paging.page(rows, |(id, _)| [i64::from(id.0)]);
+        let ids = Vec::from_iter(items.iter().map(|(id, _)| id.0));
+        let mut pointers = pointers_by_queue(&mut tx, Some(ids.as_slice())).await?;
         let with_settings = |(id, mut queue): (QueueId, Queue)| {
+            queue.business_keys = pointers.remove(&id).unwrap_or_default().business_keys;
             match self.settings_of(id) {
                 Some(settings) => {
-                    (queue.owner, queue.business_keys, queue.policy) = (
-                        settings.owner.clone(),
-                        settings.business_keys.clone(),
-                        settings.policy,
-                    )
+                    (queue.owner, queue.policy) = (settings.owner.clone(), settings.policy)
                 }
                 None if queue.intake.state == IntakeState::Stalled => {
                     queue.intake.state = IntakeState::Unconfigured

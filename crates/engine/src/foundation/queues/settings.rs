@@ -5,6 +5,8 @@ use std::time::Duration;
 use nixie_aws::AwsLocation;
 use nixie_domain::{Capacity, IntakeMode, Policy, Retention};
 
+use super::ProtobufType;
+
 #[derive(Clone)]
 pub struct QueueSettings {
     /// The queue's identity in the database.
@@ -15,10 +17,14 @@ pub struct QueueSettings {
     pub owner: Option<String>,
     /// Where messages that name no source go back to.
     pub source: Option<String>,
-    /// JSON Pointers into the payload.
+    /// JSON Pointers into the payload. Only `pointers_of` also has those that were taught.
     pub business_keys: Vec<String>,
     /// JSON Pointers to the payload's secrets, beyond those that Nixie knows by itself.
     pub masked: Vec<String>,
+    /// JSON Pointers to where the payload has its error, and its kind.
+    pub errors: Vec<String>,
+    pub kinds: Vec<String>,
+    pub protobuf: Option<ProtobufType>,
     /// The CloudWatch Logs groups of its consumers, and a filter pattern for their events.
     pub log_groups: Vec<String>,
     pub log_filter: Option<String>,
@@ -55,6 +61,9 @@ impl QueueSettings {
             source: None,
             business_keys: vec![],
             masked: vec![],
+            errors: vec![],
+            kinds: vec![],
+            protobuf: None,
             log_groups: vec![],
             log_filter: None,
             destinations: vec![],

@@ -1,10 +1,10 @@
 use nixie_aws::AwsLocation;
 use nixie_domain::{IntakeHealth, IntakeMode, IntakeState, Policy, Problem, Queue, Timestamp};
-use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION, Pointers};
+use nixie_letters::{FINGERPRINT_VERSION, MASKING_VERSION};
 use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar, types::Json};
 use time::{Duration, OffsetDateTime};
 
-use super::{QueueId, settings::QueueSettings};
+use super::{QueueId, protobuf, settings::QueueSettings};
 use crate::{
     Result,
     foundation::{access::Scope, database::counts, text::storable},
@@ -23,6 +23,10 @@ pub struct Registered {
 }
 
 pub async fn register(db: &mut PgConnection, settings: &QueueSettings) -> Result<Registered> {
+    let protobuf = match &settings.protobuf {
+        Some(named) => Some(protobuf::store(db, named).await?),
+        None => None,
+    };
     // Writes only what is new, so that a start never waits for a busy queue's lock.
     let registered = query_file_as!(
         Registered,
@@ -36,6 +40,9 @@ pub async fn register(db: &mut PgConnection, settings: &QueueSettings) -> Result
         format!("{FINGERPRINT_VERSION}.{MASKING_VERSION}"),
         Json(&settings.location) as _,
         Json(settings.retention) as _,
+        &settings.errors,
+        &settings.kinds,
+        protobuf.as_deref(),
     );
     Ok(registered.fetch_one(db).await?)
 }
@@ -95,29 +102,6 @@ pub async fn last_settings(db: &mut PgConnection, queue: QueueId) -> Result<Queu
         location: row.location.0,
         ..QueueSettings::new(row.name, row.url, IntakeMode::Move)
     })
-}
-
-pub async fn pointers_of(db: &mut PgConnection, queue: QueueId) -> Result<Pointers> {
-    let row = query!(
-        "SELECT business_keys, masked FROM queues WHERE id = $1",
-        queue.0
-    );
-    let row = row.fetch_one(db).await?;
-    Ok(Pointers {
-        business_keys: row.business_keys,
-        masked: row.masked,
-        ..Pointers::default()
-    })
-}
-
-/// The pointers to secrets that are configured for this queue, or for any queue if none is given.
-pub async fn masked_pointers(db: &mut PgConnection, queue: Option<QueueId>) -> Result<Vec<String>> {
-    let pointers = query_scalar!(
-        r#"SELECT DISTINCT unnest(masked) AS "pointer!" FROM queues
-           WHERE $1::int IS NULL OR id = $1"#,
-        queue.map(|queue| queue.0)
-    );
-    Ok(pointers.fetch_all(db).await?)
 }
 
 /// Whether a sweep that started after `moment` has finished. If none has, this asks for one.

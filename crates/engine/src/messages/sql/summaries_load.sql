@@ -6,8 +6,7 @@ SELECT
     a.business_keys AS "business_keys?", a.summary AS "summary?", a.sealed AS "sealed?",
     coalesce(a.key_id, 0::smallint) AS "key_id!",
     coalesce(a.sqs_message_id, '') AS "sqs_message_id!",
-    coalesce(q.business_keys, '{}') AS "key_pointers!",
-    coalesce(q.masked, '{}') AS "masked!"
+    coalesce(a.queue, 0) AS "queue!"
 FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (arrival, place)
 LEFT JOIN LATERAL (
     SELECT
@@ -18,5 +17,4 @@ LEFT JOIN LATERAL (
     WHERE id = arrival
     LIMIT 1
 ) a ON TRUE
-LEFT JOIN queues q ON q.id = a.queue
 ORDER BY wanted.place

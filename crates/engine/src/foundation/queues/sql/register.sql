@@ -2,7 +2,8 @@
 -- a busy queue's lock. The edition rises when messages must be read again.
 --
 -- $1 name; $2 URL; $3 intake mode; $4 policy; $5 business keys; $6 masked pointers;
--- $7 versions of the readers; $8 region and role; $9 retention.
+-- $7 versions of the readers; $8 region and role; $9 retention; $10 errors; $11 kinds;
+-- $12 digest of the Protobuf type.
 WITH old AS (
     SELECT *
     FROM queues
@@ -20,13 +21,17 @@ known AS (
         AND readers = $7
         AND place = $8
         AND retention = $9
+        AND errors = $10
+        AND kinds = $11
+        AND protobuf IS NOT DISTINCT FROM $12
 ),
 
 written AS (
     INSERT INTO queues AS q (
-        name, url, mode, policy, business_keys, masked, readers, place, retention
+        name, url, mode, policy, business_keys, masked, readers, place, retention, errors, kinds,
+        protobuf
     )
-    SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9
+    SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12
     WHERE NOT EXISTS (SELECT FROM known)
     ON CONFLICT (name) DO UPDATE
         SET
@@ -38,7 +43,13 @@ written AS (
             readers = $7,
             place = $8,
             retention = $9,
-            edition = q.edition + ((q.business_keys, q.masked, q.readers) <> ($5, $6, $7))::int
+            errors = $10,
+            kinds = $11,
+            protobuf = $12,
+            edition = q.edition + (
+                (q.business_keys, q.masked, q.readers, q.errors, q.kinds, q.protobuf)
+                IS DISTINCT FROM ($5, $6, $7, $10, $11, $12)
+            )::int
     RETURNING id, edition
 ),
 
