@@ -17,12 +17,19 @@ pub fn verbatim(text: String) -> AnyView {
     view! { <pre tabindex="0"><code>{text}</code></pre> }.into_any()
 }
 
+/// Is given each line of the indented text in turn, and may put a control beside it.
+pub type Control<'a> = &'a mut dyn FnMut(&str) -> Option<AnyView>;
+
 pub fn payload(text: &str) -> AnyView {
+    payload_with(text, &mut |_| None)
+}
+
+pub fn payload_with(text: &str, control: Control) -> AnyView {
     let Some(laid_out) = indent_json(text) else {
         return verbatim(truncate(text, MAX_TEXT_BYTES));
     };
     let mut lines = laid_out.lines().map(str::trim_start).take(MAX_LINES);
-    let (tree, _) = branch(&mut lines, 0);
+    let (tree, _) = branch(&mut lines, control, 0);
     let total = laid_out.lines().count();
     let rest = (total > MAX_LINES).then(|| {
         view! {
@@ -46,14 +53,21 @@ pub fn truncate(text: &str, bytes: usize) -> String {
 }
 
 /// The lines up to and including the one that closes this level, and how many they are.
-fn branch(lines: &mut dyn Iterator<Item = &str>, depth: usize) -> (Vec<AnyView>, usize) {
+fn branch(
+    lines: &mut dyn Iterator<Item = &str>,
+    control: Control,
+    depth: usize,
+) -> (Vec<AnyView>, usize) {
     let (mut views, mut size, mut unfolded) = (vec![], 0, 0);
     while let Some(text) = lines.next() {
         let (opens, closes) = (text.ends_with(['{', '[']), text.starts_with(['}', ']']));
         size += 1;
+        let own = control(text);
         if opens && depth < MAX_DEPTH {
-            let (inner, inner_size) = branch(lines, depth + 1);
+            let (inner, inner_size) = branch(lines, control, depth + 1);
             size += inner_size;
+            // A summary is itself a button, and so can hold no control.
+            views.extend(own);
             views.push(
                 view! {
                     <details open=depth == 0 || OPEN_LINES.ge(&inner_size)>
@@ -64,7 +78,10 @@ fn branch(lines: &mut dyn Iterator<Item = &str>, depth: usize) -> (Vec<AnyView>,
             );
             continue;
         }
-        views.push(view! { <div class:end=closes && unfolded == 0>{line(text)}</div> }.into_any());
+        views.push(match own {
+            Some(own) => view! { <label>{own}{line(text)}</label> }.into_any(),
+            None => view! { <div class:end=closes && unfolded == 0>{line(text)}</div> }.into_any(),
+        });
         if closes && unfolded == 0 {
             break;
         }
@@ -73,17 +90,22 @@ fn branch(lines: &mut dyn Iterator<Item = &str>, depth: usize) -> (Vec<AnyView>,
     (views, size)
 }
 
-fn line(text: &str) -> AnyView {
+/// A line's key with its quotes and colon, which may be empty, and the rest.
+pub fn split_key(text: &str) -> (&str, &str) {
     let mut strings = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
     let end = strings
         .next()
         .filter(Result::is_ok)
         .map_or(0, |_| strings.byte_offset());
-    let (key, value) = text.split_at(if text[end..].starts_with(": ") {
+    text.split_at(if text[end..].starts_with(": ") {
         end + 2
     } else {
         0
-    });
+    })
+}
+
+fn line(text: &str) -> AnyView {
+    let (key, value) = split_key(text);
     let kind = match value.chars().next() {
         _ if value.starts_with("\"[masked") => "masked",
         Some('"') => "string",

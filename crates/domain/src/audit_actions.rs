@@ -1,8 +1,8 @@
 //! Everything that the audit trail records, and the sentence that describes each.
 
 use crate::{
-    ClassId, DrillState, Grant, MailKind, Policy, REHEARSAL, ReplayId, Retention, Timestamp,
-    Verdict, count, wire,
+    ClassId, DrillState, FieldRole, Grant, MailKind, Policy, REHEARSAL, ReplayId, Retention,
+    Timestamp, Verdict, count, wire,
 };
 
 wire! {
@@ -50,6 +50,11 @@ wire! {
         Erase { messages: i64, ids_digest: String, reasons: Vec<i64> },
         #[serde(rename = "queue.set_policy")]
         SetPolicy { policy: Policy, retention: Retention },
+        /// A detail is clear, so the field's pointer goes in the reason.
+        #[serde(rename = "field.add")]
+        AddField { role: FieldRole },
+        #[serde(rename = "field.remove")]
+        RemoveField { role: FieldRole },
         #[serde(rename = "key.rotate")]
         RotateKey { public_key: String },
         #[serde(rename = "audit.export_evidence")]
@@ -207,6 +212,8 @@ impl AuditAction {
                 policy.words(),
                 retention.words()
             ),
+            Self::AddField { role } => format!("taught {it} {}", role.words()),
+            Self::RemoveField { role } => format!("made {it} forget {}", role.words()),
             Self::RotateKey { .. } => format!("began to seal and sign with {it}"),
             Self::ExportEvidence {} => format!("exported evidence of {it}"),
             Self::VoidApproval { approver } => {
