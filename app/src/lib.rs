@@ -7,6 +7,7 @@ mod bulk;
 mod classes;
 mod error;
 mod failures;
+mod fields;
 mod frame;
 mod inbox;
 mod lookup;
@@ -64,6 +65,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/rules") view=live_page(rules::list::page) ssr=Async />
                 <Route path=path!("/rules/new") view=static_page(rules::new::page) ssr=Async />
                 <Route path=path!("/suggestions") view=live_page(rules::suggestions::page) ssr=Async />
+                <Route path=path!("/fields/new") view=static_page(fields::new::page) ssr=Async />
                 <Route path=path!("/audit") view=static_page(audit::page) ssr=Async />
                 <Route path=path!("/settings") view=static_page(settings::page) ssr=Async />
             </FlatRoutes>

@@ -35,7 +35,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
             <Empty title="No business keys">
                 "A queue's "
                 <code>"business_keys"</code>
-                " in the config file say where its payloads have one, such as an order id."
+                " in the config file say where its payloads have one, such as an order id. An admin can also pick one on a message's page."
             </Empty>
         }
         .into_any(),

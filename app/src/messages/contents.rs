@@ -8,6 +8,7 @@ use nixie_domain::{
 
 use crate::{
     error::PageResult,
+    fields::picker,
     request::{caller, is_background},
     ui::*,
 };
@@ -27,7 +28,7 @@ async fn reveal(id: MessageId, reason: String) -> PageResult<FormReply> {
                 <span>"Its secrets are showing, and the audit trail says so."</span>
                 <a class="button small" href=format!("/messages/{id}")>"Hide them"</a>
             </div>
-            {shown(&contents)}
+            {shown(&contents, None)}
         </div>
     };
     Ok(FormReply::Show(revealed.to_html()))
@@ -40,8 +41,9 @@ pub fn card(actor: &Actor, detail: &MessageDetail) -> AnyView {
         .then(|| view! { <p class=format!("notice {tone}")>{detail.remarks.join(" ")}</p> });
     // A background refresh skips the payload, which never changes and can be large.
     let is_kept = is_background();
+    let teachable = (actor.may(Action::TeachFields).ok()).map(|()| detail.message.queue.as_str());
     let masked = (!is_kept).then(|| view! {
-        {shown(&detail.contents)}
+        {shown(&detail.contents, teachable)}
         <details>
             <summary>"Reveal its secrets…"</summary>
             <Form to=Reveal::PATH>
@@ -71,9 +73,14 @@ pub fn payload_of(contents: &Contents) -> &str {
     contents.payload.as_ref().unwrap_or(&contents.body)
 }
 
-fn shown(contents: &Contents) -> AnyView {
+/// `teachable` is the queue that may be taught a field of it.
+fn shown(contents: &Contents, teachable: Option<&str>) -> AnyView {
+    let tree = match teachable {
+        Some(queue) => picker::tree(queue, payload_of(contents)),
+        None => payload(payload_of(contents)),
+    };
     view! {
-        {payload(payload_of(contents))}
+        {tree}
         {decoded_texts(&contents.decoded)}
         <details><summary>"The body as it arrived"</summary>{verbatim(contents.body.clone())}</details>
         {attribute_table("Message attributes", &contents.attributes)}

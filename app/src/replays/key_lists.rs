@@ -18,7 +18,7 @@ pub async fn form(engine: Engine, actor: Actor) -> PageResult<Screen> {
         .await?;
     let no_keys = || {
         Problem::invalid(
-            "This queue has no business_keys in the config file, so there is nothing to match.",
+            "This queue has no business_keys, configured or taught, so there is nothing to match.",
         )
     };
     let allowed = actor

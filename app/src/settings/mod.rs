@@ -14,16 +14,18 @@ use nixie_engine::Engine;
 
 use crate::{
     error::PageResult,
+    fields,
     frame::{Screen, screen},
     queues::all_queues,
     ui::*,
 };
 
-const TABS: [(&str, &str, Action); 7] = [
+const TABS: [(&str, &str, Action); 8] = [
     ("people", "People", Action::ManageAccounts),
     ("tokens", "Your tokens", Action::ManageOwnAccount),
     ("account", "Your account", Action::ManageOwnAccount),
     ("rules", "Rules", Action::Read),
+    ("fields", "Fields", Action::ReadConfiguration),
     ("erasure", "Erasure", Action::Erase),
     ("keys", "Keys", Action::ManageAccounts),
     ("configuration", "Configuration", Action::ReadConfiguration),
@@ -43,6 +45,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         (_, "tokens") => tokens::section(&engine, &actor).await?,
         (_, "account") => account::section(&engine, &actor).await?,
         (_, "erasure") => erasure::section(&engine, &actor).await?,
+        (_, "fields") => fields::list::section(&engine, &actor).await?,
         (_, "keys") => keys::section(&engine, &actor).await?,
         (_, "rules") => rules(&engine, &actor).await?,
         _ => configuration(engine.configuration().get(&actor).await?),

@@ -38,6 +38,7 @@ pub enum Action {
     ReportFailures,
     Reveal,
     ManageRules,
+    TeachFields,
     /// Any replay, and what only a wide one needs: key lists, drafts and revisions.
     RequestReplay,
     /// One message, as it is. [`ReplayRequest::action`](crate::ReplayRequest::action) says which a request is.
@@ -103,9 +104,12 @@ impl Action {
             | Drill
             | Settle => &[Role::Approver],
             ReadAudit => &[Role::Auditor],
-            ManageAccounts | ChangeRoles { .. } | Erase | ManageRules | TestAlerts => {
-                &[Role::Admin]
-            }
+            ManageAccounts
+            | ChangeRoles { .. }
+            | Erase
+            | ManageRules
+            | TeachFields
+            | TestAlerts => &[Role::Admin],
         }
     }
 
@@ -145,6 +149,7 @@ impl Action {
             Self::ReportFailures => "report failures",
             Self::Reveal => "reveal a message's secrets",
             Self::ManageRules => "manage rules or regroup",
+            Self::TeachFields => "teach or remove a field",
             Self::Reject => "reject a replay",
             Self::Pause => "pause a replay",
             Self::Resume => "resume a replay",
@@ -331,6 +336,7 @@ mod tests {
             ReportFailures,
             Reveal,
             ManageRules,
+            TeachFields,
             Assign,
             SetStatus,
             CorrectNote { own: true },
@@ -400,6 +406,7 @@ mod tests {
         report failures               triager reporter
         reveal a message's secrets    approver
         manage rules or regroup       admin
+        teach or remove a field       admin
         assign a class                triager
         snooze, resolve or reopen     triager approver
         correct their own note        support triager

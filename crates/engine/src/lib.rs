@@ -21,7 +21,7 @@ pub use self::{
         keys::{Keyring, SealedText, SecretKey, random},
         mailer::Mailer,
         progress::WorkerHealth,
-        queues::{QueueSettings, Staging, Thresholds},
+        queues::{ProtobufType, QueueSettings, Staging, Thresholds},
         submissions::{Submission, SubmissionClaim, SubmissionOutcome},
         text::secrets_objection,
     },

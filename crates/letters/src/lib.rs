@@ -35,6 +35,7 @@ mod reading;
 mod remark;
 mod segments;
 mod suggestions;
+mod taught;
 mod terms;
 mod text;
 

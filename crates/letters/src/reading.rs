@@ -12,6 +12,7 @@ use crate::{
     json::Json,
     mask::{MASKED, Mask, is_secret_name},
     readers::{DecodedLetter, Limit},
+    taught::{self, TaughtError},
     terms::letter_terms,
     text::{MAX_FIELD_BYTES, MAX_LINE_CHARS, bounded, one_line},
 };
@@ -130,10 +131,15 @@ pub(crate) fn read_decoded(
     let payload = masked_payload(letter, &masked, decoded_letter, &mask);
     let payload_json = masked_json(decoded_letter, &payload);
 
-    let report = mask_error(&decoded_letter.report, &mask);
-    let kind = kind(&masked, decoded_letter, &mask, payload_json);
+    let taught = TaughtError::find(decoded_letter, payload_json, pointers);
+    let (report, data) = match &taught {
+        Some(error) => (&error.report, Some(error.rest_of_payload())),
+        None => (&decoded_letter.report, payload_json),
+    };
+    let report = mask_error(report, &mask);
+    let kind = kind(&masked, decoded_letter, &mask, payload_json, pointers);
     let mut class = match report.has_error() {
-        true => Class::of_error(&report, payload_json),
+        true => Class::of_error(&report, data),
         false => Class::of_kind(&masked, &kind),
     };
     let has_too_many = mask.is_past_limit(decoded_letter.innermost(), &payload);
@@ -193,7 +199,7 @@ pub fn summarize(letter: &Letter, pointers: &Pointers) -> Summary {
     let masked = mask_letter(letter, &mask);
     let payload = masked_payload(letter, &masked, &decoded_letter, &mask);
     let payload_json = masked_json(&decoded_letter, &payload);
-    let kind = kind(&masked, &decoded_letter, &mask, payload_json);
+    let kind = kind(&masked, &decoded_letter, &mask, payload_json, pointers);
     let report = &decoded_letter.report;
     let [version, origin] = [&report.consumer_version, &report.origin]
         .map(|text| text.as_deref().map(|text| field(text, &mask)));
@@ -248,8 +254,10 @@ fn kind(
     decoded_letter: &DecodedLetter,
     mask: &Mask,
     payload: Option<Json>,
+    pointers: &Pointers,
 ) -> String {
-    let kind = match &decoded_letter.report.kind {
+    let taught = taught::kind(decoded_letter, payload, pointers);
+    let kind = match taught.as_ref().or(decoded_letter.report.kind.as_ref()) {
         Some(kind) => field(kind, mask),
         None => kind_of(&with_labels(masked, decoded_letter, mask), payload),
     };

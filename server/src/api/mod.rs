@@ -8,6 +8,7 @@ mod decisions;
 mod erasures;
 mod extract;
 mod failures;
+mod fields;
 mod grouping;
 mod headers;
 mod health;
@@ -68,6 +69,7 @@ pub fn routes() -> Router {
         .merge(grouping::routes())
         .merge(replays::routes())
         .merge(decisions::routes())
+        .merge(fields::routes())
         .merge(key_lists::routes())
         .merge(health::routes())
         .merge(alerts::routes())

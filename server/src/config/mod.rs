@@ -2,6 +2,7 @@
 
 mod alerts;
 mod location;
+mod protobuf;
 mod queue;
 mod secret;
 mod sso;
@@ -78,10 +79,10 @@ fn require<T>(holds: bool, value: &Spanned<T>, rule: &str) -> Result<(), ConfigE
 
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
-        read(path, Self::of)
+        read(path, |file| Self::of(file, path))
     }
 
-    fn of(file: File) -> Result<Self, ConfigError> {
+    fn of(file: File, path: &Path) -> Result<Self, ConfigError> {
         let listen = file
             .listen
             .unwrap_or_else(|| Spanned::new(0..0, DEFAULT_LISTEN.into()));
@@ -105,7 +106,7 @@ impl Config {
                 "an alert links to its page, so a route needs `public_url` at the top of this file",
             )?;
         }
-        let queues = queue::settings(file.queues)?;
+        let queues = queue::settings(file.queues, path)?;
         let (provider, sign_on) = file
             .sso
             .map(|sso| sso.settings(public_url.as_ref(), &queues))
@@ -151,7 +152,7 @@ pub struct PartialConfig {
 impl PartialConfig {
     pub fn load(path: &Path) -> Result<Self> {
         read(path, |file| {
-            let queues = queue::settings(file.queues)?;
+            let queues = queue::settings(file.queues, path)?;
             Ok(Self {
                 audiences: alerts::audiences(&file.alert_routes, &queues)?,
                 queues,

@@ -308,6 +308,18 @@ impl Scene<'_> {
                 ("rule.remove", fields!["id" => text(&rule["id"])])
             }
             "regroup" => ("queue.regroup", fields!["queue" => "orders"]),
+            "add-field" => (
+                "field.add",
+                fields!["queue" => "orders", "role" => "kind", "pointer" => "/added"],
+            ),
+            "remove-field" => {
+                let field = json!({ "queue": "orders", "role": "kind", "pointer": "/removed" });
+                api.post("/fields", field).await.ok();
+                (
+                    "field.remove",
+                    fields!["queue" => "orders", "role" => "kind", "pointer" => "/removed", "unmask" => false],
+                )
+            }
             "test-route" => ("alert.test", fields!["name" => "chat"]),
             "request-replay" => ("replay.request", self.request().await),
             "approve-replay" => {

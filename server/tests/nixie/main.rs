@@ -68,6 +68,7 @@ mod suggestions;
 mod summaries;
 mod support;
 mod tasks;
+mod teaching;
 mod times;
 mod triage;
 mod verdicts;

@@ -21,7 +21,7 @@ use crate::{
         metrics::Metrics,
     },
     replays::{decisions::Replays, planning::Plans},
-    upkeep::removal::Erasures,
+    upkeep::{removal::Erasures, teaching::Teaching},
 };
 
 impl Engine {
@@ -58,7 +58,6 @@ impl Engine {
         KeyLists {
             db: self.db.clone(),
             keys: self.keys.clone(),
-            queues: self.queues.clone(),
         }
     }
 
@@ -229,6 +228,13 @@ impl Engine {
             aws: self.aws.clone(),
             namespace: self.settings.metrics_namespace.clone(),
             roster: self.roster.clone(),
+        }
+    }
+
+    pub fn teaching(&self) -> Teaching {
+        Teaching {
+            db: self.db.clone(),
+            keys: self.keys.clone(),
         }
     }
 

@@ -6,5 +6,6 @@ pub mod registration;
 pub mod regrouping;
 mod remasking;
 pub mod removal;
+pub mod teaching;
 pub mod tidying;
 pub mod upgrade;

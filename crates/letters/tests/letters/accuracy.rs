@@ -6,7 +6,7 @@ use std::{
 };
 
 use flate2::read::GzDecoder;
-use nixie_letters::{Failure, Mask, Reading, read_failure};
+use nixie_letters::{Failure, Mask, Reading, read_failure, suggest_merges};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -40,40 +40,64 @@ fn sites(file: impl Read) -> Vec<Site> {
     Vec::from_iter(lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()))
 }
 
+/// A business, and a fingerprint in its queue.
+type Class<'a> = (&'a str, String);
+
+struct Message<'a> {
+    cause: &'a str,
+    class: Class<'a>,
+    title: String,
+}
+
+fn messages(sites: &[Site]) -> Vec<Message<'_>> {
+    let errors = (sites.iter()).flat_map(|site| site.errors.iter().map(move |error| (site, read(error))));
+    Vec::from_iter(errors.map(|(site, reading)| Message {
+        cause: &site.cause,
+        class: (&site.business, reading.fingerprint),
+        title: reading.title,
+    }))
+}
+
+fn accept_every_suggestion(messages: &mut [Message]) {
+    let mut queues: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for Message { class, title, .. } in &*messages {
+        let classes = queues.entry(class.0).or_default();
+        classes.entry(class).or_insert((title.as_str(), 0)).1 += 1;
+    }
+    let mut merged = HashMap::new();
+    for queue in queues.into_values() {
+        let (classes, titles): (Vec<_>, Vec<_>) = queue.into_iter().unzip();
+        for suggestion in suggest_merges(&titles) {
+            for (index, _) in suggestion.classes {
+                merged.insert(classes[index].clone(), suggestion.pattern.clone());
+            }
+        }
+    }
+    for message in messages {
+        if let Some(pattern) = merged.get(&message.class) {
+            (message.class.1, message.title) = (pattern.clone(), pattern.clone());
+        }
+    }
+}
+
 /// The percentages of messages that are exact and mixed. Prints the titles of each cause that is not exact.
-fn score(sites: &[Site]) -> (f64, f64) {
+fn score(messages: &[Message]) -> (f64, f64) {
     // Two sites that throw the same error are one cause.
     let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut causes_in: HashMap<_, HashSet<_>> = HashMap::new();
-    for Site {
-        business,
-        cause,
-        errors,
-    } in sites
-    {
-        for reading in errors.iter().map(read) {
-            causes_in
-                .entry((business, reading.fingerprint.clone()))
-                .or_default()
-                .insert(cause);
-            causes.entry((business, cause)).or_default().push(reading);
-        }
+    for message in messages {
+        let Message { cause, class, .. } = message;
+        causes_in.entry(class).or_default().insert(cause);
+        causes.entry((class.0, cause)).or_default().push(message);
     }
 
-    let (mut all, mut exact, mut mixed) = (0, 0, 0);
-    for (&(business, cause), readings) in &causes {
-        let classes: BTreeMap<_, _> = readings
-            .iter()
-            .map(|reading| (&reading.fingerprint, &reading.title))
-            .collect();
-        let shared = readings
-            .iter()
-            .filter(|reading| causes_in[&(business, reading.fingerprint.clone())].len() > 1)
-            .count();
-        all += readings.len();
+    let (mut exact, mut mixed) = (0, 0);
+    for ((_, cause), messages) in &causes {
+        let classes = BTreeMap::from_iter(messages.iter().map(|it| (&it.class, &it.title)));
+        let shared = (messages.iter()).filter(|it| causes_in[&it.class].len() > 1).count();
         mixed += shared;
         if shared == 0 && classes.len() == 1 {
-            exact += readings.len();
+            exact += messages.len();
         } else {
             println!("{cause}: {} classes, {shared} mixed", classes.len());
             for title in classes.values().take(3) {
@@ -81,6 +105,7 @@ fn score(sites: &[Site]) -> (f64, f64) {
             }
         }
     }
+    let all = messages.len();
     let [exact, mixed] = [exact, mixed].map(|count| 100.0 * count as f64 / all as f64);
     println!("{all} messages: {exact:.1}% exact, {mixed:.1}% mixed\n");
     (exact, mixed)
@@ -92,6 +117,11 @@ fn labelled_errors_land_in_the_class_of_their_cause() {
         Some(path) => sites(std::fs::File::open(path).unwrap()),
         None => sites(GzDecoder::new(LABELLED)),
     };
-    let (exact, mixed) = score(&sites);
-    assert!(exact >= 97.5 && mixed <= 0.5);
+    let mut messages = messages(&sites);
+    println!("By fingerprint");
+    let by_fingerprint = score(&messages);
+    println!("With every suggested merge accepted");
+    accept_every_suggestion(&mut messages);
+    let with_merges = score(&messages);
+    assert!(by_fingerprint.0 >= 97.5 && with_merges.0 >= 98.5 && with_merges.1 <= 0.5);
 }

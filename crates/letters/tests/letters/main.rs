@@ -34,6 +34,7 @@ mod rewrites;
 mod samples;
 mod search;
 mod suggestions;
+mod taught;
 mod variables;
 mod wrapped_edits;
 mod wrappers;

@@ -23,7 +23,7 @@ use crate::{
         audit,
         database::Database,
         keys::Keyring,
-        queues::{self, QueueId, Queues},
+        queues::{self, QueueId},
     },
 };
 
@@ -34,7 +34,6 @@ const CHUNK: usize = 10_000;
 pub struct KeyLists {
     pub(crate) db: Database,
     pub(crate) keys: Arc<Keyring>,
-    pub(crate) queues: Queues,
 }
 
 impl KeyLists {
@@ -54,21 +53,17 @@ impl KeyLists {
             .await?;
         let mut db = self.db.pool().acquire().await?;
         let queue = queues::id_of(&mut db, &options.queue).await?;
-        let pointer = choose_key(
-            self.queues
-                .settings_of(queue)
-                .map_or(&[], |settings| &settings.business_keys),
-            options.key.as_deref(),
-        )?;
-        let field = ListedField::new(&pointer, queues::pointers_of(&mut db, queue).await?);
+        let pointers = queues::pointers_of(&mut db, queue).await?;
+        let pointer = choose_key(&pointers.business_keys, options.key.as_deref())?;
+        let field = ListedField::new(&pointer, pointers);
         let digest = pointer_digest(&self.keys, &pointer);
-        let id = store::add(&mut db, queue, &pointer, digest).await?;
+        let id = store::add(&mut db, queue, digest).await?;
         drop(db);
 
         let filled = async {
             let columns = self.fill(id, field, options.column.clone(), file).await?;
             let mut tx = self.db.write().await?;
-            let list = store::match_and_finish(&mut tx, id, columns).await?;
+            let list = store::match_and_finish(&mut tx, id, pointer, columns).await?;
             let action = AuditAction::AddKeyList {
                 queue: list.queue.clone(),
                 keys: list.keys,
@@ -176,7 +171,7 @@ pub async fn check_is_for(
 fn choose_key(configured: &[String], asked: Option<&str>) -> Result<String, Problem> {
     match (configured, asked) {
         ([], _) => Err(Problem::invalid(
-            "This queue has no `business_keys` in the config file, so there is nothing to match.",
+            "This queue has no `business_keys`, configured or taught, so there is nothing to match.",
         )),
         ([only], None) => Ok(only.clone()),
         (_, Some(asked)) if configured.iter().any(|key| key == asked) => Ok(asked.into()),

@@ -12,16 +12,10 @@ use crate::{
     },
 };
 
-pub async fn add(
-    db: &mut PgConnection,
-    queue: QueueId,
-    pointer: &str,
-    digest: i64,
-) -> Result<KeyListId> {
+pub async fn add(db: &mut PgConnection, queue: QueueId, digest: i64) -> Result<KeyListId> {
     let id = query_scalar!(
-        "INSERT INTO key_lists (queue_id, pointer, pointer_digest) VALUES ($1, $2, $3) RETURNING id",
+        "INSERT INTO key_lists (queue_id, pointer_digest) VALUES ($1, $2) RETURNING id",
         queue.0,
-        pointer,
         digest,
     );
     Ok(KeyListId(id.fetch_one(db).await?))
@@ -59,6 +53,7 @@ pub async fn remove(db: &mut PgConnection, id: KeyListId) -> Result<()> {
 pub async fn match_and_finish(
     db: &mut PgConnection,
     id: KeyListId,
+    pointer: String,
     columns: Columns,
 ) -> Result<KeyList> {
     let row = query_file!("src/messages/key_lists/sql/match_keys.sql", id.0,)
@@ -72,7 +67,7 @@ pub async fn match_and_finish(
     let list = KeyList {
         id,
         queue: row.name,
-        key: row.pointer,
+        key: pointer,
         column: columns.chosen,
         columns: columns.all,
         keys: row.keys,

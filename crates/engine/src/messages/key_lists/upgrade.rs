@@ -18,7 +18,7 @@ const BATCH: i64 = 2000;
 pub async fn upgrade_some(db: &Database) -> Result<bool> {
     let (keys, mut tx) = (keys::unlocked()?, db.write().await?);
     let lists = query!(
-        r#"SELECT id, pointer, report AS "report: SealedText" FROM key_lists WHERE pointer_digest IS NULL
+        r#"SELECT id, pointer AS "pointer!", report AS "report: SealedText" FROM key_lists WHERE pointer_digest IS NULL
            ORDER BY id LIMIT $1 FOR NO KEY UPDATE"#,
         BATCH,
     );

@@ -11,9 +11,12 @@ use super::{
     conditions::{MAX_WORD_BYTES, check_key_count, word_bytes},
     keys::stored_keys,
     message_filter::MessageFilter,
-    scan_plan, store,
+    scan_plan,
 };
-use crate::{Result, foundation::access::Scope};
+use crate::{
+    Result,
+    foundation::{access::Scope, queues},
+};
 
 /// Each costs two lookups. This leaves room for the other columns beside the most keys.
 const MAX_CANDIDATES: usize = 200_000;
@@ -137,7 +140,7 @@ async fn keys_in(db: &mut PgConnection, scope: &Scope, paste: &Paste) -> Result<
         false => stored_keys(db, scope, &candidates).await?,
     };
     let pointers = match paste.is_table() {
-        true => store::key_pointers(db, scope).await?,
+        true => queues::key_pointers(db, scope.ids()).await?,
         false => vec![],
     };
     Ok(paste.read(&stored, &pointers)?)

@@ -137,15 +137,6 @@ pub async fn places_found(
     Ok(places.into_iter().map(|place| place as usize).collect())
 }
 
-/// Where the scope's queues have their business keys.
-pub async fn key_pointers(db: &mut PgConnection, scope: &Scope) -> Result<Vec<String>> {
-    let pointers = query_scalar!(
-        r#"SELECT DISTINCT unnest(business_keys) AS "pointer!" FROM queues WHERE is_within(id, $1)"#,
-        scope.ids(),
-    );
-    Ok(pointers.fetch_all(db).await?)
-}
-
 /// The newest arrivals of the largest classes, each with its sealed business keys.
 pub async fn recent_arrivals(
     db: &mut PgConnection,

@@ -9,11 +9,11 @@ SELECT
         WHERE $2 IS NOT NULL
         UNION
         SELECT c.title_from
-        WHERE q.masked <> '{}' AND c.title_from > 0
+        WHERE has_masks(q.id) AND c.title_from > 0
         UNION
         SELECT sample.message_id
         FROM unnest(ARRAY[c.id, successor.id]) AS class, sample_of(class, 10) AS sample
-        WHERE q.masked <> '{}'
+        WHERE has_masks(q.id)
     ) AS "messages!"
 FROM classes c
 JOIN queues q ON q.id = c.queue_id
@@ -30,7 +30,7 @@ SELECT
     ARRAY(
         SELECT message_id
         FROM sends
-        WHERE replay_id = r.id AND q.masked <> '{}'
+        WHERE replay_id = r.id AND has_masks(q.id)
         ORDER BY message_id
         LIMIT 10
     ) AS messages

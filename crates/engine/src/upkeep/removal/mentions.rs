@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use futures::TryStreamExt;
 use nixie_domain::{ERASED, Mention};
-use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_as};
 
 use super::{key::Key, store::Owned};
 use crate::{
     Result,
     foundation::{
         keys::SealedText,
-        queues::{LockedQueue, QueueId},
+        queues::{LockedQueue, QueueId, key_pointers},
     },
     messages::secrets::Secrets,
 };
@@ -47,11 +47,7 @@ impl Mentions {
         owned: &Owned,
         has_messages: bool,
     ) -> Result<Self> {
-        let pointers = query_scalar!(
-            r#"SELECT DISTINCT unnest(business_keys) AS "pointer!" FROM queues WHERE is_within(id, $1)"#,
-            queues
-        );
-        let pointers = pointers.fetch_all(&mut *db).await?;
+        let pointers = key_pointers(db, queues).await?;
         let owned = names_of(owned);
         let (mut found, mut texts) = (Self::default(), vec![]);
         let mut rows = query_file_as!(StoredText, "src/upkeep/removal/sql/texts_list.sql", queues)

@@ -25,7 +25,7 @@ matched AS (
 )
 
 SELECT
-    name, pointer,
+    name,
     (SELECT count(*) FROM listed_keys WHERE list_id = $1) AS "keys!",
     (SELECT count(*) FROM matched) AS "matched!",
     (SELECT count(listed) FROM known WHERE parked) AS "matching_parked!"
