@@ -70,7 +70,8 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     if is_reference(word) || is_nano_id(word) {
         return Some(ID.into());
     }
-    if is_prefixed_id(prefix, rest) {
+    // The number after a prefix can be negative.
+    if is_prefixed_id(prefix, rest.strip_prefix('-').unwrap_or(rest)) {
         // A longer prefix, or a lower-case one before a hyphen, may name a service:
         // `payments-7d9f8b`.
         let is_abbreviation = prefix.len() <= 4 && word[prefix.len()..].starts_with('_')

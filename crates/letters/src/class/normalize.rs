@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 /// repeated clause counts once.
 pub fn normalize(template: &str) -> String {
     let placeholders = verbose!(
-        &r#"[-+_$€£¥\#"'(\[]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]*
-        ( \ ? ( ([kKMGT]i?)?B | [kmg]b | (kilo|mega|giga)?bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b )?"#
-            .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> | \[masked\]
+        &r#"[-+_$€£¥\#"'(\[<~]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]* UNIT"#
+            .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> UNIT | \[masked\]
             | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
+            .replace("UNIT", r"( \ ? ( ([kKMGT]i?)?B | [kmg]b | (kilo|mega|giga)?bytes? | [mµ]?s | secs? | (milli)?seconds?
+            | mins? | minutes? | hours? | days? ) \b )?")
     );
     let mut plain = String::with_capacity(template.len());
     for (number, between) in placeholders.split(template).enumerate() {

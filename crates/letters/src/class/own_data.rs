@@ -29,7 +29,8 @@ pub fn repeated_in(payload: Json, title: &str, texts: [&str; 2]) -> Vec<String> 
         if vocabulary::names_a_kind(keys) {
             kinds.insert(folded.into_owned());
         } else {
-            data.extend(forms(value).map(String::from));
+            let names = names_in(value).filter(|name| texts.iter().any(|text| text.contains(name)));
+            data.extend(forms(value).chain(names).map(String::from));
         }
     });
     if data.is_empty() {
@@ -100,6 +101,12 @@ fn forms(value: &str) -> impl Iterator<Item = &str> {
     parts.filter(|part| part.contains('.')).chain([value])
 }
 
+/// The parts of a person's full name, of which an error may have one.
+fn names_in(value: &str) -> impl Iterator<Item = &str> {
+    let is_name = verbose!(r"^ \p{Lu}\p{Ll}+ (\ \p{Lu}[\p{L}'’-]+){1,2} $").is_match(value);
+    value.split(' ').filter(move |_| is_name)
+}
+
 /// Where `value` stands as whole words. A short one must have the same case, as `IT` is not `it`.
 fn places<'a>(
     text: &'a str,
@@ -113,7 +120,9 @@ fn places<'a>(
         let (before, after) = (&text[..span.start], &text[span.end..]);
         let is_inside_word = before.ends_with(is_spaced) && value.starts_with(is_spaced)
             || after.starts_with(is_spaced) && value.ends_with(is_spaced);
-        !is_inside_word && (value.len() > 3 || text[span.clone()] == *value)
+        // Another host or address can end in the payload's domain.
+        let ends_another = before.ends_with(['.', '@']) && value.contains('.');
+        !is_inside_word && !ends_another && (value.len() > 3 || text[span.clone()] == *value)
     })
 }
 
@@ -132,18 +141,18 @@ fn is_spaced(c: char) -> bool {
         || !c.is_ascii() && c.is_alphanumeric() && !is_unspaced(c) && !('가'..='힣').contains(&c)
 }
 
-/// In lower case, with every character in its place.
+/// In lower case and with one separator for all, as a name is in a slug. Every character keeps its place.
 fn folded(text: &str) -> Cow<'_, str> {
-    if text
-        .bytes()
-        .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
-    {
+    let is_folded = |byte: u8| byte.is_ascii() && !matches!(byte, b'A'..=b'Z' | b'-' | b'_');
+    if text.bytes().all(is_folded) {
         return text.into();
     }
-    let lower = |c: char| {
-        c.to_lowercase()
-            .next()
+    let fold = |c: char| match c {
+        '-' | '_' => ' ',
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => (c.to_lowercase().next())
             .filter(|lower| lower.len_utf8() == c.len_utf8())
+            .unwrap_or(c),
     };
-    text.chars().map(|c| lower(c).unwrap_or(c)).collect()
+    text.chars().map(fold).collect()
 }

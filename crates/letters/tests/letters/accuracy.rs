@@ -50,7 +50,8 @@ struct Message<'a> {
 }
 
 fn messages(sites: &[Site]) -> Vec<Message<'_>> {
-    let errors = (sites.iter()).flat_map(|site| site.errors.iter().map(move |error| (site, read(error))));
+    let errors =
+        (sites.iter()).flat_map(|site| site.errors.iter().map(move |error| (site, read(error))));
     Vec::from_iter(errors.map(|(site, reading)| Message {
         cause: &site.cause,
         class: (&site.business, reading.fingerprint),
@@ -94,7 +95,9 @@ fn score(messages: &[Message]) -> (f64, f64) {
     let (mut exact, mut mixed) = (0, 0);
     for ((_, cause), messages) in &causes {
         let classes = BTreeMap::from_iter(messages.iter().map(|it| (&it.class, &it.title)));
-        let shared = (messages.iter()).filter(|it| causes_in[&it.class].len() > 1).count();
+        let shared = (messages.iter())
+            .filter(|it| causes_in[&it.class].len() > 1)
+            .count();
         mixed += shared;
         if shared == 0 && classes.len() == 1 {
             exact += messages.len();

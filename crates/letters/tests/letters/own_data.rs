@@ -148,6 +148,11 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
         class("upload of 900 B rejected"),
         class("upload of 14 KB rejected")
     );
+    assert_eq!(
+        class("sent 900 bytes in <1 sec"),
+        class("sent 1400 bytes (1.4 KB) in 00:07")
+    );
+    assert_eq!(class("lost blk_-4421"), class("lost blk_8830"));
     for [one, other] in [
         [
             r#"request "POST /v1/refunds HTTP/1.1" failed with status 500"#,
@@ -160,4 +165,16 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
     ] {
         assert_ne!(class(one), class(other), "{one}");
     }
+}
+
+#[test]
+fn a_name_is_data_as_a_slug_and_in_part() {
+    let payload = json!({ "company": "Globex Trading", "courier": "Mirela Example" });
+    let title = |error| parked(error, payload.clone()).title;
+    assert_eq!(
+        title("globex-trading is over quota"),
+        "<value> is over quota"
+    );
+    assert_eq!(title("Mirela rejected the job"), "<value> rejected the job");
+    assert_eq!(title("the example is wrong"), "the example is wrong");
 }
