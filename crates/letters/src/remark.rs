@@ -25,6 +25,8 @@ pub enum Remark {
     DropsNServiceBusHeaders,
     DropsRebusHeaders,
     DropsSymfonyStamps,
+    DropsFailureAttributes,
+    DropsCaughtError,
 
     KeepsEnvelope,
     KeepsFailureHeaders,
@@ -93,7 +95,7 @@ impl Remark {
             Self::Truncated => (NoOriginal, "EventBridge Scheduler cut this payload short, so the original is not in it. Export it, or send what is left verbatim to a configured queue."),
             Self::ApiRequest => (NoOriginal, "This is a scheduled request to an AWS API, and holds no message for a queue. Export it, or send it verbatim to a configured queue."),
 
-            Self::Unwrapped => (Change, "The SNS envelope or encoding around the failure record is taken off."),
+            Self::Unwrapped => (Change, "The SNS envelope, event or encoding around the failure record is taken off."),
             Self::PayloadOnly => (Change, "Only the envelope's payload is sent. A consumer that fails again writes a new envelope with a new message id."),
             Self::EventOnly => (Change, "Only the event in requestPayload is sent, without Lambda's record around it."),
             Self::MessageBodyOnly => (Change, "Only the message inside the scheduled SendMessage request is sent, with the request's attributes and group id."),
@@ -103,6 +105,8 @@ impl Remark {
             Self::DropsNServiceBusHeaders => (Change, "The NServiceBus headers Retries, FailedQ, TimeOfFailure and ExceptionInfo.* are cut out of the body or the header attribute. Every other byte stays."),
             Self::DropsRebusHeaders => (Change, "The Rebus headers rbs2-error-details, rbs2-source-queue and rbs2-delivery-count are cut out of the body. Every other byte stays."),
             Self::DropsSymfonyStamps => (Change, "Symfony's failure, redelivery, delay and error stamps are cut out of the X-Symfony-Messenger attribute."),
+            Self::DropsFailureAttributes => (Change, "The attributes that describe the failure, such as its error and attempts, are dropped."),
+            Self::DropsCaughtError => (Change, "The Error and Cause that Step Functions added are cut out of the input. Every other byte stays."),
 
             Self::KeepsEnvelope => (Verbatim, "The record of the failure is sent, and not the message that the consumer first received."),
             Self::KeepsFailureHeaders => (Verbatim, "The headers that describe the failure are sent along."),

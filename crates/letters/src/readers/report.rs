@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::KafkaPosition;
 use crate::{Attribute, Letter, Remark};
 
 #[derive(Default)]
@@ -13,6 +14,9 @@ pub struct Report {
     /// The name for `Reading::wrappers`. Gzip has none here, because it is added wherever a payload
     /// is inflated.
     pub wrapper_name: Option<&'static str>,
+    /// The layer could be an ordinary payload, so this does not count for one that a consumer is
+    /// known to have received.
+    pub is_tentative: bool,
 
     pub error_type: Option<String>,
     pub error_text: Option<String>,
@@ -24,12 +28,16 @@ pub struct Report {
     pub failed_at_ms: Option<i64>,
     pub consumer_version: Option<String>,
     pub origin: Option<String>,
+    /// Where the record is, if the letter only points at it.
+    pub kafka_position: Option<KafkaPosition>,
 
     pub payload: Payload,
     /// The attributes that a wrapper carries for its payload.
     pub attributes: BTreeMap<String, Attribute>,
     /// The task, job or event type, which makes the class where there is no error.
     pub kind: Option<String>,
+    /// SNS's `Subject`, which gives the kind where the payload names none.
+    pub subject: Option<String>,
     /// Text that only this reader can decode, other than the payload, for search.
     pub decoded: Vec<String>,
     pub aliases: Vec<String>,
@@ -64,6 +72,24 @@ pub enum Original {
 impl Report {
     pub fn has_error(&self) -> bool {
         self.error_type.is_some() || self.error_text.is_some()
+    }
+
+    pub(super) fn has_changed_original(&self) -> bool {
+        matches!(self.original, Original::Changed(..))
+    }
+
+    /// Takes what it does not say itself from another part of the same layer.
+    pub(super) fn fill_from(&mut self, other: Self) {
+        if !self.has_error() {
+            (self.error_type, self.error_text) = (other.error_type, other.error_text);
+            self.stack = other.stack;
+        }
+        self.attempts = self.attempts.or(other.attempts);
+        self.failed_at_ms = self.failed_at_ms.or(other.failed_at_ms);
+        self.consumer_version = self.consumer_version.take().or(other.consumer_version);
+        self.origin = self.origin.take().or(other.origin);
+        self.message_id = self.message_id.take().or(other.message_id);
+        extend_distinct(&mut self.aliases, other.aliases);
     }
 
     /// Adds the next layer's report. The outermost layer names the format, the outermost error
@@ -101,6 +127,8 @@ impl Report {
             self.claimed_destination = inner.claimed_destination;
         }
         self.kind = self.kind.take().or(inner.kind);
+        self.subject = inner.subject.or(self.subject.take());
+        self.kafka_position = self.kafka_position.take().or(inner.kafka_position);
         self.attributes.extend(inner.attributes);
         extend_distinct(&mut self.decoded, inner.decoded);
         extend_distinct(&mut self.aliases, inner.aliases);

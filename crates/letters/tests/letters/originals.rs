@@ -6,10 +6,7 @@ const ODD_JSON: &str = r#"{ "b":1.50, "a":123456789012345678901234567890, "passw
 
 #[test]
 fn a_plain_message_is_its_own_original() {
-    let plain = with_attributes(
-        letter(format!(" {ODD_JSON}\n")),
-        &[("ErrorMessage", "mine")],
-    );
+    let plain = with_attributes(letter(format!(" {ODD_JSON}\n")), &[("ErrorQueue", "mine")]);
     assert_eq!(original(&plain), Some(plain));
 }
 
