@@ -26,7 +26,6 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
         .items()
         .filter_map(|record| object_key(&record.members()));
     Some(Report {
-        kind: first.text("eventName").map(|name| format!("s3:{name}")),
         decoded: vec![keys.collect::<Vec<_>>().join("\n")],
         ..report
     })

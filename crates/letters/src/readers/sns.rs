@@ -16,6 +16,7 @@ pub fn read(_: &Letter, body: &Object) -> Option<Report> {
         wrapper_name: Some("sns"),
         origin: subscription(body).or(Some(topic)),
         payload: Payload::of(Some(message.text().into_owned())),
+        subject: body.string("Subject"),
         attributes: attributes
             .filter_map(|(name, typed)| Some((name.into(), attribute(&typed.members())?)))
             .collect(),
