@@ -19,6 +19,10 @@ pub fn card(title: &'static str, failure: Failure) -> AnyView {
                 {fact("Format", format)}
                 {failure.reported.then(|| fact("Error from", "The consumer's log or report"))}
             </dl>
+            {failure.fetch_command.map(|command| view! {
+                <p>"The record is in Kafka. This fetches it, while the topic still keeps it:"</p>
+                <pre tabindex="0"><code>{command}</code></pre>
+            })}
             {failure.stack.map(|text| view! { <details open><summary>"Stack trace"</summary>{stack(&text)}</details> })}
         </Card>
     }

@@ -91,6 +91,8 @@ wire! {
         pub attempts: Option<u32>,
         pub consumer_version: Option<String>,
         pub origin: Option<String>,
+        /// The command that fetches the record, if the message only points at one in Kafka.
+        pub fetch_command: Option<String>,
     }
 
     /// How many messages an action changed.

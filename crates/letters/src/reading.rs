@@ -81,6 +81,8 @@ pub struct Reading {
     pub consumer_version: Option<String>,
     /// The queue, function, stream or position that the letter says it came from.
     pub origin: Option<String>,
+    /// The `kcat` command that fetches the record, if the letter only points at one.
+    pub fetch_command: Option<String>,
     /// Other ids by which a log may name this message.
     pub aliases: Vec<String>,
     /// The queue name or function ARN that the letter says it came from. Any sender can forge it.
@@ -176,6 +178,8 @@ pub(crate) fn read_decoded(
         failed_at_ms: decoded_letter.report.failed_at_ms,
         consumer_version,
         origin,
+        fetch_command: (decoded_letter.report.kafka_position.as_ref())
+            .and_then(|position| position.command(|part| field(part, &mask) == part)),
         aliases: aliases(&decoded_letter.report.aliases, &mask),
         claimed_destination: shown(&decoded_letter.report.claimed_destination),
         business_keys: shown_keys,
@@ -311,6 +315,10 @@ fn with_labels(masked: &Letter, decoded_letter: &DecodedLetter, mask: &Mask) -> 
             let label = Attribute::text(mask.attribute(name, attribute));
             labelled.attributes.insert(name.clone(), label);
         }
+    }
+    if let Some(subject) = &decoded_letter.report.subject {
+        let label = Attribute::text(field(subject, mask));
+        labelled.attributes.insert("Subject".into(), label);
     }
     labelled
 }

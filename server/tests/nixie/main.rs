@@ -15,6 +15,7 @@ mod copying;
 mod doctor;
 mod drills;
 mod edits;
+mod envelopes;
 mod events;
 mod evidence;
 mod exports;

@@ -189,6 +189,7 @@ impl Opened {
             attempts: reading.attempts,
             consumer_version: reading.consumer_version,
             origin: reading.origin,
+            fetch_command: reading.fetch_command,
         };
         let remarks = match later {
             None => reading.remarks,

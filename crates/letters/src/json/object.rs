@@ -14,6 +14,11 @@ impl<'a> Object<'a> {
         self.0.iter().map(|(key, _)| key.as_ref())
     }
 
+    /// Every member as it is written, nulls and repeated keys included.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
+        self.0.iter().map(|(key, value)| (key.as_ref(), *value))
+    }
+
     /// Of two members with one key the last counts, as it does for most parsers.
     pub fn get(&self, key: &str) -> Option<Json<'a>> {
         let &(_, value) = self.0.iter().rfind(|(name, _)| name == key)?;

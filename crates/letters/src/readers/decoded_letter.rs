@@ -199,7 +199,10 @@ impl<'a> DecodedLetter<'a> {
             self.limit = Some(Limit::Depth);
         }
         let members = json.map(Json::members).unwrap_or_default();
-        let mut report = READERS.iter().find_map(|read| read(layer, &members))?;
+        // What SQS moved, or what a record of a failure holds, is what the consumer received.
+        let was_received = !self.report.is_wrapper || layer.source_arn().is_some();
+        let mut reports = READERS.iter().filter_map(|read| read(layer, &members));
+        let mut report = reports.find(|report| !(was_received && report.is_tentative))?;
         if self.layers.len() == MAX_LAYERS {
             return self.stop_at(Limit::Wrappers);
         }
