@@ -1,4 +1,4 @@
-//! A JSON entry's values by path, so that `errorType`, `error_type` and `error.type` are one name.
+//! An entry's values by path, so that `errorType`, `error_type` and `error.type` are one name.
 
 use std::borrow::Cow;
 
@@ -7,24 +7,71 @@ use crate::json::Json;
 const MAX_DEPTH: usize = 3;
 const MAX_FIELDS: usize = 2000;
 const MAX_KEY_BYTES: usize = 64;
+/// Where loggers put what the caller passed. What is elsewhere may be a payload's own.
+const CONTEXTS: [&str; 22] = [
+    "message",
+    "context",
+    "ctx",
+    "extra",
+    "meta",
+    "metadata",
+    "data",
+    "fields",
+    "properties",
+    "attributes",
+    "details",
+    "mdc",
+    "contextmap",
+    "kvplist",
+    "labels",
+    "state",
+    "scopes",
+    "span",
+    "spans",
+    "events",
+    "record",
+    "content",
+];
 
 /// Shallow ones first. Null and blank values are left out.
 pub struct Fields<'a>(Vec<(String, Json<'a>)>);
 
 impl<'a> Fields<'a> {
     pub fn of(json: Json<'a>) -> Self {
-        let (mut fields, mut parents) = (Vec::new(), vec![(String::new(), json)]);
-        for _ in 0..MAX_DEPTH {
+        Self::flatten(json.is_object().then_some(json), &[], MAX_DEPTH)
+    }
+
+    /// What is in a logger's context also goes by its own name, after the entry's own fields.
+    pub fn of_entry(objects: impl IntoIterator<Item = Json<'a>>) -> Self {
+        Self::flatten(objects, &CONTEXTS, MAX_DEPTH + 1)
+    }
+
+    fn flatten(
+        objects: impl IntoIterator<Item = Json<'a>>,
+        contexts: &[&str],
+        depth: usize,
+    ) -> Self {
+        let mut fields: Vec<(String, Json<'a>)> = Vec::new();
+        let objects = objects.into_iter();
+        let mut parents: Vec<_> = objects.map(|object| (String::new(), object)).collect();
+        for _ in 0..depth {
             let children = parents.iter().flat_map(|(path, parent)| {
-                let entries = parent.entries().filter(|(key, value)| {
+                let members = members(*parent).filter(|(key, value)| {
                     key.len() <= MAX_KEY_BYTES && !matches!(value.raw(), "null" | "\"\"")
                 });
-                entries.map(move |(key, value)| (path.clone() + &normalized_name(&key), value))
+                members.map(move |(key, value)| (path.clone() + &field_name(&key), value))
             });
             let start = fields.len();
             fields.extend(children.take(MAX_FIELDS - start));
-            parents = fields[start..].to_vec();
-            parents.retain(|(_, value)| value.is_object());
+            parents.clear();
+            for (path, value) in &fields[start..] {
+                if contexts.contains(&path.as_str()) {
+                    parents.push((String::new(), *value));
+                }
+                if value.is_object() {
+                    parents.push((path.clone(), *value));
+                }
+            }
         }
         Self(fields)
     }
@@ -48,6 +95,38 @@ impl<'a> Fields<'a> {
         let is_scalar = |value: &Json| !value.is_object() && !value.is_array();
         self.all(paths).find(is_scalar).map(Json::text)
     }
+}
+
+/// Those of an object, of a list of objects, or of a list of attributes.
+fn members(parent: Json<'_>) -> impl Iterator<Item = (Cow<'_, str>, Json<'_>)> {
+    let listed = parent.items().flat_map(|item| {
+        let attribute = attribute(item);
+        let is_plain = attribute.is_none();
+        let entries = item.entries().take_while(move |_| is_plain);
+        attribute.into_iter().chain(entries)
+    });
+    parent.entries().chain(listed)
+}
+
+/// A `key` and a `value`, which OpenTelemetry wraps in its type.
+fn attribute(item: Json<'_>) -> Option<(Cow<'_, str>, Json<'_>)> {
+    let members = item.members();
+    let (key, value) = (members.text("key")?, members.get("value")?);
+    let typed = value.entries().find(|(name, _)| name.ends_with("Value"));
+    Some((key, typed.map_or(value, |(_, inner)| inner)))
+}
+
+/// Serilog's compact format has short names of its own.
+fn field_name(key: &str) -> String {
+    normalized_name(match key {
+        "@t" => "timestamp",
+        "@l" => "level",
+        "@m" => "rendered message",
+        "@mt" => "message template",
+        "@x" => "exception",
+        "@tr" => "trace id",
+        key => key,
+    })
 }
 
 /// In lower case and without punctuation.

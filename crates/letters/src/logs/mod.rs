@@ -1,22 +1,31 @@
 //! Finds in a consumer's logs the errors that its dead letters do not carry.
 //!
-//! `files` turns a file into events, `streams` joins events into entries, `loggers` read an entry
-//! and `traces` read the stack trace in it.
+//! `files` turns a file into events, and `streams` gathers each entry's `lines`. `layouts` decodes
+//! them into an `entry`, in which `ids` finds the messages and `errors` the error. `links` finds the
+//! message of an error that names none. `reader` takes each entry through those steps.
 
 mod context;
 mod entry;
+mod errors;
 mod fields;
 mod files;
+mod ids;
+mod lambda;
+mod layouts;
 mod level;
-mod loggers;
+mod lines;
+mod links;
+mod reader;
 mod streams;
 pub(crate) mod timestamp;
 mod traces;
+mod wording;
 
-use std::io::Read;
+use std::{collections::BTreeSet, io::Read};
 
+pub use entry::Layout;
+pub(crate) use errors::failure_of;
 pub(crate) use fields::normalized_name;
-pub(crate) use loggers::failure_of;
 use streams::{Event, Streams};
 
 use crate::Failure;
@@ -26,7 +35,7 @@ use crate::Failure;
 pub struct Logged {
     /// At most 128 bytes.
     pub id: String,
-    /// The id is a Lambda request id, and not a message's.
+    /// The id is a request's, or nothing says whose it is.
     pub is_invocation: bool,
     pub failure: Failure,
     /// In Unix milliseconds.
@@ -35,15 +44,20 @@ pub struct Logged {
     pub context: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LogSummary {
     /// Lines that are not blank. A record or row counts as one.
     pub lines: u64,
+    /// Calls to a logger, each with all its lines.
+    pub entries: u64,
+    pub layouts: BTreeSet<Layout>,
     pub failures: u64,
-    /// Errors that name no id.
+    /// Errors that name no id, and are not linked to one.
     pub without_id: u64,
-    /// Failures that name an id but whose error was lost, as in `"error":{}`.
+    /// Failures that name an id but no error, as with `"error":{}`.
     pub without_error: u64,
+    /// Entries that look like JSON and do not parse.
+    pub broken_json: u64,
 }
 
 /// Calls `each` with every failure in a file, and stops at the first error that it returns.
@@ -57,14 +71,11 @@ pub fn read_log(
     files::read(file, &mut |event| {
         lines += u64::from(!event.text.trim().is_empty());
         streams.push(event);
-        streams.found.drain(..).try_for_each(&mut each)
+        streams.reader.found.drain(..).try_for_each(&mut each)
     })?;
-    streams.finish();
-    streams.found.drain(..).try_for_each(each)?;
-    Ok(LogSummary {
-        lines,
-        ..streams.summary
-    })
+    let (found, summary) = streams.finish();
+    found.into_iter().try_for_each(each)?;
+    Ok(LogSummary { lines, ..summary })
 }
 
 /// The failures in one CloudWatch Logs stream, given its timestamps and messages in order.
@@ -72,11 +83,9 @@ pub fn read_log_events<'a>(events: impl IntoIterator<Item = (i64, &'a str)>) -> 
     let mut streams = Streams::default();
     for (at, text) in events {
         streams.push(Event {
-            text,
             at: Some(at),
-            stream: None,
+            ..Event::bare(text)
         });
     }
-    streams.finish();
-    streams.found
+    streams.finish().0
 }

@@ -17,6 +17,13 @@ pub fn of_value(text: &str) -> Option<i64> {
     Some(millis.round() as i64)
 }
 
+/// For telling which of one log's entries came first, where its times have no zone or no date.
+pub fn ignoring_zone(text: &str) -> Option<i64> {
+    let is_time_of_day = text.split(':').next()?.len() == 2;
+    let date = if is_time_of_day { "2000-01-01T" } else { "" };
+    near_start(&format!("{date}{}Z", text.replace('/', "-")))
+}
+
 /// The time that a line starts with, perhaps after its level.
 pub fn near_start(line: &str) -> Option<i64> {
     let line = &line[..line.floor_char_boundary(64)];

@@ -1,4 +1,5 @@
-//! The time, and perhaps the stream, that the AWS CLI, an S3 export or Docker puts before a line.
+//! The time, and perhaps the stream, that the AWS CLI, an S3 export, a container's runtime or syslog
+//! puts before a line.
 
 use crate::logs::{
     level::Level,
@@ -17,6 +18,7 @@ pub fn event(line: &str) -> Option<Event<'_>> {
     };
     Some(
         from_text_output(text)
+            .or_else(|| with_source(text))
             .or_else(|| with_timestamp(text))
             .unwrap_or(Event::bare(text)),
     )
@@ -29,20 +31,42 @@ fn from_text_output(line: &str) -> Option<Event<'_>> {
     Some(Event {
         text: &line[prefix.len()..],
         at: timestamp::of_value(ingested),
+        stamp: "",
         stream: Some(stream),
     })
 }
 
+/// From Docker Compose, `kubectl logs --prefix` or syslog.
+fn with_source(line: &str) -> Option<Event<'_>> {
+    let sources = pattern!(
+        r"^(?:([[:word:].-]+[-_][0-9]+)  +\| ?|\[(pod/[^\] ]+)\] ?|[A-Z][a-z]{2} [ 0-9][0-9] [0-9:]{8} ([^ ]+ [^ \[]+\[[0-9]+\]): ?)"
+    );
+    let (prefix, [source]) = sources.captures(line)?.extract();
+    let text = &line[prefix.len()..];
+    Some(Event {
+        stream: Some(source),
+        ..with_timestamp(text).unwrap_or(Event::bare(text))
+    })
+}
+
 fn with_timestamp(line: &str) -> Option<Event<'_>> {
-    let prefix = pattern!(format!(r"^{TIME}(?:[ \t]|$)")).find(line)?;
-    let (time, text) = (prefix.as_str().trim_end(), &line[prefix.end()..]);
+    let prefix = pattern!(format!(
+        r"^(?<time>{TIME})(?: std(?:out|err) F)?(?:[ \t]|$)"
+    ))
+    .captures(line)?;
+    let (time, text) = (prefix.name("time")?.as_str(), &line[prefix[0].len()..]);
     // Only `aws logs tail` pads milliseconds to microseconds, or leaves out a fraction of zero.
     let is_tail = pattern!(r"T[0-9:]{8}(?:\.[0-9]{3}000)?\+00:00$").is_match(time);
     let (word, rest) = text.split_once(' ').unwrap_or((text, ""));
-    let is_stream = is_tail && !word.starts_with(['{', '[']) && Level::of_line(word).is_none();
+    let is_stream = is_tail
+        && !word.starts_with(['{', '['])
+        && !word.contains('=')
+        && Level::in_line(word).is_none()
+        && Level::named(word).is_none();
     Some(Event {
         text: if is_stream { rest } else { text },
         at: timestamp::near_start(time),
+        stamp: time,
         stream: is_stream.then_some(word),
     })
 }

@@ -21,6 +21,11 @@ const OTHER_KEYS: [&str; 7] = [
     "ptr",
     "stream",
 ];
+/// The lists within lists in which OTLP holds its logs, and its spans.
+const OTLP_PATHS: [[&str; 3]; 2] = [
+    ["resourceLogs", "scopeLogs", "logRecords"],
+    ["resourceSpans", "scopeSpans", "spans"],
+];
 
 pub fn read(text: &str, each: &mut OnEvent) -> Result<(), String> {
     let Some(json) = Json::parse(text) else {
@@ -31,6 +36,10 @@ pub fn read(text: &str, each: &mut OnEvent) -> Result<(), String> {
         let cells = json.items().map(Json::members);
         let cells = cells.filter_map(|cell| Some((cell.text("field")?, cell.text("value")?)));
         return read_row(cells.collect(), each);
+    }
+    let members = json.members();
+    if let Some(path) = OTLP_PATHS.iter().find(|path| members.has(path[0])) {
+        return read_nested(json, path, each);
     }
     if !is_event(json) {
         return each(Event::bare(&json.text()));
@@ -48,8 +57,18 @@ pub fn read(text: &str, each: &mut OnEvent) -> Result<(), String> {
     each(Event {
         text: &find(&TEXT_KEYS).unwrap_or_default(),
         at: find(&TIME_KEYS).as_deref().and_then(at),
+        stamp: "",
         stream: find(&STREAM_KEYS).as_deref(),
     })
+}
+
+fn read_nested(json: Json, path: &[&str], each: &mut OnEvent) -> Result<(), String> {
+    let Some((key, rest)) = path.split_first() else {
+        return each(Event::bare(json.raw()));
+    };
+    let list = json.members().get(key);
+    let mut items = list.into_iter().flat_map(Json::items);
+    items.try_for_each(|item| read_nested(item, rest, each))
 }
 
 /// Named cells are read as the JSON object that they would make.

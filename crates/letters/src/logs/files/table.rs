@@ -6,7 +6,7 @@ use csv::{ByteRecord, ReaderBuilder};
 
 use super::{OnEvent, record, too_long, unreadable};
 use crate::{
-    logs::{fields::normalized_name, loggers::unescape, streams::plain_text},
+    logs::{errors::unescape, fields::normalized_name, streams::plain_text},
     segments::MAX_SEGMENT_BYTES,
 };
 

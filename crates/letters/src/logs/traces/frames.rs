@@ -1,5 +1,7 @@
 //! JavaScript, Java and .NET: a heading, frames that start with `at`, and causes from the outside in.
 
+use std::borrow::Cow;
+
 use super::{Exception, dedent, indent, is_frame, unless_placeholder};
 
 /// What Java's futures, reflection and Spring put around the exception that a listener threw.
@@ -15,6 +17,7 @@ const CAUSE_MARKS: [&str; 3] = ["Caused by: ", "caused by: ", " ---> "];
 const INSPECTED_CAUSE_MARKS: [&str; 2] = ["[cause]: ", "cause: "];
 
 pub fn chain(text: &str) -> Option<Vec<Exception>> {
+    let text = unfolded(text);
     text.lines().find(|line| is_frame(line))?;
     // Each exception's lines, and how far Node has indented them.
     let mut headings = vec![(Vec::new(), 0)];
@@ -55,6 +58,14 @@ pub fn chain(text: &str) -> Option<Vec<Exception>> {
         .count();
     chain.drain(..wrappers.min(chain.len() - 1));
     Some(chain)
+}
+
+/// .NET's console can put a space in place of each line break.
+fn unfolded(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') || text.contains(r"\n") {
+        return text.into();
+    }
+    pattern!(r" (   at [[:word:].]+[.(<]| ---> |   --- End of)").replace_all(text, "\n$1")
 }
 
 /// A property that Node prints below the frames, and its rank among the codes.

@@ -48,7 +48,7 @@ impl Exception {
 
 /// The exception that `text` starts with and then its causes, or nothing if it has no frames.
 pub fn chain(text: &str) -> Vec<Exception> {
-    let readers = [python::chain, php::chain, frames::chain];
+    let readers = [python::chain, php::chain, php::monolog_chain, frames::chain];
     let chain = readers.iter().find_map(|read| read(text));
     chain.unwrap_or_default()
 }
@@ -66,7 +66,8 @@ pub fn find(text: &str) -> Option<Failure> {
         let is_python = line.starts_with(PYTHON_OPENING) || line.contains(python::GROUP_OPENING);
         if is_python || is_heading(line.trim_start()) || is_above_frames {
             let trace = dedent(rest.lines(), indent(line));
-            return read(&trace).or_else(|| failure(vec![Exception::of(line)], None));
+            let alone = || failure(vec![Exception::of(line)], None).filter(|_| !is_python);
+            return read(&trace).or_else(alone);
         }
         rest = Some(below).filter(|below| !below.is_empty())?;
     }
@@ -109,6 +110,10 @@ pub fn is_frame(line: &str) -> bool {
     let content = line.trim_start();
     content.len() < line.len()
         && (content.starts_with("at ") || pattern!(r"^\.\.\. [0-9]+ ").is_match(content))
+}
+
+pub fn is_ruby_frame(line: &str) -> bool {
+    pattern!(r"^\s*(?:from )?[^ ]+(?: \([0-9.]+\) [^ ]+)?:[0-9]+:in [`']").is_match(line)
 }
 
 pub fn indent(line: &str) -> usize {

@@ -1,6 +1,6 @@
 //! Each language's loggers were given the same four errors, with one success among them.
 
-use nixie_letters::{LogSummary, Logged, Mask, read_failure};
+use nixie_letters::{Layout, LogSummary, Logged, Mask, read_failure};
 
 use super::{described, failures, recorded, summary};
 
@@ -130,6 +130,9 @@ fn an_error_that_the_logger_lost_is_counted_and_not_made_up() {
     assert_eq!(ids, ["#2", "#4"]);
     let expected = LogSummary {
         lines: 5,
+        entries: 5,
+        layouts: [Layout::Json].into(),
+        broken_json: 0,
         failures: 2,
         without_id: 0,
         without_error: 2,

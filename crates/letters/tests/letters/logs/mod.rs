@@ -3,6 +3,8 @@
 
 mod entries;
 mod files;
+mod layouts;
+mod links;
 mod loggers;
 mod properties;
 

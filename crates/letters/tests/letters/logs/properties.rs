@@ -38,6 +38,12 @@ fn spliced_log() -> impl Strategy<Value = Vec<u8>> {
         "{\"events\":[",
         "\n@message\n",
         "{\"Body\":\"",
+        " error=",
+        " k='",
+        ": ",
+        "|",
+        "(",
+        "\nERROR [",
     ];
     let part = (any::<Index>(), 0..600_usize, select(marks.to_vec())).prop_map(
         move |(start, length, mark)| {

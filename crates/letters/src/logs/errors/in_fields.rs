@@ -1,4 +1,4 @@
-//! The error in a JSON entry, in the fields of Powertools, pino, structlog, ECS and their like.
+//! The error in an entry's fields, under the names of Powertools, pino, structlog, ECS and their like.
 
 use std::borrow::Cow;
 
@@ -12,23 +12,19 @@ use crate::{
     },
 };
 
-const ERROR_KEYS: [&str; 5] = ["error", "err", "exception", "excinfo", "e"];
-/// Where loggers put what the caller passed. An `error` elsewhere may be a payload's own.
-const CONTEXT_KEYS: [&str; 11] = [
-    "message",
-    "context",
-    "ctx",
-    "extra",
-    "meta",
-    "metadata",
-    "data",
-    "fields",
-    "properties",
-    "attributes",
-    "details",
+pub const ERROR_KEYS: [&str; 9] = [
+    "error",
+    "err",
+    "exception",
+    "excinfo",
+    "thrown",
+    "throwable",
+    "exc",
+    "ex",
+    "e",
 ];
 /// These paths stand beside the error, or come from a logger that flattens it.
-const TYPE_PATHS: [&str; 8] = [
+const TYPE_PATHS: [&str; 9] = [
     "errorname",
     "errortype",
     "errorclass",
@@ -37,18 +33,21 @@ const TYPE_PATHS: [&str; 8] = [
     "exceptionname",
     "exceptiontype",
     "exceptionclass",
+    "errorkind",
 ];
-const MESSAGE_PATHS: [&str; 5] = [
+const MESSAGE_PATHS: [&str; 6] = [
     "errormessage",
     "errormsg",
     "errmessage",
     "exceptionmessage",
+    "exceptionvalue",
     "stacktracevalue",
 ];
-const STACK_PATHS: [&str; 6] = [
+const STACK_PATHS: [&str; 7] = [
     "errorstack",
     "errorstacktrace",
     "errstack",
+    "exceptionstacktrace",
     "stack",
     "stacktrace",
     "traceback",
@@ -70,17 +69,13 @@ const MESSAGE_KEYS: [&str; 5] = [
     "excvalue",
     "exceptionmessage",
 ];
-const STACK_KEYS: [&str; 3] = ["stack", "stacktrace", "trace"];
+const STACK_KEYS: [&str; 4] = ["stack", "stacktrace", "trace", "extendedstacktrace"];
 const CAUSE_KEYS: [&str; 3] = ["cause", "innerexception", "previous"];
 const CODE_KEYS: [&str; 3] = ["statuscode", "status", "code"];
 
 /// The value that the caller passed as the error, even if the logger reduced it to `{}`.
 pub fn value<'a>(fields: &Fields<'a>) -> Option<Json<'a>> {
-    let is_nested = |path: &str| {
-        let parent = ERROR_KEYS.iter().find_map(|key| path.strip_suffix(key));
-        parent.is_some_and(|parent| CONTEXT_KEYS.contains(&parent))
-    };
-    let nested = fields.iter().filter(|(path, _)| is_nested(path));
+    let nested = fields.iter().filter(|(path, _)| ERROR_KEYS.contains(path));
     // Lambda's JSON format makes a lone argument the message.
     let lone = fields.all(&["message"]);
     let lone = lone.filter(|message| message.members().has("errorType"));

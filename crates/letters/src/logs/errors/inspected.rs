@@ -1,4 +1,5 @@
-//! `console.error(label, { messageId, error })`, which Node prints as an inspected object.
+//! `console.error(label, { messageId, error })`, which Node prints as an inspected object, and a
+//! Python `dict`.
 
 use regex::{Captures, Match};
 
@@ -18,7 +19,9 @@ pub fn failure(entry: &str) -> Option<Failure> {
 }
 
 fn within(object: &str) -> Option<Failure> {
-    let keys = pattern!(r"[{,]\s+(?:error|err|e|exception|reason|errorMessage): ");
+    let keys = pattern!(
+        r"[{,](?:\s+(?:error|err|e|exception|reason|errorMessage)|\s*'(?:error|err|exception)'): "
+    );
     let line_up_to = |key: &Match| object[..key.end()].lines().next_back().unwrap_or_default();
     // The outermost, since a payload that was logged too can have an `error` of its own.
     let rank = |key: &Match| {

@@ -1,0 +1,95 @@
+//! What the words of an entry's message say, and where its clauses end.
+
+use std::ops::Range;
+
+/// What an entry that holds no error says of the messages that it names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Started,
+    Mentioned,
+    /// Something was done with it, which may have been the last thing.
+    Unclear,
+    /// Its error may be in the next entry.
+    Failed,
+    Done,
+}
+
+pub fn progress(message: &str) -> Progress {
+    let words = before_data(message);
+    let done = pattern!(
+        r"(?i-u)(?:\b|_)(?:succe|complet|finish|delet|acknowledg|skip|ignor|discard|(?:done|ok|end|ended|ack|acked|processed|handled|consumed|performed)\b)"
+    );
+    let started = pattern!(
+        r"(?i-u)(?:\b|_)(?:start|begin|receiv|processing|handling|consuming|performing|working|running|executing|got\b|picked|fetched|dequeued|polled|pulled|invoked)"
+    );
+    let unclear = pattern!(r"(?i-u)[a-z]{3}ed\b|\b(?:sen[dt]|publish|enqueu|forward|produc|emit)");
+    if done.is_match(words) {
+        Progress::Done
+    } else if mentions_failure(words) {
+        Progress::Failed
+    } else if started.is_match(words) {
+        Progress::Started
+    } else if unclear.is_match(words) {
+        Progress::Unclear
+    } else {
+        Progress::Mentioned
+    }
+}
+
+/// Whether it tells of work that began or ended, and of no failure.
+pub fn is_routine(message: &str) -> bool {
+    matches!(progress(message), Progress::Started | Progress::Done) && !mentions_failure(message)
+}
+
+pub fn mentions_failure(message: &str) -> bool {
+    let bad = pattern!(
+        r"(?i-u)fail|error|exception|could not|couldn't|cannot|can't|unable|gave up|giving up|raised|traceback|panic|crash"
+    );
+    let good = pattern!(
+        r"(?i-u)succe|recover|ignor|\b(?:no|0|without) (?:fail|err)|(?:fail|err)\w* ?[=:] ?(?:0|false|none|nil|null)\b"
+    );
+    let words = before_data(message);
+    bad.is_match(words) && !good.is_match(words)
+}
+
+pub fn is_about_handling(words: &str) -> bool {
+    pattern!("(?i-u)process|handl|consum").is_match(words)
+}
+
+/// Whether a clause says only that the work failed, which is true of every error.
+pub fn is_label(clause: &str) -> bool {
+    let work = pattern!(
+        r"(?i-u)message|record|\bjob|\btask|batch|worker|listener|attempt|unexpected|caught|occurred|g[ai]v(?:e|ing) up"
+    );
+    let is_general = !clause.contains(' ') || is_about_handling(clause) || work.is_match(clause);
+    is_general && mentions_failure(clause) || is_next_step(clause)
+}
+
+/// Whether a clause says what happens to the message now.
+pub fn is_next_step(clause: &str) -> bool {
+    let step = pattern!(
+        r"(?i-u)^(?:message )?(?:will (?:be )?retr|retrying|giving up|requeu|(?:mov|sen|return|leav)[a-z]+ (?:[a-z]+ )?(?:to|in) (?:the )?(?:dlq|dead|queue))"
+    );
+    step.is_match(clause)
+}
+
+/// The first mark at or after `from` that ends a clause, outside any brackets.
+pub fn clause_end(line: &str, from: usize) -> Option<Range<usize>> {
+    let marks = pattern!(
+        r"[(\[{]|[)\]}]|: +| (?:--?|—|[-=]>|because(?: of)?|due to(?: an?)?|with (?:error|exception)) +| *[|\t] *"
+    );
+    let mut depth = 0_usize;
+    for mark in marks.find_iter(line) {
+        match mark.as_str() {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ if depth == 0 && mark.start() >= from => return Some(mark.range()),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn before_data(message: &str) -> &str {
+    message.split('{').next().unwrap_or_default()
+}
