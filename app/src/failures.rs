@@ -57,19 +57,12 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
 
 /// The result of the upload that redirected here, read from the URL.
 fn reported() -> Option<AnyView> {
-    let reported = Reported {
-        failures: query_as("read")?,
-        moved: query_as("moved")?,
-        without_id: query_as("without_id")?,
-        without_error: query_as("without_error")?,
-    };
+    let reported = Reported::from_query(query)?;
+    let has_joined = reported.moved > 0
+        || reported.failures.saturating_sub(reported.unmatched) > reported.only_request;
     Some(notice(
-        if reported.failures > 0 {
-            "good"
-        } else {
-            "warn"
-        },
-        reported.words(),
+        if has_joined { "good" } else { "warn" },
+        reported.summary,
     ))
 }
 

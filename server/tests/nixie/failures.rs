@@ -259,3 +259,43 @@ async fn a_function_s_error_replaces_a_stream_pointer_s_condition() {
         "the period is closed"
     );
 }
+
+#[tokio::test]
+async fn an_upload_that_joins_nothing_says_what_it_saw_and_what_was_missing() {
+    let world = World::start().await;
+    let log = [
+        r#"{"level":"error","error":"boom"}"#,
+        r#"{"level":"error","messageId":"m-1","err"#,
+        "ERROR Failed to process message message_id=m-2",
+        "ERROR failed message_id=m-3 error=boom",
+    ];
+    let mut reported = upload(&world, log.join("\n")).await.ok();
+    let summary = reported["summary"].take();
+    assert_eq!(
+        reported,
+        json!({
+            "failures": 1, "moved": 0, "unmatched": 1, "only_request": 0, "lines": 4, "entries": 4,
+            "layouts": ["json", "text"], "without_id": 1, "without_error": 1, "broken_json": 1, "summary": null,
+        })
+    );
+    for words in [
+        "4 lines, written as JSON and text",
+        "No stored message",
+        "log the messageId",
+    ] {
+        assert!(text(&summary).contains(words), "{summary}");
+    }
+}
+
+#[tokio::test]
+async fn a_rails_log_joins_by_the_job_s_id() {
+    let world = World::start().await;
+    let id = "7f0c2a52-1b7e-4f4c-9d0e-3a6b8c1d2e4f";
+    let job = json!({ "job_class": "ShipJob", "job_id": id, "arguments": [7] });
+    world.park(&[letter(job)]).await;
+    let log = format!(
+        "ERROR -- : Error performing ShipJob (Job ID: {id}) in 7.1ms: RuntimeError (shelf is empty):"
+    );
+    assert_eq!(upload(&world, log).await.ok()["unmatched"], 0);
+    assert_eq!(world.classes().await, ["1 × RuntimeError: shelf is empty"]);
+}

@@ -2,11 +2,13 @@
 
 use std::{collections::HashMap, io::Read};
 
-use nixie_domain::{Action, Actor, AuditAction, FailureReport, Problem, Reported, Subject, count};
-use nixie_letters::Logged;
+use nixie_domain::{
+    Action, Actor, AuditAction, FailureReport, LogLayout, Problem, Reported, Subject, count,
+};
+use nixie_letters::{Layout, Logged};
 use tokio::sync::mpsc;
 
-use super::FailureReports;
+use super::{FailureReports, store::matches};
 use crate::{
     Result,
     classes::failures::{self, Report, Reporter, checked_report},
@@ -38,7 +40,7 @@ impl FailureReports {
                 .into_iter()
                 .try_for_each(|(reporter, logged)| on_failure(&reporter, logged))
         };
-        Ok(self.store_all(actor, read).await?.0)
+        Ok(self.store_all(actor, read).await?.0.summarized())
     }
 
     /// `queue` is where the logging consumer's dead letters go, if that is known.
@@ -56,11 +58,22 @@ impl FailureReports {
             nixie_letters::read_log(file, |logged| on_failure(&reporter, logged))
         };
         let (reported, summary) = self.store_all(actor, read).await?;
-        Ok(Reported {
+        let layouts = summary.layouts.iter().map(|layout| match layout {
+            Layout::Json => LogLayout::Json,
+            Layout::Logfmt => LogLayout::Logfmt,
+            Layout::Lambda => LogLayout::Lambda,
+            Layout::Text => LogLayout::Text,
+        });
+        let reported = Reported {
+            lines: summary.lines as i64,
+            entries: summary.entries as i64,
+            layouts: layouts.collect(),
             without_id: summary.without_id as i64,
             without_error: summary.without_error as i64,
+            broken_json: summary.broken_json as i64,
             ..reported
-        })
+        };
+        Ok(reported.summarized())
     }
 
     /// Someone who reports for one queue need not name it.
@@ -136,6 +149,10 @@ impl FailureReports {
             tx.commit().await?;
             reported.failures += chunk.len() as i64;
             reported.moved += self.join(&changed).await?;
+            let missing =
+                matches::count_missing(&mut *self.db.read().await?, &self.keys, &chunk).await?;
+            reported.unmatched += missing.of_messages;
+            reported.only_request += missing.of_requests;
         }
         match reading.await.expect("reading does not panic") {
             Ok(outcome) => Ok((reported, outcome)),

@@ -1,1 +1,2 @@
 pub mod cursors;
+pub mod matches;
