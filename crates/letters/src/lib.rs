@@ -53,7 +53,7 @@ pub use key_list::{Columns, read_keys};
 pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;
 pub use letter::{Attribute, AttributeValue, Letter};
-pub use logs::{LogSummary, Logged, read_log, read_log_events};
+pub use logs::{Layout, LogSummary, Logged, read_log, read_log_events};
 pub use mask::{MASKED, MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
 pub use nature::{Nature, nature};
 pub use opaque::DecodedText;

@@ -180,21 +180,10 @@ async fn upload_log(
                 engine.failures().add_log(&actor, queue, file).await
             })
             .await?;
-            let total = total.get_or_insert_default();
-            total.failures += read.failures;
-            total.moved += read.moved;
-            total.without_id += read.without_id;
-            total.without_error += read.without_error;
+            total.get_or_insert_default().include(read);
         }
-        let Reported {
-            failures,
-            moved,
-            without_id,
-            without_error,
-        } = total.ok_or_else(nothing_to_read)?;
-        Ok(Redirect::to(&format!(
-            "/failures?read={failures}&moved={moved}&without_id={without_id}&without_error={without_error}"
-        )))
+        let query = total.ok_or_else(nothing_to_read)?.into_query();
+        Ok(Redirect::to(&format!("/failures?{query}")))
     };
     upload
         .await

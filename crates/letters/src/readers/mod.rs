@@ -16,6 +16,7 @@ mod eventbridge_rule;
 mod eventbridge_scheduler;
 mod extended_client;
 mod gzip_base64;
+mod job_ids;
 mod kafka_connect;
 mod kafka_position;
 mod lambda_async_dlq;
@@ -79,6 +80,8 @@ const READERS: &[Reader] = &[
     base64_text::read,
     // Its attributes say only who sent the body.
     spring_cloud_aws::read,
+    // It adds only aliases.
+    job_ids::read,
 ];
 
 /// These look all through a body, so they only get one that speaks of a failure.
