@@ -173,7 +173,7 @@ fn in_inspected_object(entry: &Entry) -> Option<Vec<String>> {
     Some(named.pop().filter(|_| named.is_empty())?.1)
 }
 
-fn is_uuid(id: &str) -> bool {
+pub fn is_uuid(id: &str) -> bool {
     pattern!(format!("^{UUID}$")).is_match(id)
 }
 

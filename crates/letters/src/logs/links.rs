@@ -107,6 +107,8 @@ struct Work {
     id: String,
     origin: Origin,
     progress: Progress,
+    /// Something was done with it since, so it is over once another message starts there.
+    may_be_done: bool,
 }
 
 impl Work {
@@ -144,11 +146,22 @@ impl Links {
                 work.progress != Progress::Failed || !work.origin.is_shared_with(origin)
             });
         }
-        if ids.is_empty()
-            && progress == Progress::Done
-            && let Some(index) = self.only_work(origin)
-        {
-            self.works.remove(index);
+        match progress {
+            Progress::Done if ids.is_empty() => {
+                if let Some(index) = self.only_work(origin) {
+                    self.works.remove(index);
+                }
+            }
+            Progress::Unclear if ids.is_empty() => {
+                if let Some(index) = self.only_work(origin) {
+                    self.works[index].may_be_done = true;
+                }
+            }
+            Progress::Started if !ids.is_empty() => {
+                (self.works)
+                    .retain(|work| !(work.may_be_done && work.origin.is_shared_with(origin)));
+            }
+            _ => {}
         }
         for id in ids {
             if progress == Progress::Started {
@@ -169,6 +182,7 @@ impl Links {
                     id: id.clone(),
                     origin,
                     progress,
+                    may_be_done: false,
                 });
             }
         }

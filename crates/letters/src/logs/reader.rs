@@ -77,9 +77,10 @@ impl Reader {
         let logged = logged(failure);
         if ids.is_empty() {
             // It joins if it is a message's id, and does no harm if it is a request's.
-            let unnamed = fields.text(&[BRACKETED_ID]);
-            let unnamed = unnamed
-                .filter(|id| is_stated && entry.level == Some(Level::Error) && is_storable(id));
+            let unnamed = fields
+                .text(&[BRACKETED_ID, "id"])
+                .filter(|id| ids::is_uuid(id));
+            let unnamed = unnamed.filter(|_| is_stated && entry.level == Some(Level::Error));
             return match unnamed {
                 Some(id) => self.report(&id, true, &logged),
                 None => self.summary.without_id += 1,

@@ -84,13 +84,13 @@ fn after_id(line: &str, end_of_id: usize) -> Option<usize> {
         .min()
 }
 
-/// Where an exception's name and its colon, or a traceback, begin at or after `from`.
+/// Where an exception's name and its colon or arguments, or a traceback, begin at or after `from`.
 pub fn heading(line: &str, from: usize) -> Option<usize> {
     let heading = pattern!(
-        r"(?:^|[ \t|])((?:[[:word:]$.\\]+::)*[[:word:]$.\\]*(?:Error|Exception)(?: \[[[:word:]]+\]| \([0-9A-Fa-fx]+\))?: |Traceback \(most)|^([A-Z][[:word:]]*(?:::[A-Z][[:word:]]*)+: )"
+        r"(?:^|[ \t|])((?:[[:word:]$.\\]+::)*[[:word:]$.\\]*(?:Error|Exception)(?: \[[[:word:]]+\]| \([0-9A-Fa-fx]+\))?: |Traceback \(most)|^([A-Z][[:word:]]*(?:::[A-Z][[:word:]]*)+: )|(?:raised|threw) ([A-Z][[:word:]]*\()"
     );
     let parts = heading.captures(&line[from..])?;
-    Some(from + parts.get(1).or(parts.get(2))?.start())
+    Some(from + parts.iter().skip(1).flatten().next()?.start())
 }
 
 /// As in `no sku (message ID)` or `no sku for message ID`.

@@ -1,4 +1,4 @@
-//! The files in `recorded` are the output of the libraries that docs/formats.md lists, with paths
+//! The files in the `recorded` folders are the output of the libraries that docs/formats.md lists, with paths
 //! shortened. Every other log here is model-written. None was captured from AWS.
 
 mod entries;
@@ -7,6 +7,7 @@ mod layouts;
 mod links;
 mod loggers;
 mod properties;
+mod stories;
 
 use nixie_letters::{LogSummary, Logged, read_log};
 
