@@ -12,7 +12,7 @@ pub fn gone_notice(class: &Class, moves: &ClassMoves) -> Option<AnyView> {
     is_gone.then(|| {
         view! {
             <section class="notice plain stack" aria-label="Moved">
-                <p><strong>"Its messages have moved,"</strong> " because a log, a rule or a later failure gave them another class."</p>
+                <p><strong>"Its messages have moved,"</strong> " because a log, a rule, a regrouping or a later failure gave them another class."</p>
                 {list(moves.to.clone())}
             </section>
         }

@@ -12,6 +12,7 @@ mod class;
 mod dump;
 mod edit;
 mod encodings;
+mod envelope_keys;
 mod facets;
 mod failure;
 mod fields;

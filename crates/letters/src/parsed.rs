@@ -59,6 +59,11 @@ impl<'a> ParsedLetter<'a> {
         self.decoded.opaque.revealed()
     }
 
+    /// The record of its failure that the payload was taken from, and then each layer around that. **Not masked**.
+    pub fn envelopes(&self) -> impl Iterator<Item = &str> {
+        self.decoded.envelopes()
+    }
+
     /// What the consumer first received, or `None` if that cannot be taken from the letter.
     pub fn original(&self) -> Option<&Letter> {
         match &self.decoded.report.original {

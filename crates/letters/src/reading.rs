@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Attribute, AttributeValue, DecodedText, Letter, ParsedLetter, Remark, Schema, Terms,
     class::{Class, kind_of},
+    envelope_keys,
     facets::{facets, source},
     failure::{mask_error, of_error},
     json::Json,
@@ -164,13 +165,15 @@ pub(crate) fn read_decoded(
         shown(&decoded_letter.report.origin),
     );
     let labels = labels(&masked, &consumer_version, &origin, &kind);
-    let shown_keys = business_keys(decoded_letter, payload_json, &opaque, pointers);
+    let mut shown_keys = business_keys(decoded_letter, payload_json, &opaque, pointers);
     let unmasked = decoded_letter
         .json()
         .filter(|_| payload != decoded_letter.innermost());
     let revealed = decoded_letter.opaque.revealed();
     let mut hidden_keys = business_keys(decoded_letter, unmasked, &revealed, pointers);
     hidden_keys.retain(|key| !shown_keys.contains(key));
+    let keys = [&mut shown_keys, &mut hidden_keys];
+    envelope_keys::add(decoded_letter, &mask, pointers, keys);
     Reading {
         facets: facets(labels, payload_json),
         format: decoded_letter.report.format,

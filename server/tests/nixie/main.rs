@@ -65,6 +65,7 @@ mod settings;
 mod status;
 mod strain_http;
 mod strain_silence;
+mod successions;
 mod suggestions;
 mod summaries;
 mod support;

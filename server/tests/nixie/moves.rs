@@ -17,7 +17,7 @@ async fn desk(each: u32) -> World {
     world
 }
 
-async fn act(world: &World, class: &str, action: &str, body: Value) -> Value {
+pub async fn act(world: &World, class: &str, action: &str, body: Value) -> Value {
     world
         .acting("triager")
         .post(&format!("{class}/{action}"), body)
@@ -25,7 +25,7 @@ async fn act(world: &World, class: &str, action: &str, body: Value) -> Value {
         .ok()
 }
 
-async fn classes_of<const N: usize>(world: &World, titles: [&str; N]) -> [String; N] {
+pub async fn classes_of<const N: usize>(world: &World, titles: [&str; N]) -> [String; N] {
     let mut classes = vec![];
     for title in titles {
         classes.push(world.class(title).await);
@@ -66,7 +66,7 @@ impl Undo {
 }
 
 /// Each note that the class shows, with the title of the other class that it was written on.
-async fn notes(world: &World, class: &str) -> BTreeSet<String> {
+pub async fn notes(world: &World, class: &str) -> BTreeSet<String> {
     let timeline = world.list(&format!("{class}/timeline")).await;
     let line = |entry: &Value| match entry["on"]["title"].as_str() {
         Some(on) => format!("{} (on {on})", text(&entry["text"])),
@@ -89,7 +89,7 @@ async fn held(world: &World) -> BTreeSet<i64> {
         .collect()
 }
 
-async fn replayable(world: &World) -> u64 {
+pub async fn replayable(world: &World) -> u64 {
     let selection = json!({ "selection": { "queue": "orders" } });
     let preview = world
         .acting("triager")

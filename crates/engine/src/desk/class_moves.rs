@@ -28,9 +28,11 @@ pub async fn follow_arrivals(db: &mut LockedQueue, messages: &[i64]) -> Result<M
     if messages.is_empty() {
         return Ok(Moved::default());
     }
+    let mut changed = holds::reach_by_cause(db, messages).await?;
     let moved = moves::to_their_classes(db, messages).await?;
     let carried = holds::newly_reached(db, &moved).await?;
-    let held = holds::held_among(db, &moved).await?;
+    changed.extend(&moved);
+    let held = holds::held_among(db, &changed).await?;
     Ok(Moved {
         messages: moved.len() as i64,
         carried,

@@ -13,4 +13,5 @@ pub mod people;
 pub mod reclassifying;
 pub mod reports;
 pub mod rules;
+mod successions;
 pub mod suggestions;

@@ -13,10 +13,14 @@ use crate::{
             store::{
                 arrivals::{self, StoredArrival},
                 rules,
+                successions::Rereading,
             },
         },
     },
-    desk::class_moves,
+    desk::{
+        class_moves,
+        successions::{self, KeptMerges},
+    },
     foundation::{
         keys::Keyring,
         queues::{LockedQueue, QueueId},
@@ -42,14 +46,20 @@ pub async fn reclassify(
     messages: &[i64],
 ) -> Result<Reclassified> {
     failures::keep_reports_out(db).await?;
-    let classifier = rules::classifier_of(db, queue).await?;
-    let (done, classified) = read_again(db, keys, &classifier, messages).await?;
-    // A return that tells of no error stays in its message's class.
-    let has_own_class = |(arrival, classification): &(StoredArrival, Classification)| {
-        arrival.id == arrival.message || classification.cause.has_error
+    let (done, classified, rereading) = loop {
+        let classifier = rules::classifier_of(db, queue).await?;
+        let (done, classified) = read_again(db, keys, &classifier, messages).await?;
+        let Some(rereading) = Rereading::of(db, queue, &classified).await? else {
+            break (done, classified, None);
+        };
+        if !rereading.extend_rules(db).await? {
+            rereading.extend_holds(db).await?;
+            rereading.rename_classes(db).await?;
+            break (done, classified, Some(rereading));
+        }
     };
     let causes = classified.iter().map(|one| {
-        has_own_class(one).then_some(Sighting {
+        one.0.has_own_class(&one.1).then_some(Sighting {
             queue,
             cause: &one.1.cause,
             message: one.0.message,
@@ -57,6 +67,10 @@ pub async fn reclassify(
         })
     });
     let classes = grouping::class_ids(db, &causes.collect::<Vec<_>>()).await?;
+    let merges = match &rereading {
+        Some(rereading) => successions::pass_on(db, rereading).await?,
+        None => KeptMerges::default(),
+    };
     let entries = classified
         .iter()
         .map(|(arrival, classification)| index::Entry {
@@ -83,7 +97,9 @@ pub async fn reclassify(
             .filter_map(|(_, classification)| classification.failure.as_ref()),
     )
     .await?;
-    let moved = class_moves::follow_arrivals(db, &messages[..done]).await?;
+    let moving = [&messages[..done], &merges.messages[..]].concat();
+    let moved = class_moves::follow_arrivals(db, &moving).await?;
+    merges.record(db).await?;
     Ok(Reclassified {
         messages: done,
         moved: moved.record(db).await?,

@@ -75,6 +75,7 @@ impl Rules {
             id: Trial::RULE,
             title: String::new(),
             when: Conditions::new(when),
+            fingerprints: Vec::new(),
         });
 
         let (started, mut before, mut tried) = (Instant::now(), i64::MAX, 0);

@@ -9,7 +9,7 @@ use crate::{
     Result,
     classes::grouping::{
         self,
-        store::{arrivals, regroupings},
+        store::{arrivals, regroupings, successions},
     },
     desk::reclassifying::{self, REGROUPING_BATCH},
     foundation::{database::Database, keys::Keyring, periodic, queues},
@@ -37,16 +37,17 @@ impl Regrouper {
             };
             let messages =
                 arrivals::newest_messages(&mut tx, queue, before, REGROUPING_BATCH).await?;
-            if messages.is_empty() {
-                grouping::wipe_outdated_titles(&mut tx, queue).await?;
-                remasking::rule_titles(&mut tx, queue).await?;
-                regroupings::finish(&mut tx, queue).await?;
-            } else {
+            if !messages.is_empty() {
                 let reclassified =
                     reclassifying::reclassify(&mut tx, &self.keys, queue, &messages).await?;
                 let done = &messages[..reclassified.messages];
                 remasking::expired_keys(&mut tx, queue, done).await?;
                 regroupings::advance(&mut tx, queue, done, reclassified.moved).await?;
+            } else if !regroupings::add_pass_if_needed(&mut tx, queue).await? {
+                grouping::wipe_outdated_titles(&mut tx, queue).await?;
+                successions::take_titles(&mut tx, queue).await?;
+                remasking::rule_titles(&mut tx, queue).await?;
+                regroupings::finish(&mut tx, queue).await?;
             }
             tx.commit().await?;
         }

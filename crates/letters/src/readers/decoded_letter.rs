@@ -34,6 +34,8 @@ pub struct DecodedLetter<'a> {
     was_binary: bool,
     /// The letter's body, and then each text inside the one before it.
     layers: Vec<Cow<'a, str>>,
+    /// How many of them are the record of its failure, and what is around that.
+    envelopes: usize,
     budget: InflateBudget,
 }
 
@@ -53,6 +55,7 @@ impl<'a> DecodedLetter<'a> {
             opaque: Opaque::default(),
             was_binary: false,
             layers: Vec::new(),
+            envelopes: 0,
             budget: InflateBudget::default(),
         };
         let mut next = Some(Cow::Borrowed(letter));
@@ -131,6 +134,23 @@ impl<'a> DecodedLetter<'a> {
         }
     }
 
+    /// The record of its failure, and then each layer around that. A pointer may be written for one of these.
+    pub fn envelopes(&self) -> impl Iterator<Item = &str> {
+        let outer = self.layers[..self.envelopes].iter();
+        outer.rev().map(|layer| &**layer)
+    }
+
+    /// The value at a pointer in the first envelope that has one, masked if there is a mask.
+    pub fn find_in_envelopes(&self, pointer: &str, mask: Option<&Mask>) -> Option<String> {
+        let (envelope, value) = self
+            .envelopes()
+            .find_map(|envelope| Some((envelope, value_at(envelope, pointer)?)))?;
+        match mask {
+            Some(mask) => value_at(&mask.text(envelope), pointer),
+            None => Some(value),
+        }
+    }
+
     pub fn mask(&self, pointers: &Pointers) -> Mask {
         let mask = self.mask_with_exceptions(self.card_like_keys(pointers), &pointers.masked);
         let mut encoded = EncodedSecrets::default();
@@ -150,15 +170,17 @@ impl<'a> DecodedLetter<'a> {
 
     /// The numbers in its business keys that only the rule for cards would hide.
     pub fn card_like_keys(&self, pointers: &Pointers) -> CardNumbers {
-        let numbers_in = |payload: Option<Json>, fields: &[DecodedText]| -> CardNumbers {
-            let keys = (pointers.business_keys.iter())
-                .filter_map(|it| self.find_text(payload?, fields, it));
+        let numbers_in = |payload: Option<Json>, fields: &[DecodedText], mask: Option<&Mask>| {
+            let keys = pointers.business_keys.iter().filter_map(|it| {
+                let own = payload.and_then(|payload| self.find_text(payload, fields, it));
+                own.or_else(|| self.find_in_envelopes(it, mask).map(Cow::Owned))
+            });
             // A key that is a whole document can have real cards in it.
             keys.filter(|key| key.len() <= MAX_FIELD_BYTES && Json::parse_delimited(key).is_none())
                 .flat_map(|key| card_numbers(&key))
-                .collect()
+                .collect::<CardNumbers>()
         };
-        let numbers = numbers_in(self.json(), &self.opaque.revealed());
+        let numbers = numbers_in(self.json(), &self.opaque.revealed(), None);
         if numbers.is_empty() {
             return numbers;
         }
@@ -166,7 +188,8 @@ impl<'a> DecodedLetter<'a> {
         // exception.
         let mask = self.mask_with_exceptions(numbers, &pointers.masked);
         let payload = mask.text(self.innermost());
-        numbers_in(Json::parse(&payload), &self.opaque.masked(&mask, &payload))
+        let fields = self.opaque.masked(&mask, &payload);
+        numbers_in(Json::parse(&payload), &fields, Some(&mask))
     }
 
     fn mask_with_exceptions(&self, not_cards: CardNumbers, pointers: &[String]) -> Mask {
@@ -219,6 +242,9 @@ impl<'a> DecodedLetter<'a> {
             Letter::default()
         };
         inner.attributes.extend(report.attributes.clone());
+        if report.has_error() && !self.report.has_error() && !matches!(payload, Payload::Body) {
+            self.envelopes = self.layers.len() + 1;
+        }
         self.report.merge_inner(report, !self.wrappers.is_empty());
         inner.body = match payload {
             Payload::Body if layer.attributes.is_empty() => return None,

@@ -4,6 +4,7 @@ mod canonical;
 mod causes;
 mod classes;
 mod dumps;
+mod envelope_pointers;
 mod envelopes;
 mod facets;
 mod failure_times;

@@ -127,9 +127,7 @@ fn with_no_error_the_class_is_the_source_and_the_kind() {
 #[test]
 fn business_keys_and_the_preview_come_from_the_payload() {
     let payload = "{\"id\": 123456789012345678901234567890,\n \"a/b\": [null, \"\\u00e9\"], \"token\": \"t\"}";
-    let pointers = [
-        "/id", "/a~1b/1", "/a~1b/0", "/token", "/absent", "/error", "id",
-    ];
+    let pointers = ["/id", "/a~1b/1", "/a~1b/0", "/token", "/absent", "id"];
     for letter in [
         letter(payload),
         envelope(payload),

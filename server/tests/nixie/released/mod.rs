@@ -304,6 +304,31 @@ async fn a_stored_backlog_gets_its_age_and_a_merged_class_its_hold_back() {
     assert_eq!(world.get("/classes/4").await["hold"], Value::Null);
 }
 
+#[tokio::test]
+async fn its_classes_keep_their_ids_merges_and_holds_though_every_fingerprint_has_changed() {
+    let older = "UPDATE classes SET fingerprint = 'old' || fingerprint WHERE rule_id IS NULL";
+    let (world, _) = upgraded_after(older).await;
+    let (tax, card) = ("cannot reach the tax backend", "card declined");
+    world
+        .park(&[order(201).failed_with(tax), order(202).failed_with(card)])
+        .await;
+
+    let merged = world.get("/classes/4").await;
+    assert_eq!(
+        (&merged["parked"], text(&merged["assignee"])),
+        (&json!(3), "triager")
+    );
+    let held = world.get("/classes/6").await;
+    assert_eq!(held["hold"]["reason"], "Finance is checking");
+    assert_eq!(held["hold"]["messages"], 2);
+    assert_eq!(held["nature"]["reason"], "The card is closed");
+    assert_eq!(world.get("/classes/12").await["parked"], 1);
+
+    let triager = world.acting("triager");
+    let part = triager.post("/classes/5/unmerge", json!({})).await.ok();
+    assert_eq!((text(&part["title"]), &part["parked"]), (tax, &json!(2)));
+}
+
 /// What the release's messages, errors, notes and reasons said, and the plain fingerprint of one class.
 const SAID: [&str; 14] = [
     "Zürich",

@@ -40,6 +40,8 @@ pub struct GroupingRule {
     pub id: RuleId,
     pub title: String,
     pub when: Conditions,
+    /// Those that its messages were given by a later reading, which its conditions do not name.
+    pub fingerprints: Vec<String>,
 }
 
 /// What makes a class.
@@ -183,10 +185,13 @@ impl Classifier {
             .filter(|_| !reading.names_its_cause())
             .map_or(&reading, |(_, reported)| reported);
         let message = MaskedMessage::new(parsed, &reading, deciding, &mask);
-        let rule = (self.rules.iter()).find(|rule| rule.when.are_met_by(&message));
+        let fingerprint = keyed_fingerprint(keys, &deciding.fingerprint);
+        let rule = self.rules.iter().find(|rule| {
+            let had_its_class = rule.fingerprints.contains(&fingerprint);
+            rule.when.are_met_by(&message, had_its_class)
+        });
         let on_trial = self.rules.last().filter(|rule| rule.id == Trial::RULE);
         let findings = on_trial.map_or_else(Vec::new, |rule| rule.when.findings(&message));
-        let fingerprint = keyed_fingerprint(keys, &deciding.fingerprint);
         Classification {
             cause: Cause {
                 ruled_out: rule.map(|_| fingerprint.clone()),

@@ -5,6 +5,8 @@ use std::{cell::OnceCell, ops::Deref};
 use nixie_domain::{Condition, Part};
 use nixie_letters::{Mask, ParsedLetter, PastedTitle, Reading, same_in_any_case};
 
+use super::title_words;
+
 /// A message as conditions see it. Its mask and payload are slow to make, and most rules need neither.
 pub struct MaskedMessage<'a> {
     parsed: &'a ParsedLetter<'a>,
@@ -47,8 +49,14 @@ impl Conditions {
         Self(conditions.into_iter().map(matcher).collect())
     }
 
-    pub fn are_met_by(&self, message: &MaskedMessage) -> bool {
-        self.0.iter().all(|matcher| matcher.is_met_by(message))
+    /// Where the rule took messages of this class under an earlier fingerprint, a title needs only its words.
+    pub fn are_met_by(&self, message: &MaskedMessage, had_its_class: bool) -> bool {
+        self.0.iter().all(|matcher| {
+            matcher.is_met_by(message)
+                || had_its_class
+                    && matcher.title.is_some()
+                    && title_words::are_in(&matcher.condition.matches, message.deciding)
+        })
     }
 
     pub fn findings(&self, message: &MaskedMessage) -> Vec<Finding> {
@@ -105,7 +113,7 @@ impl<'a> MaskedMessage<'a> {
         match condition.on {
             Part::Error => Vec::from_iter(self.error()),
             Part::Attribute => self.attributes(name),
-            Part::Pointer => nixie_letters::values_in_any_case(self.payload(), name),
+            Part::Pointer => self.fields(name),
         }
     }
 
@@ -128,6 +136,19 @@ impl<'a> MaskedMessage<'a> {
         named
             .map(|(name, attribute)| self.mask.attribute(name, attribute))
             .collect()
+    }
+
+    /// Those of the payload, and then those of the envelopes around it.
+    fn fields(&self, pointer: &str) -> Vec<String> {
+        let mut values = nixie_letters::values_in_any_case(self.payload(), pointer);
+        for envelope in self.parsed.envelopes() {
+            // Masking is slow, and most pointers lead nowhere in an envelope.
+            if !nixie_letters::values_in_any_case(envelope, pointer).is_empty() {
+                let masked = self.mask.text(envelope);
+                values.extend(nixie_letters::values_in_any_case(&masked, pointer));
+            }
+        }
+        values
     }
 
     /// Empty if the letter holds none.

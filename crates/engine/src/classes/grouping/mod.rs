@@ -4,6 +4,7 @@ mod classifier;
 mod distinct_terms;
 mod matching;
 pub mod store;
+mod title_words;
 mod trial;
 
 use nixie_domain::{ClassId, Problem};

@@ -10,7 +10,7 @@ use super::{
     store::{
         alert_rows,
         causes::{self, Causes},
-        trackers,
+        successions, trackers,
     },
     tracker::{INCIDENT_KINDS, Look, News, Step, Topic},
 };
@@ -35,8 +35,13 @@ pub async fn follow(
         }
     }
     let mut changed = vec![];
-    for (queue, remembered, mut look) in trackers::look(db, ids).await? {
+    let looks = trackers::look(db, ids).await?;
+    let untold = successions::take(db, ids).await?;
+    for (queue, remembered, mut look) in looks {
         let mut tracker = remembered.clone();
+        for one in untold.iter().filter(|one| one.queue == queue.0) {
+            tracker.pass_on(one.class, one.successor, one.came_back);
+        }
         tracker.keep_incidents(|incident| alerts.contains_key(&(queue, incident)));
         if tracker.is_reminder_due(look.now) {
             look.untaken = trackers::untaken(db, queue).await?;

@@ -5,6 +5,7 @@ use std::{mem::take, sync::Arc};
 use futures::TryStreamExt;
 use nixie_aws::Outgoing;
 use nixie_domain::{Destination, ReplayId, SendMode};
+use nixie_letters::Letter;
 use sqlx::PgConnection;
 use tokio::task::spawn_blocking;
 
@@ -74,15 +75,27 @@ impl Packer {
         packing.await.expect("packing does not panic")
     }
 
+    /// The letter that has the send's digest. One that was its own original when the plan was made may be read as an
+    /// envelope now, and still goes whole.
+    fn approved(&self, row: &SendRow, stored: &SealedContent) -> Result<Option<Letter>> {
+        let keys = &*self.keys;
+        for mode in [self.mode, SendMode::Verbatim] {
+            let letter = match content(keys, stored.clone(), mode) {
+                Err(Error::Damaged(_)) => None,
+                letter => letter?,
+            };
+            if let Some(letter) = letter
+                && keys.digest_key().content_digest(&letter) == row.content_digest
+            {
+                return Ok(Some(letter));
+            }
+        }
+        Ok(None)
+    }
+
     fn pack(&self, row: SendRow, stored: SealedContent) -> Result<Packed> {
         let keys = &*self.keys;
-        let letter = match content(keys, stored, self.mode) {
-            Err(Error::Damaged(_)) => None,
-            letter => letter?,
-        };
-        let approved =
-            letter.filter(|letter| keys.digest_key().content_digest(letter) == row.content_digest);
-        let Some(mut letter) = approved else {
+        let Some(mut letter) = self.approved(&row, &stored)? else {
             return Ok(Packed { row, parcel: None });
         };
         let destination = &self.destinations[row.destination as usize];

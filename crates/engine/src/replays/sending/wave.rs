@@ -120,7 +120,8 @@ impl Waves {
         let (mut tries, mut letters) = (vec![], vec![]);
         for Packed { row, parcel } in self.pack(tx, chosen).await? {
             let Some(parcel) = parcel else {
-                let why = "Its stored bytes are not the ones that were approved.";
+                let why = "Its stored bytes are not the ones that were approved, or are now read \
+                    another way. Look at it, then request it again.";
                 unsent.push((row, SendEvent::Refused(why.into())));
                 continue;
             };

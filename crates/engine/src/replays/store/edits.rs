@@ -10,6 +10,7 @@ use crate::{
     foundation::keys::{Keyring, Sealed},
 };
 
+#[derive(Clone)]
 pub struct SealedContent {
     pub sealed: Sealed,
     pub is_edit: bool,

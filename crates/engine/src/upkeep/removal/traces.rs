@@ -9,7 +9,7 @@ use crate::{
         failures,
         grouping::store::{
             class_rows::{self, Sighting},
-            rules,
+            rules, successions,
         },
     },
     desk::reclassifying,
@@ -83,5 +83,5 @@ async fn retitle(
         });
         class_rows::class_ids(db, &[sighting]).await?;
     }
-    Ok(())
+    successions::take_titles(db, queue).await
 }

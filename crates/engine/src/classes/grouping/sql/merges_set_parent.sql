@@ -12,5 +12,5 @@ UPDATE classes
 SET
     merged_into = CASE WHEN id = $1 THEN $2 ELSE merged_into END,
     merged_at = CASE WHEN id <> $1 THEN merged_at WHEN $2 IS NOT NULL THEN clock_timestamp() END,
-    root_id = nullif(coalesce($2, $1), id)
+    root_id = nullif(coalesce((SELECT p.root_id FROM classes p WHERE p.id = $2), $2, $1), id)
 WHERE id IN (SELECT id FROM family)

@@ -30,6 +30,13 @@ pub struct StoredArrival {
     pub is_raw: bool,
 }
 
+impl StoredArrival {
+    /// A return that tells of no error stays in its message's class.
+    pub fn has_own_class(&self, classification: &Classification) -> bool {
+        self.id == self.message || classification.cause.has_error
+    }
+}
+
 /// The ids of the queue's messages below `before`, newest first.
 pub async fn newest_messages(
     db: &mut PgConnection,

@@ -24,7 +24,12 @@ pub async fn position(db: &mut PgConnection, id: ClassId) -> Result<MergePositio
         .ok_or_else(|| id.not_found())?)
 }
 
-/// The classes that were merged into this one go with it. A parent must itself be unmerged.
+/// The class that holds its messages, which is itself unless it is merged.
+pub async fn root_of(db: &mut PgConnection, id: ClassId) -> Result<ClassId> {
+    Ok(position(db, id).await?.root.map_or(id, ClassId))
+}
+
+/// The classes that were merged into this one go with it. The parent must not be one of them.
 pub async fn set_parent(db: &mut LockedQueue, id: ClassId, parent: Option<ClassId>) -> Result<()> {
     query_file!(
         "src/classes/grouping/sql/merges_set_parent.sql",

@@ -4,3 +4,4 @@ pub mod merges;
 pub mod moves;
 pub mod regroupings;
 pub mod rules;
+pub mod successions;

@@ -2,6 +2,7 @@
 
 use nixie_domain::{Regrouping, Timestamp};
 use sqlx::{PgConnection, query, query_file, query_scalar};
+use time::OffsetDateTime;
 
 use crate::{
     Result,
@@ -77,9 +78,43 @@ pub async fn advance(db: &mut LockedQueue, queue: QueueId, read: &[i64], moved: 
     Ok(())
 }
 
+/// Since when some of the queue's messages are as an earlier edition read them, if any are.
+pub async fn outdated_since(
+    db: &mut PgConnection,
+    queue: QueueId,
+) -> Result<Option<OffsetDateTime>> {
+    let since = query_scalar!(
+        "SELECT outdated_since FROM regroupings WHERE queue_id = $1",
+        queue.0
+    );
+    Ok(since.fetch_optional(db).await?.flatten())
+}
+
+pub async fn ask_for_another_pass(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
+    query!(
+        "UPDATE regroupings SET needs_another_pass = TRUE WHERE queue_id = $1",
+        queue.0
+    )
+    .execute(&mut **db)
+    .await?;
+    Ok(())
+}
+
+/// Gives whether it needed one.
+pub async fn add_pass_if_needed(db: &mut LockedQueue, queue: QueueId) -> Result<bool> {
+    let size = size_of(db, queue).await?;
+    let added = query_file!(
+        "src/classes/grouping/sql/regroupings_add_pass.sql",
+        queue.0,
+        size,
+    );
+    Ok(added.execute(&mut **db).await?.rows_affected() == 1)
+}
+
 pub async fn finish(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
     query!(
-        "UPDATE regroupings SET finished_at = now() WHERE queue_id = $1",
+        "UPDATE regroupings SET finished_at = now(), outdated_since = NULL, needs_another_pass = FALSE
+         WHERE queue_id = $1",
         queue.0
     )
     .execute(&mut **db)

@@ -15,7 +15,7 @@ use crate::{
 pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Classifier> {
     let rules = query!(
         r#"SELECT id, coalesce(shown_title, title)::bytea AS "title!: SealedText",
-           conditions AS "conditions: SealedJson<Vec<Condition>>"
+           conditions AS "conditions: SealedJson<Vec<Condition>>", fingerprints
            FROM rules WHERE queue_id = $1 ORDER BY id"#,
         queue.0
     );
@@ -23,6 +23,7 @@ pub async fn classifier_of(db: &mut PgConnection, queue: QueueId) -> Result<Clas
         id: RuleId(row.id),
         title: row.title.0,
         when: Conditions::new(row.conditions.0),
+        fingerprints: row.fingerprints,
     });
     Ok(Classifier {
         rules: rules.fetch_all(&mut *db).await?,

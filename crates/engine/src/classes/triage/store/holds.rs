@@ -1,7 +1,7 @@
 //! A hold stays with the class that it was put on, and reaches that class's messages wherever they go.
 
 use nixie_domain::{AccountId, ClassId, Hold, MessageId};
-use sqlx::{PgConnection, query, query_file, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_scalar, query_scalar};
 
 use crate::{
     Result,
@@ -58,6 +58,12 @@ pub async fn release(db: &mut LockedQueue, id: ClassId, holds: &[i64]) -> Result
         .execute(&mut **db)
         .await?;
     Ok(())
+}
+
+/// Brings messages under the holds on earlier fingerprints of their causes. Gives those that were not under them.
+pub async fn reach_by_cause(db: &mut LockedQueue, messages: &[i64]) -> Result<Vec<i64>> {
+    let reached = query_file_scalar!("src/classes/triage/sql/holds_reach_by_cause.sql", messages);
+    Ok(reached.fetch_all(&mut **db).await?)
 }
 
 /// The holds that messages have just brought to a class: the class that each was put on, and the one it has reached.

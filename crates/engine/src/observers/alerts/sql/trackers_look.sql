@@ -51,6 +51,10 @@ SELECT
         coalesce(h.caught_up_at, '-infinity') < h.watching_since
         AND h.watching_since > now() - interval '5 minutes'
     ) AS "is_behind!",
+    exists(
+        SELECT FROM regroupings
+        WHERE queue_id = q.id AND outdated_since > now() - interval '15 minutes'
+    ) AS "is_rereading!",
     exists(SELECT FROM drills WHERE queue_id = q.id AND due_at IS NOT NULL) AS "is_drilling!"
 FROM queues q
 JOIN intake_health h ON h.queue_id = q.id

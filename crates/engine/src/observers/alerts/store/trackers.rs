@@ -30,6 +30,7 @@ pub async fn look(db: &mut PgConnection, queues: &[i32]) -> Result<Vec<(QueueId,
             oldest: row.oldest,
             is_behind: row.is_behind,
             is_drilling: row.is_drilling,
+            is_rereading: row.is_rereading,
         };
         let tracker = row.tracker.map(|tracker| tracker.0).unwrap_or_default();
         (QueueId(row.id), tracker, look)

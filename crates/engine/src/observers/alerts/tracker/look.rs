@@ -18,6 +18,8 @@ pub struct Look {
     /// Intake is failing, or has yet to take in what it found when it started.
     pub is_behind: bool,
     pub is_drilling: bool,
+    /// Stored messages are being read in a new way, so a class that looks new may be an old one.
+    pub is_rereading: bool,
 }
 
 /// Read from a JSON array, in this order.

@@ -120,6 +120,17 @@ impl Tracker {
         self.classes.get(&class).map(|told| told.incident)
     }
 
+    /// What was told of a class counts as told of one to which a new reading has moved its messages.
+    pub fn pass_on(&mut self, class: i64, successor: i64, came_back: bool) {
+        if let Some(incident) = self.incident_of(class) {
+            self.classes.entry(successor).or_insert(ToldClass {
+                incident,
+                came_back,
+                empty_since: None,
+            });
+        }
+    }
+
     /// Forgets the incidents whose alerts something else has resolved.
     pub fn keep_incidents(&mut self, is_firing: impl Fn(i64) -> bool) {
         self.incidents.retain(|incident| is_firing(incident.id));

@@ -135,6 +135,7 @@ impl Tracker {
     fn tell_new_classes(&mut self, look: &Look) -> Option<News> {
         let classes = self.untold(look, false);
         let must_wait = self.is_burst_coming_up()
+            || look.is_rereading
             || look.now - self.classes_told_at < BETWEEN_CLASSES + self.damping(NewClass, look);
         if classes.is_empty() || (must_wait && !look.is_drilling) {
             return None;
