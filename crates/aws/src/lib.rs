@@ -10,6 +10,8 @@ mod logs;
 mod memory;
 mod metrics;
 mod move_tasks;
+mod objects;
+mod payload_bucket;
 mod queues;
 mod receive;
 mod reply_gate;
@@ -34,6 +36,8 @@ pub use self::{
     memory::{Reservation, polls_that_fit},
     metrics::MetricPoint,
     move_tasks::MoveTask,
+    objects::Download,
+    payload_bucket::PayloadBucket,
     queues::{Arn, Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},
     send::{Accepted, MAX_ATTRIBUTES, Outgoing, SendOutcome, batches},
@@ -58,6 +62,7 @@ pub struct Aws {
     mappings: aws_sdk_lambda::Client,
     cloudwatch: aws_sdk_cloudwatch::Client,
     logs: aws_sdk_cloudwatchlogs::Client,
+    buckets: objects::Buckets,
     /// For the clients of rare calls.
     patient: SdkConfig,
     /// The process's own region and credentials, from which every other location is reached.
@@ -118,6 +123,7 @@ impl Aws {
                 CALL_TIMEOUT * 3,
                 RetryConfig::disabled(),
             )),
+            buckets: objects::Buckets::new(&config(CALL_TIMEOUT / 2, RetryConfig::standard())),
             cloudwatch: aws_sdk_cloudwatch::Client::new(&config(
                 CALL_TIMEOUT / 4,
                 RetryConfig::disabled(),

@@ -1,6 +1,6 @@
 //! Reaching a queue in another region or account.
 
-use aws_config::{Region, sts::AssumeRoleProvider};
+use aws_config::{Region, SdkConfig, sts::AssumeRoleProvider};
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_types::service_config::ServiceConfigKey;
 use serde::{Deserialize, Serialize};
@@ -70,18 +70,9 @@ impl Aws {
         }
     }
 
-    /// Whether SQS is an emulator on this machine. The SDK does not tell its endpoint, so this looks where it does.
+    /// Whether SQS is an emulator on this machine.
     pub fn is_loopback(&self) -> bool {
-        let key = ServiceConfigKey::builder()
-            .service_id("SQS")
-            .env("AWS_ENDPOINT_URL")
-            .profile("endpoint_url")
-            .build()
-            .expect("every field is set");
-        let settings = self.home.service_config();
-        let of_sqs = settings.and_then(|settings| settings.load_config(key));
-        let endpoint = of_sqs.as_deref().or(self.home.endpoint_url());
-        endpoint.is_some_and(is_loopback)
+        endpoint_of(&self.home, "SQS").is_some_and(|endpoint| is_loopback(&endpoint))
     }
 
     /// With the region spelt out, so that two ways to name one location are equal.
@@ -92,6 +83,19 @@ impl Aws {
             ..location.clone()
         }
     }
+}
+
+/// The endpoint that is set in place of AWS's own. The SDK does not tell it, so this looks where the SDK does.
+pub(crate) fn endpoint_of(config: &SdkConfig, service: &str) -> Option<String> {
+    let key = ServiceConfigKey::builder()
+        .service_id(service)
+        .env("AWS_ENDPOINT_URL")
+        .profile("endpoint_url")
+        .build()
+        .expect("every field is set");
+    let settings = config.service_config();
+    let own = settings.and_then(|settings| settings.load_config(key));
+    own.or_else(|| config.endpoint_url().map(String::from))
 }
 
 fn is_loopback(endpoint: &str) -> bool {

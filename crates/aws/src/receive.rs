@@ -158,6 +158,7 @@ fn received(message: Message) -> Option<Received> {
             body,
             attributes: attributes.collect(),
             system: system.collect(),
+            fetched: None,
         },
     })
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::encodings::MAX_INFLATED_BYTES;
+
 /// One SQS message, exactly as it arrived.
 ///
 /// These types are stored with postcard, so the order of fields and variants is a stored format.
@@ -13,6 +15,16 @@ pub struct Letter {
     pub attributes: BTreeMap<String, Attribute>,
     /// The attributes that SQS itself sets, such as `SentTimestamp`.
     pub system: BTreeMap<String, String>,
+    /// What its pointer to S3 led to. It is only read: it is sealed apart, and never sent.
+    #[serde(skip)]
+    pub fetched: Option<Fetched>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fetched {
+    Body(Vec<u8>),
+    /// The object has more than [`Fetched::MAX_BYTES`].
+    TooLarge,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +38,17 @@ pub struct Attribute {
 pub enum AttributeValue {
     Text(String),
     Binary(Vec<u8>),
+}
+
+impl Fetched {
+    pub const MAX_BYTES: usize = MAX_INFLATED_BYTES;
+
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Body(bytes) => bytes.len(),
+            Self::TooLarge => 0,
+        }
+    }
 }
 
 impl Attribute {
@@ -90,12 +113,13 @@ impl Letter {
             body: body.into(),
             attributes: self.attributes.clone(),
             system: self.system.clone(),
+            fetched: None,
         }
     }
 
     /// With another value for a text attribute, which keeps its data type.
     pub(crate) fn with_attribute(&self, name: &str, text: String) -> Self {
-        let mut letter = self.clone();
+        let mut letter = self.with_body(&self.body);
         if let Some(attribute) = letter.attributes.get_mut(name) {
             attribute.value = AttributeValue::Text(text);
         }
@@ -103,7 +127,7 @@ impl Letter {
     }
 
     pub(crate) fn without_attributes(&self, is_dropped: impl Fn(&str) -> bool) -> Self {
-        let mut letter = self.clone();
+        let mut letter = self.with_body(&self.body);
         letter.attributes.retain(|name, _| !is_dropped(name));
         letter
     }

@@ -1,7 +1,8 @@
-//! One endpoint for SQS, Lambda, STS, CloudWatch and its Logs, which answers what the emulator cannot.
+//! One endpoint for SQS, Lambda, S3, STS, CloudWatch and its Logs, which answers what the emulator cannot.
 
 mod accounts;
 mod alarms;
+mod buckets;
 mod counts;
 mod functions;
 mod logs;
@@ -29,6 +30,7 @@ use crate::{
 };
 use accounts::Accounts;
 use alarms::Alarms;
+use buckets::Buckets;
 pub use counts::Counts;
 use counts::PinnedCounts;
 use functions::Functions;
@@ -51,6 +53,7 @@ impl Cloud {
             moves: Moves::new(sqs.client().clone()),
             accounts: Accounts::default(),
             alarms: Alarms::default(),
+            buckets: Buckets::default(),
             counts: PinnedCounts::default(),
             functions: Functions::default(),
             mappings: Mappings::default(),
@@ -168,6 +171,31 @@ impl Cloud {
     pub fn expire_log_tokens(&self) {
         self.services.logs.expire_tokens();
     }
+
+    /// An empty bucket, which redirects a call that is signed for another region.
+    pub fn add_bucket(&self, name: &str, region: &str) {
+        self.services.buckets.add(name, region);
+    }
+
+    pub fn put_object(&self, bucket: &str, key: &str, bytes: impl Into<Vec<u8>>) {
+        let bytes: Vec<u8> = bytes.into();
+        self.services.buckets.change(bucket, |bucket| {
+            bucket.objects.insert(key.into(), bytes.into());
+        });
+    }
+
+    pub fn delete_object(&self, bucket: &str, key: &str) {
+        self.services.buckets.change(bucket, |bucket| {
+            bucket.objects.remove(key);
+        });
+    }
+
+    /// From now on a missing object is a 403, as for a caller without `s3:ListBucket`.
+    pub fn forbid_listing(&self, bucket: &str) {
+        self.services.buckets.change(bucket, |bucket| {
+            bucket.may_be_listed = false;
+        });
+    }
 }
 
 struct Services {
@@ -175,6 +203,7 @@ struct Services {
     moves: Moves,
     accounts: Accounts,
     alarms: Alarms,
+    buckets: Buckets,
     counts: PinnedCounts,
     functions: Functions,
     mappings: Mappings,
@@ -213,7 +242,8 @@ impl Services {
             (Service::CloudWatch, "PutMetricData") => self.metrics.put(&call),
             (Service::CloudWatch, "GetMetricStatistics") => self.metrics.statistics(&call),
             (Service::Logs, "FilterLogEvents") => self.logs.filter(&call),
-            (Service::CloudWatch | Service::Lambda | Service::Logs, action) => {
+            (Service::S3, "GetObject" | "HeadObject") => self.buckets.get(&call),
+            (Service::CloudWatch | Service::Lambda | Service::Logs | Service::S3, action) => {
                 let message = format!("The sandbox does not implement {action}.");
                 Err(Refusal::bad_request("InvalidAction", message).into())
             }

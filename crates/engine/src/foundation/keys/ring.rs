@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use nixie_domain::Problem;
-use nixie_letters::Letter;
+use nixie_letters::{Fetched, Letter};
 use siphasher::sip::SipHasher24;
 use sqlx::PgConnection;
 
@@ -17,6 +17,9 @@ use crate::{Error, Result, foundation::database::Database};
 const LASTING: &str = "the lasting key";
 /// The first byte of a record, which a salt and the encrypted Zstandard frame follow.
 const VERSION: u8 = 1;
+/// The first byte of an arrival that has its object from S3. The length of the letter's record follows in four bytes,
+/// then that record and the object's. SQL joins them too, and `letter_of` takes the first out.
+const WITH_OBJECT: u8 = 2;
 
 /// A letter, compressed and encrypted, and bound to its name so that rows cannot be swapped.
 #[derive(Clone)]
@@ -30,6 +33,32 @@ pub struct Sealed {
 impl Sealed {
     pub fn is_removed(&self) -> bool {
         self.key_id == 0
+    }
+
+    /// Cuts off the record of its object, if it has one.
+    fn take_object(&mut self) -> Option<Self> {
+        let (length, both) = self
+            .bytes
+            .strip_prefix(&[WITH_OBJECT])?
+            .split_first_chunk()?;
+        let letter = both.get(..u32::from_be_bytes(*length) as usize)?.to_vec();
+        let before_object = self.bytes.len() - both.len() + letter.len();
+        let mut bytes = std::mem::replace(&mut self.bytes, letter);
+        bytes.drain(..before_object);
+        Some(Self {
+            key_id: self.key_id,
+            name: name_of_object(&self.name),
+            bytes,
+        })
+    }
+
+    fn with_object(self, object: &Self) -> Self {
+        let length = (self.bytes.len() as u32).to_be_bytes();
+        let parts: [&[u8]; 4] = [&[WITH_OBJECT], &length, &self.bytes, &object.bytes];
+        Self {
+            bytes: parts.concat(),
+            ..self
+        }
     }
 }
 
@@ -165,13 +194,38 @@ impl Keyring {
         self.seal_bytes(name, &plain)
     }
 
-    pub(crate) fn open(&self, sealed: Sealed) -> Result<Letter> {
-        let name = sealed.name.clone();
-        postcard::from_bytes(&self.open_bytes(sealed)?).map_err(|_| damaged(&name))
+    pub(crate) fn open(&self, mut sealed: Sealed) -> Result<Letter> {
+        let (name, object) = (sealed.name.clone(), sealed.take_object());
+        let mut letter: Letter =
+            postcard::from_bytes(&self.open_bytes(sealed)?).map_err(|_| damaged(&name))?;
+        if let Some(object) = object {
+            let mut bytes = self.open_bytes(object)?;
+            letter.fetched = Some(match bytes.pop() {
+                Some(_) => Fetched::Body(bytes),
+                None => Fetched::TooLarge,
+            });
+        }
+        Ok(letter)
+    }
+
+    /// The record that goes behind that of the arrival with this key and name, and so has the same key.
+    pub(crate) fn seal_object(&self, key_id: i16, name: &str, fetched: Fetched) -> Result<Sealed> {
+        // One more byte tells an empty body from none.
+        let plain = match fetched {
+            Fetched::Body(mut bytes) => {
+                bytes.reserve_exact(1);
+                bytes.push(0);
+                bytes
+            }
+            Fetched::TooLarge => vec![],
+        };
+        let key = self.keys.iter().find(|(id, _)| *id == key_id);
+        let key = key.ok_or_else(|| lacks_key(name))?;
+        Ok(wrap(key, &name_of_object(name), compress(&plain)))
     }
 
     pub(super) fn seal_bytes(&self, name: &str, plain: &[u8]) -> Sealed {
-        self.wrap(name, compress(plain))
+        wrap(&self.keys[0], name, compress(plain))
     }
 
     pub(super) fn open_bytes(&self, mut sealed: Sealed) -> Result<Vec<u8>> {
@@ -195,16 +249,17 @@ impl Keyring {
 
     /// The same bytes under the current key.
     pub(crate) fn rewrap(&self, mut sealed: Sealed) -> Result<Sealed> {
-        let compressed = self.unwrap(&mut sealed)?.to_vec();
-        Ok(self.wrap(&sealed.name, compressed))
+        let object = sealed.take_object();
+        let letter = self.rewrap_one(sealed)?;
+        Ok(match object {
+            Some(object) => letter.with_object(&self.rewrap_one(object)?),
+            None => letter,
+        })
     }
 
-    fn wrap(&self, name: &str, compressed: Vec<u8>) -> Sealed {
-        Sealed {
-            key_id: self.keys[0].0,
-            name: name.into(),
-            bytes: [&[VERSION], &self.current().encrypt(name, compressed)[..]].concat(),
-        }
+    fn rewrap_one(&self, mut sealed: Sealed) -> Result<Sealed> {
+        let compressed = self.unwrap(&mut sealed)?.to_vec();
+        Ok(wrap(&self.keys[0], &sealed.name, compressed))
     }
 
     fn unwrap<'a>(&self, sealed: &'a mut Sealed) -> Result<&'a [u8]> {
@@ -221,12 +276,28 @@ impl Keyring {
             None if sealed.is_removed() => {
                 Err(Problem::Conflict("This message's payload is no longer stored.".into()).into())
             }
-            None => Err(Error::Setup(format!(
-                "message {id} is sealed under a key that this process lacks; restart it with the \
-                 keys that the others have"
-            ))),
+            None => Err(lacks_key(id)),
         }
     }
+}
+
+fn wrap((key_id, key): &(i16, SecretKey), name: &str, compressed: Vec<u8>) -> Sealed {
+    Sealed {
+        key_id: *key_id,
+        name: name.into(),
+        bytes: [&[VERSION], &key.encrypt(name, compressed)[..]].concat(),
+    }
+}
+
+fn name_of_object(arrival: &str) -> String {
+    format!("{arrival}/object")
+}
+
+fn lacks_key(id: &str) -> Error {
+    Error::Setup(format!(
+        "message {id} is sealed under a key that this process lacks; restart it with the keys that \
+         the others have"
+    ))
 }
 
 fn damaged(id: &str) -> Error {
@@ -260,6 +331,25 @@ mod tests {
         };
         for sealed in [moved, changed, cut] {
             assert!(matches!(keys.open(sealed), Err(Error::Damaged(_))));
+        }
+    }
+
+    #[test]
+    fn an_object_opens_and_changes_keys_with_its_own_letter_only() {
+        let (old, new) = ((1, SecretKey::generate()), (2, SecretKey::generate()));
+        let ring = |keys| Keyring::new(keys, SecretKey::generate());
+        let both = ring(vec![new.clone(), old.clone()]);
+        let (before, after) = (ring(vec![old]), ring(vec![new]));
+        for fetched in [
+            Fetched::Body(b"order 48113".to_vec()),
+            Fetched::Body(vec![]),
+            Fetched::TooLarge,
+        ] {
+            let object = both.seal_object(1, "a", fetched.clone()).unwrap();
+            let joined = |name: &str| before.seal(name, &Letter::default()).with_object(&object);
+            let rotated = both.rewrap(joined("a")).unwrap();
+            assert_eq!(after.open(rotated).unwrap().fetched, Some(fetched));
+            assert!(matches!(both.open(joined("b")), Err(Error::Damaged(_))));
         }
     }
 }

@@ -49,6 +49,9 @@ const REDRIVE: Statement = (
 const SEND: Statement = ("Replay", &["sqs:SendMessage"]);
 const INVOKE: Statement = ("ReplayToFunctions", &["lambda:InvokeFunction"]);
 const READ_LOGS: Statement = ("ReadConsumerLogs", &["logs:FilterLogEvents"]);
+const READ_OBJECTS: Statement = ("ReadPayloads", &["s3:GetObject"]);
+/// Without it, S3 answers for an object that is gone as for one that is forbidden.
+const SEE_GONE_OBJECTS: Statement = ("SeeThatPayloadsAreGone", &["s3:ListBucket"]);
 const USE_KEYS: Statement = ("UseQueueKeys", &["kms:Decrypt", "kms:GenerateDataKey"]);
 const ASSUME: Statement = ("ReachOtherAccounts", &["sts:AssumeRole"]);
 
@@ -164,6 +167,11 @@ impl Permissions {
         };
         for function in &settings.functions {
             self.allow(INVOKE, in_full("lambda", "function", function));
+        }
+        for bucket in &settings.payload_buckets {
+            let arn = format!("arn:{}:s3:::{}", here.partition, bucket.name);
+            self.allow(READ_OBJECTS, format!("{arn}/{}*", bucket.prefix));
+            self.allow(SEE_GONE_OBJECTS, arn);
         }
         for group in &settings.log_groups {
             self.allow(
