@@ -111,6 +111,7 @@ fn letter(json: Json) -> Result<Letter, String> {
         system: entries("Attributes")?
             .map(|(name, value)| (name.into(), value.text().into()))
             .collect(),
+        fetched: None,
     })
 }
 

@@ -53,7 +53,7 @@ pub use json::{same_in_any_case, value_at, values_at, values_in_any_case, values
 pub use key_list::{Columns, read_keys};
 pub use lambda_filter::passes_filters;
 pub use lambda_function::same_function;
-pub use letter::{Attribute, AttributeValue, Letter};
+pub use letter::{Attribute, AttributeValue, Fetched, Letter};
 pub use logs::{Layout, LogSummary, Logged, read_log, read_log_events};
 pub use mask::{MASKED, MASKING_VERSION, Mask, mask, mask_prose, secrets_in_prose};
 pub use nature::{Nature, nature};
@@ -61,6 +61,7 @@ pub use opaque::DecodedText;
 pub use original::{original, payload};
 pub use parsed::ParsedLetter;
 pub use protobuf::Schema;
+pub use readers::{S3Object, s3_object};
 pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
 pub use suggestions::{Suggestion, TitlePattern, suggest_merges};

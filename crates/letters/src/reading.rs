@@ -150,11 +150,14 @@ pub(crate) fn read_decoded(
         class = limit.add_to_class(class);
     }
 
+    // An object from S3 is as much the letter's own text as its body is.
+    let fetched_bytes = letter.fetched.as_ref().map_or(0, crate::Fetched::size);
+    let max_searched = MAX_SEARCHED_BYTES.max(fetched_bytes);
     let decoded = decoded_letter.decoded().map(|text| {
         if text == decoded_letter.innermost() {
-            bounded(&payload, MAX_SEARCHED_BYTES)
+            bounded(&payload, max_searched)
         } else {
-            bounded(&mask.text(text), MAX_SEARCHED_BYTES)
+            bounded(&mask.text(text), max_searched)
         }
     });
     let opaque = decoded_letter.opaque.masked(&mask, &payload);

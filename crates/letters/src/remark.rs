@@ -43,6 +43,7 @@ pub enum Remark {
     TargetNotAQueue,
     NoConsumer,
 
+    /// Marks every pointer to S3, also one whose object has been read or checked.
     ObjectNotChecked,
     TestEvent,
     MayHaveExpired,
@@ -123,7 +124,7 @@ impl Remark {
             Self::TargetNotAQueue => (Route, "The rule's target is neither a queue nor a function, so a replay does not reach it. Another target of that rule may already have had this event."),
             Self::NoConsumer => (Route, "MassTransit skipped this because no consumer took its type. It is skipped again unless one does now."),
 
-            Self::ObjectNotChecked => (Content, "The payload is in S3, and only the pointer is sent. The object was not checked and may be gone; Nixie never deletes it."),
+            Self::ObjectNotChecked => (Content, "The payload is in S3, and only the pointer is sent. Nixie never changes or deletes the object."),
             Self::TestEvent => (Content, "This is S3's test event, which has no Records and will just fail again."),
             Self::MayHaveExpired => (Content, "This has a deadline (Celery's expires, Laravel's retryUntil or Rebus's time to be received), which a replay does not move. Once that has passed, the consumer does not run it."),
             Self::Fragment => (Content, "This is one fragment of a Wolverine message, and all its fragments must be sent together."),

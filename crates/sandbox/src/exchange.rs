@@ -32,7 +32,10 @@ impl Call {
     }
 
     pub fn service(&self) -> Service {
-        if self.lambda_path().is_some() {
+        let authorization = self.header("authorization").unwrap_or_default();
+        if authorization.contains("/s3/aws4_request") {
+            Service::S3
+        } else if self.lambda_path().is_some() {
             Service::Lambda
         } else if self.header("smithy-protocol") == Some("rpc-v2-cbor") {
             Service::CloudWatch
@@ -59,6 +62,11 @@ impl Call {
                 Some("event-source-mappings") => Some("ListEventSourceMappings"),
                 _ => None,
             },
+            Service::S3 => match self.head.method.as_str() {
+                "GET" => Some("GetObject"),
+                "HEAD" => Some("HeadObject"),
+                _ => None,
+            },
             Service::Sts => Some("AssumeRole"),
             Service::CloudWatch => self.head.uri.path().rsplit('/').next(),
             Service::Sqs | Service::Logs => self
@@ -78,6 +86,11 @@ impl Call {
 
     fn lambda_path(&self) -> Option<&str> {
         self.head.uri.path().strip_prefix("/2015-03-31/")
+    }
+
+    /// Still percent-encoded.
+    pub fn path(&self) -> &str {
+        self.head.uri.path()
     }
 
     pub fn query(&self) -> &str {

@@ -1,4 +1,4 @@
-//! Everything Nixie needs to run without a cloud: an embedded SQS, doubles of Lambda, CloudWatch and STS, receivers
+//! Everything Nixie needs to run without a cloud: an embedded SQS, doubles of Lambda, CloudWatch, S3 and STS, receivers
 //! of alerts, a proxy that makes them misbehave, and the demo's failing shop. None of it knows about Nixie's own code.
 
 mod cloud;

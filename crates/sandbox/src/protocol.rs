@@ -18,6 +18,7 @@ pub enum Service {
     CloudWatch,
     Logs,
     Sts,
+    S3,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +30,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Refusal {
+    pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Refusal {
         Refusal {
             status,
             code,
@@ -59,13 +60,14 @@ impl Refusal {
             Service::Lambda => (StatusCode::TOO_MANY_REQUESTS, "TooManyRequestsException"),
             Service::CloudWatch | Service::Sts => (StatusCode::BAD_REQUEST, "Throttling"),
             Service::Logs => (StatusCode::BAD_REQUEST, "ThrottlingException"),
+            Service::S3 => (StatusCode::SERVICE_UNAVAILABLE, "SlowDown"),
         };
         Refusal::new(status, code, "Rate exceeded.")
     }
 
     pub fn denied(service: Service) -> Refusal {
         let code = match service {
-            Service::Sqs | Service::CloudWatch | Service::Sts => "AccessDenied",
+            Service::Sqs | Service::CloudWatch | Service::Sts | Service::S3 => "AccessDenied",
             Service::Lambda | Service::Logs => "AccessDeniedException",
         };
         Refusal::new(
@@ -77,7 +79,7 @@ impl Refusal {
 
     pub fn internal(service: Service, message: impl Into<String>) -> Refusal {
         let code = match service {
-            Service::Sqs | Service::Sts => "InternalError",
+            Service::Sqs | Service::Sts | Service::S3 => "InternalError",
             Service::Lambda => "ServiceException",
             Service::CloudWatch => "InternalServiceError",
             Service::Logs => "ServiceUnavailableException",
@@ -103,7 +105,7 @@ impl Service {
                 serde_json::to_writer(&mut bytes, body)?;
                 reply.header(CONTENT_TYPE, "application/json")
             }
-            Service::Sts => {
+            Service::Sts | Service::S3 => {
                 bytes = xml(&serde_json::to_value(body)?).into();
                 reply.header(CONTENT_TYPE, "text/xml")
             }
@@ -135,10 +137,12 @@ impl Service {
             Service::Logs => ("logs", ("x-amzn-errortype", code.into())),
             Service::CloudWatch => ("cloudwatch", query_error),
             Service::Sts => ("sts", query_error),
+            Service::S3 => ("s3", ("x-amz-request-id", uuid())),
         };
         let kind = format!("com.amazonaws.{namespace}#{code}");
         let mut reply = self.reply(&match self {
             Service::Sts => json!({ "ErrorResponse": { "Error": { "Type": blame, "Code": code, "Message": message } } }),
+            Service::S3 => json!({ "Error": { "Code": code, "Message": message } }),
             _ => json!({ "__type": kind, "message": message }),
         })?;
         *reply.status_mut() = status;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path};
 
-use nixie_aws::queue_name;
+use nixie_aws::{PayloadBucket, queue_name};
 use nixie_domain::{Capacity, IntakeMode, MAX_WATCH_SECONDS, Policy, Retention, check_rate};
 use nixie_engine::{QueueSettings, Staging};
 use serde::Deserialize;
@@ -41,6 +41,8 @@ pub struct Queue {
     destinations: Vec<Spanned<String>>,
     #[serde(default)]
     functions: Vec<Spanned<String>>,
+    #[serde(default)]
+    payload_buckets: Vec<Spanned<String>>,
     staging: Option<StagingPair>,
     stale_after: Option<Spanned<String>>,
     capacity: Option<Spanned<Capacity>>,
@@ -72,6 +74,14 @@ fn queue_address(text: &Spanned<String>) -> Result<Url, ConfigError> {
     web_address(text)
         .filter(|url| !url.path().ends_with('/'))
         .ok_or_else(|| ConfigError(text.span(), rule.into()))
+}
+
+fn payload_buckets(texts: &[Spanned<String>]) -> Result<Vec<PayloadBucket>, ConfigError> {
+    let rule = "`payload_buckets` are S3 buckets' names with any prefix and no wildcard, such as \"large-payloads\" or \"large-payloads/orders/\"";
+    let parse = |text: &Spanned<String>| {
+        PayloadBucket::parse(text.as_ref()).ok_or_else(|| ConfigError(text.span(), rule.into()))
+    };
+    texts.iter().map(parse).collect()
 }
 
 /// `config` is the config file's own path.
@@ -217,6 +227,7 @@ impl Queue {
             log_filter: self.log_filter,
             destinations: plain(self.destinations),
             functions: plain(self.functions),
+            payload_buckets: payload_buckets(&self.payload_buckets)?,
             staging: self.staging.map(|pair| Staging {
                 url: pair.url.into_inner(),
                 dead_letter_url: pair.dlq.into_inner(),

@@ -56,6 +56,7 @@ mod review;
 mod rotation;
 mod routes;
 mod rules;
+mod s3_objects;
 mod scope;
 mod sealed;
 mod search;

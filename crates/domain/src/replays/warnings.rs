@@ -5,7 +5,7 @@ use crate::{count, keyword, wire};
 keyword! {
     /// A reason to think twice. The requester decides.
     #[cfg_attr(feature = "server", schema(as = Caution))]
-    pub enum WarningKind { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered }
+    pub enum WarningKind { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered, ObjectGone }
 }
 
 keyword! {
@@ -43,7 +43,7 @@ impl WarningKind {
         use WarningKind::*;
         matches!(
             self,
-            Vanished | Unchecked | BehindGroup | Restored | Filtered
+            Vanished | Unchecked | BehindGroup | Restored | Filtered | ObjectGone
         )
     }
 }
@@ -70,6 +70,9 @@ impl Warning {
             }
             WarningKind::Vanished => {
                 "gone from SQS, expired or moved. If someone else redrove them, this sends them twice."
+            }
+            WarningKind::ObjectGone => {
+                "the payload's object is gone from S3, so the consumer would only fail again."
             }
             WarningKind::BehindGroup => {
                 "behind an earlier message of the same FIFO group, which this plan does not send. They would overtake it."

@@ -20,10 +20,13 @@ use crate::{
         audit,
         database::{Database, column},
         keys::Keyring,
-        queues::{self, QueueId},
+        queues::{self, QueueId, Queues},
         text,
     },
-    messages::stored::{self, SealedArrivals},
+    messages::{
+        objects,
+        stored::{self, SealedArrivals},
+    },
 };
 
 /// Opens stored messages.
@@ -31,6 +34,7 @@ use crate::{
 pub struct Details {
     pub(crate) db: Database,
     pub(crate) keys: Arc<Keyring>,
+    pub(crate) queues: Queues,
 }
 
 impl Details {
@@ -53,6 +57,7 @@ impl Details {
         let kept = messages.iter().filter(|message| message.removed.is_none());
         let kept = Vec::from_iter(kept.map(|message| message.id.0));
         let sealed = stored::arrivals(db, &kept).await?;
+        let mut objects = objects::remarks(db, &self.queues, &kept).await?;
         let (mut pointers_by_queue, mut opened) = (HashMap::new(), vec![]);
         let mut problems = HashMap::new();
         for (id, arrivals) in kept.into_iter().zip(sealed) {
@@ -78,7 +83,9 @@ impl Details {
             let problem = problems.remove(&message.id.0);
             if message.removed.is_none() && problem.is_none() {
                 let (opened, reported) = opened.next().expect("each other message was opened");
-                opened.describe(message, reported)
+                let mut detail = opened.describe(message, reported);
+                detail.remarks.extend(objects.remove(&detail.message.id.0));
+                detail
             } else {
                 MessageDetail {
                     message,

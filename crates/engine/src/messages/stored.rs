@@ -76,8 +76,8 @@ pub async fn arrivals(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<SealedAr
 /// Each message's id with the total size of its arrivals, in the order of ids.
 pub async fn sizes(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
     let rows = query!(
-        r#"SELECT message_id, sum(verbatim_size) AS "bytes!" FROM arrivals WHERE message_id = ANY($1)
-           GROUP BY 1 ORDER BY 1"#,
+        r#"SELECT message_id, sum(verbatim_size + object_size(id)) AS "bytes!" FROM arrivals
+           WHERE message_id = ANY($1) GROUP BY 1 ORDER BY 1"#,
         ids,
     );
     Ok(rows

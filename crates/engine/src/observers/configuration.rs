@@ -85,6 +85,7 @@ fn of_queue(queue: &QueueSettings) -> Value {
         "log_filter": queue.log_filter,
         "destinations": queue.destinations,
         "functions": queue.functions,
+        "payload_buckets": Vec::from_iter(queue.payload_buckets.iter().map(ToString::to_string)),
         "staging": queue.staging.as_ref().map(|staging| json!({ "url": staging.url, "dlq": staging.dead_letter_url })),
         "stale_after": queue.stale_after.map(words),
         "capacity": queue.capacity,

@@ -131,6 +131,7 @@ impl Engine {
         Details {
             db: self.db.clone(),
             keys: self.keys.clone(),
+            queues: self.queues.clone(),
         }
     }
 

@@ -14,7 +14,8 @@ use crate::{
     foundation::progress,
     replays::{restore::RestoreDetector, worker::ReplayWorker},
     upkeep::{
-        indexing, key_rotation::KeyRotation, regrouping::Regrouper, removal::Expiry, tidying,
+        fetching::Fetcher, indexing, key_rotation::KeyRotation, regrouping::Regrouper,
+        removal::Expiry, tidying,
     },
 };
 
@@ -79,6 +80,10 @@ fn periodic_workers(engine: &Engine) -> Vec<Worker> {
         }),
         Worker::new("regrouping", engine, |Engine { db, keys, .. }, stop| {
             Regrouper { db, keys }.run(stop)
+        }),
+        Worker::new("fetching", engine, |engine, stop| {
+            let (db, keys, queues) = (engine.db, engine.keys, engine.queues);
+            Fetcher { db, keys, queues }.run(stop)
         }),
         Worker::new("indexing", &engine.db, indexing::run),
         Worker::new("tidying", &engine.db, tidying::run),

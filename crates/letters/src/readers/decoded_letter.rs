@@ -6,6 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{
     Payload, READERS, Report,
+    extended_client::Offloaded,
     limit::{Limit, MAX_LAYER_BYTES, MAX_LAYERS},
 };
 use crate::{
@@ -37,6 +38,7 @@ pub struct DecodedLetter<'a> {
     /// How many of them are the record of its failure, and what is around that.
     envelopes: usize,
     budget: InflateBudget,
+    pub offloaded: Offloaded<'a>,
 }
 
 impl<'a> DecodedLetter<'a> {
@@ -57,6 +59,7 @@ impl<'a> DecodedLetter<'a> {
             layers: Vec::new(),
             envelopes: 0,
             budget: InflateBudget::default(),
+            offloaded: Offloaded::of(letter),
         };
         let mut next = Some(Cow::Borrowed(letter));
         while let Some(layer) = next {
@@ -225,7 +228,8 @@ impl<'a> DecodedLetter<'a> {
         // What SQS moved, or what a record of a failure holds, is what the consumer received.
         let was_received = !self.report.is_wrapper || layer.source_arn().is_some();
         let mut reports = READERS.iter().filter_map(|read| read(layer, &members));
-        let mut report = reports.find(|report| !(was_received && report.is_tentative))?;
+        let report = reports.find(|report| !(was_received && report.is_tentative))?;
+        let mut report = self.offloaded.follow(report, layer, &members)?;
         if self.layers.len() == MAX_LAYERS {
             return self.stop_at(Limit::Wrappers);
         }

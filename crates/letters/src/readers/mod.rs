@@ -40,6 +40,7 @@ mod symfony_stamps;
 mod wolverine;
 
 pub use decoded_letter::DecodedLetter;
+pub use extended_client::{S3Object, s3_object};
 use kafka_position::KafkaPosition;
 pub use limit::Limit;
 use report::Payload;

@@ -34,6 +34,7 @@ mod protobuf;
 mod readers;
 mod replays;
 mod rewrites;
+mod s3_objects;
 mod samples;
 mod search;
 mod suggestions;

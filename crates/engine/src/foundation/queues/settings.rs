@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nixie_aws::AwsLocation;
+use nixie_aws::{AwsLocation, PayloadBucket};
 use nixie_domain::{Capacity, IntakeMode, Policy, Retention};
 
 use super::ProtobufType;
@@ -32,6 +32,8 @@ pub struct QueueSettings {
     pub destinations: Vec<String>,
     /// The names or ARNs of the Lambda functions that a replay may invoke.
     pub functions: Vec<String>,
+    /// Where in S3 a message's pointer may be followed to.
+    pub payload_buckets: Vec<PayloadBucket>,
     pub staging: Option<Staging>,
     pub stale_after: Option<Duration>,
     pub capacity: Option<Capacity>,
@@ -68,6 +70,7 @@ impl QueueSettings {
             log_filter: None,
             destinations: vec![],
             functions: vec![],
+            payload_buckets: vec![],
             staging: None,
             stale_after: None,
             capacity: None,

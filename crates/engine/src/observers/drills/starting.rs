@@ -201,6 +201,7 @@ fn outgoing(
             body,
             attributes: attributes.map(text).collect(),
             system: group.into_iter().collect(),
+            fetched: None,
         },
         deduplication_id: source.fifo.then_some(mark),
     }

@@ -14,6 +14,7 @@ use super::{
     canary_order::CanaryOrder,
     defaults::plan_settings,
     editing::Editor,
+    object_checks::ObjectChecks,
     rehearsal,
     routing::{Route, Router},
     store::candidates,
@@ -119,6 +120,7 @@ impl Plans {
             WarningCounter::new(request, &settings, keys_under_way),
             CanaryOrder::default(),
         );
+        let mut objects = ObjectChecks::new(self, selected.queue);
         let mut entries = Vec::with_capacity(selected.ids.len());
         let (mut edits, mut classes, mut left_out) =
             (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
@@ -134,6 +136,7 @@ impl Plans {
             warnings.learn_classes(&mut tx, &chunk).await?;
             drop(tx);
             editor.edit(&mut chunk).await?;
+            objects.check(&mut chunk).await?;
             for candidate in chunk {
                 edited_before += i64::from(candidate.edited_before);
                 let is_diverted = router.diverts(&candidate);
@@ -174,6 +177,7 @@ impl Plans {
                     .map(|remark| remark.words())
                     .chain(is_diverted.then_some(DIVERTED))
                     .chain(route.remarks())
+                    .chain(objects.remark(candidate.id))
                 {
                     *remarks.entry(text).or_default() += 1;
                 }

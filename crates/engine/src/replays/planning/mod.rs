@@ -6,6 +6,7 @@ mod defaults;
 mod draft;
 mod earlier;
 mod editing;
+mod object_checks;
 pub(super) mod preparing;
 mod rehearsal;
 mod requesting;

@@ -81,6 +81,7 @@ impl<'a> WarningCounter<'a> {
             WarningKind::OrderChanges => route.ordered,
             WarningKind::Unchecked => candidate.unchecked,
             WarningKind::Vanished => candidate.vanished,
+            WarningKind::ObjectGone => candidate.object_gone,
             WarningKind::BehindGroup => is_behind,
             WarningKind::Restored => candidate.restored,
             WarningKind::Filtered => route.filtered,

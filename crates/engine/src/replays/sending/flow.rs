@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Sender,
     dispatch::{self, Delivery, Flight},
+    object_guard::ObjectGuard,
     outcomes,
     pacing::{self, LOOK_AGAIN, MAX_SENDING, Turn, WAVE_SECONDS},
     wave::Waves,
@@ -67,9 +68,15 @@ impl Sender {
         stop: &CancellationToken,
     ) -> Result<()> {
         let (stage, mut room) = (run.stage, Ok(MAX_SENDING));
-        if let Some(bound) = run.plan.max_backlog {
+        let (guards_objects, mut objects) = (self.guards_objects(&run), ObjectGuard::default());
+        if guards_objects || run.plan.max_backlog.is_some() {
             tx.commit().await?;
-            room = self.room_below(bound, &run).await;
+            if guards_objects {
+                objects = self.look_at_objects(&run).await?;
+            }
+            if let Some(bound) = run.plan.max_backlog {
+                room = self.room_below(bound, &run).await;
+            }
             let Some(latest) = runs::lock_leased(&self.db, lease).await? else {
                 return Ok(());
             };
@@ -84,7 +91,7 @@ impl Sender {
             until: run.now + STEP_LASTS,
             room,
             pointers: Arc::new(pointers),
-            waves: Waves::new(self, &run),
+            waves: Waves::new(self, &run, objects),
             may_launch: true,
             in_air: VecDeque::new(),
             landed: vec![],

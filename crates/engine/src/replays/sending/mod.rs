@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod flow;
+mod object_guard;
 mod outcomes;
 mod pacing;
 mod packing;

@@ -13,6 +13,7 @@ use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::{
     Sender,
+    object_guard::ObjectGuard,
     pacing::{Allowance, is_ordered},
     packing::{Packed, Packer},
 };
@@ -26,7 +27,7 @@ use crate::{
 };
 
 /// How many times its size a wave looks ahead for FIFO groups that it does not hold yet.
-const LOOKAHEAD: usize = 20;
+pub const LOOKAHEAD: usize = 20;
 
 /// A send whose intent is recorded, with the bytes that go out.
 pub struct PreparedSend {
@@ -39,6 +40,7 @@ pub struct PreparedSend {
 pub struct Waves {
     db: Database,
     packer: Packer,
+    objects: ObjectGuard,
     /// No message up to this one is looked at again, since its dead index entries would slow each wave more.
     after: i64,
     packing: Option<JoinHandle<Result<Vec<Packed>>>>,
@@ -48,7 +50,7 @@ pub struct Waves {
 }
 
 impl Waves {
-    pub fn new(sender: &Sender, run: &Run) -> Self {
+    pub fn new(sender: &Sender, run: &Run, objects: ObjectGuard) -> Self {
         let destinations = run.plan.destinations_in(run.stage);
         Self {
             db: sender.db.clone(),
@@ -57,6 +59,7 @@ impl Waves {
                 mode: run.plan.send,
                 destinations: destinations.iter().cloned().map(Arc::new).collect(),
             },
+            objects,
             after: 0,
             packing: None,
             connecting: None,
@@ -108,7 +111,8 @@ impl Waves {
         }
         let mut unsent = Vec::from_iter(stopped.into_iter().map(release));
 
-        let mut heads = heads_of_groups(ready).into_iter().peekable();
+        let heads = self.objects.sift(heads_of_groups(ready), &mut unsent);
+        let mut heads = heads.into_iter().peekable();
         let chosen = fill_wave(&mut heads, allowance);
         if !ordered {
             self.after = chosen.last().map_or(self.after, |send| send.message_id);
@@ -185,7 +189,7 @@ fn release(send: WaitingSend) -> (SendRow, SendEvent) {
 }
 
 /// A batch can partly fail and batches overlap, so a wave holds only the head of each FIFO group.
-fn heads_of_groups(waiting: Vec<WaitingSend>) -> Vec<SendRow> {
+pub fn heads_of_groups(waiting: Vec<WaitingSend>) -> Vec<SendRow> {
     let mut groups = HashSet::new();
     let heads = waiting.into_iter().map(|send| send.row).filter(|send| {
         send.group_digest

@@ -4,7 +4,11 @@ WITH sized AS (
     SELECT message, place, sum(size) OVER (ORDER BY place) - size AS bytes_before
     FROM
         unnest($1::bigint[]) WITH ORDINALITY AS wanted (message, place),
-        LATERAL (SELECT sum(verbatim_size) AS size FROM arrivals WHERE message_id = message) s
+        LATERAL (
+            SELECT sum(verbatim_size + object_size(id)) AS size
+            FROM arrivals
+            WHERE message_id = message
+        ) s
 )
 
 SELECT

@@ -31,6 +31,7 @@ SELECT
     ) AS "unchecked!",
     q.mode = 'copy' AND copy_of(m.id) IS NOT NULL AS "in_sqs!",
     q.mode = 'copy' AND has_vanished(m.id) AS "vanished!",
+    FALSE AS "object_gone!",
     e.id IS NOT NULL AS "edited_before!",
     $3 AND e.id IS NOT NULL AS "edited!",
     CASE WHEN $3 THEN e.id END AS edit_id,

@@ -36,6 +36,8 @@ pub struct Candidate {
     pub unchecked: bool,
     pub in_sqs: bool,
     pub vanished: bool,
+    /// Whether S3 has said that the object it points to is gone.
+    pub object_gone: bool,
     /// Whether it last came back from an edit.
     pub edited_before: bool,
     /// Whether this plan sends an edit, which has an id once it is stored.

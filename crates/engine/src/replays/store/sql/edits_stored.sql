@@ -5,7 +5,7 @@ SELECT
 FROM
     unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS wanted (message, edit, place),
     LATERAL (
-        SELECT key_id, sqs_message_id AS name, sealed
+        SELECT key_id, sqs_message_id AS name, letter_of(sealed) AS sealed
         FROM arrivals
         WHERE id = message AND edit IS NULL
         UNION ALL
