@@ -3,6 +3,7 @@
 mod approval;
 pub mod blockers;
 mod controls;
+mod forms;
 pub mod in_doubt;
 pub mod key_lists;
 pub mod list;
@@ -29,6 +30,11 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
         replay.state == ReplayState::Pending,
         edit(&engine, &actor, &replay).await?,
     );
+    let choice = match replay.plan.unsure {
+        Some(_) => engine.plans().forms(&actor, replay.id).await?,
+        None => None,
+    };
+    let choice = choice.map(|example| forms::card(&example, replay.plan.send));
     let sends = sends::list(&engine, &actor, &replay).await?;
     let glass_allowed = engine
         .queues()
@@ -75,6 +81,7 @@ pub async fn page(engine: Engine, actor: Actor) -> PageResult<Screen> {
                     {progress::of_reservations(&replay)}
                     {(!pending && !replay.approvals.is_empty()).then(|| progress::card(&replay))}
                     <Card title="The plan">{warnings} {facts}</Card>
+                    {choice}
                     {edit}
                 </div>
                 <div class="side sticky">

@@ -12,9 +12,10 @@ pub fn warnings(plan: &Plan, control: impl Fn(Warning) -> AnyView) -> AnyView {
         .into_iter()
         .map(|words| view! { <p class="notice warn">{words}</p> })
         .collect_view();
-    let warnings = plan.warnings.iter().map(|&warning| {
+    let warnings = plan.warnings.iter().map(|warning| {
         let tone = if warning.left_out { "plain" } else { "warn" };
-        view! { <div class=format!("notice split {tone}")><span>{warning.words()}</span>{control(warning)}</div> }
+        let (words, control) = (warning.words(), control(warning.clone()));
+        view! { <div class=format!("notice split {tone}")><span>{words}</span>{control}</div> }
     });
     (notices, warnings.collect_view()).into_any()
 }

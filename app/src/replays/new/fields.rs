@@ -6,7 +6,10 @@ use nixie_domain::{
     count, ramp, span,
 };
 
-use crate::ui::{ServerFn, TextBox};
+use crate::{
+    replays::forms,
+    ui::{ServerFn, TextBox},
+};
 
 const PATCH_EXAMPLE: &str = r#"[{"op": "add", "path": "/customerId", "value": "guest"}]"#;
 
@@ -30,7 +33,6 @@ pub fn defaults(request: &ReplayRequest, preview: &Preview) -> TypedRequest {
         })
         .unwrap_or_default();
     let request = ReplayRequest {
-        send: Some(plan.send),
         stages: request.stages.clone().or(Some(usual_stages)),
         rate_per_second: Some(plan.rate_per_second),
         max_backlog: plan.max_backlog,
@@ -77,10 +79,12 @@ pub fn options(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyV
         &initial.observe_seconds,
         "Until the consumer is done",
     );
+    let choice =
+        (preview.forms.as_ref()).map(|example| forms::choice(example, &initial.send, plan.native));
     if plan.native {
         return view! {
             {hidden("native", true)}
-            {hidden("send", plan.send)}
+            {choice}
             {destination(preview, initial)}
             <div class="fields">{rate} {watch}</div>
         }
@@ -106,6 +110,7 @@ pub fn options(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyV
     let lists = Vec::from_iter(lists);
     view! {
         {hidden("already_applied", &initial.already_applied)}
+        {choice}
         {rehearse}
         {content(preview, initial, editing)}
         <details>
@@ -201,11 +206,13 @@ fn destination(preview: &Preview, initial: &TypedRequest) -> Option<AnyView> {
 
 fn content(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView {
     let (plan, send) = (&preview.plan, preview.plan.send);
+    // Where there are two forms to choose between, that choice is the field `send`.
+    let is_sure = preview.forms.is_none();
     let laid_out = |text: String| nixie_domain::indent_json(&text).unwrap_or(text);
     let editable = preview.editable.clone().filter(|_| editing).map(laid_out);
     if let Some(text) = initial.body.clone().or(editable) {
         return view! {
-            {hidden("send", send)}
+            {is_sure.then(|| hidden("send", &initial.send))}
             <TextBox label="Payload" name="form[body]" text code=true />
             <p class="quiet">"Leave each [masked:N] where it is, and its real secret is sent. The original is kept."</p>
             {destination(preview, initial)}
@@ -213,9 +220,14 @@ fn content(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView 
         .into_any();
     }
     let choice = |mode: SendMode, words: String| {
+        // The default is an empty field, so that it is never taken for a choice of form.
+        let value = match mode {
+            SendMode::Original => String::new(),
+            other => other.to_string(),
+        };
         view! {
             <label class="tick">
-                <input type="radio" name="form[send]" value=mode.to_string() checked=send == mode />
+                <input type="radio" name="form[send]" value=value checked=send == mode />
                 {words}
             </label>
         }
@@ -227,6 +239,18 @@ fn content(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView 
                 "Edited: the edit that {} came back from",
                 count(preview.edited_before, "message")
             ),
+        )
+    });
+    let original = is_sure.then(|| {
+        choice(
+            SendMode::Original,
+            "Original: what the consumer first received".into(),
+        )
+    });
+    let verbatim = is_sure.then(|| {
+        choice(
+            SendMode::Verbatim,
+            "Verbatim: the dead letter as it arrived, envelope and all".into(),
         )
     });
     let stuck = plan
@@ -248,9 +272,9 @@ fn content(preview: &Preview, initial: &TypedRequest, editing: bool) -> AnyView 
         <details open=stuck || preview.edited_before != 0 || is_set>
             <summary>"What is sent, and where"</summary>
             <div class="stack">
-                {choice(SendMode::Original, "Original: what the consumer first received".into())}
+                {original}
                 {edited}
-                {choice(SendMode::Verbatim, "Verbatim: the dead letter as it arrived, envelope and all".into())}
+                {verbatim}
                 {destination(preview, initial)}
                 <TextBox label="JSON Patch for every message" name="form[patch]" text=patch placeholder=PATCH_EXAMPLE code=true />
             </div>

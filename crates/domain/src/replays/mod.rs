@@ -1,4 +1,5 @@
 mod capacity;
+mod forms;
 mod plan;
 mod policy;
 mod request;
@@ -10,6 +11,7 @@ mod watch;
 mod words;
 
 pub use capacity::*;
+pub use forms::*;
 pub use plan::*;
 pub use policy::*;
 pub use request::*;

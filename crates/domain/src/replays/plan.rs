@@ -1,4 +1,7 @@
-use crate::{Capacity, ClassShare, LeftOut, MessageId, Policy, Remark, SendMode, Warning, wire};
+use crate::{
+    Capacity, ClassShare, Forms, LeftOut, MessageId, Policy, Remark, SendMode, UnsureMessages,
+    Warning, wire,
+};
 
 /// The number of the stage that sends copies to the staging queue.
 pub const REHEARSAL: i32 = 0;
@@ -8,6 +11,8 @@ wire! {
     #[derive(Default)]
     pub struct Plan {
         pub send: SendMode,
+        /// Set if it sends messages of which Nixie cannot tell the original.
+        pub unsure: Option<UnsureMessages>,
         pub edit: Option<Edit>,
         pub destinations: Vec<Destination>,
         /// Whether the requester chose the destination, in place of each message's source.
@@ -79,6 +84,8 @@ wire! {
         pub through: MessageId,
         /// The accounts that could approve it.
         pub approvers: Vec<String>,
+        /// An example, if Nixie cannot tell the original of a selected message. A request then has to give `send`.
+        pub forms: Option<Forms>,
         /// For the first few edited messages.
         pub differences: Vec<Difference>,
         /// For a selection of one: its payload with numbered masks, to change and send as `body`.

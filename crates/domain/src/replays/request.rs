@@ -17,7 +17,7 @@ const MAX_REHEARSAL: i64 = 1000;
 keyword! {
     #[derive(Default)]
     pub enum SendMode {
-        /// What the consumer first received: for an envelope, the payload inside it.
+        /// The message inside an envelope, and any other message as it is.
         #[default]
         Original,
         /// The dead letter as it arrived.
@@ -41,7 +41,7 @@ wire! {
         pub cause_fixed: bool,
         #[serde(default)]
         pub consumer_idempotent: bool,
-        /// `original` unless given.
+        /// `original` unless given. Where the preview has `forms`, it has to be `original` or `verbatim`.
         pub send: Option<SendMode>,
         /// The share of sent messages that may come back, from 0 (the default) to 1.
         pub tolerance: Option<f64>,

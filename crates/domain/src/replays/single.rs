@@ -13,7 +13,8 @@ impl ReplayRequest {
     }
 
     /// Lists what may be chosen, so that a new field takes a triager until it is added here. A selection's other
-    /// conditions only narrow it, and no pace makes one message a risk.
+    /// conditions only narrow it, and no pace makes one message a risk. Whether `verbatim` is as it is depends on the
+    /// message, so planning checks that.
     fn sends_as_is(&self) -> bool {
         let plain = Self {
             selection: self.selection.clone(),
@@ -21,7 +22,7 @@ impl ReplayRequest {
             reason: self.reason.clone(),
             cause_fixed: self.cause_fixed,
             consumer_idempotent: self.consumer_idempotent,
-            send: self.send.filter(|&send| send == SendMode::Original),
+            send: self.send.filter(|&send| send != SendMode::Edited),
             tolerance: self.tolerance.filter(|&share| share == 0.0),
             stages: self.stages.clone(),
             observe_seconds: self.observe_seconds,
@@ -69,10 +70,10 @@ mod tests {
         let of_one = |more: &str| action(r#"{"messages": ["7"]}"#, &format!(", {more}"));
         let usual = r#""send": "original", "tolerance": 0, "stages": [1, 10], "observe_seconds": 5, "rate_per_second": 50"#;
         assert_eq!(of_one(usual), Action::RequestSingleReplay);
+        assert_eq!(of_one(r#""send": "verbatim""#), Action::RequestSingleReplay);
         for more in [
             r#""body": "{}""#,
             r#""patch": []"#,
-            r#""send": "verbatim""#,
             r#""send": "edited""#,
             r#""destination": "other""#,
             r#""include": ["vanished"]"#,

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capacity, JsonText, Problem, ReplayRequest, SendMode, WarningKind, percent};
+use crate::{Capacity, JsonText, Problem, ReplayRequest, WarningKind, percent};
 
 /// A request as a person types it into the form. An empty field means its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct TypedRequest {
     pub reason: String,
     pub cause_fixed: bool,
     pub consumer_idempotent: bool,
-    pub send: SendMode,
+    pub send: String,
     pub destination: String,
     pub leave_out: BTreeMap<String, WarningKind>,
     pub include: BTreeMap<String, WarningKind>,
@@ -53,7 +53,7 @@ impl From<&ReplayRequest> for TypedRequest {
             drop_edit: request.drop_edit,
             native: request.native,
             reason: request.reason.clone(),
-            send: request.send.unwrap_or_default(),
+            send: typed(request.send, ""),
             destination: typed(&request.destination, ""),
             leave_out: ticked(&request.leave_out),
             include: ticked(&request.include),
@@ -96,7 +96,7 @@ impl TypedRequest {
             reason: self.reason.clone(),
             cause_fixed: self.cause_fixed,
             consumer_idempotent: self.consumer_idempotent,
-            send: Some(self.send),
+            send: field(&self.send, "What is sent is original, verbatim or edited")?,
             destination: Some(self.destination.clone()).filter(|name| !name.is_empty()),
             leave_out: self.leave_out.values().copied().collect(),
             include: self.include.values().copied().collect(),
@@ -223,6 +223,17 @@ mod tests {
         );
         assert!(parse("1", "101").unwrap_err().contains("0% to 100%"));
         assert!(parse("1", "NaN").is_err());
+    }
+
+    #[test]
+    fn a_form_says_what_to_send_only_if_its_request_did() {
+        for send in [None, Some(crate::SendMode::Original)] {
+            let request = ReplayRequest {
+                send,
+                ..ReplayRequest::default()
+            };
+            assert_eq!(TypedRequest::from(&request).parse().unwrap().send, send);
+        }
     }
 
     #[test]

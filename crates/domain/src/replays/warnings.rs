@@ -5,7 +5,7 @@ use crate::{count, keyword, wire};
 keyword! {
     /// A reason to think twice. The requester decides.
     #[cfg_attr(feature = "server", schema(as = Caution))]
-    pub enum WarningKind { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered }
+    pub enum WarningKind { Stale, ReplayedBefore, DuplicateKey, Permanent, StillFailing, OrderChanges, Vanished, Unchecked, BehindGroup, Restored, Filtered, KnownEnvelope, UnfamiliarShape }
 }
 
 keyword! {
@@ -14,13 +14,15 @@ keyword! {
 }
 
 wire! {
-    #[derive(Copy)]
     pub struct Warning {
         #[serde(rename = "caution")]
         pub kind: WarningKind,
         pub messages: i64,
         /// Whether the request left these messages out.
         pub left_out: bool,
+        /// For `unfamiliar_shape`, the fields that are sent and those that the queue's other messages have.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub detail: Option<String>,
     }
 
     /// A change to some of a plan's messages, or something to watch for in them.
@@ -38,18 +40,18 @@ wire! {
 }
 
 impl WarningKind {
-    /// Those whose messages may be sent twice, out of order or into nothing.
+    /// Those whose messages may be sent twice, out of order, into nothing or wrapped by accident.
     pub fn is_left_out_by_default(self) -> bool {
         use WarningKind::*;
         matches!(
             self,
-            Vanished | Unchecked | BehindGroup | Restored | Filtered
+            Vanished | Unchecked | BehindGroup | Restored | Filtered | KnownEnvelope
         )
     }
 }
 
 impl Warning {
-    pub fn words(self) -> String {
+    pub fn words(&self) -> String {
         let what = match self.kind {
             WarningKind::Stale => {
                 "older than this queue's limit, so the work may no longer be wanted."
@@ -80,9 +82,17 @@ impl Warning {
             WarningKind::Filtered => {
                 "once edited, they miss the filter of the destination's Lambda mapping, which deletes them unhandled."
             }
+            WarningKind::KnownEnvelope => {
+                "surely envelopes, unlike the messages that there is a choice for. Sent whole, they keep their record of the failure."
+            }
+            WarningKind::UnfamiliarShape => {
+                "shaped unlike this queue's other messages, so the consumer may not be able to read them."
+            }
         };
+        let detail = self.detail.as_ref().map(|detail| format!(" {detail}"));
+        let detail = detail.unwrap_or_default();
         format!(
-            "{}{}: {what}",
+            "{}{}: {what}{detail}",
             count(self.messages, "message"),
             if self.left_out { " left out" } else { "" }
         )

@@ -62,7 +62,8 @@ impl Plan {
                 let staging = &rehearsal.destination;
                 format!("The rehearsal puts real data into {}: unmasked copies of {}.", staging.name, count(staging.messages, "message"))
             }),
-            (self.send == SendMode::Verbatim && self.total() > 0).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into()),
+            self.unsure_notice(),
+            (self.send == SendMode::Verbatim && self.total() > 0 && !self.is_all_unsure()).then(|| "Envelopes are sent as they are, so the consumer must be able to read them.".into()),
         ];
         notices
             .into_iter()
@@ -78,12 +79,9 @@ impl Plan {
 
     /// The rest of the plan, as names and values. `rate` is the one in force.
     pub fn terms(&self, rate: f64) -> Vec<(&'static str, String)> {
-        let what = match self.send {
-            _ if self.edit.as_ref().is_some_and(|edit| edit.messages > 0) => {
-                "Edited messages. The originals are kept"
-            }
-            SendMode::Original | SendMode::Edited => "What the consumer first received",
-            SendMode::Verbatim => "Each dead letter as it arrived, envelope and all",
+        let what = match &self.edit {
+            Some(edit) if edit.messages > 0 => "Edited messages. The originals are kept",
+            _ => self.form_in_words(),
         };
         let mut terms = vec![("Sends", what.into())];
         terms.extend(self.rehearsal.as_ref().map(|rehearsal| {

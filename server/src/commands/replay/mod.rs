@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
-use nixie_domain::{NewApproval, Replay, ReplayState};
+use nixie_domain::{Forms, NewApproval, Preview, Replay, ReplayRequest, ReplayState};
+use nixie_engine::Error;
 use serde_json::json;
 
 use super::{
@@ -66,7 +67,7 @@ impl Arguments {
     pub async fn run(&self) -> Result<()> {
         let client = Client::new(&self.remote, "replays")?;
         let replay: Replay = match &self.command {
-            Command::Request(request) => client.post(&[], &request.to_api()?).await?,
+            Command::Request(request) => ask(&client, &request.to_api()?).await?,
             Command::Show { id } => client.get(id).await?,
             Command::Approve {
                 id,
@@ -95,7 +96,11 @@ impl Arguments {
         print(if self.json {
             serde_json::to_string_pretty(&replay)?
         } else {
-            show::describe(&replay, &self.remote.url)
+            let forms: Option<Forms> = match replay.plan.unsure {
+                Some(_) => client.get_at(&[&replay.id.to_string(), "forms"]).await?,
+                None => None,
+            };
+            show::describe(&replay, forms.as_ref(), &self.remote.url)
         })?;
         match (&self.command, replay.state, replay.counts.in_doubt) {
             (Command::Watch { .. }, ReplayState::Completed, doubts @ 1..) => {
@@ -107,6 +112,20 @@ impl Arguments {
             _ => Ok(()),
         }
     }
+}
+
+/// A request that is refused for want of a choice of form is shown both.
+async fn ask(client: &Client, request: &ReplayRequest) -> Result<Replay> {
+    let answer: Result<Replay> = client.post(&[], request).await;
+    if let Err(error) = &answer
+        && matches!(error.downcast_ref::<Error>(), Some(Error::Setup(_)))
+        && let Ok(preview) = client.post::<Preview>(&["preview"], request).await
+        && preview.plan.missing_choice().is_some()
+        && let Some(forms) = &preview.forms
+    {
+        eprintln!("{}", show::choices(forms));
+    }
+    answer
 }
 
 /// Waits through approval and pauses. A halted replay has ended, as far as a pipeline can tell.

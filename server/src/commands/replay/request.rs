@@ -38,6 +38,7 @@ pub struct Request {
     #[arg(long, required = true)]
     consumer_idempotent: bool,
 
+    /// What is sent. Needed where Nixie cannot tell a message's original [default: original]
     #[arg(long, value_parser = keyword(SendMode::ALL))]
     send: Option<SendMode>,
     /// A configured queue or function, in place of each message's source

@@ -1,5 +1,7 @@
-use nixie_domain::{Replay, count};
+use nixie_domain::{Forms, Replay, count};
 use url::Url;
+
+const SHOWN_BYTES: usize = 2000;
 
 /// Text from a message or a person must not steer a terminal, or pass for a line of its own in a log.
 fn without_controls(text: &str) -> String {
@@ -23,7 +25,34 @@ pub fn status_line(replay: &Replay) -> String {
     ))
 }
 
-pub fn describe(replay: &Replay, site: &Url) -> String {
+fn form_lines(forms: &Forms) -> Vec<(&'static str, String)> {
+    let start = |text: &str| match text.split_at(text.floor_char_boundary(SHOWN_BYTES)) {
+        (whole, "") => whole.to_owned(),
+        (start, _) => format!("{start}…"),
+    };
+    let mut lines = vec![
+        ("Example", format!("Message {}", forms.message)),
+        ("Whole", start(&forms.whole)),
+        ("Inside", start(&forms.inner)),
+    ];
+    lines.extend(forms.attributes_in_words().map(|words| ("", words)));
+    lines
+}
+
+fn table(title: &str, lines: Vec<(&str, String)>) -> String {
+    let lines = lines
+        .into_iter()
+        .map(|(name, value)| format!("\n  {name:<12} {}", without_controls(&value)));
+    without_controls(title) + &lines.collect::<String>()
+}
+
+pub fn choices(forms: &Forms) -> String {
+    let title =
+        "Give --send verbatim for the whole message, or --send original for the part inside";
+    table(title, form_lines(forms))
+}
+
+pub fn describe(replay: &Replay, forms: Option<&Forms>, site: &Url) -> String {
     let plan = &replay.plan;
     let mut lines = vec![("State", replay.state.to_string())];
     lines.extend(replay.status.clone().map(|status| ("Status", status)));
@@ -52,6 +81,7 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
             .chain(plan.warnings.iter().map(|warning| warning.words()))
             .map(|words| ("Warning", words)),
     );
+    lines.extend(forms.into_iter().flat_map(form_lines));
     lines.extend(plan.edit.iter().map(|edit| {
         (
             "Edit",
@@ -104,8 +134,5 @@ pub fn describe(replay: &Replay, site: &Url) -> String {
             replay.id
         ),
     ));
-    let lines = lines
-        .into_iter()
-        .map(|(name, value)| format!("\n  {name:<12} {}", without_controls(&value)));
-    without_controls(&replay.title()) + &lines.collect::<String>()
+    table(&replay.title(), lines)
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use nixie_domain::{
     Action, Actor, Difference, IntakeMode, LeftOut, MessageId, MessageState, Omission, Plan,
-    Problem, Remark, ReplayId, ReplayRequest, SendMode, Subject,
+    Problem, Remark, ReplayId, ReplayRequest, Subject,
 };
 use time::OffsetDateTime;
 
@@ -14,8 +14,9 @@ use super::{
     canary_order::CanaryOrder,
     defaults::plan_settings,
     editing::Editor,
-    rehearsal,
+    forms, rehearsal,
     routing::{Route, Router},
+    shapes::ShapeCheck,
     store::candidates,
     warnings::{RouteFacts, WarningCounter},
 };
@@ -49,6 +50,8 @@ pub struct Draft {
     pub(super) through: MessageId,
     pub(super) kinds: i64,
     pub(super) edited_before: i64,
+    /// The first selected message of which Nixie cannot tell the original, whether or not it is sent.
+    pub(super) first_unsure: Option<MessageId>,
     pub(super) editable: Option<String>,
     pub(super) differences: Vec<Difference>,
 }
@@ -81,6 +84,7 @@ impl Plans {
             .search
             .select(actor, request.action(), &request.selection, state)
             .await?;
+        let chooses_whole = self.chooses_whole(actor, request, &selected.ids).await?;
         let readable = self
             .db
             .authorize(actor, Action::Read, &Subject::KeyLists)
@@ -116,9 +120,11 @@ impl Plans {
             new_edits,
         )?;
         let (mut warnings, mut canary_order) = (
-            WarningCounter::new(request, &settings, keys_under_way),
+            WarningCounter::new(request, &settings, keys_under_way, chooses_whole),
             CanaryOrder::default(),
         );
+        let mut shapes = ShapeCheck::new(self, request, plan.send, selected.queue, &selected.ids);
+        let mut first_unsure = None;
         let mut entries = Vec::with_capacity(selected.ids.len());
         let (mut edits, mut classes, mut left_out) =
             (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
@@ -134,7 +140,11 @@ impl Plans {
             warnings.learn_classes(&mut tx, &chunk).await?;
             drop(tx);
             editor.edit(&mut chunk).await?;
+            shapes.learn(&chunk, &editor).await?;
             for candidate in chunk {
+                if candidate.is_unsure() {
+                    first_unsure.get_or_insert(MessageId(candidate.id));
+                }
                 edited_before += i64::from(candidate.edited_before);
                 let is_diverted = router.diverts(&candidate);
                 let route = match admit(&candidate, request, &mut router).await? {
@@ -163,13 +173,19 @@ impl Plans {
                 let filtered = editor
                     .edited(&candidate)
                     .is_some_and(|edited| route.filters_out(edited));
-                if warnings.leaves_out(&candidate, RouteFacts { ordered, filtered }) {
+                let facts = RouteFacts {
+                    ordered,
+                    filtered,
+                    unfamiliar: shapes.is_unfamiliar(&candidate),
+                };
+                if warnings.leaves_out(&candidate, facts) {
                     continue;
                 }
                 editor.count(&candidate);
+                forms::count(&mut plan.unsure, &candidate, request);
                 let own = candidate
                     .remarks()
-                    .filter(|remark| remark.applies(plan.send == SendMode::Verbatim));
+                    .filter(|&remark| forms::shows(remark, &candidate, plan.send));
                 for text in own
                     .map(|remark| remark.words())
                     .chain(is_diverted.then_some(DIVERTED))
@@ -195,7 +211,7 @@ impl Plans {
 
         plan.stages = request.stage_sizes(entries.len() as i64);
         plan.left_out = left_out.into_values().collect();
-        plan.warnings = warnings.warnings();
+        plan.warnings = warnings.warnings(shapes.detail().await?);
         plan.remarks = remarks
             .into_iter()
             .map(|(text, messages)| Remark {
@@ -227,6 +243,7 @@ impl Plans {
             classes,
             restored_at,
             edited_before,
+            first_unsure,
             editable,
             differences,
         })

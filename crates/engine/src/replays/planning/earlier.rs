@@ -1,8 +1,8 @@
 //! What a request takes over from an earlier one, or from a form that was left.
 
 use nixie_domain::{
-    Action, Actor, DraftId, Omission, Problem, ReplayId, ReplayRequest, Selection, Subject,
-    TypedRequest,
+    Action, Actor, DraftId, Omission, Problem, ReplayId, ReplayRequest, Selection, SendMode,
+    Subject, TypedRequest,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -24,6 +24,8 @@ pub struct EarlierRequest {
     pub has_lost_edit: bool,
     /// Whether it is no longer known which key lists left messages out of it.
     has_lost_lists: bool,
+    /// Whether its `send` is a choice between the two forms of some of its messages.
+    chose_a_form: bool,
 }
 
 pub fn seal(keys: &Keyring, name: &str, value: &impl Serialize) -> Sealed {
@@ -60,7 +62,8 @@ impl Plans {
                 .left_out
                 .iter()
                 .any(|out| out.why == Omission::AlreadyApplied);
-        let asked = match stored {
+        let chose_a_form = plan.unsure.is_some();
+        let asked: ReplayRequest = match stored {
             Some(sealed) => open(&self.keys, sealed)?,
             None => ReplayRequest {
                 send: Some(plan.send),
@@ -88,6 +91,10 @@ impl Plans {
                     ..Selection::default()
                 },
                 reason: replay.reason,
+                // Its messages may have been read again since, and a default is no choice of form.
+                send: asked
+                    .send
+                    .filter(|&send| chose_a_form || send != SendMode::Original),
                 at_most: None,
                 based_on: None,
                 drop_edit: false,
@@ -97,6 +104,7 @@ impl Plans {
             authors: views::authors(&mut tx, id).await?,
             has_lost_edit,
             has_lost_lists,
+            chose_a_form,
         })
     }
 
@@ -143,6 +151,7 @@ impl Plans {
             mut request,
             authors,
             has_lost_edit,
+            chose_a_form,
             ..
         } = self.earlier(actor, id).await?;
         let is_edited = request.patch.is_some() || request.body.is_some();
@@ -152,6 +161,8 @@ impl Plans {
         }
         request.based_on = Some(id).filter(|_| stays_unseen || has_lost_edit);
         request.drop_edit = has_lost_edit;
+        // The form may be why they came back, so it is chosen anew.
+        request.send = request.send.filter(|_| !chose_a_form);
         Ok(request)
     }
 

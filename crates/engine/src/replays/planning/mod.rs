@@ -6,11 +6,14 @@ mod defaults;
 mod draft;
 mod earlier;
 mod editing;
+mod forms;
+mod known_shapes;
 pub(super) mod preparing;
 mod rehearsal;
 mod requesting;
 mod revising;
 mod routing;
+mod shapes;
 mod store;
 mod warnings;
 
@@ -58,7 +61,10 @@ impl Plans {
             accounts::allowed_in(&mut tx, Action::Approve { own: false }, &settings.name).await?;
         let authors = accounts::names_of(&mut tx, &authors).await?;
         approvers.retain(|name| *name != actor.name && !authors.contains(name));
+        let example = draft.plan.unsure.map(|unsure| unsure.example);
+        let example = example.or(draft.first_unsure);
         Ok(Preview {
+            forms: self.forms_of(&mut tx, draft.queue, example).await?,
             queue: settings.name.clone(),
             classes: classes::class_shares(&mut tx, &draft.classes).await?,
             approvers,

@@ -178,6 +178,9 @@ impl Plans {
             ))
             .into());
         }
+        if let Some(why) = draft.plan.missing_choice() {
+            return Err(Problem::Invalid(why).into());
+        }
         let total = draft.plan.total();
         if let Some(most) = request.at_most.filter(|&most| total > most) {
             let why = format!(

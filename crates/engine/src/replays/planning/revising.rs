@@ -92,7 +92,7 @@ pub fn keep_omissions(plan: &mut Plan, old: &Plan) {
     for out in old.warnings.iter().filter(|warning| warning.left_out) {
         match plan.warnings.iter_mut().find(|new| new.kind == out.kind) {
             Some(new) => new.messages += out.messages,
-            None => plan.warnings.push(*out),
+            None => plan.warnings.push(out.clone()),
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::{Result, foundation::queues::QueueSettings};
 pub struct WarningCounter<'a> {
     request: &'a ReplayRequest,
     stale_seconds: f64,
+    /// Whether the request chose the whole of messages whose original is unsure.
+    chooses_whole: bool,
     classes: HashMap<i64, ClassFacts>,
     keys: BTreeSet<i64>,
     /// Of each FIFO group, the last message that the plan sends with nothing left ahead of it.
@@ -18,22 +20,30 @@ pub struct WarningCounter<'a> {
     counts: BTreeMap<WarningKind, i64>,
 }
 
-/// What the warnings need to know about a message's route.
+/// What the warnings need to know about where a message goes, and as what.
 #[derive(Clone, Copy)]
 pub struct RouteFacts {
     pub ordered: bool,
     pub filtered: bool,
+    /// Whether what it sends has a shape that is new to the queue.
+    pub unfamiliar: bool,
 }
 
 impl<'a> WarningCounter<'a> {
     /// `keys` are those of the messages in other unfinished replays.
-    pub fn new(request: &'a ReplayRequest, settings: &QueueSettings, keys: BTreeSet<i64>) -> Self {
+    pub fn new(
+        request: &'a ReplayRequest,
+        settings: &QueueSettings,
+        keys: BTreeSet<i64>,
+        chooses_whole: bool,
+    ) -> Self {
         let stale_seconds = settings
             .stale_after
             .map_or(f64::INFINITY, |age| age.as_secs_f64());
         Self {
             request,
             stale_seconds,
+            chooses_whole,
             classes: HashMap::new(),
             keys,
             heads: HashMap::new(),
@@ -84,6 +94,10 @@ impl<'a> WarningCounter<'a> {
             WarningKind::BehindGroup => is_behind,
             WarningKind::Restored => candidate.restored,
             WarningKind::Filtered => route.filtered,
+            WarningKind::KnownEnvelope => {
+                self.chooses_whole && candidate.is_wrapped && !candidate.is_unsure()
+            }
+            WarningKind::UnfamiliarShape => route.unfamiliar,
         };
         let mut found: Vec<_> = WarningKind::ALL.iter().copied().filter(applies).collect();
         let unwanted = found
@@ -105,11 +119,15 @@ impl<'a> WarningCounter<'a> {
         unwanted.is_some()
     }
 
-    pub fn warnings(self) -> Vec<Warning> {
+    /// `shapes` names the fields that are unfamiliar, and the usual ones.
+    pub fn warnings(self, shapes: Option<String>) -> Vec<Warning> {
         let warning = |(kind, messages)| Warning {
             kind,
             messages,
             left_out: self.request.leaves_out(kind),
+            detail: shapes
+                .clone()
+                .filter(|_| kind == WarningKind::UnfamiliarShape),
         };
         self.counts.into_iter().map(warning).collect()
     }

@@ -11,6 +11,7 @@ SELECT
         WHEN $2 THEN a.verbatim_size
         ELSE a.original_size
     END AS size,
+    coalesce(a.original_digest <> a.verbatim_digest, TRUE) AS "is_wrapped!",
     date_part('epoch', now() - m.sent_at) AS "age_seconds!",
     keys_hash(a.key_digests),
     CASE

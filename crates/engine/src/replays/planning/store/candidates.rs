@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use futures::TryStreamExt;
 use nixie_domain::{KeyListId, ReplayId, SendMode};
 use nixie_letters::Remark;
-use sqlx::{PgConnection, query_file_as, query_file_scalar};
+use sqlx::{PgConnection, query_file_as, query_file_scalar, query_scalar};
 
 use crate::{
     Result,
@@ -26,6 +26,8 @@ pub struct Candidate {
     pub restored: bool,
     /// None if there is nothing to send.
     pub size: Option<i32>,
+    /// Whether it has no original, or one that differs from what was parked.
+    pub is_wrapped: bool,
     pub age_seconds: f64,
     pub returns: i32,
     /// A hash of all of its business keys together.
@@ -52,6 +54,22 @@ impl Candidate {
     pub fn has(&self, remark: Remark) -> bool {
         self.remarks().any(|own| own == remark)
     }
+
+    /// Whether it has two forms, of which Nixie cannot tell the original.
+    pub fn is_unsure(&self) -> bool {
+        self.is_wrapped && self.has(Remark::OriginalInDoubt)
+    }
+}
+
+/// Whether [`Candidate::is_unsure`] holds for any of these.
+pub async fn any_is_unsure(db: &mut PgConnection, ids: &[i64]) -> Result<bool> {
+    let unsure = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM arrivals WHERE id = ANY($1) AND $2 = ANY(remarks)
+           AND original_digest IS DISTINCT FROM verbatim_digest"#,
+        ids,
+        <&str>::from(Remark::OriginalInDoubt),
+    );
+    Ok(unsure.fetch_one(db).await? > 0)
 }
 
 /// The candidates with these ids, in ascending order.

@@ -1,3 +1,4 @@
 pub mod candidates;
 pub mod freezing;
 pub mod parts;
+pub mod samples;
