@@ -37,6 +37,7 @@ mod remark;
 mod segments;
 mod suggestions;
 mod taught;
+mod shape;
 mod terms;
 mod text;
 
@@ -64,5 +65,6 @@ pub use protobuf::Schema;
 pub use readers::{S3Object, s3_object};
 pub use reading::{Pointers, Reading, Summary, bounded_key, mask_for, read, summarize};
 pub use remark::Remark;
+pub use shape::Shape;
 pub use suggestions::{Suggestion, TitlePattern, suggest_merges};
 pub use terms::{Terms, is_unspaced, query_terms, text_terms};

@@ -1,7 +1,7 @@
 use axum::{Json, http::StatusCode};
 use nixie_domain::{
-    Action, Difference, Page, Paging, Preview, Replay, ReplayFilter, ReplayId, ReplayRequest,
-    ReplayedMessage, SendFilter,
+    Action, Difference, Forms, Page, Paging, Preview, Replay, ReplayFilter, ReplayId,
+    ReplayRequest, ReplayedMessage, SendFilter,
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -18,6 +18,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(see_replay))
         .routes(routes!(list_replayed_messages))
         .routes(routes!(list_differences))
+        .routes(routes!(get_forms))
         .routes(routes!(list_sends_in_doubt))
 }
 
@@ -88,6 +89,17 @@ async fn list_differences(
     Ok(Json(
         engine.replays().differences(&actor, id, &paging).await?,
     ))
+}
+
+/// Show the two forms that a replay's requester chose between
+///
+/// It is null unless the plan has `unsure` messages, and its example is still stored.
+#[utoipa::path(get, path = "/replays/{id}/forms", params(("id" = String, Path)), responses((status = OK, body = Option<Forms>)))]
+async fn get_forms(
+    Caller(engine, actor): Caller,
+    Id(id): Id<ReplayId>,
+) -> ApiResult<Option<Forms>> {
+    Ok(Json(engine.plans().forms(&actor, id).await?))
 }
 
 /// List the sends of every replay whose outcome is unknown

@@ -62,8 +62,12 @@ impl Client {
     }
 
     pub async fn get<T: DeserializeOwned>(&self, id: &str) -> Result<T> {
+        self.get_at(&[id]).await
+    }
+
+    pub async fn get_at<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
         self.send(
-            self.request(Method::GET, &[id])
+            self.request(Method::GET, path)
                 .timeout(Duration::from_secs(30)),
         )
         .await

@@ -150,6 +150,11 @@ const QUERIES: &[(&str, &str, &str)] = &[
     ),
     ("observers/live/sql/revision.sql", READ, ""),
     (
+        "replays/planning/sql/samples_of_classes.sql",
+        READ,
+        "'{101,102}', 128, 'original-in-doubt'",
+    ),
+    (
         "replays/returns/sql/find.sql",
         LOCKED,
         "101, pg_temp.ids(-9100, 100), array_fill(2, '{100}'), pg_temp.ids(9001, 100), ARRAY[int8send(9001)], false",

@@ -21,6 +21,7 @@ pub fn api_routes() -> Vec<(Method, &'static str, Value, &'static str)> {
         get("/replays/{id}", EVERYONE),
         get("/replays/{id}/messages", EVERYONE),
         get("/replays/{id}/differences", EVERYONE),
+        get("/replays/{id}/forms", EVERYONE),
         get("/in-doubt", EVERYONE),
         get("/messages/export", EVERYONE),
         get("/key-lists/{id}", EVERYONE),

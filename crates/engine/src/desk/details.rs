@@ -202,6 +202,8 @@ impl Opened {
             None => reading.remarks,
             Some(_) => nixie_letters::read(&first, &pointers).remarks,
         };
+        // Where the original is a guess, what a replay changes is up to its requester.
+        let is_unsure = remarks.contains(&nixie_letters::Remark::OriginalInDoubt);
         let parsed = ParsedLetter::new(&first, &pointers);
         MessageDetail {
             message,
@@ -209,7 +211,7 @@ impl Opened {
             has_original: nixie_letters::original(&first).is_some(),
             remarks: remarks
                 .into_iter()
-                .filter(|remark| remark.applies(false))
+                .filter(|remark| remark.applies(false) && remark.applies(is_unsure))
                 .map(|remark| remark.words().into())
                 .collect(),
             failure,

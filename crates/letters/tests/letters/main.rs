@@ -39,6 +39,7 @@ mod samples;
 mod search;
 mod suggestions;
 mod taught;
+mod shapes;
 mod variables;
 mod wrapped_edits;
 mod wrappers;

@@ -19,6 +19,9 @@ pub fn outline(plan: &Plan) -> Plan {
     let mut outline = plan.clone();
     outline.remarks.clear();
     outline.left_out.clear();
+    for warning in &mut outline.warnings {
+        warning.detail = None;
+    }
     if let Some(edit) = &mut outline.edit {
         edit.steps.clear();
     }
