@@ -6,7 +6,7 @@ use aws_sdk_lambda::{
     types::{EventSourceMappingConfiguration, FunctionResponseType},
 };
 
-use crate::{Arn, Aws, AwsError};
+use crate::{Arn, Aws, AwsError, default_log_group};
 
 /// An event source mapping.
 #[derive(Clone, Default)]
@@ -43,6 +43,15 @@ impl Aws {
             .function_name(function);
         // Three seconds is Lambda's default.
         Ok(request.send().await?.timeout().unwrap_or(3).into())
+    }
+
+    pub async fn log_group_of(&self, function: &str) -> Result<String, AwsError> {
+        let request = Client::new(&self.patient)
+            .get_function_configuration()
+            .function_name(function);
+        let logging = request.send().await?.logging_config;
+        let group = logging.and_then(|logging| logging.log_group);
+        Ok(group.unwrap_or_else(|| default_log_group(function)))
     }
 }
 

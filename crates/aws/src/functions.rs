@@ -31,6 +31,12 @@ pub fn function_name(function: &str) -> &str {
         .map_or(function, |(_, name)| name)
 }
 
+/// Where a function logs unless it is set otherwise. Its aliases and versions share the group.
+pub fn default_log_group(function: &str) -> String {
+    let name = function_name(function).split(':').next();
+    format!("/aws/lambda/{}", name.unwrap_or_default())
+}
+
 /// Never retries, and waits in silence for as long as a function can run.
 pub(crate) fn invoker(shared: &SdkConfig) -> Client {
     let timeouts = TimeoutConfig::builder()

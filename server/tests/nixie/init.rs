@@ -1,5 +1,6 @@
 use std::fs;
 
+use aws_sdk_sqs::types::MessageSystemAttributeName::ApproximateReceiveCount;
 use nixie_sandbox::{Fault, Sqs};
 use nixie_testkit::*;
 use serde_json::{Value, json};
@@ -39,6 +40,39 @@ fn allowed(policy: &str, action: &str) -> Vec<String> {
     resources
         .map(|arn| text(&arn).splitn(6, ':').last().unwrap().into())
         .collect()
+}
+
+/// Runs it with no config in its way, and gives the queues of the one that it writes.
+async fn init_anew(world: &World, more: &str) -> (Finished, Value) {
+    fs::remove_file(world.folder.path().join("nixie.toml")).unwrap();
+    let finished = init(world, more).await;
+    assert_eq!(finished.status, 0, "{finished:?}");
+    let config: Value = toml::from_str(&file(world, "nixie.toml")).unwrap();
+    (finished, config["queues"].clone())
+}
+
+fn add_consumer(world: &World, queue: &str, function: &str) {
+    let mapping = json!({
+        "UUID": format!("{queue}-{function}"),
+        "EventSourceArn": format!("arn:aws:sqs:us-east-1:000000000000:{queue}"),
+        "FunctionArn": format!("arn:aws:lambda:us-east-1:000000000000:function:{function}"),
+        "State": "Enabled",
+    });
+    world.cloud.add_mapping(mapping, 1);
+}
+
+/// Receives and hides what shows now, and gives each message's body and receive count.
+async fn receive(queue: &Queue) -> Vec<(String, String)> {
+    let request = queue.client.receive_message().queue_url(&queue.url);
+    let request = request
+        .max_number_of_messages(10)
+        .visibility_timeout(60)
+        .message_system_attribute_names(ApproximateReceiveCount);
+    let messages = request.send().await.unwrap().messages.unwrap_or_default();
+    Vec::from_iter(messages.into_iter().map(|message| {
+        let count = message.attributes.unwrap()[&ApproximateReceiveCount].clone();
+        (message.body.unwrap(), count)
+    }))
 }
 
 /// Serves the config that init wrote, on a free port.
@@ -114,6 +148,149 @@ async fn init_writes_a_config_that_serves_and_the_least_policy_for_it() {
         actions.map(|action| allowed(&policy, action).join(" ")),
         ["function:refund", "log-group:/aws/lambda/refund:*", "*", ""]
     );
+}
+
+#[tokio::test]
+async fn init_proposes_business_keys_and_leaves_the_messages_as_they_were() {
+    let mut world = World::prepare("orders").await;
+    let (_, fifo) = world.pair("payments.fifo").await;
+    world.pair("quiet").await;
+    let order = |n: u32| {
+        let payload = json!({
+            "requestId": format!("zebra-r{n}"),
+            "buyer\"]\n[x]": { "customerId": format!("zebra-c{n}") },
+            "orderId": format!("zebra-o{n}"),
+        });
+        letter(payload).failed_with("shelf is empty")
+    };
+    let payment = |n: u32| letter(json!({ "payment_ref": format!("zebra-p{n}") }));
+    let payments = [(0, "a"), (1, "b"), (2, "a")].map(|(n, group)| payment(n).in_group(group));
+    world.dlq.send(&Vec::from_iter((0..5).map(order))).await;
+    fifo.send(&payments).await;
+
+    let (_, queues) = init_anew(&world, "--no-sample").await;
+    assert!(queues[0]["business_keys"].is_null());
+    assert_eq!(world.proxy.calls("ReceiveMessage"), 0);
+
+    let (finished, queues) = init_anew(&world, "").await;
+    assert_eq!(
+        [0, 1, 2].map(|index| queues[index]["business_keys"].clone()),
+        [
+            json!(["/orderId", "/buyer\"]\n[x]/customerId"]),
+            json!(["/payment_ref"]),
+            Value::Null
+        ]
+    );
+    let config = file(&world, "nixie.toml");
+    assert!(config.contains("# business_keys = [\"/orderId\"]"));
+    assert!(finished.out.contains("receive counts rise"), "{finished:?}");
+    assert!(!format!("{config}{finished:?}").contains("zebra"));
+
+    let left = receive(&world.dlq).await;
+    assert_eq!(Vec::from_iter(left.iter().map(|(_, n)| n)), ["2"; 5]);
+    // The emulator shows only the head of each group.
+    let mut heads = receive(&fifo).await;
+    heads.sort();
+    let first_two = payments.map(|one| (one.body, "2".to_owned()));
+    assert_eq!(heads, first_two[..2]);
+
+    serve(&mut world).await;
+    assert_eq!(world.list("/queues").await.len(), 3);
+}
+
+#[tokio::test]
+async fn init_samples_only_a_few_messages_of_a_deep_queue() {
+    let world = World::prepare("orders").await;
+    world.dlq.flood(&orders(0..100)).await;
+    let (_, queues) = init_anew(&world, "").await;
+    assert_eq!(queues[0]["business_keys"], json!(["/orderId"]));
+    assert_eq!(world.proxy.calls("ReceiveMessage"), 2);
+    assert_eq!(world.dlq.depth().await, 100);
+}
+
+#[tokio::test]
+async fn init_receives_from_no_queue_where_that_could_do_harm() {
+    let world = World::prepare("orders").await;
+    let (_, chained) = world.pair("chained").await;
+    let policy = json!({ "deadLetterTargetArn": "arn:aws:sqs:us-east-1:000000000000:orders-dlq", "maxReceiveCount": 1 });
+    chained.set("RedrivePolicy", &policy.to_string()).await;
+    let (_, consumed) = world.pair("consumed").await;
+    add_consumer(&world, "consumed-dlq", "retry");
+    let (_, busy) = world.pair("busy").await;
+    busy.send(&orders(0..1)).await;
+    receive(&busy).await;
+    let sqs = world.sqs.client();
+    let named = sqs.create_queue().queue_name("named-dlq").send().await;
+    let named = Queue::new(sqs, named.unwrap().queue_url.unwrap());
+    for queue in [&world.source, &chained, &consumed, &busy, &named] {
+        queue.send(&orders(1..4)).await;
+    }
+
+    init_anew(&world, "").await;
+    assert_eq!(world.proxy.calls("ReceiveMessage"), 0);
+    let config = file(&world, "nixie.toml");
+    for reason in [
+        "it has its own redrive policy",
+        "a Lambda function reads it",
+        "something else is receiving from it",
+        "it may be a live queue",
+    ] {
+        assert!(config.contains(reason), "{reason}: {config}");
+    }
+}
+
+#[tokio::test]
+async fn init_proposes_the_log_groups_of_lambda_consumers() {
+    let world = World::prepare("orders").await;
+    world.pair("quiet").await;
+    add_consumer(&world, "orders", "checkout:live");
+    add_consumer(&world, "orders", "audit");
+    add_consumer(&world, "orders-dlq", "retry");
+    world.cloud.set_log_group("audit", "/shop/audit");
+    let (_, queues) = init_anew(&world, "").await;
+    assert_eq!(
+        queues[0]["log_groups"],
+        json!(["/aws/lambda/checkout", "/shop/audit"])
+    );
+    assert!(queues[1]["log_groups"].is_null());
+    assert_eq!(
+        allowed(
+            &file(&world, "nixie-iam-policy.json"),
+            "logs:FilterLogEvents"
+        ),
+        [
+            "log-group:/aws/lambda/checkout:*",
+            "log-group:/shop/audit:*"
+        ]
+    );
+}
+
+#[tokio::test]
+async fn a_proposal_that_is_denied_becomes_a_comment() {
+    let world = World::prepare("orders").await;
+    add_consumer(&world, "orders", "checkout:7");
+    world.dlq.send(&orders(0..3)).await;
+    for (action, key, comment) in [
+        (
+            "GetFunctionConfiguration",
+            "log_groups",
+            "# log_groups = [\"/aws/lambda/checkout\"]",
+        ),
+        ("ListEventSourceMappings", "log_groups", "Not looked up"),
+        (
+            "ListEventSourceMappings",
+            "business_keys",
+            "could not check",
+        ),
+        ("ReceiveMessage", "business_keys", "ReceiveMessage failed"),
+    ] {
+        world.proxy.clear();
+        world.proxy.inject(action, Fault::Deny, usize::MAX);
+        let (finished, queues) = init_anew(&world, "").await;
+        assert!(finished.error.contains(action), "{finished:?}");
+        assert!(queues[0][key].is_null(), "{action}");
+        assert!(file(&world, "nixie.toml").contains(comment), "{action}");
+    }
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use nixie_aws::{Aws, AwsLocation};
 use nixie_domain::count;
-use nixie_engine::{Discovered, discover, least_policies};
+use nixie_engine::{Discovered, discover, least_policies, propose_business_keys};
 
 use super::print;
 use crate::{
@@ -33,6 +33,9 @@ pub struct Arguments {
     /// What those roles ask for as an external id
     #[arg(long, value_name = "ID", requires = "role")]
     external_id: Option<String>,
+    /// Receive no message, and so propose no business keys. A sample raises its messages' receive counts
+    #[arg(long)]
+    no_sample: bool,
     /// Write only the IAM policies, for the config as it is now
     #[arg(long, conflicts_with_all = ["region", "role"])]
     policy_only: bool,
@@ -49,7 +52,10 @@ impl Arguments {
         }
         let aws = environment::aws().await?;
         if !self.policy_only {
-            let queues = self.find(&aws).await?;
+            let mut queues = self.find(&aws).await?;
+            if !self.no_sample {
+                sample(&aws, &mut queues).await?;
+            }
             write(path, &template::config(&queues))?;
             print(format!(
                 "Wrote {}, with {}.",
@@ -89,7 +95,7 @@ impl Arguments {
                 )
                 .await;
                 // A role can be in an account that has been looked at.
-                found.retain(|new| queues.iter().all(|known| known.url != new.url));
+                found.retain(|new| queues.iter().all(|known| known.facts.url != new.facts.url));
                 queues.extend(found);
                 problems.extend(gaps);
             }
@@ -97,10 +103,26 @@ impl Arguments {
         if let ([], [first, ..]) = (&queues[..], &problems[..]) {
             bail!("no dead-letter queue was found, and nothing was written. {first}");
         }
-        for problem in problems {
-            eprintln!("nixie: the config may be incomplete. {problem}");
-        }
+        warn_of(problems);
         Ok(queues)
+    }
+}
+
+async fn sample(aws: &Aws, queues: &mut [Discovered]) -> Result<()> {
+    let sampled = queues.iter().filter(|queue| queue.can_be_sampled()).count();
+    if sampled > 0 {
+        print(format!(
+            "Looking at a few messages in {}, to propose business keys. None is deleted, but their receive counts rise by one. --no-sample skips this.",
+            count(sampled as i64, "dead-letter queue")
+        ))?;
+        warn_of(propose_business_keys(aws, queues).await);
+    }
+    Ok(())
+}
+
+fn warn_of(problems: impl IntoIterator<Item = String>) {
+    for problem in problems {
+        eprintln!("nixie: the config may be incomplete. {problem}");
     }
 }
 

@@ -33,7 +33,7 @@ const NO_QUEUE: &str = r#"
 pub fn config(queues: &[Discovered]) -> String {
     let mut taken = HashSet::new();
     let table = |queue: &Discovered| {
-        let short = short_name(queue_name(&queue.url));
+        let short = short_name(queue.facts.name());
         let numbered =
             (2..).map(|number| format!("{}-{number}", &short[..short.floor_char_boundary(70)]));
         let name = [short.to_owned()]
@@ -61,26 +61,72 @@ fn table(queue: &Discovered, name: &str) -> String {
     let lines = [
 "[[queues]]\n".into(),
         line("name", name),
-        line("url", &queue.url),
+        line("url", &queue.facts.url),
         optional("region", &queue.location.region),
         optional("role", &queue.location.role),
         optional("external_id", &queue.location.external_id),
-        match queue.has_redrive_policy {
+        match queue.facts.dead_letter_arn.is_some() {
             true => "intake = \"copy\"  # Refused until its own redrive policy is removed. `nixie doctor` shows how.\n".into(),
             false => line("intake", "copy"),
         },
         queue.owner.as_deref().map_or("# owner = \"your-team\"\n".into(), |owner| line("owner", owner)),
-        "# business_keys = [\"/orderId\"]  # What support searches by, as JSON Pointers\n".into(),
+        business_keys(queue),
+        log_groups(queue),
     ]
     .concat();
     if !sources.is_empty() {
         return format!("\n# The dead letters of {sources}.\n{lines}");
     }
     // Nixie must never receive from a live queue.
-    let lines = String::from_iter(lines.lines().map(|line| format!("# {line}\n")));
+    let lines = commented(&lines);
     format!(
         "\n# Only its name says that this is a dead-letter queue. Uncomment it if it is.\n{lines}"
     )
+}
+
+fn business_keys(queue: &Discovered) -> String {
+    const MEANING: &str = "What support searches by, as JSON Pointers";
+    if !queue.business_keys.is_empty() {
+        let keys = list(&queue.business_keys);
+        return format!("business_keys = {keys}  # {MEANING}. Proposed from a few messages.\n");
+    }
+    let example = format!("# business_keys = [\"/orderId\"]  # {MEANING}\n");
+    match queue.why_not_sampled {
+        Some(reason) if queue.facts.depth.held() > 0 => {
+            format!("# No key is proposed from its messages, because {reason}.\n{example}")
+        }
+        _ => example,
+    }
+}
+
+fn log_groups(queue: &Discovered) -> String {
+    let Some(groups) = &queue.log_groups else {
+        return commented(
+            "log_groups = [\"/aws/lambda/NAME\"]  # Not looked up: lambda:ListEventSourceMappings failed",
+        );
+    };
+    let mut lines = String::new();
+    if !groups.known.is_empty() {
+        lines += &format!(
+            "log_groups = {}  # Where its Lambda consumers log why a message failed\n",
+            list(&groups.known)
+        );
+    }
+    if !groups.guessed.is_empty() {
+        lines += &commented(&format!(
+            "log_groups = {}  # A guess: lambda:GetFunctionConfiguration failed",
+            list(groups.known.union(&groups.guessed))
+        ));
+    }
+    lines
+}
+
+fn list<'a>(texts: impl IntoIterator<Item = &'a String>) -> toml::Value {
+    toml::Value::from(Vec::from_iter(texts.into_iter().cloned()))
+}
+
+fn commented(lines: &str) -> String {
+    String::from_iter(lines.lines().map(|line| format!("# {line}\n")))
 }
 
 /// `orders` for `orders-dlq.fifo`.
