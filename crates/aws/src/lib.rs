@@ -30,7 +30,7 @@ pub use self::{
     alarms::{AGE, Alarm, VISIBLE},
     consumers::Consumer,
     error::{AwsError, Fault},
-    functions::{MAX_EVENT_BYTES, function_name},
+    functions::{MAX_EVENT_BYTES, default_log_group, function_name},
     location::AwsLocation,
     logs::LogEvent,
     memory::{Reservation, polls_that_fit},

@@ -29,7 +29,9 @@ pub use self::{
         alerts::{Alerting, Audience, Channel, ConfiguredRoute},
         audit_review::{AuditReview, AuditorInput, read_checkpoints, verify_evidence},
         configuration::Settings,
-        doctor::{Check, Diagnosis, Discovered, diagnose, discover, least_policies},
+        doctor::{
+            Check, Diagnosis, Discovered, diagnose, discover, least_policies, propose_business_keys,
+        },
         live::LiveState,
         mail::MailSettings,
         metrics::{MetricValues, QueueMetrics},

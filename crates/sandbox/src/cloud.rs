@@ -143,6 +143,11 @@ impl Cloud {
         self.services.mappings.add(mapping, timeout_seconds);
     }
 
+    /// The `LoggingConfig.LogGroup` of a function that has a mapping.
+    pub fn set_log_group(&self, function: &str, group: &str) {
+        self.services.mappings.set_log_group(function, group);
+    }
+
     /// Another emulator, which answers the SQS calls that are made in this region under this role, and no others.
     pub fn add_account(
         &self,

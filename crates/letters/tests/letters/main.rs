@@ -11,6 +11,7 @@ mod failure_times;
 mod filters;
 mod key_lists;
 mod kinds;
+mod key_sample;
 mod limits;
 mod logs;
 mod masking;

@@ -1,4 +1,5 @@
-//! Finding the settings that would lose a message or hide it. Nothing here changes anything in AWS.
+//! Finding the settings that would lose a message or hide it. Nothing here changes anything in AWS,
+//! but for the receive counts of the messages that `propose_business_keys` samples.
 
 mod checks;
 mod checkup;
@@ -18,7 +19,7 @@ use self::survey::Survey;
 pub use self::{
     checks::Check,
     checkup::Doctor,
-    discovery::{Discovered, discover},
+    discovery::{Discovered, discover, propose_business_keys},
     policy::least_policies,
 };
 use crate::{foundation::queues::QueueSettings, observers::alerts::Audience};

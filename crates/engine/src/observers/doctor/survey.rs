@@ -199,7 +199,7 @@ impl<'a> Survey<'a> {
         });
     }
 
-    fn answer_or_gap<T>(
+    pub fn answer_or_gap<T>(
         &mut self,
         action: &'static str,
         about: Option<&str>,
@@ -281,7 +281,7 @@ fn path_of(url: &str) -> (&str, &str) {
     (queue_name(rest), name)
 }
 
-async fn ask_each<T: Clone, Asking: Future>(
+pub async fn ask_each<T: Clone, Asking: Future>(
     subjects: Vec<T>,
     ask: impl Fn(T) -> Asking,
 ) -> Vec<(T, Asking::Output)> {
