@@ -36,9 +36,9 @@ mod readers;
 mod reading;
 mod remark;
 mod segments;
+mod shape;
 mod suggestions;
 mod taught;
-mod shape;
 mod terms;
 mod text;
 

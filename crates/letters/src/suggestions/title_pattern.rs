@@ -90,10 +90,14 @@ fn is_value(text: &str, is_at_edge: bool) -> bool {
     let goes_on = is_at_edge
         && text.starts_with(char::is_uppercase)
         && text.rsplit(' ').next().is_some_and(is_plain_word);
+    let is_balanced = ["()", "[]", "{}"]
+        .into_iter()
+        .all(|pair| text.matches(&pair[..1]).count() == text.matches(&pair[1..]).count());
     let mut items = text.split([',', '、']);
     !text.is_empty()
         && text.trim() == text
         && !has_clause
+        && is_balanced
         && !goes_on
         && items.all(|item| is_item(item, is_at_edge))
 }

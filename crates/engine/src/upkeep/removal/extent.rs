@@ -92,7 +92,8 @@ impl Extent {
             Mentions::find(db, &key, queues.as_deref(), &holdings.owned, has_messages).await?;
         let saved_searches =
             saved::mentioning(db, keys, &|text: &str| key.find(text).is_some()).await?;
-        let (listed_keys, damaged_keys) = store::listed_keys(db, &key, queues.as_deref()).await?;
+        let (listed_keys, damaged_keys) =
+            store::listed_keys(db, keys, &key, queues.as_deref()).await?;
         let is_elsewhere = !(mentions.listed.is_empty()
             && mentions.failures.is_empty()
             && saved_searches.is_empty()

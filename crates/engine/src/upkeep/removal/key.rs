@@ -39,8 +39,11 @@ impl Key {
     }
 
     pub fn is(&self, pointer: &str, value: &str) -> bool {
-        self.field.as_ref().is_none_or(|field| field == pointer)
-            && self.length_at_start(value) == Some(value.len())
+        self.field.as_ref().is_none_or(|field| field == pointer) && self.has_value(value)
+    }
+
+    pub fn has_value(&self, value: &str) -> bool {
+        self.length_at_start(value) == Some(value.len())
     }
 
     /// Where the text first has the key, in any letter case, and not as part of a longer word or number.

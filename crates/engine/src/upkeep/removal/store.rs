@@ -8,7 +8,7 @@ use crate::{
     classes::grouping::Classification,
     foundation::{
         database::column,
-        keys::SealedText,
+        keys::{Keyring, SealedText},
         queues::{LockedQueue, QueueId},
     },
     messages::{business_keys, index},
@@ -182,21 +182,22 @@ pub async fn count_others(
 /// many cannot be opened.
 pub async fn listed_keys(
     db: &mut PgConnection,
+    keys: &Keyring,
     key: &Key,
     queues: Option<&[i32]>,
 ) -> Result<(Vec<(i64, i64)>, i64)> {
     let mut rows = query!(
-        r#"SELECT k.list_id, k.position, l.pointer, k.key::bytea AS "key!"
+        r#"SELECT k.list_id, k.position, k.key::bytea AS "key!"
            FROM listed_keys k JOIN key_lists l ON l.id = k.list_id
-           WHERE is_within(l.queue_id, $1) AND ($2::text IS NULL OR l.pointer = $2)"#,
+           WHERE is_within(l.queue_id, $1) AND ($2::bigint IS NULL OR l.pointer_digest = $2)"#,
         queues,
-        key.field.as_deref(),
+        (key.field.as_deref()).map(|field| business_keys::pointer_digest(keys, field)),
     )
     .fetch(db);
     let (mut entries, mut damaged) = (vec![], 0);
     while let Some(row) = rows.try_next().await? {
         match SealedText::open(&row.key) {
-            Ok(value) if key.is(&row.pointer, &value) => entries.push((row.list_id, row.position)),
+            Ok(value) if key.has_value(&value) => entries.push((row.list_id, row.position)),
             Ok(_) => {}
             Err(_) => damaged += 1,
         }

@@ -64,7 +64,9 @@ pub fn start(line: &str) -> Option<usize> {
         let clause = &line[from..end.start];
         is_next_step(clause) || !is_labelled && is_label(clause)
     });
-    let heading = heading(line, from).filter(|&at| after_id.is_none() || at == from);
+    let is_thrown = |at: usize| line[..at].ends_with("raised ") || line[..at].ends_with("threw ");
+    let heading =
+        heading(line, from).filter(|&at| after_id.is_none() || at == from || is_thrown(at));
     let starts = heading.into_iter().chain(after_label.map(|end| end.end));
     starts.min().or(after_id)
 }
