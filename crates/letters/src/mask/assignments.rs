@@ -2,9 +2,13 @@
 
 use super::{
     Secret,
+    causes::{AUTH_SCHEMES, Label, Place},
+    complaints::is_complaint,
     found::Found,
-    keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
-    remarks,
+    keys::{MAX_KEY_BYTES, is_key_byte},
+    known::KnownSecrets,
+    names::Name,
+    remarks, shaped,
     values::{Quote, bare_length, starts_with_key},
     words::{is_among, is_plain_word, is_prose},
 };
@@ -15,20 +19,18 @@ const MAX_SETTING_BYTES: usize = 128;
 const EMPHASIS: [char; 2] = ['*', '`'];
 const NO_VALUE: [&str; 7] = ["", "null", "none", "nil", "undefined", "true", "false"];
 const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs"];
-#[rustfmt::skip]
-const AUTH_SCHEMES: [&str; 9] = ["bearer", "basic", "digest", "oauth", "token", "apikey", "negotiate", "ntlm", "bot"];
+/// The word before one of these is part of the name.
+const PHRASE_ENDS: [&str; 7] = ["key", "number", "code", "id", "no", "license", "licence"];
 
-pub fn find(text: &str, by_person: bool, secrets: &mut Found) {
+pub fn find(known: &KnownSecrets, text: &str, by_person: bool, secrets: &mut Found) {
     let mut position = 0;
     while !secrets.is_past_limit()
-        && let Some(found) = text.as_bytes()[position..]
-            .iter()
-            .position(|byte| matches!(byte, b':' | b'='))
+        && let Some(found) = memchr::memchr2(b':', b'=', &text.as_bytes()[position..])
     {
         let separator = position + found;
         position = separator + 1;
-        if let Some(secret) =
-            Key::before(text, separator).and_then(|key| key.secret(text, separator, by_person))
+        if let Some(secret) = Key::before(text, separator)
+            .and_then(|key| key.secret(known, text, separator, by_person))
         {
             position = secret.span.end;
             secrets.push(secret);
@@ -39,6 +41,7 @@ pub fn find(text: &str, by_person: bool, secrets: &mut Found) {
 struct Key<'a> {
     /// In lower case.
     name: String,
+    kind: Name,
     /// The quote that closes it, with any backslashes before that.
     quote: &'a str,
     text_before: &'a str,
@@ -61,22 +64,32 @@ impl<'a> Key<'a> {
                 .take_while(|&byte| is_key_byte(byte))
                 .count()
         };
-        let mut start = word_start(head.len());
-        let ends_a_phrase = ["key", "number", "code"]
-            .iter()
-            .any(|word| head[start..].eq_ignore_ascii_case(word));
-        if ends_a_phrase && head[..start].ends_with(' ') {
-            start = word_start(start - 1);
-        }
+        let word = word_start(head.len());
+        // The parts of a time have no more letters than this.
+        head[word..]
+            .bytes()
+            .filter(u8::is_ascii_alphabetic)
+            .nth(1)?;
+        let ends_a_phrase = is_among(&head[word..], &PHRASE_ENDS) && head[..word].ends_with(' ');
+        let phrase = ends_a_phrase.then(|| word_start(word - 1));
+        let mut starts = phrase.into_iter().chain([word]);
+        let (start, kind) = starts.find_map(|start| Some((start, Name::of(&head[start..])?)))?;
         let (text_before, name) = head.split_at(start);
-        is_secret_name(name).then(|| Self {
+        Some(Self {
             name: name.to_ascii_lowercase(),
+            kind,
             quote: &quoted[head.len()..],
             text_before,
         })
     }
 
-    fn secret(&self, text: &str, separator: usize, by_person: bool) -> Option<Secret> {
+    fn secret(
+        &self,
+        known: &KnownSecrets,
+        text: &str,
+        separator: usize,
+        by_person: bool,
+    ) -> Option<Secret> {
         let (sign, after) = text[separator..].split_at(1);
         let is_label = sign == ":" && self.quote.is_empty();
         if is_label && (after.starts_with(':') || self.is_only_mentioned()) {
@@ -93,6 +106,21 @@ impl<'a> Key<'a> {
             after.trim_start()
         };
         let start = text.len() - value.len();
+        let label = || self.label(by_person);
+        // It keeps JSON that is quoted in a sentence valid.
+        let quote = match sign == ":" && self.quote.ends_with('"') {
+            true => self.quote,
+            false => "",
+        };
+        if self.kind != Name::Credential {
+            let span = shaped::secret(known, self.kind, &text[..separator], value)?;
+            let is_cause = is_label
+                && self.kind == Name::Code
+                && label().place == Place::Failure
+                && label().introduces_cause(&value[span.clone()], &value[span.end..]);
+            let quote = if span.start == 0 { quote } else { "" }.into();
+            return (!is_cause).then(|| Secret { span, quote }.offset_by(start));
+        }
         if let Some(quote) = Quote::opening(value) {
             let content = &value[quote.len()..];
             let mut length = quote.content_length(content);
@@ -101,7 +129,13 @@ impl<'a> Key<'a> {
                 length += 2 * quote.len();
                 length += quote.content_length(&content[length..]);
             }
-            return (length > 0)
+            let content = &content[..length];
+            let is_cause = is_complaint(content)
+                || is_label
+                    && label().place == Place::Failure
+                    && !self.is_password()
+                    && label().introduces_cause(content, "");
+            return (length > 0 && !is_cause)
                 .then(|| (start + quote.len()..start + quote.len() + length).into());
         }
 
@@ -111,21 +145,20 @@ impl<'a> Key<'a> {
             _ => length,
         };
         let (word, rest) = value.split_at(length);
+        let is_remark = by_person && is_label && remarks::opens_one(word);
+        // A remark on a password can go on to give it.
+        let may_be_cause = is_label && !(is_remark && self.is_password());
         if is_among(word, &NO_VALUE)
             || sign == ":" && is_prose(word)
-            || is_label && self.introduces_prose(word, rest)
+            || is_complaint(word)
+            || may_be_cause && label().introduces_cause(word, rest)
         {
             return None;
         }
-        if by_person && is_label && remarks::opens_one(word) {
+        if is_remark {
             let value = remarks::value_after(word, rest)?;
             return Some(Secret::from(value).offset_by(start + length));
         }
-        let quote = if sign == ":" && self.quote.ends_with('"') {
-            self.quote
-        } else {
-            ""
-        };
         Some(Secret {
             span: start..start + length + self.continuation(word, rest),
             quote: quote.into(),
@@ -164,18 +197,17 @@ impl<'a> Key<'a> {
             || extension.is_some_and(|extension| is_among(extension, &SOURCE_FILES))
     }
 
-    /// As in `password: required` or `cannot refresh token: connection refused`.
-    fn introduces_prose(&self, word: &str, rest: &str) -> bool {
-        let goes_on = rest
-            .strip_prefix(' ')
-            .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        ["Exception", "Error"]
-            .iter()
-            .any(|end| word.trim_end_matches(':').ends_with(end))
-            || is_plain_word(word)
-                && goes_on
-                && !self.is_password()
-                && !is_among(word, &AUTH_SCHEMES)
+    fn label(&self, by_person: bool) -> Label<'_> {
+        let place = match Place::after(self.text_before) {
+            // A person who says what failed often says with which password.
+            Place::Failure if by_person && self.is_password() => Place::Prose,
+            place => place,
+        };
+        Label {
+            name: &self.name,
+            is_password: self.is_password(),
+            place,
+        }
     }
 
     /// How much of `rest` belongs to a value that can have spaces in it.

@@ -1,8 +1,8 @@
 //! Card numbers: an issuer's prefix, a length that this issuer uses, and a Luhn check digit.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
 
-use super::found::Found;
+use super::{found::Found, ibans, spared::SparedKeys};
 
 const MIN_DIGITS: usize = 13;
 
@@ -15,28 +15,16 @@ const LAYOUTS: [&[usize]; 5] = [
     &[4, 6, 4],
 ];
 
-/// Numbers that look like card numbers, without their separators.
-pub type CardNumbers = BTreeSet<String>;
-
-pub fn find(not_cards: &CardNumbers, text: &str, secrets: &mut Found) {
+pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
     each(text, |span| {
-        if !not_cards.contains(&digits_of(&text[span.clone()])) {
+        if !spared.has(&text[span.clone()]) {
             secrets.push(span.into());
         }
     });
 }
 
-pub fn card_numbers(text: &str) -> CardNumbers {
-    let mut numbers = CardNumbers::new();
-    each(text, |span| numbers.extend([digits_of(&text[span])]));
-    numbers
-}
-
-fn digits_of(text: &str) -> String {
-    text.chars().filter(char::is_ascii_digit).collect()
-}
-
-fn each(text: &str, mut found: impl FnMut(Range<usize>)) {
+/// Each card number, and in the same pass each IBAN.
+pub fn each(text: &str, mut found: impl FnMut(Range<usize>)) {
     let bytes = text.as_bytes();
     let mut position = 0;
     while position + MIN_DIGITS <= bytes.len() {
@@ -51,6 +39,13 @@ fn each(text: &str, mut found: impl FnMut(Range<usize>)) {
                 .find_map(|layout| card_length(rest, layout))
         {
             found(position..position + length);
+        }
+        if digits >= 2
+            && let [outside @ .., b'A'..=b'Z', b'A'..=b'Z'] = before
+            && can_precede(outside)
+            && let Some(length) = ibans::length(&bytes[outside.len()..])
+        {
+            found(outside.len()..outside.len() + length);
         }
         position += digits + 1;
     }

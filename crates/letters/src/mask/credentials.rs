@@ -8,12 +8,15 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::{
     Secret,
     found::Found,
+    phrases,
     words::{is_among, is_plain_word, is_prose},
 };
 
 /// No pattern matches a text shorter than `MIN_BYTES`, or a word shorter than `MIN_LETTERS`.
 const MIN_BYTES: usize = 6;
 const MIN_LETTERS: usize = 20;
+/// A thread forgets the states that it has worked out when they take more than this, and is then slow for a while.
+const MAX_DFA_BYTES: usize = 8 << 20;
 
 /// What follows `Bearer` in a challenge, or in a sentence about it.
 #[rustfmt::skip]
@@ -69,7 +72,8 @@ const CREDENTIALS: &[(&str, Check)] = &[
     ),
     (r"(?i)\bpassword (\w{6,})", is_generated),
     (r"(?i)\bsecret ([a-z0-9]{16,})", is_generated),
-    // What Spring and pydantic quote of a field that they refuse.
+    // What Spring, Mongoose and pydantic quote of a field that they refuse.
+    (r"(?i)(?:password|token|secret)` \(`([^`]+)`\)", ALWAYS),
     (
         r"(?i)(?:password|token|secret|api_?key)': rejected value \[([^\n]+?)\];",
         |value| value != "null",
@@ -101,6 +105,8 @@ const CREDENTIALS: &[(&str, Check)] = &[
     (r"glpat-[\w-]{20,}", ALWAYS),
     (r"(?:xox[abeoprs]|xapp)-[\w-]{10,}", ALWAYS),
     (r"hooks\.slack\.com/services/([\w/]{20,})", ALWAYS),
+    (r"hooks\.zapier\.com/hooks/catch/\d+/(\w+)", ALWAYS),
+    (r"maker\.ifttt\.com/[\w/]+/key/([\w-]+)", ALWAYS),
     (
         r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})",
         ALWAYS,
@@ -120,17 +126,12 @@ const CREDENTIALS: &[(&str, Check)] = &[
     ),
 ];
 
-/// One pass with this rules out most text. The patterns then run one at a time, so that their
+/// One pass with this rules out most text, for the phrases too. The patterns then run one at a time, so that their
 /// matches can overlap.
 static ANY: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        &Vec::from_iter(
-            CREDENTIALS
-                .iter()
-                .map(|(pattern, _)| format!("(?:{pattern})")),
-        )
-        .join("|"),
-    )
+    let own = CREDENTIALS.iter().map(|&(pattern, _)| pattern.to_owned());
+    let all = own.chain(phrases::patterns());
+    compile(&Vec::from_iter(all.map(|pattern| format!("(?:{pattern})"))).join("|"))
 });
 static EACH: LazyLock<Vec<(Regex, Check)>> = LazyLock::new(|| {
     CREDENTIALS
@@ -139,11 +140,13 @@ static EACH: LazyLock<Vec<(Regex, Check)>> = LazyLock::new(|| {
         .collect()
 });
 
-pub fn find(text: &str, secrets: &mut Found) {
+/// Whether [`find`] or [`phrases::find`] could find anything.
+pub fn may_match(text: &str) -> bool {
     let is_word = text.len() < MIN_LETTERS && text.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if text.len() < MIN_BYTES || is_word || !ANY.is_match(text.as_bytes()) {
-        return;
-    }
+    text.len() >= MIN_BYTES && !is_word && ANY.is_match(text.as_bytes())
+}
+
+pub fn find(text: &str, secrets: &mut Found) {
     for (regex, check) in EACH.iter() {
         let matches = regex.captures_iter(text.as_bytes());
         let spans = matches.filter_map(|groups| Some(groups.get(1).or(groups.get(0))?.range()));
@@ -155,9 +158,10 @@ pub fn find(text: &str, secrets: &mut Found) {
     }
 }
 
-fn compile(pattern: &str) -> Regex {
+pub fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern)
         .unicode(false)
+        .dfa_size_limit(MAX_DFA_BYTES)
         .build()
         .expect("a valid pattern")
 }

@@ -3,60 +3,88 @@
 use std::borrow::Cow;
 
 use super::{
-    Secret, cards, escaped::escaped_span_mapper, found::Found, keys, name_value::NameValuePairs,
-    scanner::Scanner,
+    Secret, cards, escaped::escaped_span_mapper, found::Found, known::KnownSecrets, names::Name,
+    naming::Naming, scanner::Scanner, surroundings, topics::Topic,
 };
 use crate::json::{Json, decoded_chars, string_content, unescape};
 
+const MAX_PLAIN_KEY_BYTES: usize = 32;
+
 /// `offset` is where `json` starts in the text that the spans refer to.
 pub fn find(scanner: &mut Scanner, json: Json, offset: usize, secrets: &mut Found) {
-    let mut tokens = json.tokens();
-    let mut pairs = NameValuePairs::default();
-    // The objects of a list repeat their keys, so those that proved harmless are not scanned again.
-    let mut harmless_keys = [""; 32];
+    let known = scanner.known;
+    let (mut tokens, mut naming) = (json.tokens(), Naming::default());
     while !secrets.is_past_limit()
         && let Some(token) = tokens.next()
     {
         let end = offset + tokens.position();
-        let is_key = tokens.is_after_key();
-        let mut is_secret_name = false;
-        if let Some(content) = string_content(token) {
-            let slot = content.len() + usize::from(token.as_bytes()[1]) * 5;
-            let harmless = &mut harmless_keys[slot % harmless_keys.len()];
-            if *harmless != token {
-                let before = (secrets.len(), scanner.budgets());
-                let text = unescape(content);
-                let found = match &text {
-                    Cow::Borrowed(text) => Some(scanner.find(text)),
-                    Cow::Owned(text) => scanner.unescaped(text),
-                };
-                match found {
-                    Some(found) if found.is_empty() => {}
-                    Some(found) => secrets
-                        .extend(in_string(token, found).map(|it| it.offset_by(end - token.len()))),
-                    None => secrets.push(whole_value(token, end)),
-                }
-                is_secret_name = is_key && keys::is_secret_name(&text);
-                if is_key && !is_secret_name && before == (secrets.len(), scanner.budgets()) {
-                    *harmless = token;
-                }
+        if tokens.is_after_key() {
+            if !is_plain_key(token) || known.repeats.finds_any(token) {
+                find_in_token(scanner, token, end, secrets);
             }
-        } else if is_number(token)
-            && (cards::is_card_number(token.as_bytes()) && !scanner.known.not_cards.contains(token)
-                || scanner.known.repeats.finds_any(token))
-        {
-            secrets.push(whole_value(token, end));
+            let mut ahead = tokens.clone();
+            if naming.push_key(token) == Some(Name::Credential)
+                && let Some(value) = ahead.next_value()
+                && hides(known, Name::Credential, value)
+            {
+                tokens = ahead;
+                secrets.push(whole_value(value, offset + tokens.position()));
+            }
+            continue;
         }
-        let mut hide =
-            |value, end| secrets.extend(has_content(value).then(|| whole_value(value, end)));
-        if (is_secret_name || is_key && pairs.names_a_secret(token))
-            && let Some(value) = tokens.next_value()
+        if let Some((name, value)) = naming.push(token)
+            && hides(known, name, value)
         {
-            hide(value, offset + tokens.position());
-        } else if let Some((value, end)) = pairs.push(token, is_key, end) {
-            hide(value, end);
+            let value_end = offset + end_in(json, value);
+            secrets.push(whole_value(value, value_end));
+            if value_end == end {
+                continue;
+            }
         }
+        find_in_token(scanner, token, end, secrets);
     }
+    if naming.needs_surroundings {
+        let found = surroundings::find(json, false, &Topic::default, &known.spared);
+        secrets.extend(found.into_iter().map(|secret| secret.offset_by(offset)));
+    }
+}
+
+fn find_in_token(scanner: &mut Scanner, token: &str, end: usize, secrets: &mut Found) {
+    if let Some(content) = string_content(token) {
+        let found = match &unescape(content) {
+            Cow::Borrowed(text) => Some(scanner.find(text)),
+            Cow::Owned(text) => scanner.unescaped(text),
+        };
+        match found {
+            Some(found) if found.is_empty() => {}
+            Some(found) => {
+                secrets.extend(in_string(token, found).map(|it| it.offset_by(end - token.len())));
+            }
+            None => secrets.push(whole_value(token, end)),
+        }
+    } else if is_number(token)
+        && (cards::is_card_number(token.as_bytes()) && !scanner.known.spared.has(token)
+            || scanner.known.repeats.finds_any(token))
+    {
+        secrets.push(whole_value(token, end));
+    }
+}
+
+/// A name as a programmer writes one, which needs no scan. Most keys are.
+fn is_plain_key(token: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-' | b'"');
+    token.len() <= MAX_PLAIN_KEY_BYTES
+        && token.bytes().all(is_plain)
+        && token.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+fn hides(known: &KnownSecrets, name: Name, value: &str) -> bool {
+    has_content(value) && known.hides(name, &Json::of_valid(value).text())
+}
+
+/// Where `part`, which is a slice of `json`, ends in it.
+pub fn end_in(json: Json, part: &str) -> usize {
+    part.as_ptr().addr() - json.raw().as_ptr().addr() + part.len()
 }
 
 fn has_content(value: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The names under which a value is a secret.
+//! The names of credentials, under which any value is a secret.
 
 use std::sync::LazyLock;
 
@@ -15,6 +15,7 @@ const SECRET_NAMES: &str = r"
       | authori[sz]ation | ( access | account | admin | app | application | auth | consumer | encryption
         | functions | hmac | licen[cs]e | master | priv | role | session | shared | signing | ssh | subscription ) key
       | (backup|card|mfa|otp|recovery|security)codes? | mnemonic | seedphrase
+      | (challenge|security)answers? | privatechallengeparameters
       | (amz|goog|access)signature | (basic|proxy|^x?)auth | (card|user)pin
       | (admin|auth|db|ftp|key|mail|mongo|pg|proxy|redis|root|smtp|sql|store|user)(pass|pw)
       ) (value|string|header|hash|key|raw|base64|b64|pem|json|\d+)* $
@@ -25,7 +26,7 @@ const SECRET_NAMES: &str = r"
 const METADATA_ENDINGS: &str = r"
     ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
     | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
-    | requested | reset
+    | requested | reset | errors | failed | sentat | strength | instructions | job | mailer | handler | controller
     # These tokens only mark a page, a request or a .NET assembly.
     | (next|page|paging|pagination|continuation|idempotency|clientrequest|deduplication|publickey)token
     ) $";

@@ -1,16 +1,19 @@
 //! The secrets of one letter: the values at the queue's mask pointers, and those that the built-in
 //! rules find.
 
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 use super::{
-    cards::CardNumbers,
     encoded_secrets::EncodedSecrets,
     json::is_number,
-    keys::is_secret_name,
+    names::Name,
+    naming::Naming,
     pointers::{self, PointerMatch, Steps},
     repeats::RepeatFinder,
     scanner::{MAX_ESCAPE_DEPTH, Scanner},
+    spared::SparedKeys,
+    surroundings,
+    topics::Topic,
     words::is_plain_word,
 };
 use crate::json::{Json, string_content, unescape};
@@ -20,6 +23,8 @@ use crate::json::{Json, string_content, unescape};
 const MAX_VALUES: usize = 4096;
 /// Finding the secrets in text that is not JSON takes a full scan, so a large inflated text is cut.
 const MAX_TEXT_BYTES: usize = 1 << 20;
+/// Every SNS notification has a longer one, and looking for repeats of that would slow them all.
+const MAX_SIGNATURE_BYTES: usize = 160;
 
 #[derive(Clone, Default)]
 pub struct KnownSecrets {
@@ -28,8 +33,7 @@ pub struct KnownSecrets {
     values: Values,
     pub repeats: RepeatFinder,
     pub encoded: EncodedSecrets,
-    /// Business keys that look like card numbers. Every other rule still applies to them.
-    pub not_cards: CardNumbers,
+    pub spared: SparedKeys,
 }
 
 #[derive(Clone, Default)]
@@ -43,17 +47,17 @@ struct Values {
 impl KnownSecrets {
     pub fn new<'a>(
         pointers: &[String],
-        not_cards: CardNumbers,
+        spared: SparedKeys,
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let documents: Vec<_> = documents.into_iter().map(parsed).collect();
         let json: Vec<_> = documents.iter().filter_map(|it| it.ok()).collect();
         let known = Self {
             pointers: pointers::from_each_root(pointers, &json),
-            not_cards,
+            spared,
             ..Self::default()
         };
-        known.with_values(known.values_in(documents))
+        known.with_values(known.values_in(&documents))
     }
 
     pub fn without_values(&self) -> Self {
@@ -61,17 +65,24 @@ impl KnownSecrets {
     }
 
     /// Values that were learned outside `body` are kept.
-    pub fn after_edit(&self, body: &str, edited: &str, not_cards: CardNumbers) -> Self {
+    pub fn after_edit(&self, body: &str, edited: &str, spared: SparedKeys) -> Self {
         let known = Self {
-            not_cards,
+            spared,
             ..self.without_values()
         };
-        let before = self.values_in([parsed(body)]);
-        let after = known.values_in([parsed(edited)]);
+        let before = self.values_in(&[parsed(body)]);
+        let after = known.values_in(&[parsed(edited)]);
         known.with_values(Values {
             configured: &(&self.values.configured - &before.configured) | &after.configured,
             built_in: &(&self.values.built_in - &before.built_in) | &after.built_in,
         })
+    }
+
+    /// Whether a value is a secret by its name alone.
+    pub fn hides(&self, name: Name, value: &str) -> bool {
+        !name.needs_surroundings()
+            && name.fits(value)
+            && !(name == Name::Identity && self.spared.has(value))
     }
 
     pub fn pointer_matches(&self, json: Json) -> Vec<PointerMatch> {
@@ -98,18 +109,25 @@ impl KnownSecrets {
             encoded: self.encoded.clone(),
             repeats: RepeatFinder::of(values.configured.iter().chain(&values.built_in)),
             values,
-            not_cards: self.not_cards.clone(),
+            spared: self.spared.clone(),
         }
     }
 
-    fn values_in<'a>(&self, documents: impl IntoIterator<Item = Document<'a>>) -> Values {
-        let mut values = Values::default();
-        for document in documents {
+    fn values_in(&self, documents: &[Document]) -> Values {
+        let topic = LazyCell::new(|| {
+            let mut topics = documents.iter().flatten().copied().map(Topic::of_json);
+            topics.find(|topic| topic.is_private()).unwrap_or_default()
+        });
+        let (mut values, mut is_arguments) = (Values::default(), false);
+        for &document in documents {
             match document {
-                Ok(json) => self.collect_values(json, 0, &mut values),
+                Ok(json) => {
+                    is_arguments =
+                        self.collect_values(json, is_arguments, &|| *topic, 0, &mut values);
+                }
                 Err(text) => {
                     let built_in = Self {
-                        not_cards: self.not_cards.clone(),
+                        spared: self.spared.clone(),
                         ..Self::default()
                     };
                     for secret in Scanner::without_decoding(&built_in).find_up_to_limit(text) {
@@ -121,25 +139,48 @@ impl KnownSecrets {
         values
     }
 
-    fn collect_values(&self, json: Json, escape_depth: usize, values: &mut Values) {
+    /// Returns whether `json` names a job, whose arguments are then the next layer. `topic` is the letter's.
+    fn collect_values(
+        &self,
+        json: Json,
+        is_arguments: bool,
+        topic: &dyn Fn() -> Topic,
+        escape_depth: usize,
+        values: &mut Values,
+    ) -> bool {
         for pointed in self.pointer_matches(json) {
             let leaves = Json::parse(&pointed.value).into_iter().flat_map(leaves);
             let room = MAX_VALUES - values.configured.len();
-            let found = leaves
-                .map(|(_, leaf)| unescape(leaf))
-                .filter(|it| !it.is_empty());
+            let found = leaves.map(unescape).filter(|it| !it.is_empty());
             values.configured.extend(found.take(room).map(String::from));
         }
-        for (key, leaf) in leaves(json) {
+        let (mut tokens, mut naming) = (json.tokens(), Naming::new(is_arguments));
+        while let Some(token) = tokens.next() {
+            if tokens.is_after_key() {
+                naming.push_key(token);
+                continue;
+            }
+            let named = naming.push(token);
             if escape_depth < MAX_ESCAPE_DEPTH
-                && leaf.starts_with(['{', '[', '\\', ' '])
-                && let Some(inner) = Json::parse_delimited(&unescape(leaf))
+                && let Some(content) = string_content(token)
+                && content.starts_with(['{', '[', '\\', ' '])
+                && let Some(inner) = Json::parse_delimited(&unescape(content))
             {
-                self.collect_values(inner, escape_depth + 1, values);
-            } else if is_distinctive(leaf) && is_secret_name(key) {
-                values.add_built_in(&unescape(leaf));
+                self.collect_values(inner, false, topic, escape_depth + 1, values);
+            } else if let Some((name, value)) = named {
+                let value = Json::of_valid(value).text();
+                let is_sought = name != Name::Signature || value.len() <= MAX_SIGNATURE_BYTES;
+                if is_sought && self.hides(name, &value) {
+                    values.add_built_in(&value);
+                }
             }
         }
+        if naming.needs_surroundings {
+            for secret in surroundings::find(json, is_arguments, topic, &self.spared) {
+                values.add_built_in(&unescape(&json.raw()[secret.span]));
+            }
+        }
+        naming.names_job
     }
 }
 
@@ -167,23 +208,19 @@ fn parsed(text: &str) -> Document<'_> {
 
 /// Whether a value is unlikely to occur by chance, unlike `1234`, `expired` or `not set`.
 fn is_distinctive(value: &str) -> bool {
-    let is_number = || value.bytes().all(|byte| byte.is_ascii_digit());
-    value.len() >= 6 && (value.len() >= 12 || !is_number()) && !value.split(' ').all(is_plain_word)
+    value.len() >= 6 && !value.split(' ').all(is_plain_word)
 }
 
-/// The strings, still escaped, and the numbers in `json`, each with the key right before it, if any.
-fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
+/// The strings, still escaped, and the numbers in `json`.
+fn leaves<'a>(json: Json<'a>) -> impl Iterator<Item = &'a str> {
     let mut tokens = json.tokens();
     std::iter::from_fn(move || {
-        let mut key = "";
         loop {
             let token = tokens.next()?;
             match string_content(token) {
-                Some(content) if tokens.is_after_key() => key = content,
-                Some(content) => return Some((key, content)),
-                None if is_number(token) => return Some((key, token)),
-                None if token == "[" => {}
-                None => key = "",
+                Some(content) if !tokens.is_after_key() => return Some(content),
+                None if is_number(token) => return Some(token),
+                _ => {}
             }
         }
     })

@@ -1,22 +1,34 @@
 //! Replaces secrets with `[masked]`, and leaves every other byte as it is.
 
+mod arguments;
 mod assignments;
 mod binary;
 mod cards;
+mod causes;
+mod complaints;
 mod credentials;
 mod encoded;
 mod encoded_secrets;
 mod escaped;
 mod found;
+mod ibans;
 mod json;
 mod keys;
 mod known;
-mod name_value;
+mod links;
+mod names;
+mod naming;
 mod php;
+mod phrases;
 mod pointers;
 mod remarks;
 mod repeats;
 mod scanner;
+mod shaped;
+mod shapes;
+mod spared;
+mod surroundings;
+mod topics;
 mod values;
 mod words;
 mod xml;
@@ -26,12 +38,9 @@ use std::{borrow::Cow, ops::Range};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 pub use self::{
-    cards::{CardNumbers, card_numbers},
-    encoded_secrets::EncodedSecrets,
-    found::MAX_SECRETS,
-    keys::is_secret_name,
+    encoded_secrets::EncodedSecrets, found::MAX_SECRETS, keys::is_secret_name, spared::SparedKeys,
 };
-use self::{known::KnownSecrets, scanner::Scanner};
+use self::{known::KnownSecrets, names::Name, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
 
 /// Raised when a built-in rule changes, so that stored messages are read again.
@@ -92,7 +101,7 @@ impl Mask {
     /// Collects the secrets in `documents`, which are the unmasked body and its decoded layers, to
     /// mask them wherever else they appear. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::with_exceptions(CardNumbers::new(), pointers, documents)
+        Self::with_exceptions(SparedKeys::default(), pointers, documents)
     }
 
     /// Like `new`, for a log entry or a report, which can have the payload as one of its members.
@@ -104,13 +113,13 @@ impl Mask {
         )
     }
 
-    /// Like `new`, but never treats one of `not_cards` as a card number.
+    /// Like `new`, but does not hide one of `spared` for its looks.
     pub(crate) fn with_exceptions<'a>(
-        not_cards: CardNumbers,
+        spared: SparedKeys,
         pointers: &[String],
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        Self::of(KnownSecrets::new(pointers, not_cards, documents))
+        Self::of(KnownSecrets::new(pointers, spared, documents))
     }
 
     fn of(known: KnownSecrets) -> Self {
@@ -154,15 +163,20 @@ impl Mask {
 
     /// An attribute's value for display, masked by its name and by its content. Binary is base64.
     pub fn attribute(&self, name: &str, attribute: &Attribute) -> String {
-        match &attribute.value {
-            _ if keys::is_secret_name(name) => MASKED.into(),
+        let name = Name::of(name);
+        let shown = match &attribute.value {
+            _ if name == Some(Name::Credential) => return MASKED.into(),
             AttributeValue::Text(text) => self.text(text).into_owned(),
             AttributeValue::Binary(bytes)
                 if encoded::holds_secret(&mut Scanner::new(&self.known), bytes) =>
             {
-                MASKED.into()
+                return MASKED.into();
             }
             AttributeValue::Binary(bytes) => BASE64_STANDARD.encode(bytes),
+        };
+        match name.is_some_and(|name| self.known.hides(name, &shown)) {
+            true => MASKED.into(),
+            false => shown,
         }
     }
 
@@ -186,17 +200,17 @@ impl Mask {
         Scanner::new(&self.known).find_standalone(text)
     }
 
-    /// The mask that must still hide the secrets of `body` once `edited` replaces it. `not_cards`
+    /// The mask that must still hide the secrets of `body` once `edited` replaces it. `spared`
     /// are the business keys of `edited`.
-    pub(crate) fn after_edit(&self, body: &str, edited: &str, not_cards: CardNumbers) -> Self {
+    pub(crate) fn after_edit(&self, body: &str, edited: &str, spared: SparedKeys) -> Self {
         // A secret that was copied to an ordinary key would be masked only as a repeat, and the
         // edit would pass. So repeats count only if `body` has some already.
         let mut without_repeats = Self::of(self.known.without_values());
         if without_repeats.text(body) == self.text(body) {
-            without_repeats.known.not_cards = not_cards;
+            without_repeats.known.spared = spared;
             return without_repeats;
         }
-        Self::of(self.known.after_edit(body, edited, not_cards))
+        Self::of(self.known.after_edit(body, edited, spared))
     }
 }
 

@@ -2,12 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    MASKED, Secret,
-    found::Found,
-    keys::{is_key_byte, is_secret_name},
-    known::KnownSecrets,
-};
+use super::{MASKED, Secret, found::Found, keys::is_key_byte, known::KnownSecrets, names::Name};
 
 const STRING_END: &str = "\";";
 
@@ -20,8 +15,7 @@ pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Found) {
         let (before, name) = head.split_at(head.len() - name_length.count());
         // The name of a private or protected property follows a NUL.
         if (before.ends_with(":\"") || before.ends_with('\0'))
-            && (is_secret_name(name) || known.ends_a_pointer(name))
-            && let Some(span) = content(&text[position..]).filter(|span| !span.is_empty())
+            && let Some(span) = secret_content(known, name, &text[position..])
         {
             secrets.push(Secret::from(span.clone()).offset_by(position));
             // Stop before the closing quote, because this may itself be a key that follows a value
@@ -29,6 +23,15 @@ pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Found) {
             position += span.end;
         }
     }
+}
+
+fn secret_content(known: &KnownSecrets, key: &str, text: &str) -> Option<Range<usize>> {
+    let name = Name::of(key);
+    if name == Some(Name::Credential) || known.ends_a_pointer(key) {
+        return content(text).filter(|span| !span.is_empty());
+    }
+    let name = name.filter(|_| text.starts_with("s:") || text.starts_with("i:"))?;
+    content(text).filter(|span| known.hides(name, &text[span.clone()]))
 }
 
 /// The span of the value that `text` starts with, without its type, length, quotes and braces.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{
     Secret, assignments, cards, credentials, encoded, escaped, found::Found, json,
-    known::KnownSecrets, php, xml,
+    known::KnownSecrets, links, php, phrases, xml,
 };
 use crate::{
     encodings::{MAX_INFLATED_BYTES, MAX_WRAPPERS},
@@ -23,6 +23,7 @@ const TAG: u8 = 4;
 const ESCAPE: u8 = 8;
 const DIGIT: u8 = 16;
 const CAPITAL: u8 = 32;
+const SLASH: u8 = 64;
 const KINDS: [u8; 256] = {
     let (mut kinds, mut byte) = ([0; 256], 0);
     while byte < kinds.len() {
@@ -30,6 +31,7 @@ const KINDS: [u8; 256] = {
             b':' | b'=' => SEPARATOR,
             b';' => SEMICOLON,
             b'<' => TAG,
+            b'/' => SLASH,
             b'\\' | b'%' | b'&' => ESCAPE,
             b'0'..=b'9' => DIGIT,
             b'A'..=b'Z' => CAPITAL,
@@ -138,11 +140,6 @@ impl<'a> Scanner<'a> {
         Some(secrets)
     }
 
-    /// A scan that leaves this as it was gives the same when it is repeated.
-    pub fn budgets(&self) -> (usize, usize) {
-        (self.left_to_inflate, self.left_to_unescape)
-    }
-
     /// Looks into one more wrapper. Past the limit, it is taken to hold a secret.
     pub fn unwrapped(&mut self, holds_secret: impl FnOnce(&mut Self) -> bool) -> bool {
         if self.wrappers == MAX_WRAPPERS {
@@ -161,18 +158,24 @@ impl<'a> Scanner<'a> {
             .fold(0, |kinds, byte| kinds | KINDS[usize::from(byte)]);
         let has = |kind| kinds & kind != 0;
         if has(SEPARATOR) {
-            assignments::find(text, self.by_person, secrets);
+            assignments::find(self.known, text, self.by_person, secrets);
         }
         if has(SEMICOLON) {
             php::find(self.known, text, secrets);
         }
         if has(TAG) {
-            xml::find(text, secrets);
+            xml::find(self.known, text, secrets);
         }
         if has(DIGIT) {
-            cards::find(&self.known.not_cards, text, secrets);
+            cards::find(&self.known.spared, text, secrets);
         }
-        credentials::find(text, secrets);
+        if has(SLASH) {
+            links::find(&self.known.spared, text, secrets);
+        }
+        if credentials::may_match(text) {
+            credentials::find(text, secrets);
+            phrases::find(&self.known.spared, text, secrets);
+        }
         self.known.repeats.find(text, secrets);
         // Base64 is decoded once, where no escapes are left to break it up.
         let had_escapes = has(ESCAPE) && escaped::find(self, text, secrets);

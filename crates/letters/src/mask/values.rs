@@ -1,6 +1,12 @@
 //! Where a value ends in free text.
 
-use super::keys::{MAX_KEY_BYTES, is_key_byte};
+use super::{
+    keys::{MAX_KEY_BYTES, is_key_byte},
+    shapes::{JUDGED_BYTES, is_signature, is_token_byte},
+};
+
+const MAX_SIGNATURE_BYTES: usize = 4096;
+const MAX_GROUP_BYTES: usize = 4;
 
 /// A quote and the backslashes before it, which tell how many strings it is nested in.
 #[derive(Clone, Copy)]
@@ -86,6 +92,38 @@ pub fn bare_length(text: &str) -> usize {
             };
     }
     position
+}
+
+/// The length of a code or an official number, which can be printed in groups: `482 916`, `123.456.789-09`.
+pub fn grouped_length(text: &str) -> usize {
+    let (mut rest, mut group) = (text.as_bytes(), 0);
+    loop {
+        group = match rest {
+            [byte, ..] if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') => group + 1,
+            [b'.' | b'/', next, ..] if next.is_ascii_alphanumeric() => 0,
+            [b' ', b'0'..=b'9', ..] if group <= MAX_GROUP_BYTES => 0,
+            _ => return text.len() - rest.len(),
+        };
+        rest = &rest[1..];
+    }
+}
+
+/// The length of a signature with what leads up to it, as in `t=1767225600,v1=…`, or 0.
+pub fn signature_length(text: &str) -> usize {
+    let start = |limit: usize| {
+        let is_part = |&byte: &u8| is_token_byte(byte) || matches!(byte, b',' | b';' | b':');
+        &text[..text.bytes().take(limit).take_while(is_part).count()]
+    };
+    if !is_signature(start(JUDGED_BYTES)) {
+        return 0;
+    }
+    let mut signature = start(MAX_SIGNATURE_BYTES);
+    while let Some((head, last)) = signature.rsplit_once([',', ';', ':'])
+        && !is_signature(last)
+    {
+        signature = head;
+    }
+    signature.trim_end_matches('.').len()
 }
 
 pub fn starts_with_key(text: &str) -> bool {

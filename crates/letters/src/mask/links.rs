@@ -1,0 +1,154 @@
+//! Tokens that only their place in a link gives away. Those under a secret's name are found as any assignment is.
+
+use super::{
+    found::Found,
+    names::names_an_id,
+    shapes::{is_file, is_generated_code, is_id, is_random, is_token, is_uuid},
+    spared::SparedKeys,
+    topics::Topic,
+    words::{is_among, is_digits, is_plain_word},
+};
+
+/// A longer path is base64.
+const MAX_PATH_BYTES: usize = 2048;
+const MAX_SEGMENTS: usize = 16;
+const MIN_SHORT_TOKEN_BYTES: usize = 8;
+const MIN_CODE_BYTES: usize = 6;
+/// What these address is no page.
+const STORES: [&str; 4] = ["gid", "s3", "gs", "file"];
+/// A host that starts with one of these serves nothing else, unlike `login` or `auth`.
+#[rustfmt::skip]
+const PRIVATE_HOSTS: [&str; 8] = ["hook", "hooks", "webhook", "unsubscribe", "verify", "reset", "invite", "magic"];
+/// In any link, a token under one of these opens it.
+const KEY_PARAMETERS: [&str; 4] = ["key", "rlkey", "ticket", "auth"];
+
+pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
+    let (bytes, mut position) = (text.as_bytes(), 0);
+    while let Some(slash) = memchr::memchr(b'/', &bytes[position..]) {
+        let (before, after) = bytes[position..].split_at(slash);
+        let start = position + slash - before.iter().rev().take_while(is_in_link).count();
+        position += slash + after.iter().take_while(is_in_link).count();
+        let link = text[start..position].trim_end_matches(['.', ':', ';', '!']);
+        each_token(link, &mut |token: &str| {
+            if !spared.has(token) {
+                let start = token.as_ptr().addr() - text.as_ptr().addr();
+                secrets.push((start..start + token.len()).into());
+            }
+        });
+    }
+}
+
+#[rustfmt::skip]
+fn is_in_link(byte: &&u8) -> bool {
+    byte.is_ascii_graphic()
+        && !matches!(**byte, b'"' | b'\'' | b'`' | b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'\\' | b',' | b'|' | b'*')
+}
+
+/// A parameter or a fragment can be a link too.
+fn each_token(link: &str, found: &mut impl FnMut(&str)) {
+    let mut is_private = false;
+    for (index, piece) in link.split(['?', '&', '#']).enumerate() {
+        let (name, value) = (piece.split_once('='))
+            .filter(|(name, value)| !name.contains('/') && !matches!(*value, "" | "="))
+            .unwrap_or(("", piece));
+        if let Some(route) = Route::of(value) {
+            route.each_token(found);
+            is_private = is_private || piece.len() < link.len() && route.is_private(route.path);
+        } else if index > 0 && is_secret_parameter(name, value, is_private) {
+            found(value);
+        }
+    }
+}
+
+fn is_secret_parameter(name: &str, value: &str, is_private: bool) -> bool {
+    let (is_code, is_key) = (is_among(name, &["code"]), is_among(name, &KEY_PARAMETERS));
+    if !(is_private || is_code || is_key) {
+        return false;
+    }
+    if !is_token(value) {
+        return is_private
+            && (is_code || is_key)
+            && value.len() >= MIN_CODE_BYTES
+            && is_generated_code(value);
+    }
+    is_code || (!is_id(value) || is_private && is_uuid(value)) && !names_an_id(name)
+}
+
+struct Route<'a> {
+    has_private_host: bool,
+    /// With the host if that has no dot, as in `app://reset/…`.
+    path: &'a str,
+}
+
+impl<'a> Route<'a> {
+    fn of(link: &'a str) -> Option<Self> {
+        let (head, tail) = link.split_once('/')?;
+        let rest = match (head.strip_suffix(':'), tail.strip_prefix('/')) {
+            (Some(scheme), Some(_)) if is_among(scheme, &STORES) => return None,
+            (Some(_), Some(rest)) => rest,
+            (Some(_), None) => &link[head.len()..],
+            _ if head.is_empty() || head.contains('.') => link,
+            _ => return None,
+        };
+        let host = &rest[..rest.find('/').unwrap_or(rest.len())];
+        let (label, path) = match host.split_once('.') {
+            Some((label, _)) => (label, &rest[host.len()..]),
+            None => ("", rest),
+        };
+        (path.len() <= MAX_PATH_BYTES).then(|| Self {
+            has_private_host: is_among(label, &PRIVATE_HOSTS),
+            path,
+        })
+    }
+
+    fn is_private(&self, path: &str) -> bool {
+        self.has_private_host || is_private(path)
+    }
+
+    fn each_token(&self, found: &mut impl FnMut(&str)) {
+        if self.path.rsplit('/').next().is_some_and(is_file) {
+            return;
+        }
+        let (mut start, mut previous, mut word) = (0, "", "");
+        for segment in self.path.split('/').take(MAX_SEGMENTS) {
+            let is_long = segment.split(':').any(is_token);
+            if is_long || segment.len() >= MIN_SHORT_TOKEN_BYTES && is_random(segment) {
+                let before = &self.path[..start];
+                let is_secret = if is_long && !is_id(segment) {
+                    // What follows `/users/` is a user, also under `/auth/`.
+                    (!is_plural(previous) || opens_something(previous))
+                        && (self.has_private_host || opens_something(before))
+                } else {
+                    // It could as well be an id, so it must follow the action itself.
+                    !is_plural(word)
+                        && (is_private(word) || word.is_empty())
+                        && self.is_private(before)
+                };
+                if is_secret {
+                    found(segment);
+                }
+            } else if segment.len() > 2 && !is_digits(segment) {
+                word = segment;
+            }
+            (start, previous) = (start + segment.len() + 1, segment);
+        }
+    }
+}
+
+fn is_private(path: &str) -> bool {
+    is_hook(path) || Topic::of([path]).is_private()
+}
+
+/// Unlike [`is_private`], it also holds for the link that confirms an order.
+fn opens_something(path: &str) -> bool {
+    let topic = Topic::of([path]);
+    topic.sign_in || topic.confirmation || is_hook(path)
+}
+
+fn is_hook(path: &str) -> bool {
+    path.contains("/hook") || path.starts_with("hook") || path.contains("ebhook")
+}
+
+fn is_plural(word: &str) -> bool {
+    is_plain_word(word) && word.ends_with('s') && !word.ends_with("ss")
+}

@@ -1,0 +1,167 @@
+//! What a key says of its value.
+
+use std::{cell::RefCell, sync::LazyLock};
+
+use regex::RegexSet;
+
+use super::{
+    complaints::is_complaint,
+    keys::{MAX_KEY_BYTES, is_secret_name},
+    shapes,
+    words::hyphenated,
+};
+use crate::pattern::with_verbose_flags;
+
+const REMEMBERED_KEYS: usize = 1024;
+const MAX_ANSWER_BYTES: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Name {
+    Credential,
+    /// A one-time code.
+    Code,
+    Signature,
+    /// A government's or a bank's number.
+    Identity,
+    /// A one-time code only where its surroundings say so.
+    PossibleCode,
+    /// Likewise.
+    Answer,
+    /// A job's arguments.
+    Arguments,
+    /// Names a job whose arguments are the next layer.
+    Job,
+    /// Its value is the name of a `Value` beside it.
+    Label,
+    /// Its value can say which kind of `Identity` stands beside it.
+    Type,
+    /// Has the name of a `Label` beside it, or of the object around it.
+    Value,
+    /// Likewise, if that is an `Identity`.
+    Number,
+}
+
+/// They match a [`hyphenated`] key, and the first wins.
+const NAMES: [(Option<Name>, &str); 12] = [
+    (
+        None,
+        r"\b (aws|gl|ledger|loyalty|member|rewards|carrier|shipper|utility) -account-? (number|no) $",
+    ),
+    (
+        Some(Name::Code),
+        r"\b ( ( verif(y|ication) | reset | one-?time | (sign|log)-?(in|on) | sign-?up | auth(entication|enticator)? | sms
+               | 2-fa | tfa | (two|second|multi)-?factor | activation | unlock | invit(e|ation) | magic | access
+               | challenge | oob | token | temp(orary)? | recovery | security ) -? (code|pin)
+             | (verification|reset|activation|confirmation|unlock|invit(e|ation)) -? (key|hash)
+             | verification-?number | [th]?otp (-?(number|pin))? | (new|old|current|atm|account|transaction) -? pin
+             | code-?(parameter|verifier) | challenge-?metadata
+             ) s? (-?value)? $",
+    ),
+    (
+        Some(Name::Signature),
+        r"(signatures? | hmac | \b sign?) (-? (sha|md|v|ed|[0-9]+|value|header|hex|base|digest|hash))* $",
+    ),
+    (
+        Some(Name::Identity),
+        r"( ssn | iban | \b
+            ( social-?(security|insurance) | national-?(insurance|id|identity|identification|identifier) (-?card)?
+            | tax-?(payer-?)?(id|identification|identifier) | (gov|govt|government|personal|citizen|voter) -? id
+            | passport (-?id)? | driv(er|ing) -?s?-? licen[cs]e | aadh?aa?r | codice-?fiscale | fiscal-?code
+            | personnummer | steuer-?id | sin | i?tin | ein | nino? | cpf | cnpj | bsn | dni | ni[ef] | curp | nric
+            | pesel | tfn | pan (-?card)? | bban | clabe | aba | bsb | sort-?code | bank-?(account|acct|details) )
+          ) (-? (number|num|no|nr))? s? (-?value)? $
+          | \b ( (account|acct|routing|transit|tax|tax-?file|licen[cs]e|security|insurance|nhs|medicare
+                 | id|id-?card|identity|identification|ni|dl) -? (number|num|no|nr) | kontonummer ) s? $",
+    ),
+    (
+        Some(Name::PossibleCode),
+        r"^ codes? $ | \b (confirm(ation)?|authori[sz]ation|validation|email|phone|device|user|pin) -? code $",
+    ),
+    (Some(Name::Answer), r"^ answer $"),
+    (
+        Some(Name::Arguments),
+        r"^ ( (job-?|task-?|kw)? args (repr)? | arguments | params | parameters ) $",
+    ),
+    (Some(Name::Job), r"^ (task | command-name) $"),
+    (
+        Some(Name::Label),
+        r"^ (name | key | field | path | param | property (-?name)? | header | parameter-?key) $",
+    ),
+    (
+        Some(Name::Type),
+        r"^ ((doc|document|id|identity|identification) -?)? type $",
+    ),
+    (
+        Some(Name::Value),
+        r"^ (values? | (string|parameter|rejected|invalid|attempted) -? value | s | n) $",
+    ),
+    (
+        Some(Name::Number),
+        r"^ ((doc|document) -?)? (number|no) $ | ^ account $",
+    ),
+];
+
+thread_local! {
+    /// Messages repeat their keys, and a pattern takes several times as long as a look-up here.
+    static REMEMBERED: RefCell<Vec<(String, Option<Name>)>> =
+        RefCell::new(vec![(String::new(), None); REMEMBERED_KEYS]);
+}
+
+impl Name {
+    pub fn of(key: &str) -> Option<Self> {
+        let key = &key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY_BYTES))..];
+        let hash = (key.bytes()).fold(0_usize, |hash, byte| {
+            hash.wrapping_mul(31).wrapping_add(byte.into())
+        });
+        REMEMBERED.with_borrow_mut(|remembered| {
+            let (known, name) = &mut remembered[hash % REMEMBERED_KEYS];
+            if known.as_str() != key {
+                key.clone_into(known);
+                *name = Self::by_pattern(key);
+            }
+            *name
+        })
+    }
+
+    fn by_pattern(key: &str) -> Option<Self> {
+        static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+            RegexSet::new(NAMES.map(|(_, pattern)| with_verbose_flags(pattern)))
+                .expect("valid patterns")
+        });
+        if is_secret_name(key) {
+            return Some(Self::Credential);
+        }
+        let words = hyphenated([key]);
+        if !PATTERNS.is_match(&words) {
+            return None;
+        }
+        NAMES[PATTERNS.matches(&words).into_iter().next()?].0
+    }
+
+    /// Whether the value is what a secret of this name looks like.
+    pub fn fits(self, value: &str) -> bool {
+        match self {
+            Self::Credential => !is_complaint(value),
+            Self::Code => shapes::is_code(value) && !is_complaint(value),
+            Self::Signature => shapes::is_signature(value),
+            Self::Identity => shapes::is_identity(value),
+            Self::PossibleCode => shapes::is_generated_code(value),
+            Self::Answer => (1..=MAX_ANSWER_BYTES).contains(&value.len()),
+            _ => false,
+        }
+    }
+
+    pub fn needs_surroundings(self) -> bool {
+        matches!(self, Self::PossibleCode | Self::Answer)
+    }
+}
+
+/// Whether the random value of a job's argument or a link's parameter only says which record is meant.
+pub fn names_an_id(key: &str) -> bool {
+    let ids = verbose!(
+        r"^ (utm | u$) | ids? $ | \b ( ref | reference | number | user | account | tenant | org | order | customer | list
+        | campaign | slug | sku | sha (-[0-9]+)? | checksum | etag | version | state | nonce | challenge
+        | (idempotency|cache|partition|dedup)-key | trace-?parent | trace ) $"
+    );
+    ids.is_match(&hyphenated([key]))
+}

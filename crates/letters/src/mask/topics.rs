@@ -1,0 +1,98 @@
+//! What the names around a value speak of: a job's class, an event's type, a link's path.
+
+use super::{
+    shapes::{is_hex, is_token},
+    words::{chunks, hyphenated, is_among},
+};
+use crate::json::{Json, string_content};
+
+const MAX_LABEL_BYTES: usize = 128;
+/// Their values are names even with spaces in them.
+const TITLES: [&str; 4] = ["subject", "title", "template", "detail-type"];
+
+#[derive(Clone, Copy, Default)]
+pub struct Topic {
+    /// Getting into an account.
+    pub sign_in: bool,
+    /// A step that an account's owner takes by a secret, but which an order or a file has too.
+    pub confirmation: bool,
+    pub goods: bool,
+    /// Sending or checking a code.
+    pub code: bool,
+    /// A sort of code that anyone may know, such as an error's or a country's.
+    pub public_code: bool,
+}
+
+impl Topic {
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        // An id can spell `2fa` or `otp` by chance.
+        let is_id = |chunk: &str| chunk.len() > 3 && is_hex(chunk) || is_token(chunk);
+        let names = names.into_iter().flat_map(chunks);
+        let words = hyphenated(names.filter(|chunk| !is_id(chunk)));
+        let sign_in = verbose!(
+            r"passw | \b ( pwd | forgot | (sign|log)-?(in|on) | magic(-?link)? | [th]?otp | mfa | 2-fa | two-?factor | sso
+            | one-?time-?(code|pin|link) | token | secret | credentials? | auth(enticate|entication)? | devise
+            | security-question | invit(e|ation)s? | unsubscribe | opt-?out | verification-code
+            | (email|phone|account)-?(verification|activation) | (verify|confirm|activate|unlock)-?(your-)?(email|phone|account)
+            ) \b"
+        );
+        let confirmation = verbose!(
+            r"\b ( resets? | confirm(ations?)? | verif(y|ications?) | activat(e|ions?) | unlocks? | recover(y)?
+            | sign-?up | authori[sz]ation ) \b"
+        );
+        let goods = verbose!(
+            r"\b ( order | booking | reservation | purchase | checkout | cart | payment | transaction | amount | invoice
+            | receipt | refund | shipment | shipping | tracking | parcel | flight | hotel | guest | passenger | trip | ticket
+            | appointment | pnr | room | seat | product | item | sku | stock | inventory | coupon | promo(tion|tional)?
+            | discount | voucher | referral | file | upload | backup | checksum | cache | build | commit ) s? \b"
+        );
+        let code =
+            verbose!(r"\b ( code | pin | passcode | [th]?otp | mfa | 2-fa | two-?factor ) \b");
+        let public_code = verbose!(
+            r"\b ( err(or)? | fail(ed|ure)? | exception | fault | cause | reason | status | exit | result | country
+            | currency | language | postal | post | zip | address | area | region | branch | store | plan | tax ) s? \b"
+        );
+        Self {
+            sign_in: sign_in.is_match(&words),
+            confirmation: confirmation.is_match(&words),
+            goods: goods.is_match(&words),
+            code: code.is_match(&words),
+            public_code: public_code.is_match(&words),
+        }
+    }
+
+    /// By the values that are names. An error, a state or an address says nothing of what was being done.
+    pub fn of_json(json: Json) -> Self {
+        let (mut tokens, mut key, mut labels) = (json.tokens(), "", Vec::new());
+        while let Some(token) = tokens.next() {
+            match string_content(token) {
+                Some(text) if tokens.is_after_key() => key = text,
+                Some(text) if is_label(key, text) => labels.push(text),
+                _ => {}
+            }
+        }
+        Self::of(labels)
+    }
+
+    /// Whether a random value here is likely to open an account.
+    pub fn is_private(self) -> bool {
+        self.sign_in || self.confirmation && !self.goods
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            sign_in: self.sign_in || other.sign_in,
+            confirmation: self.confirmation || other.confirmation,
+            goods: self.goods || other.goods,
+            code: self.code || other.code,
+            public_code: self.public_code || other.public_code,
+        }
+    }
+}
+
+fn is_label(key: &str, text: &str) -> bool {
+    (3..=MAX_LABEL_BYTES).contains(&text.len())
+        && (!text.contains([' ', '@']) || is_among(key, &TITLES))
+        && !(text.starts_with("http") || text.ends_with("Error") || text.ends_with("Exception"))
+        && !is_among(key, &["status", "state", "error", "errorCode", "reason"])
+}
