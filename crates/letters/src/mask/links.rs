@@ -112,7 +112,10 @@ impl<'a> Route<'a> {
         let (mut start, mut previous, mut word) = (0, "", "");
         for segment in self.path.split('/').take(MAX_SEGMENTS) {
             let is_long = segment.split(':').any(is_token);
-            if is_long || segment.len() >= MIN_SHORT_TOKEN_BYTES && is_random(segment) {
+            let is_short = start + segment.len() == self.path.len()
+                && segment.len() >= MIN_SHORT_TOKEN_BYTES
+                && is_random(segment);
+            if is_long || is_short {
                 let before = &self.path[..start];
                 let is_secret = if is_long && !is_id(segment) {
                     // What follows `/users/` is a user, also under `/auth/`.

@@ -38,7 +38,7 @@ use std::{borrow::Cow, ops::Range};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 pub use self::{
-    encoded_secrets::EncodedSecrets, found::MAX_SECRETS, keys::is_secret_name, spared::SparedKeys,
+    encoded_secrets::EncodedSecrets, found::MAX_SECRETS, names::names_a_secret, spared::SparedKeys,
 };
 use self::{known::KnownSecrets, names::Name, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};

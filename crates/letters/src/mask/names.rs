@@ -156,6 +156,15 @@ impl Name {
     }
 }
 
+/// Whether a value under this key can be a secret by the key alone.
+pub fn names_a_secret(key: &str) -> bool {
+    use Name::{Code, Credential, Identity, Signature};
+    matches!(
+        Name::of(key),
+        Some(Credential | Code | Signature | Identity)
+    )
+}
+
 /// Whether the random value of a job's argument or a link's parameter only says which record is meant.
 pub fn names_an_id(key: &str) -> bool {
     let ids = verbose!(

@@ -165,3 +165,44 @@ fn a_key_is_no_card_number_in_an_envelope_that_is_not_json() {
     let masked = mask_for(&parked, &pointers).text(&parked.body);
     assert_eq!(masked, parked.body.replace(CARD, "[masked]"));
 }
+
+#[test]
+fn a_key_is_not_hidden_for_its_looks_its_place_or_an_official_name() {
+    let token = "xKq3vB7mZp2Ls9TwYd4R";
+    let link = format!("https://example.com/invite/{token}");
+    for (payload, pointer, value) in [
+        (
+            json!({ "orderId": 4_611_823_905_179_u64 }),
+            "/orderId",
+            "4611823905179",
+        ),
+        (
+            json!({ "to": "DE89370400440532013000" }),
+            "/to",
+            "DE89370400440532013000",
+        ),
+        (
+            json!({ "accountNumber": "12345678" }),
+            "/accountNumber",
+            "12345678",
+        ),
+        (
+            json!({ "type": "login", "code": "482916" }),
+            "/code",
+            "482916",
+        ),
+        (
+            json!({ "class": "InviteJob", "args": [token] }),
+            "/args/0",
+            token,
+        ),
+        (json!({ "id": token, "link": link }), "/id", token),
+    ] {
+        let parked = letter(&payload);
+        assert!(read(&parked, Pointers::NONE).preview.contains("[masked]"));
+        let reading = read(&parked, &keyed(&[pointer]));
+        assert_eq!(reading.business_keys, key(pointer, value));
+        assert_eq!(reading.preview, payload.to_string());
+        assert!(finds(&reading, value));
+    }
+}

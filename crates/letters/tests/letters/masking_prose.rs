@@ -53,7 +53,7 @@ fn a_remark_stays_as_typed_and_a_value_is_masked() {
 
 #[test]
 fn a_payload_gets_no_such_benefit_of_the_doubt() {
-    assert_eq!(mask("Authorization: pending"), "Authorization: [masked]");
+    assert_eq!(mask("Password: sent"), "Password: [masked]");
 }
 
 const WORDS: &[&str] = &[

@@ -1,0 +1,60 @@
+//! What follows a secret's name in an error, and is its cause.
+
+use std::collections::BTreeSet;
+
+use crate::{failure, masking::assert_masks};
+
+#[test]
+fn a_cause_after_a_secrets_name_is_shown_and_keeps_its_own_class() {
+    let causes = [
+        "invalid_grant",
+        "temporarily_unavailable",
+        "slow_down",
+        "expired",
+        "401 Unauthorized",
+        "ECONNRESET",
+        "token is malformed",
+        r#"{"error":"consent_required"}"#,
+    ];
+    let mut classes = BTreeSet::new();
+    for cause in causes {
+        let error = format!("could not renew the access token: {cause}");
+        let reading = failure(&error);
+        assert_eq!(reading.error_text, Some(error));
+        classes.insert(reading.fingerprint);
+    }
+    assert_eq!(classes.len(), causes.len());
+}
+
+#[test]
+fn statuses_and_complaints_stay() {
+    assert_masks(&[
+        "token: 401",
+        "secret: ETIMEDOUT",
+        "password: Required",
+        "Authorization: pending",
+        "failed to get token: oauth2: server is down",
+        "failed to get token: AADSTS700082",
+        "cannot find the specified secret: prod/payments",
+        "failed to reset password: user not found",
+        "could not send verification code: 21211 is no phone",
+        r#"{"password":["is too short (minimum is 8 characters)","can't be blank"],"token":"has expired"}"#,
+        r#"{"password":[{"error":"too_short","count":8}],"apiKey":{"_errors":["Required"]}}"#,
+        "{'password': [ErrorDetail(string='This password is too common.', code='password_too_common')]}",
+        r#"{:password=>["is too short"]}"#,
+    ]);
+}
+
+#[test]
+fn a_value_in_the_same_place_is_still_masked() {
+    assert_masks(&[
+        "could not renew the access token: «xKq3vB7mZp2Ls9TwYd4R»",
+        "failed to set password: «hunter2»",
+        "cannot log in with password: «swordfish»",
+        "wrong password: «correct_horse»",
+        "could not check otp: «482916»",
+        "password=«hunter2» and cvv: «401»",
+        "secret: «swordfish»",
+        r#"{"password":"«must-love-dogs»","secret":"«Expired@123»","pwd":"«'swordfish' is too short»"}"#,
+    ]);
+}
