@@ -11,7 +11,7 @@ use crate::{
     facets::{facets, source},
     failure::{mask_error, of_error},
     json::Json,
-    mask::{MASKED, Mask, is_secret_name},
+    mask::{MASKED, Mask, names_a_secret},
     readers::{DecodedLetter, Limit},
     taught::{self, TaughtError},
     terms::letter_terms,
@@ -48,7 +48,7 @@ impl Pointers {
     /// Whether a value under this name is masked, or may be where a pointer leads.
     pub(crate) fn masks_name(&self, name: &str) -> bool {
         let has_step = |pointer: &String| pointer.split('/').any(|step| step == name);
-        !name.is_empty() && (is_secret_name(name) || self.masked.iter().any(has_step))
+        !name.is_empty() && (names_a_secret(name) || self.masked.iter().any(has_step))
     }
 
     /// Whether Protobuf that cannot be read, as when it is cut short, may hold a field to be masked.
@@ -293,7 +293,7 @@ fn labels<'a>(
 }
 
 /// The built-in rules, and this letter's own secrets: those that they find or that `pointers` name.
-/// Its business keys are not taken for card numbers.
+/// Its business keys are not hidden for their looks.
 pub fn mask_for(letter: &Letter, pointers: &Pointers) -> Mask {
     ParsedLetter::new(letter, pointers).mask()
 }

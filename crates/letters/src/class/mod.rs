@@ -32,6 +32,7 @@ pub use cause::Cause;
 use normalize::normalize;
 pub use pasted_title::PastedTitle;
 pub use payload_kind::kind_of;
+pub use randomness::rare_pairs;
 use template::template;
 
 use crate::{

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use prost_reflect::{DescriptorPool, MessageDescriptor};
 
-use crate::mask::is_secret_name;
+use crate::mask::names_a_secret;
 
 const MAX_LISTED_TYPES: usize = 20;
 const HOW_TO_MAKE: &str = "Make one with `protoc --include_imports --descriptor_set_out=FILE`.";
@@ -26,7 +26,7 @@ impl Schema {
         let Some(found) = pool.get_message_by_name(message) else {
             return Err(no_such_message(message, own_types));
         };
-        let has_secret = |it: &MessageDescriptor| it.fields().any(|it| is_secret_name(it.name()));
+        let has_secret = |it: &MessageDescriptor| it.fields().any(|it| names_a_secret(it.name()));
         Ok(Self {
             message: found,
             descriptor_set: descriptor_set.into(),

@@ -7,7 +7,7 @@ use super::{
     numbers,
     wire::{self, Field, Value},
 };
-use crate::{Pointers, encodings::quoted, json::Json, mask::is_secret_name};
+use crate::{Pointers, encodings::quoted, json::Json, mask::names_a_secret};
 
 /// What lies deeper is written as base64. Each level can take another pass over its bytes.
 const MAX_DEPTH: usize = 32;
@@ -207,7 +207,7 @@ fn secret_name<'a>(fields: &[Field<'a>], path: &str) -> Option<&'a str> {
         return None;
     };
     let name = wire::plain_text(name).filter(|_| rest.is_empty() || !path.is_empty())?;
-    (!name.contains(' ') && is_secret_name(name)).then_some(name)
+    (!name.contains(' ') && names_a_secret(name)).then_some(name)
 }
 
 fn member(name: &str, json: &str) -> String {

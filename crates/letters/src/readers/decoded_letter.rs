@@ -13,7 +13,7 @@ use crate::{
     DecodedText, Letter, Mask, Pointers,
     encodings::{InflateBudget, InflateError, MAX_WRAPPERS, decode_base64, is_gzip},
     json::{Json, value_at},
-    mask::{CardNumbers, EncodedSecrets, card_numbers},
+    mask::{EncodedSecrets, SparedKeys},
     opaque::{Decoder, Opaque},
     protobuf::Message,
     text::MAX_FIELD_BYTES,
@@ -155,7 +155,7 @@ impl<'a> DecodedLetter<'a> {
     }
 
     pub fn mask(&self, pointers: &Pointers) -> Mask {
-        let mask = self.mask_with_exceptions(self.card_like_keys(pointers), &pointers.masked);
+        let mask = self.mask_with_exceptions(self.spared_keys(pointers), &pointers.masked);
         let mut encoded = EncodedSecrets::default();
         let has_secret_field = self.opaque.add_secret_fields(&mask, &mut encoded);
         self.opaque.add_secret_attributes(&mask, &mut encoded);
@@ -171,34 +171,34 @@ impl<'a> DecodedLetter<'a> {
         mask.with_encoded(encoded)
     }
 
-    /// The numbers in its business keys that only the rule for cards would hide.
-    pub fn card_like_keys(&self, pointers: &Pointers) -> CardNumbers {
-        let numbers_in = |payload: Option<Json>, fields: &[DecodedText], mask: Option<&Mask>| {
+    /// Its business keys, which are not to be hidden for their looks.
+    pub fn spared_keys(&self, pointers: &Pointers) -> SparedKeys {
+        let keys_in = |payload: Option<Json>, fields: &[DecodedText], mask: Option<&Mask>| {
             let keys = pointers.business_keys.iter().filter_map(|it| {
                 let own = payload.and_then(|payload| self.find_text(payload, fields, it));
                 own.or_else(|| self.find_in_envelopes(it, mask).map(Cow::Owned))
             });
             // A key that is a whole document can have real cards in it.
             keys.filter(|key| key.len() <= MAX_FIELD_BYTES && Json::parse_delimited(key).is_none())
-                .flat_map(|key| card_numbers(&key))
-                .collect::<CardNumbers>()
+                .map(Cow::into_owned)
+                .collect::<SparedKeys>()
         };
-        let numbers = numbers_in(self.json(), &self.opaque.revealed(), None);
-        if numbers.is_empty() {
-            return numbers;
+        let keys = keys_in(self.json(), &self.opaque.revealed(), None);
+        if !keys.has_checksum() {
+            return keys;
         }
         // A key that its name or a pointer masks must not show anywhere else, so it gets no
         // exception.
-        let mask = self.mask_with_exceptions(numbers, &pointers.masked);
+        let mask = self.mask_with_exceptions(keys, &pointers.masked);
         let payload = mask.text(self.innermost());
         let fields = self.opaque.masked(&mask, &payload);
-        numbers_in(Json::parse(&payload), &fields, Some(&mask))
+        keys_in(Json::parse(&payload), &fields, Some(&mask))
     }
 
-    fn mask_with_exceptions(&self, not_cards: CardNumbers, pointers: &[String]) -> Mask {
+    fn mask_with_exceptions(&self, spared: SparedKeys, pointers: &[String]) -> Mask {
         let per_layer = pointers.iter().flat_map(|pointer| self.per_layer(pointer));
         let pointers: Vec<_> = per_layer.map(String::from).collect();
-        Mask::with_exceptions(not_cards, &pointers, self.documents())
+        Mask::with_exceptions(spared, &pointers, self.documents())
     }
 
     /// `pointer`, and what is left of it in each layer that it leads into, as `/data/id` leads
