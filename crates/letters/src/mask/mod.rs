@@ -44,7 +44,7 @@ use self::{known::KnownSecrets, names::Name, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
 
 /// Raised when a built-in rule changes, so that stored messages are read again.
-pub const MASKING_VERSION: i16 = 1;
+pub const MASKING_VERSION: i16 = 2;
 
 pub const MASKED: &str = "[masked]";
 

@@ -1,4 +1,4 @@
-//! Scores the classes against the labelled set that docs/classes.md describes.
+//! Scores the classes against the labelled sets that docs/classes.md describes.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -10,7 +10,8 @@ use nixie_letters::{Failure, Mask, Reading, read_failure, suggest_merges};
 use serde::Deserialize;
 use serde_json::Value;
 
-const LABELLED: &[u8] = include_bytes!("labelled-errors.jsonl.gz");
+const ERRORS: &[u8] = include_bytes!("labelled-errors.jsonl.gz");
+const WITH_PAYLOADS: &[u8] = include_bytes!("labelled-payloads.jsonl.gz");
 
 #[derive(Deserialize)]
 struct Site {
@@ -114,17 +115,28 @@ fn score(messages: &[Message]) -> (f64, f64) {
     (exact, mixed)
 }
 
-#[test]
-fn labelled_errors_land_in_the_class_of_their_cause() {
-    let sites = match std::env::var_os("NIXIE_LABELLED") {
-        Some(path) => sites(std::fs::File::open(path).unwrap()),
-        None => sites(GzDecoder::new(LABELLED)),
-    };
-    let mut messages = messages(&sites);
+/// `least` is for the fingerprint alone, and then with its suggestions.
+fn assert_exact(sites: &[Site], least: [f64; 2]) {
+    let mut messages = messages(sites);
     println!("By fingerprint");
     let by_fingerprint = score(&messages);
     println!("With every suggested merge accepted");
     accept_every_suggestion(&mut messages);
-    let with_merges = score(&messages);
-    assert!(by_fingerprint.0 >= 97.5 && with_merges.0 >= 98.5 && with_merges.1 <= 0.5);
+    for ((exact, mixed), least) in [by_fingerprint, score(&messages)].into_iter().zip(least) {
+        assert!(exact >= least && mixed <= 0.5);
+    }
+}
+
+#[test]
+fn errors_alone_land_in_the_class_of_their_cause() {
+    assert_exact(&sites(GzDecoder::new(ERRORS)), [97.5, 98.5]);
+}
+
+#[test]
+fn errors_with_their_payloads_land_in_the_class_of_their_cause() {
+    let sites = match std::env::var_os("NIXIE_LABELLED") {
+        Some(path) => sites(std::fs::File::open(path).unwrap()),
+        None => sites(GzDecoder::new(WITH_PAYLOADS)),
+    };
+    assert_exact(&sites, [95.5, 98.5]);
 }

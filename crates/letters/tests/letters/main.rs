@@ -15,6 +15,7 @@ mod kinds;
 mod limits;
 mod logs;
 mod masking;
+mod masking_accuracy;
 mod masking_causes;
 mod masking_encoded;
 mod masking_ids;

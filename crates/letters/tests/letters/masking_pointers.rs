@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::{text, wrappers::base64};
 
-const ORDER: &str = r#"{"id":7,"buyer":{"email":"ann@example.com","age":41},"lines":[{"iban":"DE02 1203"},{"iban":null}],"a/b":"x"}"#;
+const ORDER: &str = r#"{"id":7,"buyer":{"email":"ann@example.com","age":41},"lines":[{"parcel":"AB12 1203"},{"parcel":null}],"a/b":"x"}"#;
 
 fn mask_of(pointers: &[&str], documents: &[&str]) -> Mask {
     let pointers: Vec<_> = pointers.iter().map(ToString::to_string).collect();
@@ -16,15 +16,15 @@ fn the_value_at_a_pointer_is_masked() {
         ("/buyer/email", r#""ann@example.com""#),
         ("/buyer/age", "41"),
         ("/buyer", r#"{"email":"ann@example.com","age":41}"#),
-        ("/lines/0/iban", r#""DE02 1203""#),
-        ("/lines/*/iban", r#""DE02 1203""#),
+        ("/lines/0/parcel", r#""AB12 1203""#),
+        ("/lines/*/parcel", r#""AB12 1203""#),
         ("/a~1b", r#""x""#),
         ("", ORDER),
     ] {
         let masked = mask_of(&[pointer], &[ORDER]).text(ORDER);
         assert_eq!(masked, ORDER.replace(value, r#""[masked]""#), "{pointer}");
     }
-    for pointer in ["/absent", "/lines/1/iban", "/id/0", "id"] {
+    for pointer in ["/absent", "/lines/1/parcel", "/id/0", "id"] {
         assert_eq!(mask_of(&[pointer], &[ORDER]).text(ORDER), ORDER);
     }
 }
@@ -54,11 +54,11 @@ fn a_pointer_holds_in_php_by_its_last_name() {
 
 #[test]
 fn a_value_at_a_pointer_is_masked_wherever_else_it_shows() {
-    let mask = mask_of(&["/buyer", "/lines/*/iban"], &[ORDER]);
+    let mask = mask_of(&["/buyer", "/lines/*/parcel"], &[ORDER]);
     for (clear, masked) in [
         ("no user Ann@Example.com here", "no user [masked] here"),
         ("/find?q=ann%40example.com&n=1", "/find?q=[masked]&n=1"),
-        ("iban=DE02+1203", "iban=[masked]"),
+        ("parcel=AB12+1203", "parcel=[masked]"),
         (&base64("to: ann@example.com"), "[masked]"),
         ("failed after 41 ms", "failed after 41 ms"),
     ] {
