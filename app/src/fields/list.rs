@@ -1,9 +1,7 @@
 //! What each queue was taught, beside what its config says.
 
 use leptos::prelude::*;
-use nixie_domain::{
-    Action, Actor, FieldRemoval, FieldRole, FormReply, MAX_PAGE_SIZE, PayloadField,
-};
+use nixie_domain::{Action, Actor, FieldChange, FieldRole, FormReply, MAX_PAGE_SIZE, PayloadField};
 use nixie_engine::Engine;
 
 use crate::{error::PageResult, request::caller, ui::*};
@@ -16,7 +14,7 @@ async fn remove_field(
     unmask: bool,
 ) -> PageResult<FormReply> {
     let (engine, actor) = caller()?;
-    let removal = FieldRemoval {
+    let removal = FieldChange {
         queue,
         role,
         pointer,

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use nixie_domain::{
-    Action, Actor, FieldPreview, FieldRole, FormReply, NewField, Problem, ResultingClass, Subject,
-    count, number,
+    Action, Actor, FieldChange, FieldPreview, FieldRole, FormReply, Problem, ResultingClass,
+    Subject, count, number,
 };
 use nixie_engine::Engine;
 
@@ -18,28 +18,35 @@ use crate::{
 const LIST: &str = "/settings?tab=fields";
 
 #[server(prefix = "/forms", endpoint = "add-field")]
-async fn add_field(queue: String, role: FieldRole, pointer: String) -> PageResult<FormReply> {
+async fn add_field(
+    queue: String,
+    role: FieldRole,
+    pointer: String,
+    #[server(default)] unmask: bool,
+) -> PageResult<FormReply> {
     let (engine, actor) = caller()?;
-    let field = NewField {
+    let field = FieldChange {
         queue,
         role,
         pointer,
+        unmask,
     };
     engine.teaching().add(&actor, &field).await?;
     Ok(FormReply::GoTo(LIST.into()))
 }
 
 /// A message's page gives the steps that it is `at`, and this page's own form a `pointer`.
-fn drafted() -> NewField {
+fn drafted() -> FieldChange {
     let role = query_as("role").unwrap_or(FieldRole::BusinessKey);
     let picked = || {
         let steps: Vec<Step> = serde_json::from_str(&query("at")?).ok()?;
         Some(path::pointer(&Vec::from_iter(&steps), role))
     };
-    NewField {
+    FieldChange {
         queue: query("queue").unwrap_or_default(),
         role,
         pointer: query("pointer").or_else(picked).unwrap_or_default(),
+        unmask: false,
     }
 }
 
@@ -110,7 +117,7 @@ fn effect(role: FieldRole) -> &'static str {
     }
 }
 
-fn outcome(field: &NewField, preview: FieldPreview) -> AnyView {
+fn outcome(field: &FieldChange, preview: FieldPreview) -> AnyView {
     let FieldPreview {
         tried,
         total,
@@ -120,7 +127,8 @@ fn outcome(field: &NewField, preview: FieldPreview) -> AnyView {
         moved,
         class_count,
         classes,
-        refusal,
+        warning,
+        ..
     } = preview;
     let stored = count(total, "stored message");
     let heading = match tried < total {
@@ -150,8 +158,18 @@ fn outcome(field: &NewField, preview: FieldPreview) -> AnyView {
         };
         view! { <p>{words}</p> }.into_any()
     });
-    let allowed: Allowed = refusal.map_or(Ok(()), |why| Err(Problem::Invalid(why)));
-    let confirm = submit(field.role.choice(), "primary", &allowed);
+    let consent = warning.map(|words| {
+        let warning = notice("warn", words);
+        view! {
+            {warning}
+            <label class="tick">
+                <input type="checkbox" name="unmask" value="true" required />
+                "Show these values: they are no secret"
+            </label>
+        }
+        .into_any()
+    });
+    let confirm = submit(field.role.choice(), "primary", &Ok(()));
     let draft = vec![
         hidden("queue", &field.queue),
         hidden("role", field.role),
@@ -167,7 +185,7 @@ fn outcome(field: &NewField, preview: FieldPreview) -> AnyView {
             <h2>{heading}</h2>
             <p class="quiet">{effect}</p>
             {masked} {moving}
-            <Form to=AddField::PATH>{draft} {confirm}</Form>
+            <Form to=AddField::PATH>{draft} {consent} {confirm}</Form>
         </section>
         {examples}
         {classes}

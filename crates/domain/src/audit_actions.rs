@@ -52,7 +52,7 @@ wire! {
         SetPolicy { policy: Policy, retention: Retention },
         /// A detail is clear, so the field's pointer goes in the reason.
         #[serde(rename = "field.add")]
-        AddField { role: FieldRole },
+        AddField { role: FieldRole, unmask: bool },
         #[serde(rename = "field.remove")]
         RemoveField { role: FieldRole },
         #[serde(rename = "key.rotate")]
@@ -214,7 +214,10 @@ impl AuditAction {
                 policy.words(),
                 retention.words()
             ),
-            Self::AddField { role } => format!("taught {it} {}", role.words()),
+            Self::AddField { role, unmask } => match unmask {
+                true => format!("taught {it} {}, and unmasked its values", role.words()),
+                false => format!("taught {it} {}", role.words()),
+            },
             Self::RemoveField { role } => format!("made {it} forget {}", role.words()),
             Self::RotateKey { .. } => format!("began to seal and sign with {it}"),
             Self::ExportEvidence {} => format!("exported evidence of {it}"),

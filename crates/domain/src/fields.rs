@@ -10,20 +10,14 @@ keyword! {
 }
 
 wire! {
+    /// A field to try, teach or remove.
     #[serde(deny_unknown_fields)]
-    pub struct NewField {
+    pub struct FieldChange {
         pub queue: String,
         pub role: FieldRole,
         /// A JSON Pointer into the payload. `*` is any key or index, except for a business key.
         pub pointer: String,
-    }
-
-    #[serde(deny_unknown_fields)]
-    pub struct FieldRemoval {
-        pub queue: String,
-        pub role: FieldRole,
-        pub pointer: String,
-        /// Needed to remove a mask, since its values then show.
+        /// Needed where masked values would show: to remove a mask, or to teach a key whose preview has a `warning`.
         #[serde(default)]
         pub unmask: bool,
     }
@@ -42,9 +36,11 @@ wire! {
         /// How many of the queue's `total` messages were tried, newest first.
         pub tried: i64,
         pub total: i64,
-        /// How many of those have the field, and in how many of these it is masked today.
+        /// How many of those have the field, and in how many of these it is masked and stays so.
         pub found: i64,
         pub masked: i64,
+        /// How many values that are masked today would show. None of them is among the examples.
+        pub unmasked: i64,
         /// Some values, as pages show them today.
         pub examples: Vec<String>,
         /// How many would change class, and into how many classes.
@@ -52,8 +48,8 @@ wire! {
         pub class_count: i64,
         /// The largest of those.
         pub classes: Vec<ResultingClass>,
-        /// Why it cannot be taught.
-        pub refusal: Option<String>,
+        /// Why teaching it needs `unmask`.
+        pub warning: Option<String>,
     }
 
     pub struct ResultingClass {

@@ -1,5 +1,5 @@
 use axum::{Json, http::StatusCode};
-use nixie_domain::{Action, FieldPreview, FieldRemoval, NewField, Page, Paging, PayloadField};
+use nixie_domain::{Action, FieldChange, FieldPreview, Page, Paging, PayloadField};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -14,7 +14,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(remove_field))
 }
 
-required_action!(NewField => Action::TeachFields, FieldRemoval => Action::TeachFields);
+required_action!(FieldChange => Action::TeachFields);
 
 /// List the payload fields that the config names, and those that were taught
 #[utoipa::path(get, path = "/fields", params(OfQueue, Paging), responses((status = OK, body = Page<PayloadField>)))]
@@ -28,29 +28,29 @@ async fn list_fields(
 }
 
 /// See what teaching a field would do to a queue's newest messages
-#[utoipa::path(post, path = "/fields/preview", request_body = NewField, responses((status = OK, body = FieldPreview)))]
+#[utoipa::path(post, path = "/fields/preview", request_body = FieldChange, responses((status = OK, body = FieldPreview)))]
 async fn preview_field(
     Caller(engine, actor): Caller,
-    Body(field): Body<NewField>,
+    Body(field): Body<FieldChange>,
 ) -> ApiResult<FieldPreview> {
     Ok(Json(engine.teaching().preview(&actor, &field).await?))
 }
 
 /// Teach a queue a field, and regroup it
-#[utoipa::path(post, path = "/fields", request_body = NewField, responses((status = CREATED, body = PayloadField)))]
+#[utoipa::path(post, path = "/fields", request_body = FieldChange, responses((status = CREATED, body = PayloadField)))]
 async fn add_field(
     Caller(engine, actor): Caller,
-    Body(field): Body<NewField>,
+    Body(field): Body<FieldChange>,
 ) -> Created<PayloadField> {
     let added = engine.teaching().add(&actor, &field).await?;
     Ok((StatusCode::CREATED, Json(added)))
 }
 
 /// Remove a taught field, and regroup its queue
-#[utoipa::path(post, path = "/fields/remove", request_body = FieldRemoval, responses((status = OK, body = PayloadField)))]
+#[utoipa::path(post, path = "/fields/remove", request_body = FieldChange, responses((status = OK, body = PayloadField)))]
 async fn remove_field(
     Caller(engine, actor): Caller,
-    Body(removal): Body<FieldRemoval>,
+    Body(removal): Body<FieldChange>,
 ) -> ApiResult<PayloadField> {
     Ok(Json(engine.teaching().remove(&actor, &removal).await?))
 }

@@ -170,13 +170,18 @@ async fn teaching_shows_nothing_that_is_masked() {
         );
         teach(&world, role, "/password").await;
     }
-    // Not by way of a mask either, which could be removed afterwards.
     teach(&world, "mask", "/paidWith").await;
-    let admin = world.acting("admin");
-    admin
-        .post("/fields", field("business_key", "/paidWith"))
-        .await
-        .refused(422, "card number");
+    for pointer in ["/password", "/paidWith"] {
+        let mut key = field("business_key", pointer);
+        let tried = preview(&world, "business_key", pointer).await;
+        assert_eq!(
+            (&tried["masked"], &tried["unmasked"]),
+            (&json!(3), &json!(0))
+        );
+        key["unmask"] = json!(true);
+        world.acting("admin").post("/fields", key).await.ok();
+    }
+    world.until_regrouped().await;
 
     assert_eq!(world.classes().await, [SHAPE]);
     for path in ["/messages", "/messages/1"] {
@@ -186,6 +191,45 @@ async fn teaching_shows_nothing_that_is_masked() {
             "{shown}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_key_that_passes_for_a_card_is_counted_and_shows_only_once_that_is_agreed() {
+    const LIKE_A_CARD: &str = "4611823905179";
+    let world = World::start().await;
+    let in_envelope = json!({
+        "originalMessage": r#"{"seat":"4A"}"#, "error": { "message": "shelf is empty" }, "booking": LIKE_A_CARD,
+    });
+    let bookings = [LIKE_A_CARD, "4611823905170"].map(|id| letter(json!({ "booking": id })));
+    world.park(&bookings).await;
+    world.park(&[letter(in_envelope)]).await;
+
+    let tried = preview(&world, "business_key", "/booking").await;
+    assert_eq!(
+        json!([tried["found"], tried["unmasked"], tried["examples"]]),
+        json!([3, 2, ["4611823905170"]])
+    );
+    let browser = Browser::signed_in(&world, "admin").await;
+    let path = "/fields/new?queue=orders&role=business_key&pointer=/booking";
+    let page = browser.open(path).await.text;
+    assert!(page.contains("2 masked values would show") && page.contains(r#"name="unmask""#));
+    assert!(!page.contains(LIKE_A_CARD), "{page}");
+
+    let (admin, mut key) = (world.acting("admin"), field("business_key", "/booking"));
+    let refusal = admin.post("/fields", key.clone()).await;
+    refusal.refused(422, "`unmask`");
+    key["unmask"] = json!(true);
+    admin.post("/fields", key).await.ok();
+    world.until_regrouped().await;
+    let search = searching("/messages", &format!("key:{LIKE_A_CARD}"));
+    let found = world.list(&search).await;
+    assert_eq!(found.len(), 2);
+    assert_eq!(found[0]["business_keys"], json!([LIKE_A_CARD]));
+    let events = world
+        .acting("auditor")
+        .list("/audit?action=field.add")
+        .await;
+    assert_eq!(events[0]["detail"]["unmask"], true);
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! Each field that a queue has a pointer to, with who said so.
 
-use nixie_domain::{AccountId, FieldRole, NewField, PayloadField, Timestamp};
+use nixie_domain::{AccountId, FieldChange, FieldRole, PayloadField, Timestamp};
 use sqlx::{PgConnection, query, query_file, query_scalar};
 
 use super::{LockedQueue, QueueId};
@@ -57,7 +57,7 @@ pub async fn taught(
 pub async fn add(
     db: &mut LockedQueue,
     queue: QueueId,
-    new: &NewField,
+    new: &FieldChange,
     author: AccountId,
 ) -> Result<Timestamp> {
     let created_at = query_scalar!(

@@ -7,8 +7,8 @@ mod values;
 use std::sync::Arc;
 
 use nixie_domain::{
-    Action, Actor, AuditAction, FieldPreview, FieldRemoval, FieldRole, MAX_POINTER_CHARS, NewField,
-    Page, Paging, PayloadField, Problem, Subject,
+    Action, Actor, AuditAction, FieldChange, FieldPreview, FieldRole, MAX_POINTER_CHARS, Page,
+    Paging, PayloadField, Problem, Subject,
 };
 use nixie_letters::MASKED;
 
@@ -56,7 +56,7 @@ impl Teaching {
         Ok(paging.page_numbered(later.take(rows as usize).collect()))
     }
 
-    pub async fn preview(&self, actor: &Actor, new: &NewField) -> Result<FieldPreview> {
+    pub async fn preview(&self, actor: &Actor, new: &FieldChange) -> Result<FieldPreview> {
         self.authorize(actor, &new.queue).await?;
         check_pointer(new)?;
         let mut db = self.db.pool().acquire().await?;
@@ -66,12 +66,13 @@ impl Teaching {
 
     /// It applies to pages and new arrivals at once, and a regrouping applies it to the stored messages. Adding a
     /// field that the queue has already changes nothing.
-    pub async fn add(&self, actor: &Actor, new: &NewField) -> Result<PayloadField> {
+    pub async fn add(&self, actor: &Actor, new: &FieldChange) -> Result<PayloadField> {
         let subject = self.authorize(actor, &new.queue).await?;
         check_pointer(new)?;
-        let refusal = match new.role {
-            FieldRole::BusinessKey => self.preview(actor, new).await?.refusal,
-            _ => None,
+        let is_key = new.role == FieldRole::BusinessKey;
+        let warning = match is_key && !new.unmask {
+            true => self.preview(actor, new).await?.warning,
+            false => None,
         };
         let mut tx = self.db.write().await?;
         let queue = queues::id_of(&mut tx, &new.queue).await?;
@@ -83,8 +84,8 @@ impl Teaching {
         if let Some(same) = known.into_iter().find(|it| it.is(new.role, &new.pointer)) {
             return Ok(same);
         }
-        if let Some(why) = refusal {
-            return Err(Problem::Invalid(why).into());
+        if let Some(why) = warning {
+            return Err(needs_unmask(&why).into());
         }
         if is_full {
             return Err(Problem::Invalid(format!(
@@ -94,7 +95,10 @@ impl Teaching {
         }
         let taught_at = fields::add(&mut tx, queue, new, accounts::id_of(actor)?).await?;
         registration::follow_new_edition(&mut tx, queue, new.role == FieldRole::Mask).await?;
-        let action = AuditAction::AddField { role: new.role };
+        let action = AuditAction::AddField {
+            role: new.role,
+            unmask: is_key && new.unmask,
+        };
         audit::record(&mut tx, actor, action, &subject, Some(&new.pointer)).await?;
         tx.commit().await?;
         Ok(PayloadField {
@@ -106,7 +110,7 @@ impl Teaching {
         })
     }
 
-    pub async fn remove(&self, actor: &Actor, removal: &FieldRemoval) -> Result<PayloadField> {
+    pub async fn remove(&self, actor: &Actor, removal: &FieldChange) -> Result<PayloadField> {
         let subject = self.authorize(actor, &removal.queue).await?;
         let mut tx = self.db.write().await?;
         let queue = queues::id_of(&mut tx, &removal.queue).await?;
@@ -119,8 +123,8 @@ impl Teaching {
             return Err(Problem::NotFound(why.into()).into());
         };
         if field.role == FieldRole::Mask && !removal.unmask {
-            let why = "Removing a mask shows its values to everyone who reads this queue. Say so with `unmask`.";
-            return Err(Problem::invalid(why).into());
+            let why = "Removing a mask shows its values to everyone who reads this queue.";
+            return Err(needs_unmask(why).into());
         }
         fields::remove(&mut tx, queue, id).await?;
         registration::follow_new_edition(&mut tx, queue, false).await?;
@@ -139,7 +143,11 @@ impl Teaching {
     }
 }
 
-fn check_pointer(NewField { role, pointer, .. }: &NewField) -> Result<(), Problem> {
+fn needs_unmask(why: &str) -> Problem {
+    Problem::Invalid(format!("{why} Agree to that with `unmask`."))
+}
+
+fn check_pointer(FieldChange { role, pointer, .. }: &FieldChange) -> Result<(), Problem> {
     if pointer.chars().count() > MAX_POINTER_CHARS {
         return Err(Problem::Invalid(format!(
             "The pointer is longer than the limit of {MAX_POINTER_CHARS} characters."

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use nixie_domain::{FieldPreview, FieldRole, NewField};
+use nixie_domain::{FieldChange, FieldPreview, FieldRole};
 use sqlx::PgConnection;
 
 use super::{moves::Moves, values::Values};
@@ -25,7 +25,7 @@ pub async fn on_newest(
     db: &mut PgConnection,
     keys: &Keyring,
     queue: QueueId,
-    new: &NewField,
+    new: &FieldChange,
 ) -> Result<FieldPreview> {
     let total = regroupings::size_of(db, queue).await?;
     let mut classifier = rules::classifier_of(db, queue).await?;
@@ -56,9 +56,10 @@ pub async fn on_newest(
     Ok(FieldPreview {
         tried,
         total: total.max(tried),
-        refusal: values.refusal(tried >= total),
+        warning: values.warning(tried >= total),
         found: values.found,
         masked: values.masked,
+        unmasked: values.unmasked,
         examples: values.examples,
         moved,
         class_count,

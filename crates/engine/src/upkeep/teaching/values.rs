@@ -1,6 +1,6 @@
 //! What a field holds in some messages, as their pages show it.
 
-use nixie_domain::{FieldRole, NewField, count};
+use nixie_domain::{FieldChange, FieldRole, count};
 use nixie_letters::{Letter, MASKED, ParsedLetter, Pointers, masked_values_at};
 
 use crate::foundation::queues::add_pointer;
@@ -9,55 +9,45 @@ const EXAMPLES: usize = 5;
 const MAX_EXAMPLE_CHARS: usize = 200;
 
 pub struct Values<'a> {
-    field: &'a NewField,
+    field: &'a FieldChange,
     today: Pointers,
-    /// Without the field and with it, if it can change what a page shows.
-    trial: Option<[Pointers; 2]>,
-    /// In how many messages the trial had the field in sight, and in how many it changed what shows.
-    seen: i64,
-    changed: i64,
+    /// Today's, and the field.
+    taught: Pointers,
     pub found: i64,
     pub masked: i64,
+    pub unmasked: i64,
     pub examples: Vec<String>,
 }
 
 impl<'a> Values<'a> {
-    pub fn new(field: &'a NewField, today: &Pointers) -> Self {
-        let without = match field.role {
-            FieldRole::Mask => Some(today.clone()),
-            // A mask can be removed later, so it does not count.
-            FieldRole::BusinessKey => Some(Pointers {
-                masked: vec![],
-                ..today.clone()
-            }),
-            FieldRole::Error | FieldRole::Kind => None,
-        };
-        let trial = without.map(|without| {
-            let mut with = without.clone();
-            add_pointer(&mut with, field.role, &field.pointer);
-            [without, with]
-        });
+    pub fn new(field: &'a FieldChange, today: &Pointers) -> Self {
+        let mut taught = today.clone();
+        add_pointer(&mut taught, field.role, &field.pointer);
         Self {
             field,
             today: today.clone(),
-            trial,
-            seen: 0,
-            changed: 0,
+            taught,
             found: 0,
             masked: 0,
+            unmasked: 0,
             examples: vec![],
         }
     }
 
     pub fn add(&mut self, letter: &Letter) {
-        let mut is_changed = false;
-        if let Some([without, with]) = &self.trial {
-            let before = shown(letter, without);
-            is_changed = before != shown(letter, with);
-            self.seen += i64::from(!values_in(&before, &self.field.pointer).is_empty());
-            self.changed += i64::from(is_changed);
-        }
-        let values = values_in(&shown(letter, &self.today), &self.field.pointer);
+        let (role, pointer) = (self.field.role, self.field.pointer.as_str());
+        let today = shown(letter, &self.today);
+        let is_changed = matches!(role, FieldRole::BusinessKey | FieldRole::Mask)
+            && today != shown(letter, &self.taught);
+        let values = match role {
+            // A business key is spared some masking, as for a card number. A preview only counts what that shows.
+            FieldRole::BusinessKey if is_changed => {
+                self.unmasked += 1;
+                vec![]
+            }
+            FieldRole::BusinessKey => Vec::from_iter(key_at(letter, &self.taught, pointer)),
+            _ => values_in(&today[0], pointer),
+        };
         // A mask also reaches into strings, and takes `*` for a key.
         self.found += i64::from(!values.is_empty() || is_changed);
         self.masked += i64::from(!values.is_empty() && values.iter().all(|it| it == MASKED));
@@ -69,29 +59,43 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// A business key is spared some masking, as for a card number. An admin may reveal nothing, so only the config
-    /// can name a key that this would show.
-    pub fn refusal(&self, has_tried_all: bool) -> Option<String> {
-        let why = match self.field.role {
-            FieldRole::BusinessKey if self.changed > 0 => format!(
-                "As a business key, this field would show in {} where it looks like a secret, such as a card number.",
-                count(self.changed, "message")
-            ),
-            FieldRole::BusinessKey if self.seen == 0 && !has_tried_all => {
-                "None of the newest messages has this field, so Nixie cannot tell whether it would show a secret.".into()
+    /// What an admin must agree to, if the field would or may show something that is masked.
+    pub fn warning(&self, has_tried_all: bool) -> Option<String> {
+        let is_untried =
+            self.field.role == FieldRole::BusinessKey && self.found == 0 && !has_tried_all;
+        let seen = match self.unmasked {
+            0 if is_untried => {
+                "None of the messages tried has this field, but older ones may.".into()
             }
-            _ => return None,
+            0 => return None,
+            unmasked => format!(
+                "In the messages tried, {} would show.",
+                count(unmasked, "masked value")
+            ),
         };
         Some(format!(
-            "{why} If it holds none, add it to the queue's `business_keys` in the config file."
+            "{seen} Everyone who reads this queue sees a business key, even if it looks like a card number or a token."
         ))
     }
 }
 
-fn shown(letter: &Letter, pointers: &Pointers) -> String {
+/// The masked payload, and then each other text that a pointer can lead into.
+fn shown(letter: &Letter, pointers: &Pointers) -> Vec<String> {
     let parsed = ParsedLetter::new(letter, pointers);
     let (mask, payload) = (parsed.mask(), parsed.payload().unwrap_or(&letter.body));
-    mask.text(payload).into_owned()
+    let layers = [payload].into_iter().chain(parsed.envelopes());
+    let mut texts = Vec::from_iter(layers.map(|text| mask.text(text).into_owned()));
+    texts.extend(parsed.decoded_texts(&mask).into_iter().map(|it| it.text));
+    texts
+}
+
+/// As a list would show it.
+fn key_at(letter: &Letter, pointers: &Pointers, pointer: &str) -> Option<String> {
+    let reading = nixie_letters::read(letter, pointers);
+    let is_hidden = reading.hidden_keys.iter().any(|(at, _)| at == pointer);
+    let mut keys = reading.business_keys.into_iter();
+    let key = keys.find(|(at, _)| at == pointer).map(|(_, key)| key);
+    key.or_else(|| is_hidden.then(|| MASKED.to_owned()))
 }
 
 fn values_in(masked_payload: &str, pointer: &str) -> Vec<String> {
