@@ -22,11 +22,15 @@ WHERE 'object-not-checked' = ANY(remarks);
 
 -- An arrival's record without its object, so that sending a pointer costs no more than its size.
 -- A record with an object is the byte 2, the length of the letter's record in four bytes, that
--- record, and the object's.
+-- record, and the object's. A damaged length gives a record that does not open, and no error.
 CREATE FUNCTION letter_of(sealed bytea) RETURNS bytea LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN substr(sealed, 1, 1) = '\x02'
-            THEN substr(sealed, 6, ('x' || encode(substr(sealed, 2, 4), 'hex'))::bit(32)::integer)
+            THEN substr(
+                sealed,
+                6,
+                greatest(('x' || encode(substr(sealed, 2, 4), 'hex'))::bit(32)::integer, 0)
+            )
         ELSE sealed
     END
 $$;

@@ -36,7 +36,6 @@ pub use self::{
     memory::{Reservation, polls_that_fit},
     metrics::MetricPoint,
     move_tasks::MoveTask,
-    objects::Download,
     payload_bucket::PayloadBucket,
     queues::{Arn, Depth, QueueFacts, queue_name},
     receive::{LONGEST_POLL, Received, VISIBILITY},

@@ -16,16 +16,10 @@ use aws_sdk_s3::{
 use nixie_letters::{Fetched, S3Object};
 use tokio::time::timeout;
 
-use crate::{Aws, AwsError, AwsLocation, Fault, Reservation, location::endpoint_of};
+use crate::{Aws, AwsError, AwsLocation, Fault, location::endpoint_of};
 
 /// A call's own deadline ends with the head of its reply.
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
-
-pub struct Download {
-    pub fetched: Fetched,
-    /// Covers the bytes and their sealed copy.
-    pub memory: Reservation,
-}
 
 impl Aws {
     /// Without `s3:ListBucket`, S3 denies the question for an object that is gone.
@@ -36,25 +30,19 @@ impl Aws {
     }
 
     /// None if the object is gone.
-    pub async fn download(&self, object: &S3Object) -> Result<Option<Download>, AwsError> {
+    pub async fn download(&self, object: &S3Object) -> Result<Option<Fetched>, AwsError> {
         let S3Object { bucket, key } = object;
         let get = |client: Client| client.get_object().bucket(bucket).key(key).send();
         let Some(reply) = self.buckets.ask(bucket, get).await? else {
             return Ok(None);
         };
-        let stated = (reply.content_length).and_then(|length| usize::try_from(length).ok());
-        let length = stated.unwrap_or(Fetched::MAX_BYTES);
-        if length > Fetched::MAX_BYTES {
-            return Ok(Some(Download {
-                fetched: Fetched::TooLarge,
-                memory: Reservation::default(),
-            }));
+        let stated = usize::try_from(reply.content_length.unwrap_or(0)).unwrap_or(0);
+        if stated > Fetched::MAX_BYTES {
+            return Ok(Some(Fetched::TooLarge));
         }
-        let memory = Reservation::of(2 * length).await;
-        let read = timeout(READ_TIMEOUT, read_body(reply.body, length)).await;
+        let read = timeout(READ_TIMEOUT, read_body(reply.body, stated)).await;
         let cut_short = || AwsError::new(Fault::Transient, "S3 did not send the whole object");
-        let fetched = read.ok().flatten().ok_or_else(cut_short)?;
-        Ok(Some(Download { fetched, memory }))
+        read.ok().flatten().map(Some).ok_or_else(cut_short)
     }
 }
 

@@ -1,4 +1,6 @@
 //! Fetching the objects in S3 that stored messages point to, and reading those messages again.
+//!
+//! A process has one object in memory at a time. That is outside intake's budget, so a slow S3 takes none of it.
 
 use std::{
     collections::BTreeMap,
@@ -6,8 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures::{StreamExt, stream::FuturesUnordered};
-use nixie_aws::{Download, Fault};
+use nixie_aws::Fault;
 use nixie_letters::Fetched;
 use tokio::{sync::Mutex, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
@@ -26,7 +27,7 @@ use crate::{
 };
 
 const LISTED_AT_ONCE: i64 = 1000;
-const FETCHED_AT_ONCE: i64 = 8;
+const CLAIMED_AT_ONCE: i64 = 8;
 /// Regrouping can find a pointer in a message that a pass has left behind.
 const PASS_EVERY: Duration = Duration::from_hours(1);
 
@@ -45,7 +46,7 @@ struct Pass {
 }
 
 /// An object with its pointer, or why there is none.
-type Outcome = std::result::Result<(Pointer, Download), ObjectState>;
+type Outcome = std::result::Result<(Pointer, Fetched), ObjectState>;
 
 impl Fetcher {
     pub async fn run(self, stop: CancellationToken) {
@@ -83,7 +84,7 @@ impl Fetcher {
         let listed = store::list_more(&mut db, &queues, &reached, LISTED_AT_ONCE).await?;
         let mut has_worked = !listed.is_empty();
         pass.reached.extend(listed);
-        let claims = store::claim(&mut db, &queues, FETCHED_AT_ONCE).await?;
+        let claims = store::claim(&mut db, &queues, CLAIMED_AT_ONCE).await?;
         if claims.is_empty() {
             return Ok(has_worked);
         }
@@ -91,16 +92,13 @@ impl Fetcher {
         let mut pointers = store::pointers(&mut db, &self.keys, &arrivals).await?;
         drop(db);
 
-        let mut downloads = FuturesUnordered::new();
         for claim in claims {
             let place = pointers.iter().position(|it| it.arrival == claim.arrival);
-            downloads.push(self.download(claim, place.map(|at| pointers.swap_remove(at))));
-        }
-        // Each gives its memory back as soon as it is stored, since the others may be waiting for that.
-        while let Some((claim, outcome)) = progress::wait_for(downloads.next()).await {
+            let pointer = place.map(|at| pointers.swap_remove(at));
+            let outcome = progress::wait_for(self.download(&claim, pointer)).await;
             has_worked |= !matches!(outcome, Err(ObjectState::Denied | ObjectState::Failed));
             let recorded = match outcome {
-                Ok((pointer, download)) => self.keep(&claim, pointer, download).await,
+                Ok((pointer, fetched)) => self.keep(&claim, pointer, fetched).await,
                 Err(state) => self.set_back(&claim, state).await,
             };
             if let Err(error) = recorded {
@@ -111,17 +109,17 @@ impl Fetcher {
     }
 
     /// An arrival has no pointer once its payload is removed.
-    async fn download(&self, claim: Claim, pointer: Option<Pointer>) -> (Claim, Outcome) {
+    async fn download(&self, claim: &Claim, pointer: Option<Pointer>) -> Outcome {
         let (Some(pointer), Some(queue)) = (pointer, self.queues.find_configured(claim.queue))
         else {
-            return (claim, Err(ObjectState::NotAllowed));
+            return Err(ObjectState::NotAllowed);
         };
         let Some(object) = pointer.allowed_object(&queue.settings) else {
-            return (claim, Err(ObjectState::NotAllowed));
+            return Err(ObjectState::NotAllowed);
         };
         let answer = Box::pin(queue.aws.download(object)).await;
-        let outcome = match answer {
-            Ok(Some(download)) => Ok((pointer, download)),
+        match answer {
+            Ok(Some(fetched)) => Ok((pointer, fetched)),
             Ok(None) => Err(ObjectState::Gone),
             Err(error) => {
                 tracing::warn!(id = pointer.message, %error, "cannot fetch a message's object from S3");
@@ -130,13 +128,11 @@ impl Fetcher {
                     _ => ObjectState::Failed,
                 })
             }
-        };
-        (claim, outcome)
+        }
     }
 
     /// The object and all that follows from reading it are committed together.
-    async fn keep(&self, claim: &Claim, pointer: Pointer, download: Download) -> Result<()> {
-        let Download { fetched, memory } = download;
+    async fn keep(&self, claim: &Claim, pointer: Pointer, fetched: Fetched) -> Result<()> {
         let (state, size) = match &fetched {
             Fetched::Body(bytes) => (ObjectState::Fetched, bytes.len()),
             Fetched::TooLarge => (ObjectState::TooLarge, 0),
@@ -154,7 +150,6 @@ impl Fetcher {
             reclassifying::reclassify(&mut tx, &self.keys, claim.queue, &[message]).await?;
         }
         tx.commit().await?;
-        drop(memory);
         match is_kept {
             true => Ok(()),
             false => self.set_back(claim, ObjectState::Waiting).await,
