@@ -221,6 +221,27 @@ async fn an_object_that_goes_while_the_plan_waits_keeps_its_message_parked() {
 }
 
 #[tokio::test]
+async fn a_rehearsal_copies_no_pointer() {
+    let world = World::prepare("orders").await;
+    let (staging, dlq) = world.pair("staging").await;
+    let config = format!(
+        "staging = {{ url = '{}', dlq = '{}' }}",
+        staging.url, dlq.url
+    );
+    world.configure("", &config);
+    let (world, rehearser) = (world.serving().await, staging.accept_all());
+    let rehearsed = json!({ "rehearsal": 3, "observe_seconds": 1 });
+    world.park(&[pointer("large", "in/1")]).await;
+    let refusal = world.request(rehearsed.clone()).await;
+    refusal.refused(422, "would delete the object");
+
+    world.park(&orders(2..3)).await;
+    let replay = world.replay(rehearsed).await;
+    world.until_status(&replay, "The rehearsal passed").await;
+    rehearser.expect(&orders(2..3)).await;
+}
+
+#[tokio::test]
 async fn the_policy_allows_reading_the_listed_buckets_only() {
     let world = World::prepare("orders").await;
     world.configure("", ALLOWED);

@@ -1,7 +1,7 @@
 //! Whether the objects in S3 that a plan's messages point to are still there.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     time::{Duration, Instant},
 };
 
@@ -24,6 +24,8 @@ pub struct ObjectChecks<'a> {
     time_left: Duration,
     /// Those of the current chunk.
     answers: HashMap<i64, Presence>,
+    /// The messages that point to S3, of every chunk so far.
+    pointers: HashSet<i64>,
 }
 
 impl<'a> ObjectChecks<'a> {
@@ -34,6 +36,7 @@ impl<'a> ObjectChecks<'a> {
             queue: queue.filter(|queue| !queue.settings.payload_buckets.is_empty()),
             time_left: TIME,
             answers: HashMap::new(),
+            pointers: HashSet::new(),
         }
     }
 
@@ -56,10 +59,15 @@ impl<'a> ObjectChecks<'a> {
             }
         };
         self.time_left = self.time_left.saturating_sub(started.elapsed());
+        self.pointers.extend(pointers);
         for candidate in chunk {
             candidate.object_gone = self.answers.get(&candidate.id) == Some(&Presence::Gone);
         }
         Ok(())
+    }
+
+    pub fn is_pointer(&self, message: i64) -> bool {
+        self.pointers.contains(&message)
     }
 
     /// What the plan says of a message in the current chunk. An object that is gone has its warning.
