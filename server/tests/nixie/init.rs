@@ -277,11 +277,6 @@ async fn a_proposal_that_is_denied_becomes_a_comment() {
             "# log_groups = [\"/aws/lambda/checkout\"]",
         ),
         ("ListEventSourceMappings", "log_groups", "Not looked up"),
-        (
-            "ListEventSourceMappings",
-            "business_keys",
-            "could not check",
-        ),
         ("ReceiveMessage", "business_keys", "ReceiveMessage failed"),
     ] {
         world.proxy.clear();
@@ -289,6 +284,9 @@ async fn a_proposal_that_is_denied_becomes_a_comment() {
         let (finished, queues) = init_anew(&world, "").await;
         assert!(finished.error.contains(action), "{finished:?}");
         assert!(queues[0][key].is_null(), "{action}");
+        if key == "log_groups" {
+            assert_eq!(queues[0]["business_keys"], json!(["/orderId"]), "{action}");
+        }
         assert!(file(&world, "nixie.toml").contains(comment), "{action}");
     }
 }

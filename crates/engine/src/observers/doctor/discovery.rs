@@ -113,21 +113,25 @@ impl Functions {
 
     fn read_from(&self, queue: &QueueFacts) -> bool {
         let mut consumers = self.consumers.iter();
-        consumers.any(|consumer| consumer.queue_arn == queue.arn)
+        consumers.any(|consumer| consumer.enabled && consumer.queue_arn == queue.arn)
     }
 }
 
-/// SQS has no peek, and a receive must not move a message on or keep it from a consumer.
+/// SQS has no peek, and a receive must not move a message on or keep it from a consumer. Not every consumer can be
+/// listed, but one that is at work has messages in flight.
 fn why_not_sampled(queue: &Surveyed, functions: Option<&Functions>) -> Option<&'static str> {
     let facts = &queue.facts;
-    Some(match functions.filter(|_| !queue.is_foreign) {
-        _ if queue.sources.is_empty() => "it may be a live queue",
-        _ if facts.dead_letter_arn.is_some() => "it has its own redrive policy",
-        _ if facts.depth.in_flight > 0 => "something else is receiving from it",
-        None => "Nixie could not check that no Lambda function reads it",
-        Some(functions) if functions.read_from(facts) => "a Lambda function reads it",
-        Some(_) => return None,
-    })
+    if queue.sources.is_empty() {
+        Some("it may be a live queue")
+    } else if facts.dead_letter_arn.is_some() {
+        Some("it has its own redrive policy")
+    } else if facts.depth.in_flight > 0 {
+        Some("something else is receiving from it")
+    } else if functions.is_some_and(|functions| functions.read_from(facts)) {
+        Some("a Lambda function reads it")
+    } else {
+        None
+    }
 }
 
 /// Looks at a few messages of each queue that can be sampled, which raises their receive counts.
