@@ -229,7 +229,7 @@ async fn a_key_that_passes_for_a_card_is_counted_and_shows_only_once_that_is_agr
         .acting("auditor")
         .list("/audit?action=field.add")
         .await;
-    assert_eq!(events[0]["detail"]["unmask"], true);
+    assert!(text(&events[0]["detail"]).contains(r#""unmask":true"#));
 }
 
 #[tokio::test]

@@ -224,11 +224,12 @@ impl Plans {
                 messages,
             })
             .collect();
-        plan.rehearsal = rehearsal::plan(&aws, request, &settings, &plan, &entries).await?;
+        plan.rehearsal =
+            rehearsal::plan(&aws, request, &settings, &plan, &entries, &objects).await?;
         if plan.native {
             check_native(&plan, &router).await?;
         }
-        let rehearsed = rehearsal::entries(&plan, &entries);
+        let rehearsed = rehearsal::entries(&plan, &entries, &objects);
         let mut rest = &mut entries[..];
         for &size in &plan.stages {
             rest.split_off_mut(..size as usize)

@@ -3,7 +3,7 @@
 use nixie_aws::Aws;
 use nixie_domain::{DEFAULT_REHEARSAL, Plan, Problem, Rehearsal, ReplayRequest};
 
-use super::{draft::PlanEntry, routing::Route};
+use super::{draft::PlanEntry, object_checks::ObjectChecks, routing::Route};
 use crate::{Result, foundation::queues::QueueSettings};
 
 pub async fn plan(
@@ -12,6 +12,7 @@ pub async fn plan(
     settings: &QueueSettings,
     plan: &Plan,
     entries: &[PlanEntry],
+    objects: &ObjectChecks<'_>,
 ) -> Result<Option<Rehearsal>> {
     let wanted = request
         .rehearsal
@@ -39,7 +40,7 @@ pub async fn plan(
     destination.messages = wanted.min(
         entries
             .iter()
-            .filter(|entry| entry.has_group || !destination.fifo)
+            .filter(|entry| can_be_copied(entry, destination.fifo, objects))
             .count() as i64,
     );
     let why = if plan
@@ -53,6 +54,8 @@ pub async fn plan(
         .is_some_and(|real| real != dead_letters.arn)
     {
         "The staging queue's redrive policy names another queue than `staging.dlq`, so Nixie would not see a copy fail."
+    } else if destination.messages == 0 && entries.iter().any(|it| objects.is_pointer(it.message)) {
+        "A rehearsal copies no message that points to S3, because an extended client in staging would delete the object. That leaves none to copy."
     } else if destination.messages == 0 {
         "The staging queue is a FIFO queue, and none of these messages has a group id."
     } else {
@@ -68,13 +71,18 @@ pub async fn plan(
     Err(Problem::invalid(why).into())
 }
 
+/// A copy of a pointer shares its object with the original, and an extended client deletes that with the copy.
+fn can_be_copied(entry: &PlanEntry, is_fifo: bool, objects: &ObjectChecks<'_>) -> bool {
+    (entry.has_group || !is_fifo) && !objects.is_pointer(entry.message)
+}
+
 /// The first that the staging queue can take.
-pub fn entries(plan: &Plan, ranked: &[PlanEntry]) -> Vec<PlanEntry> {
+pub fn entries(plan: &Plan, ranked: &[PlanEntry], objects: &ObjectChecks<'_>) -> Vec<PlanEntry> {
     let Some(Rehearsal { destination, .. }) = &plan.rehearsal else {
         return vec![];
     };
     let fit = ranked
         .iter()
-        .filter(|entry| entry.has_group || !destination.fifo);
+        .filter(|entry| can_be_copied(entry, destination.fifo, objects));
     fit.take(destination.messages as usize).copied().collect()
 }
