@@ -152,7 +152,8 @@ const QUERIES: &[(&str, &str, &str)] = &[
     (
         "replays/planning/sql/samples_of_classes.sql",
         READ,
-        "'{101,102}', 128, 'original-in-doubt'",
+        // The replay's class has thousands of dead index entries, which any plan would step over.
+        "'{102,103}', 128, 'original-in-doubt'",
     ),
     (
         "replays/returns/sql/find.sql",

@@ -62,7 +62,8 @@ async fn an_error_is_previewed_taught_once_kept_over_a_restart_and_removed() {
     assert_eq!(world.classes().await, [SHAPE]);
 
     let regrouping = teach(&world, "error", "/plantedverdict").await;
-    assert_eq!(regrouping["moved"], 3);
+    // The class keeps its id with most of its messages.
+    assert_eq!(regrouping["moved"], 1);
     assert_eq!(teach(&world, "error", "/plantedverdict").await, regrouping);
     assert_eq!(
         preview(&world, "error", "/plantedverdict").await["moved"],
