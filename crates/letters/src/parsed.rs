@@ -42,16 +42,18 @@ impl<'a> ParsedLetter<'a> {
 
     /// The innermost payload, decoded for display. Protobuf and a PHP object are JSON, and other binary is base64.
     pub fn payload(&self) -> Option<&str> {
-        self.decoded.has_payload.then(|| self.decoded.innermost())
+        self.decoded
+            .has_payload
+            .then(|| self.decoded.layers.innermost())
     }
 
-    /// The text in the payload's base64 fields and in binary attributes, as it may be shown.
+    /// The text in the payload's base64 fields and in binary or base64 attributes, as it may be shown.
     pub fn decoded_texts(&self, mask: &Mask) -> Vec<DecodedText> {
         let opaque = &self.decoded.opaque;
         if opaque.documents().next().is_none() {
             return Vec::new();
         }
-        opaque.masked(mask, &mask.text(self.decoded.innermost()))
+        opaque.masked(mask, &mask.text(self.decoded.layers.innermost()))
     }
 
     /// Like [`Self::decoded_texts`], but **not masked**.
@@ -61,7 +63,7 @@ impl<'a> ParsedLetter<'a> {
 
     /// The record of its failure that the payload was taken from, and then each layer around that. **Not masked**.
     pub fn envelopes(&self) -> impl Iterator<Item = &str> {
-        self.decoded.envelopes()
+        self.decoded.layers.envelopes()
     }
 
     /// What the consumer first received, or `None` if that cannot be taken from the letter.

@@ -5,55 +5,47 @@
 
 use std::borrow::Cow;
 
-use crate::{
-    Failure, MASKED, Pointers,
-    json::Json,
-    logs,
-    readers::{DecodedLetter, Report},
-};
+use crate::{Failure, MASKED, Pointers, json::Json, logs, lookup::Lookup, readers::Report};
 
 const MAX_CODE_BYTES: usize = 16;
 
 pub struct TaughtError {
     pub report: Report,
-    /// The payload without the error, whose own words are no data.
-    rest: String,
+    /// The payload without the error, whose own words are no data. `None` if the error is encoded in it.
+    rest: Option<String>,
 }
 
 impl TaughtError {
-    pub fn find(
-        decoded: &DecodedLetter,
-        masked_payload: Option<Json>,
-        pointers: &Pointers,
-    ) -> Option<Self> {
-        let payload = masked_payload?;
-        let (error, failure) = first(decoded, payload, &pointers.errors, |value| {
-            Some((value.raw(), failure(value)?))
-        })?;
-        let whole = payload.raw();
-        let start = error.as_ptr().addr() - whole.as_ptr().addr();
-        Some(Self {
-            report: Report {
-                error_type: failure.error_type,
-                error_text: failure.error_text,
-                stack: failure.stack,
-                ..Report::default()
-            },
-            rest: [&whole[..start], "null", &whole[start + error.len()..]].concat(),
-        })
+    pub fn find(masked: &Lookup, pointers: &Pointers) -> Option<Self> {
+        let take = |value: Json<'_>| {
+            let failure = failure(value)?;
+            Some(Self {
+                report: Report {
+                    error_type: failure.error_type,
+                    error_text: failure.error_text,
+                    stack: failure.stack,
+                    ..Report::default()
+                },
+                rest: (masked.payload).and_then(|payload| without(payload.raw(), value.raw())),
+            })
+        };
+        pointers.errors.iter().find_map(|it| masked.find(it, &take))
     }
 
-    pub fn rest_of_payload(&self) -> Json<'_> {
-        Json::of_valid(&self.rest)
+    pub fn rest_of_payload(&self) -> Option<Json<'_>> {
+        self.rest.as_deref().map(Json::of_valid)
     }
 }
 
-pub fn kind(
-    decoded: &DecodedLetter,
-    masked_payload: Option<Json>,
-    pointers: &Pointers,
-) -> Option<String> {
-    first(decoded, masked_payload?, &pointers.kinds, scalar).map(Cow::into_owned)
+pub fn kind(masked: &Lookup, pointers: &Pointers) -> Option<String> {
+    let take = |value: Json<'_>| scalar(value).map(Cow::into_owned);
+    pointers.kinds.iter().find_map(|it| masked.find(it, &take))
+}
+
+/// `None` unless `value` is a slice of `json`.
+fn without(json: &str, value: &str) -> Option<String> {
+    let start = (value.as_ptr().addr()).checked_sub(json.as_ptr().addr())?;
+    Some([json.get(..start)?, "null", json.get(start + value.len()..)?].concat())
 }
 
 fn failure(value: Json) -> Option<Failure> {
@@ -98,37 +90,4 @@ fn scalar(value: Json<'_>) -> Option<Cow<'_, str>> {
         .unless_null()
         .filter(|value| !value.is_object() && !value.is_array())?;
     Some(scalar.text()).filter(|text| !matches!(text.trim(), "" | MASKED))
-}
-
-/// What `take` makes of the first value that it accepts. A step `*` is any key or index.
-fn first<'j, T>(
-    decoded: &DecodedLetter,
-    payload: Json<'j>,
-    pointers: &[String],
-    take: impl Fn(Json<'j>) -> Option<T>,
-) -> Option<T> {
-    pointers.iter().find_map(|pointer| {
-        let (head, rest) = split_at_star(pointer);
-        among_children(decoded.find(payload, head)?, rest, &take)
-    })
-}
-
-/// `rest` is what follows a `*` that stands for the children of `json`. With none, `json` is the value.
-fn among_children<'j, T>(
-    json: Json<'j>,
-    rest: Option<&str>,
-    take: &dyn Fn(Json<'j>) -> Option<T>,
-) -> Option<T> {
-    let Some((head, rest)) = rest.map(split_at_star) else {
-        return take(json);
-    };
-    let mut children = json.items().chain(json.entries().map(|(_, value)| value));
-    children.find_map(|child| among_children(child.pointer(head)?, rest, take))
-}
-
-fn split_at_star(pointer: &str) -> (&str, Option<&str>) {
-    match (pointer.split_once("/*/"), pointer.strip_suffix("/*")) {
-        (Some((head, _)), _) | (None, Some(head)) => (head, Some(&pointer[head.len() + 2..])),
-        (None, None) => (pointer, None),
-    }
 }

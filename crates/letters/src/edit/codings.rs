@@ -1,4 +1,4 @@
-//! Writes a JSON string, base64 and gzip in the manner of the text that they replace.
+//! Writes a JSON string, base64, gzip and zlib in the manner of the text that they replace.
 
 use std::{collections::HashMap, io::Write};
 
@@ -6,7 +6,7 @@ use base64::{
     Engine, alphabet,
     engine::{GeneralPurpose, GeneralPurposeConfig},
 };
-use flate2::{Compression, GzBuilder, bufread::GzDecoder};
+use flate2::{Compression, GzBuilder, bufread::GzDecoder, write::ZlibEncoder};
 
 use crate::json::{decoded_chars, string_content, unescape};
 
@@ -95,6 +95,12 @@ pub fn gzip(old: &[u8], bytes: &[u8]) -> Option<Vec<u8>> {
         builder = builder.comment(comment);
     }
     let mut encoder = builder.write(Vec::new(), Compression::default());
+    encoder.write_all(bytes).ok()?;
+    encoder.finish().ok()
+}
+
+pub fn zlib(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(bytes).ok()?;
     encoder.finish().ok()
 }

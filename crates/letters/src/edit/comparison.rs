@@ -7,8 +7,8 @@ use crate::{Letter, Pointers, readers::DecodedLetter};
 /// holds. Letters that are not wrapped alike give their bodies.
 pub fn texts_to_compare(before: &Letter, after: &Letter, pointers: &Pointers) -> Vec<[String; 2]> {
     let [old, new] = [before, after].map(|letter| DecodedLetter::new(letter, pointers));
-    by_layer(&old.layers(), &new.layers())
-        .unwrap_or_else(|| vec![[before.body.clone(), after.body.clone()]])
+    let [old, new] = [&old, &new].map(|it| Vec::from_iter(it.layers.texts()));
+    by_layer(&old, &new).unwrap_or_else(|| vec![[before.body.clone(), after.body.clone()]])
 }
 
 fn by_layer(old: &[&str], new: &[&str]) -> Option<Vec<[String; 2]>> {

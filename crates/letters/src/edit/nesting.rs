@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{SideEffect, codings, descriptions::Descriptions};
 use crate::{
-    encodings::{InflateBudget, decode_base64, is_gzip},
+    encodings::{InflateBudget, decode_base64, is_gzip, is_zlib},
     json::{Json, Tokens},
 };
 
@@ -32,6 +32,7 @@ enum Coding {
     String,
     Base64,
     Gzip,
+    Zlib,
     Bom,
     /// Bytes that are no text, which a layer holds as base64.
     Binary,
@@ -65,6 +66,7 @@ impl Step {
                 new.into()
             }
             Coding::Gzip => codings::gzip(&self.outer, inner)?,
+            Coding::Zlib => codings::zlib(inner)?,
             Coding::Bom => [BOM, inner].concat(),
             Coding::Binary => BASE64_STANDARD.decode(inner).ok()?,
         })
@@ -160,7 +162,8 @@ impl Search<'_> {
         if text == self.inner {
             return Some((Coding::Binary, text));
         }
-        let inflated = is_gzip(outer).then(|| self.budget.inflate(outer).ok());
-        Some((Coding::Gzip, inflated.flatten()?))
+        let gzip = is_gzip(outer).then_some(Coding::Gzip);
+        let coding = gzip.or(is_zlib(outer).then_some(Coding::Zlib))?;
+        Some((coding, self.budget.inflate(outer).ok()?))
     }
 }

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     json::{Json, MAX_DEPTH, syntax_error},
+    layers::Layers,
     mask::{MASKED, Mask},
-    readers::DecodedLetter,
 };
 
 const MAX_OPERATIONS: usize = 100;
@@ -47,10 +47,10 @@ impl Patch {
         self.apply_within(None, body, mask)
     }
 
-    /// If `body` is the payload of `letter`, a path can also lead into it through the wrappers.
+    /// If `body` is the innermost of `layers`, a path can also lead into it through the wrappers.
     pub(super) fn apply_within(
         &self,
-        letter: Option<&DecodedLetter>,
+        layers: Option<&Layers>,
         body: &str,
         mask: &Mask,
     ) -> Result<String, String> {
@@ -60,7 +60,7 @@ impl Patch {
         }
         // The masked body goes first, so that a right guess at a secret fails like a wrong one.
         let mut operations = self.0.clone();
-        let masked_result = run(&mut operations, letter, &masked)?;
+        let masked_result = run(&mut operations, layers, &masked)?;
         let real = if masked == body {
             masked_result.clone()
         } else {
@@ -75,16 +75,16 @@ impl Patch {
     }
 }
 
-/// With a `letter`, this also settles where the paths start.
+/// With `layers`, this also settles where the paths start.
 fn run(
     operations: &mut [Operation],
-    letter: Option<&DecodedLetter>,
+    layers: Option<&Layers>,
     body: &str,
 ) -> Result<String, String> {
     let mut text = body.to_owned();
     for (operation, number) in operations.iter_mut().zip(1..) {
-        if let Some(letter) = letter {
-            operation.settle_paths(letter, &text);
+        if let Some(layers) = layers {
+            operation.settle_paths(layers, &text);
         }
         operation
             .run(&mut text)
@@ -152,18 +152,18 @@ impl Operation {
         })
     }
 
-    fn settle_paths(&mut self, letter: &DecodedLetter, payload: &str) {
+    fn settle_paths(&mut self, layers: &Layers, payload: &str) {
         let exists = |steps: &[String]| splice::get(payload, steps).is_ok();
         let has_parent =
             |steps: &[String]| steps.split_last().is_some_and(|(_, parent)| exists(parent));
         match &mut self.action {
-            Action::Add(_) => self.path.settle(letter, has_parent),
+            Action::Add(_) => self.path.settle(layers, has_parent),
             Action::Move(from) | Action::Copy(from) => {
-                from.settle(letter, exists);
-                self.path.settle(letter, has_parent);
+                from.settle(layers, exists);
+                self.path.settle(layers, has_parent);
             }
             Action::Remove | Action::Replace(_) | Action::Test(_) => {
-                self.path.settle(letter, exists)
+                self.path.settle(layers, exists)
             }
         }
     }

@@ -53,9 +53,9 @@ impl<'a> PayloadEditor<'a> {
         if arrival != letter {
             let arrived = DecodedLetter::new(arrival, pointers);
             let on_arrival = arrived.mask(pointers);
-            if hides_as_much(&on_arrival, &mask, decoded.innermost()) {
+            if hides_as_much(&on_arrival, &mask, decoded.layers.innermost()) {
                 mask = on_arrival;
-            } else if !hides_as_much(&mask, &on_arrival, decoded.innermost()) {
+            } else if !hides_as_much(&mask, &on_arrival, decoded.layers.innermost()) {
                 return Err(MASKS_DISAGREE.into());
             }
             business_keys.extend(keys_in_payload(&arrived, pointers));
@@ -74,13 +74,13 @@ impl<'a> PayloadEditor<'a> {
 
     /// The payload, with numbered placeholders for its secrets.
     pub fn editable(&self) -> String {
-        editable(self.decoded.innermost(), &self.mask)
+        editable(self.decoded.layers.innermost(), &self.mask)
     }
 
     /// `None` if nothing changes.
     pub fn patch(&self, patch: &Patch) -> Result<Option<EditedLetter>, String> {
-        let (payload, places) = (self.decoded.innermost(), self.places()?);
-        let edited = patch.apply_within(Some(&self.decoded), payload, &self.mask)?;
+        let (payload, places) = (self.decoded.layers.innermost(), self.places()?);
+        let edited = patch.apply_within(Some(&self.decoded.layers), payload, &self.mask)?;
         (edited != payload)
             .then(|| self.put_back(&edited, &places))
             .transpose()
@@ -88,7 +88,7 @@ impl<'a> PayloadEditor<'a> {
 
     /// `text` is a changed [`editable`](Self::editable). `None` if nothing changes.
     pub fn rewrite(&self, text: &str) -> Result<Option<EditedLetter>, String> {
-        let payload = self.decoded.innermost();
+        let payload = self.decoded.layers.innermost();
         let edited = rewrite(payload, text, &self.mask)?;
         (edited != payload)
             .then(|| self.put_back(&edited, &self.places()?))
@@ -108,7 +108,7 @@ impl<'a> PayloadEditor<'a> {
         if !self.decoded.has_payload {
             return Err(NO_PAYLOAD.into());
         }
-        let layers = self.decoded.layers();
+        let layers = Vec::from_iter(self.decoded.layers.texts());
         let all: Vec<_> = layers
             .windows(2)
             .map(|pair| places(pair[0], pair[1]))
@@ -120,8 +120,8 @@ impl<'a> PayloadEditor<'a> {
     }
 
     fn put_back(&self, edited: &str, places: &[Vec<Place>]) -> Result<EditedLetter, String> {
-        let arguments = Arguments::new(self.decoded.innermost(), edited, &self.mask);
-        let is_bare = self.decoded.innermost() == self.letter.body;
+        let arguments = Arguments::new(self.decoded.layers.innermost(), edited, &self.mask);
+        let is_bare = self.decoded.layers.innermost() == self.letter.body;
         let mut choices = vec![0; places.len()];
         loop {
             let chosen = places
@@ -137,7 +137,7 @@ impl<'a> PayloadEditor<'a> {
             // A payload with nothing around it may become anything, also a wrapper.
             if !is_bare {
                 let again = DecodedLetter::new(&letter, self.pointers);
-                let read = again.layers();
+                let read = Vec::from_iter(again.layers.texts());
                 // The first layer that is not as written was put in the wrong place.
                 if let Some(wrong) =
                     (1..written.len()).find(|&at| read.get(at) != Some(&written[at].as_str()))
@@ -162,7 +162,7 @@ impl<'a> PayloadEditor<'a> {
         descriptions: &mut Descriptions,
     ) -> Result<Vec<String>, String> {
         let (mut layers, mut bytes) = (vec![edited.to_owned()], edited.as_bytes().to_vec());
-        descriptions.learn(self.decoded.innermost().as_bytes(), &bytes);
+        descriptions.learn(self.decoded.layers.innermost().as_bytes(), &bytes);
         for &place in chosen.iter().rev() {
             for step in place {
                 bytes = step.write(&bytes, descriptions).ok_or(READS_DIFFERENTLY)?;
@@ -183,7 +183,7 @@ impl<'a> PayloadEditor<'a> {
             || formats.iter().all(|it| it.starts_with("plain-")))
             && again.has_payload
             && again.wrappers == self.decoded.wrappers
-            && again.layers().len() == self.decoded.layers().len();
+            && again.layers.texts().len() == self.decoded.layers.texts().len();
         if !is_alike {
             return Err(READS_DIFFERENTLY.into());
         }
@@ -199,7 +199,7 @@ impl<'a> PayloadEditor<'a> {
 /// A key's pointer can start at a wrapper, which the payload alone does not show.
 fn keys_in_payload(decoded: &DecodedLetter, pointers: &Pointers) -> Vec<String> {
     let keys = pointers.business_keys.iter();
-    keys.flat_map(|key| decoded.per_layer(key))
+    keys.flat_map(|key| decoded.layers.per_layer(key))
         .map(String::from)
         .collect()
 }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{
     json::{Json, escape_step, unescape_step},
+    layers::Layers,
     mask::mask,
-    readers::DecodedLetter,
     text::one_line,
 };
 
@@ -49,7 +49,7 @@ impl JsonPointer {
     }
 
     /// As a business key's pointer does, it starts at the payload if it `fits` there, and else at a wrapper.
-    pub fn settle(&mut self, letter: &DecodedLetter, fits: impl Fn(&[String]) -> bool) {
+    pub fn settle(&mut self, layers: &Layers, fits: impl Fn(&[String]) -> bool) {
         if self.steps.len() > MAX_STEPS_FROM_A_WRAPPER {
             return;
         }
@@ -59,7 +59,7 @@ impl JsonPointer {
             .map(|step| format!("/{}", escape_step(step)));
         let pointer: String = steps.collect();
         let starts =
-            (letter.per_layer(&pointer)).map(|rest| self.steps.len() - rest.matches('/').count());
+            (layers.per_layer(&pointer)).map(|rest| self.steps.len() - rest.matches('/').count());
         let starts: Vec<_> = starts.collect();
         if starts.len() > 1 {
             let fitting = starts.into_iter().find(|&start| fits(&self.steps[start..]));

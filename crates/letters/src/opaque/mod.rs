@@ -1,4 +1,4 @@
-//! The text inside a payload's base64 fields, and inside binary attributes.
+//! The text inside a payload's base64 fields, and inside attributes that are binary or base64.
 //!
 //! Fields are masked in a copy of the payload that has each decoded in its place. So every rule that
 //! goes by a name, a neighbour or a pointer applies to them as it does to JSON held in a string.
@@ -15,7 +15,7 @@ use strings::{for_each_string, replace_strings};
 use crate::{
     Attribute, AttributeValue, MASKED, Mask,
     encodings::quoted,
-    json::{Json, unescape, value_at},
+    json::{Json, unescape},
     mask::EncodedSecrets,
     readers::Limit,
     text::MAX_FIELD_BYTES,
@@ -27,26 +27,6 @@ pub struct DecodedText {
     pub name: String,
     pub is_attribute: bool,
     pub text: String,
-}
-
-impl DecodedText {
-    /// The value at a pointer that starts at the payload and goes on into this field.
-    pub(crate) fn value_at(&self, pointer: &str) -> Option<String> {
-        let rest = pointer.strip_prefix(&self.name)?;
-        (!self.is_attribute && rest.starts_with('/')).then(|| value_inside(&self.text, rest))?
-    }
-}
-
-/// What was base64 inside a field is JSON held in a string.
-fn value_inside(json: &str, pointer: &str) -> Option<String> {
-    value_at(json, pointer).or_else(|| {
-        let mut ends = pointer.rmatch_indices('/').map(|(end, _)| end);
-        let (inner, rest) = ends.find_map(|end| {
-            let value = Json::parse(json)?.pointer(&pointer[..end])?;
-            (end > 0 && value.is_string()).then(|| (value.text(), &pointer[end..]))
-        })?;
-        value_inside(&inner, rest)
-    })
 }
 
 /// Has no `Debug`, because it holds the letter's secrets unmasked.
@@ -75,15 +55,17 @@ impl Opaque {
         let mut opaque = Self::default();
         if let Some(json) = json {
             opaque.decode_fields(json, &mut decoder);
-        } else if let Some(text) = decoder.base64(payload.trim_ascii()) {
+        } else if let Some(text) = decoder.base64(payload.trim_ascii(), 0) {
             let (name, raw) = (String::new(), payload.into());
             opaque.expanded = text.as_deref().ok().map(quoted);
             opaque.fields.push(Encoded { name, raw, text });
         }
         for (name, attribute) in attributes.into_iter().flatten() {
-            if let AttributeValue::Binary(bytes) = &attribute.value
-                && let Some(text) = decoder.bytes(bytes)
-            {
+            let decoded = match &attribute.value {
+                AttributeValue::Text(text) => decoder.base64(text, 0),
+                AttributeValue::Binary(bytes) => decoder.bytes(bytes),
+            };
+            if let Some(text) = decoded {
                 let (name, raw) = (name.clone(), attribute.clone());
                 opaque.attributes.push(Encoded { name, raw, text });
             }
@@ -93,9 +75,9 @@ impl Opaque {
 
     fn decode_fields(&mut self, payload: Json, decoder: &mut Decoder) {
         let mut found = Vec::new();
-        self.expanded = replace_strings(payload, |string| {
-            let text = decoder.base64(string)?;
-            found.push((string, text.clone()));
+        self.expanded = replace_strings(payload, |string, depth| {
+            let text = decoder.base64(string, depth)?;
+            found.push((string.to_owned(), text.clone()));
             text.ok()
         });
         // Most payloads have none, and so need no pointers.
@@ -104,13 +86,15 @@ impl Opaque {
         }
         let mut found = found.into_iter().peekable();
         for_each_string(payload, |pointer, string| {
-            if let Some((_, text)) = found.next_if(|(next, _)| std::ptr::eq(*next, string)) {
-                self.fields.push(Encoded {
-                    name: pointer[..pointer.floor_char_boundary(MAX_FIELD_BYTES)].into(),
-                    raw: unescape(string).into(),
-                    text,
-                });
-            }
+            let Some((_, text)) = found.next_if(|(next, _)| next == string) else {
+                return false;
+            };
+            self.fields.push(Encoded {
+                name: pointer[..pointer.floor_char_boundary(MAX_FIELD_BYTES)].into(),
+                raw: unescape(string).into(),
+                text,
+            });
+            true
         });
     }
 
@@ -141,10 +125,11 @@ impl Opaque {
 
     pub fn add_secret_attributes(&self, mask: &Mask, secrets: &mut EncodedSecrets) {
         for attribute in &self.attributes {
-            if let AttributeValue::Binary(bytes) = &attribute.raw.value
-                && !(attribute.text.as_ref()).is_ok_and(|text| mask.text(text) == text.as_str())
-            {
-                secrets.add_bytes(bytes);
+            let text = attribute.text.as_ref();
+            match &attribute.raw.value {
+                _ if text.is_ok_and(|text| mask.text(text) == text.as_str()) => {}
+                AttributeValue::Text(text) => secrets.add_text(text),
+                AttributeValue::Binary(bytes) => secrets.add_bytes(bytes),
             }
         }
     }
@@ -193,9 +178,11 @@ impl Opaque {
         };
         let wanted = HashSet::<&str>::from_iter(self.fields.iter().map(|it| it.name.as_str()));
         for_each_string(json, |pointer, string| {
-            if pointer.len() <= MAX_FIELD_BYTES && wanted.contains(pointer) {
+            let is_field = pointer.len() <= MAX_FIELD_BYTES && wanted.contains(pointer);
+            if is_field {
                 texts.insert(pointer.into(), unescape(string).into());
             }
+            is_field
         });
         texts
     }

@@ -1,4 +1,4 @@
-//! Walks the string values of a JSON text, in one pass and without recursion.
+//! Walks the string values of a JSON text, and those of JSON that is held in one.
 
 use std::fmt::Write;
 
@@ -7,16 +7,30 @@ use crate::{
     json::{Json, escape_step, string_content, unescape},
 };
 
-/// `replace` gets each string's content, still escaped. `None` if it replaced none.
-pub fn replace_strings<'a>(
-    json: Json<'a>,
-    mut replace: impl FnMut(&'a str) -> Option<String>,
+/// How many strings can be around a string. Each takes another pass over what it holds.
+const MAX_DEPTH: usize = 3;
+
+/// `replace` gets each string's content, still escaped, and how many strings are around it. `None` if it replaced none.
+pub fn replace_strings(
+    json: Json,
+    mut replace: impl FnMut(&str, usize) -> Option<String>,
+) -> Option<String> {
+    replace_at(json, 0, &mut replace)
+}
+
+fn replace_at<F: FnMut(&str, usize) -> Option<String>>(
+    json: Json,
+    depth: usize,
+    replace: &mut F,
 ) -> Option<String> {
     let (mut tokens, mut replaced, mut end) = (json.tokens(), String::new(), 0);
     while let Some(token) = tokens.next() {
         if let Some(content) = string_content(token)
             && !tokens.is_after_key()
-            && let Some(text) = replace(content)
+            && let Some(text) = replace(content, depth).or_else(|| {
+                let held = held_json(content, depth)?;
+                replace_at(Json::of_valid(&held), depth + 1, replace)
+            })
         {
             replaced.push_str(&json.raw()[end..tokens.position() - token.len()]);
             replaced.push_str(&quoted(&text));
@@ -26,9 +40,19 @@ pub fn replace_strings<'a>(
     (end > 0).then(|| replaced + &json.raw()[end..])
 }
 
-/// `take` gets each string's JSON Pointer, and its content, still escaped.
-pub fn for_each_string<'a>(json: Json<'a>, mut take: impl FnMut(&str, &'a str)) {
-    let (mut tokens, mut pointer) = (json.tokens(), String::new());
+/// `take` gets each string's JSON Pointer, and its content, still escaped. A string that it takes is not looked into.
+pub fn for_each_string(json: Json, mut take: impl FnMut(&str, &str) -> bool) {
+    for_each_at(json, &mut String::new(), 0, &mut take);
+}
+
+/// It may leave more steps on `pointer`.
+fn for_each_at<F: FnMut(&str, &str) -> bool>(
+    json: Json,
+    pointer: &mut String,
+    depth: usize,
+    take: &mut F,
+) {
+    let mut tokens = json.tokens();
     // The length of each open value's own pointer, and an array's next index.
     let mut parents: Vec<(usize, Option<usize>)> = Vec::new();
     while let Some(token) = tokens.next() {
@@ -52,9 +76,22 @@ pub fn for_each_string<'a>(json: Json<'a>, mut take: impl FnMut(&str, &'a str)) 
             _ => {}
         }
         if let Some(content) = string_content(token) {
-            take(&pointer, content);
+            if !take(pointer.as_str(), content)
+                && let Some(held) = held_json(content, depth)
+            {
+                for_each_at(Json::of_valid(&held), pointer, depth + 1, take);
+            }
         } else if matches!(token, "{" | "[") {
             parents.push((pointer.len(), (token == "[").then_some(0)));
         }
     }
+}
+
+#[inline]
+fn held_json(content: &str, depth: usize) -> Option<String> {
+    if depth == MAX_DEPTH || !matches!(content.as_bytes(), [b'{' | b'[', ..]) {
+        return None;
+    }
+    let text = unescape(content).into_owned();
+    Json::parse(&text).is_some().then_some(text)
 }

@@ -41,6 +41,25 @@ fn a_masked_key_of_the_envelope_is_hidden() {
 }
 
 #[test]
+fn a_masked_key_of_the_payload_does_not_give_way_to_the_envelopes() {
+    let payload = r#"{"credentials":{"id":7}}"#;
+    let parked = letter(format!(
+        r#"{{{POSITION},"error":"boom","credentials":{{"id":8}},"payload":{payload}}}"#
+    ));
+    let reading = read(&parked, &keyed(&["/credentials/id"]));
+    assert_eq!(reading.business_keys, []);
+    assert_eq!(
+        reading.hidden_keys,
+        [("/credentials/id".into(), "7".into())]
+    );
+}
+
+#[test]
+fn a_key_is_never_one_of_several_values() {
+    assert_eq!(read(&parked(), &keyed(&["/buyer/*"])).business_keys, []);
+}
+
+#[test]
 fn a_wrapper_that_has_no_error_gives_no_key() {
     let event = r#"{"specversion":"1.0","type":"placed","source":"shop","id":"e1","data":{"n":1}}"#;
     assert_eq!(read(&letter(event), &keyed(&["/id"])).business_keys, []);

@@ -1,3 +1,6 @@
+use std::io::Write;
+
+use flate2::{Compression, write::ZlibEncoder};
 use nixie_letters::{Attribute, AttributeValue, Letter, ParsedLetter, Pointers, mask_for, read};
 use proptest::prelude::*;
 use serde_json::json;
@@ -5,7 +8,7 @@ use serde_json::json;
 use crate::{
     envelope, finds, keyed, letter, payload,
     protobuf::{SMALL, SMALL_JSON, field, masking, near_message, with_schema},
-    reading, seeded,
+    reading, seeded, with_attributes,
     wrappers::{base64, gzip},
 };
 
@@ -16,6 +19,12 @@ fn decoded(letter: &Letter, pointers: &Pointers) -> Vec<String> {
     let parsed = ParsedLetter::new(letter, pointers);
     let texts = parsed.decoded_texts(&parsed.mask()).into_iter();
     texts.map(|it| format!("{} {}", it.name, it.text)).collect()
+}
+
+pub fn zlib(text: &str) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 fn with_binary(name: &str, bytes: &[u8]) -> Letter {
@@ -35,6 +44,7 @@ fn the_text_in_a_field_or_a_binary_attribute_is_shown_and_searched() {
         (b"ORD-61005".to_vec(), "ORD-61005"),
         (ORDER.into(), ORDER),
         (gzip(ORDER), ORDER),
+        (zlib(ORDER), ORDER),
         (base64(ORDER).into(), ORDER),
         ([&b"\0\0\0\0*"[..], ORDER.as_bytes()].concat(), ORDER),
         (SMALL.into(), SMALL_JSON),
@@ -51,6 +61,42 @@ fn the_text_in_a_field_or_a_binary_attribute_is_shown_and_searched() {
         let parked = with_binary("blob", &bytes);
         assert_eq!(decoded(&parked, Pointers::NONE), [format!("blob {text}")]);
         assert!(finds(&reading(&parked), "ORD-61005"), "{text}");
+
+        let parked = with_attributes(letter("{}"), &[("blob", &base64(&bytes))]);
+        assert_eq!(decoded(&parked, Pointers::NONE), [format!("blob {text}")]);
+    }
+}
+
+#[test]
+fn a_short_id_is_decoded() {
+    for id in ["61005", "610051", "a@b.co", "ord/61005", "48113:7"] {
+        let parked = letter(json!({ "key": base64(id) }));
+        assert_eq!(decoded(&parked, Pointers::NONE), [format!("/key {id}")]);
+    }
+}
+
+#[test]
+fn a_field_can_be_in_json_that_a_string_holds() {
+    let encoded = base64([SMALL.to_vec(), field(3, "sunshine")].concat());
+    let (mut body, mut pointer) = (json!({ "data": encoded }).to_string(), "/data".to_owned());
+    for _ in 0..3 {
+        body = json!({ "a": [body], "z": base64("the last one") }).to_string();
+        pointer.insert_str(0, "/a/0");
+        let (parked, key) = (letter(&body), format!("{pointer}/order_id"));
+        let pointers = Pointers {
+            business_keys: vec![key.clone()],
+            ..with_schema()
+        };
+        let reading = read(&parked, &pointers);
+        assert_eq!(reading.business_keys, [(key, "ORD-61005".into())]);
+        assert!(finds(&reading, "cy@example.org") && !finds(&reading, "sunshine"));
+        assert_eq!(
+            mask_for(&parked, &pointers).text(&body),
+            body.replace(&encoded, "[masked]")
+        );
+        let texts = decoded(&parked, &pointers);
+        assert!(texts[0].starts_with(&format!("{pointer} ")), "{texts:?}");
+        assert_eq!(texts.last().unwrap(), "/z the last one");
     }
 }
 
@@ -72,6 +118,7 @@ fn ordinary_strings_are_not_decoded() {
         "01KMNNWSFBXEEHE2TFFHE2EEBH",
         "cus_NffrFeUfNV2Hib",
         "ShippingAddressWasChanged",
+        "Weighted",
         "/api/Orders/48113/Refund",
         "1B2M2Y8AsgTpgAmY7PhCfg==",
     ]));
@@ -157,17 +204,20 @@ fn a_field_with_a_secret_is_masked_and_its_other_words_are_found() {
 }
 
 #[test]
-fn a_binary_attribute_with_a_secret_is_masked_and_its_other_words_are_found() {
-    let parked = with_binary("blob", &[SMALL.to_vec(), field(3, "sunshine")].concat());
-    let (reading, mask) = (
-        read(&parked, &with_schema()),
-        mask_for(&parked, &with_schema()),
-    );
-    assert!(finds(&reading, "ORD-61005") && !finds(&reading, "sunshine"));
-    assert_eq!(
-        mask.attribute("blob", &parked.attributes["blob"]),
-        "[masked]"
-    );
+fn an_attribute_with_a_secret_is_masked_and_its_other_words_are_found() {
+    let bytes = [SMALL.to_vec(), field(3, "sunshine")].concat();
+    for parked in [
+        with_binary("blob", &bytes),
+        with_attributes(letter("{}"), &[("blob", &base64(&bytes))]),
+    ] {
+        let reading = read(&parked, &with_schema());
+        assert!(finds(&reading, "ORD-61005") && !finds(&reading, "sunshine"));
+        let mask = mask_for(&parked, &with_schema());
+        assert_eq!(
+            mask.attribute("blob", &parked.attributes["blob"]),
+            "[masked]"
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use nixie_letters::{ParsedLetter, Pointers, Reading, read, summarize};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{envelope, letter, seeded};
+use crate::{envelope, letter, seeded, wrappers::base64};
 
 fn list(pointers: &[&str]) -> Vec<String> {
     pointers.iter().map(|&pointer| pointer.into()).collect()
@@ -78,6 +78,22 @@ fn a_kind_comes_before_the_event_type_and_keeps_its_digits() {
     assert_eq!(reading.title, "No error known: 3");
     assert_ne!(reading.fingerprint, read(&seven, &pointers).fingerprint);
     assert_eq!(summarize(&three, &pointers).facets, reading.facets);
+}
+
+#[test]
+fn a_pointer_goes_on_into_a_string_or_a_decoded_field() {
+    let inner = r#"{"op":"refund","why":"no stock","password":"swordfish"}"#;
+    for data in [inner.to_owned(), base64(inner)] {
+        let parked = letter(json!({ "items": [{ "data": data }] }));
+        let fields = list(&["/items/*/data/password", "/items/*/data/op"]);
+        let kinds = Pointers {
+            kinds: fields,
+            ..Pointers::default()
+        };
+        assert_eq!(read(&parked, &kinds).title, "No error known: refund");
+        let errors = errors_at(&["/items/0/data/password", "/items/0/data/why"]);
+        assert_eq!(read(&parked, &errors).title, "no stock");
+    }
 }
 
 #[test]

@@ -16,6 +16,7 @@ use sha2::Sha256;
 
 use crate::{
     envelope, keyed, letter, moved_from,
+    opaque::zlib,
     patches::{OPS, value},
     payload,
     samples::samples,
@@ -97,6 +98,16 @@ const WRAPPERS: [Wrapper; 12] = [
     |inner| envelope(&as_value(inner)).body,
     |inner| envelope(&json!(inner).to_string()).body,
 ];
+
+/// Celery's `compression="gzip"` writes zlib.
+#[test]
+fn a_compressed_task_is_edited_and_compressed_again() {
+    let task = |arguments: &str| {
+        letter(json!({ "body": base64(zlib(arguments)), "headers": { "task": "ship" } }))
+    };
+    assert_eq!(payload(&task(BEFORE)).unwrap(), BEFORE);
+    assert_eq!(patched(&task(BEFORE), TO_BRITAIN).letter, task(&after()));
+}
 
 #[test]
 fn a_wrapper_is_written_as_its_sender_writes_it() {
