@@ -4,7 +4,7 @@ use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use crate::inflating::Turn;
 
@@ -45,6 +45,10 @@ pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b, 0x08])
 }
 
+pub fn is_zlib(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..])
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InflateError {
     /// Not gzip, cut short or corrupt.
@@ -52,7 +56,7 @@ pub enum InflateError {
     OverBudget,
 }
 
-/// Inflates gzip until `MAX_INFLATED_BYTES` are spent. Failed tries count too.
+/// Inflates gzip or zlib until `MAX_INFLATED_BYTES` are spent. Failed tries count too.
 #[derive(Default)]
 pub struct InflateBudget {
     spent: usize,
@@ -64,9 +68,12 @@ impl InflateBudget {
         self.spent == 0
     }
 
-    pub fn inflate(&mut self, gzip: &[u8]) -> Result<Vec<u8>, InflateError> {
+    pub fn inflate(&mut self, bytes: &[u8]) -> Result<Vec<u8>, InflateError> {
         let left = MAX_INFLATED_BYTES.saturating_sub(self.spent);
-        let (inflated, outcome) = self.turn.inflate(MultiGzDecoder::new(gzip), left);
+        let (inflated, outcome) = match is_zlib(bytes) {
+            true => self.turn.inflate(ZlibDecoder::new(bytes), left),
+            false => self.turn.inflate(MultiGzDecoder::new(bytes), left),
+        };
         self.spent += inflated.len();
         match outcome {
             _ if inflated.len() > left => Err(InflateError::OverBudget),

@@ -9,7 +9,10 @@ use base64::{
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use super::{binary, found::Found, scanner::Scanner};
-use crate::{encodings::is_gzip, inflating::Turn};
+use crate::{
+    encodings::{is_gzip, is_zlib},
+    inflating::Turn,
+};
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
@@ -64,10 +67,6 @@ fn compressed(bytes: &[u8]) -> Option<(&[u8], Box<dyn Read + '_>)> {
     }
     let (head, gzip) = bytes.split_at(gzip_start(bytes)?);
     Some((head, Box::new(MultiGzDecoder::new(gzip))))
-}
-
-fn is_zlib(bytes: &[u8]) -> bool {
-    matches!(bytes, [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..])
 }
 
 fn gzip_start(bytes: &[u8]) -> Option<usize> {
