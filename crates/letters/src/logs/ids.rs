@@ -81,7 +81,7 @@ fn mentions(line: &str) -> Vec<Mention> {
             r#"(?i-u:(?<key>(?:message|msg|job)(?:[_. -]| with )?ids?|\bjid))\\?["']?(?<sign> ?(?:=>|[:=]) ?| )[\\"'\[]{{0,2}}(?<value>[A-Za-z0-9][A-Za-z0-9_-]*{more})"#
         );
         let worded = format!(
-            r#"(?i-u:(?<word>messages?|msg|records?|job|task|process(?:ing|ed)?|handl(?:e|ing|ed)|received|working on|up on)(?:[. ](?:with|id|failed for|failed))*)[:=]? ?["'\[(<#]{{0,2}}(?<list>{UUID}{more})"#
+            r#"(?i-u:(?<word>messages?|msg|records?|job|task|process(?:ing|ed)?|handl(?:e|ing|ed)|received|working on|up on)(?:[. ](?:with|[(\[]?id|failed for|failed))*)[:=]? ?["'\[(<#]{{0,2}}(?<list>{UUID}{more})"#
         );
         format!(r"{keyed}|{worded}|Task [^ \[]+\[(?<task>[^ \]]+)\]")
     });

@@ -6,7 +6,7 @@ use super::{
     errors,
     fields::Fields,
     ids::UUID,
-    links::REQUEST_KEYS,
+    origin::REQUEST_KEYS,
     traces::{self, Exception, PYTHON_OPENING},
 };
 use crate::Failure;

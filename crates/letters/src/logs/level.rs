@@ -19,10 +19,9 @@ impl Level {
             "trace" | "trce" | "trc" | "verbose" | "vrb" | "debug" | "debu" | "dbug" | "dbg"
             | "info" | "information" | "inf" | "notice" | "10" | "20" | "30" => Self::Info,
             "warn" | "warning" | "wrn" | "40" => Self::Warning,
-            "error" | "erro" | "err" | "fail" | "severe" | "critical" | "crit" | "alert"
-            | "emergency" | "fatal" | "fata" | "ftl" | "panic" | "dpanic" | "50" | "60" => {
-                Self::Error
-            }
+            "error" | "erro" | "eror" | "err" | "fail" | "severe" | "critical" | "crit"
+            | "alert" | "emergency" | "fatal" | "fata" | "ftl" | "panic" | "dpanic" | "50"
+            | "60" => Self::Error,
             _ => return None,
         })
     }

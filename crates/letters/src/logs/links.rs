@@ -1,12 +1,13 @@
 //! Remembers which messages each request, trace and thread is working on, for the errors that name
 //! none. An error is linked only if just one message can be meant.
 
-use std::{
-    collections::VecDeque,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-};
+use std::collections::VecDeque;
 
-use super::{fields::Fields, wording::Progress};
+use super::{
+    origin::{Origin, hash},
+    wording::Progress,
+};
+use crate::Failure;
 
 const MAX_WORKS: usize = 512;
 const MAX_EXPLAINED: usize = 256;
@@ -14,94 +15,6 @@ const MAX_EXPLAINED: usize = 256;
 const MAX_WORK_MILLIS: i64 = 20 * 60 * 1000;
 /// An error that is logged apart from its failure's line follows it at once.
 const MAX_ERROR_DELAY_MILLIS: i64 = 1000;
-
-pub const REQUEST_KEYS: [&str; 7] = [
-    "awsrequestid",
-    "functionrequestid",
-    "lambdarequestid",
-    "faasinvocationid",
-    "requestid",
-    "reqid",
-    "invocationid",
-];
-const TRACE_KEYS: [&str; 5] = [
-    "traceid",
-    "ddtraceid",
-    "oteltraceid",
-    "correlationid",
-    "xraytraceid",
-];
-const THREAD_KEYS: [&str; 9] = [
-    "threadid",
-    "tid",
-    "threadname",
-    "thread",
-    "processthreadid",
-    "processthreadname",
-    "loggerthreadname",
-    "workerid",
-    "worker",
-];
-const PROCESS_KEYS: [&str; 4] = ["pid", "process", "processid", "processpid"];
-
-/// Where and when an entry was written. Names are kept as hashes, so that a link has a fixed size.
-#[derive(Clone, Copy, Default)]
-pub struct Origin {
-    request: Option<u64>,
-    trace: Option<u64>,
-    thread: Option<u64>,
-    /// In milliseconds on the log's own clock.
-    time: Option<i64>,
-}
-
-impl Origin {
-    /// `invocation` is the one that the stream is in.
-    pub fn of(fields: &Fields, stream: &str, invocation: Option<&str>, time: Option<i64>) -> Self {
-        let is_set = |name: &str| !pattern!("^(?:[0x-]*|undefined|null|None|N/A)$").is_match(name);
-        let name = |keys: &[&str]| fields.text(keys).filter(|name| is_set(name));
-        let process = (stream, name(&["hostname", "host"]), name(&PROCESS_KEYS));
-        Self {
-            request: name(&REQUEST_KEYS).as_deref().or(invocation).map(hash),
-            trace: name(&TRACE_KEYS).map(hash),
-            thread: name(&THREAD_KEYS).map(|thread| hash((process, thread))),
-            time,
-        }
-    }
-
-    pub fn of_invocation(id: &str, time: Option<i64>) -> Self {
-        Self {
-            request: Some(hash(id)),
-            time,
-            ..Self::default()
-        }
-    }
-
-    pub fn without_thread(self) -> Self {
-        Self {
-            thread: None,
-            ..self
-        }
-    }
-
-    fn names(self) -> [Option<u64>; 3] {
-        [self.request, self.trace, self.thread]
-    }
-
-    fn is_known(self) -> bool {
-        self.names() != [None; 3]
-    }
-
-    /// Whether they have a name in common, and none that differs.
-    fn is_shared_with(self, other: Self) -> bool {
-        let both = self.names().into_iter().zip(other.names());
-        let mut agreements = both.filter_map(|(own, other)| Some(own? == other?));
-        agreements.next() == Some(true) && agreements.all(|agrees| agrees)
-    }
-}
-
-fn hash(name: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
-}
 
 struct Work {
     id: String,
@@ -121,6 +34,11 @@ impl Work {
         times.is_some_and(|(own, time)| time.saturating_sub(own) > limit)
     }
 
+    fn id_if_certain(&self, time_of_error: Option<i64>) -> Option<String> {
+        let is_certain = self.progress != Progress::Unclear && !self.is_after(time_of_error);
+        is_certain.then(|| self.id.clone())
+    }
+
     /// As it is in a file that runs backwards.
     fn is_after(&self, time: Option<i64>) -> bool {
         // A time in whole seconds stands for all of that second.
@@ -130,12 +48,26 @@ impl Work {
     }
 }
 
+/// A message whose latest try has had its error.
+struct Explained {
+    id: String,
+    origin: Origin,
+    /// The error's first line, if it came without a stack.
+    bare_error: Option<u64>,
+}
+
+fn first_line(failure: &Failure) -> Option<u64> {
+    failure.error_text.as_deref()?.lines().next().map(hash)
+}
+
 #[derive(Default)]
 pub struct Links {
     /// The oldest first.
     works: VecDeque<Work>,
-    /// The messages whose latest try has had its error.
-    explained: VecDeque<String>,
+    /// The latest first.
+    explained: VecDeque<Explained>,
+    /// Ended by a success that named no message, which may have been only a step's.
+    seemingly_done: Option<Work>,
 }
 
 impl Links {
@@ -146,10 +78,13 @@ impl Links {
                 work.progress != Progress::Failed || !work.origin.is_shared_with(origin)
             });
         }
+        if !ids.is_empty() {
+            self.take_seemingly_done(origin);
+        }
         match progress {
             Progress::Done if ids.is_empty() => {
                 if let Some(index) = self.only_work(origin) {
-                    self.works.remove(index);
+                    self.seemingly_done = self.works.remove(index);
                 }
             }
             Progress::Unclear if ids.is_empty() => {
@@ -165,7 +100,7 @@ impl Links {
         }
         for id in ids {
             if progress == Progress::Started {
-                self.explained.retain(|explained| explained != id);
+                self.explained.retain(|explained| explained.id != *id);
             }
             let known = self.remove(id);
             let progress = match (progress, &known) {
@@ -191,9 +126,22 @@ impl Links {
     /// The message of an error that names none.
     pub fn message_of(&mut self, error: Origin) -> Option<String> {
         let index = self.only_work(error)?;
-        let work = &self.works[index];
-        let is_certain = work.progress != Progress::Unclear && !work.is_after(error.time);
-        is_certain.then(|| work.id.clone())
+        self.works[index].id_if_certain(error.time)
+    }
+
+    /// The message of an error that ended its invocation, and so undid any success there.
+    pub fn message_of_invocation(&mut self, error: Origin) -> Option<String> {
+        match self.take_seemingly_done(error) {
+            Some(work) => work.id_if_certain(error.time),
+            None => self.message_of(error),
+        }
+    }
+
+    /// The message whose error this is again, now with its stack.
+    pub fn message_with(&self, failure: &Failure, origin: Origin) -> Option<String> {
+        let error = first_line(failure).filter(|_| failure.stack.is_some())?;
+        let last = self.last_explained(origin)?;
+        (last.bare_error == Some(error)).then(|| last.id.clone())
     }
 
     /// Whether an entry has just said that a message failed there.
@@ -202,17 +150,37 @@ impl Links {
         works.any(|work| work.progress == Progress::Failed && work.origin.is_shared_with(origin))
     }
 
-    /// Ends the work on a message that failed. `is_explained` if its error is known for sure.
-    pub fn end(&mut self, id: &str, is_explained: bool) {
+    /// Ends the work on a message that failed, with its error if that is known for sure.
+    pub fn end(&mut self, id: &str, origin: Origin, failure: Option<&Failure>) {
         self.remove(id);
-        if is_explained {
+        // The next error there may be this one again, and not that of a message that is still open.
+        self.doubt(origin);
+        self.take_seemingly_done(origin);
+        if let Some(failure) = failure {
             self.explained.truncate(MAX_EXPLAINED - 1);
-            self.explained.push_front(id.into());
+            self.explained.push_front(Explained {
+                id: id.into(),
+                origin,
+                bare_error: first_line(failure).filter(|_| failure.stack.is_none()),
+            });
         }
     }
 
     pub fn is_explained(&self, id: &str) -> bool {
-        self.explained.iter().any(|explained| explained == id)
+        self.explained.iter().any(|explained| explained.id == id)
+    }
+
+    pub fn has_explained(&self, origin: Origin) -> bool {
+        self.last_explained(origin).is_some()
+    }
+
+    fn last_explained(&self, origin: Origin) -> Option<&Explained> {
+        let mut explained = self.explained.iter();
+        explained.find(|explained| explained.origin.is_shared_with(origin))
+    }
+
+    fn take_seemingly_done(&mut self, origin: Origin) -> Option<Work> {
+        (self.seemingly_done).take_if(|work| work.origin.is_shared_with(origin))
     }
 
     /// The work that has ended there. If it could be one of several, none of them is certain any more.

@@ -2,7 +2,7 @@
 //!
 //! `files` turns a file into events, and `streams` gathers each entry's `lines`. `layouts` decodes
 //! them into an `entry`, in which `ids` finds the messages and `errors` the error. `links` finds the
-//! message of an error that names none. `reader` takes each entry through those steps.
+//! message of an error that names none, by its `origin`. `reader` takes each entry through those steps.
 
 mod context;
 mod entry;
@@ -15,6 +15,7 @@ mod layouts;
 mod level;
 mod lines;
 mod links;
+mod origin;
 mod reader;
 mod streams;
 pub(crate) mod timestamp;
@@ -52,6 +53,8 @@ pub struct LogSummary {
     pub entries: u64,
     pub layouts: BTreeSet<Layout>,
     pub failures: u64,
+    /// Those of the failures that are a request's, where a message of that request has one too.
+    pub repeated_by_requests: u64,
     /// Errors that name no id, and are not linked to one.
     pub without_id: u64,
     /// Failures that name an id but no error, as with `"error":{}`.

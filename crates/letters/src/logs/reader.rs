@@ -7,10 +7,11 @@ use super::{
     fields::Fields,
     ids,
     lambda::{self, Invocations, Notice},
-    layouts::{self, BRACKETED_ID},
+    layouts::{self, UNNAMED_ID},
     level::Level,
     lines::Lines,
-    links::{Links, Origin},
+    links::Links,
+    origin::Origin,
     streams::plain_text,
     timestamp,
     wording::{self, Progress},
@@ -78,18 +79,20 @@ impl Reader {
         if ids.is_empty() {
             // It joins if it is a message's id, and does no harm if it is a request's.
             let unnamed = fields
-                .text(&[BRACKETED_ID, "id"])
+                .text(&[UNNAMED_ID, "id"])
                 .filter(|id| ids::is_uuid(id));
-            let unnamed = unnamed.filter(|_| is_stated && entry.level == Some(Level::Error));
+            let unnamed = unnamed.filter(|_| is_stated && entry.level != Some(Level::Warning));
             return match unnamed {
                 Some(id) => self.report(&id, true, &logged),
                 None => self.summary.without_id += 1,
             };
         }
+        // What is logged after an error, such as what was done about it, must not replace it.
+        let is_sure = is_stated && !wording::is_about_disposal(&entry.message);
         for id in &ids {
-            // What is logged after an error, such as what was done about it, must not replace it.
-            if is_stated || !self.links.is_explained(id) {
-                self.links.end(id, is_stated);
+            if is_sure || !self.links.is_explained(id) {
+                self.links
+                    .end(id, origin, is_sure.then_some(&logged.failure));
                 self.report(id, false, &logged);
             }
         }
@@ -104,7 +107,10 @@ impl Reader {
     fn follow(&mut self, entry: &Entry, fields: &Fields, ids: &[String], origin: Origin) {
         let outcome = fields.text(&["status", "outcome", "result"]);
         let outcome = outcome.unwrap_or_default();
-        let progress = wording::progress(&format!("{outcome} {}", entry.message));
+        let progress = match ids.is_empty() && wording::is_about_polling(&entry.message) {
+            true => Progress::Done,
+            false => wording::progress(&format!("{outcome} {}", entry.message)),
+        };
         if entry.level != Some(Level::Warning) {
             self.links.follow(ids, progress, origin);
         } else if progress == Progress::Failed || entry.message.is_empty() {
@@ -122,6 +128,9 @@ impl Reader {
     }
 
     fn linked(&mut self, entry: &Entry, failure: &Failure, origin: Origin) -> Option<String> {
+        if wording::is_about_polling(&entry.message) {
+            return None;
+        }
         // After an `await`, .NET goes on in any thread.
         let resumed = pattern!(r"End of stack trace from previous|\.MoveNext\(\)");
         let stack = failure.stack.as_deref().unwrap_or_default();
@@ -131,9 +140,10 @@ impl Reader {
         };
         // Work goes on after a warning, unless the warning says otherwise.
         let has_ended = entry.level != Some(Level::Warning)
-            || wording::is_label(&entry.message)
+            || wording::ends_work(&entry.message)
             || self.links.awaits_error(origin);
-        has_ended.then(|| self.links.message_of(origin))?
+        let message = has_ended.then(|| self.links.message_of(origin))?;
+        message.or_else(|| self.links.message_with(failure, origin))
     }
 
     fn follow_invocations(
@@ -174,10 +184,13 @@ impl Reader {
 
     /// A dead letter that Lambda wrote names the request, and one that SQS moved does not.
     fn fail_invocation(&mut self, id: String, logged: &Logged, invocations: &mut Invocations) {
-        if let Some(message) = self.links.message_of(Origin::of_invocation(&id, logged.at)) {
-            self.links.end(&message, true);
+        let origin = Origin::of_invocation(&id, logged.at);
+        if let Some(message) = self.links.message_of_invocation(origin) {
+            self.links.end(&message, origin, Some(&logged.failure));
             self.report(&message, false, logged);
         }
+        let is_repeated = is_storable(&id) && self.links.has_explained(origin);
+        self.summary.repeated_by_requests += u64::from(is_repeated);
         match is_storable(&id) {
             true => self.report(&id, true, logged),
             false => self.summary.without_id += 1,

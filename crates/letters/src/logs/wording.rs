@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+const NEXT_STEP: &str = "(?:message )?(?:will (?:be )?retr|retrying|giving up|requeu|(?:add|mov|sen|return|leav)[a-z]+ (?:[a-z]+ )?(?:to|in) (?:the )?(?:dlq|dead|queue|batch))";
+const ATTEMPT: &str = "(?:attempt|retry):? #?[0-9]+(?:(?:/| of )[0-9]+)?";
+
 /// What an entry that holds no error says of the messages that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -65,12 +68,59 @@ pub fn is_label(clause: &str) -> bool {
     is_general && mentions_failure(clause) || is_next_step(clause)
 }
 
+/// Whether its first clause says outright that the work failed, and does not just speak of a failure.
+pub fn opens_with_label(message: &str) -> bool {
+    let outright = pattern!(
+        r"^\W*(?i-u:(?:error|exception|failed) (?:to|while|[a-z]+ing) |could not |unable to )|(?i-u: failed(?:$|[,.;])| raised expected$)"
+    );
+    mentions_failure(message) && {
+        let clause = first_clause(message);
+        let is_count = pattern!(" [0-9]+ failed").is_match(clause);
+        outright.is_match(clause) && is_label(clause) && !is_count
+    }
+}
+
+/// Whether a warning says that the work is over. A retry that does not name it may be of one call.
+pub fn ends_work(message: &str) -> bool {
+    let is_retry = pattern!("(?i-u)retr[yi]|attempt").is_match(message);
+    let names_work = pattern!(r"(?i-u)message|record|\bjob|\btask").is_match(message);
+    is_label(message) && (!is_retry || names_work || is_about_handling(message))
+}
+
+/// Whether it is about asking the queue for more, which is done between messages.
+pub fn is_about_polling(message: &str) -> bool {
+    let polling = pattern!(
+        r"(?i-u)\bpoll(?:ing)?\b|\b(?:receiv(?:e|ing)|fetch(?:ing)?|waiting for) (?:new |sqs )?messages"
+    );
+    polling.is_match(message) && polling.is_match(first_clause(message))
+}
+
+/// Whether it is about what a consumer does with a message once the work has ended.
+pub fn is_about_disposal(message: &str) -> bool {
+    pattern!(r"(?i-u)visibility|dlq|dead[ _-]?letter|requeu|\bn?ack\b|\bdelet")
+        .is_match(first_clause(message))
+}
+
 /// Whether a clause says what happens to the message now.
 pub fn is_next_step(clause: &str) -> bool {
-    let step = pattern!(
-        r"(?i-u)^(?:message )?(?:will (?:be )?retr|retrying|giving up|requeu|(?:mov|sen|return|leav)[a-z]+ (?:[a-z]+ )?(?:to|in) (?:the )?(?:dlq|dead|queue))"
-    );
-    step.is_match(clause)
+    pattern!(format!("(?i-u)^{NEXT_STEP}")).is_match(clause)
+}
+
+/// Whether a clause says only which try it was, or how long it took.
+pub fn is_tally(clause: &str) -> bool {
+    pattern!(format!("(?i-u)^(?:{ATTEMPT}|[0-9.]+ ?m?s)$")).is_match(clause)
+}
+
+/// An error's text without what a consumer adds to it, as in `no sku, will retry`.
+pub fn without_remark(text: &str) -> &str {
+    let remark = pattern!(format!(
+        r"(?:(?:[,;.] | - )(?i-u:{NEXT_STEP}|{ATTEMPT})[^:]*| \((?i-u:{ATTEMPT})\))$"
+    ));
+    remark.find(text).map_or(text, |it| &text[..it.start()])
+}
+
+fn first_clause(message: &str) -> &str {
+    clause_end(message, 0).map_or(message, |end| &message[..end.start])
 }
 
 /// The first mark at or after `from` that ends a clause, outside any brackets.

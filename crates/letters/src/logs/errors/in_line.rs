@@ -11,7 +11,8 @@ use crate::{
         level::Level,
         traces::{self, Exception, is_ruby_frame, unless_placeholder},
         wording::{
-            clause_end, is_about_handling, is_label, is_next_step, is_routine, mentions_failure,
+            clause_end, is_about_handling, is_label, is_next_step, is_routine, is_tally,
+            mentions_failure, without_remark,
         },
     },
 };
@@ -25,8 +26,9 @@ pub fn find(entry: &Entry) -> Option<Found> {
     let (label, text) = entry.message.split_at(start.unwrap_or(0));
     let text = match before_trailing_id(text) {
         Some(text) => text,
-        // A sentence about the message says that it failed, and seldom why.
-        None if start.is_none() && ids::subject(text).is_some() => return None,
+        None if start.is_none() && ids::subject(text).is_some() => {
+            return failure(without_remark(unmarked(text)?)).map(Found::Assumed);
+        }
         None => text,
     };
     let opens_with_failure = pattern!(format!(
@@ -36,14 +38,17 @@ pub fn find(entry: &Entry) -> Option<Found> {
         (Some(Level::Error), Some(_)) => true,
         (Some(Level::Error), None) => text.contains(' ') && !is_label(text),
         (_, Some(_)) => {
-            mentions_failure(label) || !is_routine(label) && opens_with_failure.is_match(text)
+            mentions_failure(label)
+                || pattern!("(?i-u)will (?:be )?retr").is_match(label)
+                || !is_routine(label) && opens_with_failure.is_match(text)
         }
         (_, None) => false,
     };
-    if !is_error || is_next_step(text) || !text.contains(char::is_alphabetic) {
+    if !is_error || is_next_step(text) || is_tally(text) || !text.contains(char::is_alphabetic) {
         return None;
     }
 
+    let text = unquoted(without_remark(text));
     let mut failure = of_json(text).or_else(|| failure(without_location(text)))?;
     if entry.below().lines().next().is_some_and(is_ruby_frame) {
         failure.stack = Some(entry.below().into());
@@ -52,6 +57,20 @@ pub fn find(entry: &Entry) -> Option<Found> {
         true => Some(Found::Stated(failure)),
         false => (!is_ruby_frame(text)).then_some(Found::Assumed(failure)),
     }
+}
+
+/// As in `Could not handle message ID no sku`, from a call that was given the error as an argument.
+fn unmarked(line: &str) -> Option<&str> {
+    let (label, rest) = line.split_at(ids::subject(line)?.span.end);
+    let words = pattern!(r#"^["'\])]*[,.;]? ([A-Za-z]+ .+)"#).captures(rest)?;
+    let text = words.get(1)?.as_str();
+    // More often, the sentence goes on to say where or what next.
+    let goes_on = pattern!(
+        r"(?i-u)^(?:(?:a[st]|after|and|but|by|check|for|from|has|i[nst]|message|o[fnr]|please|see|so|this|to|via|was|while|will|with|[a-z]+ing) |[a-z]+ [[:word:]/#-]*[0-9])"
+    );
+    let is_error = text.starts_with("missing ") || !goes_on.is_match(text) && !is_next_step(text);
+    let has_failed = is_about_handling(label) && mentions_failure(label) && mentions_failure(line);
+    (has_failed && is_error).then_some(text)
 }
 
 /// Where the error begins, if a label or its own type marks that.
@@ -116,6 +135,14 @@ pub fn without_own_id(text: &str) -> &str {
     after.unwrap_or(text)
 }
 
+/// Go's `%q` quotes it. Python's single quotes are a part of a KeyError's text.
+fn unquoted(text: &str) -> &str {
+    match pattern!(r#"^"[^"]+"$"#).is_match(text) {
+        true => text.trim_matches('"'),
+        false => text,
+    }
+}
+
 fn without_location(text: &str) -> &str {
     let location = pattern!(
         r" (?:in|at) [^ ]+\.(?:php|rb|js|mjs|ts|py|go|java|cs|rs):[0-9][0-9:]*(?: Stack trace:.*)?$"
@@ -141,7 +168,7 @@ pub fn failure(text: &str) -> Option<Failure> {
 
 fn of_typed(text: &str) -> Option<Exception> {
     let forms = [
-        pattern!(format!(r"(?s)^(?<name>{TYPE}): (?<message>.+)$")),
+        pattern!(format!(r"(?s)^(?<name>{TYPE})(?::| -) (?<message>.+)$")),
         // The rest are Ruby's.
         pattern!(r"(?s)^#<(?<name>[A-Z][[:word:]:]*): (?<message>.+)>$"),
         pattern!(r"^(?<name>[A-Z][[:word:]:]*) \((?<message>.+)\)(?::|, which .*)$"),

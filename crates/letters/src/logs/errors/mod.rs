@@ -12,7 +12,7 @@ use super::{
     fields::Fields,
     level::Level,
     traces::{self, PYTHON_OPENING, is_frame, is_heading},
-    wording::{is_routine, mentions_failure},
+    wording::{is_next_step, is_routine, mentions_failure},
 };
 use crate::Failure;
 
@@ -40,20 +40,23 @@ pub fn find(entry: &Entry, fields: &Fields) -> Option<Found> {
             || level.map_or_else(|| !is_routine(&entry.message), |level| level != Level::Info);
         return counts.then_some(Found::Stated(failure));
     }
+    let reason = || {
+        let reason = fields.text(&["reason", "cause"])?;
+        in_line::failure(&reason).map(Found::Assumed)
+    };
     match level {
         Some(Level::Info) => None,
         Some(Level::Error) => in_line::find(entry)
             .filter(|found| matches!(found, Found::Stated(_)))
-            .or_else(|| {
-                Some(Found::Assumed(in_line::failure(
-                    &fields.text(&["reason"])?,
-                )?))
-            })
+            .or_else(reason)
             .or_else(|| in_line::find(entry))
             .or(Some(Found::Lost)),
         _ => in_line::find(entry).or_else(|| {
+            // With no level, the fields may be a payload's.
+            let has_reason = level.is_some() && (has_failed || is_next_step(&entry.message));
             let is_lost = has_failed && in_fields::value(fields).is_some();
-            is_lost.then_some(Found::Lost)
+            let reason = has_reason.then(reason).flatten();
+            reason.or(is_lost.then_some(Found::Lost))
         }),
     }
 }

@@ -11,8 +11,8 @@ use crate::logs::{
     wording::{is_routine, mentions_failure},
 };
 
-/// The field for a UUID that stands in brackets with no name, and so may be anything's.
-pub const BRACKETED_ID: &str = "bracketedid";
+/// The field for a UUID in brackets or right after the level, which may be anything's.
+pub const UNNAMED_ID: &str = "unnamedid";
 /// A time of day, perhaps after a date as Go writes it.
 pub const CLOCK: &str =
     r"(?:[0-9]{4}/[0-9]{2}/[0-9]{2} )?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?|[AP]M)";
@@ -140,7 +140,10 @@ fn fields(header: &str) -> Vec<(String, String)> {
         ("messageid", pattern!(format!("TID-[^ ]+ [^ ]+/({UUID}) "))),
         ("jobid", pattern!(r"\[ActiveJob\] \[[^\]]+\] \[([^\]]+)\]")),
         ("requestid", pattern!(format!("({UUID})"))),
-        (BRACKETED_ID, pattern!(format!(r"\[({UUID})\]"))),
+        (
+            UNNAMED_ID,
+            pattern!(format!(r"\[({UUID})\]|LEVEL[ \t:]+({UUID})")),
+        ),
         ("traceid", pattern!(r"[\[, ]([0-9a-f]{32})[\], -]")),
         ("pid", pattern!(r"([0-9]+) (?:---|TID-)|#([0-9]+)\]")),
     ];

@@ -8,13 +8,14 @@ mod objects;
 mod pairs;
 mod structured;
 
-pub use header::{BRACKETED_ID, CLOCK};
+pub use header::{CLOCK, UNNAMED_ID};
 
 use super::{
     entry::{Entry, Layout, split_line},
     fields::Fields,
+    level::Level,
     streams::plain_text,
-    timestamp,
+    timestamp, wording,
 };
 use crate::json::Json;
 
@@ -24,6 +25,10 @@ const MAX_DEPTH: u8 = 3;
 pub fn decode(text: &str) -> Entry {
     let mut entry = Entry::default();
     read_text(&mut entry, text, 0);
+    // `console.log` and Go's `log` give everything the level INFO.
+    if entry.level == Some(Level::Info) && wording::opens_with_label(&entry.message) {
+        entry.level = Some(Level::Warning);
+    }
     entry
 }
 
@@ -35,7 +40,8 @@ fn read_text(entry: &mut Entry, text: &str, depth: u8) {
     entry.objects.extend(pairs::object(&header.fields));
     entry.objects.extend(pairs::listed_below(text));
 
-    if pattern!(r#"^\{\s*(?:"|[[:word:]]+":)"#).is_match(&rest) {
+    // A list that is cut short leaves a comma before its last item.
+    if pattern!(r#"^(?:, *)?\{\s*(?:"|[[:word:]]+":)"#).is_match(&rest) {
         let Some((object, after)) = objects::at_start(&rest) else {
             entry.has_broken_json = true;
             return;

@@ -33,6 +33,17 @@ fn an_error_without_a_type_gets_no_label_and_no_fields() {
             r#"{"level":"error","message":"shelf is empty","messageId":"@ID"}"#,
             r#"{"@t":"2026-03-02T10:15:07Z","@l":"Error","@mt":"Message {Id} failed: {Why}","Id":"@ID","Why":"shelf is empty"}"#,
             "ERROR Handler failed: shelf is empty (message @ID)",
+            "failed processing SQS message (id=@ID): shelf is empty",
+            "WARN Could not process message [id=@ID, attempt=2]: shelf is empty",
+            "INFO Failed to process message @ID: shelf is empty",
+            r#"level=info msg="message failed, leaving it" message_id=@ID error="shelf is empty""#,
+            r#"level=warn msg="retrying later" messageID=@ID reason="shelf is empty""#,
+            r#"level=warning msg="message @ID will be retried: shelf is empty""#,
+            r#"ERROR Error processing message @ID: "shelf is empty""#,
+            "ERROR Error processing message @ID: shelf is empty. Will retry in 30s",
+            "ERROR Error processing message @ID: shelf is empty (attempt 3 of 5)",
+            "ERROR Error processing message @ID shelf is empty",
+            "ERROR Error processing message @ID, shelf is empty",
         ],
     );
 }
@@ -56,6 +67,8 @@ fn an_exception_keeps_its_type_and_loses_its_location() {
     assert_reads(
         "RuntimeError",
         &[
+            "ERROR Message @ID failed: RuntimeError - shelf is empty",
+            "[2026-03-02 10:15:07,120: INFO/ForkPoolWorker-1] Task shop.ship[@ID] raised expected: RuntimeError('shelf is empty')",
             "E, [2026-03-02T10:15:07.120000 #7] ERROR -- : [ActiveJob] [ShipJob] [@ID] Error performing ShipJob (Job ID: @ID) from Shoryuken(q) in 7.1ms: RuntimeError (shelf is empty):",
             r#"{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"severityNumber":17,"body":{"stringValue":"failed"},"attributes":[{"key":"messaging.message.id","value":{"stringValue":"@ID"}},{"key":"exception.type","value":{"stringValue":"RuntimeError"}},{"key":"exception.message","value":{"stringValue":"shelf is empty"}}]}]}]}]}"#,
             r#"{"status":"error","message":"failed","attributes":{"messageId":"@ID","error":{"kind":"RuntimeError","message":"shelf is empty"}}}"#,
@@ -84,6 +97,11 @@ fn a_summary_says_what_was_seen_and_what_was_missing() {
         (1, 1, 1)
     );
     assert_eq!(Vec::from_iter(seen.layouts), [Layout::Json, Layout::Text]);
+}
+
+#[test]
+fn a_list_that_is_cut_short_is_counted_as_broken() {
+    assert_eq!(summary(r#"[{"level":"info"},{"level":"#).broken_json, 1);
 }
 
 #[test]

@@ -24,6 +24,58 @@ fn an_invocations_error_joins_the_message_that_it_was_working_on() {
 }
 
 #[test]
+fn an_invocations_error_undoes_the_success_of_a_step() {
+    let log = [
+        "2026-03-02T10:15:07.120Z\t#7\tINFO\tWorking on message #1",
+        "2026-03-02T10:15:07.125Z\t#7\tINFO\tFetched the customer successfully",
+        "2026-03-02T10:15:07.130Z\t#7\tERROR\tInvoke Error \t{\"errorType\":\"Error\",\"errorMessage\":\"boom\"}",
+    ];
+    assert_eq!(
+        joined(&log),
+        ["#1 | Error | boom", "invocation #7 | Error | boom"]
+    );
+}
+
+#[test]
+fn an_error_that_is_logged_twice_stays_with_its_message() {
+    let log = [
+        "10:15:07.100 [pool-1] INFO  c.s.Worker - Working on message #1",
+        "10:15:07.110 [pool-1] INFO  c.s.Worker - Working on message #2",
+        "10:15:07.120 [pool-1] ERROR c.s.Worker - Failed message #2: boom",
+        "10:15:07.120 [pool-1] ERROR c.s.Worker - Error was",
+        "java.lang.IllegalStateException: boom",
+        "\tat a.B.c(B.java:1)",
+    ];
+    assert_eq!(
+        joined(&log),
+        [
+            "#2 | - | boom",
+            "#2 | java.lang.IllegalStateException | boom"
+        ]
+    );
+}
+
+#[test]
+fn what_is_done_about_an_error_does_not_replace_it() {
+    let log = [
+        "ERROR Failed to process message #1: boom",
+        "ERROR Failed to change the visibility of message #1: access denied",
+        "ERROR Sending message #1 to the DLQ: too many tries",
+    ];
+    assert_eq!(joined(&log), ["#1 | - | boom"]);
+}
+
+#[test]
+fn an_id_that_nothing_names_is_kept_in_case_it_is_a_messages() {
+    for log in [
+        "[#1] Processing failed: boom",
+        "2026-03-02T10:15:07.120Z\t#7\tERROR\t#1 Processing failed: boom",
+    ] {
+        assert_eq!(joined(&[log]), ["invocation #1 | - | boom"], "{log}");
+    }
+}
+
+#[test]
 fn an_error_joins_by_its_thread_or_job() {
     let threads = [
         "10:15:07.100 [pool-1] INFO  c.s.Worker - Working on message #1",
@@ -43,7 +95,7 @@ fn an_error_joins_by_its_thread_or_job() {
 fn what_is_uncertain_joins_nothing() {
     let start = "10:15:07.100 [pool-1] INFO  c.s.Worker - Working on message #1";
     let error = "10:15:07.120 [pool-1] ERROR c.s.Worker - Handler failed: boom";
-    let cases: [&[&str]; 11] = [
+    let cases: [&[&str]; 18] = [
         &[
             start,
             "10:15:07.110 [pool-1] INFO  c.s.Worker - Working on message #2",
@@ -76,6 +128,23 @@ fn what_is_uncertain_joins_nothing() {
         &["ERROR Handler failed: duplicate of message #1"],
         &["ERROR Either message #1 or message #2 failed: boom"],
         &["INFO Message #1 has an error field: boom"],
+        &["INFO Retrying previously failed message #1: order 7"],
+        &["WARN Message #1 failed: attempt 3 of 5"],
+        &["ERROR Error processing message #1 from queue orders"],
+        &["ERROR Error processing message #1, order ORD-7"],
+        &[
+            start,
+            "10:15:07.110 [pool-1] INFO  c.s.Worker - Waiting for messages",
+            error,
+        ],
+        &[
+            start,
+            "10:15:07.120 [pool-1] ERROR c.s.Worker - Error receiving messages: boom",
+        ],
+        &[
+            start,
+            "10:15:07.120 [pool-1] WARN  c.s.Worker - Retrying call: Error: boom",
+        ],
     ];
     for log in cases {
         assert!(joined(log).is_empty(), "{log:?}");

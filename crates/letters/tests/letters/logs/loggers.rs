@@ -134,6 +134,7 @@ fn an_error_that_the_logger_lost_is_counted_and_not_made_up() {
         layouts: [Layout::Json].into(),
         broken_json: 0,
         failures: 2,
+        repeated_by_requests: 0,
         without_id: 0,
         without_error: 2,
     };
