@@ -1,12 +1,10 @@
 //! Reading consumers' CloudWatch Logs groups, a page at a time, across restarts and processes.
 
-use std::collections::BTreeMap;
-
-use nixie_aws::{Fault, LogEvent};
+use nixie_aws::Fault;
 use nixie_domain::{Action, Actor, LogGroup, Subject};
 use tokio_util::sync::CancellationToken;
 
-use super::{FailureReports, store::cursors};
+use super::{FailureReports, pages::LastPages, store::cursors};
 use crate::{
     Result,
     classes::failures::{self, Report, Reporter},
@@ -18,9 +16,10 @@ impl FailureReports {
         if self.configured_log_groups(&Scope::everything()).is_empty() {
             return stop.cancelled().await;
         }
+        let last_pages = LastPages::default();
         // Giving up on a page loses nothing: its cursor has not moved.
         let page = || async {
-            stop.run_until_cancelled(self.read_log_page())
+            stop.run_until_cancelled(self.read_log_page(&last_pages))
                 .await
                 .unwrap_or(Ok(false))
         };
@@ -50,7 +49,7 @@ impl FailureReports {
         groups.collect()
     }
 
-    async fn read_log_page(&self) -> Result<bool> {
+    async fn read_log_page(&self, last_pages: &LastPages) -> Result<bool> {
         let mut tx = self.db.write().await?;
         let Some(cursor) =
             cursors::claim(&mut tx, &self.configured_log_groups(&Scope::everything())).await?
@@ -90,39 +89,21 @@ impl FailureReports {
 
         let reporter =
             Reporter::of(&mut *self.db.read().await?, Some(cursor.queue_id), false).await?;
-        let reports = self.reports_in(&reporter, &page.events);
+        let last_event_ms = page.events.iter().map(|event| event.at).max();
+        let reports: Vec<_> = last_pages
+            .read(&cursor, page.events, page.next.as_deref())
+            .into_iter()
+            .map(|logged| Report::logged(&self.keys, &reporter, logged))
+            .collect();
         let mut tx = self.db.write().await?;
         let changed = if reports.is_empty() {
             vec![]
         } else {
             failures::upsert(&mut tx, &reports).await?
         };
-        cursors::advance(
-            &mut tx,
-            &cursor,
-            page.events.iter().map(|event| event.at).max(),
-            page.next.as_deref(),
-        )
-        .await?;
+        cursors::advance(&mut tx, &cursor, last_event_ms, page.next.as_deref()).await?;
         tx.commit().await?;
         self.join(&changed).await?;
         Ok(true)
-    }
-
-    /// A trace can span several events, but only of one stream.
-    fn reports_in(&self, reporter: &Reporter, events: &[LogEvent]) -> Vec<Report> {
-        let mut streams = BTreeMap::<_, Vec<_>>::new();
-        for event in events {
-            streams
-                .entry(&event.stream)
-                .or_default()
-                .push((event.at, event.text.as_str()));
-        }
-        let logged = streams
-            .into_values()
-            .flat_map(nixie_letters::read_log_events);
-        logged
-            .map(|logged| Report::logged(&self.keys, reporter, logged))
-            .collect()
     }
 }

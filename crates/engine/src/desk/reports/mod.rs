@@ -2,6 +2,7 @@
 
 mod joining;
 mod log_groups;
+mod pages;
 mod receiving;
 pub mod store;
 mod unmatched;

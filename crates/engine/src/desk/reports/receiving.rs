@@ -64,7 +64,11 @@ impl FailureReports {
             Layout::Lambda => LogLayout::Lambda,
             Layout::Text => LogLayout::Text,
         });
+        // A request's copy of its message's error is no further failure, and need match nothing.
+        let repeated = summary.repeated_by_requests as i64;
         let reported = Reported {
+            failures: reported.failures - repeated,
+            only_request: (reported.only_request - repeated).max(0),
             lines: summary.lines as i64,
             entries: summary.entries as i64,
             layouts: layouts.collect(),

@@ -20,7 +20,7 @@ const POLL_SECONDS: f64 = 30.0;
 const GAP_SECONDS: f64 = 0.4;
 
 pub struct Cursor {
-    id: i32,
+    pub id: i32,
     /// Tells this claim from a later one.
     asked_at: Option<OffsetDateTime>,
     pub queue_id: QueueId,
