@@ -142,15 +142,18 @@ impl Reported {
         if self.moved == 0 && self.lines > 0 {
             words += &self.what_was_seen();
         }
+        if self.failures == 0 && self.lines == 0 {
+            words += " There was nothing to read.";
+        }
         if self.unmatched > 0 {
             words += &format!(
                 " No stored message has the id of {}. They join if their messages are parked. If those are parked already, check the queue, and that the id is SQS's MessageId.",
                 count(self.unmatched, "failure")
             );
         }
-        if self.moved == 0 && self.only_request > 0 {
+        if self.only_request > 0 {
             words += &format!(
-                " {} named only a request: log the messageId with each error.",
+                " {} named only a request, which no stored message names: log the messageId with each error, or when work on it starts.",
                 count(self.only_request, "failure")
             );
         }
@@ -191,7 +194,13 @@ impl Reported {
             number(self.entries),
             count(self.lines, "line")
         );
-        if [self.failures, self.without_id, self.without_error] == [0; 3] {
+        if [
+            self.failures,
+            self.without_id,
+            self.without_error,
+            self.broken_json,
+        ] == [0; 4]
+        {
             words += " None is an error: check that it is the consumer's log, from the time of the failures.";
         }
         words

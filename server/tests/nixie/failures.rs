@@ -288,6 +288,22 @@ async fn an_upload_that_joins_nothing_says_what_it_saw_and_what_was_missing() {
 }
 
 #[tokio::test]
+async fn an_upload_tells_of_a_request_s_error_only_if_no_message_has_it() {
+    let world = World::start().await;
+    let ids = world.park(&orders(0..1)).await;
+    let line = |text: &str| {
+        format!("2026-03-02T10:15:07.120Z\t5d1f7c2e-90ab-4c37-a1e4-7b20c9d3f611\t{text}\n")
+    };
+    let start = line(&format!("INFO\tWorking on message {}", ids[0]));
+    let error = line("ERROR\tInvoke Error \t{\"errorType\":\"Error\",\"errorMessage\":\"boom\"}");
+    for (log, expected) in [(error.clone(), [1, 0, 1]), (start + &error, [1, 1, 0])] {
+        let reported = upload(&world, log).await.ok();
+        let counts = ["failures", "moved", "only_request"].map(|count| &reported[count]);
+        assert_eq!(counts, expected, "{reported}");
+    }
+}
+
+#[tokio::test]
 async fn a_rails_log_joins_by_the_job_s_id() {
     let world = World::start().await;
     let id = "7f0c2a52-1b7e-4f4c-9d0e-3a6b8c1d2e4f";

@@ -87,6 +87,28 @@ async fn reading_goes_on_where_it_was_after_a_crash_even_if_its_token_has_expire
 }
 
 #[tokio::test]
+async fn an_error_joins_the_message_that_the_page_before_it_names() {
+    let world = World::prepare("orders").await;
+    world.configure("", &format!("log_groups = ['{GROUP}']"));
+    let ids = world.dlq.send(&orders(0..1)).await;
+    let start =
+        json!({ "level": "INFO", "message": "received", "requestId": "r-1", "messageId": ids[0] });
+    let error = json!({ "level": "ERROR", "requestId": "r-1", "error": "tax service is down" });
+    // A page has five events.
+    let other = json!({ "level": "INFO", "message": "tick" });
+    let at = SystemTime::now() - HOUR;
+    for line in [&start, &other, &other, &other, &other, &error] {
+        world.cloud.log(GROUP, "stream", at, &line.to_string());
+    }
+    let world = world.serving().await;
+    until(
+        async || world.list("/messages?q=tax").await.len(),
+        |&joined| joined == 1,
+    )
+    .await;
+}
+
+#[tokio::test]
 async fn a_log_group_that_cannot_be_read_says_why_and_does_not_stop_intake() {
     let world = World::with("log_groups = ['/no/such/group']").await;
     let groups = until(
