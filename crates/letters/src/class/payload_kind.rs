@@ -15,10 +15,15 @@ const MAX_NAME_BYTES: usize = 128;
 const MAX_KEY_BYTES: usize = 40;
 /// What a message can be, as in `jobType`.
 #[rustfmt::skip]
-const NOUNS: [&str; 10] = [
-    "event", "message", "job", "msg", "notification", "task", "command", "action", "operation", "worker",
+const NOUNS: [&str; 14] = [
+    "event", "message", "job", "msg", "notification", "task", "command", "action", "operation", "worker", "evt", "cmd",
+    "request", "webhook",
 ];
 const GROUPS: [&str; 5] = ["header", "headers", "meta", "metadata", "envelope"];
+/// The message itself can be one level down.
+const CONTENTS: [&str; 6] = ["event", "message", "job", "payload", "data", "body"];
+/// A type can be a short number, as an enum is.
+const MAX_NUMBER_BYTES: usize = 3;
 /// The rank of a key that can also hold a message's own data, as `task` and `class` can.
 const LOOSE: u8 = 9;
 
@@ -41,12 +46,20 @@ pub fn kind_of(letter: &Letter, payload: Option<Json>) -> String {
             false => phrases::without_values(subject, payload),
         }
     };
-    match (named(letter, &members).or_else(subject), payload) {
+    let inner = || {
+        let content = first_object(&members, &CONTENTS);
+        let label = best_label(&content)?;
+        Some(label.kind)
+    };
+    match (
+        named(letter, &members).or_else(subject).or_else(inner),
+        payload,
+    ) {
         (Some(name), Some(_)) => name,
         (Some(name), None) => format!("{name}, not JSON"),
         (None, Some(json)) if json.is_array() => {
             match json.items().next().filter(|first| first.is_object()) {
-                Some(first) => format!("JSON array of {}", keys(&first.members())),
+                Some(first) => format!("JSON array of {}", label_or_keys(&first.members())),
                 None => "JSON array".into(),
             }
         }
@@ -63,28 +76,43 @@ fn named(letter: &Letter, members: &Object) -> Option<String> {
         }
         loose => loose,
     };
-    if let Some(records) = members.get("Records").and_then(of_records) {
+    // A team's own `records` are rows, and say less than its other fields.
+    let of_service = |it: &Json| it.raw().contains("ventSource\"");
+    let records = (members.get("Records")).or_else(|| members.get("records").filter(of_service));
+    if let Some(records) = records.and_then(of_records) {
         return Some(records);
     }
     let attributes = letter.attributes.keys();
     let attributes =
         attributes.filter_map(|key| label(key, || letter.text_attribute(key).map(Cow::from)));
-    let is_group = |key: &str| {
-        let key = key.trim_start_matches('_');
-        GROUPS.iter().any(|group| group.eq_ignore_ascii_case(key))
-    };
-    let group = members
-        .pairs()
-        .find(|(key, value)| value.is_object() && is_group(key));
-    let group = group.map(|(_, value)| value.members()).unwrap_or_default();
+    let group = first_object(members, &GROUPS);
     let labels = [own, attributes.min(), best_label(&group)].into_iter();
     let best = labels.flatten().min_by_key(|label| label.rank == LOOSE);
     best.map(|label| label.kind)
 }
 
+/// Empty unless there is an object under one of the names.
+fn first_object<'a>(members: &Object<'a>, names: &[&str]) -> Object<'a> {
+    let is_named = |key: &str| {
+        let key = key.trim_start_matches('_');
+        names.iter().any(|name| name.eq_ignore_ascii_case(key))
+    };
+    let mut pairs = members.pairs();
+    let found = pairs.find(|(key, value)| value.is_object() && is_named(key));
+    found.map(|(_, value)| value.members()).unwrap_or_default()
+}
+
 fn best_label<'a>(members: &'a Object) -> Option<Label<'a>> {
-    let strings = members.pairs().filter(|(_, value)| value.is_string());
-    (strings.filter_map(|(key, value)| label(key, || Some(value.text())))).min()
+    let texts = (members.pairs()).filter(|(_, value)| value.is_string() || is_number(value.raw()));
+    (texts.filter_map(|(key, value)| label(key, || Some(value.text())))).min()
+}
+
+fn label_or_keys(members: &Object) -> String {
+    best_label(members).map_or_else(|| keys(members), |label| label.kind)
+}
+
+fn is_number(text: &str) -> bool {
+    text.len() <= MAX_NUMBER_BYTES && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn label<'a, 'v>(key: &'a str, value: impl FnOnce() -> Option<Cow<'v, str>>) -> Option<Label<'a>> {
@@ -100,6 +128,7 @@ fn label<'a, 'v>(key: &'a str, value: impl FnOnce() -> Option<Cow<'v, str>>) -> 
         _ if NOUNS.iter().any(|noun| noun.eq_ignore_ascii_case(&value)) => (LOOSE, value.into()),
         _ if is_identifier(&value) => (rank, without_values(&value)?),
         _ if rank == LOOSE => return None,
+        "type" | "kind" if is_number(&value) => (LOOSE, format!("{suffix} {value}")),
         "name" => (LOOSE, phrases::without_values(&value, "")?),
         "" => (rank, phrases::without_values(&value, "")?),
         _ => (rank, without_values(&value)?),
@@ -126,7 +155,8 @@ fn rank(noun: &str, suffix: &str) -> Option<u8> {
         (_, "type" | "class" | "kind") if is_message() => 7,
         // Sidekiq's `class` is only the adapter where it has `wrapped`.
         ("xevent" | "command" | "action" | "operation", "name") | ("wrapped", "") => 8,
-        ("", "class") | ("message" | "class", "name") => LOOSE,
+        ("", "class") | ("message" | "class" | "type", "name") => LOOSE,
+        ("eventcode" | "eventkey" | "routingkey" | "topic" | "pattern", "") => LOOSE,
         ("task" | "job" | "command" | "cmd" | "operation", "name" | "") => LOOSE,
         _ => return None,
     })
@@ -176,10 +206,7 @@ fn of_records(records: Json) -> Option<String> {
         (Some(service), Some(event)) if event.starts_with(&format!("{service}:")) => event,
         (Some(service), Some(event)) => format!("{service}:{event}"),
         (Some(service), None) => format!("Records of {service}"),
-        (None, _) => {
-            let kind = best_label(&first).map(|label| label.kind);
-            format!("Records of {}", kind.unwrap_or_else(|| keys(&first)))
-        }
+        (None, _) => format!("Records of {}", label_or_keys(&first)),
     })
 }
 

@@ -63,6 +63,22 @@ fn a_kind_is_found_in_any_spelling() {
             json!({ "Records": [{ "EventSource": "aws:sns" }] }),
             "Records of sns",
         ),
+        (json!({ "evtType": "Paid" }), "Paid"),
+        (json!({ "MsgType": 3 }), "type 3"),
+        (json!({ "__typename": "Order" }), "Order"),
+        (json!({ "pattern": "order_paid", "data": {} }), "order_paid"),
+        (json!({ "event": { "type": "Paid" } }), "Paid"),
+        (
+            json!({ "type": "Paid", "data": { "type": "card" } }),
+            "Paid",
+        ),
+        (json!([{ "event": "bounce" }]), "JSON array of bounce"),
+        (
+            json!({ "records": [{ "eventSource": "aws:ses" }] }),
+            "Records of ses",
+        ),
+        (json!({ "records": [{ "n": 1 }] }), "JSON {records}"),
+        (json!({ "job": 7 }), "JSON {job}"),
         (json!({ "task": "Buy milk for Ana" }), "JSON {task}"),
         (
             json!({ "job": "7f0c2a52-1b7e-4f4c-9d0e-3a6b8c1d2e4f" }),
