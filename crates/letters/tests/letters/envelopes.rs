@@ -1,11 +1,11 @@
 //! A team's own envelope, and what must not be taken for one. The cases are model-written.
 
-use nixie_letters::{Letter, ParsedLetter, Pointers, Remark, original};
+use nixie_letters::{Letter, ParsedLetter, Pointers, Remark, original, read};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
 use crate::{
-    letter, moved_from, payload, reading,
+    keyed, letter, moved_from, payload, reading,
     samples::sample,
     seeded, with_attributes,
     wrappers::{base64, sns},
@@ -14,12 +14,16 @@ use crate::{
 const ORDER: &str = r#"{"orderId":6101, "total":1.50}"#;
 const ERROR: &str = "shelf is empty";
 
-/// `ORDER` stands for the order, `QUOTED` for it in a string, and `WHY` and `WHEN` for strings.
+/// `ORDER` stands for the order, `QUOTED` for it in a string, and `WHY`, `TRACE` and `WHEN` for strings.
 fn parked(template: &str) -> Letter {
     letter(
         (template.replace("ORDER", ORDER))
             .replace("QUOTED", &json!(ORDER).to_string())
             .replace("WHY", &json!(ERROR).to_string())
+            .replace(
+                "TRACE",
+                r#""Error: shelf is empty\n    at ship (/app/ship.js:41:11)""#,
+            )
             .replace("WHEN", r#""2026-03-02T10:15:07Z""#),
     )
 }
@@ -52,6 +56,14 @@ fn an_original_beside_an_error_is_sent_whatever_their_names() {
         r#"{"rawBody":QUOTED,"err":WHY,"tenant":"north"}"#,
         r#"{"sourceRecord":ORDER,"errors":[{"message":WHY},{"message":WHY}]}"#,
         r#"{"payload":ORDER,"error":WHY}"#,
+        r#"{"payload":ORDER,"error":WHY,"tenantId":"north","team":"stock","hostname":"h","pid":7}"#,
+        r#"{"body":QUOTED,"error":WHY,"stack":TRACE,"customerId":4}"#,
+        r#"{"data":QUOTED,"error":WHY}"#,
+        r#"{"evt":ORDER,"err":WHY}"#,
+        r#"{"originalMessage":ORDER,"reason":WHY}"#,
+        r#"{"nachricht":ORDER,"fehlermeldung":WHY,"zeitstempel":WHEN}"#,
+        r#"{"mensaje_original":ORDER,"motivo":WHY,"intentos":3}"#,
+        r#"{"v":1,"report":{"originalMessage":ORDER,"error":WHY}}"#,
         r#"{"payload":ORDER,"reason":WHY,"failedAt":WHEN}"#,
         r#"{"event":ORDER,"errorMessage":WHY,"errorType":"Error","stackTrace":["at f (a.js:1:2)"]}"#,
         r#"{"body":QUOTED,"lastError":WHY,"attempts":3,"service":"stock","timestamp":WHEN}"#,
@@ -100,6 +112,18 @@ fn an_original_is_any_value() {
             r#"{"body":"hi","id":1}"#,
             true,
         ),
+        (
+            json!({ "body": "<order>7</order>" }),
+            "<order>7</order>",
+            false,
+        ),
+        (
+            json!({ "xml": "<order>7</order>" }),
+            "<order>7</order>",
+            true,
+        ),
+        (json!({ "payload": "7,mug" }), "7,mug", false),
+        (json!({ "message": "7,mug" }), "7,mug", true),
         (json!({ "originalBodyBase64": encoded }), ORDER, false),
         (
             json!({ "originalBody": encoded, "encoding": "base64" }),
@@ -172,7 +196,13 @@ fn what_could_be_a_business_event_is_in_doubt_unless_a_consumer_received_it() {
         r#"{"data":{"a":1},"payload":ORDER,"error":WHY}"#,
         r#"{"originalMessage":ORDER,"payload":{"a":1},"error":WHY}"#,
         r#"{"order":ORDER,"error":WHY,"attempts":3}"#,
-        r#"{"originalMessage":ORDER,"reason":WHY}"#,
+        r#"{"order":ORDER,"error":WHY}"#,
+        r#"{"daten":ORDER,"fehler":WHY}"#,
+        r#"{"failure":{"message":WHY,"payload":ORDER}}"#,
+        r#"{"blob":QUOTED,"error":WHY,"squad":"stock"}"#,
+        r#"{"message":QUOTED,"reason":WHY}"#,
+        r#"{"input":ORDER,"result":{"error":WHY}}"#,
+        r#"{"id":1,"import":{"rawData":ORDER,"error":WHY,"attempts":1}}"#,
     ] {
         let parked = parked(template);
         assert!(is_in_doubt(&parked), "{template}");
@@ -215,8 +245,95 @@ fn an_ordinary_payload_keeps_its_original() {
         r#"{"topic":"orders","partition":3,"offset":7,"value":QUOTED}"#,
         r#"{"type":"seek","topic":"orders","partition":3,"offset":7}"#,
         r#"{"topic":"cats","offset":20,"limit":10}"#,
+        r#"{"stack":"rust and go","data":ORDER}"#,
+        r#"{"subject":"Your payment failed","data":ORDER}"#,
+        r#"{"to":"a@example.com","body":"<p>Hello</p>","error":"bounced"}"#,
+        r#"{"provider":"bank","rawBody":QUOTED}"#,
+        r#"{"class":"ShipJob","args":[7],"error_message":WHY,"error_backtrace":["a.rb:1"]}"#,
+        r#"{"status":"failed","order":ORDER,"error":WHY}"#,
+        r#"{"order":{"error":WHY},"customer":{"id":4}}"#,
     ] {
         assert_ordinary(&parked(template));
+    }
+}
+
+#[test]
+fn an_error_under_an_unknown_key_is_known_by_how_it_reads() {
+    for (template, in_doubt) in [
+        (r#"{"payload":ORDER,"ex":TRACE}"#, false),
+        (
+            r#"{"originalMessage":QUOTED,"chyba":"failed, as the shelf is empty"}"#,
+            false,
+        ),
+        (
+            r#"{"payload":ORDER,"oops":"failed, as the shelf is empty"}"#,
+            true,
+        ),
+        (
+            r#"{"zprava":QUOTED,"chyba":"could not ship: shelf is empty","pokus":3}"#,
+            true,
+        ),
+        (r#"{"m":ORDER,"e":"StockError: shelf is empty"}"#, true),
+        (r#"{"what":ORDER,"how":TRACE,"who":"stock"}"#, true),
+        (
+            r#"{"thing":ORDER,"oops":{"message":WHY,"stack":TRACE}}"#,
+            true,
+        ),
+    ] {
+        let parked = parked(template);
+        assert!(
+            reading(&parked).error_text.unwrap().contains(ERROR),
+            "{template}"
+        );
+        assert_eq!(original(&parked), Some(letter(ORDER)), "{template}");
+        assert_eq!(is_in_doubt(&parked), in_doubt, "{template}");
+    }
+    assert!(is_in_doubt(&parked(
+        r#"{"originalMessage":QUOTED,"chyba":"police je prázdná"}"#
+    )));
+}
+
+#[test]
+fn what_is_masked_for_its_key_is_never_taken_for_the_original() {
+    for template in [
+        r#"{"credentials":{"v":"qz"},"error":WHY,"attempts":3}"#,
+        r#"{"password":"{qz","error":WHY,"attempts":3}"#,
+    ] {
+        assert_ordinary(&parked(template));
+        assert!(
+            !reading(&parked(template)).preview.contains("qz"),
+            "{template}"
+        );
+    }
+}
+
+/// A return is known by its original being what was sent.
+#[test]
+fn an_envelope_that_was_sent_whole_is_the_original_of_the_next() {
+    for template in [
+        r#"{"originalMessage":QUOTED,"error":WHY}"#,
+        r#"{"original":{"topic":"a","partition":1,"offset":2},"error":WHY,"payload":ORDER}"#,
+        r#"{"topic":"a","partition":1,"offset":2,"error":WHY}"#,
+    ] {
+        let sent = parked(template);
+        let again = letter(format!(r#"{{"payload":{},"error":"again"}}"#, sent.body));
+        assert_eq!(original(&again), Some(sent));
+    }
+}
+
+#[test]
+fn a_business_key_beside_a_guess_is_found() {
+    for template in [
+        r#"{"ref":7,"data":ORDER,"error":WHY}"#,
+        r#"{"ref":7,"data":ORDER,"error":{},"attempts":2}"#,
+        r#"{"ref":7,"originalMessage":ORDER,"failedAt":WHEN}"#,
+    ] {
+        let reading = read(&parked(template), &keyed(&["/ref"]));
+        assert!(
+            reading.remarks.contains(&Remark::OriginalInDoubt),
+            "{template}"
+        );
+        assert_eq!(reading.business_keys, [("/ref".into(), "7".into())]);
     }
 }
 
@@ -299,11 +416,15 @@ fn an_error_in_attributes_leaves_what_the_consumer_received() {
         assert_eq!(reading(&failed(&received)).title, ERROR);
         assert_eq!(original(&failed(&received)), Some(received));
     }
-    for template in [
-        r#"{"originalMessage":ORDER,"error":WHY}"#,
-        r#"{"originalMessage":ORDER,"attempts":3}"#,
+    for (template, in_doubt) in [
+        (r#"{"originalMessage":ORDER,"error":WHY}"#, false),
+        (r#"{"originalMessage":ORDER,"attempts":3}"#, false),
+        (r#"{"originalMessage":QUOTED,"squad":"stock"}"#, false),
+        (r#"{"body":QUOTED,"failedAt":WHEN}"#, false),
+        (r#"{"payload":ORDER,"attempts":3}"#, true),
     ] {
         let parked = failed(&parked(template));
+        assert_eq!(is_in_doubt(&parked), in_doubt, "{template}");
         assert_eq!(reading(&parked).title, ERROR);
         assert_eq!(original(&parked), Some(letter(ORDER)));
     }
@@ -395,9 +516,9 @@ fn a_position_has_no_original_and_a_command_that_fetches_its_record() {
 }
 
 #[rustfmt::skip]
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "error", "errors", "Error", "Cause", "failure", "details", "message", "original", "originalMessage", "payload", "data",
-    "body", "Records", "receiptHandle", "messageAttributes", "attempts", "failedAt", "topic", "partition", "offset", "éRr", "",
+    "body", "Records", "receiptHandle", "messageAttributes", "attempts", "failedAt", "topic", "partition", "offset", "éRr", "", "oops",
 ];
 
 fn object() -> impl Strategy<Value = Value> {
@@ -406,6 +527,7 @@ fn object() -> impl Strategy<Value = Value> {
         json!(3),
         json!(""),
         json!("Boom"),
+        json!("Error: boom"),
         json!("e30="),
         json!("é b"),
     ]);

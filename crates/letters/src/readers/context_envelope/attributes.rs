@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     candidate::{Candidate, Naming},
-    error,
+    error::{self, ErrorSource},
     evidence::{Certainty, Evidence},
     find, finished,
+    looks::is_structured,
     role::{COUNTS, ERROR_PARTS, PLACES, Role},
     survey::Survey,
     words::*,
@@ -36,18 +37,35 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
 
     // An envelope can repeat its error in attributes, or leave it to them.
     let mut members = Survey::of(body);
-    let is_wrapped = |it: Candidate| it.naming == Naming::Explicit && it.foreign == 0;
-    if !members.has(ERROR_PARTS) && Candidate::best(&members).is_some_and(is_wrapped) {
+    let lacks_error = is_wrapper_without_error(&members);
+    if lacks_error {
+        if !members.has(&[Role::FailedAt]) {
+            members.error_source = ErrorSource::Attributes;
+        }
         let parts = survey.members.iter().copied();
         (members.members).extend(parts.filter(|it| ERROR_PARTS.contains(&it.role)));
     }
     match find(letter, &members, 0) {
-        Some((mut envelope, sure)) if sure > Certainty::InDoubt || sure == certainty => {
+        Some((mut envelope, sure))
+            if lacks_error || sure > Certainty::InDoubt || sure == certainty =>
+        {
             envelope.fill_from(forwarded);
             Some(envelope)
         }
         _ => Some(forwarded),
     }
+}
+
+/// Whether it names an original, or holds a message and nothing that an event would have beside it.
+fn is_wrapper_without_error(body: &Survey) -> bool {
+    let is_alone = |it: Candidate| {
+        it.naming >= Naming::Carrier
+            && it.foreign == 0
+            && is_structured(it.member.value)
+            && !body.has(&[Role::Common, Role::Id, Role::Source])
+    };
+    !body.has(ERROR_PARTS)
+        && Candidate::best(body).is_some_and(|it| it.naming == Naming::Explicit || is_alone(it))
 }
 
 pub fn tell_of_failure(letter: &Letter) -> bool {

@@ -1,7 +1,8 @@
 //! The member that is most likely to be the original.
 
 use super::{
-    role::{Role, is_structured},
+    looks::{is_document, is_structured},
+    role::Role,
     survey::{Member, Survey, Within},
     words::*,
 };
@@ -13,7 +14,7 @@ pub enum Naming {
     Unknown,
     /// `data`, which events have too.
     Loose,
-    /// `payload`, `body`, `event`
+    /// `payload`, `body`, `event`, or `data` with JSON in a string.
     Carrier,
     /// `original`, `rawBody`, `failedRecord`
     Hinted,
@@ -38,9 +39,10 @@ impl<'a> Candidate<'a> {
         let mut all = Vec::from_iter(contents.map(|it| (Naming::of(it, survey), it)));
         all.sort_by_key(|(naming, it)| (*naming, it.name.has(BODY | PAYLOAD)));
         let Some((naming, member)) = all.pop() else {
-            let mut unknown = survey.all(Role::Foreign);
+            let unknown = survey.all(Role::Foreign);
+            let unknown = unknown.filter(|it| it.within == Within::Top && is_structured(it.value));
             return Some(Self {
-                member: unknown.find(|it| it.within == Within::Top && is_structured(it.value))?,
+                member: unknown.max_by_key(|it| (is_document(it.value), it.value.raw().len()))?,
                 naming: Naming::Unknown,
                 has_rival: false,
                 foreign: survey.foreign() - 1,
@@ -75,19 +77,22 @@ impl Naming {
             Self::Explicit
         } else if name.has(ORIGINAL | FAILED | DEAD | RAW | SOURCE) {
             Self::Hinted
-        } else if is_message || name.ends_in(RECORD) {
+        } else if is_message || name.ends_in(RECORD) || is_document(member.value) {
             Self::Carrier
         } else {
             Self::Loose
         };
         // Plain text is more often a field of an event than a whole message.
-        let is_plain = !is_structured(member.value) && !name.has(ENCODED);
+        let is_body = name.ends_in(BODY | PAYLOAD) && name.is_only(MESSAGE | BODY | PAYLOAD);
+        let is_plain = !is_structured(member.value) && !name.has(ENCODED) && !is_body;
         match naming {
             Self::Explicit if is_plain => Self::Hinted,
             Self::Hinted if is_plain && !is_message => Self::Carrier,
             Self::Carrier if is_plain && name.all != MESSAGE => Self::Loose,
             Self::Carrier | Self::Loose if is_plain => Self::Unknown,
             Self::Loose if member.within != Within::Top => Self::Unknown,
+            // An error's `payload` can be the reply that it tells of.
+            Self::Carrier if member.within == Within::Error => Self::Unknown,
             Self::Carrier if survey.is_documented => Self::Explicit,
             naming => naming,
         }

@@ -1,7 +1,8 @@
 //! The error in an envelope, as a text, an object, a list or separate fields.
 
 use super::{
-    role::{Role, is_nested},
+    looks::is_nested,
+    role::Role,
     survey::{Survey, Within},
     words::DETAIL,
 };
@@ -15,6 +16,17 @@ const MAX_TYPE_BYTES: usize = 128;
 const NO_ERROR: [&str; 15] = [
     "0", "200", "-", "n/a", "none", "null", "nil", "undefined", "ok", "success", "no error", "false", "true", "no", "yes",
 ];
+
+/// How a survey came by its error.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ErrorSource {
+    #[default]
+    Key,
+    /// A value reads like one.
+    Guess,
+    /// The body has none, so it could also be a message that was forwarded as it was.
+    Attributes,
+}
 
 pub fn read(survey: &Survey) -> Failure {
     at_depth(survey, 0)

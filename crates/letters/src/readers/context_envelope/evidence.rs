@@ -2,14 +2,15 @@
 
 use super::{
     candidate::{Candidate, Naming},
-    error,
-    role::{COUNTS, ERROR_PARTS, Role, is_structured},
+    error::{self, ErrorSource},
+    looks::{is_document, is_structured, is_trace},
+    role::{COUNTS, ERROR_PARTS, Role},
     survey::{Member, Survey, Within},
     words::*,
 };
 use crate::Failure;
 
-/// How many fields of their own, such as a tenant, teams add to an envelope.
+/// How many fields of their own, such as a customer, teams add to an envelope.
 const OWN_FIELDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,8 @@ pub enum Certainty {
 
 pub struct Evidence {
     has_error: bool,
+    error_source: ErrorSource,
+    has_trace: bool,
     /// `JSON.stringify` writes an Error as `{}`.
     has_lost_error: bool,
     has_reason: bool,
@@ -35,6 +38,7 @@ pub struct Evidence {
     signs: usize,
     /// How many members an event could have as well.
     common: usize,
+    has_kind: bool,
     /// Whether its type is one such as `payment.failed`.
     is_failure_event: bool,
 }
@@ -54,7 +58,9 @@ impl Evidence {
             survey.has(&[Role::Receipt]),
             survey.has(&[Role::Topic]) && survey.has(&[Role::Offset]),
         ];
-        let details = [survey.has(COUNTS), has_failed_at, failure.stack.is_some()];
+        let has_trace =
+            failure.stack.is_some() || failure.error_text.as_deref().is_some_and(is_trace);
+        let details = [survey.has(COUNTS), has_failed_at, has_trace];
         let signs = provenance.into_iter().chain(details);
 
         let has_reason = survey.has(&[Role::Reason]);
@@ -67,12 +73,15 @@ impl Evidence {
         let has_own_notes = (survey.all(Role::Foreign)).any(|it| it.within == Within::Notes);
         Self {
             has_error,
+            error_source: survey.error_source,
+            has_trace,
             has_lost_error,
             has_reason,
             has_failed: has_error || has_lost_error || has_reason || has_failed_at || is_dead,
             has_provenance: provenance.contains(&true),
             signs: signs.filter(|&sign| sign).count(),
             common: common.count() + usize::from(has_own_notes),
+            has_kind: !kinds.is_empty(),
             is_failure_event: (kinds.iter())
                 .any(|kind| kind.has(ERROR | FAILED | REFUSED) && kind.has(OTHER)),
         }
@@ -88,23 +97,43 @@ impl Evidence {
         } = candidate;
         let (is_named, has_signs) = (naming >= Naming::Hinted, self.signs > 0);
         let has_error = self.has_error || self.has_lost_error && (is_named || has_signs);
+        let (is_explicit, is_document) = (naming == Naming::Explicit, is_document(member.value));
+        // Whatever the names, few events have a document in a string, or a trace and no type.
+        let looks_parked = foreign <= OWN_FIELDS
+            && (is_document || self.has_trace && !self.has_kind && is_structured(member.value));
+        let is_alone = foreign == 0 && (has_signs || self.common == 0);
         let is_possible = match naming {
             Naming::Documented => return Some(Certainty::Certain),
-            Naming::Unknown => has_error && has_signs && foreign == 0 && !is_nested,
+            Naming::Unknown => has_error && !is_nested && (is_alone || looks_parked),
             // Deep in an event, an error beside some data is too common to ask about.
             _ if has_error && is_nested => is_named || foreign == 0,
+            _ if self.error_source == ErrorSource::Guess => {
+                is_named || foreign == 0 || looks_parked
+            }
             _ if has_error => is_named || has_signs || foreign == 0 || is_structured(member.value),
-            Naming::Explicit => has_signs || foreign == 0,
-            _ => foreign == 0 && (is_named || self.has_reason && has_signs),
+            Naming::Explicit => has_signs || foreign == 0 || is_document || self.has_reason,
+            _ => foreign == 0 && (is_named || self.has_reason && (has_signs || is_document)),
         };
-        let is_failure = has_error || is_named && has_signs && foreign == 0;
-        is_possible.then_some(if has_rival || !is_failure || !self.fits(candidate) {
-            Certainty::InDoubt
-        } else if is_named || self.has_provenance {
-            Certainty::Certain
-        } else {
-            Certainty::Likely
-        })
+        let is_failure = match self.error_source {
+            ErrorSource::Key => {
+                has_error
+                    || self.has_failed && is_named && has_signs && foreign == 0
+                    || self.has_reason && is_explicit && (foreign == 0 || is_document)
+            }
+            ErrorSource::Guess => is_explicit || self.has_trace,
+            ErrorSource::Attributes => is_explicit && (foreign == 0 || is_document),
+        };
+        // Deep in an event, `rawData` beside an error is most often that event's own.
+        let is_part = is_nested && foreign > 0 && !is_explicit;
+        is_possible.then_some(
+            if has_rival || is_part || !is_failure || !self.fits(candidate) {
+                Certainty::InDoubt
+            } else if is_named || self.has_provenance {
+                Certainty::Certain
+            } else {
+                Certainty::Likely
+            },
+        )
     }
 
     /// The plainer the original's name, the more may stand beside it.
@@ -112,10 +141,14 @@ impl Evidence {
         let (name, foreign, signs) = (candidate.member.name, candidate.foreign, self.signs);
         let names_a_message =
             name.ends_in(WHOLE_MESSAGE) || name.has(ORIGINAL) && name.all != ORIGINAL;
+        let is_document = is_document(candidate.member.value);
+        let is_caught =
+            is_document && name.ends_in(BODY | PAYLOAD) && self.has_trace && !self.has_kind;
         match candidate.naming {
             Naming::Documented | Naming::Explicit if self.has_provenance => true,
             _ if self.is_failure_event => false,
-            Naming::Documented | Naming::Explicit => foreign <= signs + OWN_FIELDS,
+            Naming::Documented | Naming::Explicit => is_document || foreign <= signs + OWN_FIELDS,
+            Naming::Hinted | Naming::Carrier if is_caught && foreign <= OWN_FIELDS => true,
             Naming::Hinted => foreign <= signs + usize::from(names_a_message),
             Naming::Carrier => foreign == 0 && (self.has_provenance || signs >= self.common),
             Naming::Loose => foreign == 0 && (self.has_provenance || signs > self.common),

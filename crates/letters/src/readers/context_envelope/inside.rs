@@ -2,7 +2,8 @@
 
 use super::{
     candidate::{Candidate, Naming},
-    role::{Role, is_structured},
+    looks::is_structured,
+    role::Role,
     survey::{Member, Survey, Within},
     words::*,
 };
@@ -95,9 +96,14 @@ fn first_sqs_records(json: Json<'_>) -> Vec<Json<'_>> {
 fn shape<'a>(record: &Survey<'a>, outer: Candidate) -> Shape<'a> {
     let is_held =
         |it: &Candidate| it.member.role == Role::Content && it.member.within == Within::Top;
+    // An envelope that was replayed whole is itself what its consumer received.
+    let has_error = (record.members.iter()).any(|it| {
+        it.within == Within::Top
+            && matches!(it.role, Role::Error | Role::ErrorGroup | Role::ErrorText)
+    });
     let has_position = record.kafka_position().is_some();
     let Some(inner) = Candidate::best(record).filter(is_held) else {
-        return match has_position && record.foreign() == 0 {
+        return match has_position && record.foreign() == 0 && !has_error {
             true => Shape::Position,
             false => Shape::Message,
         };
@@ -107,7 +113,7 @@ fn shape<'a>(record: &Survey<'a>, outer: Candidate) -> Shape<'a> {
     if is_body && record.has(&[Role::Receipt]) {
         return Shape::Record(body);
     }
-    if inner.foreign > 0 || inner.has_rival {
+    if has_error || inner.foreign > 0 || inner.has_rival {
         return Shape::Message;
     }
     if is_body && record.has(&[Role::Attributes]) && record.has(&[Role::MessageId, Role::Id]) {

@@ -1,15 +1,18 @@
 //! The envelope in which a consumer parks a message itself: an original beside an error, whatever
 //! their names.
 //!
-//! `words` reads a key, `role` a member and `survey` an object. `candidate` picks the original and
-//! `evidence` decides how sure that is. `error` and `inside` then take the two out.
+//! `words` reads a key, `looks` a value, `role` a member and `survey` an object. `guess` finds an
+//! error that no key names. `candidate` picks the original and `evidence` decides how sure that is.
+//! `error` and `inside` then take the two out.
 
 mod attributes;
 mod candidate;
 mod error;
 mod evidence;
 mod facts;
+mod guess;
 mod inside;
+mod looks;
 mod role;
 mod survey;
 mod words;
@@ -18,6 +21,7 @@ pub use attributes::read as read_attributes;
 use candidate::{Candidate, Naming};
 pub use error::of_json_text as error_in_json_text;
 use evidence::{Certainty, Evidence};
+use looks::is_document;
 use role::Role;
 use survey::{Survey, Within};
 pub use words::speaks_of_failure;
@@ -29,7 +33,16 @@ use crate::{Failure, Letter, Remark, json::Object};
 const MAX_DEPTH: usize = 2;
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
-    find(letter, &Survey::of(body), 0).map(|(report, _)| report)
+    let survey = Survey::of(body);
+    let found = find(letter, &survey, 0);
+    let is_settled = (found.as_ref())
+        .is_some_and(|(report, certainty)| report.has_error() || *certainty > Certainty::InDoubt);
+    let guessed = match is_settled {
+        true => None,
+        false => guess::with_error(survey).and_then(|survey| judge(letter, &survey, false)),
+    };
+    let guessed = guessed.filter(|(report, _)| report.has_error() && report.has_changed_original());
+    guessed.or(found).map(|(report, _)| report)
 }
 
 fn find(letter: &Letter, survey: &Survey, depth: usize) -> Option<(Report, Certainty)> {
@@ -49,11 +62,13 @@ fn find(letter: &Letter, survey: &Survey, depth: usize) -> Option<(Report, Certa
 fn judge(letter: &Letter, survey: &Survey, is_nested: bool) -> Option<(Report, Certainty)> {
     let failure = error::read(survey);
     let evidence = Evidence::of(survey, &failure);
-    if !evidence.has_failed {
+    let is_eligible = |it: &Candidate| !survey.is_documented || it.naming > Naming::Unknown;
+    let candidate = Candidate::best(survey).filter(is_eligible);
+    let is_wrapped = |it: Candidate| it.naming == Naming::Explicit && is_document(it.member.value);
+    if !evidence.has_failed && !candidate.is_some_and(is_wrapped) {
         return pointer(survey).map(|report| (report, Certainty::Certain));
     }
-    let is_eligible = |it: &Candidate| !survey.is_documented || it.naming > Naming::Unknown;
-    let (mut report, certainty) = match Candidate::best(survey).filter(is_eligible) {
+    let (mut report, certainty) = match candidate {
         Some(candidate) => with_original(letter, survey, &evidence, candidate, is_nested)?,
         None => {
             let Some(certainty) = evidence.for_no_original(survey, is_nested) else {
@@ -122,8 +137,13 @@ fn finished(mut report: Report, failure: Failure, certainty: Certainty) -> Repor
 /// A position in Kafka, with neither a payload nor an error.
 fn pointer(survey: &Survey) -> Option<Report> {
     let position = survey.kafka_position()?;
-    let holds_more = survey.has(&[Role::Content, Role::Message, Role::Kind, Role::Reason])
-        || (survey.all(Role::Foreign)).any(|it| it.within <= Within::Notes);
+    let holds_more = survey.has(&[
+        Role::Content,
+        Role::Message,
+        Role::Kind,
+        Role::Reason,
+        Role::Secret,
+    ]) || (survey.all(Role::Foreign)).any(|it| it.within <= Within::Notes);
     (!holds_more).then(|| Report {
         format: "kafka-pointer",
         kind: Some(format!("a pointer to a record in {}", position.topic)),

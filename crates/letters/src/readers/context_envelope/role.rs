@@ -1,6 +1,9 @@
 //! What one member would be to an envelope, by its name and its value.
 
-use super::words::*;
+use super::{
+    looks::{is_nested, is_structured},
+    words::*,
+};
 use crate::json::Json;
 
 const QUALIFIERS: Words = ORIGINAL | SOURCE | FAILURE;
@@ -53,6 +56,8 @@ pub enum Role {
     Common,
     /// Nothing that an envelope needs.
     Foreign,
+    /// As `Foreign`, but it is masked for its key, and so must never be shown without it.
+    Secret,
 }
 
 pub const ERROR_PARTS: &[Role] = &[
@@ -87,16 +92,6 @@ impl Role {
             .or_else(|| content(name, value))
             .unwrap_or_else(|| rest(name, value))
     }
-}
-
-/// An object, a list, or a string that starts as JSON, XML or their base64 does.
-pub fn is_structured(value: Json) -> bool {
-    let starts = ["\"{", "\"[{", "\"[\\\"", "\"<?xml", "\"eyJ", "\"H4sI"];
-    is_nested(value) || starts.iter().any(|start| value.raw().starts_with(start))
-}
-
-pub fn is_nested(value: Json) -> bool {
-    value.is_object() || value.is_array()
 }
 
 fn is_boolean(value: Json) -> bool {
@@ -141,7 +136,8 @@ fn error_part(name: Name, value: Json) -> Option<Role> {
         return None;
     }
     let (is_text, is_error) = (value.is_string(), name.has(ERROR));
-    let has_frames = || value.is_array() || is_text && value.raw().contains(' ');
+    let has_frames =
+        || value.is_array() || value.raw().contains(' ') && value.raw().contains([':', '(', '\\']);
     if name.ends_in(STACK) && !value.is_object() {
         return (name.has(FAILURE) || !name.has(OTHER) && has_frames()).then_some(Role::Stack);
     }
@@ -158,12 +154,12 @@ fn error_part(name: Name, value: Json) -> Option<Role> {
         is_error || name.has(DEAD) && !(name.ends_in(MESSAGE) && is_structured(value));
     #[rustfmt::skip]
     let rules = [
-        (name.ends_in(ERROR), Role::Error),
+        (name.ends_in(ERROR) && !name.has(CODE), Role::Error),
         (can_explain && name.ends_in(MESSAGE | TEXT | DETAIL | NOTES), Role::ErrorText),
         (name.has(FAILURE) && name.ends_in(REASON), Role::ErrorReason),
         (name.ends_in(REASON), Role::Reason),
         (is_error && name.ends_in(TYPE) && !name.has(WHOLE_MESSAGE | TASK | DATA), Role::ErrorType),
-        (is_error && name.ends_in(CODE | NUMBER), Role::ErrorCode),
+        (is_error && name.ends_in(ERROR | CODE | NUMBER), Role::ErrorCode),
     ];
     rules.into_iter().find(|rule| rule.0).map(|rule| rule.1)
 }
@@ -193,8 +189,8 @@ fn content(name: Name, value: Json) -> Option<Role> {
 
 fn rest(name: Name, value: Json) -> Role {
     const DELIVERY: Words =
-        TRACING | CONSUMER | STACK | REQUEST | RETRY | ATTEMPT | RECEIVE | QUEUE;
-    const GROUPS: Words = NOTES | DETAIL | REASON | COMMON | HOST | TOPIC | OFFSET;
+        TRACING | CONSUMER | HOST | STACK | REQUEST | RETRY | ATTEMPT | RECEIVE | QUEUE;
+    const GROUPS: Words = NOTES | DETAIL | REASON | COMMON | TOPIC | OFFSET;
     const SHARED: Words = CODE | VERSION | ID | COMMON | DETAIL | NOTES;
     let is_known = !name.has(OTHER);
     let is_group = name.is_only(GROUPS | DELIVERY | CONTENT | QUALIFIERS)

@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 
 use super::{
-    role::{COUNTS, ERROR_PARTS, PLACES, Role, is_nested, is_structured},
+    error::ErrorSource,
+    looks::{is_nested, is_structured},
+    role::{COUNTS, ERROR_PARTS, PLACES, Role},
     words::*,
 };
 use crate::{
     json::{Json, Object},
     logs::normalized_name,
+    mask::names_a_secret,
 };
 
 const MAX_DEPTH: usize = 3;
@@ -40,6 +43,7 @@ pub struct Survey<'a> {
     pub members: Vec<Member<'a>>,
     /// Whether it has the marks of the envelope that Nixie's docs tell consumers to write.
     pub is_documented: bool,
+    pub error_source: ErrorSource,
 }
 
 impl<'a> Survey<'a> {
@@ -86,7 +90,9 @@ impl<'a> Survey<'a> {
                 && it.value.is_object()
                 && (is_alone
                     || it.role == Role::ErrorGroup
-                    || it.role == Role::Content && !has_error)
+                    || matches!(it.role, Role::Content | Role::Foreign)
+                        && !has_error
+                        && speaks_of_failure(it.value.raw()))
         });
         holders.take(MAX_HOLDERS).map(move |(at, holder)| {
             let mut inner = Survey::of(&holder.value.members());
@@ -129,7 +135,7 @@ impl<'a> Survey<'a> {
     /// How many members only an event of the team's business would have.
     pub fn foreign(&self) -> usize {
         let is_foreign = |it: &&Member| match it.role {
-            Role::Foreign => it.within == Within::Top,
+            Role::Foreign | Role::Secret => it.within == Within::Top,
             Role::Kind => it.within <= Within::Notes && !it.value_words().has(DEAD),
             _ => false,
         };
@@ -140,8 +146,16 @@ impl<'a> Survey<'a> {
         let start = self.members.len();
         for (key, value) in object.pairs().take(MAX_MEMBERS.saturating_sub(start)) {
             let name = Name::of(key).within(group);
+            let role = match within.role_of(name, value) {
+                Role::Foreign | Role::Content
+                    if name.has(OTHER) && is_structured(value) && names_a_secret(key) =>
+                {
+                    Role::Secret
+                }
+                role => role,
+            };
             self.members.push(Member {
-                role: within.role_of(name, value),
+                role,
                 name,
                 value,
                 within,

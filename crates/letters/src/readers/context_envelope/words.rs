@@ -62,9 +62,9 @@ const MAX_WORD_BYTES: usize = 32;
 #[rustfmt::skip]
 fn meaning(word: &str) -> Option<Words> {
     Some(match word {
-        "error" | "err" | "exception" | "exc" | "failure" | "fail" | "fault" => ERROR,
+        "error" | "err" | "exception" | "exc" | "failure" | "fail" | "fault" | "problem" | "panic" | "throwable" => ERROR,
         "errors" | "exceptions" | "failures" | "faults" => ERROR | MANY,
-        "failed" | "failing" | "errored" | "faulted" | "parked" | "unprocessed" | "undeliverable" => FAILED,
+        "failed" | "failing" | "errored" | "faulted" | "parked" | "unprocessed" | "unprocessable" | "undeliverable" => FAILED,
         "dead" | "dlq" | "dlt" | "poison" | "poisoned" => DEAD,
         "rejected" | "declined" | "bounced" | "denied" | "invalid" | "bad" => REFUSED | OTHER,
 
@@ -75,8 +75,8 @@ fn meaning(word: &str) -> Option<Words> {
         "messages" => MESSAGE | MANY,
         "body" => BODY,
         "payload" => PAYLOAD,
-        "event" => EVENT,
-        "record" | "input" => RECORD,
+        "event" | "evt" => EVENT,
+        "record" | "rec" | "input" => RECORD,
         "job" | "task" | "command" | "action" | "notification" => TASK,
         "request" | "req" => REQUEST,
         "data" | "content" | "value" | "item" | "envelope" => DATA,
@@ -85,8 +85,9 @@ fn meaning(word: &str) -> Option<Words> {
         "text" | "description" | "desc" | "summary" => TEXT,
         "detail" => DETAIL | DATA,
         "details" => DETAIL,
-        "meta" | "metadata" | "context" | "ctx" | "info" | "extra" | "header" | "headers" | "properties" => NOTES,
-        "reason" | "cause" => REASON,
+        "meta" | "metadata" | "context" | "ctx" | "info" | "extra" | "header" | "headers" | "properties"
+        | "diagnostics" => NOTES,
+        "reason" | "cause" | "why" => REASON,
         "type" | "class" | "name" | "kind" | "fqcn" => TYPE,
         "code" | "status" => CODE,
         "stack" | "trace" | "traceback" | "backtrace" => STACK,
@@ -94,7 +95,7 @@ fn meaning(word: &str) -> Option<Words> {
         "attempt" | "attempts" | "tries" | "try" => ATTEMPT,
         "retry" | "retries" | "retried" | "redelivery" | "redeliveries" => RETRY,
         "receive" | "delivery" => RECEIVE,
-        "count" => COUNT,
+        "count" | "cnt" => COUNT,
         "number" | "num" | "no" | "made" | "total" => NUMBER,
         "max" | "maximum" | "limit" | "remaining" | "next" | "first" | "expires" => LIMIT,
         "at" | "on" | "time" | "timestamp" | "ts" | "date" => TIME,
@@ -102,6 +103,7 @@ fn meaning(word: &str) -> Option<Words> {
         "version" | "build" | "release" => VERSION,
         "consumer" | "worker" | "handler" | "processor" | "listener" | "subscriber" => CONSUMER,
         "service" | "app" | "application" | "function" | "lambda" | "component" | "host" | "pod" | "instance" => CONSUMER | HOST,
+        "server" | "machine" | "node" | "thread" | "pid" | "team" | "namespace" => HOST,
         "queue" => QUEUE,
         "topic" => TOPIC,
         "partition" => PARTITION,
@@ -113,9 +115,26 @@ fn meaning(word: &str) -> Option<Words> {
         "handle" => HANDLE,
         "base64" | "b64" | "encoded" | "encoding" => ENCODED,
         "correlation" | "span" | "traceparent" | "env" | "environment" | "deduplication" | "retryable" | "retriable"
-        | "transient" | "permanent" | "execution" | "invocation" | "cluster" | "broker" | "brokers" => TRACING,
-        "key" | "group" | "stage" | "step" | "region" | "sequence" | "shard" | "severity" | "category" | "position"
-        | "schema" | "duration" => COMMON,
+        | "transient" | "permanent" | "execution" | "invocation" | "cluster" | "broker" | "brokers"
+        | "tenant" | "region" | "stage" | "shard" => TRACING,
+        "key" | "group" | "step" | "sequence" | "severity" | "category" | "position" | "schema" | "duration" => COMMON,
+
+        // German, Spanish, Portuguese and French.
+        "fehler" | "ausnahme" | "excepcion" | "excepción" | "erro" | "erreur" => ERROR,
+        "ursprungs" | "urspruengliche" | "ursprüngliche" => ORIGINAL,
+        "nachricht" | "meldung" | "mensaje" | "mensagem" => MESSAGE,
+        "cuerpo" | "corpo" | "corps" => BODY,
+        "nutzlast" | "nutzdaten" => PAYLOAD,
+        "ereignis" | "evento" => EVENT,
+        "daten" | "inhalt" | "datos" | "contenido" | "dados" | "donnees" => DATA,
+        "grund" | "ursache" | "motivo" | "causa" | "razon" | "raison" => REASON,
+        "typ" | "tipo" => TYPE,
+        "codigo" => CODE,
+        "versuche" | "intentos" | "tentativas" | "tentatives" => ATTEMPT,
+        "reintentos" => RETRY,
+        "zeit" | "zeitpunkt" | "zeitstempel" | "datum" | "fecha" | "horodatage" => TIME,
+        "dienst" | "servicio" | "servico" => CONSUMER | HOST,
+        "mandant" => TRACING,
 
         "x" | "of" | "is" | "by" | "last" | "latest" | "final" | "root" | "approximate" | "processing" | "letter"
         | "lettered" | "sqs" | "aws" | "kafka" | "json" | "string" | "str" | "object" | "obj" | "utc" | "ms" => 0,
@@ -123,12 +142,13 @@ fn meaning(word: &str) -> Option<Words> {
     })
 }
 
-/// Whether a text can have a key that tells of a failure or a position. Few messages do, and this
-/// search for literals is all that the others cost.
+/// Whether a text can tell of a failure or a position, or hold JSON in a string. Few messages do,
+/// and this search for literals is all that the others cost.
 pub fn speaks_of_failure(text: &str) -> bool {
     let stems = verbose!(
         r#"err | Err | ERR | xception | XCEPTION | exc_ | fail | Fail | FAIL | "fault | Fault | reason | Reason | REASON
         | "cause | Cause | stack | Stack | STACK | raceback | dlq | Dlq | DLQ | dead | Dead | DEAD
+        | roblem | "panic | hrowable | "why" | ehler | usnahme | xcepci | otivo | "\{\\
         | offset | Offset | OFFSET | functionArn | partnerResourceArn"#
     );
     stems.is_match(text)
@@ -175,7 +195,8 @@ impl Name {
     /// As a member of a group: `reason` under `failure` is a failure's reason, but `queue` there is
     /// no failure queue.
     pub fn within(self, group: Words) -> Self {
-        let stands_alone = self.has(CONSUMER | QUEUE | TOPIC | ORIGINAL | FAILED);
+        let stands_alone = self.has(CONSUMER | QUEUE | TOPIC | ORIGINAL | FAILED)
+            || self.has(PAYLOAD) && group & ERROR != 0;
         match self.has(OTHER) || stands_alone && group & FAILURE != 0 {
             true => self,
             false => Self {
