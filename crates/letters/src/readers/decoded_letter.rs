@@ -111,7 +111,8 @@ impl<'a> DecodedLetter<'a> {
             Letter::default()
         };
         inner.attributes.extend(report.attributes.clone());
-        if report.has_error() && !self.report.has_error() && !matches!(payload, Payload::Body) {
+        let is_record = report.has_error() || report.has_changed_original();
+        if is_record && !self.report.has_error() && !matches!(payload, Payload::Body) {
             self.layers.expect_record();
         }
         self.report.merge_inner(report, !self.wrappers.is_empty());
