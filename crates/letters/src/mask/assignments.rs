@@ -2,12 +2,11 @@
 
 use super::{
     Secret,
-    causes::{AUTH_SCHEMES, Label, Place},
+    causes::{AUTH_SCHEMES, Label, is_address},
     complaints::is_complaint,
     found::Found,
-    keys::{MAX_KEY_BYTES, is_key_byte},
     known::KnownSecrets,
-    names::Name,
+    names::{MAX_KEY_BYTES, Name, is_key_byte},
     remarks, shaped,
     values::{Quote, bare_length, starts_with_key},
     words::{is_among, is_plain_word, is_prose},
@@ -20,7 +19,8 @@ const EMPHASIS: [char; 2] = ['*', '`'];
 const NO_VALUE: [&str; 7] = ["", "null", "none", "nil", "undefined", "true", "false"];
 const SOURCE_FILES: [&str; 8] = ["js", "ts", "py", "java", "go", "rb", "rs", "cs"];
 /// The word before one of these is part of the name.
-const PHRASE_ENDS: [&str; 7] = ["key", "number", "code", "id", "no", "license", "licence"];
+#[rustfmt::skip]
+const PHRASE_ENDS: [&str; 8] = ["key", "number", "code", "id", "no", "license", "licence", "phrase"];
 
 pub fn find(known: &KnownSecrets, text: &str, by_person: bool, secrets: &mut Found) {
     let mut position = 0;
@@ -106,7 +106,12 @@ impl<'a> Key<'a> {
             after.trim_start()
         };
         let start = text.len() - value.len();
-        let label = || self.label(by_person);
+        let label = Label {
+            name: &self.name,
+            text_before: self.text_before,
+            is_password: self.is_password(),
+            by_person,
+        };
         // It keeps JSON that is quoted in a sentence valid.
         let quote = match sign == ":" && self.quote.ends_with('"') {
             true => self.quote,
@@ -116,8 +121,7 @@ impl<'a> Key<'a> {
             let span = shaped::secret(known, self.kind, &text[..separator], value)?;
             let is_cause = is_label
                 && self.kind == Name::Code
-                && label().place == Place::Failure
-                && label().introduces_cause(&value[span.clone()], &value[span.end..]);
+                && label.explains_failure(&value[span.clone()], &value[span.end..]);
             let quote = if span.start == 0 { quote } else { "" }.into();
             return (!is_cause).then(|| Secret { span, quote }.offset_by(start));
         }
@@ -129,12 +133,10 @@ impl<'a> Key<'a> {
                 length += 2 * quote.len();
                 length += quote.content_length(&content[length..]);
             }
+            let rest = content.get(length + quote.len()..).unwrap_or_default();
             let content = &content[..length];
-            let is_cause = is_complaint(content)
-                || is_label
-                    && label().place == Place::Failure
-                    && !self.is_password()
-                    && label().introduces_cause(content, "");
+            let is_cause =
+                is_complaint(content) || is_label && label.explains_failure(content, rest);
             return (length > 0 && !is_cause)
                 .then(|| (start + quote.len()..start + quote.len() + length).into());
         }
@@ -148,10 +150,11 @@ impl<'a> Key<'a> {
         let is_remark = by_person && is_label && remarks::opens_one(word);
         // A remark on a password can go on to give it.
         let may_be_cause = is_label && !(is_remark && self.is_password());
-        if is_among(word, &NO_VALUE)
-            || sign == ":" && is_prose(word)
+        if may_be_cause && label.introduces_cause(word, rest)
+            || is_among(word, &NO_VALUE)
+            || sign == ":" && !is_remark && is_prose(word)
+            || self.name.contains("secret") && is_address(word)
             || is_complaint(word)
-            || may_be_cause && label().introduces_cause(word, rest)
         {
             return None;
         }
@@ -197,19 +200,6 @@ impl<'a> Key<'a> {
             || extension.is_some_and(|extension| is_among(extension, &SOURCE_FILES))
     }
 
-    fn label(&self, by_person: bool) -> Label<'_> {
-        let place = match Place::after(self.text_before) {
-            // A person who says what failed often says with which password.
-            Place::Failure if by_person && self.is_password() => Place::Prose,
-            place => place,
-        };
-        Label {
-            name: &self.name,
-            is_password: self.is_password(),
-            place,
-        }
-    }
-
     /// How much of `rest` belongs to a value that can have spaces in it.
     fn continuation(&self, word: &str, rest: &str) -> usize {
         let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
@@ -242,7 +232,10 @@ impl<'a> Key<'a> {
     }
 
     fn is_password(&self) -> bool {
-        self.name.contains("pass") || self.name.ends_with("pwd")
+        self.name.contains("pass")
+            || ["pwd", "phrase", "mnemonic"]
+                .iter()
+                .any(|end| self.name.ends_with(end))
     }
 
     fn starts_line(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Secrets in decoded bytes, which can be text or a binary envelope with text in it.
 
 use super::{
-    keys::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
+    names::{MAX_KEY_BYTES, is_key_byte, is_secret_name},
     scanner::Scanner,
 };
 

@@ -2,7 +2,7 @@
 
 use super::{
     MASKED,
-    keys::is_secret_name,
+    names::is_secret_name,
     values::Quote,
     words::{chunks, hyphenated, is_among, is_wording},
 };

@@ -9,6 +9,7 @@ use super::{
     Secret,
     found::Found,
     phrases,
+    shapes::{is_token, is_uuid},
     words::{is_among, is_plain_word, is_prose},
 };
 
@@ -69,6 +70,10 @@ const CREDENTIALS: &[(&str, Check)] = &[
     (
         r#"(?i)(?:token|(?:api|access|secret)[ _-]?key|client[ _]secret)(?: is| was| provided:?)? ["']?([\w+/~-]{12,}=*)"#,
         is_generated,
+    ),
+    (
+        r#"(?i)(?:reset|sign-?in|login|link|verification|confirmation|activation) token ["']?([\w-]{36})"#,
+        is_uuid,
     ),
     (r"(?i)\bpassword (\w{6,})", is_generated),
     (r"(?i)\bsecret ([a-z0-9]{16,})", is_generated),
@@ -166,11 +171,11 @@ pub fn compile(pattern: &str) -> Regex {
         .expect("a valid pattern")
 }
 
-/// Has letters and digits and is not a UUID, which is usually a token's id and not the token.
+/// A UUID is usually a token's id and not the token.
 fn is_generated(word: &str) -> bool {
-    word.contains(|c: char| c.is_ascii_digit())
-        && word.contains(|c: char| c.is_ascii_alphabetic())
-        && !word.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+    let is_mixed = word.contains(|c: char| c.is_ascii_digit())
+        && word.contains(|c: char| c.is_ascii_alphabetic());
+    (is_mixed || is_token(word)) && !is_uuid(word)
 }
 
 fn is_user_and_password(base64: &str) -> bool {

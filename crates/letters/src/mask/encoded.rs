@@ -1,6 +1,6 @@
 //! Runs of base64 or hex from which a secret can be decoded. Such a run is masked as a whole.
 
-use std::io::Read;
+use std::{collections::BTreeSet, io::Read};
 
 use base64::{
     Engine, alphabet,
@@ -9,7 +9,10 @@ use base64::{
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
 use super::{binary, found::Found, scanner::Scanner};
-use crate::{encodings::is_gzip, inflating::Turn};
+use crate::{
+    encodings::{decode_base64, is_gzip},
+    inflating::Turn,
+};
 
 /// Enough for `pwd=abc`.
 const MIN_DIGITS: usize = 10;
@@ -22,6 +25,34 @@ const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
     NO_PAD.with_decode_allow_trailing_bits(true),
 );
+
+/// Base64 and binary that hold a secret which only the letter's own reading could find, such as one
+/// that is known by the name of its Protobuf field. They are masked whole, wherever they appear.
+#[derive(Clone, Default)]
+pub struct EncodedSecrets {
+    texts: BTreeSet<String>,
+    bytes: BTreeSet<Vec<u8>>,
+}
+
+impl EncodedSecrets {
+    pub fn add_text(&mut self, text: &str) {
+        self.texts.insert(text.into());
+        self.add_bytes(text.as_bytes());
+        self.bytes.extend(decode_base64(text));
+    }
+
+    pub fn add_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.insert(bytes.into());
+    }
+
+    pub fn has_text(&self, text: &str) -> bool {
+        self.texts.contains(text)
+    }
+
+    pub fn has_bytes(&self, bytes: &[u8]) -> bool {
+        self.bytes.contains(bytes)
+    }
+}
 
 pub fn find(scanner: &mut Scanner, text: &str, secrets: &mut Found) {
     let bytes = text.as_bytes();

@@ -1,10 +1,10 @@
 //! The secrets of one letter: the values at the queue's mask pointers, and those that the built-in
 //! rules find.
 
-use std::{cell::LazyCell, collections::BTreeSet};
+use std::{cell::LazyCell, collections::BTreeSet, iter::once_with};
 
 use super::{
-    encoded_secrets::EncodedSecrets,
+    encoded::EncodedSecrets,
     json::is_number,
     names::Name,
     naming::Naming,
@@ -48,6 +48,7 @@ impl KnownSecrets {
     pub fn new<'a>(
         pointers: &[String],
         spared: SparedKeys,
+        attributes: &[(&str, &str)],
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let documents: Vec<_> = documents.into_iter().map(parsed).collect();
@@ -57,7 +58,7 @@ impl KnownSecrets {
             spared,
             ..Self::default()
         };
-        known.with_values(known.values_in(&documents))
+        known.with_values(known.values_in(&documents, attributes))
     }
 
     pub fn without_values(&self) -> Self {
@@ -70,8 +71,8 @@ impl KnownSecrets {
             spared,
             ..self.without_values()
         };
-        let before = self.values_in(&[parsed(body)]);
-        let after = known.values_in(&[parsed(edited)]);
+        let before = self.values_in(&[parsed(body)], &[]);
+        let after = known.values_in(&[parsed(edited)], &[]);
         known.with_values(Values {
             configured: &(&self.values.configured - &before.configured) | &after.configured,
             built_in: &(&self.values.built_in - &before.built_in) | &after.built_in,
@@ -82,7 +83,7 @@ impl KnownSecrets {
     pub fn hides(&self, name: Name, value: &str) -> bool {
         !name.needs_surroundings()
             && name.fits(value)
-            && !(name == Name::Identity && self.spared.has(value))
+            && (name == Name::Credential || !self.spared.has(value))
     }
 
     pub fn pointer_matches(&self, json: Json) -> Vec<PointerMatch> {
@@ -103,6 +104,10 @@ impl KnownSecrets {
         self.values.configured.contains(text)
     }
 
+    fn is_sought(&self, name: Name, value: &str) -> bool {
+        (name != Name::Signature || value.len() <= MAX_SIGNATURE_BYTES) && self.hides(name, value)
+    }
+
     fn with_values(&self, values: Values) -> Self {
         Self {
             pointers: self.pointers.clone(),
@@ -113,12 +118,24 @@ impl KnownSecrets {
         }
     }
 
-    fn values_in(&self, documents: &[Document]) -> Values {
+    fn values_in(&self, documents: &[Document], attributes: &[(&str, &str)]) -> Values {
         let topic = LazyCell::new(|| {
-            let mut topics = documents.iter().flatten().copied().map(Topic::of_json);
+            let topics = documents.iter().flatten().copied().map(Topic::of_json);
+            let mut topics = topics.chain(once_with(|| {
+                Topic::of_attributes(attributes.iter().copied())
+            }));
             topics.find(|topic| topic.is_private()).unwrap_or_default()
         });
         let (mut values, mut is_arguments) = (Values::default(), false);
+        for &(name, value) in attributes {
+            if let Some(name) = Name::of(name)
+                && (self.is_sought(name, value)
+                    || name.needs_surroundings() && name.fits(value) && topic.is_private())
+                && !self.spared.has(value)
+            {
+                values.add_built_in(value);
+            }
+        }
         for &document in documents {
             match document {
                 Ok(json) => {
@@ -169,8 +186,7 @@ impl KnownSecrets {
                 self.collect_values(inner, false, topic, escape_depth + 1, values);
             } else if let Some((name, value)) = named {
                 let value = Json::of_valid(value).text();
-                let is_sought = name != Name::Signature || value.len() <= MAX_SIGNATURE_BYTES;
-                if is_sought && self.hides(name, &value) {
+                if self.is_sought(name, &value) {
                     values.add_built_in(&value);
                 }
             }

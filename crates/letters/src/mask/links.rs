@@ -3,7 +3,7 @@
 use super::{
     found::Found,
     names::names_an_id,
-    shapes::{is_file, is_generated_code, is_id, is_random, is_token, is_uuid},
+    shapes::{could_be_token, is_file, is_generated_code, is_id, is_random, is_token, is_uuid},
     spared::SparedKeys,
     topics::Topic,
     words::{is_among, is_digits, is_plain_word},
@@ -21,6 +21,12 @@ const STORES: [&str; 4] = ["gid", "s3", "gs", "file"];
 const PRIVATE_HOSTS: [&str; 8] = ["hook", "hooks", "webhook", "unsubscribe", "verify", "reset", "invite", "magic"];
 /// In any link, a token under one of these opens it.
 const KEY_PARAMETERS: [&str; 4] = ["key", "rlkey", "ticket", "auth"];
+/// In a link that expires, a token under one of these signs it.
+const DIGEST_PARAMETERS: [&str; 5] = ["s", "h", "st", "md5", "hash"];
+/// They can stand between an action and its token.
+const STEPS: [&str; 4] = ["accept", "callback", "complete", "redeem"];
+/// A digest follows them.
+const DIGESTED: [&str; 4] = ["commit", "blob", "tree", "cache"];
 
 pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
     let (bytes, mut position) = (text.as_bytes(), 0);
@@ -46,7 +52,7 @@ fn is_in_link(byte: &&u8) -> bool {
 
 /// A parameter or a fragment can be a link too.
 fn each_token(link: &str, found: &mut impl FnMut(&str)) {
-    let mut is_private = false;
+    let (mut is_private, expires) = (false, link.contains("xpires="));
     for (index, piece) in link.split(['?', '&', '#']).enumerate() {
         let (name, value) = (piece.split_once('='))
             .filter(|(name, value)| !name.contains('/') && !matches!(*value, "" | "="))
@@ -54,8 +60,13 @@ fn each_token(link: &str, found: &mut impl FnMut(&str)) {
         if let Some(route) = Route::of(value) {
             route.each_token(found);
             is_private = is_private || piece.len() < link.len() && route.is_private(route.path);
-        } else if index > 0 && is_secret_parameter(name, value, is_private) {
-            found(value);
+        } else if index > 0 {
+            let signs = expires && is_among(name, &DIGEST_PARAMETERS);
+            if is_secret_parameter(name, value, is_private || signs) {
+                found(value);
+            }
+            is_private = is_private
+                || is_among(name, &["action", "mode"]) && Topic::of([value]).is_private();
         }
     }
 }
@@ -65,7 +76,7 @@ fn is_secret_parameter(name: &str, value: &str, is_private: bool) -> bool {
     if !(is_private || is_code || is_key) {
         return false;
     }
-    if !is_token(value) {
+    if !(is_token(value) || is_private && could_be_token(value)) {
         return is_private
             && (is_code || is_key)
             && value.len() >= MIN_CODE_BYTES
@@ -112,20 +123,21 @@ impl<'a> Route<'a> {
         let (mut start, mut previous, mut word) = (0, "", "");
         for segment in self.path.split('/').take(MAX_SEGMENTS) {
             let is_long = segment.split(':').any(is_token);
-            let is_short = start + segment.len() == self.path.len()
-                && segment.len() >= MIN_SHORT_TOKEN_BYTES
-                && is_random(segment);
-            if is_long || is_short {
-                let before = &self.path[..start];
+            let (before, after) = (&self.path[..start], &self.path[start + segment.len()..]);
+            let is_short =
+                after.is_empty() && segment.len() >= MIN_SHORT_TOKEN_BYTES && is_random(segment);
+            if is_long || is_short || could_be_token(segment) {
                 let is_secret = if is_long && !is_id(segment) {
                     // What follows `/users/` is a user, also under `/auth/`.
-                    (!is_plural(previous) || opens_something(previous))
+                    let is_record = is_plural(previous) || is_among(previous, &DIGESTED);
+                    (!is_record || opens_something(previous))
                         && (self.has_private_host || opens_something(before))
                 } else {
-                    // It could as well be an id, so it must follow the action itself.
+                    // It could as well be an id, so it must follow the action itself, with no likelier token after it.
                     !is_plural(word)
-                        && (is_private(word) || word.is_empty())
+                        && (word.is_empty() || is_among(word, &STEPS) || is_private(word))
                         && self.is_private(before)
+                        && !after.split('/').any(|it| is_token(it) && !is_id(it))
                 };
                 if is_secret {
                     found(segment);

@@ -8,12 +8,10 @@ mod causes;
 mod complaints;
 mod credentials;
 mod encoded;
-mod encoded_secrets;
 mod escaped;
 mod found;
 mod ibans;
 mod json;
-mod keys;
 mod known;
 mod links;
 mod names;
@@ -38,7 +36,7 @@ use std::{borrow::Cow, ops::Range};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 pub use self::{
-    encoded_secrets::EncodedSecrets, found::MAX_SECRETS, names::names_a_secret, spared::SparedKeys,
+    encoded::EncodedSecrets, found::MAX_SECRETS, names::names_a_secret, spared::SparedKeys,
 };
 use self::{known::KnownSecrets, names::Name, scanner::Scanner};
 use crate::{Attribute, AttributeValue, Pointers};
@@ -101,7 +99,7 @@ impl Mask {
     /// Collects the secrets in `documents`, which are the unmasked body and its decoded layers, to
     /// mask them wherever else they appear. The values at the JSON Pointers are secrets too.
     pub fn new<'a>(pointers: &[String], documents: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::with_exceptions(SparedKeys::default(), pointers, documents)
+        Self::with_exceptions(SparedKeys::default(), &[], pointers, documents)
     }
 
     /// Like `new`, for a log entry or a report, which can have the payload as one of its members.
@@ -113,13 +111,14 @@ impl Mask {
         )
     }
 
-    /// Like `new`, but does not hide one of `spared` for its looks.
+    /// Like `new`, but does not hide one of `spared` for its looks. `attributes` are the letter's names and texts.
     pub(crate) fn with_exceptions<'a>(
         spared: SparedKeys,
+        attributes: &[(&str, &str)],
         pointers: &[String],
         documents: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        Self::of(KnownSecrets::new(pointers, spared, documents))
+        Self::of(KnownSecrets::new(pointers, spared, attributes, documents))
     }
 
     fn of(known: KnownSecrets) -> Self {

@@ -2,16 +2,16 @@
 
 use std::{cell::RefCell, sync::LazyLock};
 
-use regex::RegexSet;
-
-use super::{
-    complaints::is_complaint,
-    keys::{MAX_KEY_BYTES, is_secret_name},
-    shapes,
-    words::hyphenated,
+use regex::{
+    RegexSet,
+    bytes::{Regex, RegexBuilder},
 };
+
+use super::{complaints::is_complaint, shapes, words::hyphenated};
 use crate::pattern::with_verbose_flags;
 
+/// Only the end of a longer key is checked.
+pub const MAX_KEY_BYTES: usize = 64;
 const REMEMBERED_KEYS: usize = 1024;
 const MAX_ANSWER_BYTES: usize = 40;
 
@@ -23,6 +23,8 @@ pub enum Name {
     Signature,
     /// A government's or a bank's number.
     Identity,
+    /// An object in JSON that can have an account's `Number`.
+    Bank,
     /// A one-time code only where its surroundings say so.
     PossibleCode,
     /// Likewise.
@@ -41,8 +43,33 @@ pub enum Name {
     Number,
 }
 
+/// The names of credentials, under which any value is a secret.
+const SECRET_NAMES: &str = r"
+    # Anywhere in the key.
+    pass(wor[dt]|wd|phrase|code) | secret($|[^a]|a[^r]) | (api|private)key | (card|cc)(number|num$|no$) | (^|[^e])cv[vc]
+    # At its end, or before a word that only says in what form the value comes.
+    | ( token | (^|access|refresh|auth|api|device)tokens | jwt | bearer | cookies? | credentials? | pwd
+      | authori[sz]ation | ( access | account | admin | app | application | auth | consumer | encryption
+        | functions | hmac | licen[cs]e | master | priv | role | session | shared | signing | ssh | subscription ) key
+      | (backup|card|mfa|otp|recovery|security)codes? | mnemonic | seedphrase
+      | (challenge|security)answers? | privatechallengeparameters
+      | (amz|goog|access)signature | (basic|proxy|^x?)auth | (card|user)pin
+      | (admin|auth|db|ftp|key|mail|mongo|pg|proxy|redis|root|smtp|sql|store|user)(pass|pw)
+      ) (value|string|header|hash|key|raw|base64|b64|pem|json|\d+)* $
+    # All of it.
+    | ^(pass|pw|pin|t?otp|sig)$";
+
+/// Endings that say something about a secret without holding it, as in `passwordChangedAt`.
+const METADATA_ENDINGS: &str = r"
+    ( ids? | name | type | arn | url | path | file | [^c]count | length | version | status | policy | edat | expiresat
+    | date | expiry | check | result | error | exception | service | manager | provider | validator | encoder
+    | requested | reset | errors | failed | sentat | strength | instructions | job | mailer | handler | controller
+    # These tokens only mark a page, a request or a .NET assembly.
+    | (next|page|paging|pagination|continuation|idempotency|clientrequest|deduplication|publickey)token
+    ) $";
+
 /// They match a [`hyphenated`] key, and the first wins.
-const NAMES: [(Option<Name>, &str); 12] = [
+const NAMES: [(Option<Name>, &str); 13] = [
     (
         None,
         r"\b (aws|gl|ledger|loyalty|member|rewards|carrier|shipper|utility) -account-? (number|no) $",
@@ -65,11 +92,12 @@ const NAMES: [(Option<Name>, &str); 12] = [
         Some(Name::Identity),
         r"( ssn | iban | \b
             ( social-?(security|insurance) | national-?(insurance|id|identity|identification|identifier) (-?card)?
-            | tax-?(payer-?)?(id|identification|identifier) | (gov|govt|government|personal|citizen|voter) -? id
+            | tax-?(payer-?)?(id|identification|identifier) | (gov|govt|government|personal|citizen|voter|emirates) -? id
             | passport (-?id)? | driv(er|ing) -?s?-? licen[cs]e | aadh?aa?r | codice-?fiscale | fiscal-?code
             | personnummer | steuer-?id | sin | i?tin | ein | nino? | cpf | cnpj | bsn | dni | ni[ef] | curp | nric
-            | pesel | tfn | pan (-?card)? | bban | clabe | aba | bsb | sort-?code | bank-?(account|acct|details) )
-          ) (-? (number|num|no|nr))? s? (-?value)? $
+            | pesel | ppsn | hkid | nir | rut | residence-?permit | sozialversicherungsnummer
+            | tfn | pan (-?card)? | bban | clabe | aba | bsb | sort-?code | bank-?(account|acct|details|routing) )
+          ) (-? (number|num|no|nr))? s? (-?(value|full|raw|plain|unmasked))? $
           | \b ( (account|acct|routing|transit|tax|tax-?file|licen[cs]e|security|insurance|nhs|medicare
                  | id|id-?card|identity|identification|ni|dl) -? (number|num|no|nr) | kontonummer ) s? $",
     ),
@@ -77,7 +105,8 @@ const NAMES: [(Option<Name>, &str); 12] = [
         Some(Name::PossibleCode),
         r"^ codes? $ | \b (confirm(ation)?|authori[sz]ation|validation|email|phone|device|user|pin) -? code $",
     ),
-    (Some(Name::Answer), r"^ answer $"),
+    (Some(Name::Bank), r"\b bank (-?(info|data))? $"),
+    (Some(Name::Answer), r"^ answers? $"),
     (
         Some(Name::Arguments),
         r"^ ( (job-?|task-?|kw)? args (repr)? | arguments | params | parameters ) $",
@@ -97,7 +126,7 @@ const NAMES: [(Option<Name>, &str); 12] = [
     ),
     (
         Some(Name::Number),
-        r"^ ((doc|document) -?)? (number|no) $ | ^ account $",
+        r"^ ((doc|document) -?)? (number|no) $ | ^ (account | routing) $",
     ),
 ];
 
@@ -154,6 +183,30 @@ impl Name {
     pub fn needs_surroundings(self) -> bool {
         matches!(self, Self::PossibleCode | Self::Answer)
     }
+}
+
+/// Letter case and separators make no difference: `X-Api-Key` is `api_key` is `apiKey`.
+pub fn is_secret_name(key: &str) -> bool {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [SECRET_NAMES, METADATA_ENDINGS].map(|pattern| {
+            RegexBuilder::new(pattern)
+                .unicode(false)
+                .ignore_whitespace(true)
+                .build()
+                .expect("a valid pattern")
+        })
+    });
+    let [secret_names, metadata_endings] = &*PATTERNS;
+    let (mut letters, mut length) = ([0; MAX_KEY_BYTES], 0);
+    for byte in &key.as_bytes()[key.len().saturating_sub(MAX_KEY_BYTES)..] {
+        letters[length] = byte.to_ascii_lowercase();
+        length += usize::from(byte.is_ascii_alphanumeric());
+    }
+    secret_names.is_match(&letters[..length]) && !metadata_endings.is_match(&letters[..length])
+}
+
+pub fn is_key_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
 /// Whether a value under this key can be a secret by the key alone.

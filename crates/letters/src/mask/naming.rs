@@ -20,7 +20,8 @@ pub struct Naming<'a> {
     given: Option<Name>,
     /// A value that may yet be given a name, with its key.
     unnamed: Option<(Name, &'a str)>,
-    has_arguments: bool,
+    /// The depth of the key under which a job's arguments are being read.
+    arguments: Option<usize>,
     pub names_job: bool,
     /// Whether some value is a secret if its surroundings say so.
     pub needs_surroundings: bool,
@@ -29,7 +30,7 @@ pub struct Naming<'a> {
 impl<'a> Naming<'a> {
     pub fn new(is_arguments: bool) -> Self {
         Self {
-            has_arguments: is_arguments,
+            arguments: is_arguments.then_some(0),
             ..Self::default()
         }
     }
@@ -38,7 +39,9 @@ impl<'a> Naming<'a> {
     pub fn push_key(&mut self, token: &'a str) -> Option<Name> {
         self.remember(token);
         self.key = Name::of(&unescape(string_content(token).unwrap_or(token)));
-        self.has_arguments |= self.key == Some(Name::Arguments);
+        if self.arguments.is_none_or(|depth| self.depth <= depth) {
+            self.arguments = (self.key == Some(Name::Arguments)).then_some(self.depth);
+        }
         self.names_job |= self.key == Some(Name::Job);
         self.name = match self.key {
             Some(key @ (Name::Value | Name::Number)) => {
@@ -50,6 +53,7 @@ impl<'a> Naming<'a> {
                 name.filter(|&name| carries(key, name))
             }
             Some(Name::Label | Name::Type | Name::Arguments | Name::Job) => None,
+            Some(Name::Bank) => Some(Name::Identity),
             key => key,
         };
         self.name
@@ -91,7 +95,7 @@ impl<'a> Naming<'a> {
         let content = string_content(token).unwrap_or(token);
         self.needs_surroundings = self.needs_surroundings
             || (self.name).is_some_and(|name| name.needs_surroundings() && name.fits(content))
-            || self.has_arguments && arguments::may_hold_secret(token);
+            || self.arguments.is_some() && arguments::may_hold_secret(token);
         match (self.name, self.key?) {
             (Some(name), _) => Some((name, token)),
             (None, key @ (Name::Value | Name::Number)) => {

@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use super::{MASKED, Secret, found::Found, keys::is_key_byte, known::KnownSecrets, names::Name};
+use super::{
+    MASKED, Secret,
+    found::Found,
+    known::KnownSecrets,
+    names::{Name, is_key_byte},
+};
 
 const STRING_END: &str = "\";";
 

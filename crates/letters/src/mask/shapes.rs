@@ -5,6 +5,8 @@ use uuid::{Uuid, fmt::Hyphenated};
 use super::words::{chunks, is_digits, is_word, odd_bytes, parts};
 
 const MIN_TOKEN_BYTES: usize = 16;
+/// A name can have this much outside words only if it is an odd one.
+const MIN_ODD_BYTES: usize = 6;
 const MIN_SIGNATURE_BYTES: usize = 12;
 /// The start of a signature tells enough.
 pub const JUDGED_BYTES: usize = 128;
@@ -17,6 +19,17 @@ pub fn is_token(text: &str) -> bool {
     text.len() >= MIN_TOKEN_BYTES && is_random(text)
 }
 
+/// Of a token's length and no plain name, as the odd random token is that happens to have words in it.
+pub fn could_be_token(text: &str) -> bool {
+    text.len() >= MIN_TOKEN_BYTES
+        && text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        && text.bytes().any(|byte| byte.is_ascii_lowercase())
+        && odd_bytes(text) >= MIN_ODD_BYTES
+}
+
 /// Whether a machine made it up, unlike `deliver_now`, `ORD-2026-000481` or the name of a file.
 pub fn is_random(text: &str) -> bool {
     if !text.bytes().all(is_token_byte) || is_file(text) || is_digits(text) {
@@ -24,7 +37,7 @@ pub fn is_random(text: &str) -> bool {
     }
     let lettered = chunks(text).filter(|chunk| !is_digits(chunk));
     let odd: usize = lettered.map(odd_bytes).sum();
-    odd >= 6 && odd * 5 >= text.len() * 2
+    odd >= MIN_ODD_BYTES && odd * 5 >= text.len() * 2
         || text.len() >= MIN_TOKEN_BYTES && is_hex(text)
         || is_uuid(text)
 }

@@ -8,13 +8,13 @@ use super::{
     Secret, arguments,
     found::Found,
     json::{end_in, is_number, whole_value},
-    names::{Name, names_an_id},
+    names::Name,
     shapes::{is_numeric_code, is_token},
     spared::SparedKeys,
     topics::Topic,
     words::{is_among, is_digits},
 };
-use crate::json::{Json, string_content};
+use crate::json::Json;
 
 const MAX_DEPTH: usize = 12;
 /// A shorter code beside one of `EXPLANATIONS` is an error's.
@@ -36,6 +36,9 @@ pub fn find(
         spared,
         found: Found::default(),
     };
+    if is_arguments {
+        walk.visit_arguments(json);
+    }
     walk.visit(json, "", is_arguments, 0);
     walk.found.into_vec()
 }
@@ -60,40 +63,39 @@ impl Walk<'_> {
         if depth > MAX_DEPTH {
             return;
         }
-        if is_argument && let Some(content) = string_content(json.raw()) {
-            return self.visit_argument(key, content);
-        }
         for item in json.items() {
             self.visit(item, key, is_argument, depth + 1);
         }
         let neighbours = OnceCell::new();
         for (member, value) in json.entries() {
             let name = Name::of(&member);
-            if let Some(name) = name.filter(|name| name.needs_surroundings())
-                && let Some(scalar) = scalar_in(value)
-                && name.fits(&scalar.text())
-            {
-                let (raw, text) = (scalar.raw(), scalar.text());
-                let neighbours = neighbours.get_or_init(|| Neighbours::of(key, json));
-                if !self.spared.has(&text) && self.is_code(&member, &text, neighbours) {
-                    let end = end_in(self.root, raw);
-                    self.found.push(whole_value(raw, end));
+            if let Some(name) = name.filter(|name| name.needs_surroundings()) {
+                for scalar in value.items().chain([value]).filter_map(scalar_in) {
+                    let (raw, text) = (scalar.raw(), scalar.text());
+                    if name.fits(&text)
+                        && !self.spared.has(&text)
+                        && self.is_code(
+                            &member,
+                            &text,
+                            neighbours.get_or_init(|| Neighbours::of(key, json)),
+                        )
+                    {
+                        self.found.push(whole_value(raw, end_in(self.root, raw)));
+                    }
                 }
-            } else {
-                let is_argument = is_argument || name == Some(Name::Arguments);
-                self.visit(value, &member, is_argument, depth + 1);
             }
+            let is_arguments = !is_argument && name == Some(Name::Arguments);
+            if is_arguments {
+                self.visit_arguments(value);
+            }
+            self.visit(value, &member, is_argument || is_arguments, depth + 1);
         }
     }
 
-    fn visit_argument(&mut self, key: &str, content: &str) {
-        for (key, text) in arguments::candidates(key, content) {
-            let topic = self.topic();
-            if topic.is_private()
-                && (topic.code || !is_digits(text))
-                && !names_an_id(key)
-                && !self.spared.has(text)
-            {
+    fn visit_arguments(&mut self, json: Json) {
+        let secrets = arguments::secrets(json, &|| self.topic());
+        for text in secrets {
+            if !self.spared.has(text) {
                 let end = end_in(self.root, text);
                 self.found.push((end - text.len()..end).into());
             }

@@ -2,7 +2,7 @@
 
 use super::{
     shapes::{is_hex, is_token},
-    words::{chunks, hyphenated, is_among},
+    words::{chunks, hyphenated, is_among, parts},
 };
 use crate::json::{Json, string_content};
 
@@ -16,6 +16,8 @@ pub struct Topic {
     pub sign_in: bool,
     /// A step that an account's owner takes by a secret, but which an order or a file has too.
     pub confirmation: bool,
+    /// Such a step, so plainly named that it must have a secret.
+    pub sends_secret: bool,
     pub goods: bool,
     /// Sending or checking a code.
     pub code: bool,
@@ -40,6 +42,13 @@ impl Topic {
             r"\b ( resets? | confirm(ations?)? | verif(y|ications?) | activat(e|ions?) | unlocks? | recover(y)?
             | sign-?up | authori[sz]ation ) \b"
         );
+        let sends_secret = verbose!(
+            r"\b ( (password|pwd|account|pin)s?-?(resets?|recovery) | (reset|forgot|recover)-?(your-)?password
+            | magic-?link | passwordless | sign-?in | log-?in-(link|e?mail|code|token) | send-(reset|otp)
+            | (confirmation|unlock|reset|invitation|activation)-(instructions|link|token)
+            | (reset|verification|activation)-(e?mail|mailer) | (email|phone|account)-?(verification|activation|confirmation)
+            | (verify|confirm|activate|unlock)-?(your-)?(email|phone|account) ) \b"
+        );
         let goods = verbose!(
             r"\b ( order | booking | reservation | purchase | checkout | cart | payment | transaction | amount | invoice
             | receipt | refund | shipment | shipping | tracking | parcel | flight | hotel | guest | passenger | trip | ticket
@@ -52,9 +61,11 @@ impl Topic {
             r"\b ( err(or)? | fail(ed|ure)? | exception | fault | cause | reason | status | exit | result | country
             | currency | language | postal | post | zip | address | area | region | branch | store | plan | tax ) s? \b"
         );
+        let (sign_in, confirmation) = (sign_in.is_match(&words), confirmation.is_match(&words));
         Self {
-            sign_in: sign_in.is_match(&words),
-            confirmation: confirmation.is_match(&words),
+            sign_in,
+            confirmation,
+            sends_secret: (sign_in || confirmation) && sends_secret.is_match(&words),
             goods: goods.is_match(&words),
             code: code.is_match(&words),
             public_code: public_code.is_match(&words),
@@ -74,6 +85,12 @@ impl Topic {
         Self::of(labels)
     }
 
+    /// Likewise, by the names and values of attributes.
+    pub fn of_attributes<'a>(attributes: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let labels = attributes.filter(|&(name, text)| is_label(name, text));
+        Self::of(labels.map(|(_, text)| text))
+    }
+
     /// Whether a random value here is likely to open an account.
     pub fn is_private(self) -> bool {
         self.sign_in || self.confirmation && !self.goods
@@ -83,6 +100,7 @@ impl Topic {
         Self {
             sign_in: self.sign_in || other.sign_in,
             confirmation: self.confirmation || other.confirmation,
+            sends_secret: self.sends_secret || other.sends_secret,
             goods: self.goods || other.goods,
             code: self.code || other.code,
             public_code: self.public_code || other.public_code,
@@ -94,5 +112,6 @@ fn is_label(key: &str, text: &str) -> bool {
     (3..=MAX_LABEL_BYTES).contains(&text.len())
         && (!text.contains([' ', '@']) || is_among(key, &TITLES))
         && !(text.starts_with("http") || text.ends_with("Error") || text.ends_with("Exception"))
-        && !is_among(key, &["status", "state", "error", "errorCode", "reason"])
+        && !is_among(key, &["status", "state"])
+        && !parts(key).any(|part| is_among(part, &["error", "exception", "reason"]))
 }

@@ -1,7 +1,7 @@
 //! Where a value ends in free text.
 
 use super::{
-    keys::{MAX_KEY_BYTES, is_key_byte},
+    names::{MAX_KEY_BYTES, is_key_byte},
     shapes::{JUDGED_BYTES, is_signature, is_token_byte},
 };
 

@@ -5,17 +5,29 @@ use crate::class::rare_pairs;
 /// Any letters can be an acronym or a short word.
 const MAX_ACRONYM_BYTES: usize = 5;
 
-/// What an error or a person writes after `password:` when no value follows.
+/// Alone or within a code such as `rate_limit_exceeded`.
 #[rustfmt::skip]
-const PROSE: [&str; 32] = [
-    "required", "missing", "invalid", "expired", "must", "should", "cannot", "is", "not", "no", "yes",
-    "too", "the", "this", "field", "expected", "string", "value", "incorrect", "failed", "revoked",
-    "rejected", "timeout", "unauthorized", "forbidden", "denied", "empty", "malformed", "unknown",
-    "unavailable", "throttled", "eof",
+const STATUSES: &[&str] = &[
+    "error", "err", "exception", "failed", "failure", "invalid", "expired", "revoked", "required", "missing", "denied",
+    "rejected", "refused", "declined", "forbidden", "unauthorized", "unauthenticated", "unavailable", "unreachable",
+    "unsupported", "unknown", "unexpected", "insufficient", "incorrect", "malformed", "mismatch", "timeout", "throttled",
+    "throttling", "exceeded", "exhausted", "aborted", "cancelled", "canceled", "conflict", "pending", "locked", "disabled",
+    "suspended", "inactive", "blocked", "reused", "compromised", "breached", "weak", "blank", "stale", "errno",
+];
+/// Unlike a status, they say nothing within a longer name.
+#[rustfmt::skip]
+const FILLERS: &[&str] = &[
+    "must", "should", "cannot", "is", "not", "no", "yes", "too", "the", "this", "field", "expected", "string", "value",
+    "empty", "eof",
 ];
 
+pub fn is_status(word: &str) -> bool {
+    is_among(word, STATUSES)
+}
+
+/// What an error or a person writes after `password:` when no value follows.
 pub fn is_prose(word: &str) -> bool {
-    is_among(word, &PROSE)
+    is_among(word, FILLERS) || is_status(word)
 }
 
 pub fn is_among(word: &str, words: &[&str]) -> bool {
@@ -34,11 +46,19 @@ pub fn is_plain_word(word: &str) -> bool {
 
 /// Whether a text is words and small numbers, in any style: `at least 8`, `invalid_grant`, `AccessDenied`.
 pub fn is_wording(text: &str) -> bool {
-    chunks(text).all(|chunk| match chunk.len() {
+    let term = pattern!(r"(?i-u)^(v[0-9]{1,2}|s3|ec2|k8s|oauth2|x509|2fa)$");
+    let mut acronym_bytes = 0;
+    let has_only_words = chunks(text).all(|chunk| match chunk.len() {
         length if is_digits(chunk) => length <= 3,
-        _ if chunk.bytes().any(|byte| byte.is_ascii_digit()) => false,
-        length => length <= MAX_ACRONYM_BYTES || odd_bytes(chunk) * 2 < length,
-    })
+        _ if chunk.bytes().any(|byte| byte.is_ascii_digit()) => term.is_match(chunk),
+        length if length <= 3 || odd_bytes(chunk) * 2 < length => true,
+        length => {
+            acronym_bytes += length;
+            length <= MAX_ACRONYM_BYTES
+        }
+    });
+    // A licence key is nothing but such groups.
+    has_only_words && (acronym_bytes <= MAX_ACRONYM_BYTES || acronym_bytes * 2 < text.len())
 }
 
 /// How much of a text is outside words. A run of digits counts little, because dates and serial numbers have them.

@@ -1,6 +1,10 @@
 //! The content of XML elements that have a secret's name.
 
-use super::{found::Found, keys::is_key_byte, known::KnownSecrets, names::Name};
+use super::{
+    found::Found,
+    known::KnownSecrets,
+    names::{Name, is_key_byte},
+};
 
 pub fn find(known: &KnownSecrets, text: &str, secrets: &mut Found) {
     let mut rest = text;

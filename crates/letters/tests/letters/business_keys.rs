@@ -167,7 +167,7 @@ fn a_key_is_no_card_number_in_an_envelope_that_is_not_json() {
 }
 
 #[test]
-fn a_key_is_not_hidden_for_its_looks_its_place_or_an_official_name() {
+fn a_key_is_not_hidden_for_its_looks_its_place_or_a_name_that_is_no_credentials() {
     let token = "xKq3vB7mZp2Ls9TwYd4R";
     let link = format!("https://example.com/invite/{token}");
     for (payload, pointer, value) in [
@@ -196,6 +196,13 @@ fn a_key_is_not_hidden_for_its_looks_its_place_or_an_official_name() {
             "/args/0",
             token,
         ),
+        (json!({ "inviteCode": "K7Q2XP" }), "/inviteCode", "K7Q2XP"),
+        (json!({ "signature": token }), "/signature", token),
+        (
+            json!({ "ref": "123-45-6789", "ssn": "123-45-6789" }),
+            "/ref",
+            "123-45-6789",
+        ),
         (json!({ "id": token, "link": link }), "/id", token),
     ] {
         let parked = letter(&payload);
@@ -205,4 +212,12 @@ fn a_key_is_not_hidden_for_its_looks_its_place_or_an_official_name() {
         assert_eq!(reading.preview, payload.to_string());
         assert!(finds(&reading, value));
     }
+}
+
+#[test]
+fn a_key_that_is_a_link_still_loses_its_signature() {
+    let link = "https://example.com/7.pdf?Signature=";
+    let parked = letter(json!({ "link": format!("{link}xKq3vB7mZp2Ls9TwYd4R") }));
+    let keys = read(&parked, &keyed(&["/link"])).business_keys;
+    assert_eq!(keys, key("/link", &format!("{link}[masked]")));
 }

@@ -46,6 +46,56 @@ fn statuses_and_complaints_stay() {
 }
 
 #[test]
+fn a_secrets_own_name_and_a_bare_labels_cause_stay() {
+    assert_masks(&[
+        "credentials: NoCredentialProviders",
+        "token: slow_down",
+        "token: i/o timeout",
+        "token: x509: certificate has expired",
+        "secret: prod/db/main",
+        "secret: payments-api-key not found",
+        r#"secret: "orders-db" does not exist"#,
+        "missing secret: 'db-creds-v2'",
+        "get secret: STRIPE_API_KEY",
+        "no value for secret=prod/db",
+        "cannot read the secret: arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-AbCdEf",
+        "cannot load the signing key: S3AccessDenied",
+        "could not renew the access token: code=invalid_grant",
+        r#"could not renew the access token: {"code":401,"reason":"gone"}"#,
+    ]);
+    let class = |name| failure(&format!("secret: {name} not found")).fingerprint;
+    assert_ne!(class("orders-database"), class("payments-database"));
+}
+
+#[test]
+fn what_a_person_chose_is_no_cause_for_being_words() {
+    assert_masks(&[
+        "invalid secret: «correct-horse-battery»",
+        "bad client secret: «my_super_secret»",
+        "db secret: «swordfish»",
+        "invalid api key: «test-key-123»",
+        "invalid credentials: «admin:changeme»",
+        "credentials: «admin/changeme»",
+        "token: «swordfish»",
+        "invalid token: «XKQRT-WPLMZ-BVCXD»",
+        "failed to verify pin: «1234» is wrong",
+        "failed to check cvv: «123» rejected",
+        "seed phrase: «abandon ability able»",
+        "invalid token «xKqevBamZpcLsfTwYdgR»",
+        "reset token «ae5b5d1c-42d8-413b-8b8a-d16e2ad99343» has expired",
+    ]);
+}
+
+#[test]
+fn a_cause_has_one_class_whether_or_not_its_token_is_masked() {
+    let class = |token| failure(&format!("token {token} has expired")).fingerprint;
+    assert_eq!(
+        class("xKq3vB7mZp2Ls9TwYd4R"),
+        class("ae5b5d1c-42d8-413b-8b8a-d16e2ad99343")
+    );
+}
+
+#[test]
 fn a_value_in_the_same_place_is_still_masked() {
     assert_masks(&[
         "could not renew the access token: «xKq3vB7mZp2Ls9TwYd4R»",

@@ -4,7 +4,9 @@ use nixie_letters::{Mask, Pointers, mask, mask_for};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
-use crate::{finds, letter, masking::assert_masks, reading, seeded, text, wrappers::base64};
+use crate::{
+    finds, letter, masking::assert_masks, reading, seeded, text, with_attributes, wrappers::base64,
+};
 
 const TOKEN: &str = "xKq3vB7mZp2Ls9TwYd4R";
 const DIGEST: &str = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b";
@@ -32,6 +34,11 @@ fn a_link_keeps_its_path_and_loses_what_opens_it() {
         "https://app.example.com/#/sign-in/«UUID»",
         "https://app.example.com/magic-link?t=«TOKEN»&utm_campaign=DIGEST",
         "https://t.example.com/c?u=https%3A%2F%2Fapp.example.com%2Finvitations%2F«TOKEN»&n=1",
+        "https://app.example.com/reset/UUID/«TOKEN» https://app.example.com/invitations/accept/«UUID»",
+        "https://app.example.com/reset/«ursiqDHfMudaxqB1ubyG»",
+        "https://app.example.com/index.php?action=resetPassword&t=«TOKEN»",
+        "https://cdn.example.com/a.zip?md5=«TOKEN»&expires=1893456000 https://cdn.example.com/a.zip?md5=DIGEST",
+        "https://git.example.com/acme/auth/commit/DIGEST",
         "https://chat.example.com/hooks/«TOKEN»",
         "https://shop.example.com/orders/UUID/confirm https://git.example.com/commit/DIGEST",
         "https://api.example.com/auth/users/TOKEN https://api.example.com/invitations/UUID",
@@ -49,6 +56,36 @@ fn a_random_argument_is_a_secret_if_its_job_is_about_an_account() {
         r#"{"class":"OrderConfirmationJob","args":["TOKEN"]}"#,
         r#"{"class":"ResizeImageJob","args":["DIGEST"]}"#,
     ]);
+}
+
+#[test]
+fn a_job_that_sends_a_secret_has_one_whatever_it_looks_like() {
+    assert_masks_with_values(&[
+        r#"{"class":"ConfirmationMailer","args":[5507,"«ursiqDHfMudaxqB1ubyG»"]}"#,
+        r#"{"class":"PasswordResetJob","args":[5507,"«ny_GyzRk1Qx5LLzEfQ86»"]}"#,
+        r#"{"class":"SendMagicLinkJob","args":["ann@example.com","«UUID»"],"jid":"b4a577edbccf1d805744efa9"}"#,
+        r#"{"Method":"SendPasswordReset","Arguments":["5507","\"«TOKEN»\""]}"#,
+        r#"{"class":"PasswordResetJob","args":[5507,"UUID","«TOKEN»"]}"#,
+        r#"{"class":"PasswordResetJob","args":["UUID","ApplicationMailerV2"]}"#,
+        r#"{"class":"PasswordResetJob","args":[5507,{"session":"UUID"}]}"#,
+        r#"{"class":"ResetCountersJob","args":[5507,"UUID"]}"#,
+    ]);
+}
+
+#[test]
+fn attributes_and_body_tell_on_each_other() {
+    let shows = |body: &str, attributes: &[(&str, &str)]| {
+        finds(
+            &reading(&with_attributes(letter(body), attributes)),
+            "482916",
+        )
+    };
+    let code = r#"{"code":"482916"}"#;
+    assert!(!shows(code, &[("template", "sign-in")]));
+    assert!(!shows(r#"{"template":"sign-in"}"#, &[("code", "482916")]));
+    assert!(!shows(r#"{"note":"tried 482916"}"#, &[("otp", "482916")]));
+    assert!(shows(code, &[("template", "restock")]));
+    assert!(shows(code, &[("errorType", "InvalidToken")]));
 }
 
 #[test]
@@ -78,6 +115,7 @@ fn one_time_codes_are_masked_and_other_codes_stay() {
         r#"{"hotel":"Astoria","confirmationCode":"84213977"}"#,
         r#"{"name":"Ann","confirmationCode":"HMX4T2"}"#,
         r#"{"triggerSource":"VerifyAuthChallengeResponse_Authentication","request":{"challengeAnswer":"«5»","codeParameter":"{####}"},"answer":"«Rex»"}"#,
+        r#"{"type":"mfa","codes":["«482916»","«771204»"],"answers":["«Rex»"]}"#,
         r#"{"type":"quiz","answer":"Rex"}"#,
         "Your verification code is «482916». It lasts for 10 minutes.",
         "«482916» is your Acme code",
@@ -96,6 +134,7 @@ fn signatures_and_official_numbers_are_masked() {
         r#"{"ssn":"«123-45-6789»","nino":"«QQ 12 34 56 C»","cpf":"«123.456.789-09»","passport":{"country":"DE","number":"«C01X00T47»"}}"#,
         r#"{"number":"«X1234567»","type":"passport"}"#,
         r#"{"account_number":"«12345678»","sortCode":"«12-34-56»","accountId":"12345678","businessNumber":"12345678"}"#,
+        r#"{"bank":{"name":"First","account":"«12345678»","routing":"«021000021»"},"error":"declined by bank: 40001"}"#,
         r#"{"accountNumber":"ACC-10442","taxId":"txi_1Nabc2345","ssn":"required"}"#,
         "no match for SSN «123-45-6789», routing number: «021000021»",
         "paid to «DE89370400440532013000» and «GB82 WEST 1234 5698 7654 32», not DE89370400440532013001",
