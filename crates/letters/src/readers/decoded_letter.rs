@@ -20,6 +20,7 @@ use crate::{
 
 /// Has no `Debug`, because it holds the letter's secrets unmasked.
 pub struct DecodedLetter<'a> {
+    pub letter: &'a Letter,
     pub layers: Layers<'a>,
     pub report: Report,
     pub wrappers: Vec<&'static str>,
@@ -38,6 +39,7 @@ pub struct DecodedLetter<'a> {
 impl<'a> DecodedLetter<'a> {
     pub fn new(letter: &'a Letter, pointers: &Pointers) -> Self {
         let mut decoded = Self {
+            letter,
             layers: Layers::default(),
             // SQS is the first wrapper.
             report: Report {
