@@ -6,10 +6,12 @@ use super::replace::Span;
 const MAX_CODE_BYTES: usize = 12;
 /// Once the address is replaced, only the port tells Postgres from Redis. Other ports vary between
 /// calls.
-const SERVICE_PORTS: [u16; 30] = [
+pub const SERVICE_PORTS: [u16; 27] = [
     21, 22, 25, 53, 80, 389, 443, 465, 587, 1433, 1521, 2181, 3306, 4222, 5432, 5439, 5671, 5672,
-    6379, 6380, 6432, 8080, 8443, 9000, 9042, 9092, 9093, 9200, 11211, 27017,
+    6379, 6380, 6432, 9042, 9092, 9093, 9200, 11211, 27017,
 ];
+/// Any program can listen on these, so they stay in a template but a merge can be suggested.
+const POPULAR_PORTS: [u16; 3] = [8080, 8443, 9000];
 
 /// `statement` is all of the text that `word` stands in.
 pub fn is_code(word: Span, statement: &str) -> bool {
@@ -139,7 +141,8 @@ fn is_port(Span { before, text, .. }: Span) -> bool {
         verbose!(r"( (<ip> | localhost | [A-Za-z0-9>]\.[a-z]+) : | \bport[=\ ] | <ip>',\ ) $");
     let bare_host = verbose!(r"[a-z]:$");
     let source_file = verbose!(r"\.(go|[cm]?js|ts|py|rb|java|kt|scala|php|cs|rs|c|cpp):$");
-    text.parse().is_ok_and(|port| SERVICE_PORTS.contains(&port))
+    text.parse()
+        .is_ok_and(|port| SERVICE_PORTS.contains(&port) || POPULAR_PORTS.contains(&port))
         && (host.is_match(before) || text.len() > 3 && bare_host.is_match(before))
         && !source_file.is_match(before)
 }

@@ -5,7 +5,10 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::randomness::{has_only_words, is_camel_case, is_mixed_case, is_random, rare_pairs};
+use super::{
+    randomness::{has_only_words, is_camel_case, is_mixed_case, is_random, rare_pairs},
+    vocabulary::is_wording,
+};
 
 const ID: &str = "<id>";
 
@@ -95,12 +98,13 @@ pub fn mark(word: &str) -> Option<Cow<'static, str>> {
     (marked != word).then(|| marked.into())
 }
 
-/// `SKU-40217`, `MUG-BLUE-XL`
+/// `SKU-40217` and `MUG-BLUE-XL`, but not `AUTH-FAILED`.
 fn is_reference(word: &str) -> bool {
     word.contains('-')
         && !word
             .bytes()
             .any(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        && (word.bytes().any(|byte| byte.is_ascii_digit()) || !is_wording(word, &[]))
 }
 
 /// `V1StGXR8_Z5jdHi6B-myT`, whose hyphens and underscores are as random as the rest.

@@ -24,12 +24,14 @@ mod statements;
 mod template;
 mod validators;
 mod value_formats;
-mod vocabulary;
+pub mod vocabulary;
 
 pub use ansi::without_ansi_codes;
 pub use cause::Cause;
-
+pub use codes::SERVICE_PORTS;
+pub use normalize::UNIT;
 use normalize::normalize;
+use own_data::Repeated;
 pub use pasted_title::PastedTitle;
 pub use payload_kind::kind_of;
 pub use randomness::rare_pairs;
@@ -58,21 +60,24 @@ impl Class {
     /// `report` must be masked already, which also removes its ANSI codes.
     pub fn of_error(report: &Report, payload: Option<Json>) -> Self {
         static CLASSES: Memo<Class> = Memo::new();
-        let parts = [
+        let [error_type, text, stack, qualifier] = [
             &report.error_type,
             &report.error_text,
             &report.stack,
             &report.qualifier,
         ]
         .map(|part| part.as_deref().unwrap_or_default());
-        let without = |data: &[String]| {
+        let class_of = |qualifier: &str, data: &[String]| {
+            let parts = [error_type, text, stack, qualifier];
             let arguments = parts.into_iter().chain(data.iter().map(String::as_str));
             CLASSES.get(arguments, || Self::of_parts(parts, data))
         };
-        let class = without(&[]);
-        let [_, text, stack, _] = parts;
+        let class = class_of(qualifier, &[]);
         match payload.map(|payload| own_data::repeated_in(payload, &class.title, [text, stack])) {
-            Some(data) if !data.is_empty() => without(&data),
+            Some(Repeated { data, mut kinds }) if !data.is_empty() || !kinds.is_empty() => {
+                kinds.extend((!qualifier.is_empty()).then(|| qualifier.to_owned()));
+                class_of(&kinds.join(", "), &data)
+            }
             _ => class,
         }
     }

@@ -2,16 +2,22 @@
 
 use std::collections::BTreeSet;
 
+/// A pattern for the unit of size, time, weight, length or money after a number.
+pub const UNIT: &str = r"( \ ? ( ( (?i-u: ([kmgt]i?)?b | (k|m|g|kilo|mega|giga)?(bytes?|bits?|bps|octets?)
+    | [mn]?s | m?secs? | (milli|micro|nano)?seconde?s? | mins? | minut[eo]s? | h | hrs? | hours? | days? | weeks?
+    | months? | years? | sekunden? | minuten | stunden? | tagen? | segundos? | horas? | heures? | jours?
+    | k?g | lbs? | [kcm]?m | cents? | dollars? | euros? | usd | eur | gbp | kr ) | [KMG]?o | µs ) (/s)? \b
+    | \p{Sc} | zł | Kč | [КМГ]?Б | ミリ秒 | 毫秒 | 秒 | 分钟? | 時間 | 小时 ) )";
+
 /// A hex id can happen to be all digits, a list can have any length and order, and an amount any
 /// unit. None of that makes another cause, so each run of placeholders counts as one, and a
 /// repeated clause counts once.
 pub fn normalize(template: &str) -> String {
     let placeholders = verbose!(
-        &r#"[-+_$€£¥\#"'(\[<~]* MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]* UNIT"#
+        &r#"[-+_$\#"'(\[<~]* ([A-Z]{0,2} \p{Sc} \ ?)? -? MARK ( ([-.,:/_+=$€£\#\ "'()]{0,4} | ["']?,?\ (and|or)\ ["']?) MARK )* [-_"')\]]* UNIT"#
             .replace("MARK", r"( <(id|n|time|email|ip|value|currency)> UNIT | \[masked\]
             | \b(us|eu|ap|sa|ca|me|af)-[a-z]+-(<id>|[0-9]) )")
-            .replace("UNIT", r"( \ ? ( ([kKMGT]i?)?B | [kmg]b | (kilo|mega|giga)?bytes? | [mµ]?s | secs? | (milli)?seconds?
-            | mins? | minutes? | hours? | days? ) \b )?")
+            .replace("UNIT", &[UNIT, "?"].concat())
     );
     let mut plain = String::with_capacity(template.len());
     for (number, between) in placeholders.split(template).enumerate() {

@@ -1,60 +1,77 @@
-//! Finds the values of a payload that its error repeats. They are data in any language, unless their
-//! field names a kind.
+//! Finds the values of a payload that its error repeats. They are data in any language, unless they
+//! name a kind.
 
-use std::{borrow::Cow, collections::HashSet, ops::Range};
+mod field;
+mod marked_kinds;
+mod spelling;
 
-use super::{replace::replace, vocabulary};
-use crate::{
-    is_unspaced,
-    json::{Json, string_content, unescape},
+use std::{borrow::Cow, cell::LazyCell, ops::Range};
+
+use field::{Field, for_each_value};
+use spelling::{Spellings, WordSet, folded, whole_words};
+
+use super::{
+    quotes::is_sentence,
+    replace::{Span, replace},
+    vocabulary::{is_file, is_wording},
 };
+use crate::json::Json;
 
-const MAX_VALUE_BYTES: usize = 256;
 /// Each is looked for in the whole error, so this keeps the time linear.
 const MAX_CANDIDATES: usize = 512;
+const MAX_PARTS: usize = 6;
 
-/// The values that are data and stand in one of `texts`, longest first. Only those that share a word with
-/// `title` count, since the others have become marks already.
-pub fn repeated_in(payload: Json, title: &str, texts: [&str; 2]) -> Vec<String> {
-    let title = folded(title);
-    let title_words: HashSet<_> = words(&title).collect();
-    let (mut data, mut kinds) = (Vec::new(), HashSet::new());
-    for_each_string(payload, &mut |keys, value| {
-        let folded = folded(value);
-        if data.len() + kinds.len() >= MAX_CANDIDATES
-            || !words(&folded).any(|word| title_words.contains(word))
-        {
+#[derive(Default)]
+pub struct Repeated {
+    /// As the error spells them, longest first.
+    pub data: Vec<String>,
+    /// The kinds that the title has as marks.
+    pub kinds: Vec<String>,
+}
+
+/// A value, or part of one, and where it stands in the error.
+struct Found {
+    field: Field,
+    value: String,
+    span: Range<usize>,
+}
+
+/// `title` is that of the error alone. Only a value that shares a word with it can be data, since the
+/// others have become marks already.
+pub fn repeated_in(payload: Json, title: &str, [text, stack]: [&str; 2]) -> Repeated {
+    let title_words = WordSet::new(title);
+    let error = LazyCell::new(|| Spellings::new([text, stack].join("\n")));
+    let (mut repeated, mut found, mut candidates) =
+        (Repeated::default(), Vec::<Found>::new(), 0_usize);
+    for_each_value(payload, &mut |keys, value| {
+        if candidates + found.len() >= MAX_CANDIDATES {
             return;
         }
-        if vocabulary::names_a_kind(keys) {
-            kinds.insert(folded.into_owned());
-        } else {
-            let names = names_in(value).filter(|name| texts.iter().any(|text| text.contains(name)));
-            data.extend(forms(value).chain(names).map(String::from));
+        if field::surely_names_a_kind(keys[1]) && marked_kinds::is_one(keys[1], value, text, title)
+        {
+            candidates += 1;
+            repeated.kinds.push(value.to_owned());
+        }
+        if title_words.has_any_of(value) {
+            candidates += 1;
+            found.extend(places(&error, keys, value));
         }
     });
-    if data.is_empty() {
-        return data;
+
+    let kinds = found.iter().filter(|one| one.field == Field::Kind);
+    let kinds = Vec::from_iter(kinds.map(|kind| folded(&kind.value)));
+    let data = found.iter().filter(|one| one.is_data(&error.text, &kinds));
+    repeated.data = Vec::from_iter(data.map(|one| error.text[one.span.clone()].to_owned()));
+    for values in [&mut repeated.data, &mut repeated.kinds] {
+        values.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        values.dedup();
     }
-    let error = texts.join("\n");
-    let folded_error = folded(&error);
-    data.retain(|value| {
-        !kinds.contains(&*folded(value))
-            && !vocabulary::is_error_wording(value)
-            && places(&error, &folded_error, value).next().is_some()
-    });
-    data.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-    data.dedup();
-    data
+    repeated
 }
 
 /// Replaces each of `values`. A payload can hold a copy of its error, so a value that is the whole text stays.
 pub fn mark<'a>(text: &'a str, values: &[String]) -> Cow<'a, str> {
-    if values.is_empty() {
-        return text.into();
-    }
-    let folded = folded(text);
-    let found = values.iter().flat_map(|value| places(text, &folded, value));
+    let found = values.iter().flat_map(|value| whole_words(text, value));
     let mut spans = Vec::from_iter(found.filter(|span| span.len() < text.trim().len()));
     spans.sort_by_key(|span| span.start);
     let mut end = 0;
@@ -68,91 +85,97 @@ pub fn mark<'a>(text: &'a str, values: &[String]) -> Cow<'a, str> {
     replace(text, spans.into_iter(), |_| Some("<value>".into()))
 }
 
-/// Gives each short string with the two keys above it, also from JSON that a string holds.
-fn for_each_string(json: Json, take: &mut dyn FnMut([&str; 2], &str)) {
-    let (mut tokens, mut keys, mut outer) = (json.tokens(), ["", ""], Vec::new());
-    while let Some(token) = tokens.next() {
-        match (token, string_content(token)) {
-            ("{", _) => {
-                outer.push(keys);
-                keys = [keys[1], ""];
-            }
-            ("}", _) => keys = outer.pop().unwrap_or_default(),
-            (_, Some(key)) if tokens.is_after_key() => keys[1] = key,
-            (_, Some(content)) if content.starts_with(['{', '[']) => {
-                // Each level doubles the backslashes, so there are few.
-                let text = unescape(content);
-                Json::parse(&text).inspect(|&inner| for_each_string(inner, take));
-            }
-            (_, Some(content)) if content.len() <= MAX_VALUE_BYTES => {
-                take(keys, unescape(content).trim());
-            }
-            _ => {}
+fn places(error: &Spellings, keys: [&str; 2], value: &str) -> Vec<Found> {
+    let whole = forms(value).flat_map(|form| {
+        let spans = error.find(form).into_iter();
+        spans.map(move |span| (form, span, true))
+    });
+    let partial = parts(value).filter_map(|part| {
+        let span = whole_words(&error.text, part).next()?;
+        Some((part, span, false))
+    });
+    let field = LazyCell::new(|| Field::of(keys, value));
+    Vec::from_iter(whole.chain(partial).map(|(form, span, is_whole)| Found {
+        field: match *field {
+            Field::Name if !is_whole => Field::Other,
+            field => field,
+        },
+        value: form.to_owned(),
+        span,
+    }))
+}
+
+/// The value, and what programs take from it: a link's host, an address's domain, a path's file. A
+/// route says which call failed, so it is left out.
+fn forms(value: &str) -> impl Iterator<Item = &str> {
+    let route = verbose!(r"^ / [^.]* $ | :// [^/]+ / (api|v[0-9]+) / [^.]* $");
+    let domain = value.rsplit_once('@').map(|(_, domain)| domain);
+    let file = value.rsplit_once(['/', '\\']).map(|(_, file)| file);
+    let parts = [host_of(value), domain, file].into_iter().flatten();
+    let whole = (!route.is_match(value)).then_some(value);
+    parts.filter(|part| part.contains('.')).chain(whole)
+}
+
+fn host_of(link: &str) -> Option<&str> {
+    let authority = link.split_once("://")?.1.split(['/', '?']).next()?;
+    authority.rsplit('@').next()?.split(':').next()
+}
+
+/// The parts of a person's full name or of an address, of which an error may have one.
+fn parts(value: &str) -> impl Iterator<Item = &str> {
+    let is_name = verbose!(r"^ \p{Lu}\p{Ll}+ (\ \p{Lu}[\p{L}'’-]+){1,2} $").is_match(value);
+    let parts = value.split(if is_name { " " } else { ", " });
+    let names = parts.filter(|part| part.len() > 1 && part.starts_with(char::is_uppercase));
+    names
+        .filter(move |part| part.len() < value.len())
+        .take(MAX_PARTS)
+}
+
+impl Found {
+    /// `kinds` are the folded values of the fields that name one.
+    fn is_data(&self, error: &str, kinds: &[String]) -> bool {
+        let span = Span::new(error, self.span.clone());
+        let before_field = verbose!(
+            r#"(?i-u) ( \b (field|column|property|attribute|parameter) | \(reading ) s? :? \ ["'`\[]* $"#
+        );
+        if self.field == Field::Kind || kinds.contains(&folded(&self.value)) {
+            false
+        } else if self.field == Field::Name && span.text == self.value && reads_as_name(span) {
+            true
+        } else {
+            !before_field.is_match(span.before) && !may_be_fixed_text(&self.value, kinds)
         }
     }
 }
 
-/// The value, and what programs take from it: a link's host, an address's domain, a path's file.
-fn forms(value: &str) -> impl Iterator<Item = &str> {
-    let host = (value.split_once("://")).and_then(|(_, rest)| rest.split(['/', ':', '?']).next());
-    let domain = value.rsplit_once('@').map(|(_, domain)| domain);
-    let file = value.rsplit_once(['/', '\\']).map(|(_, file)| file);
-    let parts = [host, domain, file].into_iter().flatten();
-    parts.filter(|part| part.contains('.')).chain([value])
+/// Whether even a common word is a name here, as in `for Reading` and `home.example.com`.
+fn reads_as_name(
+    Span {
+        before,
+        text,
+        after,
+    }: Span,
+) -> bool {
+    let starts_sentence = before.trim_end_matches(' ').is_empty()
+        || before.trim_end_matches(' ').ends_with(['.', ':', '\n']);
+    let starts_host = verbose!(r"^ \. [a-z0-9-]+ \. [a-z]").is_match(after);
+    starts_host
+        || text.contains(['.', '_', '-'])
+        || text.len() > 1
+            && text.starts_with(char::is_uppercase)
+            && (!starts_sentence || text.chars().skip(1).any(char::is_uppercase))
 }
 
-/// The parts of a person's full name, of which an error may have one.
-fn names_in(value: &str) -> impl Iterator<Item = &str> {
-    let is_name = verbose!(r"^ \p{Lu}\p{Ll}+ (\ \p{Lu}[\p{L}'’-]+){1,2} $").is_match(value);
-    value.split(' ').filter(move |_| is_name)
-}
-
-/// Where `value` stands as whole words. A short one must have the same case, as `IT` is not `it`.
-fn places<'a>(
-    text: &'a str,
-    folded_text: &'a str,
-    value: &'a str,
-) -> impl Iterator<Item = Range<usize>> {
-    let folded_value = folded(value);
-    let starts = Vec::from_iter(folded_text.match_indices(&*folded_value).map(|(at, _)| at));
-    let spans = starts.into_iter().map(|start| start..start + value.len());
-    spans.filter(move |span| {
-        let (before, after) = (&text[..span.start], &text[span.end..]);
-        let is_inside_word = before.ends_with(is_spaced) && value.starts_with(is_spaced)
-            || after.starts_with(is_spaced) && value.ends_with(is_spaced);
-        // Another host or address can end in the payload's domain.
-        let ends_another = before.ends_with(['.', '@']) && value.contains('.');
-        !is_inside_word && !ends_another && (value.len() > 3 || text[span.clone()] == *value)
-    })
-}
-
-/// The runs of letters and digits that start with a letter. Where words have no spaces, each character is one.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let runs = text.split(|c| !is_spaced(c));
-    let unspaced =
-        (!text.is_ascii()).then(|| text.matches(|c: char| c.is_alphabetic() && !is_spaced(c)));
-    runs.filter(|run| run.starts_with(char::is_alphabetic))
-        .chain(unspaced.into_iter().flatten())
-}
-
-/// Korean has spaces, but joins its particles to a name.
-fn is_spaced(c: char) -> bool {
-    c.is_ascii_alphanumeric()
-        || !c.is_ascii() && c.is_alphanumeric() && !is_unspaced(c) && !('가'..='힣').contains(&c)
-}
-
-/// In lower case and with one separator for all, as a name is in a slug. Every character keeps its place.
-fn folded(text: &str) -> Cow<'_, str> {
-    let is_folded = |byte: u8| byte.is_ascii() && !matches!(byte, b'A'..=b'Z' | b'-' | b'_');
-    if text.bytes().all(is_folded) {
-        return text.into();
+/// Whether errors have these words for reasons of their own, so that a payload has them by chance or
+/// as the name of a cause.
+fn may_be_fixed_text(value: &str, kinds: &[String]) -> bool {
+    if value.len() <= 2 && !value.contains(char::is_lowercase) {
+        // Most of these are countries.
+        return value.len() < 2 || ["DB", "ID", "IP", "OK"].contains(&value);
     }
-    let fold = |c: char| match c {
-        '-' | '_' => ' ',
-        _ if c.is_ascii() => c.to_ascii_lowercase(),
-        _ => (c.to_lowercase().next())
-            .filter(|lower| lower.len_utf8() == c.len_utf8())
-            .unwrap_or(c),
-    };
-    text.chars().map(fold).collect()
+    value.len() <= 2 && !value.starts_with(char::is_uppercase)
+        || value.ends_with("Error")
+        || value.ends_with("Exception")
+        || is_sentence(value) && !value.contains(['.', '/', '@'])
+        || !is_file(value) && is_wording(host_of(value).unwrap_or(value), kinds)
 }

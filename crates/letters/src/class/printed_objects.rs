@@ -12,7 +12,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
     let diagnosis = verbose!(
         r#"(?i-u) \b (err|code|message|msg|reason|details?|status_?code|field|table|column|constraint|service|host|topic
         |queue) ["']? \ ? [:=]
-        | status ["']? :\ ? [45][0-9]{2} \b"#
+        | status ["']? :\ ? [45][0-9]{2} \b | (?-i: GET|POST|PUT|PATCH|DELETE ) \ /"#
     );
     // A whole value such as `colour=unknown` is data like any other.
     let placeholder = verbose!(r#"(?i-u) (:|=>?) \ ? ["']? unknown ["']? [,})\]]"#);

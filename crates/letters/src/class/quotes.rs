@@ -132,7 +132,7 @@ fn is_data_by_context(span: Span) -> Option<bool> {
         | \b(prop|arg|var) | relationship | association | namespace | keyspace | section | metric | adapter
         | serializer | helper | partial | filter
         | (object|service|field|column|table)\ name | including | references | violat(ed|ion)
-        | selector | expected | format | path
+        | \b(request|call|rpc) | selector | expected | format | path
         | error | message | msg | reason | detail | description
         | cause | code | status | state ) s? (\(s\))? [:=\ (\[]* $"#
     );
@@ -151,7 +151,9 @@ fn is_data_by_context(span: Span) -> Option<bool> {
     );
     let subscripted = verbose!(r"[A-Z][A-Za-z0-9]* \[ $");
 
-    let request = verbose!(r"^ (GET|HEAD|POST|PUT|PATCH|DELETE) \ (/|https?:)");
+    let request = verbose!(
+        r"^ \[? ( (?i-u: get|head|post|put|patch|delete ) | [A-Z]{4,} ) \]? [\ :]+ (https?: | ([a-z][a-z0-9.-]*)? /)"
+    );
 
     if request.is_match(text) {
         Some(false)

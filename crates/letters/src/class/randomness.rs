@@ -1,5 +1,7 @@
 //! Tells random letters from words and names that a person chose.
 
+use super::vocabulary::is_known;
+
 /// For each letter from a to z, those that commonly follow it in English.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxyz",
@@ -36,6 +38,20 @@ const MAX_NAME_LETTERS: usize = 16;
 
 /// Whether a word without digits looks random.
 pub fn is_random(word: &str) -> bool {
+    has_odd_letters(word) && !has_known_word(word)
+}
+
+/// As `lpszPath` and `PFCOUNT` have.
+fn has_known_word(letters: &str) -> bool {
+    const LEAST: usize = 4;
+    let ends = (LEAST..letters.len()).filter_map(|length| letters.get(letters.len() - length..));
+    letters.len() <= MAX_NAME_LETTERS
+        && (camel_case_parts(letters).filter(|part| part.len() >= LEAST))
+            .chain(ends.filter(|end| !is_mixed_case(end)))
+            .any(|word| is_known(&word.to_ascii_lowercase()))
+}
+
+fn has_odd_letters(word: &str) -> bool {
     if word.len() < 6 {
         return false;
     }

@@ -72,7 +72,7 @@ impl<'a> Span<'a> {
         (self.before, self.text, self.after)
     }
 
-    fn new(text: &'a str, range: std::ops::Range<usize>) -> Self {
+    pub fn new(text: &'a str, range: std::ops::Range<usize>) -> Self {
         const BYTES: usize = 64;
         Self {
             before: &text[text.ceil_char_boundary(range.start.saturating_sub(BYTES))..range.start],

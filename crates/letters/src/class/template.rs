@@ -42,7 +42,8 @@ fn is_letter_code(word: Span) -> bool {
         r"(?i-u) \b (id|order|booking|reservation|reference|ref|pnr|sku|coupon|voucher|promo|ticket|shipment|invoice
         |parcel|locator|token|confirmation) (\ code)? [:\ \#]+ $"
     );
-    word.text.len() >= 5
+    let least = if word.before.ends_with("code ") { 3 } else { 5 };
+    word.text.len() >= least
         && word.text.bytes().all(|byte| byte.is_ascii_uppercase())
         && !["ED", "ING", "ID"]
             .iter()

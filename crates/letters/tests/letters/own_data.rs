@@ -70,6 +70,42 @@ fn a_value_of_the_payload_is_data_in_any_language() {
             ["Oslo", "Lyon"],
             "no tax rate for <value>",
         ),
+        (
+            "no tax rate for $",
+            r#"{"city":"$"}"#,
+            ["Reading", "Mobile"],
+            "no tax rate for <value>",
+        ),
+        (
+            "no tax rate for $",
+            r#"{"state":"$"}"#,
+            ["Ohio", "TX"],
+            "no tax rate for <value>",
+        ),
+        (
+            "no tax rate for $",
+            r#"{"to":"1 Kirkegata, $"}"#,
+            ["Oslo", "Bodø"],
+            "no tax rate for <value>",
+        ),
+        (
+            "cannot stream $ here",
+            r#"{"title":"$"}"#,
+            ["Heat", "No Time to Die"],
+            "cannot stream <value> here",
+        ),
+        (
+            "$ has no vacancy",
+            r#"{"property":{"name":"$"}}"#,
+            ["Grand Hotel", "Seaside Inn"],
+            "<value> has no vacancy",
+        ),
+        (
+            "webhook to $.myshopify.com timed out",
+            r#"{"shop":"$"}"#,
+            ["wicked", "home"],
+            "webhook to <value>.myshopify.com timed out",
+        ),
     ] {
         let [one, other] = with_values(error, payload, values);
         assert_eq!([&one.title, &other.title], [title, title]);
@@ -111,9 +147,87 @@ fn a_value_that_can_be_the_cause_keeps_its_class() {
             ["cancelled", "refunded"],
         ),
         ("$", r#"{"note":"$"}"#, ["shelf bare", "van late"]),
+        (
+            "$ refused the call",
+            r#"{"anbieter":"$"}"#,
+            ["funkwerk", "blitzpost"],
+        ),
+        (
+            "$ refused the call",
+            r#"{"provider":{"S":"$"}}"#,
+            ["funkwerk", "blitzpost"],
+        ),
+        (
+            "$ refused the call",
+            r#"{"partner":"$"}"#,
+            ["klarna", "stripe"],
+        ),
+        (
+            "no handler for $",
+            r#"{"name":"$"}"#,
+            ["order.split", "order.paid"],
+        ),
+        (
+            "payment failed: $",
+            r#"{"code":"$"}"#,
+            ["stolen_card", "do_not_honor"],
+        ),
+        (
+            "missing field $",
+            r#"{"changed":["$"]}"#,
+            ["nickname", "avatar"],
+        ),
+        (
+            "POST $ failed",
+            r#"{"path":"$"}"#,
+            ["/v1/refunds", "/v1/payouts"],
+        ),
+        (
+            "call to api.$.com failed",
+            r#"{"provider":"$","url":"https://api.$.com/send"}"#,
+            ["funkwerk", "blitzpost"],
+        ),
     ] {
         let [one, other] = with_values(error, payload, values);
         assert_ne!(one.fingerprint, other.fingerprint, "{error} with {payload}");
+    }
+}
+
+#[test]
+fn a_kind_that_looks_like_data_is_added_to_the_title() {
+    for (error, payload, title) in [
+        (
+            "carrier 'Bring' is down",
+            json!({ "carrier": "Bring" }),
+            "carrier '<value>' is down (Bring)",
+        ),
+        (
+            "unsupported schema version 3",
+            json!({ "schemaVersion": 3 }),
+            "unsupported schema version <n> (3)",
+        ),
+        (
+            "cannot migrate from 1.4.0",
+            json!({ "version": "1.4.0" }),
+            "cannot migrate from <n> (1.4.0)",
+        ),
+        (
+            "expected version 3, found 4",
+            json!({ "version": 3 }),
+            "expected version <n>, found <n>",
+        ),
+        (
+            "unknown item on line 1",
+            json!({ "version": 1 }),
+            "unknown item on line <n>",
+        ),
+        (
+            "gateway gw-4417 is silent",
+            json!({ "gateway": "gw-4417" }),
+            "gateway gw-<id> is silent",
+        ),
+    ] {
+        assert_eq!(parked(error, payload).title, title);
     }
 }
 
@@ -127,6 +241,23 @@ fn a_payload_that_has_the_errors_words_by_chance_stays_in_its_class() {
             class,
             "{value}"
         );
+    }
+}
+
+#[test]
+fn a_common_word_is_no_data_unless_it_reads_as_a_name() {
+    for (error, payload) in [
+        ("warehouse is closed", json!({ "pickup": "warehouse" })),
+        ("Zahlung wurde abgelehnt", json!({ "titel": "Zahlung" })),
+        (
+            "label printer is offline",
+            json!({ "title": "Label Printer" }),
+        ),
+        ("Connection reset by peer", json!({ "firstName": "Peer" })),
+        ("Read timed out", json!({ "lastName": "Read" })),
+        ("Max retries exceeded", json!({ "name": "Max Berg" })),
+    ] {
+        assert_eq!(parked(error, payload).title, error);
     }
 }
 
@@ -154,6 +285,35 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
     );
     assert_eq!(class("lost blk_-4421"), class("lost blk_8830"));
     for [one, other] in [
+        ["900 Ko", "14 Mo"],
+        ["900 КБ", "14 МБ"],
+        ["900 Kbps", "14 Mbit/s"],
+        ["900 ms", "2 weeks"],
+        ["30 Sekunden", "1 Stunde"],
+        ["30秒", "2分"],
+        ["12,50 €", "US$9"],
+        ["₹500", "9 zł"],
+        ["900 g", "14 kg"],
+    ] {
+        let class = |amount| parked(&format!("over {amount} today"), json!({})).fingerprint;
+        assert_eq!(class(one), class(other), "{one}");
+    }
+    for [one, other] in [
+        [
+            r#"sent "OPTIONS /carts" in vain"#,
+            r#"sent "OPTIONS /stock" in vain"#,
+        ],
+        [
+            r#"sent "post v1/carts" in vain"#,
+            r#"sent "post v1/stock" in vain"#,
+        ],
+        [
+            r#"request "HGETALL carts" failed"#,
+            r#"request "LPUSH jobs" failed"#,
+        ],
+        ["got AUTH-FAILED", "got RATE-LIMITED"],
+        ["PFCOUNT failed", "PFMERGE failed"],
+        ["lpszPath is unset", "lpszFile is unset"],
         [
             r#"request "POST /v1/refunds HTTP/1.1" failed with status 500"#,
             r#"request "GET /v1/customers HTTP/1.1" failed with status 500"#,
