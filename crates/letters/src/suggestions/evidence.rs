@@ -9,8 +9,26 @@ use super::{
     looks::Look,
     title::{MARK, MARKS, Title, count_words, is_word_or_mark},
     title_pattern::Slot,
-    vocabulary::{AFTER_CAUSES, BEFORE_CAUSES, BEFORE_DATA},
 };
+use crate::class::vocabulary::{KINDS, OWNERS, Words, set_of};
+
+/// What stands before the name of a cause, besides the nouns for kinds.
+static BEFORE_CAUSES: Words = Words::new(|| {
+    set_of(
+        "already argument cannot code constant constraint could errno header index key lacks missing not option reading
+        relation required setting state variable
+        bereits codice código déjà está estado état pole stato ya код",
+    )
+});
+
+/// What follows the name of a cause, at once or after one more word.
+static AFTER_CAUSES: Words = Words::new(|| {
+    set_of(
+        "api attribute blank column defined error exception field gateway header method must null parameter property
+        provider required service table undefined
+        erforderlich obligatoire obligatorio obrigatório requis",
+    )
+});
 
 /// What one class has in the slot.
 pub struct Value<'a> {
@@ -36,25 +54,42 @@ impl Evidence<'_> {
         }
     }
 
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|value| value.text)
+    }
+
     fn is_data(&self, fixed_words: usize) -> bool {
-        let mut others = Vec::from_iter(
-            (self.values.iter()).map(|value| (Look::of(value.text, self.before), value.messages)),
-        );
+        let has_address = self.texts().any(|text| text.starts_with("<ip>"));
+        let looks = self
+            .texts()
+            .map(|text| Look::of(text, self.before, has_address));
+        let mut others = Vec::from_iter(looks.zip(self.values.iter().map(|value| value.messages)));
         others.retain(|(look, _)| *look != Look::Mark);
         let has_mark = others.len() < self.values.len();
         let Some(look) = median(others.iter().map(|(look, _)| *look)) else {
             return false;
         };
+        let is_list = others.iter().all(|(look, _)| *look <= Look::Word)
+            && self.texts().any(|text| text.contains(", "))
+            && self.texts().any(|text| !text.contains(", "));
         let Some(needed) = self.values_needed(look, has_mark) else {
             return false;
         };
+        let needed = if is_list { needed.min(2) } else { needed };
+        // One address can have a name as well, however often it fails.
+        let is_same_peer = has_mark
+            && (look == Look::Port || has_address && look <= Look::Service && others.len() == 1);
+        if look == Look::Service && !is_same_peer {
+            return false;
+        }
         let usual = median(others.iter().map(|(_, messages)| *messages)).unwrap_or(0);
         let all: u64 = self.values.iter().map(|value| value.messages).sum();
         let marked = all - others.iter().map(|(_, messages)| messages).sum::<u64>();
         // A mark's class stands for many values, so beside it more messages are still few.
         let more = match has_mark {
-            true if usual * 8 <= marked => 0,
+            true if is_same_peer || usual * 8 <= marked => 0,
             true => more_for(usual / 2),
+            false if look == Look::Name => more_for(usual) / 2,
             false => more_for(usual),
         };
         // The rule would take it too, and it may be a cause of its own.
@@ -63,7 +98,7 @@ impl Evidence<'_> {
             messages >= 8.max(usual * 4) && (own > look || is_half)
         };
         let causes = others.iter().filter(|(look, _)| *look == Look::Cause);
-        let is_address = has_mark && look <= Look::Host;
+        let is_address = has_mark && look <= Look::Service;
 
         others.len() >= needed + more
             && (is_address || fixed_words > 1 && self.before.len() + self.after.len() >= 10)
@@ -75,9 +110,12 @@ impl Evidence<'_> {
     /// How many values without a mark show data, if each has few messages. None if no number does.
     fn values_needed(&self, look: Look, has_mark: bool) -> Option<usize> {
         let (before, after) = (self.before.to_lowercase(), self.after.to_lowercase());
-        let last = words(&before).next_back().unwrap_or_default();
+        let last = words(&before).last().unwrap_or_default();
+        let singular = last.strip_suffix('s').unwrap_or(last);
         let clause = after.split([':', ';', ',', '(']).next().unwrap_or_default();
-        let is_announced = BEFORE_CAUSES.contains(last)
+        let is_announced = [last, singular]
+            .into_iter()
+            .any(|noun| KINDS.contains(noun) || BEFORE_CAUSES.contains(noun))
             || words(clause)
                 .take(2)
                 .any(|word| AFTER_CAUSES.contains(word));
@@ -85,29 +123,42 @@ impl Evidence<'_> {
         let (alone, beside_mark) = match look {
             Look::Mark | Look::Cause => return None,
             Look::Port | Look::File => (3, 1),
-            Look::Host => (4, 1),
+            Look::Host | Look::Service => (4, 1),
             Look::Capitals if has_mark => (5, 1),
-            Look::Name if BEFORE_DATA.contains(last) => (4, 1),
+            Look::Name if OWNERS.contains(last) => (4, 1),
             _ if is_announced => return None,
-            _ if BEFORE_DATA.contains(last) => (4, 1),
+            _ if OWNERS.contains(last) => (4, 1),
             Look::Name => (4, 1),
             Look::Identifier => (20, 4),
             _ if is_reason => (12, 4),
+            // Longer ones are more often constants than the codes of places.
+            Look::Capitals if self.texts().any(|text| text.len() > 3) => (8, 2),
+            Look::Word if self.is_one_word_of_a_payload() => (5, 1),
             Look::Capitals | Look::Word => (5, 2),
             Look::Phrase => (8, 2),
         };
         Some(if has_mark { beside_mark } else { alone })
     }
 
+    /// Whether only some payloads had the word that stands in the slot, and so marked it.
+    fn is_one_word_of_a_payload(&self) -> bool {
+        let is_word = |text: &str| text.chars().all(char::is_alphabetic);
+        self.texts().any(|text| text == "<value>")
+            && self.texts().all(|text| text == "<value>" || is_word(text))
+    }
+
     /// Whether the values start or end in a few ways only, as `Ann declined` and `Tom bounced` do.
     /// That part can be the cause, so each way is left to a narrower slot.
     fn spans_two_things(&self) -> bool {
-        let texts = || self.values.iter().map(|value| value.text);
-        let lengths: HashSet<_> = texts().map(|text| text.matches(',').count()).collect();
+        let lengths: HashSet<_> = self.texts().map(|text| text.matches(',').count()).collect();
         let is_list = lengths.len() > 2;
         let separators = [' ', ':', '/', '='];
-        let firsts = texts().filter_map(|text| Some(text.split_once(separators)?.0));
-        let lasts = texts().filter_map(|text| Some(text.rsplit_once(separators)?.1));
+        let firsts = self
+            .texts()
+            .filter_map(|text| Some(text.split_once(separators)?.0));
+        let lasts = self
+            .texts()
+            .filter_map(|text| Some(text.rsplit_once(separators)?.1));
         let has_few_ways = |mut parts: Vec<&str>| {
             parts.retain(|part| !MARKS.contains(part));
             let ways = parts.iter().collect::<HashSet<_>>().len();
@@ -135,9 +186,8 @@ impl Evidence<'_> {
     /// Whether each value is a beginning of the longest, and something shows that they were cut.
     fn is_one_text(&self) -> bool {
         let texts = || {
-            self.values
-                .iter()
-                .map(|value| value.text.trim_end_matches(['…', '.', ' ']))
+            self.texts()
+                .map(|text| text.trim_end_matches(['…', '.', ' ']))
         };
         let longest = texts()
             .max_by_key(|text| (text.len(), *text))
@@ -186,7 +236,7 @@ fn median<T: Ord + Copy>(items: impl Iterator<Item = T>) -> Option<T> {
 }
 
 /// With each mark as a word, so that none is taken for the word that it spells.
-fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let keys = Title::part(text).keys.into_iter();
-    keys.filter(|key| is_word_or_mark(key))
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = pattern!(r"<[a-z]+>|\w+").find_iter(text);
+    words.map(|word| word.as_str())
 }

@@ -1,12 +1,10 @@
 //! What a slot's value looks like.
 
-use super::{
-    title::MARKS,
-    vocabulary::{CAUSES, PROVIDERS},
+use super::title::MARKS;
+use crate::class::{
+    SERVICE_PORTS,
+    vocabulary::{CAUSES, PROVIDERS, is_file, is_wording, words_in},
 };
-
-/// Each of these ports is a kind of server, as are those below 1024.
-const SERVICE_PORTS: [u16; 10] = [1433, 1521, 3306, 5432, 5672, 6379, 9092, 9200, 11211, 27017];
 
 /// From what is surely data to what is surely not.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +13,8 @@ pub enum Look {
     Port,
     File,
     Host,
+    /// `ledger.internal`
+    Service,
     /// `Oslo`, `Ludwig van Beethoven`
     Name,
     /// `FDWS`
@@ -30,21 +30,27 @@ pub enum Look {
 
 impl Look {
     /// `before` is the title up to the value. A list looks like its most doubtful item.
-    pub fn of(value: &str, before: &str) -> Self {
+    pub fn of(value: &str, before: &str, is_beside_address: bool) -> Self {
         let is_before_port = || pattern!(r"(?i)(<ip>\]?:|\.[a-z]+:|port:? )$").is_match(before);
         match value.parse::<u16>() {
-            Ok(port) if port >= 1024 && !SERVICE_PORTS.contains(&port) && is_before_port() => {
+            Ok(port) if !SERVICE_PORTS.contains(&port) && port >= 1024 && is_before_port() => {
                 Self::Port
             }
-            _ => (value.split(", ").map(Self::of_item).max()).unwrap_or(Self::Cause),
+            _ => {
+                let items = value.split(", ");
+                let looks = items.map(|item| Self::of_item(item, is_beside_address));
+                looks.max().unwrap_or(Self::Cause)
+            }
         }
     }
 
-    fn of_item(item: &str) -> Self {
+    fn of_item(item: &str, is_beside_address: bool) -> Self {
+        // A port that the fingerprint kept names a service, so no host here has one.
         let host = verbose!(
             r"^ ( <ip> | ([\w<>-]+ \.)+ ( [a-z]{2} | com | net | org | edu | gov | biz | info | app | dev | cloud
-            | shop | store | internal | local | lan | corp | svc | example | test ) ) (:[0-9]+ | :<n>)? $"
+            | shop | store | internal | local | lan | corp | svc | example | test ) ) (:<n>)? $"
         );
+        let any_host = verbose!(r"^ ( localhost | [a-z0-9<>]+ ([-.] [a-z0-9<>]+)+ ) (:<n>)? $");
         let unmarked =
             (MARKS.into_iter()).fold(item.to_owned(), |text, mark| text.replace(mark, " "));
         let text = unmarked.trim_matches(|c: char| !c.is_alphanumeric());
@@ -55,18 +61,24 @@ impl Look {
                 Self::Mark
             };
         }
-        let lower = pattern!(r"(\p{Ll})(\p{Lu})")
-            .replace_all(text, "${1} ${2}")
-            .to_lowercase();
-        let words = Vec::from_iter(lower.split(|c: char| !c.is_alphanumeric()));
+        let words = words_in(text);
         let is_code_or_field = pattern!(r"\.(id|at|py|js|ts|rb|go|rs|cs|kt)$").is_match(item);
-        if is_file(item) {
+        let is_host = host.is_match(item) || is_beside_address && any_host.is_match(item);
+        let is_provider = words.iter().any(|word| PROVIDERS.contains(word.as_str()));
+        let is_wording = unmarked == item && is_wording(text, &[]);
+        let is_own_file = is_wording && pattern!(r"\.(json|xml|html?)$").is_match(item);
+        if is_file(item) && !is_own_file {
             Self::File
-        } else if is_code_or_field || words.iter().any(|word| PROVIDERS.contains(*word)) {
-            Self::Cause
-        } else if host.is_match(item) {
+        } else if is_host && item.contains("<id>") {
+            // One of many machines, whoever runs it.
             Self::Host
-        } else if names_a_cause(text, &words) {
+        } else if is_own_file || is_code_or_field || is_provider {
+            Self::Cause
+        } else if is_host && is_wording {
+            Self::Service
+        } else if is_host {
+            Self::Host
+        } else if is_wording || names_a_cause(text, &words) {
             Self::Cause
         } else {
             Self::of_letters(text)
@@ -91,21 +103,15 @@ impl Look {
 }
 
 /// A digit that the fingerprint left unmarked is part of a code or a version.
-fn names_a_cause(text: &str, lower_words: &[&str]) -> bool {
+fn names_a_cause(text: &str, lower_words: &[String]) -> bool {
     let constant = verbose!(
-        r"[0-9] | ^[A-Z]+(_[A-Z]+)+$ | ^E(ACCES|ADDR|AGAIN|BUSY|CONN|EXIST|HOST|INVAL|MFILE|NET|NO[ST]|NOENT|PERM|PIPE|TIME)"
+        r"[0-9] | ^[A-Z]+(_[A-Z]+)+$ | ^SIG[A-Z]+$ | ^[已未待] | ^E(ACCES|ADDR|AGAIN|BUSY|CONN|EXIST|HOST|INVAL|MFILE|NET|NO[ST]|NOENT|PERM|PIPE|TIME)"
     );
     let verb_or_state = pattern!(r"^[a-z]{3,}(ed|ing|tion|ment|able)$");
     constant.is_match(text)
-        || lower_words.iter().any(|word| CAUSES.contains(*word))
+        || lower_words
+            .iter()
+            .any(|word| CAUSES.contains(word.as_str()))
         || !text.contains(' ') && lower_words.iter().any(|word| verb_or_state.is_match(word))
         || (text.split(' ')).any(|word| verb_or_state.is_match(word))
-}
-
-pub fn is_file(text: &str) -> bool {
-    let extension = verbose!(
-        r"(?i-u) \. ( pdf | csv | tsv | txt | xml | json | html? | docx? | xlsx? | pptx? | od[st] | rtf | eml | png | jpe?g
-        | gif | webp | heic | tiff? | svg | mp[34] | mov | wav | zip | gz | tar | parquet | avro | dat ) $"
-    );
-    extension.is_match(text)
 }

@@ -5,7 +5,6 @@ mod looks;
 mod places;
 mod title;
 mod title_pattern;
-mod vocabulary;
 
 use std::cmp::Reverse;
 

@@ -42,6 +42,14 @@ pub fn for_each(titles: &[Title], mut visit: impl FnMut(Place)) {
         for before in forks(&starts) {
             for &after in end_forks.iter().filter(|&&after| before + after <= length) {
                 vote(before, after, 1);
+                // A list can share its first or its last item with a list of one.
+                let between = &title.keys[before..length - after];
+                if before > 0 && between.starts_with(&[",", " "]) {
+                    vote(before - 1, after, 2);
+                }
+                if after > 0 && between.ends_with(&[",", " "]) {
+                    vote(before, after - 1, 2);
+                }
             }
         }
         // Only the shortest of some lists shows where they are.

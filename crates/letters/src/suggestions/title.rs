@@ -1,6 +1,6 @@
 //! Splits a title into tokens, which compare equal where the titles of one class can differ.
 
-use crate::{is_unspaced, text::MAX_LINE_CHARS};
+use crate::{class::UNIT, is_unspaced, text::MAX_LINE_CHARS};
 
 /// The key of any mark, or of a run of them.
 pub const MARK: &str = "<>";
@@ -18,7 +18,7 @@ const JOINERS: [&str; 9] = ["", "-", ".", "/", "_", ":", ",", ", ", " "];
 
 pub struct Title<'a> {
     pub text: &'a str,
-    /// Each word, mark, space and sign. In a script without spaces, each letter.
+    /// Each word's stem, and each mark, space and sign. In a script without spaces, each letter.
     pub keys: Vec<&'a str>,
     starts: Vec<usize>,
 }
@@ -42,16 +42,12 @@ impl<'a> Title<'a> {
     fn starting_at(text: &'a str, mut start: usize) -> Self {
         let (mut keys, mut starts) = (vec![], vec![]);
         while let Some(first) = text[start..].chars().next() {
-            let (before, rest) = text.split_at(start);
+            let rest = &text[start..];
             let (length, key) = match marks_length(rest) {
                 Some(length) => (length, MARK),
                 None if is_in_word(first) => {
                     let word = &rest[..rest.find(|c| !is_in_word(c)).unwrap_or(rest.len())];
-                    // `1 retry` becomes `2 retries`.
-                    match before.ends_with("<n> ") && word.len() > 3 {
-                        true => (word.len(), word.trim_end_matches(['s', 'e', 'i', 'y'])),
-                        false => (word.len(), word),
-                    }
+                    (word.len(), stem(word))
                 }
                 None => (first.len_utf8(), &rest[..first.len_utf8()]),
             };
@@ -89,6 +85,15 @@ pub fn count_words(keys: &[&str]) -> usize {
     halves.sum::<usize>() / 2
 }
 
+/// `1 retry` becomes `2 retries`. Every word loses its ending, since a slot can hide the number before it.
+fn stem(word: &str) -> &str {
+    let stem = word.trim_end_matches(['s', 'e', 'i', 'y']);
+    match word.starts_with(char::is_lowercase) && stem.len() >= 3 {
+        true => stem,
+        false => word,
+    }
+}
+
 fn is_in_word(c: char) -> bool {
     c == '_' || c.is_alphanumeric() && !is_unspaced(c)
 }
@@ -115,9 +120,7 @@ fn marks_length(text: &str) -> Option<usize> {
     while let Some(length) = next(&text[end..]) {
         end += length;
     }
-    let unit = verbose!(
-        r"^ \ ? ( [kKMGT]?i?B | bytes? | [mµ]?s | (milli)?seconds? | minutes? | hours? | days? ) \b"
-    );
+    let unit = verbose!(&["^", UNIT].concat());
     let unit = (text[..end].ends_with("<n>")).then(|| unit.find(&text[end..]));
     Some(end + unit.flatten().map_or(0, |unit| unit.end()))
 }

@@ -1,10 +1,7 @@
 //! A title with one slot, and the titles that it stands for.
 
-use super::{
-    looks::is_file,
-    title::{MARK, Title, count_words},
-};
-use crate::is_unspaced;
+use super::title::{MARK, Title, count_words};
+use crate::{class::vocabulary::is_file, is_unspaced};
 
 const MAX_WORDS: usize = 6;
 const MAX_WORDS_IN_FILE_NAME: usize = 10;

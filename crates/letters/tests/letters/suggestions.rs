@@ -55,6 +55,12 @@ fn a_slot_with_data_is_offered() {
         ("card ending {} was refused", "<id>|FDWS"),
         ("lost <ip>:{}", "<n>|9000"),
         ("lost {}", "<ip>|peer.example.com"),
+        ("peer <ip>:{} unreachable", "<n>|9000"),
+        ("cannot pack {} today", "box <n>|box <n>, box <n>"),
+        ("sold out of [{}]", "kettle|kettle, mug"),
+        ("sold out of [{}]", "mug|kettle, mug"),
+        ("sold out of {} today", "kettle|mug, lamp"),
+        ("the {} is sold out", "<value>|kettle"),
         (
             "cannot pack {} today",
             "parcel <id>|parcel <id> parcel <id>",
@@ -112,6 +118,23 @@ fn a_slot_that_names_causes_is_not_offered_even_with_one_message_each() {
             "tarjeta caducada|sin fondos|robada|bloqueada|fraude|límite",
         ),
         ("order {} timed out", "<n>|lookup"),
+        ("connection to <ip>:{} refused", "9042|<n>"),
+        ("cannot reach {} today", "<ip>|api.stripe.com"),
+        (
+            "timeout calling {} today",
+            "tax.internal|ledger.internal|fraud.internal|search.internal",
+        ),
+        (
+            "could not load {} at start",
+            "config.json|schema.json|rules.xml",
+        ),
+        ("cannot find {} by id", "Coupon|Payout|Parcel|Review|Tenant"),
+        ("{} failed on <ip>", "PUBACK|SUBACK|CONNACK|PINGREQ|PUBREL"),
+        (
+            "Bestellung ist bereits {}",
+            "storniert|bezahlt|versandt|geliefert|erstattet",
+        ),
+        ("the form needs {} filled", "vat|vat, iban"),
         ("KeyError: {}", "Oslo|Lyon|Ghent|Porto|Bern|Graz"),
     ] {
         let found = patterns(&titles(template, values), 1);
@@ -129,14 +152,32 @@ fn values_with_many_messages_each_must_be_many() {
     for (count, messages, is_offered) in [
         (3, 1, false),
         (4, 3, true),
-        (8, 12, false),
-        (12, 12, true),
-        (20, 1000, false),
+        (7, 12, false),
+        (8, 12, true),
+        (19, 1000, false),
         (5000, 1000, true),
     ] {
         let found = patterns(&names(count), messages);
         let expected = is_offered.then(|| ("no tax rate for <varies>".to_owned(), count as usize));
         assert_eq!(found, Vec::from_iter(expected), "{count} × {messages}");
+    }
+}
+
+#[test]
+fn one_peer_under_two_names_is_offered_however_often_it_fails() {
+    for (template, values) in [
+        ("lost <ip>:{}", "<n>|9000"),
+        ("lost {}", "<ip>|db.internal"),
+        ("lost {}", "<ip>|localhost"),
+        ("lost {}", "<ip>|worker-a"),
+        ("lost {}", "<ip>|ec2-<id>-<id>.compute.amazonaws.com"),
+    ] {
+        let expected = (template.replace("{}", "<varies>"), 2);
+        assert_eq!(
+            patterns(&titles(template, values), 500),
+            [expected],
+            "{values}"
+        );
     }
 }
 
