@@ -199,6 +199,7 @@ fn is_field_name(key: &str) -> bool {
         && key.bytes().filter(u8::is_ascii_digit).count() <= 2
         && !key.contains(['@', '\0'])
         && !key.contains(MASKED)
+        && key != "*"
 }
 
 fn can_be_id(value: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Tokens that only their place in a link gives away. Those under a secret's name are found as any assignment is.
 
 use super::{
+    MASKED,
     found::Found,
     names::names_an_id,
     shapes::{could_be_token, is_file, is_generated_code, is_id, is_random, is_token, is_uuid},
@@ -35,6 +36,10 @@ pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
         let start = position + slash - before.iter().rev().take_while(is_in_link).count();
         position += slash + after.iter().take_while(is_in_link).count();
         let link = text[start..position].trim_end_matches(['.', ':', ';', '!']);
+        // With its token masked, the id before that would pass for one.
+        if link.ends_with('/') && !link.contains('?') && text[position..].starts_with(MASKED) {
+            continue;
+        }
         each_token(link, &mut |token: &str| {
             if !spared.has(token) {
                 let start = token.as_ptr().addr() - text.as_ptr().addr();
