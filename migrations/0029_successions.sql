@@ -59,17 +59,20 @@ RETURN ARRAY(
 );
 
 -- Until a queue's stored messages have been read again, any new one may have the cause of a class that is on hold.
-CREATE OR REPLACE FUNCTION held_among(ids bigint[]) RETURNS SETOF bigint LANGUAGE sql STABLE
+CREATE FUNCTION maybe_held_among(ids bigint[]) RETURNS SETOF bigint LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH unsure AS MATERIALIZED (
         SELECT queue_id, outdated_since FROM regroupings
         WHERE outdated_since IS NOT NULL AND queue_id IN (SELECT (SELECT queue_id FROM classes WHERE id = h.class_id) FROM holds h)
     )
-    SELECT message_id FROM holds_among(ids)
-    UNION
     SELECT m.id FROM messages m
     WHERE m.id = ANY(ids) AND EXISTS (SELECT FROM unsure)
         AND m.arrived_at >= (SELECT outdated_since FROM unsure WHERE unsure.queue_id = m.queue_id);
+END;
+
+CREATE OR REPLACE FUNCTION held_among(ids bigint[]) RETURNS SETOF bigint LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT message_id FROM holds_among(ids) UNION SELECT maybe_held_among(ids);
 END;
 
 -- A class's messages that have failed since its status was set, from `since` on. Those that a merge or a regrouping

@@ -2,7 +2,7 @@
 //!
 //! Most tests make that change by moving the queue's `error` from `/old` to `/new`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use nixie_testkit::*;
 use serde_json::{Value, json};
@@ -184,6 +184,19 @@ async fn what_arrives_before_the_regrouping_reaches_its_class_is_held_and_merged
     restart_with_new_errors(&mut world).await;
     park(&world, &[("red", "warm"), ("green", "cold")]).await;
     assert_eq!(replayable(&world).await, 2, "neither new one");
+    let (triager, queue) = (world.acting("triager"), json!({ "queue": "orders" }));
+    let preview = triager.post("/replays/preview", json!({ "selection": queue }));
+    let preview = preview.await.ok();
+    let left_out = preview["plan"]["left_out"].as_array().unwrap().iter();
+    assert_eq!(
+        BTreeMap::from_iter(left_out.map(|out| (text(&out["why"]), out["messages"].as_u64()))),
+        BTreeMap::from([("held", Some(1)), ("may_be_held", Some(2))])
+    );
+    let cold = world.class("cold").await;
+    let cold = json!({ "class": cold.trim_start_matches("/classes/") });
+    let new = json!({ "selection": cold, "reason": "Tests" });
+    let discard = triager.post("/messages/discard", new).await;
+    discard.refused(409, "a regrouping may yet bring under a hold");
 
     world.kill().await;
     let go_on = "ALTER TABLE regroupings DROP CONSTRAINT stalled";
@@ -237,6 +250,40 @@ async fn a_rule_with_an_old_title_and_a_pointer_into_the_envelope_takes_what_it_
     for class in classes_of(&world, ["By rule", "no tax rate"]).await {
         assert_eq!(world.get(&class).await["parked"], 2);
     }
+}
+
+#[tokio::test]
+async fn a_class_that_a_rule_has_emptied_still_labels_its_notes() {
+    let mut world = world_with(&[("red", "warm"), ("green", "green")]).await;
+    for class in classes_of(&world, ["red", "green"]).await {
+        act(&world, &class, "notes", json!({ "text": "Ask legal" })).await;
+    }
+    let when = json!([{ "on": "pointer", "name": "/old", "matches": "*" }]);
+    let rule = json!({ "queue": "orders", "title": "By rule", "when": when });
+    world.acting("admin").post("/rules", rule).await.ok();
+    world.until_regrouped().await;
+
+    read_anew(&mut world).await;
+    let gathered = world.class("By rule").await;
+    assert_eq!(
+        Vec::from_iter(notes(&world, &gathered).await),
+        ["Ask legal (on green)", "Ask legal (on warm)"]
+    );
+}
+
+#[tokio::test]
+async fn a_class_that_a_log_has_emptied_still_labels_its_notes() {
+    let mut world = World::start().await;
+    let ids = world.park(&orders(0..1)).await;
+    let unknown = world.class("No error known").await;
+    act(&world, &unknown, "notes", json!({ "text": "Ask legal" })).await;
+    world.report(&ids, "red").await;
+    world.until_classes(&["1 × red"]).await;
+    let red = world.class("red").await;
+    let before = notes(&world, &red).await;
+
+    upgrade(&mut world).await;
+    assert_eq!(notes(&world, &red).await, before);
 }
 
 /// Approves, after an upgrade, a request from when the stored message's original was as `assignments` say.

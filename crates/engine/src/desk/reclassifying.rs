@@ -12,7 +12,7 @@ use crate::{
             self, Classification, Classifier, Sighting,
             store::{
                 arrivals::{self, StoredArrival},
-                rules,
+                outdated_titles, rules,
                 successions::Rereading,
             },
         },
@@ -31,6 +31,9 @@ use crate::{
 pub const REGROUPING_BATCH: i64 = 500;
 /// How long one batch may keep intake waiting for the queue's lock.
 const MAX_BATCH_TIME: Duration = Duration::from_millis(250);
+/// A batch reads this much however long it takes. Its messages decide which class keeps its id, and a busy moment
+/// must not leave that to one of them.
+const MIN_BATCH_BYTES: usize = 64 << 10;
 
 pub struct Reclassified {
     /// How many of the given messages there was time for. At least one.
@@ -55,6 +58,7 @@ pub async fn reclassify(
         if !rereading.extend_rules(db).await? {
             rereading.extend_holds(db).await?;
             rereading.rename_classes(db).await?;
+            outdated_titles::confirm_passed_over(db, queue, &classified).await?;
             break (done, classified, Some(rereading));
         }
     };
@@ -119,14 +123,15 @@ pub async fn read_again(
         .map(|(arrival, sealed)| (arrival.queue, sealed.name.as_str(), arrival.aliases.clone()))
         .collect();
     let mut failures = failures::of_arrivals(db, &names).await?.into_iter();
-    let (started, mut done, mut classified) = (Instant::now(), 0, vec![]);
+    let (started, mut done, mut bytes, mut classified) = (Instant::now(), 0, 0, vec![]);
     for (arrival, sealed) in stored {
         if arrival.id == arrival.message {
-            if done > 0 && started.elapsed() > MAX_BATCH_TIME {
+            if bytes >= MIN_BATCH_BYTES && started.elapsed() > MAX_BATCH_TIME {
                 break;
             }
             done += 1;
         }
+        bytes += sealed.bytes.len();
         let (id, failure) = (sealed.name.clone(), failures.next().flatten());
         if sealed.is_removed() {
             continue;

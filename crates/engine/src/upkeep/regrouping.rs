@@ -7,10 +7,7 @@ use tokio_util::sync::CancellationToken;
 use super::remasking;
 use crate::{
     Result,
-    classes::grouping::{
-        self,
-        store::{arrivals, regroupings, successions},
-    },
+    classes::grouping::store::{arrivals, outdated_titles, regroupings, successions},
     desk::reclassifying::{self, REGROUPING_BATCH},
     foundation::{database::Database, keys::Keyring, periodic, queues},
 };
@@ -44,7 +41,7 @@ impl Regrouper {
                 remasking::expired_keys(&mut tx, queue, done).await?;
                 regroupings::advance(&mut tx, queue, done, reclassified.moved).await?;
             } else if !regroupings::add_pass_if_needed(&mut tx, queue).await? {
-                grouping::wipe_outdated_titles(&mut tx, queue).await?;
+                outdated_titles::wipe_unconfirmed(&mut tx, queue).await?;
                 successions::take_titles(&mut tx, queue).await?;
                 remasking::rule_titles(&mut tx, queue).await?;
                 regroupings::finish(&mut tx, queue).await?;

@@ -329,6 +329,18 @@ async fn its_classes_keep_their_ids_merges_and_holds_though_every_fingerprint_ha
     assert_eq!((text(&part["title"]), &part["parked"]), (tax, &json!(2)));
 }
 
+#[tokio::test]
+async fn a_title_that_has_no_message_left_is_masked_again_until_a_new_mask_wipes_it() {
+    let secret = "UPDATE classes SET title = 'no login with password=hunter2' WHERE id = 2";
+    let (world, _) = upgraded_after(secret).await;
+    let title = async || world.get("/classes/2").await["title"].clone();
+    assert_eq!(title().await, "no login with password=[masked]");
+
+    let street = json!({ "queue": "orders", "role": "mask", "pointer": "/street" });
+    world.acting("all").post("/fields", street).await.ok();
+    assert_eq!(title().await, "Class 2, whose messages are gone");
+}
+
 /// What the release's messages, errors, notes and reasons said, and the plain fingerprint of one class.
 const SAID: [&str; 14] = [
     "Zürich",

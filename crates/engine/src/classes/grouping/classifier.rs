@@ -65,6 +65,8 @@ pub struct SendableContent {
 
 pub struct Classification {
     pub cause: Cause,
+    /// The causes that it would have but for a reported failure or a rule.
+    pub passed_over: Vec<Cause>,
     pub reading: Reading,
     pub terms: Vec<Term>,
     sealed: SealedColumns,
@@ -150,6 +152,31 @@ impl SendableContent {
     }
 }
 
+impl Cause {
+    fn of(keys: &Keyring, reading: &Reading, format: &'static str) -> Self {
+        let (error_type, text) = (reading.error_type.as_deref(), reading.error_text.as_deref());
+        Self {
+            fingerprint: keyed_fingerprint(keys, &reading.fingerprint),
+            title: reading.title.clone(),
+            format,
+            has_error: reading.has_error,
+            nature: nixie_letters::nature(error_type, text),
+            rule: None,
+            ruled_out: None,
+        }
+    }
+
+    fn under(&self, rule: &GroupingRule) -> Self {
+        Self {
+            fingerprint: format!("rule/{}", rule.id),
+            title: rule.title.clone(),
+            rule: Some(rule.id),
+            ruled_out: Some(self.fingerprint.clone()),
+            ..*self
+        }
+    }
+}
+
 impl Classifier {
     /// The cause is the first of: a rule, the letter's own error, a reported failure, the kind of payload.
     pub fn classify(
@@ -180,31 +207,24 @@ impl Classifier {
             terms.extend(quotes::terms_of(&mask));
         }
 
-        let deciding = reported
-            .as_ref()
-            .filter(|_| !reading.names_its_cause())
-            .map_or(&reading, |(_, reported)| reported);
+        let deciding_report = reported.as_ref().filter(|_| !reading.names_its_cause());
+        let deciding = deciding_report.map_or(&reading, |(_, reported)| reported);
         let message = MaskedMessage::new(parsed, &reading, deciding, &mask);
-        let fingerprint = keyed_fingerprint(keys, &deciding.fingerprint);
+        let own = Cause::of(keys, deciding, reading.format);
         let rule = self.rules.iter().find(|rule| {
-            let had_its_class = rule.fingerprints.contains(&fingerprint);
+            let had_its_class = rule.fingerprints.contains(&own.fingerprint);
             rule.when.are_met_by(&message, had_its_class)
         });
         let on_trial = self.rules.last().filter(|rule| rule.id == Trial::RULE);
         let findings = on_trial.map_or_else(Vec::new, |rule| rule.when.findings(&message));
+        let unreported = deciding_report.map(|_| Cause::of(keys, &reading, reading.format));
+        let (cause, ruled_out) = match rule {
+            Some(rule) => (own.under(rule), Some(own)),
+            None => (own, None),
+        };
         Classification {
-            cause: Cause {
-                ruled_out: rule.map(|_| fingerprint.clone()),
-                fingerprint: rule.map_or(fingerprint, |rule| format!("rule/{}", rule.id)),
-                title: rule.map_or(&deciding.title, |rule| &rule.title).clone(),
-                format: reading.format,
-                has_error: deciding.has_error,
-                nature: nixie_letters::nature(
-                    deciding.error_type.as_deref(),
-                    deciding.error_text.as_deref(),
-                ),
-                rule: rule.map(|rule| rule.id),
-            },
+            cause,
+            passed_over: unreported.into_iter().chain(ruled_out).collect(),
             terms: terms.finish(),
             sealed,
             original: original.map(|original| SendableContent::of(keys, original)),
@@ -294,6 +314,7 @@ impl Classification {
                 rule: None,
                 ruled_out: None,
             },
+            passed_over: Vec::new(),
             reading: Reading {
                 format: Self::RAW,
                 remarks: self.reading.remarks.clone(),

@@ -13,7 +13,7 @@ use self::store::merges::{self, MergePosition};
 pub use self::{
     classifier::{Classification, Classifier, GroupingRule, SendableContent, keyed_fingerprint},
     matching::Conditions,
-    store::class_rows::{Sighting, class_ids, wipe_outdated_titles},
+    store::class_rows::{Sighting, class_ids},
     trial::Trial,
 };
 use crate::{

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use nixie_letters::FINGERPRINT_VERSION;
-use sqlx::{PgConnection, query, query_file, query_file_as, query_scalar};
+use sqlx::{PgConnection, query, query_file, query_file_as};
 use time::OffsetDateTime;
 
 use crate::{
@@ -122,15 +122,4 @@ pub async fn give_neutral_titles(db: &mut LockedQueue, classes: &[i64]) -> Resul
     .execute(&mut **db)
     .await?;
     Ok(())
-}
-
-/// A title that no message has confirmed since the masking changed may hold what is now a secret.
-pub async fn wipe_outdated_titles(db: &mut LockedQueue, queue: QueueId) -> Result<()> {
-    let outdated = query_scalar!(
-        "SELECT id FROM classes WHERE queue_id = $1 AND rule_id IS NULL AND fingerprint <> 'raw'
-         AND title_from IS NOT NULL AND edition < (SELECT edition FROM queues WHERE id = $1)",
-        queue.0,
-    );
-    let outdated = outdated.fetch_all(&mut **db).await?;
-    give_neutral_titles(db, &outdated).await
 }
