@@ -143,6 +143,18 @@ async fn no_merge_is_suggested_that_would_take_a_class_out_of_an_earlier_one() {
 }
 
 #[tokio::test]
+async fn a_suggestion_counts_only_the_messages_that_its_rule_would_take() {
+    let world = world_with_cities().await;
+    park(&world, &["the ledger is closed".to_owned()]).await;
+    merge(&world, "ledger", "Oslo").await;
+    merge(&world, "Porto", "Lyon").await;
+
+    let suggestions = world.list("/suggestions").await;
+    assert_eq!(suggestions[0]["classes"].as_array().unwrap().len(), 4);
+    assert_eq!(suggestions[0]["messages"], 5);
+}
+
+#[tokio::test]
 async fn everyone_sees_a_suggestion_on_the_inbox_and_on_its_classes() {
     let world = world_with_cities().await;
     let browser = Browser::signed_in(&world, "viewer").await;

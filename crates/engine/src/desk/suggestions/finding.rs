@@ -1,6 +1,6 @@
 //! Works out the suggested merges among stored classes.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{cmp::Reverse, collections::HashMap};
 
 use nixie_domain::{ClassId, SuggestedClass, SuggestedMerge};
 use nixie_letters::{Suggestion, TitlePattern, suggest_merges};
@@ -57,10 +57,9 @@ fn offer(
     let members = Vec::from_iter(
         (suggestion.classes.into_iter()).map(|(index, value)| (opened[index].0, value)),
     );
-    let ids: HashSet<_> = members.iter().map(|(class, _)| class.id).collect();
-    let mut roots = members.iter().filter_map(|(class, _)| class.root);
-    if !roots.all(|root| ids.contains(&root)) {
-        return None;
+    let mut taken: HashMap<i64, i64> = members.iter().map(|(class, _)| (class.id, 0)).collect();
+    for (class, _) in &members {
+        *taken.get_mut(&class.root.unwrap_or(class.id))? += class.messages;
     }
     let first = members.first()?.0;
     let unmerged = members
@@ -69,7 +68,7 @@ fn offer(
     let classes = Vec::from_iter(unmerged.map(|(class, value)| SuggestedClass {
         class: ClassId(class.id),
         value,
-        messages: class.messages,
+        messages: taken[&class.id],
     }));
     let pattern = TitlePattern::new(&suggestion.pattern)?;
     (classes.len() > 1).then(|| SuggestedMerge {

@@ -1,10 +1,16 @@
 -- The newest classes that have an error's title, and messages here or where they were merged.
--- The titles are left sealed.
+-- The titles are left sealed, and each counts only the messages that have its own fingerprint.
 --
 -- $1 scope; $2 rows; $3 a class to give however old it is, or null.
 SELECT
     c.id AS "id!", c.title::bytea AS "title!", c.root_id AS "root?",
-    c.open + c.replayed + c.discarded AS "messages!", c.queue_id AS "queue_id!",
+    c.queue_id AS "queue_id!",
+    (
+        SELECT coalesce(sum(o.messages), 0)::bigint
+        FROM class_origins o
+        WHERE o.class_id = coalesce(c.root_id, c.id) AND o.origin_id = c.id
+            AND o.left_at = 'infinity'
+    ) AS "messages!",
     (SELECT name FROM queues WHERE id = c.queue_id) AS "queue!"
 FROM (
     (
