@@ -10,7 +10,7 @@ keyword! {
 
 keyword! {
     /// Why a selected message cannot be in a plan.
-    pub enum Omission { Held, AlreadyApplied, NoOriginal, EditFails, NoDestination, TooLarge, NoGroup, NotInSqs }
+    pub enum Omission { Held, MayBeHeld, AlreadyApplied, NoOriginal, EditFails, NoDestination, TooLarge, NoGroup, NotInSqs }
 }
 
 wire! {
@@ -106,6 +106,9 @@ impl LeftOut {
     pub fn words(&self) -> String {
         let what = match self.why {
             Omission::Held => "their class is on hold.",
+            Omission::MayBeHeld => {
+                "they arrived during a regrouping, which may yet bring them under a hold. Ask again when it has ended."
+            }
             Omission::AlreadyApplied => "already applied, by the list of keys.",
             Omission::NoOriginal => "there is no original to send.",
             Omission::EditFails => "the edit does not apply.",

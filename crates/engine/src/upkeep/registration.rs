@@ -5,7 +5,7 @@ use nixie_domain::{Actor, AuditAction, Subject};
 use super::remasking;
 use crate::{
     Result,
-    classes::grouping::store::regroupings,
+    classes::grouping::store::{outdated_titles, regroupings},
     desk::reports::store::cursors,
     foundation::{
         audit,
@@ -55,6 +55,7 @@ pub async fn follow_new_edition(
     regroupings::start(db, queue).await?;
     if masks_more {
         remasking::forget_searches_and_forms(db).await?;
+        outdated_titles::wipe_those_of_unknown_messages(db, queue).await?;
     }
     Ok(())
 }

@@ -37,7 +37,7 @@ impl LeftAlone {
     }
 
     pub fn is_only_held(&self) -> bool {
-        self.0.keys().all(|&obstacle| obstacle == Obstacle::Held)
+        (self.0.keys()).all(|obstacle| matches!(obstacle, Obstacle::Held | Obstacle::MayBeHeld))
     }
 
     /// Such as "2 messages on hold".
@@ -50,6 +50,7 @@ impl LeftAlone {
                 Obstacle::Removed => "whose payload is no longer stored",
                 Obstacle::OwnDiscard => "whose discard was your own, for someone else to confirm",
                 Obstacle::Held => "on hold",
+                Obstacle::MayBeHeld => "that a regrouping may yet bring under a hold",
             };
             format!("{} {which}", count(messages, "message"))
         });

@@ -16,6 +16,7 @@ pub async fn admit<'a>(
 ) -> Result<Result<&'a Route, Omission>> {
     Ok(Err(match candidate.size {
         _ if candidate.held => Omission::Held,
+        _ if candidate.may_be_held => Omission::MayBeHeld,
         _ if candidate.applied => Omission::AlreadyApplied,
         _ if request.native && !candidate.in_sqs => Omission::NotInSqs,
         None => Omission::NoOriginal,

@@ -8,7 +8,9 @@ SELECT
         WHEN $3::task_kind = 'confirm_discard' AND settled_at IS NOT NULL THEN 'confirmed'
         WHEN removed IS NOT NULL THEN 'removed'
         WHEN $3 = 'confirm_discard' AND (discarded_by IS NOT DISTINCT FROM $4) THEN 'own_discard'
-        WHEN $3 <> 'restore' AND id IN (SELECT held_among($1::bigint[])) THEN 'held'
+        WHEN $3 = 'restore' THEN NULL
+        WHEN id IN (SELECT h.message_id FROM holds_among($1::bigint[]) h) THEN 'held'
+        WHEN id IN (SELECT maybe_held_among($1)) THEN 'may_be_held'
     END AS "obstacle?: Obstacle",
     array_agg(id ORDER BY id) AS "ids!"
 FROM messages

@@ -12,6 +12,7 @@ pub enum Obstacle {
     Removed,
     OwnDiscard,
     Held,
+    MayBeHeld,
 }
 
 /// The ids, ascending, that each obstacle stops, and those that none does.

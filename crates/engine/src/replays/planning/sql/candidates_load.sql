@@ -18,7 +18,8 @@ SELECT
         WHEN m.group_digest IS NOT NULL THEN ahead_in_group(m, '{parked,reserved,in_doubt}')
     END AS ahead,
     q.restored_at IS NOT NULL AND may_have_been_sent(m, q.restored_at) AS "restored!",
-    m.id IN (SELECT held_among($1)) AS "held!",
+    m.id IN (SELECT h.message_id FROM holds_among($1) h) AS "held!",
+    m.id IN (SELECT maybe_held_among($1)) AS "may_be_held!",
     cardinality($4::bigint[]) > 0
     AND EXISTS (
         SELECT FROM key_lists l

@@ -33,6 +33,8 @@ pub struct Candidate {
     /// A hash of all of its business keys together.
     pub keys_hash: Option<i64>,
     pub held: bool,
+    /// It arrived during a regrouping, which may yet bring it under a hold.
+    pub may_be_held: bool,
     pub applied: bool,
     /// Whether it lacks the key that the list of applied ones is of.
     pub unchecked: bool,
