@@ -95,6 +95,13 @@ impl<'a> Layers<'a> {
         });
         whole.into_iter().chain(rests)
     }
+
+    /// The rest of a pointer that starts at an envelope's original, for a payload that has come back without one.
+    pub fn without_envelope<'p>(&self, pointer: &'p str) -> Option<&'p str> {
+        let original = pattern!(r"(?i-u)^/(?:(?:original|failed|request|source|raw)[a-z_-]*|payload|body|message|input)/");
+        let (head, rest) = pointer.split_at(original.find(pointer)?.end() - 1);
+        self.json()?.pointer(head).is_none().then_some(rest)
+    }
 }
 
 /// To search for a long text costs several passes over it, and its start nearly always settles the matter.

@@ -46,7 +46,8 @@ impl DecodedLetter<'_> {
 
     fn mask_with_exceptions(&self, spared: SparedKeys, pointers: &Pointers) -> Mask {
         let per_layer = (pointers.masked.iter()).flat_map(|it| self.layers.per_layer(it));
-        let pointers: Vec<_> = per_layer.map(String::from).collect();
+        let unwrapped = (pointers.masked.iter()).filter_map(|it| self.layers.without_envelope(it));
+        let pointers: Vec<_> = per_layer.chain(unwrapped).map(String::from).collect();
         let names = self.letter.attributes.keys();
         let texts = names.filter_map(|it| Some((it.as_str(), self.letter.text_attribute(it)?)));
         Mask::with_exceptions(spared, &Vec::from_iter(texts), &pointers, self.documents())

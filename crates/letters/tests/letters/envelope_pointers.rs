@@ -76,3 +76,13 @@ fn a_mask_reaches_the_payload_from_the_envelopes_root() {
         assert!(!format!("{reading:?}").contains("Oslo"), "{pointer}");
     }
 }
+
+#[test]
+fn a_mask_that_starts_at_the_envelope_holds_when_the_original_comes_back_alone() {
+    let pointers = Pointers {
+        masked: vec!["/originalMessage/city".into(), "/buyer/name".into()],
+        ..Pointers::default()
+    };
+    let returned = letter(r#"{"city":"Oslo","name":"kettle"}"#);
+    assert_eq!(read(&returned, &pointers).preview, r#"{"city":"[masked]","name":"kettle"}"#);
+}
