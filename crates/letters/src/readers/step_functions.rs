@@ -34,9 +34,14 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     if envelope.as_ref().is_some_and(|it| !it.is_tentative) {
         return None;
     }
-    let could_be_envelope = envelope.is_some_and(|it| {
+    let could_be_envelope = envelope.as_ref().is_some_and(|it| {
         it.has_changed_original() && !it.remarks.contains(&Remark::OriginalInDoubt)
     });
+    // An input does not know its execution, so a state put that beside it.
+    let names_execution = |key: &str| key.to_ascii_lowercase().starts_with("execution");
+    if could_be_envelope && body.keys().any(names_execution) {
+        return envelope;
+    }
     let is_in_doubt = input.is_some() && (could_be_envelope || added.len() > 1);
 
     let error = error.members();

@@ -80,6 +80,10 @@ fn an_original_beside_an_error_is_sent_whatever_their_names() {
         r#"{"originalMessage":ORDER,"error":"{\"message\":\"shelf is empty\"}"}"#,
         r#"{"topic":"orders","partition":3,"offset":7,"key":"k","value":QUOTED,"error":WHY}"#,
         r#"{"messageId":"m","receiptHandle":"r","body":QUOTED,"md5OfBody":"5","error":WHY}"#,
+        r#"{"status":"FAILED","message":WHY,"originalPayload":ORDER}"#,
+        r#"{"payload":ORDER,"errorHistory":[{"attempt":1,"error":WHY},{"attempt":2,"error":WHY}]}"#,
+        r#"{"jobId":"7","jobData":ORDER,"failedReason":WHY,"attemptsMade":3,"failedAt":WHEN,"queueName":"q"}"#,
+        r#"{"input":ORDER,"Error":"StockError","Cause":"{\"errorMessage\":\"shelf is empty\"}"}"#,
         r#"{"event":{"Records":[{"receiptHandle":"r","body":QUOTED}]},"error":WHY}"#,
     ] {
         let (parked, expected) = (parked(template), Some(letter(ORDER)));
@@ -201,6 +205,9 @@ fn what_could_be_a_business_event_is_in_doubt_unless_a_consumer_received_it() {
         r#"{"failure":{"message":WHY,"payload":ORDER}}"#,
         r#"{"blob":QUOTED,"error":WHY,"squad":"stock"}"#,
         r#"{"message":QUOTED,"reason":WHY}"#,
+        r#"{"payload":ORDER,"rejectionReason":WHY,"rejectedAt":WHEN}"#,
+        r#"{"status":"error","message":WHY,"originalRequest":ORDER}"#,
+        r#"{"detail-type":"Execution Status Change","detail":{"name":"a","input":QUOTED,"error":WHY}}"#,
         r#"{"input":ORDER,"result":{"error":WHY}}"#,
         r#"{"id":1,"import":{"rawData":ORDER,"error":WHY,"attempts":1}}"#,
     ] {
@@ -251,6 +258,7 @@ fn an_ordinary_payload_keeps_its_original() {
         r#"{"provider":"bank","rawBody":QUOTED}"#,
         r#"{"class":"ShipJob","args":[7],"error_message":WHY,"error_backtrace":["a.rb:1"]}"#,
         r#"{"status":"failed","order":ORDER,"error":WHY}"#,
+        r#"{"status":"error","message":WHY,"data":ORDER}"#,
         r#"{"order":{"error":WHY},"customer":{"id":4}}"#,
     ] {
         assert_ordinary(&parked(template));
@@ -421,6 +429,10 @@ fn an_error_in_attributes_leaves_what_the_consumer_received() {
         (r#"{"originalMessage":ORDER,"attempts":3}"#, false),
         (r#"{"originalMessage":QUOTED,"squad":"stock"}"#, false),
         (r#"{"body":QUOTED,"failedAt":WHEN}"#, false),
+        (
+            r#"{"messageId":"m","receiptHandle":"r","body":QUOTED,"eventSource":"aws:sqs"}"#,
+            false,
+        ),
         (r#"{"payload":ORDER,"attempts":3}"#, true),
     ] {
         let parked = failed(&parked(template));
@@ -466,6 +478,10 @@ fn what_a_catch_added_is_cut_out_of_the_input() {
         ),
         (
             r#"{"originalMessage":{"n":1},"error":CAUGHT}"#,
+            Some(r#"{"n":1}"#),
+        ),
+        (
+            r#"{"input":{"n":1},"error":CAUGHT,"executionId":"e"}"#,
             Some(r#"{"n":1}"#),
         ),
         ("CAUGHT", None),

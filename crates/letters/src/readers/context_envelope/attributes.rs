@@ -39,7 +39,7 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     let mut members = Survey::of(body);
     let lacks_error = is_wrapper_without_error(&members);
     if lacks_error {
-        if !members.has(&[Role::FailedAt]) {
+        if !members.has(&[Role::FailedAt, Role::Receipt]) {
             members.error_source = ErrorSource::Attributes;
         }
         let parts = survey.members.iter().copied();
@@ -56,7 +56,8 @@ pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
     }
 }
 
-/// Whether it names an original, or holds a message and nothing that an event would have beside it.
+/// Whether it names an original, is an SQS record, or holds a message and nothing that an event
+/// would have beside it.
 fn is_wrapper_without_error(body: &Survey) -> bool {
     let is_alone = |it: Candidate| {
         it.naming >= Naming::Carrier
@@ -64,8 +65,10 @@ fn is_wrapper_without_error(body: &Survey) -> bool {
             && is_structured(it.member.value)
             && !body.has(&[Role::Common, Role::Id, Role::Source])
     };
+    let is_record = |it: Candidate| it.member.name.ends_in(BODY) && body.has(&[Role::Receipt]);
     !body.has(ERROR_PARTS)
-        && Candidate::best(body).is_some_and(|it| it.naming == Naming::Explicit || is_alone(it))
+        && Candidate::best(body)
+            .is_some_and(|it| it.naming == Naming::Explicit || is_record(it) || is_alone(it))
 }
 
 pub fn tell_of_failure(letter: &Letter) -> bool {

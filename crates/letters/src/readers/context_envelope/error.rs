@@ -56,9 +56,16 @@ fn at_depth(survey: &Survey, depth: usize) -> Failure {
         false => logs::failure_of(error),
     });
     let written = || {
-        let texts = [Role::Error, Role::ErrorText, Role::ErrorReason].into_iter();
-        let mut texts = texts.flat_map(values).filter(|_| !survey.is_documented);
-        texts.find_map(|text| parsed(text, depth))
+        // An error that is only a name is explained by the cause beside it.
+        let name = survey.string(&[Role::Error]).filter(|it| is_type_name(it));
+        let cause = (name.is_some() && !survey.has(&[Role::ErrorText])).then_some(Role::Reason);
+        let roles = [Role::Error, Role::ErrorText, Role::ErrorReason]
+            .into_iter()
+            .chain(cause);
+        let mut texts = roles.flat_map(values).filter(|_| !survey.is_documented);
+        let mut failure = texts.find_map(|text| parsed(text, depth))?;
+        failure.error_type = failure.error_type.or(name);
+        Some(failure)
     };
     let failure = whole.or_else(written).unwrap_or_else(|| of_fields(survey));
     let mut types = survey.all(Role::ErrorType);

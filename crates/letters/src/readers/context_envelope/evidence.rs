@@ -12,6 +12,8 @@ use crate::Failure;
 
 /// How many fields of their own, such as a customer, teams add to an envelope.
 const OWN_FIELDS: usize = 3;
+/// So many signs, such as a queue, a count and a trace, outweigh one such field.
+const MANY_SIGNS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
@@ -30,6 +32,8 @@ pub struct Evidence {
     /// `JSON.stringify` writes an Error as `{}`.
     has_lost_error: bool,
     has_reason: bool,
+    /// Whether a key says that something was rejected, as an order can be too.
+    is_refused: bool,
     /// Whether it tells of a failure at all, with or without an error.
     pub has_failed: bool,
     /// Whether it names dead letters, or the queue, position or id that the original had.
@@ -77,6 +81,7 @@ impl Evidence {
             has_trace,
             has_lost_error,
             has_reason,
+            is_refused: survey.members.iter().any(|it| it.name.has(REFUSED)),
             has_failed: has_error || has_lost_error || has_reason || has_failed_at || is_dead,
             has_provenance: provenance.contains(&true),
             signs: signs.filter(|&sign| sign).count(),
@@ -106,13 +111,17 @@ impl Evidence {
             Naming::Documented => return Some(Certainty::Certain),
             Naming::Unknown => has_error && !is_nested && (is_alone || looks_parked),
             // Deep in an event, an error beside some data is too common to ask about.
-            _ if has_error && is_nested => is_named || foreign == 0,
+            _ if has_error && is_nested => is_named || is_document || foreign == 0,
             _ if self.error_source == ErrorSource::Guess => {
                 is_named || foreign == 0 || looks_parked
             }
             _ if has_error => is_named || has_signs || foreign == 0 || is_structured(member.value),
             Naming::Explicit => has_signs || foreign == 0 || is_document || self.has_reason,
-            _ => foreign == 0 && (is_named || self.has_reason && (has_signs || is_document)),
+            _ => {
+                foreign == 0
+                    && (is_named
+                        || self.has_reason && (has_signs || is_document || self.is_refused))
+            }
         };
         let is_failure = match self.error_source {
             ErrorSource::Key => {
@@ -144,14 +153,15 @@ impl Evidence {
         let is_document = is_document(candidate.member.value);
         let is_caught =
             is_document && name.ends_in(BODY | PAYLOAD) && self.has_trace && !self.has_kind;
+        let is_bare = foreign <= usize::from(signs >= MANY_SIGNS && !self.has_kind);
         match candidate.naming {
             Naming::Documented | Naming::Explicit if self.has_provenance => true,
             _ if self.is_failure_event => false,
             Naming::Documented | Naming::Explicit => is_document || foreign <= signs + OWN_FIELDS,
             Naming::Hinted | Naming::Carrier if is_caught && foreign <= OWN_FIELDS => true,
             Naming::Hinted => foreign <= signs + usize::from(names_a_message),
-            Naming::Carrier => foreign == 0 && (self.has_provenance || signs >= self.common),
-            Naming::Loose => foreign == 0 && (self.has_provenance || signs > self.common),
+            Naming::Carrier => is_bare && (self.has_provenance || signs >= self.common),
+            Naming::Loose => is_bare && (self.has_provenance || signs > self.common),
             Naming::Unknown => false,
         }
     }

@@ -6,7 +6,7 @@ use super::{
     looks::{is_complaint, is_document, is_exception},
     role::{ERROR_PARTS, Role},
     survey::{Member, Survey, Within},
-    words::{Name, speaks_of_failure},
+    words::{ERROR, FAILED, Name, speaks_of_failure},
 };
 use crate::json::Json;
 
@@ -28,13 +28,28 @@ pub fn with_error(mut survey: Survey<'_>) -> Option<Survey<'_>> {
     };
     // Many payloads mention a failure, so that counts only beside what looks like a whole message.
     let mention = || is_wrapped.then(|| find(is_complaint, &[Role::Error, Role::ErrorText]))?;
-    let at = find(is_exception, &[Role::Stack]).or_else(mention)?;
+    let stated = || message_of_failure(&survey).filter(|_| candidate.naming >= Naming::Hinted);
+    let at = find(is_exception, &[Role::Stack])
+        .or_else(mention)
+        .or_else(stated)?;
 
     let error = Survey::of_error(survey.members[at].value);
     survey.members[at].role = Role::Neutral;
     survey.members.extend(error.members);
     survey.error_source = ErrorSource::Guess;
     Some(survey)
+}
+
+/// Where the `message` is that stands beside `"status": "failed"` or the like.
+fn message_of_failure(survey: &Survey) -> Option<usize> {
+    let mut states = survey.all(Role::Common).chain(survey.all(Role::Kind));
+    let has_failed = states.any(|it| matches!(it.value_words().all, ERROR | FAILED));
+    let is_message = |it: &Member| it.role == Role::Message && it.within == Within::Top;
+    survey
+        .members
+        .iter()
+        .position(is_message)
+        .filter(|_| has_failed)
 }
 
 fn reads_as(value: Json, by_text: fn(&str) -> bool, by_parts: &[Role]) -> bool {

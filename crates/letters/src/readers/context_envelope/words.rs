@@ -66,7 +66,7 @@ fn meaning(word: &str) -> Option<Words> {
         "errors" | "exceptions" | "failures" | "faults" => ERROR | MANY,
         "failed" | "failing" | "errored" | "faulted" | "parked" | "unprocessed" | "unprocessable" | "undeliverable" => FAILED,
         "dead" | "dlq" | "dlt" | "poison" | "poisoned" => DEAD,
-        "rejected" | "declined" | "bounced" | "denied" | "invalid" | "bad" => REFUSED | OTHER,
+        "rejected" | "rejection" | "declined" | "bounced" | "denied" | "invalid" | "bad" => REFUSED | OTHER,
 
         "original" | "orig" => ORIGINAL,
         "raw" => RAW,
@@ -86,7 +86,7 @@ fn meaning(word: &str) -> Option<Words> {
         "detail" => DETAIL | DATA,
         "details" => DETAIL,
         "meta" | "metadata" | "context" | "ctx" | "info" | "extra" | "header" | "headers" | "properties"
-        | "diagnostics" => NOTES,
+        | "diagnostics" | "history" => NOTES,
         "reason" | "cause" | "why" => REASON,
         "type" | "class" | "name" | "kind" | "fqcn" => TYPE,
         "code" | "status" => CODE,
