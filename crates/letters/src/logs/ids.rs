@@ -73,7 +73,7 @@ pub fn subject(line: &str) -> Option<Mention> {
     mentions.pop().filter(|_| mentions.is_empty())
 }
 
-/// An id after its key, UUIDs after a word for a message or its handling, or a Celery task.
+/// An id after its key, UUIDs after a word for a message or its progress, or a Celery task.
 fn mentions(line: &str) -> Vec<Mention> {
     let mention = pattern!({
         let more = format!(r#"(?:["']?(?:[;,] ?| and )["']?{UUID})*"#);
@@ -81,7 +81,7 @@ fn mentions(line: &str) -> Vec<Mention> {
             r#"(?i-u:(?<key>(?:message|msg|job)(?:[_. -]| with )?ids?|\bjid))\\?["']?(?<sign> ?(?:=>|[:=]) ?| )[\\"'\[]{{0,2}}(?<value>[A-Za-z0-9][A-Za-z0-9_-]*{more})"#
         );
         let worded = format!(
-            r#"(?i-u:(?<word>messages?|msg|records?|job|task|process(?:ing|ed)?|handl(?:e|ing|ed)|received|working on|up on)(?:[. ](?:with|[(\[]?id|failed for|failed))*)[:=]? ?["'\[(<#]{{0,2}}(?<list>{UUID}{more})"#
+            r#"(?i-u:(?<word>messages?|msg|records?|job|task|process(?:ing|ed)?|(?:handl|consum)(?:e|ing|ed)|received|working on|up on|^(?:start(?:ed|ing)?|begin|finished|completed|done|end|failed(?: on| for)?))(?:[. ](?:with|[(\[]?id|failed for|failed))*)[:=]? ?["'\[(<#]{{0,2}}(?<list>{UUID}{more})"#
         );
         format!(r"{keyed}|{worded}|Task [^ \[]+\[(?<task>[^ \]]+)\]")
     });

@@ -24,6 +24,8 @@ const MAX_TEXT_BYTES: usize = 64 * 1024;
 #[derive(Default)]
 pub struct Reader {
     links: Links,
+    /// The latest id that had an error, with nothing to say whose id it is.
+    last_unnamed: String,
     pub found: Vec<Logged>,
     pub summary: LogSummary,
 }
@@ -81,9 +83,14 @@ impl Reader {
             let unnamed = fields
                 .text(&[UNNAMED_ID, "id"])
                 .filter(|id| ids::is_uuid(id));
-            let unnamed = unnamed.filter(|_| is_stated && entry.level != Some(Level::Warning));
+            let unnamed = unnamed.filter(|id| {
+                entry.level != Some(Level::Warning) && (is_stated || **id != *self.last_unnamed)
+            });
             return match unnamed {
-                Some(id) => self.report(&id, true, &logged),
+                Some(id) => {
+                    self.report(&id, true, &logged);
+                    self.last_unnamed = id.into_owned();
+                }
                 None => self.summary.without_id += 1,
             };
         }

@@ -46,13 +46,22 @@ pub fn is_routine(message: &str) -> bool {
 
 pub fn mentions_failure(message: &str) -> bool {
     let bad = pattern!(
-        r"(?i-u)fail|error|exception|could not|couldn't|cannot|can't|unable|gave up|giving up|raised|traceback|panic|crash"
+        r"(?i-u)fail|error|exception|could not|couldn't|cannot|can't|unable|gave up|giving up|raised|traceback|crash"
     );
     let good = pattern!(
         r"(?i-u)succe|recover|ignor|\b(?:no|0|without) (?:fail|err)|(?:fail|err)\w* ?[=:] ?(?:0|false|none|nil|null)\b"
     );
     let words = before_data(message);
-    bad.is_match(words) && !good.is_match(words)
+    // To recover from a panic saves the process, and not the work.
+    bad.is_match(words) && !good.is_match(words) || pattern!("(?i-u)panic").is_match(words)
+}
+
+/// Whether it says that the message was turned down, in words that an error's text can have too.
+pub fn mentions_refusal(label: &str) -> bool {
+    let refusal = pattern!(
+        r"(?i-u)will (?:be )?retr|\breject(?:ed|ing)\b|\b(?:invalid|malformed|unprocessable|poison) (?:sqs )?(?:message|msg|record)"
+    );
+    refusal.is_match(label)
 }
 
 pub fn is_about_handling(words: &str) -> bool {
@@ -126,7 +135,7 @@ fn first_clause(message: &str) -> &str {
 /// The first mark at or after `from` that ends a clause, outside any brackets.
 pub fn clause_end(line: &str, from: usize) -> Option<Range<usize>> {
     let marks = pattern!(
-        r"[(\[{]|[)\]}]|: +| (?:--?|—|[-=]>|because(?: of)?|due to(?: an?)?|with (?:error|exception)) +| *[|\t] *"
+        r"[(\[{]|[)\]}]|: +| (?:--?|[–—→]|[-=]>|because(?: of)?|due to(?: an?)?|with (?:error|exception)) +| *[|\t] *"
     );
     let mut depth = 0_usize;
     for mark in marks.find_iter(line) {

@@ -35,10 +35,11 @@ const TYPE_PATHS: [&str; 9] = [
     "exceptionclass",
     "errorkind",
 ];
-const MESSAGE_PATHS: [&str; 6] = [
+const MESSAGE_PATHS: [&str; 7] = [
     "errormessage",
     "errormsg",
     "errmessage",
+    "errmsg",
     "exceptionmessage",
     "exceptionvalue",
     "stacktracevalue",

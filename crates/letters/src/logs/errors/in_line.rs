@@ -12,7 +12,7 @@ use crate::{
         traces::{self, Exception, is_ruby_frame, unless_placeholder},
         wording::{
             clause_end, is_about_handling, is_label, is_next_step, is_routine, is_tally,
-            mentions_failure, without_remark,
+            mentions_failure, mentions_refusal, without_remark,
         },
     },
 };
@@ -22,6 +22,10 @@ const TYPE: &str =
     r"(?:[[:word:]$]+(?:\.|\\|::))+[A-Z][[:word:]$]*|[[:word:]$]*(?:Error|Exception)";
 
 pub fn find(entry: &Entry) -> Option<Found> {
+    let has_failed = entry.level == Some(Level::Error) || mentions_failure(&entry.message);
+    if let Some(text) = within_label(&entry.message).filter(|_| has_failed) {
+        return failure(unquoted(text)).map(Found::Stated);
+    }
     let start = start(&entry.message);
     let (label, text) = entry.message.split_at(start.unwrap_or(0));
     let text = match before_trailing_id(text) {
@@ -36,10 +40,12 @@ pub fn find(entry: &Entry) -> Option<Found> {
     ));
     let is_error = match (entry.level, start) {
         (Some(Level::Error), Some(_)) => true,
-        (Some(Level::Error), None) => text.contains(' ') && !is_label(text),
+        (Some(Level::Error), None) => {
+            text.contains(' ') && !is_label(text) || is_ruby_exception(text)
+        }
         (_, Some(_)) => {
             mentions_failure(label)
-                || pattern!("(?i-u)will (?:be )?retr").is_match(label)
+                || mentions_refusal(label)
                 || !is_routine(label) && opens_with_failure.is_match(text)
         }
         (_, None) => false,
@@ -59,9 +65,30 @@ pub fn find(entry: &Entry) -> Option<Found> {
     }
 }
 
+/// As in `Error no sku while processing ID`.
+fn within_label(line: &str) -> Option<&str> {
+    let label = pattern!(
+        r"^(?i-u:(?:got |caught )?(?:error|exception)|got|caught) (.+) (?:while|when) (?:process|handl|consum)ing "
+    );
+    let text = label.captures(line)?.get(1)?;
+    let end_of_id = ids::subject(line)?.span.end;
+    // As in `Error saving the order while …` and `Got an exception while …`.
+    let goes_on = pattern!(
+        r"(?i-u)^(?:(?:[a-z]+ing|occurr?ed|thrown|raised|caught|encountered|happened|detected|was|has|in|on|at|from|for|during)\b|(?:an? )?(?:un[a-z]+ )?(?:error|exception)$)"
+    );
+    let is_error = text.as_str().starts_with("missing ") || !goes_on.is_match(text.as_str());
+    let is_only_error = text.end() < end_of_id && after_id(line, end_of_id).is_none();
+    (is_error && is_only_error).then_some(text.as_str())
+}
+
 /// As in `Could not handle message ID no sku`, from a call that was given the error as an argument.
 fn unmarked(line: &str) -> Option<&str> {
     let (label, rest) = line.split_at(ids::subject(line)?.span.end);
+    if let Some(with) = pattern!(r#"^["'\])]* failed with ([A-Za-z]+ .+)"#).captures(rest) {
+        let text = with.get(1)?.as_str();
+        let is_vague = pattern!("^(?:an?|the) ").is_match(text) || is_label(text) || is_tally(text);
+        return (!is_vague).then_some(text);
+    }
     let words = pattern!(r#"^["'\])]*[,.;]? ([A-Za-z]+ .+)"#).captures(rest)?;
     let text = words.get(1)?.as_str();
     // More often, the sentence goes on to say where or what next.
@@ -93,7 +120,7 @@ pub fn start(line: &str) -> Option<usize> {
 fn after_id(line: &str, end_of_id: usize) -> Option<usize> {
     // As in `MessageId: ID, Attempt: 3, Error: no sku`.
     let listed = pattern!(
-        r#"^["']?(?:[,;.] [[:word:]]+: [^ ,;]+)+[,;.] (?i-u:error|err|reason|exception|cause): "#
+        r#"^["']?(?:(?:[,;.]| \|) [[:word:]]+: [^ ,;]+)+(?:[,;.]| \|) (?i-u:error|err|reason|exception|cause): "#
     );
     if let Some(listed) = listed.find(&line[end_of_id..]) {
         return Some(end_of_id + listed.end());
@@ -164,6 +191,12 @@ pub fn failure(text: &str) -> Option<Failure> {
         message: Some(text.into()),
     });
     traces::failure(vec![exception], None)
+}
+
+/// Its name alone can read as a label, as in `no user (ActiveRecord::RecordNotFound)`.
+fn is_ruby_exception(text: &str) -> bool {
+    let name = of_typed(text).and_then(|exception| exception.name);
+    name.is_some_and(|name| !name.contains(['.', '\\']))
 }
 
 fn of_typed(text: &str) -> Option<Exception> {

@@ -68,6 +68,13 @@ pub fn split(text: &str, may_have_level: bool) -> (Header, String) {
 
 fn end_of_header(line: &str, end_of_level: Option<usize>) -> usize {
     let mut end = end_of_level.unwrap_or(0);
+    // Sidekiq 8 writes its context after the level, with the whole job if that has failed.
+    let sidekiq = pattern!(
+        r#"^[A-Z]+ +[^ ]+ pid=[0-9]+ tid=[[:word:]]+(?: (?:jid|class|context)=(?:"(?:[^"\\]|\\.)*"|[^"])*?)?: "#
+    );
+    if let Some(header) = sidekiq.find(line) {
+        return header.end().max(end);
+    }
     if line[..end].matches('[').count() > line[..end].matches(']').count() {
         end += line[end..].find(']').map_or(0, |at| at + 1);
     }

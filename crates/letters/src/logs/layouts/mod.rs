@@ -25,11 +25,22 @@ const MAX_DEPTH: u8 = 3;
 pub fn decode(text: &str) -> Entry {
     let mut entry = Entry::default();
     read_text(&mut entry, text, 0);
-    // `console.log` and Go's `log` give everything the level INFO.
-    if entry.level == Some(Level::Info) && wording::opens_with_label(&entry.message) {
-        entry.level = Some(Level::Warning);
+    if entry.level == Some(Level::Info) {
+        if is_sidekiq_error(&entry, text) {
+            entry.level = Some(Level::Error);
+        } else if wording::opens_with_label(&entry.message) {
+            // `console.log` and Go's `log` give everything the level INFO.
+            entry.level = Some(Level::Warning);
+        }
     }
     entry
+}
+
+/// Sidekiq 8 logs a job's exception at INFO, as Ruby prints it.
+fn is_sidekiq_error(entry: &Entry, text: &str) -> bool {
+    let is_exception = pattern!(r#"context(?:=|":")Job raised exception"#).is_match(text)
+        || pattern!(r" \([[:word:]:]+(?:Error|Exception)\)$").is_match(&entry.message);
+    is_exception && entry.fields().get(&["tid"]).is_some()
 }
 
 fn read_text(entry: &mut Entry, text: &str, depth: u8) {
@@ -52,10 +63,9 @@ fn read_text(entry: &mut Entry, text: &str, depth: u8) {
         }
     }
 
-    let (printed, context) = objects::take(&rest);
+    let printed = objects::take(&rest, entry);
     let (line, below) = split_line(&printed);
     let split = pairs::split(line);
-    entry.objects.extend(context);
     match pairs::object(&split.pairs) {
         Some(object) if split.is_logfmt() => {
             return read_structured(entry, Layout::Logfmt, object, below, depth);

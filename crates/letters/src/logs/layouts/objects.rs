@@ -4,7 +4,11 @@ use serde_json::value::RawValue;
 
 use crate::{
     json::Json,
-    logs::{entry::split_line, ids, traces::is_frame},
+    logs::{
+        entry::{Entry, split_line},
+        ids,
+        traces::is_frame,
+    },
 };
 
 const MAX_OBJECTS: usize = 4;
@@ -24,15 +28,17 @@ pub fn at_start(text: &str) -> Option<(String, String)> {
     })
 }
 
-/// The text without the objects that are its context, and those objects.
-pub fn take(text: &str) -> (String, Vec<String>) {
-    let (mut kept, mut rest, mut objects) = (String::new(), text.to_owned(), Vec::new());
+/// The text without the objects that are its context, which go to `entry`.
+pub fn take(text: &str, entry: &mut Entry) -> String {
+    let (mut kept, mut rest) = (String::new(), text.to_owned());
     for _ in 0..MAX_OBJECTS {
         let opening = pattern!(r#"\{\s*""#).find(&rest).map(|it| it.start());
         let Some(start) = opening.filter(|&start| start < split_line(&rest).0.len()) else {
             break;
         };
         let Some((object, after)) = at_start(&rest[start..]) else {
+            // Ruby's hashes begin alike, but have no colon.
+            entry.has_broken_json |= pattern!(r#"^\{\s*"[^"]*" ?:"#).is_match(&rest[start..]);
             break;
         };
         kept += &rest[..start];
@@ -40,18 +46,18 @@ pub fn take(text: &str) -> (String, Vec<String>) {
             kept += &object;
         } else {
             let as_error = is_error(&object).then(|| format!(r#"{{"error":{object}}}"#));
-            objects.push(object);
-            objects.extend(as_error);
+            entry.objects.push(object);
+            entry.objects.extend(as_error);
         }
         rest = after;
     }
     kept += &rest;
-    objects.extend(after_last_frame(&kept));
+    entry.objects.extend(after_last_frame(&kept));
 
     // Monolog writes a context that is empty as `[]`.
     let (line, below) = split_line(&kept);
     let line = pattern!(r"(?: +\[\])* *$").replace(line, "");
-    (format!("{line}\n{below}").trim_end().into(), objects)
+    format!("{line}\n{below}").trim_end().into()
 }
 
 /// Whether an object is a pair's value or a part of the error's text.

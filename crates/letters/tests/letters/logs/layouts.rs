@@ -44,6 +44,18 @@ fn an_error_without_a_type_gets_no_label_and_no_fields() {
             "ERROR Error processing message @ID: shelf is empty (attempt 3 of 5)",
             "ERROR Error processing message @ID shelf is empty",
             "ERROR Error processing message @ID, shelf is empty",
+            "Error shelf is empty while processing @ID",
+            r#"ERROR Got "shelf is empty" when handling message @ID"#,
+            "ERROR Error saving the order while processing @ID: shelf is empty",
+            "ERROR error while consuming @ID => shelf is empty",
+            "Failed @ID: shelf is empty",
+            "ERROR Message @ID failed → shelf is empty",
+            "ERROR Message @ID failed with shelf is empty",
+            "ERROR MessageId: @ID | Status: FAILED | Error: shelf is empty",
+            "2026/03/02 10:15:07 recovered from panic while handling message @ID: shelf is empty",
+            r#"[10:15:07 WRN] Message "@ID" was rejected: "shelf is empty""#,
+            "WARN Invalid message @ID: shelf is empty",
+            r#"{"severity":"ERROR","msg":"Order rejected","data":{"msgId":"@ID","errMsg":"shelf is empty"}}"#,
         ],
     );
 }
@@ -68,6 +80,9 @@ fn an_exception_keeps_its_type_and_loses_its_location() {
         "RuntimeError",
         &[
             "ERROR Message @ID failed: RuntimeError - shelf is empty",
+            "INFO  2026-03-02T10:15:07.120Z pid=7 tid=ox1 jid=@ID class=ShipJob: shelf is empty (RuntimeError)",
+            r#"INFO  2026-03-02T10:15:07.120Z pid=7 tid=ox1 context=Job raised exception job={"args" => ["to: Oslo"], "jid" => "@ID"}: shelf is empty (RuntimeError)"#,
+            r#"{"pid":7,"tid":"ox1","lvl":"INFO","msg":"shelf is empty (RuntimeError)","ctx":{"context":"Job raised exception","job":{"jid":"@ID"}}}"#,
             "[2026-03-02 10:15:07,120: INFO/ForkPoolWorker-1] Task shop.ship[@ID] raised expected: RuntimeError('shelf is empty')",
             "E, [2026-03-02T10:15:07.120000 #7] ERROR -- : [ActiveJob] [ShipJob] [@ID] Error performing ShipJob (Job ID: @ID) from Shoryuken(q) in 7.1ms: RuntimeError (shelf is empty):",
             r#"{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"severityNumber":17,"body":{"stringValue":"failed"},"attributes":[{"key":"messaging.message.id","value":{"stringValue":"@ID"}},{"key":"exception.type","value":{"stringValue":"RuntimeError"}},{"key":"exception.message","value":{"stringValue":"shelf is empty"}}]}]}]}]}"#,
@@ -102,6 +117,16 @@ fn a_summary_says_what_was_seen_and_what_was_missing() {
 #[test]
 fn a_list_that_is_cut_short_is_counted_as_broken() {
     assert_eq!(summary(r#"[{"level":"info"},{"level":"#).broken_json, 1);
+}
+
+#[test]
+fn cut_json_after_text_is_counted_as_broken() {
+    for (log, broken) in [
+        (r#"ERROR Job failed {"messageId":"m-1","err"#, 1),
+        (r#"INFO Parameters {"order"=>7}"#, 0),
+    ] {
+        assert_eq!(summary(log).broken_json, broken, "{log}");
+    }
 }
 
 #[test]

@@ -24,6 +24,17 @@ fn an_invocations_error_joins_the_message_that_it_was_working_on() {
 }
 
 #[test]
+fn a_bare_verb_starts_and_ends_the_work() {
+    let log = [
+        "10:15:07.100 [pool-1] INFO  c.s.Worker - Start #1",
+        "10:15:07.105 [pool-1] INFO  c.s.Worker - Done #1",
+        "10:15:07.110 [pool-1] INFO  c.s.Worker - Start #2",
+        "10:15:07.120 [pool-1] ERROR c.s.Worker - Handler failed: boom",
+    ];
+    assert_eq!(joined(&log), ["#2 | - | boom"]);
+}
+
+#[test]
 fn an_invocations_error_undoes_the_success_of_a_step() {
     let log = [
         "2026-03-02T10:15:07.120Z\t#7\tINFO\tWorking on message #1",
@@ -73,6 +84,8 @@ fn an_id_that_nothing_names_is_kept_in_case_it_is_a_messages() {
     ] {
         assert_eq!(joined(&[log]), ["invocation #1 | - | boom"], "{log}");
     }
+    let log = ["ERROR [#1] shelf is empty", "ERROR [#1] rolled it back"];
+    assert_eq!(joined(&log), ["invocation #1 | - | shelf is empty"]);
 }
 
 #[test]
@@ -95,7 +108,7 @@ fn an_error_joins_by_its_thread_or_job() {
 fn what_is_uncertain_joins_nothing() {
     let start = "10:15:07.100 [pool-1] INFO  c.s.Worker - Working on message #1";
     let error = "10:15:07.120 [pool-1] ERROR c.s.Worker - Handler failed: boom";
-    let cases: [&[&str]; 18] = [
+    let cases: [&[&str]; 21] = [
         &[
             start,
             "10:15:07.110 [pool-1] INFO  c.s.Worker - Working on message #2",
@@ -125,6 +138,9 @@ fn what_is_uncertain_joins_nothing() {
         ],
         &["INFO Working on message #1", "ERROR Handler failed: boom"],
         &["ERROR Failed to process order #1: boom"],
+        &["ERROR Error occurred while processing #1"],
+        &["ERROR Message #1 failed with an error"],
+        &["INFO Message #1 uses the fallback (TimeoutError)"],
         &["ERROR Handler failed: duplicate of message #1"],
         &["ERROR Either message #1 or message #2 failed: boom"],
         &["INFO Message #1 has an error field: boom"],
