@@ -18,7 +18,7 @@ pub fn is_code(word: Span, statement: &str) -> bool {
     let unit = verbose!(
         r"(?i-u) ^\ ? (% | of\ | (ms|s|secs?|(milli)?seconds?|minutes?|bytes?|[kmg]i?b|rows?|items?|records?|times
         |attempts|results?|characters|units?|cents
-        | messages|entries|lines|points|requests|errors)\b)"
+        | messages|entries|lines|points|requests|errors)\b | (?u: 毫秒|ミリ秒|秒) )"
     );
     word.text.len() <= MAX_CODE_BYTES
         && (follows_code_label(word)

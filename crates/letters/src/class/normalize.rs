@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 pub const UNIT: &str = r"( \ ? ( ( (?i-u: ([kmgt]i?)?b | (k|m|g|kilo|mega|giga)?(bytes?|bits?|bps|octets?)
     | [mn]?s | m?secs? | (milli|micro|nano)?seconde?s? | mins? | minut[eo]s? | h | hrs? | hours? | days? | weeks?
     | months? | years? | sekunden? | minuten | stunden? | tagen? | segundos? | horas? | heures? | jours?
-    | k?g | lbs? | [kcm]?m | cents? | dollars? | euros? | usd | eur | gbp | kr ) | [KMG]?o | µs ) (/s)? \b
+    | [km]?g | lbs? | [kcm]?m | cents? | dollars? | euros? | usd | eur | gbp | kr ) | [KMG]?o | µs ) (/s)? \b
     | \p{Sc} | zł | Kč | [КМГ]?Б | ミリ秒 | 毫秒 | 秒 | 分钟? | 時間 | 小时 ) )";
 
 /// A hex id can happen to be all digits, a list can have any length and order, and an amount any

@@ -7,7 +7,8 @@ use super::{quotes::mentions_error, replace::replace};
 
 pub fn mark(text: &str) -> Cow<'_, str> {
     let role = verbose!(
-        r"\b ( [Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
+        r"\b ( ([Uu]ser|[Cc]ustomer|[Tt]enant|[Pp]atient|[Ee]mployee) (\ (not\ )?found)? \ for\ key
+        |[Cc]ustomer|[Uu]ser(name)?|[Gg]uest|[Rr]ecipient|[Pp]atient|[Ee]mployee|[Pp]assenger|[Mm]ember
         |[Dd]river|[Ss]tudent|[Aa]pplicant|[Cc]andidate|[Aa]ttendee|[Bb]uyer|[Pp]aye[er]|[Bb]orrower
         |[Dd]onor|[Pp]layer
         |[Tt]enant|[Mm]erchant|[Ww]orkspace|[Oo]rgani[sz]ation|[Ss]eller|[Ss]upplier|[Ww]arehouse|[Cc]ity ) :?\ "
@@ -16,7 +17,7 @@ pub fn mark(text: &str) -> Cow<'_, str> {
         &r"^ (?: ( NAME (?: [-\ ] (?: (?:van|von|de[lnr]?|d[aio]|l[ae]|bin|al) [-\ ] )* NAME ){0,3} )
         (?: $ | [\ :,;.)'] )
         | ( [a-z][a-z0-9]+ (?: [-._][a-z0-9]+)* ) (?: $ | [:,;)] | \.(?:\ |$) | \ [(<]
-        | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from) \b ) )"
+        | \ (?: is|has|was|not|does|cannot|exceeded|already|in|on|at|from|by) \b ) )"
             .replace("NAME", "(?: (?:[A-Z]['’]|Ma?c)? [A-ZÀ-ÞĀ-ž][a-zß-ž]+ | [Ͱ-ۿぁ-鿿가-힣]+ )")
     );
     // Elsewhere a lower-case word after the noun is more often a thing: `could not load user

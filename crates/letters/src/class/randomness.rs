@@ -38,7 +38,16 @@ const MAX_NAME_LETTERS: usize = 16;
 
 /// Whether a word without digits looks random.
 pub fn is_random(word: &str) -> bool {
-    has_odd_letters(word) && !has_known_word(word)
+    has_odd_letters(word) && !has_known_word(word) && !is_abbreviated_name(word)
+}
+
+/// As `vkCmdDrawIdx` is: one part reads well, and it has few capitals, where random letters have half.
+fn is_abbreviated_name(letters: &str) -> bool {
+    let capitals = letters.bytes().filter(u8::is_ascii_uppercase).count();
+    (10..=MAX_NAME_LETTERS).contains(&letters.len())
+        && is_mixed_case(letters)
+        && capitals * 4 <= letters.len()
+        && camel_case_parts(letters).any(|part| part.len() >= 4 && rare_pairs(part) == 0)
 }
 
 /// As `lpszPath` and `PFCOUNT` have.

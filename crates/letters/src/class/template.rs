@@ -31,7 +31,8 @@ fn mark_word(word: Span, statement: &str) -> Option<Cow<'static, str>> {
 /// constraint.
 fn is_schema_name(word: Span) -> bool {
     let kind = verbose!(
-        r#"(?i-u) (constraint|column|field|property|unique\ index|index:|for\ key) :?\ [\["'`(]* ([a-z_]+\.)? $"#
+        r#"(?i-u) ( (constraint|column|field|property|unique\ index|index:) :?\  | for\ key :?\ [\["'`(] )
+        [\["'`(]* ([a-z_]+\.)? $"#
     );
     word.text.starts_with(|c: char| c.is_ascii_alphabetic()) && kind.is_match(word.before)
 }

@@ -52,7 +52,7 @@ static COMMON: Words = Words::new(|| {
         trial urgent valid wrong
         access ack call change check confirm exec fail fin handle hold init mark match notify pay print process
         receive reject release renew return run scan schedule set syn transfer use wait
-        admin agent app approval attachment attempt backup balance bank batch booking branch buffer business campaign
+        admin agent approval attachment attempt backup balance batch booking branch buffer business campaign
         card case cash certificate claim cluster color colour config connection contact content contract coupon courier
         credit data day debit delivery depth deposit device discount disk document domain entry fee file filter folder
         form funds gender gift group guest header height home host iban image index info input item label language
@@ -74,7 +74,7 @@ static COMMON: Words = Words::new(|| {
 /// Nouns for what sort of thing a message is, or for who handles it. What they name can be the cause.
 pub static KINDS: Words = Words::new(|| {
     set_of(
-        "acquirer action algorithm api app application attribute backend bucket carrier category cause channel class
+        "acquirer action algorithm api app application attribute backend bank bucket carrier category cause channel class
         codec collection column command component connector database decline dependency driver engine entity enum env
         environment error event exception failure feature field flag format function gateway handler integration job
         kind level message method mime mode model module network op operation outcome param parameter permission phase
@@ -103,17 +103,22 @@ pub fn is_known(word: &str) -> bool {
     forms.any(|form| lists.iter().any(|list| list.contains(form)))
 }
 
+/// As `expired` and `declined` are.
+pub fn is_state(word: &str) -> bool {
+    word.len() > 4 && word.ends_with("ed")
+}
+
 /// Whether `text` is made of the words of programs and of `kinds`, as `gift card` is. An identifier or
 /// a host may end in any word: `stolen_wheel`, `api.stripe.dev`.
 pub fn is_wording(text: &str, kinds: &[String]) -> bool {
     let is_name = text.starts_with(char::is_uppercase) && text.contains(char::is_lowercase);
-    let is_state = |word: &str| !is_name && word.len() > 4 && word.ends_with("ed");
     let mut words = words_in(text);
     if words.len() > 1 && !text.contains([' ', '-']) {
         words.pop();
     }
     !words.is_empty()
-        && (words.iter()).all(|word| is_known(word) || is_state(word) || kinds.contains(word))
+        && (words.iter())
+            .all(|word| is_known(word) || !is_name && is_state(word) || kinds.contains(word))
 }
 
 /// The words of a phrase or an identifier, in lower case.

@@ -106,6 +106,36 @@ fn a_value_of_the_payload_is_data_in_any_language() {
             ["wicked", "home"],
             "webhook to <value>.myshopify.com timed out",
         ),
+        (
+            "$ is sold out",
+            r#"{"event":{"name":"$"}}"#,
+            ["Jazz Night", "Swan Lake"],
+            "<value> is sold out",
+        ),
+        (
+            "no price list for $",
+            r#"{"car":{"model":"$"}}"#,
+            ["Corolla", "Golf"],
+            "no price list for <value>",
+        ),
+        (
+            "no user for key $",
+            "{}",
+            ["banana", "xkqzvw"],
+            "no user for key <value>",
+        ),
+        (
+            "no entry for key $",
+            "{}",
+            ["a8f3k2", "7hq2m9"],
+            "no entry for key <id>",
+        ),
+        (
+            "session opened for user $ by cron",
+            "{}",
+            ["cyrus", "ingrid"],
+            "session opened for user <value> by cron",
+        ),
     ] {
         let [one, other] = with_values(error, payload, values);
         assert_eq!([&one.title, &other.title], [title, title]);
@@ -145,6 +175,24 @@ fn a_value_that_can_be_the_cause_keeps_its_class() {
             "the order is $",
             r#"{"state":"$"}"#,
             ["cancelled", "refunded"],
+        ),
+        ("$ timed out", r#"{"bank":"$"}"#, ["monzo", "revolut"]),
+        ("$ is overloaded", r#"{"model":"$"}"#, ["Falcon", "Mistral"]),
+        (
+            "cannot map $",
+            r#"{"event":{"name":"$"}}"#,
+            ["Purchase", "Lead"],
+        ),
+        (
+            "cannot map $",
+            r#"{"event":"$"}"#,
+            ["Song Played", "Song Skipped"],
+        ),
+        ("no value for key $", "{}", ["smtp_host", "region"]),
+        (
+            "Duplicate entry 'a' for key '$'",
+            "{}",
+            ["UK_6dotkott2kjs", "UK_r43af9ap4edm"],
         ),
         ("$", r#"{"note":"$"}"#, ["shelf bare", "van late"]),
         (
@@ -283,6 +331,7 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
         class("sent 900 bytes in <1 sec"),
         class("sent 1400 bytes (1.4 KB) in 00:07")
     );
+    assert_eq!(class("500毫秒后超时"), class("30秒后超时"));
     assert_eq!(class("lost blk_-4421"), class("lost blk_8830"));
     for [one, other] in [
         ["900 Ko", "14 Mo"],
@@ -294,6 +343,7 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
         ["12,50 €", "US$9"],
         ["₹500", "9 zł"],
         ["900 g", "14 kg"],
+        ["900 mg", "2 g"],
     ] {
         let class = |amount| parked(&format!("over {amount} today"), json!({})).fingerprint;
         assert_eq!(class(one), class(other), "{one}");
@@ -312,6 +362,8 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
             r#"request "LPUSH jobs" failed"#,
         ],
         ["got AUTH-FAILED", "got RATE-LIMITED"],
+        ["cudaMemcpyDtoH failed", "cudaMemcpyHtoD failed"],
+        ["vkCmdDrawIdx failed", "vkCmdBlitImg failed"],
         ["PFCOUNT failed", "PFMERGE failed"],
         ["lpszPath is unset", "lpszFile is unset"],
         [
@@ -337,4 +389,28 @@ fn a_name_is_data_as_a_slug_and_in_part() {
     );
     assert_eq!(title("Mirela rejected the job"), "<value> rejected the job");
     assert_eq!(title("the example is wrong"), "the example is wrong");
+}
+
+#[test]
+fn a_name_is_data_without_its_accents() {
+    for (name, slug) in [
+        ("Café Léon", "cafe-leon"),
+        ("Łódź", "lodz"),
+        ("Tromsø", "TROMSO"),
+        ("Đà Nẵng", "da_nang"),
+    ] {
+        let reading = parked(&format!("no page for {slug}"), json!({ "title": name }));
+        assert_eq!(reading.title, "no page for <value>", "{name}");
+    }
+}
+
+#[test]
+fn a_key_names_a_kind_when_it_is_escaped() {
+    let failure = Failure {
+        error_text: Some("funkwerk refused the call".into()),
+        ..Failure::default()
+    };
+    let payload = r#"{"servi\u00e7o":"funkwerk"}"#;
+    let reading = read_failure(&failure, Some(payload), &Mask::default());
+    assert_eq!(reading.title, "funkwerk refused the call");
 }

@@ -3,7 +3,7 @@
 use crate::{
     class::{
         quotes::mentions_error,
-        vocabulary::{KINDS, OWNERS, words_in},
+        vocabulary::{KINDS, OWNERS, is_known, is_state, words_in},
     },
     json::{Json, string_content, unescape},
 };
@@ -27,26 +27,13 @@ impl Field {
     pub fn of([outer, key]: [&str; 2], value: &str) -> Self {
         // These leave it to the word before them, as in `providerName` and `provider.name`.
         let filler = verbose!(r"^ (name|id|code|key|slug|host|url|text|value|string|by|s) s? $");
-        let words = words_in(&[outer, key].join(" "));
-        let last = words.iter().rfind(|word| !filler.is_match(word));
-        let noun = last.map_or("", String::as_str);
+        let mut words = words_in(&unescape(&[outer, key].join(" ")));
+        words.retain(|word| !filler.is_match(word));
+        let noun = words.last().map_or("", String::as_str);
         let stems = ["", "s", "es", "name", "code", "id"].map(|ending| noun.strip_suffix(ending));
         let stems = || stems.into_iter().flatten();
 
-        // These nouns have two meanings, and a proper name shows which: `Ohio`, `Grand Hotel`.
-        let place = verbose!(r"^ (state|estado|état|stato) $");
-        let thing = verbose!(
-            r"^ (application|category|class|driver|model|property|resource|source|worker) $"
-        );
-        let is_proper = value.starts_with(char::is_uppercase)
-            && (value.len() <= 3 || value.contains(char::is_lowercase));
-        let is_kind = if place.is_match(noun) {
-            !is_proper
-        } else if thing.is_match(noun) {
-            !is_proper || !value.contains(' ')
-        } else {
-            stems().any(is_kind_noun)
-        };
+        let is_kind = kind_by_value(&words, value).unwrap_or_else(|| stems().any(is_kind_noun));
         // One word of free text is more often the error's by chance.
         let free_text = verbose!(r"^ (note|comment|remark|memo|subject|betreff|objet|asunto) s? $");
         let name = verbose!(
@@ -60,6 +47,27 @@ impl Field {
         } else {
             Self::Other
         }
+    }
+}
+
+/// Some nouns have two meanings, and a proper name shows which: `Ohio`, `Grand Hotel`, `Swan Lake`.
+fn kind_by_value(key_words: &[String], value: &str) -> Option<bool> {
+    let is_proper = value.starts_with(char::is_uppercase)
+        && (value.len() <= 3 || value.contains(char::is_lowercase));
+    let is_long_name = is_proper && value.contains(' ');
+    let vehicle = verbose!(r"^ (car|vehicle|truck|van|(motor)?bike|motorcycle) s? $");
+    let (noun, before) = key_words.split_last()?;
+    match noun.as_str() {
+        "state" | "estado" | "état" | "stato" => Some(!is_proper),
+        "model" if before.last().is_some_and(|word| vehicle.is_match(word)) => Some(false),
+        "application" | "category" | "class" | "driver" | "model" | "property" | "resource"
+        | "source" | "worker" => Some(!is_long_name),
+        // Analytics tools name their kinds of event as titles too: `Page View`, `Trial Ended`.
+        "event" => {
+            let is_technical = |word: &String| word.len() > 3 && is_known(word) || is_state(word);
+            Some(!is_long_name || words_in(value).iter().any(is_technical))
+        }
+        _ => None,
     }
 }
 

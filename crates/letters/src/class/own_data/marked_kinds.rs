@@ -1,15 +1,18 @@
 //! Finds a kind that the error alone passes off as data, as in `carrier 'Bring' is down` and
 //! `unsupported version 1.4`.
 
-use super::{field::ends_in, spelling::whole_words};
+use super::{
+    field::{ends_in, surely_names_a_kind},
+    spelling::whole_words,
+};
 
 /// Further on, an error more often prints its input.
 const MAX_TEXT_BYTES: usize = 256;
 
-/// Whether `text` has the value of this kind's `key` where `title` has a mark.
+/// Whether `key` names a kind, and `text` has its value where `title` has a mark.
 pub fn is_one(key: &str, value: &str, text: &str, title: &str) -> bool {
     let text = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
-    if value.is_empty() || !text.contains(value) {
+    if !surely_names_a_kind(key) || value.is_empty() || !text.contains(value) {
         return false;
     }
     let word_before = verbose!(r#"[^\s"'`,=]+ \ ["'`“‘]? $"#);

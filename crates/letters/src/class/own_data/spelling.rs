@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::decompose_canonical;
+
 use crate::is_unspaced;
 
 /// Enough to see each way in which a text spells a value.
 const MAX_PLACES: usize = 4;
 
-/// The hashes of a text's words in lower case. Every value of a payload is tried against it, so a
-/// look-up allocates nothing.
+/// The hashes of a text's words in lower case and without accents. Every value of a payload is tried
+/// against it, so a look-up allocates nothing.
 pub struct WordSet(Vec<u64>);
 
 impl WordSet {
@@ -63,6 +65,31 @@ pub fn folded(text: &str) -> String {
     folded
 }
 
+/// As a slug or a host name spells `text`, if that differs.
+pub fn without_accents(text: &str) -> Option<String> {
+    let has_accent = text.contains(|c: char| without_accent(c) != c);
+    has_accent.then(|| text.chars().map(without_accent).collect())
+}
+
+fn without_accent(c: char) -> char {
+    match c {
+        // Unicode does not take these apart.
+        'ø' => 'o',
+        'Ø' => 'O',
+        'ł' => 'l',
+        'Ł' => 'L',
+        'đ' => 'd',
+        'Đ' => 'D',
+        'ı' => 'i',
+        'À'..='ț' | 'Ḁ'..='ỹ' => {
+            let mut letter = None;
+            decompose_canonical(c, |part| letter = letter.or(Some(part)));
+            letter.unwrap_or(c)
+        }
+        _ => c,
+    }
+}
+
 fn lower_case(c: char) -> char {
     if c.is_ascii() {
         return c.to_ascii_lowercase();
@@ -75,7 +102,7 @@ fn lower_case(c: char) -> char {
 
 fn hash(word: &str) -> u64 {
     word.chars().fold(0, |hash: u64, c| {
-        hash.wrapping_mul(1_000_003) ^ u64::from(lower_case(c))
+        hash.wrapping_mul(1_000_003) ^ u64::from(lower_case(without_accent(c)))
     })
 }
 
