@@ -73,11 +73,11 @@ fn card_length(text: &[u8], layout: &[usize]) -> Option<usize> {
     (can_follow(rest) && is_card_number(&digits)).then_some(text.len() - rest.len())
 }
 
-/// Digits inside an id or a decimal fraction are not a card number.
+/// Digits inside an id, a decimal fraction or a phone number are not a card number.
 fn can_precede(before: &[u8]) -> bool {
     match before {
         [] | [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,
-        [.., b'0'..=b'9', b'.'] => false,
+        [.., b'0'..=b'9', b'.'] | [b'+'] | [.., b' ' | b'"', b'+'] => false,
         [.., last] => !last.is_ascii_alphanumeric() && *last != b'_',
     }
 }

@@ -21,7 +21,7 @@ const STORES: [&str; 4] = ["gid", "s3", "gs", "file"];
 #[rustfmt::skip]
 const PRIVATE_HOSTS: [&str; 8] = ["hook", "hooks", "webhook", "unsubscribe", "verify", "reset", "invite", "magic"];
 /// In any link, a token under one of these opens it.
-const KEY_PARAMETERS: [&str; 4] = ["key", "rlkey", "ticket", "auth"];
+const KEY_PARAMETERS: [&str; 6] = ["key", "rlkey", "ticket", "auth", "s", "hm"];
 /// In a link that expires, a token under one of these signs it.
 const DIGEST_PARAMETERS: [&str; 5] = ["s", "h", "st", "md5", "hash"];
 /// They can stand between an action and its token.
@@ -29,7 +29,14 @@ const STEPS: [&str; 4] = ["accept", "callback", "complete", "redeem"];
 /// A digest follows them.
 const DIGESTED: [&str; 4] = ["commit", "blob", "tree", "cache"];
 
-pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
+/// A quick look at whether [`find`] could find a token, were the link private.
+pub fn may_hold_token(link: &str) -> bool {
+    let mut pieces = link.split(['/', '\\', '?', '=', '&', '#']);
+    pieces.any(|piece| is_token(piece) && !is_id(piece))
+}
+
+/// With `is_private`, the links are known to open an account, whatever their paths say.
+pub fn find(spared: &SparedKeys, text: &str, is_private: bool, secrets: &mut Found) {
     let (bytes, mut position) = (text.as_bytes(), 0);
     while let Some(slash) = memchr::memchr(b'/', &bytes[position..]) {
         let (before, after) = bytes[position..].split_at(slash);
@@ -40,7 +47,7 @@ pub fn find(spared: &SparedKeys, text: &str, secrets: &mut Found) {
         if link.ends_with('/') && !link.contains('?') && text[position..].starts_with(MASKED) {
             continue;
         }
-        each_token(link, &mut |token: &str| {
+        each_token(link, is_private, &mut |token: &str| {
             if !spared.has(token) {
                 let start = token.as_ptr().addr() - text.as_ptr().addr();
                 secrets.push((start..start + token.len()).into());
@@ -56,13 +63,13 @@ fn is_in_link(byte: &&u8) -> bool {
 }
 
 /// A parameter or a fragment can be a link too.
-fn each_token(link: &str, found: &mut impl FnMut(&str)) {
+fn each_token(link: &str, is_known_private: bool, found: &mut impl FnMut(&str)) {
     let (mut is_private, expires) = (false, link.contains("xpires="));
     for (index, piece) in link.split(['?', '&', '#']).enumerate() {
         let (name, value) = (piece.split_once('='))
             .filter(|(name, value)| !name.contains('/') && !matches!(*value, "" | "="))
             .unwrap_or(("", piece));
-        if let Some(route) = Route::of(value) {
+        if let Some(route) = Route::of(value, is_known_private) {
             route.each_token(found);
             is_private = is_private || piece.len() < link.len() && route.is_private(route.path);
         } else if index > 0 {
@@ -91,13 +98,14 @@ fn is_secret_parameter(name: &str, value: &str, is_private: bool) -> bool {
 }
 
 struct Route<'a> {
-    has_private_host: bool,
+    /// Whatever its path says.
+    is_known_private: bool,
     /// With the host if that has no dot, as in `app://reset/…`.
     path: &'a str,
 }
 
 impl<'a> Route<'a> {
-    fn of(link: &'a str) -> Option<Self> {
+    fn of(link: &'a str, is_known_private: bool) -> Option<Self> {
         let (head, tail) = link.split_once('/')?;
         let rest = match (head.strip_suffix(':'), tail.strip_prefix('/')) {
             (Some(scheme), Some(_)) if is_among(scheme, &STORES) => return None,
@@ -112,13 +120,13 @@ impl<'a> Route<'a> {
             None => ("", rest),
         };
         (path.len() <= MAX_PATH_BYTES).then(|| Self {
-            has_private_host: is_among(label, &PRIVATE_HOSTS),
+            is_known_private: is_known_private || is_among(label, &PRIVATE_HOSTS),
             path,
         })
     }
 
     fn is_private(&self, path: &str) -> bool {
-        self.has_private_host || is_private(path)
+        self.is_known_private || is_private(path)
     }
 
     fn each_token(&self, found: &mut impl FnMut(&str)) {
@@ -136,7 +144,7 @@ impl<'a> Route<'a> {
                     // What follows `/users/` is a user, also under `/auth/`.
                     let is_record = is_plural(previous) || is_among(previous, &DIGESTED);
                     (!is_record || opens_something(previous))
-                        && (self.has_private_host || opens_something(before))
+                        && (self.is_known_private || opens_something(before))
                 } else {
                     // It could as well be an id, so it must follow the action itself, with no likelier token after it.
                     !is_plural(word)
@@ -159,10 +167,10 @@ fn is_private(path: &str) -> bool {
     is_hook(path) || Topic::of([path]).is_private()
 }
 
-/// Unlike [`is_private`], it also holds for the link that confirms an order.
+/// Unlike [`is_private`], it also holds for the link that confirms an order, or joins a team.
 fn opens_something(path: &str) -> bool {
     let topic = Topic::of([path]);
-    topic.sign_in || topic.confirmation || is_hook(path)
+    topic.sign_in || topic.confirmation || is_hook(path) || path.ends_with("/join/")
 }
 
 fn is_hook(path: &str) -> bool {

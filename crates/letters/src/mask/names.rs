@@ -7,7 +7,7 @@ use regex::{
     bytes::{Regex, RegexBuilder},
 };
 
-use super::{complaints::is_complaint, shapes, words::hyphenated};
+use super::{complaints::is_complaint, links, shapes, words::hyphenated};
 use crate::pattern::with_verbose_flags;
 
 /// Only the end of a longer key is checked.
@@ -29,6 +29,8 @@ pub enum Name {
     PossibleCode,
     /// Likewise.
     Answer,
+    /// A link that has a secret if its key or its surroundings say what it is for.
+    Link,
     /// A job's arguments.
     Arguments,
     /// Names a job whose arguments are the next layer.
@@ -69,7 +71,7 @@ const METADATA_ENDINGS: &str = r"
     ) $";
 
 /// They match a [`hyphenated`] key, and the first wins.
-const NAMES: [(Option<Name>, &str); 13] = [
+const NAMES: [(Option<Name>, &str); 14] = [
     (
         None,
         r"\b (aws|gl|ledger|loyalty|member|rewards|carrier|shipper|utility) -account-? (number|no) $",
@@ -82,6 +84,8 @@ const NAMES: [(Option<Name>, &str); 13] = [
              | (verification|reset|activation|confirmation|unlock|invit(e|ation)) -? (key|hash)
              | verification-?number | [th]?otp (-?(number|pin))? | (new|old|current|atm|account|transaction) -? pin
              | code-?(parameter|verifier) | challenge-?metadata
+             | (codigo|codice|code) (-d[ei])? -? (verifica(cion|cao|tion)? | segur(idad|anca))
+             | (bestae?tigungs|verifizierungs|sicherheits|verificatie) -? code
              ) s? (-?value)? $",
     ),
     (
@@ -108,6 +112,12 @@ const NAMES: [(Option<Name>, &str); 13] = [
     (Some(Name::Bank), r"\b bank (-?(info|data))? $"),
     (Some(Name::Answer), r"^ answers? $"),
     (
+        Some(Name::Link),
+        r"( ^ (action|cta|button)?
+          | \b (reset | recovery | verif(y|ication) | confirm(ation)? | activat(e|ion) | invit(e|ation) | magic | (sign|log)-?in)
+          ) -? (url|link|href) $",
+    ),
+    (
         Some(Name::Arguments),
         r"^ ( (job-?|task-?|kw)? args (repr)? | arguments | params | parameters ) $",
     ),
@@ -118,11 +128,11 @@ const NAMES: [(Option<Name>, &str); 13] = [
     ),
     (
         Some(Name::Type),
-        r"^ ((doc|document|id|identity|identification) -?)? type $",
+        r"^ ((doc|document|id|identity|identification) -?)? type $ | ^ system $",
     ),
     (
         Some(Name::Value),
-        r"^ (values? | (string|parameter|rejected|invalid|attempted) -? value | s | n) $",
+        r"^ (values? | (string|parameter|rejected|invalid|attempted) -? value | content | s | n) $",
     ),
     (
         Some(Name::Number),
@@ -176,12 +186,13 @@ impl Name {
             Self::Identity => shapes::is_identity(value),
             Self::PossibleCode => shapes::is_generated_code(value),
             Self::Answer => (1..=MAX_ANSWER_BYTES).contains(&value.len()),
+            Self::Link => links::may_hold_token(value),
             _ => false,
         }
     }
 
     pub fn needs_surroundings(self) -> bool {
-        matches!(self, Self::PossibleCode | Self::Answer)
+        matches!(self, Self::PossibleCode | Self::Answer | Self::Link)
     }
 }
 

@@ -1,10 +1,14 @@
 //! Follows the tokens of a JSON text, and says under which name each value stands.
 //!
 //! A name can be a key, the key of an object around the value as in `{"ssn": {"S": …}}`, or data, as in
-//! `{"name": "password", "value": …}` and `[["Cookie", …]]`.
+//! `{"name": "password", "value": …}`, `[["Cookie", …]]` and `["--password", …]`.
 
-use super::{arguments, names::Name};
+use super::{arguments, names::Name, words::is_among};
 use crate::json::{string_content, unescape};
+
+/// As JSON strings. In a command's list of arguments, a credential follows each.
+#[rustfmt::skip]
+const FLAGS: [&str; 4] = [r#""--password""#, r#""--token""#, r#""--secret""#, r#""--api-key""#];
 
 #[derive(Default)]
 pub struct Naming<'a> {
@@ -18,6 +22,8 @@ pub struct Naming<'a> {
     outer: Option<(Name, usize)>,
     /// The name that this object has given as data.
     given: Option<Name>,
+    /// Whether this object has had an `Identity`, such as a sort code, which makes its `account` a bank's.
+    has_identity: bool,
     /// A value that may yet be given a name, with its key.
     unnamed: Option<(Name, &'a str)>,
     /// The depth of the key under which a job's arguments are being read.
@@ -43,7 +49,11 @@ impl<'a> Naming<'a> {
             self.arguments = (self.key == Some(Name::Arguments)).then_some(self.depth);
         }
         self.names_job |= self.key == Some(Name::Job);
+        self.has_identity |= self.key == Some(Name::Identity);
         self.name = match self.key {
+            Some(Name::Number) if self.has_identity && is_among(token, &[r#""account""#]) => {
+                Some(Name::Identity)
+            }
             Some(key @ (Name::Value | Name::Number)) => {
                 // A list of cookies has ordinary values too.
                 let outer = self.outer.filter(|&(name, depth)| {
@@ -64,7 +74,7 @@ impl<'a> Naming<'a> {
         let before = self.before;
         self.remember(token);
         if matches!(token, "{" | "}") {
-            (self.given, self.unnamed) = (None, None);
+            (self.given, self.unnamed, self.has_identity) = (None, None, false);
         }
         match token {
             "{" | "[" => {
@@ -86,6 +96,9 @@ impl<'a> Naming<'a> {
                     }
                     _ => None,
                 }
+            }
+            _ if FLAGS.contains(&before[3]) && !token.starts_with("\"--") => {
+                Some((Name::Credential, token))
             }
             _ => self.scalar(token),
         }

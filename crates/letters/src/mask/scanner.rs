@@ -170,7 +170,7 @@ impl<'a> Scanner<'a> {
             cards::find(&self.known.spared, text, secrets);
         }
         if has(SLASH) {
-            links::find(&self.known.spared, text, secrets);
+            links::find(&self.known.spared, text, false, secrets);
         }
         if credentials::may_match(text) {
             credentials::find(text, secrets);

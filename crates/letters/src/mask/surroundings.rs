@@ -1,4 +1,5 @@
-//! Values in JSON that only their surroundings show to be secrets: a job's arguments, and a bare `code` or `answer`.
+//! Values in JSON that only their surroundings show to be secrets: a job's arguments, a link's token, and a
+//! bare `code` or `answer`.
 //!
 //! This takes a walk of its own, so it is only for a text in which [`Naming`](super::naming::Naming) met such a value.
 
@@ -7,12 +8,13 @@ use std::cell::OnceCell;
 use super::{
     Secret, arguments,
     found::Found,
-    json::{end_in, is_number, whole_value},
+    json::{end_in, in_string, is_number, whole_value},
+    links,
     names::Name,
     shapes::{is_numeric_code, is_token},
     spared::SparedKeys,
     topics::Topic,
-    words::{is_among, is_digits},
+    words::{is_among, is_digits, parts},
 };
 use crate::json::Json;
 
@@ -72,7 +74,9 @@ impl Walk<'_> {
             if let Some(name) = name.filter(|name| name.needs_surroundings()) {
                 for scalar in value.items().chain([value]).filter_map(scalar_in) {
                     let (raw, text) = (scalar.raw(), scalar.text());
-                    if name.fits(&text)
+                    if name == Name::Link {
+                        self.visit_link(&member, raw, &text);
+                    } else if name.fits(&text)
                         && !self.spared.has(&text)
                         && self.is_code(
                             &member,
@@ -102,6 +106,20 @@ impl Walk<'_> {
         }
     }
 
+    /// `raw` is the JSON string that has `link`.
+    fn visit_link(&mut self, key: &str, raw: &str, link: &str) {
+        if links::may_hold_token(link)
+            && (Topic::of([key]).is_private() || self.topic().sends_secret)
+        {
+            let mut tokens = Found::default();
+            links::find(self.spared, link, true, &mut tokens);
+            let start = end_in(self.root, raw) - raw.len();
+            let tokens = in_string(raw, tokens.into_vec());
+            self.found
+                .extend(tokens.map(|token| token.offset_by(start)));
+        }
+    }
+
     fn is_code(&self, key: &str, value: &str, neighbours: &Neighbours) -> bool {
         let parent = neighbours.parent;
         if (parent.goods || parent.public_code) && !parent.sign_in
@@ -116,7 +134,8 @@ impl Walk<'_> {
             return topic.sign_in;
         }
         let is_usual = value.len() == USUAL_CODE_BYTES && is_digits(value);
-        topic.is_private() || is_usual && neighbours.has_expiry && !topic.goods
+        let is_sent = parts(key).any(|part| is_among(part, &["email", "phone"]));
+        topic.is_private() || is_usual && (is_sent || neighbours.has_expiry) && !topic.goods
     }
 }
 

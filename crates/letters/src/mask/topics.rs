@@ -36,11 +36,13 @@ impl Topic {
             | one-?time-?(code|pin|link) | token | secret | credentials? | auth(enticate|entication)? | devise
             | security-question | invit(e|ation)s? | unsubscribe | opt-?out | verification-code
             | (email|phone|account)-?(verification|activation) | (verify|confirm|activate|unlock)-?(your-)?(email|phone|account)
+            | contrasena | senha | mot-de-passe | wachtwoord | losenord | invita(cion|cao) | invito | convite | einladung
             ) \b"
         );
         let confirmation = verbose!(
             r"\b ( resets? | confirm(ations?)? | verif(y|ications?) | activat(e|ions?) | unlocks? | recover(y)?
-            | sign-?up | authori[sz]ation ) \b"
+            | sign-?up | authori[sz]ation | (confirm|verific|ac?tiv)(ar|er|acion|acao) | restablecer | redefinir
+            | recuperar | reinitialis(er|ation) | zurue?cksetzen | bestae?tigen | aktivieren ) \b"
         );
         let sends_secret = verbose!(
             r"\b ( (password|pwd|account|pin)s?-?(resets?|recovery) | (reset|forgot|recover)-?(your-)?password

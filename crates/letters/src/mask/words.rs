@@ -13,6 +13,7 @@ const STATUSES: &[&str] = &[
     "unsupported", "unknown", "unexpected", "insufficient", "incorrect", "malformed", "mismatch", "timeout", "throttled",
     "throttling", "exceeded", "exhausted", "aborted", "cancelled", "canceled", "conflict", "pending", "locked", "disabled",
     "suspended", "inactive", "blocked", "reused", "compromised", "breached", "weak", "blank", "stale", "errno",
+    "limited", "pwned",
 ];
 /// Unlike a status, they say nothing within a longer name.
 #[rustfmt::skip]

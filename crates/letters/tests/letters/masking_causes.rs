@@ -30,6 +30,7 @@ fn a_cause_after_a_secrets_name_is_shown_and_keeps_its_own_class() {
 fn statuses_and_complaints_stay() {
     assert_masks(&[
         "token: 401",
+        "api_key: rate-limited",
         "secret: ETIMEDOUT",
         "password: Required",
         "Authorization: pending",

@@ -40,10 +40,39 @@ fn a_link_keeps_its_path_and_loses_what_opens_it() {
         "https://cdn.example.com/a.zip?md5=«TOKEN»&expires=1893456000 https://cdn.example.com/a.zip?md5=DIGEST",
         "https://git.example.com/acme/auth/commit/DIGEST",
         "https://chat.example.com/hooks/«TOKEN»",
+        "https://app.example.com/join/«TOKEN» https://app.example.com/join/UUID",
+        "https://app.example.com/restablecer-contrasena/«TOKEN» https://app.example.com/convite/«TOKEN»",
+        "https://img.example.com/a.jpg?w=400&s=«DIGEST» https://img.example.com/a.jpg?s=200&v=DIGEST",
         "https://shop.example.com/orders/UUID/confirm https://git.example.com/commit/DIGEST",
         "https://api.example.com/auth/users/TOKEN https://api.example.com/invitations/UUID",
         "https://cdn.example.com/login/DIGEST/logo.png?code=SUMMER10 s3://kyc/verification/DIGEST",
     ]);
+}
+
+#[test]
+fn a_link_is_private_if_its_key_or_its_message_says_so() {
+    assert_masks_with_values(&[
+        r#"{"resetLink":"https://app.example.com/r/«TOKEN»"}"#,
+        r#"{"invite_url":"https:\/\/app.example.com\/i?t=«TOKEN»"}"#,
+        r#"{"template":"password-reset","url":"https://app.example.com/t/«TOKEN»","avatarUrl":"https://img.example.com/a/DIGEST"}"#,
+        r#"{"template":"digest","url":"https://app.example.com/t/TOKEN"}"#,
+        r#"{"orderConfirmationUrl":"https://app.example.com/o/TOKEN"}"#,
+    ]);
+}
+
+#[test]
+fn a_value_can_be_named_by_its_neighbour() {
+    assert_masks(&[
+        r#"{"command":["dump","--user","backup","--password","«swordfish»","shop","--token","--all"]}"#,
+        r#"{"merge_vars":[{"name":"OTP_CODE","content":"«781200»"},{"name":"ORDER","content":"551200"}]}"#,
+        r#"[{"system":"http://hl7.org/fhir/sid/us-ssn","value":"«444222222»"},{"system":"urn:mrn","value":"555333333"}]"#,
+        r#"{"to":{"bsb":"«062-000»","account":"«12345678»"},"account":"123456789012"}"#,
+    ]);
+}
+
+#[test]
+fn a_phone_number_is_no_card_number() {
+    assert_masks(&[r#"{"phone":"+4915112345678","note":"call +4915112345678"}"#]);
 }
 
 #[test]
@@ -111,6 +140,8 @@ fn one_time_codes_are_masked_and_other_codes_stay() {
         r#"{"code":"«482916»","template":"sign-in","country":{"code":"0044"}}"#,
         r#"{"type":"login","error":{"code":"131026"},"reply":{"code":60200,"message":"Invalid parameter"}}"#,
         r#"{"type":"restock","code":"482916"}"#,
+        r#"{"emailCode":"«450981»","phoneCode":"0044"}"#,
+        r#"{"codigoVerificacion":"«330192»"}"#,
         r#"{"email":"ann@example.com","confirmationCode":"«482916»"}"#,
         r#"{"hotel":"Astoria","confirmationCode":"84213977"}"#,
         r#"{"name":"Ann","confirmationCode":"HMX4T2"}"#,
@@ -158,6 +189,7 @@ const PIECES: &[&str] = &[
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "args", "code", "answer", "type", "name", "value", "number", "ssn", "password", "signature", "smsCode",
+    "url",
 ];
 
 fn awkward_json() -> impl Strategy<Value = Value> {
