@@ -46,7 +46,10 @@ const PHRASES: &[(&str, &str)] = &[
         (e-?mail|address|date|time|timestamp|uuid|ur[il]|number|phone|string|value|amount|quantity|price|id|postcode
         |iban|format|zone|timezone|locale
         |encoding|charset|currency|country|coupon|sku|(currency|country|postal|zip|promo
-        |coupon)\ code) (\ specified)? \ ? (:\ |\ \() ) (?u: [^\s'"`():]+ (\ [^\s'"`():]+){0,2} (?<end>\)?) ) $"#, "$1<value>$end"),
+        |coupon)\ code) (\ specified)? \ ? (:\ |\ \() ) 
+        # Several small words are a reason.
+        (?u: ( [^\s'"`():]+ | [^\s'"`():a-z] [^\s'"`():]* (\ [^\s'"`():]+){1,2}
+        | [^\s'"`():]+ (\ [^\s'"`():]+)? \ [^\s'"`():a-z] [^\s'"`():]* ) (?<end>\)?) ) $"#, "$1<value>$end"),
     (r"(\ at\ index\ [0-9]+: | already\ been\ added\.\ Key: | Invalid\ regular\ expression:
         | DecimalError\]\ Invalid\ argument: | operator\ to\ search\ for\ \S+\ in) \ .*", "$1 <value>"),
     (r"(Duplicate\ key) \ .* (\ \(attempted\ merging) .*", "$1 <value>"),
