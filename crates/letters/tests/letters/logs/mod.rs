@@ -1,4 +1,4 @@
-//! The files in the `recorded` folders are the output of the libraries that docs/formats.md lists, with paths
+//! The files in the `recorded` folders are the output of the libraries that docs/logs.md lists, with paths
 //! shortened. Every other log here is model-written. None was captured from AWS.
 
 mod entries;
