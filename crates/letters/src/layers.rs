@@ -98,7 +98,9 @@ impl<'a> Layers<'a> {
 
     /// The rest of a pointer that starts at an envelope's original, for a payload that has come back without one.
     pub fn without_envelope<'p>(&self, pointer: &'p str) -> Option<&'p str> {
-        let original = pattern!(r"(?i-u)^/(?:(?:original|failed|request|source|raw)[a-z_-]*|payload|body|message|input)/");
+        let original = pattern!(
+            r"(?i-u)^/(?:(?:original|failed|request|source|raw)[a-z_-]*|payload|body|message|input)/"
+        );
         let (head, rest) = pointer.split_at(original.find(pointer)?.end() - 1);
         self.json()?.pointer(head).is_none().then_some(rest)
     }

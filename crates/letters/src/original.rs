@@ -1,6 +1,9 @@
 //! Takes the original message and its payload out of a letter. Nothing here is masked.
 
-use crate::{Letter, ParsedLetter, Pointers};
+use crate::{
+    Letter, ParsedLetter, Pointers,
+    readers::{DecodedLetter, Original},
+};
 
 /// What the consumer first received, or `None` if that cannot be taken from the letter.
 pub fn original(letter: &Letter) -> Option<Letter> {
@@ -8,9 +11,11 @@ pub fn original(letter: &Letter) -> Option<Letter> {
     if letter.source_arn().is_some() {
         return Some(letter.clone());
     }
-    ParsedLetter::new(letter, Pointers::NONE)
-        .original()
-        .cloned()
+    match DecodedLetter::original_of(letter) {
+        Original::Unchanged => Some(letter.clone()),
+        Original::Changed(original, _) => Some(original),
+        Original::Unavailable(_) => None,
+    }
 }
 
 /// As [`ParsedLetter::payload`].

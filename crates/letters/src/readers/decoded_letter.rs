@@ -5,7 +5,7 @@ use std::{borrow::Cow, mem::take};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{
-    Payload, READERS, Report,
+    Original, Payload, READERS, Report,
     extended_client::Offloaded,
     limit::{Limit, MAX_LAYER_BYTES, MAX_LAYERS},
 };
@@ -38,6 +38,23 @@ pub struct DecodedLetter<'a> {
 
 impl<'a> DecodedLetter<'a> {
     pub fn new(letter: &'a Letter, pointers: &Pointers) -> Self {
+        let mut decoded = Self::read_layers(letter, |_| true);
+        if decoded.limit.is_none() {
+            decoded.read_protobuf(pointers);
+            decoded.read_opaque(letter, pointers);
+        }
+        decoded.finish(letter);
+        decoded
+    }
+
+    /// Reads only up to the first layer that is no wrapper, which decides.
+    pub fn original_of(letter: &'a Letter) -> Original {
+        Self::read_layers(letter, |report| report.is_wrapper)
+            .report
+            .original
+    }
+
+    fn read_layers(letter: &'a Letter, goes_on: fn(&Report) -> bool) -> Self {
         let mut decoded = Self {
             letter,
             layers: Layers::default(),
@@ -56,7 +73,7 @@ impl<'a> DecodedLetter<'a> {
             offloaded: Offloaded::of(letter),
         };
         let mut next = Some(Cow::Borrowed(letter));
-        while let Some(layer) = next {
+        while let Some(layer) = next.filter(|_| goes_on(&decoded.report)) {
             let json = Json::parse(&layer.body);
             let is_json = json.is_some();
             next = decoded.read_layer(&layer, json).map(Cow::Owned);
@@ -66,11 +83,6 @@ impl<'a> DecodedLetter<'a> {
             };
             decoded.layers.push(text, is_json);
         }
-        if decoded.limit.is_none() {
-            decoded.read_protobuf(pointers);
-            decoded.read_opaque(letter, pointers);
-        }
-        decoded.finish(letter);
         decoded
     }
 

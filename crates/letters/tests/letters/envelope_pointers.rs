@@ -84,5 +84,8 @@ fn a_mask_that_starts_at_the_envelope_holds_when_the_original_comes_back_alone()
         ..Pointers::default()
     };
     let returned = letter(r#"{"city":"Oslo","name":"kettle"}"#);
-    assert_eq!(read(&returned, &pointers).preview, r#"{"city":"[masked]","name":"kettle"}"#);
+    assert_eq!(
+        read(&returned, &pointers).preview,
+        r#"{"city":"[masked]","name":"kettle"}"#
+    );
 }

@@ -100,6 +100,7 @@ proptest! {
         prop_assert!(!reading.format.is_empty() && !reading.title.is_empty());
 
         let _ = (payload(&letter), ParsedLetter::new(&letter, nixie_letters::Pointers::NONE).claimed_message_id());
+        prop_assert_eq!(original(&letter), ParsedLetter::new(&letter, Pointers::NONE).original().cloned());
         match original(&letter) {
             None => prop_assert!(!reading.remarks[0].applies(true)),
             Some(sent) if sent == letter => {}

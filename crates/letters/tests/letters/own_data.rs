@@ -372,7 +372,10 @@ fn units_do_not_split_a_class_but_requests_and_words_do() {
         ],
         ["MQTTPUBACK on 10.0.0.7", "MQTTSUBACK on 10.0.0.7"],
         ["dNS_AddRecord failed", "dNS_DropRecord failed"],
-        ["invalid iban: checksum mismatch", "invalid iban: unsupported country"],
+        [
+            "invalid iban: checksum mismatch",
+            "invalid iban: unsupported country",
+        ],
         ["XMPPSTREAM closed", "XMPPROSTER closed"],
         ["kCFStreamOpen failed", "kCFSocketOpen failed"],
     ] {

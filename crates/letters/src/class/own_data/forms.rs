@@ -20,7 +20,9 @@ pub fn host_of(link: &str) -> Option<&str> {
 
 /// The parts of a person's full name or of an address, of which an error may have one.
 pub fn parts(value: &str) -> impl Iterator<Item = &str> {
-    let is_name = verbose!(r"^ \p{Lu}\p{Ll}+ (\ \p{Lu}[\p{L}'’-]+){1,2} $").is_match(value);
+    let is_name =
+        verbose!(r"^ \p{Lu}\p{Ll}+ (-\p{L}+)? ( (\ \p{Ll}{2,3})? \ \p{Lu}[\p{L}'’-]+ ){1,2} $")
+            .is_match(value);
     let parts = value.split(if is_name { " " } else { ", " });
     let names = parts.filter(|part| part.len() > 1 && part.starts_with(char::is_uppercase));
     names

@@ -22,6 +22,10 @@ pub fn is_one(key: &str, value: &str, text: &str, title: &str) -> bool {
                 && !title.contains(&[lead.as_str(), value].concat())
                 && match ends_in(key, "version") {
                     true => is_version(value, lead.as_str(), text),
+                    // Standards number their kinds, as in `EDI 850`.
+                    false if ends_in(key, "type") && verbose!("^[0-9]{3,4}$").is_match(value) => {
+                        true
+                    }
                     // Otherwise it is one of a kind, such as a gateway's id or a doctor's name.
                     false => !value.contains(|c: char| c.is_ascii_digit() || c == ' '),
                 }
