@@ -46,11 +46,10 @@ pub fn find(entry: &Entry, fields: &Fields) -> Option<Found> {
     };
     match level {
         Some(Level::Info) => None,
-        Some(Level::Error) => in_line::find(entry)
-            .filter(|found| matches!(found, Found::Stated(_)))
-            .or_else(reason)
-            .or_else(|| in_line::find(entry))
-            .or(Some(Found::Lost)),
+        Some(Level::Error) => match in_line::find(entry) {
+            found @ Some(Found::Stated(_)) => found,
+            found => reason().or(found).or(Some(Found::Lost)),
+        },
         _ => in_line::find(entry).or_else(|| {
             // With no level, the fields may be a payload's.
             let has_reason = level.is_some() && (has_failed || is_next_step(&entry.message));

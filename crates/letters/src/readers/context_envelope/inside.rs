@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Attribute, AttributeValue, Letter, Remark,
-    encodings::decode_base64,
+    encodings::{as_text, decode_base64},
     json::{Json, Object},
     logs::normalized_name,
     readers::{Original, Payload, Report, celery},
@@ -149,14 +149,13 @@ fn decoded(letter: &Letter, content: Member, holder: &Survey) -> Inside {
     };
     let is_declared = content.name.has(ENCODED) || holder.has(&[Role::Base64]);
     let bytes = (content.value.is_string()).then(|| decode_base64(content.value.text().as_bytes()));
-    let text = bytes.flatten().and_then(|it| String::from_utf8(it).ok());
-    let is_binary = |text: &str| text.contains(|it: char| it.is_control() && !it.is_whitespace());
-    if let Some(text) = text.filter(|text| !is_binary(text)) {
+    let bytes = bytes.flatten();
+    if let Some(text) = bytes.as_deref().and_then(as_text) {
         let is_senders = |json: Json| {
             holder.has(&[Role::Receipt]) || celery::read(letter, &json.members()).is_some()
         };
-        if is_declared || Json::parse_delimited(&text).is_some_and(|json| !is_senders(json)) {
-            inside.report.original = Original::inside(letter, Some(&text), Remark::PayloadOnly);
+        if is_declared || Json::parse_delimited(text).is_some_and(|json| !is_senders(json)) {
+            inside.report.original = Original::inside(letter, Some(text), Remark::PayloadOnly);
             inside.is_in_doubt = !is_declared;
         }
     }
