@@ -4,6 +4,7 @@ use md5::{Digest, Md5};
 
 pub const MAX_LINE_CHARS: usize = 200;
 pub const MAX_FIELD_BYTES: usize = 512;
+const MAX_KEY_END_BYTES: usize = 256;
 
 /// The start of `text`, free of the NUL that Postgres refuses.
 pub fn bounded(text: &str, max_bytes: usize) -> String {
@@ -13,6 +14,16 @@ pub fn bounded(text: &str, max_bytes: usize) -> String {
         start.push('…');
     }
     start
+}
+
+/// The end of `text`.
+pub fn tail(text: &str, max_bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
+}
+
+/// As much of a key as is read again for each value under it, which keeps the time linear.
+pub fn key_end(key: &str) -> &str {
+    tail(key, MAX_KEY_END_BYTES)
 }
 
 /// The start of `text`, with one space for each run of whitespace or control characters.

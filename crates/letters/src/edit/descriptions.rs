@@ -14,6 +14,7 @@ use crate::{
     AttributeValue, Letter,
     json::{Json, Tokens, string_content},
     logs::normalized_name,
+    text::key_end,
 };
 
 const LENGTH_ENDINGS: [&str; 4] = ["length", "len", "size", "bytes"];
@@ -133,7 +134,7 @@ impl<'a> Descriptions<'a> {
         while let Some(token) = tokens.next() {
             let text = Json::of_valid(token).text();
             if tokens.is_after_key() {
-                let key = normalized_name(&text);
+                let key = normalized_name(key_end(&text));
                 is_type = TYPE_KEYS.contains(&key.as_str());
                 if !is_type && !VALUE_KEYS.contains(&key.as_str()) {
                     name = key;

@@ -7,7 +7,10 @@ use super::{
     topics::Topic,
     words::is_digits,
 };
-use crate::json::{Json, MAX_DEPTH, string_content, unescape};
+use crate::{
+    json::{Json, MAX_DEPTH, string_content, unescape},
+    text::key_end,
+};
 
 /// Shorter and longer numbers are more often ids.
 const CODE_DIGITS: usize = 6;
@@ -63,7 +66,7 @@ fn each_value<'a>(json: Json<'a>, mut visit: impl FnMut(&'a str, &'a str)) {
         match token {
             "{" | "[" => outer_keys.push(key),
             "}" | "]" => key = outer_keys.pop().unwrap_or_default(),
-            _ if tokens.is_after_key() => key = string_content(token).unwrap_or_default(),
+            _ if tokens.is_after_key() => key = key_end(string_content(token).unwrap_or_default()),
             _ => visit(key, token),
         }
     }

@@ -10,6 +10,7 @@ use super::{
         is_among, is_digits, is_plain_word, is_prose, is_status, is_wording, odd_bytes, parts,
     },
 };
+use crate::text::tail;
 
 const MAX_CLAUSE_BYTES: usize = 96;
 
@@ -41,8 +42,7 @@ enum Place {
 
 impl Place {
     fn after(before: &str) -> Self {
-        let near =
-            &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_CLAUSE_BYTES))..];
+        let near = tail(before, MAX_CLAUSE_BYTES);
         let mut clauses = near.rsplit([':', ',', ';', '=', '\n', '{', '(']);
         let clause = clauses.next().unwrap_or_default();
         let last = clause.trim_end().rsplit(' ').next().unwrap_or_default();

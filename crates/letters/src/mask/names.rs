@@ -8,7 +8,7 @@ use regex::{
 };
 
 use super::{complaints::is_complaint, links, shapes, words::hyphenated};
-use crate::pattern::with_verbose_flags;
+use crate::{pattern::with_verbose_flags, text::tail};
 
 /// Only the end of a longer key is checked.
 pub const MAX_KEY_BYTES: usize = 64;
@@ -148,7 +148,7 @@ thread_local! {
 
 impl Name {
     pub fn of(key: &str) -> Option<Self> {
-        let key = &key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY_BYTES))..];
+        let key = tail(key, MAX_KEY_BYTES);
         let hash = (key.bytes()).fold(0_usize, |hash, byte| {
             hash.wrapping_mul(31).wrapping_add(byte.into())
         });

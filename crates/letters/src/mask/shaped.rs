@@ -9,6 +9,7 @@ use super::{
     topics::Topic,
     values::{Quote, grouped_length, signature_length},
 };
+use crate::text::tail;
 
 /// How far before a bare `code` the text is read for what it is about.
 const REACH_BYTES: usize = 96;
@@ -38,8 +39,7 @@ fn is_one_time(before: &str, code: &str) -> bool {
         return true;
     }
     code.len() >= MIN_CODE_BYTES && is_numeric_code(code) && {
-        let start = before.ceil_char_boundary(before.len().saturating_sub(REACH_BYTES));
-        let topic = Topic::of([&before[start..]]);
+        let topic = Topic::of([tail(before, REACH_BYTES)]);
         topic.is_private() && !topic.public_code
     }
 }

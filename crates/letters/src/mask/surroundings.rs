@@ -16,7 +16,7 @@ use super::{
     topics::Topic,
     words::{is_among, is_digits, parts},
 };
-use crate::json::Json;
+use crate::{json::Json, text::key_end};
 
 const MAX_DEPTH: usize = 12;
 /// A shorter code beside one of `EXPLANATIONS` is an error's.
@@ -70,16 +70,17 @@ impl Walk<'_> {
         }
         let neighbours = OnceCell::new();
         for (member, value) in json.entries() {
-            let name = Name::of(&member);
+            let member = key_end(&member);
+            let name = Name::of(member);
             if let Some(name) = name.filter(|name| name.needs_surroundings()) {
                 for scalar in value.items().chain([value]).filter_map(scalar_in) {
                     let (raw, text) = (scalar.raw(), scalar.text());
                     if name == Name::Link {
-                        self.visit_link(&member, raw, &text);
+                        self.visit_link(member, raw, &text);
                     } else if name.fits(&text)
                         && !self.spared.has(&text)
                         && self.is_code(
-                            &member,
+                            member,
                             &text,
                             neighbours.get_or_init(|| Neighbours::of(key, json)),
                         )
@@ -92,7 +93,7 @@ impl Walk<'_> {
             if is_arguments {
                 self.visit_arguments(value);
             }
-            self.visit(value, &member, is_argument || is_arguments, depth + 1);
+            self.visit(value, member, is_argument || is_arguments, depth + 1);
         }
     }
 

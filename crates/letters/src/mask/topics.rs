@@ -4,7 +4,10 @@ use super::{
     shapes::{is_hex, is_token},
     words::{chunks, hyphenated, is_among, parts},
 };
-use crate::json::{Json, string_content};
+use crate::{
+    json::{Json, string_content},
+    text::key_end,
+};
 
 const MAX_LABEL_BYTES: usize = 128;
 /// Their values are names even with spaces in them.
@@ -79,7 +82,7 @@ impl Topic {
         let (mut tokens, mut key, mut labels) = (json.tokens(), "", Vec::new());
         while let Some(token) = tokens.next() {
             match string_content(token) {
-                Some(text) if tokens.is_after_key() => key = text,
+                Some(text) if tokens.is_after_key() => key = key_end(text),
                 Some(text) if is_label(key, text) => labels.push(text),
                 _ => {}
             }

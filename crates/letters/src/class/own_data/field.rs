@@ -6,6 +6,7 @@ use crate::{
         vocabulary::{KINDS, OWNERS, is_known, is_state, words_in},
     },
     json::{Json, string_content, unescape},
+    text::key_end,
 };
 
 const MAX_VALUE_BYTES: usize = 256;
@@ -97,10 +98,7 @@ pub fn for_each_value(json: Json, take: &mut dyn FnMut([&str; 2], &str)) {
                 keys = [keys[1], ""];
             }
             ("}", _) => keys = outer.pop().unwrap_or_default(),
-            // Only a key's end counts, and a long one would be read again for each of its values.
-            (_, Some(key)) if tokens.is_after_key() => {
-                keys[1] = &key[key.ceil_char_boundary(key.len().saturating_sub(MAX_VALUE_BYTES))..];
-            }
+            (_, Some(key)) if tokens.is_after_key() => keys[1] = key_end(key),
             (_, Some(content)) if content.starts_with(['{', '[']) => {
                 // Each level doubles the backslashes, so there are few.
                 let text = unescape(content);
