@@ -1,5 +1,6 @@
 //! Which class each message is in: classifying letters, and the stored classes, rules and merges.
 
+mod classification;
 mod classifier;
 mod distinct_terms;
 mod matching;
@@ -11,7 +12,8 @@ use nixie_domain::{ClassId, Problem};
 
 use self::store::merges::{self, MergePosition};
 pub use self::{
-    classifier::{Classification, Classifier, GroupingRule, SendableContent, keyed_fingerprint},
+    classification::{Classification, SendableContent},
+    classifier::{Classifier, GroupingRule, keyed_fingerprint},
     matching::Conditions,
     store::class_rows::{Sighting, class_ids},
     trial::Trial,

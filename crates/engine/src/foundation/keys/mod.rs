@@ -2,6 +2,7 @@
 
 mod compression;
 mod maybe_sealed;
+mod records;
 mod ring;
 mod store;
 mod tables;
@@ -17,7 +18,8 @@ use nixie_letters::Letter;
 
 pub use self::{
     maybe_sealed::MaybeSealed,
-    ring::{Keyring, Sealed},
+    records::Sealed,
+    ring::Keyring,
     tables::SealedTable,
     text::{NO_KEY, SealedJson, SealedText, allow_unsealed_without_keys, unlocked},
 };

@@ -5,7 +5,7 @@ use time::OffsetDateTime;
 
 use crate::{
     Result,
-    classes::grouping::classifier::{ArrivalReading, Classification},
+    classes::grouping::classification::{ArrivalReading, Classification},
     foundation::{
         database::column,
         keys::{Sealed, SealedText},

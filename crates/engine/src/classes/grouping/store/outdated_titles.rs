@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Result,
-    classes::grouping::classifier::Classification,
+    classes::grouping::Classification,
     foundation::{
         database::column,
         keys::SealedText,

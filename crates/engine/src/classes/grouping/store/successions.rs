@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 use super::{arrivals::StoredArrival, class_rows, regroupings};
 use crate::{
     Result,
-    classes::grouping::classifier::Classification,
+    classes::grouping::Classification,
     foundation::queues::{LockedQueue, QueueId},
 };
 
