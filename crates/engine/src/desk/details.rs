@@ -174,13 +174,16 @@ impl Opened {
             reading,
             ..
         } = self;
-        let reported = reported
-            .filter(|_| !reading.names_its_cause())
-            .map(|failure| {
-                let deciding = later.as_ref().unwrap_or(&first);
-                let parsed = nixie_letters::ParsedLetter::new(deciding, &pointers);
-                failure.masked(parsed.payload(), &parsed.mask()).1
-            });
+        let parsed = ParsedLetter::new(&first, &pointers);
+        let mask = parsed.mask();
+        let reported = reported.filter(|_| !reading.names_its_cause());
+        let reported = reported.map(|failure| match &later {
+            None => failure.masked(parsed.payload(), &mask).1,
+            Some(later) => {
+                let later = ParsedLetter::new(later, &pointers);
+                failure.masked(later.payload(), &later.mask()).1
+            }
+        });
         let error = reported.as_ref().unwrap_or(&reading);
         let failure = Failure {
             format: reading.format.into(),
@@ -200,14 +203,13 @@ impl Opened {
         };
         let remarks = match later {
             None => reading.remarks,
-            Some(_) => nixie_letters::read(&first, &pointers).remarks,
+            Some(_) => parsed.read().remarks,
         };
         // Where the original is a guess, what a replay changes is up to its requester.
         let is_unsure = remarks.contains(&nixie_letters::Remark::OriginalInDoubt);
-        let parsed = ParsedLetter::new(&first, &pointers);
         MessageDetail {
             message,
-            contents: contents(&parsed, Some(&parsed.mask())),
+            contents: contents(&parsed, Some(&mask)),
             has_original: nixie_letters::original(&first).is_some(),
             remarks: remarks
                 .into_iter()

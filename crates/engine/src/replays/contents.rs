@@ -14,8 +14,9 @@ use crate::{
 
 /// What a plan sends for a message, or None if there is nothing.
 pub fn content(keys: &Keyring, stored: SealedContent, send: SendMode) -> Result<Option<Letter>> {
+    let goes_whole = stored.goes_whole(send);
     let letter = keys.open(stored.sealed)?;
-    Ok(if stored.is_edit || send == SendMode::Verbatim {
+    Ok(if goes_whole {
         Some(letter)
     } else {
         nixie_letters::original(&letter)

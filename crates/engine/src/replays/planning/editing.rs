@@ -10,7 +10,7 @@ use crate::{
     Result,
     foundation::text,
     replays::{
-        contents::{arrivals, content, difference},
+        contents::{arrivals, difference},
         store::edits::{self, NewEdit},
     },
 };
@@ -93,14 +93,20 @@ impl<'a> Editor<'a> {
             return Ok(());
         }
         let (keys, mut db) = (&self.plans.keys, self.plans.db.pool().acquire().await?);
-        let wanted: Vec<_> = chunk.iter().map(|one| (one.id, one.edit_id)).collect();
+        let edited_before = chunk.iter().filter(|one| one.edit_id.is_some());
+        let wanted: Vec<_> = edited_before.map(|one| (one.id, one.edit_id)).collect();
         let messages: Vec<_> = chunk.iter().map(|one| one.id).collect();
         let arrived = arrivals(&mut db, keys, &messages).await?;
-        let stored = edits::stored(&mut db, &wanted).await?;
+        let mut earlier = edits::stored(&mut db, &wanted).await?.into_iter();
         let mut made = vec![];
         self.pending.clear();
-        for ((candidate, stored), arrival) in chunk.iter_mut().zip(stored).zip(arrived) {
-            let Some(letter) = content(keys, stored, self.send)? else {
+        for (candidate, arrival) in chunk.iter_mut().zip(arrived) {
+            let letter = match candidate.edit_id.and_then(|_| earlier.next()) {
+                Some(edit) => Some(keys.open(edit.sealed)?),
+                None if self.send == SendMode::Verbatim => Some(arrival.clone()),
+                None => nixie_letters::original(&arrival),
+            };
+            let Some(letter) = letter else {
                 continue;
             };
             let edited =

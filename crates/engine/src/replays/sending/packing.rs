@@ -13,7 +13,6 @@ use crate::{
     Error, Result,
     foundation::{database::column, keys::Keyring},
     replays::{
-        contents::content,
         marker,
         returns::payload_digest,
         sends::SendRow,
@@ -77,25 +76,24 @@ impl Packer {
 
     /// The letter that has the send's digest. One that was its own original when the plan was made may be read as an
     /// envelope now, and still goes whole.
-    fn approved(&self, row: &SendRow, stored: &SealedContent) -> Result<Option<Letter>> {
+    fn approved(&self, row: &SendRow, stored: SealedContent) -> Result<Option<Letter>> {
         let keys = &*self.keys;
-        for mode in [self.mode, SendMode::Verbatim] {
-            let letter = match content(keys, stored.clone(), mode) {
-                Err(Error::Damaged(_)) => None,
-                letter => letter?,
-            };
-            if let Some(letter) = letter
-                && keys.digest_key().content_digest(&letter) == row.content_digest
-            {
-                return Ok(Some(letter));
-            }
-        }
-        Ok(None)
+        let goes_whole = stored.goes_whole(self.mode);
+        let whole = match keys.open(stored.sealed) {
+            Err(Error::Damaged(_)) => return Ok(None),
+            letter => letter?,
+        };
+        let inner = match goes_whole {
+            true => None,
+            false => nixie_letters::original(&whole),
+        };
+        let mut forms = inner.into_iter().chain([whole]);
+        Ok(forms.find(|form| keys.digest_key().content_digest(form) == row.content_digest))
     }
 
     fn pack(&self, row: SendRow, stored: SealedContent) -> Result<Packed> {
         let keys = &*self.keys;
-        let Some(mut letter) = self.approved(&row, &stored)? else {
+        let Some(mut letter) = self.approved(&row, stored)? else {
             return Ok(Packed { row, parcel: None });
         };
         let destination = &self.destinations[row.destination as usize];

@@ -1,7 +1,7 @@
 //! The sealed bytes behind a send: an edit, or else the message's first arrival.
 
 use futures::{TryStreamExt, stream::BoxStream};
-use nixie_domain::ReplayId;
+use nixie_domain::{ReplayId, SendMode};
 use nixie_letters::Letter;
 use sqlx::{PgConnection, query, query_file, query_file_scalar};
 
@@ -10,7 +10,6 @@ use crate::{
     foundation::keys::{Keyring, Sealed},
 };
 
-#[derive(Clone)]
 pub struct SealedContent {
     pub sealed: Sealed,
     pub is_edit: bool,
@@ -21,6 +20,13 @@ pub struct NewEdit {
     sealed: Sealed,
     digest: Vec<u8>,
     size: i32,
+}
+
+impl SealedContent {
+    /// An edit has its form already.
+    pub fn goes_whole(&self, send: SendMode) -> bool {
+        self.is_edit || send == SendMode::Verbatim
+    }
 }
 
 impl NewEdit {
