@@ -75,6 +75,7 @@ proptest! {
     fn a_json_entry_is_found_whatever_came_before(before in spliced_log(), text in "no [ -~é注]{1,40}") {
         // Below a table's header, every line is a row.
         let before = String::from_utf8_lossy(&before).replace("@message", "").replace(",exception", "").replace('\0', "");
+        prop_assume!(before.lines().next().map(str::trim) != Some("message"));
         let entry = json!({"level": "ERROR", "messageId": "m-1", "error": {"name": "Gone", "message": text}});
         let found = described(&failures(format!("{before}\n{entry}\n")));
         let expected = format!("m-1 | Gone | {text}");
