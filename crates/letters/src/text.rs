@@ -1,6 +1,7 @@
 //! Makes text fit to store and to show.
 
 use md5::{Digest, Md5};
+use uuid::{Uuid, fmt::Hyphenated};
 
 pub const MAX_LINE_CHARS: usize = 200;
 pub const MAX_FIELD_BYTES: usize = 512;
@@ -50,4 +51,14 @@ pub fn digest(parts: &[&str]) -> String {
         md5.update(part);
     }
     hex::encode(&md5.finalize()[..8])
+}
+
+/// Where `part`, which is a slice of `whole`, starts in it.
+pub fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+/// Only in its usual form, with hyphens.
+pub fn is_uuid(text: &str) -> bool {
+    text.len() == Hyphenated::LENGTH && Uuid::try_parse(text).is_ok()
 }

@@ -1,6 +1,7 @@
 //! Removes members from an object, and leaves every other byte as it is.
 
 use super::{Json, Tokens, string_content, unescape};
+use crate::text::offset_in;
 
 impl Json<'_> {
     /// `document`, of which this object is a slice, without the members that `is_removed` names.
@@ -11,7 +12,7 @@ impl Json<'_> {
         is_removed: impl Fn(&str) -> bool,
     ) -> Option<String> {
         let members = self.0.strip_prefix('{')?;
-        let offset = members.as_ptr().addr() - document.as_ptr().addr();
+        let offset = offset_in(document, members);
         let mut kept = String::from(&document[..offset]);
         let (mut tokens, mut end, mut any_removed) = (Tokens::new(members), 0, false);
         while let Some(key) = tokens.next().and_then(string_content) {

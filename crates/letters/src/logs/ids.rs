@@ -10,7 +10,7 @@ use super::{
     traces::{indent, unless_placeholder},
     wording::{clause_end, is_about_handling},
 };
-use crate::json::Json;
+use crate::{json::Json, text::is_uuid};
 
 /// SQS's largest batch without a batching window is 10, and Spring names a batch whole.
 const MAX_IDS: usize = 100;
@@ -171,10 +171,6 @@ fn in_inspected_object(entry: &Entry) -> Option<Vec<String>> {
     named.retain(|(spaces, _)| *spaces == outermost);
     named.dedup();
     Some(named.pop().filter(|_| named.is_empty())?.1)
-}
-
-pub fn is_uuid(id: &str) -> bool {
-    pattern!(format!("^{UUID}$")).is_match(id)
 }
 
 fn is_number(id: &str) -> bool {

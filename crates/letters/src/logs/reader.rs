@@ -16,7 +16,10 @@ use super::{
     timestamp,
     wording::{self, Progress},
 };
-use crate::{Failure, text::bounded};
+use crate::{
+    Failure,
+    text::{bounded, is_uuid},
+};
 
 const MAX_ID_BYTES: usize = 128;
 const MAX_TEXT_BYTES: usize = 64 * 1024;
@@ -80,9 +83,7 @@ impl Reader {
         let logged = logged(failure);
         if ids.is_empty() {
             // It joins if it is a message's id, and does no harm if it is a request's.
-            let unnamed = fields
-                .text(&[UNNAMED_ID, "id"])
-                .filter(|id| ids::is_uuid(id));
+            let unnamed = fields.text(&[UNNAMED_ID, "id"]).filter(|id| is_uuid(id));
             let unnamed = unnamed.filter(|id| {
                 entry.level != Some(Level::Warning) && (is_stated || **id != *self.last_unnamed)
             });

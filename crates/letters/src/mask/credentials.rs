@@ -9,9 +9,10 @@ use super::{
     Secret,
     found::Found,
     phrases,
-    shapes::{is_token, is_uuid},
+    shapes::is_token,
     words::{is_among, is_plain_word, is_prose},
 };
+use crate::text::is_uuid;
 
 /// No pattern matches a text shorter than `MIN_BYTES`, or a word shorter than `MIN_LETTERS`.
 const MIN_BYTES: usize = 6;

@@ -7,6 +7,7 @@ use super::{
     naming::Naming, scanner::Scanner, surroundings, topics::Topic,
 };
 use crate::json::{Json, decoded_chars, string_content, unescape};
+use crate::text::offset_in;
 
 const MAX_PLAIN_KEY_BYTES: usize = 32;
 
@@ -84,7 +85,7 @@ fn hides(known: &KnownSecrets, name: Name, value: &str) -> bool {
 
 /// Where `part`, which is a slice of `json`, ends in it.
 pub fn end_in(json: Json, part: &str) -> usize {
-    part.as_ptr().addr() - json.raw().as_ptr().addr() + part.len()
+    offset_in(json.raw(), part) + part.len()
 }
 
 fn has_content(value: &str) -> bool {

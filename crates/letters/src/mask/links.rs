@@ -4,11 +4,12 @@ use super::{
     MASKED,
     found::Found,
     names::names_an_id,
-    shapes::{could_be_token, is_file, is_generated_code, is_id, is_random, is_token, is_uuid},
+    shapes::{could_be_token, is_file, is_generated_code, is_id, is_random, is_token},
     spared::SparedKeys,
     topics::Topic,
     words::{is_among, is_digits, is_plain_word},
 };
+use crate::text::{is_uuid, offset_in};
 
 /// A longer path is base64.
 const MAX_PATH_BYTES: usize = 2048;
@@ -49,7 +50,7 @@ pub fn find(spared: &SparedKeys, text: &str, is_private: bool, secrets: &mut Fou
         }
         each_token(link, is_private, &mut |token: &str| {
             if !spared.has(token) {
-                let start = token.as_ptr().addr() - text.as_ptr().addr();
+                let start = offset_in(text, token);
                 secrets.push((start..start + token.len()).into());
             }
         });

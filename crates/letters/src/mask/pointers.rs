@@ -4,6 +4,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use super::{MAX_SECRETS, Secret, json, scanner::MAX_ESCAPE_DEPTH};
 use crate::json::{Json, unescape_step};
+use crate::text::offset_in;
 
 /// How far into an envelope its payload is looked for, and how many copies of it.
 const MAX_PAYLOAD_DEPTH: usize = 16;
@@ -87,7 +88,7 @@ fn within(
     part: Json,
     pointer_matches: Vec<PointerMatch>,
 ) -> impl Iterator<Item = PointerMatch> + use<> {
-    let offset = part.raw().as_ptr().addr() - text.as_ptr().addr();
+    let offset = offset_in(text, part.raw());
     pointer_matches
         .into_iter()
         .map(move |pointed| PointerMatch {

@@ -1,8 +1,9 @@
 //! What tokens, ids, codes and official numbers look like.
 
-use uuid::{Uuid, fmt::Hyphenated};
+use uuid::fmt::Hyphenated;
 
 use super::words::{chunks, is_digits, is_word, odd_bytes, parts};
+use crate::text::is_uuid;
 
 const MIN_TOKEN_BYTES: usize = 16;
 /// A name can have this much outside words only if it is an odd one.
@@ -63,10 +64,6 @@ pub fn is_id(text: &str) -> bool {
         || text.len() == 24 && is_hex(text)
         || has_prefix('_', u8::is_ascii_lowercase)
         || has_prefix('-', u8::is_ascii_uppercase)
-}
-
-pub fn is_uuid(text: &str) -> bool {
-    text.len() == Hyphenated::LENGTH && Uuid::try_parse(text).is_ok()
 }
 
 pub fn is_hex(text: &str) -> bool {

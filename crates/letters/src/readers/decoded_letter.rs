@@ -54,7 +54,7 @@ impl<'a> DecodedLetter<'a> {
             .original
     }
 
-    fn read_layers(letter: &'a Letter, goes_on: fn(&Report) -> bool) -> Self {
+    pub(super) fn read_layers(letter: &'a Letter, goes_on: fn(&Report) -> bool) -> Self {
         let mut decoded = Self {
             letter,
             layers: Layers::default(),

@@ -2,7 +2,7 @@
 
 use super::{DecodedLetter, Original, Payload, Report};
 use crate::{
-    Fetched, Letter, Pointers, Remark,
+    Fetched, Letter, Remark,
     json::{Json, Object},
 };
 
@@ -23,7 +23,9 @@ pub struct S3Object {
 
 /// The object that a letter points to, from within any wrappers and envelopes.
 pub fn s3_object(letter: &Letter) -> Option<S3Object> {
-    DecodedLetter::new(letter, Pointers::NONE).offloaded.object
+    DecodedLetter::read_layers(letter, |_| true)
+        .offloaded
+        .object
 }
 
 pub fn read(letter: &Letter, body: &Object) -> Option<Report> {
